@@ -1,0 +1,1 @@
+"""Source in, source out. Never imports or runs the code that it reads."""

@@ -1,0 +1,103 @@
+"""The kinds of row that the catalogue holds. Releases in a row are those of the row's own `package`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from packaging.version import Version
+
+
+@dataclass(frozen=True)
+class Lifetime:
+    """The releases from `since` up to, but without, `until`."""
+
+    since: Version
+    until: Version | None = None
+
+    def __contains__(self, release: Version) -> bool:
+        return self.since <= release and (self.until is None or release < self.until)
+
+
+@dataclass(frozen=True)
+class Successor:
+    path: str
+    lifetime: Lifetime
+
+
+@dataclass(frozen=True)
+class NameChange:
+    """An import path, of an object or a module, that the newest release lacks or cannot build."""
+
+    package: str
+    old: str
+    dropped: Version
+    successors: tuple[Successor, ...] = ()
+    """Later spellings of the same thing, oldest first."""
+    advice: str | None = None
+    """What to write instead. Every row without a successor in the newest release has it."""
+    is_module: bool = False
+    still_imports: bool = False
+    """The name imports from `dropped` on, but raises when it is called."""
+
+    def successor_at(self, release: Version) -> Successor | None:
+        """The latest spelling that `release` has."""
+        return next((each for each in reversed(self.successors) if release in each.lifetime), None)
+
+
+@dataclass(frozen=True)
+class Signature:
+    """How a callable took its arguments in some releases, without `self`."""
+
+    lifetime: Lifetime
+    positional: tuple[str, ...]
+    keyword_only: tuple[str, ...] = ()
+    required: frozenset[str] = frozenset()
+    var_positional: bool = False
+    var_keyword: bool = False
+
+
+@dataclass(frozen=True)
+class KeywordChange:
+    """A parameter that was renamed or removed."""
+
+    package: str
+    old: str
+    dropped: Version
+    new: str | None = None
+    brought: Version | None = None
+    """The first release that takes `new`."""
+    droppable: bool = False
+    """The argument never had an effect, so deleting it keeps the behaviour."""
+    droppable_values: tuple[str, ...] = ()
+    """Literals, as source text, with which deleting the argument keeps the behaviour."""
+    advice: str | None = None
+    """What to write instead. Every row that is neither renamed nor `droppable` has it."""
+
+
+@dataclass(frozen=True)
+class DefaultChange:
+    """From `changed` on, a call must pass `keyword=old_value` to do what it did by default."""
+
+    package: str
+    keyword: str
+    old_value: str
+    changed: Version
+    today: str
+    """A sentence on what the call does without the keyword."""
+
+
+@dataclass(frozen=True)
+class Caution:
+    """A use that means something else from `changed` on, although its names are right."""
+
+    package: str
+    use: Literal["call", "subclass", "read", "assignment"]
+    changed: Version
+    message: str
+    member: str | None = None
+    """The attribute that is read, assigned or called on the class or its instances; None for the thing itself."""
+    with_keywords: tuple[str, ...] = ()
+    """If any are given, a call is affected only when it passes one of them."""
+    unless_member: str | None = None
+    """Code that uses this member of the built object has already made its choice."""

@@ -1,0 +1,1 @@
+"""Reserved for the commands that run a user's program. It exports nothing."""
