@@ -1,0 +1,134 @@
+"""What a project's dependency files say about the releases that it uses."""
+
+from __future__ import annotations
+
+import configparser
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from rl_migrate.codemods.files import installed, roots
+from rl_migrate.codemods.files.config_text import read_config_text
+from rl_migrate.codemods.versions import pin_formats as formats
+from rl_migrate.codemods.versions.pin_formats import PYTHON, Document, Include, Pin, Reader
+
+__all__ = ["Pin", "Pins", "read_pins"]
+
+# Lower-case names, in the order in which equally narrow pins count.
+_READERS: tuple[tuple[str, Reader], ...] = (
+    (r"(uv|poetry|pdm)\.lock|pylock(\..+)?\.toml", formats.read_toml_lock),
+    (r"pipfile\.lock", formats.read_pipfile_lock),
+    (r"pyproject\.toml", formats.read_pyproject),
+    (r"setup\.py", formats.read_setup_script),
+    (r"setup\.cfg", formats.read_setup_cfg),
+    (r"pipfile", formats.read_pipfile),
+)
+
+
+@dataclass(frozen=True)
+class Pins:
+    pins: tuple[Pin, ...] = ()
+    """Only requirements that bound the version are pins."""
+    python: Pin | None = None
+    """The versions of Python that the project says it supports."""
+    problems: tuple[tuple[Path, str], ...] = ()
+    """Dependency files that could not be read, with the cause."""
+
+    def of(self, package: str) -> tuple[Pin, ...]:
+        """Most telling first: exact pins, then closed ranges, then open ones; among equals, the nearest file."""
+        name = canonicalize_name(package)
+        return tuple(sorted((pin for pin in self.pins if pin.package == name), key=_looseness))
+
+
+def read_pins(root: Path, starts: Sequence[Path] = ()) -> Pins:
+    """Reads the dependency files in `root`, and in the folders from each of `starts` up to it."""
+    root, starts = root.resolve(), [start.resolve() for start in starts]
+    folders = {folder for start in starts for folder in (start, *start.parents) if folder.is_relative_to(root)}
+    if root.name in roots.INSTALL_FOLDERS:
+        folders.discard(root)  # A loose file there could be any package's.
+    else:
+        folders.add(root)
+    declared, built = _Reading(), _Reading()
+    for folder in sorted(folders, key=lambda folder: (-len(folder.parts), folder)):
+        for file, reader in _dependency_files(folder):
+            declared.read(file, reader)
+    for file, reader in _metadata_files(root, starts):
+        built.read(file, reader)
+    # Metadata is built from the other files and goes stale, so it only fills their gaps.
+    covered = {pin.package for pin in declared.pins}
+    pins = declared.pins + [pin for pin in built.pins if pin.package not in covered]
+    return Pins(
+        pins=tuple(pin for pin in pins if pin.package != PYTHON),
+        python=next((pin for pin in pins if pin.package == PYTHON), None),
+        problems=(*declared.problems, *built.problems),
+    )
+
+
+class _Reading:
+    def __init__(self) -> None:
+        self.pins: list[Pin] = []
+        self.problems: list[tuple[Path, str]] = []
+        self._seen: set[Path] = set()
+
+    def read(self, file: Path, reader: Reader) -> None:
+        try:
+            file = Path(os.path.realpath(file))
+            if file in self._seen:
+                return
+            self._seen.add(file)
+            for entry in reader(Document(file, read_config_text(file))):
+                if not isinstance(entry, Include):
+                    self.pins.append(entry)
+                elif entry.certain or entry.file.is_file():
+                    self.read(entry.file, formats.read_requirements)
+        except OSError as error:
+            self.problems.append((file, error.strerror or str(error)))
+        except SyntaxError as error:
+            self.problems.append((file, f"line {error.lineno}: {error.msg}"))
+        except (ValueError, RecursionError, configparser.Error) as error:
+            self.problems.append((file, " ".join(str(error).split())))
+
+
+def _dependency_files(folder: Path) -> Iterator[tuple[Path, Reader]]:
+    names = _plainest_first(folder)
+    for pattern, reader in _READERS:
+        yield from ((folder / name, reader) for name in names if re.fullmatch(pattern, name.lower()))
+    for name in names:
+        if roots.is_requirements_name(name) or name.lower() == "constraints.txt":
+            yield folder / name, formats.read_requirements
+    for subfolder in (folder / name for name in names if name.lower() == "requirements"):
+        for name in _plainest_first(subfolder):
+            if name.lower().endswith((".txt", ".in")):
+                yield subfolder / name, formats.read_requirements
+    for name in names:
+        if roots.is_conda_environment(folder, name):
+            yield folder / name, formats.read_conda_environment
+
+
+def _plainest_first(folder: Path) -> list[str]:
+    """So that requirements.txt counts before requirements-dev.txt."""
+    return sorted(roots.names_in(folder), key=lambda name: len(name.rpartition(".")[0]))
+
+
+def _metadata_files(root: Path, starts: Sequence[Path]) -> Iterator[tuple[Path, Reader]]:
+    if roots.is_project(root) and root.name not in roots.INSTALL_FOLDERS:
+        folders = [root, *installed.metadata_in(root), *installed.metadata_in(root / "src")]
+    else:
+        folders = installed.owners(root, starts)
+    for folder in folders:
+        names = roots.names_in(folder)
+        yield from ((folder / name, formats.read_core_metadata) for name in ("METADATA", "PKG-INFO") if name in names)
+        if "requires.txt" in names and folder != root:  # Where older setuptools kept the requirements.
+            yield folder / "requires.txt", formats.read_requirements
+
+
+def _looseness(pin: Pin) -> int:
+    if any(clause.operator == "==" and not clause.version.endswith("*") for clause in pin.specifier):
+        return 0
+    operators = {clause.operator for clause in pin.specifier}
+    is_closed = operators & {"==", "~="} or (operators & {">", ">="} and operators & {"<", "<="})
+    return 1 if is_closed else 2
