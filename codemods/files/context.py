@@ -8,7 +8,15 @@ from itertools import count, islice
 from pathlib import Path
 
 from rl_migrate.codemods.files import installed
-from rl_migrate.codemods.files.roots import holds_installed_packages, is_common_ground, is_package, is_project, names_in
+from rl_migrate.codemods.files.roots import (
+    INSTALL_FOLDERS,
+    holds_installed_packages,
+    is_common_ground,
+    is_package,
+    is_project,
+    names_in,
+    outermost_package,
+)
 from rl_migrate.codemods.files.walking import PYTHON_SUFFIXES, walk
 
 # Past either limit, a folder that nothing marks as a project is taken for a heap of unrelated things.
@@ -23,8 +31,8 @@ def surroundings(root: Path, given: Collection[Path], found: Collection[Path]) -
     """The project's Python files, given the paths that were named and the Python files `found` in them."""
     if root in given:
         return set(found)
-    if is_project(root):
-        return {*found, *_python(walk(root, root, enter=lambda folder: folder not in given))}
+    if is_project(root) and root.name not in INSTALL_FOLDERS:
+        return _whole_project(root, given, found)
     entries = {root / path.relative_to(root).parts[0] for path in given if path.is_relative_to(root)}
     if holds_installed_packages(root):
         entries.update(*map(installed.top_level_entries, installed.owners(root, given)))
@@ -32,6 +40,18 @@ def surroundings(root: Path, given: Collection[Path], found: Collection[Path]) -
     own = {*found, *_python_in(filter(is_package, entries.difference(given)), root)}
     neighbours = _whole_if_small(root, given)
     return _with_imported_neighbours(own, root) if neighbours is None else own | neighbours
+
+
+def _whole_project(root: Path, given: Collection[Path], found: Collection[Path]) -> set[Path]:
+    files = set(_python(walk(root, root, enter=lambda folder: folder not in given)))
+    # A path may have been named inside a package that the walk passes over, such as an ignored one.
+    packages = {outermost_package(folder) for folder in {path.parent for path in given}}
+    missed = [
+        package
+        for package in filter(None, packages)
+        if package.is_relative_to(root) and package / "__init__.py" not in files
+    ]
+    return files.union(found, _python_in(missed, root))
 
 
 def _whole_if_small(root: Path, given: Collection[Path]) -> set[Path] | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import stat
+from itertools import takewhile
 from pathlib import Path
 
 from rl_migrate.codemods.errors import UsageError
@@ -29,11 +30,13 @@ def find_root(path: Path) -> Path:
                 return folder
             # A subpackage may have requirements of its own, or a module called setup.py.
             marked_package = marked_package or folder
-    if marked_package:
-        return marked_package
-    while is_package(start) and start != start.parent:
-        start = start.parent
-    return start
+    package = outermost_package(start)
+    return marked_package or (package.parent if package else start)
+
+
+def outermost_package(folder: Path) -> Path | None:
+    packages = list(takewhile(is_package, (folder, *folder.parents)))
+    return packages[-1] if packages else None
 
 
 def resolve_given(path: Path) -> Path:

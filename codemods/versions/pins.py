@@ -88,7 +88,7 @@ class _Reading:
         except OSError as error:
             self.problems.append((file, error.strerror or str(error)))
         except SyntaxError as error:
-            self.problems.append((file, f"line {error.lineno}: {error.msg}"))
+            self.problems.append((file, f"line {error.lineno}: {error.msg}" if error.lineno else error.msg))
         except (ValueError, RecursionError, configparser.Error) as error:
             self.problems.append((file, " ".join(str(error).split())))
 

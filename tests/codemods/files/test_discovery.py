@@ -107,6 +107,11 @@ def test_one_file_is_read_with_its_project(top):
     assert relative(found.context, top) == "a.py old/c.py pkg/b.py"
 
 
+def test_a_file_named_in_an_ignored_package_is_read_with_that_package(context_of):
+    make("pyproject.toml out/pkg/__init__.py out/pkg/a.py out/other.py", {".gitignore": "out/"})
+    assert context_of("out/pkg/a.py") == "out/pkg/__init__.py out/pkg/a.py"
+
+
 def test_environments_are_known_by_content_not_by_name(targets):
     make(
         "env/a.py envs/b.py venv/c.py one/pyvenv.cfg one/x.py two/conda-meta/history two/x.py "
