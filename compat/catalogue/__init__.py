@@ -1,0 +1,44 @@
+"""What changed in TorchRL and tensordict, and in which release. Internal: `docs/catalogue.md` describes it."""
+
+from rl_migrate.compat.catalogue.arguments import changed_methods, keyword_changes, signatures
+from rl_migrate.compat.catalogue.behaviour import attribute_class, cautioned_members, cautions, default_changes
+from rl_migrate.compat.catalogue.lineage import bases, canonical, first_seen, is_class, lifetime
+from rl_migrate.compat.catalogue.names import name_change, name_changes
+from rl_migrate.compat.catalogue.release_list import PACKAGES, companions, python_needed, releases
+from rl_migrate.compat.catalogue.rows import (
+    Caution,
+    DefaultChange,
+    KeywordChange,
+    Lifetime,
+    NameChange,
+    Signature,
+    Successor,
+)
+
+__all__ = [
+    "PACKAGES",
+    "Caution",
+    "DefaultChange",
+    "KeywordChange",
+    "Lifetime",
+    "NameChange",
+    "Signature",
+    "Successor",
+    "attribute_class",
+    "bases",
+    "canonical",
+    "cautioned_members",
+    "cautions",
+    "changed_methods",
+    "companions",
+    "default_changes",
+    "first_seen",
+    "is_class",
+    "keyword_changes",
+    "lifetime",
+    "name_change",
+    "name_changes",
+    "python_needed",
+    "releases",
+    "signatures",
+]

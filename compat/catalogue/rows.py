@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from packaging.version import Version
@@ -17,6 +17,11 @@ class Lifetime:
 
     def __contains__(self, release: Version) -> bool:
         return self.since <= release and (self.until is None or release < self.until)
+
+    def overlap(self, other: Lifetime) -> Lifetime | None:
+        since = max(self.since, other.since)
+        until = min((end for end in (self.until, other.until) if end is not None), default=None)
+        return Lifetime(since, until) if until is None or since < until else None
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,13 @@ class Signature:
     var_positional: bool = False
     var_keyword: bool = False
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.positional + self.keyword_only
+
+    def during(self, lifetime: Lifetime) -> Signature:
+        return replace(self, lifetime=lifetime)
+
 
 @dataclass(frozen=True)
 class KeywordChange:
@@ -73,6 +85,8 @@ class KeywordChange:
     """Literals, as source text, with which deleting the argument keeps the behaviour."""
     advice: str | None = None
     """What to write instead. Every row that is neither renamed nor `droppable` has it."""
+    still_accepted: bool = False
+    """`old=` works to this day. The row is there to say which parameter took over its position."""
 
 
 @dataclass(frozen=True)
@@ -101,3 +115,5 @@ class Caution:
     """If any are given, a call is affected only when it passes one of them."""
     unless_member: str | None = None
     """Code that uses this member of the built object has already made its choice."""
+    since: Version | None = None
+    """Code that was written before this release is not affected."""

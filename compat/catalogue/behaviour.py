@@ -1,0 +1,78 @@
+"""Uses whose names are right but whose meaning changed: defaults, cautions, and the attributes that lead to them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from rl_migrate.compat.catalogue.lineage import ancestry, canonical, thing_at
+from rl_migrate.compat.catalogue.release_list import package_of
+from rl_migrate.compat.catalogue.rows import Caution, DefaultChange
+from rl_migrate.compat.catalogue.storage import curated, version
+
+
+@cache
+def default_changes(path: str) -> tuple[DefaultChange, ...]:
+    """The defaults by which a renamed thing differs from its predecessor."""
+    return tuple(
+        DefaultChange(package_of(row["on"][0]), row["keyword"], row["old_value"], version(row["changed"]), row["today"])
+        for row in _rows_for("default", path)
+    )
+
+
+@cache
+def cautions(path: str) -> tuple[Caution, ...]:
+    return tuple(
+        Caution(
+            package_of(row["on"][0]),
+            row["use"],
+            version(row["changed"]),
+            row["message"].replace("{member}", member or "").replace("{new}", new),
+            member,
+            tuple(row.get("with_keywords", ())),
+            row.get("unless_member"),
+            version(row["since"]) if "since" in row else None,
+        )
+        for row in _rows_for("caution", path)
+        for member, new in _members(row).items()
+    )
+
+
+@cache
+def cautioned_members() -> frozenset[str]:
+    return frozenset(member for row in curated("behaviour")["caution"] for member in _members(row) if member)
+
+
+def cautioned_calls() -> set[str]:
+    rows = curated("behaviour")["caution"]
+    return {member for row in rows if row["use"] == "call" for member in _members(row) if member}
+
+
+def attribute_class(path: str, member: str) -> str | None:
+    """The canonical class of a well-known attribute."""
+    return next((canonical(row["holds"]) for row in _rows_for("attribute", path) if member in row["members"]), None)
+
+
+def _members(row: dict[str, Any]) -> dict[str | None, str]:
+    """Each member that a row is about, with its new name if it has one."""
+    renamed: dict[str | None, str] = row.get("renamed", {})
+    return renamed or dict.fromkeys(row.get("members", [None]), "")
+
+
+def _rows_for(kind: str, path: str) -> Iterator[dict[str, Any]]:
+    last = canonical(path)
+    if last is None:
+        return
+    family = ancestry(last)
+    for row, owners in _indexed(kind):
+        if row.get("old_spelling_only"):
+            if thing_at(path) in map(thing_at, row["on"]):
+                yield row
+        elif not owners.isdisjoint(family):
+            yield row
+
+
+@cache
+def _indexed(kind: str) -> list[tuple[dict[str, Any], set[str | None]]]:
+    return [(row, set(map(canonical, row["on"]))) for row in curated("behaviour")[kind]]

@@ -1,0 +1,46 @@
+"""The releases that the catalogue knows."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from packaging.version import Version
+
+from rl_migrate.compat.catalogue.storage import curated, version
+
+PACKAGES = ("torchrl", "tensordict")
+
+
+def package_of(path: str) -> str:
+    return path.partition(".")[0]
+
+
+@cache
+def releases(package: str) -> tuple[Version, ...]:
+    """Oldest first."""
+    return tuple(map(version, curated("releases")[package]))
+
+
+def companions(package: str, release: Version) -> tuple[Version, ...]:
+    """The releases of the other package that went with `release`, oldest first."""
+    known = str(_nearest(package, release))
+    torchrl = curated("releases")["torchrl"]
+    if package == "torchrl":
+        return tuple(map(version, torchrl[known]["tensordict"]))
+    paired = tuple(version(each) for each, row in torchrl.items() if known in row["tensordict"])
+    # A release that came out just before its TorchRL, which then asked for a later patch, goes with its series.
+    return paired or tuple(_series("torchrl", version(known)))
+
+
+def python_needed(package: str, release: Version) -> Version:
+    return version(curated("releases")[package][str(_nearest(package, release))]["python"])
+
+
+def _nearest(package: str, release: Version) -> Version:
+    """The known release that stands for one that is not listed: the last before it, in its series if possible."""
+    known = _series(package, release) or releases(package)
+    return max((each for each in known if each <= release), default=known[0])
+
+
+def _series(package: str, release: Version) -> list[Version]:
+    return [each for each in releases(package) if (each.major, each.minor) == (release.major, release.minor)]

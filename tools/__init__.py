@@ -1,0 +1,1 @@
+"""Maintainers' scripts. They are not installed."""

@@ -1,0 +1,1 @@
+"""Reads PyPI wheels to keep the catalogue up to date: `python -m tools.catalogue --help`."""
