@@ -1,0 +1,73 @@
+"""The rules. A rule's module holds its check, its description and its example."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Sequence
+
+from rl_migrate.codemods.errors import UsageError
+from rl_migrate.codemods.ignores import covers
+from rl_migrate.codemods.rules import (
+    torchrl_behaviour,
+    torchrl_default,
+    torchrl_keyword,
+    torchrl_name,
+    torchrl_positional,
+    torchrl_removed,
+    typing_builtins,
+    typing_imports,
+    typing_union,
+)
+from rl_migrate.codemods.rules.base import Example, Rule
+
+__all__ = ["UNREADABLE", "Example", "Rule", "all_rules", "rule_named", "rules_matching"]
+
+UNREADABLE = Rule(
+    name="unreadable",
+    summary="Report a file that cannot be read, decoded or parsed.",
+    description="""\
+The finding gives the line and the cause: Python 2, syntax newer than the interpreter that runs rl-migrate, a wrong
+encoding, a broken notebook. The file is left as it is, and the others go on.
+
+`--select` does not turn this rule off; `--ignore` and a skip-file comment do.""",
+    gate="always",
+    example=Example(before='print "hello"\n', after='print "hello"\n'),
+)
+_MODULES = (
+    torchrl_behaviour,
+    torchrl_default,
+    torchrl_keyword,
+    torchrl_name,
+    torchrl_positional,
+    torchrl_removed,
+    typing_builtins,
+    typing_imports,
+    typing_union,
+)
+
+
+def all_rules() -> tuple[Rule, ...]:
+    return (*(module.RULE for module in _MODULES), UNREADABLE)
+
+
+def rule_named(name: str) -> Rule:
+    for rule in all_rules():
+        if rule.name == name:
+            return rule
+    raise UsageError(_unknown(name))
+
+
+def rules_matching(selectors: Sequence[str], where: str) -> set[str]:
+    """The names of the rules that names and groups stand for."""
+    found: set[str] = set()
+    for selector in selectors:
+        matching = {rule.name for rule in all_rules() if covers(selector, rule.name)}
+        if not matching:
+            raise UsageError(f"{where}: {_unknown(selector)}")
+        found |= matching
+    return found
+
+
+def _unknown(name: str) -> str:
+    close = difflib.get_close_matches(name, [rule.name for rule in all_rules()], 1)
+    return f"unknown rule {name!r}" + (f"; did you mean {close[0]}?" if close else "; `rl-migrate rules` lists them")

@@ -1,0 +1,125 @@
+"""Base classes, methods and attributes, for the value analysis."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from rl_migrate.codemods.analysis import library
+from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Member, Super, Value
+from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.names import UNKNOWN, External, Unknown
+from rl_migrate.codemods.analysis.scopes import FunctionNode
+
+if TYPE_CHECKING:
+    from rl_migrate.codemods.analysis.values import Values
+
+_EMPTY_BASES = {"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"}
+
+
+def decorators(node: FunctionNode | ast.ClassDef) -> set[str | None]:
+    nodes = [] if isinstance(node, ast.Lambda) else node.decorator_list
+    return {last_name(each.func if isinstance(each, ast.Call) else each) for each in nodes}
+
+
+class Classes:
+    def __init__(self, values: Values) -> None:
+        self._values = values
+
+    def around(self, module: Module, node: ast.AST) -> Class | None:
+        return next((Class(module, each) for each in module.ancestors(node) if isinstance(each, ast.ClassDef)), None)
+
+    def lineage(self, cls: Class, below: tuple[Class, ...] = ()) -> list[Class | External | Unknown]:
+        """The class and its bases in the order of look-up, up to the first classes outside the project."""
+        order: list[Class | External | Unknown] = [cls]
+        for node in cls.node.bases:
+            bases = self._values.partial_answer(cls.module, node.value if isinstance(node, ast.Subscript) else node)
+            for base in sorted(bases, key=_stable_order):
+                if isinstance(base, Class):
+                    order += [] if base in (cls, *below) else self.lineage(base, (cls, *below))
+                elif not isinstance(base, External):
+                    order.append(UNKNOWN)
+                elif base.path not in _EMPTY_BASES:
+                    order.append(base)
+        return list(dict.fromkeys(reversed(order)))[::-1]
+
+    def library_bases(self, cls: Class | External) -> list[str]:
+        return [
+            base.path
+            for base in ([cls] if isinstance(cls, External) else self.lineage(cls))
+            if isinstance(base, External)
+        ]
+
+    def subclasses(self, cls: Class) -> list[Class]:
+        """The class and all below it in the project."""
+        found = [cls]
+        for base in found:
+            for module in self._values.project.modules_with(base.node.name):
+                for mention in module.mentions(base.node.name):
+                    node = module.parent(mention)
+                    node = module.parent(node) if isinstance(node, ast.Subscript) else node
+                    if isinstance(node, ast.ClassDef) and Class(module, node) not in found:
+                        found += [Class(module, node)] if base in self._values.partial_answer(module, mention) else []
+        return found
+
+    def attribute(self, owner: Class | Instance | Super, name: str) -> Iterable[Value]:
+        cls = owner if isinstance(owner, Class) else owner.of
+        if isinstance(cls, External):
+            return [library.attribute(cls.path, name, Instance(cls))]
+        return self._values.solver.ask((owner, name), lambda: self._attribute(owner, cls, name))
+
+    def _attribute(self, owner: Class | Instance | Super, cls: Class, name: str) -> Iterator[Value]:
+        stores = list(self._stores(cls, name)) if isinstance(owner, Instance) else []
+        for module, target in stores:
+            yield from self._values.assigned(module, target)
+        inherited: list[Value] = []
+        for base in self.lineage(cls)[isinstance(owner, Super) :]:
+            if isinstance(base, Class):
+                if bindings := base.module.index.scope_of[base.node].bindings.get(name):
+                    for binding in bindings:
+                        for value in self._values.of_binding(base.module, binding):
+                            if not (stores and value is UNKNOWN):
+                                yield from self._bound(value, owner)
+                    break
+            elif isinstance(base, Unknown):
+                inherited.append(UNKNOWN)
+            elif isinstance(owner, Class):
+                inherited.append(Member(base.path, name, None))
+            else:
+                inherited.append(library.attribute(base.path, name, Instance(cls)))
+        else:
+            inherited = inherited or [UNKNOWN]
+        if not stores:
+            yield from inherited
+
+    def _bound(self, value: Value, owner: Class | Instance | Super) -> Iterable[Value]:
+        if not isinstance(value, Function):
+            return [value]
+        kinds = decorators(value.node)
+        if kinds & {"setter", "deleter"}:
+            return []
+        if kinds & {"property", "cached_property"}:
+            return self._values.functions.returned(value)
+        is_bound = "classmethod" in kinds or ("staticmethod" not in kinds and not isinstance(owner, Class))
+        return [Function(value.module, value.node, is_bound)]
+
+    def _stores(self, cls: Class, name: str) -> Iterator[tuple[Module, ast.Attribute]]:
+        """Assignments to the attribute on instances of the class, its bases or its subclasses."""
+        family = None
+        for module in self._values.project.modules_with(name):
+            for node in module.attributes.get(name, ()):
+                if isinstance(node.ctx, ast.Store):
+                    family = family or {*self.lineage(cls), *self.subclasses(cls)}
+                    receivers = self._values.partial_answer(module, node.value)
+                    if any(
+                        isinstance(each, Instance) and isinstance(each.of, Class) and each.of in family
+                        for each in receivers
+                    ):
+                        yield module, node
+
+
+def _stable_order(value: Value) -> str:
+    if isinstance(value, Class):
+        return f"{value.module.file}:{value.node.lineno}"
+    return value.path if isinstance(value, External) else ""

@@ -1,0 +1,69 @@
+"""The kinds of value that the analysis tells apart. An expression holds a set of them."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import External, OwnModule, Unknown
+from rl_migrate.codemods.analysis.scopes import FunctionNode
+
+
+@dataclass(frozen=True)
+class Class:
+    module: Module
+    node: ast.ClassDef
+
+
+@dataclass(frozen=True)
+class Function:
+    module: Module
+    node: FunctionNode
+    bound: bool = False
+    """Its first parameter is already given."""
+
+
+@dataclass(frozen=True)
+class Instance:
+    """What a call of a class, or of a library's function, returns."""
+
+    of: Class | External
+
+
+@dataclass(frozen=True)
+class Member:
+    """A method or attribute that an object has from a library's class."""
+
+    owner: str
+    name: str
+    receiver: Instance | None
+    """None where it is read from the class."""
+
+
+@dataclass(frozen=True)
+class Super:
+    of: Class
+
+
+@dataclass(frozen=True)
+class Container:
+    """A list, tuple, set or dict, by the display, comprehension or call that makes it."""
+
+    module: Module
+    node: ast.expr
+
+
+@dataclass(frozen=True)
+class Partial:
+    module: Module
+    node: ast.Call
+
+
+@dataclass(frozen=True)
+class Constant:
+    value: object
+
+
+Value = External | OwnModule | Unknown | Class | Function | Instance | Member | Super | Container | Partial | Constant
+NONE = Constant(None)

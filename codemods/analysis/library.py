@@ -1,0 +1,22 @@
+"""What the value analysis knows of libraries, whose code it never reads."""
+
+from __future__ import annotations
+
+from rl_migrate.codemods.analysis.kinds import Instance, Member, Value
+from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.compat import catalogue
+
+RETURNS_ITS_ARGUMENT = {"copy.copy": 0, "copy.deepcopy": 0, "typing.cast": 1, "typing_extensions.cast": 1}
+KEEPS_ELEMENTS = {f"builtins.{name}" for name in ("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter")}
+_RETURNS_ITS_KIND = {"to", "cpu", "cuda", "clone", "expand", "squeeze", "unsqueeze", "eval", "train", "__enter__"}
+
+
+def attribute(owner: str, name: str, receiver: Instance) -> Value:
+    known = catalogue.attribute_class(owner, name)
+    return Instance(External(known)) if known else Member(owner, name, receiver)
+
+
+def method_result(method: Member) -> Value:
+    if method.receiver and method.name in _RETURNS_ITS_KIND and catalogue.is_class(method.owner):
+        return method.receiver
+    return UNKNOWN

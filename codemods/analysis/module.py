@@ -1,0 +1,166 @@
+"""A parsed file, and questions about it that need no other file."""
+
+from __future__ import annotations
+
+import ast
+import io
+import re
+import tokenize
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar, cast
+
+from rl_migrate.codemods.analysis.quoted import index_quoted_types
+from rl_migrate.codemods.analysis.scopes import Binding, Index
+from rl_migrate.codemods.files.document import Document
+from rl_migrate.codemods.files.syntax import parse
+
+Node = TypeVar("Node", bound=ast.AST)
+WORD = re.compile(r"[^\W\d]\w*")
+_DOCTEST_LINE = re.compile(r"^\s*(?:>>>|\.\.\.) (.*)", re.MULTILINE)
+
+
+def last_name(node: ast.AST) -> str | None:
+    """`c` of `a.b.c`."""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def string_of(node: ast.AST | None) -> str | None:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def root_of(node: ast.expr) -> ast.expr:
+    """`a` of `a.b.c`."""
+    while isinstance(node, ast.Attribute):
+        node = node.value
+    return node
+
+
+class Module:
+    def __init__(self, file: Path, document: Document) -> None:
+        self.file = file
+        self.document = document
+        self.tree = parse(document)
+        self.index = Index(self.tree)
+        self.quoted = index_quoted_types(self)
+
+    def all(self, kind: type[Node]) -> list[Node]:
+        return cast("list[Node]", self.index.nodes.get(kind, []))
+
+    def parent(self, node: ast.AST) -> ast.AST:
+        return self.index.parents[node]
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node is not self.tree:
+            node = self.index.parents[node]
+            yield node
+
+    def statement(self, node: ast.AST) -> ast.AST:
+        """The node itself or the nearest statement or handler around it."""
+        while not isinstance(node, ast.stmt | ast.ExceptHandler | ast.Module):
+            node = self.index.parents[node]
+        return node
+
+    def block(self, statement: ast.AST) -> list[ast.stmt]:
+        """The statement and its siblings."""
+        fields = (value for _, value in ast.iter_fields(self.parent(statement)) if isinstance(value, list))
+        return next(value for value in fields if statement in value)
+
+    def span(self, node: ast.AST) -> tuple[int, int]:
+        at, starts = cast("ast.expr", node), self.document.line_starts
+        assert at.end_lineno is not None and at.end_col_offset is not None
+        return starts[at.lineno - 1] + at.col_offset, starts[at.end_lineno - 1] + at.end_col_offset
+
+    def text(self, node: ast.AST) -> str:
+        start, end = self.span(node)
+        return self.document.code[start:end].decode(errors="replace")
+
+    def string_span(self, node: ast.Constant) -> tuple[int, int] | None:
+        """Where a string's value stands, unless escapes or concatenation make the source differ from it."""
+        start, end = self.span(node)
+        opening = re.match(rb"[ruRU]?('''|\"\"\"|'|\")", self.document.code[start : start + 4])
+        if opening is None:
+            return None
+        start, end = start + opening.end(), end - len(opening[1])
+        written = self.document.code[start:end].decode(errors="replace").replace("\r\n", "\n")
+        return (start, end) if written == node.value else None
+
+    def imported_name(self, node: ast.AST) -> str | None:
+        """The last name of an expression, with an `as` undone. A cheap filter, and never proof."""
+        return self._before_alias.get(node.id, node.id) if isinstance(node, ast.Name) else last_name(node)
+
+    def comments(self, pattern: re.Pattern[bytes]) -> Iterator[tuple[int, re.Match[bytes]]]:
+        """Matches of the pattern in comments, each with the offset of its comment."""
+        if not pattern.search(self.document.code):
+            return
+        lines = io.StringIO(self.document.code.decode(), newline=None)
+        for token in tokenize.generate_tokens(lines.readline):
+            if token.type == tokenize.COMMENT:
+                line, column = token.start
+                start = self.document.line_starts[line - 1] + len(token.line[:column].encode())
+                yield from ((start, match) for match in pattern.finditer(token.string.encode()))
+
+    @cached_property
+    def imports(self) -> list[Binding]:
+        return [self.index.binding_of[alias] for alias in self.all(ast.alias)]
+
+    @cached_property
+    def strings(self) -> list[tuple[ast.Constant, str]]:
+        return [(node, node.value) for node in self.all(ast.Constant) if isinstance(node.value, str)]
+
+    @cached_property
+    def attributes(self) -> dict[str, list[ast.Attribute]]:
+        by_name = defaultdict(list)
+        for node in self.all(ast.Attribute):
+            by_name[node.attr].append(node)
+        return dict(by_name)
+
+    def mentions(self, name: str) -> list[ast.expr]:
+        """Reads of the name, bare, aliased or as an attribute."""
+        aliases = [alias for alias, original in self._before_alias.items() if original == name != alias]
+        bare = [node for each in (name, *aliases) for node in self.index.reads.get(each, ())]
+        return [*bare, *(node for node in self.attributes.get(name, ()) if isinstance(node.ctx, ast.Load))]
+
+    @cached_property
+    def postpones_annotations(self) -> bool:
+        return self.file.suffix == ".pyi" or any(
+            node.module == "__future__" and any(alias.name == "annotations" for alias in node.names)
+            for node in self.all(ast.ImportFrom)
+        )
+
+    @cached_property
+    def listed_exports(self) -> frozenset[str] | None:
+        """The strings in statements about `__all__`."""
+        bound = [binding.node for binding in self.index.top.bindings.get("__all__", ())]
+        statements = {self.statement(node) for node in (*bound, *self.index.reads.get("__all__", ()))}
+        names = (string_of(node) for statement in statements for node in ast.walk(statement))
+        return frozenset(filter(None, names)) if bound else None
+
+    @cached_property
+    def looks_up_names(self) -> bool:
+        """It can reach its own globals by a computed name."""
+        return any(name in self.index.reads for name in ("eval", "exec", "globals")) or any(
+            isinstance(lookup := self.parent(node), ast.Subscript) and last_name(lookup.value) == "modules"
+            for node in self.index.reads.get("__name__", ())
+        )
+
+    @cached_property
+    def unseen_uses(self) -> frozenset[str]:
+        """Words in text that may run, but that no rule edits: magics, doctests, strings for `eval`."""
+        words = set(WORD.findall(self.document.passed_over)) | self.quoted.unplaced_words
+        for node, text in self.strings:
+            if ">>>" in text:
+                lines = _DOCTEST_LINE.findall(text)
+                own = {word for line in lines if "import " in line for word in WORD.findall(line)}
+                words |= {word for line in lines for word in WORD.findall(line)} - own
+            elif self.looks_up_names and node not in self.quoted.types and not isinstance(self.parent(node), ast.Expr):
+                words.update(WORD.findall(text))
+        return frozenset(words)
+
+    @cached_property
+    def _before_alias(self) -> dict[str, str]:
+        return {alias.asname: alias.name.rpartition(".")[2] for alias in self.all(ast.alias) if alias.asname}

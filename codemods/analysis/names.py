@@ -1,0 +1,259 @@
+"""What a name refers to: through scopes, the flow of statements, imports, star imports and re-exports."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import importlib
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from rl_migrate.codemods.analysis.flow import Flow
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.project import Project
+from rl_migrate.codemods.analysis.scopes import Binding, Scope
+from rl_migrate.compat import catalogue
+
+Result = TypeVar("Result")
+_BUILTINS = frozenset(vars(builtins))
+_HARMLESS_TO_IMPORT = {
+    "abc",
+    "collections",
+    "collections.abc",
+    "dataclasses",
+    "functools",
+    "itertools",
+    "math",
+    "typing",
+}
+
+
+@dataclass(frozen=True)
+class External:
+    """Something outside the project, by the dotted path through which the code reaches it."""
+
+    path: str
+
+
+@dataclass(frozen=True)
+class OwnModule:
+    place: Path
+
+
+@dataclass(frozen=True)
+class Defined:
+    """Something that the project binds, other than by an import."""
+
+    module: Module
+    binding: Binding
+
+
+@dataclass(frozen=True)
+class Unknown:
+    pass
+
+
+UNKNOWN = Unknown()
+Origin = External | OwnModule | Defined | Unknown
+
+
+class Names:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._flows: dict[tuple[Scope, str], Flow] = {}
+        self._bindings: dict[ast.Name, tuple[Binding | None, ...]] = {}
+        self._following: set[tuple[Path, str]] = set()
+        self._shared: dict[object, Any] = {}
+
+    def shared(self, compute: Callable[[Names], Result]) -> Result:
+        """A fact about the whole project, computed once."""
+        if compute not in self._shared:
+            self._shared[compute] = compute(self)
+        return cast("Result", self._shared[compute])
+
+    def origins(self, module: Module, node: ast.expr) -> set[Origin]:
+        """Everything that a name, or a chain of attributes of modules, can refer to."""
+        attributes = []
+        while isinstance(node, ast.Attribute):
+            attributes.append(node.attr)
+            node = node.value
+        if not isinstance(node, ast.Name):
+            return {UNKNOWN}
+        found: set[Origin] = set()
+        for binding in self.bindings(module, node):
+            if binding is not None:
+                found |= self.origins_of(module, binding, node.id)
+            else:
+                found.add(External(f"builtins.{node.id}") if node.id in _BUILTINS else UNKNOWN)
+        for attribute in reversed(attributes):
+            found = {member for origin in found for member in self.member(origin, attribute)}
+        return found
+
+    def path(self, module: Module, node: ast.expr) -> str | None:
+        """The dotted path of an expression that can only be one thing outside the project."""
+        first, *others = self.origins(module, node)
+        return first.path if isinstance(first, External) and not others else None
+
+    def bindings(self, module: Module, node: ast.Name) -> tuple[Binding | None, ...]:
+        """The bindings that can reach a read. None stands for the builtins, or for nothing."""
+        if node not in self._bindings:
+            self._bindings[node] = self._reaching(module, node)
+        return self._bindings[node]
+
+    def uses(self, module: Module, binding: Binding) -> list[ast.Name]:
+        return [node for node in module.index.reads.get(binding.name, ()) if binding in self.bindings(module, node)]
+
+    def origins_of(self, module: Module, binding: Binding, name: str) -> set[Origin]:
+        alias = binding.node
+        if not isinstance(alias, ast.alias):
+            return {Defined(module, binding)}
+        statement = module.parent(alias)
+        if isinstance(statement, ast.ImportFrom):
+            if alias.name == "*" and self.star_provides(module, binding, name) is None:
+                return {UNKNOWN}
+            return self.member(self.source_of(module, statement), name if alias.name == "*" else alias.name)
+        return {self.module_named(module, alias.name if alias.asname else binding.name)}
+
+    def source_of(self, module: Module, statement: ast.ImportFrom) -> Origin:
+        if not statement.level:
+            return self.module_named(module, statement.module or "")
+        if statement.level > len(module.file.parents):
+            return UNKNOWN
+        return OwnModule(module.file.parents[statement.level - 1].joinpath(*(statement.module or "").split(".")))
+
+    def module_named(self, importer: Module, dotted: str) -> External | OwnModule:
+        top, *rest = dotted.split(".")
+        place = self.project.find(importer.file, top)
+        return OwnModule(place.joinpath(*rest)) if place else External(dotted)
+
+    def member(self, origin: Origin, name: str) -> set[Origin]:
+        if isinstance(origin, External):
+            return {External(f"{origin.path}.{name}")}
+        if not isinstance(origin, OwnModule):
+            return {UNKNOWN}
+        found: set[Origin] = set()
+        module = self.project.module_at(origin.place)
+        if module and (origin.place, name) not in self._following:
+            self._following.add((origin.place, name))
+            try:
+                for binding in self.exported(module, name):
+                    found |= self.origins_of(module, binding, name)
+            finally:
+                self._following.discard((origin.place, name))
+        if found <= {UNKNOWN} and self.project.has(origin.place / name):
+            return {OwnModule(origin.place / name)}
+        return found or {UNKNOWN}
+
+    def exported(self, module: Module, name: str) -> list[Binding]:
+        """The bindings of a global once the module has run."""
+        top = module.index.top
+        candidates = self._candidates(module, top, name)
+        if len(candidates) < 2:
+            return candidates
+        last = self._flow(module, top, name).at_end
+        return [each for each in candidates if each in last or self._is_foreign(module, each)] or candidates
+
+    def star_provides(self, module: Module, star: Binding, name: str) -> bool | None:
+        """Whether a star import binds the name; None if that cannot be known."""
+        statement = module.parent(star.node)
+        assert isinstance(statement, ast.ImportFrom)
+        source = self.source_of(module, statement)
+        if isinstance(source, External):
+            return _library_exports(source.path, name)
+        other = self.project.module_at(source.place) if isinstance(source, OwnModule) else None
+        if other is None:
+            return False if name in _BUILTINS else None
+        if other.listed_exports is not None:
+            return name in other.listed_exports
+        if name.startswith("_") or (other.file, name) in self._following:
+            return False
+        self._following.add((other.file, name))
+        try:
+            answers = {self.star_provides(other, each, name) for each in other.index.top.bindings.get("*", ())}
+        finally:
+            self._following.discard((other.file, name))
+        if name in other.index.top.bindings or True in answers:
+            return True
+        return None if None in answers else False
+
+    def _reaching(self, module: Module, node: ast.Name) -> tuple[Binding | None, ...]:
+        found: list[Binding | None] = []
+        for scope in module.index.scope_at[node].visible(node.id):
+            candidates = self._candidates(module, scope, node.id)
+            is_local = scope.kind in ("function", "comprehension") and node.id in scope.bindings
+            if not candidates and not is_local:
+                continue
+            falls_through = not is_local and (scope.kind == "class" or node.id in _BUILTINS)
+            if (len(candidates) < 2 and not falls_through) or not isinstance(getattr(scope.node, "body", 0), list):
+                return (*found, *candidates) or (None,)
+            state = self._state_at(module, scope, node, candidates)
+            reaching = [binding for binding in candidates if binding in state]
+            if not falls_through or None not in state:
+                return (*found, *(reaching or candidates))
+            found += reaching
+        return (*found, None)
+
+    def _state_at(self, module: Module, scope: Scope, node: ast.Name, candidates: list[Binding]) -> set[Binding | None]:
+        statement, runs_later = module.statement(node), False
+        inner = module.index.scope_at[node]
+        while inner is not scope and inner.parent is not None:
+            runs_later = runs_later or inner.kind == "function"
+            statement, inner = module.statement(inner.node), inner.parent
+        flow = self._flow(module, scope, node.id)
+        state = set(flow.before.get(statement, flow.at_end))
+        start = module.span(statement)[0] if statement is not module.tree else 0
+        for binding in candidates:
+            own = module.statement(binding.node) is statement
+            # `with a as x, f(x)`, `(x := a) + x` and `case x if x` read what their own statement has bound.
+            bound_first = own and not isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.For)
+            bound_first = bound_first and isinstance(binding.node, ast.Name | ast.pattern)
+            bound_first = bound_first or (own and isinstance(module.parent(binding.node), ast.NamedExpr))
+            follows = runs_later and module.span(binding.node)[0] >= start
+            if bound_first or follows or self._is_foreign(module, binding):
+                state.add(binding)
+        return state
+
+    def _candidates(self, module: Module, scope: Scope, name: str) -> list[Binding]:
+        stars = [star for star in scope.bindings.get("*", ()) if self.star_provides(module, star, name) is not False]
+        return [binding for binding in scope.bindings.get(name, ()) if not _only_declares(module, binding)] + stars
+
+    def _flow(self, module: Module, scope: Scope, name: str) -> Flow:
+        if (scope, name) not in self._flows:
+            entry: Binding | None = None
+            effects = defaultdict(list)
+            for binding in self._candidates(module, scope, name):
+                if isinstance(binding.node, ast.arg):
+                    entry = binding
+                elif not self._is_foreign(module, binding):
+                    certain = not isinstance(module.parent(binding.node), ast.NamedExpr)
+                    certain = certain and not isinstance(binding.node, ast.pattern)
+                    if binding.name == "*":
+                        certain = self.star_provides(module, binding, name) is True
+                    effects[module.statement(binding.node)].append((binding, certain))
+            self._flows[scope, name] = Flow(vars(scope.node)["body"], frozenset({entry}), effects)
+        return self._flows[scope, name]
+
+    @staticmethod
+    def _is_foreign(module: Module, binding: Binding) -> bool:
+        """Made by another scope through `global` or `nonlocal`, so at any time."""
+        written_in = module.index.scope_at[binding.node]
+        return written_in is not binding.scope and binding.name in written_in.declared
+
+
+def _only_declares(module: Module, binding: Binding) -> bool:
+    statement = module.parent(binding.node)
+    return isinstance(statement, ast.AnnAssign) and statement.value is None
+
+
+def _library_exports(path: str, name: str) -> bool | None:
+    if path in _HARMLESS_TO_IMPORT:
+        library = importlib.import_module(path)
+        return name in getattr(library, "__all__", vars(library))
+    if name in _BUILTINS or name.startswith("_"):
+        return False
+    if path.partition(".")[0] in catalogue.PACKAGES and catalogue.lifetime(f"{path}.{name}") is not None:
+        return True
+    return None

@@ -1,0 +1,120 @@
+"""The files of a project, parsed when a question needs them, and the files that its imports name."""
+
+from __future__ import annotations
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from rl_migrate.codemods.analysis.module import WORD, Module
+from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.files.reading import open_document
+
+# An installed package wins over a folder without `__init__.py`, and over a file that is not on the import path.
+_INSTALLED = sys.stdlib_module_names | {
+    "gym",
+    "gymnasium",
+    "numpy",
+    "tensordict",
+    "torch",
+    "torchrl",
+    "typing_extensions",
+}
+
+
+class Project:
+    def __init__(self, root: Path, files: Sequence[Path], given: Mapping[Path, bytes] | None = None) -> None:
+        """`given` holds contents that stand in for what is on disk."""
+        self.root = root
+        self.files = tuple(files)
+        self._given = given or {}
+        self._modules: dict[Path, Module | UnreadableError] = {}
+        self._found: dict[tuple[Path, str], Path | None] = {}
+
+    def read(self, file: Path) -> bytes:
+        try:
+            return self._given[file] if file in self._given else file.read_bytes()
+        except OSError as error:
+            raise UnreadableError(error.strerror or str(error)) from None
+
+    def load(self, file: Path) -> Module | UnreadableError:
+        if file not in self._modules:
+            try:
+                self._modules[file] = Module(file, open_document(file, self.read(file)))
+            except UnreadableError as error:
+                self._modules[file] = error
+        return self._modules[file]
+
+    def files_with(self, word: str) -> Sequence[Path]:
+        return self._files_by_word.get(word, ())
+
+    def modules_with(self, word: str) -> Iterator[Module]:
+        """The modules whose text holds a word. No other can refer to something of that name."""
+        return (module for module in map(self.load, self.files_with(word)) if isinstance(module, Module))
+
+    def module_at(self, place: Path) -> Module | None:
+        """A place is the path of a module without its suffix, or of a package's folder."""
+        file = self._file_by_place.get(place)
+        module = self.load(file) if file else None
+        return module if isinstance(module, Module) else None
+
+    def has(self, place: Path) -> bool:
+        return place in self._file_by_place or place in self._folders
+
+    def find(self, importer: Path, top_name: str) -> Path | None:
+        """The place of the project's own top-level module of that name, as the importing file sees it."""
+        key = importer.parent, top_name
+        if key not in self._found:
+            self._found[key] = self._find(*key)
+        return self._found[key]
+
+    def _find(self, folder: Path, name: str) -> Path | None:
+        outside = folder
+        while outside / "__init__" in self._file_by_place and outside != outside.parent:
+            outside = outside.parent
+        for base in (outside, self.root, self.root / "src"):
+            if base / name in self._file_by_place:
+                return base / name
+        if name in _INSTALLED:
+            return None
+        # Scripts reach other folders through `sys.path` or their working directory.
+        for base in (folder, *folder.parents):
+            if base.is_relative_to(self.root) and self.has(base / name):
+                return base / name
+        elsewhere = self._top_level_places.get(name, [])
+        return elsewhere[0] if len(elsewhere) == 1 else None
+
+    @cached_property
+    def _file_by_place(self) -> dict[Path, Path]:
+        places = {}
+        for suffix in (".pyi", ".py"):
+            files = [file for file in self.files if file.suffix == suffix]
+            places.update({file.with_suffix(""): file for file in files})
+            places.update({file.parent: file for file in files if file.stem == "__init__"})
+        return places
+
+    @cached_property
+    def _folders(self) -> set[Path]:
+        return {folder for parent in {file.parent for file in self.files} for folder in (parent, *parent.parents)}
+
+    @cached_property
+    def _top_level_places(self) -> dict[str, list[Path]]:
+        by_name = defaultdict(list)
+        for place in self._file_by_place:
+            if place.parent / "__init__" not in self._file_by_place:
+                by_name[place.name].append(place)
+        return by_name
+
+    @cached_property
+    def _files_by_word(self) -> dict[str, list[Path]]:
+        by_word = defaultdict(list)
+        for file in self.files:
+            try:
+                document = open_document(file, self.read(file))
+            except UnreadableError:
+                continue
+            for word in set(WORD.findall(document.code.decode() + "\n" + document.passed_over)):
+                by_word[word].append(file)
+        return by_word

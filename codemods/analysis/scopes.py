@@ -1,0 +1,144 @@
+"""One walk over a module: its scopes, what they bind, and where each node stands."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+_LEAF_FIELDS = {"ctx", "op", "ops", "type_ignores"}
+_NAMING_FIELD = {
+    "ClassDef": "name",
+    "FunctionDef": "name",
+    "AsyncFunctionDef": "name",
+    "ExceptHandler": "name",
+    "MatchAs": "name",
+    "MatchStar": "name",
+    "MatchMapping": "rest",
+    "TypeVar": "name",
+    "ParamSpec": "name",
+    "TypeVarTuple": "name",
+}
+
+
+@dataclass(eq=False)
+class Scope:
+    kind: Literal["module", "class", "function", "comprehension"]
+    node: ast.AST
+    parent: Scope | None
+    bindings: dict[str, list[Binding]] = field(default_factory=dict)
+    """A star import is under `*`."""
+    declared: dict[str, ast.Global | ast.Nonlocal] = field(default_factory=dict)
+
+    def visible(self, name: str) -> Iterator[Scope]:
+        """The scopes in which a name used here is looked up, innermost first."""
+        scope: Scope | None = self
+        is_global = False
+        while scope is not None:
+            is_global = is_global or isinstance(scope.declared.get(name), ast.Global)
+            if scope.parent is None or (not is_global and (scope is self or scope.kind != "class")):
+                yield scope
+            scope = scope.parent
+
+
+@dataclass(eq=False)
+class Binding:
+    name: str
+    node: ast.AST
+    """An `alias`, `arg`, stored `Name`, definition, handler or pattern."""
+    scope: Scope
+
+
+class Index:
+    def __init__(self, tree: ast.Module) -> None:
+        self.top = Scope("module", tree, None)
+        self.parents: dict[ast.AST, ast.AST] = {}
+        self.scope_at: dict[ast.AST, Scope] = {tree: self.top}
+        """The scope in which a node is evaluated."""
+        self.scope_of: dict[ast.AST, Scope] = {tree: self.top}
+        """The scope that a definition or comprehension opens."""
+        self.binding_of: dict[ast.AST, Binding] = {}
+        self.reads: dict[str, list[ast.Name]] = defaultdict(list)
+        self.nodes: dict[type[ast.AST], list[ast.AST]] = defaultdict(list)
+        for statement in tree.body:
+            self.add(statement, tree, self.top)
+        self._move_declared()
+
+    def add(self, root: ast.AST, parent: ast.AST, scope: Scope) -> None:
+        """Index a tree, in source order. There is no recursion, since real code has very long chains."""
+        stack = [(root, parent, scope)]
+        while stack:
+            node, parent, scope = stack.pop()
+            self.parents[node] = parent
+            self.scope_at[node] = scope
+            kind = type(node)
+            self.nodes[kind].append(node)
+            if isinstance(node, ast.Name):
+                self._name(node, parent, scope)
+            elif kind is not ast.Constant:
+                inner = self._enter(node, parent, scope)
+                children = []
+                for name in node._fields:
+                    if name not in _LEAF_FIELDS:
+                        value = getattr(node, name, None)
+                        where = scope if inner is None else self._scope_for(node, name, scope, inner)
+                        if isinstance(value, ast.AST):
+                            children.append((value, node, where))
+                        elif isinstance(value, list):
+                            children += [(child, node, where) for child in value if isinstance(child, ast.AST)]
+                stack += reversed(children)
+
+    def _name(self, node: ast.Name, parent: ast.AST, scope: Scope) -> None:
+        if not isinstance(node.ctx, ast.Store):
+            self.reads[node.id].append(node)
+            return
+        if isinstance(parent, ast.AugAssign):
+            self.reads[node.id].append(node)
+        while isinstance(parent, ast.NamedExpr) and scope.kind == "comprehension" and scope.parent:
+            scope = scope.parent
+        self._bind(node.id, node, scope)
+
+    def _enter(self, node: ast.AST, parent: ast.AST, scope: Scope) -> Scope | None:
+        """Record what the node binds. Gives the other scope in which some of its fields are evaluated, if any."""
+        kind = type(node).__name__
+        if kind in _NAMING_FIELD and (name := getattr(node, _NAMING_FIELD[kind])):
+            self._bind(name, node, self.scope_of.get(parent, scope) if kind.startswith(("TypeVar", "Param")) else scope)
+        if isinstance(node, (*FUNCTIONS, ast.ClassDef, *COMPREHENSIONS)):
+            inner = Scope("function", node, scope)
+            if not isinstance(node, FUNCTIONS):
+                inner.kind = "class" if isinstance(node, ast.ClassDef) else "comprehension"
+            self.scope_of[node] = inner
+            return inner
+        if kind == "comprehension":
+            return scope.parent if getattr(parent, "generators", [None])[0] is node else None
+        if isinstance(node, ast.arg):
+            self._bind(node.arg, node, self.scope_of[self.parents[parent]])
+        elif isinstance(node, ast.alias):
+            self._bind(node.asname or node.name.partition(".")[0], node, scope)
+        elif isinstance(node, ast.Global | ast.Nonlocal):
+            scope.declared.update(dict.fromkeys(node.names, node))
+        return None
+
+    @staticmethod
+    def _scope_for(node: ast.AST, field_name: str, scope: Scope, other: Scope) -> Scope:
+        if isinstance(node, ast.comprehension):
+            return other if field_name == "iter" else scope
+        return other if field_name == "body" or other.kind == "comprehension" else scope
+
+    def _bind(self, name: str, node: ast.AST, scope: Scope) -> None:
+        self.binding_of[node] = Binding(name, node, scope)
+        scope.bindings.setdefault(name, []).append(self.binding_of[node])
+
+    def _move_declared(self) -> None:
+        for scope in self.scope_of.values():
+            for name in scope.declared if scope.parent else ():
+                moved = scope.bindings.pop(name, [])
+                owner = next((each for each in scope.visible(name) if name in each.bindings), self.top)
+                for binding in moved:
+                    binding.scope = owner
+                    owner.bindings.setdefault(name, []).append(binding)

@@ -1,0 +1,182 @@
+"""What an expression can hold, followed through the whole project. A variable's name plays no part."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from rl_migrate.codemods.analysis import library
+from rl_migrate.codemods.analysis.classes import Classes
+from rl_migrate.codemods.analysis.containers import Containers
+from rl_migrate.codemods.analysis.functions import Functions
+from rl_migrate.codemods.analysis.kinds import (
+    NONE,
+    Class,
+    Constant,
+    Container,
+    Function,
+    Instance,
+    Member,
+    Partial,
+    Super,
+    Value,
+)
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External, Names, Origin, OwnModule
+from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS, Binding
+from rl_migrate.codemods.analysis.solver import Solver
+
+_MAX_PATH_PARTS = 9
+
+
+class Values:
+    """An answer with `UNKNOWN` beside other values says "perhaps"; one without it is complete."""
+
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        self.project = names.project
+        self.solver: Solver[Value] = Solver(UNKNOWN)
+        self.classes = Classes(self)
+        self.functions = Functions(self)
+        self.containers = Containers(self)
+
+    def of(self, module: Module, node: ast.expr) -> frozenset[Value]:
+        return self.partial_answer(module, node) or frozenset({UNKNOWN})
+
+    def is_unknown(self, module: Module, node: ast.expr) -> bool:
+        return self.of(module, node) - {NONE} <= {UNKNOWN}
+
+    def partial_answer(self, module: Module, node: ast.expr) -> frozenset[Value]:
+        """As `of`, but empty while a circular question has found nothing yet."""
+        return self.solver.ask(node, lambda: self._expression(module, node))
+
+    def of_binding(self, module: Module, binding: Binding) -> frozenset[Value]:
+        return self.solver.ask(binding, lambda: self._binding(module, binding))
+
+    def attribute(self, value: Value, name: str) -> Iterable[Value]:
+        if isinstance(value, External) and value.path.count(".") >= _MAX_PATH_PARTS:
+            return [UNKNOWN]
+        if isinstance(value, External | OwnModule):
+            return self._from_origins(self.names.member(value, name))
+        if isinstance(value, Class | Instance | Super):
+            return self.classes.attribute(value, name)
+        return [] if value == NONE else [UNKNOWN]
+
+    def result(self, callee: Value) -> Iterable[Value]:
+        """What a call returns, whatever its arguments."""
+        if isinstance(callee, Class | External):
+            return [Instance(callee)]
+        if isinstance(callee, Function):
+            return self.functions.returned(callee)
+        if isinstance(callee, Member):
+            return [library.method_result(callee)]
+        if isinstance(callee, Partial):
+            inner = self.partial_answer(callee.module, callee.node.args[0])
+            return self.solver.ask(callee, lambda: [value for each in inner for value in self.result(each)])
+        return [] if callee == NONE else [UNKNOWN]
+
+    def declared(self, module: Module, annotation: ast.AST | None) -> Iterator[Value]:
+        """The instances that an annotation promises; none if it promises nothing of use."""
+        annotation = module.quoted.types.get(annotation, annotation) if annotation else None
+        if isinstance(annotation, ast.BinOp):
+            yield from self.declared(module, annotation.left)
+            yield from self.declared(module, annotation.right)
+        elif isinstance(annotation, ast.Subscript):
+            name = module.imported_name(annotation.value)
+            parts = annotation.slice.elts if isinstance(annotation.slice, ast.Tuple) else [annotation.slice]
+            if name in ("Optional", "Union", "Annotated", "Final", "ClassVar"):
+                for part in parts[: 1 if name == "Annotated" else None]:
+                    yield from self.declared(module, part)
+            else:
+                yield from self.declared(module, annotation.value)
+        elif isinstance(annotation, ast.Name | ast.Attribute):
+            for value in self.partial_answer(module, annotation):
+                is_vague = isinstance(value, External) and value.path.startswith(("typing", "collections", "builtins."))
+                if isinstance(value, Class | External) and not is_vague:
+                    yield Instance(value)
+
+    def assigned(self, module: Module, target: ast.AST) -> Iterator[Value]:
+        """What a statement stores in a name, attribute or item."""
+        parent = module.parent(target)
+        if isinstance(parent, ast.Assign | ast.NamedExpr):
+            yield from self.partial_answer(module, parent.value)
+        elif isinstance(parent, ast.AnnAssign):
+            found = self.partial_answer(module, parent.value) if parent.value else {UNKNOWN}
+            yield from self.narrowed(found, module, parent.annotation)
+        elif isinstance(parent, ast.For | ast.AsyncFor | ast.comprehension):
+            for value in self.partial_answer(module, parent.iter):
+                yield from self.containers.iterated(value)
+        elif isinstance(parent, ast.Tuple | ast.List):
+            starred = any(isinstance(each, ast.Starred) for each in parent.elts)
+            position = None if starred else [each is target for each in parent.elts].index(True)
+            for value in self.assigned(module, parent):
+                yield from self.containers.item(value, position)
+        elif isinstance(parent, ast.withitem):
+            for value in self.partial_answer(module, parent.context_expr):
+                yield from (each for enter in self.attribute(value, "__enter__") for each in self.result(enter))
+        else:
+            yield UNKNOWN
+
+    def narrowed(self, found: Iterable[Value], module: Module, annotation: ast.expr | None) -> set[Value]:
+        """The values, with what an annotation promises in place of `UNKNOWN`."""
+        values = set(found)
+        promised = set(self.declared(module, annotation)) if UNKNOWN in values else None
+        return values - {UNKNOWN} | promised if promised else values
+
+    def _expression(self, module: Module, node: ast.expr) -> Iterable[Value]:
+        if isinstance(node, ast.Name):
+            return self._from_origins(self.names.origins(module, node))
+        if isinstance(node, ast.Attribute):
+            owners = self.partial_answer(module, node.value)
+            return [value for owner in owners for value in self.attribute(owner, node.attr)]
+        if isinstance(node, ast.Call):
+            callees = self.partial_answer(module, node.func)
+            return [value for callee in callees for value in self._call(module, node, callee)]
+        if isinstance(node, ast.Subscript):
+            key = node.slice.value if isinstance(node.slice, ast.Constant) else None
+            owners = self.partial_answer(module, node.value)
+            if isinstance(node.slice, ast.Slice):
+                return [Container(module, node) if isinstance(owner, Container) else UNKNOWN for owner in owners]
+            return [value for owner in owners for value in self.containers.item(owner, key)]
+        if isinstance(node, ast.IfExp | ast.BoolOp):
+            choices = node.values if isinstance(node, ast.BoolOp) else [node.body, node.orelse]
+            return [value for choice in choices for value in self.partial_answer(module, choice)]
+        if isinstance(node, ast.NamedExpr | ast.Await):
+            return self.partial_answer(module, node.value)
+        if isinstance(node, (ast.List, ast.Tuple, ast.Set, ast.Dict, *COMPREHENSIONS)):
+            return [Container(module, node)]
+        if isinstance(node, ast.Lambda):
+            return [Function(module, node)]
+        return [Constant(node.value) if isinstance(node, ast.Constant) else UNKNOWN]
+
+    def _call(self, module: Module, node: ast.Call, callee: Value) -> Iterable[Value]:
+        path = callee.path if isinstance(callee, External) else ""
+        if path in library.RETURNS_ITS_ARGUMENT and len(node.args) > library.RETURNS_ITS_ARGUMENT[path]:
+            return self.partial_answer(module, node.args[library.RETURNS_ITS_ARGUMENT[path]])
+        if path in library.KEEPS_ELEMENTS or path == "builtins.dict":
+            return [Container(module, node)]
+        if path == "functools.partial" and node.args:
+            return [Partial(module, node)]
+        if path == "builtins.super":
+            owner = self.classes.around(module, node)
+            return [Super(owner) if owner else UNKNOWN]
+        return [UNKNOWN] if path.startswith("builtins.") else self.result(callee)
+
+    def _from_origins(self, origins: Iterable[Origin]) -> Iterator[Value]:
+        for origin in origins:
+            if isinstance(origin, Defined):
+                yield from self.of_binding(origin.module, origin.binding)
+            else:
+                yield origin
+
+    def _binding(self, module: Module, binding: Binding) -> Iterable[Value]:
+        node = binding.node
+        if isinstance(node, ast.ClassDef):
+            return [Class(module, node)]
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            return [Function(module, node)]
+        if isinstance(node, ast.arg):
+            return self.narrowed(self.functions.parameter(module, node), module, node.annotation)
+        if isinstance(node, ast.alias):
+            return self._from_origins(self.names.origins_of(module, binding, binding.name))
+        return self.assigned(module, node) if isinstance(node, ast.Name) else [UNKNOWN]

@@ -1,0 +1,84 @@
+"""Edits, and how those of many rules combine: an edit inside another is made first."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from rl_migrate.codemods.files.document import Splice, spliced
+
+
+class EditError(Exception):
+    """An edit that cannot be made. The message says why."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    start: int
+    end: int
+    change: str | Callable[[str], str]
+    """The new text, or a function of the slice as the edits inside it have left it."""
+
+
+@dataclass(frozen=True)
+class Import:
+    """`from module import name as asname`, or without a name, `import module as asname`."""
+
+    module: str
+    name: str | None = None
+    asname: str | None = None
+
+
+@dataclass(frozen=True)
+class Fix:
+    """What one finding changes. It is made whole or not at all."""
+
+    edits: tuple[Edit, ...] = ()
+    needs: tuple[tuple[Import, ast.stmt | None], ...] = ()
+    """Imports to add, each beside an import statement, or with None at the top of the file."""
+    replaces: tuple[tuple[ast.alias, Import | None], ...] = ()
+    releases: tuple[ast.Name, ...] = ()
+    """Reads that the edits take away. An import that loses its last one is removed."""
+
+    @staticmethod
+    def joined(fixes: Iterable[Fix]) -> Fix:
+        parts = list(fixes)
+        return Fix(
+            tuple(edit for part in parts for edit in part.edits),
+            tuple(need for part in parts for need in part.needs),
+            tuple(pair for part in parts for pair in part.replaces),
+            tuple(node for part in parts for node in part.releases),
+        )
+
+
+@dataclass
+class _Nest:
+    edit: Edit
+    inner: list[_Nest] = field(default_factory=list)
+
+
+def compose(code: bytes, edits: Iterable[Edit]) -> list[Splice]:
+    """Sorted, disjoint splices. Insertions at one place keep their order, and stay outside a slice that they touch."""
+    top = _Nest(Edit(0, len(code), ""))
+    open_nests = [top]
+    for edit in sorted(dict.fromkeys(edits), key=_outer_first):
+        while len(open_nests) > 1 and edit.start >= open_nests[-1].edit.end:
+            open_nests.pop()
+        outer = open_nests[-1]
+        if outer is not top and (edit.end > outer.edit.end or isinstance(outer.edit.change, str)):
+            raise EditError("two edits overlap")
+        outer.inner.append(_Nest(edit))
+        open_nests.append(outer.inner[-1])
+    return [_made(code, nest) for nest in top.inner]
+
+
+def _outer_first(edit: Edit) -> tuple[int, bool, int, bool]:
+    return edit.start, edit.end > edit.start, -edit.end, isinstance(edit.change, str)
+
+
+def _made(code: bytes, nest: _Nest) -> Splice:
+    edit, text = nest.edit, nest.edit.change
+    if not isinstance(text, str):
+        text = text(spliced(code, [_made(code, each) for each in nest.inner], edit.start, edit.end).decode())
+    return Splice(edit.start, edit.end, text.encode())

@@ -1,0 +1,187 @@
+"""Settles what all the fixes of a file ask of its imports."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from rl_migrate.codemods.analysis.exports import Exports
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.editing.edits import Edit, Fix, Import
+from rl_migrate.codemods.editing.import_text import edited_statement, new_statement
+from rl_migrate.codemods.editing.lines import Lines
+
+ImportNode = ast.Import | ast.ImportFrom
+_PRAGMA = re.compile(r"#\s*(noqa|type:|pylint:|isort:|pyright:)")
+
+
+@dataclass
+class _Plan:
+    kept: list[Import | None]
+    added: list[Import] = field(default_factory=list)
+    before: list[Import] = field(default_factory=list)
+    after: list[Import] = field(default_factory=list)
+
+
+def as_written(statement: ImportNode, alias: ast.alias) -> Import:
+    if isinstance(statement, ast.Import):
+        return Import(alias.name, None, alias.asname)
+    return Import(_source(statement), alias.name, alias.asname)
+
+
+def import_edits(module: Module, names: Names, exports: Exports, fix: Fix) -> list[Edit]:
+    replacements = dict(fix.replaces)
+    released = set(fix.releases)
+    for binding in {each for node in released for each in names.bindings(module, node) if each and each.name != "*"}:
+        is_unused = released.issuperset(names.uses(module, binding))
+        if isinstance(binding.node, ast.alias) and is_unused and not exports.must_stay(module, binding):
+            replacements[binding.node] = None
+    planner = _Planner(module)
+    needs = [*planner.replace(replacements), *fix.needs]
+    for wanted, anchor in sorted(needs, key=lambda need: (module.span(need[1]) if need[1] else (0, 0), repr(need[0]))):
+        planner.add(wanted, anchor)
+    return list(planner.edits())
+
+
+def _source(statement: ast.ImportFrom) -> str:
+    return "." * statement.level + (statement.module or "")
+
+
+class _Planner:
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self._lines = Lines(module)
+        self._plans: dict[ImportNode, _Plan] = {}
+        self._at_top: list[Import] = []
+        self._pragmas: dict[Import, str] = {}
+
+    def replace(self, replacements: dict[ast.alias, Import | None]) -> list[tuple[Import, ast.stmt | None]]:
+        """Change names in place, and give back those that must go to another statement."""
+        leaving: list[tuple[Import, ast.stmt | None]] = []
+        statements = {self._module.parent(alias) for alias in replacements}
+        for statement in sorted(statements, key=self._module.span):
+            assert isinstance(statement, ImportNode)
+            plan = self._plan(statement)
+            wanted = [replacements.get(alias, as_written(statement, alias)) for alias in statement.names]
+            home = _source(statement) if isinstance(statement, ast.ImportFrom) else None
+            homes = [each.module if each.name else None for each in wanted if each]
+            if home and home not in homes and homes and homes[0] and "#" in self._lines.whole_text(statement):
+                home = homes[0]  # the comments stay with the names that they are about
+            plan.kept = [
+                None if alias in replacements else each for alias, each in zip(statement.names, wanted, strict=True)
+            ]
+            for position, each in enumerate(wanted):
+                if each is None or statement.names[position] not in replacements:
+                    continue
+                if (each.module if each.name else None) != home:
+                    leaving.append((each, statement))
+                    if _PRAGMA.search(comment := self._lines.trailing_comment(statement)):
+                        self._pragmas[each] = comment
+                elif each.name == "*" or not self._has(each, statement):
+                    plan.kept[position] = each
+        return leaving
+
+    def add(self, wanted: Import, anchor: ast.stmt | None) -> None:
+        anchor = anchor or self._first_import()
+        if not isinstance(anchor, ImportNode):
+            self._at_top += [] if wanted in self._at_top else [wanted]
+            return
+        if self._has(wanted, anchor):
+            return
+        group = self._group(anchor)
+        for statement in group:
+            plan = self._plan(statement)
+            modules = {each.module for each in plan.kept if each and each.name not in (None, "*")}
+            if wanted.name not in (None, "*") and wanted.module in modules and wanted not in self._pragmas:
+                plan.added.append(wanted)
+                return
+        keys = [(isinstance(each, ast.ImportFrom), as_written(each, each.names[0]).module.lower()) for each in group]
+        position = sum(key <= (wanted.name is not None, wanted.module.lower()) for key in keys)
+        if keys != sorted(keys):
+            self._plan(anchor).after.append(wanted)
+        elif position:
+            self._plan(group[position - 1]).after.append(wanted)
+        else:
+            self._plan(group[0]).before.append(wanted)
+
+    def edits(self) -> Iterator[Edit]:
+        if self._at_top:
+            yield self._lines.insert_at_top(self._statements(self._at_top, "", self._lines.newline))
+        emptied: list[ast.stmt] = []
+        for statement, plan in self._plans.items():
+            original = [as_written(statement, alias) for alias in statement.names]
+            if plan == _Plan(list(original)):
+                continue
+            indent, newline = self._lines.indent(statement), self._lines.newline_of(statement)
+            own: str | None = self._module.text(statement)
+            first = next(filter(None, plan.kept), None)
+            if first is None:
+                own = None
+            elif first.name == "*":
+                own = new_statement([first], indent, newline)
+            elif plan.kept != original or plan.added:
+                own = edited_statement(self._module.text(statement), plan.kept, plan.added, indent, newline)
+            shared = not self._lines.stands_alone(statement)
+            before, after = (self._statements(each, indent, newline, shared) for each in (plan.before, plan.after))
+            if own or before or after:
+                yield self._lines.replace(statement, before, own, after, drop=_PRAGMA)
+            else:
+                emptied.append(statement)
+        yield from self._lines.remove(emptied, drop=_PRAGMA)
+
+    def _statements(self, imports: list[Import], indent: str, newline: str, shared: bool = False) -> list[str]:
+        together: dict[tuple[bool, str, str, str], list[Import]] = {}
+        for each in imports:
+            apart = "" if each.name not in (None, "*") else repr(each)
+            pragma = "" if shared else self._pragmas.get(each, "")
+            together.setdefault((each.name is not None, each.module, apart, pragma), []).append(each)
+        return [new_statement(together[key], indent, newline) + key[3] for key in sorted(together)]
+
+    def _plan(self, statement: ImportNode) -> _Plan:
+        if statement not in self._plans:
+            self._plans[statement] = _Plan([as_written(statement, alias) for alias in statement.names])
+        return self._plans[statement]
+
+    def _has(self, wanted: Import, anchor: ImportNode) -> bool:
+        """The same import stands beside the anchor, and nothing else there binds its name."""
+        plans = [self._plan(each) for each in self._run(anchor)]
+        present = [each for plan in plans for each in (*plan.kept, *plan.added, *plan.before, *plan.after) if each]
+        local = wanted.asname or wanted.name
+        return wanted in present and (
+            not local or all(each == wanted for each in present if (each.asname or each.name) == local)
+        )
+
+    def _run(self, anchor: ImportNode) -> list[ImportNode]:
+        """The imports that follow one another around the anchor, with no other statement between them."""
+        part_at, span = self._module.document.part_at, self._module.span
+        run: list[ImportNode] = []
+        for statement in self._module.block(anchor):
+            if isinstance(statement, ImportNode) and part_at(span(statement)[0]) == part_at(span(anchor)[0]):
+                run.append(statement)
+            elif anchor in run:
+                break
+            else:
+                run = []
+        return run
+
+    def _group(self, anchor: ImportNode) -> list[ImportNode]:
+        """The part of the run within which an import may move: up to an empty line, a star or `__future__`."""
+        group: list[ImportNode] = []
+        for statement in self._run(anchor):
+            is_wall = statement.names[0].name == "*" or getattr(statement, "module", "") == "__future__"
+            if is_wall and statement is anchor:
+                return [anchor]
+            if is_wall or (group and statement.lineno > (group[-1].end_lineno or 0) + 1):
+                if anchor in group:
+                    break
+                group = []
+            group += [] if is_wall else [statement]
+        return group
+
+    def _first_import(self) -> ast.stmt | None:
+        for statement in self._lines.after_preamble():
+            return statement if isinstance(statement, ImportNode) else None
+        return None

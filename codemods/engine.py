@@ -1,0 +1,144 @@
+"""A whole run: find the files, choose the versions, plan every change, and only then write."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.analysis.project import Project
+from rl_migrate.codemods.errors import UsageError
+from rl_migrate.codemods.files.discovery import Discovered, discover, find_root
+from rl_migrate.codemods.files.writing import write_changes
+from rl_migrate.codemods.options import Options
+from rl_migrate.codemods.report import Finding, Report
+from rl_migrate.codemods.rules import UNREADABLE, all_rules, rules_matching
+from rl_migrate.codemods.settings import Settings, read_settings
+from rl_migrate.codemods.versions.choice import Stated, choose_versions
+from rl_migrate.codemods.versions.pins import read_pins
+from rl_migrate.codemods.workers import Task, collector_paused, outcomes
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class _Part:
+    """The share of a run that lies in one project."""
+
+    root: Path
+    paths: Sequence[Path]
+    settings: Settings
+    found: Discovered
+
+
+def run(paths: Sequence[Path], options: Options, *, write: bool, progress: Progress | None = None) -> Report:
+    parts = []
+    for root, own in _by_project(paths).items():
+        settings = read_settings(root)
+        parts.append(_Part(root, own, settings, discover(own, root, [*settings.options.exclude, *options.exclude])))
+    total, done = sum(len(part.found.targets) for part in parts), 0
+
+    def advance() -> None:
+        nonlocal done
+        done += 1
+        if progress:
+            progress(done, total)
+
+    report = _merged([_planned(part, options, {}, advance) for part in parts])
+    return _written(report) if write else report
+
+
+def run_on_bytes(data: bytes, options: Options, *, filename: Path | None = None) -> Report:
+    """Migrate a text that is not on disk, with the settings and pins of the project around its name."""
+    file = (filename or Path("<stdin>")).resolve()
+    folder = next(each for each in file.parents if each.is_dir())
+    root = find_root(folder)
+    context = {file, *discover([file], root, ()).context} if file.is_file() else {file}
+    part = _Part(root, [folder], read_settings(root), Discovered((file,), tuple(sorted(context)), ()))
+    return _planned(part, options, {file: data}, lambda: None)
+
+
+def _by_project(paths: Sequence[Path]) -> dict[Path, list[Path]]:
+    """A path inside another that was given adds nothing, and would have its files rewritten twice."""
+    roots = {path: find_root(path) for path in paths}
+    by_root: dict[Path, list[Path]] = {}
+    for path in paths:
+        outermost = min((each for each in paths if path.resolve().is_relative_to(each.resolve())), key=Path.resolve)
+        by_root.setdefault(roots[outermost], []).append(path)
+    return by_root
+
+
+def _planned(part: _Part, options: Options, given: Mapping[Path, bytes], advance: Callable[[], None]) -> Report:
+    saved, where = part.settings.options, f"{_label(part.settings.file)}: " if part.settings.file else ""
+    rule_names = _rule_names(options, saved, where)
+    jobs = saved.jobs if options.jobs is None else options.jobs
+    if jobs is not None and jobs < 1:
+        raise UsageError(f"--jobs must be 1 or more, not {jobs}")
+    pins = read_pins(part.root, part.paths)
+    with collector_paused():
+        names = Names(Project(part.root, part.found.context, given))
+        versions, choices, notes = choose_versions(
+            [Stated(options.source, "--from"), Stated(saved.source, f"{where}from")],
+            [Stated(options.target, "--to"), Stated(saved.target, f"{where}to")],
+            pins,
+            names,
+        )
+        unsafe_fixes = bool(saved.unsafe_fixes if options.unsafe_fixes is None else options.unsafe_fixes)
+        task = Task(part.root, part.found.context, given, versions, rule_names, unsafe_fixes)
+        results = []
+        for outcome in outcomes(task, names, [(file, _label(file)) for file in part.found.targets], jobs):
+            results.append(outcome)
+            advance()
+    findings = [finding for outcome in results for finding in outcome.findings]
+    findings += [Finding(_label(path), 1, 1, UNREADABLE.name, "manual", cause) for path, cause in part.found.problems]
+    notes += [f"{_label(file)} was not read for pins: {cause}" for file, cause in pins.problems]
+    return Report(
+        findings=_in_order(findings),
+        changes=tuple(outcome.change for outcome in results if outcome.change),
+        versions=tuple(choices),
+        files=len(results),
+        notes=tuple(notes),
+        failures=tuple(failure for outcome in results for failure in outcome.failures),
+    )
+
+
+def _rule_names(options: Options, saved: Options, where: str) -> frozenset[str]:
+    selected = {rule.name for rule in all_rules()}
+    for layer, label in ((saved, f"{where}select"), (options, "--select")):
+        if layer.select is not None:
+            selected = rules_matching(layer.select, label) | {UNREADABLE.name}
+    ignored = rules_matching(saved.ignore, f"{where}ignore") - set(options.select or ())
+    return frozenset(selected - ignored - rules_matching(options.ignore, "--ignore"))
+
+
+def _merged(reports: Sequence[Report]) -> Report:
+    return Report(
+        findings=_in_order([finding for report in reports for finding in report.findings]),
+        changes=tuple(change for report in reports for change in report.changes),
+        versions=tuple(dict.fromkeys(choice for report in reports for choice in report.versions)),
+        files=sum(report.files for report in reports),
+        notes=tuple(dict.fromkeys(note for report in reports for note in report.notes)),
+        failures=tuple(failure for report in reports for failure in report.failures),
+    )
+
+
+def _written(report: Report) -> Report:
+    failed = {change.path: cause for change, cause in write_changes(report.changes)}
+    return replace(
+        report,
+        written=True,
+        findings=tuple(replace(each, fixed=False) if each.path in failed else each for each in report.findings),
+        changes=tuple(change for change in report.changes if change.path not in failed),
+        failures=(*report.failures, *(f"{path}: {cause}" for path, cause in failed.items())),
+    )
+
+
+def _in_order(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda each: (each.path, each.line, each.cell_line or 0, each.column, each.rule)))
+
+
+def _label(file: Path) -> str:
+    here = Path(os.path.realpath(Path.cwd()))
+    return (file.relative_to(here) if file.is_relative_to(here) else file).as_posix()

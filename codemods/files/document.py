@@ -1,0 +1,103 @@
+"""A file's text as UTF-8, and the way from edits of that text back to the file's own bytes."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import itertools
+import re
+import tokenize
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from rl_migrate.codemods.errors import UnreadableError
+
+_BYTE_ORDER_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
+_NEWLINE = re.compile(rb"\r\n|\r|\n")
+
+
+class Splice(NamedTuple):
+    start: int
+    end: int
+    text: bytes
+
+
+class Position(NamedTuple):
+    line: int
+    column: int
+    cell: tuple[int, int] | None = None
+    """The cell of a notebook, and the line in it."""
+
+
+def spliced(code: bytes, splices: Sequence[Splice], start: int = 0, end: int | None = None) -> bytes:
+    """`code[start:end]` with sorted, disjoint splices made."""
+    parts = []
+    for splice in splices:
+        parts += [code[start : splice.start], splice.text]
+        start = splice.end
+    return b"".join([*parts, code[start:end]])
+
+
+class Document:
+    """A text file. Every offset counts bytes of `code`, as the columns of `ast` do."""
+
+    def __init__(self, data: bytes, encoding: str = "utf-8") -> None:
+        self.mark, self.encoding = next(
+            (pair for pair in _BYTE_ORDER_MARKS if data.startswith(pair[0])), (b"", encoding)
+        )
+        self.data = data
+        self.code = _decoded(data[len(self.mark) :], self.encoding).encode()
+        self.passed_over = ""
+        """Text that runs with the code but is not Python, such as a notebook's magics."""
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *itertools.accumulate(map(len, self.code.splitlines(keepends=True)))]
+
+    def line_of(self, offset: int) -> int:
+        return max(1, min(bisect_right(self.line_starts, offset), len(self.line_starts) - 1))
+
+    def newline_at(self, offset: int) -> str:
+        found = _NEWLINE.search(self.code, offset) or _NEWLINE.search(self.code)
+        return found[0].decode() if found else "\n"
+
+    def locate(self, offset: int) -> Position:
+        line = self.line_of(offset)
+        return Position(line, len(self.code[self.line_starts[line - 1] : offset].decode(errors="ignore")) + 1)
+
+    def part_at(self, offset: int) -> int:
+        """Which separately stored part of the file holds the offset. Code does not move between parts."""
+        return 0
+
+    def render(self, splices: Sequence[Splice]) -> bytes:
+        return self._encoded(self.code, splices)
+
+    def _encoded(self, text: bytes, splices: Sequence[Splice]) -> bytes:
+        if self.mark + text.decode().encode(self.encoding) != self.data:
+            raise UnreadableError(f"saving it as {self.encoding} would change other bytes; convert it to UTF-8")
+        return self.mark + spliced(text, splices).decode().encode(self.encoding)
+
+
+def python_document(data: bytes) -> Document:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise UnreadableError("it is UTF-16, which Python does not read; save it as UTF-8")
+    # Only the cookie is wanted here: bytes that do not decode get a better message, with their line, later.
+    head = b"\n".join(data[:4096].removeprefix(codecs.BOM_UTF8).splitlines()[:2])
+    try:
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(head.decode("ascii", "ignore").encode()).readline)
+    except SyntaxError as error:
+        raise UnreadableError(error.msg) from None
+    return Document(data, encoding)
+
+
+def _decoded(data: bytes, encoding: str) -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        lines = (data[: error.start] + b".").splitlines()
+        cause = f"byte 0x{data[error.start]:02x} is not valid {encoding}; save the file as UTF-8"
+        raise UnreadableError(cause, len(lines), len(lines[-1])) from None
+    except (LookupError, UnicodeError):
+        raise UnreadableError(f"{encoding} is not a text encoding") from None

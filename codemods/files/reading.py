@@ -1,0 +1,27 @@
+"""Which kind of document a file is."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.files.document import Document, python_document
+from rl_migrate.codemods.files.notebook import Notebook
+
+
+def is_yaml(file: Path) -> bool:
+    return file.suffix.lower() in (".yaml", ".yml")
+
+
+def open_document(file: Path, data: bytes) -> Document:
+    if is_yaml(file):
+        return Document(data)
+    return Notebook(data) if file.suffix.lower() == ".ipynb" else python_document(data)
+
+
+def as_saved(text: str) -> bytes:
+    """The text as a file would hold it: in the encoding that its first lines declare."""
+    try:
+        return text.encode(python_document(text.encode("ascii", "ignore")).encoding)
+    except (UnreadableError, UnicodeError):
+        return text.encode(errors="surrogatepass")

@@ -1,0 +1,59 @@
+"""Parsing, with causes that a user can act on."""
+
+from __future__ import annotations
+
+import ast
+import re
+import sys
+import warnings
+from typing import NamedTuple
+
+from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.files.document import Document
+
+_PYTHON_2 = re.compile(r"Missing parentheses in call|leading zeros|exception types must be|<>|\bur['\"]|\braise \w+,")
+_ASYNC_KEYWORD = re.compile(r"\basync\s*=")
+_NEWER_SYNTAX = re.compile(r"^\s*(type \w+.*=|(async def|def|class) \w+\[|except\s*\*|lazy \w)|\b[rR]?[fFtT][rR]?['\"]")
+
+
+class Fault(NamedTuple):
+    cause: str
+    line: int
+    column: int
+
+
+def try_parse(text: str, mode: str = "exec") -> ast.AST | Fault:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # the user's invalid escapes are not ours to print
+            return ast.parse(text, mode=mode)
+    except (SyntaxError, ValueError) as error:
+        if "\0" in text:
+            return Fault("it holds a NUL byte", text.count("\n", 0, text.index("\0")) + 1, 1)
+        if not isinstance(error, SyntaxError):
+            return Fault(str(error), 1, 1)
+        return Fault(error.msg + _hint(error), error.lineno or 1, max(error.offset or 1, 1))
+    except (RecursionError, MemoryError):
+        return Fault("it is nested too deeply for Python's parser", 1, 1)
+
+
+def parse(document: Document) -> ast.Module:
+    tree = try_parse(document.code.decode())
+    if isinstance(tree, Fault):
+        starts = document.line_starts
+        position = document.locate(starts[min(tree.line, len(starts)) - 1])
+        raise UnreadableError(tree.cause, position.line, tree.column, position.cell)
+    assert isinstance(tree, ast.Module)
+    return tree
+
+
+def _hint(error: SyntaxError) -> str:
+    line = error.text or ""
+    if _ASYNC_KEYWORD.search(line):
+        return "; `async` is a keyword since Python 3.7, and torch calls that argument `non_blocking`"
+    if _PYTHON_2.search(error.msg) or _PYTHON_2.search(line):
+        return "; this looks like Python 2, so convert it to Python 3 first"
+    if _NEWER_SYNTAX.search(line):
+        host = "{}.{}".format(*sys.version_info)
+        return f"; if this is syntax newer than Python {host}, run rl-migrate on a newer interpreter"
+    return ""

@@ -1,0 +1,147 @@
+"""The calls of a module that reach TorchRL or tensordict: directly, through a subclass, `partial` or `**kwargs`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from rl_migrate.codemods.analysis.functions import positional_parameters
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Member, Partial, Value
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.path_fates import is_catalogued
+from rl_migrate.compat import catalogue
+
+_MAX_FORWARDS = 4
+
+
+@dataclass(frozen=True)
+class Callee:
+    path: str
+    method: str | None = None
+    """None for a function or a constructor."""
+    skip: int | None = 0
+    """How many leading arguments are not the callee's own; None if no positional one reaches it."""
+    taken: frozenset[str] | None = None
+    """For a call through the project's own function: the keywords that it keeps for itself."""
+
+    def __str__(self) -> str:
+        return ".".join(filter(None, [self.path.rpartition(".")[2], self.method]))
+
+
+@dataclass(frozen=True)
+class Invocation:
+    node: ast.Call
+    callees: tuple[Callee, ...]
+    certain: bool
+    """It can reach nothing else."""
+    is_partial: bool = False
+
+
+def invocations(context: Context) -> list[Invocation]:
+    found = []
+    for call in context.module.all(ast.Call):
+        is_partial = context.module.imported_name(call.func) == "partial" and bool(call.args)
+        is_partial = is_partial and context.names.path(context.module, call.func) == "functools.partial"
+        function = call.args[0] if is_partial else call.func
+        if isinstance(function, ast.Attribute) and not _may_matter(context, call, function):
+            continue
+        callees, certain = callees_of(context, function, call)
+        if is_partial:
+            callees = tuple(replace(each, skip=None if each.skip is None else each.skip + 1) for each in callees)
+        if callees:
+            found.append(Invocation(call, callees, certain, is_partial))
+    return found
+
+
+def callees_of(context: Context, function: ast.expr, call: ast.Call | None = None) -> tuple[tuple[Callee, ...], bool]:
+    reached = list(_reached(context, context.module, function, call, 0))
+    return tuple(sorted({each for each in reached if each}, key=repr)), None not in reached
+
+
+def _may_matter(context: Context, call: ast.Call, function: ast.Attribute) -> bool:
+    """Following a receiver is the costly part, and most method calls cannot be affected."""
+    if function.attr == "__init__" or function.attr in catalogue.changed_methods():
+        return True
+    if isinstance(function.value, ast.Name) and context.names.path(context.module, function.value) is None:
+        return bool(call.args or call.keywords) or function.attr[:1].isupper()
+    return (
+        bool(call.keywords) or context.names.path(context.module, function) is not None or function.attr[:1].isupper()
+    )
+
+
+def _reached(
+    context: Context, module: Module, function: ast.expr, call: ast.Call | None, depth: int
+) -> Iterator[Callee | None]:
+    """None stands for something else."""
+    for value in context.values.of(module, function):
+        if isinstance(value, Class):
+            for constructor in context.values.attribute(value, "__init__"):
+                yield from _callee(context, module, _as_bound(constructor, value), call, depth)
+        elif value != NONE:
+            yield from _callee(context, module, value, call, depth)
+
+
+def _as_bound(constructor: Value, cls: Class) -> Value:
+    if isinstance(constructor, Function):
+        return replace(constructor, bound=True)
+    return replace(constructor, receiver=Instance(cls)) if isinstance(constructor, Member) else constructor
+
+
+def _callee(
+    context: Context, module: Module, value: Value, call: ast.Call | None, depth: int
+) -> Iterator[Callee | None]:
+    if isinstance(value, External) and is_catalogued(value.path):
+        owner, _, name = value.path.rpartition(".")
+        value = Member(owner, name, None) if owner and catalogue.is_class(owner) else value
+    if isinstance(value, External) and is_catalogued(value.path):
+        yield Callee(value.path)
+    elif isinstance(value, Member) and is_catalogued(value.owner):
+        is_constructor = value.name == "__init__"
+        passes_self = value.receiver is None and (is_constructor or _starts_with_instance(context, module, call))
+        yield Callee(value.owner, None if is_constructor else value.name, int(passes_self))
+    elif isinstance(value, Member) and value.receiver and isinstance(value.receiver.of, Class):
+        if not any(map(is_catalogued, context.values.classes.library_bases(value.receiver.of))):
+            yield None
+    elif isinstance(value, Partial) and depth < _MAX_FORWARDS:
+        for each in _reached(context, value.module, value.node.args[0], None, depth + 1):
+            yield each and replace(
+                each, skip=each.skip if len(value.node.args) == 1 else None, taken=each.taken or frozenset()
+            )
+    elif isinstance(value, Function) and depth < _MAX_FORWARDS:
+        yield from _forwarded(context, value, depth)
+    else:
+        yield None
+
+
+def _starts_with_instance(context: Context, module: Module, call: ast.Call | None) -> bool:
+    first = context.values.of(module, call.args[0]) if call and call.args else ()
+    return any(isinstance(each, Instance) and isinstance(each.of, Class) for each in first)
+
+
+def _forwarded(context: Context, function: Function, depth: int) -> Iterator[Callee | None]:
+    """Where a function's `**kwargs` go."""
+    module, arguments = function.module, function.node.args
+    uses = context.names.uses(module, module.index.binding_of[arguments.kwarg]) if arguments.kwarg else []
+    taken = frozenset(each.arg for each in (*arguments.args, *arguments.kwonlyargs))
+    if not uses:
+        yield None
+    for use in uses:
+        keyword = module.parent(use)
+        inner = module.parent(keyword)
+        if not isinstance(keyword, ast.keyword) or keyword.arg or not isinstance(inner, ast.Call):
+            yield None
+            continue
+        for each in _reached(context, module, inner.func, inner, depth + 1):
+            if each is not None:
+                passes_all = each.skip is not None and _is_only_vararg(function, inner.args[each.skip :])
+                skip = len(positional_parameters(function.node)) - function.bound if passes_all else None
+                each = replace(each, skip=skip, taken=taken | (each.taken or frozenset()))
+            yield each
+
+
+def _is_only_vararg(function: Function, arguments: Sequence[ast.expr]) -> bool:
+    vararg = function.node.args.vararg
+    return vararg is not None and [ast.unparse(each) for each in arguments] == [f"*{vararg.arg}"]

@@ -1,0 +1,88 @@
+"""What becomes of a dotted path of TorchRL or tensordict on the target release."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+
+from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.compat import catalogue
+
+
+@dataclass(frozen=True)
+class Fate:
+    new: str | None
+    """None where a person must choose."""
+    message: str
+
+
+def package_of(path: str) -> str:
+    return path.partition(".")[0]
+
+
+def is_catalogued(path: str) -> bool:
+    return package_of(path) in catalogue.PACKAGES
+
+
+@cache
+def changed_last_names() -> frozenset[str]:
+    return frozenset(row.old.rpartition(".")[2] for row in catalogue.name_changes())
+
+
+def exists(path: str, versions: Versions) -> bool:
+    lifetime = catalogue.lifetime(path) if is_catalogued(path) else None
+    return lifetime is not None and versions.targets[package_of(path)] in lifetime
+
+
+def fate_of(path: str, versions: Versions) -> Fate | None:
+    """None if the path is right as it is."""
+    if not is_catalogued(path):
+        return None
+    package = package_of(path)
+    target, row, lifetime = versions.targets[package], catalogue.name_change(path), catalogue.lifetime(path)
+    if lifetime and target < lifetime.since:
+        return Fate(None, f"{path} came in {package} {lifetime.since}, after the target {target}")
+    if row is None:
+        return _without_row(path, versions)
+    for successor in reversed(row.successors):
+        owner = package_of(successor.path)
+        if owner not in versions.targets or versions.targets[owner] in successor.lifetime:
+            if target < row.dropped and owner != package:
+                return None
+            return Fate(successor.path, f"{path} is {successor.path}; {package} {row.dropped} dropped the old name")
+    if target < row.dropped:
+        return None
+    state = "raises when it is built" if row.still_imports else "is gone"
+    later = f"It is {row.successors[-1].path} from {row.successors[-1].lifetime.since}." if row.successors else ""
+    return Fate(None, f"{path} {state} since {package} {row.dropped}. {row.advice or later}")
+
+
+def fate_of_dotted(text: str, versions: Versions) -> Fate | None:
+    """As `fate_of`, for a path that may go on into the attributes of an object."""
+    parts = text.split(".")
+    if not is_catalogued(text) or not all(part.isidentifier() for part in parts):
+        return None
+    for length in range(len(parts), 1, -1):
+        head, rest = ".".join(parts[:length]), parts[length:]
+        if catalogue.name_change(head) or catalogue.lifetime(head):
+            row = catalogue.name_change(head)
+            if row and row.is_module and rest:
+                head, rest = f"{head}.{rest[0]}", rest[1:]
+            fate = fate_of(head, versions)
+            return Fate(".".join([fate.new, *rest]), fate.message) if fate and fate.new else fate
+    return None
+
+
+def _without_row(path: str, versions: Versions) -> Fate | None:
+    package, (owner, _, name) = package_of(path), path.rpartition(".")
+    lifetime, row = catalogue.lifetime(path), catalogue.name_change(owner) if owner else None
+    if row and row.is_module and versions.targets[package] >= row.dropped:
+        module = fate_of(owner, versions)
+        if module and module.new and exists(new := f"{module.new}.{name}", versions):
+            return Fate(new, f"{path} is {new}; {package} {row.dropped} dropped the old module")
+        where = f"Most of it is in {module.new}, but not {name}" if module and module.new else row.advice
+        return Fate(None, f"{owner} is gone since {package} {row.dropped}. {where}")
+    if lifetime and lifetime.until and versions.targets[package] >= lifetime.until:
+        advice = "It was no public name; import it from where it is defined, or copy it from the old release."
+        return Fate(None, f"{path} is gone since {package} {lifetime.until}. {advice}")
+    return None

@@ -1,0 +1,177 @@
+"""How to write a reference to a library's object at a place in a module, without capturing another name."""
+
+from __future__ import annotations
+
+import ast
+import unicodedata
+from collections.abc import Callable
+from pathlib import PurePath
+
+from rl_migrate.codemods.analysis.module import root_of
+from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.analysis.scopes import Binding
+from rl_migrate.codemods.editing.edits import Edit, EditError, Fix, Import
+from rl_migrate.codemods.editing.imports import ImportNode, as_written
+from rl_migrate.codemods.rules.base import Context
+from rl_migrate.compat import catalogue
+
+
+def respell(context: Context, node: ast.Name | ast.Attribute, old: str, new: str) -> Fix:
+    """Make an expression that refers to `old` refer to `new`."""
+    module, (owner, _, name) = context.module, new.rpartition(".")
+    if isinstance(node, ast.Attribute) and old.rpartition(".")[0] == owner:
+        end = module.span(node)[1]
+        return Fix((replacing(context, node, name, start=end - len(node.attr.encode())),))
+    root = root_of(node)
+    imports = [each for each in context.names.bindings(module, root) if each] if isinstance(root, ast.Name) else []
+    anchor = module.parent(imports[0].node) if len(imports) == 1 else None
+    anchor = anchor if isinstance(anchor, ImportNode) else None
+    is_dotted = isinstance(root, ast.Name) and isinstance(anchor, ast.Import) and old.startswith(f"{root.id}.")
+    text, needs = spell(context, new, node, anchor, dotted=is_dotted)
+    releases = (root,) if isinstance(root, ast.Name) and text.partition(".")[0] != root.id else ()
+    return Fix((replacing(context, node, text),), needs.needs, releases=releases)
+
+
+def spell(context: Context, path: str, at: ast.AST, anchor: ast.stmt | None, dotted: bool = False) -> tuple[str, Fix]:
+    """The text for a path, and the import that it needs. `dotted` prefers `a.b.c` to `from a.b import c`."""
+    owner, _, name = path.rpartition(".")
+    if owner == "builtins":
+        if not is_shadowed(context, name, at):
+            return name, Fix()
+        dotted = True
+    if local := _imported_as(context, path, at):
+        return local, Fix()
+    top = path.partition(".")[0]
+    can_dot = is_free(context, top, lambda each: each == top)
+    if not (dotted and can_dot) and is_free(context, name, lambda each: same_thing(each, path)):
+        return name, Fix(needs=((Import(owner, name), anchor),))
+    if can_dot:
+        is_loaded = any(_is_in_force(context, each, at) and _loads(each, owner) for each in context.module.imports)
+        return path, Fix(needs=() if is_loaded else ((Import(owner), anchor),))
+    alias = f"{top}_{name}"
+    while not is_free(context, alias, lambda each: each == path):
+        alias += "_"
+    return alias, Fix(needs=((Import(owner, name, alias), anchor),))
+
+
+def rebind(context: Context, rule: str, binding: Binding, new: str, keep_name: bool = False) -> Fix:
+    """Make a `from` import bring `new`. Its uses follow, unless something out of reach relies on the old name."""
+    alias, module = binding.node, context.module
+    assert isinstance(alias, ast.alias)
+    owner, _, name = new.rpartition(".")
+    uses = context.names.uses(module, binding)
+    if name == binding.name:
+        return Fix(replaces=((alias, Import(owner, name, alias.asname and name if alias.name == name else None)),))
+    if (
+        keep_name
+        or alias.asname
+        or module.looks_up_names
+        or (binding.scope is module.index.top and PurePath(module.file).stem == "__init__")
+        or not is_free(context, name, lambda each: same_thing(each, new))
+        or context.exports.must_stay(module, binding)
+        or any(context.names.bindings(module, use) != (binding,) or not _is_placed(context, use) for use in uses)
+        or any(context.ignores.at_node(rule, module, use) for use in uses)
+    ):
+        return Fix(replaces=((alias, Import(owner, name, binding.name)),))
+    return Fix(tuple(replacing(context, use, name) for use in uses), replaces=((alias, Import(owner, name)),))
+
+
+def replacing(context: Context, node: ast.expr, text: str, start: int | None = None) -> Edit:
+    begin, end = context.module.span(node)
+    if _is_placed(context, node):
+        return Edit(begin if start is None else start, end, text)
+
+    def refuse(_: str) -> str:
+        raise EditError("this Python misplaces it, or a comment stands inside it")
+
+    return Edit(begin, end, refuse)
+
+
+def is_fallback(context: Context, binding: Binding, works: Callable[[str], bool]) -> bool:
+    """The import is one branch of several that give a name its meaning, and another of them works."""
+    if context.module.parent(context.module.parent(binding.node)) is binding.scope.node:
+        return False
+    others = (each for each in binding.scope.bindings[binding.name] if each is not binding)
+    return any((path := imported_path(context, each)) and works(path) for each in others)
+
+
+def imported_path(context: Context, binding: Binding) -> str | None:
+    """The path that an import statement spells out, if it leads out of the project."""
+    statement = context.module.parent(binding.node)
+    if not isinstance(statement, ImportNode) or not isinstance(binding.node, ast.alias):
+        return None
+    written = as_written(statement, binding.node)
+    if written.module.startswith(".") or not isinstance(
+        context.names.module_named(context.module, written.module), External
+    ):
+        return None
+    return written.module if written.name in (None, "*") else f"{written.module}.{written.name}"
+
+
+def same_thing(one: str, other: str) -> bool:
+    if one == other or {one.partition(".")[0], other.partition(".")[0]} - set(catalogue.PACKAGES):
+        return one == other
+    return (catalogue.canonical(one) or one) == (catalogue.canonical(other) or other)
+
+
+def is_shadowed(context: Context, name: str, at: ast.AST) -> bool:
+    module = context.module
+    return any(
+        name in scope.bindings
+        or any(context.names.star_provides(module, star, name) for star in scope.bindings.get("*", ()))
+        for scope in module.index.scope_at[at].visible(name)
+    )
+
+
+def is_free(context: Context, name: str, is_same: Callable[[str], bool]) -> bool:
+    """Nothing in the module uses the name for anything but the same object."""
+    module, names = context.module, context.names
+    bindings = [each for scope in module.index.scope_of.values() for each in scope.bindings.get(name, ())]
+    origins = {origin for each in bindings for origin in names.origins_of(module, each, name)}
+    origins.update(origin for read in module.index.reads.get(name, ()) for origin in names.origins(module, read))
+    if not all(isinstance(origin, External) and is_same(origin.path) for origin in origins):
+        return False
+    if bindings:
+        return True
+    # A star import further down could take the name over.
+    stars = [
+        star for star in module.index.top.bindings.get("*", ()) if names.star_provides(module, star, name) is not False
+    ]
+    theirs = {origin for star in stars for origin in names.origins_of(module, star, name)}
+    return (
+        all(isinstance(origin, External) and is_same(origin.path) for origin in theirs)
+        and name not in module.unseen_uses
+        and not context.exports.would_leak(module, name)
+    )
+
+
+def _imported_as(context: Context, path: str, at: ast.AST) -> str | None:
+    for binding in context.module.imports:
+        is_from = binding.name != "*" and isinstance(context.module.parent(binding.node), ast.ImportFrom)
+        if is_from and imported_path(context, binding) == path and _is_in_force(context, binding, at):
+            scopes = context.module.index.scope_at[at].visible(binding.name)
+            if [each for scope in scopes for each in scope.bindings.get(binding.name, ())] == [binding]:
+                return binding.name
+    return None
+
+
+def _is_in_force(context: Context, binding: Binding, at: ast.AST) -> bool:
+    """The import has certainly run when the node does."""
+    module, statement = context.module, context.module.parent(binding.node)
+    if module.span(statement) > module.span(at) or binding.scope.kind == "class":
+        return False
+    around = {module.statement(each) for each in (at, *module.ancestors(at))}
+    return not around.isdisjoint(module.block(statement))
+
+
+def _loads(binding: Binding, module: str) -> bool:
+    alias = binding.node
+    if not isinstance(alias, ast.alias) or alias.asname or not f"{alias.name}.".startswith(f"{module}."):
+        return False
+    return alias.name.partition(".")[0] not in catalogue.PACKAGES or catalogue.name_change(alias.name) is None
+
+
+def _is_placed(context: Context, node: ast.expr) -> bool:
+    """Before Python 3.12, nodes inside some f-strings carry wrong positions."""
+    written = "".join(context.module.text(node).replace("\\", "").split())
+    return unicodedata.normalize("NFKC", written) == "".join(ast.unparse(node).split())

@@ -1,0 +1,113 @@
+"""Uses of TorchRL and tensordict that mean something else today, although their names are right."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Collection, Iterator
+
+from rl_migrate.codemods.analysis.kinds import Class, Instance
+from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.files.hydra import HydraConfig
+from rl_migrate.codemods.rules.argument_fates import PASS_FROM
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.invocations import invocations
+from rl_migrate.codemods.rules.path_fates import is_catalogued
+from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue import Caution
+
+_EXAMPLE = """\
+from torchrl.data import Bounded
+
+
+class Angle(Bounded):
+    def degrees(self): ...
+"""
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    project = context.names.project
+    for node, row in dict.fromkeys([*_calls(context), *_subclasses(context), *_members(context)]):
+        member = row.unless_member
+        if not member or not any(member in module.attributes for module in project.modules_with(member)):
+            yield from _reported(node, row, context.versions)
+
+
+def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
+    for target in config.targets:
+        for row in _on_call(target.path.text, None, {key.text for key, _ in target.keywords}):
+            yield from _reported(target.path.start, row, versions)
+
+
+def _reported(at: ast.AST | int, row: Caution, versions: Versions) -> Iterator[Proposal]:
+    crosses = versions.crosses(row.package, row.changed)
+    if crosses != "no":
+        message = f"Changed in {row.package} {row.changed}: {row.message}"
+        yield Proposal(at, "manual", message if crosses == "yes" else f"{message} {PASS_FROM}")
+
+
+def _rows(path: str, use: str, member: str | None) -> list[Caution]:
+    return (
+        [row for row in catalogue.cautions(path) if (row.use, row.member) == (use, member)]
+        if is_catalogued(path)
+        else []
+    )
+
+
+def _on_call(path: str, method: str | None, keywords: Collection[str | None]) -> list[Caution]:
+    return [
+        row for row in _rows(path, "call", method) if not row.with_keywords or set(row.with_keywords) & set(keywords)
+    ]
+
+
+def _calls(context: Context) -> Iterator[tuple[ast.AST, Caution]]:
+    for call in context.shared(invocations):
+        keywords = {each.arg for each in call.node.keywords}
+        for callee in call.callees:
+            rows = _on_call(callee.path, callee.method, keywords)
+            yield from ((call.node, row) for row in rows if callee.taken is None or row.with_keywords)
+
+
+def _subclasses(context: Context) -> Iterator[tuple[ast.AST, Caution]]:
+    for node in context.module.all(ast.ClassDef):
+        for base in node.bases:
+            paths = sorted(each.path for each in context.values.of(context.module, base) if isinstance(each, External))
+            yield from ((base, row) for path in paths for row in _rows(path, "subclass", None))
+
+
+def _members(context: Context) -> Iterator[tuple[ast.AST, Caution]]:
+    module, values = context.module, context.values
+    for name in sorted(catalogue.cautioned_members() & module.attributes.keys()):
+        for node in module.attributes[name]:
+            use = "read" if isinstance(node.ctx, ast.Load) else "assignment"
+            owners = [each.of for each in values.of(module, node.value) if isinstance(each, Instance)]
+            for path in sorted(
+                {
+                    path
+                    for owner in owners
+                    if not _defines(context, owner, name)
+                    for path in values.classes.library_bases(owner)
+                }
+            ):
+                yield from ((node, row) for row in _rows(path, use, name))
+
+
+def _defines(context: Context, owner: Class | External, name: str) -> bool:
+    """The project's own class has taken the name over."""
+    bases = context.values.classes.lineage(owner) if isinstance(owner, Class) else []
+    return any(isinstance(base, Class) and name in base.module.index.scope_of[base.node].bindings for base in bases)
+
+
+RULE = Rule(
+    name="torchrl-behaviour",
+    summary="Report uses that a rename alone would leave meaning something else.",
+    description="""\
+For example: a subclass of `Bounded` gives plain `Bounded` objects, `MemoryMappedTensor` has other constructors than
+`MemmapTensor` had, an env may not assign `self.device`, and `spec.space.minimum` is `spec.space.low`. Each finding says
+what to write. Once you have dealt with one that still matches, silence it with an ignore comment or raise the pin.""",
+    gate="the change may lie between the source and the target release",
+    example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.5",)),
+    check=check,
+    check_yaml=check_yaml,
+    needs_any=catalogue.PACKAGES,
+)

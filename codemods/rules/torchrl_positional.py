@@ -1,0 +1,114 @@
+"""Positional arguments whose place in a signature of TorchRL or tensordict has changed."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+from collections.abc import Iterator
+from functools import partial
+
+from rl_migrate.codemods.analysis.kinds import Constant, Container, Instance
+from rl_migrate.codemods.analysis.module import last_name
+from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.files.hydra import HydraConfig
+from rl_migrate.codemods.rules.argument_fates import Verdict, agreed, positional_verdict
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.invocations import Callee, Invocation, invocations
+from rl_migrate.codemods.rules.keyword_sites import has_effects
+from rl_migrate.codemods.rules.path_fates import is_catalogued
+from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.compat import catalogue
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    for call in context.shared(invocations):
+        verdict = agreed(call.callees, call.certain, partial(_verdict, context, call))
+        if verdict is None:
+            continue
+        arguments = call.node.args[verdict.start :]
+        deleted = [each for each, name in zip(arguments, verdict.keywords, strict=False) if name is None]
+        if verdict.kind == "manual":
+            yield Proposal(call.node, "manual", verdict.message)
+        elif len(arguments) != len(verdict.keywords) or any(map(has_effects, deleted)):
+            yield Proposal(call.node, "manual", f"{verdict.message.rstrip('.')}; pass the arguments by keyword")
+        else:
+            edit = reshape(context.module, call.node, partial(_write_keywords, verdict))
+            yield Proposal(arguments[0], verdict.kind, verdict.message, Fix((edit,)))
+
+
+def _verdict(context: Context, call: Invocation, callee: Callee) -> Verdict | None:
+    if callee.skip is None:
+        return None
+    arguments = list(itertools.takewhile(lambda each: not isinstance(each, ast.Starred), call.node.args[callee.skip :]))
+    values = [repr(each.value) if isinstance(each, ast.Constant) else None for each in arguments]
+    keywords = {each.arg for each in call.node.keywords if each.arg}
+    verdict = positional_verdict(
+        callee, values, keywords, context.versions, lambda position, name: _may_be(context, arguments[position], name)
+    )
+    return verdict and Verdict(verdict.kind, verdict.message, verdict.keywords, verdict.start + callee.skip)
+
+
+def _may_be(context: Context, argument: ast.expr, parameter: str) -> bool:
+    """A shape and a device changed places in every spec, and what the argument holds often tells them apart."""
+    if parameter not in ("device", "shape"):
+        return True
+    values = context.values.of(context.module, argument)
+    if parameter == "device":
+        is_size = isinstance(argument, ast.Attribute) and last_name(argument) in ("shape", "batch_size")
+        return not is_size and not any(
+            isinstance(each, Container) or each == Instance(External("torch.Size")) for each in values
+        )
+    return not any(
+        each == Instance(External("torch.device")) or (isinstance(each, Constant) and isinstance(each.value, str))
+        for each in values
+    )
+
+
+def _write_keywords(verdict: Verdict, listing: Listing) -> None:
+    for position, keyword in reversed(list(enumerate(verdict.keywords, verdict.start))):
+        item = listing.items[position]
+        if keyword is None:
+            listing.remove(position)
+        else:
+            item.text, item.keyword, item.bare = f"{keyword}={item.value}", keyword, False
+
+
+def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
+    for target in config.targets:
+        if is_catalogued(target.path.text):
+            keywords = {key.text for key, _ in target.keywords}
+            if verdict := positional_verdict(Callee(target.path.text), [None] * target.positional, keywords, versions):
+                yield Proposal(
+                    target.path.start, "manual", f"{verdict.message.rstrip('.')}; write keys in place of _args_"
+                )
+
+
+RULE = Rule(
+    name="torchrl-positional",
+    summary="Write keywords for positional arguments whose place has changed.",
+    description="""\
+Reads the call by the signature of the source release, and names every argument from the first one that the target
+release would take for something else. Arguments are never reordered.
+
+The fix is `unsafe` while the source is a range in which the call has more than one reading; `--from` or a pin settles
+it. Arguments behind a `*` cannot be counted, and are not checked.""",
+    gate="the signature differs between the source and the target release",
+    example=Example(
+        before="""\
+from torchrl.envs import DoubleToFloat
+
+transform = DoubleToFloat(["observation"], ["action"])
+""",
+        after="""\
+from torchrl.envs import DoubleToFloat
+
+transform = DoubleToFloat(["observation"], in_keys_inv=["action"])
+""",
+        source=("torchrl==0.1.1",),
+    ),
+    check=check,
+    check_yaml=check_yaml,
+    needs_any=catalogue.PACKAGES,
+)

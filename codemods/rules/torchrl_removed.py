@@ -1,0 +1,42 @@
+"""Names of TorchRL and tensordict that have no successor."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from rl_migrate.codemods.files.hydra import HydraConfig
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.path_fates import fate_of_dotted
+from rl_migrate.codemods.rules.path_sites import path_sites
+from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.compat import catalogue
+
+_EXAMPLE = """\
+from torchrl.modules import EGreedyWrapper
+
+explorer = EGreedyWrapper(policy, eps_init=1.0)
+"""
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    return (site for site in context.shared(path_sites) if site.kind == "manual")
+
+
+def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
+    for path in config.references:
+        if (fate := fate_of_dotted(path.text, versions)) and not fate.new:
+            yield Proposal(path.start, "manual", fate.message)
+
+
+RULE = Rule(
+    name="torchrl-removed",
+    summary="Report the names that the target release lacks, with what to write instead.",
+    description="""\
+Covers removed names, those that still import but raise when they are built (reported at each call too), those that
+came after an older target, and an old name in a place that cannot be edited, such as the target of an assignment.""",
+    gate="the target release lacks the name",
+    example=Example(before=_EXAMPLE, after=_EXAMPLE),
+    check=check,
+    check_yaml=check_yaml,
+    needs_any=catalogue.PACKAGES,
+)

@@ -1,0 +1,154 @@
+"""Where a module uses the names of `typing`, and whether as a type or as an object in its own right."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+from typing import Literal
+
+from rl_migrate.codemods.analysis.module import Module, root_of, string_of
+from rl_migrate.codemods.analysis.names import Defined, External, Names
+from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.typing_names import TRACKED
+
+Role = Literal["lazy", "evaluated", "called", "object"]
+"""A type that Python does not evaluate, or one that it does; something called; anything else."""
+
+_TAKES_TYPES = {"cast": slice(0, 1), "TypeVar": slice(1, None), "NewType": slice(1, 2), "assert_type": slice(1, 2)}
+_READS_ANNOTATIONS = (
+    "__annotations__",
+    "get_type_hints",
+    "get_annotations",
+    "get_origin",
+    "__origin__",
+    "annotation",
+    "fields",
+)
+_READS_ARGUMENTS = ("get_args", "__args__")
+
+
+@dataclass(frozen=True)
+class TypeUse:
+    node: ast.Name | ast.Attribute
+    name: str
+    role: Role
+    subscript: ast.Subscript | None
+
+
+def type_uses(context: Context) -> list[TypeUse]:
+    """The uses that may be modernized have any role but `object`."""
+    uses = _uses(context.names, context.module)
+    if not uses:
+        return []
+    compared, reads_arguments = context.names.shared(_reflection)
+
+    def is_inspected(use: TypeUse) -> bool:
+        if use.name in ("Optional", "Union"):
+            return ("Union", False) in compared
+        if use.subscript and reads_arguments and _has_converted_argument(use.subscript):
+            return True
+        return (use.name, use.subscript is not None) in compared
+
+    return [TypeUse(use.node, use.name, "object", use.subscript) if is_inspected(use) else use for use in uses]
+
+
+def _uses(names: Names, module: Module) -> list[TypeUse]:
+    uses = []
+    for node in (node for name in TRACKED for node in module.mentions(name)):
+        origins = names.origins(module, node)
+        paths = {
+            each.path.replace("typing_extensions.", "typing.") if isinstance(each, External) else "" for each in origins
+        }
+        owner, _, name = paths.pop().partition(".")
+        if owner == "typing" and name in TRACKED and not paths and isinstance(node, ast.Name | ast.Attribute):
+            parent = module.parent(node)
+            subscript = parent if isinstance(parent, ast.Subscript) and parent.value is node else None
+            uses.append(TypeUse(node, name, role_of(names, module, node), subscript))
+    return uses
+
+
+def comes_through_project(context: Context, node: ast.expr) -> bool:
+    """The name is imported from one of the project's modules, whose import may have effects of its own."""
+    root = root_of(node)
+    bindings = context.names.bindings(context.module, root) if isinstance(root, ast.Name) else ()
+    statements = [context.module.parent(each.node) for each in bindings if each and each.name != "*"]
+    sources = [context.names.source_of(context.module, each) for each in statements if isinstance(each, ast.ImportFrom)]
+    return any(not isinstance(each, External) for each in sources) or (
+        isinstance(node, ast.Attribute) and context.names.path(context.module, node.value) is None
+    )
+
+
+def role_of(names: Names, module: Module, node: ast.AST, aliases: tuple[ast.AST, ...] = ()) -> Role:
+    whole, is_lazy, in_lookup = node, module.file.suffix == ".pyi", False
+    while whole not in module.quoted.roots:
+        parent = module.parent(whole)
+        if isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.BitOr):
+            if string_of(parent.left) or string_of(parent.right):
+                return "object"  # only typing's own aliases take `| "Name"`
+        elif isinstance(parent, ast.Subscript):
+            in_lookup = in_lookup or (parent.slice is whole and not _is_generic(names, module, parent.value))
+        elif not isinstance(parent, ast.Tuple | ast.List | ast.FunctionType):
+            break
+        whole = parent
+    else:
+        return "lazy"
+    if whole in (getattr(parent, "annotation", None), getattr(parent, "returns", None)):
+        is_local = isinstance(parent, ast.AnnAssign) and module.index.scope_at[parent].kind == "function"
+        return "lazy" if is_local or module.postpones_annotations else "evaluated"
+    if in_lookup:
+        return "object"
+    if isinstance(parent, ast.Call) and parent.func is whole:
+        return "called"
+    is_type = _is_type_position(names, module, whole, parent, aliases)
+    return ("lazy" if is_lazy else "evaluated") if is_type else "object"
+
+
+def _is_type_position(
+    names: Names, module: Module, whole: ast.AST, parent: ast.AST, aliases: tuple[ast.AST, ...]
+) -> bool:
+    if isinstance(parent, ast.ClassDef):
+        return whole in parent.bases
+    if isinstance(parent, ast.keyword):
+        call = module.parent(parent)
+        return parent.arg == "bound" and isinstance(call, ast.Call) and module.imported_name(call.func) == "TypeVar"
+    if isinstance(parent, ast.Call):
+        owner, _, name = (names.path(module, parent.func) or "").partition(".")
+        if owner == "builtins":
+            return name in ("isinstance", "issubclass") and whole in parent.args[1:]
+        return owner.startswith("typing") and whole in parent.args[_TAKES_TYPES.get(name, slice(0))]
+    if not isinstance(parent, ast.Assign | ast.AnnAssign):
+        return type(parent).__name__ in ("TypeAlias", "TypeVar")
+    targets = parent.targets if isinstance(parent, ast.Assign) else [parent.target]
+    if not isinstance(whole, ast.Subscript | ast.BinOp) or len(targets) > 1 or not isinstance(targets[0], ast.Name):
+        return False
+    # An alias is a type as long as all its uses are.
+    binding = module.index.binding_of[targets[0]]
+    uses = [] if parent in aliases else names.uses(module, binding)
+    if binding.scope.kind == "class":
+        return binding.name not in module.attributes
+    return all(role_of(names, module, use, (*aliases, parent)) in ("lazy", "evaluated") for use in uses)
+
+
+def _is_generic(names: Names, module: Module, node: ast.expr) -> bool:
+    return all(
+        (isinstance(origin, External) and origin.path.startswith(("typing", "collections", "builtins")))
+        or (isinstance(origin, Defined) and isinstance(origin.binding.node, ast.ClassDef))
+        for origin in names.origins(module, node)
+    )
+
+
+def _has_converted_argument(node: ast.Subscript) -> bool:
+    """typing turns None into NoneType and a string into a ForwardRef; the builtins keep them."""
+    arguments = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+    return any(isinstance(each, ast.Constant) and each.value is not ... for each in arguments)
+
+
+def _reflection(names: Names) -> tuple[set[tuple[str, bool]], bool]:
+    """What the project compares annotations with, and whether it reads their arguments."""
+    compared, reads_arguments = set(), False
+    for module in {module for word in _READS_ANNOTATIONS for module in names.project.modules_with(word)}:
+        if any(module.mentions(word) for word in _READS_ANNOTATIONS):
+            found = {(use.name, use.subscript is not None) for use in _uses(names, module) if use.role == "object"}
+            compared |= found - {("Union", False)} if module.mentions("UnionType") else found
+            reads_arguments = reads_arguments or any(module.mentions(word) for word in _READS_ARGUMENTS)
+    return compared, reads_arguments

@@ -1,0 +1,120 @@
+"""`Optional` and `Union` become `|`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.module import Module, root_of
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.type_uses import TypeUse, comes_through_project, type_uses
+from rl_migrate.codemods.rules.union_operands import Takes, takes_bar
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    if context.versions.has_python(10):
+        for use in context.shared(type_uses):
+            is_union = use.name in ("Optional", "Union") and use.role in ("lazy", "evaluated")
+            if is_union and use.subscript and not comes_through_project(context, use.node):
+                yield from _rewrite(context, use, use.subscript)
+
+
+def _rewrite(context: Context, use: TypeUse, node: ast.Subscript) -> Iterator[Proposal]:
+    module, parent = context.module, context.module.parent(node)
+    operands = _operands(node)
+    members = [member for operand in operands for member in _members(module, operand)]
+    if not operands or (isinstance(parent, ast.Subscript) and parent.value is node) or all(map(_is_none, members)):
+        return
+    if (use.name == "Optional" and len(operands) > 1) or sum(map(_is_none, members)) > 1:
+        return
+    if isinstance(node.slice, ast.Tuple) and module.span(node.slice)[0] < module.span(operands[0])[0]:
+        return  # `Union[(a, b)]` is one item to libcst
+    edits, doubtful = [], []
+    for operand in operands:
+        inner = module.quoted.types.get(operand) if use.role == "lazy" else None
+        if inner is not None and "\n" not in module.text(operand):
+            (start, end), (inner_start, inner_end) = module.span(operand), module.span(inner)
+            edits += [Edit(start, inner_start, ""), Edit(inner_end, end, "")]
+            if module.document.code[start:inner_start].strip(b"'\" "):
+                return
+        else:
+            inner = None
+        answer = Takes.YES if _is_none(operand) else takes_bar(context.names, module, inner or operand)
+        if answer is Takes.NO:
+            return
+        if answer is Takes.PERHAPS and use.role == "evaluated":
+            doubtful.append(operand.value if isinstance(operand, ast.Subscript) else operand)
+    adds_none = use.name == "Optional" and not any(map(_is_none, members))
+    edits.append(reshape(module, node, lambda listing: _joined(listing, adds_none)))
+    root = root_of(use.node)
+    fix = Fix(tuple(edits), releases=(root,) if isinstance(root, ast.Name) else ())
+    message = f"typing.{use.name} is written with | since Python 3.10"
+    if doubtful:
+        yield Proposal(use.node, "unsafe", f"{message}, if {ast.unparse(doubtful[0])} is a class", fix)
+    else:
+        yield Proposal(use.node, "fix", message, fix)
+
+
+def _operands(node: ast.Subscript) -> list[ast.expr]:
+    return node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+
+
+def _members(module: Module, node: ast.AST) -> list[ast.AST]:
+    """The types that an operand adds to the union, with a None for an inner `Optional`."""
+    node = module.quoted.types.get(node, node)
+    if isinstance(node, ast.BinOp):
+        return [*_members(module, node.left), *_members(module, node.right)]
+    name = module.imported_name(node.value) if isinstance(node, ast.Subscript) else None
+    if isinstance(node, ast.Subscript) and name in ("Optional", "Union"):
+        inner = [member for operand in _operands(node) for member in _members(module, operand)]
+        return [*inner, ast.Constant(None)] if name == "Optional" and not any(map(_is_none, inner)) else inner
+    return [node]
+
+
+def _is_none(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and node.value is None
+
+
+def _joined(listing: Listing, adds_none: bool) -> str:
+    last = listing.items[-1]
+    last.text += " | None" if adds_none else ""
+    gaps = [item.before_comma + item.after for item in listing.items]
+    if not any("\n" in gap for gap in (listing.lead, *gaps)):
+        return " | ".join(item.text for item in listing.items)
+    if len(gaps) == 1 and not listing.has_comments and "\n" not in last.text:
+        return last.text
+    breaks = [gap if "\n" in gap else " " for gap in gaps[:-1]]
+    rest = "".join(f"{gap}| {item.text}" for gap, item in zip(breaks, listing.items[1:], strict=True))
+    return f"({listing.lead}{listing.items[0].text}{rest}{gaps[-1]})"
+
+
+RULE = Rule(
+    name="typing-union",
+    summary="Write `X | None` and `X | Y` for `Optional` and `Union`.",
+    description="""\
+`Optional` takes any callable and a quoted name, but `|` raises `TypeError` unless its operands are real types. So the
+rule leaves `Optional[multiprocessing.Queue]`, `Optional[torch.tensor]` and an evaluated `Optional["Node"]` alone.
+Where Python evaluates the union and an operand comes from a package that the rule does not know, the fix is `unsafe`.
+
+In a project that reads annotations and compares them with `Union`, nothing is rewritten.""",
+    gate="target Python 3.10 or later",
+    example=Example(
+        before="""\
+import multiprocessing
+from typing import Optional, Union
+
+
+def work(seed: Optional[int], queue: Optional[multiprocessing.Queue]) -> Union[int, float]: ...
+""",
+        after="""\
+import multiprocessing
+from typing import Optional
+
+
+def work(seed: int | None, queue: Optional[multiprocessing.Queue]) -> int | float: ...
+""",
+    ),
+    check=check,
+)

@@ -1,0 +1,203 @@
+"""Choosing each package's source and target release, and saying why."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.errors import UsageError
+from rl_migrate.codemods.report import VersionChoice
+from rl_migrate.codemods.versions.evidence import bounds_from_code, uses_package
+from rl_migrate.codemods.versions.pins import Pins
+from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.compat import catalogue
+
+_PYTHONS = tuple(Version(f"3.{minor}") for minor in range(7, 15))
+_WITHOUT_RULES = ("gym", "gymnasium", "numpy", "torch")
+
+
+@dataclass(frozen=True)
+class Stated:
+    """Requirements that the user gave, and where."""
+
+    requirements: Sequence[str]
+    where: str
+
+
+@dataclass(frozen=True)
+class _Source:
+    releases: tuple[Version, ...]
+    reason: str
+    rests_on_code: bool = False
+
+
+def choose_versions(
+    sources: Sequence[Stated], targets: Sequence[Stated], pins: Pins, names: Names
+) -> tuple[Versions, list[VersionChoice], list[str]]:
+    """Earlier statements win over later ones. Gives the versions, how to announce them, and notes."""
+    stated_sources, stated_targets = _parsed(sources), _parsed(targets)
+    chosen_targets = _targets(stated_targets)
+    chosen_sources = _sources(stated_sources, pins, names)
+    used = [package for package in catalogue.PACKAGES if uses_package(names, package) or package in stated_sources]
+    choices, notes = [], []
+    for package in catalogue.PACKAGES:
+        source, (target, why) = chosen_sources[package], chosen_targets[package]
+        oldest, newest = source.releases[0], source.releases[-1]
+        if package in stated_sources and package in stated_targets and oldest > target:
+            raise UsageError(f"the target {package}=={target} is older than the source {oldest}; no rule goes back")
+        if package in used:
+            span = str(oldest) if oldest == newest else f"{oldest} to {newest}"
+            repeat = f"{package}>={oldest},<={newest}" if source.rests_on_code else None
+            choices.append(VersionChoice(package, span, source.reason, str(target), why, repeat))
+    needed = max(catalogue.python_needed(package, target) for package, (target, _) in chosen_targets.items())
+    python, why = _python(stated_targets, pins, needed)
+    choices.append(VersionChoice("python", None, None, str(python), why))
+    if pins.python and _lowest_python(pins.python.specifier) < python:
+        notes.append(f"{pins.python.file.name} allows Python {pins.python.specifier}; the target is {python} or later.")
+    if uncovered := [package for package in _WITHOUT_RULES if uses_package(names, package)]:
+        notes.append(f"This release has no rules for {', '.join(uncovered)}: their uses were not checked.")
+    versions = Versions(
+        {package: source.releases for package, source in chosen_sources.items()},
+        {package: target for package, (target, _) in chosen_targets.items()},
+        python,
+    )
+    return versions, choices, notes
+
+
+def _parsed(layers: Sequence[Stated]) -> dict[str, tuple[SpecifierSet, str]]:
+    known = (*catalogue.PACKAGES, *_WITHOUT_RULES, "python")
+    found: dict[str, tuple[SpecifierSet, str]] = {}
+    for layer in reversed(layers):
+        for text in layer.requirements:
+            try:
+                requirement = Requirement(text)
+            except InvalidRequirement:
+                requirement = None
+            if requirement is None or not requirement.specifier:
+                raise UsageError(f"{layer.where}: {text!r} is not a package with a version, such as torchrl==0.5")
+            package = canonicalize_name(requirement.name)
+            if package not in known:
+                hint = "".join(f" (did you mean {each}?)" for each in difflib.get_close_matches(package, known, 1))
+                raise UsageError(
+                    f"{layer.where}: unknown package {requirement.name!r}{hint}; known: {', '.join(known)}"
+                )
+            found[package] = requirement.specifier, layer.where
+    return found
+
+
+def _matching(releases: Sequence[Version], specifier: SpecifierSet, series: bool) -> tuple[Version, ...]:
+    """The catalogue's releases that stand for a specifier. With `series`, `==0.9` means any 0.9.x."""
+    exact = _exact(specifier)
+    if exact is None:
+        return tuple(specifier.filter(releases, prereleases=True))
+    if series and len(exact.release) < 3:
+        return tuple(each for each in releases if each.release[: len(exact.release)] == exact.release)
+    same = [each for each in releases if each == exact] or [each for each in releases if each.release == exact.release]
+    earlier = [each for each in releases if each.release[:2] == exact.release[:2] and each <= exact]
+    return tuple(same or earlier[-1:] or [each for each in releases if each.release[:2] == exact.release[:2]][:1])
+
+
+def _exact(specifier: SpecifierSet) -> Version | None:
+    for clause in specifier:
+        if clause.operator in ("==", "==="):
+            try:
+                return Version(Version(clause.version).public)
+            except InvalidVersion:
+                return None
+    return None
+
+
+def _stated_releases(package: str, specifier: SpecifierSet, where: str) -> tuple[Version, ...]:
+    releases = _PYTHONS if package == "python" else catalogue.releases(package)
+    found = _matching(releases, specifier, series=True)
+    if not found:
+        raise UsageError(f"{where}: no known release is {package}{specifier}; known: {releases[0]} to {releases[-1]}")
+    return found
+
+
+def _targets(stated: dict[str, tuple[SpecifierSet, str]]) -> dict[str, tuple[Version, str]]:
+    chosen = {
+        each: (_stated_releases(each, *stated[each])[0], stated[each][1])
+        for each in catalogue.PACKAGES
+        if each in stated
+    }
+    for package, other in (catalogue.PACKAGES, catalogue.PACKAGES[::-1]):
+        if package not in stated:
+            companions = catalogue.companions(other, chosen[other][0]) if other in stated else ()
+            if other in stated:
+                chosen[package] = (
+                    (companions or catalogue.releases(package))[0],
+                    f"goes with {other} {chosen[other][0]}",
+                )
+            else:
+                chosen[package] = catalogue.releases(package)[-1], "the newest known"
+    return chosen
+
+
+def _sources(stated: dict[str, tuple[SpecifierSet, str]], pins: Pins, names: Names) -> dict[str, _Source]:
+    chosen = {}
+    for package in catalogue.PACKAGES:
+        if package in stated:
+            chosen[package] = _Source(_stated_releases(package, *stated[package]), stated[package][1])
+        else:
+            chosen[package] = _pinned(package, pins)
+    for package, other in (catalogue.PACKAGES, catalogue.PACKAGES[::-1]):
+        if other in stated and package not in stated:
+            chosen[package] = _beside(package, chosen[package], other, chosen[other], overrule=True)
+    for package, source in chosen.items():
+        if len(source.releases) > 1 and package not in stated:
+            releases, shown = bounds_from_code(names, package, source.releases)
+            if shown:
+                chosen[package] = _Source(releases, f"{source.reason}; {shown}", releases[-1] < source.releases[-1])
+    for package, other in (catalogue.PACKAGES, catalogue.PACKAGES[::-1]):
+        if package not in stated and (uses_package(names, other) or pins.of(other)):
+            chosen[package] = _beside(package, chosen[package], other, chosen[other], overrule=False)
+    return chosen
+
+
+def _pinned(package: str, pins: Pins) -> _Source:
+    releases, reasons = catalogue.releases(package), []
+    for pin in pins.of(package):
+        allowed = _matching(catalogue.releases(package), pin.specifier, series=False)
+        exact = _exact(pin.specifier)
+        if not allowed and exact and exact.major == 0 and exact > releases[-1]:
+            allowed = releases[-1:]
+        narrowed = tuple(each for each in releases if each in allowed)
+        if narrowed and narrowed != releases:
+            releases = narrowed
+            reasons.append(f"{package}{pin.specifier} in {pin.file.name}")
+    return _Source(releases, ", ".join(reasons) or "no pin")
+
+
+def _beside(package: str, source: _Source, other: str, known: _Source, overrule: bool) -> _Source:
+    """Narrow a range to the releases that went with those of the other package."""
+    if known.releases == catalogue.releases(other):
+        return source
+    companions = {each for release in known.releases for each in catalogue.companions(other, release)}
+    companions = companions or {catalogue.releases(package)[0]}
+    narrowed = tuple(each for each in source.releases if min(companions) <= each <= max(companions))
+    if not narrowed and overrule:
+        return _Source(tuple(sorted(companions)), f"goes with {other}")
+    if not narrowed or narrowed == source.releases:
+        return source
+    return _Source(narrowed, f"{source.reason}; goes with {other}", source.rests_on_code)
+
+
+def _python(stated: dict[str, tuple[SpecifierSet, str]], pins: Pins, needed: Version) -> tuple[Version, str]:
+    if "python" in stated:
+        return _stated_releases("python", *stated["python"])[0], stated["python"][1]
+    if pins.python and (floor := _lowest_python(pins.python.specifier)) >= needed:
+        return floor, f"{pins.python.specifier} in {pins.python.file.name}"
+    return needed, "what the target stack needs"
+
+
+def _lowest_python(specifier: SpecifierSet) -> Version:
+    allowed = (each for each in _PYTHONS if any(specifier.contains(f"{each}.{patch}") for patch in range(30)))
+    return next(allowed, _PYTHONS[0])

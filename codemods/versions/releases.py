@@ -1,0 +1,27 @@
+"""The releases between which a run migrates, as rules ask about them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from packaging.version import Version
+
+
+@dataclass(frozen=True)
+class Versions:
+    sources: Mapping[str, tuple[Version, ...]]
+    """For each package, every release that the code may have been written for, oldest first."""
+    targets: Mapping[str, Version]
+    python: Version
+
+    def crosses(self, package: str, release: Version) -> Literal["yes", "maybe", "no"]:
+        """Whether a change made in that release lies between the source and the target."""
+        sources = self.sources[package]
+        if self.targets[package] < release or sources[0] >= release:
+            return "no"
+        return "yes" if sources[-1] < release else "maybe"
+
+    def has_python(self, minor: int) -> bool:
+        return self.python.release[:2] >= (3, minor)
