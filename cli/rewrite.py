@@ -19,6 +19,8 @@ from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.report import Report
 from rl_migrate.codemods.rules import all_rules
 
+_SHOWN_PER_CAUSE = 5
+
 
 def rewrite(call: Call, stdout: Stream, stderr: Stream) -> int:
     outcome = Outcome(call, _run_on_stdin(call, stdout) if call.reads_stdin else _run_on_paths(call, stderr))
@@ -70,5 +72,12 @@ def _machine_report(outcome: Outcome) -> str:
 
 
 def _show_failures(report: Report, stderr: Stream) -> None:
+    # One file that cannot be written holds back all the others, and must not be lost among them.
+    by_cause: dict[str, list[str]] = {}
     for failure in report.failures:
-        stderr.error(failure)
+        by_cause.setdefault(failure.partition(": ")[2] or failure, []).append(failure)
+    for cause, failures in by_cause.items():
+        for failure in failures[:_SHOWN_PER_CAUSE]:
+            stderr.error(failure)
+        if len(failures) > _SHOWN_PER_CAUSE:
+            stderr.error(f"and {len(failures) - _SHOWN_PER_CAUSE} more: {cause}")

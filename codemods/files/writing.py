@@ -15,7 +15,14 @@ from rl_migrate.codemods.report import Change
 
 
 def write_changes(changes: Sequence[Change]) -> list[tuple[Change, str]]:
-    """Returns the changes that failed, with the cause. If there is one, the other files are as they were, too."""
+    """Returns the changes that were not made, with the cause: none, or all, with those at fault first."""
+    failed = _write_all(changes)
+    at_fault = {change.file for change, _ in failed}
+    held_back = [change for change in changes if failed and change.file not in at_fault]
+    return failed + [(change, "left as it was, so that the project is not half migrated") for change in held_back]
+
+
+def _write_all(changes: Sequence[Change]) -> list[tuple[Change, str]]:
     with ExitStack() as cleanup:
         staged: list[tuple[Change, Path]] = []
         failed: list[tuple[Change, str]] = []

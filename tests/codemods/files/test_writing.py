@@ -11,6 +11,7 @@ from rl_migrate.codemods.report import Change
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs modes, owners and links")
 BEFORE, AFTER = b"old \xe9\r\n", b"new \xe9\r\n"
+HELD_BACK = "left as it was, so that the project is not half migrated"
 
 
 @pytest.fixture
@@ -66,7 +67,11 @@ def test_a_link_stays_a_link(changes, tmp_path):
 
 def test_a_file_edited_meanwhile_stops_every_write(changes, tmp_path):
     changes[1].file.write_bytes(b"edited")
-    assert write_changes(changes) == [(changes[1], "the file changed while rl-migrate was running")]
+    assert write_changes(changes) == [
+        (changes[1], "the file changed while rl-migrate was running"),
+        (changes[0], HELD_BACK),
+        (changes[2], HELD_BACK),
+    ]
     assert contents(tmp_path) == [BEFORE, b"edited", BEFORE]
 
 
@@ -74,20 +79,20 @@ def test_every_obstacle_is_reported_at_once(changes, tmp_path):
     changes[1].file.chmod(0o444)
     changes[2].file.unlink()
     failed = write_changes(changes)
-    assert [change for change, _ in failed] == changes[1:]
+    assert [change for change, cause in failed if cause != HELD_BACK] == changes[1:]
     assert "read-only" in failed[0][1]
     assert contents(tmp_path) == [BEFORE] * 2
 
 
 def test_a_full_disk_changes_nothing(changes, tmp_path, monkeypatch):
     fail_on_calls(monkeypatch, os, "fsync", {3}, OSError(errno.ENOSPC, "No space left on device"))
-    assert write_changes(changes) == [(changes[2], "No space left on device")]
+    assert write_changes(changes)[0] == (changes[2], "No space left on device")
     assert contents(tmp_path) == [BEFORE] * 3
 
 
 def test_a_failed_rename_takes_back_the_earlier_ones(changes, tmp_path, monkeypatch):
     fail_on_calls(monkeypatch, Path, "replace", {3}, PermissionError(errno.EACCES, "In use"))
-    assert write_changes(changes) == [(changes[2], "In use")]
+    assert write_changes(changes)[0] == (changes[2], "In use")
     assert contents(tmp_path) == [BEFORE] * 3
 
 
@@ -96,6 +101,7 @@ def test_a_file_that_cannot_be_put_back_is_named(changes, tmp_path, monkeypatch)
     assert write_changes(changes) == [
         (changes[1], "In use"),
         (changes[0], "it was rewritten and could not be put back: In use"),
+        (changes[2], HELD_BACK),
     ]
     assert contents(tmp_path) == [AFTER, BEFORE, BEFORE]
 
