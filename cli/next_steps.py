@@ -18,6 +18,8 @@ def next_steps(outcome: Outcome) -> Iterator[tuple[str, str | None]]:
     again = _with_same_sources(outcome)
     if report.changes and call.previews:
         yield "Make the fixes:", replace(call, check=False, diff=False).command_line()
+    elif report.failures and "fix" in kinds:
+        yield "Deal with the errors, then run it again:", again.command_line()
     if "unsafe" in kinds and not call.options.unsafe_fixes:
         unsafe = replace(again, options=replace(again.options, unsafe_fixes=True))
         yield "Make the unsafe fixes too, which rest on a guess (add --diff to see them first):", unsafe.command_line()

@@ -103,6 +103,7 @@ def test_a_read_only_file_stops_the_rewrite(run, file):
     status, out, err = run(".")
     assert (status, file.read_bytes()) == (2, OLD)
     assert b"Fixed " not in out
+    assert b"run it again" in out
     assert re.search(rb"b\.py.*read-only", err)
     assert b"and 2 more: left as it was" in err
 
