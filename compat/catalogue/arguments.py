@@ -28,7 +28,8 @@ def signatures(path: str, method: str | None = None) -> tuple[Signature, ...]:
     own = thing_at(path)
     if own is None or package_of(own) != package_of(path):
         return ()
-    if method and not _positions_changed(descent(own)[-1], method):
+    last = descent(own)[-1]
+    if last in curated("keywords")["without_signatures"] or (method and not _positions_changed(last, method)):
         return ()
     return facts.eras(own, method)
 

@@ -70,8 +70,9 @@ def thing_at(path: str) -> str | None:
 @cache
 def descent(thing: str) -> tuple[str, ...]:
     """The thing and what replaced it in turn. The last may be a path in a third library."""
-    successor = _successors().get(thing)
-    return (thing, *descent(successor)) if successor else (thing,)
+    # Without a row, a thing is replaced by whatever took over its path, such as a function that moved to tensordict.
+    successor = _successors().get(thing) or thing_at(thing) or thing
+    return (thing,) if successor == thing else (thing, *descent(successor))
 
 
 def relatives(thing: str) -> tuple[str, ...]:

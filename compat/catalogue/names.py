@@ -101,8 +101,9 @@ def _preferred_path(thing: str, old: Spelling) -> str:
     if named and thing_at(named) == thing:
         return named
     if old_name != _name(thing) and not old_name.startswith("_"):
-        spellings = facts.namesakes(package, old_name).values()
-        offers = [each.path for each in spellings if each.thing == thing and each.is_exported and each.is_current]
+        spellings = [each for each in facts.namesakes(package, old_name).values() if each.thing == thing]
+        is_gone = descent(thing)[-1] != thing
+        offers = [each.path for each in spellings if each.is_exported and (each.is_current or is_gone)]
         return min(offers, key=lambda path: path.count("."), default=thing)
     return thing
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.storage import curated
 from tools.catalogue.history import History
 from tools.catalogue.proposals import proposals
 from tools.catalogue.snapshot import Snapshot
@@ -33,7 +34,8 @@ def read_history(package: str, wheels: Path, companion: History | None = None) -
 
 def update(wheels: Path) -> None:
     tensordict = read_history("tensordict", wheels)
-    for name, lines in tables([tensordict, read_history("torchrl", wheels, tensordict)]).items():
+    histories = [tensordict, read_history("torchrl", wheels, tensordict)]
+    for name, lines in tables(histories, curated("names")["successors"]).items():
         (DATA / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="\n")
 
 

@@ -24,22 +24,21 @@ def _is_wanted(between: dict[str, Lifetime], package: str, dropped: Version) -> 
     return package in between and dropped in between[package]
 
 
+def _is_private(path: str) -> bool:
+    """`torchrl._utils` is documented, so only its names with an underscore count."""
+    return "._" in path.replace("torchrl._utils.", "torchrl.")
+
+
 def _name_proposals(between: dict[str, Lifetime]) -> Iterator[str]:
     things = {name: facts.thing(name) for name in sorted({each.thing for each in facts.all_spellings()})}
-    spans = {name: known.spans for name, known in things.items() if known}
-    for thing, (*_, last_span) in spans.items():
-        package, dropped, name = package_of(thing), last_span.until, thing.rpartition(".")[2]
-        if (
-            dropped is None
-            or not _is_wanted(between, package, dropped)
-            or name.startswith("_")
-            or "._" in thing.replace("torchrl._utils", "")
-        ):
+    ends = {name: known.spans[-1].until for name, known in things.items() if known and not _is_private(name)}
+    alive = {name.rpartition(".")[2]: name for name, end in ends.items() if end is None}
+    for thing, dropped in ends.items():
+        if dropped is None or not _is_wanted(between, package_of(thing), dropped):
             continue
         if len(lineage.descent(thing)) > 1 or names.curated_advice(thing):
             continue
-        alive = {each.rpartition(".")[2]: each for each in spans if spans[each][-1].until is None}
-        guess = get_close_matches(name, alive, n=1, cutoff=0.75)
+        guess = get_close_matches(thing.rpartition(".")[2], alive, n=1, cutoff=0.75)
         heading = f"# {thing} is gone in {dropped}."
         if guess:
             yield f'{heading} names.toml, [successors], if this is the same thing:\n"{thing}" = "{alive[guess[0]]}"\n'
@@ -50,13 +49,7 @@ def _name_proposals(between: dict[str, Lifetime]) -> Iterator[str]:
 def _keyword_proposals(between: dict[str, Lifetime]) -> Iterator[str]:
     owners: dict[tuple[str | None, str, str | None], list[str]] = defaultdict(list)
     for last, method in facts.all_callables():
-        known = catalogue.lifetime(last)
-        if (
-            known is None
-            or known.until is not None
-            or catalogue.name_change(last)
-            or "._" in last.replace("torchrl._utils", "")
-        ):
+        if catalogue.canonical(last) != last or catalogue.name_change(last) or _is_private(last):
             continue
         covered = arguments.matching_rows(last, method)
         for package, name, dropped in arguments.vanished_parameters(last, method):

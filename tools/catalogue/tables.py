@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby, pairwise
 
 from tools.catalogue.callables import Class, Function, Parameters
@@ -12,18 +12,30 @@ from tools.catalogue.history import History
 Timeline = dict[str, Parameters]
 
 
-def tables(histories: list[History]) -> dict[str, list[str]]:
-    """The lines of each file, by file name."""
-    timelines = {history.package: _timelines(history) for history in histories}
-    methods = _changed_methods({key: line for each in timelines.values() for key, line in each.items()})
+def tables(histories: list[History], successors: dict[str, str]) -> dict[str, list[str]]:
+    """The lines of each file, by file name. `successors` maps a path to the one that took over from it."""
+    timelines = {key: timeline for history in histories for key, timeline in _timelines(history).items()}
+    changed = {key for key, timeline in timelines.items() if _breaks_callers(timeline.values())}
+    changed_methods = {method for _, method in changed}
+    things = {_thing_at(histories, old): _thing_at(histories, new) for old, new in successors.items()}
+    renamed = {*things, *things.values()}
+    for (thing, method), timeline in timelines.items():
+        if thing in things and (later := timelines.get((things[thing], method))):
+            handover = [next(reversed(timeline.values())), next(reversed(later.values()))]
+            if _breaks_callers(handover):
+                changed_methods.add(method)
+    # A method that never changed matters only where the name of its class did.
+    kept = {
+        (thing, method): timeline
+        for (thing, method), timeline in timelines.items()
+        if not method or (thing, method) in changed or (thing in renamed and method in changed_methods)
+    }
     files = {}
     for history in histories:
         files[f"{history.package}-modules.tsv"] = sorted(_module_lines(history))
         files[f"{history.package}-names.tsv"] = sorted(_name_lines(history))
         files[f"{history.package}-things.tsv"] = sorted(_thing_lines(history))
-        files[f"{history.package}-signatures.tsv"] = sorted(
-            _signature_lines(history, timelines[history.package], methods)
-        )
+        files[f"{history.package}-signatures.tsv"] = sorted(_signature_lines(history, kept))
     return files
 
 
@@ -92,28 +104,29 @@ def _timelines(history: History) -> dict[tuple[str, str], Timeline]:
     return dict(timelines)
 
 
-def _breaks_callers(old: Parameters, new: Parameters) -> bool:
-    return new.positional[: len(old.positional)] != old.positional or not set(old.names) <= set(new.names)
+def _thing_at(histories: list[History], path: str) -> str:
+    for history in histories:
+        for snapshot in reversed(history.snapshots):
+            if path in snapshot.objects:
+                return history.thing(snapshot, snapshot.objects[path]) or path
+    return path
 
 
-def _changed_methods(timelines: dict[tuple[str, str], Timeline]) -> set[str]:
-    return {
-        method
-        for (_, method), timeline in timelines.items()
-        if any(_breaks_callers(old, new) for old, new in pairwise(timeline.values()))
-    }
+def _breaks_callers(forms: Iterable[Parameters]) -> bool:
+    return any(
+        new.positional[: len(old.positional)] != old.positional or not set(old.names) <= set(new.names)
+        for old, new in pairwise(forms)
+    )
 
 
-def _signature_lines(history: History, timelines: dict[tuple[str, str], Timeline], methods: set[str]) -> Iterator[str]:
+def _signature_lines(history: History, timelines: dict[tuple[str, str], Timeline]) -> Iterator[str]:
     for (thing, method), timeline in timelines.items():
-        if method and method not in methods:
+        if thing not in history.definitions:
             continue
         key = f"{_short(history, thing)}:{method}"
         for base in _bases(history, thing):
-            inherited = timelines.get((base, method), {})
-            if timeline == {
-                version: inherited[version] for version in history.definitions[thing] if version in inherited
-            }:
+            inherited = timelines.get((base, method), {}) if base in history.definitions else {}
+            if timeline == {each: inherited[each] for each in history.definitions[thing] if each in inherited}:
                 yield f"{key}\t={_short(history, base)}"
                 break
         else:
