@@ -31,7 +31,15 @@ def signatures(path: str, method: str | None = None) -> tuple[Signature, ...]:
     last = descent(own)[-1]
     if last in curated("keywords")["without_signatures"] or (method and not _positions_changed(last, method)):
         return ()
-    return facts.eras(own, method)
+    eras = facts.eras(own, method)
+    if (
+        package_of(last) == package_of(own)
+        and eras
+        and all(era.var_positional and era.var_keyword and not era.names for era in eras)
+    ):
+        # A deprecated alias that hands everything on.
+        return facts.within(facts.eras(last, method), tuple(era.lifetime for era in eras)) or eras
+    return eras
 
 
 def keyword_changes(path: str, method: str | None = None) -> tuple[KeywordChange, ...]:
@@ -63,8 +71,9 @@ def vanished_parameters(last: str, method: str | None) -> Iterator[tuple[str, st
     """The package, name and dropping release of each parameter that a lineage's last signature lacks."""
     timelines = parameter_names(last, method)
     final = timelines.get(package_of(last))
-    for package, timeline in timelines.items() if final else ():
-        assert final is not None
+    if final is None:
+        return
+    for package, timeline in timelines.items():
         # What moved to the other package is compared with how it arrived there.
         kept = final[max(final)] if timeline is final else frozenset().union(*final.values())
         last_had = {name: release for release, names in timeline.items() for name in sorted(names - kept)}
@@ -108,11 +117,18 @@ def _keyword_changes(last: str, method: str | None) -> tuple[KeywordChange, ...]
         if name in rows and "dropped" not in rows[name]
     ]
     for name, row in rows.items():
-        # A subclass may have a working parameter of the same name.
-        if "dropped" in row and (name in today) == row.get("in_signature", False):
+        if "dropped" in row and _reaches(row, name, last, today):
             package = package_of(row["on"][0])
             changes.append(_change(package, name, version(row["dropped"]), row, timelines.get(package, {})))
     return tuple(sorted(changes, key=lambda each: (PACKAGES.index(each.package), each.dropped, each.old)))
+
+
+def _reaches(row: Row, name: str, last: str, today: tuple[str, ...]) -> bool:
+    """Whether a row that states its own release is about this class: a subclass may take other parameters."""
+    if (name in today) != row.get("in_signature", False):
+        return False
+    new = row.get("renamed", {}).get(name)
+    return new is None or new in today or last in map(canonical, row["on"])
 
 
 def _change(package: str, old: str, dropped: Version, row: Row, timeline: Timeline) -> KeywordChange:

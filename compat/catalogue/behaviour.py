@@ -14,11 +14,12 @@ from rl_migrate.compat.catalogue.storage import curated, version
 
 @cache
 def default_changes(path: str) -> tuple[DefaultChange, ...]:
-    """The defaults by which a renamed thing differs from its predecessor."""
-    return tuple(
-        DefaultChange(package_of(row["on"][0]), row["keyword"], row["old_value"], version(row["changed"]), row["today"])
-        for row in _rows_for("default", path)
-    )
+    """The defaults by which a renamed thing differs from its predecessor. The first row for a keyword counts."""
+    found: dict[str, DefaultChange] = {}
+    for row in _rows_for("default", path):
+        package, keyword, changed = package_of(row["on"][0]), row["keyword"], version(row["changed"])
+        found.setdefault(keyword, DefaultChange(package, keyword, row["old_value"], changed, row["today"]))
+    return tuple(found.values())
 
 
 @cache
@@ -33,6 +34,7 @@ def cautions(path: str) -> tuple[Caution, ...]:
             tuple(row.get("with_keywords", ())),
             row.get("unless_member"),
             version(row["since"]) if "since" in row else None,
+            tuple(row.get("harmless_members", ())),
         )
         for row in _rows_for("caution", path)
         for member, new in _members(row).items()

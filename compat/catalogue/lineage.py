@@ -23,11 +23,11 @@ def first_seen(path: str) -> Version | None:
     """The first release of the path's package that had the thing under any spelling. It errs on the early side."""
     package, own = package_of(path), thing_at(path)
     if own is None:
-        known = lifetime(path)
-        if known is None:
+        module = lifetime(path)
+        if module is None:
             return None
         predecessors = [first_seen(old) for old, new in curated("names")["modules"].items() if new == path]
-        return _allowing_for_git(path, min([known.since, *filter(None, predecessors)]))
+        return _allowing_for_git(path, min([module.since, *filter(None, predecessors)]))
     things = relatives(own)
     if any(package_of(each) != package for each in things):
         return releases(package)[0]

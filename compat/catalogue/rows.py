@@ -117,3 +117,5 @@ class Caution:
     """Code that uses this member of the built object has already made its choice."""
     since: Version | None = None
     """Code that was written before this release is not affected."""
+    harmless_members: tuple[str, ...] = ()
+    """A read is not affected when one of these is taken from its value at once, as in `eps.item()`."""

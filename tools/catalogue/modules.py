@@ -44,6 +44,8 @@ class Module:
     star_imports: list[str] = field(default_factory=list)
     listed: list[str] | None = None
     """`__all__`."""
+    stands_for: str | None = None
+    """The module to which `__getattr__` passes every name."""
     submodule_aliases: dict[str, str] = field(default_factory=dict)
     """Submodules that exist only as entries of `sys.modules`, with the submodule that each stands for."""
 
@@ -56,6 +58,7 @@ def read_module(name: str, source: bytes, *, is_package: bool) -> Module:
     reader.read(tree.body)
     for lazy_name in reader.lazy_names():
         reader.module.bindings.setdefault(lazy_name, Lazy())
+    reader.module.stands_for = reader.delegate()
     return reader.module
 
 
@@ -86,6 +89,14 @@ class _Reader:
                     case ast.Compare(comparators=elements):
                         yield from _identifiers(elements)
         yield from self.module.listed or ()
+
+    def delegate(self) -> str | None:
+        match self._functions.get("__getattr__"):
+            case [ast.FunctionDef(body=[ast.Return(value=ast.Call(func=ast.Name(id="getattr"), args=[owner, _]))])]:
+                binding = self.module.bindings.get(dotted(owner) or "")
+                if isinstance(binding, Import):
+                    return ".".join(filter(None, [binding.module, binding.name]))
+        return None
 
     def _read_statement(self, statement: ast.stmt) -> None:
         bindings = self.module.bindings

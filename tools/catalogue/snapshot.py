@@ -9,6 +9,9 @@ from functools import cached_property
 from tools.catalogue.callables import Class, Function, Parameters
 from tools.catalogue.modules import Alias, Binding, Import, Lazy, Module, Value
 
+_GENERATED_CONSTRUCTORS = (".TensorClass", ".TypedTensorDict")
+"""Their subclasses get a constructor at run time, which the source does not show."""
+
 
 @dataclass(frozen=True)
 class Definition:
@@ -72,6 +75,8 @@ class Snapshot:
         classes = list(self._classes(self._ancestry(definition)))
         if method:
             return _inherited(classes, method)
+        if any(each.path.endswith(_GENERATED_CONSTRUCTORS) for each in self._ancestry(definition)):
+            return None
         return _inherited(classes, "__init__") or _inherited(classes, "__new__")
 
     def _ancestry(self, definition: Definition) -> list[Definition]:
@@ -94,6 +99,9 @@ class Snapshot:
                 bindings = (each for other in self._visible.values() for each in other.bindings.values())
                 imports = (each for each in bindings if isinstance(each, Import) and each.module == module_name)
                 namespace.update({each.name: Value() for each in imports if each.name})
+            if module.stands_for in self._visible:
+                for name in self._namespace(module.stands_for):
+                    namespace.setdefault(name, Import(module.stands_for, name))
             for source in filter(self._visible.__contains__, module.star_imports):
                 offered = self._visible[source].listed
                 if offered is None:
