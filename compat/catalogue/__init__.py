@@ -3,7 +3,7 @@
 from rl_migrate.compat.catalogue.arguments import changed_methods, keyword_changes, signatures
 from rl_migrate.compat.catalogue.behaviour import attribute_class, cautioned_members, cautions, default_changes
 from rl_migrate.compat.catalogue.lineage import bases, canonical, first_seen, is_class, lifetime
-from rl_migrate.compat.catalogue.names import name_change, name_changes
+from rl_migrate.compat.catalogue.names import changed_names, name_change, name_changes
 from rl_migrate.compat.catalogue.release_list import PACKAGES, companions, python_needed, releases
 from rl_migrate.compat.catalogue.rows import (
     Caution,
@@ -30,6 +30,7 @@ __all__ = [
     "cautioned_members",
     "cautions",
     "changed_methods",
+    "changed_names",
     "companions",
     "default_changes",
     "first_seen",

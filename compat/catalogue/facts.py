@@ -64,6 +64,13 @@ def all_spellings() -> Iterator[Spelling]:
             yield from namesakes(package, name).values()
 
 
+def names_with_a_gone_path() -> Iterator[str]:
+    for package in PACKAGES:
+        for name, lines in table(f"{package}-names").items():
+            if any(not group.partition(" ")[0].endswith("-") for line in lines for group in line.split("\t")[1:]):
+                yield name
+
+
 def module_spans(path: str) -> tuple[Lifetime, ...]:
     line = _line("modules", path)
     return _spans(line) if line else ()

@@ -36,6 +36,16 @@ def name_changes() -> tuple[NameChange, ...]:
     return tuple(filter(None, map(name_change, sorted(paths))))
 
 
+@cache
+def changed_names() -> frozenset[str]:
+    """A cheap prefilter: it holds the last segment of every path that has a `NameChange`."""
+    modules = [each for each in facts.all_modules() if not _is_module_today(each)]
+    raising = [path for row in curated("removed")["removed"] if "raises_since" in row for path in row["paths"]]
+    return frozenset(
+        [*facts.names_with_a_gone_path(), *map(_name, [*modules, *raising, *curated("names")["unlisted"]])]
+    )
+
+
 def curated_advice(thing: str) -> str | None:
     row = _advice_rows().get(descent(thing)[-1])
     return row["advice"] if row else None

@@ -38,6 +38,10 @@ def test_every_change_has_a_successor_today_or_advice():
     assert [change.old for change in catalogue.name_changes() if not (lives_on(change) or change.advice)] == []
 
 
+def test_the_prefilter_misses_no_change():
+    assert {change.old.rpartition(".")[2] for change in catalogue.name_changes()} <= catalogue.changed_names()
+
+
 def test_no_successor_of_today_is_gone_itself():
     for change in filter(lives_on, catalogue.name_changes()):
         further = catalogue.name_change(change.successors[-1].path)
