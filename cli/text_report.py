@@ -19,10 +19,12 @@ _LONGEST_REPEATED_MESSAGE = 100
 
 def print_text_report(outcome: Outcome, stream: Stream) -> None:
     report = outcome.report
-    would_fix = [finding for finding in report.findings if finding.fixed and outcome.call.check]
+    would_fix = [finding for finding in report.findings if finding.fixed and not finding.differs and outcome.call.check]
+    differing = [finding for finding in report.findings if finding.fixed and finding.differs]
     sections = [
         _section("Versions", [_version(choice) for choice in report.versions]),
         _section("Would fix", [] if outcome.call.diff else list(_findings(would_fix))),
+        _section("Fixes that change something", list(_findings(differing))),
         _section("Left to do", list(_findings(report.remaining))),
         _section("Notes", [("  ", line) for note in report.notes for line in note.split("\n")]),
         list(_summary(outcome)),

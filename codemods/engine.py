@@ -11,6 +11,7 @@ from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.files.discovery import Discovered, discover, find_root
+from rl_migrate.codemods.files.roots import resolve_given
 from rl_migrate.codemods.files.writing import write_changes
 from rl_migrate.codemods.options import Options
 from rl_migrate.codemods.report import Finding, Report
@@ -33,20 +34,29 @@ class _Part:
     found: Discovered
 
 
+@dataclass
+class _Tally:
+    """Progress in files. Parsing one and examining it count half each, as parsing may come long before."""
+
+    total: int
+    progress: Progress | None = None
+    parsed: int = 0
+    examined: int = 0
+
+    def add(self, parsed: int = 0, examined: int = 0) -> None:
+        self.parsed += parsed
+        self.examined += examined
+        if self.progress:
+            self.progress((min(max(self.parsed, self.examined), self.total) + self.examined) // 2, self.total)
+
+
 def run(paths: Sequence[Path], options: Options, *, write: bool, progress: Progress | None = None) -> Report:
     parts = []
     for root, own in _by_project(paths).items():
         settings = read_settings(root)
         parts.append(_Part(root, own, settings, discover(own, root, [*settings.options.exclude, *options.exclude])))
-    total, done = sum(len(part.found.targets) for part in parts), 0
-
-    def advance() -> None:
-        nonlocal done
-        done += 1
-        if progress:
-            progress(done, total)
-
-    report = _merged([_planned(part, options, {}, advance) for part in parts])
+    tally = _Tally(sum(len(part.found.targets) for part in parts), progress)
+    report = _merged([_planned(part, options, {}, tally) for part in parts])
     return _written(report) if write else report
 
 
@@ -57,20 +67,20 @@ def run_on_bytes(data: bytes, options: Options, *, filename: Path | None = None)
     root = find_root(folder)
     context = {file, *discover([file], root, ()).context} if file.is_file() else {file}
     part = _Part(root, [folder], read_settings(root), Discovered((file,), tuple(sorted(context)), ()))
-    return _planned(part, options, {file: data}, lambda: None)
+    return _planned(part, options, {file: data}, _Tally(1))
 
 
 def _by_project(paths: Sequence[Path]) -> dict[Path, list[Path]]:
-    """A path inside another that was given adds nothing, and would have its files rewritten twice."""
-    roots = {path: find_root(path) for path in paths}
+    """A path inside another goes with that one, or its files would be rewritten twice."""
+    resolved = {resolve_given(path): path for path in paths}
     by_root: dict[Path, list[Path]] = {}
-    for path in paths:
-        outermost = min((each for each in paths if path.resolve().is_relative_to(each.resolve())), key=Path.resolve)
-        by_root.setdefault(roots[outermost], []).append(path)
+    for full, path in resolved.items():
+        outermost = next(each for each in (*reversed(full.parents), full) if each in resolved)
+        by_root.setdefault(find_root(outermost), []).append(path)
     return by_root
 
 
-def _planned(part: _Part, options: Options, given: Mapping[Path, bytes], advance: Callable[[], None]) -> Report:
+def _planned(part: _Part, options: Options, given: Mapping[Path, bytes], tally: _Tally) -> Report:
     saved, where = part.settings.options, f"{_label(part.settings.file)}: " if part.settings.file else ""
     rule_names = _rule_names(options, saved, where)
     jobs = saved.jobs if options.jobs is None else options.jobs
@@ -78,7 +88,7 @@ def _planned(part: _Part, options: Options, given: Mapping[Path, bytes], advance
         raise UsageError(f"--jobs must be 1 or more, not {jobs}")
     pins = read_pins(part.root, part.paths)
     with collector_paused():
-        names = Names(Project(part.root, part.found.context, given))
+        names = Names(Project(part.root, part.found.context, given, lambda: tally.add(parsed=1)))
         versions, choices, notes = choose_versions(
             [Stated(options.source, "--from"), Stated(saved.source, f"{where}from")],
             [Stated(options.target, "--to"), Stated(saved.target, f"{where}to")],
@@ -90,7 +100,7 @@ def _planned(part: _Part, options: Options, given: Mapping[Path, bytes], advance
         results = []
         for outcome in outcomes(task, names, [(file, _label(file)) for file in part.found.targets], jobs):
             results.append(outcome)
-            advance()
+            tally.add(examined=1)
     findings = [finding for outcome in results for finding in outcome.findings]
     findings += [Finding(_label(path), 1, 1, UNREADABLE.name, "manual", cause) for path, cause in part.found.problems]
     notes += [f"{_label(file)} was not read for pins: {cause}" for file, cause in pins.problems]
@@ -125,14 +135,9 @@ def _merged(reports: Sequence[Report]) -> Report:
 
 
 def _written(report: Report) -> Report:
-    failed = {change.path: cause for change, cause in write_changes(report.changes)}
-    return replace(
-        report,
-        written=True,
-        findings=tuple(replace(each, fixed=False) if each.path in failed else each for each in report.findings),
-        changes=tuple(change for change in report.changes if change.path not in failed),
-        failures=(*report.failures, *(f"{path}: {cause}" for path, cause in failed.items())),
-    )
+    """All the changes are written, or none."""
+    failed = tuple(f"{change.path}: {cause}" for change, cause in write_changes(report.changes))
+    return replace(report, written=not failed, failures=report.failures + failed)
 
 
 def _in_order(findings: Sequence[Finding]) -> tuple[Finding, ...]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -45,6 +45,7 @@ class Examiner:
     def __init__(self, names: Names, versions: Versions, rule_names: frozenset[str], unsafe_fixes: bool) -> None:
         self._names = names
         self._exports = Exports(names)
+        self._values = Values(names)
         self._versions = versions
         self._reports_unreadable = UNREADABLE.name in rule_names
         self._rules = [rule for rule in all_rules() if rule.name in rule_names]
@@ -62,9 +63,7 @@ class Examiner:
             position = Position(error.line, error.column, error.cell)
             message = f"not migrated: {error.cause}"
             is_reported = self._reports_unreadable and not skips_unparsed(data)
-            return Outcome(
-                [_finding(label, position, UNREADABLE.name, "manual", message, False)] if is_reported else []
-            )
+            return Outcome([_finding(label, position, UNREADABLE.name, "manual", message)] if is_reported else [])
         except Exception as error:
             return Outcome(failures=[f"{label}: not migrated: {_described(error)}"])
         return outcome
@@ -77,8 +76,7 @@ class Examiner:
         ignores = Ignores(module.document, module.comments(DIRECTIVE))
         if ignores.skips_file:
             return
-        # A fresh analysis for each file, so that its answers cannot depend on which files came before.
-        context = Context(module, self._names, self._exports, Values(self._names), self._versions, ignores)
+        context = Context(module, self._names, self._exports, self._values, self._versions, ignores)
         found = []
         for rule in self._rules:
             if rule.check and (not rule.needs_any or any(map(project.files_with, rule.needs_any))):
@@ -134,9 +132,8 @@ class Examiner:
             kind, message = each.proposal.kind, each.proposal.message
             if id(each) in refused:
                 kind, message = "manual", f"{message.rstrip('.')}. Make this edit by hand: {refused[id(each)]}"
-            outcome.findings.append(
-                _finding(label, document.locate(each.offset), each.rule, kind, message, id(each) in fixed)
-            )
+            finding = _finding(label, document.locate(each.offset), each.rule, kind, message)
+            outcome.findings.append(replace(finding, fixed=id(each) in fixed, differs=each.proposal.differs))
         if after != document.data:
             outcome.change = Change(label, file, document.data, after, document.encoding)
 
@@ -166,6 +163,6 @@ def _described(error: Exception) -> str:
     return "the code is nested too deeply" if isinstance(error, RecursionError) else f"{type(error).__name__}: {error}"
 
 
-def _finding(label: str, at: Position, rule: str, kind: Kind, message: str, fixed: bool) -> Finding:
+def _finding(label: str, at: Position, rule: str, kind: Kind, message: str) -> Finding:
     cell, cell_line = at.cell or (None, None)
-    return Finding(label, at.line, at.column, rule, kind, message, fixed, cell, cell_line)
+    return Finding(label, at.line, at.column, rule, kind, message, cell=cell, cell_line=cell_line)

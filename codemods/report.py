@@ -25,6 +25,8 @@ class Finding:
     cell: int | None = None
     """In a notebook: the cell, from 1, counting cells of every type."""
     cell_line: int | None = None
+    differs: bool = False
+    """A fix that cannot keep the behaviour exactly. The message says what differs."""
 
 
 @dataclass(frozen=True)

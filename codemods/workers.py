@@ -71,6 +71,8 @@ def _start(task: Task, names: Names | None) -> None:
     global _examiner
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports an interrupt, once
     gc.disable()
+    if names:
+        names.project.on_load = None
     _examiner = task.examiner(names)
 
 

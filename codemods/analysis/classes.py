@@ -26,6 +26,7 @@ def decorators(node: FunctionNode | ast.ClassDef) -> set[str | None]:
 class Classes:
     def __init__(self, values: Values) -> None:
         self._values = values
+        self._stores: dict[str, list[tuple[Module, ast.Attribute]]] = {}
 
     def around(self, module: Module, node: ast.AST) -> Class | None:
         return next((Class(module, each) for each in module.ancestors(node) if isinstance(each, ast.ClassDef)), None)
@@ -53,15 +54,17 @@ class Classes:
 
     def subclasses(self, cls: Class) -> list[Class]:
         """The class and all below it in the project."""
-        found = [cls]
-        for base in found:
-            for module in self._values.project.modules_with(base.node.name):
-                for mention in module.mentions(base.node.name):
-                    node = module.parent(mention)
-                    node = module.parent(node) if isinstance(node, ast.Subscript) else node
-                    if isinstance(node, ast.ClassDef) and Class(module, node) not in found:
-                        found += [Class(module, node)] if base in self._values.partial_answer(module, mention) else []
-        return found
+        found = self._values.solver.ask(("subclasses", cls), lambda: self._subclasses(cls), capped=False)
+        return [each for each in found if isinstance(each, Class)]
+
+    def _subclasses(self, cls: Class) -> Iterator[Class]:
+        yield cls
+        for module in self._values.project.modules_with(cls.node.name):
+            for mention in module.mentions(cls.node.name):
+                node = module.parent(mention)
+                node = module.parent(node) if isinstance(node, ast.Subscript) else node
+                if isinstance(node, ast.ClassDef) and cls in self._values.partial_answer(module, mention):
+                    yield from self.subclasses(Class(module, node))
 
     def attribute(self, owner: Class | Instance | Super, name: str) -> Iterable[Value]:
         cls = owner if isinstance(owner, Class) else owner.of
@@ -70,7 +73,8 @@ class Classes:
         return self._values.solver.ask((owner, name), lambda: self._attribute(owner, cls, name))
 
     def _attribute(self, owner: Class | Instance | Super, cls: Class, name: str) -> Iterator[Value]:
-        stores = list(self._stores(cls, name)) if isinstance(owner, Instance) else []
+        candidates = self._stores_of(name) if isinstance(owner, Instance) else []
+        stores = self._reaching(cls, candidates)
         for module, target in stores:
             yield from self._values.assigned(module, target)
         inherited: list[Value] = []
@@ -79,8 +83,7 @@ class Classes:
                 if bindings := base.module.index.scope_of[base.node].bindings.get(name):
                     for binding in bindings:
                         for value in self._values.of_binding(base.module, binding):
-                            if not (stores and value is UNKNOWN):
-                                yield from self._bound(value, owner)
+                            yield from self._bound(value, owner)
                     break
             elif isinstance(base, Unknown):
                 inherited.append(UNKNOWN)
@@ -90,7 +93,7 @@ class Classes:
                 inherited.append(library.attribute(base.path, name, Instance(cls)))
         else:
             inherited = inherited or [UNKNOWN]
-        if not stores:
+        if inherited and not stores and (not candidates or self._values.solver.nothing_more_comes()):
             yield from inherited
 
     def _bound(self, value: Value, owner: Class | Instance | Super) -> Iterable[Value]:
@@ -104,19 +107,22 @@ class Classes:
         is_bound = "classmethod" in kinds or ("staticmethod" not in kinds and not isinstance(owner, Class))
         return [Function(value.module, value.node, is_bound)]
 
-    def _stores(self, cls: Class, name: str) -> Iterator[tuple[Module, ast.Attribute]]:
-        """Assignments to the attribute on instances of the class, its bases or its subclasses."""
-        family = None
-        for module in self._values.project.modules_with(name):
-            for node in module.attributes.get(name, ()):
-                if isinstance(node.ctx, ast.Store):
-                    family = family or {*self.lineage(cls), *self.subclasses(cls)}
-                    receivers = self._values.partial_answer(module, node.value)
-                    if any(
-                        isinstance(each, Instance) and isinstance(each.of, Class) and each.of in family
-                        for each in receivers
-                    ):
-                        yield module, node
+    def _stores_of(self, name: str) -> list[tuple[Module, ast.Attribute]]:
+        if name not in self._stores:
+            modules = self._values.project.modules_with(name)
+            nodes = ((module, node) for module in modules for node in module.attributes.get(name, ()))
+            self._stores[name] = [(module, node) for module, node in nodes if isinstance(node.ctx, ast.Store)]
+        return self._stores[name]
+
+    def _reaching(self, cls: Class, stores: list[tuple[Module, ast.Attribute]]) -> list[tuple[Module, ast.Attribute]]:
+        """The assignments that are made on instances of the class, its bases or its subclasses."""
+        relatives = [*self.lineage(cls), *self.subclasses(cls)] if stores else []
+        family = {Instance(each) for each in relatives if isinstance(each, Class)}
+        return [
+            (module, node)
+            for module, node in stores
+            if not family.isdisjoint(self._values.partial_answer(module, node.value))
+        ]
 
 
 def _stable_order(value: Value) -> str:

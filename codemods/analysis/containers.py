@@ -6,9 +6,10 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from rl_migrate.codemods.analysis.kinds import NONE, Container, Value
+from rl_migrate.codemods.analysis import library
+from rl_migrate.codemods.analysis.kinds import NONE, Container, Instance, Value
 from rl_migrate.codemods.analysis.module import last_name
-from rl_migrate.codemods.analysis.names import UNKNOWN
+from rl_migrate.codemods.analysis.names import UNKNOWN, External
 
 if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
@@ -28,6 +29,8 @@ class Containers:
 
     def item(self, value: Value, key: object) -> Iterable[Value]:
         """What stands at a constant index or key; with None, at any."""
+        if isinstance(value, Instance) and isinstance(value.of, External):
+            return [library.item(value.of.path)]
         if not isinstance(value, Container):
             return [] if value == NONE else [UNKNOWN]
         return self._values.solver.ask((value, key), lambda: [*self._initial(value, key), *self._added(value, key)])

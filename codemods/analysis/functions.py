@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.classes import decorators
-from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Value
+from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Use, Value
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.analysis.scopes import FUNCTIONS, FunctionNode
@@ -45,29 +45,40 @@ class Functions:
         else:
             yield from self._arguments(Function(module, node), parameter)
 
-    def uses(self, function: Function) -> Iterator[tuple[Module, ast.Call | None, bool]]:
-        """Each call of the function, and whether it is bound there. No call stands for a use out of sight."""
-        node, owner = function.node, function.module.parent(function.node)
+    def uses(self, function: Function) -> list[Use]:
+        """The calls of a function. A use without a call hands it to code that is out of sight."""
+        module, node, ask = function.module, function.node, self._values.solver.ask
         if isinstance(node, ast.Lambda):
-            yield function.module, None, False
-            return
-        is_constructor = node.name == "__init__" and isinstance(owner, ast.ClassDef)
-        words = [node.name]
-        if is_constructor and isinstance(owner, ast.ClassDef):
-            words = [each.node.name for each in self._values.classes.subclasses(Class(function.module, owner))]
-        for module in dict.fromkeys(each for word in words for each in self._values.project.modules_with(word)):
-            for mention in (each for word in dict.fromkeys([*words, node.name]) for each in module.mentions(word)):
-                call = module.parent(mention)
-                is_called = isinstance(call, ast.Call) and call.func is mention
-                for value in self._values.partial_answer(module, mention):
-                    is_class = isinstance(value, Class) and is_constructor and is_called
-                    for callee in self._values.attribute(value, "__init__") if is_class else [value]:
-                        if isinstance(callee, Function) and callee.node is node:
-                            yield (
-                                module,
-                                call if is_called and isinstance(call, ast.Call) else None,
-                                is_class or callee.bound,
-                            )
+            return [Use(node, module, None, False)]
+        owner, scope = module.parent(node), module.index.scope_at[node]
+        if node.name == "__init__" and isinstance(owner, ast.ClassDef):
+            found = ask(("uses", node), lambda: self._uses(self._constructions(Class(module, owner))), capped=False)
+        elif scope.kind == "function":
+            found = ask(
+                ("uses", node), lambda: self._uses((module, each) for each in module.mentions(node.name)), capped=False
+            )
+        else:  # one question serves all the methods of a name
+            found = ask(("uses", node.name), lambda: self._uses(self._values.project.mentions(node.name)), capped=False)
+        return [each for each in found if isinstance(each, Use) and each.function is node]
+
+    def _uses(self, mentions: Iterable[tuple[Module, ast.expr]]) -> Iterator[Use]:
+        for module, mention in mentions:
+            parent = module.parent(mention)
+            call = parent if isinstance(parent, ast.Call) and parent.func is mention else None
+            for value in self._values.partial_answer(module, mention):
+                builds = isinstance(value, Class) and call is not None
+                for callee in self._values.attribute(value, "__init__") if builds else [value]:
+                    if isinstance(callee, Function):
+                        yield Use(callee.node, module, call, builds or callee.bound)
+
+    def _constructions(self, base: Class) -> Iterator[tuple[Module, ast.expr]]:
+        """The expressions that could lead to a class's constructor, going by their text."""
+        for cls in self._values.classes.subclasses(base):
+            yield from self._values.project.mentions(cls.node.name)
+            inner = (*cls.module.mentions("__init__"), *cls.module.mentions("cls"))
+            yield from (
+                (cls.module, each) for each in inner if cls.node.lineno <= each.lineno <= (cls.node.end_lineno or 0)
+            )
 
     def _returned(self, function: Function) -> Iterable[Value]:
         if isinstance(function.node, ast.Lambda):
@@ -93,10 +104,12 @@ class Functions:
         arguments, positional = function.node.args, positional_parameters(function.node)
         defaults: dict[ast.arg, ast.expr | None] = dict(zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True))
         defaults.update(zip(reversed(positional), reversed(arguments.defaults), strict=False))
-        uses = list(self.uses(function))
-        takes_default = not uses
-        for module, call, is_bound in uses:
-            given = _argument(call, parameter, positional[is_bound:]) if call else None
+        uses = self.uses(function)
+        is_unused = not uses and self._values.solver.nothing_more_comes()
+        takes_default = is_unused
+        for use in uses:
+            module, call = use.module, use.call
+            given = _argument(call, parameter, positional[use.bound :]) if call else None
             if given is not None:
                 yield from self._values.partial_answer(module, given)
                 continue
@@ -105,7 +118,7 @@ class Functions:
                 yield UNKNOWN
         if takes_default and (default := defaults.get(parameter)):
             yield from self._values.partial_answer(function.module, default)
-        if not uses:
+        if is_unused:
             yield UNKNOWN
 
     def _fixtures(self, function: Function, name: str) -> list[Function]:

@@ -65,5 +65,16 @@ class Constant:
     value: object
 
 
-Value = External | OwnModule | Unknown | Class | Function | Instance | Member | Super | Container | Partial | Constant
+@dataclass(frozen=True)
+class Use:
+    """A place that refers to a function. No expression holds one: it is the answer to "who calls this?"."""
+
+    function: FunctionNode
+    module: Module
+    call: ast.Call | None
+    bound: bool
+
+
+Callable = Class | Function | Member | Partial
+Value = External | OwnModule | Unknown | Callable | Instance | Super | Container | Constant | Use
 NONE = Constant(None)

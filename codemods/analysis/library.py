@@ -20,3 +20,8 @@ def method_result(method: Member) -> Value:
     if method.receiver and method.name in _RETURNS_ITS_KIND and catalogue.is_class(method.owner):
         return method.receiver
     return UNKNOWN
+
+
+def item(owner: str) -> Value:
+    known = catalogue.attribute_class(owner, "__getitem__")
+    return Instance(External(known)) if known else UNKNOWN

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -25,12 +26,20 @@ _INSTALLED = sys.stdlib_module_names | {
 
 
 class Project:
-    def __init__(self, root: Path, files: Sequence[Path], given: Mapping[Path, bytes] | None = None) -> None:
+    def __init__(
+        self,
+        root: Path,
+        files: Sequence[Path],
+        given: Mapping[Path, bytes] | None = None,
+        on_load: Callable[[], None] | None = None,
+    ) -> None:
         """`given` holds contents that stand in for what is on disk."""
         self.root = root
         self.files = tuple(files)
         self._given = given or {}
         self._modules: dict[Path, Module | UnreadableError] = {}
+        self._mentions: dict[str, list[tuple[Module, ast.expr]]] = {}
+        self.on_load = on_load
         self._found: dict[tuple[Path, str], Path | None] = {}
 
     def read(self, file: Path) -> bytes:
@@ -45,6 +54,8 @@ class Project:
                 self._modules[file] = Module(file, open_document(file, self.read(file)))
             except UnreadableError as error:
                 self._modules[file] = error
+            if self.on_load:
+                self.on_load()
         return self._modules[file]
 
     def files_with(self, word: str) -> Sequence[Path]:
@@ -53,6 +64,11 @@ class Project:
     def modules_with(self, word: str) -> Iterator[Module]:
         """The modules whose text holds a word. No other can refer to something of that name."""
         return (module for module in map(self.load, self.files_with(word)) if isinstance(module, Module))
+
+    def mentions(self, name: str) -> list[tuple[Module, ast.expr]]:
+        if name not in self._mentions:
+            self._mentions[name] = [(each, node) for each in self.modules_with(name) for node in each.mentions(name)]
+        return self._mentions[name]
 
     def module_at(self, place: Path) -> Module | None:
         """A place is the path of a module without its suffix, or of a package's folder."""

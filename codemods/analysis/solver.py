@@ -2,56 +2,98 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item", bound=Hashable)
 
-_MAX_DEPTH = 50
-_MAX_ITEMS = 48
+_MAX_STACK = 30
+_MAX_ITEMS = 200
+
+
+@dataclass(eq=False, slots=True)
+class _Question(Generic[Item]):
+    compute: Callable[[], Iterable[Item]]
+    is_capped: bool
+    answer: frozenset[Item] = frozenset()
+    readers: dict[_Question[Item], None] = field(default_factory=dict)
+    is_queued: bool = False
+    is_final: bool = False
+    has_waited: bool = False
 
 
 class Solver(Generic[Item]):
-    """Repeats a question until no answer grows. Past its limits, an answer holds `unknown`."""
+    """Answers only grow, and a question is asked again when one that it read has grown.
+
+    So the answers are the same in whatever order the questions come. A very large one is cut off with `unknown`.
+    """
 
     def __init__(self, unknown: Item) -> None:
         self._unknown = frozenset({unknown})
-        self._final: dict[Hashable, frozenset[Item]] = {}
-        self._draft: dict[Hashable, frozenset[Item]] = {}
-        self._asked: set[Hashable] = set()
-        self._open: set[Hashable] = set()
-        self._circular = self._grew = False
+        self._questions: dict[Hashable, _Question[Item]] = {}
+        self._unsettled: list[_Question[Item]] = []
+        self._stack: list[_Question[Item]] = []
+        self._queue: deque[_Question[Item]] = deque()
+        self._waiting: dict[_Question[Item], None] = {}
 
-    def ask(self, key: Hashable, compute: Callable[[], Iterable[Item]]) -> frozenset[Item]:
-        if key in self._final:
-            return self._final[key]
-        if self._open:
-            return self._step(key, compute)
+    def ask(self, key: Hashable, compute: Callable[[], Iterable[Item]], capped: bool = True) -> frozenset[Item]:
+        question = self._questions.get(key)
+        if question is None:
+            question = self._questions[key] = _Question(compute, capped)
+            self._unsettled.append(question)
+            if not self._stack:
+                self._settle(question)
+            elif len(self._stack) < _MAX_STACK:
+                self._evaluate(question)
+            else:
+                self._enqueue(question)
+        if not question.is_final:
+            question.readers[self._stack[-1]] = None
+        return question.answer
+
+    def nothing_more_comes(self) -> bool:
+        """For conclusions from an absence. If it is too early to say, the question is asked again later."""
+        question = self._stack[-1]
+        if not question.has_waited:
+            self._waiting[question] = None
+        return question.has_waited
+
+    def _settle(self, question: _Question[Item]) -> None:
         try:
-            self._circular = self._grew = True
-            while self._circular and self._grew:
-                self._circular = self._grew = False
-                self._asked.clear()
-                self._step(key, compute)
-            self._final.update(self._draft)
+            self._enqueue(question)
+            while self._queue or self._waiting:
+                if not self._queue:
+                    for each in self._waiting:
+                        each.has_waited = True
+                        self._enqueue(each)
+                    self._waiting.clear()
+                question = self._queue.popleft()
+                question.is_queued = False
+                self._evaluate(question)
+        except BaseException:
+            self._questions = {key: each for key, each in self._questions.items() if each.is_final}
+            raise
         finally:
-            self._draft.clear()
-            self._open.clear()
-        return self._final[key]
+            for each in self._unsettled:
+                each.is_final = True
+                each.readers.clear()
+            for pending in (self._unsettled, self._stack, self._queue, self._waiting):
+                pending.clear()
 
-    def _step(self, key: Hashable, compute: Callable[[], Iterable[Item]]) -> frozenset[Item]:
-        known = self._draft.get(key, frozenset())
-        if key in self._asked:
-            self._circular = self._circular or key in self._open
-            return known
-        if len(self._open) >= _MAX_DEPTH:
-            return self._unknown
-        self._asked.add(key)
-        self._open.add(key)
-        answer = known if len(known) > _MAX_ITEMS else known.union(compute())
-        if len(answer) > _MAX_ITEMS:
-            answer |= self._unknown
-        self._open.discard(key)
-        self._grew = self._grew or answer != known
-        self._draft[key] = answer
-        return answer
+    def _evaluate(self, question: _Question[Item]) -> None:
+        if question.is_capped and len(question.answer) > _MAX_ITEMS:
+            return
+        self._stack.append(question)
+        answer = question.answer.union(question.compute())
+        self._stack.pop()
+        if len(answer) > len(question.answer):
+            question.answer = answer | self._unknown if question.is_capped and len(answer) > _MAX_ITEMS else answer
+            for reader in question.readers:
+                self._enqueue(reader)
+
+    def _enqueue(self, question: _Question[Item]) -> None:
+        if not question.is_queued:
+            question.is_queued = True
+            self._queue.append(question)

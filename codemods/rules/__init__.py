@@ -3,21 +3,13 @@
 from __future__ import annotations
 
 import difflib
+import importlib
+import pkgutil
 from collections.abc import Sequence
+from functools import cache
 
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.ignores import covers
-from rl_migrate.codemods.rules import (
-    torchrl_behaviour,
-    torchrl_default,
-    torchrl_keyword,
-    torchrl_name,
-    torchrl_positional,
-    torchrl_removed,
-    typing_builtins,
-    typing_imports,
-    typing_union,
-)
 from rl_migrate.codemods.rules.base import Example, Rule
 
 __all__ = ["UNREADABLE", "Example", "Rule", "all_rules", "rule_named", "rules_matching"]
@@ -33,21 +25,14 @@ encoding, a broken notebook. The file is left as it is, and the others go on.
     gate="always",
     example=Example(before='print "hello"\n', after='print "hello"\n'),
 )
-_MODULES = (
-    torchrl_behaviour,
-    torchrl_default,
-    torchrl_keyword,
-    torchrl_name,
-    torchrl_positional,
-    torchrl_removed,
-    typing_builtins,
-    typing_imports,
-    typing_union,
-)
 
 
+@cache
 def all_rules() -> tuple[Rule, ...]:
-    return (*(module.RULE for module in _MODULES), UNREADABLE)
+    """Every module below this package that defines `RULE`, by name."""
+    modules = (importlib.import_module(each.name) for each in pkgutil.walk_packages(__path__, f"{__name__}."))
+    rules = {module.RULE for module in modules if hasattr(module, "RULE")}
+    return tuple(sorted({*rules, UNREADABLE}, key=lambda rule: rule.name))
 
 
 def rule_named(name: str) -> Rule:

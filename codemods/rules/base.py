@@ -27,6 +27,8 @@ class Proposal:
     kind: Kind
     message: str
     fix: Fix | None = None
+    differs: bool = False
+    """The fix cannot keep the behaviour exactly, so the report shows its message even when it is applied."""
 
 
 @dataclass

@@ -20,8 +20,7 @@ def respell(context: Context, node: ast.Name | ast.Attribute, old: str, new: str
     """Make an expression that refers to `old` refer to `new`."""
     module, (owner, _, name) = context.module, new.rpartition(".")
     if isinstance(node, ast.Attribute) and old.rpartition(".")[0] == owner:
-        end = module.span(node)[1]
-        return Fix((replacing(context, node, name, start=end - len(node.attr.encode())),))
+        return Fix((rename_attribute(context, node, name),))
     root = root_of(node)
     imports = [each for each in context.names.bindings(module, root) if each] if isinstance(root, ast.Name) else []
     anchor = module.parent(imports[0].node) if len(imports) == 1 else None
@@ -76,15 +75,18 @@ def rebind(context: Context, rule: str, binding: Binding, new: str, keep_name: b
     return Fix(tuple(replacing(context, use, name) for use in uses), replaces=((alias, Import(owner, name)),))
 
 
-def replacing(context: Context, node: ast.expr, text: str, start: int | None = None) -> Edit:
-    begin, end = context.module.span(node)
-    if _is_placed(context, node):
-        return Edit(begin if start is None else start, end, text)
+def rename_attribute(context: Context, node: ast.Attribute, name: str) -> Edit:
+    end = context.module.span(node)[1]
+    start = end - len(node.attr.encode())
+    return Edit(start, end, name if context.module.document.code[start:end] == node.attr.encode() else _refuse)
 
-    def refuse(_: str) -> str:
-        raise EditError("this Python misplaces it, or a comment stands inside it")
 
-    return Edit(begin, end, refuse)
+def replacing(context: Context, node: ast.expr, text: str) -> Edit:
+    return Edit(*context.module.span(node), text if _is_placed(context, node) else _refuse)
+
+
+def _refuse(_: str) -> str:
+    raise EditError("this Python misplaces it, or a comment stands inside it")
 
 
 def is_fallback(context: Context, binding: Binding, works: Callable[[str], bool]) -> bool:

@@ -20,7 +20,7 @@ from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
 
 _PYTHONS = tuple(Version(f"3.{minor}") for minor in range(7, 15))
-_WITHOUT_RULES = ("gym", "gymnasium", "numpy", "torch")
+_PACKAGES = (*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES)
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,9 @@ def choose_versions(
     stated_sources, stated_targets = _parsed(sources), _parsed(targets)
     chosen_targets = _targets(stated_targets)
     chosen_sources = _sources(stated_sources, pins, names)
-    used = [package for package in catalogue.PACKAGES if uses_package(names, package) or package in stated_sources]
+    used = [package for package in _PACKAGES if uses_package(names, package) or package in stated_sources]
     choices, notes = [], []
-    for package in catalogue.PACKAGES:
+    for package in _PACKAGES:
         source, (target, why) = chosen_sources[package], chosen_targets[package]
         oldest, newest = source.releases[0], source.releases[-1]
         if package in stated_sources and package in stated_targets and oldest > target:
@@ -56,13 +56,11 @@ def choose_versions(
             span = str(oldest) if oldest == newest else f"{oldest} to {newest}"
             repeat = f"{package}>={oldest},<={newest}" if source.rests_on_code else None
             choices.append(VersionChoice(package, span, source.reason, str(target), why, repeat))
-    needed = max(catalogue.python_needed(package, target) for package, (target, _) in chosen_targets.items())
+    needed = max(catalogue.python_needed(package, chosen_targets[package][0]) for package in catalogue.PACKAGES)
     python, why = _python(stated_targets, pins, needed)
     choices.append(VersionChoice("python", None, None, str(python), why))
     if pins.python and _lowest_python(pins.python.specifier) < python:
         notes.append(f"{pins.python.file.name} allows Python {pins.python.specifier}; the target is {python} or later.")
-    if uncovered := [package for package in _WITHOUT_RULES if uses_package(names, package)]:
-        notes.append(f"This release has no rules for {', '.join(uncovered)}: their uses were not checked.")
     versions = Versions(
         {package: source.releases for package, source in chosen_sources.items()},
         {package: target for package, (target, _) in chosen_targets.items()},
@@ -72,7 +70,7 @@ def choose_versions(
 
 
 def _parsed(layers: Sequence[Stated]) -> dict[str, tuple[SpecifierSet, str]]:
-    known = (*catalogue.PACKAGES, *_WITHOUT_RULES, "python")
+    known = (*_PACKAGES, "python")
     found: dict[str, tuple[SpecifierSet, str]] = {}
     for layer in reversed(layers):
         for text in layer.requirements:
@@ -96,9 +94,16 @@ def _matching(releases: Sequence[Version], specifier: SpecifierSet, series: bool
     """The catalogue's releases that stand for a specifier. With `series`, `==0.9` means any 0.9.x."""
     exact = _exact(specifier)
     if exact is None:
-        return tuple(specifier.filter(releases, prereleases=True))
+        # A listed release stands for its later patches too.
+        unlisted = [Version(each.version) for each in specifier if each.operator in (">=", "~=")]
+        within = {each for bound in unlisted for each in _standing_for(releases, bound) if bound in specifier}
+        return tuple(sorted({*specifier.filter(releases, prereleases=True), *within}))
     if series and len(exact.release) < 3:
         return tuple(each for each in releases if each.release[: len(exact.release)] == exact.release)
+    return _standing_for(releases, exact)
+
+
+def _standing_for(releases: Sequence[Version], exact: Version) -> tuple[Version, ...]:
     same = [each for each in releases if each == exact] or [each for each in releases if each.release == exact.release]
     earlier = [each for each in releases if each.release[:2] == exact.release[:2] and each <= exact]
     return tuple(same or earlier[-1:] or [each for each in releases if each.release[:2] == exact.release[:2]][:1])
@@ -123,27 +128,20 @@ def _stated_releases(package: str, specifier: SpecifierSet, where: str) -> tuple
 
 
 def _targets(stated: dict[str, tuple[SpecifierSet, str]]) -> dict[str, tuple[Version, str]]:
-    chosen = {
-        each: (_stated_releases(each, *stated[each])[0], stated[each][1])
-        for each in catalogue.PACKAGES
-        if each in stated
-    }
+    chosen = {package: (catalogue.releases(package)[-1], "the newest known") for package in _PACKAGES}
+    chosen.update(
+        {each: (_stated_releases(each, *stated[each])[0], stated[each][1]) for each in _PACKAGES if each in stated}
+    )
     for package, other in (catalogue.PACKAGES, catalogue.PACKAGES[::-1]):
-        if package not in stated:
-            companions = catalogue.companions(other, chosen[other][0]) if other in stated else ()
-            if other in stated:
-                chosen[package] = (
-                    (companions or catalogue.releases(package))[0],
-                    f"goes with {other} {chosen[other][0]}",
-                )
-            else:
-                chosen[package] = catalogue.releases(package)[-1], "the newest known"
+        if other in stated and package not in stated:
+            companions = catalogue.companions(other, chosen[other][0]) or catalogue.releases(package)
+            chosen[package] = companions[0], f"goes with {other} {chosen[other][0]}"
     return chosen
 
 
 def _sources(stated: dict[str, tuple[SpecifierSet, str]], pins: Pins, names: Names) -> dict[str, _Source]:
     chosen = {}
-    for package in catalogue.PACKAGES:
+    for package in _PACKAGES:
         if package in stated:
             chosen[package] = _Source(_stated_releases(package, *stated[package]), stated[package][1])
         else:
@@ -152,7 +150,7 @@ def _sources(stated: dict[str, tuple[SpecifierSet, str]], pins: Pins, names: Nam
         if other in stated and package not in stated:
             chosen[package] = _beside(package, chosen[package], other, chosen[other], overrule=True)
     for package, source in chosen.items():
-        if len(source.releases) > 1 and package not in stated:
+        if len(source.releases) > 1 and package not in stated and package in catalogue.PACKAGES:
             releases, shown = bounds_from_code(names, package, source.releases)
             if shown:
                 chosen[package] = _Source(releases, f"{source.reason}; {shown}", releases[-1] < source.releases[-1])
@@ -167,8 +165,9 @@ def _pinned(package: str, pins: Pins) -> _Source:
     for pin in pins.of(package):
         allowed = _matching(catalogue.releases(package), pin.specifier, series=False)
         exact = _exact(pin.specifier)
-        if not allowed and exact and exact.major == 0 and exact > releases[-1]:
-            allowed = releases[-1:]
+        # A nightly is numbered by its year, and says nothing.
+        if not allowed and exact and exact.major < 100:
+            allowed = releases[-1:] if exact > releases[-1] else releases[:1] if exact < releases[0] else ()
         narrowed = tuple(each for each in releases if each in allowed)
         if narrowed and narrowed != releases:
             releases = narrowed

@@ -4,7 +4,7 @@ from rl_migrate.compat.catalogue.arguments import changed_methods, keyword_chang
 from rl_migrate.compat.catalogue.behaviour import attribute_class, cautioned_members, cautions, default_changes
 from rl_migrate.compat.catalogue.lineage import bases, canonical, first_seen, is_class, lifetime
 from rl_migrate.compat.catalogue.names import changed_names, name_change, name_changes
-from rl_migrate.compat.catalogue.release_list import PACKAGES, companions, python_needed, releases
+from rl_migrate.compat.catalogue.release_list import PACKAGES, SERIES_PACKAGES, companions, python_needed, releases
 from rl_migrate.compat.catalogue.rows import (
     Caution,
     DefaultChange,
@@ -17,6 +17,7 @@ from rl_migrate.compat.catalogue.rows import (
 
 __all__ = [
     "PACKAGES",
+    "SERIES_PACKAGES",
     "Caution",
     "DefaultChange",
     "KeywordChange",

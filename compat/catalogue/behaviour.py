@@ -35,6 +35,7 @@ def cautions(path: str) -> tuple[Caution, ...]:
             row.get("unless_member"),
             version(row["since"]) if "since" in row else None,
             tuple(row.get("harmless_members", ())),
+            new or None,
         )
         for row in _rows_for("caution", path)
         for member, new in _members(row).items()

@@ -9,6 +9,8 @@ from packaging.version import Version
 from rl_migrate.compat.catalogue.storage import curated, version
 
 PACKAGES = ("torchrl", "tensordict")
+SERIES_PACKAGES = ("gym", "gymnasium", "numpy", "torch")
+"""Known by their series alone, with curated rows and no generated tables."""
 
 
 def package_of(path: str) -> str:
@@ -18,7 +20,7 @@ def package_of(path: str) -> str:
 @cache
 def releases(package: str) -> tuple[Version, ...]:
     """Oldest first."""
-    return tuple(map(version, curated("releases")[package]))
+    return tuple(map(version, curated("series" if package in SERIES_PACKAGES else "releases")[package]))
 
 
 def companions(package: str, release: Version) -> tuple[Version, ...]:

@@ -119,3 +119,5 @@ class Caution:
     """Code that was written before this release is not affected."""
     harmless_members: tuple[str, ...] = ()
     """A read is not affected when one of these is taken from its value at once, as in `eps.item()`."""
+    new_member: str | None = None
+    """The member was only renamed, to this."""

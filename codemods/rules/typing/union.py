@@ -9,8 +9,8 @@ from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.type_uses import TypeUse, comes_through_project, type_uses
-from rl_migrate.codemods.rules.union_operands import Takes, takes_bar
+from rl_migrate.codemods.rules.typing.operands import Takes, takes_bar
+from rl_migrate.codemods.rules.typing.uses import TypeUse, comes_through_project, type_uses
 
 
 def check(context: Context) -> Iterator[Proposal]:

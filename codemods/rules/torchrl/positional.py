@@ -13,11 +13,11 @@ from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.files.hydra import HydraConfig
-from rl_migrate.codemods.rules.argument_fates import Verdict, agreed, positional_verdict
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.invocations import Callee, Invocation, invocations
-from rl_migrate.codemods.rules.keyword_sites import has_effects
-from rl_migrate.codemods.rules.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl.argument_fates import Verdict, agreed, positional_verdict
+from rl_migrate.codemods.rules.torchrl.invocations import Callee, Invocation, invocations
+from rl_migrate.codemods.rules.torchrl.keyword_sites import has_effects
+from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
 

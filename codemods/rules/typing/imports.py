@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.spelling import imported_path, is_fallback, rebind, respell
-from rl_migrate.codemods.rules.type_uses import comes_through_project, type_uses
-from rl_migrate.codemods.rules.typing_names import BACKPORTS, LEFT_COLLECTIONS, MOVED
+from rl_migrate.codemods.rules.typing.homes import BACKPORTS, LEFT_COLLECTIONS, MOVED
+from rl_migrate.codemods.rules.typing.uses import comes_through_project, type_uses
 
 _NAME = "typing-imports"
 

@@ -9,7 +9,7 @@ from typing import Literal
 from rl_migrate.codemods.analysis.module import Module, root_of, string_of
 from rl_migrate.codemods.analysis.names import Defined, External, Names
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.typing_names import TRACKED
+from rl_migrate.codemods.rules.typing.homes import TRACKED
 
 Role = Literal["lazy", "evaluated", "called", "object"]
 """A type that Python does not evaluate, or one that it does; something called; anything else."""

@@ -8,11 +8,11 @@ from functools import partial
 
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.files.hydra import HydraConfig
-from rl_migrate.codemods.rules.argument_fates import Verdict, agreed, keyword_verdict
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.invocations import Callee, callees_of, invocations
-from rl_migrate.codemods.rules.keyword_sites import KeywordSite, own_keywords, spread_keywords
-from rl_migrate.codemods.rules.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl.argument_fates import Verdict, agreed, keyword_verdict
+from rl_migrate.codemods.rules.torchrl.invocations import Callee, callees_of, invocations
+from rl_migrate.codemods.rules.torchrl.keyword_sites import KeywordSite, own_keywords, spread_keywords
+from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
 
@@ -79,7 +79,7 @@ def _in_yaml(verdict: Verdict, start: int, end: int) -> Proposal:
     if verdict.keywords[0] is None:
         return Proposal(start, "manual", f"{verdict.message}, so delete this key")
     message = f"{verdict.message}; overrides and interpolations of this key must follow"
-    return Proposal(start, "fix", message, Fix((Edit(start, end, verdict.keywords[0]),)))
+    return Proposal(start, "fix", message, Fix((Edit(start, end, verdict.keywords[0]),)), differs=True)
 
 
 RULE = Rule(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
 
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
@@ -24,11 +23,6 @@ def is_catalogued(path: str) -> bool:
     return package_of(path) in catalogue.PACKAGES
 
 
-@cache
-def changed_last_names() -> frozenset[str]:
-    return frozenset(row.old.rpartition(".")[2] for row in catalogue.name_changes())
-
-
 def exists(path: str, versions: Versions) -> bool:
     lifetime = catalogue.lifetime(path) if is_catalogued(path) else None
     return lifetime is not None and versions.targets[package_of(path)] in lifetime
@@ -46,7 +40,7 @@ def fate_of(path: str, versions: Versions) -> Fate | None:
         return _without_row(path, versions)
     for successor in reversed(row.successors):
         owner = package_of(successor.path)
-        if owner not in versions.targets or versions.targets[owner] in successor.lifetime:
+        if owner not in catalogue.PACKAGES or versions.targets[owner] in successor.lifetime:
             if target < row.dropped and owner != package:
                 return None
             return Fate(successor.path, f"{path} is {successor.path}; {package} {row.dropped} dropped the old name")

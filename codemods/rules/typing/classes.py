@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.spelling import respell
-from rl_migrate.codemods.rules.type_uses import comes_through_project, type_uses
-from rl_migrate.codemods.rules.typing_names import CLASSES
+from rl_migrate.codemods.rules.typing.homes import CLASSES
+from rl_migrate.codemods.rules.typing.uses import comes_through_project, type_uses
 
 
 def check(context: Context) -> Iterator[Proposal]:

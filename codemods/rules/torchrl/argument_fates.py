@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from rl_migrate.codemods.report import Kind
-from rl_migrate.codemods.rules.invocations import Callee
-from rl_migrate.codemods.rules.path_fates import fate_of, package_of
+from rl_migrate.codemods.rules.torchrl.invocations import Callee
+from rl_migrate.codemods.rules.torchrl.path_fates import fate_of, package_of
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue import Signature
+from rl_migrate.compat.catalogue import KeywordChange, Signature
 
 PASS_FROM = "Pass --from to say which release the code was written for."
 
@@ -38,7 +38,12 @@ def agreed(callees: Sequence[Callee], certain: bool, judge: Callable[[Callee], V
 
 
 def keyword_verdict(
-    callee: Callee, keyword: str, value: str | None, others: Collection[str], versions: Versions
+    callee: Callee,
+    keyword: str,
+    value: str | None,
+    others: Collection[str],
+    versions: Versions,
+    by_position: bool = False,
 ) -> Verdict | None:
     """`value` is the argument's source text, and `others` are the call's keywords."""
     if keyword in (callee.taken or ()):
@@ -47,18 +52,14 @@ def keyword_verdict(
     name, last = keyword, None
     while row := rows.pop(name, None):
         target = versions.targets[row.package]
+        if row.still_accepted and not by_position:
+            break
         if row.new and (row.brought or row.dropped) <= target:
             name, last = row.new, row
-        elif row.new or target < row.dropped:
+        elif target < row.dropped:
             break
-        elif row.droppable or value in row.droppable_values:
-            return Verdict(
-                "fix",
-                f"{callee} takes no {keyword}= since {row.package} {row.dropped}; it changed nothing here",
-                (None,),
-            )
         else:
-            return Verdict("manual", f"{callee} takes no {keyword}= since {row.package} {row.dropped}. {row.advice}")
+            return _without_keyword(callee, keyword, value, row, versions)
     if last is None or name == keyword:
         return None
     message = f"{callee}'s {keyword}= is {name}= since {last.package} {last.brought or last.dropped}"
@@ -67,10 +68,34 @@ def keyword_verdict(
     return Verdict("fix", message, (name,))
 
 
+def _without_keyword(
+    callee: Callee, keyword: str, value: str | None, row: KeywordChange, versions: Versions
+) -> Verdict | None:
+    message = f"{callee} takes no {keyword}= since {row.package} {row.dropped}"
+    # Newer code may mean the keyword for whatever the callee hands its `**kwargs` to.
+    signature, crosses = target_signature(callee, versions), versions.crosses(row.package, row.dropped)
+    passes_on = (
+        signature is not None and signature.var_keyword and keyword not in signature.names and _wraps_an_env(callee)
+    )
+    if passes_on and crosses == "no":
+        return None
+    if row.new:
+        return Verdict("manual", f"{message}, and {row.new}= takes its values only from {row.brought}")
+    if not row.droppable and value not in row.droppable_values:
+        return Verdict("manual", f"{message}. {row.advice}")
+    return Verdict(
+        "unsafe" if passes_on and crosses == "maybe" else "fix", f"{message}; it changed nothing here", (None,)
+    )
+
+
+def _wraps_an_env(callee: Callee) -> bool:
+    return callee.method is None and "torchrl.envs.EnvBase" in catalogue.bases(callee.path)
+
+
 def target_signature(callee: Callee, versions: Versions) -> Signature | None:
     fate = fate_of(callee.path, versions)
     path = callee.path if fate is None else fate.new
-    if path is None or package_of(path) not in versions.targets:
+    if path is None or package_of(path) not in catalogue.PACKAGES:
         return None
     release = versions.targets[package_of(path)]
     return next((each for each in catalogue.signatures(path, callee.method) if release in each.lifetime), None)
@@ -130,7 +155,7 @@ def _reading(
     names: list[str | None] = []
     for position, (old, value) in enumerate(zip(era.positional, values, strict=False)):
         is_in_place = target.positional[position : position + 1] == (old,)
-        verdict = keyword_verdict(callee, old, value, keywords, versions)
+        verdict = keyword_verdict(callee, old, value, keywords, versions, by_position=True)
         if verdict and verdict.kind == "manual":
             return Verdict("manual", f"Argument {position + 1} was {old} {until}. {verdict.message}")
         names.append(verdict.keywords[0] if verdict and not (is_in_place and verdict.keywords[0]) else old)

@@ -6,12 +6,13 @@ import ast
 from collections.abc import Collection, Iterator
 
 from rl_migrate.codemods.analysis.kinds import Class, Instance
+from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.files.hydra import HydraConfig
-from rl_migrate.codemods.rules.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.invocations import invocations
-from rl_migrate.codemods.rules.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
+from rl_migrate.codemods.rules.torchrl.invocations import invocations
+from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import Caution
@@ -27,8 +28,10 @@ class Angle(Bounded):
 
 def check(context: Context) -> Iterator[Proposal]:
     project = context.names.project
-    for node, row in dict.fromkeys([*_calls(context), *_subclasses(context), *_members(context)]):
+    for node, row in dict.fromkeys([*_calls(context), *_subclasses(context), *context.shared(member_rows)]):
         member = row.unless_member
+        if row.new_member:
+            continue
         if not member or not any(member in module.attributes for module in project.modules_with(member)):
             yield from _reported(node, row, context.versions)
 
@@ -41,6 +44,9 @@ def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
 
 def _reported(at: ast.AST | int, row: Caution, versions: Versions) -> Iterator[Proposal]:
     crosses = versions.crosses(row.package, row.changed)
+    if row.since and crosses != "no":
+        before = versions.crosses(row.package, row.since)
+        crosses = "no" if before == "yes" else "maybe" if before == "maybe" else crosses
     if crosses != "no":
         message = f"Changed in {row.package} {row.changed}: {row.message}"
         yield Proposal(at, "manual", message if crosses == "yes" else f"{message} {PASS_FROM}")
@@ -75,11 +81,16 @@ def _subclasses(context: Context) -> Iterator[tuple[ast.AST, Caution]]:
             yield from ((base, row) for path in paths for row in _rows(path, "subclass", None))
 
 
-def _members(context: Context) -> Iterator[tuple[ast.AST, Caution]]:
+def member_rows(context: Context) -> list[tuple[ast.Attribute, Caution]]:
+    return list(_members(context))
+
+
+def _members(context: Context) -> Iterator[tuple[ast.Attribute, Caution]]:
     module, values = context.module, context.values
     for name in sorted(catalogue.cautioned_members() & module.attributes.keys()):
         for node in module.attributes[name]:
             use = "read" if isinstance(node.ctx, ast.Load) else "assignment"
+            following = last_name(module.parent(node))
             owners = [each.of for each in values.of(module, node.value) if isinstance(each, Instance)]
             for path in sorted(
                 {
@@ -89,7 +100,7 @@ def _members(context: Context) -> Iterator[tuple[ast.AST, Caution]]:
                     for path in values.classes.library_bases(owner)
                 }
             ):
-                yield from ((node, row) for row in _rows(path, use, name))
+                yield from ((node, row) for row in _rows(path, use, name) if following not in row.harmless_members)
 
 
 def _defines(context: Context, owner: Class | External, name: str) -> bool:
@@ -103,8 +114,8 @@ RULE = Rule(
     summary="Report uses that a rename alone would leave meaning something else.",
     description="""\
 For example: a subclass of `Bounded` gives plain `Bounded` objects, `MemoryMappedTensor` has other constructors than
-`MemmapTensor` had, an env may not assign `self.device`, and `spec.space.minimum` is `spec.space.low`. Each finding says
-what to write. Once you have dealt with one that still matches, silence it with an ignore comment or raise the pin.""",
+`MemmapTensor` had, and an env may not assign `self.device`. Each finding says what to write.
+ Once you have dealt with one that still matches, silence it with an ignore comment or raise the pin.""",
     gate="the change may lie between the source and the target release",
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.5",)),
     check=check,

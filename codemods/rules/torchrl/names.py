@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.files.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.path_fates import fate_of_dotted
-from rl_migrate.codemods.rules.path_sites import RENAMING_RULE, path_sites
+from rl_migrate.codemods.rules.torchrl.path_fates import fate_of_dotted
+from rl_migrate.codemods.rules.torchrl.path_sites import RENAMING_RULE, path_sites
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
 

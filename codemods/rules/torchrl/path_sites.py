@@ -10,15 +10,14 @@ from rl_migrate.codemods.analysis.names import External, OwnModule
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.editing.edits import Edit, Fix, Import
 from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.codemods.rules.path_fates import (
+from rl_migrate.codemods.rules.spelling import imported_path, is_fallback, rebind, respell
+from rl_migrate.codemods.rules.torchrl.path_fates import (
     Fate,
-    changed_last_names,
     exists,
     fate_of,
     fate_of_dotted,
     is_catalogued,
 )
-from rl_migrate.codemods.rules.spelling import imported_path, is_fallback, rebind, respell
 from rl_migrate.compat import catalogue
 
 RENAMING_RULE = "torchrl-name"
@@ -106,10 +105,12 @@ def _attributes(context: Context) -> Iterator[Proposal]:
         if node in handled:
             handled.add(node.value)
             continue
-        if node.attr in changed_last_names() and isinstance(root_of(node), ast.Name):
+        if node.attr in catalogue.changed_names() and isinstance(root_of(node), ast.Name):
             owner = _library_module(context, node.value)
         else:
-            owner = context.names.path(module, node.value) if last_name(node.value) in changed_last_names() else None
+            owner = (
+                context.names.path(module, node.value) if last_name(node.value) in catalogue.changed_names() else None
+            )
         fate = fate_of(f"{owner}.{node.attr}", context.versions) if owner else None
         if fate is None:
             continue
@@ -150,7 +151,7 @@ def _through_stars(context: Context) -> Iterator[Proposal]:
     module, names = context.module, context.names
     if "*" not in module.index.top.bindings:
         return
-    for name in sorted(changed_last_names() & module.index.reads.keys()):
+    for name in sorted(catalogue.changed_names() & module.index.reads.keys()):
         for node in module.index.reads[name]:
             bindings = names.bindings(module, node)
             if not all(each is None or each.name == "*" for each in bindings):
@@ -195,9 +196,9 @@ def _strings(context: Context) -> Iterator[Proposal]:
         parent = module.parent(node)
         if node in module.quoted.types or isinstance(parent, ast.Expr | ast.JoinedStr):
             continue
-        if text in changed_last_names():
+        if text in catalogue.changed_names():
             yield from _member_string(context, node, text)
-        elif is_catalogued(text) and (fate := fate_of_dotted(text.replace(":", "."), context.versions)):
+        elif _is_library_path(context, text) and (fate := fate_of_dotted(text.replace(":", "."), context.versions)):
             is_path, span = _is_taken_as_path(context, node), module.string_span(node)
             if fate.new is None or span is None:
                 yield Proposal(node, "manual", fate.message)
@@ -205,6 +206,10 @@ def _strings(context: Context) -> Iterator[Proposal]:
                 new = ":".join(fate.new.rsplit(".", 1)) if ":" in text else fate.new
                 message = fate.message if is_path else f"{fate.message}; this string may be imported"
                 yield Proposal(node, "fix" if is_path else "unsafe", message, Fix((Edit(*span, new),)))
+
+
+def _is_library_path(context: Context, text: str) -> bool:
+    return is_catalogued(text) and isinstance(context.names.module_named(context.module, text), External)
 
 
 def _member_string(context: Context, node: ast.Constant, name: str) -> Iterator[Proposal]:

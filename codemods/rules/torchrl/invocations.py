@@ -11,7 +11,7 @@ from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, 
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
 from rl_migrate.compat import catalogue
 
 _MAX_FORWARDS = 4
@@ -63,13 +63,11 @@ def callees_of(context: Context, function: ast.expr, call: ast.Call | None = Non
 
 def _may_matter(context: Context, call: ast.Call, function: ast.Attribute) -> bool:
     """Following a receiver is the costly part, and most method calls cannot be affected."""
-    if function.attr == "__init__" or function.attr in catalogue.changed_methods():
+    if function.attr == "__init__" or function.attr[:1].isupper() or call.keywords:
         return True
-    if isinstance(function.value, ast.Name) and context.names.path(context.module, function.value) is None:
-        return bool(call.args or call.keywords) or function.attr[:1].isupper()
-    return (
-        bool(call.keywords) or context.names.path(context.module, function) is not None or function.attr[:1].isupper()
-    )
+    if function.attr in catalogue.changed_methods():
+        return bool(call.args) or function.attr in catalogue.cautioned_members()
+    return is_catalogued(context.names.path(context.module, function) or "")
 
 
 def _reached(
@@ -117,8 +115,16 @@ def _callee(
 
 
 def _starts_with_instance(context: Context, module: Module, call: ast.Call | None) -> bool:
-    first = context.values.of(module, call.args[0]) if call and call.args else ()
-    return any(isinstance(each, Instance) and isinstance(each.of, Class) for each in first)
+    """`Base.method(self, ...)`, as against a static or class method."""
+    first = call.args[0] if call and call.args else None
+    if not isinstance(first, ast.Name):
+        return False
+    arguments = (each.node for each in context.names.bindings(module, first) if each and isinstance(each.node, ast.arg))
+    return any(
+        isinstance(module.parent(module.parent(module.parent(each))), ast.ClassDef)
+        and vars(module.parent(each))["args"][:1] == [each]
+        for each in arguments
+    )
 
 
 def _forwarded(context: Context, function: Function, depth: int) -> Iterator[Callee | None]:

@@ -9,10 +9,10 @@ from functools import partial
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.files.hydra import HydraConfig
-from rl_migrate.codemods.rules.argument_fates import PASS_FROM, keyword_verdict, source_signatures
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.invocations import Callee, invocations
-from rl_migrate.codemods.rules.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM, keyword_verdict, source_signatures
+from rl_migrate.codemods.rules.torchrl.invocations import Callee, invocations
+from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import DefaultChange

@@ -11,8 +11,8 @@ from rl_migrate.codemods.analysis.kinds import Container
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.listing import Listing, reshape
-from rl_migrate.codemods.rules.argument_fates import Verdict
 from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules.torchrl.argument_fates import Verdict
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Rules that take gym and older gymnasium code to today's gymnasium."""

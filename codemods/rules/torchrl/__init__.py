@@ -1,0 +1,1 @@
+"""Rules for TorchRL and tensordict, driven by the catalogue."""

@@ -1,0 +1,1 @@
+"""Rules for annotations and the standard library's types."""
