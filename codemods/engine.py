@@ -18,6 +18,8 @@ from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.codemods.rules import UNREADABLE, all_rules, rules_matching
 from rl_migrate.codemods.settings import Settings, read_settings
 from rl_migrate.codemods.versions.choice import Stated, choose_versions
+from rl_migrate.codemods.versions.pin_gate import Gate
+from rl_migrate.codemods.versions.pin_raising import helper_notes, with_pins_raised
 from rl_migrate.codemods.versions.pins import read_pins
 from rl_migrate.codemods.workers import Task, collector_paused, outcomes
 
@@ -104,14 +106,21 @@ def _planned(part: _Part, options: Options, given: Mapping[Path, bytes], tally: 
     findings = [finding for outcome in results for finding in outcome.findings]
     findings += [Finding(_label(path), 1, 1, UNREADABLE.name, "manual", cause) for path, cause in part.found.problems]
     notes += [f"{_label(file)} was not read for pins: {cause}" for file, cause in pins.problems]
-    return Report(
+    changes = tuple(outcome.change for outcome in results if outcome.change)
+    report = Report(
         findings=_in_order(findings),
-        changes=tuple(outcome.change for outcome in results if outcome.change),
+        changes=changes,
         versions=tuple(choices),
         files=len(results),
-        notes=tuple(notes),
+        notes=(*notes, *helper_notes(changes)),
         failures=tuple(failure for outcome in results for failure in outcome.failures),
     )
+    if given:  # Only that text may change.
+        return report
+    unsearched = [folder for folder, _ in part.found.problems]
+    gate = Gate(names, report, frozenset(part.found.targets), unsearched, rule_names, _label)
+    with collector_paused():
+        return with_pins_raised(gate, versions, [*saved.exclude, *options.exclude])
 
 
 def _rule_names(options: Options, saved: Options, where: str) -> frozenset[str]:

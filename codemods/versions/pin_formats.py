@@ -9,7 +9,7 @@ import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from packaging.specifiers import SpecifierSet
 
@@ -19,13 +19,18 @@ from rl_migrate.codemods.versions.pin_setup_script import SetupScript
 
 PYTHON = "python"
 
+Dialect = Literal["pip", "conda", "table", "name"]
+"""A table is Poetry's or Pipenv's; a name alone refers to an entry of one."""
+
 
 @dataclass(frozen=True)
 class Pin:
     package: str
     specifier: SpecifierSet
+    """Empty where the requirement names no version."""
     file: Path
     line: int | None
+    dialect: Dialect = "pip"
 
 
 @dataclass(frozen=True)
@@ -45,10 +50,10 @@ class Document:
     file: Path
     text: str
 
-    def pin(self, constraint: syntax.Constraint | None, line: int | None) -> Entries:
+    def pin(self, constraint: syntax.Constraint | None, line: int | None, dialect: Dialect = "pip") -> Entries:
         # Requirement lists name the interpreter that was used, which is not the oldest that is supported.
         if constraint and constraint[0] != PYTHON:
-            yield Pin(*constraint, self.file, line)
+            yield Pin(*constraint, self.file, line, dialect)
 
     def python(self, specifier: SpecifierSet, line: int | None) -> Entries:
         if specifier:
@@ -103,6 +108,8 @@ def read_pyproject(document: Document) -> Entries:
     groups = [_table(group, "dependencies") for group in _table(poetry, "group").values()]
     for table in (dependencies, _table(poetry, "dev-dependencies"), *groups):
         yield from _version_table(document, table)
+    for name in _strings(poetry.get("extras")):
+        yield from document.pin(syntax.constraint(name, SpecifierSet()), document.line_of(name), "name")
 
 
 def read_pipfile(document: Document) -> Entries:
@@ -174,7 +181,7 @@ def read_conda_environment(document: Document) -> Entries:
         raise ValueError(str(error).replace('in "<unicode string>", ', "at ")) from error
     for dependency in under(top, "dependencies"):
         if isinstance(dependency, yaml.ScalarNode):
-            yield from document.pin(syntax.parse_conda(dependency.value), dependency.start_mark.line + 1)
+            yield from document.pin(syntax.parse_conda(dependency.value), dependency.start_mark.line + 1, "conda")
         for requirement in under(dependency, "pip"):
             if isinstance(requirement, yaml.ScalarNode):
                 yield from _pip_line(document, requirement.value, requirement.start_mark.line + 1)
@@ -214,9 +221,9 @@ def _version_table(document: Document, table: dict[str, Any]) -> Entries:
                 case {"tag": str() as written} | {"rev": str() as written} | {"ref": str() as written}:
                     specifier = syntax.tag_specifier(written)
                 case _:
-                    continue
+                    written, specifier = "", SpecifierSet()
             line = document.line_of(name, written) or document.line_of(f'"{name}"') or document.line_of(name)
-            yield from document.pin(syntax.constraint(name, specifier), line)
+            yield from document.pin(syntax.constraint(name, specifier), line, "table")
 
 
 def _without_comment(line: str) -> str:

@@ -21,7 +21,7 @@ _CONDA_NAMES = {"pytorch": "torch", "pytorch-cpu": "torch", "pytorch-gpu": "torc
 
 
 def parse_pip(requirement: str) -> Constraint | None:
-    """None if it names no version."""
+    """The specifier is empty if it names no version. None if it is no requirement."""
     requirement = requirement.partition(";")[0].strip()
     if "/" in requirement or requirement.endswith(".whl"):
         return _parse_location(requirement)
@@ -31,7 +31,7 @@ def parse_pip(requirement: str) -> Constraint | None:
     name, versions = match[1], match[2].strip("() ")
     if re.match(r"=[^=]", versions):  # What `conda list --export` writes.
         return parse_conda(requirement)
-    return constraint(name, pip_specifier(versions)) if versions.startswith(tuple("=!<>~")) else None
+    return constraint(name, pip_specifier(versions)) if not versions or versions[0] in "=!<>~" else None
 
 
 def parse_conda(requirement: str) -> Constraint | None:
@@ -57,21 +57,32 @@ def tag_specifier(ref: str) -> SpecifierSet:
     return pip_specifier(tag[1] if tag else "")
 
 
-def constraint(name: str, specifier: SpecifierSet) -> Constraint | None:
-    return (canonicalize_name(name), specifier) if specifier else None
+def constraint(name: str, specifier: SpecifierSet) -> Constraint:
+    return canonicalize_name(name), specifier
+
+
+def is_below(specifier: SpecifierSet, release: Version) -> bool:
+    """It allows neither that release nor a later one."""
+    ceiling = _ceiling(specifier)
+    return ceiling is not None and (ceiling[0] < release or ceiling == (release, "<"))
+
+
+def has_ceiling(specifier: SpecifierSet) -> bool:
+    return _ceiling(specifier) is not None
 
 
 def _parse_location(requirement: str) -> Constraint | None:
     named = re.match(r"([\w.-]+)\s*(?:\[[^\]]*\])?\s*@\s*(?=[\w+]+:)", requirement)
     location, _, fragment = unquote(requirement[named.end() if named else 0 :]).partition("#")
+    named = named or re.search(r"egg=([\w.-]+)", fragment)
     if tag := _VERSION_TAG.search(location):
-        egg = re.search(r"egg=([\w.-]+)", fragment)
         repository = location[: tag.start()].removesuffix("/archive/refs").removesuffix(".git").rpartition("/")[2]
-        name = named[1] if named else egg[1] if egg else "torchrl" if repository == "rl" else repository
+        name = named[1] if named else "torchrl" if repository == "rl" else repository
         return constraint(name, pip_specifier(tag[1]))
     if file := _DISTRIBUTION_FILE.fullmatch(location.rpartition("/")[2]):
         return constraint(file[1], pip_specifier(file[2]))
-    return None
+    named = named or re.fullmatch(r"git\+.*/([\w-]+)(?:\.git)?(?:@[^/]*)?", location)
+    return constraint(named[1], SpecifierSet()) if named else None
 
 
 def _all_of(text: str, translate: Callable[[str, str], str]) -> SpecifierSet:

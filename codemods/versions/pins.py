@@ -5,7 +5,7 @@ from __future__ import annotations
 import configparser
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from rl_migrate.codemods.files.config_text import read_config_text
 from rl_migrate.codemods.versions import pin_formats as formats
 from rl_migrate.codemods.versions.pin_formats import PYTHON, Document, Include, Pin, Reader
 
-__all__ = ["Pin", "Pins", "read_pins"]
+__all__ = ["Pin", "Pins", "Reading", "read_folders", "read_pins"]
 
 # Lower-case names, in the order in which equally narrow pins count.
 _READERS: tuple[tuple[str, Reader], ...] = (
@@ -47,20 +47,13 @@ class Pins:
 def read_pins(root: Path, starts: Sequence[Path] = ()) -> Pins:
     """Reads the dependency files in `root`, and in the folders from each of `starts` up to it."""
     root, starts = root.resolve(), [start.resolve() for start in starts]
-    folders = {folder for start in starts for folder in (start, *start.parents) if folder.is_relative_to(root)}
-    if root.name in roots.INSTALL_FOLDERS:
-        folders.discard(root)  # A loose file there could be any package's.
-    else:
-        folders.add(root)
-    declared, built = _Reading(), _Reading()
-    for folder in sorted(folders, key=lambda folder: (-len(folder.parts), folder)):
-        for file, reader in _dependency_files(folder):
-            declared.read(file, reader)
+    declared, built = read_folders(root, starts), Reading()
     for file, reader in _metadata_files(root, starts):
         built.read(file, reader)
     # Metadata is built from the other files and goes stale, so it only fills their gaps.
-    covered = {pin.package for pin in declared.pins}
-    pins = declared.pins + [pin for pin in built.pins if pin.package not in covered]
+    covered = {pin.package for pin in declared.pins if pin.specifier}
+    pins = [pin for pin in declared.pins if pin.specifier]
+    pins += [pin for pin in built.pins if pin.specifier and pin.package not in covered]
     return Pins(
         pins=tuple(pin for pin in pins if pin.package != PYTHON),
         python=next((pin for pin in pins if pin.package == PYTHON), None),
@@ -68,18 +61,33 @@ def read_pins(root: Path, starts: Sequence[Path] = ()) -> Pins:
     )
 
 
-class _Reading:
+def read_folders(root: Path, starts: Iterable[Path]) -> Reading:
+    """The files that a project declares its dependencies in, nearest first. The paths are free of links."""
+    folders = {folder for start in starts for folder in (start, *start.parents) if folder.is_relative_to(root)}
+    if root.name in roots.INSTALL_FOLDERS:
+        folders.discard(root)  # A loose file there could be any package's.
+    else:
+        folders.add(root)
+    reading = Reading()
+    for folder in sorted(folders, key=lambda folder: (-len(folder.parts), folder)):
+        for file, reader in _dependency_files(folder):
+            reading.read(file, reader)
+    return reading
+
+
+class Reading:
     def __init__(self) -> None:
         self.pins: list[Pin] = []
+        """Every requirement, with or without a version."""
         self.problems: list[tuple[Path, str]] = []
-        self._seen: set[Path] = set()
+        self.readers: dict[Path, Reader] = {}
 
     def read(self, file: Path, reader: Reader) -> None:
         try:
             file = Path(os.path.realpath(file))
-            if file in self._seen:
+            if file in self.readers:
                 return
-            self._seen.add(file)
+            self.readers[file] = reader
             for entry in reader(Document(file, read_config_text(file))):
                 if not isinstance(entry, Include):
                     self.pins.append(entry)

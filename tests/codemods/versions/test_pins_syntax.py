@@ -35,16 +35,20 @@ def test_pip(text, package, specifier):
     [
         "gym",
         "gym[atari]",
-        "",
-        ".[dev]",
         "gym==latest",
         "gym=={version}",
         "gym @ git+https://example.org/gym@main",
         "git+https://example.org/gym@1234567#egg=gym",
+        "git+https://example.org/openai/gym.git@main",
         "gym @ file:///build/gym_1634/work",
     ],
 )
 def test_pip_without_a_version(text):
+    assert parse_pip(text) == ("gym", SpecifierSet())
+
+
+@pytest.mark.parametrize("text", ["", ".[dev]", "gym is needed", "./vendor/gym"])
+def test_not_a_requirement(text):
     assert parse_pip(text) is None
 
 

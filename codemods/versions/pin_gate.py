@@ -1,0 +1,100 @@
+"""Whether anything is left open for a package, so that its pin must stay."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import External, Names
+from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.files.reading import open_document
+from rl_migrate.codemods.ignores import covers, skips_unparsed
+from rl_migrate.codemods.report import Report
+from rl_migrate.codemods.rules import all_rules
+from rl_migrate.codemods.versions.pin_formats import Pin
+from rl_migrate.codemods.versions.pin_targets import MODULES_THAT_NEED_GYM, NEEDS_GYM, listed_in
+
+# The modules of a package, which are also the groups of its rules.
+_MODULES = {"gym": ("gym", "gymnasium"), "gymnasium": ("gym", "gymnasium"), "numpy": ("numpy",)}
+# A file can drive an env without importing anything.
+_ENV_CALL = re.compile(rb"\.(?:step|reset)\(")
+
+
+@dataclass(frozen=True)
+class Gate:
+    names: Names
+    report: Report
+    """What the other rules made of the project."""
+    examined: Collection[Path]
+    unsearched: Sequence[Path]
+    rule_names: Collection[str]
+    label: Callable[[Path], str]
+
+    def reason_to_stay(self, package: str, requirements: Sequence[Pin]) -> str | None:
+        reason = next(self._open(_MODULES[package]), None)
+        return reason or (next(self._need_for_gym(requirements), None) if package == "gym" else None)
+
+    def _open(self, modules: Sequence[str]) -> Iterator[str]:
+        own_rules = {rule.name for rule in all_rules() if any(covers(group, rule.name) for group in modules)}
+        if self.report.failures:
+            yield "the run is incomplete"
+        for rule in sorted(own_rules.difference(self.rule_names)):
+            yield f"the rule {rule} is turned off"
+        for finding in self.report.remaining:
+            if finding.rule in own_rules:
+                yield f"findings are left, the first at {finding.path}:{finding.line}"
+        for folder in self.unsearched:
+            yield f"{self.label(folder)} cannot be read"
+        project = self.names.project
+        for file in project.files:
+            try:
+                data = project.read(file).replace(b"\0", b"")  # UTF-16
+            except UnreadableError:
+                yield f"{self.label(file)} cannot be read"
+                continue
+            drives_env = "gym" in modules and _ENV_CALL.search(data) is not None
+            if not (drives_env or _mentions(data, modules)):
+                continue
+            module = project.load(file)
+            is_passed_over = file not in self.examined or skips_unparsed(data)
+            if not isinstance(module, Module):
+                yield f"{self.label(file)} may use it and cannot be read"
+            elif is_passed_over and (drives_env or self._imported(module, modules)):
+                yield f"{self.label(file)} may use it and was not part of this run"
+
+    def _need_for_gym(self, requirements: Sequence[Pin]) -> Iterator[str]:
+        for pin in listed_in(NEEDS_GYM, requirements):
+            yield f"{pin.package}{pin.specifier} in {self.label(pin.file)} needs it"
+        for file, name in self._importers(("gym", *MODULES_THAT_NEED_GYM)):
+            yield f"{self.label(file)} still imports {name}"
+        if self.names.project.files and not any(self._importers(("gymnasium",))):
+            yield "the project does not import it, so another package may be what needs it"
+
+    def _importers(self, modules: Sequence[str]) -> Iterator[tuple[Path, str]]:
+        """After the rewrite."""
+        project = self.names.project
+        for file in project.files:
+            after = self._rewritten.get(file)
+            if _mentions(project.read(file) if after is None else after, modules):
+                module = project.load(file) if after is None else Module(file, open_document(file, after))
+                if isinstance(module, Module):
+                    yield from ((file, name) for name in self._imported(module, modules))
+
+    def _imported(self, module: Module, modules: Sequence[str]) -> list[str]:
+        paths = [alias.name for statement in module.all(ast.Import) for alias in statement.names]
+        paths += [statement.module or "" for statement in module.all(ast.ImportFrom) if not statement.level]
+        tops = sorted({path.partition(".")[0] for path in paths}.intersection(modules))
+        return [top for top in tops if isinstance(self.names.module_named(module, top), External)]
+
+    @cached_property
+    def _rewritten(self) -> dict[Path, bytes]:
+        return {change.file: change.after for change in self.report.changes}
+
+
+def _mentions(data: bytes, words: Sequence[str]) -> bool:
+    return re.search(rf"\b(?:{'|'.join(words)})\b".encode(), data) is not None

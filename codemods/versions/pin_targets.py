@@ -1,0 +1,102 @@
+"""What a raised pin asks for, and what is known about the packages around it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from packaging.version import Version
+
+from rl_migrate.codemods.versions.pin_formats import Pin
+from rl_migrate.codemods.versions.pin_syntax import is_below
+from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.compat import catalogue
+
+# By minor version of Python 3: the first and the last series that install on it. None is no bound.
+_SERIES_FOR_PYTHON: Mapping[str, Mapping[int, tuple[str | None, str | None]]] = {
+    "gymnasium": {7: (None, "0.28"), 8: (None, "1.1"), 9: (None, "1.1")},
+    "numpy": {
+        7: (None, "1.21"),
+        8: ("1.17", "1.24"),
+        9: ("1.19", "2.0"),
+        10: ("1.21", "2.2"),
+        11: ("1.23", None),
+        12: ("1.26", None),
+        13: ("2.1", None),
+        14: ("2.3", None),
+    },
+}
+# An extra of gym or gymnasium: the release of gymnasium that lacks it, and the extras that took its place.
+_RETIRED_EXTRAS: Mapping[str, tuple[str, tuple[str, ...]]] = {
+    "accept-rom-license": ("1.0", ("atari",)),
+    "board-game": ("0", ()),
+    "mujoco-py": ("1.2", ("mujoco",)),
+    "nomujoco": ("0", ("box2d", "classic-control", "other", "toy-text")),
+    "parameter-tuning": ("0", ()),
+    "robotics": ("0", ()),
+}
+# In these two tables, each package has the first release of which it is no longer true, or None.
+NEEDS_GYM: Mapping[str, str | None] = {
+    **dict.fromkeys(("baselines", "d4rl", "garage", "ma-gym", "minerl", "pfrl", "procgen", "stable-baselines")),
+    **dict.fromkeys(("gym-all", "gym-atari", "gym-box2d", "gym-minigrid", "gym-retro", "tf-agents")),
+    **dict.fromkeys(("rl-zoo3", "sb3-contrib", "stable-baselines3"), "2"),
+    "highway-env": "1.8",
+    "pettingzoo": "1.22",
+    "tianshou": "0.5",
+}
+NEEDS_NUMPY_1: Mapping[str, str | None] = {
+    "gym": None,
+    "matplotlib": "3.8.4",
+    "numpy-base": "2",
+    "opencv-python": "4.10",
+    "pandas": "2.2.2",
+    "scikit-learn": "1.4.2",
+    "scipy": "1.13",
+    "tensorflow": "2.18",
+    "torch": "2.3",
+}
+MODULES_THAT_NEED_GYM = ("baselines", "d4rl", "pfrl", "procgen", "pybullet_envs", "retro", "stable_baselines")
+
+
+@dataclass(frozen=True)
+class Target:
+    package: str
+    release: Version
+    floor: Version | None
+    """The newest series up to the target that installs on the target Python, if there is one."""
+
+    def versions(self, closed: bool, conda: bool) -> str:
+        """A pin that had an upper bound keeps one, and a target that is not the newest release needs one."""
+        assert self.floor is not None
+        floor, series = (f"{each.major}.{each.minor}" for each in (self.floor, self.release))
+        if not closed and self.release == catalogue.releases(self.package)[-1]:
+            return f">={floor}"
+        if floor != series:
+            return f">={floor},<{self.release.major}.{self.release.minor + 1}"
+        # The catalogue knows series, and the first release of one is seldom its best.
+        return f"={series}" if conda else f"=={series}.*"
+
+    def extras(self, old: Iterable[str]) -> tuple[list[str], list[str]]:
+        """The extras to ask for now, and those that have no successor."""
+        new: list[str] = []
+        lost = []
+        for extra in old:
+            name = re.sub(r"[_.]", "-", extra.lower())
+            since, successors = _RETIRED_EXTRAS.get(name, ("0", (name,)))
+            new += successors if self.release >= Version(since) else (name,)
+            lost += [] if successors else [extra]
+        return list(dict.fromkeys(new)), lost
+
+
+def target_of(package: str, versions: Versions) -> Target:
+    release = versions.targets[package]
+    first, last = _SERIES_FOR_PYTHON[package].get(versions.python.minor, (None, None))
+    floor = min(Version(f"{release.major}.{release.minor}"), Version(last) if last else release)
+    return Target(package, release, None if first and floor < Version(first) else floor)
+
+
+def listed_in(table: Mapping[str, str | None], pins: Iterable[Pin]) -> list[Pin]:
+    """The requirements that allow no release but those of which the table is true."""
+    listed = [(pin, table[pin.package]) for pin in pins if pin.package in table]
+    return [pin for pin, first in listed if first is None or is_below(pin.specifier, Version(first))]

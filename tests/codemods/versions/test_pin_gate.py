@@ -1,0 +1,126 @@
+"""When the rule `pins` acts, and what it says when it does not."""
+
+from pathlib import Path
+
+import pytest
+
+from rl_migrate.codemods import migrate, migrate_source
+from rl_migrate.codemods.report import Change
+from rl_migrate.codemods.versions.pin_raising import helper_notes
+
+OLD = "gym==0.23.1\nnumpy==1.23.5\n"
+GYM, NUMPY = "gymnasium==1.4.*\n", "numpy>=2.2,<2.5\n"
+PROJECT = {"requirements.txt": OLD, "main.py": "import gymnasium\nimport numpy\n"}
+
+
+def staying(project):
+    """By package, the reason."""
+    notes = [note.partition(" stays as it is in requirements.txt: ") for note in project.report.notes]
+    reasons = {package: reason for package, _, reason in notes if reason}
+    pins = project.read("requirements.txt")
+    assert reasons.keys() == {package for package, new in (("gym", GYM), ("numpy", NUMPY)) if new not in pins}
+    return reasons
+
+
+def test_code_and_pins_move_in_one_run(project):
+    project.migrate(
+        {**PROJECT, "main.py": "import gym\nimport numpy as np\nx = np.float(gym.make('CartPole-v1').reset()[0])\n"}
+    )
+    assert project.read("requirements.txt") == GYM + NUMPY
+
+
+def test_a_preview_writes_nothing(project):
+    project.write(PROJECT)
+    assert [change.after.decode() for change in migrate(".", write=False).changes] == [GYM + NUMPY]
+    assert project.read("requirements.txt") == OLD
+
+
+@pytest.mark.parametrize("options", [{"ignore": "pins"}, {"select": "typing"}, {"exclude": "requirements.txt"}])
+def test_it_can_be_turned_off(project, options):
+    project.leaves(PROJECT, **options)
+    assert project.report.notes == ()
+
+
+def test_a_text_that_is_not_on_disk_moves_no_pin(project):
+    project.write(PROJECT)
+    assert migrate_source(PROJECT["main.py"], filename="main.py")[1].changes == ()
+
+
+def test_a_finding_that_is_left_holds_its_own_package(project):
+    project.migrate({**PROJECT, "old.py": "import numpy as np\nnp.find_common_type([], [])\n"})
+    assert staying(project) == {"numpy": "findings are left, the first at old.py:2."}
+
+
+@pytest.mark.parametrize("group", ["gym", "numpy"])
+def test_a_rule_that_is_turned_off(project, group):
+    [(package, reason)] = staying(project.migrate(PROJECT, ignore=group)).items()
+    assert package == group
+    assert reason.startswith(f"the rule {group}-")
+
+
+@pytest.mark.parametrize(
+    ("code", "packages"),
+    [("import gym", {"gym"}), ("env.step(0)", {"gym"}), ("import numpy", {"numpy"}), ("import os", set())],
+)
+@pytest.mark.parametrize(
+    ("ending", "options", "reason"),
+    [
+        ("\nprint 'old'", {"ignore": "unreadable"}, "cannot be read"),
+        ("", {"exclude": "other.py"}, "was not part of this run"),
+        ("", {"paths": "main.py"}, "was not part of this run"),
+        ("\n# rl-migrate: skip-file", {}, "was not part of this run"),
+    ],
+)
+def test_a_file_that_was_not_migrated(project, code, packages, ending, options, reason):
+    reasons = staying(project.migrate({**PROJECT, "other.py": code + ending}, **options))
+    assert reasons.keys() == packages
+    assert all(each.startswith(f"other.py may use it and {reason}") for each in reasons.values())
+
+
+def test_a_mention_is_no_use(project):
+    project.migrate({**PROJECT, "other.py": "print('gym and numpy')\n"}, paths="main.py")
+    assert staying(project) == {}
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({"old.py": "import gym  # rl-migrate: ignore\n"}, "old.py still imports gym"),
+        ({"old.py": "import d4rl\n"}, "old.py still imports d4rl"),
+        (
+            {"requirements-dev.txt": "stable_baselines3==1.8.0"},
+            "stable-baselines3==1.8.0 in requirements-dev.txt needs it",
+        ),
+        ({"requirements-dev.txt": "procgen"}, "procgen in requirements-dev.txt needs it"),
+        ({"main.py": "import numpy\n"}, "the project does not import it, so another package may be what needs it"),
+    ],
+)
+def test_gym_is_still_needed(project, files, reason):
+    assert staying(project.migrate(PROJECT | files)) == {"gym": f"{reason}. Migrated code needs gymnasium."}
+
+
+@pytest.mark.parametrize(
+    "files", [{"requirements-dev.txt": "stable-baselines3>=1.0"}, {"baselines.py": "", "old.py": "import baselines\n"}]
+)
+def test_gym_only_seems_needed(project, files):
+    assert staying(project.migrate(PROJECT | files)) == {}
+
+
+def test_a_file_outside_the_project_is_not_edited(project):
+    project.migrate({"shared.txt": "gym\n", "app/requirements.txt": "-r ../shared.txt\n"}, paths="app")
+    assert project.read("shared.txt") == "gym\n"
+    assert project.report.notes == ("gym stays as it is in shared.txt: that file is outside the project.",)
+
+
+def test_a_read_only_dependency_file_holds_back_the_code(project):
+    project.write({**PROJECT, "typed.py": "from typing import List\nx: List[int]\n"})
+    Path("requirements.txt").chmod(0o444)
+    assert "read-only" in migrate(".").failures[0]
+    assert "List" in project.read("typed.py")
+
+
+def test_a_new_import_of_a_helper_gets_a_note():
+    helper = b"from rl_migrate.compat.gym import seed\n"
+    [note] = helper_notes([Change("a.py", Path("a.py"), b"", helper)])
+    assert "needs rl-migrate installed" in note and "a.py" in note
+    assert helper_notes([Change("a.py", Path("a.py"), helper, helper + b"\n")]) == []
