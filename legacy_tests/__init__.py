@@ -1,0 +1,1 @@
+"""Old programs and real releases, migrated and then run."""

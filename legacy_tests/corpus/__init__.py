@@ -1,0 +1,1 @@
+"""Real releases from PyPI, fetched when the tests run."""

@@ -1,0 +1,55 @@
+"""A folder in programs/: a whole old program, and the files that say what is expected of it."""
+
+from __future__ import annotations
+
+import shlex
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+_ABOUT_THE_PROGRAM = ("expected.txt", "flags", "gone.txt", "modes")
+
+
+@dataclass(frozen=True)
+class Program:
+    folder: Path
+
+    @property
+    def expected_file(self) -> Path:
+        """What main.py printed on its old stack."""
+        return self.folder / "expected.txt"
+
+    @property
+    def flags(self) -> list[str]:
+        return shlex.split("\n".join(self._lines("flags")), comments=True)
+
+    @property
+    def gone(self) -> list[str]:
+        """Texts that the migrated code must not hold."""
+        return self._lines("gone.txt")
+
+    def allows(self, mode: str) -> bool:
+        modes = self._lines("modes")
+        return not modes or mode in modes
+
+    def copy_into(self, parent: Path) -> Path:
+        left_out = shutil.ignore_patterns("__pycache__", *_ABOUT_THE_PROGRAM)
+        return shutil.copytree(self.folder, parent / "project", ignore=left_out, copy_function=shutil.copyfile)
+
+    def _lines(self, name: str) -> list[str]:
+        file = self.folder / name
+        return list(filter(None, file.read_text("utf-8").splitlines())) if file.exists() else []
+
+
+def all_programs() -> list[Program]:
+    return [Program(main.parent) for main in sorted(Path(__file__).with_name("programs").glob("*/main.py"))]
+
+
+def output_of(copy: Path, python: str) -> list[str]:
+    """Raises CalledProcessError. Standard error is not captured, so that a traceback is seen."""
+    result = subprocess.run(
+        [python, "-X", "utf8", "main.py"], cwd=copy, stdout=subprocess.PIPE, encoding="utf-8", timeout=300, check=True
+    )
+    # TorchRL logs to standard output, with the time.
+    return [line for line in result.stdout.splitlines() if "[torchrl]" not in line]
