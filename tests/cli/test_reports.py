@@ -128,9 +128,10 @@ def test_json(make_outcome):
     document = json.loads(json_report(outcome))
     assert document.pop("versions")[0]["source"] == "0.9 to 0.21"
     place = {"path": "a.py", "line": 1, "column": 1, "cell": None, "cell_line": None}
+    fix = {"rule": "typing-builtins", "kind": "fix", "message": "List is list", "fixed": True, "differs": False}
     assert document == {
         "format_version": 1,
-        "findings": [{**place, "rule": "typing-builtins", "kind": "fix", "message": "List is list", "fixed": True}],
+        "findings": [place | fix],
         "files_examined": 5,
         "changed_files": ["a.py"],
         "written": True,
