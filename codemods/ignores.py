@@ -9,12 +9,16 @@ from collections.abc import Iterable
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.files.document import Document
 
-DIRECTIVE = re.compile(rb"#\s*rl-migrate:\s*(skip-file\b|ignore\b)(?:\s*\[([^\]\r\n]*)\])?")
+DIRECTIVE = re.compile(rb"#\s*rl-migrate:\s*(skip-file\b|ignore\b)(?:\s*[\[(=]([^\])#\r\n]*))?")
 
 
 def covers(selector: str, rule: str) -> bool:
     """A selector is a rule's name or its group: the name up to a dash."""
     return rule == selector or rule.startswith(f"{selector}-")
+
+
+def selectors_of(directive: re.Match[bytes]) -> list[str]:
+    return (directive[2] or b"").decode().replace(",", " ").split()
 
 
 class Ignores:
@@ -27,7 +31,7 @@ class Ignores:
             if match[1] == b"skip-file":
                 self.skips_file = True
             else:
-                self.selectors[document.line_of(offset)] = (match[2] or b"").decode().replace(",", " ").split()
+                self.selectors[document.line_of(offset)] = selectors_of(match)
 
     def at_offset(self, rule: str, offset: int) -> bool:
         return self._on_line(rule, self._document.line_of(offset))

@@ -211,14 +211,23 @@ class Names:
             bound_first = own and not isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.For)
             bound_first = bound_first and isinstance(binding.node, ast.Name | ast.pattern)
             bound_first = bound_first or (own and isinstance(module.parent(binding.node), ast.NamedExpr))
+            # `date: date = None` stores the value before it evaluates the annotation.
+            annotation = getattr(statement, "annotation", None) if own else None
+            bound_first = bound_first or (annotation is not None and annotation in (node, *module.ancestors(node)))
             follows = runs_later and module.span(binding.node)[0] >= start
             if bound_first or follows or self._is_foreign(module, binding):
                 state.add(binding)
         return state
 
     def _candidates(self, module: Module, scope: Scope, name: str) -> list[Binding]:
-        stars = [star for star in scope.bindings.get("*", ()) if self.star_provides(module, star, name) is not False]
-        return [binding for binding in scope.bindings.get(name, ()) if not _only_declares(module, binding)] + stars
+        named = [binding for binding in scope.bindings.get(name, ()) if not _only_declares(module, binding)]
+        if "*" not in scope.bindings:
+            return named
+        answers = {star: self.star_provides(module, star, name) for star in scope.bindings["*"]}
+        certain = named + [star for star, provides in answers.items() if provides]
+        if any(_has_one_meaning(module, binding, name) for binding in certain):
+            return certain
+        return certain + [star for star, provides in answers.items() if provides is None]
 
     def _flow(self, module: Module, scope: Scope, name: str) -> Flow:
         if (scope, name) not in self._flows:
@@ -248,12 +257,20 @@ def _only_declares(module: Module, binding: Binding) -> bool:
     return isinstance(statement, ast.AnnAssign) and statement.value is None
 
 
+def _has_one_meaning(module: Module, binding: Binding, name: str) -> bool:
+    """An unknown star import may bring its own `Dict`, but hardly its own `gym` or `BoundedTensorSpec`."""
+    statement = module.parent(binding.node)
+    if isinstance(statement, ast.ImportFrom) and (statement.module or "").partition(".")[0] in catalogue.PACKAGES:
+        return sum(map(str.isupper, name)) > 1 or "_" in name
+    return isinstance(statement, ast.Import)
+
+
 def _library_exports(path: str, name: str) -> bool | None:
     if path in _HARMLESS_TO_IMPORT:
         library = importlib.import_module(path)
         return name in getattr(library, "__all__", vars(library))
     if name in _BUILTINS or name.startswith("_"):
         return False
-    if path.partition(".")[0] in catalogue.PACKAGES and catalogue.lifetime(f"{path}.{name}") is not None:
-        return True
+    if path.partition(".")[0] in catalogue.PACKAGES and catalogue.lifetime(path):
+        return catalogue.lifetime(f"{path}.{name}") is not None
     return None

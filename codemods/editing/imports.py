@@ -98,6 +98,11 @@ class _Planner:
             if wanted.name not in (None, "*") and wanted.module in modules and wanted not in self._pragmas:
                 plan.added.append(wanted)
                 return
+        for plan in map(self._plan, group):
+            for new in (plan.before, plan.after):
+                if wanted.name and any(each.name and each.module == wanted.module for each in new):
+                    new.append(wanted)
+                    return
         keys = [(isinstance(each, ast.ImportFrom), as_written(each, each.names[0]).module.lower()) for each in group]
         position = sum(key <= (wanted.name is not None, wanted.module.lower()) for key in keys)
         if keys != sorted(keys):

@@ -16,6 +16,9 @@ from rl_migrate.codemods.files.magics import mask
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 # Ends each cell, also one whose last line has no line end, and belongs to none.
 _AFTER_CELL = b"\n\n"
+# IPython runs a cell that is indented as a whole.
+_INDENTED = re.compile(rb"(?:[ \t]*(?:#.*)?\r?\n)*[ \t]+[^\s#]")
+_BEFORE_INDENTED_CELL = b"if 1:\n"
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,9 @@ class _Cell:
     number: int
     stored: Member
     source: bytes
+    start: int
     offset: int
+    """Of its source, which follows the start at once unless the cell is indented."""
 
 
 class Notebook(Document):
@@ -33,18 +38,20 @@ class Notebook(Document):
         self._cells: list[_Cell] = []
         code, hidden = bytearray(), bytearray()
         for number, stored, source in self._code_cells():
-            self._cells.append(_Cell(number, stored, source, len(code)))
             masked, magics = mask(source)
+            start = len(code)
+            code += _BEFORE_INDENTED_CELL if _INDENTED.match(masked) else b""
+            self._cells.append(_Cell(number, stored, source, start, len(code)))
             code += masked + _AFTER_CELL
             hidden += magics + b"\n"
         self.code, self.passed_over = bytes(code), hidden.decode()
 
     def part_at(self, offset: int) -> int:
-        return bisect_right(self._cells, offset, key=lambda cell: cell.offset) - 1
+        return bisect_right(self._cells, offset, key=lambda cell: cell.start) - 1
 
     def locate(self, offset: int) -> Position:
         cell = self._cells[self.part_at(offset)]
-        before = cell.source[: offset - cell.offset].decode(errors="ignore")
+        before = cell.source[: max(offset - cell.offset, 0)].decode(errors="ignore")
         place = cell.stored.start
         if isinstance(cell.stored.value, list):
             length = 0
@@ -59,7 +66,7 @@ class Notebook(Document):
         rewritten = []
         for index, cell in enumerate(self._cells):
             own = [
-                Splice(splice.start - cell.offset, splice.end - cell.offset, splice.text)
+                Splice(max(splice.start - cell.offset, 0), max(splice.end - cell.offset, 0), splice.text)
                 for splice in splices
                 if self.part_at(splice.start) == index
             ]

@@ -11,7 +11,9 @@ from typing import NamedTuple
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files.document import Document
 
-_PYTHON_2 = re.compile(r"Missing parentheses in call|leading zeros|exception types must be|<>|\bur['\"]|\braise \w+,")
+_PYTHON_2 = re.compile(
+    r"Missing parentheses in call|leading zeros|exception types must be|<>|`.+`|\bur['\"]|\braise \w+,"
+)
 _ASYNC_KEYWORD = re.compile(r"\basync\s*=")
 _NEWER_SYNTAX = re.compile(r"^\s*(type \w+.*=|(async def|def|class) \w+\[|except\s*\*|lazy \w)|\b[rR]?[fFtT][rR]?['\"]")
 
@@ -32,7 +34,9 @@ def try_parse(text: str, mode: str = "exec") -> ast.AST | Fault:
             return Fault("it holds a NUL byte", text.count("\n", 0, text.index("\0")) + 1, 1)
         if not isinstance(error, SyntaxError):
             return Fault(str(error), 1, 1)
-        return Fault(error.msg + _hint(error), error.lineno or 1, max(error.offset or 1, 1))
+        return Fault(
+            error.msg.partition(". Did you mean ")[0] + _hint(error), error.lineno or 1, max(error.offset or 1, 1)
+        )
     except (RecursionError, MemoryError):
         return Fault("it is nested too deeply for Python's parser", 1, 1)
 

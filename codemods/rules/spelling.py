@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import PurePath
 
 from rl_migrate.codemods.analysis.module import root_of
-from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.analysis.names import External, OwnModule
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.editing.edits import Edit, EditError, Fix, Import
 from rl_migrate.codemods.editing.imports import ImportNode, as_written
@@ -19,7 +19,7 @@ from rl_migrate.compat import catalogue
 def respell(context: Context, node: ast.Name | ast.Attribute, old: str, new: str) -> Fix:
     """Make an expression that refers to `old` refer to `new`."""
     module, (owner, _, name) = context.module, new.rpartition(".")
-    if isinstance(node, ast.Attribute) and old.rpartition(".")[0] == owner:
+    if isinstance(node, ast.Attribute) and old.rpartition(".")[0] == owner and not _is_own_module(context, node.value):
         return Fix((rename_attribute(context, node, name),))
     root = root_of(node)
     imports = [each for each in context.names.bindings(module, root) if each] if isinstance(root, ast.Name) else []
@@ -27,8 +27,14 @@ def respell(context: Context, node: ast.Name | ast.Attribute, old: str, new: str
     anchor = anchor if isinstance(anchor, ImportNode) else None
     is_dotted = isinstance(root, ast.Name) and isinstance(anchor, ast.Import) and old.startswith(f"{root.id}.")
     text, needs = spell(context, new, node, anchor, dotted=is_dotted)
-    releases = (root,) if isinstance(root, ast.Name) and text.partition(".")[0] != root.id else ()
+    # The import of one of the project's modules may have effects of its own.
+    is_kept = not isinstance(root, ast.Name) or text.partition(".")[0] == root.id or _is_own_module(context, root)
+    releases = (root,) if isinstance(root, ast.Name) and not is_kept else ()
     return Fix((replacing(context, node, text),), needs.needs, releases=releases)
+
+
+def _is_own_module(context: Context, node: ast.expr) -> bool:
+    return any(isinstance(each, OwnModule) for each in context.names.origins(context.module, node))
 
 
 def spell(context: Context, path: str, at: ast.AST, anchor: ast.stmt | None, dotted: bool = False) -> tuple[str, Fix]:
@@ -41,14 +47,14 @@ def spell(context: Context, path: str, at: ast.AST, anchor: ast.stmt | None, dot
     if local := _imported_as(context, path, at):
         return local, Fix()
     top = path.partition(".")[0]
-    can_dot = is_free(context, top, lambda each: each == top)
-    if not (dotted and can_dot) and is_free(context, name, lambda each: same_thing(each, path)):
+    can_dot = _is_unused(context, top, lambda each: each == top)
+    if not (dotted and can_dot) and is_free(context, name, lambda each: same_thing(each, path), anchor):
         return name, Fix(needs=((Import(owner, name), anchor),))
     if can_dot:
         is_loaded = any(_is_in_force(context, each, at) and _loads(each, owner) for each in context.module.imports)
         return path, Fix(needs=() if is_loaded else ((Import(owner), anchor),))
     alias = f"{top}_{name}"
-    while not is_free(context, alias, lambda each: each == path):
+    while not _is_unused(context, alias, lambda each: each == path):
         alias += "_"
     return alias, Fix(needs=((Import(owner, name, alias), anchor),))
 
@@ -66,7 +72,7 @@ def rebind(context: Context, rule: str, binding: Binding, new: str, keep_name: b
         or alias.asname
         or module.looks_up_names
         or (binding.scope is module.index.top and PurePath(module.file).stem == "__init__")
-        or not is_free(context, name, lambda each: same_thing(each, new))
+        or not is_free(context, name, lambda each: same_thing(each, new), module.parent(alias))
         or context.exports.must_stay(module, binding)
         or any(context.names.bindings(module, use) != (binding,) or not _is_placed(context, use) for use in uses)
         or any(context.ignores.at_node(rule, module, use) for use in uses)
@@ -110,6 +116,11 @@ def imported_path(context: Context, binding: Binding) -> str | None:
     return written.module if written.name in (None, "*") else f"{written.module}.{written.name}"
 
 
+def is_importable(context: Context, path: str) -> bool:
+    """None of the project's own modules hides the library."""
+    return isinstance(context.names.module_named(context.module, path), External)
+
+
 def same_thing(one: str, other: str) -> bool:
     if one == other or {one.partition(".")[0], other.partition(".")[0]} - set(catalogue.PACKAGES):
         return one == other
@@ -125,26 +136,30 @@ def is_shadowed(context: Context, name: str, at: ast.AST) -> bool:
     )
 
 
-def is_free(context: Context, name: str, is_same: Callable[[str], bool]) -> bool:
-    """Nothing in the module uses the name for anything but the same object."""
+def is_free(context: Context, name: str, is_same: Callable[[str], bool], beside: ast.AST | None = None) -> bool:
+    """An import of the name, beside a statement or at the top, takes it from nothing else and keeps it."""
+    module, names = context.module, context.names
+    if not _is_unused(context, name, is_same):
+        return False
+    if any(name in scope.bindings for scope in module.index.scope_of.values()):
+        return True
+    start = module.span(beside)[0] if beside else 0
+    later = (star for star in module.index.top.bindings.get("*", ()) if module.span(star.node)[0] > start)
+    theirs = (star for star in later if names.star_provides(module, star, name) is not False)
+    origins = (origin for star in theirs for origin in names.origins_of(module, star, name))
+    return all(isinstance(origin, External) and is_same(origin.path) for origin in origins) and (
+        not context.exports.would_leak(module, name)
+    )
+
+
+def _is_unused(context: Context, name: str, is_same: Callable[[str], bool]) -> bool:
+    """The module uses the name for nothing but the same object. Enough for a name that no star import would bring."""
     module, names = context.module, context.names
     bindings = [each for scope in module.index.scope_of.values() for each in scope.bindings.get(name, ())]
     origins = {origin for each in bindings for origin in names.origins_of(module, each, name)}
     origins.update(origin for read in module.index.reads.get(name, ()) for origin in names.origins(module, read))
-    if not all(isinstance(origin, External) and is_same(origin.path) for origin in origins):
-        return False
-    if bindings:
-        return True
-    # A star import further down could take the name over.
-    stars = [
-        star for star in module.index.top.bindings.get("*", ()) if names.star_provides(module, star, name) is not False
-    ]
-    theirs = {origin for star in stars for origin in names.origins_of(module, star, name)}
-    return (
-        all(isinstance(origin, External) and is_same(origin.path) for origin in theirs)
-        and name not in module.unseen_uses
-        and not context.exports.would_leak(module, name)
-    )
+    is_mentioned = not bindings and name in module.unseen_uses
+    return not is_mentioned and all(isinstance(origin, External) and is_same(origin.path) for origin in origins)
 
 
 def _imported_as(context: Context, path: str, at: ast.AST) -> str | None:

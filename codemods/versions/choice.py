@@ -21,6 +21,10 @@ from rl_migrate.compat import catalogue
 
 _PYTHONS = tuple(Version(f"3.{minor}") for minor in range(7, 15))
 _PACKAGES = (*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES)
+_UNCHECKED = (
+    'Not checked in TorchRL and tensordict code: most changed defaults, and keys that moved ("next_x", "reward" and '
+    '"done" are under "next"). Both can change results without an error.'
+)
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,8 @@ def choose_versions(
     choices.append(VersionChoice("python", None, None, str(python), why))
     if pins.python and _lowest_python(pins.python.specifier) < python:
         notes.append(f"{pins.python.file.name} allows Python {pins.python.specifier}; the target is {python} or later.")
+    if any(each in used and chosen_sources[each].releases[0] < chosen_targets[each][0] for each in catalogue.PACKAGES):
+        notes.append(_UNCHECKED)
     versions = Versions(
         {package: source.releases for package, source in chosen_sources.items()},
         {package: target for package, (target, _) in chosen_targets.items()},

@@ -10,7 +10,7 @@ from rl_migrate.codemods.rules.torchrl.invocations import Callee
 from rl_migrate.codemods.rules.torchrl.path_fates import fate_of, package_of
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue import KeywordChange, Signature
+from rl_migrate.compat.catalogue import KeywordChange, Signature, lineage
 
 PASS_FROM = "Pass --from to say which release the code was written for."
 
@@ -81,11 +81,15 @@ def _without_keyword(
         return None
     if row.new:
         return Verdict("manual", f"{message}, and {row.new}= takes its values only from {row.brought}")
-    if not row.droppable and value not in row.droppable_values:
+    if not row.droppable and not _is_among(value, row.droppable_values):
         return Verdict("manual", f"{message}. {row.advice}")
     return Verdict(
         "unsafe" if passes_on and crosses == "maybe" else "fix", f"{message}; it changed nothing here", (None,)
     )
+
+
+def _is_among(value: str | None, literals: Sequence[str]) -> bool:
+    return value is not None and value.replace("'", '"') in literals
 
 
 def _wraps_an_env(callee: Callee) -> bool:
@@ -112,6 +116,17 @@ def source_signatures(
     return within or list(eras), bool(within)
 
 
+def _predecessors_signatures(
+    callee: Callee, fits: Callable[[Signature], bool], versions: Versions
+) -> list[list[Signature]]:
+    thing = lineage.thing_at(callee.path)
+    if thing is None or catalogue.canonical(callee.path) != thing:
+        return []
+    others = [each for each in lineage.relatives(thing)[1:] if package_of(each) == package_of(thing)]
+    found = (source_signatures(Callee(each, callee.method), fits, versions) for each in others)
+    return [eras for eras, vouched in found if vouched]
+
+
 def positional_verdict(
     callee: Callee,
     values: Sequence[str | None],
@@ -129,8 +144,16 @@ def positional_verdict(
         has_room = len(given) == len(values) or era.var_positional
         return has_room and all(name not in keywords and may_be(position, name) for position, name in enumerate(given))
 
+    def read(eras: Sequence[Signature]) -> list[Verdict | None]:
+        return [_reading(callee, era, target, values, keywords, versions) for era in eras]
+
     eras, vouched = source_signatures(callee, fits, versions)
-    readings = [_reading(callee, era, target, values, keywords, versions) for era in eras]
+    readings = read(eras)
+    # The source had no such name: an earlier run or a person renamed it, and the arguments may still be the old ones.
+    earlier = [] if vouched else [read(each) for each in _predecessors_signatures(callee, fits, versions)]
+    if earlier and not all(map(any, earlier)):
+        return None
+    readings = [reading for each in earlier for reading in each] or readings
     latest = next(filter(None, reversed(readings)), None)
     if latest is None:
         return None

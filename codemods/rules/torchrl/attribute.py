@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.kinds import Class, Instance, Value
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Fix
@@ -18,13 +19,29 @@ _BOX = "torchrl.data.tensor_specs.Box"
 
 
 def check(context: Context) -> Iterator[Proposal]:
-    module, known = context.module, dict(context.shared(member_rows))
+    module, known = context.module, {node: row for node, _, row in context.shared(member_rows)}
     for node, row in known.items():
-        yield from _renamed(context, node, row, UNKNOWN not in context.values.of(module, node.value))
+        owners = context.values.of(module, node.value)
+        if not any(_assigns(context, owner, node.attr) for owner in owners):
+            yield from _renamed(context, node, row, UNKNOWN not in owners)
+        elif context.versions.crosses(row.package, row.changed) != "no":
+            yield from _renamed(context, node, row, False)
     for row in catalogue.cautions(_BOX):
         for node in module.attributes.get(row.member or "", ()):
             if node not in known and last_name(node.value) == "space" and context.values.is_unknown(module, node.value):
                 yield from _renamed(context, node, row, False)
+
+
+def _assigns(context: Context, owner: Value, name: str) -> bool:
+    """The project's own class assigns the attribute, so it may be that class's own."""
+    if not isinstance(owner, Instance) or not isinstance(owner.of, Class):
+        return False
+    return any(
+        isinstance(node.ctx, ast.Store) and base.node in base.module.ancestors(node)
+        for base in context.values.classes.lineage(owner.of)
+        if isinstance(base, Class)
+        for node in base.module.attributes.get(name, ())
+    )
 
 
 def _renamed(context: Context, node: ast.Attribute, row: Caution, is_certain: bool) -> Iterator[Proposal]:
@@ -34,7 +51,7 @@ def _renamed(context: Context, node: ast.Attribute, row: Caution, is_certain: bo
         yield Proposal(
             node,
             "fix" if is_certain else "unsafe",
-            message if is_certain else f"{message} This may be another object.",
+            message if is_certain else f"{message} This may be another object's, or a subclass's own.",
             fix,
         )
 
@@ -43,8 +60,9 @@ RULE = Rule(
     name="torchrl-attribute",
     summary="Follow the attributes of TorchRL's objects that were renamed.",
     description="""\
-`spec.space.minimum` becomes `spec.space.low`, and `env.unbatched_action_spec` becomes `env.full_action_spec_unbatched`.
-The fix is `unsafe` where the analysis cannot show that the object is TorchRL's.""",
+`spec.space.minimum` becomes `spec.space.low`, `td.lock()` becomes `td.lock_()`, and `loss.actor` becomes
+`loss.actor_network`. The fix is `unsafe` where the analysis cannot show that the object is TorchRL's, or where a
+subclass assigns the attribute itself.""",
     gate="the target release has dropped the old attribute",
     example=Example(
         before="""\

@@ -12,10 +12,13 @@ from rl_migrate.codemods.files.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import invocations
-from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl.path_fates import crosses, is_catalogued
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import Caution
+
+Site = tuple[ast.AST, str, Caution]
+"""A use, the path by which it reaches the library, and what changed."""
 
 _EXAMPLE = """\
 from torchrl.data import Bounded
@@ -27,29 +30,33 @@ class Angle(Bounded):
 
 
 def check(context: Context) -> Iterator[Proposal]:
+    for node, path, row in context.shared(cautioned):
+        yield from _reported(node, path, row, context.versions)
+
+
+def cautioned(context: Context) -> list[Site]:
+    def is_settled(member: str | None) -> bool:
+        return member is not None and any(member in each.attributes for each in project.modules_with(member))
+
     project = context.names.project
-    for node, row in dict.fromkeys([*_calls(context), *_subclasses(context), *context.shared(member_rows)]):
-        member = row.unless_member
-        if row.new_member:
-            continue
-        if not member or not any(member in module.attributes for module in project.modules_with(member)):
-            yield from _reported(node, row, context.versions)
+    sites = dict.fromkeys([*_calls(context), *_subclasses(context), *context.shared(member_rows)])
+    return [(node, path, row) for node, path, row in sites if not row.new_member and not is_settled(row.unless_member)]
 
 
 def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
     for target in config.targets:
-        for row in _on_call(target.path.text, None, {key.text for key, _ in target.keywords}):
-            yield from _reported(target.path.start, row, versions)
+        for row in _on_call(target.path.text, None, target.names):
+            yield from _reported(target.path.start, target.path.text, row, versions)
 
 
-def _reported(at: ast.AST | int, row: Caution, versions: Versions) -> Iterator[Proposal]:
-    crosses = versions.crosses(row.package, row.changed)
-    if row.since and crosses != "no":
+def _reported(at: ast.AST | int, path: str, row: Caution, versions: Versions) -> Iterator[Proposal]:
+    applies = crosses(path, row.package, row.changed, versions)
+    if row.since and applies != "no":
         before = versions.crosses(row.package, row.since)
-        crosses = "no" if before == "yes" else "maybe" if before == "maybe" else crosses
-    if crosses != "no":
+        applies = "no" if before == "yes" else "maybe" if before == "maybe" else applies
+    if applies != "no":
         message = f"Changed in {row.package} {row.changed}: {row.message}"
-        yield Proposal(at, "manual", message if crosses == "yes" else f"{message} {PASS_FROM}")
+        yield Proposal(at, "manual", message if applies == "yes" else f"{message} {PASS_FROM}")
 
 
 def _rows(path: str, use: str, member: str | None) -> list[Caution]:
@@ -66,26 +73,26 @@ def _on_call(path: str, method: str | None, keywords: Collection[str | None]) ->
     ]
 
 
-def _calls(context: Context) -> Iterator[tuple[ast.AST, Caution]]:
+def _calls(context: Context) -> Iterator[Site]:
     for call in context.shared(invocations):
         keywords = {each.arg for each in call.node.keywords}
         for callee in call.callees:
             rows = _on_call(callee.path, callee.method, keywords)
-            yield from ((call.node, row) for row in rows if callee.taken is None or row.with_keywords)
+            yield from ((call.node, callee.path, row) for row in rows if callee.taken is None or row.with_keywords)
 
 
-def _subclasses(context: Context) -> Iterator[tuple[ast.AST, Caution]]:
+def _subclasses(context: Context) -> Iterator[Site]:
     for node in context.module.all(ast.ClassDef):
         for base in node.bases:
             paths = sorted(each.path for each in context.values.of(context.module, base) if isinstance(each, External))
-            yield from ((base, row) for path in paths for row in _rows(path, "subclass", None))
+            yield from ((base, path, row) for path in paths for row in _rows(path, "subclass", None))
 
 
-def member_rows(context: Context) -> list[tuple[ast.Attribute, Caution]]:
+def member_rows(context: Context) -> list[tuple[ast.Attribute, str, Caution]]:
     return list(_members(context))
 
 
-def _members(context: Context) -> Iterator[tuple[ast.Attribute, Caution]]:
+def _members(context: Context) -> Iterator[tuple[ast.Attribute, str, Caution]]:
     module, values = context.module, context.values
     for name in sorted(catalogue.cautioned_members() & module.attributes.keys()):
         for node in module.attributes[name]:
@@ -100,7 +107,9 @@ def _members(context: Context) -> Iterator[tuple[ast.Attribute, Caution]]:
                     for path in values.classes.library_bases(owner)
                 }
             ):
-                yield from ((node, row) for row in _rows(path, use, name) if following not in row.harmless_members)
+                renamed = [row for row in _rows(path, "read", name) if row.new_member]
+                rows = renamed or _rows(path, use, name)
+                yield from ((node, path, row) for row in rows if following not in row.harmless_members)
 
 
 def _defines(context: Context, owner: Class | External, name: str) -> bool:
@@ -115,7 +124,8 @@ RULE = Rule(
     description="""\
 For example: a subclass of `Bounded` gives plain `Bounded` objects, `MemoryMappedTensor` has other constructors than
 `MemmapTensor` had, and an env may not assign `self.device`. Each finding says what to write.
- Once you have dealt with one that still matches, silence it with an ignore comment or raise the pin.""",
+
+Once you have dealt with one that still matches, silence it with an ignore comment or raise the pin.""",
     gate="the change may lie between the source and the target release",
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.5",)),
     check=check,

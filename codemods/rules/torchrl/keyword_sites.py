@@ -8,11 +8,14 @@ from dataclasses import dataclass
 
 from rl_migrate.codemods.analysis.containers import is_dict
 from rl_migrate.codemods.analysis.kinds import Container
-from rl_migrate.codemods.analysis.module import Module, string_of
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.torchrl.argument_fates import Verdict
+
+_SHARED = "other code may use this key of the dict"
 
 
 @dataclass(frozen=True)
@@ -55,12 +58,12 @@ def spread_keywords(context: Context, spread: Sequence[ast.expr]) -> Iterator[Ke
         ]
         for each in sorted(dicts, key=lambda one: (one.module.file, one.module.span(one.node))):
             if each.module is context.module:
-                yield from _entries(context.module, each.node, _doubt(context, each.node, expression))
+                yield from entries(context.module, each.node, _doubt(context, each.node, expression))
             else:
                 where = f"the key is in {each.module.file.name}, line {each.node.lineno}"
                 yield from (
                     KeywordSite(expression, one.name, one.value, doubt=where)
-                    for one in _entries(each.module, each.node, "")
+                    for one in entries(each.module, each.node, "")
                 )
         if isinstance(expression, ast.Name):
             yield from _stored_keys(context, expression)
@@ -74,7 +77,7 @@ def has_effects(node: ast.expr) -> bool:
     )
 
 
-def _entries(module: Module, node: ast.expr, doubt: str) -> Iterator[KeywordSite]:
+def entries(module: Module, node: ast.AST, doubt: str) -> Iterator[KeywordSite]:
     if isinstance(node, ast.Call):
         yield from own_keywords(module, node, doubt)
     elif isinstance(node, ast.Dict):
@@ -84,34 +87,75 @@ def _entries(module: Module, node: ast.expr, doubt: str) -> Iterator[KeywordSite
 
 
 def _stored_keys(context: Context, name: ast.Name) -> Iterator[KeywordSite]:
-    """`kwargs["key"] = ...` and `kwargs.setdefault("key", ...)` before the call."""
-    module = context.module
-    for binding in filter(None, context.names.bindings(module, name)):
-        for use in context.names.uses(module, binding):
-            parent, key = module.parent(use), None
-            if isinstance(parent, ast.Subscript) and isinstance(parent.ctx, ast.Store):
-                key = parent.slice
-            elif isinstance(parent, ast.Attribute) and isinstance(call := module.parent(parent), ast.Call):
-                key = call.args[0] if parent.attr == "setdefault" and call.args else None
-                if parent.attr == "update":
-                    for source in (call, *call.args[:1]):
-                        yield from _entries(module, source, "other code may use this key of the dict")
+    """`kwargs["key"] = ...`, `kwargs.setdefault("key", ...)` and `kwargs.update(key=...)` before the call."""
+    module, bindings = context.module, [each for each in context.names.bindings(context.module, name) if each]
+    doubt = "" if all(_serves_only(context, each, name) for each in bindings) else _SHARED
+    for use in dict.fromkeys(use for binding in bindings for use in context.names.uses(module, binding)):
+        store = _store(module, use)
+        if isinstance(store, ast.Call) and last_name(store.func) == "update":
+            for source in (store, *store.args[:1]):
+                yield from entries(module, source, doubt)
+        elif store is not None:
+            key = store.slice if isinstance(store, ast.Subscript) else next(iter(store.args), None)
             if isinstance(key, ast.Constant) and (text := string_of(key)):
-                yield KeywordSite(
-                    key, text, None, module.string_span(key), doubt="other code may use this key of the dict"
-                )
+                yield KeywordSite(key, text, None, module.string_span(key), doubt=doubt)
 
 
-def _doubt(context: Context, made: ast.expr, spread: ast.expr) -> str:
+def _store(module: Module, use: ast.Name) -> ast.Subscript | ast.Call | None:
+    parent = module.parent(use)
+    if isinstance(parent, ast.Subscript) and isinstance(parent.ctx, ast.Store) and parent.value is use:
+        return parent
+    if isinstance(parent, ast.Attribute) and parent.attr in ("setdefault", "update"):
+        call = module.parent(parent)
+        return call if isinstance(call, ast.Call) else None
+    return None
+
+
+def _doubt(context: Context, made: ast.AST, spread: ast.expr) -> str:
     """Empty if the dict serves this call alone."""
-    module, statement = context.module, context.module.parent(made)
     if made in ast.walk(spread):
         return ""
-    if isinstance(statement, ast.Assign) and len(statement.targets) == 1 and isinstance(statement.targets[0], ast.Name):
-        binding = module.index.binding_of[statement.targets[0]]
-        if context.names.uses(module, binding) == [spread] and not context.exports.must_stay(module, binding):
-            return ""
-    return "other code may use this key of the dict"
+    bindings = context.names.bindings(context.module, spread) if isinstance(spread, ast.Name) else ()
+    holders = (each for each in bindings if each and assigned_value(context.module, each) is made)
+    return "" if any(_serves_only(context, each, spread) for each in holders) else _SHARED
+
+
+def assigned_value(module: Module, binding: Binding) -> ast.expr | None:
+    """The `x` of `name = x` or of `name, other = x, y`."""
+    target = binding.node
+    parent = module.parent(target)
+    statement = module.parent(parent) if isinstance(parent, ast.Tuple) else parent
+    if not isinstance(statement, ast.Assign | ast.AnnAssign) or len(getattr(statement, "targets", ())) > 1:
+        return None
+    if not isinstance(parent, ast.Tuple):
+        return statement.value
+    values = statement.value.elts if isinstance(statement.value, ast.Tuple) else []
+    is_paired = len(values) == len(parent.elts) and not any(isinstance(each, ast.Starred) for each in values)
+    return next((value for each, value in zip(parent.elts, values, strict=False) if each is target and is_paired), None)
+
+
+def _serves_only(context: Context, binding: Binding, spread: ast.expr) -> bool:
+    """The variable is given a new dict, which is only filled and handed to the same thing as `spread` is."""
+    module = context.module
+    value = assigned_value(module, binding)
+    is_new = isinstance(value, ast.Dict) or (isinstance(value, ast.Call) and last_name(value.func) == "dict")
+    if not is_new or context.exports.must_stay(module, binding):
+        return False
+    receiver = _receiver(module, spread)
+    uses = context.names.uses(module, binding)
+    return all(
+        use is spread or _store(module, use) or (receiver and _receiver(module, use) == receiver) for use in uses
+    )
+
+
+def _receiver(module: Module, use: ast.expr) -> str | None:
+    keyword = module.parent(use)
+    call = module.parent(keyword)
+    if not isinstance(keyword, ast.keyword) or not isinstance(call, ast.Call):
+        return None
+    if keyword.arg == "distribution_kwargs":
+        return next((ast.unparse(each.value) for each in call.keywords if each.arg == "distribution_class"), None)
+    return ast.unparse(call.func) if keyword.arg is None else None
 
 
 def _deletion(module: Module, call: ast.Call, name: str) -> Callable[[], Edit]:

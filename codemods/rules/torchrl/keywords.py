@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 import ast
+import json
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.files.hydra import HydraConfig
+from rl_migrate.codemods.files.hydra import HydraConfig, Keyword
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.spelling import is_importable
 from rl_migrate.codemods.rules.torchrl.argument_fates import Verdict, agreed, keyword_verdict
 from rl_migrate.codemods.rules.torchrl.invocations import Callee, callees_of, invocations
-from rl_migrate.codemods.rules.torchrl.keyword_sites import KeywordSite, own_keywords, spread_keywords
+from rl_migrate.codemods.rules.torchrl.keyword_sites import (
+    KeywordSite,
+    assigned_value,
+    entries,
+    own_keywords,
+    spread_keywords,
+)
 from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl.path_strings import is_hydra_target
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
 
@@ -35,11 +45,45 @@ def check(context: Context) -> Iterator[Proposal]:
             yield from _judged(context, call.callees, call.certain, sites)
         given = {each.arg: each.value for each in call.node.keywords}
         if "distribution_class" in given and "distribution_kwargs" in given:
-            callees, certain = callees_of(context, given["distribution_class"])
-            yield from _judged(
-                context, callees, certain, list(spread_keywords(context, [given["distribution_kwargs"]]))
-            )
+            yield from _distribution(context, given["distribution_class"], given["distribution_kwargs"])
     yield from _on_unknown_receivers(context, {call.node for call in known})
+    yield from _beside_targets(context)
+
+
+def _distribution(context: Context, chosen: ast.expr, keywords: ast.expr) -> Iterator[Proposal]:
+    by_class = defaultdict(list)
+    for site in spread_keywords(context, [keywords]):
+        by_class[_chosen_beside(context, chosen, site.at)].append(site)
+    for each, sites in by_class.items():
+        yield from _judged(context, *callees_of(context, each), sites)
+
+
+def _chosen_beside(context: Context, chosen: ast.expr, key: ast.AST) -> ast.expr:
+    """Where each branch of an `if` sets both the class and its keywords, those of one branch go together."""
+    module = context.module
+    statement = module.statement(key)
+    if not isinstance(chosen, ast.Name) or not isinstance(branching := module.parent(statement), ast.If):
+        return chosen
+    bindings = [each for each in context.names.bindings(module, chosen) if each]
+    own = [each for each in bindings if module.statement(each.node) in module.block(statement)]
+    is_reassigned = any(module.span(each.node)[0] > module.span(branching)[1] for each in bindings)
+    return (assigned_value(module, own[0]) if len(own) == 1 and not is_reassigned else None) or chosen
+
+
+def _beside_targets(context: Context) -> Iterator[Proposal]:
+    """Hydra's configs in Python: a dict or a dataclass with a `_target_`."""
+    module = context.module
+    for node, path in module.strings:
+        if not is_catalogued(path) or not is_importable(context, path) or not is_hydra_target(module, node):
+            continue
+        holder = module.parent(node)
+        holder = holder if isinstance(holder, ast.Dict) else module.parent(holder)
+        if isinstance(holder, ast.ClassDef):
+            fields = (each.target for each in holder.body if isinstance(each, ast.AnnAssign))
+            sites = [KeywordSite(each, each.id, None) for each in fields if isinstance(each, ast.Name)]
+        else:
+            sites = list(entries(module, holder, ""))
+        yield from _judged(context, (Callee(path),), True, sites)
 
 
 def _judged(
@@ -66,20 +110,26 @@ def _on_unknown_receivers(context: Context, known: set[ast.Call]) -> Iterator[Pr
 
 def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
     for target in config.targets:
-        names = {key.text for key, _ in target.keywords}
-        for key, value in target.keywords if is_catalogued(target.path.text) else ():
-            value = _YAML_LITERALS.get((value or "").lower(), value)
-            if verdict := keyword_verdict(Callee(target.path.text), key.text, value, names, versions):
-                yield _in_yaml(verdict, key.start, key.end)
+        for keyword in target.keywords if is_catalogued(target.path.text) else ():
+            text = keyword.value
+            value = text and _YAML_LITERALS.get(text.lower(), json.dumps(text))
+            if verdict := keyword_verdict(Callee(target.path.text), keyword.key.text, value, target.names, versions):
+                yield _in_yaml(config, keyword, verdict)
 
 
-def _in_yaml(verdict: Verdict, start: int, end: int) -> Proposal:
+def _in_yaml(config: HydraConfig, keyword: Keyword, verdict: Verdict) -> Proposal:
+    key = keyword.key
     if verdict.kind == "manual":
-        return Proposal(start, "manual", verdict.message)
-    if verdict.keywords[0] is None:
-        return Proposal(start, "manual", f"{verdict.message}, so delete this key")
+        return Proposal(key.start, "manual", verdict.message)
+    new = verdict.keywords[0]
+    place = key if new else keyword.line
+    if place is None:
+        return Proposal(key.start, "manual", f"{verdict.message}, so delete this key")
+    fix = Fix((Edit(place.start, place.end, new or ""),))
+    if key.text in config.interpolated or keyword.is_shared:
+        return Proposal(key.start, "unsafe", f"{verdict.message}; something else in this file may use the key", fix)
     message = f"{verdict.message}; overrides and interpolations of this key must follow"
-    return Proposal(start, "fix", message, Fix((Edit(start, end, verdict.keywords[0]),)), differs=True)
+    return Proposal(key.start, verdict.kind, message, fix, differs=True)
 
 
 RULE = Rule(

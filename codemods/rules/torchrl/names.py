@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.files.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.torchrl.path_fates import fate_of_dotted
+from rl_migrate.codemods.rules.torchrl.held_names import held_in_yaml
+from rl_migrate.codemods.rules.torchrl.path_fates import fate_of_dotted, renaming
 from rl_migrate.codemods.rules.torchrl.path_sites import RENAMING_RULE, path_sites
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
@@ -18,9 +19,11 @@ def check(context: Context) -> Iterator[Proposal]:
 
 
 def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
-    for path in config.references:
-        if (fate := fate_of_dotted(path.text, versions)) and fate.new:
-            yield Proposal(path.start, "fix", fate.message, Fix((Edit(path.start, path.end, fate.new),)))
+    held = set(held_in_yaml(config, versions))
+    for path in (*config.references, *config.mentions):
+        if path not in held and (fate := fate_of_dotted(path.text, versions)) and fate.new:
+            doubt = "" if path in config.references else "this value may be imported"
+            yield renaming(path.start, fate, Fix((Edit(path.start, path.end, fate.new),)), doubt)
 
 
 RULE = Rule(
@@ -33,7 +36,10 @@ an old path is `unsafe`.
 
 The old name stays as an alias (`Categorical as DiscreteTensorSpec`) where the new one is taken, or where something
 else relies on the old: another module, `__all__`, a package's `__init__.py`, a notebook magic, a doctest or `eval`.
-An import that is the fallback beside a working one is left alone.""",
+An import that is the fallback beside a working one is left alone.
+
+A name is not renamed while one of its uses needs a person and only the old name shows it, as with a call of
+`KLRewardTransform`. The next run would take the use for new code and say nothing.""",
     gate="the target release has the new name",
     example=Example(
         before="""\

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import ast
+from dataclasses import dataclass, replace
+from typing import Literal
 
+from packaging.version import Version
+
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.rules.base import Proposal
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue import Caution
 
 
 @dataclass(frozen=True)
@@ -13,6 +20,13 @@ class Fate:
     new: str | None
     """None where a person must choose."""
     message: str
+    caveat: str = ""
+    """How the new thing differs whenever it is called."""
+
+
+def renaming(at: ast.AST | int, fate: Fate, fix: Fix, doubt: str = "") -> Proposal:
+    message = ". ".join(filter(None, ["; ".join(filter(None, [fate.message, doubt])), fate.caveat]))
+    return Proposal(at, "unsafe" if doubt else "fix", message, fix, differs=bool(fate.caveat))
 
 
 def package_of(path: str) -> str:
@@ -28,6 +42,19 @@ def exists(path: str, versions: Versions) -> bool:
     return lifetime is not None and versions.targets[package_of(path)] in lifetime
 
 
+def crosses(path: str, package: str, changed: Version, versions: Versions) -> Literal["yes", "maybe", "no"]:
+    """As `Versions.crosses`, but a spelling that did not outlive the change shows that the code is older."""
+    row = catalogue.name_change(path)
+    if row and not row.still_imports and row.package == package and row.dropped <= changed <= versions.targets[package]:
+        return "yes"
+    return versions.crosses(package, changed)
+
+
+def lost_cautions(old: str, new: str) -> list[Caution]:
+    """Those that no run can give once the old spelling is gone."""
+    return [row for row in catalogue.cautions(old) if row not in catalogue.cautions(new)]
+
+
 def fate_of(path: str, versions: Versions) -> Fate | None:
     """None if the path is right as it is."""
     if not is_catalogued(path):
@@ -41,9 +68,12 @@ def fate_of(path: str, versions: Versions) -> Fate | None:
     for successor in reversed(row.successors):
         owner = package_of(successor.path)
         if owner not in catalogue.PACKAGES or versions.targets[owner] in successor.lifetime:
-            if target < row.dropped and owner != package:
+            lost = lost_cautions(path, successor.path)
+            caveat = " ".join(each.message for each in lost if each.use == "call" and not each.member)
+            if target < row.dropped and (owner != package or caveat):
                 return None
-            return Fate(successor.path, f"{path} is {successor.path}; {package} {row.dropped} dropped the old name")
+            message = f"{path} is {successor.path}; {package} {row.dropped} dropped the old name"
+            return Fate(successor.path, message, caveat)
     if target < row.dropped:
         return None
     state = "raises when it is built" if row.still_imports else "is gone"
@@ -63,7 +93,7 @@ def fate_of_dotted(text: str, versions: Versions) -> Fate | None:
             if row and row.is_module and rest:
                 head, rest = f"{head}.{rest[0]}", rest[1:]
             fate = fate_of(head, versions)
-            return Fate(".".join([fate.new, *rest]), fate.message) if fate and fate.new else fate
+            return replace(fate, new=".".join([fate.new, *rest])) if fate and fate.new else fate
     return None
 
 

@@ -4,44 +4,36 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rl_migrate.codemods.analysis.module import Module, last_name, root_of, string_of
-from rl_migrate.codemods.analysis.names import External, OwnModule
+from rl_migrate.codemods.analysis.names import External, Origin, OwnModule
 from rl_migrate.codemods.analysis.scopes import Binding
-from rl_migrate.codemods.editing.edits import Edit, Fix, Import
+from rl_migrate.codemods.editing.edits import Fix, Import
 from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.codemods.rules.spelling import imported_path, is_fallback, rebind, respell
+from rl_migrate.codemods.rules.spelling import imported_path, is_fallback, rebind, respell, same_thing
+from rl_migrate.codemods.rules.torchrl.held_names import fate_here
 from rl_migrate.codemods.rules.torchrl.path_fates import (
     Fate,
     exists,
     fate_of,
-    fate_of_dotted,
-    is_catalogued,
+    renaming,
 )
+from rl_migrate.codemods.rules.torchrl.path_strings import string_sites
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.lineage import thing_at
 
 RENAMING_RULE = "torchrl-name"
-_TAKES_A_PATH = {
-    "patch",
-    "setattr",
-    "delattr",
-    "import_module",
-    "importorskip",
-    "get_class",
-    "get_method",
-    "get_object",
-}
-_TAKES_OWNER_AND_NAME = {"getattr", "setattr", "delattr", "object", "spy"}
 
 
 def path_sites(context: Context) -> list[Proposal]:
-    return [*_imports(context), *_attributes(context), *_through_stars(context), *_strings(context)]
+    return [*_imports(context), *_attributes(context), *_through_stars(context), *string_sites(context)]
 
 
 def _imports(context: Context) -> Iterator[Proposal]:
     for binding in context.module.imports:
-        path = imported_path(context, binding)
-        fate = fate_of(path, context.versions) if path else None
+        path = imported_path(context, binding) or _imported_through_stars(context, binding)
+        fate = fate_here(context, path) if path else None
         if not path or not fate:
             continue
         if binding.name != "*" and is_fallback(context, binding, lambda other: exists(other, context.versions)):
@@ -50,11 +42,52 @@ def _imports(context: Context) -> Iterator[Proposal]:
         if binding.name == "*" or (row and row.is_module):
             yield _module_import(context, binding, path, fate)
         elif fate.new:
-            yield Proposal(binding.node, "fix", fate.message, rebind(context, RENAMING_RULE, binding, fate.new))
+            fix = rebind(context, RENAMING_RULE, binding, fate.new)
+            yield renaming(binding.node, _with_merger(context, binding, path, fate), fix)
         else:
             yield Proposal(binding.node, "manual", fate.message)
             if row and row.still_imports:
                 yield from _calls_of(context, binding, fate)
+
+
+def _imported_through_stars(context: Context, binding: Binding) -> str | None:
+    statement = context.module.parent(binding.node)
+    if not isinstance(statement, ast.ImportFrom) or not isinstance(binding.node, ast.alias):
+        return None
+    if binding.node.name not in catalogue.changed_names():
+        return None
+    return _behind_stars(context, context.names.source_of(context.module, statement), binding.node.name)
+
+
+def _behind_stars(context: Context, origin: Origin, name: str) -> str | None:
+    """A library's path that one of the project's modules passes on by a star import, and will no longer find."""
+    lender = context.names.project.module_at(origin.place) if isinstance(origin, OwnModule) else None
+    if lender is None or name in lender.index.top.bindings or _is_imported_by_name(context, lender, name, set()):
+        return None
+    first, *others = context.names.member(origin, name)
+    return first.path if isinstance(first, External) and not others else None
+
+
+def _with_merger(context: Context, binding: Binding, path: str, fate: Fate) -> Fate:
+    """Two classes that became one can no longer be told apart, as keys or by `isinstance`."""
+    if fate.caveat or not catalogue.is_class(path) or not _is_compared(context, binding):
+        return fate
+    for other in context.module.imports:
+        theirs = imported_path(context, other) or path
+        is_twin = catalogue.name_change(theirs) and same_thing(theirs, path) and thing_at(theirs) != thing_at(path)
+        if is_twin and _is_compared(context, other):
+            return replace(fate, caveat=f"{other.name} becomes the same class; check code that tells the two apart.")
+    return fate
+
+
+def _is_compared(context: Context, binding: Binding) -> bool:
+    parents = {context.module.parent(use): use for use in context.names.uses(context.module, binding)}
+    return any(
+        isinstance(parent, ast.Compare)
+        or (isinstance(parent, ast.Dict) and use in parent.keys)
+        or (isinstance(parent, ast.Call) and use in parent.args[1:] and last_name(parent.func) == "isinstance")
+        for parent, use in parents.items()
+    )
 
 
 def _calls_of(context: Context, binding: Binding, fate: Fate) -> Iterator[Proposal]:
@@ -96,7 +129,7 @@ def _module_import(context: Context, binding: Binding, path: str, fate: Fate) ->
 
 def _attribute_fate(context: Context, node: ast.AST) -> Fate | None:
     path = context.names.path(context.module, node) if isinstance(node, ast.Attribute) else None
-    return fate_of(path, context.versions) if path else None
+    return fate_here(context, path) if path else None
 
 
 def _attributes(context: Context) -> Iterator[Proposal]:
@@ -106,12 +139,12 @@ def _attributes(context: Context) -> Iterator[Proposal]:
             handled.add(node.value)
             continue
         if node.attr in catalogue.changed_names() and isinstance(root_of(node), ast.Name):
-            owner = _library_module(context, node.value)
+            owner = _library_module(context, node.value, node.attr)
         else:
             owner = (
                 context.names.path(module, node.value) if last_name(node.value) in catalogue.changed_names() else None
             )
-        fate = fate_of(f"{owner}.{node.attr}", context.versions) if owner else None
+        fate = fate_here(context, f"{owner}.{node.attr}") if owner else None
         if fate is None:
             continue
         handled.add(node.value)
@@ -120,14 +153,19 @@ def _attributes(context: Context) -> Iterator[Proposal]:
         if fate.new is None:
             yield Proposal(node, "manual", fate.message)
         elif isinstance(node.ctx, ast.Load):
-            yield Proposal(node, "fix", fate.message, respell(context, node, f"{owner}.{node.attr}", fate.new))
+            yield renaming(node, fate, respell(context, node, f"{owner}.{node.attr}", fate.new))
         else:
             yield Proposal(node, "manual", f"{fate.message}. Assign to the name that the code under patch looks up.")
 
 
-def _library_module(context: Context, node: ast.expr) -> str | None:
+def _library_module(context: Context, node: ast.expr, name: str) -> str | None:
+    """The module from which `node.name` comes."""
+    for origin in context.names.origins(context.module, node):
+        if starred := _behind_stars(context, origin, name):
+            return starred.rpartition(".")[0]
     path = context.names.path(context.module, node)
-    if path is None and isinstance(node, ast.Name):
+    # Following `self.x` is costly, and `self.x.stack` is hardly ever a module's.
+    if path is None and (isinstance(node, ast.Name) or name[0].isupper()):
         first, *others = context.values.of(context.module, node)
         path = first.path if isinstance(first, External) and not others else None
     return path
@@ -158,17 +196,15 @@ def _through_stars(context: Context) -> Iterator[Proposal]:
                 continue
             origins = names.origins(module, node)
             paths = sorted(each.path for each in origins if isinstance(each, External))
-            fate = fate_of(paths[0], context.versions) if paths else None
+            fate = fate_here(context, paths[0]) if paths else None
             if fate is None or _is_imported_by_name(context, module, name, set()):
                 continue
             if fate.new is None:
                 yield Proposal(node, "manual", fate.message)
             elif not _star_will_provide(context, node, paths[0]):
                 is_certain = all(isinstance(each, External) for each in origins)
-                message = fate.message if is_certain else f"{fate.message}; another star import may bind the name too"
-                yield Proposal(
-                    node, "fix" if is_certain else "unsafe", message, respell(context, node, paths[0], fate.new)
-                )
+                doubt = "" if is_certain else "another star import may bind the name too"
+                yield renaming(node, fate, respell(context, node, paths[0], fate.new), doubt)
 
 
 def _is_imported_by_name(context: Context, module: Module, name: str, seen: set[Module]) -> bool:
@@ -188,66 +224,3 @@ def _star_will_provide(context: Context, node: ast.Name, path: str) -> bool:
     module = fate_of(path.rpartition(".")[0], context.versions)
     fate = fate_of(path, context.versions)
     return bool(module and fate and fate.new == f"{module.new}.{node.id}")
-
-
-def _strings(context: Context) -> Iterator[Proposal]:
-    module = context.module
-    for node, text in module.strings:
-        parent = module.parent(node)
-        if node in module.quoted.types or isinstance(parent, ast.Expr | ast.JoinedStr):
-            continue
-        if text in catalogue.changed_names():
-            yield from _member_string(context, node, text)
-        elif _is_library_path(context, text) and (fate := fate_of_dotted(text.replace(":", "."), context.versions)):
-            is_path, span = _is_taken_as_path(context, node), module.string_span(node)
-            if fate.new is None or span is None:
-                yield Proposal(node, "manual", fate.message)
-            else:
-                new = ":".join(fate.new.rsplit(".", 1)) if ":" in text else fate.new
-                message = fate.message if is_path else f"{fate.message}; this string may be imported"
-                yield Proposal(node, "fix" if is_path else "unsafe", message, Fix((Edit(*span, new),)))
-
-
-def _is_library_path(context: Context, text: str) -> bool:
-    return is_catalogued(text) and isinstance(context.names.module_named(context.module, text), External)
-
-
-def _member_string(context: Context, node: ast.Constant, name: str) -> Iterator[Proposal]:
-    """`getattr(torchrl.data, "CompositeSpec")` and `patch.object(...)`."""
-    call = context.module.parent(node)
-    if not isinstance(call, ast.Call) or call.args[1:2] != [node] or last_name(call.func) not in _TAKES_OWNER_AND_NAME:
-        return
-    owner = context.names.path(context.module, call.args[0])
-    fate = fate_of(f"{owner}.{name}", context.versions) if owner else None
-    if fate is None:
-        return
-    home, _, new = (fate.new or "").rpartition(".")
-    if (
-        any(new in (string_of(each), last_name(each)) for each in ast.walk(context.module.statement(call)))
-        and new != name
-    ):
-        return
-    if home == owner and (span := context.module.string_span(node)):
-        yield Proposal(node, "fix", fate.message, Fix((Edit(*span, new),)))
-    else:
-        yield Proposal(node, "manual", fate.message)
-
-
-def _is_taken_as_path(context: Context, node: ast.Constant) -> bool:
-    parent = context.module.parent(node)
-    if isinstance(parent, ast.Call):
-        name = context.module.imported_name(parent.func)
-        is_patch = isinstance(parent.func, ast.Attribute) and context.module.imported_name(parent.func.value) == "patch"
-        return parent.args[:1] == [node] and (name in _TAKES_A_PATH or is_patch)
-    if isinstance(parent, ast.keyword):
-        call = context.module.parent(parent)
-        is_patch = isinstance(call, ast.Call) and context.module.imported_name(call.func) == "patch"
-        return parent.arg == "_target_" or (parent.arg == "target" and is_patch)
-    if isinstance(parent, ast.Dict):
-        return any(
-            string_of(key) == "_target_" and value is node
-            for key, value in zip(parent.keys, parent.values, strict=True)
-        )
-    if isinstance(parent, ast.Assign | ast.AnnAssign):
-        return last_name(parent.targets[0] if isinstance(parent, ast.Assign) else parent.target) == "_target_"
-    return False

@@ -21,12 +21,16 @@ from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
 
+_SIZES = ("shape", "batch_size")
+
 
 def check(context: Context) -> Iterator[Proposal]:
     for call in context.shared(invocations):
-        verdict = agreed(call.callees, call.certain, partial(_verdict, context, call))
-        if verdict is None:
-            continue
+        yield from proposals(context, call)
+
+
+def proposals(context: Context, call: Invocation) -> Iterator[Proposal]:
+    if verdict := agreed(call.callees, call.certain, partial(_verdict, context, call)):
         arguments = call.node.args[verdict.start :]
         deleted = [each for each, name in zip(arguments, verdict.keywords, strict=False) if name is None]
         if verdict.kind == "manual":
@@ -56,14 +60,25 @@ def _may_be(context: Context, argument: ast.expr, parameter: str) -> bool:
         return True
     values = context.values.of(context.module, argument)
     if parameter == "device":
-        is_size = isinstance(argument, ast.Attribute) and last_name(argument) in ("shape", "batch_size")
-        return not is_size and not any(
+        return not _is_size(argument) and not any(
             isinstance(each, Container) or each == Instance(External("torch.Size")) for each in values
         )
-    return not any(
+    return not (isinstance(argument, ast.Attribute) and argument.attr == "device") and not any(
         each == Instance(External("torch.device")) or (isinstance(each, Constant) and isinstance(each.value, str))
         for each in values
     )
+
+
+def _is_size(node: ast.expr) -> bool:
+    if isinstance(node, ast.BinOp):
+        return _is_size(node.left) or _is_size(node.right)
+    if isinstance(node, ast.Subscript):
+        return isinstance(node.value, ast.Attribute) and _is_size(node.value)
+    if isinstance(node, ast.Constant):
+        return isinstance(node.value, int) and node.value > 0
+    if isinstance(node, ast.Call):
+        return last_name(node.func) in ("len", "size", "numel")
+    return isinstance(node, ast.Tuple | ast.List) or (isinstance(node, ast.Attribute) and node.attr in _SIZES)
 
 
 def _write_keywords(verdict: Verdict, listing: Listing) -> None:
@@ -78,8 +93,8 @@ def _write_keywords(verdict: Verdict, listing: Listing) -> None:
 def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
     for target in config.targets:
         if is_catalogued(target.path.text):
-            keywords = {key.text for key, _ in target.keywords}
-            if verdict := positional_verdict(Callee(target.path.text), [None] * target.positional, keywords, versions):
+            values = [None] * target.positional
+            if verdict := positional_verdict(Callee(target.path.text), values, target.names, versions):
                 yield Proposal(
                     target.path.start, "manual", f"{verdict.message.rstrip('.')}; write keys in place of _args_"
                 )

@@ -23,7 +23,7 @@ def check(context: Context) -> Iterator[Proposal]:
 
 
 def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
-    for path in config.references:
+    for path in (*config.references, *config.mentions):
         if (fate := fate_of_dotted(path.text, versions)) and not fate.new:
             yield Proposal(path.start, "manual", fate.message)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.spelling import imported_path, is_fallback, rebind, respell
+from rl_migrate.codemods.rules.spelling import imported_path, is_fallback, is_importable, rebind, respell
 from rl_migrate.codemods.rules.typing.homes import BACKPORTS, LEFT_COLLECTIONS, MOVED
 from rl_migrate.codemods.rules.typing.uses import comes_through_project, type_uses
 
@@ -23,7 +23,8 @@ def check(context: Context) -> Iterator[Proposal]:
             yield Proposal(binding.node, "fix", _message(old, new), rebind(context, _NAME, binding, new))
     for use in context.shared(type_uses):
         new, minor = MOVED.get(use.name, ("", 0))
-        if new and use.role != "object" and context.versions.has_python(minor) and _has_no_import(context, use.node):
+        is_moved = new and context.versions.has_python(minor) and is_importable(context, new)
+        if is_moved and use.role != "object" and _has_no_import(context, use.node):
             old = f"typing.{use.name}"
             yield Proposal(use.node, "fix", _message(old, new), respell(context, use.node, old, new))
     for name in sorted(LEFT_COLLECTIONS):
@@ -43,7 +44,8 @@ def _new_home(context: Context, binding: Binding, path: str) -> str | None:
         uses = context.names.uses(context.module, binding)
         if types.issuperset(uses) and all(context.versions.has_python(minor) for _, minor in homes):
             homes.insert(0, MOVED[name])
-    return next((new for new, minor in homes if context.versions.has_python(minor)), None)
+    usable = (new for new, minor in homes if context.versions.has_python(minor) and is_importable(context, new))
+    return next(usable, None)
 
 
 def _left_collections(path: str) -> bool:

@@ -69,6 +69,8 @@ def _origin(names: Names, origin: Origin, seen: tuple[ast.AST, ...]) -> Takes:
         return Takes.YES
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
         return Takes.NO
+    if isinstance(statement, ast.AnnAssign) and seen[-1] in ast.walk(statement.annotation):
+        return Takes.NO  # in `date: Optional[date] = None`, the name already holds the default
     if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
         if isinstance(statement.value, ast.Constant) and statement.value.value is None:
             return Takes.PERHAPS  # the stand-in for a class of a package that may be missing
