@@ -9,7 +9,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from rl_migrate.codemods.ignores import DIRECTIVE, covers, skips_unparsed
+from rl_migrate.codemods.ignores import DIRECTIVE, covers, selectors_of, skips_unparsed
 from rl_migrate.codemods.versions import pin_formats as formats
 from rl_migrate.codemods.versions.pin_edits import Raise, applies_from, is_old, raises
 from rl_migrate.codemods.versions.pin_entries import Entry, find_entries, read_text
@@ -76,7 +76,7 @@ class DependencyFile:
         if "rl-migrate:" not in self.text:
             return True
         directive = DIRECTIVE.search(self.text.split("\n")[line - 1].encode()) if line else None
-        selectors = (directive[2] or b"").decode().replace(",", " ").split() if directive else []
+        selectors = selectors_of(directive) if directive else []
         is_ignored = directive and (not selectors or any(covers(each, RULE_NAME) for each in selectors))
         return not is_ignored and not skips_unparsed(self.text.encode())
 
