@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis import library
-from rl_migrate.codemods.analysis.kinds import NONE, Container, Instance, Value
-from rl_migrate.codemods.analysis.module import last_name
+from rl_migrate.codemods.analysis.gym_library import is_registry
+from rl_migrate.codemods.analysis.kinds import NONE, Container, ContainerMethod, Form, Instance, Value
+from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 
 if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
 
+_ROWS: dict[Form, Form] = {"items": "pair", "zip": "zipped", "enumerate": "numbered"}
+
 
 def is_dict(container: Container) -> bool:
     node = container.node
+    if container.form != "plain":
+        return False
     return isinstance(node, ast.Dict | ast.DictComp) or (isinstance(node, ast.Call) and last_name(node.func) == "dict")
 
 
@@ -29,11 +35,38 @@ class Containers:
 
     def item(self, value: Value, key: object) -> Iterable[Value]:
         """What stands at a constant index or key; with None, at any."""
-        if isinstance(value, Instance) and isinstance(value.of, External):
-            return [library.item(value.of.path)]
+        outside = value.of if isinstance(value, Instance) else value
+        if isinstance(outside, External):
+            return [library.item(outside.path, key) if value is not outside or is_registry(outside.path) else UNKNOWN]
         if not isinstance(value, Container):
             return [] if value == NONE else [UNKNOWN]
+        if value.form != "plain":
+            return self._values.solver.ask((value, key), lambda: self._derived(value, key))
         return self._values.solver.ask((value, key), lambda: [*self._initial(value, key), *self._added(value, key)])
+
+    def method_result(self, method: ContainerMethod, call: ast.Call, module: Module) -> Iterable[Value]:
+        container, first = method.of, call.args[0] if call.args else None
+        if method.name in ("values", "items"):
+            return [replace(container, form="values" if method.name == "values" else "items")]
+        if method.name in ("get", "pop", "popleft", "setdefault"):
+            key = first.value if isinstance(first, ast.Constant) and is_dict(container) else None
+            defaults = [value for each in call.args[1:] for value in self._values.partial_answer(module, each)]
+            return [*self.item(container, key), *defaults]
+        return [container if method.name == "copy" else UNKNOWN]
+
+    def _derived(self, container: Container, key: object) -> Iterable[Value]:
+        form, node = container.form, container.node
+        if form in _ROWS:
+            return [replace(container, form=_ROWS[form])]
+        if form == "values" or (form == "pair" and key == 1):
+            return self.item(replace(container, form="plain"), None)
+        if form == "pair" or not isinstance(node, ast.Call) or not isinstance(key, int):
+            return [UNKNOWN]
+        position = key - (form == "numbered")
+        if not 0 <= position < len(node.args) or any(isinstance(each, ast.Starred) for each in node.args):
+            return [UNKNOWN]
+        sources = self._values.partial_answer(container.module, node.args[position])
+        return [value for source in sources for value in self.iterated(source)]
 
     def _initial(self, container: Container, key: object) -> Iterator[Value]:
         node, direct, spread = container.node, [], []
@@ -41,7 +74,7 @@ class Containers:
             spread = [each.value for each in node.elts if isinstance(each, ast.Starred)]
             direct = [each for each in node.elts if not isinstance(each, ast.Starred)]
             if isinstance(key, int) and not spread and not isinstance(node, ast.Set):
-                direct = direct[key : key + 1]
+                direct = direct[key : key + 1 or None]
         elif isinstance(node, ast.Dict):
             pairs = list(zip(node.keys, node.values, strict=True))
             spread = [value for name, value in pairs if name is None]
@@ -53,6 +86,10 @@ class Containers:
             ]
         elif isinstance(node, ast.Subscript):
             spread = [node.value]
+        elif isinstance(node, ast.BinOp):
+            spread = [node.left] if isinstance(node.op, ast.Mult) else [node.left, node.right]
+        elif isinstance(node, ast.arg | ast.FunctionDef):
+            yield from self._values.functions.elements(container.module, node)
         elif isinstance(node, ast.DictComp):
             direct = [node.value]
         elif isinstance(node, ast.ListComp | ast.SetComp | ast.GeneratorExp):
@@ -65,7 +102,7 @@ class Containers:
 
     def _added(self, container: Container, key: object) -> Iterator[Value]:
         """What the module that made the container puts into it later."""
-        if isinstance(container.node, ast.Tuple | ast.GeneratorExp):
+        if isinstance(container.node, ast.Tuple | ast.GeneratorExp | ast.arg | ast.FunctionDef):
             return
         module, values = container.module, self._values
         for name in ("append", "insert", "add", "setdefault", "extend", "update"):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.classes import decorators
-from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Use, Value
+from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Instance, Use, Value
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.analysis.scopes import FUNCTIONS, FunctionNode
@@ -23,6 +23,7 @@ def positional_parameters(node: FunctionNode) -> list[ast.arg]:
 class Functions:
     def __init__(self, values: Values) -> None:
         self._values = values
+        self._later_calls: dict[ast.expr, ast.Call | None] = {}
 
     def returned(self, function: Function) -> Iterable[Value]:
         return self._values.solver.ask(("returned", function.node), lambda: self._returned(function))
@@ -32,7 +33,7 @@ class Functions:
         assert isinstance(node, FUNCTIONS)
         owner, kinds = module.parent(node), decorators(node)
         if parameter in (node.args.vararg, node.args.kwarg):
-            yield UNKNOWN
+            yield Container(module, parameter) if parameter is node.args.vararg else UNKNOWN
         elif (
             isinstance(owner, ast.ClassDef)
             and "staticmethod" not in kinds
@@ -44,6 +45,19 @@ class Functions:
                 yield from self._handed_out(fixture, (ast.Return, ast.Yield))
         else:
             yield from self._arguments(Function(module, node), parameter)
+
+    def elements(self, module: Module, node: ast.arg | ast.FunctionDef) -> Iterable[Value]:
+        """What a generator yields, or what arrives in `*args`."""
+        if isinstance(node, ast.FunctionDef):
+            generator = Function(module, node)
+            return [UNKNOWN] if self._exits(generator, (ast.YieldFrom,)) else self._handed_out(generator, (ast.Yield,))
+        function = module.parent(module.parent(node))
+        assert isinstance(function, FUNCTIONS)
+        uses, named = self.uses(Function(module, function)), len(positional_parameters(function))
+        given = [(use.module, each) for use in uses if use.call for each in use.call.args[max(named - use.bound, 0) :]]
+        if not given and self._values.solver.nothing_more_comes():
+            return [UNKNOWN]
+        return [value for where, each in given for value in self._values.partial_answer(where, each)]
 
     def uses(self, function: Function) -> list[Use]:
         """The calls of a function. A use without a call hands it to code that is out of sight."""
@@ -64,12 +78,34 @@ class Functions:
     def _uses(self, mentions: Iterable[tuple[Module, ast.expr]]) -> Iterator[Use]:
         for module, mention in mentions:
             parent = module.parent(mention)
-            call = parent if isinstance(parent, ast.Call) and parent.func is mention else None
+            call = (
+                parent if isinstance(parent, ast.Call) and parent.func is mention else self._later_call(module, mention)
+            )
             for value in self._values.partial_answer(module, mention):
                 builds = isinstance(value, Class) and call is not None
                 for callee in self._values.attribute(value, "__init__") if builds else [value]:
                     if isinstance(callee, Function):
                         yield Use(callee.node, module, call, builds or callee.bound)
+
+    def _later_call(self, module: Module, mention: ast.expr) -> ast.Call | None:
+        """The call that `partial(f, a)` or `Process(target=f, args=(a,))` will make."""
+        if mention not in self._later_calls:
+            parent, call = module.parent(mention), None
+            if (
+                isinstance(parent, ast.Call)
+                and parent.args[:1] == [mention]
+                and module.imported_name(parent.func) in ("partial", "submit")
+            ):
+                call = ast.Call(mention, parent.args[1:], [*parent.keywords, ast.keyword(None, mention)])
+            elif (
+                isinstance(parent, ast.keyword)
+                and parent.arg == "target"
+                and isinstance(outer := module.parent(parent), ast.Call)
+            ):
+                given = next((each.value for each in outer.keywords if each.arg == "args"), None)
+                call = ast.Call(mention, given.elts, []) if isinstance(given, ast.Tuple | ast.List) else None
+            self._later_calls[mention] = call
+        return self._later_calls[mention]
 
     def _constructions(self, base: Class) -> Iterator[tuple[Module, ast.expr]]:
         """The expressions that could lead to a class's constructor, going by their text."""
@@ -84,7 +120,12 @@ class Functions:
         if isinstance(function.node, ast.Lambda):
             return self._values.partial_answer(function.module, function.node.body)
         if self._exits(function, (ast.Yield, ast.YieldFrom)):
-            return [UNKNOWN]
+            is_plain = isinstance(function.node, ast.FunctionDef) and not function.node.decorator_list
+            return [
+                Container(function.module, function.node)
+                if is_plain and isinstance(function.node, ast.FunctionDef)
+                else UNKNOWN
+            ]
         return self._values.narrowed(self._handed_out(function, (ast.Return,)), function.module, function.node.returns)
 
     def _handed_out(self, function: Function, kinds: tuple[type[ast.AST], ...]) -> Iterable[Value]:

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass
+from typing import Literal
 
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, OwnModule, Unknown
 from rl_migrate.codemods.analysis.scopes import FunctionNode
+
+Form = Literal["plain", "values", "items", "pair", "zip", "enumerate", "zipped", "numbered"]
+"""A view of a node: `items` yields `pair`s, `zip` yields `zipped` rows, and `enumerate` yields `numbered` ones."""
 
 
 @dataclass(frozen=True)
@@ -25,10 +29,18 @@ class Function:
 
 
 @dataclass(frozen=True)
+class Site:
+    module: Module
+    call: ast.Call
+
+
+@dataclass(frozen=True)
 class Instance:
     """What a call of a class, or of a library's function, returns."""
 
     of: Class | External
+    site: Site | None = None
+    """The call that made it. Kept only for gym's objects, whose arguments say what they hold."""
 
 
 @dataclass(frozen=True)
@@ -48,10 +60,17 @@ class Super:
 
 @dataclass(frozen=True)
 class Container:
-    """A list, tuple, set or dict, by the display, comprehension or call that makes it."""
+    """A list, tuple, set, dict or generator, by the node that makes it."""
 
     module: Module
-    node: ast.expr
+    node: ast.expr | ast.arg | ast.FunctionDef
+    form: Form = "plain"
+
+
+@dataclass(frozen=True)
+class ContainerMethod:
+    of: Container
+    name: str
 
 
 @dataclass(frozen=True)
@@ -76,5 +95,5 @@ class Use:
 
 
 Callable = Class | Function | Member | Partial
-Value = External | OwnModule | Unknown | Callable | Instance | Super | Container | Constant | Use
+Value = External | OwnModule | Unknown | Callable | Instance | Super | Container | ContainerMethod | Constant | Use
 NONE = Constant(None)

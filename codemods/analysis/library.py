@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
+from rl_migrate.codemods.analysis import gym_library
 from rl_migrate.codemods.analysis.kinds import Instance, Member, Value
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.compat import catalogue
 
 RETURNS_ITS_ARGUMENT = {"copy.copy": 0, "copy.deepcopy": 0, "typing.cast": 1, "typing_extensions.cast": 1}
 KEEPS_ELEMENTS = {f"builtins.{name}" for name in ("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter")}
+KEEPS_ELEMENTS |= {"collections.deque", "itertools.cycle", "itertools.islice", "tqdm.tqdm"}
 _RETURNS_ITS_KIND = {"to", "cpu", "cuda", "clone", "expand", "squeeze", "unsqueeze", "eval", "train", "__enter__"}
 
 
 def attribute(owner: str, name: str, receiver: Instance) -> Value:
+    if gym_library.is_gym(owner):
+        return gym_library.attribute(owner, name, receiver)
     known = catalogue.attribute_class(owner, name)
     return Instance(External(known)) if known else Member(owner, name, receiver)
 
 
 def method_result(method: Member) -> Value:
+    if gym_library.is_gym(method.owner):
+        return gym_library.method_result(method)
     if method.receiver and method.name in _RETURNS_ITS_KIND and catalogue.is_class(method.owner):
         return method.receiver
     return UNKNOWN
 
 
-def item(owner: str) -> Value:
+def item(owner: str, key: object) -> Value:
+    if gym_library.is_gym(owner):
+        return gym_library.item(owner, key)
     known = catalogue.attribute_class(owner, "__getitem__")
     return Instance(External(known)) if known else UNKNOWN

@@ -119,6 +119,16 @@ class Module:
             by_name[node.attr].append(node)
         return dict(by_name)
 
+    @cached_property
+    def type_tests(self) -> dict[str, list[ast.Call]]:
+        """The `isinstance` calls, by the variable that they test."""
+        by_name = defaultdict(list)
+        for node in self.index.reads.get("isinstance", ()):
+            call = self.parent(node)
+            if isinstance(call, ast.Call) and len(call.args) == 2 and isinstance(call.args[0], ast.Name):
+                by_name[call.args[0].id].append(call)
+        return dict(by_name)
+
     def mentions(self, name: str) -> list[ast.expr]:
         """Reads of the name, bare, aliased or as an attribute."""
         aliases = [alias for alias, original in self._before_alias.items() if original == name != alias]

@@ -5,19 +5,22 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator
 
-from rl_migrate.codemods.analysis import library
+from rl_migrate.codemods.analysis import gym_library, library
 from rl_migrate.codemods.analysis.classes import Classes
 from rl_migrate.codemods.analysis.containers import Containers
 from rl_migrate.codemods.analysis.functions import Functions
+from rl_migrate.codemods.analysis.guards import guarded
 from rl_migrate.codemods.analysis.kinds import (
     NONE,
     Class,
     Constant,
     Container,
+    ContainerMethod,
     Function,
     Instance,
     Member,
     Partial,
+    Site,
     Super,
     Value,
 )
@@ -60,10 +63,14 @@ class Values:
             return self._from_origins(self.names.member(value, name))
         if isinstance(value, Class | Instance | Super):
             return self.classes.attribute(value, name)
+        if isinstance(value, Container):
+            return [ContainerMethod(value, name)]
         return [] if value == NONE else [UNKNOWN]
 
     def result(self, callee: Value) -> Iterable[Value]:
         """What a call returns, whatever its arguments."""
+        if isinstance(callee, External) and gym_library.is_gym(callee.path):
+            return [gym_library.result(callee.path, None)]
         if isinstance(callee, Class | External):
             return [Instance(callee)]
         if isinstance(callee, Function):
@@ -75,21 +82,27 @@ class Values:
             return self.solver.ask(callee, lambda: [value for each in inner for value in self.result(each)])
         return [] if callee == NONE else [UNKNOWN]
 
-    def declared(self, module: Module, annotation: ast.AST | None) -> Iterator[Value]:
+    def declared(
+        self, module: Module, annotation: ast.AST | None, aliases: tuple[ast.AST, ...] = ()
+    ) -> Iterator[Value]:
         """The instances that an annotation promises; none if it promises nothing of use."""
         annotation = module.quoted.types.get(annotation, annotation) if annotation else None
         if isinstance(annotation, ast.BinOp):
-            yield from self.declared(module, annotation.left)
-            yield from self.declared(module, annotation.right)
+            yield from self.declared(module, annotation.left, aliases)
+            yield from self.declared(module, annotation.right, aliases)
         elif isinstance(annotation, ast.Subscript):
             name = module.imported_name(annotation.value)
             parts = annotation.slice.elts if isinstance(annotation.slice, ast.Tuple) else [annotation.slice]
             if name in ("Optional", "Union", "Annotated", "Final", "ClassVar"):
                 for part in parts[: 1 if name == "Annotated" else None]:
-                    yield from self.declared(module, part)
+                    yield from self.declared(module, part, aliases)
             else:
-                yield from self.declared(module, annotation.value)
+                yield from self.declared(module, annotation.value, aliases)
         elif isinstance(annotation, ast.Name | ast.Attribute):
+            for origin in self.names.origins(module, annotation):
+                alias = origin.module.parent(origin.binding.node) if isinstance(origin, Defined) else None
+                if isinstance(origin, Defined) and isinstance(alias, ast.Assign) and alias not in aliases:
+                    yield from self.declared(origin.module, alias.value, (*aliases, alias))
             for value in self.partial_answer(module, annotation):
                 is_vague = isinstance(value, External) and value.path.startswith(("typing", "collections", "builtins."))
                 if isinstance(value, Class | External) and not is_vague:
@@ -125,7 +138,7 @@ class Values:
 
     def _expression(self, module: Module, node: ast.expr) -> Iterable[Value]:
         if isinstance(node, ast.Name):
-            return self._from_origins(self.names.origins(module, node))
+            return self._name(module, node)
         if isinstance(node, ast.Attribute):
             owners = self.partial_answer(module, node.value)
             return [value for owner in owners for value in self.attribute(owner, node.attr)]
@@ -145,9 +158,19 @@ class Values:
             return self.partial_answer(module, node.value)
         if isinstance(node, (ast.List, ast.Tuple, ast.Set, ast.Dict, *COMPREHENSIONS)):
             return [Container(module, node)]
+        if isinstance(node, ast.BinOp) and isinstance(node.left, ast.List | ast.ListComp | ast.Tuple):
+            return [Container(module, node)]
         if isinstance(node, ast.Lambda):
             return [Function(module, node)]
         return [Constant(node.value) if isinstance(node, ast.Constant) else UNKNOWN]
+
+    def _name(self, module: Module, node: ast.Name) -> Iterator[Value]:
+        bindings = self.names.bindings(module, node)
+        if not all(each and isinstance(each.node, ast.Name | ast.arg) for each in bindings):
+            yield from self._from_origins(self.names.origins(module, node))
+            return
+        for binding in filter(None, bindings):
+            yield from guarded(self, module, node, binding)
 
     def _call(self, module: Module, node: ast.Call, callee: Value) -> Iterable[Value]:
         path = callee.path if isinstance(callee, External) else ""
@@ -155,6 +178,16 @@ class Values:
             return self.partial_answer(module, node.args[library.RETURNS_ITS_ARGUMENT[path]])
         if path in library.KEEPS_ELEMENTS or path == "builtins.dict":
             return [Container(module, node)]
+        if path in ("builtins.zip", "builtins.enumerate"):
+            return [Container(module, node, "zip" if path.endswith("zip") else "enumerate")]
+        if path in ("builtins.next", "random.choice") and node.args:
+            return [
+                value for each in self.partial_answer(module, node.args[0]) for value in self.containers.iterated(each)
+            ]
+        if isinstance(callee, ContainerMethod):
+            return self.containers.method_result(callee, node, module)
+        if isinstance(callee, External) and gym_library.is_gym(path):
+            return [gym_library.result(path, Site(module, node))]
         if path == "functools.partial" and node.args:
             return [Partial(module, node)]
         if path == "builtins.super":

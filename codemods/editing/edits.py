@@ -19,6 +19,8 @@ class Edit:
     end: int
     change: str | Callable[[str], str]
     """The new text, or a function of the slice as the edits inside it have left it."""
+    layer: int = 0
+    """Of two functions on one slice, the lower layer is applied first."""
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,8 @@ def compose(code: bytes, edits: Iterable[Edit]) -> list[Splice]:
     return [_made(code, nest) for nest in top.inner]
 
 
-def _outer_first(edit: Edit) -> tuple[int, bool, int, bool]:
-    return edit.start, edit.end > edit.start, -edit.end, isinstance(edit.change, str)
+def _outer_first(edit: Edit) -> tuple[int, bool, int, bool, int]:
+    return edit.start, edit.end > edit.start, -edit.end, isinstance(edit.change, str), -edit.layer
 
 
 def _made(code: bytes, nest: _Nest) -> Splice:

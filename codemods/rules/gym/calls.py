@@ -1,0 +1,210 @@
+"""The uses of an env's methods in a module, and whether each is written for the old API."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+from rl_migrate.codemods.analysis.gym_library import sort_of
+from rl_migrate.codemods.analysis.kinds import Class, Instance
+from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.names import External, Names
+from rl_migrate.codemods.report import Kind
+from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.gym.envs import Held, is_vec_env
+from rl_migrate.codemods.rules.gym.survey import Survey, survey
+from rl_migrate.codemods.versions.evidence import uses_package
+
+_METHODS = ("step", "step_wait", "reset", "seed", "render")
+_CONVERTERS = ("old_step", "old_vector_step", "convert_to_done_step_api")
+GUESS = "only its use suggests that this is a gym env"
+
+
+@dataclass(frozen=True)
+class EnvUse:
+    """`receiver.method`, with the call if it is called here."""
+
+    node: ast.Attribute
+    call: ast.Call | None
+    held: Held
+    is_old: bool
+    """Its code expects what gym gave before 0.26."""
+    doubt: str
+    is_mixed: bool
+    """The receiver may also be an object that keeps the old results."""
+    is_inherited: bool
+    """`super().method` or `Base.method`."""
+
+    @property
+    def kind(self) -> Kind:
+        return "unsafe" if self.doubt else "fix"
+
+    def says(self, message: str) -> str:
+        return f"{message}; {self.doubt}" if self.doubt else message
+
+
+def env_uses(context: Context) -> dict[str, list[EnvUse]]:
+    found = defaultdict(list)
+    for method in _METHODS:
+        for node in context.module.attributes.get(method, ()):
+            if isinstance(node.ctx, ast.Load) and (use := _use(context, node)):
+                found["step" if method == "step_wait" else method].append(use)
+    return found
+
+
+def call_of(module: Module, node: ast.expr) -> ast.Call | None:
+    parent = module.parent(node)
+    return parent if isinstance(parent, ast.Call) and parent.func is node else None
+
+
+def unpacked(module: Module, node: ast.expr) -> ast.Tuple | ast.List | None:
+    """The target of `a, b = node`."""
+    parent = module.parent(node)
+    if isinstance(parent, ast.Assign) and parent.value is node and len(parent.targets) == 1:
+        return parent.targets[0] if isinstance(parent.targets[0], ast.Tuple | ast.List) else None
+    return None
+
+
+def step_width(module: Module, node: ast.Attribute) -> int | None:
+    """How many values the code takes from a step, where it shows."""
+    call = call_of(module, node)
+    if call is None or not (call.args or call.keywords or node.attr == "step_wait"):
+        return None
+    parent = module.parent(call)
+    if isinstance(parent, ast.Call) and module.imported_name(parent.func) in _CONVERTERS:
+        return 5
+    target = unpacked(module, call)
+    return len(target.elts) if target and not any(isinstance(each, ast.Starred) for each in target.elts) else None
+
+
+def class_is_old(envs: Survey, cls: Class) -> bool:
+    """Its `step` returns four values, or failing that, its base is from a gym that did."""
+    for base in envs.own_lineage(cls):
+        step = next(
+            (each for each in base.node.body if isinstance(each, ast.FunctionDef) and each.name in ("step", "_step")),
+            None,
+        )
+        results = [each.value for each in ast.walk(step) if isinstance(each, ast.Return)] if step else []
+        widths = {len(each.elts) for each in results if isinstance(each, ast.Tuple)}
+        widths |= {5 for each in results if isinstance(each, ast.Call) and last_name(each.func) == "new_step"}
+        if len(widths & {4, 5}) == 1:
+            return 4 in widths
+    return path_is_old(envs, envs.base_of(cls) or "") is True
+
+
+def path_is_old(envs: Survey, path: str) -> bool | None:
+    """None if neither the pins nor the code say."""
+    if not path.startswith("gym."):
+        return False
+    answer = envs.predates(path, "0.26")
+    if answer != "maybe":
+        return answer == "yes"
+    signs = envs.values.names.shared(_signs)
+    return next(iter(signs)) if len(signs) == 1 else None
+
+
+def _signs(names: Names) -> set[bool]:
+    """What the shapes of the project's code say: True for the old API, False for the new."""
+    signs, weak = set(), set()
+    for module in (module for word in ("step", "reset") for module in names.project.modules_with(word)):
+        widths = {step_width(module, node) for node in module.attributes.get("step", ())}
+        for function in module.all(ast.FunctionDef):
+            results = (
+                [each.value for each in ast.walk(function) if isinstance(each, ast.Return)]
+                if function.name == "step"
+                else []
+            )
+            widths |= {len(each.elts) for each in results if isinstance(each, ast.Tuple)}
+        signs |= {width == 4 for width in widths if width in (4, 5)}
+        for call in filter(None, (call_of(module, node) for node in module.attributes.get("reset", ()))):
+            if isinstance(module.parent(call), ast.Assign):
+                weak.add(unpacked(module, call) is None)
+    # A home-made batch of envs keeps four values in new code too, but old code has no five.
+    return {False} if signs == {True, False} and _passes_seed(names) else signs or weak
+
+
+def _passes_seed(names: Names) -> bool:
+    calls = (call_of(module, node) for module, node in names.project.mentions("reset"))
+    return any(each.arg == "seed" for call in calls if call for each in call.keywords)
+
+
+def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
+    envs, module = survey(context), context.module
+    values = context.values.of(module, node.value)
+    classes = [
+        each for each in values if isinstance(each, Class) or (isinstance(each, External) and sort_of(each.path))
+    ]
+    held = envs.held_in([*values, *map(Instance, classes)])
+    is_inherited = bool(classes) or (isinstance(node.value, ast.Call) and last_name(node.value.func) == "super")
+    others = [each for each in held.others if isinstance(each.of, External) or envs.method(each.of, node.attr)]
+    if not held.envs and (not held.is_open or others or not _looks_like_env(context, node.value)):
+        return None
+    is_old, doubt = _era(context, node, held)
+    is_batch = any(_is_batch(envs, each) for each in others)
+    doubt = GUESS if not held.envs else "this may also be a batch of envs that keeps the old API" if is_batch else doubt
+    return EnvUse(node, call_of(module, node), held, is_old, doubt, bool(others), is_inherited)
+
+
+def _is_batch(envs: Survey, other: Instance) -> bool:
+    if isinstance(other.of, External):
+        return is_vec_env(other.of.path)
+    return envs.defines(other.of, "step_wait") or envs.defines(other.of, "num_envs")
+
+
+def _era(context: Context, node: ast.Attribute, held: Held) -> tuple[bool, str]:
+    envs, module = survey(context), context.module
+    if node.attr.startswith("step") and step_width(module, node) in (4, 5):
+        return step_width(module, node) == 4, ""
+    paths = envs.packages(held)
+    has_flag = any(each.arg == "new_step_api" for env in held.envs if env.site for each in env.site.call.keywords)
+    if has_flag and paths[0].startswith("gym."):  # gym 0.25 could step in the new way and reset in the old
+        return node.attr != "step", ""
+    widths = {step_width(module, each) for each in _on_same(context, node.value, "step", held)} & {4, 5}
+    if len(widths) == 1:
+        return 4 in widths, ""
+    answers = {
+        class_is_old(envs, each.of) if isinstance(each.of, Class) else path_is_old(envs, each.of.path)
+        for each in held.envs
+    }
+    answers = answers or {path_is_old(envs, "gym.") if uses_package(context.names, "gym") else False}
+    if answers == {False} and any(isinstance(each.of, External) for each in held.envs):
+        answers = (
+            {any(class_is_old(envs, cls) for cls in envs.stack(held).classes if envs.method(cls, "step"))}
+            if not held.is_open
+            else answers
+        )
+    if None in answers or len(answers) > 1:
+        return True, "nothing shows whether this was written for gym before 0.26, so pass --from"
+    return answers == {True}, ""
+
+
+def _on_same(context: Context, receiver: ast.expr, name: str, held: Held | None = None) -> Iterator[ast.Attribute]:
+    """The module's uses of an attribute on the same variable, or on the same envs."""
+    handle = _handle(context, receiver)
+    for node in context.module.attributes.get(name, ()):
+        if _handle(context, node.value) == handle or (
+            held and held.envs and not set(held.envs).isdisjoint(context.values.of(context.module, node.value))
+        ):
+            yield node
+
+
+def _handle(context: Context, node: ast.expr) -> Hashable:
+    module = context.module
+    if isinstance(node, ast.Name):
+        scopes = module.index.scope_at[node].visible(node.id)
+        return next((scope for scope in scopes if node.id in scope.bindings), None), node.id
+    return next((each for each in module.ancestors(node) if isinstance(each, ast.ClassDef)), None), ast.dump(node)
+
+
+def _looks_like_env(context: Context, receiver: ast.expr) -> bool:
+    steps = list(_on_same(context, receiver, "step"))
+    if any(step_width(context.module, each) in (4, 5) for each in steps):
+        return True
+    if not any(map(context.names.project.files_with, ("gym", "gymnasium"))):
+        return False
+    has_spaces = any(True for name in ("action_space", "observation_space") for _ in _on_same(context, receiver, name))
+    calls = filter(None, (call_of(context.module, each) for each in steps))
+    uses_result = any(call.args and not isinstance(context.module.parent(call), ast.Expr) for call in calls)
+    return has_spaces or (uses_result and any(True for _ in _on_same(context, receiver, "reset")))

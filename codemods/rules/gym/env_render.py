@@ -1,0 +1,158 @@
+"""The `render` of a project's envs and wrappers, their `render_mode`, and the keys of `metadata`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gym.authored import Authored, authored
+from rl_migrate.codemods.rules.gym.calls import class_is_old
+from rl_migrate.codemods.rules.gym.signatures import add_parameters, at_start, is_abstract, parameters, self_name
+from rl_migrate.codemods.rules.gym.survey import PACKAGES, Survey, survey
+from rl_migrate.codemods.rules.gym.writing import quoted
+from rl_migrate.compat.catalogue import gym as rows
+
+_MESSAGE = "an env is given its render mode when it is made since gym 0.26"
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    envs, module = survey(context), context.module
+    for node, text in module.strings:
+        if (new := rows.table("metadata").get(text)) and (span := module.string_span(node)):
+            yield Proposal(node, "fix", f"the metadata key {text} is {new}", Fix((Edit(*span, new),)))
+    for method in context.shared(authored).values():
+        if method.is_old and method.name == "render" and (fix := _render(context, method)):
+            yield Proposal(method.node, "fix", _MESSAGE, fix)
+        if (
+            method.is_old
+            and method.name == "__init__"
+            and _needs_parameter(envs, method.cls)
+            and not _hands_on(method.node)
+        ):
+            yield Proposal(method.node, "fix", _MESSAGE, _constructor(context, method))
+        is_root = (
+            method.name == "render" and envs.own_lineage(method.cls) == [method.cls] and len(method.cls.node.bases) == 1
+        )
+        if method.is_old and is_root and _needs_parameter(envs, method.cls) and not envs.method(method.cls, "__init__"):
+            yield Proposal(method.cls.node, "fix", _MESSAGE, _new_constructor(context, method))
+
+
+def takes_render_mode(envs: Survey, cls: Class) -> bool:
+    """Whether the class, once migrated, can be made with `render_mode=`. For a wrapper: whether it can be left out."""
+    constructor = envs.method(cls, "__init__")
+    if envs.is_wrapper(cls):
+        return False
+    if constructor is None:
+        return _needs_parameter(envs, cls) or not (envs.base_of(cls) or "").endswith(".Env")
+    assert isinstance(constructor.node, ast.FunctionDef)
+    return _needs_parameter(envs, cls) or "render_mode" in parameters(constructor.node)
+
+
+def _needs_parameter(envs: Survey, cls: Class) -> bool:
+    draws = (
+        envs.method(cls, "render")
+        or envs.method(cls, "_render")
+        or not (envs.base_of(cls) or ".Env").endswith("Env")
+        or ".envs." in (envs.base_of(cls) or "")
+    )
+    constructors = [envs.method(each, "__init__") for each in envs.own_lineage(cls)]
+    has_it = envs.defines(cls, "render_mode") or any(
+        each and isinstance(each.node, ast.FunctionDef) and "render_mode" in parameters(each.node)
+        for each in constructors
+    )
+    return bool(draws and envs.base_of(cls)) and not envs.is_wrapper(cls) and not has_it and class_is_old(envs, cls)
+
+
+def _hands_on(node: ast.FunctionDef) -> bool:
+    """`render_mode` reaches the base class inside `**kwargs`."""
+    spread = f"**{node.args.kwarg.arg}" if node.args.kwarg else None
+    calls = (
+        each for each in ast.walk(node) if isinstance(each, ast.Call) and ast.unparse(each.func).endswith(".__init__")
+    )
+    return any(ast.unparse(each) == spread for call in calls for each in call.keywords)
+
+
+def _render(context: Context, method: Authored) -> Fix | None:
+    """`mode` stays, for callers that the run did not reach, and defaults to the env's render mode."""
+    module, node = context.module, method.node
+    name, default = next(iter(parameters(node).items()), ("", None))
+    if name != "mode" or is_abstract(node) or (default is not None and not isinstance(default, ast.Constant)):
+        return None
+    parameter = next(
+        each for each in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs) if each.arg == name
+    )
+    end = module.span(parameter)[1]
+    if not context.names.uses(module, module.index.binding_of[parameter]):
+        return None if default else Fix((Edit(end, end, "=None"),))
+    old = module.text(default) if default else quoted(module, "human", node)
+    signature = Edit(*module.span(default), "None") if default else Edit(end, end, "=None")
+    return Fix((signature, at_start(module, node, [f"mode = mode or {self_name(node)}.render_mode or {old}"])))
+
+
+def _constructor(context: Context, method: Authored) -> Fix:
+    """The assignment comes last, behind that of a base class's constructor."""
+    module, node, layout = context.module, method.node, Lines(context.module)
+    last = node.body[-1]
+    end = module.span(last)[1] + len(layout.trailing_comment(last).encode())
+    gap = "; " if last.lineno == node.lineno else layout.newline_of(last) + layout.indent(node.body[0])
+    assignment = Edit(end, end, f"{gap}{self_name(node)}.render_mode = render_mode")
+    if isinstance(last, ast.Return):
+        assignment = at_start(module, node, [f"{self_name(node)}.render_mode = render_mode"])
+    return Fix((add_parameters(module, node, ["render_mode=None"], keyword_only=False), assignment))
+
+
+def _new_constructor(context: Context, method: Authored) -> Fix:
+    module, layout = context.module, Lines(context.module)
+    first = next(each for each in method.cls.node.body if isinstance(each, ast.FunctionDef))
+    line = min(each.lineno for each in (first, *first.decorator_list))
+    start, newline, indent = module.document.line_starts[line - 1], layout.newline_of(first), layout.indent(first)
+    level = indent.removeprefix(layout.indent(method.cls.node))
+    lines = [f"{indent}def __init__(self, render_mode=None):", f"{indent}{level}self.render_mode = render_mode", "", ""]
+    return Fix((Edit(start, start, newline.join(lines)),))
+
+
+RULE = Rule(
+    name="gym-env-render",
+    summary="Let your envs be made with `render_mode=`, and rename the keys of their metadata.",
+    description="""\
+The constructor of an env that can draw takes `render_mode`. Its `render` keeps the parameter `mode`, which now defaults
+to the env's render mode and then to the old default, so that both old and new callers get what they ask for.""",
+    gate="the class's `step` returns four values, or the source is gym before 0.26",
+    example=Example(
+        before="""\
+import gym
+
+
+class Board(gym.Env):
+    metadata = {"render.modes": ["ansi"]}
+
+    def __init__(self, size):
+        self.size = size
+
+    def render(self, mode="ansi"):
+        return "." * self.size if mode == "ansi" else None
+""",
+        after="""\
+import gymnasium as gym
+
+
+class Board(gym.Env):
+    metadata = {"render_modes": ["ansi"]}
+
+    def __init__(self, size, render_mode=None):
+        self.size = size
+        self.render_mode = render_mode
+
+    def render(self, mode=None):
+        mode = mode or self.render_mode or "ansi"
+        return "." * self.size if mode == "ansi" else None
+""",
+        source=("gym==0.23",),
+    ),
+    check=check,
+    needs_any=PACKAGES,
+)

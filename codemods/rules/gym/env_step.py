@@ -1,0 +1,177 @@
+"""The `step` of a project's envs and wrappers, and their underscore hooks."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.gym_library import sort_of
+from rl_migrate.codemods.analysis.kinds import Class, Function
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gym.authored import (
+    Authored,
+    authored,
+    flags_are_bound,
+    hook_name,
+    inner_steps,
+    is_fresh_done,
+    passed_on,
+)
+from rl_migrate.codemods.rules.gym.calls import env_uses
+from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
+from rl_migrate.codemods.rules.gym.timeouts import KEY, key_nodes, must_keep_key
+from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, fresh, helper, is_bare_tuple, quoted, wrapping
+from rl_migrate.codemods.rules.spelling import rename_attribute
+
+_MESSAGE = "step must return terminated and truncated in place of done since gym 0.26"
+_HOOKS = ("_step", "_reset", "_render", "_close", "_seed", "_action", "_reverse_action", "_observation", "_reward")
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    for method in context.shared(authored).values():
+        if method.name != method.node.name:
+            yield _hook(context, method)
+        if method.name == "step" and method.is_old:
+            yield from _step(context, method)
+    yield from _hook_uses(context)
+    envs = survey(context)
+    for node in context.module.all(ast.ClassDef):
+        cls = Class(context.module, node)
+        base = envs.base_of(cls) or ""
+        if sort_of(base) == "vector" and envs.own_lineage(cls) == [cls] and envs.predates(base, "1.0") == "yes":
+            advice = "It has no `step_async` or `step_wait`, and is no `Env`. Define `reset` and `step` with today's results."
+            yield Proposal(node, "manual", f"gymnasium 1.0 rewrote {base.rpartition('.')[2]}. {advice}")
+
+
+def _step(context: Context, method: Authored) -> Iterator[Proposal]:
+    module = context.module
+    passed = {use.call for use in context.shared(env_uses)["step"] if passed_on(context, method, use)}
+    for statement in method.returns:
+        result = statement.value
+        if (
+            result is None
+            or result in passed
+            or isinstance(result, ast.Constant)
+            or ast.unparse(result) == "NotImplementedError"
+        ):
+            continue
+        if (
+            isinstance(result, ast.Tuple)
+            and len(result.elts) == 4
+            and not any(isinstance(each, ast.Starred) for each in result.elts)
+        ):
+            yield Proposal(statement, "fix", _MESSAGE, Fix((_flags(context, method, result),)))
+        else:
+            name, needs = helper(context, "new_step", statement)
+            template = f"{name}(({{}}))" if is_bare_tuple(module, result) else f"{name}({{}})"
+            yield Proposal(
+                statement,
+                "fix",
+                f"{_MESSAGE}; {FROM_HELPERS}",
+                Fix((wrapping(module, result, template.format, layer=2),), needs.needs),
+            )
+    yield from _annotation(context, method)
+
+
+def _flags(context: Context, method: Authored, result: ast.Tuple) -> Edit:
+    module, envs, (done, info) = context.module, survey(context), result.elts[2:]
+    terminated, truncated = fresh(context, "terminated", done), fresh(context, "truncated", done)
+    writes_key = any(method.cls.node in module.ancestors(each) for each in key_nodes(module))
+    # What follows `done` is no part of its span, so an outer parenthesis would enclose both flags.
+    start, end = _with_parentheses(context, result, done)
+    if is_fresh_done(context, method, done):
+        return Edit(start, end, f"{terminated}, {truncated}")
+    has_flags = bool(inner_steps(context, method)) and flags_are_bound(context, method, done)
+    if isinstance(done, ast.Name) and not envs.has_done_per_agent:
+        if must_keep_key(envs) and (writes_key or has_flags) and isinstance(info, ast.Name):
+            timeout = f"{info.id}.get({quoted(module, KEY, done)}, False)"
+            return Edit(start, end, f"{done.id} and not {timeout}, {done.id} and {timeout}")
+        if has_flags:
+            return Edit(start, end, f"{done.id} and ({terminated} or not {truncated}), {done.id} and {truncated}")
+    if isinstance(done, ast.BoolOp) and isinstance(done.op, ast.Or) and not envs.has_done_per_agent:
+        parts = [terminated if is_fresh_done(context, method, each) else module.text(each) for each in done.values]
+        if terminated in parts and all(
+            isinstance(each, ast.Name | ast.Attribute | ast.Compare) for each in done.values
+        ):
+            return Edit(start, end, lambda _: f"{' or '.join(parts)}, {truncated}")
+    return Edit(start, end, lambda text: f"{text}, False", layer=2)
+
+
+def _with_parentheses(context: Context, result: ast.Tuple, done: ast.expr) -> tuple[int, int]:
+    code, (start, end) = context.module.document.code, context.module.span(done)
+    while (opening := re.search(rb"\(\s*\Z", code[context.module.span(result.elts[1])[1] : start])) and (
+        closing := re.match(rb"\s*\)", code[end:])
+    ):
+        start, end = start - len(opening[0]), end + len(closing[0])
+    return start, end
+
+
+def _annotation(context: Context, method: Authored) -> Iterator[Proposal]:
+    returns = method.node.returns
+    returns = context.module.quoted.types.get(returns, returns) if returns else None
+    if isinstance(returns, ast.Subscript) and isinstance(returns.slice, ast.Tuple) and len(returns.slice.elts) == 4:
+        done = returns.slice.elts[2]
+        yield Proposal(done, "fix", _MESSAGE, Fix((wrapping(context.module, done, "{}, bool".format),)))
+
+
+def _hook(context: Context, method: Authored) -> Proposal:
+    start = context.module.span(method.node)[0]
+    start = context.module.document.code.index(method.node.name.encode(), start + len("def"))
+    return Proposal(
+        method.node,
+        "fix",
+        f"the library calls {method.name}, no longer {method.node.name}",
+        Fix((Edit(start, start + 1, ""),)),
+    )
+
+
+def _hook_uses(context: Context) -> Iterator[Proposal]:
+    envs, module = survey(context), context.module
+    for name in _HOOKS:
+        for node in module.attributes.get(name, ()):
+            held = envs.held(module, node.value)
+            owners = [each.of for each in held.envs if isinstance(each.of, Class)]
+            is_method = all(isinstance(each, Function) for each in context.values.of(module, node))
+            if (
+                owners
+                and (is_method or isinstance(node.value, ast.Call))
+                and all(hook_name(envs, each, name) for each in owners)
+            ):
+                yield Proposal(node, "fix", f"{name} is {name[1:]}", Fix((rename_attribute(context, node, name[1:]),)))
+
+
+RULE = Rule(
+    name="gym-env-step",
+    summary="Make the `step` of your envs and wrappers return five values.",
+    description="""\
+An env's `done` becomes `terminated`. A wrapper hands on both flags of the env inside it, so a time limit stays a
+truncation. The hooks `_step`, `_reset`, `_action` and their kin lose their underscore, unless the class has the public
+method too, in which case they are its own helpers.
+
+An env that counts its own steps goes on reporting the last one as terminated: gym could not tell the two apart.""",
+    gate="the class's `step` returns four values, or the source is gym before 0.26",
+    example=Example(
+        before="""\
+import gym
+
+
+class Scaled(gym.Wrapper):
+    def step(self, action):
+        observation, reward, done, info = self.env.step(action)
+        return observation, reward / 10, done, info
+""",
+        after="""\
+import gymnasium as gym
+
+
+class Scaled(gym.Wrapper):
+    def step(self, action):
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        return observation, reward / 10, terminated, truncated, info
+""",
+    ),
+    check=check,
+    needs_any=PACKAGES,
+)

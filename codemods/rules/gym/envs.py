@@ -1,0 +1,156 @@
+"""Whether an expression holds a gym env, and what is inside it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from rl_migrate.codemods.analysis.gym_library import Sort, is_gym, sort_of
+from rl_migrate.codemods.analysis.kinds import Class, Constant, Function, Instance, Member, Super, Value
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.analysis.values import Values
+
+_SINGLE = ("made", "env", "wrapper", "inner", "bare")
+_NEVER_ENVS = ("torch.", "torchrl.", "tensordict.", "numpy.", "tensorflow.", "pettingzoo.", "dm_env.", "dm_control.")
+
+
+@dataclass
+class Held:
+    """What a receiver may be."""
+
+    envs: list[Instance] = field(default_factory=list)
+    others: list[Instance] = field(default_factory=list)
+    """Objects that are known to be something else."""
+    is_open: bool = False
+    """It may also be something that the analysis cannot see."""
+
+
+def argument(call: ast.Call, position: int, name: str) -> ast.expr | None:
+    if position < len(call.args) and not any(isinstance(each, ast.Starred) for each in call.args[: position + 1]):
+        return call.args[position]
+    return next((each.value for each in call.keywords if each.arg == name), None)
+
+
+def is_vec_env(path: str) -> bool:
+    """The batched envs of Stable-Baselines3 and its forebears, which keep four values for good."""
+    return "baselines" in path and ("vec_env" in path or "Vec" in path or path.endswith("make_atari_env"))
+
+
+class Envs:
+    def __init__(self, values: Values) -> None:
+        self.values = values
+        self.project = values.project
+
+    def base_of(self, of: Class | External) -> str | None:
+        """The library's env class that a class is, or derives from."""
+        return next(
+            (path for path in self.values.classes.library_bases(of) if sort_of(path) in (*_SINGLE, "vector")), None
+        )
+
+    def sort(self, instance: Instance) -> Sort | None:
+        sort = sort_of(self.base_of(instance.of) or "")
+        inner = self.wrapped(instance) if sort == "wrapper" and instance.site else ()
+        return (
+            "vector"
+            if any(isinstance(each, Instance) and self._is_vector(each, {instance}) for each in inner)
+            else sort
+        )
+
+    def held(self, module: Module, node: ast.expr) -> Held:
+        return self.held_in(self.values.of(module, node))
+
+    def held_in(self, values: Iterable[Value]) -> Held:
+        held = Held()
+        for value in values:
+            value = Instance(value.of) if isinstance(value, Super) else value
+            if not isinstance(value, Instance):
+                held.is_open = held.is_open or value is UNKNOWN or isinstance(value, Member)
+            elif self.base_of(value.of):
+                held.envs.append(value)
+            elif self._is_foreign(value.of):
+                held.is_open = True
+            else:
+                held.others.append(value)
+        return held
+
+    def is_vector(self, held: Held) -> bool:
+        return any(self.sort(each) == "vector" for each in held.envs)
+
+    def wrapped(self, wrapper: Instance) -> frozenset[Value]:
+        """What a wrapper was built around."""
+        if wrapper.site and (inner := argument(wrapper.site.call, 0, "env")):
+            return self.values.of(wrapper.site.module, inner)
+        found: set[Value] = set()
+        for module, call, skip in self._base_constructions(wrapper.of) if isinstance(wrapper.of, Class) else ():
+            if inner := argument(call, skip, "env"):
+                found |= self.values.of(module, inner)
+        return frozenset(found or {UNKNOWN})
+
+    def method(self, cls: Class, name: str) -> Function | None:
+        """The project's own definition that an instance of the class uses."""
+        for base in self.own_lineage(cls):
+            for node in base.node.body:
+                if isinstance(node, ast.FunctionDef) and node.name == name:
+                    return Function(base.module, node, True)
+        return None
+
+    def own_lineage(self, cls: Class) -> list[Class]:
+        return [each for each in self.values.classes.lineage(cls) if isinstance(each, Class)]
+
+    def defines(self, cls: Class, name: str) -> bool:
+        """The class, or one of its own bases, has the attribute in its body or assigns it in a method."""
+        return any(
+            name in base.module.index.scope_of[base.node].bindings
+            or any(
+                isinstance(node.ctx, ast.Store) and Instance(base) in self.values.of(base.module, node.value)
+                for node in base.module.attributes.get(name, ())
+            )
+            for base in self.own_lineage(cls)
+        )
+
+    def constants(self, module: Module, node: ast.expr | None) -> set[object] | None:
+        """Every value of an expression, if all are literals."""
+        values = self.values.of(module, node) if node else {UNKNOWN}
+        found = {each.value for each in values if isinstance(each, Constant)}
+        return found if len(found) == len(values) else None
+
+    def library_calls(self, module: Module, name: str) -> Iterator[tuple[ast.Call, str]]:
+        for mention in module.mentions(name):
+            call = module.parent(mention)
+            if isinstance(call, ast.Call) and call.func is mention:
+                paths = sorted(each.path for each in self.values.of(module, mention) if isinstance(each, External))
+                if paths and all(map(is_gym, paths)):
+                    yield call, paths[-1]
+
+    def _is_vector(self, instance: Instance, seen: set[Instance]) -> bool:
+        sort = sort_of(self.base_of(instance.of) or "")
+        if sort != "wrapper" or instance in seen or not instance.site:
+            return sort == "vector"
+        seen.add(instance)
+        return any(isinstance(each, Instance) and self._is_vector(each, seen) for each in self.wrapped(instance))
+
+    def _is_foreign(self, of: Class | External) -> bool:
+        """It comes from a package that we do not know, so it may be an env."""
+        lineage = self.values.classes.lineage(of) if isinstance(of, Class) else [of]
+        paths = [each.path for each in lineage if isinstance(each, External)]
+        if isinstance(of, Class) and self.method(of, "step"):
+            return False
+        return UNKNOWN in lineage or any(
+            not (is_vec_env(each) or is_gym(each) or each.startswith(_NEVER_ENVS)) for each in paths
+        )
+
+    def _base_constructions(self, cls: Class) -> Iterator[tuple[Module, ast.Call, int]]:
+        """The calls that hand a project's wrapper its env: those of the library's `__init__`, or of the class."""
+        owners = [
+            base for base in self.own_lineage(cls) if "__init__" in base.module.index.scope_of[base.node].bindings
+        ]
+        if not owners:
+            for module, mention in self.project.mentions(cls.node.name):
+                if isinstance(call := module.parent(mention), ast.Call) and cls in self.values.of(module, mention):
+                    yield module, call, 0
+        for owner in owners[-1:]:
+            for node in ast.walk(owner.node):
+                if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "__init__":
+                    yield owner.module, node, int(not isinstance(node.func.value, ast.Call))

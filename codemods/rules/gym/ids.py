@@ -1,0 +1,116 @@
+"""Env ids that were retired, and Atari's, which no longer register themselves."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from rl_migrate.codemods.analysis.kinds import Constant
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.editing.edits import Edit, Fix, Import
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gym.envs import argument
+from rl_migrate.codemods.rules.gym.survey import PACKAGES, Survey, survey
+from rl_migrate.codemods.rules.gym.writing import before
+from rl_migrate.compat.catalogue import gym as rows
+
+_ID = re.compile(r"[\w/-]+-v\d+")
+_ATARI_SUFFIX = re.compile(r"(\{\w*\}|%s)?NoFrameskip-v[04]")
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    envs, module = survey(context), context.module
+    own = {name for each in envs.registrations for name in each.ids or ()}
+    literals = [(node, text) for node, text in _literals(module) if text not in own]
+    for node, text in literals:
+        change, span = rows.id_on(text, envs.target), module.string_span(node)
+        if change and change.new and span:
+            message = f"{text} is retired; {change.new} follows it. {change.note}".rstrip()
+            yield Proposal(node, "fix", message, Fix((Edit(*span, change.new),)), differs=bool(change.note))
+        elif change:
+            yield Proposal(node, "manual", f"{text} is retired. {change.note or f'Write {change.new}.'}")
+    atari = [
+        (node, text) for node, text in literals if _is_atari(text) and not isinstance(module.parent(node), ast.Compare)
+    ]
+    if atari and envs.target.major >= 1 and not _imports_ale(module) and "ale_py" not in module.index.top.bindings:
+        used = [
+            node
+            for node, text in atari
+            if text in _made_ids(envs) or getattr(module.parent(node), "arg", None) == "default"
+        ]
+        message = "Atari ids are registered by importing ale_py since gymnasium 1.0; install gymnasium[atari]"
+        if used:
+            yield Proposal(used[0], "fix", message, _registration(module, used[0]), differs=True)
+        elif not any(map(_imports_ale, envs.project.modules_with("ale_py"))):
+            yield Proposal(
+                atari[0][0], "unsafe", f"{message}, if this id is ever made", _registration(module, atari[0][0])
+            )
+
+
+@cache
+def uses_atari(envs: Survey) -> bool:
+    modules = {module for word in ("v0", "v4", "v5") for module in envs.project.modules_with(word)}
+    return any(_is_atari(text) for module in modules for _, text in _literals(module))
+
+
+def _literals(module: Module) -> Iterator[tuple[ast.Constant, str]]:
+    for node, text in module.strings:
+        if (_ID.fullmatch(text) or _ATARI_SUFFIX.fullmatch(text)) and not isinstance(module.parent(node), ast.Expr):
+            yield node, text
+
+
+def _is_atari(text: str) -> bool:
+    return rows.is_atari_id(text) or _ATARI_SUFFIX.fullmatch(text) is not None
+
+
+def _imports_ale(module: Module) -> bool:
+    return any(
+        (getattr(module.parent(each), "module", None) or each.name).startswith("ale_py")
+        for each in module.all(ast.alias)
+    )
+
+
+@cache
+def _made_ids(envs: Survey) -> set[object]:
+    calls = (
+        (module, call) for module in envs.project.modules_with("make") for call, _ in envs.library_calls(module, "make")
+    )
+    given = ((module, argument(call, 0, "id")) for module, call in calls)
+    nodes = [(module, node) for module, node in given if node]
+    found = {
+        each.value for module, node in nodes for each in envs.values.of(module, node) if isinstance(each, Constant)
+    }
+    return found | {each.value for _, node in nodes for each in ast.walk(node) if isinstance(each, ast.Constant)}
+
+
+def _registration(module: Module, node: ast.AST) -> Fix:
+    """In a notebook it goes into the cell that needs it, so that the cells before run without ale_py."""
+    if module.file.suffix != ".ipynb":
+        return Fix(needs=((Import("ale_py"), None),))
+    top = next(each for each in (node, *module.ancestors(node)) if module.parent(each) is module.tree)
+    assert isinstance(top, ast.stmt)
+    return (
+        Fix(needs=((Import("ale_py"), None),))
+        if getattr(top, "decorator_list", None)
+        else Fix((before(module, top, ["import ale_py"]),))
+    )
+
+
+RULE = Rule(
+    name="gym-id",
+    summary="Replace retired env ids, and import `ale_py` for Atari's.",
+    description="""\
+Any string that is exactly a retired id is replaced, unless the project registers that id itself. Where the successor
+behaves differently, such as Pendulum-v1 or the MuJoCo v4 envs, the finding says how.
+
+`import ale_py` registers the Atari ids. It looks unused to a linter, so keep it when you tidy up.""",
+    gate="the target release has retired the id",
+    example=Example(
+        before='import gym\n\nenv = gym.make("FrozenLake-v0")\n',
+        after='import gymnasium as gym\n\nenv = gym.make("FrozenLake-v1")\n',
+    ),
+    check=check,
+    needs_any=PACKAGES,
+)

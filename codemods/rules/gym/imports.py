@@ -1,0 +1,198 @@
+"""`gym` becomes `gymnasium`, and the names that moved inside it follow."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.module import root_of
+from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.analysis.scopes import Binding
+from rl_migrate.codemods.editing.edits import Edit, Fix, Import
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gym.calls import call_of
+from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
+from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, HELPERS, helper, wrapping
+from rl_migrate.codemods.rules.spelling import imported_path, is_fallback, is_free, rebind, replacing, respell
+from rl_migrate.compat.catalogue import gym as rows
+
+_NAME = "gym-import"
+_LOADED_WITH_THE_PACKAGE = {
+    "",
+    "core",
+    "envs",
+    "envs.registration",
+    "error",
+    "logger",
+    "spaces",
+    "utils",
+    "utils.seeding",
+    "vector",
+    "wrappers",
+}
+_DOTTED = re.compile(r"gym\.(envs|wrappers|spaces|vector|core|make)\b[\w.:]*")
+HANDLED_AT_CALLS = ("Monitor", "set_level", "setLevel")
+"""Other rules rewrite the calls of these."""
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    for binding in context.module.imports:
+        path = imported_path(context, binding) or ""
+        package = path.partition(".")[0]
+        if package in PACKAGES and not (
+            package == "gym" and is_fallback(context, binding, lambda each: each.startswith("gymnasium"))
+        ):
+            yield from _import(context, binding, path)
+        elif package in rows.table("env_packages"):
+            successor = rows.table("env_packages")[package]
+            advice = f"Use {successor} instead, or" if successor else "Find a release for gymnasium, or"
+            yield Proposal(
+                binding.node, "manual", f"{package} makes its envs with gym. {advice} run rl-migrate on its code."
+            )
+    yield from _attributes(context)
+    for node, text in context.module.strings:
+        span, is_path = context.module.string_span(node), not isinstance(context.module.parent(node), ast.Expr)
+        if (
+            span
+            and is_path
+            and _DOTTED.fullmatch(text)
+            and isinstance(context.names.module_named(context.module, "gym"), External)
+        ):
+            yield from _string(context, node, span, text)
+
+
+def _message(old: str, change: rows.Replacement) -> str:
+    if change.new is None:
+        return f"{old} is gone since {'gym' if change.since.release < (0, 27) else 'gymnasium'} {change.since}. {change.note}"
+    return f"{old} is {change.new}" + (f"; {FROM_HELPERS}" if change.new.startswith(HELPERS) else "")
+
+
+def _import(context: Context, binding: Binding, path: str) -> Iterator[Proposal]:
+    alias, module = binding.node, context.module
+    assert isinstance(alias, ast.alias)
+    change = rows.path_on(path, survey(context).target)
+    is_plain = isinstance(module.parent(alias), ast.Import)
+    if change.new == path:
+        return
+    if is_plain and not alias.asname:
+        yield Proposal(alias, "fix", f"{path} is in gymnasium", _package_import(context, binding, change.new))
+    elif change.new is None:
+        uses = context.names.uses(module, binding)
+        if (
+            alias.name in HANDLED_AT_CALLS
+            and all(call_of(module, use) for use in uses)
+            and not context.exports.must_stay(module, binding)
+        ):
+            yield Proposal(alias, "fix", f"{path} is gone", Fix(replaces=((alias, None),)))
+        else:
+            yield Proposal(alias, "manual", _message(path, change))
+    elif is_plain or binding.name == "*":
+        new = Import(change.new, "*") if binding.name == "*" else Import(change.new, None, binding.name)
+        yield Proposal(alias, "fix", _message(path, change), Fix(replaces=((alias, new),)))
+    else:
+        is_module = change.new.endswith((".wrappers", ".spaces", ".utils")) and not change.new.endswith(alias.name)
+        fix = rebind(context, _NAME, binding, change.new, keep_name=is_module or alias.name == "make")
+        yield Proposal(alias, "fix", _message(path, change), fix)
+
+
+def _package_import(context: Context, binding: Binding, new: str | None) -> Fix:
+    """`import gym.a.b` binds the package, and loads a module of it."""
+    assert isinstance(binding.node, ast.alias)
+    statement = context.module.parent(binding.node)
+    assert isinstance(statement, ast.stmt)
+    inner = (new or "").removeprefix("gymnasium").lstrip(".")
+    loads = inner not in _LOADED_WITH_THE_PACKAGE and not inner.startswith("spaces.")
+    if binding.name == "gymnasium":
+        return Fix(replaces=((binding.node, Import(new if new and loads else "gymnasium")),))
+    can_load = loads and new and is_free(context, "gymnasium", lambda each: each == "gymnasium")
+    needs = ((Import(new), statement),) if new and can_load else ()
+    return Fix(needs=needs, replaces=((binding.node, Import("gymnasium", None, "gym")),))
+
+
+def _attributes(context: Context) -> Iterator[Proposal]:
+    module, target = context.module, survey(context).target
+    for node in module.all(ast.Attribute):
+        parent, root = module.parent(node), root_of(node)
+        if (isinstance(parent, ast.Attribute) and parent.value is node) or not isinstance(root, ast.Name):
+            continue
+        start = context.names.path(module, root) or ""
+        if start.partition(".")[0] not in PACKAGES or (new_start := rows.path_on(start, target).new) is None:
+            continue
+        # The shortest part of the chain from which the rest goes on unchanged.
+        path, part = context.names.path(module, node) or "", node
+        change = rows.path_on(path, target)
+        if change.new == new_start + path.removeprefix(start):
+            continue
+        while (
+            change.new
+            and isinstance(part.value, ast.Attribute)
+            and rows.path_on(path.rpartition(".")[0], target).new == change.new.rpartition(".")[0]
+            and change.new.endswith(f".{part.attr}")
+        ):
+            path, part = path.rpartition(".")[0], part.value
+            change = rows.path_on(path, target)
+        if change.new:
+            yield Proposal(
+                part, "fix", _message(path, change), _respelled(context, part, root.id, new_start, change.new)
+            )
+        elif node.attr not in HANDLED_AT_CALLS or not call_of(module, node):
+            yield Proposal(node, "manual", _message(path, change))
+        elif node.attr != "Monitor":
+            yield _log_level(context, node, _message(path, change))
+
+
+def _respelled(context: Context, node: ast.Attribute, root: str, new_start: str, new: str) -> Fix:
+    if new.startswith(HELPERS):
+        text, needs = helper(context, new.rpartition(".")[2], node)
+        return Fix((replacing(context, node, text),), needs.needs)
+    if new.startswith(f"{new_start}.") and not new.startswith("gymnasium.utils.save_video"):
+        return Fix((replacing(context, node, root + new.removeprefix(new_start)),))
+    return respell(context, node, "", new)
+
+
+def _log_level(context: Context, node: ast.Attribute, message: str) -> Proposal:
+    module = context.module
+    call = call_of(module, node)
+    if call is None or not isinstance(module.parent(call), ast.Expr) or len(call.args) != 1:
+        return Proposal(node, "manual", message)
+    owner, level = module.text(node.value), module.text(call.args[0])
+    edit = wrapping(module, call, lambda _: f"{owner}.min_level = {level}")
+    return Proposal(node, "fix", "gymnasium's log level is the variable logger.min_level", Fix((edit,)))
+
+
+def _string(context: Context, node: ast.Constant, span: tuple[int, int], text: str) -> Iterator[Proposal]:
+    owner, colon, name = text.partition(":")
+    change = rows.path_on(f"{owner}.{name}" if colon else owner, survey(context).target)
+    if change.new is None:
+        yield Proposal(node, "manual", _message(text, change))
+    else:
+        new = ":".join(change.new.rsplit(".", 1)) if colon else change.new
+        yield Proposal(node, "fix", _message(text, change), Fix((Edit(*span, new),)))
+
+
+RULE = Rule(
+    name=_NAME,
+    summary="Import gymnasium in place of gym, and follow the names that moved.",
+    description="""\
+`import gym` becomes `import gymnasium as gym`. Renamed wrappers, the wrappers' old modules and entry point strings
+follow. A name without a successor is reported with what to write, and so is a package that is known to make its envs
+with gym. An import of gym that is the fallback for gymnasium is left alone.""",
+    gate="the target release has the new name",
+    example=Example(
+        before="""\
+import gym
+from gym.wrappers.frame_stack import FrameStack
+
+env = FrameStack(gym.make("CartPole-v1"), 4)
+""",
+        after="""\
+import gymnasium as gym
+from gymnasium.wrappers import FrameStackObservation
+
+env = FrameStackObservation(gym.make("CartPole-v1"), 4)
+""",
+    ),
+    check=check,
+    needs_any=PACKAGES,
+)

@@ -1,0 +1,196 @@
+"""`env.seed`, which gymnasium lacks."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+
+from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gym.authored import authored_at
+from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses
+from rl_migrate.codemods.rules.gym.ids import uses_atari
+from rl_migrate.codemods.rules.gym.signatures import self_name
+from rl_migrate.codemods.rules.gym.survey import Stack, Survey, survey
+from rl_migrate.codemods.rules.gym.writing import (
+    FROM_HELPERS,
+    gymnasium,
+    has_stars,
+    helper,
+    stands_alone,
+    with_keywords,
+)
+from rl_migrate.codemods.rules.spelling import rename_attribute
+
+_MESSAGE = "envs have no seed method since gym 0.26"
+_NOTHING = re.compile("(?!)")
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    envs = survey(context)
+    for use in context.shared(env_uses)["seed"]:
+        if use.call is None or _has_seed(context, use) or (not use.held.envs and not use.is_old):
+            continue
+        fix = (
+            _inherited(context, use, use.call)
+            if use.is_inherited
+            else _fix(context, use, use.call, envs.stack(use.held))
+        )
+        if fix is None:
+            yield Proposal(use.node, "manual", f"{_MESSAGE}. Write `self.np_random, seed = seeding.np_random(seed)`.")
+            continue
+        message = (
+            f"{_MESSAGE}; {FROM_HELPERS}"
+            if any(each.module.startswith("rl_migrate") for each, _ in fix.needs)
+            else _MESSAGE
+        )
+        differs = envs.predates(next(iter(envs.packages(use.held)), "gym."), "0.22") != "no"
+        stream = ". If this ran on gym before 0.22, the same seed now gives other episodes" if differs else ""
+        yield Proposal(use.node, use.kind, use.says(message + stream), fix, differs=differs)
+
+
+def _own_seed(envs: Survey, cls: Class) -> bool:
+    return envs.defines(cls, "seed") or envs.method(cls, "_seed") is not None
+
+
+def _has_seed(context: Context, use: EnvUse) -> bool:
+    """The call reaches a method of the project's own as it stands."""
+    envs = survey(context)
+    if use.is_inherited and isinstance(use.node.value, ast.Call):
+        return all(
+            isinstance(each.of, Class) and any(_own_seed(envs, base) for base in envs.own_lineage(each.of)[1:])
+            for each in use.held.envs
+        )
+    if use.held.envs and all(envs.sort(each) == "bare" for each in use.held.envs):
+        return _all_seed_themselves(envs, envs.stack(use.held))
+    return bool(use.held.envs) and all(
+        isinstance(each.of, Class) and _own_seed(envs, each.of) for each in use.held.envs
+    )
+
+
+def _all_seed_themselves(envs: Survey, stack: Stack) -> bool:
+    bases = [cls for cls in stack.classes if not envs.is_wrapper(cls)]
+    return bool(bases) and not stack.has_library_env and all(_own_seed(envs, cls) for cls in bases)
+
+
+def _fix(context: Context, use: EnvUse, call: ast.Call, stack: Stack) -> Fix:
+    envs, module, statement = survey(context), context.module, context.module.parent(call)
+    given = [*call.args, *(each.value for each in call.keywords)]
+    own = [cls for cls in stack.classes if _own_seed(envs, cls)]
+    is_plain = not use.is_mixed and not has_stars(call) and len(given) == 1
+    if not use.is_mixed and _all_seed_themselves(envs, stack) and not any(map(envs.is_wrapper, own)):
+        return Fix((rename_attribute(context, use.node, "unwrapped.seed"),))
+    if is_plain and isinstance(statement, ast.Expr):
+        # A wrapper of the project's own may reset twice or not at all, and would then seed twice or never.
+        is_clear = envs.is_vector(use.held) or not (own or any(envs.method(cls, "reset") for cls in stack.classes))
+        if is_clear and (reset := _next_reset(context, use, statement, given[0])):
+            removal = Lines(module).remove([statement], _NOTHING)
+            return Fix((*removal, with_keywords(module, reset, [f"seed={module.text(given[0])}"])))
+        if not own and not envs.is_vector(use.held) and not uses_atari(envs):
+            owner = (
+                ""
+                if all(envs.sort(each) in ("env", "bare") for each in use.held.envs) and use.held.envs
+                else ".unwrapped"
+            )
+            return _assignment(context, call, lambda receiver: receiver + owner)
+    return _through_helper(context, call, None)
+
+
+def _inherited(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
+    method = authored_at(context, call)
+    if method is None or not isinstance(use.node.value, ast.Call):
+        return None
+    if method.is_wrapper:
+        return _through_helper(context, call, f"{self_name(method.node)}.env")
+    if isinstance(context.module.parent(call), ast.Expr) and not has_stars(call):
+        return _assignment(context, call, lambda _: self_name(method.node))
+    return None
+
+
+def _assignment(context: Context, call: ast.Call, owner: Callable[[str], str]) -> Fix:
+    function, needs = gymnasium(context, "utils.seeding.np_random", call)
+
+    def assign(listing: Listing) -> str:
+        listing.opening = f"{owner(listing.opening.rpartition('.')[0].rstrip())}.np_random = {function}("
+        return f"{listing}[0]"
+
+    return Fix((reshape(context.module, call, assign),), needs.needs)
+
+
+def _through_helper(context: Context, call: ast.Call, receiver: str | None) -> Fix:
+    name, needs = helper(context, "seed_env", call)
+
+    def pass_env(listing: Listing) -> None:
+        for item in listing.items:
+            if item.keyword not in (None, "*", "**"):
+                item.text = f"seed={item.text.partition('=')[2].strip()}"
+        listing.insert(0, receiver or listing.opening.rpartition(".")[0].rstrip())
+        listing.opening = f"{name}("
+
+    return Fix((reshape(context.module, call, pass_env),), needs.needs)
+
+
+def _next_reset(context: Context, use: EnvUse, statement: ast.Expr, seed: ast.expr) -> ast.Call | None:
+    """The reset that certainly comes next, with only the seeding of other things in between."""
+    module = context.module
+    block = module.block(statement)
+    if not stands_alone(module, statement) or any(
+        isinstance(each, ast.Call | ast.NamedExpr) for each in ast.walk(seed)
+    ):
+        return None
+    for following in block[block.index(statement) + 1 :]:
+        value = following.value if isinstance(following, ast.Expr | ast.Assign) else None
+        if not isinstance(value, ast.Call) or module.document.part_at(module.span(value)[0]) != module.document.part_at(
+            module.span(statement)[0]
+        ):
+            return None
+        called, receiver = ast.unparse(value.func), ast.unparse(use.node.value)
+        if called == f"{receiver}.reset":
+            return None if value.args or value.keywords else value
+        path = context.names.path(module, value.func) or ""
+        if not isinstance(following, ast.Expr) or not (
+            called.endswith("_space.seed") or path.endswith(("random.seed", "manual_seed"))
+        ):
+            return None
+    return None
+
+
+RULE = Rule(
+    name="gym-seed",
+    summary="Seed an env as `env.seed(s)` did: the same stream, once, with no extra draw.",
+    description="""\
+Where a `reset` certainly follows, the seed moves into it. Elsewhere the env gets a new generator on the spot, so that a
+loop of episodes is not reseeded. An env with a `seed` method of its own keeps it.
+
+From gym 0.22 on, a seed gives the same episodes as on gymnasium. Earlier releases used another generator, and the
+finding says so.""",
+    gate="always",
+    example=Example(
+        before="""\
+import gym
+
+env = gym.make("CartPole-v1")
+env.seed(1)
+env.reset()
+env.seed(2)
+for _ in range(3):
+    env.reset()
+""",
+        after="""\
+import gymnasium as gym
+
+env = gym.make("CartPole-v1")
+env.reset(seed=1)
+env.unwrapped.np_random = gym.utils.seeding.np_random(2)[0]
+for _ in range(3):
+    env.reset()
+""",
+        source=("gym==0.23",),
+    ),
+    check=check,
+    needs_any=("seed",),
+)

@@ -1,0 +1,194 @@
+"""Callers of `env.step`, which gives five values where it gave four."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.module import last_name
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, passed_on
+from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, step_width, unpacked
+from rl_migrate.codemods.rules.gym.survey import survey
+from rl_migrate.codemods.rules.gym.timeouts import KEY, flag_read, key_nodes, must_keep_key
+from rl_migrate.codemods.rules.gym.vector_infos import vector_step
+from rl_migrate.codemods.rules.gym.writing import (
+    FROM_HELPERS,
+    after,
+    can_discard,
+    fresh,
+    helper,
+    is_unread,
+    quoted,
+    stands_alone,
+    wrapping,
+)
+
+_MESSAGE = "step gives terminated and truncated in place of done since gym 0.26"
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    envs = survey(context)
+    for use in context.shared(env_uses)["step"]:
+        if use.call and envs.is_vector(use.held) and (proposal := vector_step(context, use, use.call)):
+            yield proposal
+        elif use.is_old and use.call is None:
+            yield from _reference(context, use)
+        elif use.is_old and use.call and (fix := _call(context, use, use.call)):
+            message = f"{_MESSAGE}; {FROM_HELPERS}" if fix.needs else _MESSAGE
+            yield Proposal(use.node, use.kind, use.says(message), fix)
+    for key in [] if must_keep_key(envs) else key_nodes(context.module):
+        if read := flag_read(envs, context.module, key):
+            yield _flag(context, read)
+
+
+def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
+    module, parent = context.module, context.module.parent(call)
+    method = authored_at(context, call)
+    if isinstance(parent, ast.Expr) or (method and passed_on(context, method, use)) or _tests_length(context, parent):
+        return None
+    target = unpacked(module, call)
+    if not use.is_mixed:
+        if target and isinstance(parent, ast.Assign) and step_width(module, use.node) == 4:
+            return _four(context, use, parent, target, method)
+        if _takes_only_the_start(context, parent, target):
+            return None
+        if (
+            isinstance(parent, ast.Return | ast.Assign)
+            and stands_alone(module, parent)
+            and module.index.scope_at[call].kind != "class"
+        ):
+            return _spelled_out(context, use, parent, call)
+    name, needs = helper(context, "old_step", call)
+    return Fix((wrapping(module, call, lambda text: f"{name}({text})"),), needs.needs)
+
+
+def _four(
+    context: Context, use: EnvUse, statement: ast.Assign, target: ast.Tuple | ast.List, method: Authored | None
+) -> Fix:
+    module, (done, info) = context.module, target.elts[2:]
+    keeps_key = must_keep_key(survey(context)) and not is_unread(context, info)
+    is_own = method is not None and not method.is_wrapper and use.is_inherited
+    needs_flags = keeps_key or bool(key_nodes(module)) or (method is not None and method.name == "step" and not is_own)
+    if (is_own or is_unread(context, done)) and not needs_flags and can_discard(context, statement):
+        end = module.span(done)[1]  # an env's own base never truncates: the time limit is a wrapper
+        return Fix((Edit(end, end, ", _"),))
+    terminated, truncated = fresh(context, "terminated", statement), fresh(context, "truncated", statement)
+    lines = [f"{module.text(done)} = {_either(context, use, terminated, truncated)}"]
+    if is_unread(context, done) or (method and method.flags_replace(done)):
+        lines = []
+    lines += _key_lines(context, statement, module.text(info), terminated, truncated) if keeps_key else []
+    return Fix((Edit(*module.span(done), f"{terminated}, {truncated}"), after(module, statement, lines)))
+
+
+def _spelled_out(context: Context, use: EnvUse, statement: ast.Return | ast.Assign, call: ast.Call) -> Fix:
+    """`return env.step(a)` goes on giving four values, to callers that the analysis need not see."""
+    module = context.module
+    names = [fresh(context, each, statement) for each in ("observation", "reward", "terminated", "truncated", "info")]
+    observation, reward, terminated, truncated, info = names
+    (start, end), (call_start, call_end) = module.span(statement), module.span(call)
+    head, tail = module.document.code[start:call_start].decode(), module.document.code[call_end:end].decode()
+    if tail or "\n" in head or "(" in head:
+        name, needs = helper(context, "old_step", call)
+        return Fix((wrapping(module, call, lambda text: f"{name}({text})"),), needs.needs)
+    lines = _key_lines(context, statement, info, terminated, truncated) if must_keep_key(survey(context)) else []
+    lines.append(f"{head}{observation}, {reward}, {_either(context, use, terminated, truncated)}, {info}")
+    return Fix((Edit(start, call_start, f"{', '.join(names)} = "), after(module, statement, lines)))
+
+
+def _either(context: Context, use: EnvUse, terminated: str, truncated: str) -> str:
+    envs = survey(context)
+    if envs.is_vector(use.held):
+        return f"{terminated} | {truncated}"
+    # In this order, a list or array of flags comes through whole, and a time limit gives True as it did.
+    return f"{truncated} or {terminated}" if envs.has_done_per_agent else f"{terminated} or {truncated}"
+
+
+def _key_lines(context: Context, statement: ast.stmt, info: str, terminated: str, truncated: str) -> list[str]:
+    key = quoted(context.module, KEY, statement)
+    if stands_alone(context.module, statement):
+        return [f"if {truncated}:", f"\t{info}[{key}] = not {terminated}"]
+    return [f"{info}.update({{{key}: not {terminated}}} if {truncated} else {{}})"]
+
+
+def _takes_only_the_start(context: Context, parent: ast.AST, target: ast.Tuple | ast.List | None) -> bool:
+    """The observation and the reward have kept their places."""
+    if isinstance(parent, ast.Subscript):
+        return ast.unparse(parent.slice) in ("0", "1", ":1", ":2", "0:1", "0:2")
+    last = target.elts[-1] if target and len(target.elts) <= 3 else None
+    return isinstance(last, ast.Starred) and is_unread(context, last.value)
+
+
+def _tests_length(context: Context, parent: ast.AST) -> bool:
+    """The code was written for both APIs."""
+    target = parent.targets[0] if isinstance(parent, ast.Assign) else None
+    module = context.module
+    uses = context.names.uses(module, module.index.binding_of[target]) if isinstance(target, ast.Name) else []
+    lengths = [
+        call for call in map(module.parent, uses) if isinstance(call, ast.Call) and last_name(call.func) == "len"
+    ]
+    return any(
+        isinstance(test := module.parent(each), ast.Compare) and not isinstance(module.parent(test), ast.Assert)
+        for each in lengths
+    )
+
+
+def _reference(context: Context, use: EnvUse) -> Iterator[Proposal]:
+    module, parent = context.module, context.module.parent(use.node)
+    if isinstance(parent, ast.Attribute | ast.Compare) or use.is_inherited:
+        return
+    name, needs = helper(context, "old_step", use.node)
+    action = fresh(context, "action", use.node)
+    edit = wrapping(module, use.node, lambda text: f"(lambda {action}, step={text}: {name}(step({action})))")
+    yield Proposal(use.node, use.kind, use.says(f"{_MESSAGE}; {FROM_HELPERS}"), Fix((edit,), needs.needs))
+
+
+def _flag(context: Context, read: ast.Call) -> Proposal:
+    module, parent = context.module, context.module.parent(read)
+    text = f"{fresh(context, 'truncated', read)} and not {fresh(context, 'terminated', read)}"
+    is_loose = isinstance(parent, ast.stmt | ast.keyword | ast.Tuple | ast.List | ast.IfExp) or read in getattr(
+        parent, "args", ()
+    )
+    return Proposal(
+        read,
+        "fix",
+        f"{KEY} is the flag truncated since gym 0.26",
+        Fix((Edit(*module.span(read), text if is_loose else f"({text})"),)),
+    )
+
+
+RULE = Rule(
+    name="gym-step",
+    summary="Take five values from `step`, and keep `done` as terminated or truncated.",
+    description="""\
+The code after the call sees what it saw before: a time limit still ends the episode, and a `done` for each agent stays
+a list. `info.get("TimeLimit.truncated", False)` becomes the new flags; where the project uses that key in another way,
+each step goes on setting it. A result that is kept whole, returned or sent keeps its four values.
+
+For a vector env, `infos` gets back the layout of the source release if the code reads it.
+
+The fix is `unsafe` where only its use suggests that the receiver is an env.""",
+    gate="the code takes four values, or the source is gym before 0.26",
+    example=Example(
+        before="""\
+import gym
+
+env = gym.make("CartPole-v1")
+env.reset()
+observation, reward, done, info = env.step(0)
+print(done, info.get("TimeLimit.truncated", False))
+""",
+        after="""\
+import gymnasium as gym
+
+env = gym.make("CartPole-v1")
+env.reset()
+observation, reward, terminated, truncated, info = env.step(0)
+done = terminated or truncated
+print(done, truncated and not terminated)
+""",
+    ),
+    check=check,
+    needs_any=("step",),
+)

@@ -1,0 +1,175 @@
+"""Facts about a whole project's use of gym, gathered once and shared by the gym rules."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.gym_library import sort_of
+from rl_migrate.codemods.analysis.kinds import Class, Constant, Container, Instance, Site, Value
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.analysis.values import Values
+from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.gym.envs import Envs, Held, argument
+from rl_migrate.codemods.versions.releases import Versions
+
+PACKAGES = ("gym", "gymnasium")
+_BASES = ("Env", "GoalEnv", "Wrapper", "ObservationWrapper", "ActionWrapper", "RewardWrapper")
+
+
+@dataclass(frozen=True)
+class Registration:
+    site: Site
+    ids: frozenset[object] | None
+    classes: tuple[Class, ...]
+
+
+@dataclass
+class Stack:
+    """Everything that may lie in or under an env."""
+
+    classes: set[Class] = field(default_factory=set)
+    """The project's own envs and wrappers."""
+    wrappers: set[str] = field(default_factory=set)
+    """The names of the library's wrappers, but for those that `make` adds."""
+    makes: set[Site] = field(default_factory=set)
+    has_library_env: bool = False
+    is_open: bool = False
+
+
+def survey(context: Context) -> Survey:
+    made = context.names.shared(_slot)
+    if not made:
+        made.append(Survey(context.values, context.versions))
+    return made[0]
+
+
+def _slot(_: object) -> list[Survey]:
+    return []
+
+
+class Survey(Envs):
+    def __init__(self, values: Values, versions: Versions) -> None:
+        super().__init__(values)
+        self.versions = versions
+        self.target = versions.targets["gymnasium"]
+
+    def predates(self, path: str, release: str) -> str:
+        """Whether code that reaches the library by this path was written before a release: yes, maybe or no."""
+        boundary, package = Version(release), "gym" if path.startswith("gym.") else "gymnasium"
+        sources = self.versions.sources[package]
+        return (
+            "no" if sources[0] >= boundary or self.target < boundary else "yes" if sources[-1] < boundary else "maybe"
+        )
+
+    def packages(self, held: Held) -> list[str]:
+        """The library paths that the envs go back to, gym's first."""
+        return sorted({self.base_of(each.of) or "" for each in held.envs})
+
+    @cached_property
+    def env_classes(self) -> list[Class]:
+        """The project's subclasses of the library's envs and wrappers, at any depth."""
+        found: set[Class] = set()
+        for module in {module for package in PACKAGES for module in self.project.modules_with(package)} | {
+            module for name in _BASES for module in self.project.modules_with(name)
+        }:
+            for cls in (Class(module, node) for node in module.all(ast.ClassDef)):
+                if cls not in found and self.base_of(cls):
+                    found.update(self.values.classes.subclasses(cls))
+        return sorted(found, key=lambda cls: (cls.module.file, cls.node.lineno))
+
+    def is_wrapper(self, cls: Class) -> bool:
+        return sort_of(self.base_of(cls) or "") == "wrapper"
+
+    @cached_property
+    def registrations(self) -> list[Registration]:
+        found = []
+        for module in self.project.modules_with("register"):
+            for call, _ in self.library_calls(module, "register"):
+                ids, entry = self.constants(module, argument(call, 0, "id")), argument(call, 1, "entry_point")
+                classes = tuple(self._entry_classes(module, entry)) if entry else ()
+                found.append(Registration(Site(module, call), None if ids is None else frozenset(ids), classes))
+        return found
+
+    def stack(self, held: Held) -> Stack:
+        stack, pending, seen = Stack(is_open=held.is_open), list(held.envs), set(held.envs)
+        while pending:
+            inside = self.held_in(self._enter(pending.pop(), stack))
+            stack.is_open = stack.is_open or inside.is_open
+            pending += [each for each in inside.envs if each not in seen]
+            seen.update(inside.envs)
+        if stack.is_open:
+            stack.classes.update(self.env_classes)
+            stack.has_library_env = True
+        return stack
+
+    @cached_property
+    def has_done_per_agent(self) -> bool:
+        """Some env of the project ends its episodes with a list, dict or array of flags."""
+        return any(self._is_plural(module, node.elts[2]) for module, node in self.step_results())
+
+    def step_results(self) -> Iterator[tuple[Module, ast.Tuple]]:
+        for cls in self.env_classes:
+            for method in cls.node.body:
+                if isinstance(method, ast.FunctionDef) and method.name in ("step", "_step"):
+                    results = (node.value for node in ast.walk(method) if isinstance(node, ast.Return))
+                    yield from (
+                        (cls.module, each) for each in results if isinstance(each, ast.Tuple) and len(each.elts) > 3
+                    )
+
+    def _is_plural(self, module: Module, node: ast.expr) -> bool:
+        return any(
+            isinstance(each, Container)
+            or (
+                isinstance(each, Instance)
+                and isinstance(each.of, External)
+                and each.of.path.endswith(("array", "zeros", "ones", "full"))
+            )
+            for each in self.values.of(module, node)
+        )
+
+    def _enter(self, env: Instance, stack: Stack) -> Iterable[Value]:
+        """Note one layer, and give the next."""
+        path = self.base_of(env.of) or ""
+        sort = sort_of(path)
+        if isinstance(env.of, Class):
+            stack.classes.add(env.of)
+            return self.wrapped(env) if sort == "wrapper" else ()
+        if env.site and sort in ("inner", "bare"):
+            return self.values.of(env.site.module, env.site.call)
+        if sort == "wrapper":
+            stack.wrappers.add(path.rpartition(".")[2])
+            return self.wrapped(env)
+        if sort == "made" and env.site:
+            stack.makes.add(env.site)
+            return self._made_by(env.site, stack)
+        if sort == "env" and not path.endswith(".Env"):
+            stack.has_library_env = True
+            return ()
+        return [UNKNOWN]
+
+    def _made_by(self, site: Site, stack: Stack) -> Iterator[Value]:
+        ids = self.constants(site.module, argument(site.call, 0, "id"))
+        names = None if ids is None else {str(each).rpartition(":")[2] for each in ids}
+        exact = [each for each in self.registrations if names and names & (each.ids or set())]
+        is_settled = names is not None and names <= {name for each in exact for name in each.ids or ()}
+        # An id with a module before it is never one of the library's.
+        stack.has_library_env |= not is_settled and not (ids and all(":" in str(each) for each in ids))
+        others = [each for each in self.registrations if not is_settled and (names is None or each.ids is None)]
+        for registration in (*exact, *others):
+            yield from map(Instance, registration.classes or self.env_classes)
+
+    def _entry_classes(self, module: Module, entry: ast.expr) -> Iterator[Class]:
+        for value in self.values.of(module, entry):
+            found: Iterable[Value] = [value]
+            if isinstance(value, Constant) and isinstance(value.value, str) and ":" in value.value:
+                owner, _, name = value.value.partition(":")
+                found = self.values.attribute(self.values.names.module_named(module, owner), name)
+                if owner == "__main__":
+                    found = [Class(module, node) for node in module.all(ast.ClassDef) if node.name == name]
+            yield from (each for each in found if isinstance(each, Class))

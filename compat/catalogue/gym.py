@@ -1,0 +1,79 @@
+"""The rows for gym and gymnasium, whose releases form one line: gymnasium took over at 0.26."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from packaging.version import Version
+
+from rl_migrate.compat.catalogue.rows import KeywordChange
+from rl_migrate.compat.catalogue.storage import curated, version
+
+
+@dataclass(frozen=True)
+class Replacement:
+    new: str | None
+    since: Version
+    note: str = ""
+    """Without `new`, what to write instead; with it, what differs."""
+
+
+def table(name: str) -> dict[str, Any]:
+    found: dict[str, Any] = curated("gym")[name]
+    return found
+
+
+def path_on(path: str, target: Version) -> Replacement:
+    """What a path of either package is on a release of gymnasium."""
+    parts, since = path.split(".")[1:], version("0.26")
+    modules = table("wrapper_modules")
+    if len(parts) > 1 and parts[0] == "wrappers" and parts[1] in modules["names"]:
+        is_gone = parts[1] in ("monitor", "dict") or target >= version(modules["since"])
+        parts, since = ([parts[0], *parts[2:]], version(modules["since"])) if is_gone else (parts, since)
+    for length in range(len(parts), 0, -1):
+        head, rest = ".".join(parts[:length]), parts[length:]
+        if (row := _removed().get(head)) and target >= version(row["since"]):
+            return Replacement(None, version(row["since"]), row["advice"])
+        if (row := table("moved").get(head)) and target >= version(row["since"]):
+            new = row["new"] if row["new"].startswith("rl_migrate.") else f"gymnasium.{row['new']}"
+            return Replacement(".".join([new, *rest]), version(row["since"]))
+    return Replacement(".".join(["gymnasium", *parts]), since)
+
+
+def keywords_of(name: str) -> dict[str, KeywordChange]:
+    found = {}
+    for row in curated("gym")["keywords"]:
+        if name in row["on"]:
+            since = version(row["since"])
+            found.update(
+                {old: KeywordChange("gymnasium", old, since, new) for old, new in row.get("renamed", {}).items()}
+            )
+            found.update(
+                {
+                    old: KeywordChange("gymnasium", old, since, advice=text)
+                    for old, text in row.get("removed", {}).items()
+                }
+            )
+    return found
+
+
+def id_on(env_id: str, target: Version) -> Replacement | None:
+    """None for an id that the release has, or that gym never had."""
+    for row in curated("gym")["id"]:
+        if (match := re.fullmatch(row["old"], env_id)) and target >= version(row["since"]):
+            new = match.expand(row["new"]) if "new" in row else None
+            return Replacement(new, version(row["since"]), row.get("differs") or row.get("advice", ""))
+    return None
+
+
+def is_atari_id(env_id: str) -> bool:
+    match = re.fullmatch(r"ALE/\w+-v5|([A-Za-z]+?)(?:NoFrameskip)?-v[04]", env_id)
+    return match is not None and (match[1] is None or match[1] in table("atari")["games"].split())
+
+
+@cache
+def _removed() -> dict[str, dict[str, Any]]:
+    return {path: row for row in curated("gym")["removed"] for path in row["paths"]}
