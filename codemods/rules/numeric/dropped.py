@@ -1,0 +1,151 @@
+"""The uses of the names that the catalogue lists as dropped by numpy or torch."""
+
+from __future__ import annotations
+
+import ast
+import string
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rl_migrate.codemods.analysis.module import root_of
+from rl_migrate.codemods.analysis.scopes import Binding
+from rl_migrate.codemods.editing.edits import Fix, Import
+from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules.numeric.writing import call_of, has_stars, is_guarded, operand, qualified
+from rl_migrate.codemods.rules.spelling import imported_path, rebind, rename_attribute, replacing
+from rl_migrate.compat.catalogue.numeric import DroppedName, dropped_modules, dropped_names
+
+
+def proposals(context: Context, package: str) -> Iterator[Proposal]:
+    module, target = context.module, context.versions.targets[package]
+    rows = {path: row for path, row in dropped_names(package).items() if not row.is_method and target >= row.dropped}
+    for row in rows.values():
+        for node in module.attributes.get(row.name, ()):
+            is_read = isinstance(node.ctx, ast.Load) and context.names.path(module, node) == row.old
+            if is_read and not is_guarded(module, node) and _has_changed(context, row, node):
+                yield _proposal(context, row, node, _at_use(context, row, node))
+    for binding in module.imports:
+        path = imported_path(context, binding) or ""
+        if path.partition(".")[0] != package or is_guarded(module, binding.node):
+            continue
+        if binding.name == "*":
+            yield from _through_star(context, binding, path, rows)
+        elif path in rows:
+            yield from _imported(context, binding, rows[path])
+        elif gone := _dropped_module(context, binding, path, rows):
+            yield _proposal(context, gone, binding.node, None)
+
+
+def message_of(row: DroppedName) -> str:
+    form = row.new or (row.value or "").format(numpy="np")
+    advice = row.advice or f"Write {form.removeprefix('builtins.')}."
+    return f"{row.old} went in {row.package} {row.dropped.major}.{row.dropped.minor}. {advice}"
+
+
+def _proposal(context: Context, row: DroppedName, at: ast.AST, fix: Fix | None) -> Proposal:
+    if not _is_back(context, row):
+        return Proposal(at, "fix" if fix else "manual", message_of(row), fix)
+    builtin = (row.new or "").removeprefix("builtins.")
+    message = f"{row.old} was Python's {builtin} before numpy 1.24, and is a numpy scalar type since 2.0."
+    is_certain = context.versions.crosses(row.package, row.dropped) == "yes"
+    return Proposal(at, "manual" if not fix else "fix" if is_certain else "unsafe", message, fix)
+
+
+def _is_back(context: Context, row: DroppedName) -> bool:
+    return row.restored is not None and context.versions.targets[row.package] >= row.restored
+
+
+def _has_changed(context: Context, row: DroppedName, node: ast.expr) -> bool:
+    """A name that came back is the same as a dtype, but not where it is called or tested for."""
+    if not _is_back(context, row):
+        return True
+    module = context.module
+    parent = module.parent(node)
+    outer = module.parent(parent) if isinstance(parent, ast.Tuple) else parent
+    is_test = isinstance(outer, ast.Call) and context.names.path(module, outer.func) == "builtins.isinstance"
+    return (is_test or bool(call_of(module, node))) and context.versions.crosses(row.package, row.dropped) != "no"
+
+
+def _at_use(context: Context, row: DroppedName, node: ast.expr) -> Fix | None:
+    module, root = context.module, root_of(node)
+    if row.call:
+        return _as_call(context, row, node)
+    if row.new and isinstance(node, ast.Attribute) and row.old.rpartition(".")[0] == row.new.rpartition(".")[0]:
+        return Fix((rename_attribute(context, node, row.new.rpartition(".")[2]),))
+    if row.new:
+        text, needs = qualified(context, row.new, node)
+    elif row.value:
+        package, needs = qualified(context, row.package, node) if "{" in row.value else ("", Fix())
+        text, parent = row.value.format(numpy=package), module.parent(node)
+        binds_tighter = isinstance(parent, ast.Attribute) or isinstance(getattr(parent, "op", None), ast.Pow)
+        text = f"({text})" if binds_tighter and text[0] in "-0" else text
+    else:
+        return None
+    releases = (root,) if isinstance(root, ast.Name) and text.lstrip("(-").partition(".")[0] != root.id else ()
+    return Fix((replacing(context, node, text),), needs.needs, releases=releases)
+
+
+def _as_call(context: Context, row: DroppedName, node: ast.expr) -> Fix | None:
+    call, template, root = call_of(context.module, node), row.call or "", root_of(node)
+    fields = {field for _, field, _, _ in string.Formatter().parse(template) if field}
+    if not call or has_stars(call) or call.keywords or len(call.args) != len(fields - {row.package}):
+        return None
+    package, needs = qualified(context, row.package, node) if row.package in fields else ("", Fix())
+
+    def filled(listing: Listing) -> str:
+        if template.startswith("{0}."):
+            return template.format(operand(call.args[0], listing.items[0].text))
+        opening, _, closing = template.replace("{0}, {1}", "{0}").partition("{0}")
+        listing.trailing_comma = False
+        listing.opening, listing.closing = (each.format(**{row.package: package}) for each in (opening, closing))
+        return str(listing)
+
+    releases = (root,) if isinstance(root, ast.Name) and root.id != package else ()
+    return Fix((reshape(context.module, call, filled),), needs.needs, releases=releases)
+
+
+def _imported(context: Context, binding: Binding, row: DroppedName) -> Iterator[Proposal]:
+    module, alias = context.module, binding.node
+    assert isinstance(alias, ast.alias)
+    uses, owner = context.names.uses(module, binding), (row.new or "").rpartition(".")[0]
+    if _is_back(context, row) and not any(_has_changed(context, row, use) for use in uses):
+        return
+    must_stay = context.exports.must_stay(module, binding)
+    fix: Fix | None = None
+    if row.new and owner and (owner != "builtins" or must_stay):
+        fix = rebind(context, f"{row.package}-names", binding, row.new)
+    elif row.new == f"builtins.{binding.name}" and len(binding.scope.bindings[binding.name]) == 1:
+        fix = Fix(replaces=((alias, None),))
+    elif row.new == binding.name:
+        fix = Fix(replaces=((alias, Import(row.new)),))
+    elif not must_stay and all(context.names.bindings(module, use) == (binding,) for use in uses):
+        parts = [_at_use(context, row, use) for use in uses]
+        if all(parts):
+            fix = replace(Fix.joined(filter(None, parts)), replaces=((alias, None),))
+    yield _proposal(context, row, alias, fix)
+
+
+def _through_star(context: Context, star: Binding, owner: str, rows: dict[str, DroppedName]) -> Iterator[Proposal]:
+    module = context.module
+    for row in rows.values():
+        for node in module.index.reads.get(row.name, ()) if row.old == f"{owner}.{row.name}" else ():
+            reaching = set(context.names.bindings(module, node)) - {None}
+            if star in reaching and all(each and each.name == "*" for each in reaching) and not row.restored:
+                fix = _at_use(context, row, node)
+                if fix or len(reaching) == 1:
+                    is_certain = len(reaching) == 1
+                    yield Proposal(
+                        node, "manual" if not fix else "fix" if is_certain else "unsafe", message_of(row), fix
+                    )
+
+
+def _dropped_module(context: Context, binding: Binding, path: str, rows: dict[str, DroppedName]) -> DroppedName | None:
+    """An import from a module that is gone, unless the fixes of its uses take it away."""
+    module, package = context.module, path.partition(".")[0]
+    for gone, row in dropped_modules(package).items():
+        if f"{path}.".startswith(f"{gone}.") and context.versions.targets[package] >= row.dropped:
+            readers = [module.parent(use) for use in context.names.uses(module, binding)]
+            paths = [context.names.path(module, each) for each in readers if isinstance(each, ast.Attribute)]
+            return None if readers and len(paths) == len(readers) and set(paths) <= set(rows) else row
+    return None

@@ -1,0 +1,66 @@
+"""An array of one element where a number is needed."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules.numeric.writing import followed_by, library_calls, reaches
+
+_MESSAGE = "Since numpy 2.4, an array of one element no longer passes for a number. .item() gives the number."
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    module, arrays = context.module, arrays_of(context)
+    if not reaches(context, "numpy", "2.4"):
+        return
+    calls = library_calls(context, "builtins.float", "builtins.int")
+    found = [call.args[0] for call in calls if len(call.args) == 1 and _has_dimensions(context, call.args[0])]
+    for target in module.all(ast.Subscript):
+        statement = module.parent(target)
+        if (
+            isinstance(statement, ast.Assign)
+            and statement.targets == [target]
+            and not isinstance(target.slice, ast.Slice)
+        ):
+            place = arrays.of(module, target)
+            # An array of objects takes any value as it is.
+            if (
+                place.library == "numpy"
+                and place.has_rank(0)
+                and place.dtype
+                and _has_dimensions(context, statement.value)
+            ):
+                found.append(statement.value)
+    yield from (Proposal(each, "fix", _MESSAGE, followed_by(module, each, ".item()")) for each in found)
+
+
+def _has_dimensions(context: Context, node: ast.expr) -> bool:
+    held = arrays_of(context).of(context.module, node)
+    return held.library == "numpy" and held.rank > 0
+
+
+RULE = Rule(
+    name="numpy-item",
+    summary="Write `.item()` where an array of one element stood for a number.",
+    description="""\
+In `float(a)`, `int(a)` and `b[i] = a`, where the code shows that `a` is an array with a dimension, and that `b[i]` is
+one element. Where the rank is not known, there is no finding: nearly all such lines are right.""",
+    gate="target numpy 2.4 or later",
+    example=Example(
+        before="""\
+import numpy as np
+
+action = int(np.random.choice(4, size=1))
+""",
+        after="""\
+import numpy as np
+
+action = int(np.random.choice(4, size=1).item())
+""",
+    ),
+    check=check,
+    needs_any=("numpy",),
+)

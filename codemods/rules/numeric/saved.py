@@ -1,0 +1,73 @@
+"""What a project writes with `torch.save`, and so what its `torch.load` may meet."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import Literal
+
+from rl_migrate.codemods.analysis.kinds import Class, Instance
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.numeric.arrays import Arrays, arrays_of
+from rl_migrate.codemods.rules.numeric.sources import Source, called_method
+from rl_migrate.codemods.rules.numeric.writing import argument, call_of
+
+Content = Literal["plain", "other"] | Class
+"""What torch loads by default, what may need an allow-list, or an object of the project's own class."""
+
+_MAX_DEPTH = 5
+
+
+def saved_contents(context: Context) -> list[tuple[bool, set[Content]]]:
+    """For each call of `torch.save`: whether it writes a dict or list, and all that stands in what it writes."""
+    arrays, names, found = arrays_of(context), context.names, []
+    for module, node in names.project.mentions("save"):
+        call = call_of(module, node)
+        if call and names.path(module, node) == "torch.save" and (given := argument(call, 0, "obj")):
+            is_object = any(
+                isinstance(each, Instance) and isinstance(each.of, Class) for each in context.values.of(module, given)
+            )
+            found.append((not is_object, set(_contents(arrays, module, given, 0))))
+    return found
+
+
+def _contents(arrays: Arrays, module: Module, node: ast.expr, depth: int) -> Iterator[Content]:
+    values = arrays.sources.values.of(module, node)
+    own = [each.of for each in values if isinstance(each, Instance) and isinstance(each.of, Class)]
+    held = arrays.of(module, node)
+    if own:
+        yield from own
+    elif held.library == "torch" or (held.library == "python" and held.has_rank(0)):
+        yield "plain"
+    elif depth > _MAX_DEPTH:
+        yield "other"
+    else:
+        for source in arrays.sources.of(module, node):
+            yield from _of_source(arrays, source, depth + 1)
+
+
+def _of_source(arrays: Arrays, source: Source | None, depth: int) -> Iterator[Content]:
+    node = source.node if source and source.item is None else None
+    if (
+        isinstance(node, ast.Constant | ast.JoinedStr)
+        or getattr(getattr(node, "func", None), "attr", "") == "state_dict"
+    ):
+        yield "plain"
+    elif source and isinstance(node, ast.Dict | ast.List | ast.Tuple):
+        yield "other" if _may_grow(arrays, source.module, node) else "plain"
+        for part in node.values if isinstance(node, ast.Dict) else node.elts:
+            yield from _contents(arrays, source.module, part, depth)
+    else:
+        yield "other"
+
+
+def _may_grow(arrays: Arrays, module: Module, display: ast.expr) -> bool:
+    """A display tells what a container holds only if it goes straight into the file, or into another display."""
+    for where, reader in arrays.sources.readers(module, display):
+        parent = where.parent(reader)
+        is_attribute = isinstance(parent, ast.Assign) and not all(isinstance(each, ast.Name) for each in parent.targets)
+        is_lent = isinstance(parent, ast.Call) and arrays.sources.names.path(where, parent.func) != "torch.save"
+        if is_attribute or is_lent or called_method(where, reader) or isinstance(parent, ast.Subscript | ast.AugAssign):
+            return True
+    return False

@@ -1,0 +1,177 @@
+"""The expressions that made a value, and those that read it. The shared analysis keeps neither."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Value
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import Defined
+from rl_migrate.codemods.analysis.scopes import FUNCTIONS, FunctionNode
+from rl_migrate.codemods.analysis.solver import Solver
+from rl_migrate.codemods.analysis.values import Values
+from rl_migrate.codemods.rules.numeric.writing import argument, call_of, has_stars, literal
+
+EACH = -1
+
+
+@dataclass(frozen=True)
+class Source:
+    module: Module
+    node: ast.expr | ast.AugAssign
+    item: int | None = None
+    """The value is unpacked from that position of the expression, or with `EACH`, from any."""
+
+
+Found = frozenset[Source | None]
+"""None stands for a source that is out of sight."""
+
+
+class Sources:
+    def __init__(self, values: Values) -> None:
+        self.values = values
+        self.names = values.names
+        self._solver: Solver[Source | None] = Solver(None)
+
+    def of(self, module: Module, node: ast.expr) -> Found:
+        """Follows variables, attributes, parameters, tuples, and calls of the project's functions and networks."""
+        return self._solver.ask(node, lambda: self._of(module, node))
+
+    def calls(self, module: Module, node: ast.expr) -> list[tuple[Module, ast.Call]]:
+        """The sources that are calls."""
+        found = (each for each in self.of(module, node) if each and each.item is None)
+        return [(each.module, each.node) for each in found if isinstance(each.node, ast.Call)]
+
+    def functions(self, module: Module, call: ast.Call) -> list[Function | None]:
+        """What a call runs: a function of the project, the `forward` of its network, or None for anything else."""
+        callees: list[Value] = []
+        for value in self.values.of(module, call.func):
+            callees += self.values.attribute(value, "forward") if self.is_own_network(value) else [value]
+        return [each if isinstance(each, Function) else None for each in callees]
+
+    def is_own_network(self, value: Value) -> bool:
+        if not isinstance(value, Instance) or not isinstance(value.of, Class):
+            return False
+        return any(base.startswith("torch.nn.") for base in self.values.classes.library_bases(value.of))
+
+    def readers(self, module: Module, node: ast.expr) -> list[tuple[Module, ast.expr]]:
+        """The expression, and those that get its value through variables and returns."""
+        found = [(module, node)]
+        for where, each in found:
+            found += [one for one in self._next_readers(where, each) if one not in found]
+        return found
+
+    def _next_readers(self, module: Module, node: ast.expr) -> Iterator[tuple[Module, ast.expr]]:
+        parent = module.parent(node)
+        if isinstance(parent, ast.IfExp) and node is not parent.test:
+            yield module, parent
+        elif isinstance(parent, ast.Assign | ast.AnnAssign):
+            for target in parent.targets if isinstance(parent, ast.Assign) else [parent.target]:
+                if isinstance(target, ast.Name):
+                    yield from ((module, use) for use in self.names.uses(module, module.index.binding_of[target]))
+        elif isinstance(parent, ast.Return) and isinstance(owner := module.index.scope_at[parent].node, FUNCTIONS):
+            uses = self.values.functions.uses(Function(module, owner))
+            yield from ((use.module, use.call) for use in uses if use.call in use.module.index.parents and use.call)
+
+    def _of(self, module: Module, node: ast.expr) -> Iterator[Source | None]:
+        if isinstance(node, ast.Name | ast.Attribute):
+            origins = self.names.origins(module, node)
+            if isinstance(node, ast.Name) or any(isinstance(each, Defined) for each in origins):
+                for each in origins:
+                    yield from self._stored(each.module, each.binding.node) if isinstance(each, Defined) else [None]
+            elif stores := self._stores(module, node):
+                yield from (source for where, target in stores for source in self._stored(where, target))
+            else:
+                yield Source(module, node)
+        elif isinstance(node, ast.IfExp):
+            yield from self.of(module, node.body) | self.of(module, node.orelse)
+        elif isinstance(node, ast.Call) and any(functions := self.functions(module, node)):
+            for function in functions:
+                results = returned_by(function) if function else []
+                yield from (each for one in results if function for each in self.of(function.module, one))
+                yield from [] if results else [None]
+        else:
+            yield Source(module, node)
+
+    def _stores(self, module: Module, node: ast.Attribute) -> list[tuple[Module, ast.Attribute]]:
+        owners = [each.of for each in self.values.of(module, node.value) if isinstance(each, Instance)]
+        classes, family = self.values.classes, set()
+        for owner in owners:
+            relatives = [*classes.lineage(owner), *classes.subclasses(owner)] if isinstance(owner, Class) else []
+            family |= {Instance(each) for each in relatives if isinstance(each, Class)}
+        return [
+            (where, target)
+            for where in (self.names.project.modules_with(node.attr) if family else ())
+            for target in where.attributes.get(node.attr, ())
+            if isinstance(target.ctx, ast.Store) and not family.isdisjoint(self.values.of(where, target.value))
+        ]
+
+    def _stored(self, module: Module, target: ast.AST) -> Iterable[Source | None]:
+        parent = module.parent(target)
+        if isinstance(target, ast.arg):
+            return self._given(module, target)
+        if isinstance(parent, ast.Assign | ast.AnnAssign | ast.NamedExpr) and parent.value:
+            return self.of(module, parent.value)
+        if isinstance(parent, ast.AugAssign):
+            return [Source(module, parent)]
+        if isinstance(parent, ast.For | ast.comprehension) and target is parent.target:
+            return [Source(module, parent.iter, EACH)]
+        if isinstance(parent, ast.Tuple | ast.List) and not any(isinstance(one, ast.Starred) for one in parent.elts):
+            position = [each is target for each in parent.elts].index(True)
+            return [each for whole in self._stored(module, parent) for each in self._item(whole, position)]
+        return [None]
+
+    def _item(self, whole: Source | None, position: int) -> Iterable[Source | None]:
+        if whole is None or whole.item is not None:
+            return [None]
+        if not isinstance(whole.node, ast.Tuple):
+            return [Source(whole.module, whole.node, position)]
+        items = whole.node.elts
+        is_plain = position < len(items) and not any(isinstance(each, ast.Starred) for each in items)
+        return self.of(whole.module, items[position]) if is_plain else [None]
+
+    def _given(self, module: Module, parameter: ast.arg) -> Iterator[Source | None]:
+        function = module.parent(module.parent(parameter))
+        assert isinstance(function, FUNCTIONS)
+        uses = self.values.functions.uses(Function(module, function))
+        # The calls of a network reach `forward` without naming it.
+        if not uses or getattr(function, "name", "") == "forward":
+            yield None
+        for use in uses:
+            given = given_for(use.call, function, parameter, use.bound) if use.call else None
+            if given is not None:
+                yield from self.of(use.module, given)
+            elif use.call and not has_stars(use.call) and (default := default_of(function, parameter)):
+                yield from self.of(module, default)
+            else:
+                yield None
+
+
+def returned_by(function: Function) -> list[ast.expr]:
+    if isinstance(function.node, ast.Lambda):
+        return [function.node.body]
+    scope_at = function.module.index.scope_at
+    own = (each for each in function.module.all(ast.Return) if scope_at[each].node is function.node)
+    return [each.value for each in own if each.value and literal(each.value) is not None]
+
+
+def given_for(call: ast.Call, function: FunctionNode, parameter: ast.arg, bound: bool) -> ast.expr | None:
+    positional = [*function.args.posonlyargs, *function.args.args][bound:]
+    position = positional.index(parameter) if parameter in positional else None
+    if position is not None and any(isinstance(each, ast.Starred) for each in call.args[: position + 1]):
+        return None
+    return argument(call, position, parameter.arg)
+
+
+def default_of(function: FunctionNode, parameter: ast.arg) -> ast.expr | None:
+    arguments = function.args
+    pairs = zip(reversed([*arguments.posonlyargs, *arguments.args]), reversed(arguments.defaults), strict=False)
+    return dict([*pairs, *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)]).get(parameter)
+
+
+def called_method(module: Module, node: ast.AST) -> ast.Call | None:
+    """The call `node.method(...)`."""
+    parent = module.parent(node)
+    return call_of(module, parent) if isinstance(parent, ast.Attribute) else None

@@ -1,0 +1,180 @@
+"""`.data[0]`, which gave a Python number before torch 0.4."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.kinds import Class, Instance
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules.numeric.operations import Array
+from rl_migrate.codemods.rules.numeric.sources import called_method
+from rl_migrate.codemods.rules.numeric.writing import followed_by, literal, method_calls, reaches
+
+_SINGLE = "Since torch 0.4, a single value has no dimension to index. .item() gives the number."
+_ELEMENT = "Before torch 0.4 this element was a Python number, and now it is a tensor. .item() gives the number."
+_GUESS = "Before torch 0.4 this gave a Python number. Use .item(), unless it is meant to take a row of a matrix."
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    module = context.module
+    if not reaches(context, "torch", "0.4"):
+        return
+    for data in module.attributes.get("data", ()):
+        if subscripts := _subscripts(module, _past_conversions(module, data)):
+            yield from _data_read(context, data, subscripts)
+    for _, call in method_calls(module, "step"):
+        action = call.args[0] if len(call.args) == 1 else None
+        if isinstance(action, ast.Subscript) and ".data" not in module.text(action) and _is_action(context, action):
+            held = arrays_of(context).of(module, action)
+            if held.library == "torch" and held.dtype == "int" and held.has_rank(0):
+                yield Proposal(action, "fix", _ELEMENT, followed_by(module, action, ".item()"))
+
+
+def _data_read(context: Context, data: ast.Attribute, subscripts: list[ast.Subscript]) -> Iterator[Proposal]:
+    module, arrays, whole = context.module, arrays_of(context), subscripts[-1]
+    tensor = arrays.receiver(module, data.value)
+    indices = [
+        each for one in subscripts for each in (one.slice.elts if isinstance(one.slice, ast.Tuple) else [one.slice])
+    ]
+    is_first = [literal(each) for each in indices] == [0]
+    is_converted = (
+        isinstance(subscripts[0].value, ast.Call) and getattr(subscripts[0].value.func, "attr", "") == "numpy"
+    )
+    if is_first and (
+        (_is_differentiated(context, data.value) and tensor.rank == 0)
+        or (tensor.library == "torch" and tensor.has_rank(0))
+    ):
+        yield Proposal(data, "fix", _SINGLE, _ending(module, data, whole, ".item()"))
+        return
+    if is_converted or tensor.rank > len(indices) or not _is_old(context) or _is_used_as_tensor(context, whole):
+        return
+    if not all(arrays.of(module, each) == Array("python", 0, True, "int") for each in indices):
+        return
+    is_action = tensor.library == "torch" and tensor.dtype == "int" and _is_action(context, whole)
+    if tensor.library == "torch" and (tensor.has_rank(len(indices)) or (is_action and tensor.rank == len(indices))):
+        yield Proposal(data, "fix", _ELEMENT, _element(module, data, whole))
+    elif is_action:
+        fix = _ending(module, data, whole, ".flatten()[0].item()") if is_first else _element(module, data, whole)
+        yield Proposal(data, "fix", _ELEMENT, fix)
+    elif tensor.library == "torch" or (tensor.library is None and _may_be_tensor(context, data, indices)):
+        fix = _ending(module, data, whole, ".item()") if is_first and not tensor.rank else _element(module, data, whole)
+        yield Proposal(data, "unsafe", _GUESS, fix)
+
+
+def _past_conversions(module: Module, node: ast.expr) -> ast.expr:
+    while (call := called_method(module, node)) and getattr(call.func, "attr", "") in ("cpu", "numpy"):
+        node = call
+    return node
+
+
+def _subscripts(module: Module, node: ast.expr) -> list[ast.Subscript]:
+    found = []
+    while isinstance(parent := module.parent(node), ast.Subscript) and parent.value is node:
+        found.append(node := parent)
+    return found if all(isinstance(each.ctx, ast.Load) for each in found) else []
+
+
+def _dot(module: Module, data: ast.Attribute) -> int:
+    return module.document.code.rindex(b".", *module.span(data))
+
+
+def _ending(module: Module, data: ast.Attribute, whole: ast.expr, text: str) -> Fix:
+    return Fix((Edit(_dot(module, data), module.span(whole)[1], text),))
+
+
+def _element(module: Module, data: ast.Attribute, whole: ast.expr) -> Fix:
+    return Fix((Edit(_dot(module, data), module.span(whole)[1], lambda text: f"{_without_data(text)}.item()"),))
+
+
+def _without_data(text: str) -> str:
+    return text.removeprefix(".data") if text.startswith(".data[") else text
+
+
+def _is_differentiated(context: Context, node: ast.expr) -> bool:
+    """`backward()` without a gradient takes only a single value."""
+    module, sources = context.module, arrays_of(context).sources
+    made = sources.of(module, node)
+    losses = (method.value for method, call in method_calls(module, "backward") if not call.args)
+    return None not in made and any(made <= sources.of(module, each) for each in losses)
+
+
+def _is_used_as_tensor(context: Context, node: ast.expr) -> bool:
+    readers = arrays_of(context).sources.readers(context.module, node)
+    return any(isinstance(module.parent(each), ast.Attribute) for module, each in readers)
+
+
+def _may_be_tensor(context: Context, data: ast.Attribute, indices: list[ast.expr]) -> bool:
+    return (
+        all(literal(each) == 0 for each in indices)
+        and context.values.of(context.module, data) == {UNKNOWN}
+        and not any(isinstance(each, Instance) for each in context.values.of(context.module, data.value))
+    )
+
+
+def _is_action(context: Context, node: ast.expr) -> bool:
+    """It is given to a single gym env, which takes an index as a number and never as a row of a tensor."""
+    values = context.values
+    for module, reader in arrays_of(context).sources.readers(context.module, node):
+        call = module.parent(reader)
+        if isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute) and call.func.attr == "step":
+            owners = [each.of for each in values.of(module, call.func.value) if isinstance(each, Instance)]
+            paths = [
+                path
+                for each in owners
+                if isinstance(each, Class | External)
+                for path in values.classes.library_bases(each)
+            ]
+            if paths and all(path.startswith(("gym.", "gymnasium.")) and "vec" not in path for path in paths):
+                return True
+    return False
+
+
+def _is_old(context: Context) -> bool:
+    crosses = context.versions.crosses("torch", Version("0.4"))
+    return crosses == "yes" or (crosses == "maybe" and context.names.shared(_uses_variable))
+
+
+def _uses_variable(names: Names) -> bool:
+    mentions = names.project.mentions("Variable")
+    return any((names.path(module, node) or "").startswith("torch.") for module, node in mentions)
+
+
+RULE = Rule(
+    name="torch-item",
+    summary="Write `.item()` where `.data[0]` gave a Python number.",
+    description="""\
+| `x` in `x.data[0]` | Becomes |
+|---|---|
+| a single value: a loss, a sum, anything that gets `.backward()` | `x.item()` |
+| a vector, or indices that go on to a gym env's `step` | `x[0].item()` |
+| a matrix, or the result is used as a tensor | stays |
+| of unknown rank | `unsafe` |
+
+All but the first row need a sign that the code is older than torch 0.4: a pin, or else a use of `Variable`.""",
+    gate="target torch 0.4 or later",
+    example=Example(
+        before="""\
+import torch
+from torch.autograd import Variable
+
+values = Variable(torch.rand(1, 4))
+print(values.mean().data[0], values.max(1)[1].data[0], values.data[0])
+""",
+        after="""\
+import torch
+from torch.autograd import Variable
+
+values = Variable(torch.rand(1, 4))
+print(values.mean().item(), values.max(1)[1][0].item(), values.data[0])
+""",
+    ),
+    check=check,
+    needs_any=("torch",),
+)

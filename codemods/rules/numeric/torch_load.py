@@ -1,0 +1,113 @@
+"""`torch.load`, which reads only tensors and plain containers since torch 2.6."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import Literal
+
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.analysis.module import Module, root_of
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules.numeric.saved import saved_contents
+from rl_migrate.codemods.rules.numeric.writing import adding, argument, call_of, has_stars, keyword_of, library_calls
+from rl_migrate.codemods.rules.spelling import replacing, spell
+
+_HELPER = "rl_migrate.compat.checkpoints.load_checkpoint"
+_CHANGE = "Since torch 2.6, torch.load reads only tensors and plain containers."
+_OF_DICTS = {"items", "keys", "values", "get", "pop", "update", "copy", "setdefault"}
+_OF_NETWORKS = {"eval", "train", "state_dict", "parameters", "forward", "load_state_dict"}
+Use = Literal["weights", "container", "network", "other"]
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    if context.versions.crosses("torch", Version("2.6")) == "no":
+        return
+    for call in library_calls(context, "torch.load"):
+        if not keyword_of(call, "weights_only") and not argument(call, 2, "pickle_module"):
+            yield from _proposal(context, call)
+
+
+def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
+    module = context.module
+    uses = {_use(*each) for each in arrays_of(context).sources.readers(module, call)} - {None}
+    if uses == {"weights"}:
+        return
+    saves = context.shared(saved_contents)
+    contents = {each for is_container, held in saves if is_container or "container" not in uses for each in held}
+    if contents == {"plain"} and "network" not in uses:
+        return
+    classes = sorted({each.node.name for each in contents if isinstance(each, Class)})
+    if has_stars(call):
+        yield Proposal(call, "manual", f"{_CHANGE} If the file holds more, use {_HELPER}.")
+    elif classes or "network" in uses:
+        message = (
+            f"{_CHANGE} This file may hold whole objects. weights_only=False lets it run any code, so pass that only "
+            f"for files that you trust. Otherwise use {_HELPER}(file, allow=[{', '.join(classes) or 'YourClass'}])."
+        )
+        yield Proposal(call, "unsafe", message, Fix((adding(module, call, "weights_only=False"),)))
+    else:
+        name, needs = spell(context, _HELPER, call, None)
+        root = root_of(call.func)
+        fix = Fix(
+            (replacing(context, call.func, name),), needs.needs, releases=(root,) if isinstance(root, ast.Name) else ()
+        )
+        message = (
+            f"{_CHANGE} load_checkpoint also allows numpy values, Namespace and the like. It is imported from "
+            "rl_migrate.compat, so the project now needs rl-migrate at run time."
+        )
+        yield Proposal(call, "fix", message, fix, differs=True)
+
+
+def _use(module: Module, reader: ast.expr) -> Use | None:
+    """None where the value only goes on to another reader."""
+    parent = module.parent(reader)
+    parent = module.parent(parent) if isinstance(parent, ast.keyword) else parent
+    if isinstance(parent, ast.Assign) and all(isinstance(each, ast.Name) for each in parent.targets):
+        return None
+    if call_of(module, reader) or getattr(parent, "attr", "") in _OF_NETWORKS:
+        return "network"
+    if isinstance(parent, ast.Call) and getattr(parent.func, "attr", "") == "load_state_dict":
+        return "weights"
+    if isinstance(parent, ast.Subscript) or getattr(parent, "attr", "") in _OF_DICTS:
+        return "container"
+    return None if isinstance(parent, ast.IfExp) else "other"
+
+
+RULE = Rule(
+    name="torch-load",
+    summary="Keep loading checkpoints that hold more than tensors, through an allow-list.",
+    description="""\
+| The file | Outcome |
+|---|---|
+| goes straight to `load_state_dict`, or all the project's `torch.save` calls write plain data | nothing |
+| may hold numpy values, a `Namespace`, a `defaultdict` or the like | `load_checkpoint` |
+| holds a whole network or other objects of your classes | `unsafe`: `weights_only=False` |
+
+`rl_migrate.compat.checkpoints.load_checkpoint` is `torch.load(..., weights_only=True)` with a longer allow-list. It
+needs rl-migrate at run time. Its `allow=[...]` takes classes of your own, in place of `weights_only=False`.""",
+    gate="torch 2.6 lies between the source and the target release",
+    example=Example(
+        before="""\
+import torch
+
+model = torch.nn.Linear(4, 2)
+checkpoint = torch.load("agent.pt", map_location="cpu")
+model.load_state_dict(checkpoint["model"])
+""",
+        after="""\
+import torch
+from rl_migrate.compat.checkpoints import load_checkpoint
+
+model = torch.nn.Linear(4, 2)
+checkpoint = load_checkpoint("agent.pt", map_location="cpu")
+model.load_state_dict(checkpoint["model"])
+""",
+    ),
+    check=check,
+    needs_any=("torch",),
+)

@@ -1,0 +1,94 @@
+"""Comparisons gave bytes before torch 1.2, and give bools now."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from packaging.version import Version
+
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules.numeric.writing import argument, changing, followed_by, literal, method_calls, reaches
+
+_TAKES_MASK = [f"masked_{name}" for name in ("fill", "fill_", "select", "scatter", "scatter_")]
+_BOOLS = "Since torch 1.2, a comparison gives bools"
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    module = context.module
+    if not reaches(context, "torch", "1.2") or module.file not in context.names.project.files_with("torch"):
+        return
+    crosses = context.versions.crosses("torch", Version("1.2"))
+    for node in module.all(ast.BinOp):
+        if isinstance(node.op, ast.Sub):
+            yield from _difference(context, node)
+        elif isinstance(node.op, ast.Add) and crosses == "yes" and _holds(context, "bool", node.left, node.right):
+            message = f"{_BOOLS}, whose sum is their `or`. Bytes add up as they did."
+            yield Proposal(node, "fix", message, followed_by(module, node.left, ".byte()"))
+    for unary in module.all(ast.UnaryOp) if crosses != "no" else ():
+        if isinstance(unary.op, ast.Invert) and _holds(context, "uint8", unary.operand):
+            message = "Since torch 1.2, ~ flips all the bits of a byte mask. It must be a bool mask."
+            fix = followed_by(module, unary.operand, ".bool()")
+            yield Proposal(unary, "fix" if crosses == "yes" else "unsafe", message, fix)
+    for method, call in method_calls(module, *_TAKES_MASK) if reaches(context, "torch", "2.1") else ():
+        mask = argument(call, int(context.names.path(module, method.value) == "torch"), "mask")
+        if mask and _holds(context, "uint8", mask):
+            yield Proposal(
+                mask, "fix", f"{method.attr} no longer takes a byte mask.", followed_by(module, mask, ".bool()")
+            )
+
+
+def _holds(context: Context, dtype: str, *nodes: ast.expr) -> bool:
+    found = (arrays_of(context).of(context.module, each) for each in nodes)
+    return all(each.library == "torch" and each.dtype == dtype for each in found)
+
+
+def _difference(context: Context, node: ast.BinOp) -> Iterator[Proposal]:
+    module = context.module
+    if literal(node.left) == 1 and _holds(context, "bool", node.right):
+        edit = changing(module, node, lambda text: _inverted(node, text))
+        yield Proposal(node, "fix", f"{_BOOLS}, which cannot be subtracted. ~ inverts them.", Fix((edit,)))
+    elif masks := [each for each in (node.left, node.right) if _holds(context, "bool", each)]:
+        fix = Fix.joined(followed_by(module, each, ".byte()") for each in masks)
+        yield Proposal(node, "fix", f"{_BOOLS}, which cannot be subtracted. Bytes can.", fix)
+
+
+def _inverted(node: ast.BinOp, text: str) -> str:
+    mask = text.partition("-")[2].lstrip(" \t\r\n\\")
+    return f"~({mask})" if isinstance(node.right, ast.BinOp) and not isinstance(node.right.op, _LOOSER) else f"~{mask}"
+
+
+_LOOSER = (ast.Add, ast.Sub, ast.BitAnd, ast.BitOr, ast.BitXor)
+"""After a minus, these stand in parentheses already."""
+
+RULE = Rule(
+    name="torch-masks",
+    summary="Follow the change from byte masks to bool masks.",
+    description="""\
+`1 - (a > b)` becomes `~(a > b)`, and other arithmetic on comparisons gets `.byte()`. A `ByteTensor` that is given to
+`masked_fill`, `masked_select` or `masked_scatter` gets `.bool()`. So does one under `~`, which now gives 254 and 255;
+that is `unsafe` while the code may have been written for torch 1.2 or later.
+
+Indexing with a byte mask only warns, and is left alone.""",
+    gate="target torch 1.2 or later",
+    example=Example(
+        before="""\
+import torch
+
+values = torch.rand(2)
+alive = 1 - (values > 0.5)
+values.masked_fill_(torch.ByteTensor([0, 1]), 0)
+""",
+        after="""\
+import torch
+
+values = torch.rand(2)
+alive = ~(values > 0.5)
+values.masked_fill_(torch.ByteTensor([0, 1]).bool(), 0)
+""",
+    ),
+    check=check,
+    needs_any=("torch",),
+)

@@ -1,0 +1,58 @@
+"""The methods of tensors that are gone, or that need an argument now."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.names import UNKNOWN
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules.numeric.members import method_proposals
+from rl_migrate.codemods.rules.numeric.writing import adding, argument, has_stars, library_calls, method_calls, reaches
+
+_MESSAGE = "multinomial needs num_samples since torch 0.4; it used to draw one."
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    yield from method_proposals(context, "torch")
+    if not reaches(context, "torch", "0.4"):
+        return
+    module = context.module
+    for call in library_calls(context, "torch.multinomial"):
+        yield from _counted(context, call, 1)
+    for method, call in method_calls(module, "multinomial"):
+        # numpy's and scipy's `multinomial` always took arguments.
+        is_open = not call.args and not call.keywords and context.values.of(module, method.value) == {UNKNOWN}
+        if is_open or arrays_of(context).receiver(module, method.value).library == "torch":
+            yield from _counted(context, call, 0)
+
+
+def _counted(context: Context, call: ast.Call, position: int) -> Iterator[Proposal]:
+    if not argument(call, position, "num_samples") and not has_stars(call):
+        yield Proposal(call, "fix", _MESSAGE, Fix((adding(context.module, call, "num_samples=1"),)))
+
+
+RULE = Rule(
+    name="torch-methods",
+    summary="Give `multinomial()` its sample count, and report the methods that tensors lost.",
+    description="""\
+`probs.multinomial()` drew one sample, and now says so. `action.reinforce(reward)`, `a.eig()`, `b.lstsq(a)` and
+`a.potrf()` are reported with what to write.""",
+    gate="the target torch has dropped the old form",
+    example=Example(
+        before="""\
+import torch
+
+action = torch.ones(1, 4).multinomial()
+""",
+        after="""\
+import torch
+
+action = torch.ones(1, 4).multinomial(num_samples=1)
+""",
+    ),
+    check=check,
+    needs_any=("torch",),
+)

@@ -1,0 +1,137 @@
+"""Code that reaches into an optimizer's state or into gradients, as A3C does."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.kinds import Class, Function
+from rl_migrate.codemods.analysis.module import Module, string_of
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.numeric.writing import adding, changing, literal, method_calls, qualified, reaches
+
+_COUNTS_IN_TENSORS = {
+    f"torch.optim.{name}" for name in ("Adam", "AdamW", "Adamax", "Adagrad", "NAdam", "RAdam", "RMSprop")
+}
+_NONE = "Since torch 2.0, zero_grad() sets gradients to None where it used to zero them in place."
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    if reaches(context, "torch", "1.12"):
+        yield from _step_counts(context)
+    if context.versions.crosses("torch", Version("2.0")) != "no":
+        yield from _zeroings(context)
+
+
+def _step_counts(context: Context) -> Iterator[Proposal]:
+    module, values = context.module, context.values
+    for key, text in module.strings:
+        entry = module.parent(key)
+        statement = module.parent(entry) if text == "step" and isinstance(entry, ast.Subscript) else None
+        if isinstance(statement, ast.Assign) and entry in statement.targets and type(literal(statement.value)) is int:
+            owner = values.classes.around(module, key)
+            if owner and _steps_as_torch_does(context, owner):
+                tensor, needs = qualified(context, "torch.tensor", key)
+                edit = changing(module, statement.value, f"{tensor}({literal(statement.value)}.0)".format)
+                message = "Since torch 1.12, an optimizer's step count must be a tensor."
+                yield Proposal(statement, "fix", message, Fix((edit,), needs.needs))
+
+
+def _steps_as_torch_does(context: Context, owner: Class) -> bool:
+    """An optimizer with a `step` of its own may count as it likes."""
+    if _COUNTS_IN_TENSORS.isdisjoint(context.values.classes.library_bases(owner)):
+        return False
+    own = [each.node for each in context.values.attribute(owner, "step") if isinstance(each, Function)]
+    return not any(string_of(node) == "step" for each in own for node in ast.walk(each))
+
+
+def _zeroings(context: Context) -> Iterator[Proposal]:
+    module = context.module
+    for _, call in method_calls(module, "zero_grad"):
+        if (
+            call.args
+            or call.keywords
+            or any(isinstance(each, Function) for each in context.values.of(module, call.func))
+        ):
+            continue
+        if module.file in context.names.shared(_sharing_gradients):
+            reason = "This code shares gradients between two networks, and counts on one call to clear both."
+        elif _reads_gradient_next(module, call):
+            reason = "The gradients are used before the next backward pass."
+        else:
+            continue
+        yield Proposal(call, "fix", f"{_NONE} {reason}", Fix((adding(module, call, "set_to_none=False"),)))
+
+
+def _sharing_gradients(names: Names) -> set[object]:
+    """The files that run `shared._grad = local.grad`, or call a function that does."""
+    files: set[object] = set()
+    for module in {each for word in ("grad", "_grad") for each in names.project.modules_with(word)}:
+        for target in (*module.attributes.get("grad", ()), *module.attributes.get("_grad", ())):
+            statement = module.parent(target)
+            is_store = isinstance(statement, ast.Assign) and target in statement.targets
+            if is_store and getattr(getattr(statement, "value", None), "attr", "") in ("grad", "_grad"):
+                owner = module.index.scope_at[target].node
+                users = names.project.mentions(owner.name) if isinstance(owner, ast.FunctionDef) else []
+                files |= {module.file, *(each.file for each, _ in users)}
+    return files
+
+
+def _reads_gradient_next(module: Module, call: ast.Call) -> bool:
+    statement = module.statement(call)
+    block = module.block(statement)
+    for later in block[[each is statement for each in block].index(True) + 1 :]:
+        attributes = [each for each in ast.walk(later) if isinstance(each, ast.Attribute)]
+        if any(each.attr == "grad" and _needs_value(module, each) for each in attributes):
+            return not any(each.attr == "backward" for each in attributes) and "None" not in module.text(later)
+        if any(isinstance(each, ast.Call) for each in ast.walk(later)):
+            return False  # it may run a backward pass
+    return False
+
+
+def _needs_value(module: Module, gradient: ast.Attribute) -> bool:
+    parent = module.parent(gradient)
+    return isinstance(parent, ast.Attribute | ast.Subscript) or getattr(parent, "target", None) is gradient
+
+
+RULE = Rule(
+    name="torch-optimizer",
+    summary="Keep shared gradients and shared optimizers working, as in A3C.",
+    description="""\
+A worker that runs `shared._grad = local.grad` relies on `zero_grad()` to clear both in place. Since torch 2.0 it only
+drops one of them, and the other keeps adding up, with no error. The rule passes `set_to_none=False` there, and where
+`.grad` is used right after the call. Other calls of `zero_grad()` are left alone.
+
+In a subclass of `Adam` or its kin that keeps torch's own `step`, `state["step"] = 0` becomes a tensor.""",
+    gate="torch 2.0 lies between the source and the target release; for the step count, target torch 1.12 or later",
+    example=Example(
+        before="""\
+import torch
+
+
+def push(loss, local, shared, optimizer: torch.optim.Optimizer):
+    optimizer.zero_grad()
+    loss.backward()
+    for mine, theirs in zip(local.parameters(), shared.parameters()):
+        theirs._grad = mine.grad
+    optimizer.step()
+""",
+        after="""\
+import torch
+
+
+def push(loss, local, shared, optimizer: torch.optim.Optimizer):
+    optimizer.zero_grad(set_to_none=False)
+    loss.backward()
+    for mine, theirs in zip(local.parameters(), shared.parameters()):
+        theirs._grad = mine.grad
+    optimizer.step()
+""",
+    ),
+    check=check,
+    needs_any=("torch",),
+)

@@ -1,0 +1,193 @@
+"""`volatile=True`, which torch has ignored since 0.4."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.kinds import Function
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.scopes import FUNCTIONS
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules.numeric.sources import default_of, given_for
+from rl_migrate.codemods.rules.numeric.volatility import Spread, clears
+from rl_migrate.codemods.rules.numeric.writing import dropping, keyword_of, literal, qualified
+
+_IGNORED = "volatile has had no effect since torch 0.4, so gradients are tracked."
+_BY_HAND = "Run the networks that take this value under `with torch.no_grad():`"
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    module = context.module
+    if context.versions.crosses("torch", Version("0.4")) == "no":
+        return
+    by_scope: dict[ast.AST, list[ast.Call]] = defaultdict(list)
+    for keyword in module.all(ast.keyword):
+        call = module.parent(keyword)
+        if keyword.arg == "volatile" and isinstance(call, ast.Call) and _makes_variable(context, call):
+            if literal(keyword.value) is True:
+                by_scope[module.index.scope_at[module.statement(call)].node].append(call)
+            elif literal(keyword.value) is ... and not _is_handed_on(context, keyword):
+                yield Proposal(keyword, "manual", f"{_IGNORED} {_BY_HAND} where the flag is true.")
+    reached: set[ast.AST] = set()
+    for calls in by_scope.values():
+        spread = Spread(arrays_of(context), module)
+        spread.follow(calls)
+        reached |= spread.reached
+        yield from _proposals(context, calls, spread)
+    for flag in module.attributes.get("volatile", ()):
+        if isinstance(flag.ctx, ast.Store):
+            yield from _assignment(context, flag, flag.value in reached)
+
+
+def _makes_variable(context: Context, call: ast.Call) -> bool:
+    """Also a function of the project whose `volatile` is false by default, and only goes on to `Variable`."""
+    callees = context.values.of(context.module, call.func)
+    return arrays_of(context).is_variable(context.module, call) or all(
+        isinstance(each, Function) and _flag_of(context, each) is not None for each in callees
+    )
+
+
+def _flag_of(context: Context, function: Function) -> ast.arg | None:
+    module, arguments = function.module, function.node.args
+    flag = next((each for each in (*arguments.args, *arguments.kwonlyargs) if each.arg == "volatile"), None)
+    if flag is None or literal(default_of(function.node, flag)) is not False:
+        return None
+    keywords = [module.parent(use) for use in context.names.uses(module, module.index.binding_of[flag])]
+    calls = [module.parent(each) for each in keywords if isinstance(each, ast.keyword) and each.arg == "volatile"]
+    forwards = [each for each in calls if isinstance(each, ast.Call) and arrays_of(context).is_variable(module, each)]
+    return flag if forwards and len(forwards) == len(keywords) else None
+
+
+def _is_handed_on(context: Context, keyword: ast.keyword) -> bool:
+    """The flag is the function's own, and each caller that sets it gets a finding of its own."""
+    owner = context.module.index.scope_at[keyword].node
+    function = Function(context.module, owner) if isinstance(owner, FUNCTIONS) else None
+    flag = _flag_of(context, function) if function else None
+    if not function or not flag or getattr(keyword.value, "id", "") != "volatile":
+        return False
+    uses = context.values.functions.uses(function)
+    return bool(uses) and all(
+        use.call and (keyword_of(use.call, "volatile") or not given_for(use.call, function.node, flag, use.bound))
+        for use in uses
+    )
+
+
+def _proposals(context: Context, calls: list[ast.Call], spread: Spread) -> Iterator[Proposal]:
+    module = context.module
+    statements = {module.statement(each) for each in spread.meets_weights if not _is_under_no_grad(module, each)}
+    obstacle = spread.obstacle or next(filter(None, (_unwrappable(context, each, spread) for each in statements)), None)
+    if obstacle:
+        yield from (Proposal(call, "manual", f"{_IGNORED} {_BY_HAND}; {obstacle}.") for call in calls)
+        return
+    no_grad, needs = qualified(context, "torch.no_grad", calls[0]) if statements else ("", Fix())
+    blocks = [_wrapped(module, run, no_grad) for run in _runs(module, statements)]
+    fix = Fix((*blocks, *(dropping(module, call, "volatile") for call in calls)), needs.needs)
+    outcome = "torch.no_grad() takes its place." if statements else "No gradient can matter here."
+    yield from (Proposal(call, "fix", f"{_IGNORED} {outcome}", fix) for call in calls)
+
+
+def _is_under_no_grad(module: Module, node: ast.AST) -> bool:
+    managers = (each.context_expr for outer in module.ancestors(node) for each in getattr(outer, "items", ()))
+    return any(isinstance(each, ast.Call) and module.imported_name(each.func) == "no_grad" for each in managers)
+
+
+def _unwrappable(context: Context, statement: ast.AST, spread: Spread) -> str | None:
+    module, arrays = context.module, arrays_of(context)
+    if not isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return | ast.Expr):
+        return "it is used in the head of a block"
+    texts = (each for each in ast.walk(statement) if isinstance(each, ast.Constant | ast.JoinedStr))
+    if not Lines(module).stands_alone(statement) or any(each.lineno != each.end_lineno for each in texts):
+        return f"line {statement.lineno} cannot be indented"
+    parts = statement.value.elts if isinstance(statement.value, ast.Tuple) else []
+    for part in parts:
+        is_apart = spread.reached.isdisjoint(ast.walk(part)) and any(
+            isinstance(each, ast.Call) for each in ast.walk(part)
+        )
+        if is_apart and arrays.of(module, part).library not in ("python", "numpy"):
+            return f"line {statement.lineno} also computes something that may need its gradient"
+    return None
+
+
+def _runs(module: Module, statements: set[ast.AST]) -> list[list[ast.AST]]:
+    """Statements on neighbouring lines share a block."""
+    runs: list[list[ast.AST]] = []
+    for statement in sorted(statements, key=module.span):
+        last, part_at = runs[-1][-1] if runs else None, module.document.part_at
+        follows = last in module.block(statement) and getattr(last, "end_lineno", 0) + 1 == getattr(
+            statement, "lineno", 0
+        )
+        if last and follows and part_at(module.span(last)[0]) == part_at(module.span(statement)[0]):
+            runs[-1].append(statement)
+        else:
+            runs.append([statement])
+    return runs
+
+
+def _wrapped(module: Module, run: list[ast.AST], no_grad: str) -> Edit:
+    first, lines = run[0], Lines(module)
+    assert isinstance(first, ast.stmt)
+    indent, outer = lines.indent(first), module.parent(first)
+    step = (indent.removeprefix(lines.indent(outer)) if isinstance(outer, ast.stmt) else "") or "    "
+    head = f"with {no_grad}():{lines.newline_of(first)}{indent}{step}"
+    start, end = module.span(first)[0], module.span(run[-1])[1]
+    return Edit(start, end, lambda text: head + re.sub(r"\n(?=[^\r\n])", f"\n{step}", text), layer=9)
+
+
+def _assignment(context: Context, flag: ast.Attribute, was_volatile: bool) -> Iterator[Proposal]:
+    module = context.module
+    statement, owner = module.parent(flag), flag.value
+    if not was_volatile and arrays_of(context).receiver(module, owner).library != "torch":
+        return
+    if clears(module, owner) and isinstance(owner, ast.Name) and getattr(statement, "targets", None) == [flag]:
+        fix = Fix((Edit(*module.span(statement), f"{owner.id} = {owner.id}.detach()"),))
+        message = f"{_IGNORED} Clearing the flag gave a value without a gradient, as detach() does."
+        yield Proposal(flag, "fix" if was_volatile else "unsafe", message, fix)
+    else:
+        yield Proposal(flag, "manual", f"{_IGNORED} {_BY_HAND}.")
+
+
+RULE = Rule(
+    name="torch-volatile",
+    summary="Replace `volatile=True` with `torch.no_grad()`.",
+    description="""\
+Torch ignores the flag with a warning, so a target network now gets gradients, and `.numpy()` of its output fails. The
+rule follows the value through its function, and puts `with torch.no_grad():` around the statements in which it meets
+a network. `x.volatile = False` becomes `x = x.detach()`.
+
+It reports a value that is returned or stored before it meets a network, one that reaches `backward()`, and a flag that
+is computed. `Variable` itself still works, and stays.""",
+    gate="torch 0.4 lies between the source and the target release",
+    example=Example(
+        before="""\
+import torch
+from torch.autograd import Variable
+
+
+def target(network, reward, next_state):
+    next_state = Variable(next_state, volatile=True)
+    best = network(next_state).max(1)[0]
+    return reward + 0.99 * best
+""",
+        after="""\
+import torch
+from torch.autograd import Variable
+
+
+def target(network, reward, next_state):
+    next_state = Variable(next_state)
+    with torch.no_grad():
+        best = network(next_state).max(1)[0]
+    return reward + 0.99 * best
+""",
+    ),
+    check=check,
+    needs_any=("volatile",),
+)

@@ -1,0 +1,87 @@
+"""The names, methods and keywords that numpy and torch dropped. `data/numeric.toml` explains the fields."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from packaging.version import Version
+
+from rl_migrate.compat.catalogue.storage import curated, version
+
+ARRAY_CLASSES = {"numpy": "numpy.ndarray", "torch": "torch.Tensor"}
+
+
+@dataclass(frozen=True)
+class DroppedName:
+    old: str
+    dropped: Version
+    new: str | None = None
+    value: str | None = None
+    call: str | None = None
+    advice: str | None = None
+    since: Version | None = None
+    restored: Version | None = None
+
+    @property
+    def package(self) -> str:
+        return self.old.partition(".")[0]
+
+    @property
+    def name(self) -> str:
+        return self.old.rpartition(".")[2]
+
+    @property
+    def is_method(self) -> bool:
+        return self.old == f"{ARRAY_CLASSES[self.package]}.{self.name}"
+
+
+@dataclass(frozen=True)
+class DroppedKeyword:
+    callees: tuple[str, ...]
+    old: str
+    dropped: Version
+    new: str | None = None
+    advice: str | None = None
+    lost: str | None = None
+    position: int | None = None
+    since: Version | None = None
+
+    @property
+    def package(self) -> str:
+        return self.callees[0].partition(".")[0]
+
+
+@cache
+def dropped_names(package: str) -> Mapping[str, DroppedName]:
+    """By old path."""
+    rows = (
+        DroppedName(f"{package}.{name}", version(release), **_fields({"new": row} if isinstance(row, str) else row))
+        for release, packages in curated("numeric")["names"].items()
+        for name, row in packages.get(package, {}).items()
+    )
+    return {row.old: row for row in rows}
+
+
+@cache
+def dropped_modules(package: str) -> Mapping[str, DroppedName]:
+    return {
+        path: DroppedName(path, version(release), advice=advice)
+        for release, modules in curated("numeric")["modules"].items()
+        for path, advice in modules.items()
+        if path.startswith(f"{package}.")
+    }
+
+
+@cache
+def dropped_keywords(package: str) -> tuple[DroppedKeyword, ...]:
+    rows = (
+        DroppedKeyword(**_fields({**row, "callees": tuple(row["callees"])})) for row in curated("numeric")["keywords"]
+    )
+    return tuple(row for row in rows if row.package == package)
+
+
+def _fields(row: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: version(value) if key in ("dropped", "since", "restored") else value for key, value in row.items()}
