@@ -12,6 +12,7 @@ from rl_migrate.codemods.versions.pin_formats import Pin
 from rl_migrate.codemods.versions.pin_syntax import is_below
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue import gym
 
 # By minor version of Python 3: the first and the last series that install on it. None is no bound.
 _SERIES_FOR_PYTHON: Mapping[str, Mapping[int, tuple[str | None, str | None]]] = {
@@ -56,7 +57,7 @@ NEEDS_NUMPY_1: Mapping[str, str | None] = {
     "tensorflow": "2.18",
     "torch": "2.3",
 }
-MODULES_THAT_NEED_GYM = ("baselines", "d4rl", "pfrl", "procgen", "pybullet_envs", "retro", "stable_baselines")
+MODULES_THAT_NEED_GYM = ("baselines", "pfrl", "stable_baselines", *gym.table("env_packages"))
 
 
 @dataclass(frozen=True)

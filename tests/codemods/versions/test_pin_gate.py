@@ -86,7 +86,8 @@ def test_a_mention_is_no_use(project):
     ("files", "reason"),
     [
         ({"old.py": "import gym  # rl-migrate: ignore\n"}, "old.py still imports gym"),
-        ({"old.py": "import d4rl\n"}, "old.py still imports d4rl"),
+        ({"old.py": "import d4rl  # rl-migrate: ignore\n"}, "old.py still imports d4rl"),
+        ({"old.py": "import pfrl\n"}, "old.py still imports pfrl"),
         (
             {"requirements-dev.txt": "stable_baselines3==1.8.0"},
             "stable-baselines3==1.8.0 in requirements-dev.txt needs it",
