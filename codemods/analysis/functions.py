@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.classes import decorators
 from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Instance, Use, Value
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.analysis.scopes import FUNCTIONS, FunctionNode
 
 if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
+
+_FIXTURE_REFERENCES = ("fixture_ref", "lazy_fixture", "lf")
 
 
 def positional_parameters(node: FunctionNode) -> list[ast.arg]:
@@ -40,6 +42,8 @@ class Functions:
             and positional_parameters(node)[:1] == [parameter]
         ):
             yield Class(module, owner) if "classmethod" in kinds else Instance(Class(module, owner))
+        elif (cases := _parametrized(module, node, parameter.arg)) is not None:
+            yield from (value for case in cases for value in self._case(Function(module, node), case))
         elif fixtures := self._fixtures(Function(module, node), parameter.arg):
             for fixture in fixtures:
                 yield from self._handed_out(fixture, (ast.Return, ast.Yield))
@@ -103,6 +107,8 @@ class Functions:
                 and isinstance(outer := module.parent(parent), ast.Call)
             ):
                 given = next((each.value for each in outer.keywords if each.arg == "args"), None)
+                for binding in self._values.names.bindings(module, given) if isinstance(given, ast.Name) else ():
+                    given = getattr(module.parent(binding.node), "value", None) if binding else None
                 call = ast.Call(mention, given.elts, []) if isinstance(given, ast.Tuple | ast.List) else None
             self._later_calls[mention] = call
         return self._later_calls[mention]
@@ -162,6 +168,13 @@ class Functions:
         if is_unused:
             yield UNKNOWN
 
+    def _case(self, test: Function, case: ast.expr | None) -> Iterable[Value]:
+        if isinstance(case, ast.Call) and case.args and test.module.imported_name(case.func) in _FIXTURE_REFERENCES:
+            fixtures = self._fixtures(test, string_of(case.args[0]) or last_name(case.args[0]) or "")
+            handed_out = [value for each in fixtures for value in self._handed_out(each, (ast.Return, ast.Yield))]
+            return handed_out if fixtures else [UNKNOWN]
+        return self._values.partial_answer(test.module, case) if case else [UNKNOWN]
+
     def _fixtures(self, function: Function, name: str) -> list[Function]:
         """The nearest pytest fixtures of that name, for a test or another fixture."""
         if not getattr(function.node, "name", "").startswith("test") and "fixture" not in decorators(function.node):
@@ -175,6 +188,21 @@ class Functions:
                 if found := [Function(module, node) for node in nodes if "fixture" in decorators(node)]:
                     return found
         return []
+
+
+def _parametrized(module: Module, test: FunctionNode, name: str) -> list[ast.expr | None] | None:
+    """What pytest's `parametrize` passes for a parameter. None among them stands for a case that cannot be read."""
+    for call in getattr(test, "decorator_list", ()):
+        if isinstance(call, ast.Call) and module.imported_name(call.func) == "parametrize" and len(call.args) > 1:
+            names = (string_of(call.args[0]) or "").replace(",", " ").split()
+            if name in names and not any(each.arg == "indirect" for each in call.keywords):
+                rows = getattr(call.args[1], "elts", [None])
+                return (
+                    rows
+                    if len(names) == 1
+                    else [getattr(row, "elts", [None] * len(names))[names.index(name)] for row in rows]
+                )
+    return None
 
 
 def _argument(call: ast.Call, parameter: ast.arg, positional: list[ast.arg]) -> ast.expr | None:

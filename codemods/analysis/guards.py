@@ -21,7 +21,10 @@ def guarded(values: Values, module: Module, read: ast.Name, binding: Binding) ->
     for call in module.type_tests.get(read.id, ()):
         if module.span(binding.node) < module.span(call) < module.span(read):
             passes = _outcome(module, call, read)
-            if passes is not None and module.index.scope_at[call] is module.index.scope_at[read]:
+            if (
+                passes is not None
+                and module.index.scope_at[module.statement(call)] is module.index.scope_at[module.statement(read)]
+            ):
                 found = list(_filtered(values, found, _tested(values, module, call.args[1]), passes))
     return found
 

@@ -169,7 +169,18 @@ class Values:
         if not all(each and isinstance(each.node, ast.Name | ast.arg) for each in bindings):
             yield from self._from_origins(self.names.origins(module, node))
             return
-        for binding in filter(None, bindings):
+        # In `env = Batch([lambda: env])`, the lambda is there to be called before the name is bound again.
+        statement = module.statement(node)
+        rebinds = (
+            isinstance(statement, ast.Assign)
+            and isinstance(statement.value, ast.Call)
+            and any(each and each.node in statement.targets for each in bindings)
+        )
+        in_lambda = rebinds and isinstance(module.index.scope_at[node].node, ast.Lambda)
+        earlier = [
+            each for each in bindings if each and in_lambda and module.span(each.node) < module.span(statement)[:1]
+        ]
+        for binding in earlier or filter(None, bindings):
             yield from guarded(self, module, node, binding)
 
     def _call(self, module: Module, node: ast.Call, callee: Value) -> Iterable[Value]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from functools import cache
 
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Super
 from rl_migrate.codemods.analysis.module import Module, string_of
@@ -12,7 +11,7 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import hook_name
 from rl_migrate.codemods.rules.gym.envs import Held, argument
-from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, survey
+from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, once, survey
 from rl_migrate.codemods.rules.gym.writing import keyword_of, quoted, wrapping
 from rl_migrate.codemods.rules.spelling import rename_attribute
 from rl_migrate.compat.catalogue import gym as rows
@@ -116,10 +115,10 @@ def _is_only_on_the_base(envs: Survey, stack: Stack, name: str) -> bool:
     if any(envs.is_wrapper(cls) and envs.defines(cls, name) for cls in stack.classes):
         return False
     has_known_ids = all(envs.constants(each.module, argument(each.call, 0, "id")) for each in stack.makes)
-    return any(envs.defines(cls, name) for cls in stack.classes) or (has_known_ids and not stack.is_open)
+    return not stack.is_open and (has_known_ids or any(envs.defines(cls, name) for cls in stack.classes))
 
 
-@cache
+@once
 def _stored(envs: Survey) -> set[str]:
     """The attributes that code outside a wrapper's class puts on a wrapper."""
     found = set()
@@ -173,34 +172,37 @@ def _was_bare(envs: Survey, held: Held) -> bool:
 
 def _was_base(envs: Survey, module: Module, node: ast.expr) -> bool:
     """`make(...).env`, which was the env itself while `make` added a single wrapper."""
+    if isinstance(node, ast.Attribute) and node.attr == "env" and _was_second_layer(envs, module, node):
+        return True
     values = [each for each in envs.values.of(module, node) if isinstance(each, Instance)]
     sites = [each.site for each in values if envs.sort(each) == "inner"]
     made = [envs.held(site.module, site.call) if site else Held() for site in sites]
-    return bool(made) and len(made) == len(values) and all(_had_one_layer(envs, each) for each in made)
+    return bool(made) and len(made) == len(values) and all(_had_layers(envs, each, 1) for each in made)
 
 
-def _had_one_layer(envs: Survey, held: Held) -> bool:
-    path = next(iter(envs.packages(held)), "")
+def _was_second_layer(envs: Survey, module: Module, node: ast.Attribute) -> bool:
+    outer = node.value
     return (
-        path.startswith("gym.")
-        and all(envs.sort(each) == "made" for each in held.envs)
-        and envs.predates(path, "0.22") != "no"
+        isinstance(outer, ast.Attribute)
+        and outer.attr == "env"
+        and _had_layers(envs, envs.held(module, outer.value), 2)
     )
+
+
+def _had_layers(envs: Survey, held: Held, count: int) -> bool:
+    """`make` may have put no more than this many wrappers around the env."""
+    path = next(iter(envs.packages(held)), "")
+    is_made = path.startswith("gym.") and all(envs.sort(each) == "made" for each in held.envs)
+    return is_made and envs.predates(path, "0.22" if count == 1 else "0.24") != "no"
 
 
 def _base_env(context: Context, node: ast.Attribute, held: Held) -> Iterator[Proposal]:
-    envs = survey(context)
+    envs, module = survey(context), context.module
     if not isinstance(node.ctx, ast.Load) or any(map(envs.is_wrapper, envs.stack(held).classes)):
         return
-    inner = node.value if isinstance(node.value, ast.Attribute) and node.value.attr == "env" else None
-    made = envs.held(context.module, inner.value) if inner else Held()
-    has_two = (
-        bool(made.envs)
-        and all(envs.sort(each) == "made" for each in made.envs)
-        and envs.predates(envs.packages(made)[0], "0.24") != "no"
-        and envs.packages(made)[0].startswith("gym.")
-    )
-    if _had_one_layer(envs, held) or has_two:
+    if _had_layers(envs, held, 1) or (
+        _was_second_layer(envs, module, node) and not _was_base(envs, module, node.value)
+    ):
         message = "make adds more wrappers than it did, so the env itself is .unwrapped"
         yield Proposal(node, "fix", message, Fix((rename_attribute(context, node, "unwrapped"),)))
 

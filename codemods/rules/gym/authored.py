@@ -106,10 +106,23 @@ def hook_name(envs: Survey, cls: Class, name: str) -> str | None:
     )
 
 
-def passed_on(context: Context, method: Authored, use: EnvUse) -> bool:
-    """`return self.env.step(a)` in a `step`: both ends move together, and the line stays."""
-    is_returned = use.call is not None and isinstance(context.module.parent(use.call), ast.Return)
-    return is_returned and method.is_old and method.name == use.node.attr and not use.is_mixed and not use.doubt
+def passed_on(context: Context, method: Authored, use: EnvUse) -> list[ast.AST]:
+    """The returned expressions that are this call's result as it is. Both ends move together, so the lines stay."""
+    module = context.module
+    if use.call is None or not method.is_old or method.name != use.node.attr or use.is_mixed or use.doubt:
+        return []
+    parent = module.parent(use.call)
+    if isinstance(parent, ast.Return):
+        return [use.call]
+    if not isinstance(parent, ast.Assign) or len(parent.targets) > 1 or not isinstance(parent.targets[0], ast.Name):
+        return []
+    binding = module.index.binding_of[parent.targets[0]]
+    reads = context.names.uses(module, binding)
+    is_only_returned = all(
+        isinstance(module.parent(each), ast.Return) and context.names.bindings(module, each) == (binding,)
+        for each in reads
+    )
+    return list(reads) if is_only_returned else []
 
 
 def inner_steps(context: Context, method: Authored) -> list[tuple[EnvUse, ast.expr]]:

@@ -54,6 +54,14 @@ def env_uses(context: Context) -> dict[str, list[EnvUse]]:
     return found
 
 
+def is_handed_out(context: Context, use: EnvUse) -> bool:
+    """The bound method goes to code that will call it, and not to code that only looks at it."""
+    parent = context.module.parent(use.node)
+    callee = context.names.path(context.module, parent.func) or "" if isinstance(parent, ast.Call) else ""
+    is_inspected = callee.startswith(("inspect.", "builtins.", "functools.wraps")) and callee != "builtins.map"
+    return not (use.call or use.is_inherited or is_inspected or isinstance(parent, ast.Attribute | ast.Compare))
+
+
 def call_of(module: Module, node: ast.expr) -> ast.Call | None:
     parent = module.parent(node)
     return parent if isinstance(parent, ast.Call) and parent.func is node else None
@@ -81,6 +89,9 @@ def step_width(module: Module, node: ast.Attribute) -> int | None:
 
 def class_is_old(envs: Survey, cls: Class) -> bool:
     """Its `step` returns four values, or failing that, its base is from a gym that did."""
+    inside = envs.held_in(envs.wrapped(Instance(cls))) if envs.is_wrapper(cls) else Held()
+    if inside.others and not inside.envs and not inside.is_open:
+        return False  # it only wraps things that keep their own API, which `gym-wrapper` reports
     for base in envs.own_lineage(cls):
         step = next(
             (each for each in base.node.body if isinstance(each, ast.FunctionDef) and each.name in ("step", "_step")),
@@ -142,6 +153,8 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
     if not held.envs and (not held.is_open or others or not _looks_like_env(context, node.value)):
         return None
     is_old, doubt = _era(context, node, held)
+    if held.envs and envs.stack(held).has_other_core:
+        doubt = "this may wrap something that is no gym env"
     is_batch = any(_is_batch(envs, each) for each in others)
     doubt = GUESS if not held.envs else "this may also be a batch of envs that keeps the old API" if is_batch else doubt
     return EnvUse(node, call_of(module, node), held, is_old, doubt, bool(others), is_inherited)

@@ -13,7 +13,7 @@ from rl_migrate.codemods.rules.gym.authored import Authored, authored
 from rl_migrate.codemods.rules.gym.calls import class_is_old
 from rl_migrate.codemods.rules.gym.signatures import add_parameters, at_start, is_abstract, parameters, self_name
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, Survey, survey
-from rl_migrate.codemods.rules.gym.writing import quoted
+from rl_migrate.codemods.rules.gym.writing import quoted, wrapping
 from rl_migrate.compat.catalogue import gym as rows
 
 _MESSAGE = "an env is given its render mode when it is made since gym 0.26"
@@ -90,7 +90,10 @@ def _render(context: Context, method: Authored) -> Fix | None:
         return None if default else Fix((Edit(end, end, "=None"),))
     old = module.text(default) if default else quoted(module, "human", node)
     signature = Edit(*module.span(default), "None") if default else Edit(end, end, "=None")
-    return Fix((signature, at_start(module, node, [f"mode = mode or {self_name(node)}.render_mode or {old}"])))
+    edits = [signature, at_start(module, node, [f"mode = mode or {self_name(node)}.render_mode or {old}"])]
+    if isinstance(parameter.annotation, ast.Name) and context.versions.has_python(10):
+        edits.append(wrapping(module, parameter.annotation, "{} | None".format))
+    return Fix(tuple(edits))
 
 
 def _constructor(context: Context, method: Authored) -> Fix:
@@ -108,7 +111,7 @@ def _constructor(context: Context, method: Authored) -> Fix:
 def _new_constructor(context: Context, method: Authored) -> Fix:
     module, layout = context.module, Lines(context.module)
     first = next(each for each in method.cls.node.body if isinstance(each, ast.FunctionDef))
-    line = min(each.lineno for each in (first, *first.decorator_list))
+    line = min([first.lineno, *(each.lineno for each in first.decorator_list)])
     start, newline, indent = module.document.line_starts[line - 1], layout.newline_of(first), layout.indent(first)
     level = indent.removeprefix(layout.indent(method.cls.node))
     lines = [f"{indent}def __init__(self, render_mode=None):", f"{indent}{level}self.render_mode = render_mode", "", ""]

@@ -72,7 +72,8 @@ def _signature(context: Context, method: Authored, inner: list[EnvUse]) -> Fix:
         else [each for each in ("seed", "options") if each not in own]
     )
     edits = [add_parameters(module, node, [f"{each}=None" for each in missing], keyword_only=True)] if missing else []
-    lines, needs = [], Fix()
+    lines: list[str] = []
+    needs = Fix()
     if "seed" in missing and not is_abstract(node):
         given = [f"{each}={each}" for each in missing]
         first = next((use for use in inner if _can_hand_on(context, method, use)), None)
@@ -158,7 +159,7 @@ def _results(context: Context, method: Authored, inner: list[EnvUse]) -> Iterato
     if any(isinstance(each, ast.Constant) and each.value == "return_info" for each in ast.walk(node)):
         yield Proposal(node, "manual", f"{message}. Nothing passes return_info now: keep only the branch for True.")
         return
-    passed = {use.call for use in inner if passed_on(context, method, use)}
+    passed = {each for use in inner for each in passed_on(context, method, use)}
     taker = info_taker(context, method)
     for statement in method.returns:
         if statement.value not in passed:

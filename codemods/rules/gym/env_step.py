@@ -20,7 +20,7 @@ from rl_migrate.codemods.rules.gym.authored import (
     passed_on,
 )
 from rl_migrate.codemods.rules.gym.calls import env_uses
-from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
+from rl_migrate.codemods.rules.gym.survey import PACKAGES, has_call, survey
 from rl_migrate.codemods.rules.gym.timeouts import KEY, key_nodes, must_keep_key
 from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, fresh, helper, is_bare_tuple, quoted, wrapping
 from rl_migrate.codemods.rules.spelling import rename_attribute
@@ -41,13 +41,13 @@ def check(context: Context) -> Iterator[Proposal]:
         cls = Class(context.module, node)
         base = envs.base_of(cls) or ""
         if sort_of(base) == "vector" and envs.own_lineage(cls) == [cls] and envs.predates(base, "1.0") == "yes":
-            advice = "It has no `step_async` or `step_wait`, and is no `Env`. Define `reset` and `step` with today's results."
+            advice = "It is no `Env`, and has no `step_wait`. Define `reset` and `step` with today's results."
             yield Proposal(node, "manual", f"gymnasium 1.0 rewrote {base.rpartition('.')[2]}. {advice}")
 
 
 def _step(context: Context, method: Authored) -> Iterator[Proposal]:
     module = context.module
-    passed = {use.call for use in context.shared(env_uses)["step"] if passed_on(context, method, use)}
+    passed = {each for use in context.shared(env_uses)["step"] for each in passed_on(context, method, use)}
     for statement in method.returns:
         result = statement.value
         if (
@@ -96,6 +96,13 @@ def _flags(context: Context, method: Authored, result: ast.Tuple) -> Edit:
             isinstance(each, ast.Name | ast.Attribute | ast.Compare) for each in done.values
         ):
             return Edit(start, end, lambda _: f"{' or '.join(parts)}, {truncated}")
+    if has_flags and not envs.has_done_per_agent and not has_call(done):
+        return Edit(
+            start,
+            end,
+            lambda text: f"({text}) and ({terminated} or not {truncated}), ({text}) and {truncated}",
+            layer=2,
+        )
     return Edit(start, end, lambda text: f"{text}, False", layer=2)
 
 
@@ -109,8 +116,8 @@ def _with_parentheses(context: Context, result: ast.Tuple, done: ast.expr) -> tu
 
 
 def _annotation(context: Context, method: Authored) -> Iterator[Proposal]:
-    returns = method.node.returns
-    returns = context.module.quoted.types.get(returns, returns) if returns else None
+    written = method.node.returns
+    returns = context.module.quoted.types.get(written, written) if written else None
     if isinstance(returns, ast.Subscript) and isinstance(returns.slice, ast.Tuple) and len(returns.slice.elts) == 4:
         done = returns.slice.elts[2]
         yield Proposal(done, "fix", _MESSAGE, Fix((wrapping(context.module, done, "{}, bool".format),)))

@@ -34,8 +34,10 @@ def argument(call: ast.Call, position: int, name: str) -> ast.expr | None:
 
 
 def is_vec_env(path: str) -> bool:
-    """The batched envs of Stable-Baselines3 and its forebears, which keep four values for good."""
-    return "baselines" in path and ("vec_env" in path or "Vec" in path or path.endswith("make_atari_env"))
+    """The batched envs of Stable-Baselines3, its forebears and its like, which have an API of their own."""
+    return path.startswith(("envpool.", "procgen.ProcgenEnv", "gym3.")) or (
+        "baselines" in path and ("vec_env" in path or "Vec" in path or path.endswith("make_atari_env"))
+    )
 
 
 class Envs:

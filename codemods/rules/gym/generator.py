@@ -82,8 +82,18 @@ RULE = Rule(
 the same numbers. A `RandomState` that your code makes itself is left alone.""",
     gate="always",
     example=Example(
-        before="from gym.utils import seeding\n\nrng, _ = seeding.np_random(0)\nprint(rng.randint(6), rng.rand(2, 3))\n",
-        after="from gymnasium.utils import seeding\n\nrng, _ = seeding.np_random(0)\nprint(rng.integers(6), rng.random((2, 3)))\n",
+        before="""\
+from gym.utils import seeding
+
+rng, _ = seeding.np_random(0)
+print(rng.randint(6), rng.rand(2, 3))
+""",
+        after="""\
+from gymnasium.utils import seeding
+
+rng, _ = seeding.np_random(0)
+print(rng.integers(6), rng.random((2, 3)))
+""",
     ),
     check=check,
     needs_any=PACKAGES,

@@ -5,15 +5,14 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from rl_migrate.codemods.analysis.kinds import Constant
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Edit, Fix, Import
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.envs import argument
-from rl_migrate.codemods.rules.gym.survey import PACKAGES, Survey, survey
-from rl_migrate.codemods.rules.gym.writing import before
+from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, once, survey
+from rl_migrate.codemods.rules.gym.writing import before, last_import
 from rl_migrate.compat.catalogue import gym as rows
 
 _ID = re.compile(r"[\w/-]+-v\d+")
@@ -49,8 +48,14 @@ def check(context: Context) -> Iterator[Proposal]:
             )
 
 
-@cache
-def uses_atari(envs: Survey) -> bool:
+def may_be_atari(envs: Survey, stack: Stack) -> bool:
+    """Going by the ids in the modules that make the env, or where those name none, by the whole project's."""
+    ids = [text for site in stack.makes for _, text in _literals(site.module)]
+    return any(map(_is_atari, ids)) if ids else _uses_atari(envs)
+
+
+@once
+def _uses_atari(envs: Survey) -> bool:
     modules = {module for word in ("v0", "v4", "v5") for module in envs.project.modules_with(word)}
     return any(_is_atari(text) for module in modules for _, text in _literals(module))
 
@@ -72,7 +77,7 @@ def _imports_ale(module: Module) -> bool:
     )
 
 
-@cache
+@once
 def _made_ids(envs: Survey) -> set[object]:
     calls = (
         (module, call) for module in envs.project.modules_with("make") for call, _ in envs.library_calls(module, "make")
@@ -88,7 +93,7 @@ def _made_ids(envs: Survey) -> set[object]:
 def _registration(module: Module, node: ast.AST) -> Fix:
     """In a notebook it goes into the cell that needs it, so that the cells before run without ale_py."""
     if module.file.suffix != ".ipynb":
-        return Fix(needs=((Import("ale_py"), None),))
+        return Fix(needs=((Import("ale_py"), last_import(module, node)),))
     top = next(each for each in (node, *module.ancestors(node)) if module.parent(each) is module.tree)
     assert isinstance(top, ast.stmt)
     return (

@@ -64,7 +64,8 @@ def check(context: Context) -> Iterator[Proposal]:
 
 def _message(old: str, change: rows.Replacement) -> str:
     if change.new is None:
-        return f"{old} is gone since {'gym' if change.since.release < (0, 27) else 'gymnasium'} {change.since}. {change.note}"
+        package = "gym" if change.since.release < (0, 27) else "gymnasium"
+        return f"{old} is gone since {package} {change.since}. {change.note}"
     return f"{old} is {change.new}" + (f"; {FROM_HELPERS}" if change.new.startswith(HELPERS) else "")
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 
 from rl_migrate.codemods.analysis.kinds import Class, Site
 from rl_migrate.codemods.analysis.module import Module
@@ -15,7 +14,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.calls import EnvUse, call_of, env_uses, path_is_old
 from rl_migrate.codemods.rules.gym.env_render import takes_render_mode
 from rl_migrate.codemods.rules.gym.envs import Held, argument
-from rl_migrate.codemods.rules.gym.survey import Survey, survey
+from rl_migrate.codemods.rules.gym.survey import Survey, once, survey
 from rl_migrate.codemods.rules.gym.writing import (
     FROM_HELPERS,
     has_stars,
@@ -52,7 +51,8 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
         return Fix((_without_arguments(module, call, keeps),)) if len(call.args) + len(call.keywords) > keeps else None
     if (close := keyword_of(call, "close")) and ast.unparse(close.value) == "True" and not stack.classes:
         return Fix((rename_attribute(context, use.node, "close"), _without_arguments(module, call)))
-    if stack.makes and not stack.is_open and stack.makes <= chosen_modes(envs).keys():
+    mode = _mode(envs, module, call, use.held)
+    if mode and stack.makes and all(chosen_modes(envs).get(site) == mode for site in stack.makes):
         return Fix((_without_arguments(module, call),)) if has_arguments else None
     drawers = [cls for cls in stack.classes if envs.method(cls, "render") or envs.method(cls, "_render")]
     if (
@@ -98,18 +98,15 @@ def _without_arguments(module: Module, call: ast.Call, keep: int = 0) -> Edit:
     return reshape(module, call, clear)
 
 
-@cache
+@once
 def chosen_modes(envs: Survey) -> dict[Site, str]:
     """The `make` calls whose env is only ever drawn in one mode, with that mode."""
     wishes: list[tuple[set[Site], str | None]] = []
     for module, node in envs.project.mentions("render"):
-        if (
-            isinstance(node, ast.Attribute)
-            and (call := call_of(module, node))
-            and (held := envs.held(module, node.value)).envs
-        ):
-            if call.args or call.keywords or path_is_old(envs, envs.packages(held)[0]):
-                wishes.append((envs.stack(held).makes, _mode(envs, module, call, held)))
+        call = call_of(module, node)
+        held = envs.held(module, node.value) if call and isinstance(node, ast.Attribute) else Held()
+        if call and held.envs and (call.args or call.keywords or path_is_old(envs, envs.packages(held)[0])):
+            wishes.append((envs.stack(held).makes, _mode(envs, module, call, held)))
     filmed = set()
     for name in ("RecordVideo", "Monitor", "PixelObservationWrapper"):
         for module in envs.project.modules_with(name):

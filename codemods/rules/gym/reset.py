@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from functools import cache
 
 from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import Module, last_name
@@ -12,10 +11,10 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, passed_on
-from rl_migrate.codemods.rules.gym.calls import EnvUse, call_of, env_uses, unpacked
+from rl_migrate.codemods.rules.gym.calls import EnvUse, call_of, env_uses, is_handed_out, unpacked
 from rl_migrate.codemods.rules.gym.envs import Held
 from rl_migrate.codemods.rules.gym.signatures import parameters
-from rl_migrate.codemods.rules.gym.survey import Survey, survey
+from rl_migrate.codemods.rules.gym.survey import Survey, once, survey
 from rl_migrate.codemods.rules.gym.writing import (
     FROM_HELPERS,
     can_discard,
@@ -36,9 +35,7 @@ def check(context: Context) -> Iterator[Proposal]:
         if use.is_old and use.call:
             yield from _options(context, use, use.call)
             yield from _result(context, use, use.call)
-        elif (
-            use.is_old and not use.is_inherited and not isinstance(module.parent(use.node), ast.Attribute | ast.Compare)
-        ):
+        elif use.is_old and is_handed_out(context, use):
             edit = wrapping(module, use.node, "(lambda *args, reset={}, **kwargs: reset(*args, **kwargs)[0])".format)
             yield Proposal(use.node, use.kind, use.says(_MESSAGE), Fix((edit,)))
 
@@ -54,9 +51,7 @@ def _result(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Proposal]
             return
     wants_both = asked is not None and not (isinstance(asked.value, ast.Constant) and not asked.value.value)
     is_kept = (
-        isinstance(parent, ast.Expr)
-        or _is_migrated(context, call)
-        or (method is not None and passed_on(context, method, use))
+        isinstance(parent, ast.Expr) or _is_migrated(context, call) or bool(method and passed_on(context, method, use))
     )
     fix, kind = Fix(), use.kind
     if not (wants_both or is_kept or (has_own_switch and any(each.arg is None for each in call.keywords))):
@@ -97,7 +92,9 @@ def info_taker(context: Context, method: Authored) -> ast.AST | None:
         for each in context.shared(env_uses)["reset"]
         if each.call and each.is_old and not each.doubt and not each.is_mixed
     )
-    statements = (context.module.parent(each.call) for each in uses if each.call)
+    statements = (
+        context.module.parent(each.call) for each in uses if each.call and not passed_on(context, method, each)
+    )
     return next((each for each in statements if each in method.node.body and _is_plain_assignment(each)), None)
 
 
@@ -165,7 +162,7 @@ def _through_wrappers(envs: Survey, call: ast.Call, held: Held) -> list[str]:
     return [] if is_bare else [name for name in names if not all(name in each for each in named)]
 
 
-@cache
+@once
 def option_names(envs: Survey) -> set[str]:
     """The parameters of the project's `reset` methods that some call gives through a wrapper."""
     wanted: set[str] = set()

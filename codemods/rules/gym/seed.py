@@ -13,7 +13,7 @@ from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import authored_at
 from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses
-from rl_migrate.codemods.rules.gym.ids import uses_atari
+from rl_migrate.codemods.rules.gym.ids import may_be_atari
 from rl_migrate.codemods.rules.gym.signatures import self_name
 from rl_migrate.codemods.rules.gym.survey import Stack, Survey, survey
 from rl_migrate.codemods.rules.gym.writing import (
@@ -90,7 +90,7 @@ def _fix(context: Context, use: EnvUse, call: ast.Call, stack: Stack) -> Fix:
         if is_clear and (reset := _next_reset(context, use, statement, given[0])):
             removal = Lines(module).remove([statement], _NOTHING)
             return Fix((*removal, with_keywords(module, reset, [f"seed={module.text(given[0])}"])))
-        if not own and not envs.is_vector(use.held) and not uses_atari(envs):
+        if not own and not envs.is_vector(use.held) and not may_be_atari(envs, stack):
             owner = (
                 ""
                 if all(envs.sort(each) in ("env", "bare") for each in use.held.envs) and use.held.envs

@@ -9,7 +9,7 @@ from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, passed_on
-from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, step_width, unpacked
+from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, is_handed_out, step_width, unpacked
 from rl_migrate.codemods.rules.gym.survey import survey
 from rl_migrate.codemods.rules.gym.timeouts import KEY, flag_read, key_nodes, must_keep_key
 from rl_migrate.codemods.rules.gym.vector_infos import vector_step
@@ -33,8 +33,8 @@ def check(context: Context) -> Iterator[Proposal]:
     for use in context.shared(env_uses)["step"]:
         if use.call and envs.is_vector(use.held) and (proposal := vector_step(context, use, use.call)):
             yield proposal
-        elif use.is_old and use.call is None:
-            yield from _reference(context, use)
+        elif use.is_old and is_handed_out(context, use):
+            yield _reference(context, use)
         elif use.is_old and use.call and (fix := _call(context, use, use.call)):
             message = f"{_MESSAGE}; {FROM_HELPERS}" if fix.needs else _MESSAGE
             yield Proposal(use.node, use.kind, use.says(message), fix)
@@ -56,6 +56,8 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
             return None
         if (
             isinstance(parent, ast.Return | ast.Assign)
+            and not target
+            and not (method and method.name == "step")
             and stands_alone(module, parent)
             and module.index.scope_at[call].kind != "class"
         ):
@@ -68,9 +70,11 @@ def _four(
     context: Context, use: EnvUse, statement: ast.Assign, target: ast.Tuple | ast.List, method: Authored | None
 ) -> Fix:
     module, (done, info) = context.module, target.elts[2:]
-    keeps_key = must_keep_key(survey(context)) and not is_unread(context, info)
+    keeps_key = _keeps_key(context, statement) and not is_unread(context, info)
     is_own = method is not None and not method.is_wrapper and use.is_inherited
-    needs_flags = keeps_key or bool(key_nodes(module)) or (method is not None and method.name == "step" and not is_own)
+    needs_flags = (
+        keeps_key or _reads_key(context, statement) or (method is not None and method.name == "step" and not is_own)
+    )
     if (is_own or is_unread(context, done)) and not needs_flags and can_discard(context, statement):
         end = module.span(done)[1]  # an env's own base never truncates: the time limit is a wrapper
         return Fix((Edit(end, end, ", _"),))
@@ -80,6 +84,16 @@ def _four(
         lines = []
     lines += _key_lines(context, statement, module.text(info), terminated, truncated) if keeps_key else []
     return Fix((Edit(*module.span(done), f"{terminated}, {truncated}"), after(module, statement, lines)))
+
+
+def _keeps_key(context: Context, statement: ast.stmt) -> bool:
+    envs, method = survey(context), authored_at(context, statement)
+    return must_keep_key(envs) or (method is not None and envs.hides_flags(method.cls))
+
+
+def _reads_key(context: Context, statement: ast.stmt) -> bool:
+    scope_at = context.module.index.scope_at
+    return any(scope_at[each] is scope_at[statement] for each in key_nodes(context.module))
 
 
 def _spelled_out(context: Context, use: EnvUse, statement: ast.Return | ast.Assign, call: ast.Call) -> Fix:
@@ -92,7 +106,7 @@ def _spelled_out(context: Context, use: EnvUse, statement: ast.Return | ast.Assi
     if tail or "\n" in head or "(" in head:
         name, needs = helper(context, "old_step", call)
         return Fix((wrapping(module, call, lambda text: f"{name}({text})"),), needs.needs)
-    lines = _key_lines(context, statement, info, terminated, truncated) if must_keep_key(survey(context)) else []
+    lines = _key_lines(context, statement, info, terminated, truncated) if _keeps_key(context, statement) else []
     lines.append(f"{head}{observation}, {reward}, {_either(context, use, terminated, truncated)}, {info}")
     return Fix((Edit(start, call_start, f"{', '.join(names)} = "), after(module, statement, lines)))
 
@@ -134,14 +148,12 @@ def _tests_length(context: Context, parent: ast.AST) -> bool:
     )
 
 
-def _reference(context: Context, use: EnvUse) -> Iterator[Proposal]:
-    module, parent = context.module, context.module.parent(use.node)
-    if isinstance(parent, ast.Attribute | ast.Compare) or use.is_inherited:
-        return
+def _reference(context: Context, use: EnvUse) -> Proposal:
+    module = context.module
     name, needs = helper(context, "old_step", use.node)
     action = fresh(context, "action", use.node)
     edit = wrapping(module, use.node, lambda text: f"(lambda {action}, step={text}: {name}(step({action})))")
-    yield Proposal(use.node, use.kind, use.says(f"{_MESSAGE}; {FROM_HELPERS}"), Fix((edit,), needs.needs))
+    return Proposal(use.node, use.kind, use.says(f"{_MESSAGE}; {FROM_HELPERS}"), Fix((edit,), needs.needs))
 
 
 def _flag(context: Context, read: ast.Call) -> Proposal:

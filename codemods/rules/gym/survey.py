@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
 
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Container, Instance, Site, Value
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.gym.envs import Envs, Held, argument
 from rl_migrate.codemods.versions.releases import Versions
 
+Result = TypeVar("Result")
 PACKAGES = ("gym", "gymnasium")
 _BASES = ("Env", "GoalEnv", "Wrapper", "ObservationWrapper", "ActionWrapper", "RewardWrapper")
 
@@ -40,23 +42,45 @@ class Stack:
     makes: set[Site] = field(default_factory=set)
     has_library_env: bool = False
     is_open: bool = False
+    has_other_core: bool = False
+    """A wrapper in it lies around something that is known to be no gym env."""
+
+
+def has_call(node: ast.expr) -> bool:
+    """Writing the expression twice might do something twice."""
+    return any(
+        isinstance(each, ast.Call) and last_name(each.func) not in ("bool", "len", "abs") for each in ast.walk(node)
+    )
 
 
 def survey(context: Context) -> Survey:
-    made = context.names.shared(_slot)
-    if not made:
-        made.append(Survey(context.values, context.versions))
-    return made[0]
+    holder = context.names.shared(_holder)
+    if not holder:
+        holder.append(Survey(context.values, context.versions))
+    return holder[0]
 
 
-def _slot(_: object) -> list[Survey]:
+def _holder(_: object) -> list[Survey]:
     return []
+
+
+def once(compute: Callable[[Survey], Result]) -> Callable[[Survey], Result]:
+    """Keeps a function's answer for as long as the survey lives."""
+
+    @wraps(compute)
+    def kept(envs: Survey) -> Result:
+        if compute not in envs.answers:
+            envs.answers[compute] = compute(envs)
+        return cast("Result", envs.answers[compute])
+
+    return kept
 
 
 class Survey(Envs):
     def __init__(self, values: Values, versions: Versions) -> None:
         super().__init__(values)
         self.versions = versions
+        self.answers: dict[object, Any] = {}
         self.target = versions.targets["gymnasium"]
 
     def predates(self, path: str, release: str) -> str:
@@ -101,6 +125,7 @@ class Survey(Envs):
         while pending:
             inside = self.held_in(self._enter(pending.pop(), stack))
             stack.is_open = stack.is_open or inside.is_open
+            stack.has_other_core |= bool(inside.others) and not inside.envs and not inside.is_open
             pending += [each for each in inside.envs if each not in seen]
             seen.update(inside.envs)
         if stack.is_open:
@@ -112,6 +137,21 @@ class Survey(Envs):
     def has_done_per_agent(self) -> bool:
         """Some env of the project ends its episodes with a list, dict or array of flags."""
         return any(self._is_plural(module, node.elts[2]) for module, node in self.step_results())
+
+    def hides_flags(self, cls: Class) -> bool:
+        """The wrapper's `step` returns something in which the two flags cannot be told apart."""
+        step = self.method(cls, "step") if self.is_wrapper(cls) else None
+        results = [each.value for each in ast.walk(step.node) if isinstance(each, ast.Return)] if step else []
+        return any(
+            (isinstance(each, ast.Call) and last_name(each.func) != "step")
+            or (
+                isinstance(each, ast.Tuple)
+                and len(each.elts) == 4
+                and (self.has_done_per_agent or has_call(each.elts[2]))
+                and not isinstance(each.elts[2], ast.Name)
+            )
+            for each in results
+        )
 
     def step_results(self) -> Iterator[tuple[Module, ast.Tuple]]:
         for cls in self.env_classes:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import ast
-from functools import cache
 
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.rules.gym.calls import step_width
-from rl_migrate.codemods.rules.gym.survey import Survey
+from rl_migrate.codemods.rules.gym.survey import Survey, once
 
 KEY = "TimeLimit.truncated"
 
@@ -16,15 +15,11 @@ def key_nodes(module: Module) -> list[ast.Constant]:
     return [node for node, text in module.strings if text == KEY]
 
 
-@cache
+@once
 def must_keep_key(envs: Survey) -> bool:
     """Some use cannot be written with the new flags, so every step goes on setting the key."""
     uses = [(module, node) for module in envs.project.modules_with("TimeLimit") for node in key_nodes(module)]
-    is_folded = any(
-        not isinstance(result.elts[2], ast.Name | ast.Constant)
-        for _, result in envs.step_results()
-        if envs.has_done_per_agent
-    )
+    is_folded = any(map(envs.hides_flags, envs.env_classes))
     return bool(uses) and (is_folded or not all(flag_read(envs, module, node) for module, node in uses))
 
 

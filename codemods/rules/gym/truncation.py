@@ -35,7 +35,7 @@ def check(context: Context) -> Iterator[Proposal]:
             and _is_read(context, target.elts[2])
             and not _is_read(context, target.elts[3])
         ):
-            message = "truncated is never read, so this loop runs on past the time limit. End it on `terminated or truncated`."
+            message = "truncated is never read, so this runs past the time limit. Stop on `terminated or truncated`."
             yield Proposal(target.elts[3], "manual", message)
 
 

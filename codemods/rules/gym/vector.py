@@ -124,7 +124,7 @@ def _statistics(context: Context) -> Iterator[Proposal]:
             or string_of(value.slice) not in ("r", "l", "t")
         ):
             continue
-        taker = module.parent(value)
+        taker: ast.AST | None = module.parent(value)
         taker = call_of(module, taker) if isinstance(taker, ast.Attribute) and taker.attr == "item" else taker
         is_taken = (
             isinstance(taker, ast.Call) and isinstance(taker.func, ast.Attribute) and taker.func.value is value
@@ -155,8 +155,16 @@ of the infos.
 The fix is `unsafe` where neither the pins nor the code show that it predates gymnasium 1.0.""",
     gate="the source is gym, or gymnasium before 1.0",
     example=Example(
-        before="import gymnasium as gym\n\nenvs = gym.vector.SyncVectorEnv(makers)\n",
-        after="import gymnasium as gym\n\nenvs = gym.vector.SyncVectorEnv(makers, autoreset_mode=gym.vector.AutoresetMode.SAME_STEP)\n",
+        before="""\
+import gymnasium as gym
+
+envs = gym.vector.SyncVectorEnv(makers)
+""",
+        after="""\
+import gymnasium as gym
+
+envs = gym.vector.SyncVectorEnv(makers, autoreset_mode=gym.vector.AutoresetMode.SAME_STEP)
+""",
         source=("gymnasium==0.29",),
     ),
     check=check,

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.gym_library import sort_of
-from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
@@ -94,9 +93,11 @@ def _arguments(context: Context, call: LibraryCall) -> Iterator[Proposal]:
     inner = argument(node, skip, "env") if sort_of(call.path) == "wrapper" else None
     held = envs.held(module, inner) if inner else None
     count = len(node.args) + len(node.keywords) - skip
-    if held and not held.envs and not held.is_open and any(isinstance(each.of, Class) for each in held.others):
+    if held and not held.envs and not held.is_open and held.others:
         yield Proposal(
-            node, "manual", "gymnasium wraps only subclasses of Env. Derive the class from gym.Env, and run again."
+            node,
+            "manual",
+            "gymnasium wraps only subclasses of Env. Derive from gym.Env and run again, or wrap the single envs.",
         )
     elif held and envs.is_vector(held):
         return

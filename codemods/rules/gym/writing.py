@@ -11,7 +11,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix, Import
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.spelling import imported_path, is_free, is_shadowed, spell
+from rl_migrate.codemods.rules.spelling import imported_path, is_free, spell
 
 HELPERS = "rl_migrate.compat.legacy_gym"
 FROM_HELPERS = f"it now calls a helper from {HELPERS}"
@@ -25,7 +25,8 @@ def fresh(context: Context, name: str, at: ast.AST) -> str:
     def is_taken(candidate: str) -> bool:
         reads = module.index.reads.get(candidate, ())
         return (
-            is_shadowed(context, candidate, at)
+            candidate in scope.bindings
+            or candidate in scope.declared
             or any(
                 scope in module.index.scope_at[each].visible(candidate)
                 and not _is_local_below(context, each, scope.node)
@@ -64,7 +65,7 @@ def is_unread(context: Context, target: ast.expr) -> bool:
 
 
 def helper(context: Context, name: str, at: ast.AST) -> tuple[str, Fix]:
-    return spell(context, f"{HELPERS}.{name}", at, _last_import(context.module, at))
+    return spell(context, f"{HELPERS}.{name}", at, last_import(context.module, at))
 
 
 def gymnasium(context: Context, path: str, at: ast.AST) -> tuple[str, Fix]:
@@ -89,7 +90,7 @@ def gymnasium(context: Context, path: str, at: ast.AST) -> tuple[str, Fix]:
             ):
                 return f"{binding.name}.{path}", Fix()
     if is_free(context, "gymnasium", lambda each: each == "gymnasium"):
-        return f"gymnasium.{path}", Fix(needs=((Import("gymnasium"), _last_import(module, at)),))
+        return f"gymnasium.{path}", Fix(needs=((Import("gymnasium"), last_import(module, at)),))
     return spell(context, f"gymnasium.{path}", at, None)
 
 
@@ -178,7 +179,7 @@ def _indented(module: Module, statement: ast.stmt, line: str) -> str:
     return (level or "    ") + line[1:]
 
 
-def _last_import(module: Module, at: ast.AST) -> ast.stmt | None:
+def last_import(module: Module, at: ast.AST) -> ast.stmt | None:
     """The end of the module's first run of imports, if that comes before the node."""
     imports = list(
         itertools.takewhile(lambda each: isinstance(each, ast.Import | ast.ImportFrom), Lines(module).after_preamble())
