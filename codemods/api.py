@@ -52,8 +52,9 @@ def migrate_source(
 
     chosen = None if select is None else _listed(select)
     options = Options(_listed(source), _listed(target), chosen, _listed(ignore), (), unsafe_fixes, 1)
-    report = run_on_bytes(as_saved(code), options, filename=None if filename is None else Path(filename))
-    return (report.changes[0].after.decode(report.changes[0].encoding) if report.changes else code), report
+    data, encoding = as_saved(code)
+    report = run_on_bytes(data, options, filename=None if filename is None else Path(filename))
+    return (report.changes[0].after.decode(encoding) if report.changes else code), report
 
 
 def _listed(names: _Names) -> tuple[str, ...]:

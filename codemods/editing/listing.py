@@ -155,6 +155,6 @@ def _line_ends(gap: str) -> str:
 
 def _plain(gap: str) -> str:
     """The gap without its comments and empty lines."""
-    if "\n" not in gap or gap.lstrip(" ").startswith("\\"):
+    if "\n" not in gap or ("#" not in gap and gap.lstrip(" ").startswith("\\")):
         return gap
     return ("\r\n" if "\r\n" in gap else "\n") + _last_line(gap)

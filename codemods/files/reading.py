@@ -19,9 +19,10 @@ def open_document(file: Path, data: bytes) -> Document:
     return Notebook(data) if file.suffix.lower() == ".ipynb" else python_document(data)
 
 
-def as_saved(text: str) -> bytes:
-    """The text as a file would hold it: in the encoding that its first lines declare."""
+def as_saved(text: str) -> tuple[bytes, str]:
+    """The text as a file would hold it, and the encoding: the one that its first lines declare, if that can hold it."""
     try:
-        return text.encode(python_document(text.encode("ascii", "ignore")).encoding)
+        encoding = python_document(text.encode("ascii", "ignore")).encoding
+        return text.encode(encoding), encoding
     except (UnreadableError, UnicodeError):
-        return text.encode(errors="surrogatepass")
+        return text.encode(errors="surrogatepass"), "utf-8"

@@ -135,8 +135,8 @@ def test_cautions_are_inherited_and_reachable_through_attributes():
 
 
 def test_a_caution_on_an_old_spelling_spares_the_new():
-    assert catalogue.cautions("torchrl.envs.KLRewardTransform")
-    assert not catalogue.cautions("torchrl.envs.llm.KLRewardTransform")
+    assert "call" in {each.use for each in catalogue.cautions("torchrl.envs.KLRewardTransform")}
+    assert "call" not in {each.use for each in catalogue.cautions("torchrl.envs.llm.KLRewardTransform")}
 
 
 def test_bases_cross_into_tensordict():

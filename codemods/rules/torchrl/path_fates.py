@@ -12,7 +12,8 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules.base import Proposal
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue import Caution
+from rl_migrate.compat.catalogue import Caution, Successor
+from rl_migrate.compat.catalogue.lineage import thing_at
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def fate_of(path: str, versions: Versions) -> Fate | None:
         if owner not in catalogue.PACKAGES or versions.targets[owner] in successor.lifetime:
             lost = lost_cautions(path, successor.path)
             caveat = " ".join(each.message for each in lost if each.use == "call" and not each.member)
-            if target < row.dropped and (owner != package or caveat):
+            if target < row.dropped and (owner != package or caveat or _are_rivals(path, successor)):
                 return None
             message = f"{path} is {successor.path}; {package} {row.dropped} dropped the old name"
             return Fate(successor.path, message, caveat)
@@ -95,6 +96,13 @@ def fate_of_dotted(text: str, versions: Versions) -> Fate | None:
             fate = fate_of(head, versions)
             return replace(fate, new=".".join([fate.new, *rest])) if fate and fate.new else fate
     return None
+
+
+def _are_rivals(path: str, successor: Successor) -> bool:
+    """Two things that stood side by side from the start, and differed until one of them went."""
+    lifetime = catalogue.lifetime(path)
+    is_as_old = lifetime is not None and successor.lifetime.since <= lifetime.since
+    return is_as_old and thing_at(path) != thing_at(successor.path)
 
 
 def _without_row(path: str, versions: Versions) -> Fate | None:

@@ -79,7 +79,7 @@ def comes_through_project(context: Context, node: ast.expr) -> bool:
 
 
 def role_of(names: Names, module: Module, node: ast.AST, aliases: tuple[ast.AST, ...] = ()) -> Role:
-    whole, is_lazy, in_lookup = node, module.file.suffix == ".pyi", False
+    whole, in_lookup = node, False
     while whole not in module.quoted.roots:
         parent = module.parent(whole)
         if isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.BitOr):
@@ -99,8 +99,9 @@ def role_of(names: Names, module: Module, node: ast.AST, aliases: tuple[ast.AST,
         return "object"
     if isinstance(parent, ast.Call) and parent.func is whole:
         return "called"
-    is_type = _is_type_position(names, module, whole, parent, aliases)
-    return ("lazy" if is_lazy else "evaluated") if is_type else "object"
+    if not _is_type_position(names, module, whole, parent, aliases):
+        return "object"
+    return "lazy" if module.file.suffix == ".pyi" else "evaluated"
 
 
 def _is_type_position(

@@ -1,0 +1,54 @@
+import pytest
+
+IMPORTS = "import queue, torch, other\nfrom typing import *\n"
+LAZY = "from __future__ import annotations\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("x: Optional[Union[int, str]]", "x: int | str | None"),
+        ("x: Optional[Optional[int]]", "x: int | None"),
+        ("x: Union[int]", "x: int"),
+        ("x: Optional[torch.Tensor] = 1", "x: torch.Tensor | None = 1"),
+        ("x: 'Optional[other.Thing]'", "x: 'other.Thing | None'"),
+        ("x: Optional[List['Node']]", "x: list['Node'] | None"),
+        ("isinstance(x, Union[int, queue.Queue])", "isinstance(x, int | queue.Queue)"),
+        ("Number = Union[int, float]", "Number = int | float"),
+        ("x: Optional[\n    int\n]", "x: int | None"),
+        ("x: Union[\n    int,  # a\n    str,  # b\n]", "x: (\n    int  # a\n    | str  # b\n)"),
+    ],
+)
+def test_unions_get_a_bar(project, before, after):
+    assert project.rewrites(f"{IMPORTS}{before}\n", f"{IMPORTS}{after}\n").left == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x: Union['Node', int]",
+        "x: Optional[torch.tensor]",
+        "x: Optional[callable]",
+        "x: Optional[None]",
+        "Name = 'int'\nx: Optional[Name]",
+        "def make(): ...\nx: Optional[make]",
+        "Union[int, str].__args__",
+        "x: Union[(int, str)]",
+    ],
+)
+def test_what_a_bar_would_break_is_left(project, code):
+    project.leaves(f"{IMPORTS}{code}\n")
+
+
+def test_an_unknown_operand_is_unsafe_only_where_it_is_evaluated(project):
+    code = f"{IMPORTS}x: Optional[other.Thing]\n"
+    assert project.rewrites(code, code).left == [(3, "typing-union", "unsafe")]
+    project.rewrites(LAZY + code, f"{LAZY}{IMPORTS}x: other.Thing | None\n")
+
+
+def test_a_quoted_operand_loses_its_quotes_where_nothing_is_evaluated(project):
+    project.rewrites(f"{LAZY}{IMPORTS}x: Optional['Node']\n", f"{LAZY}{IMPORTS}x: Node | None\n")
+
+
+def test_python_3_9_keeps_optional(project):
+    project.rewrites(f"{IMPORTS}x: Optional[List]\n", f"{IMPORTS}x: Optional[list]\n", target="python==3.9")

@@ -1,0 +1,87 @@
+import pytest
+
+from rl_migrate.codemods import migrate
+from rl_migrate.codemods.errors import UsageError
+
+CODE = "import tensordict\nimport torchrl\n"
+
+
+def chosen(project, files, package="torchrl", **options):
+    project.write({"main.py": CODE, **files})
+    return next(each for each in migrate(".", write=False, **options).versions if each.package == package)
+
+
+@pytest.mark.parametrize(
+    ("pin", "source"),
+    [
+        ("torchrl==0.1.1", "0.1.1"),
+        ("torchrl==0.5.0+cpu", "0.5.0"),
+        ("torchrl==0.5.7", "0.5.0"),
+        ("torchrl>=0.3,<0.6", "0.3.0 to 0.5.0"),
+        ("torchrl~=0.7.1", "0.7.1 to 0.7.2"),
+        ("torchrl>=0.14", "0.14.0 to 0.15.0"),
+        ("torchrl==0.99", "0.15.0"),
+        ("tensordict==0.5.0", "0.5.0"),
+    ],
+)
+def test_a_pin_gives_the_source(project, pin, source):
+    assert chosen(project, {"requirements.txt": pin}).source == source
+
+
+def test_the_flag_wins_over_the_setting_and_the_setting_over_the_pin(project):
+    files = {"requirements.txt": "torchrl==0.4.0", "pyproject.toml": "[tool.rl-migrate]\nfrom = ['torchrl==0.5']"}
+    assert chosen(project, files).source == "0.5.0"
+    assert chosen(project, files, source="torchrl==0.6").source == "0.6.0"
+
+
+def test_imports_narrow_a_range_and_say_how_to_repeat_it(project):
+    code = "from torchrl.data import CompositeSpec\nfrom torchrl.envs import LLMHashingEnv\n"
+    choice = chosen(project, {"main.py": code, "requirements.txt": "torchrl>=0.2"})
+    assert (choice.source, choice.repeat_with) == ("0.7.0 to 0.10.1", "torchrl>=0.7.0,<=0.10.1")
+    assert "LLMHashingEnv came in 0.7.0" in choice.source_reason
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from torchrl.data import Composite\n",
+        "try:\n    from torchrl.envs import LLMHashingEnv\nexcept ImportError:\n    pass\n",
+        "from torchrl.data import NdBoundedTensorSpec\nfrom torchrl.envs import LLMHashingEnv\n",
+    ],
+)
+def test_new_names_of_old_things_guarded_imports_and_contradictions_show_nothing(project, code):
+    assert chosen(project, {"main.py": code}).source == "0.0.2a0 to 0.15.0"
+
+
+def test_the_target_of_one_package_sets_that_of_the_other(project):
+    assert chosen(project, {}, "tensordict", target="torchrl==0.5").target == "0.5.0"
+
+
+@pytest.mark.parametrize(("required", "target"), [(">=3.7", "3.10"), (">=3.12", "3.12"), (">3.11.2", "3.11")])
+def test_python_is_the_higher_of_the_projects_and_the_stacks(project, required, target):
+    files = {"pyproject.toml": f"[project]\nrequires-python = '{required}'"}
+    assert chosen(project, files, "python").target == target
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"source": "torchrl"}, "not a package with a version"),
+        ({"source": "torchrl=0.5"}, "torchrl=0.5"),
+        ({"source": "torchlr==0.5"}, "did you mean torchrl"),
+        ({"target": "torchrl==7"}, "no known release"),
+        ({"target": "python==2.7"}, "python==2.7"),
+        ({"source": "torchrl==0.9", "target": "torchrl==0.5"}, "older than the source"),
+    ],
+)
+def test_a_wrong_version_is_named(project, options, message):
+    with pytest.raises(UsageError, match=message):
+        chosen(project, {}, **options)
+
+
+@pytest.mark.parametrize(
+    ("code", "source", "count"),
+    [(CODE, (), 1), (CODE, "torchrl==0.5", 1), ("import torchrl\n", "torchrl==0.15", 0), ("", (), 0)],
+)
+def test_older_torchrl_code_is_told_what_is_not_checked(project, code, source, count):
+    assert sum("changed defaults" in note for note in project.migrate(code, source=source).report.notes) == count
