@@ -144,6 +144,11 @@ def _store(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> I
             message,
             Fix((rename_attribute(context, node, f"unwrapped.{node.attr}"),)),
         )
+    elif _may_have_been_bare(envs, held) and any(
+        envs.defines(cls, node.attr) and not envs.is_wrapper(cls) for cls in stack.classes
+    ):
+        message = "make wraps every env since gym 0.21; if this one had no time limit, the assignment reached it"
+        yield Proposal(node, "unsafe", message, Fix((rename_attribute(context, node, f"unwrapped.{node.attr}"),)))
     elif (
         isinstance(context.module.parent(node), ast.AugAssign)
         and not node.attr.startswith("_")
@@ -153,21 +158,25 @@ def _store(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> I
         yield Proposal(node, "manual", f"{_MESSAGE}. This read the inner value, and kept the result on the wrapper.")
 
 
-def _was_bare(envs: Survey, held: Held) -> bool:
+def _may_have_been_bare(envs: Survey, held: Held) -> bool:
     """Up to gym 0.20, `make` gave the env itself unless it had a time limit."""
+    path, classes = next(iter(envs.packages(held)), ""), envs.stack(held).classes
+    limited = {
+        cls for each in envs.registrations if keyword_of(each.site.call, "max_episode_steps") for cls in each.classes
+    }
+    is_made = any(envs.sort(each) == "made" for each in held.envs)
+    return is_made and bool(classes - limited) and path.startswith("gym.") and envs.predates(path, "0.21") != "no"
+
+
+def _was_bare(envs: Survey, held: Held) -> bool:
     stack = envs.stack(held)
-    is_made = all(envs.sort(each) == "made" for each in held.envs) and bool(stack.classes) and not stack.has_library_env
-    limits = [
-        each
+    has_limit = any(
+        keyword_of(each.site.call, "max_episode_steps")
         for each in envs.registrations
-        if keyword_of(each.site.call, "max_episode_steps") and stack.classes & set(each.classes)
-    ]
-    return (
-        is_made
-        and not limits
-        and envs.predates(envs.packages(held)[0], "0.21") != "no"
-        and envs.packages(held)[0].startswith("gym.")
+        if stack.classes & set(each.classes)
     )
+    is_own = all(envs.sort(each) == "made" for each in held.envs) and not stack.has_library_env
+    return is_own and not has_limit and _may_have_been_bare(envs, held)
 
 
 def _was_base(envs: Survey, module: Module, node: ast.expr) -> bool:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.containers import is_dict
 from rl_migrate.codemods.analysis.gym_library import is_gym, is_registry, sort_of
-from rl_migrate.codemods.analysis.kinds import Class, Container, Instance, Value
-from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Constant, Container, Instance, Member, Value
+from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, Registration, Survey, survey
@@ -73,47 +74,50 @@ def _registration(context: Context, registration: Registration) -> Iterator[Prop
             advice = f"Derive {cls.node.name} from gym.Env, and run rl-migrate again."
             yield Proposal(call, "manual", f"gymnasium makes only subclasses of Env. {advice}")
     path = context.names.path(context.module, call.func) or ""
-    if (
-        path.startswith("gym.")
-        and envs.predates(path, "0.25") != "no"
-        and not keyword_of(call, "disable_env_checker")
-        and not has_stars(call)
-    ):
-        unfit = [
-            cls
-            for cls in registration.classes or envs.env_classes
-            if _lacks_spaces(envs, cls, exact=bool(registration.classes))
-        ]
-        if unfit:
-            message = f"make now refuses an env whose spaces are not the library's, as those of {unfit[0].node.name}"
-            yield Proposal(
-                call, "fix", message, Fix((with_keywords(context.module, call, ["disable_env_checker=True"]),))
-            )
+    had_no_checker = path.startswith("gym.") and envs.predates(path, "0.24") != "no"
+    if had_no_checker and not keyword_of(call, "disable_env_checker") and not has_stars(call):
+        classes = registration.classes or [each for each in envs.env_classes if not envs.is_wrapper(each)]
+        if not all(_passes_checker(envs, cls) for cls in classes):
+            message = "make now checks an env, and fails on spaces, observations or infos that gym let pass"
+            edit = with_keywords(context.module, call, ["disable_env_checker=True"])
+            yield Proposal(call, "fix", message, Fix((edit,)))
 
 
-def _lacks_spaces(envs: Survey, cls: Class, exact: bool) -> bool:
-    for name in ("action_space", "observation_space"):
-        if not envs.defines(cls, name):
-            if exact and (envs.base_of(cls) or "").endswith(".Env") and UNKNOWN not in envs.values.classes.lineage(cls):
-                return True
-            continue
-        for value in envs.values.classes.attribute(Instance(cls), name):
-            is_own = isinstance(value, Instance) and isinstance(value.of, Class)
-            if isinstance(value, Container) or (
-                is_own
-                and isinstance(value, Instance)
-                and not any(map(is_gym, envs.values.classes.library_bases(value.of)))
-            ):
-                return True
-    return False
+def _passes_checker(envs: Survey, cls: Class) -> bool:
+    """With plain spaces and a dict for info, the checker can only warn."""
+    spaces = [
+        each
+        for name in ("action_space", "observation_space")
+        for each in envs.values.classes.attribute(Instance(cls), name)
+    ]
+    own = envs.own_lineage(cls)
+    infos = [
+        (module, result.elts[-1])
+        for module, result in envs.step_results()
+        if any(each.module is module and each.node in module.ancestors(result) for each in own)
+    ]
+    return all(
+        _is_plain_space(each) or (isinstance(each, Member) and not each.owner.endswith(".Env"))
+        for each in spaces
+        if each != NONE
+    ) and not any(
+        isinstance(each, Constant) or (isinstance(each, Container) and not is_dict(each))
+        for module, info in infos
+        for each in envs.values.of(module, info)
+    )
+
+
+def _is_plain_space(value: Value) -> bool:
+    path = value.of.path if isinstance(value, Instance) and isinstance(value.of, External) else ""
+    return is_gym(path) and path.endswith(("Box", "Discrete", "MultiBinary"))
 
 
 RULE = Rule(
     name="gym-registry",
     summary="Use the registry as the plain dict that it now is.",
     description="""\
-Also renames the private attributes of specs. An env whose spaces are lists, or missing, is registered with
-`disable_env_checker=True`, since `make` would now refuse it.""",
+Also renames the private attributes of specs. `make` now checks an env, and raises on much that gym before 0.24 let
+pass, so an env without plain spaces and a dict for info is registered with `disable_env_checker=True`.""",
     gate="always",
     example=Example(
         before="import gym\n\nprint([spec._kwargs for spec in gym.envs.registry.all()])\n",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
@@ -12,7 +13,7 @@ from packaging.version import Version
 
 from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Container, Instance, Site, Value
-from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.rules.base import Context
@@ -29,6 +30,11 @@ class Registration:
     site: Site
     ids: frozenset[object] | None
     classes: tuple[Class, ...]
+    prefix: str
+    """How a computed id begins."""
+
+    def may_have(self, name: str) -> bool:
+        return name.startswith(self.prefix) if self.ids is None else name in self.ids
 
 
 @dataclass
@@ -51,6 +57,16 @@ def has_call(node: ast.expr) -> bool:
     return any(
         isinstance(each, ast.Call) and last_name(each.func) not in ("bool", "len", "abs") for each in ast.walk(node)
     )
+
+
+def _prefix(node: ast.expr | None) -> str:
+    if isinstance(node, ast.BinOp):
+        return _prefix(node.left)
+    if isinstance(node, ast.JoinedStr):
+        return _prefix(node.values[0]) if node.values else ""
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "format":
+        return _prefix(node.func.value)
+    return re.split("[{%]", string_of(node) or "")[0]
 
 
 def survey(context: Context) -> Survey:
@@ -117,7 +133,14 @@ class Survey(Envs):
             for call, _ in self.library_calls(module, "register"):
                 ids, entry = self.constants(module, argument(call, 0, "id")), argument(call, 1, "entry_point")
                 classes = tuple(self._entry_classes(module, entry)) if entry else ()
-                found.append(Registration(Site(module, call), None if ids is None else frozenset(ids), classes))
+                found.append(
+                    Registration(
+                        Site(module, call),
+                        None if ids is None else frozenset(ids),
+                        classes,
+                        _prefix(argument(call, 0, "id")),
+                    )
+                )
         return found
 
     def stack(self, held: Held) -> Stack:
@@ -196,12 +219,12 @@ class Survey(Envs):
     def _made_by(self, site: Site, stack: Stack) -> Iterator[Value]:
         ids = self.constants(site.module, argument(site.call, 0, "id"))
         names = None if ids is None else {str(each).rpartition(":")[2] for each in ids}
-        exact = [each for each in self.registrations if names and names & (each.ids or set())]
-        is_settled = names is not None and names <= {name for each in exact for name in each.ids or ()}
+        matching = [each for each in self.registrations if names is None or any(map(each.may_have, names))]
+        telling = [each for each in matching if each.ids or each.prefix]
+        is_settled = names is not None and all(any(each.may_have(name) for each in telling) for name in names)
         # An id with a module before it is never one of the library's.
         stack.has_library_env |= not is_settled and not (ids and all(":" in str(each) for each in ids))
-        others = [each for each in self.registrations if not is_settled and (names is None or each.ids is None)]
-        for registration in (*exact, *others):
+        for registration in telling if is_settled else matching:
             yield from map(Instance, registration.classes or self.env_classes)
 
     def _entry_classes(self, module: Module, entry: ast.expr) -> Iterator[Class]:
