@@ -170,6 +170,9 @@ def _era(context: Context, node: ast.Attribute, held: Held) -> tuple[bool, str]:
     envs, module = survey(context), context.module
     if node.attr.startswith("step") and step_width(module, node) in (4, 5):
         return step_width(module, node) == 4, ""
+    call = call_of(module, node)
+    if held.envs and (node.attr == "seed" or (node.attr == "render" and call and (call.args or call.keywords))):
+        return True, ""
     paths = envs.packages(held)
     has_flag = any(each.arg == "new_step_api" for env in held.envs if env.site for each in env.site.call.keywords)
     if has_flag and paths[0].startswith("gym."):  # gym 0.25 could step in the new way and reset in the old

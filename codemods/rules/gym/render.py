@@ -146,8 +146,10 @@ def _draws_every_step(envs: Survey, module: Module, call: ast.Call, makes: set[S
     block = module.block(module.statement(call))
     steps = [(where, node) for where, node in envs.project.mentions("step") if isinstance(node, ast.Attribute)]
     own = [(where, node) for where, node in steps if envs.stack(envs.held(where, node.value)).makes & makes]
-    return isinstance(module.parent(call), ast.Expr) and all(
-        where is module and module.statement(node) in block for where, node in own
+    return (
+        bool(own)
+        and isinstance(module.parent(call), ast.Expr)
+        and all(where is module and module.statement(node) in block for where, node in own)
     )
 
 

@@ -1,0 +1,148 @@
+import pytest
+
+FIVE = "o, r, terminated, truncated, i = env.step(0)\nd = terminated or truncated\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("o, r, d, i = env.step(0)\n", FIVE),
+        ("o, r, _, _ = env.step(0)\n", "o, r, _, _, _ = env.step(0)\n"),
+        ("o, r, d, i = env.step(0)  # act\n", FIVE.replace("(0)", "(0)  # act")),
+        ("if a: o, r, d, i = env.step(0)\n", "if a: " + FIVE.replace("\nd", "; d")),
+        ("print(env.step(0)[3])\n", "print(old_step(env.step(0))[3])\n"),
+        ("o = env.reset()\n", "o, _ = env.reset()\n"),
+        ("_ = 1\no = env.reset()\nprint(_)\n", "_ = 1\no = env.reset()[0]\nprint(_)\n"),
+        ("x = env.reset()[0]\n", "x = env.reset()[0][0]\n"),
+        ("o, i = env.reset(return_info=True)\n", "o, i = env.reset()\n"),
+        ("env.seed(3)\no = env.reset()\n", "o, _ = env.reset(seed=3)\n"),
+        ("print(env.seed(3))\n", "print(seed_env(env, 3))\n"),
+        ("if show:\n    env.render()\n", "if show:\n    render_as(env)\n"),
+        ("print(env.gravity)\n", "print(env.unwrapped.gravity)\n"),
+        ('print(hasattr(env, "tau"))\n', 'print(env.has_wrapper_attr("tau"))\n'),
+        ("env.np_random.randn(2, 3)\n", "env.np_random.standard_normal((2, 3))\n"),
+        ('name = "Taxi-v3"\n', 'name = "Taxi-v4"\n'),
+        ("gym.logger.set_level(40)\n", "gym.logger.min_level = 40\n"),
+        ("w = gym.wrappers.ResizeObservation(env, 84)\n", "w = gym.wrappers.ResizeObservation(env, (84, 84))\n"),
+        ('print("a" in gym.envs.registry.env_specs)\n', 'print("a" in gym.envs.registry)\n'),
+    ],
+)
+def test_rewrites(gym, project, before, after):
+    assert gym(before) == after
+    assert project.left == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "env.step(0)\nenv.reset()\nprint(env.step(0)[1])\n",
+        "env.action_space.seed(1)\nprint(env.spec.id, env._max_episode_steps)\n",
+        "env.gravity = 1\n",
+        "import torch\nloss = torch.optim.SGD([]).step(closure)\n",
+        "class N:\n    def reset(self): ...\n    def step(self, a): ...\nx = N().reset()\na, b, c, d = N().step(1)\n",
+        "from stable_baselines3.common.vec_env import DummyVecEnv\nenv = DummyVecEnv([lambda: env])\n"
+        "env.seed(1)\no = env.reset()\no, r, d, i = env.step([0])\n",
+        "import numpy as np\nnp.random.randint(3)\nnp.random.RandomState(0).rand(2, 2)\n",
+        'text = "see Taxi-v3"\n',
+        'grid.render(mode="fast")\n',
+        "registry = Registry()\nregistry.all()\n",
+    ],
+)
+def test_leaves_look_alikes(gym, project, code):
+    assert gym(code) == code
+    assert project.left == []
+
+
+def test_new_names_take_none_of_the_users(gym):
+    migrated = gym("def f():\n    o, r, d, i = env.step(0)\n    return d, terminated\n")
+    assert "o, r, step_terminated, truncated, i = env.step(0)\n    d = step_terminated or truncated\n" in migrated
+
+
+def test_a_loop_of_episodes_is_seeded_once(gym):
+    migrated = gym("env.seed(3)\nfor n in range(2):\n    env.reset()\n")
+    assert (
+        migrated == "env.unwrapped.np_random = gym.utils.seeding.np_random(3)[0]\nfor n in range(2):\n    env.reset()\n"
+    )
+
+
+@pytest.mark.parametrize(("source", "differs"), [("gym==0.21", True), ("gym==0.23", False)])
+def test_the_report_says_when_the_random_stream_differs(gym, project, source, differs):
+    gym("env.seed(3)\n", source=source)
+    assert [each.differs for each in project.report.findings if each.rule == "gym-seed"] == [differs]
+
+
+def test_a_guess_is_unsafe_and_stays_on_offer(project):
+    code = "def play(task):\n    o = task.reset()\n    o, r, d, i = task.step(0)\n    return d\n"
+    assert project.migrate(code).read() == code
+    assert project.left == [(2, "gym-reset", "unsafe"), (3, "gym-step", "unsafe")]
+    assert "d = terminated or truncated" in project.migrate(code, unsafe_fixes=True).read()
+
+
+def test_a_projects_own_gym_is_not_the_library(project):
+    code = 'import gym\no = gym.make("x").reset()\n'
+    project.leaves({"main.py": code, "gym.py": "class E:\n    def reset(self): ...\ndef make(name):\n    return E()\n"})
+
+
+def test_modern_code_is_left(project):
+    project.leaves(
+        """
+        import gymnasium as gym
+        env = gym.make("CartPole-v1", render_mode="human")
+        o, info = env.reset(seed=1)
+        first = env.reset()[0]
+        while True:
+            o, r, terminated, truncated, info = env.step(0)
+            env.render()
+            if terminated or truncated:
+                break
+        """
+    )
+
+
+def test_search_and_replace_is_finished(project):
+    project.migrate('import gymnasium as gym\nenv = gym.make("A-v0")\no = env.reset()\no, r, d, i = env.step(0)\n')
+    assert project.read().endswith("o, _ = env.reset()\n" + FIVE)
+
+
+@pytest.mark.parametrize("order", [("agent.py", "main.py"), ("main.py", "agent.py")])
+def test_files_may_be_migrated_one_by_one(project, order):
+    project.write(
+        {
+            "main.py": 'import gym\nfrom agent import play\nplay(gym.make("CartPole-v1"))\n',
+            "agent.py": "def play(env):\n    print(env.reset())\n    o, r, d, i = env.step(0)\n    return d\n",
+        }
+    )
+    for name in order:
+        project.migrate({}, paths=name)
+    assert "print(env.reset()[0])\n    o, r, terminated, truncated, i" in project.read("agent.py")
+
+
+def test_the_fallback_import_is_left(project):
+    project.leaves("try:\n    import gymnasium as gym\nexcept ImportError:\n    import gym\n")
+
+
+def test_a_removed_name_gets_advice(project):
+    project.migrate("from gym.envs.classic_control import rendering\n")
+    [finding] = project.report.remaining
+    assert (finding.kind, "pygame" in finding.message) == ("manual", True)
+
+
+def test_an_id_that_the_project_registers_stays(gym):
+    code = 'gym.register("Pendulum-v0", entry_point="mine:Pendulum")\n'
+    assert gym(code, source="gym==0.26") == code
+
+
+def test_atari_ids_bring_ale_py(project):
+    project.rewrites(
+        'import gym\n\nenv = gym.make("PongNoFrameskip-v4")\n',
+        'import ale_py\nimport gymnasium as gym\n\nenv = gym.make("PongNoFrameskip-v4")\n',
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "reported"),
+    [("o, r, d, _, i", True), ("o, r, d, cut, i", True), ("o, r, d, stop, i", False), ("o, r, _, _, i", False)],
+)
+def test_a_dropped_truncation_is_reported(project, line, reported):
+    project.migrate(f"d = stop = False\nwhile not (d or stop):\n    {line} = env.step(0)\n")
+    assert project.left == [(3, "gym-truncation", "manual")] * reported

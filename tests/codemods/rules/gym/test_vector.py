@@ -1,0 +1,33 @@
+import pytest
+
+BUILT = "import gymnasium as gym\nenvs = gym.vector.SyncVectorEnv(makers)\n"
+
+
+def test_without_a_sign_of_age_the_autoreset_is_a_guess(project):
+    assert project.migrate(BUILT).left == [(2, "gym-vector", "unsafe")]
+
+
+def test_final_observation_shows_the_age(project):
+    project.migrate(BUILT + 'o, r, a, b, infos = envs.step(x)\nprint(infos["final_observation"])\n')
+    assert "autoreset_mode=gym.vector.AutoresetMode.SAME_STEP" in project.read()
+    assert 'old_vector_step(envs.step(x), "final")' in project.read()
+
+
+def test_code_for_gymnasium_1_is_left(project):
+    project.leaves(BUILT, source="gymnasium==1.1")
+
+
+def test_unread_infos_need_no_helper(gym):
+    migrated = gym("envs = gym.vector.SyncVectorEnv(makers)\no, r, d, _ = envs.step(x)\n")
+    assert migrated.endswith("o, r, terminated, truncated, _ = envs.step(x)\nd = terminated | truncated\n")
+
+
+@pytest.mark.parametrize(("source", "layout"), [("gym==0.23", "list"), ("gym==0.25", "dict")])
+def test_the_layout_follows_the_source(gym, source, layout):
+    migrated = gym("envs = gym.vector.SyncVectorEnv(makers)\no, r, d, i = envs.step(x)\nprint(i)\n", source=source)
+    assert f'old_vector_step(envs.step(x), "{layout}")' in migrated
+
+
+def test_an_own_wrapper_around_a_vector_env_is_reported(gym, project):
+    gym("class W(gym.Wrapper): ...\nenvs = W(gym.vector.SyncVectorEnv(makers))\n")
+    assert project.left == [(4, "gym-vector", "manual")]
