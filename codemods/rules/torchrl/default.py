@@ -103,7 +103,7 @@ RULE = Rule(
 `LogScalar` logs under another name than `LogReward` did, and logs a standard deviation too. The rule passes the old
 values, so that the logs keep their names. It is `unsafe` while the change lies inside the range of source releases.
 
-It covers only the defaults that a rename brings with it.""",
+It covers only the defaults that a rename brings with it, in calls and beside a `_target_` in YAML.""",
     gate="the default changed between the source and the target release",
     example=Example(
         before="""\

@@ -33,7 +33,8 @@ RULE = Rule(
     summary="Report the names that the target release lacks, with what to write instead.",
     description="""\
 Covers removed names, those that still import but raise when they are built (reported at each call too), those that
-came after an older target, and an old name in a place that cannot be edited, such as the target of an assignment.""",
+came after an older target, and an old name in a place that cannot be edited, such as the target of an assignment.
+It also reports an old name that is kept until the findings on its uses are settled.""",
     gate="the target release lacks the name",
     example=Example(before=_EXAMPLE, after=_EXAMPLE),
     check=check,
