@@ -47,19 +47,21 @@ def choose_versions(
 ) -> tuple[Versions, list[VersionChoice], list[str]]:
     """Earlier statements win over later ones. Gives the versions, how to announce them, and notes."""
     stated_sources, stated_targets = _parsed(sources), _parsed(targets)
+    if "gym" in stated_targets:
+        raise UsageError(
+            f"{stated_targets['gym'][1]}: gym code moves to gymnasium; name a release such as gymnasium==0.29"
+        )
     chosen_targets = _targets(stated_targets)
     chosen_sources = _sources(stated_sources, pins, names)
     used = [package for package in _PACKAGES if uses_package(names, package) or package in stated_sources]
     choices, notes = [], []
     for package in _PACKAGES:
-        source, (target, why) = chosen_sources[package], chosen_targets[package]
-        oldest, newest = source.releases[0], source.releases[-1]
+        source, target = chosen_sources[package], chosen_targets[package][0]
+        oldest = source.releases[0]
         if package in stated_sources and package in stated_targets and oldest > target:
             raise UsageError(f"the target {package}=={target} is older than the source {oldest}; no rule goes back")
         if package in used:
-            span = str(oldest) if oldest == newest else f"{oldest} to {newest}"
-            repeat = f"{package}>={oldest},<={newest}" if source.rests_on_code else None
-            choices.append(VersionChoice(package, span, source.reason, str(target), why, repeat))
+            choices.append(_announced(package, source, chosen_targets))
     needed = max(catalogue.python_needed(package, chosen_targets[package][0]) for package in catalogue.PACKAGES)
     python, why = _python(stated_targets, pins, needed)
     choices.append(VersionChoice("python", None, None, str(python), why))
@@ -73,6 +75,16 @@ def choose_versions(
         python,
     )
     return versions, choices, notes
+
+
+def _announced(package: str, source: _Source, targets: dict[str, tuple[Version, str]]) -> VersionChoice:
+    oldest, newest = source.releases[0], source.releases[-1]
+    span = str(oldest) if oldest == newest else f"{oldest} to {newest}"
+    repeat = f"{package}>={oldest},<={newest}" if source.rests_on_code else None
+    target, why = targets["gymnasium" if package == "gym" else package]
+    return VersionChoice(
+        package, span, source.reason, f"gymnasium {target}" if package == "gym" else str(target), why, repeat
+    )
 
 
 def _parsed(layers: Sequence[Stated]) -> dict[str, tuple[SpecifierSet, str]]:

@@ -53,6 +53,10 @@ def test_new_names_of_old_things_guarded_imports_and_contradictions_show_nothing
     assert chosen(project, {"main.py": code}).source == "0.0.2a0 to 0.15.0"
 
 
+def test_the_target_of_gym_is_a_gymnasium(project):
+    assert chosen(project, {"main.py": "import gym"}, "gym", target="gymnasium==0.29").target == "gymnasium 0.29.0"
+
+
 def test_the_target_of_one_package_sets_that_of_the_other(project):
     assert chosen(project, {}, "tensordict", target="torchrl==0.5").target == "0.5.0"
 
@@ -70,6 +74,7 @@ def test_python_is_the_higher_of_the_projects_and_the_stacks(project, required, 
         ({"source": "torchrl=0.5"}, "torchrl=0.5"),
         ({"source": "torchlr==0.5"}, "did you mean torchrl"),
         ({"target": "torchrl==7"}, "no known release"),
+        ({"target": "gym==0.26"}, "moves to gymnasium"),
         ({"target": "python==2.7"}, "python==2.7"),
         ({"source": "torchrl==0.9", "target": "torchrl==0.5"}, "older than the source"),
     ],
