@@ -45,7 +45,7 @@ class Examiner:
     def __init__(self, names: Names, versions: Versions, rule_names: frozenset[str], unsafe_fixes: bool) -> None:
         self._names = names
         self._exports = Exports(names)
-        self._values = Values(names)
+        self._values = names.shared(Values)
         self._versions = versions
         self._reports_unreadable = UNREADABLE.name in rule_names
         self._rules = [rule for rule in all_rules() if rule.name in rule_names]

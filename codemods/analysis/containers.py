@@ -35,6 +35,8 @@ class Containers:
 
     def item(self, value: Value, key: object) -> Iterable[Value]:
         """What stands at a constant index or key; with None, at any."""
+        if not isinstance(key, str) and (found := self._values.tensordicts.element(value)) is not None:
+            return found
         outside = value.of if isinstance(value, Instance) else value
         if isinstance(outside, External):
             return [library.item(outside.path, key) if value is not outside or is_registry(outside.path) else UNKNOWN]

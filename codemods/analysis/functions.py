@@ -42,6 +42,12 @@ class Functions:
             and positional_parameters(node)[:1] == [parameter]
         ):
             yield Class(module, owner) if "classmethod" in kinds else Instance(Class(module, owner))
+        elif (
+            parameter in (named := positional_parameters(node))
+            and (passed := self._values.tensordicts.parameter(Function(module, node), named.index(parameter)))
+            is not None
+        ):
+            yield from passed
         elif (cases := _parametrized(module, node, parameter.arg)) is not None:
             yield from (value for case in cases for value in self._case(Function(module, node), case))
         elif fixtures := self._fixtures(Function(module, node), parameter.arg):

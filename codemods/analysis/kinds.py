@@ -12,6 +12,9 @@ from rl_migrate.codemods.analysis.scopes import FunctionNode
 
 Form = Literal["plain", "values", "items", "pair", "zip", "enumerate", "zipped", "numbered"]
 """A view of a node: `items` yields `pair`s, `zip` yields `zipped` rows, and `enumerate` yields `numbered` ones."""
+Role = Literal["transition", "batch", "state", "output", "own"]
+"""The part that a tensordict plays. A `batch` is a collector's transitions, and a `state` is one side of a transition.
+An `output` is what an env's hooks return and a transform's get. `own` is what the project builds itself."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,8 @@ class Instance:
 
     of: Class | External
     site: Site | None = None
-    """The call that made it. Kept only for gym's objects, whose arguments say what they hold."""
+    """The call that made it. Kept only for the objects of gym and TorchRL whose arguments or fate matter."""
+    role: Role | None = None
 
 
 @dataclass(frozen=True)

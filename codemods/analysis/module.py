@@ -129,6 +129,22 @@ class Module:
                 by_name[call.args[0].id].append(call)
         return dict(by_name)
 
+    @cached_property
+    def steps(self) -> dict[str, list[tuple[ast.Call, ast.Name]]]:
+        """The calls `x.step(name)`, also through other calls as in `x.step(policy(name))`, by the variable."""
+        by_name = defaultdict(list)
+        for method in (*self.attributes.get("step", ()), *self.attributes.get("rand_step", ())):
+            given = call = self.parent(method)
+            while (
+                isinstance(given, ast.Call)
+                and len(given.args) == 1
+                and (given is call or isinstance(given.func, ast.Name))
+            ):
+                given = given.args[0]
+            if isinstance(call, ast.Call) and call.func is method and isinstance(given, ast.Name):
+                by_name[given.id].append((call, given))
+        return dict(by_name)
+
     def mentions(self, name: str) -> list[ast.expr]:
         """Reads of the name, bare, aliased or as an attribute."""
         aliases = [alias for alias, original in self._before_alias.items() if original == name != alias]

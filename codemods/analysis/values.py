@@ -28,6 +28,8 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External, Names, Origin, OwnModule
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS, Binding
 from rl_migrate.codemods.analysis.solver import Solver
+from rl_migrate.codemods.analysis.stepping import after_steps
+from rl_migrate.codemods.analysis.tensordicts import TensorDicts
 
 _MAX_PATH_PARTS = 9
 
@@ -42,6 +44,7 @@ class Values:
         self.classes = Classes(self)
         self.functions = Functions(self)
         self.containers = Containers(self)
+        self.tensordicts = TensorDicts(self)
 
     def of(self, module: Module, node: ast.expr) -> frozenset[Value]:
         return self.partial_answer(module, node) or frozenset({UNKNOWN})
@@ -146,11 +149,8 @@ class Values:
             callees = self.partial_answer(module, node.func)
             return [value for callee in callees for value in self._call(module, node, callee)]
         if isinstance(node, ast.Subscript):
-            key = node.slice.value if isinstance(node.slice, ast.Constant) else None
             owners = self.partial_answer(module, node.value)
-            if isinstance(node.slice, ast.Slice):
-                return [Container(module, node) if isinstance(owner, Container) else UNKNOWN for owner in owners]
-            return [value for owner in owners for value in self.containers.item(owner, key)]
+            return [value for owner in owners for value in self._subscript(module, node, owner)]
         if isinstance(node, ast.IfExp | ast.BoolOp):
             choices = node.values if isinstance(node, ast.BoolOp) else [node.body, node.orelse]
             return [value for choice in choices for value in self.partial_answer(module, choice)]
@@ -163,6 +163,13 @@ class Values:
         if isinstance(node, ast.Lambda):
             return [Function(module, node)]
         return [Constant(node.value) if isinstance(node, ast.Constant) else UNKNOWN]
+
+    def _subscript(self, module: Module, node: ast.Subscript, owner: Value) -> Iterable[Value]:
+        if (found := self.tensordicts.subscript(module, owner, node.slice)) is not None:
+            return found
+        if isinstance(node.slice, ast.Slice):
+            return [Container(module, node) if isinstance(owner, Container) else UNKNOWN]
+        return self.containers.item(owner, node.slice.value if isinstance(node.slice, ast.Constant) else None)
 
     def _name(self, module: Module, node: ast.Name) -> Iterator[Value]:
         bindings = self.names.bindings(module, node)
@@ -181,7 +188,7 @@ class Values:
             each for each in bindings if each and in_lambda and module.span(each.node) < module.span(statement)[:1]
         ]
         for binding in earlier or filter(None, bindings):
-            yield from guarded(self, module, node, binding)
+            yield from after_steps(self, module, node, binding, guarded(self, module, node, binding))
 
     def _call(self, module: Module, node: ast.Call, callee: Value) -> Iterable[Value]:
         path = callee.path if isinstance(callee, External) else ""
@@ -195,6 +202,8 @@ class Values:
             return [
                 value for each in self.partial_answer(module, node.args[0]) for value in self.containers.iterated(each)
             ]
+        if (found := self.tensordicts.call(module, node, callee)) is not None:
+            return found
         if isinstance(callee, ContainerMethod):
             return self.containers.method_result(callee, node, module)
         if isinstance(callee, External) and gym_library.is_gym(path):
