@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from packaging.version import Version
+
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Value
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
@@ -24,6 +26,7 @@ _NUMBER_FROM: dict[str, Dtype] = {
     **dict.fromkeys(("builtins.int", "builtins.len", "random.randint", "random.randrange"), "int"),
     **dict.fromkeys(("builtins.float", "random.random", "random.uniform"), "float64"),
 }
+_WHOLE = ("int", "uint8")
 _KEEPS_RANK = {"Linear", "ReLU", "LeakyReLU", "ELU", "Tanh", "Sigmoid", "Softmax", "LogSoftmax", "Softplus", "Dropout"}
 
 
@@ -35,7 +38,7 @@ def arrays_of(context: Context) -> Arrays:
     """One analysis serves all the files of a run."""
     slot = context.names.shared(_slot)
     if not slot:
-        slot.append(Arrays(context.values))
+        slot.append(Arrays(context.values, context.versions.crosses("torch", Version("1.6"))))
     return slot[0]
 
 
@@ -44,7 +47,8 @@ def _slot(_: Names) -> list[Arrays]:
 
 
 class Arrays:
-    def __init__(self, values: Values) -> None:
+    def __init__(self, values: Values, had_integer_division: str) -> None:
+        self._had_integer_division = had_integer_division
         self.sources = Sources(values)
         self._values = values
         self._solver: Solver[Array] = Solver(NOTHING_KNOWN)
@@ -58,6 +62,15 @@ class Arrays:
 
     def each(self, module: Module, node: ast.expr) -> frozenset[Array]:
         return self._solver.ask(node, lambda: self._all(module, node))
+
+    def truncates(self, dividend: Array, divisor: Array, at: ast.expr) -> bool:
+        """The division of the expression `at` dropped the fraction, or may well have."""
+        # Old releases had no type promotion: whatever divided an integer tensor counted as an integer.
+        if dividend.library != "torch" or dividend.dtype not in _WHOLE or divisor.dtype in ("float32", "float64"):
+            return False
+        # `pixels / 255` and `hits.sum() / n` would have been 0, so such code was written for true division.
+        is_fraction = dividend.dtype == "uint8" or getattr(getattr(at, "func", None), "attr", "") == "sum"
+        return self._had_integer_division == "yes" or (self._had_integer_division == "maybe" and not is_fraction)
 
     def is_variable(self, module: Module, call: ast.Call) -> bool:
         """It calls `Variable`, a subclass, or a function that hands its keywords on to it."""
@@ -101,11 +114,10 @@ class Arrays:
         look = partial(self._look, module)
         if isinstance(node, ast.BinOp | ast.AugAssign):
             left, right = (node.left, node.right) if isinstance(node, ast.BinOp) else (node.target, node.value)
-            results = [combined(a, b) for a in self.each(module, left) for b in self.each(module, right)]
+            pairs = [(a, b) for a in self.each(module, left) for b in self.each(module, right)]
             if isinstance(node.op, ast.MatMult):
-                return [Array(each.library) for each in results]
-            divides = isinstance(node.op, ast.Div)
-            return [replace(one, dtype=None) if divides and one.dtype in ("int", "uint8") else one for one in results]
+                return [Array(combined(a, b).library) for a, b in pairs]
+            return [self._quotient(a, b, left) if isinstance(node.op, ast.Div) else combined(a, b) for a, b in pairs]
         if isinstance(node, ast.Compare) and len(node.ops) == 1:
             is_elementwise = not isinstance(node.ops[0], ast.Is | ast.IsNot | ast.In | ast.NotIn)
             result = combined(look(node.left), look(node.comparators[0])) if is_elementwise else NOTHING_KNOWN
@@ -120,7 +132,7 @@ class Arrays:
         if isinstance(node, ast.Attribute):
             owner = look(node.value)
             if owner.library == "torch" and node.attr in ("data", "grad"):
-                return [replace(owner, learned=False)]
+                return [replace(owner, learned=False, is_data=node.attr == "data")]
             return [owner if node.attr == "T" else NOTHING_KNOWN]
         if isinstance(node, ast.Subscript):
             position = literal(node.slice)
@@ -134,6 +146,13 @@ class Arrays:
             is_pair = self._pair_receiver(module, node) is not None
             return [NOTHING_KNOWN if is_pair else self._called(module, node)]
         return [NOTHING_KNOWN]
+
+    def _quotient(self, dividend: Array, divisor: Array, at: ast.expr) -> Array:
+        """As it is once `torch-division` has put the old rounding back."""
+        result = combined(dividend, divisor)
+        if self.truncates(dividend, divisor, at):
+            return replace(result, dtype=dividend.dtype)
+        return replace(result, dtype=None) if result.dtype in _WHOLE else result
 
     def _unpacked(self, module: Module, node: ast.expr, position: int) -> Array:
         if position != EACH and (parts := self._of_pairs(module, node, position)):
@@ -182,11 +201,13 @@ class Arrays:
         if not isinstance(call.func, ast.Attribute):
             return NOTHING_KNOWN
         owner, name = look(call.func.value), call.func.attr
-        if owner.library is None and name in operations.TENSORS_ALONE_HAVE:
+        if owner.library is None and (name in operations.TENSORS_ALONE_HAVE or (name == "view" and call.args[1:])):
             is_open = values.of(module, call.func.value) == {UNKNOWN} and name not in ("cuda", "cpu")
             owner = replace(owner, library="torch") if is_open else owner
         if owner.library is None and name in ("numpy", "item"):
             owner = replace(owner, library="torch")
+        if owner.library == "torch" and name in ("div", "div_") and len(call.args) == 1:
+            return self._quotient(owner, look(call.args[0]), call.func.value)
         return operations.applied(owner, name, call, look) if owner.library in ("torch", "numpy") else NOTHING_KNOWN
 
     @staticmethod

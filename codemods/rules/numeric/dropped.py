@@ -132,12 +132,21 @@ def _through_star(context: Context, star: Binding, owner: str, rows: dict[str, D
         for node in module.index.reads.get(row.name, ()) if row.old == f"{owner}.{row.name}" else ():
             reaching = set(context.names.bindings(module, node)) - {None}
             if star in reaching and all(each and each.name == "*" for each in reaching) and not row.restored:
-                fix = _at_use(context, row, node)
+                fix = _by_same_star(context, row, node, reaching) or _at_use(context, row, node)
                 if fix or len(reaching) == 1:
                     is_certain = len(reaching) == 1
                     yield Proposal(
                         node, "manual" if not fix else "fix" if is_certain else "unsafe", message_of(row), fix
                     )
+
+
+def _by_same_star(context: Context, row: DroppedName, node: ast.Name, stars: set[Binding | None]) -> Fix | None:
+    """The new name alone, where the same import brings it."""
+    module, (owner, _, name) = context.module, (row.new or "").rpartition(".")
+    is_bound = any(name in scope.bindings for scope in module.index.scope_at[node].visible(name))
+    if owner != row.old.rpartition(".")[0] or is_bound or len(module.index.top.bindings["*"]) > 1 or len(stars) > 1:
+        return None
+    return Fix((replacing(context, node, name),))
 
 
 def _dropped_module(context: Context, binding: Binding, path: str, rows: dict[str, DroppedName]) -> DroppedName | None:

@@ -26,6 +26,8 @@ class Array:
     dtype: Dtype | None = None
     learned: bool = False
     """It is known to carry a gradient."""
+    is_data: bool = False
+    """It is known to come from `.data`, and so was a plain tensor and no Variable."""
 
     def has_rank(self, rank: int) -> bool:
         return self.exact and self.rank == rank
@@ -77,6 +79,7 @@ def merged(arrays: Iterable[Array]) -> Array:
             first.exact and other.has_rank(first.rank),
             first.dtype if first.dtype == other.dtype else None,
             first.learned and other.learned,
+            first.is_data and other.is_data,
         )
     return first
 
@@ -95,7 +98,9 @@ def combined(left: Array, right: Array) -> Array:
         and (dtype == "bool" or {left.dtype, right.dtype} - {dtype, "int"})
     ):
         dtype = None
-    return Array(library, max(left.rank, right.rank), left.exact and right.exact, dtype, left.learned or right.learned)
+    rank, exact = max(left.rank, right.rank), left.exact and right.exact
+    # A tensor and a Variable did not mix.
+    return Array(library, rank, exact, dtype, left.learned or right.learned, left.is_data or right.is_data)
 
 
 def indexed(array: Array, index: ast.expr, look: Look) -> Array:
@@ -114,7 +119,7 @@ def indexed(array: Array, index: ast.expr, look: Look) -> Array:
 
 def is_pair(name: str, call: ast.Call, is_method: bool, look: Look) -> bool:
     """Torch gives values and indices."""
-    dimension = argument(call, 0 if is_method else 1, "dim")
+    dimension = argument(call, 0 if is_method else 1, "dim", "axis")
     return name in _PAIRS and (
         name in ("sort", "topk") or (dimension is not None and look(dimension).library == "python")
     )
@@ -139,7 +144,7 @@ def made(library: Library, path: str, call: ast.Call, look: Look) -> Array:
         return Array(library, given.rank, exact, _dtype(stated) if stated else dtype)
     if name in ("Variable", "Parameter"):
         learned = name == "Parameter" or literal(argument(call, None, "requires_grad")) is True
-        return replace(given, library=library, learned=learned)
+        return replace(given, library=library, learned=learned, is_data=False)
     if name in _FILLED and first:
         is_one_shape = library == "numpy" or name == "full"
         stated = stated or (argument(call, 1) if library == "numpy" and name != "full" else None)

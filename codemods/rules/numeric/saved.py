@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Literal
 
 from rl_migrate.codemods.analysis.kinds import Class, Instance
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.numeric.arrays import Arrays, arrays_of
 from rl_migrate.codemods.rules.numeric.sources import Source, called_method
@@ -19,17 +21,29 @@ Content = Literal["plain", "other"] | Class
 _MAX_DEPTH = 5
 
 
-def saved_contents(context: Context) -> list[tuple[bool, set[Content]]]:
-    """For each call of `torch.save`: whether it writes a dict or list, and all that stands in what it writes."""
+@dataclass(frozen=True)
+class Save:
+    file_name: str | None
+    is_object: bool
+    """It writes an object of the project's own class, and not a dict or list."""
+    contents: frozenset[Content]
+
+
+def saves(context: Context) -> list[Save]:
     arrays, names, found = arrays_of(context), context.names, []
     for module, node in names.project.mentions("save"):
         call = call_of(module, node)
         if call and names.path(module, node) == "torch.save" and (given := argument(call, 0, "obj")):
-            is_object = any(
-                isinstance(each, Instance) and isinstance(each.of, Class) for each in context.values.of(module, given)
-            )
-            found.append((not is_object, set(_contents(arrays, module, given, 0))))
+            held = context.values.of(module, given)
+            is_object = any(isinstance(each, Instance) and isinstance(each.of, Class) for each in held)
+            contents = frozenset(_contents(arrays, module, given, 0))
+            found.append(Save(file_name(argument(call, 1, "f")), is_object, contents))
     return found
+
+
+def file_name(path: ast.expr | None) -> str | None:
+    text = string_of(path)
+    return PurePath(text).name if text else None
 
 
 def _contents(arrays: Arrays, module: Module, node: ast.expr, depth: int) -> Iterator[Content]:

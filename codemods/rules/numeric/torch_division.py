@@ -21,34 +21,36 @@ def check(context: Context) -> Iterator[Proposal]:
     module, crosses = context.module, context.versions.crosses("torch", Version("1.6"))
     if crosses == "no" or not reaches(context, "torch", "1.8"):
         return
-    found: list[tuple[ast.AST, ast.expr, tuple[Edit, ...]]] = []
+    found: list[tuple[ast.AST, tuple[Edit, ...]]] = []
     for node in module.all(ast.BinOp):
         if isinstance(node.op, ast.Div) and _truncated(context, node.left, node.right):
-            found.append((node, node.left, _as_method(context, node)))
+            # In `a / b / c` both divisions start at one place.
+            found.append((node.right, _as_method(context, node)))
+    for update in module.all(ast.AugAssign):
+        is_variable = not isinstance(update.target, ast.Subscript)  # indexing may give a copy
+        if isinstance(update.op, ast.Div) and is_variable and _truncated(context, update.target, update.value):
+            found.append((update, _in_place(context, update)))
     for method, call in method_calls(module, "div", "div_"):
         operands = call.args if context.names.path(module, method.value) == "torch" else [method.value, *call.args]
         if len(operands) == 2 and not call.keywords and _truncated(context, *operands):
-            found.append((call, operands[0], (adding(module, call, _TRUNCATE),)))
-    for at, dividend, edits in found:
+            found.append((call, (adding(module, call, _TRUNCATE),)))
+    for at, edits in found:
         if crosses == "yes":
             yield Proposal(at, "fix", _MESSAGE, Fix(edits))
-        elif not _is_fraction(context, dividend):
+        else:
             yield Proposal(at, "unsafe", f"{_MESSAGE} Pass --from torch==VERSION to settle this.", Fix(edits))
 
 
 def _truncated(context: Context, dividend: ast.expr, divisor: ast.expr) -> bool:
     module, arrays = context.module, arrays_of(context)
-    left = arrays.of(module, dividend)
-    if left.library != "torch" or left.dtype not in ("int", "uint8"):
-        return False
-    # Old releases had no type promotion: whatever divided an integer tensor counted as an integer.
-    return arrays.of(module, divisor).dtype not in ("float32", "float64")
+    return arrays.truncates(arrays.of(module, dividend), arrays.of(module, divisor), dividend)
 
 
-def _is_fraction(context: Context, dividend: ast.expr) -> bool:
-    """`pixels / 255` and `hits.sum() / n` would have been 0, so such code was written for true division."""
-    is_count = isinstance(dividend, ast.Call) and getattr(dividend.func, "attr", "") == "sum"
-    return is_count or arrays_of(context).of(context.module, dividend).dtype == "uint8"
+def _in_place(context: Context, node: ast.AugAssign) -> tuple[Edit, ...]:
+    module = context.module
+    sign = re.compile(rb"[\s\\]*/=[\s\\]*").search(module.document.code, module.span(node.target)[1])
+    assert sign is not None
+    return Edit(*sign.span(), ".div_("), Edit(*module.span(node), lambda text: f"{text}, {_TRUNCATE})")
 
 
 def _as_method(context: Context, node: ast.BinOp) -> tuple[Edit, ...]:
@@ -56,7 +58,11 @@ def _as_method(context: Context, node: ast.BinOp) -> tuple[Edit, ...]:
     (start, end), left_end, right_start = module.span(node), module.span(node.left)[1], module.span(node.right)[0]
     slash = re.compile(rb"[\s\\]*/[\s\\]*").search(code, left_end, right_start)
     assert slash is not None
-    is_bare = module.span(node.left)[0] == start and operand(node.left, "") != ""
+    left = node.left
+    becomes_call = (
+        isinstance(left, ast.BinOp) and isinstance(left.op, ast.Div) and _truncated(context, left.left, left.right)
+    )
+    is_bare = module.span(left)[0] == start and operand(left, "") != "" and not becomes_call
     method = Edit(*slash.span(), ").div(" if is_bare else ".div(")
     return method, Edit(start, end, lambda text: f"{'(' * is_bare}{text}, {_TRUNCATE})")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from packaging.version import Version
 
@@ -17,7 +17,9 @@ from rl_migrate.codemods.rules.numeric.operations import Array
 from rl_migrate.codemods.rules.numeric.sources import called_method
 from rl_migrate.codemods.rules.numeric.writing import followed_by, literal, method_calls, reaches
 
-_SINGLE = "Since torch 0.4, a single value has no dimension to index. .item() gives the number."
+_REDUCTIONS = ("sum", "mean", "max", "min", "norm", "std", "var")
+_NO_DIMENSION = "Since torch 0.4, a single value has no dimension to index."
+_SINGLE = f"{_NO_DIMENSION} .item() gives the number."
 _ELEMENT = "Before torch 0.4 this element was a Python number, and now it is a tensor. .item() gives the number."
 _GUESS = "Before torch 0.4 this gave a Python number. Use .item(), unless it is meant to take a row of a matrix."
 
@@ -26,15 +28,34 @@ def check(context: Context) -> Iterator[Proposal]:
     module = context.module
     if not reaches(context, "torch", "0.4"):
         return
+    handled: set[ast.Subscript] = set()
     for data in module.attributes.get("data", ()):
         if subscripts := _subscripts(module, _past_conversions(module, data)):
+            handled.update(subscripts)
             yield from _data_read(context, data, subscripts)
+    if _is_old(context):
+        yield from _single_values(context, (each for each in module.all(ast.Subscript) if each not in handled))
     for _, call in method_calls(module, "step"):
         action = call.args[0] if len(call.args) == 1 else None
         if isinstance(action, ast.Subscript) and ".data" not in module.text(action) and _is_action(context, action):
             held = arrays_of(context).of(module, action)
             if held.library == "torch" and held.dtype == "int" and held.has_rank(0):
                 yield Proposal(action, "fix", _ELEMENT, followed_by(module, action, ".item()"))
+
+
+def _single_values(context: Context, subscripts: Iterable[ast.Subscript]) -> Iterator[Proposal]:
+    """`x[0]`, where the `.data` or `.numpy()` was taken earlier."""
+    module = context.module
+    for node in subscripts:
+        if literal(node.slice) != 0 or not isinstance(node.ctx, ast.Load):
+            continue
+        held = arrays_of(context).of(module, node.value)
+        if (held.library == "torch" or held.is_data) and held.has_rank(0):
+            bracket = module.document.code.index(b"[", module.span(node.value)[1])
+            # Indexing a Variable gave a Variable, so a value that may carry a gradient only loses the index.
+            is_number = held.is_data and not _is_used_as_tensor(context, node)
+            edit = Edit(bracket, module.span(node)[1], ".item()" if is_number else "")
+            yield Proposal(node, "fix", _SINGLE if is_number else _NO_DIMENSION, Fix((edit,)))
 
 
 def _data_read(context: Context, data: ast.Attribute, subscripts: list[ast.Subscript]) -> Iterator[Proposal]:
@@ -50,6 +71,7 @@ def _data_read(context: Context, data: ast.Attribute, subscripts: list[ast.Subsc
     if is_first and (
         (_is_differentiated(context, data.value) and tensor.rank == 0)
         or (tensor.library == "torch" and tensor.has_rank(0))
+        or (tensor.library is None and _is_old(context) and _is_reduced(context, data.value))
     ):
         yield Proposal(data, "fix", _SINGLE, _ending(module, data, whole, ".item()"))
         return
@@ -60,7 +82,7 @@ def _data_read(context: Context, data: ast.Attribute, subscripts: list[ast.Subsc
     is_action = tensor.library == "torch" and tensor.dtype == "int" and _is_action(context, whole)
     if tensor.library == "torch" and (tensor.has_rank(len(indices)) or (is_action and tensor.rank == len(indices))):
         yield Proposal(data, "fix", _ELEMENT, _element(module, data, whole))
-    elif is_action:
+    elif is_action or (len(indices) == 2 and _is_drawn(context, data.value)):
         fix = _ending(module, data, whole, ".flatten()[0].item()") if is_first else _element(module, data, whole)
         yield Proposal(data, "fix", _ELEMENT, fix)
     elif tensor.library == "torch" or (tensor.library is None and _may_be_tensor(context, data, indices)):
@@ -69,7 +91,7 @@ def _data_read(context: Context, data: ast.Attribute, subscripts: list[ast.Subsc
 
 
 def _past_conversions(module: Module, node: ast.expr) -> ast.expr:
-    while (call := called_method(module, node)) and getattr(call.func, "attr", "") in ("cpu", "numpy"):
+    while (call := called_method(module, node)) and getattr(call.func, "attr", "") in ("cpu", "double", "numpy"):
         node = call
     return node
 
@@ -105,9 +127,29 @@ def _is_differentiated(context: Context, node: ast.expr) -> bool:
     return None not in made and any(made <= sources.of(module, each) for each in losses)
 
 
+def _is_reduced(context: Context, node: ast.expr) -> bool:
+    """`x.mean()` of an unknown `x`. Were it numpy's, `.data[0]` would not have worked."""
+    sources = arrays_of(context).sources
+    calls = [call for _, call in sources.calls(context.module, node)]
+    return 0 < len(calls) == len(sources.of(context.module, node)) and all(
+        getattr(call.func, "attr", "") in _REDUCTIONS and not call.args and not call.keywords for call in calls
+    )
+
+
 def _is_used_as_tensor(context: Context, node: ast.expr) -> bool:
-    readers = arrays_of(context).sources.readers(context.module, node)
-    return any(isinstance(module.parent(each), ast.Attribute) for module, each in readers)
+    for module, reader in arrays_of(context).sources.readers(context.module, node):
+        parent = module.parent(reader)
+        is_input = isinstance(parent, ast.Call) and parent.args[:1] == [reader]
+        path = context.names.path(module, parent.func) if is_input and isinstance(parent, ast.Call) else None
+        if isinstance(parent, ast.Attribute) or (path or "").startswith("torch."):
+            return True
+    return False
+
+
+def _is_drawn(context: Context, node: ast.expr) -> bool:
+    """`multinomial` gives a vector or a matrix, and nothing higher."""
+    sources = arrays_of(context).sources.of(context.module, node)
+    return all(each and getattr(getattr(each.node, "func", None), "attr", "") == "multinomial" for each in sources)
 
 
 def _may_be_tensor(context: Context, data: ast.Attribute, indices: list[ast.expr]) -> bool:
@@ -157,7 +199,8 @@ RULE = Rule(
 | a matrix, or the result is used as a tensor | stays |
 | of unknown rank | `unsafe` |
 
-All but the first row need a sign that the code is older than torch 0.4: a pin, or else a use of `Variable`.""",
+All but the first row need a sign that the code is older than torch 0.4: a pin, or else a use of `Variable`. So
+does `x[0]` of a single value whose `.data` or `.numpy()` was taken earlier.""",
     gate="target torch 0.4 or later",
     example=Example(
         before="""\

@@ -13,7 +13,7 @@ from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules.numeric.saved import saved_contents
+from rl_migrate.codemods.rules.numeric.saved import file_name, saves
 from rl_migrate.codemods.rules.numeric.writing import adding, argument, call_of, has_stars, keyword_of, library_calls
 from rl_migrate.codemods.rules.spelling import replacing, spell
 
@@ -37,8 +37,10 @@ def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
     uses = {_use(*each) for each in arrays_of(context).sources.readers(module, call)} - {None}
     if uses == {"weights"}:
         return
-    saves = context.shared(saved_contents)
-    contents = {each for is_container, held in saves if is_container or "container" not in uses for each in held}
+    name = file_name(argument(call, 0, "f"))
+    writers = [each for each in context.shared(saves) if not (each.is_object and "container" in uses)]
+    writers = [each for each in writers if None in (name, each.file_name) or name == each.file_name]
+    contents = {each for writer in writers for each in writer.contents}
     if contents == {"plain"} and "network" not in uses:
         return
     classes = sorted({each.node.name for each in contents if isinstance(each, Class)})
@@ -51,10 +53,12 @@ def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
         )
         yield Proposal(call, "unsafe", message, Fix((adding(module, call, "weights_only=False"),)))
     else:
-        name, needs = spell(context, _HELPER, call, None)
+        helper, needs = spell(context, _HELPER, call, None)
         root = root_of(call.func)
         fix = Fix(
-            (replacing(context, call.func, name),), needs.needs, releases=(root,) if isinstance(root, ast.Name) else ()
+            (replacing(context, call.func, helper),),
+            needs.needs,
+            releases=(root,) if isinstance(root, ast.Name) else (),
         )
         message = (
             f"{_CHANGE} load_checkpoint also allows numpy values, Namespace and the like. It is imported from "

@@ -17,6 +17,7 @@ from rl_migrate.codemods.rules.numeric.writing import adding, changing, literal,
 _COUNTS_IN_TENSORS = {
     f"torch.optim.{name}" for name in ("Adam", "AdamW", "Adamax", "Adagrad", "NAdam", "RAdam", "RMSprop")
 }
+_GRADIENT = ("grad", "_grad")
 _NONE = "Since torch 2.0, zero_grad() sets gradients to None where it used to zero them in place."
 
 
@@ -58,7 +59,7 @@ def _zeroings(context: Context) -> Iterator[Proposal]:
             or any(isinstance(each, Function) for each in context.values.of(module, call.func))
         ):
             continue
-        if module.file in context.names.shared(_sharing_gradients):
+        if context.shared(_shares_gradients):
             reason = "This code shares gradients between two networks, and counts on one call to clear both."
         elif _reads_gradient_next(module, call):
             reason = "The gradients are used before the next backward pass."
@@ -67,18 +68,29 @@ def _zeroings(context: Context) -> Iterator[Proposal]:
         yield Proposal(call, "fix", f"{_NONE} {reason}", Fix((adding(module, call, "set_to_none=False"),)))
 
 
-def _sharing_gradients(names: Names) -> set[object]:
-    """The files that run `shared._grad = local.grad`, or call a function that does."""
-    files: set[object] = set()
-    for module in {each for word in ("grad", "_grad") for each in names.project.modules_with(word)}:
-        for target in (*module.attributes.get("grad", ()), *module.attributes.get("_grad", ())):
+def _shares_gradients(context: Context) -> bool:
+    """The file runs `shared._grad = local.grad`, or calls a function that does."""
+    module = context.module
+    for where, owner in context.names.shared(_gradient_handovers):
+        mentions = module.mentions(owner.name) if isinstance(owner, ast.FunctionDef) else []
+        callees = (each for node in mentions for each in context.values.of(module, node))
+        if where is module or any(isinstance(each, Function) and each.node is owner for each in callees):
+            return True
+    return False
+
+
+def _gradient_handovers(names: Names) -> list[tuple[Module, ast.AST]]:
+    found = []
+    for module in {each for word in _GRADIENT for each in names.project.modules_with(word)}:
+        for target in (node for word in _GRADIENT for node in module.attributes.get(word, ())):
             statement = module.parent(target)
-            is_store = isinstance(statement, ast.Assign) and target in statement.targets
-            if is_store and getattr(getattr(statement, "value", None), "attr", "") in ("grad", "_grad"):
-                owner = module.index.scope_at[target].node
-                users = names.project.mentions(owner.name) if isinstance(owner, ast.FunctionDef) else []
-                files |= {module.file, *(each.file for each, _ in users)}
-    return files
+            if (
+                isinstance(statement, ast.Assign)
+                and target in statement.targets
+                and getattr(statement.value, "attr", "") in _GRADIENT
+            ):
+                found.append((module, module.index.scope_at[target].node))
+    return found
 
 
 def _reads_gradient_next(module: Module, call: ast.Call) -> bool:

@@ -22,6 +22,7 @@ def check(context: Context) -> Iterator[Proposal]:
     steps = [(method, call) for method, call in method_calls(module, "step") if not call.args]
     for backward, _ in method_calls(module, "backward"):
         around = {module.statement(each) for each in (backward, *module.ancestors(backward))}
+        stale: dict[str, str] = {}
         for method, step in steps:
             is_before = module.span(step) < module.span(backward) and not around.isdisjoint(
                 module.block(module.statement(step))
@@ -30,15 +31,16 @@ def check(context: Context) -> Iterator[Proposal]:
                 trained = _trained_by(context, method.value)
                 for forward in _forward_passes(context, backward.value, set()):
                     if module.span(forward) < module.span(step) and trained & _network(context, forward):
-                        yield Proposal(backward, "manual", _message(context, method, forward))
-                        break
+                        stale[f"{module.text(method)}()"] = module.text(forward.func)
+        if stale:
+            yield Proposal(backward, "manual", _message(stale))
 
 
-def _message(context: Context, step: ast.Attribute, forward: ast.Call) -> str:
-    network, optimizer = context.module.text(forward.func), context.module.text(step)
+def _message(networks_by_step: dict[str, str]) -> str:
+    steps, networks = " and ".join(networks_by_step), " and ".join(networks_by_step.values())
     return (
-        f"Since torch 1.5 this fails: {optimizer}() has changed the weights of {network} since it computed this loss. "
-        f"Move {optimizer}() below this backward(), or compute the loss after the step. Before, the gradient mixed old "
+        f"Since torch 1.5 this fails: {steps} changed the weights of {networks} after this loss was computed. "
+        f"Move {steps} below this backward(), or compute the loss after the step. Before, the gradient mixed old "
         "activations with new weights, so neither gives exactly the old numbers."
     )
 

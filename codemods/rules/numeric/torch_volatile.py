@@ -83,6 +83,7 @@ def _is_handed_on(context: Context, keyword: ast.keyword) -> bool:
 def _proposals(context: Context, calls: list[ast.Call], spread: Spread) -> Iterator[Proposal]:
     module = context.module
     statements = {module.statement(each) for each in spread.meets_weights if not _is_under_no_grad(module, each)}
+    statements = {each for each in statements if not (spread.is_mixed(each) and spread.is_cut_off(each))}
     obstacle = spread.obstacle or next(filter(None, (_unwrappable(context, each, spread) for each in statements)), None)
     if obstacle:
         yield from (Proposal(call, "manual", f"{_IGNORED} {_BY_HAND}; {obstacle}.") for call in calls)
@@ -100,19 +101,14 @@ def _is_under_no_grad(module: Module, node: ast.AST) -> bool:
 
 
 def _unwrappable(context: Context, statement: ast.AST, spread: Spread) -> str | None:
-    module, arrays = context.module, arrays_of(context)
+    module = context.module
     if not isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return | ast.Expr):
         return "it is used in the head of a block"
     texts = (each for each in ast.walk(statement) if isinstance(each, ast.Constant | ast.JoinedStr))
     if not Lines(module).stands_alone(statement) or any(each.lineno != each.end_lineno for each in texts):
         return f"line {statement.lineno} cannot be indented"
-    parts = statement.value.elts if isinstance(statement.value, ast.Tuple) else []
-    for part in parts:
-        is_apart = spread.reached.isdisjoint(ast.walk(part)) and any(
-            isinstance(each, ast.Call) for each in ast.walk(part)
-        )
-        if is_apart and arrays.of(module, part).library not in ("python", "numpy"):
-            return f"line {statement.lineno} also computes something that may need its gradient"
+    if spread.is_mixed(statement):
+        return f"line {statement.lineno} also computes something that may need its gradient"
     return None
 
 

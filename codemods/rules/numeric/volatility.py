@@ -14,7 +14,9 @@ from rl_migrate.codemods.rules.numeric.arrays import Arrays
 from rl_migrate.codemods.rules.numeric.sources import given_for
 from rl_migrate.codemods.rules.numeric.writing import call_of, literal
 
-_PLAIN_MEMBERS = {"data", "detach", "item", "size", "shape", "dim", "numpy", "tolist"}
+_CUTS = {"data", "detach", "item", "size", "shape", "dim", "tolist"}
+_PLAIN_MEMBERS = {*_CUTS, "numpy"}
+_APPENDS = ("append", "extend", "insert")
 _CARRIES = (ast.UnaryOp, ast.List, ast.Tuple, ast.Starred, ast.keyword, ast.IfExp, ast.ListComp, ast.GeneratorExp)
 _MAX_CALL_DEPTH = 3
 
@@ -40,6 +42,30 @@ class Spread:
                 seen.add(each)
                 self.reached.add(node)
                 pending += [(one, has_met or one in self.meets_weights) for one in self._onward(node, has_met)]
+
+    def is_mixed(self, statement: ast.AST) -> bool:
+        """The statement also computes something that was not volatile, and that `no_grad` would rob of its gradient."""
+        value = getattr(statement, "value", None)
+        if isinstance(statement, ast.AugAssign) and value not in self.reached:
+            return True
+        parts = value.elts if isinstance(value, ast.Tuple) else [value] if value else []
+        return any(self._may_learn(each) for each in parts if not isinstance(each, ast.Name))
+
+    def is_cut_off(self, statement: ast.AST) -> bool:
+        """All that is volatile in the statement ends there, in `.data` or the like."""
+        outer = (self.module.parent(each) for each in ast.walk(statement) if each in self.reached)
+        return all(each in self.reached or getattr(each, "attr", "") in _CUTS for each in outer)
+
+    def _may_learn(self, node: ast.AST) -> bool:
+        if node in self.reached or getattr(node, "attr", "") in _PLAIN_MEMBERS:
+            return False
+        if isinstance(node, ast.expr) and self.arrays.of(self.module, node).library in ("python", "numpy"):
+            return any(map(self._may_learn, getattr(node, "elts", ())))
+        if isinstance(node, ast.Call):
+            callees = self.arrays.sources.values.of(self.module, node.func)
+            is_inert = getattr(node.func, "attr", "") in _APPENDS or all(isinstance(each, External) for each in callees)
+            return any(map(self._may_learn, [*node.args, *node.keywords, *([] if is_inert else [node.func])]))
+        return isinstance(node, ast.Name) or any(map(self._may_learn, ast.iter_child_nodes(node)))
 
     def _onward(self, node: ast.AST, has_met: bool) -> Iterable[ast.AST]:
         parent = self.module.parent(node)
@@ -104,7 +130,7 @@ class Spread:
                 if path.startswith(("torch.", "builtins.")) and path not in ("builtins.print", "builtins.len")
                 else []
             )
-        if isinstance(call.func, ast.Attribute) and call.func.attr in ("append", "extend", "insert"):
+        if isinstance(call.func, ast.Attribute) and call.func.attr in _APPENDS:
             return self._appended(call.func, has_met)
         functions = [
             each for each in callees if isinstance(each, Function) and getattr(each.node, "name", "") != "forward"

@@ -76,8 +76,13 @@ def qualified(context: Context, path: str, at: ast.AST) -> tuple[str, Fix]:
             if is_package and is_only and module.span(alias) < module.span(at) and imported_path(context, binding):
                 return f"{binding.name}{dot}{rest}", Fix()
     name = "np" if top == "numpy" else top
-    while not is_free(context, name, lambda each: each == top):
-        name += "_"
+    if not is_free(context, name, lambda each: each == top):
+        if dot:
+            return spell(context, path, at, None, dotted=True)
+        # A star import may bring any name but a private one.
+        name = f"_{name}"
+        while name in module.index.reads or any(name in each.bindings for each in module.index.scope_of.values()):
+            name += "_"
     return f"{name}{dot}{rest}", Fix(needs=((Import(top, None, None if name == top else name), None),))
 
 

@@ -1,0 +1,144 @@
+import pytest
+
+OLD = {"source": ["numpy==1.23"]}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("x.astype(np.float), np.object, np.unicode", "x.astype(float), object, str"),
+        ("np.Inf, np.NaN, np.float_, np.alltrue(x)", "np.inf, np.nan, np.float64, np.all(x)"),
+        ("np.NINF**2, 1 - np.NINF", "(-np.inf)**2, 1 - -np.inf"),
+        ("np.asscalar(a + np.float(b))", "(a + float(b)).item()"),
+        ("np.asfarray(x), np.msort(x)", "np.asarray(x, dtype=np.float64), np.sort(x, axis=0)"),
+        ("np.in1d(a, b)[0]", "np.isin(a, b).ravel()[0]"),
+        ("np.VisibleDeprecationWarning", "np.exceptions.VisibleDeprecationWarning"),
+        ("np.math.factorial(3)", "math.factorial(3)"),
+        ("f'{np.Inf:.2f}'", "f'{np.inf:.2f}'"),
+        ("def f(int):\n    return np.int", "def f(int):\n    return builtins.int"),
+        ("np.array(x, copy=False)", "np.asarray(x)"),
+        ("np.array(x, np.int, copy=False, order='C')", "np.asarray(x, int, order='C')"),
+        ("np.array(x, copy=False, ndmin=2)", "np.array(x, copy=None, ndmin=2)"),
+        ("np.stack((f(x) for x in y), axis=1)", "np.stack([f(x) for x in y], axis=1)"),
+        ("np.hstack(map(f, y)), np.stack(d.values())", "np.hstack(list(map(f, y))), np.stack(list(d.values()))"),
+        ("rows = (x for x in y)\nnp.vstack(rows)", "rows = (x for x in y)\nnp.vstack(list(rows))"),
+        ("np.sum(x for x in y)", "sum(x for x in y)"),
+        ("np.fromstring(b, dtype='u1')[0]", "np.frombuffer(b, dtype='u1').copy()[0]"),
+        ("np.linspace(0, 1, 1e3)", "np.linspace(0, 1, int(1e3))"),
+        ("np.zeros(3).tostring()", "np.zeros(3).tobytes()"),
+        ("(np.zeros(3) + 1).ptp(0)", "np.ptp((np.zeros(3) + 1), 0)"),
+        ("np.reshape(a, newshape=(2, 2))", "np.reshape(a, shape=(2, 2))"),
+        ("np.corrcoef(a, ddof=1)", "np.corrcoef(a)"),
+        ("float(np.random.randn(1))", "float(np.random.randn(1).item())"),
+        ("b = np.zeros(3)\nb[0] = np.ones(1) * 2", "b = np.zeros(3)\nb[0] = (np.ones(1) * 2).item()"),
+        ("np.array([np.zeros(2), 1.0])", "np.array([np.zeros(2), 1.0], dtype=object)"),
+    ],
+)
+def test_fixed(snippet, before, after):
+    snippet.becomes(before, after)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "np.zeros(2, dtype=np.bool), np.float32, np.row_stack",
+        "torch.float, x.int, x.product",
+        "def f(np):\n    return np.float",
+        "np.float = float",
+        "area = np.trapezoid if hasattr(np, 'trapezoid') else np.trapz",
+        "try:\n    kind = np.float_\nexcept AttributeError:\n    kind = float",
+        "np.array(x, copy=True), np.array(x, copy=None), x.astype(int, copy=False)",
+        "np.stack([x for x in y]), np.stack(rows), torch.stack(x for x in y), np.sum([x for x in y])",
+        "np.fromstring(text, sep=' '), np.linspace(0.0, 1.0, n)",
+        "tree.tostring(root), np.ptp(a), a.dtype.newbyteorder('<')",
+        "class Board:\n    def tostring(self): ...\ndef key(board):\n    return board.tostring()",
+        "resize(a, interpolation=2)",
+        "float(np.zeros(3).sum()), float(np.zeros(3)[0]), float(x), float(torch.zeros(1))",
+        "b = np.zeros((3, 2))\nb[0] = np.ones(2)",
+        "b = np.zeros(3, dtype=object)\nb[0] = np.ones(2)",
+        "np.array([(1, 2.0), (3, 4.0)]), np.array([np.zeros(2), np.ones(2)]), np.array([x, 1])",
+        "np.array([(np.zeros(2), 1)], dtype=object)",
+        "np.zeros(2, np.uint8) / 300, np.zeros(2, np.uint8) + 1, np.ones(2, np.float32) * 0.5",
+    ],
+)
+def test_look_alikes_stay(snippet, code):
+    snippet.stays(code)
+
+
+@pytest.mark.parametrize(
+    ("code", "advice"),
+    [
+        ("np.cast['f'](x)", "np.asarray(x, dtype=t)"),
+        ("np.asfarray(x, dtype='f')", "np.asarray"),
+        ("f = np.asscalar", ".item()"),
+        ("np.zeros(2).itemset(0, 1)", "a[index] = value"),
+        ("np.histogram(x, normed=True)", "density="),
+        ("np.zeros(2, np.uint8) * 300", "astype(int)"),
+        ("from numpy.lib.function_base import average", "in numpy itself"),
+    ],
+)
+def test_reported(snippet, code, advice):
+    snippet.stays(code, ["manual"])
+    assert advice in snippet.message
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("isinstance(x, (np.bool, str))", "isinstance(x, (bool, str))"),
+        ("np.array(x, copy=flag)", "np.array(x, copy=flag or None)"),
+        ("np.uint8(200) + 100", "int(np.uint8(200)) + 100"),
+        ("t = 0.0\nt += np.float32(x.size).sum()", "t = 0.0\nt += float(np.float32(x.size).sum())"),
+    ],
+)
+def test_what_numpy_2_also_takes_depends_on_the_source(snippet, before, after):
+    snippet.may_become(before, after)
+    snippet.becomes(before, after, **OLD)
+    snippet.stays(before, source=["numpy==2.1"])
+
+
+def test_the_target_decides_what_is_gone(snippet):
+    code = "np.Inf, np.array(x, copy=False), np.zeros(2, "
+    snippet.becomes(f"{code}np.bool)", f"{code}bool)", target=["numpy==1.26"])
+
+
+def test_a_method_of_an_unknown_object_is_a_guess(snippet):
+    snippet.may_become("frame.tostring()", "frame.tobytes()")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("from numpy import Inf, zeros\nzeros(1) + Inf\n", "from numpy import inf, zeros\nzeros(1) + inf\n"),
+        ("from numpy import float, zeros\nzeros(1, float)\n", "from numpy import zeros\nzeros(1, float)\n"),
+        ("from numpy import int as i, ones\nones(1, i)\n", "from numpy import ones\nones(1, int)\n"),
+        ("from numpy import asscalar, ones\nasscalar(ones(1))\n", "from numpy import ones\nones(1).item()\n"),
+        ("from numpy import math\nmath.pi\n", "import math\nmath.pi\n"),
+        ("from numpy import *\nzeros(1) + Inf\n", "from numpy import *\nzeros(1) + inf\n"),
+        ("from numpy import *\ninf = Inf\n", "import numpy\nfrom numpy import *\ninf = numpy.inf\n"),
+        ("from numpy import *\nx = NINF\n", "import numpy as _np\nfrom numpy import *\nx = -_np.inf\n"),
+        ("import numpy as np\nimport os\nx = np.float(1)\n", "import os\nx = float(1)\n"),
+        ("import numpy\nx = numpy.NINF\n", "import numpy\nx = -numpy.inf\n"),
+    ],
+)
+def test_imports(project, before, after):
+    project.rewrites(before, after)
+
+
+def test_a_name_that_another_module_takes_stays(project):
+    project.migrate({"main.py": "from numpy import Inf\n", "other.py": "from main import Inf\n"})
+    assert project.read() == "from numpy import inf as Inf\n"
+
+
+def test_a_module_of_the_project_is_not_numpy(project):
+    project.leaves({"numpy.py": "Inf = 1\n", "main.py": "import numpy as np\nnp.Inf\n"})
+
+
+def test_transitions_from_an_env_may_be_ragged(snippet):
+    code = """
+        memory = []
+        state, reward, done, _ = env.step(0)
+        memory.append((state, reward))
+        batch = np.array([memory[i] for i in chosen]{})
+        """
+    snippet.may_become(code.format(""), code.format(", dtype=object"))

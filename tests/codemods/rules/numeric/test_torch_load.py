@@ -1,0 +1,49 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "net.load_state_dict(torch.load(path))",
+        "weights = torch.load(path)\na.load_state_dict(weights)\nb.load_state_dict(state_dict=weights)",
+        "torch.load(path, weights_only=True), torch.load(path, pickle_module=dill), np.load(path)",
+        "torch.save({'net': net.state_dict(), 'epoch': 3}, path)\ntorch.load(path)['net']",
+        "torch.save(torch.rand(2), 'a.pt')\ntorch.save(np.zeros(2), 'b.pt')\nx = torch.load('out/a.pt')",
+    ],
+)
+def test_what_loads_today_stays(snippet, code):
+    snippet.stays(code)
+
+
+@pytest.mark.parametrize(
+    "saving",
+    [
+        "pass",
+        "torch.save({'best': np.mean(x)}, path)",
+        "torch.save({'args': parser.parse_args()}, path)",
+        "state = {'epoch': 1}\nstate['args'] = args\ntorch.save(state, path)",
+    ],
+)
+def test_other_checkpoints_get_the_allow_list(snippet, saving):
+    snippet.becomes(f"{saving}\ntorch.load(path, 'cpu')['best']", f"{saving}\nload_checkpoint(path, 'cpu')['best']")
+    assert "needs rl-migrate at run time" in snippet.message
+    assert snippet.project.report.findings[0].differs
+
+
+def test_a_whole_network_needs_trust_or_its_class(snippet):
+    code = "class Net(nn.Module): ...\ntorch.save(Net(), path)\nnet = torch.load(path{})"
+    snippet.may_become(code.format(""), code.format(", weights_only=False"))
+    assert "allow=[Net]" in snippet.message
+
+
+def test_its_use_shows_a_whole_network(snippet):
+    snippet.may_become("torch.load(path).eval()", "torch.load(path, weights_only=False).eval()")
+
+
+def test_spread_keywords_may_hold_weights_only(snippet):
+    snippet.stays("torch.load(path, **options)", ["manual"])
+
+
+@pytest.mark.parametrize("options", [{"source": ["torch==2.6"]}, {"target": ["torch==2.5"]}])
+def test_nothing_where_the_default_did_not_change(snippet, options):
+    snippet.stays("torch.load(path)['best']", **options)

@@ -1,0 +1,70 @@
+import argparse
+import collections
+import io
+import pathlib
+import pickle
+import subprocess
+import sys
+
+import pytest
+
+from rl_migrate.compat.checkpoints import load_checkpoint
+
+
+def saved(value, **options):
+    import torch
+
+    file = io.BytesIO()
+    torch.save(value, file, **options)
+    return io.BytesIO(file.getvalue())
+
+
+def test_importing_it_loads_no_torch():
+    code = "import sys, rl_migrate.compat.checkpoints; assert not {'torch', 'numpy'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.stack
+@pytest.mark.parametrize("module", [b"numpy._core", b"numpy.core"])
+def test_numpy_values_under_either_name(module):
+    import numpy as np
+
+    value = [np.float32(1.5), np.bool_(True), np.arange(3, dtype=np.uint8), np.array(["a"]), np.array([{}, 1])]
+    data = saved(value, _use_new_zipfile_serialization=False).getvalue().replace(b"numpy._core", module)
+    assert repr(load_checkpoint(io.BytesIO(data))) == repr(value)
+
+
+@pytest.mark.stack
+def test_containers_keep_their_kind_and_their_sharing():
+    returns = collections.deque([1, collections.defaultdict(list, a=[2])], maxlen=2)
+    visits = collections.defaultdict(int, b=1)
+    value = {"args": argparse.Namespace(out=pathlib.Path("a"), returns=returns), "pair": (returns, visits, range(2))}
+    loaded = load_checkpoint(saved(value))
+    assert repr(loaded) == repr(value)
+    assert loaded["args"].returns is loaded["pair"][0]
+
+
+@pytest.mark.stack
+def test_layers_of_torch():
+    import torch
+
+    network = torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.ReLU())
+    assert load_checkpoint(saved(network), "cpu")(torch.ones(2)).equal(network(torch.ones(2)))
+
+
+@pytest.mark.stack
+def test_another_class_must_be_allowed():
+    value = argparse.FileType("r")
+    with pytest.raises(pickle.UnpicklingError, match="FileType"):
+        load_checkpoint(saved(value))
+    assert vars(load_checkpoint(saved(value), allow=[argparse.FileType])) == vars(value)
+
+
+@pytest.mark.stack
+def test_the_programs_own_allow_list_is_left_as_it_was():
+    import torch
+
+    with torch.serialization.safe_globals([argparse.Namespace]):
+        before = set(torch.serialization.get_safe_globals())
+        load_checkpoint(saved(1))
+        assert set(torch.serialization.get_safe_globals()) == before
