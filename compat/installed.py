@@ -20,6 +20,30 @@ __all__ = ["UnsupportedVersionError", "has_version", "installed_version", "requi
 
 Package = str | Callable[[], ModuleType]
 
+# The nightlies of TorchRL and tensordict are numbered by date. The two are released together.
+_FIRST_YEAR = 2022
+_DATES_KNOWN_UNTIL = (2026, 8, 22)
+_RELEASE_DATES = {
+    "0.0.2": (2022, 9, 17),
+    "0.0.3": (2022, 11, 21),
+    "0.0.4": (2023, 2, 11),
+    "0.1": (2023, 3, 16),
+    "0.1.1": (2023, 5, 6),
+    "0.2": (2023, 10, 5),
+    "0.3": (2024, 1, 31),
+    "0.4": (2024, 5, 2),
+    "0.5": (2024, 7, 30),
+    "0.6": (2024, 10, 22),
+    "0.7": (2025, 2, 5),
+    "0.8": (2025, 4, 30),
+    "0.9": (2025, 7, 10),
+    "0.10": (2025, 9, 16),
+    "0.11": (2026, 1, 27),
+    "0.12": (2026, 4, 27),
+    "0.13": (2026, 6, 5),
+    "0.14": (2026, 8, 15),
+}
+
 
 class UnsupportedVersionError(ModuleNotFoundError):
     """A package is missing, or its release is not one that the caller supports. pyvers raises the base class."""
@@ -50,6 +74,8 @@ def has_version(package: Package, from_version: str | None = None, to_version: s
     version = installed_version(package)
     if version is None:
         return False
+    if version.major >= _FIRST_YEAR and package_name(package).partition(".")[0] in ("torchrl", "tensordict"):
+        version = _release_of_nightly(version)
     return (from_version is None or _reaches(version, from_version)) and not (
         to_version is not None and _reaches(version, to_version)
     )
@@ -145,6 +171,13 @@ def _parse(text: object) -> Version | None:
         return Version(str(text))
     except InvalidVersion:
         return None
+
+
+def _release_of_nightly(date: Version) -> Version:
+    """The last release before a nightly such as 2025.8.8. One that is newer than the table counts as the newest."""
+    if date.release > _DATES_KNOWN_UNTIL:
+        return date
+    return Version(next((name for name, day in reversed(_RELEASE_DATES.items()) if day <= date.release), "0.0.1"))
 
 
 def _reaches(version: Version, bound: str) -> bool:
