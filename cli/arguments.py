@@ -15,11 +15,12 @@ from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.options import Options
 
 STDIN = "-"
-RESERVED_COMMANDS = ("undo", "doctor", "run", "verify", "convert")
+RESERVED_COMMANDS = ("undo", "run", "verify", "convert")
 
 _EPILOG = """\
 other commands:
   rl-migrate rules [RULE]  list the rules, or explain one
+  rl-migrate doctor        show the installed libraries, and what is known to be wrong with them
 
 Settings are read from [tool.rl-migrate] in pyproject.toml.
 `# rl-migrate: ignore[RULE]` silences a line, `# rl-migrate: skip-file` a file.
@@ -97,6 +98,15 @@ def parse_rules(arguments: Sequence[str]) -> str | None:
     return rule
 
 
+def parse_doctor(arguments: Sequence[str]) -> str | None:
+    """The interpreter to examine, if one is named."""
+    description = "Show the installed libraries, and what is known to be wrong with them. Exits with 1 if anything is."
+    parser = _Parser("rl-migrate doctor", "%(prog)s [--python EXE]", description)
+    parser.add_argument("--python", metavar="EXE", help="examine this interpreter (default: rl-migrate's own)")
+    python: str | None = parser.parse_all(arguments).python
+    return python
+
+
 class _Parser(argparse.ArgumentParser):
     def __init__(self, prog: str, usage: str, description: str, epilog: str | None = None) -> None:
         super().__init__(
@@ -121,7 +131,7 @@ class _Parser(argparse.ArgumentParser):
 def _rewrite_parser() -> _Parser:
     parser = _Parser(
         "rl-migrate",
-        "%(prog)s [options] PATH...\n       %(prog)s rules [RULE]",
+        "%(prog)s [options] PATH...\n       %(prog)s rules [RULE]\n       %(prog)s doctor",
         "Rewrite old reinforcement-learning code, in place, for today's libraries.",
         _EPILOG,
     )
@@ -174,7 +184,7 @@ def _check_paths(paths: Sequence[str]) -> None:
 
 
 def _needs_prefix(path: str) -> bool:
-    return path.startswith("-") or path in ("rules", *RESERVED_COMMANDS)
+    return path.startswith("-") or path in ("rules", "doctor", *RESERVED_COMMANDS)
 
 
 def _quote(word: str) -> str:

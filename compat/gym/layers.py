@@ -18,7 +18,7 @@ _SAMPLES: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
 def layers_of(env: Any) -> list[Any]:
     """The wrappers from the outside in, and last the env itself."""
     layers = [env]
-    while _is_wrapper(type(env)):
+    while _is_wrapper(env.__class__):
         env = env.env
         layers.append(env)
     return layers

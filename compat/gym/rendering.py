@@ -92,7 +92,9 @@ def _render_vector(env: Any, base: Any, mode: str | None) -> Any:
             if not (mode or own_mode):
                 return (render(member),) * base.num_envs
             frames = base.call("render", mode=mode or own_mode)
-            return tuple(each[-1] if _collects(layers[-1]) and isinstance(each, list) and each else each for each in frames)
+            return tuple(
+                each[-1] if _collects(layers[-1]) and isinstance(each, list) and each else each for each in frames
+            )
         if mode not in (None, own_mode):
             raise ValueError(f"envs in other processes render in the mode they were made with, {own_mode!r}")
     return tuple(base.call("render"))

@@ -30,9 +30,7 @@ from rl_migrate.compat.gym.vector_infos import Info, reset_infos
 _TRANSPARENT = {"ActionWrapper", "OrderEnforcing", "PassiveEnvChecker", "RewardWrapper", "TimeLimit", "Wrapper"}
 
 
-def reset(
-    env: Any, seed: int | Sequence[int | None] | None = None, *, options: Info | None = None
-) -> tuple[Any, Info]:
+def reset(env: Any, seed: int | Sequence[int | None] | None = None, *, options: Info | None = None) -> tuple[Any, Info]:
     """Start an episode, and return `(observation, info)`. A vector's envs get `seed`, `seed + 1`..., or a list."""
     layers = layers_of(env)
     base = layers[-1]
@@ -59,7 +57,7 @@ def reset(
 
 def _plain(seed: Any) -> Any:
     """The libraries refuse numpy's integers, or fail to count on from them."""
-    if hasattr(seed, "__len__") and not isinstance(seed, str) and getattr(seed, "ndim", 1):
+    if hasattr(seed, "__len__") and not isinstance(seed, str) and getattr(seed, "ndim", 1) > 0:
         return [None if each is None else _plain(each) for each in seed]
     if not hasattr(seed, "__index__"):
         raise TypeError(f"a seed is a whole number, not {seed!r}")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from copy import deepcopy
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from rl_migrate.compat.gym.layers import is_a, is_from, is_modern, is_vector, layers_of, overheard
 from rl_migrate.compat.gym.rendering import draw_if_due
@@ -32,12 +32,12 @@ def step(env: Any, action: Any) -> Step:
         result = _checked(env, env.step(action))
     draw_if_due(layers)
     if len(result) == 5:
-        return result
+        return cast(Step, result)
     observation, reward, done, info = result
     if isinstance(info, Mapping) and TIMEOUT in info:
         info = dict(info)
         timed_out.append(bool(info.pop(TIMEOUT)))
-    if isinstance(done, Mapping | list | tuple) or getattr(done, "ndim", 0):
+    if isinstance(done, Mapping | list | tuple) or getattr(done, "ndim", 0) > 0:
         return observation, reward, *_for_each_agent(done, any(timed_out)), info
     # The flag is False for an env that ends by itself on its last allowed step. Today that step is both.
     ran_out = any((done or each is env) and (each._elapsed_steps or 0) >= each._max_episode_steps for each in limits)

@@ -23,7 +23,7 @@ def context_decorator(ctx: AbstractContextManager[Any] | Factory, func: F) -> F:
         raise RuntimeError(
             f"{ctx!r} is both a context manager and callable, which is ambiguous; pass `lambda: ctx` or `lambda: ctx()`"
         )
-    factory = cast(Factory, ctx if callable(ctx) else lambda: ctx)
+    factory = ctx if callable(ctx) else lambda: ctx
 
     def call(*args: Any, **kwargs: Any) -> Any:
         with factory():

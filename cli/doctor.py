@@ -1,0 +1,33 @@
+"""The `doctor` command."""
+
+from __future__ import annotations
+
+import sys
+
+from rl_migrate.cli.stack import LIBRARIES, examine
+from rl_migrate.cli.stack_problems import problems
+from rl_migrate.cli.status import NOTHING_LEFT, WORK_LEFT
+from rl_migrate.cli.streams import Stream
+from rl_migrate.cli.version import installed_version
+
+_WIDTH = 12
+
+
+def doctor(python: str | None, stream: Stream) -> int:
+    stack = examine(python or sys.executable)
+    stream.line("rl-migrate".ljust(_WIDTH), installed_version())
+    stream.line("python".ljust(_WIDTH), f"{stack['python'].version}  ", (stack["python"].location, "dim"))
+    for name in LIBRARIES:
+        if name not in stack:
+            stream.line(name.ljust(_WIDTH), ("not installed", "dim"))
+        else:
+            state = "  cannot be imported" if stack[name].import_error else ""
+            stream.line(name.ljust(_WIDTH), stack[name].version or "version unknown", (state, "red"))
+    found = problems(stack)
+    for problem in found:
+        stream.line()
+        stream.line(("problem: ", "red"), problem.what)
+        stream.line(("   cure: ", "green"), problem.cure)
+    stream.line()
+    stream.line(f"{len(found)} known problem{'s' * (len(found) > 1)}." if found else "No known problems.")
+    return WORK_LEFT if found else NOTHING_LEFT
