@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis import library
@@ -84,6 +85,8 @@ class Classes:
                     for binding in bindings:
                         for value in self._values.of_binding(base.module, binding):
                             yield from self._bound(value, owner)
+                    if isinstance(owner, Instance) and name in self._fields(base):
+                        yield from self._given_for(base, name)
                     break
             elif isinstance(base, Unknown):
                 inherited.append(UNKNOWN)
@@ -95,6 +98,29 @@ class Classes:
             inherited = inherited or [UNKNOWN]
         if inherited and not stores and (not candidates or self._values.solver.nothing_more_comes()):
             yield from inherited
+
+    def _fields(self, cls: Class) -> list[str]:
+        """The parameters of the constructor that a dataclass or a named tuple is given."""
+        records = (
+            base.node
+            for base in reversed(self.lineage(cls))
+            if isinstance(base, Class)
+            and ("dataclass" in decorators(base.node) or "NamedTuple" in map(last_name, base.node.bases))
+        )
+        declared = (each for node in records for each in node.body if isinstance(each, ast.AnnAssign))
+        names = (ast.unparse(each.target) for each in declared if "ClassVar" not in ast.unparse(each.annotation))
+        return list(dict.fromkeys(names))
+
+    def _given_for(self, base: Class, field: str) -> Iterator[Value]:
+        for cls in self.subclasses(base):
+            for module, mention in self._values.project.mentions(cls.node.name):
+                call = module.parent(mention)
+                if isinstance(call, ast.Call) and cls in self._values.partial_answer(module, call.func):
+                    plain = takewhile(lambda each: not isinstance(each, ast.Starred), call.args)
+                    given = dict(zip(self._fields(cls), plain, strict=False))
+                    given.update({each.arg: each.value for each in call.keywords if each.arg})
+                    if field in given:
+                        yield from self._values.partial_answer(module, given[field])
 
     def _bound(self, value: Value, owner: Class | Instance | Super) -> Iterable[Value]:
         if not isinstance(value, Function):

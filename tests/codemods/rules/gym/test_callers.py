@@ -146,3 +146,10 @@ def test_atari_ids_bring_ale_py(project):
 def test_a_dropped_truncation_is_reported(project, line, reported):
     project.migrate(f"d = stop = False\nwhile not (d or stop):\n    {line} = env.step(0)\n")
     assert project.left == [(3, "gym-truncation", "manual")] * reported
+
+
+@pytest.mark.parametrize("given", ["1, env", "world=env"])
+def test_an_env_is_followed_through_a_dataclass(gym, project, given):
+    head = "import dataclasses\n@dataclasses.dataclass\nclass Run:\n    seed: int = 0\n    world: object = None\n"
+    assert gym(f"{head}o = Run({given}).world.reset()\n").endswith(f"o, _ = Run({given}).world.reset()\n")
+    assert project.left == []
