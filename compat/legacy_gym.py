@@ -1,19 +1,32 @@
-"""What migrated gym code calls where gymnasium has no plain form. It needs gymnasium 1.0 or later."""
+"""What migrated gym code calls where gymnasium has no plain form."""
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 import gymnasium
 import numpy as np
+from gymnasium.spaces import Discrete
 from gymnasium.utils import seeding
 from gymnasium.vector import VectorEnv
 
-__all__ = ["AutoResetWrapper", "new_step", "old_reset", "old_step", "old_vector_step", "render_as", "seed_env"]
+from rl_migrate.compat._vector_infos import Info, batched, ending_of, share_of
+
+__all__ = [
+    "AutoResetWrapper",
+    "DiscreteEnv",
+    "new_step",
+    "old_reset",
+    "old_step",
+    "old_vector_step",
+    "render_as",
+    "seed_env",
+]
 
 _TIMEOUT = "TimeLimit.truncated"
-Info = dict[str, Any]
+_ENDINGS = ("final_obs", "final_observation", "final_info")
 
 
 def old_step(result: Sequence[Any]) -> tuple[Any, ...]:
@@ -63,10 +76,15 @@ def render_as(env: Any, mode: str | None = "human", *args: Any, **kwargs: Any) -
         return env.render(mode, *args, **kwargs)
     base = env.unwrapped
     # gymnasium's own wrappers take no arguments, and refuse a frame before the first reset.
-    drawer = next((each for each in _layers(env) if not type(each).render.__module__.startswith("gymnasium.")), base)
+    own = (each for each in _layers(env) if not type(each).render.__module__.startswith("gymnasium."))
+    drawer: Any = next(own, base)
     before, base.render_mode = base.render_mode, mode
     try:
-        return drawer.render(mode, *args, **kwargs) if args else drawer.render(**kwargs)
+        takes = inspect.getfullargspec(drawer.render)
+        if args or (takes.varargs and len(takes.args) < 2):
+            return drawer.render(mode, *args, **kwargs)
+        # A method that hands its arguments on to another env would not see this one's render mode.
+        return drawer.render(mode=mode, **kwargs) if takes.varkw or "mode" in takes.args else drawer.render(**kwargs)
     finally:
         base.render_mode = before
 
@@ -79,37 +97,27 @@ def old_vector_step(result: Sequence[Any], layout: Literal["list", "dict", "fina
     if len(result) != 5:
         return tuple(result)
     observations, rewards, terminated, truncated, infos = result
-    dones, rest = (
-        terminated | truncated,
-        {key: value for key, value in infos.items() if not key.lstrip("_").startswith("final_")},
-    )
+    dones = terminated | truncated
+    rest = {key: value for key, value in infos.items() if key.lstrip("_") not in _ENDINGS}
     if layout == "final":
-        ends = [
-            {"final_observation": infos["final_obs"][at], "final_info": _one(infos["final_info"], at)} if done else {}
-            for at, done in enumerate(dones)
-        ]
-        return observations, rewards, terminated, truncated, {**rest, **_batched(ends)}
-    each_info = [_one(rest, at) for at in range(len(dones))]
-    for at in np.flatnonzero(dones):
+        ends = [ending_of(infos, at) if done else {} for at, done in enumerate(dones)]
+        return observations, rewards, terminated, truncated, {**rest, **batched(ends)}
+    each_info = [share_of(rest, at) for at in range(len(dones))]
+    for at in np.flatnonzero(dones).tolist():
+        ending = ending_of(infos, at)
+        info = {**ending["final_info"], "terminal_observation": ending["final_observation"]}
         # The top level holds what the reset said, and what a wrapper around the whole vector added.
-        info = {
-            **_one(infos["final_info"], at),
-            **{key: value for key, value in each_info[at].items() if key == "episode"},
-        }
-        info["terminal_observation"] = infos["final_obs"][at]
+        if "episode" in each_info[at]:
+            info["episode"] = each_info[at]["episode"]
         if layout == "dict":
-            info["final_observation"] = infos["final_obs"][at]
+            info["final_observation"] = ending["final_observation"]
         if truncated[at]:
             info[_TIMEOUT] = not terminated[at]
         each_info[at] = info
     if layout == "list":
         return observations, rewards, dones, each_info
-    return (
-        observations,
-        rewards,
-        dones,
-        {**_batched(each_info), **{key: rest[key] for key in ("episode", "_episode") if key in rest}},
-    )
+    statistics = {key: rest[key] for key in ("episode", "_episode") if key in rest}
+    return observations, rewards, dones, {**batched(each_info), **statistics}
 
 
 class AutoResetWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
@@ -122,6 +130,29 @@ class AutoResetWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
             observation, info = self.env.reset()
             info = {**info, **ended}
         return observation, reward, terminated, truncated, info
+
+
+class DiscreteEnv(gymnasium.Env[Any, Any]):
+    """gym's tabular env. `P[s][a]` lists `(probability, next_state, reward, done)`; `isd` weighs the starts."""
+
+    def __init__(self, nS: int, nA: int, P: Any, isd: Any) -> None:
+        self.nS, self.nA, self.P, self.isd = nS, nA, P, isd
+        self.observation_space, self.action_space = Discrete(nS), Discrete(nA)
+        self.s, self.lastaction = self._draw(isd), None
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
+        super().reset(seed=seed)
+        self.s, self.lastaction = self._draw(self.isd), None
+        return self.s, {}
+
+    def step(self, action: Any) -> tuple[int, Any, bool, bool, Info]:
+        outcomes = self.P[self.s][action]
+        probability, self.s, reward, done = outcomes[self._draw([each[0] for each in outcomes])]
+        self.lastaction = action
+        return int(self.s), reward, done, False, {"prob": probability}
+
+    def _draw(self, probabilities: Any) -> int:
+        return int(np.argmax(np.cumsum(probabilities) > self.np_random.random()))
 
 
 def _layers(env: Any) -> Iterator[Any]:
@@ -139,33 +170,3 @@ def _seed_vector(envs: Any, seed: Any) -> None:
             seed_env(env, each)
     else:
         envs.set_attr("np_random", [seeding.np_random(each)[0] for each in seeds])
-
-
-def _one(infos: Info, at: int) -> Info:
-    """One env's share of a dict of arrays with masks."""
-    present = {key: value for key, value in infos.items() if f"_{key}" in infos and infos[f"_{key}"][at]}
-    return {
-        key: _one(value, at)
-        if isinstance(value, dict) and any(f"_{name}" in value for name in value)
-        else _at(value, at)
-        for key, value in present.items()
-    }
-
-
-def _at(value: Any, at: int) -> Any:
-    if isinstance(value, dict):
-        return {key: _at(each, at) for key, each in value.items()}
-    return value[at].item() if isinstance(value[at], np.generic) else value[at]
-
-
-def _batched(infos: Sequence[Info]) -> Info:
-    """The old layout of a dict of arrays: numbers in arrays of their type, and all else, dicts too, as objects."""
-    batch: Info = {}
-    for at, info in enumerate(infos):
-        for key, value in info.items():
-            if key not in batch:
-                is_number = isinstance(value, int | float | np.number | np.bool_) and not key.endswith("_observation")
-                batch[key] = np.zeros(len(infos), type(value)) if is_number else np.full(len(infos), None)
-                batch[f"_{key}"] = np.zeros(len(infos), bool)
-            batch[key][at], batch[f"_{key}"][at] = value, True
-    return batch

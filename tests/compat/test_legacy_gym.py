@@ -48,3 +48,30 @@ def test_render_as_leaves_the_mode_as_it_was(legacy, gymnasium):
     env.reset()
     assert "FHFH" in legacy.render_as(env, "ansi")
     assert env.render_mode is None
+
+
+def test_render_as_gives_the_mode_to_an_env_that_hands_it_on(legacy, gymnasium):
+    class Proxy(gymnasium.Env):
+        def render(self, *args, **kwargs):
+            return args, kwargs
+
+    assert legacy.render_as(gymnasium.Wrapper(Proxy()), "ansi") == (("ansi",), {})
+
+
+def test_discrete_env_keeps_the_contract_and_the_odds(legacy):
+    from gymnasium.utils.env_checker import check_env
+
+    outcomes = [(0.25, 0, 0.0, False), (0.75, 1, 1.0, False)]
+    env = legacy.DiscreteEnv(2, 1, {state: {0: outcomes} for state in range(2)}, [0, 1])
+    check_env(env, skip_render_check=True)
+    assert env.reset(seed=0) == (1, {})
+    assert sum(env.step(0)[1] for _ in range(2000)) == pytest.approx(1500, abs=60)
+
+
+def test_the_vector_infos_of_gymnasium_029(legacy):
+    import numpy as np
+
+    ended = np.array([False, True])
+    infos = {"final_observation": [None, 7], "final_info": [None, {"a": 1}], "_final_info": ended}
+    *_, each_info = legacy.old_vector_step((0, 0, ended, ~ended & ended, infos), "list")
+    assert each_info == [{}, {"a": 1, "terminal_observation": 7}]
