@@ -9,7 +9,7 @@ from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.gym.calls import EnvUse, class_is_old, env_uses, step_width, unpacked
+from rl_migrate.codemods.rules.gym.calls import EnvUse, class_is_old, env_class_for, env_uses, step_width, unpacked
 from rl_migrate.codemods.rules.gym.survey import Survey, survey
 
 _ENV_HOOKS = ("step", "reset", "render", "close", "seed")
@@ -47,7 +47,8 @@ class Authored:
 
 
 def authored(context: Context) -> dict[ast.AST, Authored]:
-    envs, found = survey(context), {}
+    envs = survey(context)
+    found: dict[ast.AST, Authored] = {}
     for cls in (Class(context.module, node) for node in context.module.all(ast.ClassDef)):
         owner = env_class_for(envs, cls)
         for node in cls.node.body if owner else ():
@@ -57,28 +58,7 @@ def authored(context: Context) -> dict[ast.AST, Authored]:
     for method in found.values():
         if method.name == "step" and method.is_old:
             method.only_returned = _only_returned(context, method)
-    return dict(found.items())
-
-
-def env_class_for(envs: Survey, cls: Class) -> Class | None:
-    """The class if it is a single env or wrapper; for a mixin, an env that it is mixed into."""
-    if base := envs.base_of(cls):
-        return None if sort_of(base) == "vector" else cls
-    return next(
-        (
-            each
-            for each in envs.env_classes
-            if cls in envs.own_lineage(each) and envs.method(each, "step") and _lends(envs, cls, each)
-        ),
-        None,
-    )
-
-
-def _lends(envs: Survey, mixin: Class, env: Class) -> bool:
-    """The mixin's `step` or `reset` runs for the env, and no other kind of object uses it."""
-    below = envs.values.classes.subclasses(mixin)
-    is_defined = any(name in mixin.module.index.scope_of[mixin.node].bindings for name in ("step", "reset"))
-    return is_defined and all(each == mixin or envs.base_of(each) for each in below)
+    return found
 
 
 def authored_at(context: Context, node: ast.AST) -> Authored | None:

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from rl_migrate.codemods.analysis.gym_library import sort_of
-from rl_migrate.codemods.analysis.kinds import Class, Instance
+from rl_migrate.codemods.analysis.kinds import Class, Instance, Super, Value
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.report import Kind
@@ -67,6 +67,13 @@ def call_of(module: Module, node: ast.expr) -> ast.Call | None:
     return parent if isinstance(parent, ast.Call) and parent.func is node else None
 
 
+def builtin_calls(context: Context, name: str) -> Iterator[ast.Call]:
+    module = context.module
+    for read in module.index.reads.get(name, ()):
+        if (call := call_of(module, read)) and context.names.path(module, read) == f"builtins.{name}":
+            yield call
+
+
 def unpacked(module: Module, node: ast.expr) -> ast.Tuple | ast.List | None:
     """The target of `a, b = node`."""
     parent = module.parent(node)
@@ -103,6 +110,27 @@ def class_is_old(envs: Survey, cls: Class) -> bool:
         if len(widths & {4, 5}) == 1:
             return 4 in widths
     return path_is_old(envs, envs.base_of(cls) or "") is True
+
+
+def env_class_for(envs: Survey, cls: Class) -> Class | None:
+    """The class if it is a single env or wrapper; for a mixin, an env that it is mixed into."""
+    if base := envs.base_of(cls):
+        return None if sort_of(base) == "vector" else cls
+    return next(
+        (
+            each
+            for each in envs.env_classes
+            if cls in envs.own_lineage(each) and envs.method(each, "step") and _lends(envs, cls, each)
+        ),
+        None,
+    )
+
+
+def _lends(envs: Survey, mixin: Class, env: Class) -> bool:
+    """The mixin's `step` or `reset` runs for the env, and no other kind of object uses it."""
+    below = envs.values.classes.subclasses(mixin)
+    is_defined = any(name in mixin.module.index.scope_of[mixin.node].bindings for name in ("step", "reset"))
+    return is_defined and all(each == mixin or envs.base_of(each) for each in below)
 
 
 def path_is_old(envs: Survey, path: str) -> bool | None:
@@ -143,7 +171,7 @@ def _passes_seed(names: Names) -> bool:
 
 def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
     envs, module = survey(context), context.module
-    values = context.values.of(module, node.value)
+    values = [_as_mixed_in(envs, each) for each in context.values.of(module, node.value)]
     classes = [
         each for each in values if isinstance(each, Class) or (isinstance(each, External) and sort_of(each.path))
     ]
@@ -158,6 +186,13 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
     is_batch = any(_is_batch(envs, each) for each in others)
     doubt = GUESS if not held.envs else "this may also be a batch of envs that keeps the old API" if is_batch else doubt
     return EnvUse(node, call_of(module, node), held, is_old, doubt, bool(others), is_inherited)
+
+
+def _as_mixed_in(envs: Survey, value: Value) -> Value:
+    """In a mixin, `self` and `super()` are the env that it is mixed into."""
+    if isinstance(value, Instance | Super) and isinstance(value.of, Class) and not envs.base_of(value.of):
+        return Instance(owner) if (owner := env_class_for(envs, value.of)) else value
+    return value
 
 
 def _is_batch(envs: Survey, other: Instance) -> bool:

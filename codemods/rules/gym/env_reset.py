@@ -170,7 +170,7 @@ def _results(context: Context, method: Authored, inner: list[EnvUse]) -> Iterato
         end = module.span(last)[1] + len(layout.trailing_comment(last).encode())
         gap = "; " if last.lineno == node.lineno else layout.newline_of(last) + layout.indent(node.body[0])
         yield Proposal(node, "fix", message, Fix((Edit(end, end, f"{gap}return None, {{}}"),)))
-    if node.returns and not is_abstract(node):
+    if node.returns and not (is_abstract(node) and ast.unparse(node.returns) in ("None", "NoReturn")):
         annotation = module.quoted.types.get(node.returns, node.returns)
         yield Proposal(node.returns, "fix", message, Fix((wrapping(module, annotation, "tuple[{}, dict]".format),)))
 

@@ -21,7 +21,7 @@ from rl_migrate.codemods.rules.gym.authored import (
 )
 from rl_migrate.codemods.rules.gym.calls import env_uses
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, has_call, survey
-from rl_migrate.codemods.rules.gym.timeouts import KEY, key_nodes, must_keep_key
+from rl_migrate.codemods.rules.gym.timeouts import KEY, hides_flags, key_nodes, must_keep_key
 from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, fresh, helper, is_bare_tuple, quoted, wrapping
 from rl_migrate.codemods.rules.spelling import rename_attribute
 
@@ -50,18 +50,9 @@ def _step(context: Context, method: Authored) -> Iterator[Proposal]:
     passed = {each for use in context.shared(env_uses)["step"] for each in passed_on(context, method, use)}
     for statement in method.returns:
         result = statement.value
-        if (
-            result is None
-            or result in passed
-            or isinstance(result, ast.Constant)
-            or ast.unparse(result) == "NotImplementedError"
-        ):
+        if result is None or result in passed or _is_placeholder(result):
             continue
-        if (
-            isinstance(result, ast.Tuple)
-            and len(result.elts) == 4
-            and not any(isinstance(each, ast.Starred) for each in result.elts)
-        ):
+        if isinstance(result, ast.Tuple) and _can_spell_flags(context, method, result):
             yield Proposal(statement, "fix", _MESSAGE, Fix((_flags(context, method, result),)))
         else:
             name, needs = helper(context, "new_step", statement)
@@ -75,6 +66,18 @@ def _step(context: Context, method: Authored) -> Iterator[Proposal]:
     yield from _annotation(context, method)
 
 
+def _is_placeholder(result: ast.expr) -> bool:
+    return isinstance(result, ast.Constant) or ast.unparse(result) == "NotImplementedError"
+
+
+def _can_spell_flags(context: Context, method: Authored, result: ast.Tuple) -> bool:
+    if len(result.elts) != 4 or any(isinstance(each, ast.Starred) for each in result.elts):
+        return False
+    envs, done = survey(context), result.elts[2]
+    is_plain = isinstance(done, ast.Constant) or envs.has_done_per_agent or is_fresh_done(context, method, done)
+    return is_plain or not hides_flags(envs, method.cls)
+
+
 def _flags(context: Context, method: Authored, result: ast.Tuple) -> Edit:
     module, envs, (done, info) = context.module, survey(context), result.elts[2:]
     terminated, truncated = fresh(context, "terminated", done), fresh(context, "truncated", done)
@@ -83,7 +86,8 @@ def _flags(context: Context, method: Authored, result: ast.Tuple) -> Edit:
     start, end = _with_parentheses(context, result, done)
     if is_fresh_done(context, method, done):
         return Edit(start, end, f"{terminated}, {truncated}")
-    has_flags = bool(inner_steps(context, method)) and flags_are_bound(context, method, done)
+    is_never_done = isinstance(done, ast.Constant) and not done.value
+    has_flags = not is_never_done and bool(inner_steps(context, method)) and flags_are_bound(context, method, done)
     if isinstance(done, ast.Name) and not envs.has_done_per_agent:
         if must_keep_key(envs) and (writes_key or has_flags) and isinstance(info, ast.Name):
             timeout = f"{info.id}.get({quoted(module, KEY, done)}, False)"

@@ -13,6 +13,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.envs import argument
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, once, survey
 from rl_migrate.codemods.rules.gym.writing import before, last_import
+from rl_migrate.codemods.versions.evidence import uses_package
 from rl_migrate.compat.catalogue import gym as rows
 
 _ID = re.compile(r"[\w/-]+-v\d+")
@@ -30,6 +31,8 @@ def check(context: Context) -> Iterator[Proposal]:
             yield Proposal(node, "fix", message, Fix((Edit(*span, change.new),)), differs=bool(change.note))
         elif change:
             yield Proposal(node, "manual", f"{text} is retired. {change.note or f'Write {change.new}.'}")
+        elif (row := rows.table("changed_envs").get(text)) and _imports_gym_before(envs, row["since"]):
+            yield Proposal(node, "fix", f"{text} changed in gym {row['since']}. {row['differs']}", Fix(), differs=True)
     atari = [
         (node, text) for node, text in literals if _is_atari(text) and not isinstance(module.parent(node), ast.Compare)
     ]
@@ -46,6 +49,10 @@ def check(context: Context) -> Iterator[Proposal]:
             yield Proposal(
                 atari[0][0], "unsafe", f"{message}, if this id is ever made", _registration(module, atari[0][0])
             )
+
+
+def _imports_gym_before(envs: Survey, release: str) -> bool:
+    return uses_package(envs.values.names, "gym") and envs.predates("gym.", release) != "no"
 
 
 def may_be_atari(envs: Survey, stack: Stack) -> bool:

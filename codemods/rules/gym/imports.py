@@ -6,6 +6,8 @@ import ast
 import re
 from collections.abc import Iterator
 
+from packaging.version import Version
+
 from rl_migrate.codemods.analysis.module import root_of
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.analysis.scopes import Binding
@@ -14,7 +16,15 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.calls import call_of
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
 from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, HELPERS, helper, wrapping
-from rl_migrate.codemods.rules.spelling import imported_path, is_fallback, is_free, rebind, replacing, respell
+from rl_migrate.codemods.rules.spelling import (
+    imported_path,
+    is_fallback,
+    is_free,
+    rebind,
+    rename_attribute,
+    replacing,
+    respell,
+)
 from rl_migrate.compat.catalogue import gym as rows
 
 _NAME = "gym-import"
@@ -32,6 +42,7 @@ _LOADED_WITH_THE_PACKAGE = {
     "wrappers",
 }
 _DOTTED = re.compile(r"gym\.(envs|wrappers|spaces|vector|core|make)\b[\w.:]*")
+_GOAL_ENV = "GoalEnv is gone since gym 0.22. As a base class it only checked the observation space, so Env serves"
 HANDLED_AT_CALLS = ("Monitor", "set_level", "setLevel")
 """Other rules rewrite the calls of these."""
 
@@ -80,19 +91,22 @@ def _import(context: Context, binding: Binding, path: str) -> Iterator[Proposal]
         yield Proposal(alias, "fix", f"{path} is in gymnasium", _package_import(context, binding, change.new))
     elif change.new is None:
         uses = context.names.uses(module, binding)
-        if (
-            alias.name in HANDLED_AT_CALLS
-            and all(call_of(module, use) for use in uses)
-            and not context.exports.must_stay(module, binding)
-        ):
+        is_private = not context.exports.must_stay(module, binding)
+        if is_private and alias.name in HANDLED_AT_CALLS and all(call_of(module, use) for use in uses):
             yield Proposal(alias, "fix", f"{path} is gone", Fix(replaces=((alias, None),)))
+        elif (
+            is_private and alias.name == "GoalEnv" and all(isinstance(module.parent(use), ast.ClassDef) for use in uses)
+        ):
+            yield Proposal(alias, "fix", _GOAL_ENV, rebind(context, _NAME, binding, "gymnasium.Env"))
         else:
             yield Proposal(alias, "manual", _message(path, change))
     elif is_plain or binding.name == "*":
         new = Import(change.new, "*") if binding.name == "*" else Import(change.new, None, binding.name)
         yield Proposal(alias, "fix", _message(path, change), Fix(replaces=((alias, new),)))
     else:
-        is_module = change.new.endswith((".wrappers", ".spaces", ".utils")) and not change.new.endswith(alias.name)
+        is_module = change.new.endswith((".wrappers", ".spaces", ".utils", HELPERS)) and not change.new.endswith(
+            alias.name
+        )
         fix = rebind(context, _NAME, binding, change.new, keep_name=is_module or alias.name == "make")
         yield Proposal(alias, "fix", _message(path, change), fix)
 
@@ -103,7 +117,7 @@ def _package_import(context: Context, binding: Binding, new: str | None) -> Fix:
     statement = context.module.parent(binding.node)
     assert isinstance(statement, ast.stmt)
     inner = (new or "").removeprefix("gymnasium").lstrip(".")
-    loads = inner not in _LOADED_WITH_THE_PACKAGE and not inner.startswith("spaces.")
+    loads = inner not in _LOADED_WITH_THE_PACKAGE and not inner.startswith(("spaces.", HELPERS))
     if binding.name == "gymnasium":
         return Fix(replaces=((binding.node, Import(new if new and loads else "gymnasium")),))
     can_load = loads and new and is_free(context, "gymnasium", lambda each: each == "gymnasium")
@@ -125,15 +139,12 @@ def _attributes(context: Context) -> Iterator[Proposal]:
         change = rows.path_on(path, target)
         if change.new == new_start + path.removeprefix(start):
             continue
-        while (
-            change.new
-            and isinstance(part.value, ast.Attribute)
-            and rows.path_on(path.rpartition(".")[0], target).new == change.new.rpartition(".")[0]
-            and change.new.endswith(f".{part.attr}")
-        ):
+        while isinstance(part.value, ast.Attribute) and _follows_its_owner(path, target):
             path, part = path.rpartition(".")[0], part.value
             change = rows.path_on(path, target)
-        if change.new:
+        if node.attr == "GoalEnv" and isinstance(parent, ast.ClassDef):
+            yield Proposal(node, "fix", _GOAL_ENV, Fix((rename_attribute(context, node, "Env"),)))
+        elif change.new:
             yield Proposal(
                 part, "fix", _message(path, change), _respelled(context, part, root.id, new_start, change.new)
             )
@@ -143,8 +154,15 @@ def _attributes(context: Context) -> Iterator[Proposal]:
             yield _log_level(context, node, _message(path, change))
 
 
+def _follows_its_owner(path: str, target: Version) -> bool:
+    """It has kept its name inside whatever became of its owner. A helper is imported by its own name."""
+    owner, _, name = path.rpartition(".")
+    new_owner = rows.path_on(owner, target).new
+    return new_owner not in (None, HELPERS) and rows.path_on(path, target).new == f"{new_owner}.{name}"
+
+
 def _respelled(context: Context, node: ast.Attribute, root: str, new_start: str, new: str) -> Fix:
-    if new.startswith(HELPERS):
+    if new.startswith(f"{HELPERS}."):
         text, needs = helper(context, new.rpartition(".")[2], node)
         return Fix((replacing(context, node, text),), needs.needs)
     if new.startswith(f"{new_start}.") and not new.startswith("gymnasium.utils.save_video"):

@@ -13,6 +13,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, passed_on
 from rl_migrate.codemods.rules.gym.calls import EnvUse, call_of, env_uses, is_handed_out, unpacked
 from rl_migrate.codemods.rules.gym.envs import Held
+from rl_migrate.codemods.rules.gym.indirect import out_of_sight
 from rl_migrate.codemods.rules.gym.signatures import parameters
 from rl_migrate.codemods.rules.gym.survey import Survey, once, survey
 from rl_migrate.codemods.rules.gym.writing import (
@@ -38,6 +39,7 @@ def check(context: Context) -> Iterator[Proposal]:
         elif use.is_old and is_handed_out(context, use):
             edit = wrapping(module, use.node, "(lambda *args, reset={}, **kwargs: reset(*args, **kwargs)[0])".format)
             yield Proposal(use.node, use.kind, use.says(_MESSAGE), Fix((edit,)))
+    yield from out_of_sight(context, "reset", "it takes seed= and options=, and gives the observation and an info dict")
 
 
 def _result(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Proposal]:

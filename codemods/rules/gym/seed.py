@@ -7,33 +7,41 @@ import re
 from collections.abc import Callable, Iterator
 
 from rl_migrate.codemods.analysis.kinds import Class
-from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import authored_at
-from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses
+from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, is_handed_out
 from rl_migrate.codemods.rules.gym.ids import may_be_atari
+from rl_migrate.codemods.rules.gym.indirect import by_name
 from rl_migrate.codemods.rules.gym.signatures import self_name
-from rl_migrate.codemods.rules.gym.survey import Stack, Survey, survey
+from rl_migrate.codemods.rules.gym.survey import Stack, Survey, has_call, survey
 from rl_migrate.codemods.rules.gym.writing import (
     FROM_HELPERS,
+    HELPERS,
     gymnasium,
     has_stars,
     helper,
+    quoted,
     stands_alone,
     with_keywords,
 )
 from rl_migrate.codemods.rules.spelling import rename_attribute
 
 _MESSAGE = "envs have no seed method since gym 0.26"
+_USE_HELPER = f"Call `seed_env(env, seed)` from {HELPERS}."
 _NOTHING = re.compile("(?!)")
 
 
 def check(context: Context) -> Iterator[Proposal]:
     envs = survey(context)
     for use in context.shared(env_uses)["seed"]:
-        if use.call is None or _has_seed(context, use) or (not use.held.envs and not use.is_old):
+        if _has_seed(context, use) or (not use.held.envs and not use.is_old):
+            continue
+        if use.call is None:
+            if use.held.envs and not use.is_mixed and is_handed_out(context, use):
+                yield Proposal(use.node, "manual", f"{_MESSAGE}. {_USE_HELPER}")
             continue
         fix = (
             _inherited(context, use, use.call)
@@ -51,6 +59,24 @@ def check(context: Context) -> Iterator[Proposal]:
         differs = envs.predates(next(iter(envs.packages(use.held)), "gym."), "0.22") != "no"
         stream = ". If this ran on gym before 0.22, the same seed now gives other episodes" if differs else ""
         yield Proposal(use.node, use.kind, use.says(message + stream), fix, differs=differs)
+    yield from _look_ups(context)
+
+
+def _look_ups(context: Context) -> Iterator[Proposal]:
+    """`if hasattr(env, "seed"):` was true of every env, and would now skip the seeding without a word."""
+    envs, module = survey(context), context.module
+    for function in ("hasattr", "getattr"):
+        for call in by_name(context, function, "seed"):
+            held = envs.held(module, call.args[0])
+            if all(isinstance(each.of, Class) and _own_seed(envs, each.of) for each in held.envs):
+                continue
+            if function == "getattr" or has_call(call.args[0]):
+                yield Proposal(call, "manual", f"{_MESSAGE}. {_USE_HELPER}")
+                continue
+            test = f"{module.text(call.func)}({module.text(call.args[0])}, {quoted(module, 'np_random', call)})"
+            if held.others or held.is_open:
+                test = f"({module.text(call)} or {test})"
+            yield Proposal(call, "fix", _MESSAGE, Fix((Edit(*module.span(call), test),)))
 
 
 def _own_seed(envs: Survey, cls: Class) -> bool:
@@ -91,12 +117,8 @@ def _fix(context: Context, use: EnvUse, call: ast.Call, stack: Stack) -> Fix:
             removal = Lines(module).remove([statement], _NOTHING)
             return Fix((*removal, with_keywords(module, reset, [f"seed={module.text(given[0])}"])))
         if not own and not envs.is_vector(use.held) and not may_be_atari(envs, stack):
-            owner = (
-                ""
-                if all(envs.sort(each) in ("env", "bare") for each in use.held.envs) and use.held.envs
-                else ".unwrapped"
-            )
-            return _assignment(context, call, lambda receiver: receiver + owner)
+            is_bare = bool(use.held.envs) and all(envs.sort(each) in ("env", "bare") for each in use.held.envs)
+            return _assignment(context, call, lambda receiver: receiver if is_bare else f"{receiver}.unwrapped")
     return _through_helper(context, call, None)
 
 
@@ -137,16 +159,14 @@ def _through_helper(context: Context, call: ast.Call, receiver: str | None) -> F
 def _next_reset(context: Context, use: EnvUse, statement: ast.Expr, seed: ast.expr) -> ast.Call | None:
     """The reset that certainly comes next, with only the seeding of other things in between."""
     module = context.module
-    block = module.block(statement)
+    block, cell = module.block(statement), module.document.part_at(module.span(statement)[0])
     if not stands_alone(module, statement) or any(
         isinstance(each, ast.Call | ast.NamedExpr) for each in ast.walk(seed)
     ):
         return None
     for following in block[block.index(statement) + 1 :]:
         value = following.value if isinstance(following, ast.Expr | ast.Assign) else None
-        if not isinstance(value, ast.Call) or module.document.part_at(module.span(value)[0]) != module.document.part_at(
-            module.span(statement)[0]
-        ):
+        if not isinstance(value, ast.Call) or module.document.part_at(module.span(value)[0]) != cell:
             return None
         called, receiver = ast.unparse(value.func), ast.unparse(use.node.value)
         if called == f"{receiver}.reset":
@@ -164,7 +184,8 @@ RULE = Rule(
     summary="Seed an env as `env.seed(s)` did: the same stream, once, with no extra draw.",
     description="""\
 Where a `reset` certainly follows, the seed moves into it. Elsewhere the env gets a new generator on the spot, so that a
-loop of episodes is not reseeded. An env with a `seed` method of its own keeps it.
+loop of episodes is not reseeded. An env with a `seed` method of its own keeps it. A test for the method,
+`hasattr(env, "seed")`, stays true.
 
 From gym 0.22 on, a seed gives the same episodes as on gymnasium. Earlier releases used another generator, and the
 finding says so.""",

@@ -10,8 +10,9 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, passed_on
 from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, is_handed_out, step_width, unpacked
+from rl_migrate.codemods.rules.gym.indirect import out_of_sight
 from rl_migrate.codemods.rules.gym.survey import survey
-from rl_migrate.codemods.rules.gym.timeouts import KEY, flag_read, key_nodes, must_keep_key
+from rl_migrate.codemods.rules.gym.timeouts import KEY, flag_read, hides_flags, key_nodes, must_keep_key, shows_key
 from rl_migrate.codemods.rules.gym.vector_infos import vector_step
 from rl_migrate.codemods.rules.gym.writing import (
     FROM_HELPERS,
@@ -38,6 +39,7 @@ def check(context: Context) -> Iterator[Proposal]:
         elif use.is_old and use.call and (fix := _call(context, use, use.call)):
             message = f"{_MESSAGE}; {FROM_HELPERS}" if fix.needs else _MESSAGE
             yield Proposal(use.node, use.kind, use.says(message), fix)
+    yield from out_of_sight(context, "step", "it gives five values")
     for key in [] if must_keep_key(envs) else key_nodes(context.module):
         if read := flag_read(envs, context.module, key):
             yield _flag(context, read)
@@ -70,8 +72,9 @@ def _four(
     context: Context, use: EnvUse, statement: ast.Assign, target: ast.Tuple | ast.List, method: Authored | None
 ) -> Fix:
     module, (done, info) = context.module, target.elts[2:]
-    keeps_key = _keeps_key(context, statement) and not is_unread(context, info)
     is_own = method is not None and not method.is_wrapper and use.is_inherited
+    is_shown = not is_own and shows_key(survey(context), module, use.node.value, info)
+    keeps_key = is_shown or (_keeps_key(context, statement) and not is_unread(context, info))
     needs_flags = (
         keeps_key or _reads_key(context, statement) or (method is not None and method.name == "step" and not is_own)
     )
@@ -88,7 +91,7 @@ def _four(
 
 def _keeps_key(context: Context, statement: ast.stmt) -> bool:
     envs, method = survey(context), authored_at(context, statement)
-    return must_keep_key(envs) or (method is not None and envs.hides_flags(method.cls))
+    return must_keep_key(envs) or (method is not None and hides_flags(envs, method.cls))
 
 
 def _reads_key(context: Context, statement: ast.stmt) -> bool:
@@ -113,7 +116,7 @@ def _spelled_out(context: Context, use: EnvUse, statement: ast.Return | ast.Assi
 
 def _either(context: Context, use: EnvUse, terminated: str, truncated: str) -> str:
     envs = survey(context)
-    if envs.is_vector(use.held):
+    if envs.is_vector(use.held) or envs.stack(use.held).has_vector:
         return f"{terminated} | {truncated}"
     # In this order, a list or array of flags comes through whole, and a time limit gives True as it did.
     return f"{truncated} or {terminated}" if envs.has_done_per_agent else f"{terminated} or {truncated}"
@@ -176,7 +179,8 @@ RULE = Rule(
     description="""\
 The code after the call sees what it saw before: a time limit still ends the episode, and a `done` for each agent stays
 a list. `info.get("TimeLimit.truncated", False)` becomes the new flags; where the project uses that key in another way,
-each step goes on setting it. A result that is kept whole, returned or sent keeps its four values.
+or prints or logs the whole info, the step goes on setting it. A result that is kept whole, returned or sent keeps its
+four values.
 
 For a vector env, `infos` gets back the layout of the source release if the code reads it.
 

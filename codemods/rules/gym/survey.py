@@ -47,6 +47,7 @@ class Stack:
     """The names of the library's wrappers, but for those that `make` adds."""
     makes: set[Site] = field(default_factory=set)
     has_library_env: bool = False
+    has_vector: bool = False
     is_open: bool = False
     has_other_core: bool = False
     """A wrapper in it lies around something that is known to be no gym env."""
@@ -161,21 +162,6 @@ class Survey(Envs):
         """Some env of the project ends its episodes with a list, dict or array of flags."""
         return any(self._is_plural(module, node.elts[2]) for module, node in self.step_results())
 
-    def hides_flags(self, cls: Class) -> bool:
-        """The wrapper's `step` returns something in which the two flags cannot be told apart."""
-        step = self.method(cls, "step") if self.is_wrapper(cls) else None
-        results = [each.value for each in ast.walk(step.node) if isinstance(each, ast.Return)] if step else []
-        return any(
-            (isinstance(each, ast.Call) and last_name(each.func) != "step")
-            or (
-                isinstance(each, ast.Tuple)
-                and len(each.elts) == 4
-                and (self.has_done_per_agent or has_call(each.elts[2]))
-                and not isinstance(each.elts[2], ast.Name)
-            )
-            for each in results
-        )
-
     def step_results(self) -> Iterator[tuple[Module, ast.Tuple]]:
         for cls in self.env_classes:
             for method in cls.node.body:
@@ -200,6 +186,7 @@ class Survey(Envs):
         """Note one layer, and give the next."""
         path = self.base_of(env.of) or ""
         sort = sort_of(path)
+        stack.has_vector |= sort == "vector"
         if isinstance(env.of, Class):
             stack.classes.add(env.of)
             return self.wrapped(env) if sort == "wrapper" else ()

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ast
 
-from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.rules.gym.calls import step_width
-from rl_migrate.codemods.rules.gym.survey import Survey, once
+from rl_migrate.codemods.analysis.kinds import Class, Function
+from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.rules.gym.calls import call_of, step_width
+from rl_migrate.codemods.rules.gym.survey import Survey, has_call, once
+from rl_migrate.codemods.rules.gym.writing import keyword_of
 
 KEY = "TimeLimit.truncated"
 
@@ -19,8 +21,68 @@ def key_nodes(module: Module) -> list[ast.Constant]:
 def must_keep_key(envs: Survey) -> bool:
     """Some use cannot be written with the new flags, so every step goes on setting the key."""
     uses = [(module, node) for module in envs.project.modules_with("TimeLimit") for node in key_nodes(module)]
-    is_folded = any(map(envs.hides_flags, envs.env_classes))
+    is_folded = any(hides_flags(envs, cls) for cls in envs.env_classes)
     return bool(uses) and (is_folded or not all(flag_read(envs, module, node) for module, node in uses))
+
+
+def hides_flags(envs: Survey, cls: Class) -> bool:
+    """Its `step` hands on that of another env in a way that does not keep the two flags apart, so the key must."""
+    step = envs.method(cls, "step")
+    if step is None or not _relays(envs, cls):
+        return False
+    sees_flags = any(
+        isinstance(each, ast.Attribute) and each.attr == "step" and step_width(step.module, each) == 4
+        for each in ast.walk(step.node)
+    )
+
+    def hides(result: ast.expr | None) -> bool:
+        if isinstance(result, ast.Tuple) and len(result.elts) == 4:
+            done = result.elts[2]
+            is_computed = not isinstance(done, ast.Name) and (envs.has_done_per_agent or has_call(done))
+            return is_computed or not sees_flags
+        return isinstance(result, ast.Call) and last_name(result.func) != "step"
+
+    return any(hides(each.value) for each in ast.walk(step.node) if isinstance(each, ast.Return))
+
+
+def _relays(envs: Survey, cls: Class) -> bool:
+    """It is a wrapper, or an env that steps another one which it keeps in an attribute."""
+    steps = (each for each in cls.module.attributes.get("step", ()) if cls.node in cls.module.ancestors(each))
+    return envs.is_wrapper(cls) or any(
+        isinstance(each.value, ast.Attribute) and envs.held(cls.module, each.value).envs for each in steps
+    )
+
+
+def shows_key(envs: Survey, module: Module, receiver: ast.expr, info: ast.expr) -> bool:
+    """The info of a step is printed, walked or handed to a library whole, so a missing key would be seen."""
+    if not isinstance(info, ast.Name):
+        return False
+    uses = envs.values.names.uses(module, module.index.binding_of[info])
+    return any(_is_seen_whole(envs, module, each) for each in uses) and _had_key(envs, module, receiver)
+
+
+def _is_seen_whole(envs: Survey, module: Module, info: ast.Name) -> bool:
+    parent = module.parent(info)
+    parent = module.parent(parent) if isinstance(parent, ast.keyword) else parent
+    if isinstance(parent, ast.Call):
+        return not all(isinstance(each, Function | Class) for each in envs.values.of(module, parent.func))
+    if isinstance(parent, ast.Attribute):
+        return parent.attr in ("items", "keys", "values") and call_of(module, parent) is not None
+    return isinstance(parent, ast.FormattedValue | ast.BinOp | ast.For | ast.comprehension)
+
+
+def _had_key(envs: Survey, module: Module, receiver: ast.expr) -> bool:
+    held = envs.held(module, receiver)
+    stack = envs.stack(held)
+    limited = (each for each in envs.registrations if keyword_of(each.site.call, "max_episode_steps"))
+    has_limit = (
+        stack.has_library_env
+        or "TimeLimit" in stack.wrappers
+        or any(keyword_of(each.call, "max_episode_steps") for each in stack.makes)
+        or (bool(stack.makes) and any(not stack.classes.isdisjoint(each.classes) for each in limited))
+    )
+    is_bare = bool(held.envs) and all(envs.sort(each) == "bare" for each in held.envs)
+    return has_limit and not is_bare and not stack.has_vector and envs.predates("gym.", "0.12") != "yes"
 
 
 def flag_read(envs: Survey, module: Module, key: ast.Constant) -> ast.Call | None:

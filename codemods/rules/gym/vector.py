@@ -17,7 +17,7 @@ from rl_migrate.codemods.rules.gym.envs import argument
 from rl_migrate.codemods.rules.gym.library_calls import LibraryCall, library_calls
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
 from rl_migrate.codemods.rules.gym.vector_infos import resets_in_the_same_step
-from rl_migrate.codemods.rules.gym.writing import gymnasium, has_stars, keyword_of, quoted, with_keywords, wrapping
+from rl_migrate.codemods.rules.gym.writing import gymnasium, keyword_of, quoted, with_keywords, wrapping
 
 _MESSAGE = "a vector env resets one step later since gymnasium 1.0"
 _FOR_VECTORS = (
@@ -28,6 +28,10 @@ _FOR_VECTORS = (
     "TransformReward",
     "TransformObservation",
 )
+_DIFFERENCES = {
+    "NormalizeReward": "The vector form restarts its running return at another step, so the rewards differ",
+    "ClipAction": "The vector form's action space is unbounded",
+}
 
 
 def check(context: Context) -> Iterator[Proposal]:
@@ -55,13 +59,9 @@ def _constructor(context: Context, call: LibraryCall) -> Iterator[Proposal]:
     was_same_step = "yes" if is_make else resets_in_the_same_step(envs, call.path)
     if was_same_step == "no" or keyword_of(node, "autoreset_mode"):
         return
-    if envs.target < Version("1.1") or (
-        is_make
-        and has_stars(node)
-        and len(node.args) < 3
-        and not keyword_of(node, "asynchronous")
-        and any(isinstance(each, ast.Starred) for each in node.args)
-    ):
+    is_spread = any(isinstance(each, ast.Starred) for each in node.args)
+    may_hide_switch = is_make and is_spread and len(node.args) < 3 and not keyword_of(node, "asynchronous")
+    if envs.target < Version("1.1") or may_hide_switch:
         yield Proposal(
             node, "manual", f"{_MESSAGE}. Pass autoreset_mode=AutoresetMode.SAME_STEP, which needs gymnasium 1.1."
         )
@@ -98,17 +98,18 @@ def _constructor(context: Context, call: LibraryCall) -> Iterator[Proposal]:
 def _wrapper(context: Context, call: LibraryCall) -> Proposal:
     message = "the wrappers of single envs do not take a vector env since gymnasium 1.0"
     if not call.is_direct or call.name not in _FOR_VECTORS:
-        advice = "Derive from gymnasium.vector.VectorWrapper" if not call.is_direct else "Wrap each env inside it"
+        advice = (
+            "Wrap each env inside it; a running statistic is then kept for each env, and no longer shared"
+            if call.is_direct
+            else "Derive from gymnasium.vector.VectorWrapper. Its infos, and its callers', are one dict of arrays"
+        )
         return Proposal(call.node, "manual", f"{message}. {advice}.")
     text, needs = gymnasium(context, f"wrappers.vector.{call.name}", call.node)
     root = root_of(call.node.func)
     releases = (root,) if isinstance(root, ast.Name) and not text.startswith(f"{root.id}.") else ()
-    return Proposal(
-        call.node,
-        "fix",
-        message,
-        Fix((wrapping(context.module, call.node.func, lambda _: text),), needs.needs, releases=releases),
-    )
+    fix = Fix((wrapping(context.module, call.node.func, lambda _: text),), needs.needs, releases=releases)
+    difference = _DIFFERENCES.get(call.name, "")
+    return Proposal(call.node, "fix", f"{message}. {difference}".rstrip(". "), fix, differs=bool(difference))
 
 
 def _statistics(context: Context) -> Iterator[Proposal]:

@@ -50,6 +50,10 @@ def check(context: Context) -> Iterator[Proposal]:
         release, message = _SILENT.get(call.name, ("", ""))
         if release and call.path.startswith("gym.") and envs.predates(call.path, release) == "yes":
             yield Proposal(call.node, "fix", message, Fix(), differs=True)
+        is_array = Version("0.28") <= envs.target < Version("1.0")
+        if call.name == "RecordEpisodeStatistics" and call.path.startswith("gym.") and is_array:
+            message = "an episode's return and length are arrays of one number in this release, where gym gave numbers"
+            yield Proposal(call.node, "fix", message, Fix(), differs=True)
 
 
 def _keywords(context: Context, call: LibraryCall) -> Iterator[Proposal]:

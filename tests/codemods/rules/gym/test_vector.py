@@ -31,3 +31,8 @@ def test_the_layout_follows_the_source(gym, source, layout):
 def test_an_own_wrapper_around_a_vector_env_is_reported(gym, project):
     gym("class W(gym.Wrapper): ...\nenvs = W(gym.vector.SyncVectorEnv(makers))\n")
     assert project.left == [(4, "gym-vector", "manual")]
+
+
+def test_such_a_wrapper_joins_arrays_of_flags(gym):
+    code = "class W(gym.Wrapper):\n    def step(self, a):\n        o, r, d, i = super().step(a)\n        print(d)\n"
+    assert "d = terminated | truncated" in gym(f"{code}envs = W(gym.vector.SyncVectorEnv(makers))\n")

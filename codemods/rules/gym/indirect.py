@@ -1,0 +1,35 @@
+"""An env's methods that are replaced on the object or looked up by name, where no rewrite can follow them."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules.gym.calls import builtin_calls, class_is_old, path_is_old
+from rl_migrate.codemods.rules.gym.survey import survey
+
+
+def out_of_sight(context: Context, method: str, today: str) -> Iterator[Proposal]:
+    for node in context.module.attributes.get(method, ()):
+        if isinstance(node.ctx, ast.Store) and is_old_env(context, node.value):
+            yield Proposal(node, "manual", f"this replaces an env's {method}. Since gym 0.26 {today}; do the same.")
+    for call in by_name(context, "getattr", method):
+        yield Proposal(call, "manual", f"this looks up an env's {method} by name. Since gym 0.26 {today}.")
+
+
+def by_name(context: Context, function: str, method: str) -> Iterator[ast.Call]:
+    """The calls such as `hasattr(env, "seed")` on an env of gym before 0.26."""
+    for call in builtin_calls(context, function):
+        if len(call.args) > 1 and string_of(call.args[1]) == method and is_old_env(context, call.args[0]):
+            yield call
+
+
+def is_old_env(context: Context, node: ast.expr) -> bool:
+    envs = survey(context)
+    return any(
+        class_is_old(envs, each.of) if isinstance(each.of, Class) else path_is_old(envs, each.of.path)
+        for each in envs.held(context.module, node).envs
+    )

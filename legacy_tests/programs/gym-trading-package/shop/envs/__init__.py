@@ -1,0 +1,1 @@
+from shop.envs.shop_env import ShopEnv
