@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.editing.edits import Fix
@@ -13,6 +14,7 @@ from rl_migrate.codemods.rules.numeric.iterables import kinds_of
 from rl_migrate.codemods.rules.numeric.writing import (
     argument,
     changing,
+    dropping,
     has_stars,
     library_calls,
     passed_to,
@@ -65,11 +67,13 @@ def _binary_strings(context: Context) -> Iterator[Proposal]:
         if has_stars(call) or (separator and string_of(separator) != ""):
             continue
         message = "Since numpy 2.3, np.fromstring reads only text. np.frombuffer(...).copy() reads bytes as it did."
-        if separator or not call.args or not isinstance(call.func, ast.Attribute):
+        if len(call.args) not in (1, 2, 3) or not isinstance(call.func, ast.Attribute):
             yield Proposal(call, "manual", message)
         else:
-            copied = changing(context.module, call, lambda text: f"{text}.copy()")
-            yield Proposal(call, "fix", message, Fix((rename_attribute(context, call.func, "frombuffer"), copied)))
+            copied = replace(changing(context.module, call, lambda text: f"{text}.copy()"), layer=1)
+            edits = [dropping(context.module, call, "sep")] if separator else []
+            edits += [rename_attribute(context, call.func, "frombuffer"), copied]
+            yield Proposal(call, "fix", message, Fix(tuple(edits)))
 
 
 def _float_counts(context: Context) -> Iterator[Proposal]:

@@ -180,10 +180,10 @@ def _is_action(context: Context, node: ast.expr) -> bool:
 
 def _is_old(context: Context) -> bool:
     crosses = context.versions.crosses("torch", Version("0.4"))
-    return crosses == "yes" or (crosses == "maybe" and context.names.shared(_uses_variable))
+    return crosses == "yes" or (crosses == "maybe" and context.names.shared(uses_variable))
 
 
-def _uses_variable(names: Names) -> bool:
+def uses_variable(names: Names) -> bool:
     mentions = names.project.mentions("Variable")
     return any((names.path(module, node) or "").startswith("torch.") for module, node in mentions)
 

@@ -17,6 +17,7 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.sources import default_of, given_for
+from rl_migrate.codemods.rules.numeric.volatile_reads import reading, reads_flag
 from rl_migrate.codemods.rules.numeric.volatility import Spread, clears
 from rl_migrate.codemods.rules.numeric.writing import dropping, keyword_of, literal, qualified
 
@@ -34,6 +35,9 @@ def check(context: Context) -> Iterator[Proposal]:
         if keyword.arg == "volatile" and isinstance(call, ast.Call) and _makes_variable(context, call):
             if literal(keyword.value) is True:
                 by_scope[module.index.scope_at[module.statement(call)].node].append(call)
+            elif reads_flag(context, keyword.value):
+                message = f"{_IGNORED} torch.no_grad() reaches this value without being handed on."
+                yield Proposal(keyword, "fix", message, Fix((dropping(module, call, "volatile"),)))
             elif literal(keyword.value) is ... and not _is_handed_on(context, keyword):
                 yield Proposal(keyword, "manual", f"{_IGNORED} {_BY_HAND} where the flag is true.")
     reached: set[ast.AST] = set()
@@ -45,6 +49,8 @@ def check(context: Context) -> Iterator[Proposal]:
     for flag in module.attributes.get("volatile", ()):
         if isinstance(flag.ctx, ast.Store):
             yield from _assignment(context, flag, flag.value in reached)
+        elif getattr(module.parent(flag), "arg", "") != "volatile" and reads_flag(context, flag):
+            yield reading(context, flag)
 
 
 def _makes_variable(context: Context, call: ast.Call) -> bool:
@@ -156,7 +162,8 @@ RULE = Rule(
     description="""\
 Torch ignores the flag with a warning, so a target network now gets gradients, and `.numpy()` of its output fails. The
 rule follows the value through its function, and puts `with torch.no_grad():` around the statements in which it meets
-a network. `x.volatile = False` becomes `x = x.detach()`.
+a network. `x.volatile = False` becomes `x = x.detach()`. A test of `x.volatile` becomes one of
+`torch.is_grad_enabled()`, which is `unsafe`.
 
 It reports a value that is returned or stored before it meets a network, one that reaches `backward()`, and a flag that
 is computed. `Variable` itself still works, and stays.""",

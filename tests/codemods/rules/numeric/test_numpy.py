@@ -24,6 +24,7 @@ OLD = {"source": ["numpy==1.23"]}
         ("rows = (x for x in y)\nnp.vstack(rows)", "rows = (x for x in y)\nnp.vstack(list(rows))"),
         ("np.sum(x for x in y)", "sum(x for x in y)"),
         ("np.fromstring(b, dtype='u1')[0]", "np.frombuffer(b, dtype='u1').copy()[0]"),
+        ("np.fromstring(b, dtype='u1', sep='')", "np.frombuffer(b, dtype='u1').copy()"),
         ("np.linspace(0, 1, 1e3)", "np.linspace(0, 1, int(1e3))"),
         ("np.zeros(3).tostring()", "np.zeros(3).tobytes()"),
         ("(np.zeros(3) + 1).ptp(0)", "np.ptp((np.zeros(3) + 1), 0)"),

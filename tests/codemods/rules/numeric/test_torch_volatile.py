@@ -97,6 +97,28 @@ def test_a_block_around_what_was_all_volatile(snippet, code):
     snippet.becomes(code.format(", volatile=True"), f"with torch.no_grad():\n    {code.format('')}")
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("if inputs[0].volatile == False and due: pass", "if torch.is_grad_enabled() and due: pass"),
+        ("keep = not x.volatile", "keep = torch.is_grad_enabled()"),
+        ("if x.volatile or y: pass", "if not torch.is_grad_enabled() or y: pass"),
+        ("1 + x.volatile", "1 + (not torch.is_grad_enabled())"),
+    ],
+)
+def test_asking_for_the_flag(snippet, before, after):
+    snippet.may_become(before, after)
+
+
+def test_a_flag_that_is_only_handed_on_goes(snippet):
+    snippet.becomes("zeros = Variable(z, volatile=x.volatile)", "zeros = Variable(z)")
+
+
+def test_another_object_with_such_a_flag_stays(project, snippet):
+    snippet.stays("class Market:\n    volatile = True\nprint(Market().volatile)")
+    project.leaves("import torch\nprint(market.volatile)\n")
+
+
 def test_look_alikes_stay(snippet):
     snippet.stays("Setting(volatile=True), Variable(x, volatile=False)\nmarket.volatile = False")
 
