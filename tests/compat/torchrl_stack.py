@@ -2,6 +2,7 @@
 
 from importlib.metadata import version
 
+import pytest
 from packaging.version import Version
 
 INSTALLED = Version(version("torchrl"))
@@ -11,12 +12,16 @@ def before(release):
     return Version(INSTALLED.base_version) < Version(release)
 
 
+def needs(release):
+    return pytest.mark.skipif(before(release), reason=f"needs torchrl {release}")
+
+
 if before("0.0.3"):
     from torchrl.data.tensordict.tensordict import LazyStackedTensorDict, TensorDict, TensorDictBase
 else:
     from tensordict.tensordict import LazyStackedTensorDict, TensorDict, TensorDictBase
 
-__all__ = ["INSTALLED", "LazyStackedTensorDict", "TensorDict", "before", "contents", "make", "pendulum"]
+__all__ = ["INSTALLED", "LazyStackedTensorDict", "TensorDict", "before", "contents", "make", "needs", "pendulum"]
 
 
 def make(entries, batch_size):
