@@ -63,7 +63,11 @@ def for_release(path: str, arguments: Arguments, neutral: Mapping[str, object] |
     One that it lacks is left out if it is None or has its `neutral` value, which asks for nothing.
     """
     accepted = parameters(spellings(path)[0])
-    older = {change.new: change.old for change in catalogue.keyword_changes(path) if change.old in accepted}
+    older: dict[str | None, str] = {}
+    # Oldest first, so that a keyword that was renamed twice is followed back.
+    for change in catalogue.keyword_changes(path):
+        if change.old in accepted or change.old in older:
+            older[change.new] = older.get(change.old, change.old)
     translated = {}
     for name, value in arguments.items():
         if name in accepted or name in older:

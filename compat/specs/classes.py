@@ -40,7 +40,7 @@ def _leaf(name: str, adjust: Callable[[Arguments], None] | None = None, **defaul
         domain = arguments.pop("domain", None)
         translated = for_release(_DATA + name, arguments, _NEUTRAL)
         return translated | (
-            {"domain": domain} if domain and name == "Bounded" and has_version("torchrl", "0.4") else {}
+            {"domain": domain} if domain and name == "Bounded" and has_version("torchrl", "0.3.1") else {}
         )
 
     return translate
