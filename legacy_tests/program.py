@@ -8,6 +8,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+TIMEOUT = 300
+
 _ABOUT_THE_PROGRAM = ("expected.txt", "flags", "gone.txt", "modes")
 
 
@@ -19,6 +21,23 @@ class Program:
     def expected_file(self) -> Path:
         """What main.py printed on its old stack."""
         return self.folder / "expected.txt"
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def expected(self) -> list[str]:
+        return self.expected_file.read_text("utf-8").splitlines()
+
+    @property
+    def requirements(self) -> dict[str, str]:
+        """The release of each package in its old stack."""
+        lines = [line.partition("#")[0].strip() for line in self._lines("requirements.txt")]
+        pins = [line.partition("==") for line in lines if line]
+        if not pins or not all(release for _, _, release in pins):
+            raise ValueError(f"{self.folder / 'requirements.txt'} must hold lines of the form name==release")
+        return {package.strip().lower(): release.strip() for package, _, release in pins}
 
     @property
     def flags(self) -> list[str]:
@@ -49,7 +68,16 @@ def all_programs() -> list[Program]:
 def output_of(copy: Path, python: str) -> list[str]:
     """Raises CalledProcessError. Standard error is not captured, so that a traceback is seen."""
     result = subprocess.run(
-        [python, "-X", "utf8", "main.py"], cwd=copy, stdout=subprocess.PIPE, encoding="utf-8", timeout=300, check=True
+        [python, "-X", "utf8", "main.py"],
+        cwd=copy,
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+        timeout=TIMEOUT,
+        check=True,
     )
+    return printed_lines(result.stdout)
+
+
+def printed_lines(output: str) -> list[str]:
     # TorchRL logs to standard output, with the time.
-    return [line for line in result.stdout.splitlines() if "[torchrl]" not in line]
+    return [line for line in output.splitlines() if "[torchrl]" not in line]

@@ -1,21 +1,13 @@
 """After one migration, each old program prints on the current stack what it printed on its own."""
 
 import importlib.util
-import subprocess
-import sys
 
 import pytest
 
-from legacy_tests.program import all_programs, output_of
+from legacy_tests.migration import migrated_copy
+from legacy_tests.program import all_programs
 
-pytestmark = pytest.mark.stack
-
-
-def migrate(copy, flags):
-    command = [sys.executable, "-m", "rl_migrate.cli", "--jobs", "1", *flags, "."]
-    # What is printed shows with a failure. Status 1 only says that findings remain.
-    assert subprocess.run(command, cwd=copy).returncode in (0, 1)
-    return {file: file.read_bytes() for file in copy.rglob("*") if file.is_file()}
+pytestmark = [pytest.mark.stack, pytest.mark.newest]
 
 
 def test_gym_is_not_installed():
@@ -23,12 +15,10 @@ def test_gym_is_not_installed():
 
 
 @pytest.mark.parametrize(
-    "program", [each for each in all_programs() if each.allows("rewrite")], ids=lambda each: each.folder.name
+    "program", [each for each in all_programs() if each.allows("rewrite")], ids=lambda each: each.name
 )
-def test_rewrite(program, tmp_path):
-    copy = program.copy_into(tmp_path)
-    migrated = migrate(copy, program.flags)
-    assert migrate(copy, program.flags) == migrated, "a second run changed something"
-    code = b"\n".join(data for file, data in migrated.items() if file.suffix == ".py")
+def test_rewrite(program, tmp_path, run_python):
+    copy = migrated_copy(program, tmp_path)
+    code = b"\n".join(file.read_bytes() for file in copy.rglob("*.py"))
     assert [text for text in ("rl_migrate.shims", "import shims", *program.gone) if text.encode() in code] == []
-    assert output_of(copy, sys.executable) == program.expected_file.read_text("utf-8").splitlines()
+    assert run_python(copy, "main.py") == program.expected

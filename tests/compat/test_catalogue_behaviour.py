@@ -6,7 +6,7 @@ import pytest
 
 from rl_migrate.compat import catalogue
 
-pytestmark = [pytest.mark.stack, pytest.mark.filterwarnings("ignore")]
+pytestmark = [pytest.mark.stack, pytest.mark.newest, pytest.mark.filterwarnings("ignore")]
 
 
 @pytest.fixture

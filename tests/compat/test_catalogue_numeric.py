@@ -28,6 +28,7 @@ def test_a_row_says_what_to_write(row):
 
 
 @pytest.mark.stack
+@pytest.mark.newest
 @pytest.mark.parametrize("row", NAMES, ids=lambda row: row.old)
 def test_the_old_name_fails_and_the_new_one_works(row):
     package = importlib.import_module(row.package)
@@ -50,6 +51,7 @@ def test_the_old_name_fails_and_the_new_one_works(row):
 
 
 @pytest.mark.stack
+@pytest.mark.newest
 @pytest.mark.parametrize("row", KEYWORDS, ids=lambda row: f"{row.callees[0]}-{row.old}")
 def test_the_old_keyword_is_gone_and_the_new_one_is_there(row):
     if not is_installed(row.package, row.dropped):

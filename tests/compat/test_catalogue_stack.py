@@ -1,4 +1,4 @@
-"""The catalogue against the installed TorchRL and tensordict. These tests hold on every release that it lists."""
+"""The catalogue against the installed TorchRL and tensordict."""
 
 import importlib
 import inspect
@@ -11,7 +11,7 @@ from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import facts
 from rl_migrate.compat.catalogue.release_list import package_of
 
-pytestmark = [pytest.mark.stack, pytest.mark.filterwarnings("ignore")]
+pytestmark = [pytest.mark.stack, pytest.mark.newest, pytest.mark.filterwarnings("ignore")]
 
 MISSING = object()
 UNAVAILABLE = object()
