@@ -77,8 +77,10 @@ def attribute(owner: str, name: str, receiver: Instance) -> Value:
             )
         if name == "env" and sort != "bare":
             return _made_up(owner, "inner", receiver.site)
-    if sort == "vector" and name in ("envs", "unwrapped"):
-        return _made_up(owner, "envs") if name == "envs" else receiver
+    if sort in ("vector", "wrapper") and name == "envs":
+        return _made_up(owner, "envs")
+    if sort == "vector" and name == "unwrapped":
+        return receiver
     return Member(owner, name, receiver)
 
 

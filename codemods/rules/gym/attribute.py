@@ -74,7 +74,10 @@ def _read(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> It
     envs, module, name = survey(context), context.module, node.attr
     is_defined = any(envs.defines(cls, name) for cls in stack.classes)
     is_own = is_defined or name in stored_on_wrappers(envs)
-    new = name if is_own else rows.table("attributes").get(name, name)
+    renames = rows.table("attributes") | (
+        rows.table("frame_stack_attributes") if "FrameStack" in stack.wrappers else {}
+    )
+    new = name if is_own else renames.get(name, name)
     if _still_passes_on(envs) and "." not in new:
         return
     is_private_to_the_library = name.startswith("_") and not is_defined
@@ -139,9 +142,8 @@ def _store(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> I
 
 def _base_env(context: Context, node: ast.Attribute, held: Held) -> Iterator[Proposal]:
     envs, module = survey(context), context.module
-    if not isinstance(node.ctx, ast.Load) or any(map(envs.is_wrapper, envs.stack(held).classes)):
-        return
-    if had_layers(envs, held, 1) or (was_second_layer(envs, module, node) and not was_base(envs, module, node.value)):
+    is_second = was_second_layer(envs, module, node) and not was_base(envs, module, node.value)
+    if isinstance(node.ctx, ast.Load) and (had_layers(envs, held, 1) or is_second):
         message = "make adds more wrappers than it did, so the env itself is .unwrapped"
         yield Proposal(node, "fix", message, Fix((rename_attribute(context, node, "unwrapped"),)))
 

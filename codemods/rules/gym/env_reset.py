@@ -12,7 +12,8 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import Authored, authored, passed_on
 from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses
-from rl_migrate.codemods.rules.gym.reset import info_taker, option_names
+from rl_migrate.codemods.rules.gym.reset import info_taker
+from rl_migrate.codemods.rules.gym.reset_options import option_names
 from rl_migrate.codemods.rules.gym.signatures import (
     add_parameters,
     at_start,

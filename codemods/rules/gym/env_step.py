@@ -86,14 +86,15 @@ def _flags(context: Context, method: Authored, result: ast.Tuple) -> Edit:
     start, end = _with_parentheses(context, result, done)
     if is_fresh_done(context, method, done):
         return Edit(start, end, f"{terminated}, {truncated}")
+    # The truncation comes first in each `and`: gymnasium's checker wants False itself, and not numpy's.
     is_never_done = isinstance(done, ast.Constant) and not done.value
     has_flags = not is_never_done and bool(inner_steps(context, method)) and flags_are_bound(context, method, done)
     if isinstance(done, ast.Name) and not envs.has_done_per_agent:
         if must_keep_key(envs) and (writes_key or has_flags) and isinstance(info, ast.Name):
             timeout = f"{info.id}.get({quoted(module, KEY, done)}, False)"
-            return Edit(start, end, f"{done.id} and not {timeout}, {done.id} and {timeout}")
+            return Edit(start, end, f"{done.id} and not {timeout}, {timeout} and {done.id}")
         if has_flags:
-            return Edit(start, end, f"{done.id} and ({terminated} or not {truncated}), {done.id} and {truncated}")
+            return Edit(start, end, f"{done.id} and ({terminated} or not {truncated}), {truncated} and {done.id}")
     if isinstance(done, ast.BoolOp) and isinstance(done.op, ast.Or) and not envs.has_done_per_agent:
         parts = [terminated if is_fresh_done(context, method, each) else module.text(each) for each in done.values]
         if terminated in parts and all(
@@ -104,7 +105,7 @@ def _flags(context: Context, method: Authored, result: ast.Tuple) -> Edit:
         return Edit(
             start,
             end,
-            lambda text: f"({text}) and ({terminated} or not {truncated}), ({text}) and {truncated}",
+            lambda text: f"({text}) and ({terminated} or not {truncated}), {truncated} and ({text})",
             layer=2,
         )
     return Edit(start, end, lambda text: f"{text}, False", layer=2)

@@ -42,6 +42,7 @@ _LOADED_WITH_THE_PACKAGE = {
     "wrappers",
 }
 _DOTTED = re.compile(r"gym\.(envs|wrappers|spaces|vector|core|make)\b[\w.:]*")
+_BY_NAME = ("import_module", "__import__", "find_spec", "importorskip")
 _GOAL_ENV = "GoalEnv is gone since gym 0.22. As a base class it only checked the observation space, so Env serves"
 HANDLED_AT_CALLS = ("Monitor", "set_level", "setLevel")
 """Other rules rewrite the calls of these."""
@@ -62,15 +63,21 @@ def check(context: Context) -> Iterator[Proposal]:
                 binding.node, "manual", f"{package} makes its envs with gym. {advice} run rl-migrate on its code."
             )
     yield from _attributes(context)
-    for node, text in context.module.strings:
-        span, is_path = context.module.string_span(node), not isinstance(context.module.parent(node), ast.Expr)
-        if (
-            span
-            and is_path
-            and _DOTTED.fullmatch(text)
-            and isinstance(context.names.module_named(context.module, "gym"), External)
-        ):
+    yield from _strings(context)
+
+
+def _strings(context: Context) -> Iterator[Proposal]:
+    module = context.module
+    for node, text in module.strings:
+        parent = module.parent(node)
+        if not text.startswith("gym") or not isinstance(context.names.module_named(module, "gym"), External):
+            continue
+        if _DOTTED.fullmatch(text) and not isinstance(parent, ast.Expr) and (span := module.string_span(node)):
             yield from _string(context, node, span, text)
+        elif text == "gym" and isinstance(parent, ast.Call) and module.imported_name(parent.func) in _BY_NAME:
+            knows_both = any(each == "gymnasium" for _, each in module.strings)
+            advice = "Name gymnasium here, and check the calls on its envs: they cannot be followed from a string."
+            yield from () if knows_both else [Proposal(node, "manual", f"this looks for gym by name. {advice}")]
 
 
 def _message(old: str, change: rows.Replacement) -> str:

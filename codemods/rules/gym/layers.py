@@ -103,4 +103,6 @@ def had_layers(envs: Survey, held: Held, count: int) -> bool:
     """`make` may have put no more than this many wrappers around the env."""
     path = next(iter(envs.packages(held)), "")
     is_made = path.startswith("gym.") and all(envs.sort(each) == "made" for each in held.envs)
-    return is_made and envs.predates(path, "0.22" if count == 1 else "0.24") != "no"
+    # An entry point may add wrappers of the project's own, and then `.env` was one of those.
+    has_own_layers = is_made and any(map(envs.is_wrapper, envs.stack(Held(held.envs)).classes))
+    return is_made and not has_own_layers and envs.predates(path, "0.22" if count == 1 else "0.24") != "no"

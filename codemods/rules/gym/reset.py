@@ -5,24 +5,21 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, passed_on
-from rl_migrate.codemods.rules.gym.calls import EnvUse, call_of, env_uses, is_handed_out, unpacked
-from rl_migrate.codemods.rules.gym.envs import Held
+from rl_migrate.codemods.rules.gym.both_apis import is_in_new_branch
+from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, is_handed_out, unpacked
 from rl_migrate.codemods.rules.gym.indirect import out_of_sight
-from rl_migrate.codemods.rules.gym.signatures import parameters
-from rl_migrate.codemods.rules.gym.survey import Survey, once, survey
+from rl_migrate.codemods.rules.gym.reset_options import into_options
 from rl_migrate.codemods.rules.gym.writing import (
     FROM_HELPERS,
     can_discard,
     fresh,
     helper,
     keyword_of,
-    quoted,
     with_keywords,
     wrapping,
 )
@@ -34,7 +31,7 @@ def check(context: Context) -> Iterator[Proposal]:
     module = context.module
     for use in context.shared(env_uses)["reset"]:
         if use.is_old and use.call:
-            yield from _options(context, use, use.call)
+            yield from into_options(context, use, use.call)
             yield from _result(context, use, use.call)
         elif use.is_old and is_handed_out(context, use):
             edit = wrapping(module, use.node, "(lambda *args, reset={}, **kwargs: reset(*args, **kwargs)[0])".format)
@@ -112,6 +109,8 @@ def _is_migrated(context: Context, call: ast.Call) -> bool:
     """`obs, _ = env.reset()` from an earlier run, or code that was written for both APIs."""
     module, parent = context.module, context.module.parent(call)
     target = unpacked(module, call)
+    if is_in_new_branch(context, call):
+        return True
     if target and len(target.elts) == 2 and last_name(target.elts[1]) == "_":
         return not _makes_with_gym(module)
     name = parent.targets[0] if isinstance(parent, ast.Assign) else None
@@ -133,47 +132,6 @@ def _makes_with_gym(module: Module) -> bool:
     """A module that still imports gym has not been through a run."""
     sources = [getattr(module.parent(each), "module", None) or each.name for each in module.all(ast.alias)]
     return any(each.partition(".")[0] == "gym" for each in sources)
-
-
-def _options(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Proposal]:
-    module = context.module
-    names = _through_wrappers(survey(context), call, use.held) if not use.is_inherited else []
-    if names and (keyword_of(call, "options") or not set(names) <= option_names(survey(context))):
-        yield Proposal(call, "manual", f"gymnasium's wrappers pass on no {names[0]}= to reset. Put it in options=.")
-    elif names:
-
-        def gather(listing: Listing) -> None:
-            given = [item for item in listing.items if item.keyword in names]
-            entries = [
-                f"{quoted(module, item.keyword or '', call)}: {item.text.partition('=')[2].strip()}" for item in given
-            ]
-            given[0].text, given[0].keyword = f"options={{{', '.join(entries)}}}", "options"
-            for item in given[1:]:
-                listing.remove(listing.items.index(item))
-
-        message = "gymnasium's wrappers pass on only seed and options to reset"
-        yield Proposal(call, use.kind, use.says(message), Fix((reshape(module, call, gather),)))
-
-
-def _through_wrappers(envs: Survey, call: ast.Call, held: Held) -> list[str]:
-    """The keywords of the project's own that would have to pass one of the library's wrappers."""
-    names = [each.arg for each in call.keywords if each.arg and each.arg not in ("seed", "options", "return_info")]
-    methods = [envs.method(each.of, "reset") if isinstance(each.of, Class) else None for each in held.envs]
-    named = [parameters(each.node) if each and isinstance(each.node, ast.FunctionDef) else {} for each in methods]
-    is_bare = all(envs.sort(each) in ("env", "bare") for each in held.envs)
-    return [] if is_bare else [name for name in names if not all(name in each for each in named)]
-
-
-@once
-def option_names(envs: Survey) -> set[str]:
-    """The parameters of the project's `reset` methods that some call gives through a wrapper."""
-    wanted: set[str] = set()
-    for module, node in envs.project.mentions("reset"):
-        if isinstance(node, ast.Attribute) and (call := call_of(module, node)) and call.keywords:
-            wanted.update(_through_wrappers(envs, call, envs.held(module, node.value)))
-    methods = [envs.method(cls, "reset") for cls in envs.env_classes]
-    defaults = [parameters(each.node) for each in methods if each and isinstance(each.node, ast.FunctionDef)]
-    return {name for each in defaults for name, default in each.items() if default is not None} & wanted
 
 
 RULE = Rule(

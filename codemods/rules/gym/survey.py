@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 
 from packaging.version import Version
 
-from rl_migrate.codemods.analysis.gym_library import sort_of
+from rl_migrate.codemods.analysis.gym_library import is_gym, sort_of
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Container, Instance, Site, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
@@ -32,6 +32,8 @@ class Registration:
     classes: tuple[Class, ...]
     prefix: str
     """How a computed id begins."""
+    library_entry: str
+    """The entry point, if it is one of the library's envs."""
 
     def may_have(self, name: str) -> bool:
         return name.startswith(self.prefix) if self.ids is None else name in self.ids
@@ -134,14 +136,9 @@ class Survey(Envs):
             for call, _ in self.library_calls(module, "register"):
                 ids, entry = self.constants(module, argument(call, 0, "id")), argument(call, 1, "entry_point")
                 classes = tuple(self._entry_classes(module, entry)) if entry else ()
-                found.append(
-                    Registration(
-                        Site(module, call),
-                        None if ids is None else frozenset(ids),
-                        classes,
-                        _prefix(argument(call, 0, "id")),
-                    )
-                )
+                path = (string_of(entry) or self.values.names.path(module, entry) or "") if entry else ""
+                prefix, known = _prefix(argument(call, 0, "id")), None if ids is None else frozenset(ids)
+                found.append(Registration(Site(module, call), known, classes, prefix, path if is_gym(path) else ""))
         return found
 
     def stack(self, held: Held) -> Stack:
@@ -212,7 +209,10 @@ class Survey(Envs):
         # An id with a module before it is never one of the library's.
         stack.has_library_env |= not is_settled and not (ids and all(":" in str(each) for each in ids))
         for registration in telling if is_settled else matching:
-            yield from map(Instance, registration.classes or self.env_classes)
+            if registration.library_entry:
+                stack.has_library_env = True
+            else:
+                yield from map(Instance, registration.classes or self.env_classes)
 
     def _entry_classes(self, module: Module, entry: ast.expr) -> Iterator[Class]:
         for value in self.values.of(module, entry):

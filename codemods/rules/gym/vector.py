@@ -12,12 +12,14 @@ from rl_migrate.codemods.analysis.module import root_of, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.calls import call_of, env_uses
+from rl_migrate.codemods.rules.gym.calls import builtin_calls
 from rl_migrate.codemods.rules.gym.envs import argument
 from rl_migrate.codemods.rules.gym.library_calls import LibraryCall, library_calls
-from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
+from rl_migrate.codemods.rules.gym.statistics import as_numbers
+from rl_migrate.codemods.rules.gym.survey import PACKAGES, has_call, survey
 from rl_migrate.codemods.rules.gym.vector_infos import resets_in_the_same_step
 from rl_migrate.codemods.rules.gym.writing import gymnasium, keyword_of, quoted, with_keywords, wrapping
+from rl_migrate.codemods.rules.spelling import rename_attribute
 
 _MESSAGE = "a vector env resets one step later since gymnasium 1.0"
 _FOR_VECTORS = (
@@ -28,6 +30,7 @@ _FOR_VECTORS = (
     "TransformReward",
     "TransformObservation",
 )
+_ONLY_ON_THE_BASE = ("envs", "env_fns", "call", "get_attr", "set_attr")
 _DIFFERENCES = {
     "NormalizeReward": "The vector form restarts its running return at another step, so the rewards differ",
     "ClipAction": "The vector form's action space is unbounded",
@@ -50,7 +53,36 @@ def check(context: Context) -> Iterator[Proposal]:
             yield Proposal(
                 node, "manual", "only AsyncVectorEnv has step_async and step_wait since gymnasium 1.0. Call step."
             )
-    yield from _statistics(context)
+    yield from _through_wrappers(context)
+    yield from _vector_tests(context)
+    yield from as_numbers(context)
+
+
+def _through_wrappers(context: Context) -> Iterator[Proposal]:
+    envs, module = survey(context), context.module
+    for node in (node for name in _ONLY_ON_THE_BASE for node in module.attributes.get(name, ())):
+        held = envs.held(module, node.value)
+        is_wrapped = any(sort_of(envs.base_of(each.of) or "") == "wrapper" for each in held.envs)
+        if is_wrapped and envs.is_vector(held) and isinstance(node.ctx, ast.Load):
+            edit = rename_attribute(context, node, f"unwrapped.{node.attr}")
+            message = "vector wrappers do not pass on attributes since gymnasium 1.0"
+            yield Proposal(node, "unsafe" if held.others else "fix", message, Fix((edit,)))
+
+
+def _vector_tests(context: Context) -> Iterator[Proposal]:
+    """`getattr(envs, "is_vector_env", False)` would now be false for a vector env too."""
+    envs, module, name = survey(context), context.module, "is_vector_env"
+    tests: list[tuple[ast.expr, ast.expr]] = [
+        (each, each.value) for each in module.attributes.get(name, ()) if isinstance(each.ctx, ast.Load)
+    ]
+    calls = (*builtin_calls(context, "getattr"), *builtin_calls(context, "hasattr"))
+    tests += [(each, each.args[0]) for each in calls if len(each.args) > 1 and string_of(each.args[1]) == name]
+    for test, subject in tests:
+        held = envs.held(module, subject)
+        if envs.is_vector(held) and not held.others and not has_call(subject):
+            base, needs = gymnasium(context, "vector.VectorEnv", test)
+            edit = Edit(*module.span(test), f"isinstance({module.text(subject)}, {base})")
+            yield Proposal(test, "fix", f"{name} is gone since gymnasium 1.0", Fix((edit,), needs.needs))
 
 
 def _constructor(context: Context, call: LibraryCall) -> Iterator[Proposal]:
@@ -110,39 +142,6 @@ def _wrapper(context: Context, call: LibraryCall) -> Proposal:
     fix = Fix((wrapping(context.module, call.node.func, lambda _: text),), needs.needs, releases=releases)
     difference = _DIFFERENCES.get(call.name, "")
     return Proposal(call.node, "fix", f"{message}. {difference}".rstrip(". "), fix, differs=bool(difference))
-
-
-def _statistics(context: Context) -> Iterator[Proposal]:
-    """`info["episode"]["r"]` of a single env was an array of one number in gymnasium 0.28 and 0.29."""
-    envs, module = survey(context), context.module
-    batched = {module.statement(use.node) for use in context.shared(env_uses)["step"] if envs.is_vector(use.held)}
-    for key, text in module.strings:
-        episode = module.parent(key)
-        value = module.parent(episode) if text == "episode" and isinstance(episode, ast.Subscript) else None
-        if (
-            not isinstance(episode, ast.Subscript)
-            or not isinstance(value, ast.Subscript)
-            or string_of(value.slice) not in ("r", "l", "t")
-        ):
-            continue
-        taker: ast.AST | None = module.parent(value)
-        taker = call_of(module, taker) if isinstance(taker, ast.Attribute) and taker.attr == "item" else taker
-        is_taken = (
-            isinstance(taker, ast.Call) and isinstance(taker.func, ast.Attribute) and taker.func.value is value
-        ) or (isinstance(taker, ast.Subscript) and taker.value is value and ast.unparse(taker.slice) == "0")
-        bindings = context.names.bindings(module, episode.value) if isinstance(episode.value, ast.Name) else ()
-        sources = {module.statement(each.node) for each in bindings if each and not isinstance(each.node, ast.arg)}
-        if taker and is_taken and not sources & batched and envs.predates("gymnasium.", "1.0") != "no":
-            is_certain = bool(sources) and (
-                envs.predates("gymnasium.", "1.0") == "yes" or resets_in_the_same_step(envs, "gymnasium.") == "yes"
-            )
-            message = "the episode statistics of a single env are plain numbers since gymnasium 1.0"
-            yield Proposal(
-                value,
-                "fix" if is_certain else "unsafe",
-                message,
-                Fix((Edit(module.span(value)[1], module.span(taker)[1], ""),)),
-            )
 
 
 RULE = Rule(

@@ -20,6 +20,7 @@ from rl_migrate.codemods.rules.gym.writing import (
     gymnasium,
     has_stars,
     helper,
+    quoted,
     with_keywords,
     wrapping,
 )
@@ -45,6 +46,8 @@ def check(context: Context) -> Iterator[Proposal]:
         yield from _keywords(context, call)
         if call.name == "Monitor" and call.is_direct:
             yield _monitor(context, call.node)
+        elif call.name == "Box" and not has_stars(call.node):
+            yield from _image_box(context, call)
         elif envs.target >= Version("1.0") and not has_stars(call.node):
             yield from _arguments(context, call)
         release, message = _SILENT.get(call.name, ("", ""))
@@ -133,6 +136,14 @@ def _arguments(context: Context, call: LibraryCall) -> Iterator[Proposal]:
             )
     elif call.name == "ClipAction" and (was_bounded := envs.predates(call.path, "1.0")) != "no":
         yield from _keep_bounds(context, node, was_bounded == "yes")
+
+
+def _image_box(context: Context, call: LibraryCall) -> Iterator[Proposal]:
+    envs, module, node = survey(context), context.module, call.node
+    is_image = call.is_direct and envs.constants(module, argument(node, 1, "high")) == {255}
+    if is_image and not argument(node, 3, "dtype") and envs.predates(call.path, "0.11") == "yes":
+        edit = with_keywords(module, node, [f"dtype={quoted(module, 'uint8', node)}"])
+        yield Proposal(node, "fix", "a Box up to 255 was of uint8 in gym 0.10, and is now of float32", Fix((edit,)))
 
 
 def _keep_bounds(context: Context, call: ast.Call, is_certain: bool) -> Iterator[Proposal]:

@@ -153,3 +153,34 @@ def test_an_env_is_followed_through_a_dataclass(gym, project, given):
     head = "import dataclasses\n@dataclasses.dataclass\nclass Run:\n    seed: int = 0\n    world: object = None\n"
     assert gym(f"{head}o = Run({given}).world.reset()\n").endswith(f"o, _ = Run({given}).world.reset()\n")
     assert project.left == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "if is_new:\n    o, info = env.reset()\nelse:\n    o = env.reset()\n",
+        "try:\n    o, info = env.reset()\nexcept ValueError:\n    o = env.reset()\n",
+        'NEW = gym.__version__ >= "0.26"\nif NEW:\n    o, info = env.reset()\n',
+    ],
+)
+def test_the_branch_for_the_new_reset_is_left(gym, code):
+    assert gym(code) == code.replace(" o = env", " o, _ = env")
+
+
+def test_an_observation_of_two_parts_is_no_such_branch(gym):
+    migrated = gym("if a:\n    x, v = env.reset()\nelse:\n    state = env.reset()\n")
+    assert "x, v = env.reset()[0]" in migrated
+
+
+@pytest.mark.parametrize(
+    ("env_id", "source", "prints"),
+    [("Taxi-v3", "gym==0.23", True), ("FrozenLake-v1", "gym==0.21", True), ("FrozenLake-v1", "gym==0.23", False)],
+)
+def test_a_board_that_was_printed_still_is(gym, env_id, source, prints):
+    migrated = gym(f'toy = gym.make("{env_id}")\ntoy.render()\n', source=source)
+    assert migrated.endswith('print(render_as(toy, "ansi"), end="")\n' if prints else "\nrender_as(toy)\n")
+
+
+def test_a_library_env_under_an_own_id_has_no_own_wrappers(gym):
+    code = 'class W(gym.Wrapper): ...\ngym.register("A-v0", entry_point="gym.envs.toy_text:TaxiEnv")\n'
+    assert gym(f'{code}gym.make("A-v0").env.s = 1\n', source="gym==0.21").endswith('"A-v0").unwrapped.s = 1\n')

@@ -31,3 +31,14 @@ def test_the_module_of_discrete_env(project):
 def test_gymnasium_029_passes_on_attributes_but_has_more_layers(gym):
     migrated = gym("env.env.state = env.gravity, env.nS\n", source="gym==0.21", target="gymnasium==0.29")
     assert migrated == "env.unwrapped.state = env.gravity, env.observation_space.n\n"
+
+
+def test_only_a_frame_stacks_frames_are_renamed(gym):
+    migrated = gym("print(gym.wrappers.FrameStack(env, 2).frames, env.frames)\n")
+    assert migrated.endswith("(env, 2).obs_queue, env.unwrapped.frames)\n")
+
+
+@pytest.mark.parametrize(("other", "left"), [("numpy", [(2, "gym-import", "manual")]), ("gymnasium", [])])
+def test_an_import_by_name_is_reported_unless_it_knows_both(project, other, left):
+    code = f'from importlib import import_module\nimport_module("gym")\nimport_module("{other}")\n'
+    assert project.migrate(code).left == left

@@ -102,3 +102,11 @@ def test_a_generator_that_was_the_envs_stays_so(gym, code, source):
 def test_blackjack_deals_other_games(gym, project, source, count):
     gym('gym.make("Blackjack-v1")\n', source=source)
     assert sum(finding.rule == "gym-id" for finding in project.report.findings) == count
+
+
+@pytest.mark.parametrize(
+    ("high", "source", "added"),
+    [(255, "gym==0.10.11", ', dtype="uint8"'), (1, "gym==0.10.11", ""), (255, "gym==0.21", "")],
+)
+def test_a_box_keeps_the_dtype_that_gym_guessed(gym, high, source, added):
+    assert gym(f"gym.spaces.Box(0, {high}, (2, 2))\n", source=source) == f"gym.spaces.Box(0, {high}, (2, 2){added})\n"

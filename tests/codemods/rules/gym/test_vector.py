@@ -36,3 +36,15 @@ def test_an_own_wrapper_around_a_vector_env_is_reported(gym, project):
 def test_such_a_wrapper_joins_arrays_of_flags(gym):
     code = "class W(gym.Wrapper):\n    def step(self, a):\n        o, r, d, i = super().step(a)\n        print(d)\n"
     assert "d = terminated | truncated" in gym(f"{code}envs = W(gym.vector.SyncVectorEnv(makers))\n")
+
+
+@pytest.mark.parametrize("test", ["envs.is_vector_env", 'getattr(envs, "is_vector_env", False)'])
+def test_a_vector_env_is_still_told_from_a_single_one(gym, test):
+    migrated = gym(f"envs = gym.vector.SyncVectorEnv(makers)\nprint({test})\n")
+    assert migrated.endswith("print(isinstance(envs, gym.vector.VectorEnv))\n")
+
+
+def test_the_single_envs_are_reached_through_a_wrapper(gym):
+    code = "bare = gym.vector.SyncVectorEnv(makers)\nenvs = gym.wrappers.RecordEpisodeStatistics(bare)\n"
+    migrated = gym(f"{code}print(envs.envs[0].gravity, bare.envs)\n")
+    assert migrated.endswith('print(envs.unwrapped.envs[0].get_wrapper_attr("gravity"), bare.envs)\n')

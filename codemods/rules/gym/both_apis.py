@@ -1,0 +1,56 @@
+"""Code that has one branch for gym before 0.26, and one for later releases."""
+
+from __future__ import annotations
+
+import ast
+
+from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.names import Defined
+from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.gym.calls import call_of, unpacked
+
+
+def is_in_new_branch(context: Context, reset: ast.Call) -> bool:
+    """The code takes this result apart as `observation, info`, under a test of the version or beside a plain twin."""
+    module, parent = context.module, context.module.parent(reset)
+    target = unpacked(module, reset)
+    is_pair = target is not None and len(target.elts) == 2
+    if not is_pair and not (isinstance(parent, ast.Subscript) and ast.unparse(parent.slice) == "0"):
+        return False
+    for fork in module.ancestors(reset):
+        if isinstance(fork, ast.If | ast.IfExp) and _reads_version(context, module, fork.test):
+            return True
+        if target and isinstance(fork, ast.If | ast.Try) and _has_plain_twin(module, fork, reset, target.elts[0]):
+            return True
+    return False
+
+
+def _reads_version(context: Context, module: Module, test: ast.AST, depth: int = 3) -> bool:
+    """It looks at a `__version__`, itself or through the variables that it reads."""
+    nodes = [each for each in ast.walk(test) if isinstance(each, ast.Name | ast.Attribute)]
+    if any(last_name(each) == "__version__" for each in nodes):
+        return True
+    origins = (origin for each in nodes if depth for origin in context.names.origins(module, each))
+    sources = ((each.module, each.module.parent(each.binding.node)) for each in origins if isinstance(each, Defined))
+    return any(
+        isinstance(source, ast.Assign) and _reads_version(context, where, source.value, depth - 1)
+        for where, source in sources
+    )
+
+
+def _twins(module: Module, fork: ast.AST, reset: ast.Call) -> list[ast.Call]:
+    """The resets of the same env in the fork's other branches."""
+
+    def branch_of(node: ast.AST) -> object:
+        top = next(each for each in (node, *module.ancestors(node)) if module.parent(each) is fork)
+        return module.block(top)[0] if isinstance(top, ast.stmt) else top
+
+    same = (each for each in ast.walk(fork) if isinstance(each, ast.Attribute))
+    calls = (call_of(module, each) for each in same if ast.dump(each) == ast.dump(reset.func))
+    return [each for each in calls if each and branch_of(each) is not branch_of(reset)]
+
+
+def _has_plain_twin(module: Module, fork: ast.AST, reset: ast.Call, observation: ast.expr) -> bool:
+    parents = map(module.parent, _twins(module, fork, reset))
+    targets = (each.targets[0] for each in parents if isinstance(each, ast.Assign))
+    return ast.unparse(observation) in map(ast.unparse, targets)

@@ -1,0 +1,100 @@
+"""Which render mode an env can be given once, when it is made."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections import defaultdict
+
+from rl_migrate.codemods.analysis.kinds import Site
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.rules.gym.calls import call_of, path_is_old
+from rl_migrate.codemods.rules.gym.env_render import takes_render_mode
+from rl_migrate.codemods.rules.gym.envs import Held, argument
+from rl_migrate.codemods.rules.gym.survey import Survey, once
+from rl_migrate.codemods.rules.gym.writing import has_stars, keyword_of
+from rl_migrate.compat.catalogue import gym as rows
+
+
+@once
+def chosen_modes(envs: Survey) -> dict[Site, str]:
+    """The `make` calls whose env is only ever drawn in one mode, with that mode."""
+    wishes: list[tuple[set[Site], str | None]] = []
+    for module, node in envs.project.mentions("render"):
+        call = call_of(module, node)
+        held = envs.held(module, node.value) if call and isinstance(node, ast.Attribute) else Held()
+        if call and held.envs and (call.args or call.keywords or path_is_old(envs, envs.packages(held)[0])):
+            wishes.append((envs.stack(held).makes, fixed_mode(envs, module, call, held)))
+    filmed = set()
+    for name in ("RecordVideo", "Monitor", "PixelObservationWrapper"):
+        for module in envs.project.modules_with(name):
+            for call, path in envs.library_calls(module, name):
+                wants_none = ast.unparse(argument(call, 2, "video_callable") or call) == "False"
+                if (inner := argument(call, 0, "env")) and path.startswith("gym.") and not wants_none:
+                    filmed |= envs.stack(envs.held(module, inner)).makes
+    modes: dict[Site, set[str | None]] = defaultdict(set, {site: {"rgb_array"} for site in filmed})
+    for _ in wishes:  # a call that one of its envs cannot serve needs the helper for all of them
+        for sites, mode in wishes:
+            is_possible = all(modes[site] <= {mode} and _can_take_mode(envs, site) for site in sites)
+            for site in sites:
+                modes[site].add(mode if is_possible else None)
+    chosen = {site: mode for site, (mode, *others) in modes.items() if mode and not others}
+    return {
+        site: mode
+        for site, mode in {**dict.fromkeys(filmed, "rgb_array"), **chosen}.items()
+        if _can_take_mode(envs, site)
+    }
+
+
+def fixed_mode(envs: Survey, module: Module, call: ast.Call, held: Held) -> str | None:
+    """None where fixing the mode at `make` would not do what the call did."""
+    given, stack = argument(call, 0, "mode"), envs.stack(held)
+    if len(call.args) + len(call.keywords) > (given is not None) or held.others or stack.is_open:
+        return None
+    if printed_text(envs, module, call, held):
+        return None
+    mode, *others = (envs.constants(module, given) or {None}) if given else {"human"}
+    if others or not isinstance(mode, str) or (given is not None and not isinstance(given, ast.Constant)):
+        return None
+    # With "human", the library's envs draw in every step, so the code must have done that too.
+    return (
+        mode if mode != "human" or (not stack.classes and _draws_every_step(envs, module, call, stack.makes)) else None
+    )
+
+
+def printed_text(envs: Survey, module: Module, call: ast.Call, held: Held) -> bool:
+    """The call printed a toy text env's board, where today's "human" mode opens a window."""
+    given, stack = argument(call, 0, "mode"), envs.stack(held)
+    is_human = envs.constants(module, given) == {"human"} if given else not (call.args or call.keywords)
+    if not is_human or not isinstance(module.parent(call), ast.Expr) or held.others or not stack.makes:
+        return False
+    if stack.is_open or any(envs.method(cls, "render") for cls in stack.classes):
+        return False
+    ids = (each for site in stack.makes for each in envs.constants(site.module, argument(site.call, 0, "id")) or [""])
+    releases = [rows.table("printed_envs").get(_library_name(envs, str(each))) for each in ids]
+    path = envs.packages(held)[0]
+    return path.startswith("gym.") and all(each and envs.predates(path, each) != "no" for each in releases)
+
+
+def _library_name(envs: Survey, env_id: str) -> str:
+    """FrozenLake, both for FrozenLake-v1 and for an id that the project registers for FrozenLakeEnv."""
+    entry = next((each.library_entry for each in envs.registrations if env_id in (each.ids or ())), None)
+    return env_id.rpartition("-v")[0] if entry is None else re.split("[.:]", entry)[-1].removesuffix("Env")
+
+
+def _draws_every_step(envs: Survey, module: Module, call: ast.Call, makes: set[Site]) -> bool:
+    block = module.block(module.statement(call))
+    steps = [(where, node) for where, node in envs.project.mentions("step") if isinstance(node, ast.Attribute)]
+    own = [(where, node) for where, node in steps if envs.stack(envs.held(where, node.value)).makes & makes]
+    return (
+        bool(own)
+        and isinstance(module.parent(call), ast.Expr)
+        and all(where is module and module.statement(node) in block for where, node in own)
+    )
+
+
+def _can_take_mode(envs: Survey, site: Site) -> bool:
+    if has_stars(site.call) or keyword_of(site.call, "render_mode"):
+        return False
+    classes = envs.stack(envs.held(site.module, site.call)).classes
+    return all(takes_render_mode(envs, cls) for cls in classes)

@@ -1,0 +1,57 @@
+"""Keywords of the project's own for `reset`, which gymnasium's wrappers only pass on inside `options`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules.gym.calls import EnvUse, call_of
+from rl_migrate.codemods.rules.gym.envs import Held
+from rl_migrate.codemods.rules.gym.signatures import parameters
+from rl_migrate.codemods.rules.gym.survey import Survey, once, survey
+from rl_migrate.codemods.rules.gym.writing import keyword_of, quoted
+
+
+def into_options(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Proposal]:
+    module = context.module
+    names = _through_wrappers(survey(context), call, use.held) if not use.is_inherited else []
+    if names and (keyword_of(call, "options") or not set(names) <= option_names(survey(context))):
+        yield Proposal(call, "manual", f"gymnasium's wrappers pass on no {names[0]}= to reset. Put it in options=.")
+    elif names:
+
+        def gather(listing: Listing) -> None:
+            given = [item for item in listing.items if item.keyword in names]
+            entries = [
+                f"{quoted(module, item.keyword or '', call)}: {item.text.partition('=')[2].strip()}" for item in given
+            ]
+            given[0].text, given[0].keyword = f"options={{{', '.join(entries)}}}", "options"
+            for item in given[1:]:
+                listing.remove(listing.items.index(item))
+
+        message = "gymnasium's wrappers pass on only seed and options to reset"
+        yield Proposal(call, use.kind, use.says(message), Fix((reshape(module, call, gather),)))
+
+
+def _through_wrappers(envs: Survey, call: ast.Call, held: Held) -> list[str]:
+    """The keywords of the project's own that would have to pass one of the library's wrappers."""
+    names = [each.arg for each in call.keywords if each.arg and each.arg not in ("seed", "options", "return_info")]
+    methods = [envs.method(each.of, "reset") if isinstance(each.of, Class) else None for each in held.envs]
+    named = [parameters(each.node) if each and isinstance(each.node, ast.FunctionDef) else {} for each in methods]
+    is_bare = all(envs.sort(each) in ("env", "bare") for each in held.envs)
+    return [] if is_bare else [name for name in names if not all(name in each for each in named)]
+
+
+@once
+def option_names(envs: Survey) -> set[str]:
+    """The parameters of the project's `reset` methods that some call gives through a wrapper."""
+    wanted: set[str] = set()
+    for module, node in envs.project.mentions("reset"):
+        if isinstance(node, ast.Attribute) and (call := call_of(module, node)) and call.keywords:
+            wanted.update(_through_wrappers(envs, call, envs.held(module, node.value)))
+    methods = [envs.method(cls, "reset") for cls in envs.env_classes]
+    defaults = [parameters(each.node) for each in methods if each and isinstance(each.node, ast.FunctionDef)]
+    return {name for each in defaults for name, default in each.items() if default is not None} & wanted
