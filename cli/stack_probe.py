@@ -12,6 +12,7 @@ import importlib.metadata
 import importlib.util
 import json
 import platform
+import re
 import sys
 from typing import Any
 
@@ -59,7 +60,8 @@ def _on_import(package: str) -> dict[str, Any]:
 
 
 def _describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: " + str(error).strip().partition("\n")[0]
+    line = re.sub(r"(undefined symbol: \w{30})\w+", r"\1...", str(error).strip().partition("\n")[0])
+    return f"{type(error).__name__}: {line}"
 
 
 if __name__ == "__main__":

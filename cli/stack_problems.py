@@ -23,6 +23,17 @@ class _BadPair(NamedTuple):
     cure: str
 
 
+# Most wheels do not say which torch they were built against.
+_EXTENSION_LOADS_ON = {
+    "0.0.2": "1.12",
+    "0.0.3": "1.13",
+    "0.1.1": "2.0",
+    "0.5.0": "2.4",
+    "0.8.1": "2.7",
+    "0.11.0": "2.9",
+    "0.11.1": "2.10",
+    "0.15.0": "2.14",
+}
 _OLD_NUMPY = 'pip install "numpy<2"'
 _TO_GYMNASIUM = f"{_OLD_NUMPY}, or move the code to gymnasium with `rl-migrate PATH`"
 _BAD_PAIRS = (
@@ -67,13 +78,23 @@ def _failures(stack: Stack) -> Iterator[Problem]:
         )
         yield Problem(f"{_named(stack, 'torch')} cannot pass tensors to {_named(stack, 'numpy')}: {error}", cure)
     if "torchrl" in stack and (error := stack["torchrl"].native_error):
-        built_for = stack["torchrl"].built_for
-        wanted = f"torch {built_for.partition('+')[0]}," if built_for and built_for[0].isdigit() else "the torch"
         yield Problem(
             f"the C++ extension of {_named(stack, 'torchrl')} does not load with {_named(stack, 'torch')}, "
             f"so prioritized replay buffers fail: {error}",
-            f"install {wanted} which this TorchRL was built against, or build TorchRL from source against your torch",
+            f"{_install_fitting_torch(stack)}, or build TorchRL from source against your torch",
         )
+
+
+def _install_fitting_torch(stack: Stack) -> str:
+    torchrl = stack["torchrl"]
+    built_for = ".".join((torchrl.built_for or "").split(".")[:2])
+    if not built_for[:1].isdigit():
+        built_for = next((torch for name, torch in _EXTENSION_LOADS_ON.items() if _has(stack, f"torchrl=={name}")), "")
+    if not built_for:
+        return "install the torch that was newest when this TorchRL came out"
+    # The same release from another source, such as conda-forge, may be built for another C++ ABI.
+    source = " from PyPI" if _has(stack, f"torch=={built_for}.*") else ""
+    return f'pip install{" --force-reinstall" if source else ""} "torch=={built_for}.*"{source}'
 
 
 def _cure_for_import(name: str, error: str) -> str:

@@ -99,6 +99,7 @@ class _Table:
         self.function.__doc__ = next(filter(None, (row.function.__doc__ for row in reversed(rows))), None)
         vars(self.function).update({_TABLE: self, "register": self.register})
         self.package = rows[-1].package
+        self.was_traced = False
         self._offer(rows)
 
     def register(
@@ -118,13 +119,17 @@ class _Table:
         return decorate
 
     def _offer(self, rows: tuple[_Row, ...]) -> None:
-        self.rows = rows = tuple(row for at, row in enumerate(rows) if all(row[:3] != new[:3] for new in rows[at + 1 :]))
+        self.rows = rows = tuple(
+            row for at, row in enumerate(rows) if all(row[:3] != new[:3] for new in rows[at + 1 :])
+        )
         functions = tuple(row.function for row in rows)
 
         def choose() -> int:
             at = self._last_fitting(rows)  # Outside the lock, as it may import.
             # While torch.compile traces, what it has read must stay as it is.
-            if not sys._getframe(1).f_globals.get("__name__", "").startswith("torch._dynamo"):
+            if sys._getframe(1).f_globals.get("__name__", "").startswith("torch._dynamo"):
+                self.was_traced = True
+            else:
                 self._settle(rows, functions[at])
             return at
 
@@ -139,7 +144,7 @@ class _Table:
     def _settle(self, rows: tuple[_Row, ...], function: Callable[..., Any]) -> None:
         with _CHANGING:
             if rows is self.rows:
-                point(self.function, function)
+                point(self.function, function, mimic=not self.was_traced)
 
     def _last_fitting(self, rows: tuple[_Row, ...]) -> int:
         for at in reversed(range(len(rows))):

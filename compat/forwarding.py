@@ -7,6 +7,7 @@ several calls, so a forwarder takes on the parameters of its target.
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Callable
 from types import CellType, CodeType, FunctionType
 from typing import Any
@@ -19,15 +20,17 @@ def new_forwarder(name: str) -> FunctionType:
     return FunctionType(_code(name, _ANYTHING, _ANYTHING), globals(), name, None, (CellType(),))
 
 
-def point(forwarder: FunctionType, target: Callable[..., Any]) -> None:
+def point(forwarder: FunctionType, target: Callable[..., Any], *, mimic: bool = True) -> None:
     """Make `forwarder` call `target`. After each step here it is fit to be called by another thread."""
     assert forwarder.__closure__ is not None
     name = forwarder.__code__.co_name
     forwarder.__code__ = _code(name, _ANYTHING, _ANYTHING)
     forwarder.__closure__[0].cell_contents = target
-    if isinstance(target, FunctionType):
+    if mimic and isinstance(target, FunctionType):
         forwarder.__defaults__, forwarder.__kwdefaults__ = target.__defaults__, target.__kwdefaults__
         forwarder.__code__ = _code(name, *_parameters_and_arguments(target.__code__))
+    # torch.compile remembers the parameters of each function that it has met.
+    getattr(sys.modules.get("torch._dynamo.variables.functions"), "_spec_cache", {}).pop(forwarder, None)
 
 
 def _parameters_and_arguments(code: CodeType) -> tuple[str, str]:

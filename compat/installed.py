@@ -187,5 +187,7 @@ def _reaches(version: Version, bound: str) -> bool:
     # A nightly or a release candidate counts as the release that it leads to. pyvers compares runs of digits, which
     # is right once both sides are bare release numbers of one length.
     length = max(len(version.release), len(limit.release))
-    have, need = (".".join(map(str, (each.epoch, *each.release, *[0] * length)[: length + 1])) for each in (version, limit))
+    have, need = (
+        ".".join(map(str, (each.epoch, *each.release, *[0] * length)[: length + 1])) for each in (version, limit)
+    )
     return bool(importlib.import_module("pyvers").implement_for.check_version(have, need, None))

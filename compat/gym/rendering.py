@@ -28,8 +28,10 @@ def render(env: Any, mode: str | None = None) -> Any:
     if kept is not None and kept.mode.endswith("_list") and mode in (None, kept.mode):
         frames, kept.frames = kept.frames, []
         return frames
+    if is_modern(env) and mode in (None, env.render_mode):
+        return env.render()
     mode = mode or _mode_of(base)
-    if mode is None and not is_modern(env):
+    if mode is None:
         warnings.warn("nothing was rendered: pass render_mode to make, or a mode to render", stacklevel=2)
         return None
     return _draw(layers, mode)
@@ -56,10 +58,8 @@ def draw_if_due(layers: list[Any], *, new_episode: bool = False) -> None:
         kept.frames.append(_draw(layers, kept.mode.removesuffix("_list")))
 
 
-def _draw(layers: list[Any], mode: str | None) -> Any:
-    env, base = layers[0], layers[-1]
-    if mode is None or (is_modern(env) and mode == env.render_mode):
-        return env.render()
+def _draw(layers: list[Any], mode: str) -> Any:
+    base = layers[-1]
     # The library's wrappers pass on the arguments of their own release, which the env may not share.
     while len(layers) > 1 and all(home(each) in ("gym", "gymnasium") for each in definitions(layers[:1], "render")):
         layers = layers[1:]

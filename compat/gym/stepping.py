@@ -77,6 +77,7 @@ def _step_vector(layers: list[Any], actions: Any) -> Step:
         observations, rewards, terminated, truncated, infos = result
         if is_from(base, "gymnasium", "1.0"):
             return observations, rewards, terminated, truncated, infos
+        terminated, truncated = np.asarray(terminated), np.asarray(truncated)  # A wrapper of gym 0.26 makes them lists.
     else:
         observations, rewards, dones, infos = result
         dones = np.asarray(dones, dtype=bool)

@@ -26,8 +26,12 @@ FIRST_RELEASE = {
 }
 
 
-def from_torchrl(name: str) -> Any:
+def require(name: str) -> None:
     require_version("torchrl", FIRST_RELEASE[name], feature=name)
+
+
+def from_torchrl(name: str) -> Any:
+    require(name)
     theirs = vars(importlib.import_module("torchrl._utils"))
     for spelling in (name, f"_{name}"):
         if spelling in theirs:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import inspect
 from typing import Any, TypeVar
 
-from rl_migrate.compat.utils.passthrough import from_torchrl
+from rl_migrate.compat.utils.passthrough import from_torchrl, require
 
 C = TypeVar("C", bound=type)
 
 
 def accept_remote_rref_udf_invocation(decorated_class: C) -> C:
     """Let each public instance method take an `RRef` as `self`."""
+    require("accept_remote_rref_udf_invocation")
     accept = from_torchrl("accept_remote_rref_invocation")
     for name in dir(decorated_class):
         member = inspect.getattr_static(decorated_class, name)
