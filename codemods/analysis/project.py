@@ -65,6 +65,11 @@ class Project:
         """The modules whose text holds a word. No other can refer to something of that name."""
         return (module for module in map(self.load, self.files_with(word)) if isinstance(module, Module))
 
+    def modules_starting(self, prefix: str) -> Iterator[Module]:
+        """The modules whose text holds a word that starts so."""
+        files = {file for word, files in self._files_by_word.items() if word.startswith(prefix) for file in files}
+        return (module for module in map(self.load, sorted(files)) if isinstance(module, Module))
+
     def mentions(self, name: str) -> list[tuple[Module, ast.expr]]:
         if name not in self._mentions:
             self._mentions[name] = [(each, node) for each in self.modules_with(name) for node in each.mentions(name)]

@@ -147,6 +147,8 @@ class TensorDicts:
 
     def _method(self, module: Module, node: ast.Call, method: Member, receiver: Instance) -> Iterable[Value] | None:
         sort, name = sort_of(method.owner), method.name
+        if sort == "env" and any(ast.unparse(each) == "execute_step=False" for each in node.keywords):
+            return [data("output")]
         if sort and (role := _RESULTS.get(sort, {}).get(name)):
             return [data(role)]
         if sort == "data":

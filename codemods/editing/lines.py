@@ -11,6 +11,7 @@ from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.editing.edits import Edit
 
 _REST_OF_LINE = re.compile(rb"[ \t\f]*;?[ \t\f]*(#[^\r\n]*)?(?=[\r\n]|\Z)")
+_NOTHING = re.compile(r"(?!)")
 
 
 class Lines:
@@ -72,7 +73,7 @@ class Lines:
             start, rest.end(), (self.newline_of(statement) + self.indent(statement)).join([*before, *middle, *after])
         )
 
-    def remove(self, statements: Sequence[ast.stmt], drop: re.Pattern[str]) -> Iterator[Edit]:
+    def remove(self, statements: Sequence[ast.stmt], drop: re.Pattern[str] = _NOTHING) -> Iterator[Edit]:
         numbers: list[int] = []
         for statement in statements:
             block = self._module.block(statement)

@@ -1,0 +1,1 @@
+"""The methods by which TorchRL calls the envs and transforms of a project."""

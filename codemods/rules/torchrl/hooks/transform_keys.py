@@ -1,0 +1,134 @@
+"""The `out_keys` of a project's transforms, which were a copy of `in_keys` unless given."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from functools import partial
+
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.kinds import NONE
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.listing import Item, Listing, reshape
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.numeric.writing import argument, has_stars
+from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
+from rl_migrate.codemods.rules.torchrl.invocations import Invocation, invocations
+from rl_migrate.codemods.rules.torchrl.keyword_sites import has_effects
+from rl_migrate.compat import catalogue
+
+_NOT_COPIED, _INVERSE_TURNED = Version("0.2.0"), Version("0.7.0")
+_PARAMETERS = (
+    ("in_keys", "keys_in"),
+    ("out_keys", "keys_out"),
+    ("in_keys_inv", "keys_inv_in"),
+    ("out_keys_inv", "keys_inv_out"),
+)
+
+
+def is_bare_base(path: str) -> bool:
+    return catalogue.canonical(path) in ("torchrl.envs.Transform", "torchrl.envs.ObservationTransform")
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    if context.versions.crosses("torchrl", _INVERSE_TURNED) == "no":
+        return
+    for call in context.shared(invocations):
+        callee = call.callees[0]
+        if callee.method or not is_bare_base(callee.path) or call.is_partial:
+            continue
+        given = [
+            None
+            if set(names) & (callee.taken or set())
+            else argument(call.node, None if callee.skip is None else at + callee.skip, *names)
+            for at, names in enumerate(_PARAMETERS)
+        ]
+        if context.versions.crosses("torchrl", _NOT_COPIED) != "no" and not (
+            callee.taken and "out_keys" in callee.taken
+        ):
+            yield from _copied(context, call, given[0], given[1], "out_keys")
+            yield from _copied(context, call, given[2], given[3], "out_keys_inv")
+        is_certain = context.versions.crosses("torchrl", _INVERSE_TURNED) == "yes"
+        if is_certain and isinstance(given[3], ast.List) and given[2] and ast.dump(given[2]) != ast.dump(given[3]):
+            yield Proposal(
+                given[3],
+                "manual",
+                "Since torchrl 0.7.0 the inverse reads `out_keys_inv` and writes `in_keys_inv`. Swap the two lists.",
+            )
+
+
+def _copied(
+    context: Context, call: Invocation, keys: ast.expr | None, out: ast.expr | None, name: str
+) -> Iterator[Proposal]:
+    module, node = context.module, call.node
+    if keys is None or ast.unparse(keys) in ("[]", "()", "None") or isinstance(keys, ast.Starred):
+        return
+    if out is not None and (ast.dump(out) == ast.dump(keys) or not _may_be_none(context, out)):
+        return
+    message = f"A transform's `{name}` are no longer a copy of its `{name.replace('out', 'in')}` since torchrl 0.2.0"
+    if has_effects(keys) or (out is None and has_stars(node)):
+        yield Proposal(keys, "manual", f"{message}. Pass the same keys as `{name}` where none are given.")
+        return
+    arguments = sorted([*node.args, *(each.value for each in node.keywords)], key=module.span)
+    change = partial(_pass, arguments.index(keys), None if out is None else arguments.index(out), name)
+    fix = Fix((reshape(module, node, change),))
+    if context.versions.crosses("torchrl", _NOT_COPIED) == "yes":
+        yield Proposal(keys, "fix", message, fix)
+    else:
+        yield Proposal(keys, "unsafe", f"{message}. {PASS_FROM}", fix)
+
+
+def _may_be_none(context: Context, node: ast.expr) -> bool:
+    if not isinstance(node, ast.Name):
+        return ast.unparse(node) == "None"
+    module = context.module
+    bindings = [each for each in context.names.bindings(module, node) if each]
+    if not all(isinstance(each.node, ast.arg) for each in bindings):
+        return False
+    return NONE in context.values.of(module, node)
+
+
+def _pass(source: int, target: int | None, name: str, listing: Listing) -> None:
+    keys = _value(listing.items[source])
+    if target is None:
+        listing.insert(len(listing.items), f"{name}={keys}", name)
+        return
+    item = listing.items[target]
+    own = _value(item)
+    item.text = item.text.removesuffix(own) + (keys if own == "None" else f"{keys} if {own} is None else {own}")
+
+
+def _value(item: Item) -> str:
+    return item.text.partition("=")[2].lstrip() if item.keyword else item.value
+
+
+RULE = Rule(
+    name="torchrl-transform-keys",
+    summary="Pass `out_keys` to the base class of your transforms.",
+    description="""\
+`Transform(in_keys)` used to write to the keys that it read. Today it writes to none, which on some releases makes the
+transform do nothing. The rule also reports `in_keys_inv` and `out_keys_inv` that differ, which 0.7 swapped.""",
+    gate="the source release is before TorchRL 0.2",
+    example=Example(
+        before="""\
+from torchrl.envs import Transform
+
+
+class Scale(Transform):
+    def __init__(self):
+        super().__init__(in_keys=["reward"])
+""",
+        after="""\
+from torchrl.envs import Transform
+
+
+class Scale(Transform):
+    def __init__(self):
+        super().__init__(in_keys=["reward"], out_keys=["reward"])
+""",
+        source=("torchrl==0.1.1",),
+    ),
+    check=check,
+    needs_any=("torchrl",),
+)

@@ -1,0 +1,107 @@
+"""The keys that stood at the root of a transition, or of a collector's batch."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.torchrl.keys import origins
+from rl_migrate.codemods.rules.torchrl.keys.flow import Carrier
+from rl_migrate.codemods.rules.torchrl.keys.places import Places
+from rl_migrate.codemods.rules.torchrl.keys.plan import Plan
+from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.compat.catalogue.layout import BOOKKEEPING, OUTCOME
+
+_ROOT_REWARD_WENT = Version("0.1.1")
+_COUNT = (
+    "Collectors count no steps since torchrl 0.0.5. Append a `StepCounter` to the env and read "
+    '("next", "step_count"), which counts the step just taken.'
+)
+_PREVIOUS_REWARD = (
+    'In torchrl 0.0.5 and 0.1.0, "reward" at the root was that of the step before; it is gone since 0.1.1. '
+    'Read ("next", "reward") for this step\'s, and shift it by one step for the old value.'
+)
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    for plan in context.names.shared(_Plans).under(context.versions):
+        yield from plan.proposals(context.module)
+
+
+class _Plans:
+    def __init__(self, names: Names) -> None:
+        self._places = names.shared(Places)
+        self._plans: list[Plan] | None = None
+
+    def under(self, versions: Versions) -> list[Plan]:
+        if self._plans is None:
+            self._plans = [*self._outcome(versions), *self._bookkeeping(versions)]
+        return self._plans
+
+    def _outcome(self, versions: Versions) -> Iterator[Plan]:
+        crosses, values = versions.crosses("torchrl", OUTCOME.changed), self._places.values
+        plan = Plan(self._places, OUTCOME, crosses != "maybe")
+        if crosses != "no":
+            extras = origins.step_extras(values) if crosses == "yes" else set()
+            for origin in origins.named(values, {*OUTCOME.keys, *extras}):
+                plan.add(origin)
+        elif versions.crosses("torchrl", _ROOT_REWARD_WENT) == "yes":
+            self._report_reads(plan, "reward", _PREVIOUS_REWARD)
+        yield plan
+
+    def _bookkeeping(self, versions: Versions) -> Iterator[Plan]:
+        crosses, values = versions.crosses("torchrl", BOOKKEEPING.changed), self._places.values
+        plan = Plan(self._places, BOOKKEEPING, crosses != "maybe")
+        for origin in origins.named(values, {"traj_ids", "mask"} if crosses != "no" else ()):
+            plan.add(origin)
+        if versions.crosses("torchrl", OUTCOME.changed) == "yes":
+            if not values.project.files_with("StepCounter"):
+                self._report_reads(plan, "step_count", _COUNT)
+            for origin in origins.named(values, ["step_count"]):
+                if ast.unparse(origin.module.parent(origin.node)) == "('collector', 'step_count')":
+                    plan.report(origin.module, origin.node, _COUNT)
+        yield plan
+
+    def _report_reads(self, plan: Plan, key: str, message: str) -> None:
+        for origin in origins.named(self._places.values, [key]):
+            if isinstance(origin.node, ast.expr):
+                places = self._places.of(
+                    Carrier(origin.module, origin.node), BOOKKEEPING if key != "reward" else OUTCOME
+                )
+                if any(each.need == "nested" and each.receiver and not each.is_guess for each in places):
+                    plan.report(origin.module, origin.node, message)
+
+
+RULE = Rule(
+    name="torchrl-step-key",
+    summary='Read the reward and `done` of a transition under `"next"`, and its trajectory ids under `"collector"`.',
+    description="""\
+Today `"done"` at the root describes the state before the step, so old code runs and never sees an episode end. The rule
+also moves whatever else your envs' `_step` returns, and nests the keys of a tensordict that you build for a loss or an
+estimator. A state from `reset` or `step_mdp`, and what an env or transform returns, keep their keys.
+
+`"traj_ids"` and `"mask"` lost their last dimension, which the rule puts back where it can matter. `"step_count"` is
+reported, since it needs a `StepCounter`.""",
+    gate="the source release is before TorchRL 0.0.5",
+    example=Example(
+        before="""\
+from torchrl.envs import GymEnv
+
+data = GymEnv("CartPole-v1").rollout(100)
+print(data["done"][-1], data.get("reward").sum())
+""",
+        after="""\
+from torchrl.envs import GymEnv
+
+data = GymEnv("CartPole-v1").rollout(100)
+print(data["next", "done"][-1], data.get(("next", "reward")).sum())
+""",
+        source=("torchrl==0.0.3",),
+    ),
+    check=check,
+    needs_any=("torchrl",),
+)

@@ -1,0 +1,28 @@
+"""Keys of TorchRL's data that moved from the root into a group."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from packaging.version import Version
+
+from rl_migrate.compat.catalogue.storage import curated, version
+
+
+@dataclass(frozen=True)
+class Move:
+    group: str
+    changed: Version
+    keys: tuple[str, ...] = ()
+    prefix: str = ""
+    """Every key that began with it moved, and lost it."""
+
+
+def _move(name: str) -> Move:
+    row = curated("layout")[name]
+    return Move(row["group"], version(row["changed"]), tuple(row.get("keys", ())), row.get("prefix", ""))
+
+
+PREFIXED = _move("prefixed")
+OUTCOME = _move("outcome")
+BOOKKEEPING = _move("bookkeeping")
