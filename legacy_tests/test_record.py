@@ -31,3 +31,11 @@ def test_the_optional_files(tmp_path):
     (tmp_path / "modes").write_text("run\n")
     assert program.flags == ["--unsafe-fixes", "--from", "gym==0.21"]
     assert (program.gone, program.allows("rewrite"), program.allows("run")) == (["env.seed("], False, True)
+
+
+def test_requirements_must_be_exact(tmp_path):
+    (tmp_path / "requirements.txt").write_text("# the old stack\nGym == 0.21.0\nnumpy==1.23.5  # not 2\n")
+    assert Program(tmp_path).requirements == {"gym": "0.21.0", "numpy": "1.23.5"}
+    (tmp_path / "requirements.txt").write_text("gym>=0.21\n")
+    with pytest.raises(ValueError, match=r"requirements\.txt must hold"):
+        _ = Program(tmp_path).requirements

@@ -8,12 +8,16 @@ import sys
 
 import pytest
 
+from rl_migrate.compat import has_version
 from rl_migrate.compat.checkpoints import load_checkpoint
+
+needs_allow_list = pytest.mark.skipif(
+    has_version("torch", None, "2.6"), reason="torch.load refuses these files only from torch 2.6"
+)
 
 
 def saved(value, **options):
-    import torch
-
+    torch = pytest.importorskip("torch")
     file = io.BytesIO()
     torch.save(value, file, **options)
     return io.BytesIO(file.getvalue())
@@ -25,16 +29,17 @@ def test_importing_it_loads_no_torch():
 
 
 @pytest.mark.stack
+@needs_allow_list
 @pytest.mark.parametrize("module", [b"numpy._core", b"numpy.core"])
 def test_numpy_values_under_either_name(module):
-    import numpy as np
-
+    np = pytest.importorskip("numpy")
     value = [np.float32(1.5), np.bool_(True), np.arange(3, dtype=np.uint8), np.array(["a"]), np.array([{}, 1])]
     data = saved(value, _use_new_zipfile_serialization=False).getvalue().replace(b"numpy._core", module)
     assert repr(load_checkpoint(io.BytesIO(data))) == repr(value)
 
 
 @pytest.mark.stack
+@needs_allow_list
 def test_containers_keep_their_kind_and_their_sharing():
     returns = collections.deque([1, collections.defaultdict(list, a=[2])], maxlen=2)
     visits = collections.defaultdict(int, b=1)
@@ -45,14 +50,15 @@ def test_containers_keep_their_kind_and_their_sharing():
 
 
 @pytest.mark.stack
+@needs_allow_list
 def test_layers_of_torch():
-    import torch
-
+    torch = pytest.importorskip("torch")
     network = torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.ReLU())
     assert load_checkpoint(saved(network), "cpu")(torch.ones(2)).equal(network(torch.ones(2)))
 
 
 @pytest.mark.stack
+@needs_allow_list
 def test_another_class_must_be_allowed():
     value = argparse.FileType("r")
     with pytest.raises(pickle.UnpicklingError, match="FileType"):
@@ -61,9 +67,9 @@ def test_another_class_must_be_allowed():
 
 
 @pytest.mark.stack
+@needs_allow_list
 def test_the_programs_own_allow_list_is_left_as_it_was():
-    import torch
-
+    torch = pytest.importorskip("torch")
     with torch.serialization.safe_globals([argparse.Namespace]):
         before = set(torch.serialization.get_safe_globals())
         load_checkpoint(saved(1))

@@ -3,6 +3,7 @@
 import pytest
 
 pytestmark = pytest.mark.stack
+pytest.importorskip("gymnasium")
 
 
 @pytest.fixture

@@ -10,9 +10,7 @@ import pytest
 
 from tools.matrix.cells import Cell, all_cells
 from tools.matrix.installed import LIBRARIES, false_claims, installed_releases
-from tools.matrix.results import Outcome, Result, result_file
-
-ORIGINALS = "legacy_tests/check_originals.py"
+from tools.matrix.results import ORIGINALS, Outcome, Result
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -34,15 +32,12 @@ class CellRun:
         self._python: str = config.option.cell_python
         self._result = Result(cell.name, installed_releases(self._python))
         self._suites = list(config.args)
-        self._need_libraries: set[str] = set()
         # A run of some tests says nothing about the cell.
         self._folder: Path | None = None if config.option.keyword else config.option.cell_results
         if ORIGINALS not in config.args and (config.rootpath / ORIGINALS).exists():
             config.args.append(ORIGINALS)
 
     def pytest_sessionstart(self) -> None:
-        if self._folder:
-            result_file(self._folder, self._cell.name).unlink(missing_ok=True)
         self._result.problems += false_claims(self._cell.releases, self._result.releases) or self._import_problems()
 
     def _import_problems(self) -> list[str]:
@@ -53,7 +48,7 @@ class CellRun:
         return [f"its libraries do not import: {last_line}"] if tried.returncode else []
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        self._need_libraries = {item.nodeid for item in session.items if item.get_closest_marker("stack")}
+        self._result.stack_tests = [item.nodeid for item in session.items if item.get_closest_marker("stack")]
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
@@ -77,7 +72,7 @@ class CellRun:
         passed = {test for test, outcome in self._result.under(suite).items() if outcome in ("passed", "refused")}
         if self._cell.releases.keys() == {"python"}:
             return not passed
-        return not passed & self._need_libraries
+        return passed.isdisjoint(self._result.stack_tests)
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         for problem in self._result.problems:

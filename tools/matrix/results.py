@@ -10,6 +10,9 @@ from typing import Literal
 Outcome = Literal["passed", "refused", "absent", "skipped", "failed"]
 """`refused` is a pass of a test marked `refusal`; `absent` is a skip by `pytest.importorskip`."""
 
+ORIGINALS = "legacy_tests/check_originals.py"
+TARGETS = "legacy_tests/check_targets.py"
+
 _FORMAT = 1
 
 
@@ -20,6 +23,8 @@ class Result:
     """As installed."""
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     """By pytest's node id."""
+    stack_tests: list[str] = field(default_factory=list)
+    """Those that use the cell's libraries."""
     problems: list[str] = field(default_factory=list)
     """What failed the cell, other than a test."""
 
@@ -52,7 +57,7 @@ def load(folder: Path, cell: str) -> Result:
     try:
         stored = json.loads(file.read_text("utf-8"))
         if stored["format"] == _FORMAT:
-            return Result(cell, stored["releases"], stored["outcomes"], stored["problems"])
+            return Result(cell, stored["releases"], stored["outcomes"], stored["stack_tests"], stored["problems"])
     except (ValueError, KeyError, TypeError):
         pass
     return Result(cell, {}, problems=[f"{file.name} is not a result of format {_FORMAT}"])
