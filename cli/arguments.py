@@ -15,11 +15,12 @@ from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.options import Options
 
 STDIN = "-"
-RESERVED_COMMANDS = ("undo", "run", "verify", "convert")
+RESERVED_COMMANDS = ("undo", "verify", "convert")
 
 _EPILOG = """\
 other commands:
   rl-migrate rules [RULE]  list the rules, or explain one
+  rl-migrate run SCRIPT    run an old program, unedited, on the installed libraries
   rl-migrate doctor        show the installed libraries, and what is known to be wrong with them
 
 Settings are read from [tool.rl-migrate] in pyproject.toml.
@@ -184,7 +185,7 @@ def _check_paths(paths: Sequence[str]) -> None:
 
 
 def _needs_prefix(path: str) -> bool:
-    return path.startswith("-") or path in ("rules", "doctor", *RESERVED_COMMANDS)
+    return path.startswith("-") or path in ("rules", "doctor", "run", *RESERVED_COMMANDS)
 
 
 def _quote(word: str) -> str:

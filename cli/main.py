@@ -52,6 +52,10 @@ def _dispatch(arguments: Sequence[str], stdout: Stream, stderr: Stream) -> int:
             from rl_migrate.cli.doctor import doctor
 
             return doctor(python, stdout)
+        if command == "run":
+            from rl_migrate.cli.run import parse_run, run
+
+            return run(parse_run(arguments[1:]), stderr)
         call = parse_rewrite(arguments)
     except SystemExit:  # How argparse ends --help.
         return NOTHING_LEFT

@@ -157,6 +157,16 @@ def scope_of(module: str, file: str | None, packages: tuple[str, ...], releases:
     return Scope(pins.project_root(path.parent if path else Path.cwd()), packages, releases, file)
 
 
+def set_rewritten(file: str, changed: frozenset[int] | None) -> None:
+    """Note that a file is being loaded through the codemods; or with None, as it is on disk."""
+    if changed is None:
+        rewritten_lines.pop(file, None)
+    else:
+        rewritten_lines[file] = changed
+    for key in [key for key, found in list(_known.items()) if found and os.path.realpath(str(key[1])) == file]:
+        _known.pop(key, None)
+
+
 def forget() -> None:
     _known.clear()
     for cached in (_assumed, evidence_in, pins.project_pins, pins.package_pins):

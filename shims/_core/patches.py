@@ -60,7 +60,7 @@ class Patches:
             self.on_undo(self._watcher.hooks.clear)
         self._watcher.hooks.setdefault(f"{name}.*" if submodules else name, []).append(hook)
         for loaded in [
-            each for each in list(sys.modules) if each == name or submodules and each.startswith(f"{name}.")
+            each for each in list(sys.modules) if each == name or (submodules and each.startswith(f"{name}."))
         ]:
             if isinstance(module := sys.modules.get(loaded), ModuleType):
                 hook(module)

@@ -1,0 +1,124 @@
+"""Starts a program under a plan, waits for it, and collects what the shims did in all its processes."""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rl_migrate.runner.plan import LOG, START, VARIABLE, Plan
+from rl_migrate.shims._core.notices import Notice
+
+_START = "from rl_migrate.runner.boot import main\n\nmain({folder!r})\n"
+# Every Python that the program starts loads this. One from another environment only goes on to its own.
+_SITE = """\
+import sys
+
+if sys.prefix == {prefix!r}:
+    from rl_migrate.runner.boot import enter_child
+
+    enter_child({folder!r})
+sys.path[:] = [each for each in sys.path if each != {folder!r}]
+own = sys.modules.pop("sitecustomize")
+try:
+    import sitecustomize
+except ImportError as error:
+    sys.modules["sitecustomize"] = own
+    if error.name != "sitecustomize":
+        raise
+"""
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    """A script's path, or a module's name."""
+    arguments: tuple[str, ...] = ()
+    is_module: bool = False
+
+    @property
+    def words(self) -> list[str]:
+        """What would follow `python`."""
+        return [*(["-m"] if self.is_module else []), self.name, *self.arguments]
+
+
+@dataclass(frozen=True)
+class Result:
+    status: int
+    """As a shell reports it: 128 and more for a signal."""
+    rewritten: tuple[Notice, ...]
+    """The fixes in the files that were loaded."""
+    notices: tuple[Notice, ...]
+
+
+def launch(plan: Plan, program: Program, *, environment: Mapping[str, str] | None = None, **popen: Any) -> Result:
+    """`environment` is added to this process's. Other keywords, such as `cwd` and `stdout`, go to `Popen`."""
+    with prepared(plan) as folder:
+        variables = {**os.environ, **(environment or {}), VARIABLE: str(folder)}
+        variables["PYTHONPATH"] = os.pathsep.join(filter(None, [str(folder), variables.get("PYTHONPATH")]))
+        flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
+        command = [sys.executable, *flags, str(folder / START), *program.words]
+        with subprocess.Popen(command, env=variables, close_fds=False, **popen) as child, _passing_signals(child):
+            status = child.wait()
+        return _result(128 - status if status < 0 else status, folder)
+
+
+@contextmanager
+def prepared(plan: Plan) -> Iterator[Path]:
+    """A folder in which `start.py SCRIPT [ARGS...]` and `start.py -m MODULE [ARGS...]` run under the plan."""
+    with tempfile.TemporaryDirectory(prefix="rl-migrate-", ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        plan.save(folder)
+        (folder / START).write_text(_START.format(folder=name), "utf-8")
+        (folder / "sitecustomize.py").write_text(_SITE.format(folder=name, prefix=plan.prefix), "utf-8")
+        (folder / LOG).touch()
+        yield folder
+
+
+@contextmanager
+def _passing_signals(child: subprocess.Popen[Any]) -> Iterator[None]:
+    def forward(number: int, frame: object) -> None:
+        if number != signal.SIGINT or not _terminal_reaches_child():
+            child.send_signal(number)
+
+    names = (
+        ("SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
+        if threading.current_thread() is threading.main_thread()
+        else ()
+    )
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    before = {number: signal.signal(number, forward) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _terminal_reaches_child() -> bool:
+    """Then Ctrl-C has gone to both, and a second one would interrupt the program's clean-up."""
+    if sys.platform == "win32":
+        return True
+    for descriptor in range(3):
+        with suppress(OSError):
+            return os.tcgetpgrp(descriptor) == os.getpgrp()
+    return False
+
+
+def _result(status: int, folder: Path) -> Result:
+    logged: dict[bool, dict[Notice, None]] = {True: {}, False: {}}
+    with suppress(OSError):
+        for line in (folder / LOG).read_text("utf-8").splitlines():
+            with suppress(ValueError):  # Cut short as its process was killed.
+                in_memory, *fields = json.loads(line)
+                logged[in_memory][Notice(*fields)] = None
+    return Result(status, tuple(logged[True]), tuple(logged[False]))
