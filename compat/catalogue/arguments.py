@@ -135,7 +135,8 @@ def _change(package: str, old: str, dropped: Version, row: Row, timeline: Timeli
     new = row.get("renamed", {}).get(old)
     if new is None:
         values = tuple(row.get("droppable_values", ()))
-        return KeywordChange(package, old, dropped, None, None, row.get("droppable", False), values, row.get("advice"))
+        droppable, moved_to = row.get("droppable", False), row.get("moved_to", {}).get(old)
+        return KeywordChange(package, old, dropped, None, None, droppable, values, row.get("advice"), moved_to=moved_to)
     brought = version(row["brought"]) if "brought" in row else _first_with(new, timeline, dropped)
     return KeywordChange(package, old, dropped, new, brought, still_accepted=row.get("still_accepted", False))
 

@@ -87,6 +87,8 @@ class KeywordChange:
     """What to write instead. Every row that is neither renamed nor `droppable` has it."""
     still_accepted: bool = False
     """`old=` works to this day. The row is there to say which parameter took over its position."""
+    moved_to: str | None = None
+    """`method.keyword` of the call that takes the value now, once the object is built."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,21 @@ class DefaultChange:
     changed: Version
     today: str
     """A sentence on what the call does without the keyword."""
+    since: Version | None = None
+    """Code that was written before this release had another default, or no such parameter."""
+    method: str | None = None
+    position: int | None = None
+    """For a method: a call with more positional arguments than this has made its choice."""
+    needs: str | None = None
+    """The import path of the name with which `old_value` starts."""
+    with_keywords: tuple[str, ...] = ()
+    """If any are given, a call is affected only when it passes one of them."""
+    without_keywords: tuple[str, ...] = ()
+    """A call that passes one of these is not affected."""
+    off_with: tuple[tuple[str, str], ...] = ()
+    """Keywords, each with the literal under which the old default was already today's."""
+    matters_if: str | None = None
+    """The name of a test, in the rules, for whether a program can tell the two defaults apart."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +123,7 @@ class Caution:
     """A use that means something else from `changed` on, although its names are right."""
 
     package: str
-    use: Literal["call", "subclass", "read", "assignment"]
+    use: Literal["call", "subclass", "read", "assignment", "override"]
     changed: Version
     message: str
     member: str | None = None

@@ -133,8 +133,12 @@ def positional_verdict(
     keywords: Collection[str],
     versions: Versions,
     may_be: Callable[[int, str], bool] = lambda position, name: True,
+    moved: Collection[int] = (),
 ) -> Verdict | None:
-    """`values` are the source texts of the positional arguments; `may_be` says if one can be a certain parameter."""
+    """`values` are the source texts of the positional arguments; `may_be` says if one can be a certain parameter.
+
+    Another rule takes the arguments at the positions `moved` out of the call, once they have their keywords.
+    """
     target = target_signature(callee, versions) if values else None
     if target is None:
         return None
@@ -145,7 +149,7 @@ def positional_verdict(
         return has_room and all(name not in keywords and may_be(position, name) for position, name in enumerate(given))
 
     def read(eras: Sequence[Signature]) -> list[Verdict | None]:
-        return [_reading(callee, era, target, values, keywords, versions) for era in eras]
+        return [_reading(callee, era, target, values, keywords, versions, moved) for era in eras]
 
     eras, vouched = source_signatures(callee, fits, versions)
     readings = read(eras)
@@ -171,6 +175,7 @@ def _reading(
     values: Sequence[str | None],
     keywords: Collection[str],
     versions: Versions,
+    moved: Collection[int],
 ) -> Verdict | None:
     if era == target:
         return None
@@ -178,7 +183,7 @@ def _reading(
     names: list[str | None] = []
     for position, (old, value) in enumerate(zip(era.positional, values, strict=False)):
         is_in_place = target.positional[position : position + 1] == (old,)
-        verdict = keyword_verdict(callee, old, value, keywords, versions, by_position=True)
+        verdict = None if position in moved else keyword_verdict(callee, old, value, keywords, versions, True)
         if verdict and verdict.kind == "manual":
             return Verdict("manual", f"Argument {position + 1} was {old} {until}. {verdict.message}")
         names.append(verdict.keywords[0] if verdict and not (is_in_place and verdict.keywords[0]) else old)
@@ -190,6 +195,7 @@ def _reading(
     message = f"argument {start + 1} of {callee} was {era.positional[start]} {until}"
     if len(values) > len(names):
         return Verdict("manual", f"{message}; today the order is ({', '.join(target.positional)})")
-    if unknown := [name for name in names[start:] if name and name not in target.names and not target.var_keyword]:
+    staying = [name for position, name in enumerate(names) if position >= start and position not in moved]
+    if unknown := [name for name in staying if name and name not in target.names and not target.var_keyword]:
         return Verdict("manual", f"{message}, and it takes no {unknown[0]} today; it takes ({', '.join(target.names)})")
     return Verdict("fix", f"{message}, so it needs its keyword", tuple(names[start:]), start)

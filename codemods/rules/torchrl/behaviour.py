@@ -13,6 +13,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import invocations
 from rl_migrate.codemods.rules.torchrl.path_fates import crosses, is_catalogued
+from rl_migrate.codemods.rules.torchrl.restructuring.settled import settled
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import Caution
@@ -40,7 +41,10 @@ def cautioned(context: Context) -> list[Site]:
 
     project = context.names.project
     sites = dict.fromkeys([*_calls(context), *_subclasses(context), *context.shared(member_rows)])
-    return [(node, path, row) for node, path, row in sites if not row.new_member and not is_settled(row.unless_member)]
+    open_sites = [site for site in sites if site[0] not in context.shared(settled)]
+    return [
+        (node, path, row) for node, path, row in open_sites if not row.new_member and not is_settled(row.unless_member)
+    ]
 
 
 def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:

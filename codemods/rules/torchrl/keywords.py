@@ -23,6 +23,7 @@ from rl_migrate.codemods.rules.torchrl.keyword_sites import (
 )
 from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
 from rl_migrate.codemods.rules.torchrl.path_strings import is_hydra_target
+from rl_migrate.codemods.rules.torchrl.restructuring.settled import settled
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
 
@@ -90,7 +91,7 @@ def _judged(
     context: Context, callees: tuple[Callee, ...], certain: bool, sites: list[KeywordSite]
 ) -> Iterator[Proposal]:
     names = {site.name for site in sites}
-    for site in sites:
+    for site in (each for each in sites if each.at not in context.shared(settled)):
         judge = partial(keyword_verdict, keyword=site.name, value=site.value, others=names, versions=context.versions)
         if verdict := agreed(callees, certain, judge):
             yield site.proposal(verdict)

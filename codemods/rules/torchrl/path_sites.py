@@ -20,6 +20,7 @@ from rl_migrate.codemods.rules.torchrl.path_fates import (
     renaming,
 )
 from rl_migrate.codemods.rules.torchrl.path_strings import string_sites
+from rl_migrate.codemods.rules.torchrl.restructuring.settled import settled
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.lineage import thing_at
 
@@ -27,14 +28,15 @@ RENAMING_RULE = "torchrl-name"
 
 
 def path_sites(context: Context) -> list[Proposal]:
-    return [*_imports(context), *_attributes(context), *_through_stars(context), *string_sites(context)]
+    sites = [*_imports(context), *_attributes(context), *_through_stars(context), *string_sites(context)]
+    return [each for each in sites if each.at not in context.shared(settled)]
 
 
 def _imports(context: Context) -> Iterator[Proposal]:
     for binding in context.module.imports:
         path = imported_path(context, binding) or _imported_through_stars(context, binding)
         fate = fate_here(context, path) if path else None
-        if not path or not fate:
+        if not path or not fate or _goes_with_its_uses(context, binding):
             continue
         if binding.name != "*" and is_fallback(context, binding, lambda other: exists(other, context.versions)):
             continue
@@ -48,6 +50,12 @@ def _imports(context: Context) -> Iterator[Proposal]:
             yield Proposal(binding.node, "manual", fate.message)
             if row and row.still_imports:
                 yield from _calls_of(context, binding, fate)
+
+
+def _goes_with_its_uses(context: Context, binding: Binding) -> bool:
+    uses = context.names.uses(context.module, binding) if binding.name != "*" else []
+    is_unused = bool(uses) and context.shared(settled).issuperset(uses)
+    return is_unused and not context.exports.must_stay(context.module, binding)
 
 
 def _imported_through_stars(context: Context, binding: Binding) -> str | None:

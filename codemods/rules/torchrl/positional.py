@@ -7,9 +7,6 @@ import itertools
 from collections.abc import Iterator
 from functools import partial
 
-from rl_migrate.codemods.analysis.kinds import Constant, Container, Instance
-from rl_migrate.codemods.analysis.module import last_name
-from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.files.hydra import HydraConfig
@@ -18,10 +15,10 @@ from rl_migrate.codemods.rules.torchrl.argument_fates import Verdict, agreed, po
 from rl_migrate.codemods.rules.torchrl.invocations import Callee, Invocation, invocations
 from rl_migrate.codemods.rules.torchrl.keyword_sites import has_effects
 from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl.restructuring.reading import may_be
+from rl_migrate.codemods.rules.torchrl.restructuring.settled import settled
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
-
-_SIZES = ("shape", "batch_size")
 
 
 def check(context: Context) -> Iterator[Proposal]:
@@ -30,6 +27,8 @@ def check(context: Context) -> Iterator[Proposal]:
 
 
 def proposals(context: Context, call: Invocation) -> Iterator[Proposal]:
+    if call.node in context.shared(settled):
+        return
     if verdict := agreed(call.callees, call.certain, partial(_verdict, context, call)):
         arguments = call.node.args[verdict.start :]
         deleted = [each for each, name in zip(arguments, verdict.keywords, strict=False) if name is None]
@@ -48,37 +47,11 @@ def _verdict(context: Context, call: Invocation, callee: Callee) -> Verdict | No
     arguments = list(itertools.takewhile(lambda each: not isinstance(each, ast.Starred), call.node.args[callee.skip :]))
     values = [repr(each.value) if isinstance(each, ast.Constant) else None for each in arguments]
     keywords = {each.arg for each in call.node.keywords if each.arg}
+    moved = [position for position, each in enumerate(arguments) if each in context.shared(settled)]
     verdict = positional_verdict(
-        callee, values, keywords, context.versions, lambda position, name: _may_be(context, arguments[position], name)
+        callee, values, keywords, context.versions, lambda at, name: may_be(context, arguments[at], name), moved
     )
     return verdict and Verdict(verdict.kind, verdict.message, verdict.keywords, verdict.start + callee.skip)
-
-
-def _may_be(context: Context, argument: ast.expr, parameter: str) -> bool:
-    """A shape and a device changed places in every spec, and what the argument holds often tells them apart."""
-    if parameter not in ("device", "shape"):
-        return True
-    values = context.values.of(context.module, argument)
-    if parameter == "device":
-        return not _is_size(argument) and not any(
-            isinstance(each, Container) or each == Instance(External("torch.Size")) for each in values
-        )
-    return not (isinstance(argument, ast.Attribute) and argument.attr == "device") and not any(
-        each == Instance(External("torch.device")) or (isinstance(each, Constant) and isinstance(each.value, str))
-        for each in values
-    )
-
-
-def _is_size(node: ast.expr) -> bool:
-    if isinstance(node, ast.BinOp):
-        return _is_size(node.left) or _is_size(node.right)
-    if isinstance(node, ast.Subscript):
-        return isinstance(node.value, ast.Attribute) and _is_size(node.value)
-    if isinstance(node, ast.Constant):
-        return isinstance(node.value, int) and node.value > 0
-    if isinstance(node, ast.Call):
-        return last_name(node.func) in ("len", "size", "numel")
-    return isinstance(node, ast.Tuple | ast.List) or (isinstance(node, ast.Attribute) and node.attr in _SIZES)
 
 
 def _write_keywords(verdict: Verdict, listing: Listing) -> None:

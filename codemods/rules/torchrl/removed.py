@@ -12,9 +12,9 @@ from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
 
 _EXAMPLE = """\
-from torchrl.modules import EGreedyWrapper
+from torchrl.trainers.helpers import make_ppo_loss
 
-explorer = EGreedyWrapper(policy, eps_init=1.0)
+loss = make_ppo_loss(model, cfg)
 """
 
 

@@ -1,0 +1,112 @@
+"""Arguments that had a default and must now be given."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.kinds import Constant, Value
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gym.writing import quoted, with_keywords
+from rl_migrate.codemods.rules.numeric.writing import argument, call_of, has_stars
+from rl_migrate.codemods.rules.torchrl.invocations import Invocation, invocations
+from rl_migrate.codemods.rules.torchrl.restructuring.reading import arguments_of
+from rl_migrate.codemods.rules.torchrl.restructuring.sites import constructions, project_says, target_has
+from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.compat.catalogue.required import Required, required_arguments
+
+_VECTOR_ENVS = re.compile(
+    r"(Acrobot|Ant|BipedalWalker|CartPole|HalfCheetah|Hopper|Humanoid|Inverted|LunarLander|MountainCar|Pendulum|Pusher"
+    r"|Reacher|Swimmer|Walker2d)\w*-v\d"
+)
+_OTHER_KEYS = ("pixels", "from_pixels", "CatTensors", "RenameTransform")
+_OTHER_ENVS = ("_step", "GymWrapper", "DMControlEnv")
+_NORM = (
+    'ObservationNorm needs in_keys since torchrl 0.3.0. It used to take those of "observation" and "pixels" that the '
+    "env had."
+)
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    for call in context.shared(invocations):
+        if _is_complete(call) and (rows := required_arguments(call.callees[0].path)):
+            yield from _from_rows(context, call, rows)
+    for call in constructions(context, "torchrl.envs.ObservationNorm") if target_has(context, "0.3.0") else ():
+        if _is_complete(call) and not {"in_keys", "keys_in"} & _given(context, call):
+            yield _normalized_keys(context, call)
+
+
+def _is_complete(call: Invocation) -> bool:
+    """No other arguments join those that the call shows."""
+    is_direct = all(each.taken is None and each.method is None for each in call.callees)
+    return is_direct and not call.is_partial and not has_stars(call.node)
+
+
+def _given(context: Context, call: Invocation) -> set[str]:
+    return {name for each in call.callees for name in arguments_of(context, call.node, each)}
+
+
+def _missing(rows: tuple[Required, ...], given: set[str], versions: Versions) -> list[Required]:
+    return [row for row in rows if versions.targets["torchrl"] >= row.since and given.isdisjoint(row.given_as)]
+
+
+def _message(name: str, rows: list[Required]) -> str:
+    old = " and ".join(f"{row.keyword}={row.old_value}" for row in rows)
+    notes = dict.fromkeys(row.note for row in rows if row.note)
+    return " ".join([f"{name} has lost its default of {old} in torchrl {rows[0].since}.", *notes])
+
+
+def _from_rows(context: Context, call: Invocation, rows: tuple[Required, ...]) -> Iterator[Proposal]:
+    given = _given(context, call)
+    is_read = len(given) >= len(call.node.args) - (call.callees[0].skip or 0) + len(call.node.keywords)
+    if is_read and (missing := _missing(rows, given, context.versions)):
+        fix = Fix((with_keywords(context.module, call.node, [f"{row.keyword}={row.old_value}" for row in missing]),))
+        is_safe = call.certain and all(required_arguments(each.path) == rows for each in call.callees)
+        message = _message(str(call.callees[0]), missing)
+        yield Proposal(call.node, "fix" if is_safe else "unsafe", message, fix, any(row.note for row in missing))
+
+
+def _normalized_keys(context: Context, call: Invocation) -> Proposal:
+    if project_says(context, *_OTHER_KEYS):
+        return Proposal(call.node, "manual", f"{_NORM} Pass them as `in_keys=[...]`.")
+    keys = f"in_keys=[{quoted(context.module, 'observation', call.node)}]"
+    fix = Fix((with_keywords(context.module, call.node, [keys]),))
+    if call.certain and _has_only_vector_envs(context):
+        return Proposal(call.node, "fix", _NORM, fix)
+    return Proposal(call.node, "unsafe", f'{_NORM} Check that this env has an "observation".', fix)
+
+
+def _has_only_vector_envs(context: Context) -> bool:
+    ids: set[Value] = set()
+    for module, node in context.names.project.mentions("GymEnv"):
+        call = call_of(module, node)
+        if call and (name := argument(call, 0, "env_name")):
+            ids |= context.values.of(module, name)
+    known = [isinstance(each, Constant) and _VECTOR_ENVS.fullmatch(str(each.value)) for each in ids]
+    return bool(known) and all(known) and not project_says(context, *_OTHER_ENVS)
+
+
+RULE = Rule(
+    name="torchrl-required-argument",
+    summary="Write out the old default of an argument that is now required.",
+    description="""\
+Covers `SoftUpdate`'s `eps`, a collector's `frames_per_batch`, `N` and `dim` of `CatFrames`, and `in_keys` of
+`ObservationNorm`. The last depends on the env: it is a fix where all the project's envs are gym's with vector
+observations. A call with spread arguments is not checked, and fails loudly if the argument is missing.""",
+    gate="the target release requires the argument",
+    example=Example(
+        before="""\
+from torchrl.objectives import SoftUpdate
+
+updater = SoftUpdate(loss)
+""",
+        after="""\
+from torchrl.objectives import SoftUpdate
+
+updater = SoftUpdate(loss, eps=0.999)
+""",
+    ),
+    check=check,
+    needs_any=("torchrl",),
+)

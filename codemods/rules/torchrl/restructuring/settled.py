@@ -1,0 +1,35 @@
+"""The places that a restructuring rule rewrites or reports, and that the rules of the catalogue therefore leave."""
+
+from __future__ import annotations
+
+import ast
+
+from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.torchrl.restructuring import (
+    buffer_size,
+    env_device,
+    env_done,
+    exploration_module,
+    functional,
+    input_spec,
+    loss_setup,
+    memmap,
+    normal_params,
+    recurrent_mode,
+    safe_module,
+)
+
+_SETTLING = (
+    *(buffer_size, env_device, env_done, exploration_module, functional, input_spec),
+    *(loss_setup, memmap, normal_params, recurrent_mode, safe_module),
+)
+
+
+def settled(context: Context) -> set[ast.AST]:
+    return {
+        node
+        for each in _SETTLING
+        for rewrite in context.shared(each.rewrites)
+        if not context.ignores.at_node(each.RULE.name, context.module, rewrite.at)
+        for node in rewrite.settles
+    }
