@@ -6,10 +6,10 @@ from rl_migrate.codemods.rules.base import Example, Rule
 
 RULE = Rule(
     name="pins",
-    summary="Require gymnasium in place of gym, and raise the pins of gymnasium and numpy.",
+    summary="Require gymnasium in place of gym, and raise the pins of gymnasium, numpy, TorchRL and tensordict.",
     description="""\
 Edits requirements files and those they include, `pyproject.toml`, `setup.py`, `setup.cfg`, `Pipfile` and conda's
-`environment.yml`. The pins of torch, TorchRL and tensordict stay.
+`environment.yml`. TorchRL and tensordict move together, and take torch along as far as they need it.
 
 A pin that had an upper bound keeps one. Its lower bound is the newest series that installs on the target Python, which
 for numpy on Python 3.10 is 2.2. Extras get their new names, and a gym entry goes into a gymnasium entry of the same
@@ -20,7 +20,7 @@ may use it cannot be read or was not part of the run. gym also stays while the p
 known to need it (such as Stable-Baselines3 before 2.0), or does not use it itself.
 
 A lock file gets a note. A requirement with hashes, from a URL or built by code gets a `manual` finding.""",
-    gate="gym, or a pin of gymnasium or numpy that allows only releases before the target",
+    gate="gym, or a pin that allows only releases before the target",
     example=Example(
         before="gym[atari,accept-rom-license]==0.21.0\nnumpy>=1.16,<1.24\ntorch>=1.13\n",
         after="gymnasium[atari]==1.4.*\nnumpy>=2.2,<2.5\ntorch>=1.13\n",

@@ -21,10 +21,6 @@ from rl_migrate.compat import catalogue
 
 _PYTHONS = tuple(Version(f"3.{minor}") for minor in range(7, 15))
 _PACKAGES = (*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES)
-_UNCHECKED = (
-    'Not checked in TorchRL and tensordict code: most changed defaults, and keys that moved ("next_x", "reward" and '
-    '"done" are under "next"). Both can change results without an error.'
-)
 
 
 @dataclass(frozen=True)
@@ -67,8 +63,6 @@ def choose_versions(
     choices.append(VersionChoice("python", None, None, str(python), why))
     if pins.python and _lowest_python(pins.python.specifier) < python:
         notes.append(f"{pins.python.file.name} allows Python {pins.python.specifier}; the target is {python} or later.")
-    if any(each in used and chosen_sources[each].releases[0] < chosen_targets[each][0] for each in catalogue.PACKAGES):
-        notes.append(_UNCHECKED)
     versions = Versions(
         {package: source.releases for package, source in chosen_sources.items()},
         {package: target for package, (target, _) in chosen_targets.items()},
@@ -168,7 +162,12 @@ def _sources(stated: dict[str, tuple[SpecifierSet, str]], pins: Pins, names: Nam
         if other in stated and package not in stated:
             chosen[package] = _beside(package, chosen[package], other, chosen[other], overrule=True)
     for package, source in chosen.items():
-        if len(source.releases) > 1 and package not in stated and package in catalogue.PACKAGES:
+        if (
+            len(source.releases) > 1
+            and package not in stated
+            and package in catalogue.PACKAGES
+            and uses_package(names, package)
+        ):
             releases, shown = bounds_from_code(names, package, source.releases)
             if shown:
                 chosen[package] = _Source(releases, f"{source.reason}; {shown}", releases[-1] < source.releases[-1])

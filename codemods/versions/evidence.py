@@ -1,4 +1,4 @@
-"""What a project's imports show of the release that it was written for."""
+"""What a project's code shows of the release that it was written for."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from packaging.version import Version
 
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, Names
+from rl_migrate.codemods.versions.layout_evidence import Sign, is_conditional, new_forms, old_forms
 from rl_migrate.compat import catalogue
 
 
@@ -17,30 +18,33 @@ def uses_package(names: Names, package: str) -> bool:
 
 
 def bounds_from_code(names: Names, package: str, releases: tuple[Version, ...]) -> tuple[tuple[Version, ...], str]:
-    """The releases that have all that the project imports, and the imports that show it.
+    """The releases that have all that the project uses, and the uses that show it.
 
-    A thing counts from the release that first had it under any name. Otherwise the new names of one run
-    would make the code look new to the next, which would then keep silent about what is still open.
+    A new name or layout of an old thing counts only as far as the old forms allow: the code may be half migrated.
     """
-    since, until = [], []
+    since, spelled, until = [], list(new_forms(names, package)), list(old_forms(names, package))
     for module in names.project.modules_with(package):
         for statement, path in _imports(names, module, package):
-            if any(isinstance(each, ast.Try | ast.If) for each in module.ancestors(statement)):
-                continue  # may be there to support several releases
-            if (first := catalogue.first_seen(path)) and first > releases[0]:
-                since.append((first, path))
-            if (lifetime := catalogue.lifetime(path)) and lifetime.until and lifetime.until <= releases[-1]:
-                until.append((lifetime.until, path))
+            if is_conditional(module, statement):
+                continue
+            if first := catalogue.first_seen(path):
+                since.append(Sign(first, path.rpartition(".")[2]))
+            if lifetime := catalogue.lifetime(path):
+                spelled.append(Sign(lifetime.since, path))
+                until += [Sign(lifetime.until, path)] if lifetime.until and lifetime.until <= releases[-1] else []
     narrowed, shown = releases, []
-    if since:
-        first, path = max(since)
-        narrowed = tuple(each for each in narrowed if each >= first)
-        shown.append(f"{path.rpartition('.')[2]} came in {first}")
-    if until:
-        dropped, path = min(until)
-        narrowed = tuple(each for each in narrowed if each < dropped)
-        shown.append(f"{path} went in {dropped}")
-    return (narrowed, ", ".join(shown)) if narrowed else (releases, "no one release has all that the code imports")
+    if since and (came := max(since)).release > releases[0]:
+        narrowed = tuple(each for each in narrowed if each >= came.release)
+        shown.append(f"{came.text} came in {came.release}")
+    if until and (went := min(until)).release <= releases[-1]:
+        narrowed = tuple(each for each in narrowed if each < went.release)
+        shown.append(f"{went.text} went in {went.release}")
+    if not narrowed:
+        return releases, "no one release has all that the code uses"
+    if (came := max(spelled, default=Sign(releases[0], ""))).release > narrowed[0] and came.release <= narrowed[-1]:
+        narrowed = tuple(each for each in narrowed if each >= came.release)
+        shown.append(f"{came.text} came in {came.release}")
+    return narrowed, ", ".join(shown)
 
 
 def _imports(names: Names, module: Module, package: str) -> Iterator[tuple[ast.AST, str]]:

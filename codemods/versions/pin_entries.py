@@ -18,7 +18,7 @@ from rl_migrate.codemods.versions.pin_formats import Dialect, Document, Pin, Rea
 
 _PROBE, _PROBE_VERSION = "rl-migrate-probe", "==987"
 
-_NAME = r"(?<![\w.-])(?P<name>gymnasium|gym|numpy)(?![\w.-])"
+_NAME = r"(?<![\w.-])(?P<name>gymnasium|gym|numpy|tensordict|torchrl|torch|pytorch)(?![\w.-])"
 _CLAUSE = r"(?:[=!<>~]={0,2}[ \t]*)?v?\d[\w.!+*-]*"
 _CONDA_BUILD = r"(?:[= ][\w*.]+)?"
 _REQUIREMENT = re.compile(
@@ -36,7 +36,7 @@ TABLE_EXTRAS = re.compile(r"(?:,\s*)?\bextras\s*=\s*\[(?P<text>[^\]]*)\]")
 
 @dataclass(frozen=True)
 class Entry:
-    """A requirement of gym, gymnasium or numpy that can be edited."""
+    """A requirement of a package whose pin may be raised, written so that it can be edited."""
 
     match: re.Match[str]
     """Its name, extras and versions. A marker is not part of it."""
@@ -48,7 +48,7 @@ class Entry:
 
     @property
     def package(self) -> str:
-        return self.match["name"].lower()
+        return self.match["name"].lower().replace("pytorch", "torch")
 
     @property
     def before(self) -> str:

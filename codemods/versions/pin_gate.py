@@ -18,9 +18,15 @@ from rl_migrate.codemods.report import Report
 from rl_migrate.codemods.rules import all_rules
 from rl_migrate.codemods.versions.pin_formats import Pin
 from rl_migrate.codemods.versions.pin_targets import MODULES_THAT_NEED_GYM, NEEDS_GYM, listed_in
+from rl_migrate.codemods.versions.releases import Versions
 
+TORCH_STACK = ("tensordict", "torch", "torchrl")
 # The modules of a package, which are also the groups of its rules.
-_MODULES = {"gym": ("gym", "gymnasium"), "gymnasium": ("gym", "gymnasium"), "numpy": ("numpy",)}
+_MODULES = {
+    **dict.fromkeys(("gym", "gymnasium"), ("gym", "gymnasium")),
+    **dict.fromkeys(TORCH_STACK, TORCH_STACK),
+    "numpy": ("numpy",),
+}
 # A file can drive an env without importing anything.
 _ENV_CALL = re.compile(rb"\.(?:step|reset)\(")
 
@@ -38,6 +44,17 @@ class Gate:
     def reason_to_stay(self, package: str, requirements: Sequence[Pin]) -> str | None:
         reason = next(self._open(_MODULES[package]), None)
         return reason or (next(self._need_for_gym(requirements), None) if package == "gym" else None)
+
+    def reason_to_doubt(self, versions: Versions) -> str | None:
+        """With a range for the source, a run may be silent only because an earlier one took the evidence away."""
+        is_known = any(
+            len({each.release[:2] for each in versions.sources[one]}) == 1 for one in ("torchrl", "tensordict")
+        )
+        return None if is_known or self._mends_torchrl else "pass --from to say which release the code was written for"
+
+    @cached_property
+    def _mends_torchrl(self) -> bool:
+        return any(each.fixed and covers("torchrl", each.rule) for each in self.report.findings)
 
     def _open(self, modules: Sequence[str]) -> Iterator[str]:
         own_rules = {rule.name for rule in all_rules() if any(covers(group, rule.name) for group in modules)}
@@ -72,7 +89,10 @@ class Gate:
             yield f"{pin.package}{pin.specifier} in {self.label(pin.file)} needs it"
         for file, name in self._importers(("gym", *MODULES_THAT_NEED_GYM)):
             yield f"{self.label(file)} still imports {name}"
-        if self.names.project.files and not any(self._importers(("gymnasium",))):
+        is_wrapped = (
+            self.names.project.files_with("GymEnv") and self._mends_torchrl and not any(self._open(TORCH_STACK))
+        )
+        if self.names.project.files and not is_wrapped and not any(self._importers(("gymnasium",))):
             yield "the project does not import it, so another package may be what needs it"
 
     def _importers(self, modules: Sequence[str]) -> Iterator[tuple[Path, str]]:

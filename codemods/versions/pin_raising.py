@@ -14,13 +14,13 @@ from rl_migrate.codemods.report import Change, Finding, Report
 from rl_migrate.codemods.versions import pin_formats as formats
 from rl_migrate.codemods.versions.pin_edits import Raise, is_old
 from rl_migrate.codemods.versions.pin_file import RULE_NAME, DependencyFile
-from rl_migrate.codemods.versions.pin_gate import Gate
-from rl_migrate.codemods.versions.pin_syntax import is_below, parse_conda
-from rl_migrate.codemods.versions.pin_targets import NEEDS_NUMPY_1, Target, listed_in, target_of
+from rl_migrate.codemods.versions.pin_gate import TORCH_STACK, Gate
+from rl_migrate.codemods.versions.pin_syntax import has_ceiling, is_below, parse_conda
+from rl_migrate.codemods.versions.pin_targets import NEEDS_NUMPY_1, TIED_TO_TORCH, Target, listed_in, target_of
 from rl_migrate.codemods.versions.pins import Reading, read_folders
 from rl_migrate.codemods.versions.releases import Versions
 
-_SUCCESSORS = {"gym": "gymnasium", "gymnasium": "gymnasium", "numpy": "numpy"}
+_SUCCESSORS = {"gym": "gymnasium", "gymnasium": "gymnasium", "numpy": "numpy", **{each: each for each in TORCH_STACK}}
 
 
 def with_pins_raised(gate: Gate, versions: Versions, exclude: Sequence[str]) -> Report:
@@ -31,17 +31,22 @@ def with_pins_raised(gate: Gate, versions: Versions, exclude: Sequence[str]) -> 
     reading = read_folders(root, {file.parent for file in gate.examined})
     files = list(_editable(reading, Exclusions(exclude, [root]), versions.python))
     targets = {package: target_of(successor, versions) for package, successor in _SUCCESSORS.items()}
+    if not any(file.old_packages(targets) & {"torchrl", "tensordict"} for file in files):
+        del targets["torch"]  # It moves only where TorchRL needs it to.
     old = {file.file: file.old_packages(targets) for file in files}
     notes = [f"{gate.label(file)} was not read for pins: {cause}" for file, cause in reading.problems]
     for package in sorted(set().union(*old.values())):
         target = targets[package]
         reason = gate.reason_to_stay(package, reading.pins)
+        if package in TORCH_STACK:
+            reason = reason or gate.reason_to_doubt(versions)
         if target.floor is None:
             reason = f"{target.package} {target.release} does not install on Python {versions.python}"
         if reason:
             del targets[package]
             places = ", ".join(gate.label(file) for file, packages in old.items() if package in packages)
-            notes.append(f"{package} stays as it is in {places}: {reason}.")
+            is_said = package in TORCH_STACK and any(each.startswith(TORCH_STACK) for each in notes)
+            notes += [] if is_said else [f"{_with_its_stack(package, old)} in {places}: {reason}."]
             if package == "gym" and all(pin.package != "gymnasium" for pin in reading.pins):
                 notes[-1] += " Migrated code needs gymnasium."
     raising = _Raising(gate, targets, versions.python, reading)
@@ -56,6 +61,13 @@ def with_pins_raised(gate: Gate, versions: Versions, exclude: Sequence[str]) -> 
         files=gate.report.files + len(raising.reported.difference(gate.examined)),
         notes=tuple(dict.fromkeys((*gate.report.notes, *notes, *raising.notes))),
     )
+
+
+def _with_its_stack(package: str, old: Mapping[Path, set[str]]) -> str:
+    *others, last = (
+        sorted(set().union(*old.values()).intersection(TORCH_STACK)) if package in TORCH_STACK else [package]
+    )
+    return f"{', '.join(others)} and {last} stay as they are" if others else f"{last} stays as it is"
 
 
 def helper_notes(changes: Sequence[Change]) -> list[str]:
@@ -136,6 +148,9 @@ class _Raising:
             staying = [pin for pin in self._reading.pins if pin.package not in self._targets]
             if behind := dict.fromkeys(f"{pin.package}{pin.specifier}" for pin in listed_in(NEEDS_NUMPY_1, staying)):
                 yield f"these do not run on numpy 2 and must move too: {', '.join(behind)}"
+        tied = (pin for pin in self._reading.pins if pin.package in TIED_TO_TORCH and has_ceiling(pin.specifier))
+        if target.package == "torch" and (listed := dict.fromkeys(f"{pin.package}{pin.specifier}" for pin in tied)):
+            yield f"these must move with torch, or go: {', '.join(listed)}"
         if self._reading.readers[file.file] is formats.read_conda_environment:
             for line in re.findall(r"^\s*-\s*[\"']?(python[ =<>][^#\"'\n]*)", file.text, re.MULTILINE):
                 if (python := parse_conda(line)) and is_below(python[1], self._python):

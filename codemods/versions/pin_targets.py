@@ -28,6 +28,9 @@ _SERIES_FOR_PYTHON: Mapping[str, Mapping[int, tuple[str | None, str | None]]] = 
         14: ("2.3", None),
     },
 }
+# The lowest torch of each TorchRL series on which the migrated programs are tested, or that its metadata asks for.
+_TORCH_FOR_TORCHRL = {"0.8": "2.7", "0.11": "2.9", "0.15": "2.11"}
+TIED_TO_TORCH = ("functorch", "torchaudio", "torchtext", "torchvision")
 # An extra of gym or gymnasium: the release of gymnasium that lacks it, and the extras that took its place.
 _RETIRED_EXTRAS: Mapping[str, tuple[str, tuple[str, ...]]] = {
     "accept-rom-license": ("1.0", ("atari",)),
@@ -40,7 +43,7 @@ _RETIRED_EXTRAS: Mapping[str, tuple[str, tuple[str, ...]]] = {
 # In these two tables, each package has the first release of which it is no longer true, or None.
 NEEDS_GYM: Mapping[str, str | None] = {
     **dict.fromkeys(("baselines", "d4rl", "garage", "ma-gym", "minerl", "pfrl", "procgen", "stable-baselines")),
-    **dict.fromkeys(("gym-all", "gym-atari", "gym-box2d", "gym-minigrid", "gym-retro", "tf-agents")),
+    **dict.fromkeys(("gym-all", "gym-atari", "gym-box2d", "gym-minigrid", "gym-retro", "tf-agents", "vmas")),
     **dict.fromkeys(("rl-zoo3", "sb3-contrib", "stable-baselines3"), "2"),
     "highway-env": "1.8",
     "pettingzoo": "1.22",
@@ -92,7 +95,10 @@ class Target:
 
 def target_of(package: str, versions: Versions) -> Target:
     release = versions.targets[package]
-    first, last = _SERIES_FOR_PYTHON[package].get(versions.python.minor, (None, None))
+    if package == "torch":
+        needed = _TORCH_FOR_TORCHRL.get(".".join(map(str, versions.targets["torchrl"].release[:2])), "0")
+        return Target(package, release, Version(needed))
+    first, last = _SERIES_FOR_PYTHON.get(package, {}).get(versions.python.minor, (None, None))
     floor = min(Version(f"{release.major}.{release.minor}"), Version(last) if last else release)
     return Target(package, release, None if first and floor < Version(first) else floor)
 

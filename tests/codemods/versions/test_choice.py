@@ -44,12 +44,11 @@ def test_imports_narrow_a_range_and_say_how_to_repeat_it(project):
 @pytest.mark.parametrize(
     "code",
     [
-        "from torchrl.data import Composite\n",
         "try:\n    from torchrl.envs import LLMHashingEnv\nexcept ImportError:\n    pass\n",
         "from torchrl.data import NdBoundedTensorSpec\nfrom torchrl.envs import LLMHashingEnv\n",
     ],
 )
-def test_new_names_of_old_things_guarded_imports_and_contradictions_show_nothing(project, code):
+def test_guarded_imports_and_contradictions_show_nothing(project, code):
     assert chosen(project, {"main.py": code}).source == "0.0.2a0 to 0.15.0"
 
 
@@ -84,9 +83,26 @@ def test_a_wrong_version_is_named(project, options, message):
         chosen(project, {}, **options)
 
 
+ENV = "from torchrl.envs import EnvBase, Transform\ndata = EnvBase().rollout(3)\n"
+
+
 @pytest.mark.parametrize(
-    ("code", "source", "count"),
-    [(CODE, (), 1), (CODE, "torchrl==0.5", 1), ("import torchrl\n", "torchrl==0.15", 0), ("", (), 0)],
+    ("code", "source"),
+    [
+        ("from torchrl.data import Composite", "0.6.0 to 0.15.0"),
+        ("from torchrl.data import Composite, CompositeSpec", "0.6.0 to 0.10.1"),
+        ("from torchrl.data import Composite, NdBoundedTensorSpec", "0.0.2a0 to 0.0.3"),
+        ("from torchrl.envs import CatFrames\nCatFrames(keys_in=[])", "0.0.2a0"),
+        (ENV + "data['next_observation']", "0.0.2a0"),
+        (ENV + "data['next_observation'] = 1\ndata['next_observation']", "0.0.2a0 to 0.15.0"),
+        (ENV + "{}['next_observation'], data['next_goal']", "0.0.2a0 to 0.15.0"),
+        (ENV + "data.get('reward'), data['next', 'observation']", "0.0.3 to 0.0.4"),
+        (ENV + "data['done'], data['next', 'reward']", "0.0.5 to 0.15.0"),
+        (ENV + "data['next']['terminated']", "0.2.0 to 0.15.0"),
+        (ENV + "class A(EnvBase):\n    def _step(self, td):\n        return f({'next': 1})", "0.0.2a0 to 0.1.1"),
+        (ENV + "class A(Transform):\n    def reset(self, td): ...", "0.0.2a0 to 0.2.0"),
+        (ENV + "class A(Transform):\n    def _reset(self, td, new): ...", "0.2.1 to 0.15.0"),
+    ],
 )
-def test_older_torchrl_code_is_told_what_is_not_checked(project, code, source, count):
-    assert sum("changed defaults" in note for note in project.migrate(code, source=source).report.notes) == count
+def test_names_keys_and_hooks_show_the_source(project, code, source):
+    assert chosen(project, {"main.py": code}).source == source

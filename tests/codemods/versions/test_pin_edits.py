@@ -69,7 +69,7 @@ def test_a_requirement(raises, before, after):
         "my_gym==0.1",
         "numpy-stl==1.0",
         "--index-url https://example.org/gym",
-        "torch==1.13.1\ntorchrl==0.1.1\ntensordict==0.1.2",
+        "torch==1.13.1\ntorchrl>=0.1",
         "gym==0.21  # rl-migrate: ignore[pins]",
         "# rl-migrate: skip-file\ngym==0.21",
     ],

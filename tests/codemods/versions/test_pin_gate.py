@@ -125,3 +125,42 @@ def test_a_new_import_of_a_helper_gets_a_note():
     [note] = helper_notes([Change("a.py", Path("a.py"), b"", helper)])
     assert "needs rl-migrate installed" in note and "a.py" in note
     assert helper_notes([Change("a.py", Path("a.py"), helper, helper + b"\n")]) == []
+
+
+OLD_TORCHRL = "torchrl==0.1.1\ntensordict==0.1.2\ntorch==2.0.1\n"
+SPEC = "from torchrl.data import CompositeSpec\n"
+
+
+@pytest.mark.parametrize(
+    ("target", "pins"),
+    [
+        ((), "torchrl==0.15.*\ntensordict==0.15.*\ntorch>=2.11,<2.15\n"),
+        ("torchrl==0.8", "torchrl==0.8.*\ntensordict==0.8.*\ntorch>=2.7,<2.15\n"),
+    ],
+)
+def test_torchrl_moves_with_tensordict_and_torch(project, target, pins):
+    assert (
+        project.migrate({"requirements.txt": OLD_TORCHRL, "main.py": SPEC}, target=target).read("requirements.txt")
+        == pins
+    )
+
+
+def test_a_finding_holds_all_three(project):
+    project.migrate({"requirements.txt": OLD_TORCHRL, "main.py": "from torchrl.trainers.helpers import make_ppo_model"})
+    assert project.read("requirements.txt") == OLD_TORCHRL
+    assert project.report.notes[0].startswith(
+        "tensordict, torch and torchrl stay as they are in requirements.txt: find"
+    )
+
+
+def test_a_range_moves_only_in_the_run_that_mends_the_code(project):
+    project.leaves({"requirements.txt": "torchrl<0.9\n", "main.py": "import torchrl\n"})
+    assert "pass --from" in project.report.notes[0]
+    assert project.migrate(SPEC).read("requirements.txt") == "torchrl==0.15.*\n"
+
+
+def test_the_gym_of_a_gym_env_moves_with_torchrl(project):
+    project.migrate(
+        {"requirements.txt": OLD_TORCHRL + "gym==0.26.2\n", "main.py": SPEC + "from torchrl.envs import GymEnv"}
+    )
+    assert project.read("requirements.txt").endswith(GYM)

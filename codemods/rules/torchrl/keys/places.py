@@ -177,7 +177,13 @@ class Places:
         elif fates & {"state", "output"}:
             yield "plain" if move is not BOOKKEEPING else "foreign"
         else:
-            yield None if value.role is None or ("lost" in fates and _is_like_a_transition(value.site)) else "foreign"
+            yield None if value.role is None or self._may_reach_the_library(value.site) else "foreign"
+
+    def _may_reach_the_library(self, site: Site | None) -> bool:
+        if site is None or not _is_like_a_transition(site):
+            return False
+        ends = self.flow.uses(Carrier(site.module, site.call))
+        return "lost" in self._fates.of(site) or any(isinstance(each.parent, ast.Return) for each in ends)
 
 
 def _may_be_data(value: Instance, sort: object) -> bool:
@@ -190,12 +196,8 @@ def _may_be_data(value: Instance, sort: object) -> bool:
     )
 
 
-def _is_like_a_transition(site: Site | None) -> bool:
-    keys = (
-        [string_of(key) or "" for node in ast.walk(site.call) if isinstance(node, ast.Dict) for key in node.keys]
-        if site
-        else []
-    )
+def _is_like_a_transition(site: Site) -> bool:
+    keys = [string_of(key) or "" for node in ast.walk(site.call) if isinstance(node, ast.Dict) for key in node.keys]
     return any(each == PREFIXED.group or each.removeprefix(PREFIXED.prefix) in set(keys) - {each} for each in keys)
 
 

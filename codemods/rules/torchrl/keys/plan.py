@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rl_migrate.codemods.analysis.kinds import Constant
 from rl_migrate.codemods.analysis.module import Module, last_name
@@ -20,6 +20,8 @@ from rl_migrate.codemods.rules.torchrl.keys.prefixes import stripping
 from rl_migrate.compat.catalogue.layout import BOOKKEEPING, PREFIXED, Move
 
 _OBSERVATIONS = ("next_observation", "next_pixels")
+# `VecNorm` names its statistics after the keys that it is given.
+_STATISTICS = ("_sum", "_ssq", "_count")
 
 
 @dataclass
@@ -55,6 +57,12 @@ class Plan:
             places = [
                 each for each in places if not (each.is_guess and each.need == "nested" and self._move is PREFIXED)
             ]
+        if (
+            self._move.prefix
+            and (origin.name or "").endswith(_STATISTICS)
+            and self.places.values.project.files_with("VecNorm")
+        ):
+            places = [replace(each, need="plain") if each.is_guess else each for each in places]
         needs = {each.need for each in places if not stripping(each.use)}
         if by_hand := next((each for each in places if each.need == "by hand"), None):
             self.report(module, node, f"{self._change(origin.name, nested=True)}, but {by_hand.doubt}. Mend it there.")
@@ -89,9 +97,7 @@ class Plan:
         others = {each.need for each in places} - {"nested"}
         doubt = next(filter(None, (each.doubt for each in nested)), "")
         message = self._change(origin.name, nested=True)
-        if isinstance(origin.node, ast.keyword):
-            self.report(origin.module, origin.node, f"{message}. Pass a dict with that key in place of the keyword.")
-        elif others and all(map(_can_wrap, nested)):
+        if others and all(map(_can_wrap, nested)):
             is_plain = bool(self._move.prefix) and "plain" in others
             if is_plain:
                 self._make_plain(
@@ -106,14 +112,15 @@ class Plan:
             self._make_plain(origin, places, "it is also used on transitions, which need the nested key")
         else:
             doubt = doubt or ("the text has other uses too" if others else "")
-            own = [edit for each in nested if each.use.module is origin.module for edit in self._beside(each)]
-            edits = _lazily(
-                writing.defined(origin, self._move, nested=True), writing.around_group(origin, self._move), own
-            )
-            self.propose(origin.module, origin.node, message, edits, doubt)
+            self.propose(origin.module, origin.node, message, self._nesting(origin, nested), doubt)
             for place in (each for each in nested if each.use.module is not origin.module):
                 if there := list(self._beside(place)):
                     self.propose(place.use.module, place.use.node, message, there, doubt)
+
+    def _nesting(self, origin: Origin, places: list[Place]) -> Iterator[Edit]:
+        yield writing.defined(origin, self._move, nested=True)
+        yield from writing.around_group(origin, self._move)
+        yield from (edit for each in places if each.use.module is origin.module for edit in self._beside(each))
 
     def _make_plain(self, origin: Origin, places: list[Place], doubt: str) -> None:
         doubt = doubt or next(filter(None, (each.doubt for each in places if each.need == "plain")), "")
@@ -187,9 +194,3 @@ def _can_wrap(place: Place) -> bool:
 def _is_marked(use: Carrier) -> bool:
     starts, line = use.module.document.line_starts, use.node.end_lineno or 0
     return writing.NO_PREFIX.search(use.module.document.code, starts[line - 1], starts[line]) is not None
-
-
-def _lazily(first: Edit, *others: Iterable[Edit]) -> Iterator[Edit]:
-    yield first
-    for each in others:
-        yield from each

@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterator
 
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, EditError
+from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.gym.writing import quoted
-from rl_migrate.codemods.rules.numeric.writing import adding, changing
+from rl_migrate.codemods.rules.numeric.writing import changing
 from rl_migrate.codemods.rules.torchrl.keys.flow import Carrier
 from rl_migrate.codemods.rules.torchrl.keys.origins import Origin
 from rl_migrate.codemods.rules.torchrl.keys.places import Place
@@ -23,6 +24,10 @@ _IGNORES_SHAPE = ("sum", "any", "all", "numel", "flatten", "unique", "view", "re
 
 def defined(origin: Origin, move: Move, nested: bool) -> Edit:
     module, node = origin.module, origin.node
+    if isinstance(node, ast.keyword) and nested:
+        call = module.parent(node)
+        assert isinstance(call, ast.Call)
+        return keywords_as_dict(module, call, move)
     if isinstance(node, ast.keyword):
         start = module.span(node)[0]
         return Edit(start, start + len(move.prefix), "")
@@ -34,11 +39,32 @@ def defined(origin: Origin, move: Move, nested: bool) -> Edit:
     return changing(module, node, rewrite)
 
 
+def keywords_as_dict(module: Module, call: ast.Call, move: Move) -> Edit:
+    """A keyword cannot be a nested key, so the prefixed ones go into a dict in front."""
+
+    def change(listing: Listing) -> None:
+        entries = []
+        for position, item in reversed(list(enumerate(listing.items))):
+            if item.keyword and item.keyword.startswith(move.prefix):
+                key = ", ".join(
+                    quoted(module, each, call) for each in (move.group, item.keyword.removeprefix(move.prefix))
+                )
+                entries.append(f"({key}): {item.text.partition('=')[2].lstrip()}")
+                listing.remove(position)
+        if entries:
+            listing.insert(0, f"{{{', '.join(reversed(entries))}}}")
+
+    if call.args:
+        raise EditError("pass it in the dict, under the nested key")
+    return reshape(module, call, change)
+
+
 def wrapped(use: Carrier, move: Move, only: Collection[str], cut: bool) -> Edit:
     """Nest a key where it is used. With `only`, just those among the keys that arrive there."""
     module, node = use.module, use.node
 
     def nest(key: str, at: ast.expr | None) -> str:
+        key = key if at is None or key == module.text(at) else f"({key})"  # Another move has nested it.
         plain = f"{key}.removeprefix({quoted(module, move.prefix, node)})" if cut else key
         pair = _pair(module, node, move.group, plain, "", bare=at is not None and not only)
         names = [quoted(module, each, node) for each in sorted(only)]
@@ -63,7 +89,8 @@ def nested_view(place: Place) -> Iterator[Edit]:
     view = module.parent(receiver) if receiver and isinstance(place.use.parent, ast.Compare) else None
     call = module.parent(view) if view and last_name(view) == "keys" else None
     if isinstance(call, ast.Call) and not call.args and not call.keywords:
-        yield adding(module, call, "include_nested=True" + (", leaves_only=True" if place.use.steps else ""))
+        end = module.span(call)[1] - 1
+        yield Edit(end, end, "include_nested=True" + (", leaves_only=True" if place.use.steps else ""))
 
 
 def with_last_dimension(place: Place) -> Iterator[Edit]:
@@ -76,7 +103,7 @@ def with_last_dimension(place: Place) -> Iterator[Edit]:
         if last_name(method) == "squeeze" and arguments == ["-1"]:
             yield Edit(module.span(read)[1], module.span(call)[1], "")
         elif last_name(method) not in _IGNORES_SHAPE or (arguments and last_name(method) not in ("view", "reshape")):
-            yield changing(module, read, lambda text: f"{text}.unsqueeze(-1)")
+            yield Edit(module.span(read)[1], module.span(read)[1], ".unsqueeze(-1)")
 
 
 def unstripped(use: Carrier, cut: ast.expr, mark: bool) -> Iterator[Edit]:

@@ -1,0 +1,87 @@
+"""The hooks of custom envs and transforms. In each case, `«old|new»` marks what changes."""
+
+import re
+
+import pytest
+
+HEAD = "from tensordict import TensorDict\nfrom torchrl.envs import EnvBase, ObservationNorm, Transform\n"
+MARK = re.compile(r"«(.*?)\|(.*?)»", re.DOTALL)
+ENV = "class A(EnvBase):\n    def _step(self, td):\n        "
+STEP = "class A(Transform):\n    def _step(self, td«|, next_tensordict»):\n        "
+RESET = "«|\n\n    def _reset(self, tensordict, tensordict_reset):\n        "
+CASES = {
+    "env-step": [
+        ENV + 'return «TensorDict({"next": TensorDict({"a": 1})}, [])|TensorDict({"a": 1})»',
+        ENV + 'out = TensorDict(«{\n            "next": {\n                "a": 1,\n            },\n        }|'
+        '{\n            "a": 1,\n        }»)\n        return out',
+        ENV + 'out = td.select()\n        out["next", "a"] = 1\n        return out«|["next"]»',
+        ENV + 'return EnvBase().step(td)«|["next"]»',
+        'def step(td):\n    return TensorDict(«{"next": {"a": 1}}|{"a": 1}»)\n'
+        "class A(EnvBase):\n    _step = staticmethod(step)",
+        ENV + 'return TensorDict(«{"next": {"a": 1}}|{"a": 1}»)\nclass B(A):\n    def _step(self, td):\n'
+        '        out = super()._step(td)\n        out[«"next", |»"a"] += out«["next"]|»["a"]\n        return out',
+        'class A:\n    def _step(self, td):\n        return TensorDict({"next": {"a": 1}})',
+    ],
+    "transform-step": [
+        'class A(Transform):\n    def _step(self, td«|, after»):\n«        after = td.get("next")\n|»'
+        '        after["a"] = td["a"]\n«        td.set("next", after)\n|»        return «td|after»',
+        STEP + 'return «td.set(("next", "a"), 1)|next_tensordict.set("a", 1)»',
+        STEP + '«|td = td.clone(False).set("next", next_tensordict)\n        »log(td["next"], td)\n'
+        '        return «super()._step(td)|td.set("next", super()._step(td, td["next"]))["next"]»',
+        "class A(Transform):\n    def _step(self, td, after):\n        return after",
+        "class A:\n    def _step(self, td):\n        return td",
+    ],
+    "transform-reset": [
+        "class A(Transform):\n    def _call(self, td):\n        return td  # why"
+        + RESET
+        + "return self._call(tensordict_reset)»\n"
+        "class B(A):\n    def _call(self, td):\n        return td",
+        "class A(ObservationNorm):\n    def reset(self, td):\n«        super().reset(td)\n|»        return td"
+        + RESET
+        + "tensordict_reset = self.reset(tensordict_reset)\n"
+        "        return super()._reset(tensordict, tensordict_reset)»",
+        "class A(ObservationNorm):\n    def _apply_transform(self, x):\n        return x",
+        "class A:\n    def reset(self, td):\n        return td",
+    ],
+    "transform-keys": [
+        "class A(Transform):\n    def __init__(self, keys, out=None):\n"
+        '        super().__init__(keys, «out|keys if out is None else out», ["b"]«|, out_keys_inv=["b"]»)',
+        'class A(Transform): ...\nA(in_keys=["a"]«|, out_keys=["a"]»), A([]), A(["a"], ["b"])',
+        'ObservationNorm(in_keys=["a"])',
+    ],
+}
+
+
+@pytest.mark.parametrize(("rule", "case"), [(rule, case) for rule, cases in CASES.items() for case in cases])
+def test_rewrite(project, rule, case):
+    before, after = (HEAD + MARK.sub(side, case) + "\n" for side in (r"\1", r"\2"))
+    assert project.rewrites(before, after, source="torchrl==0.1.1", select=f"torchrl-{rule}").left == []
+
+
+def test_before_0_0_5_the_argument_was_the_outcome(project):
+    code = HEAD + 'class A(Transform):\n    def _step(self, {}td):\n        return td.set("a", {}["action"])\n'
+    project.rewrites(code.format("", "td"), code.format("previous, ", "previous"), source="torchrl==0.0.4")
+
+
+def test_a_transform_that_the_project_calls_keeps_its_call(project):
+    project.migrate(HEAD + "class A(Transform):\n    def _call(self, td): ...\nA()(td)\n", source="torchrl==0.0.3")
+    assert "def forward(self, tensordict):\n        return self._call(tensordict)" in project.read()
+
+
+@pytest.mark.parametrize(
+    ("code", "source", "rule"),
+    [
+        (ENV + 'return TensorDict({"next": {}, "a": 1})', "0.1.1", "env-step"),
+        ("class A(EnvBase):\n    def __init__(self):\n        super().__init__(batch_size=[4])", "0.0.3", "env-step"),
+        ('class A(Transform):\n    def _step(self, td):\n        td["a"] = td["next"]', "0.1.1", "transform-step"),
+        ('class A(Transform):\n    def _call(self, td):\n        td["action"]', "0.0.3", "transform-reset"),
+        ('Transform(["a"], ["a"], ["b"], ["c"])', "0.5", "transform-keys"),
+    ],
+)
+def test_what_needs_a_person(project, code, source, rule):
+    project.migrate(HEAD + code + "\n", source=f"torchrl=={source}", select=f"torchrl-{rule}")
+    assert [each[1:] for each in project.left] == [(f"torchrl-{rule}", "manual")]
+
+
+def test_todays_transform_may_leave_the_first_observation_alone(project):
+    project.leaves(HEAD + "class A(Transform):\n    def _call(self, td): ...\nA(['a'])\n", source="torchrl==0.5")
