@@ -53,6 +53,11 @@ def _drop_implied_shape(arguments: Arguments) -> None:
         del arguments["shape"]
 
 
+def _refuse_early_scalars(arguments: Arguments) -> None:
+    if arguments.get("shape") == () and not has_version("torchrl", "0.1.1"):
+        refuse("Bounded(shape=())", "0.1.1")
+
+
 def _imply_n(arguments: Arguments) -> None:
     if "n" not in arguments:
         if "shape" not in arguments:
@@ -72,14 +77,15 @@ def _composite(*args: Any, **kwargs: Any) -> Arguments:
         kwargs["shape"] = kwargs.pop("batch_size")
     names = ("shape", "device", "data_cls", "step_mdp_static", "names")
     options = {name: value for name in names if (value := kwargs.pop(name, None)) is not None}
+    if "device" in options:
+        options["device"] = torch.device(options["device"])
     inherited: Arguments = {name: options[name] for name in ("shape", "device") if name in options}
     entries = _grouped([*(args[0].items() if args else ()), *kwargs.items()], inherited)
     if not tuple(options.get("shape", ())):
         options.pop("shape", None)
     if "device" in options and "device" not in parameters(spellings(_DATA + "Composite")[0]):
         # The device was then that of the entries.
-        device = torch.device(options["device"])
-        if all(torch.device(each.device) == device for each in entries.values() if each is not None):
+        if all(torch.device(each.device) == options["device"] for each in entries.values() if each is not None):
             del options["device"]
     return entries | for_release(_DATA + "Composite", options, _NEUTRAL)
 
@@ -119,7 +125,7 @@ def _bounded(name: str) -> Any:
 
 TensorSpec = _spec("TensorSpec")
 Binary = _spec("Binary", _leaf("Binary", _imply_n, dtype=torch.int8))
-Bounded = _spec("Bounded", _leaf("Bounded"))
+Bounded = _spec("Bounded", _leaf("Bounded", _refuse_early_scalars))
 BoundedContinuous = _bounded("BoundedContinuous")
 BoundedDiscrete = _bounded("BoundedDiscrete")
 Categorical = _spec("Categorical", _leaf("Categorical", shape=()))

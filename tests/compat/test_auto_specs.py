@@ -139,7 +139,7 @@ def test_it_agrees_with_torchrl(seed):
     from tensordict import NonTensorData
 
     rng = random.Random(seed)
-    keys = rng.sample(["a", "b", "g.c", "g.h.d"], rng.randint(1, 4))
+    keys = rng.sample("abcd", rng.randint(1, 4))  # TorchRL's own refuses nested observations.
     kinds = {key: (rng.choice([torch.float, torch.int32, torch.bool, str]), rng.randint(0, 1)) for key in keys}
 
     def entries(time, batch):
@@ -152,7 +152,7 @@ def test_it_agrees_with_torchrl(seed):
 
     batch = rng.choice([(), (2,), (2, 3)])
     ours = auto_specs_(Bare(entries, batch), policy)
-    theirs = Bare(entries, batch).auto_specs_(policy, observation_key=sorted({key[0] for key in keys}))
+    theirs = Bare(entries, batch).auto_specs_(policy, observation_key=keys)
     for name in ("action", "observation", "reward", "done"):
         assert forms(getattr(ours, f"full_{name}_spec")) == forms(getattr(theirs, f"full_{name}_spec"))
     assert forms(ours.state_spec) | forms(ours.full_done_spec) == forms(theirs.state_spec)
