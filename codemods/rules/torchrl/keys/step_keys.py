@@ -47,6 +47,8 @@ class _Plans:
         plan = Plan(self._places, OUTCOME, crosses != "maybe")
         if crosses != "no":
             extras = origins.step_extras(values) if crosses == "yes" else set()
+            if crosses == "yes" and self._collectors_add_a_counter():
+                extras.add("step_count")
             for origin in origins.named(values, {*OUTCOME.keys, *extras}):
                 plan.add(origin)
         elif versions.crosses("torchrl", _ROOT_REWARD_WENT) == "yes":
@@ -59,12 +61,17 @@ class _Plans:
         for origin in origins.named(values, {"traj_ids", "mask"} if crosses != "no" else ()):
             plan.add(origin)
         if versions.crosses("torchrl", OUTCOME.changed) == "yes":
-            if not values.project.files_with("StepCounter"):
+            if not values.project.files_with("StepCounter") and not self._collectors_add_a_counter():
                 self._report_reads(plan, "step_count", _COUNT)
             for origin in origins.named(values, ["step_count"]):
                 if ast.unparse(origin.module.parent(origin.node)) == "('collector', 'step_count')":
                     plan.report(origin.module, origin.node, _COUNT)
         yield plan
+
+    def _collectors_add_a_counter(self) -> bool:
+        """Today's do so for `max_frames_per_traj`. What it counts after a step is what they counted themselves."""
+        project = self._places.values.project
+        return bool(project.files_with("max_frames_per_traj")) and not project.files_with("StepCounter")
 
     def _report_reads(self, plan: Plan, key: str, message: str) -> None:
         for origin in origins.named(self._places.values, [key]):
@@ -84,8 +91,8 @@ Today `"done"` at the root describes the state before the step, so old code runs
 also moves whatever else your envs' `_step` returns, and nests the keys of a tensordict that you build for a loss or an
 estimator. A state from `reset` or `step_mdp`, and what an env or transform returns, keep their keys.
 
-`"traj_ids"` and `"mask"` lost their last dimension, which the rule puts back where it can matter. `"step_count"` is
-reported, since it needs a `StepCounter`.""",
+`"traj_ids"` and `"mask"` lost their last dimension, which the rule puts back where it can matter. `"step_count"` needs a
+`StepCounter`, and is reported unless the collector adds one for `max_frames_per_traj`.""",
     gate="the source release is before TorchRL 0.0.5",
     example=Example(
         before="""\
