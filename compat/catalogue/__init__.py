@@ -1,7 +1,13 @@
 """What changed in TorchRL and tensordict, and in which release. Internal: `docs/catalogue.md` describes it."""
 
 from rl_migrate.compat.catalogue.arguments import changed_methods, keyword_changes, signatures
-from rl_migrate.compat.catalogue.behaviour import attribute_class, cautioned_members, cautions, default_changes
+from rl_migrate.compat.catalogue.behaviour import (
+    attribute_class,
+    cautioned_members,
+    cautions,
+    default_changes,
+    method_defaults,
+)
 from rl_migrate.compat.catalogue.lineage import bases, canonical, first_seen, is_class, lifetime
 from rl_migrate.compat.catalogue.names import changed_names, name_change, name_changes
 from rl_migrate.compat.catalogue.release_list import PACKAGES, SERIES_PACKAGES, companions, python_needed, releases
@@ -38,6 +44,7 @@ __all__ = [
     "is_class",
     "keyword_changes",
     "lifetime",
+    "method_defaults",
     "name_change",
     "name_changes",
     "python_needed",

@@ -11,15 +11,42 @@ from rl_migrate.compat.catalogue.release_list import package_of
 from rl_migrate.compat.catalogue.rows import Caution, DefaultChange
 from rl_migrate.compat.catalogue.storage import curated, version
 
+_FILES = ("behaviour", "defaults", "members")
+
 
 @cache
-def default_changes(path: str) -> tuple[DefaultChange, ...]:
-    """The defaults by which a renamed thing differs from its predecessor. The first row for a keyword counts."""
-    found: dict[str, DefaultChange] = {}
+def default_changes(path: str, method: str | None = None) -> tuple[DefaultChange, ...]:
+    """Of a constructor or function, or of a method. The first row for a keyword and package counts."""
+    found: dict[tuple[str, str], DefaultChange] = {}
     for row in _rows_for("default", path):
-        package, keyword, changed = package_of(row["on"][0]), row["keyword"], version(row["changed"])
-        found.setdefault(keyword, DefaultChange(package, keyword, row["old_value"], changed, row["today"]))
+        if row.get("method") == method:
+            found.setdefault((row["keyword"], package_of(row["on"][0])), _default(row))
     return tuple(found.values())
+
+
+@cache
+def method_defaults() -> tuple[tuple[DefaultChange, str | None], ...]:
+    """Each with its class, if no other well-known library has a method of that name."""
+    rows = (row for row in rows_of("default") if "method" in row)
+    return tuple((_default(row), row["on"][0] if row.get("unique_name") else None) for row in rows)
+
+
+def _default(row: dict[str, Any]) -> DefaultChange:
+    return DefaultChange(
+        package_of(row["on"][0]),
+        row["keyword"],
+        row["old_value"],
+        version(row["changed"]),
+        row["today"],
+        version(row["since"]) if "since" in row else None,
+        row.get("method"),
+        row.get("position"),
+        row.get("needs"),
+        tuple(row.get("with_keywords", ())),
+        tuple(row.get("without_keywords", ())),
+        tuple(row.get("off_with", {}).items()),
+        row.get("matters_if"),
+    )
 
 
 @cache
@@ -44,11 +71,11 @@ def cautions(path: str) -> tuple[Caution, ...]:
 
 @cache
 def cautioned_members() -> frozenset[str]:
-    return frozenset(member for row in curated("behaviour")["caution"] for member in _members(row) if member)
+    return frozenset(member for row in rows_of("caution") for member in _members(row) if member)
 
 
 def cautioned_calls() -> set[str]:
-    rows = curated("behaviour")["caution"]
+    rows = rows_of("caution")
     return {member for row in rows if row["use"] == "call" for member in _members(row) if member}
 
 
@@ -72,10 +99,17 @@ def _rows_for(kind: str, path: str) -> Iterator[dict[str, Any]]:
         if row.get("old_spelling_only"):
             if thing_at(path) in map(thing_at, row["on"]):
                 yield row
-        elif not owners.isdisjoint(family):
+        elif not row.get("subclasses", kind != "default"):
+            if last in owners:
+                yield row
+        elif not owners.isdisjoint(family) and not any(canonical(each) in family for each in row.get("not_on", ())):
             yield row
+
+
+def rows_of(kind: str) -> list[dict[str, Any]]:
+    return [row for name in _FILES for row in curated(name).get(kind, ())]
 
 
 @cache
 def _indexed(kind: str) -> list[tuple[dict[str, Any], set[str | None]]]:
-    return [(row, set(map(canonical, row["on"]))) for row in curated("behaviour")[kind]]
+    return [(row, set(map(canonical, row["on"]))) for row in rows_of(kind)]

@@ -7,12 +7,13 @@ import pytest
 
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import facts
+from rl_migrate.compat.catalogue.behaviour import rows_of
 from rl_migrate.compat.catalogue.release_list import package_of
 from rl_migrate.compat.catalogue.storage import curated, version
 
 GONE = dict(line.split() for line in Path(__file__).with_name("gone_paths.txt").read_text().splitlines()[1:])
 KEYWORD_ROWS = curated("keywords")["keyword"]
-BEHAVIOUR_ROWS = [row for rows in curated("behaviour").values() for row in rows]
+BEHAVIOUR_ROWS = [row for kind in ("attribute", "caution", "default") for row in rows_of(kind)]
 
 
 def lives_on(change):
@@ -62,7 +63,7 @@ def test_curated_rows_name_paths_that_existed():
     paths = [*names["successors"], *names["modules"], *names["module_advice"], *names["usable_since"]]
     paths += [*names["successors"].values(), *names["modules"].values()]
     paths += [path for row in curated("removed")["removed"] for path in row["paths"]]
-    paths += [path for row in KEYWORD_ROWS + BEHAVIOUR_ROWS for path in row["on"]]
+    paths += [path for row in KEYWORD_ROWS + BEHAVIOUR_ROWS for path in (*row["on"], *row.get("not_on", ()))]
     paths += [row["holds"] for row in curated("behaviour")["attribute"]]
     assert [path for path in paths if package_of(path) in catalogue.PACKAGES and not catalogue.lifetime(path)] == []
 
@@ -84,7 +85,8 @@ def test_curated_rows_name_releases_that_exist():
         (
             BEHAVIOUR_ROWS,
             "on old_spelling_only changed keyword old_value today use message members renamed with_keywords "
-            "unless_member since harmless_members holds",
+            "unless_member since harmless_members holds subclasses not_on method position needs without_keywords "
+            "off_with matters_if unique_name",
         ),
         (curated("removed")["removed"], "paths advice raises_since"),
     ],

@@ -5,13 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.kinds import Class, Instance, Value
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.spelling import rename_attribute
-from rl_migrate.codemods.rules.torchrl.behaviour import member_rows
+from rl_migrate.codemods.rules.torchrl.behaviour import assigns, member_rows
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import Caution
 
@@ -22,7 +21,7 @@ def check(context: Context) -> Iterator[Proposal]:
     module, known = context.module, {node: row for node, _, row in context.shared(member_rows)}
     for node, row in known.items():
         owners = context.values.of(module, node.value)
-        if not any(_assigns(context, owner, node.attr) for owner in owners):
+        if not any(assigns(context, owner, node.attr) for owner in owners):
             yield from _renamed(context, node, row, UNKNOWN not in owners)
         elif context.versions.crosses(row.package, row.changed) != "no":
             yield from _renamed(context, node, row, False)
@@ -30,18 +29,6 @@ def check(context: Context) -> Iterator[Proposal]:
         for node in module.attributes.get(row.member or "", ()):
             if node not in known and last_name(node.value) == "space" and context.values.is_unknown(module, node.value):
                 yield from _renamed(context, node, row, False)
-
-
-def _assigns(context: Context, owner: Value, name: str) -> bool:
-    """The project's own class assigns the attribute, so it may be that class's own."""
-    if not isinstance(owner, Instance) or not isinstance(owner.of, Class):
-        return False
-    return any(
-        isinstance(node.ctx, ast.Store) and base.node in base.module.ancestors(node)
-        for base in context.values.classes.lineage(owner.of)
-        if isinstance(base, Class)
-        for node in base.module.attributes.get(name, ())
-    )
 
 
 def _renamed(context: Context, node: ast.Attribute, row: Caution, is_certain: bool) -> Iterator[Proposal]:

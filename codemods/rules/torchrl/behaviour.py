@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection, Iterator
 
-from rl_migrate.codemods.analysis.kinds import Class, Instance
+from rl_migrate.codemods.analysis.kinds import Class, Instance, Value
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.files.hydra import HydraConfig
@@ -40,7 +40,7 @@ def cautioned(context: Context) -> list[Site]:
         return member is not None and any(member in each.attributes for each in project.modules_with(member))
 
     project = context.names.project
-    sites = dict.fromkeys([*_calls(context), *_subclasses(context), *context.shared(member_rows)])
+    sites = dict.fromkeys([*_calls(context), *_subclasses(context), *_overrides(context), *context.shared(member_rows)])
     open_sites = [site for site in sites if site[0] not in context.shared(settled)]
     return [
         (node, path, row) for node, path, row in open_sites if not row.new_member and not is_settled(row.unless_member)
@@ -101,19 +101,42 @@ def _members(context: Context) -> Iterator[tuple[ast.Attribute, str, Caution]]:
     for name in sorted(catalogue.cautioned_members() & module.attributes.keys()):
         for node in module.attributes[name]:
             use = "read" if isinstance(node.ctx, ast.Load) else "assignment"
-            following = last_name(module.parent(node))
-            owners = [each.of for each in values.of(module, node.value) if isinstance(each, Instance)]
-            for path in sorted(
-                {
-                    path
-                    for owner in owners
-                    if not _defines(context, owner, name)
-                    for path in values.classes.library_bases(owner)
-                }
-            ):
-                renamed = [row for row in _rows(path, "read", name) if row.new_member]
-                rows = renamed or _rows(path, use, name)
-                yield from ((node, path, row) for row in rows if following not in row.harmless_members)
+            following, held = last_name(module.parent(node)), values.of(module, node.value)
+            owners = [each.of if isinstance(each, Instance) else each for each in held]
+            paths = {
+                path
+                for owner in owners
+                if isinstance(owner, Class | External) and not _defines(context, owner, name)
+                for path in values.classes.library_bases(owner)
+            }
+            for path in sorted(paths):
+                rows = _rows(path, "read", name)
+                renamed = [row for row in rows if row.new_member]
+                if not renamed and use == "assignment":
+                    rows = _rows(path, use, name)
+                elif not renamed and rows and any(assigns(context, each, name) for each in held):
+                    continue
+                yield from ((node, path, row) for row in renamed or rows if following not in row.harmless_members)
+
+
+def _overrides(context: Context) -> Iterator[Site]:
+    module = context.module
+    for node in module.all(ast.FunctionDef):
+        if node.name in catalogue.cautioned_members() and isinstance(owner := module.parent(node), ast.ClassDef):
+            for path in context.values.classes.library_bases(Class(module, owner)):
+                yield from ((node, path, row) for row in _rows(path, "override", node.name))
+
+
+def assigns(context: Context, owner: Value, name: str) -> bool:
+    """The project's own class assigns the attribute, so it may be that class's own."""
+    if not isinstance(owner, Instance) or not isinstance(owner.of, Class):
+        return False
+    return any(
+        isinstance(node.ctx, ast.Store) and base.node in base.module.ancestors(node)
+        for base in context.values.classes.lineage(owner.of)
+        if isinstance(base, Class)
+        for node in base.module.attributes.get(name, ())
+    )
 
 
 def _defines(context: Context, owner: Class | External, name: str) -> bool:
@@ -127,7 +150,8 @@ RULE = Rule(
     summary="Report uses that a rename alone would leave meaning something else.",
     description="""\
 For example: a subclass of `Bounded` gives plain `Bounded` objects, `MemoryMappedTensor` has other constructors than
-`MemmapTensor` had, and an env may not assign `self.device`. Each finding says what to write.
+`MemmapTensor` had, and a loss has no `device`. It covers the members of classes that are gone, where the object is
+known to be TorchRL's, and overrides that nothing calls any more. Each finding says what to write.
 
 Once you have dealt with one that still matches, silence it with an ignore comment or raise the pin.""",
     gate="the change may lie between the source and the target release",

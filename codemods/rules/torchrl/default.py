@@ -1,122 +1,206 @@
-"""Defaults that changed together with a name."""
+"""Defaults of TorchRL and tensordict that changed what a program computes."""
 
 from __future__ import annotations
 
 import ast
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.files.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM, keyword_verdict, source_signatures
-from rl_migrate.codemods.rules.torchrl.invocations import Callee, Invocation, invocations
-from rl_migrate.codemods.rules.torchrl.path_fates import crosses, fate_of, is_catalogued
+from rl_migrate.codemods.rules.numeric.writing import argument, literal, method_calls
+from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
+from rl_migrate.codemods.rules.torchrl.invocations import Callee, Invocation, callees_of, invocations
+from rl_migrate.codemods.rules.torchrl.meanings import default_writing as writing
+from rl_migrate.codemods.rules.torchrl.meanings.gates import Answer, between, imports_tensordict, proposal
+from rl_migrate.codemods.rules.torchrl.meanings.lost_defaults import lost, takes_by_position
+from rl_migrate.codemods.rules.torchrl.meanings.relevance import matters, matters_in_yaml
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import DefaultChange
 
+Lost = dict[DefaultChange, Answer]
+Writer = Callable[[Sequence[DefaultChange]], Fix]
+
+_BUILT_LATER = {"distribution_class": "distribution_kwargs", "layer_class": "layer_kwargs"}
+_ELSE = "This call may also reach something else."
+
 
 def check(context: Context) -> Iterator[Proposal]:
     for call in context.shared(invocations):
+        if not call.callees[0].method:
+            yield from proposals(context, call)
+            yield from _built_later(context, call.node)
+    for call in _method_calls(context):
         yield from proposals(context, call)
 
 
 def proposals(context: Context, call: Invocation) -> Iterator[Proposal]:
-    callee, node = call.callees[0], call.node
-    if callee.method or callee.taken is not None or callee.skip is None:
+    """A call through the project's own `**kwargs` is left: the default is written where they are passed on."""
+    node = call.node
+    spreads = [each.value for each in node.keywords if each.arg is None]
+    by_callee = {each: _lost_in(context, node, each, spreads) for each in call.callees}
+    callee = next((each for each, rows in by_callee.items() if rows), None)
+    if callee is None:
         return
+    rows = by_callee[callee]
+    is_open = call.is_partial or any(isinstance(each, ast.Starred) for each in node.args)
+    doubt = "" if call.certain and _agree(list(by_callee.values())) else _ELSE
+    if is_open and any(takes_by_position(callee, row, context.versions) for row in rows):
+        doubt = doubt or "The value may also come as a positional argument."
+    for keyword, value in (pair for row in rows for pair in row.off_with):
+        if (switch := argument(node, None, keyword)) and literal(switch) is ...:
+            doubt = doubt or f"That was not so with {keyword}={value}."
+    write: Writer | None = partial(writing.as_keywords, context, node)
+    if spreads:
+        renamed = {each.new for each in catalogue.keyword_changes(callee.path, callee.method)}
+        is_mergeable = len(spreads) == 1 and renamed.isdisjoint(row.keyword for row in rows)
+        write = partial(writing.under, context, spreads[0]) if is_mergeable else None
+    yield from _proposed(node, callee, rows, write, doubt)
+
+
+def _lost_in(context: Context, node: ast.Call, callee: Callee, spreads: Sequence[ast.expr]) -> Lost:
+    if callee.taken is not None or callee.skip is None or not catalogue.default_changes(callee.path, callee.method):
+        return {}
     keywords = {each.arg for each in node.keywords if each.arg}
-    has_stars = len(keywords) < len(node.keywords) or any(isinstance(each, ast.Starred) for each in node.args)
-    for is_certain, rows in _missing(callee, len(node.args) - callee.skip, keywords, context.versions).items():
-        message = _message(callee, rows, is_certain)
-        if has_stars:
-            yield Proposal(node, "manual", f"{message} Add what the spread arguments do not hold.")
+    keywords.update(key for each in spreads for key in writing.sure_keys(context, each))
+    positional = sum(not isinstance(each, ast.Starred) for each in node.args) - callee.skip
+    return {
+        row: answer
+        for row, answer in lost(callee, positional, keywords, context.versions).items()
+        if not any(repr(literal(argument(node, None, keyword))) == value for keyword, value in row.off_with)
+        and (answer == "yes" or not _is_ruled_out(context, row))
+        and matters(context, node, row)
+    }
+
+
+def _is_ruled_out(context: Context, row: DefaultChange) -> bool:
+    """Code that imports tensordict was not written for a TorchRL that had its own."""
+    is_before_split = row.package == "torchrl" and not any(
+        catalogue.companions("torchrl", each) for each in catalogue.releases("torchrl") if each < row.changed
+    )
+    return is_before_split and context.names.shared(imports_tensordict)
+
+
+def _agree(found: Sequence[Lost]) -> bool:
+    return len({frozenset((row.keyword, row.old_value) for row in rows) for rows in found}) == 1
+
+
+def _method_calls(context: Context) -> Iterator[Invocation]:
+    owners = {
+        row.method: owner
+        for row, owner in catalogue.method_defaults()
+        if between(context.versions, row.package, row.since, row.changed) != "no"
+    }
+    for name, owner in owners.items():
+        for function, call in method_calls(context.module, name or ""):
+            callees, certain = callees_of(context, function, call)
+            if owner and not certain and name and not _is_defined(context, name):
+                callees, certain = callees or (Callee(owner, name),), True
+            if callees:
+                yield Invocation(call, callees, certain)
+
+
+def _is_defined(context: Context, name: str) -> bool:
+    modules = context.names.project.modules_with(name)
+    return any(each.name == name for module in modules for each in module.all(ast.FunctionDef))
+
+
+def _built_later(context: Context, node: ast.Call) -> Iterator[Proposal]:
+    """The library builds `distribution_class(**distribution_kwargs)` itself."""
+    for class_keyword, keyword in _BUILT_LATER.items():
+        chosen, given = argument(node, None, class_keyword), argument(node, None, keyword)
+        callees, certain = callees_of(context, chosen) if chosen else ((), True)
+        keys = writing.sure_keys(context, given) if given and callees else set()
+        found = {each: lost(each, 0, keys, context.versions) if each.taken is None else {} for each in callees}
+        callee = next((each for each, rows in found.items() if rows), None)
+        if chosen is None or callee is None:
+            continue
+        write: Writer | None = partial(writing.as_new_dict, context, node, keyword)
+        if given:
+            write = partial(writing.under, context, given, may_be_none=True)
+        if not _agree(list(found.values())) or (not given and any(each.arg is None for each in node.keywords)):
+            write = None
+        yield from _proposed(chosen, callee, found[callee], write, "" if certain else _ELSE, f" in `{keyword}`")
+
+
+def _proposed(
+    at: ast.AST, callee: Callee, found: Lost, write: Writer | None, doubt: str, where: str = ""
+) -> Iterator[Proposal]:
+    for answer, rows in _grouped(found).items():
+        message = _message(callee, rows, where)
+        if write:
+            yield proposal(at, answer, message, write(rows), doubt)
         else:
-            fix = Fix((reshape(context.module, node, partial(_add, rows)),))
-            is_safe = is_certain and call.certain and len(call.callees) == 1 and not call.is_partial
-            yield Proposal(node, "fix" if is_safe else "unsafe", message, fix)
+            yield proposal(at, answer, f"{message} Add what the arguments do not hold.", None)
 
 
 def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
     for target in config.targets:
         callee, place = Callee(target.path.text), target.opening
-        for is_certain, rows in _missing(callee, target.positional, target.names, versions).items():
-            message = _message(callee, rows, is_certain)
+        values = {each.key.text: (each.value or "").lower() for each in target.keywords}
+        found = {
+            row: answer
+            for row, answer in lost(callee, target.positional, target.names, versions).items()
+            if matters_in_yaml(target, row) and not any(values.get(key) == off.lower() for key, off in row.off_with)
+        }
+        for answer, rows in _grouped(found).items():
+            message = _message(callee, rows) + ("" if answer == "yes" else f" {PASS_FROM}")
             if place is None:
                 yield Proposal(target.path.start, "manual", message)
             else:
-                keys = (f"{place.text}{row.keyword}: {json.dumps(ast.literal_eval(row.old_value))}" for row in rows)
-                fix = Fix((Edit(place.start, place.end, "".join(keys)),))
-                yield Proposal(target.path.start, "fix" if is_certain else "unsafe", message, fix)
+                keys = "".join(f"{place.text}{row.keyword}: {_in_yaml(row)}" for row in rows)
+                fix = Fix((Edit(place.start, place.end, keys),))
+                yield Proposal(target.path.start, "fix" if answer == "yes" else "unsafe", message, fix)
 
 
-def _missing(
-    callee: Callee, positional: int, keywords: Collection[str], versions: Versions
-) -> dict[bool, list[DefaultChange]]:
-    """The defaults that the call relies on and would lose, by whether it is certain that it did."""
-    rows = catalogue.default_changes(callee.path) if is_catalogued(callee.path) else ()
-    given = _given(callee, positional, keywords, versions) if rows else set()
-    missing: dict[bool, list[DefaultChange]] = {}
-    for row in rows:
-        if row.keyword not in given and (answer := is_lost(callee.path, row, versions)) != "no":
-            missing.setdefault(answer == "yes", []).append(row)
-    return missing
+def _in_yaml(row: DefaultChange) -> str:
+    if row.needs:
+        path = row.needs + row.old_value.removeprefix(row.needs.rpartition(".")[2])
+        return f"{{_target_: hydra.utils.get_object, path: {path}}}"
+    return json.dumps(ast.literal_eval(row.old_value))
 
 
-def _given(callee: Callee, positional: int, keywords: Collection[str], versions: Versions) -> set[str | None]:
-    """Under their old names and their new."""
-    # What one package only passes on from the other has no signatures of its own.
-    spellings = (callee, Callee(catalogue.canonical(callee.path) or callee.path))
-    eras = next(filter(None, (source_signatures(each, lambda era: True, versions)[0] for each in spellings)), [])
-    names = {*keywords, *(name for era in eras for name in era.positional[:positional])}
-    verdicts = [keyword_verdict(callee, name, None, (), versions) for name in names]
-    return {*names, *(name for verdict in verdicts if verdict for name in verdict.keywords)}
+def _grouped(found: Lost) -> dict[Answer, list[DefaultChange]]:
+    return {answer: [row for row in found if found[row] == answer] for answer in found.values()}
 
 
-def is_lost(path: str, row: DefaultChange, versions: Versions) -> str:
-    """An old name may have kept a default for longer than the new one that this run writes."""
-    fate = fate_of(path, versions)
-    for other in catalogue.default_changes(fate.new) if fate and fate.new else ():
-        if other != row and other.keyword == row.keyword and versions.targets[other.package] >= other.changed:
-            return "yes"
-    return crosses(path, row.package, row.changed, versions)
-
-
-def _message(callee: Callee, rows: Sequence[DefaultChange], is_certain: bool) -> str:
+def _message(callee: Callee, rows: Sequence[DefaultChange], where: str = "") -> str:
     needed = " and ".join(f"{row.keyword}={row.old_value}" for row in rows)
-    message = f"{callee} needs {needed} to do what it did before {rows[-1].package} {rows[-1].changed}."
-    return " ".join([message, *(row.today for row in rows), *([] if is_certain else [PASS_FROM])])
-
-
-def _add(rows: Sequence[DefaultChange], listing: Listing) -> None:
-    for row in rows:
-        listing.insert(len(listing.items), f"{row.keyword}={row.old_value}", row.keyword)
+    last = max(rows, key=lambda row: row.changed)
+    message = f"{callee} needs {needed}{where} to do what it did before {last.package} {last.changed}."
+    return " ".join([message, *dict.fromkeys(row.today for row in rows)])
 
 
 RULE = Rule(
     name="torchrl-default",
-    summary="Write out a default that the renamed class no longer has.",
+    summary="Write out a default that has changed since the code was written.",
     description="""\
-`LogScalar` logs under another name than `LogReward` did, and logs a standard deviation too. The rule passes the old
-values, so that the logs keep their names. It is `unsafe` while the change lies inside the range of source releases.
+Losses gained target networks, PPO stopped normalising advantages, collectors stopped splitting trajectories, specs
+changed their dtypes. The rule passes the old value, and its finding says what today's default does. Delete the keyword
+to take the new behaviour, once you have raised the pin.
 
-It covers only the defaults that a rename brings with it, in calls and beside a `_target_` in YAML.""",
+It reaches constructors, functions and methods, `super().__init__`, `functools.partial`, spread dicts,
+`distribution_kwargs`, `layer_kwargs`, and the keys beside a `_target_` in YAML. Some defaults are written only where
+the program can tell the difference: `log_prob_key` where it names "sample_log_prob", an env's `device` where it looks
+at one or uses a GPU, and `default_interaction_type` for a distribution whose mode is not its mean.
+
+The fix is `unsafe` while the change lies inside the range of source releases.""",
     gate="the default changed between the source and the target release",
     example=Example(
         before="""\
-from torchrl.trainers import LogScalar
+from torchrl.objectives import ClipPPOLoss
 
-hook = LogScalar(log_pbar=True)
+loss = ClipPPOLoss(actor, critic)
 """,
         after="""\
-from torchrl.trainers import LogScalar
+from torchrl.objectives import ClipPPOLoss
 
-hook = LogScalar(log_pbar=True, logname="r_training", include_std=False)
+loss = ClipPPOLoss(actor, critic, normalize_advantage=True)
 """,
-        source=("torchrl==0.8",),
+        source=("torchrl==0.3",),
     ),
     check=check,
     check_yaml=check_yaml,

@@ -10,7 +10,7 @@ from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.spelling import is_importable
-from rl_migrate.codemods.rules.torchrl.default import is_lost
+from rl_migrate.codemods.rules.torchrl.meanings.lost_defaults import is_lost
 from rl_migrate.codemods.rules.torchrl.path_fates import Fate, fate_of, fate_of_dotted, renaming
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import facts
@@ -50,7 +50,7 @@ def string_sites(context: Context) -> Iterator[Proposal]:
 def _with_defaults(context: Context, path: str, fate: Fate) -> Fate:
     """No rule sees the call that is made of a string."""
     rows = [row for row in catalogue.default_changes(path) if is_lost(path, row, context.versions) != "no"]
-    advice = [f"Pass {row.keyword}={row.old_value} to keep the old default." for row in rows]
+    advice = [f"Pass {row.keyword}={row.old_value} to keep the old default." for row in rows if not row.matters_if]
     return replace(fate, caveat=" ".join(filter(None, [fate.caveat, *advice])))
 
 

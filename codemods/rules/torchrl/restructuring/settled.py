@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.torchrl.meanings.multi_step import rewritten_keywords
 from rl_migrate.codemods.rules.torchrl.restructuring import (
     buffer_size,
     env_device,
@@ -26,7 +27,7 @@ _SETTLING = (
 
 
 def settled(context: Context) -> set[ast.AST]:
-    return {
+    return rewritten_keywords(context) | {
         node
         for each in _SETTLING
         for rewrite in context.shared(each.rewrites)

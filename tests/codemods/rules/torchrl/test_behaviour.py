@@ -31,7 +31,7 @@ def test_a_changed_meaning_is_reported_on_every_run_but_not_for_newer_code(proje
     ],
 )
 def test_unaffected_code_gets_no_caution(project, source, code):
-    project.leaves(f"import torchrl\n{code}\n", source=f"torchrl=={source}")
+    project.leaves(f"import torchrl\n{code}\n", source=f"torchrl=={source}", ignore=["torchrl-default"])
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,6 @@ def test_unaffected_code_gets_no_caution(project, source, code):
         "from torchrl.modules import TensorDictModule\nTensorDictModule(net, ['a'], ['b'], spec)",
         "from torchrl.modules import TensorDictModule\nTensorDictModule(net, ['a'], ['b']).spec",
         "from tensordict import MemmapTensor\nMemmapTensor(3, 4)",
-        "from torchrl.envs.utils import step_tensordict\nstep_tensordict(td, **options)",
     ],
 )
 def test_a_name_stays_while_only_it_shows_that_a_use_is_wrong(project, code):

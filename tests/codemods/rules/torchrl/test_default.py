@@ -29,8 +29,13 @@ def test_code_for_the_new_defaults_is_left(project):
     project.leaves(f"{NEW}LogScalar()\n", source="torchrl==0.10")
 
 
-def test_spread_arguments_may_hold_the_keyword(project):
-    project.rewrites(f"{OLD}LogReward(**options)\n", f"{NEW}LogScalar(**options)\n", source="torchrl==0.5")
+def test_a_spread_dict_wins_over_the_old_defaults(project):
+    after = f'{NEW}LogScalar(**{{"logname": "r_training", "include_std": False, **options}})\n'
+    assert project.rewrites(f"{OLD}LogReward(**options)\n", after, source="torchrl==0.5").left == []
+
+
+def test_two_spread_dicts_need_a_person(project):
+    project.rewrites(f"{OLD}LogReward(**a, **b)\n", f"{NEW}LogScalar(**a, **b)\n", source="torchrl==0.5")
     assert project.left == [(2, "torchrl-default", "manual")]
 
 
@@ -46,4 +51,5 @@ def test_an_argument_that_is_given_is_not_given_again(project, module, before, a
     project.rewrites(
         f"from {module} import set_exploration_mode\nset_exploration_mode({before})\n",
         f"from {module} import set_exploration_type\nset_exploration_type({after})\n",
+        ignore=["torchrl-exploration-type"],
     )

@@ -1,0 +1,1 @@
+"""Changed defaults and meanings: code that still runs, and computes something else."""

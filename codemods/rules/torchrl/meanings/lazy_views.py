@@ -1,0 +1,156 @@
+"""Stacks and reshaped tensordicts were views of their sources, and are copies now."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.kinds import Function, Instance, Member
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.tensordicts import is_data
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gym.writing import fresh
+from rl_migrate.codemods.rules.numeric.writing import call_of, changing, library_calls, method_calls
+from rl_migrate.codemods.rules.spelling import respell
+from rl_migrate.codemods.rules.torchrl.meanings.enclosing import enclosed
+from rl_migrate.codemods.rules.torchrl.meanings.gates import Answer, between, holds_data, imports_torchrl, proposal
+from rl_migrate.compat import catalogue
+
+_VIEWS = ("unsqueeze", "squeeze", "permute", "transpose", "view")
+_WRITES = {"set", "update", "setdefault", "set_default"}
+_STACK = (
+    "`torch.stack` of tensordicts was lazy: it shared their data and allowed different keys. Today it copies them, "
+    "and `lazy_stack` does what it did."
+)
+_VIEW = "Keys set on the result of `{0}` reached the source. Today they do only inside `with td.{0}(...) as view:`."
+
+
+def was_lazy(context: Context) -> Answer:
+    """Importing TorchRL turned laziness off before tensordict itself did."""
+    if context.names.project.files_with("set_lazy_legacy"):
+        return "no"
+    if context.names.shared(imports_torchrl):
+        return between(context.versions, "torchrl", None, "0.3.0")
+    return between(context.versions, "tensordict", None, "0.3.2")
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    if (answer := was_lazy(context)) != "no":
+        yield from _stacks(context, answer)
+        yield from _views(context, answer)
+
+
+def _stacks(context: Context, answer: Answer) -> Iterator[Proposal]:
+    lifetime = catalogue.lifetime("tensordict.lazy_stack")
+    if lifetime is None or context.versions.targets["tensordict"] not in lifetime:
+        return
+    for call in library_calls(context, "torch.stack"):
+        is_plain = all(each.arg == "dim" for each in call.keywords)
+        if (
+            is_plain
+            and isinstance(call.func, ast.Name | ast.Attribute)
+            and (holds := holds_data(context, call)) != "no"
+        ):
+            fix = respell(context, call.func, "torch.stack", "tensordict.lazy_stack")
+            yield proposal(call, answer, _STACK, fix, "" if holds == "yes" else "These may not all be tensordicts.")
+
+
+def _views(context: Context, answer: Answer) -> Iterator[Proposal]:
+    module = context.module
+    for function, call in method_calls(module, *_VIEWS):
+        source, statement = function.value, module.statement(call)
+        if not isinstance(source, ast.Name | ast.Attribute):
+            continue
+        message = _VIEW.format(function.attr)
+        if isinstance(statement, ast.Expr) and _writer(context, call) is statement.value:
+            if (holds := holds_data(context, source)) != "no":
+                doubt = "" if holds == "yes" else "This may not be a tensordict."
+                yield proposal(call, answer, message, _in_with(context, statement, call), doubt)
+        elif _is_read_back(context, call, source) and holds_data(context, source) != "no":
+            yield proposal(call, answer, message, None)
+
+
+def _writer(context: Context, view: ast.expr) -> ast.AST | None:
+    """The call or item assignment that may set keys on it."""
+    module = context.module
+    parent = module.parent(view)
+    if isinstance(parent, ast.Attribute) and parent.attr in _WRITES:
+        return call_of(module, parent)
+    if isinstance(parent, ast.Subscript) and isinstance(parent.ctx, ast.Store) and parent.value is view:
+        return parent
+    if isinstance(parent, ast.Call) and view in parent.args:
+        callees = context.values.of(module, parent.func)
+        steps = (
+            each for each in callees if isinstance(each, Member) and not (each.receiver and is_data(each.receiver))
+        )
+        if any(isinstance(each, Instance | Function) for each in callees) or any("step" in each.name for each in steps):
+            return parent
+    return None
+
+
+def _in_with(context: Context, statement: ast.stmt, call: ast.Call) -> Fix | None:
+    module, name, written = context.module, fresh(context, "view", call), [""]
+    others = [each for _, each in method_calls(module, *_VIEWS) if module.statement(each) is statement]
+
+    def take(text: str) -> str:
+        written[0] = text
+        return name
+
+    block = enclosed(module, statement, lambda: f"{written[0]} as {name}")
+    return Fix((changing(module, call, take), block)) if block and len(others) == 1 else None
+
+
+def _is_read_back(context: Context, call: ast.Call, source: ast.expr) -> bool:
+    """The view is written to, and the source is used after that."""
+    module, statement = context.module, context.module.statement(call)
+    if not isinstance(source, ast.Name) or not isinstance(statement, ast.Assign):
+        return False
+    target = statement.targets[0]
+    views = _uses(context, module, target) if statement.value is call else [call]
+    later = [
+        use
+        for binding in filter(None, context.names.bindings(module, source))
+        for use in context.names.uses(module, binding)
+        if module.span(use)[0] > module.span(statement)[1]
+    ]
+    writers = filter(None, (_writer(context, each) for each in views)) if later else ()
+    return any(module.span(use)[0] > module.span(writer)[1] for writer in writers for use in later)
+
+
+def _uses(context: Context, module: Module, target: ast.expr) -> list[ast.expr]:
+    binding = module.index.binding_of.get(target)
+    return list(context.names.uses(module, binding)) if binding else []
+
+
+RULE = Rule(
+    name="torchrl-lazy",
+    summary="Keep stacks and reshaped tensordicts connected to their sources.",
+    description="""\
+`torch.stack` of tensordicts was lazy, and becomes `lazy_stack`. Where the inputs have the same keys and nothing writes
+to either side afterwards, today's `torch.stack` gives the same values faster.
+
+Keys that were set on `td.unsqueeze(0)` and its kin reached `td`. A statement such as `policy(td.unsqueeze(0))` goes
+into a `with` block, which writes them back. A view that is kept in a variable is reported if its source is
+used later.""",
+    gate="the source is older than torchrl 0.3, or without TorchRL, than tensordict 0.3.2",
+    example=Example(
+        before="""\
+import torch
+from tensordict import TensorDict
+
+team = torch.stack([TensorDict({}, []) for _ in range(2)])
+print(torch.__version__, team)
+""",
+        after="""\
+import torch
+from tensordict import TensorDict, lazy_stack
+
+team = lazy_stack([TensorDict({}, []) for _ in range(2)])
+print(torch.__version__, team)
+""",
+        source=("tensordict==0.1.2",),
+    ),
+    check=check,
+    needs_any=catalogue.PACKAGES,
+)

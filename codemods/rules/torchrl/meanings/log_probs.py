@@ -1,0 +1,107 @@
+"""A composite distribution wrote the sum of its log-probabilities, under "sample_log_prob"."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.kinds import NONE, Instance
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.analysis.torchrl_sorts import derives
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gym.writing import last_import
+from rl_migrate.codemods.rules.numeric.writing import call_of, method_calls
+from rl_migrate.codemods.rules.spelling import rename_attribute, spell
+from rl_migrate.codemods.rules.torchrl.meanings.gates import between, proposal
+from rl_migrate.codemods.rules.torchrl.meanings.relevance import reads_log_prob
+from rl_migrate.compat import catalogue
+
+_CLASS, _SWITCH = "tensordict.nn.CompositeDistribution", "set_composite_lp_aggregate"
+_SUM = (
+    'A composite distribution summed its log-probabilities into "sample_log_prob". Since tensordict 0.9.0 it keeps one '
+    f"for each component, unless `{_SWITCH}(True).set()` has run."
+)
+_METHOD = (
+    "`log_prob` of a composite wrote its results into the sample and returned that. `log_prob_composite` still does."
+)
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    module, project = context.module, context.names.project
+    answer = between(context.versions, "tensordict", None, "0.9.0")
+    if answer == "no" or not project.files_with("CompositeDistribution") or project.mentions(_SWITCH):
+        return
+    returned_sample = between(context.versions, "tensordict", None, "0.7.0")
+    for function in _log_probs(context, module) if returned_sample != "no" else ():
+        fix = Fix((rename_attribute(context, function, "log_prob_composite"),))
+        yield proposal(function, returned_sample if answer == "yes" else answer, _METHOD, fix)
+    uses = [each for each in module.mentions("CompositeDistribution") if _is_chosen(context, each)]
+    is_read = context.names.shared(reads_log_prob)
+    if uses and (is_read or any(_log_probs(context, each) for each in project.modules_with("log_prob"))):
+        first = min(uses, key=module.span)
+        yield proposal(first, answer, _SUM, _switch(context, first))
+
+
+def _is_chosen(context: Context, node: ast.expr) -> bool:
+    """As against a type test or an annotation."""
+    module = context.module
+    is_used = call_of(module, node) or isinstance(module.parent(node), ast.keyword | ast.Assign | ast.ClassDef)
+    return bool(is_used) and any(
+        isinstance(each, External) and derives(each.path, _CLASS) for each in context.values.of(module, node)
+    )
+
+
+def _log_probs(context: Context, module: Module) -> list[ast.Attribute]:
+    def is_composite(node: ast.expr) -> bool:
+        values = context.values.of(module, node) - {NONE}
+        return bool(values) and all(
+            isinstance(each, Instance) and isinstance(each.of, External) and derives(each.of.path, _CLASS)
+            for each in values
+        )
+
+    calls = method_calls(module, "log_prob")
+    return [function for function, call in calls if not call.keywords and is_composite(function.value)]
+
+
+def _switch(context: Context, at: ast.AST) -> Fix | None:
+    """At import, since a module must be built and run under the same setting."""
+    anchor = last_import(context.module, at)
+    if anchor is None:
+        return None
+    name, needs = spell(context, f"tensordict.nn.{_SWITCH}", at, None)
+    layout = Lines(context.module)
+    newline, start = layout.newline_of(anchor), context.module.document.line_starts[anchor.end_lineno or 0]
+    edit = Edit(start, start, f"{newline}{name}(True).set(){newline}")
+    return Fix((edit,), needs.needs) if layout.stands_alone(anchor) else None
+
+
+RULE = Rule(
+    name="torchrl-composite-log-prob",
+    summary="Keep the summed log-probability of a composite distribution.",
+    description="""\
+A `CompositeDistribution` wrote the sum of its components' log-probabilities under "sample_log_prob". Where the project
+reads that key or calls the distribution's `log_prob`, the rule turns the sum back on after the imports. The setting
+holds for the whole process. Before tensordict 0.7, `log_prob` returned the sample, so it becomes
+`log_prob_composite`.""",
+    gate="the source is older than tensordict 0.9, and does not call `set_composite_lp_aggregate`",
+    example=Example(
+        before="""\
+from tensordict.nn import CompositeDistribution
+
+scored = CompositeDistribution(params, components).log_prob(sample)
+""",
+        after="""\
+from tensordict.nn import CompositeDistribution, set_composite_lp_aggregate
+
+set_composite_lp_aggregate(True).set()
+
+scored = CompositeDistribution(params, components).log_prob_composite(sample)
+""",
+        source=("tensordict==0.5",),
+    ),
+    check=check,
+    needs_any=catalogue.PACKAGES,
+)
