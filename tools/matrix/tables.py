@@ -52,7 +52,6 @@ def _features(results: Sequence[Result]) -> str:
     rows = [
         [f"`{module.stem.removeprefix('test_')}`", *(feature_entry(each, str(module)) for each in results)]
         for module in modules
-        if not module.stem.startswith("test_catalogue")  # Data about releases, not a feature on them.
     ]
     header = ["Feature", *(each.cell.removeprefix("torchrl") for each in results)]
     return _table(header, [row for row in rows if set(row[1:]) != {_ABSENT}])
