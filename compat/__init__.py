@@ -29,18 +29,18 @@ if TYPE_CHECKING:
     from rl_migrate.compat.utils.devices import make_ordinal_device as make_ordinal_device
     from rl_migrate.compat.utils.dtypes import DTYPE2STRDTYPE as DTYPE2STRDTYPE
     from rl_migrate.compat.utils.dtypes import DTYPE_TO_STR_DTYPE as DTYPE_TO_STR_DTYPE
-    from rl_migrate.compat.utils.dtypes import STRDTYPE2DTYPE as STRDTYPE2DTYPE
     from rl_migrate.compat.utils.dtypes import STR_DTYPE_TO_DTYPE as STR_DTYPE_TO_DTYPE
+    from rl_migrate.compat.utils.dtypes import STRDTYPE2DTYPE as STRDTYPE2DTYPE
     from rl_migrate.compat.utils.dtypes import TORCH_DTYPES as TORCH_DTYPES
     from rl_migrate.compat.utils.flags import get_binary_env_var as get_binary_env_var
     from rl_migrate.compat.utils.flags import rl_warnings as rl_warnings
     from rl_migrate.compat.utils.flags import strtobool as strtobool
     from rl_migrate.compat.utils.passthrough import BATCHED_PIPE_TIMEOUT as BATCHED_PIPE_TIMEOUT
     from rl_migrate.compat.utils.passthrough import CKPT_BACKEND as CKPT_BACKEND
-    from rl_migrate.compat.utils.passthrough import ContextManager as ContextManager
     from rl_migrate.compat.utils.passthrough import RL_WARNINGS as RL_WARNINGS
     from rl_migrate.compat.utils.passthrough import VERBOSE as VERBOSE
     from rl_migrate.compat.utils.passthrough import WEIGHT_SYNC_TIMEOUT as WEIGHT_SYNC_TIMEOUT
+    from rl_migrate.compat.utils.passthrough import ContextManager as ContextManager
     from rl_migrate.compat.utils.passthrough import accept_remote_rref_invocation as accept_remote_rref_invocation
     from rl_migrate.compat.utils.passthrough import get_ray_default_runtime_env as get_ray_default_runtime_env
     from rl_migrate.compat.utils.passthrough import get_trace as get_trace
@@ -71,23 +71,50 @@ if TYPE_CHECKING:
 
 _SUBMODULES = ("envs", "gym", "keys", "specs")
 _HOMES = {
-    'dispatch': ('implement_for',),
-    'installed': ('UnsupportedVersionError', 'has_version', 'installed_version', 'require_version'),
-    'keys': ('append_last', 'ends_with', 'replace_last'),
-    'utils.compiling': ('compile_with_warmup',),
-    'utils.containers': ('KeyDependentDefaultDict', 'prod'),
-    'utils.contexts': ('DecoratorContextManager', 'context_decorator'),
-    'utils.devices': ('get_available_device', 'make_ordinal_device'),
-    'utils.dtypes': ('DTYPE2STRDTYPE', 'DTYPE_TO_STR_DTYPE', 'STRDTYPE2DTYPE', 'STR_DTYPE_TO_DTYPE', 'TORCH_DTYPES'),
-    'utils.flags': ('get_binary_env_var', 'rl_warnings', 'strtobool'),
-    'utils.passthrough': ('BATCHED_PIPE_TIMEOUT', 'CKPT_BACKEND', 'ContextManager', 'RL_WARNINGS', 'VERBOSE', 'WEIGHT_SYNC_TIMEOUT', 'accept_remote_rref_invocation', 'get_ray_default_runtime_env', 'get_trace', 'logger', 'print_directory_tree', 'safe_is_current_stream_capturing'),
-    'utils.processes': ('ProcessNoWarn', 'can_be_pickled', 'check_for_faulty_process', 'get_default_mp_start_method', 'get_mp_ctx', 'make_process_no_warn_cls', 'mp_sharing_strategy_for_spawn', 'set_mp_start_method_if_unset'),
-    'utils.profiling': ('maybe_record_function', 'maybe_record_function_decorator', 'maybe_timeit', 'set_profiling_enabled'),
-    'utils.remote': ('accept_remote_rref_udf_invocation', 'as_remote', 'merge_ray_runtime_env'),
-    'utils.seeding': ('rng_decorator', 'seed_generator'),
-    'utils.statistics': ('standardize',),
-    'utils.timing': ('timeit',),
-    'utils.unwrapping': ('auto_unwrap_transformed_env', 'set_auto_unwrap_transformed_env'),
+    "dispatch": ("implement_for",),
+    "installed": ("UnsupportedVersionError", "has_version", "installed_version", "require_version"),
+    "keys": ("append_last", "ends_with", "replace_last"),
+    "utils.compiling": ("compile_with_warmup",),
+    "utils.containers": ("KeyDependentDefaultDict", "prod"),
+    "utils.contexts": ("DecoratorContextManager", "context_decorator"),
+    "utils.devices": ("get_available_device", "make_ordinal_device"),
+    "utils.dtypes": ("DTYPE2STRDTYPE", "DTYPE_TO_STR_DTYPE", "STRDTYPE2DTYPE", "STR_DTYPE_TO_DTYPE", "TORCH_DTYPES"),
+    "utils.flags": ("get_binary_env_var", "rl_warnings", "strtobool"),
+    "utils.passthrough": (
+        "BATCHED_PIPE_TIMEOUT",
+        "CKPT_BACKEND",
+        "ContextManager",
+        "RL_WARNINGS",
+        "VERBOSE",
+        "WEIGHT_SYNC_TIMEOUT",
+        "accept_remote_rref_invocation",
+        "get_ray_default_runtime_env",
+        "get_trace",
+        "logger",
+        "print_directory_tree",
+        "safe_is_current_stream_capturing",
+    ),
+    "utils.processes": (
+        "ProcessNoWarn",
+        "can_be_pickled",
+        "check_for_faulty_process",
+        "get_default_mp_start_method",
+        "get_mp_ctx",
+        "make_process_no_warn_cls",
+        "mp_sharing_strategy_for_spawn",
+        "set_mp_start_method_if_unset",
+    ),
+    "utils.profiling": (
+        "maybe_record_function",
+        "maybe_record_function_decorator",
+        "maybe_timeit",
+        "set_profiling_enabled",
+    ),
+    "utils.remote": ("accept_remote_rref_udf_invocation", "as_remote", "merge_ray_runtime_env"),
+    "utils.seeding": ("rng_decorator", "seed_generator"),
+    "utils.statistics": ("standardize",),
+    "utils.timing": ("timeit",),
+    "utils.unwrapping": ("auto_unwrap_transformed_env", "set_auto_unwrap_transformed_env"),
 }
 # Merely looking up their names needs torch or TorchRL, so `import *`, `dir` and `help` leave them out.
 _NEED_A_LIBRARY = ("utils.dtypes", "utils.passthrough")

@@ -25,7 +25,7 @@ def layers_of(env: Any) -> list[Any]:
 
 
 def library_of(env: Any) -> str | None:
-    return next((top for each in type(env).__mro__ if (top := home(each)) in LIBRARIES), None)
+    return _lineage(env.__class__)[0]
 
 
 def home(thing: Any) -> str:
@@ -43,7 +43,7 @@ def is_modern(env: Any) -> bool:
 
 def is_a(env: Any, *names: str) -> bool:
     """`isinstance` by a class's name, which holds for both libraries and imports neither."""
-    return any(each.__name__ in names for each in type(env).__mro__)
+    return not _lineage(env.__class__)[1].isdisjoint(names)
 
 
 def is_vector(base: Any) -> bool:
@@ -109,6 +109,13 @@ def overheard(layer: Any, method: str, listener: Callable[..., Any]) -> Iterator
 
 
 _has_version = functools.cache(has_version)
+
+
+@functools.lru_cache(maxsize=512)
+def _lineage(cls: type) -> tuple[str | None, frozenset[str]]:
+    """The library that a class derives from, and the names of its bases."""
+    library = next((top for each in cls.__mro__ if (top := home(each)) in LIBRARIES), None)
+    return library, frozenset(each.__name__ for each in cls.__mro__)
 
 
 @functools.lru_cache(maxsize=512)

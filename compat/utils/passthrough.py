@@ -19,7 +19,7 @@ FIRST_RELEASE = {
     "as_remote": "0.9.0",
     "get_ray_default_runtime_env": "0.11.0",
     "get_trace": "0.2.0",
-    "logger": "0.3.1",
+    "logger": "0.3.0",
     "merge_ray_runtime_env": "0.11.0",
     "print_directory_tree": "0.3.0",
     "safe_is_current_stream_capturing": "0.8.1",

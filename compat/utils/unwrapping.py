@@ -1,4 +1,4 @@
-"""Whether a `TransformedEnv` around another merges with it. Before TorchRL 0.8 it always does."""
+"""Whether a `TransformedEnv` around another merges with it. Before TorchRL 0.8 that cannot be chosen."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _VARIABLE = "AUTO_UNWRAP_TRANSFORMED_ENV"
 @implement_for("torchrl", None, "0.8")
 def auto_unwrap_transformed_env(allow_none: bool = False) -> bool | None:
     """The setting in force. With `allow_none`, None if nobody has chosen one."""
-    return True
+    return has_version("torchrl", "0.0.3")
 
 
 @auto_unwrap_transformed_env.register("0.8")
@@ -28,8 +28,9 @@ class set_auto_unwrap_transformed_env(DecoratorContextManager):
     """Chooses the setting for a block or a function, or with `set()` for good. Child processes inherit it."""
 
     def __init__(self, mode: bool) -> None:
-        require_version("torchrl", None if mode else "0.8", feature=f"set_auto_unwrap_transformed_env({mode!r})")
         self.mode = bool(mode)
+        if not has_version("torchrl", None, "0.8") or self.mode != auto_unwrap_transformed_env():
+            require_version("torchrl", "0.8", feature=f"set_auto_unwrap_transformed_env({self.mode})")
         self._open: list[ExitStack] = []
 
     def set(self) -> None:

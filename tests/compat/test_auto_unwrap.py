@@ -19,17 +19,18 @@ def merges():
     return not isinstance(TransformedEnv(inner, RewardScaling(0, 1)).base_env, TransformedEnv)
 
 
-def test_on():
-    with set_auto_unwrap_transformed_env(True):
-        assert merges() is auto_unwrap_transformed_env() is True
+def test_the_releases_own_behaviour_can_be_asked_for():
+    mode = auto_unwrap_transformed_env()
+    with set_auto_unwrap_transformed_env(mode):
+        assert merges() is auto_unwrap_transformed_env() is mode
     assert VARIABLE not in os.environ
 
 
-def test_off(request):
+def test_the_opposite(request):
     if not has_version("torchrl", "0.8"):
         request.applymarker(pytest.mark.refusal)
         with pytest.raises(ImportError, match=r"needs torchrl>=0\.8, but torchrl 0\."):
-            set_auto_unwrap_transformed_env(False)
+            set_auto_unwrap_transformed_env(not merges())
         return
 
     @set_auto_unwrap_transformed_env(False)

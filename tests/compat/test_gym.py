@@ -214,3 +214,14 @@ def test_bad_arguments():
         reset(make("Walk-v0", backend=NAME), seed=1.5)
     with pytest.raises(gym.error.Error, match="Nowhere"):
         make("Nowhere-v0", render_mode="ansi")
+
+
+def test_both_libraries_in_one_process():
+    libraries = [pytest.importorskip(name) for name in ("gym", "gymnasium")]
+    libraries[0].envs.register(id="OnlyInGym-v0", entry_point="gym.envs.classic_control:CartPoleEnv")
+    assert isinstance(make("OnlyInGym-v0"), libraries[0].Env)
+    assert isinstance(make("CartPole-v1"), libraries[1].Env)
+    for library in libraries:
+        env = make("CartPole-v1", max_episode_steps=1, backend=library.__name__)
+        assert isinstance(env, library.Env)
+        assert (reset(env, seed=0)[1], step(env, 0)[1:]) == ({}, (1, False, True, {}))

@@ -254,7 +254,7 @@ def test_pyvers_options_setters_and_private_names():
             return "hidden"
 
         @implement_for("packaging", None, "1")
-        def __hidden(self): ...  # noqa: F811
+        def __hidden(self): ...
 
         @property
         @implement_for("packaging")
@@ -294,7 +294,7 @@ def test_equal_names_in_different_scopes_stay_apart():
                 return value
 
         @implement_for("packaging", None, "1")
-        def closure(): ...  # noqa: F811
+        def closure(): ...
 
         return closure
 
