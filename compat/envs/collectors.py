@@ -28,7 +28,7 @@ def _collector(name: str, **later_defaults: Any) -> Any:
             arguments["exploration_type"] = exploration_for_release(arguments["exploration_type"])
         if name.startswith("Multi") and "num_workers" not in accepted:
             _one_env_per_worker(arguments)
-        if arguments["policy"] is None and name != "Collector" and not has_version("torchrl", "0.4"):
+        if arguments["policy"] is None and name != "Collector" and not has_version("torchrl", "0.5"):
             arguments["policy"] = _random_policy(arguments["create_env_fn"], arguments.get("create_env_kwargs", {}))
         return for_release(path, arguments, _NEUTRAL)
 

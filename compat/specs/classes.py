@@ -54,8 +54,8 @@ def _drop_implied_shape(arguments: Arguments) -> None:
 
 
 def _refuse_early_scalars(arguments: Arguments) -> None:
-    if arguments.get("shape") == () and not has_version("torchrl", "0.1.1"):
-        refuse("Bounded(shape=())", "0.1.1")
+    if arguments.get("shape") == () and not has_version("torchrl", "0.0.5"):
+        refuse("Bounded(shape=())", "0.0.5")
 
 
 def _imply_n(arguments: Arguments) -> None:
@@ -85,7 +85,8 @@ def _composite(*args: Any, **kwargs: Any) -> Arguments:
         options.pop("shape", None)
     if "device" in options and "device" not in parameters(spellings(_DATA + "Composite")[0]):
         # The device was then that of the entries.
-        if all(torch.device(each.device) == options["device"] for each in entries.values() if each is not None):
+        devices = {torch.device(each.device) for each in entries.values() if each is not None}
+        if devices <= {options["device"]}:
             del options["device"]
     return entries | for_release(_DATA + "Composite", options, _NEUTRAL)
 

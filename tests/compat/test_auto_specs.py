@@ -78,7 +78,7 @@ def test_the_specs_fit_the_data(batch):
     assert env.rollout(4)["next", "g", "count"].flatten().tolist()[:4] == [1, 2, 3, 4]
 
 
-@needs("0.5")
+@needs("0.4")
 @pytest.mark.parametrize("batch", [(), (2,)])
 def test_texts(batch):
     from tensordict import NonTensorData

@@ -55,7 +55,7 @@ CASES = [
     ("0.0.3", lambda: Categorical(3), [0, 1, 2]),
     ("0.0.3", lambda: Categorical(2, (2,)), [[0, 0], [1, 1]]),
     ("0.0.3", lambda: Categorical(2, dtype=torch.bool), [False, True]),
-    ("0.1.1", lambda: integers(3, 5, ()), [3, 4, 5]),
+    ("0.0.5", lambda: integers(3, 5, ()), [3, 4, 5]),
     ("0.0.4", lambda: MultiCategorical([2, 3]), grid((0, 1), (0, 1, 2))),
     ("0.0.4", lambda: Binary(1, (2, 1)), [[[0], [0]], [[1], [1]]]),
     ("0.1.1", lambda: Stacked(Categorical(2), Categorical(3), dim=0), grid((0, 1), (0, 1, 2))),

@@ -32,7 +32,7 @@ CALLS = [
     ("0.0.3", "Categorical", (3, (2,)), {}, (2,), torch.int64),
     ("0.0.4", "MultiCategorical", ([2, 3],), {"remove_singleton": True}, (2,), torch.int64),
     ("0.0.4", "OneHot", (3, (2, 3)), {"dtype": torch.int64}, (2, 3), torch.int64),
-    ("0.1.1", "Bounded", (0, 1, ()), {}, (), torch.float),
+    ("0.0.5", "Bounded", (0, 1, ()), {}, (), torch.float),
     ("0.2.0", "OneHot", (2,), {"mask": torch.tensor([False, True])}, (2,), torch.bool),
 ]
 
