@@ -91,8 +91,8 @@ Today `"done"` at the root describes the state before the step, so old code runs
 also moves whatever else your envs' `_step` returns, and nests the keys of a tensordict that you build for a loss or an
 estimator. A state from `reset` or `step_mdp`, and what an env or transform returns, keep their keys.
 
-`"traj_ids"` and `"mask"` lost their last dimension, which the rule puts back where it can matter. `"step_count"` needs a
-`StepCounter`, and is reported unless the collector adds one for `max_frames_per_traj`.""",
+`"traj_ids"` and `"mask"` lost their last dimension, which the rule puts back where it can matter. `"step_count"` needs
+a `StepCounter`, and is reported unless the collector adds one for `max_frames_per_traj`.""",
     gate="the source release is before TorchRL 0.0.5",
     example=Example(
         before="""\
