@@ -120,7 +120,9 @@ def _part(scope: Scope, paths: list[Path], options: Options, progress: engine.Pr
             change.before if change else None,
             change.after if change else None,
             tuple(Notice(file, each.line, each.rule, each.message, True) for each in found if each.fixed),
-            tuple(_open(file, each) for each in found if each.differs or not each.fixed),
+            tuple(
+                _open(file, each) for each in found if not each.fixed or (each.differs and each.rule != "torch-load")
+            ),
         )
     # A file on which a rule failed is left to the shims alone.
     failed = {os.path.realpath(failure.partition(": ")[0]) for failure in report.failures} - changes.keys()

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue.layout import OUTCOME
+from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 from rl_migrate.shims._core.source import Source
 
 
@@ -27,13 +27,20 @@ class Evidence:
         for path in self.imports:
             if path.partition(".")[0] == source.package and (lifetime := catalogue.lifetime(path)):
                 change = catalogue.name_change(path)
-                since = (
-                    catalogue.first_seen(path) if lifetime.since <= source.releases[1 % len(source.releases)] else None
-                )
-                works = catalogue.Lifetime(since or lifetime.since, change.dropped if change else lifetime.until)
+                # TorchRL was installed from git before the keys were nested, with the names of that release.
+                is_early = source.package == "torchrl" and lifetime.since <= PREFIXED.changed
+                since = catalogue.releases("torchrl")[0] if is_early else lifetime.since
+                works = catalogue.Lifetime(since, change.dropped if change else lifetime.until)
                 source = source.narrowed(works.__contains__)
         if source.package == "torchrl" and self.nests_outcome:
             source = source.narrowed(lambda release: release >= OUTCOME.changed)
+        elif source.package == "torchrl" and source.before(OUTCOME.changed) == "yes":
+            # Only here: in later code, "next_x" is more likely the key of a plain dict.
+            firsts = {key[0] for key in self.keys}
+            if PREFIXED.group in firsts:
+                source = source.narrowed(lambda release: release >= PREFIXED.changed)
+            elif any(key.startswith(PREFIXED.prefix) for key in firsts):
+                source = source.narrowed(lambda release: release < PREFIXED.changed)
         return source
 
 

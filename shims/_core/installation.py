@@ -13,7 +13,10 @@ from rl_migrate.shims._core.source import Source
 from rl_migrate.shims._core.workers import reach_workers
 
 # Each has `install(patches)`, which imports no library, and may have `refresh()` for when the scopes have changed.
-SHIMS: tuple[str, ...] = ()
+SHIMS: tuple[str, ...] = (
+    "rl_migrate.shims._numeric",
+    "rl_migrate.shims._torchrl",
+)
 
 _patches = Patches()
 

@@ -1,0 +1,33 @@
+"""`torch.load` for ordinary old checkpoints. torch's restricted unpickler stays on."""
+
+from __future__ import annotations
+
+import dataclasses
+import enum
+import importlib
+from collections.abc import Callable, Iterator, Mapping
+from types import FrameType
+from typing import Any
+
+from rl_migrate.compat.checkpoints import load_checkpoint
+from rl_migrate.shims._core import legacy, notices
+from rl_migrate.shims._core.source import is_installed
+
+
+def old_load(frame: FrameType, today: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    has_chosen = len(arguments) > 2 or any(keywords.get(each) is not None for each in ("weights_only", "pickle_module"))
+    if has_chosen or not is_installed("torch", "2.6"):
+        return today(*arguments, **keywords)
+    notices.warn(frame, "torch-load", "Since torch 2.6, torch.load reads only tensors and plain containers.")
+    spaces = [frame.f_globals, *(names for names, _ in legacy.loaded_legacy_modules())]
+    options = {name: value for name, value in keywords.items() if name not in ("weights_only", "pickle_module")}
+    return load_checkpoint(*arguments, allow={cls for names in spaces for cls in _records_in(names)}, **options)
+
+
+def _records_in(names: Mapping[str, Any]) -> Iterator[type]:
+    """The networks and records that a module defines. Its functions and other classes could do anything."""
+    kinds = (importlib.import_module("torch").nn.Module, enum.Enum, tuple)
+    for value in list(names.values()):
+        is_own = issubclass(type(value), type) and value.__module__ == names.get("__name__")
+        if is_own and (issubclass(value, kinds) or dataclasses.is_dataclass(value)):
+            yield value

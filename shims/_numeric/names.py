@@ -1,0 +1,84 @@
+"""What stands for the names that numpy and torch dropped, by the catalogue's rows."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+import re
+from collections import namedtuple
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from rl_migrate.compat.catalogue import numeric
+from rl_migrate.compat.catalogue.numeric import DroppedName
+from rl_migrate.shims._core import notices
+from rl_migrate.shims._core.source import is_installed
+
+_Symeig = namedtuple("_Symeig", "eigenvalues eigenvectors")
+_Solve = namedtuple("_Solve", "solution LU")
+
+
+def symeig(input: Any, eigenvectors: bool = False, upper: bool = True) -> Any:
+    values, vectors = importlib.import_module("torch").linalg.eigh(input, UPLO="U" if upper else "L")
+    return _Symeig(values, vectors if eigenvectors else vectors.new_empty(0))
+
+
+def solve(input: Any, A: Any) -> Any:
+    linalg = importlib.import_module("torch").linalg
+    right = input.unsqueeze(-1) if input.ndim == 1 else input
+    return _Solve(linalg.solve(A, right), linalg.lu_factor(A).LU)
+
+
+# No row can say these. Each is a method of tensors too.
+LINEAR_ALGEBRA: dict[str, tuple[Callable[..., Any], str]] = {
+    "gesv": (solve, "1.2"),
+    "solve": (solve, "1.13"),
+    "symeig": (symeig, "2.0"),
+}
+
+
+def dropped(path: str) -> DroppedName | None:
+    package = path.partition(".")[0]
+    row = numeric.dropped_names(package).get(path)
+    return row if row and is_installed(package, str(row.dropped)) else None
+
+
+def old_value(path: str, frame: FrameType) -> Any:
+    """Raises KeyError for a name that was never dropped, and AttributeError with advice for one without a successor."""
+    parent, _, name = path.rpartition(".")
+    if (
+        parent in ("torch", "torch.Tensor")
+        and name in LINEAR_ALGEBRA
+        and is_installed("torch", LINEAR_ALGEBRA[name][1])
+    ):
+        notices.warn(frame, "torch-linalg", f"{path} went in torch {LINEAR_ALGEBRA[name][1]}.")
+        return LINEAR_ALGEBRA[name][0]
+    if (row := dropped(path)) is None:
+        raise KeyError(path)
+    went = f"{path} went in {row.package} {row.dropped}"
+    if not (row.new or row.value or row.call):
+        raise AttributeError(f"{went}. {row.advice}")
+    notices.warn(frame, f"{row.package}-names", f"{went}.")
+    if row.new:
+        return pkgutil.resolve_name(row.new)
+    return _evaluated(row.value, row.package) if row.value else _OldCall(path)
+
+
+class _OldCall:
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        row = numeric.dropped_names(self._path.partition(".")[0])[self._path]
+        assert row.call
+        if keywords or len(arguments) != len(set(re.findall(r"\{\d\}", row.call))):
+            raise TypeError(
+                f"{row.old} went in {row.package} {row.dropped}, and has no shim for these arguments. {row.advice}"
+            )
+        return _evaluated(row.call, row.package, *arguments)
+
+
+def _evaluated(template: str, package: str, *arguments: Any) -> Any:
+    text = template.format(*(f"given[{index}]" for index in range(len(arguments))), **{package: package})
+    return eval(text, {package: importlib.import_module(package), "given": arguments})  # The catalogue's own text.

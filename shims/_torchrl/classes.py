@@ -1,0 +1,125 @@
+"""Patches a library class, once legacy code has got hold of it, for old arguments and old attributes."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from functools import wraps
+from types import FunctionType
+from typing import Any
+
+from rl_migrate.compat import catalogue
+from rl_migrate.shims._core.legacy import Legacy
+from rl_migrate.shims._core.patches import Patches
+from rl_migrate.shims._torchrl import calls, history, layout
+from rl_migrate.shims._torchrl.site import Site, builder, caller, is_compiling, is_library
+
+# Hooks that the library calls, and what has a patch of its own in data.py.
+_LEFT_ALONE = frozenset({"forward", "get", "get_at", "set", "set_", "set_at_", "select"})
+_ALSO = frozenset({"init_stats", "keys", "reset"})
+
+
+class Classes:
+    def __init__(self, patches: Patches) -> None:
+        self._patches = patches
+        self._seen: set[tuple[type, Legacy]] = set()
+        self._patched: set[tuple[type, str]] = set()
+
+    def prepare(self, cls: type, code: Legacy) -> None:
+        if (cls, code) in self._seen or not is_library(cls) or "_old_path" in vars(cls):
+            return
+        self._seen.add((cls, code))
+        if (path := history.path_of(cls)) is None:
+            return
+        defaults = {row.method for row, _ in catalogue.method_defaults() if row.method}
+        for name in ["__init__", *sorted((catalogue.changed_methods() | defaults | _ALSO) - _LEFT_ALONE)]:
+            owner = _owner(cls, name)
+            if owner and (owner, name) not in self._patched and _is_needed(path, name, code):
+                self._patched.add((owner, name))
+                self._patches.set(owner, name, _adapting(owner, name))
+        for row in catalogue.cautions(path):
+            is_free = not any(row.member in vars(each) for each in cls.__mro__)
+            if row.member and row.new_member and is_free and code.source(row.package).crosses(row.changed) != "no":
+                self._patches.set(cls, row.member, _Renamed(row.member, row.new_member))
+
+
+def _is_needed(path: str, name: str, code: Legacy) -> bool:
+    if name != "__init__":
+        return calls.is_affected(path, name, code)
+    subclassing = [row for row in catalogue.cautions(path) if row.use in ("subclass", "override")]
+    return calls.is_affected(path, None, code) or any(
+        code.source(row.package).crosses(row.changed) != "no" for row in subclassing
+    )
+
+
+def _owner(cls: type, name: str) -> type | None:
+    owner = next((each for each in cls.__mro__ if name in vars(each)), None)
+    return owner if owner and is_library(owner) and isinstance(vars(owner)[name], FunctionType) else None
+
+
+def _adapting(owner: type, name: str) -> Callable[..., Any]:
+    original, method = vars(owner)[name], None if name == "__init__" else name
+
+    @wraps(original)
+    def adapting(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        site = caller() if method else None if is_compiling() else builder(sys._getframe(1))
+        if site is None or (path := _path_for(type(self), owner, name)) is None:
+            return original(self, *arguments, **keywords)
+        if not method:
+            _warn_subclass(type(self), path, site)
+        call = calls.adapted(path, method, arguments, keywords, site)
+        result = original(self, *call.arguments, **call.keywords)
+        call.finished(result if method else self)
+        return result
+
+    return adapting
+
+
+def _path_for(cls: type, owner: type, name: str) -> str | None:
+    """The nearest library class that has this very method."""
+    heirs = (each for each in cls.__mro__ if is_library(each) and _owner(each, name) is owner)
+    return next(filter(None, map(history.path_of, heirs)), None)
+
+
+def _warn_subclass(cls: type, path: str, site: Site) -> None:
+    own = {
+        name
+        for each in cls.__mro__
+        if issubclass(each, _library_base(cls)) and not is_library(each)
+        for name in vars(each)
+    }
+    for row in catalogue.cautions(path) if own else ():
+        is_hit = row.use == "subclass" or (row.use == "override" and row.member in own)
+        if is_hit and site.crosses(row.package, row.changed) != "no":
+            site.differs("torchrl-behaviour", row.message)
+
+
+def _library_base(cls: type) -> type:
+    return next(filter(is_library, cls.__mro__))
+
+
+class _Renamed:
+    """An old attribute. Other code finds none, or what it has put there itself."""
+
+    def __init__(self, old: str, new: str) -> None:
+        self._old, self._new = old, new
+
+    def __get__(self, instance: Any, owner: type) -> Any:
+        if instance is not None and self._old in getattr(instance, "__dict__", ()):
+            return vars(instance)[self._old]
+        holder = owner if instance is None else instance
+        if (site := caller()) is None or not hasattr(holder, self._new):
+            raise AttributeError(f"{owner.__name__!r} object has no attribute {self._old!r}")
+        site.served("torchrl-attribute", f"{self._old} is now {self._new}.")
+        value = getattr(holder, self._new)
+        return list(map(layout.prefixed, value)) if self._holds_flat_keys(site) else value
+
+    def __set__(self, instance: Any, value: Any) -> None:
+        if (site := caller()) is None or not hasattr(instance, self._new):
+            vars(instance)[self._old] = value
+            return
+        site.served("torchrl-attribute", f"{self._old} is now {self._new}.")
+        setattr(instance, self._new, list(map(layout.unprefixed, value)) if self._holds_flat_keys(site) else value)
+
+    def _holds_flat_keys(self, site: Site) -> bool:
+        return self._new in ("in_keys", "out_keys") and site.is_flat

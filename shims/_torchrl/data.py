@@ -1,0 +1,227 @@
+"""Patches of tensordicts and specs. They lie on the libraries' hot paths, so each looks at its arguments first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import wraps
+from types import FunctionType
+from typing import Any
+
+from rl_migrate.shims._core.patches import Patches
+from rl_migrate.shims._torchrl import layout
+from rl_migrate.shims._torchrl.layout import MOVED_KEYS, PREFIX, todays_key
+from rl_migrate.shims._torchrl.site import Site, caller, is_library, library_object
+
+Method = Callable[..., Any]
+
+_ONE_DIMENSION_MORE = "0.0.1rc0"
+_NOTHING: Any = object()
+
+
+def wrap(patches: Patches, base: str, names: str, wrapper: Callable[[Method], Method]) -> None:
+    """In the base and in each of the libraries' subclasses that has its own."""
+    for cls in dict.fromkeys(filter(is_library, family(library_object(base)))):
+        for name in names.split():
+            if isinstance(original := vars(cls).get(name), FunctionType):
+                patches.set(cls, name, wraps(original)(wrapper(original)))
+
+
+def family(cls: type) -> Iterator[type]:
+    yield cls
+    subclasses: list[type] = type.__subclasses__(cls)
+    for each in subclasses:
+        yield from family(each)
+
+
+def restore_reads(patches: Patches) -> None:
+    """For what today finds nothing: an old key, or a `get` that raised."""
+
+    def getting(original: Method) -> Method:
+        def get(self: Any, key: Any, *rest: Any, **keywords: Any) -> Any:
+            value = original(self, key, *rest, **keywords)
+            if value is None and not rest and "default" not in keywords and (site := caller()):
+                return _missing(self, key, site, original)
+            return value
+
+        return get
+
+    def indexing(original: Method) -> Method:
+        def getitem(self: Any, index: Any) -> Any:
+            try:
+                return original(self, index)
+            except KeyError:
+                site = caller()
+                if site is None or (key := todays_key(self, index, site)) is index:
+                    raise
+            return original(self, key)
+
+        return getitem
+
+    wrap(patches, "tensordict.TensorDictBase", "get", getting)
+    wrap(patches, "tensordict.TensorDictBase", "__getitem__", indexing)
+
+
+def _missing(data: Any, key: Any, site: Site, get: Method) -> Any:
+    if (value := get(data, todays_key(data, key, site), _NOTHING)) is not _NOTHING:
+        return value
+    message = "`get` raised KeyError for a missing key before tensordict 0.7.0."
+    crosses = site.crosses("tensordict", "0.7.0") if site.is_as_written else "no"
+    if crosses == "yes":
+        site.served("torchrl-default", message)
+        raise KeyError(f"key {key!r} not found in {type(data).__name__} with keys {sorted(data.keys())}")
+    if crosses == "maybe":
+        site.unsure("torchrl-default", "tensordict", message)
+    return None
+
+
+def restore_layout(patches: Patches) -> None:
+    """For code from before the outcome of a step moved under "next"."""
+
+    def reading(original: Method) -> Method:
+        def read(self: Any, key: Any = _NOTHING, *rest: Any, **keywords: Any) -> Any:
+            if key is _NOTHING:
+                key = keywords.pop("key")
+            if (site := caller()) is None:
+                return original(self, key, *rest, **keywords)
+            new = todays_key(self, key, site)
+            if original.__name__ == "get" and not rest and not keywords:
+                value = original(self, new)
+                value = _missing(self, new, site, original) if value is None else value
+            else:
+                value = original(self, new, *rest, **keywords)
+            return _in_old_shape(self, value, site) if type(new) in (str, tuple) else value
+
+        return read
+
+    def writing(original: Method) -> Method:
+        def write(self: Any, *arguments: Any, **keywords: Any) -> Any:
+            key = arguments[0] if arguments else None
+            if type(key) is str and (key in MOVED_KEYS or key.startswith(PREFIX)) and (site := caller()):
+                arguments = (todays_key(self, key, site, creating=True), *arguments[1:])
+            return original(self, *arguments, **keywords)
+
+        return write
+
+    def choosing(original: Method) -> Method:
+        def choose(self: Any, *keys: Any, **keywords: Any) -> Any:
+            if site := caller():
+                new = [todays_key(self, key, site) for key in keys]
+                # Today's root "done" goes along with the old one: under the old key there was only one.
+                both = original.__name__ == "exclude" and "done" in keys
+                keys = (*new, "done") if both else tuple(new)
+                if original.__name__ == "select" and "strict" not in keywords and site.is_flat:
+                    keywords["strict"] = False
+            return original(self, *keys, **keywords)
+
+        return choose
+
+    def listing(original: Method) -> Method:
+        def listed(self: Any, *arguments: Any, **keywords: Any) -> Any:
+            if (site := caller()) and (view := layout.old_view(self, site)) is not self:
+                return getattr(view, original.__name__)(*arguments, **keywords)
+            return original(self, *arguments, **keywords)
+
+        return listed
+
+    base = "tensordict.TensorDictBase"
+    wrap(patches, base, "get __getitem__ get_at pop", reading)
+    wrap(patches, base, "set set_ __setitem__ set_at_ fill_ del_ __delitem__ rename_key_ __contains__", writing)
+    wrap(patches, base, "select exclude", choosing)
+    wrap(patches, base, "keys items values to_dict", listing)
+
+
+def _in_old_shape(data: Any, value: Any, site: Site) -> Any:
+    is_tensor = isinstance(value, library_object("torch.Tensor"))
+    if (
+        is_tensor
+        and value.shape == data.batch_size
+        and site.silently_crosses("tensordict", _ONE_DIMENSION_MORE) == "yes"
+    ):
+        site.served("torchrl-behaviour", "An entry of the batch's own shape had a last dimension of 1.")
+        return value.unsqueeze(-1)
+    return value
+
+
+def restore_flat_specs(patches: Patches) -> None:
+    def indexing(original: Method) -> Method:
+        def index(self: Any, key: Any, *rest: Any) -> Any:
+            if type(key) is str and key.startswith(PREFIX) and (site := caller()):
+                is_absent = original.__name__ == "__getitem__" and key not in self.keys()
+                if site.is_flat or (is_absent and site.crosses("torchrl", "0.0.3") != "no"):
+                    site.served("torchrl-next-key", f"A spec's keys lost their {PREFIX} in torchrl 0.0.3.")
+                    key = layout.unprefixed(key)
+            return original(self, key, *rest)
+
+        return index
+
+    def listing(original: Method) -> Method:
+        def listed(self: Any, *arguments: Any, **keywords: Any) -> Any:
+            found, site = original(self, *arguments, **keywords), caller()
+            if site is None or not site.is_flat or "action" in self.keys():
+                return found
+            site.served("torchrl-next-key", f"An observation spec's keys lost their {PREFIX} in torchrl 0.0.3.")
+            if original.__name__ == "items":
+                return [(layout.prefixed(key), spec) for key, spec in found]
+            return list(map(layout.prefixed, found))
+
+        return listed
+
+    wrap(patches, "torchrl.data.Composite", "__getitem__ __setitem__ __delitem__", indexing)
+    wrap(patches, "torchrl.data.Composite", "keys items", listing)
+
+
+def restore_string_lists(patches: Patches) -> None:
+    def writing(original: Method) -> Method:
+        def write(self: Any, *arguments: Any, **keywords: Any) -> Any:
+            if len(arguments) > 1 and type(arguments[1]) is list and (site := caller()):
+                key, value, *rest = arguments
+                if layout.is_string_list(value) and site.silently_crosses("tensordict", "0.10.0") == "yes":
+                    site.served("torchrl-behaviour", "A list of strings was one entry before tensordict 0.10.0.")
+                    arguments = (
+                        key,
+                        library_object("tensordict.NonTensorData")(value, batch_size=self.batch_size),
+                        *rest,
+                    )
+            return original(self, *arguments, **keywords)
+
+        return write
+
+    wrap(patches, "tensordict.TensorDictBase", "set __setitem__", writing)
+
+
+def restore_stacking(patches: Patches) -> None:
+    base, stack = library_object("tensordict.TensorDictBase"), library_object("torch.stack")
+
+    def stacking(original: Method) -> Method:
+        def torch_function(cls: type, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+            site = caller() if function is stack and "out" not in (kwargs or ()) else None
+            if site and site.silently_crosses("tensordict", "0.3.2") == "yes":
+                site.served("torchrl-behaviour", "torch.stack shared the tensordicts' data before tensordict 0.3.2.")
+                return library_object("tensordict.lazy_stack")(*args, **kwargs or {})
+            if site and site.silently_crosses("tensordict", "0.9.0") == "yes":
+                with library_object("tensordict.set_capture_non_tensor_stack")(True):
+                    return original(cls, function, types, args, kwargs)
+            return original(cls, function, types, args, kwargs)
+
+        return torch_function
+
+    for cls in dict.fromkeys(filter(is_library, family(base))):
+        if isinstance(method := vars(cls).get("__torch_function__"), classmethod):
+            patches.set(cls, "__torch_function__", classmethod(stacking(method.__func__)))
+
+
+def restore_views(patches: Patches) -> None:
+    def viewing(original: Method) -> Method:
+        def view(self: Any, *arguments: Any, **keywords: Any) -> Any:
+            site, name = caller(), original.__name__
+            if site and site.silently_crosses("tensordict", "0.3.2") == "yes":
+                message = f"Keys set on the result of {name}() reached its source before tensordict 0.3.2."
+                if lazy := getattr(self, f"_legacy_{name}", None):
+                    site.served("torchrl-behaviour", message)
+                    return lazy(*arguments, **keywords)
+                site.differs("torchrl-behaviour", message)
+            return original(self, *arguments, **keywords)
+
+        return view
+
+    wrap(patches, "tensordict.TensorDictBase", "unsqueeze squeeze view permute transpose", viewing)

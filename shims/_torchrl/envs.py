@@ -1,0 +1,129 @@
+"""Custom envs that were written for an earlier contract, and hand-made transitions on their way into the library."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from types import FunctionType
+from typing import Any
+
+from rl_migrate.shims._core import legacy, notices
+from rl_migrate.shims._core.legacy import Legacy
+from rl_migrate.shims._core.patches import Patches
+from rl_migrate.shims._torchrl import layout
+from rl_migrate.shims._torchrl.data import family
+from rl_migrate.shims._torchrl.site import caller, is_library, library_object
+
+ADAPTED = "_rl_migrate_adapted"
+_TAKE_TRANSITIONS = (
+    "torchrl.objectives.LossModule",
+    "torchrl.objectives.value.ValueEstimatorBase",
+    "torchrl.data.MultiStep",
+)
+
+
+def on_subclassing(patches: Patches, base: Any, adopt: Callable[[type], None]) -> None:
+    """For the classes that derive from `base` now, and those to come."""
+    own = vars(base).get("__init_subclass__")
+
+    def init_subclass(cls: Any, /, **keywords: Any) -> None:
+        (own.__get__(None, cls) if own else super(base, cls).__init_subclass__)(**keywords)
+        adopt(cls)
+
+    patches.set(base, "__init_subclass__", classmethod(init_subclass))
+    for cls in dict.fromkeys(family(base)):
+        if not is_library(cls):
+            adopt(cls)
+
+
+def old_hook(cls: type, name: str) -> tuple[FunctionType, Legacy] | None:
+    hook = vars(cls).get(name)
+    if not isinstance(hook, FunctionType) or hasattr(hook, ADAPTED):
+        return None
+    innermost = hook
+    while isinstance(inner := getattr(innermost, "__wrapped__", None), FunctionType):
+        innermost = inner
+    code = legacy.legacy_module(innermost.__globals__)
+    return (hook, code) if code else None
+
+
+def place_of(hook: Any) -> tuple[str, int]:
+    code = getattr(hook, "__wrapped__", hook).__code__
+    return code.co_filename, code.co_firstlineno
+
+
+def restore_env_contract(patches: Patches) -> None:
+    base = library_object("torchrl.envs.EnvBase")
+    on_subclassing(patches, base, _adopt)
+    for name, assign in (("device", _assign_device), ("input_spec", _assign_input_spec)):
+        patches.set(base, name, _assignable(vars(base)[name], assign))
+
+
+def restore_transitions(patches: Patches) -> None:
+    def taking(base: Any) -> Callable[..., Any]:
+        def call(self: Any, *arguments: Any, **keywords: Any) -> Any:
+            if arguments and (site := caller()):
+                arguments = (layout.in_todays_layout(arguments[0], site), *arguments[1:])
+            return super(base, self).__call__(*arguments, **keywords)
+
+        return call
+
+    for base in map(library_object, _TAKE_TRANSITIONS):
+        if "__call__" not in vars(base):
+            patches.set(base, "__call__", taking(base))
+
+
+def _adopt(cls: type) -> None:
+    for name in ("_step", "_reset"):
+        if (found := old_hook(cls, name)) and found[1].source("torchrl").crosses("0.2.0") != "no":
+            is_flat = not found[1].rewritten and found[1].source("torchrl").crosses("0.0.3") == "yes"
+            setattr(cls, name, _with_plain_output(found[0], is_flat))
+
+
+def _with_plain_output(hook: FunctionType, is_flat: bool) -> Callable[..., Any]:
+    place = place_of(hook)
+
+    @wraps(hook)
+    def adapted(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        output = hook(self, *arguments, **keywords)
+        return output if caller() else _plain(output, is_flat, place)  # A subclass's own hook gets the old form.
+
+    setattr(adapted, ADAPTED, True)
+    return adapted
+
+
+def _plain(output: Any, is_flat: bool, place: tuple[str, int]) -> Any:
+    keys = list(output.keys()) if hasattr(output, "batch_size") else []
+    prefixed = [key for key in keys if is_flat and key.startswith(layout.PREFIX)]
+    if not prefixed and not (layout.NEXT in keys and hasattr(output.get(layout.NEXT), "batch_size")):
+        return output
+    rule = "torchrl-next-key" if is_flat else "torchrl-env-step"
+    notices.give(notices.Notice(*place, rule, "An env's hooks now return their entries under the plain keys.", True))
+    plain = output.exclude(layout.NEXT, *prefixed)
+    for key in prefixed:
+        plain.set(layout.unprefixed(key), output.get(key))
+    return plain.update(output.get(layout.NEXT)) if layout.NEXT in keys else plain
+
+
+def _assignable(today: Any, assign: Callable[[Any, Any], str]) -> property:
+    def setter(self: Any, value: Any) -> None:
+        if (site := caller()) and site.crosses("torchrl", "0.2.0") != "no":
+            site.served(assign(self, value), f"An env's {today.fget.__name__} cannot be assigned since torchrl 0.2.0.")
+        else:
+            today.fset(self, value)
+
+    return property(today.fget, setter, today.fdel, today.__doc__)
+
+
+def _assign_device(env: Any, device: Any) -> str:
+    vars(env)["_device"] = None if device is None else library_object("torch.device")(device)
+    return "torchrl-env-device"
+
+
+def _assign_input_spec(env: Any, spec: Any) -> str:
+    state = spec.clone().unlock_(recurse=True)
+    if "action" in state.keys():  # noqa: SIM118
+        env.action_spec = state["action"]
+        del state["action"]
+    env.state_spec = state
+    return "torchrl-input-spec"

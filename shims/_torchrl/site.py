@@ -1,0 +1,102 @@
+"""A place in legacy code at which a shim has been reached."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from dataclasses import dataclass
+from functools import cache
+from types import FrameType
+from typing import Any
+
+from packaging.version import Version
+
+from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.layout import PREFIXED
+from rl_migrate.shims._core import legacy, notices
+from rl_migrate.shims._core.legacy import Legacy
+from rl_migrate.shims._core.source import Answer
+
+
+@dataclass(frozen=True)
+class Site:
+    frame: FrameType
+    code: Legacy
+
+    def crosses(self, package: str, release: Version | str) -> Answer:
+        return self.code.source(package).crosses(release)
+
+    def silently_crosses(self, package: str, release: Version | str) -> Answer:
+        """For a change after which the old form still runs. Where the codemods have been, it is theirs alone."""
+        return "no" if self.code.rewritten else self.crosses(package, release)
+
+    @property
+    def is_flat(self) -> bool:
+        return self.silently_crosses("torchrl", PREFIXED.changed) == "yes"
+
+    @property
+    def is_as_written(self) -> bool:
+        """Whether the codemods have left this very statement alone."""
+        if not self.code.rewritten:
+            return True
+        return self.frame.f_lineno not in legacy.rewritten_lines.get(_real(self.code.file), ())
+
+    def served(self, rule: str, message: str) -> None:
+        notices.warn(self.frame, rule, message)
+
+    def differs(self, rule: str, message: str) -> None:
+        if not self.code.rewritten:  # The codemods have had their say.
+            notices.warn(self.frame, rule, message, kept=False)
+
+    def unsure(self, rule: str, package: str, message: str) -> None:
+        advice = f'Say which release the code was written for, as in install({package}="{self.example(package)}").'
+        self.differs(rule, f"{message} {advice}")
+
+    def example(self, package: str) -> Version:
+        return self.code.source(package).releases[0]
+
+
+_real = cache(os.path.realpath)
+
+
+def caller() -> Site | None:
+    """Who called the function that calls this, if that is legacy code."""
+    if is_compiling():  # torch.compile cannot trace a look at the stack.
+        return None
+    frame = sys._getframe(2)
+    code = legacy.legacy_of(frame)
+    return None if code is None else Site(frame, code)
+
+
+def builder(frame: FrameType) -> Site | None:
+    """Who is building an object, behind the libraries' metaclasses and Hydra."""
+    while frame.f_back is not None and _is_metaclass_call(frame):
+        frame = frame.f_back
+    frame, code = legacy.asker(frame)
+    return None if code is None else Site(frame, code)
+
+
+def is_compiling() -> bool:
+    return bool(sys.modules["torch"].compiler.is_compiling())
+
+
+def is_library(thing: object) -> bool:
+    return str(getattr(thing, "__module__", "")).partition(".")[0] in catalogue.PACKAGES
+
+
+def library_object(path: str) -> Any:
+    """The installed library's own object or module at a path."""
+    parent, _, name = path.rpartition(".")
+    try:
+        return getattr(library_object(parent), name) if parent else importlib.import_module(name)
+    except AttributeError:
+        return importlib.import_module(path)
+
+
+def _is_metaclass_call(frame: FrameType) -> bool:
+    code = frame.f_code
+    if code.co_name != "__call__" or not code.co_argcount:
+        return False
+    is_ours = str(frame.f_globals.get("__name__")).partition(".")[0] in catalogue.PACKAGES
+    return is_ours and isinstance(frame.f_locals.get(code.co_varnames[0]), type)
