@@ -12,6 +12,7 @@ from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.numeric.writing import followed_by
+from rl_migrate.codemods.rules.torchrl.keyword_sites import assigned_value
 from rl_migrate.codemods.rules.torchrl.restructuring import exploration_wrappers as wrappers
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import (
     Rewrite,
@@ -79,7 +80,7 @@ def _member(context: Context, node: ast.Attribute, others: list[Value]) -> Rewri
     # A policy that was not wrapped has no schedule, so the line never ran with one.
     if name in _SCHEDULE | {"step"}:
         others = [each for each in others if not _is_bare_policy(context, each)]
-    if any(each != UNKNOWN for each in others):
+    if any(each != UNKNOWN for each in others) or _is_probed(context, node):
         return Rewrite(node, "manual", f"{message}. This may also be another object: tell the two apart.")
     if name == "td_module":
         fix = Fix((Edit(*module.span(node), lambda text: text.removesuffix(name).rstrip().removesuffix(".") + new),))
@@ -88,6 +89,11 @@ def _member(context: Context, node: ast.Attribute, others: list[Value]) -> Rewri
     if name in _SCHEDULE and isinstance(node.ctx, ast.Load) and not _is_only_a_number(context, node):
         fix, message = Fix.joined([fix, followed_by(module, node, ".reshape(1)")]), f"{message}, with shape ()"
     return Rewrite(node, "unsafe" if others else "fix", message, fix)
+
+
+def _is_probed(context: Context, node: ast.Attribute) -> bool:
+    tests = (each.test for each in context.module.ancestors(node) if isinstance(each, ast.If | ast.IfExp))
+    return any(string_of(part) == node.attr for test in tests for part in ast.walk(test))
 
 
 def _is_bare_policy(context: Context, value: Value) -> bool:
@@ -103,13 +109,22 @@ def _is_only_a_number(context: Context, node: ast.Attribute) -> bool:
     return isinstance(parent, ast.Attribute) and parent.attr in ("item", "fill_")
 
 
+def _may_be_a_whole_policy(context: Context, node: ast.expr) -> bool:
+    """The analysis cannot follow it, and the code does not take a sequence's last module already."""
+    module = context.module
+    bindings = context.names.bindings(module, node) if isinstance(node, ast.Name) else ()
+    texts = [ast.unparse(node), *(ast.unparse(assigned_value(module, each) or node) for each in bindings if each)]
+    return held(context, node) == {UNKNOWN} and not any("[-1]" in each for each in texts)
+
+
 def _probes(context: Context) -> Iterator[Rewrite]:
     """Code that asks whether the policy has a schedule would now skip it without a word."""
     is_sequence = partial(_becomes_a_sequence, context)
     for call in context.module.all(ast.Call):
         name = context.module.imported_name(call.func)
         if name in ("hasattr", "getattr") and len(call.args) > 1 and string_of(call.args[1]) in _OWN:
-            if any(map(is_sequence, held(context, call.args[0]))):
+            is_unseen = string_of(call.args[1]) == "step" and _may_be_a_whole_policy(context, call.args[0])
+            if is_unseen or any(map(is_sequence, held(context, call.args[0]))):
                 message = "An exploration wrapper is now a sequence without this member: ask its last module, `[-1]`."
                 yield Rewrite(call, "manual", message)
         elif name == "make_trainer" and (context.names.path(context.module, call.func) or "").startswith("torchrl."):

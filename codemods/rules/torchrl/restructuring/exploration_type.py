@@ -12,8 +12,8 @@ from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.numeric.writing import argument, call_of
-from rl_migrate.codemods.rules.spelling import rename_attribute, replacing, same_thing
+from rl_migrate.codemods.rules.numeric.writing import argument, call_of, changing
+from rl_migrate.codemods.rules.spelling import rename_attribute, same_thing
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import invocations
 from rl_migrate.codemods.rules.torchrl.keyword_sites import assigned_value
@@ -73,7 +73,8 @@ def _from_text(context: Context, node: ast.expr, beside: ast.expr) -> Iterator[P
         kind, message = "fix", "Exploration modes are members of ExplorationType since torchrl 0.1.1."
         if text == "mode" and is_squashed:
             text, (kind, message) = "deterministic", _verdict(context, "yes")
-        fix = Fix((replacing(context, node, f"{enum}.{text.upper()}"),), needs.needs)
+        member = f"{enum}.{text.upper()}"
+        fix = Fix((changing(context.module, node, lambda _: member),), needs.needs)
         yield Proposal(node, "fix" if kind == "fix" else "unsafe", message, fix)
     elif is_squashed and Constant("mode") in held(context, node):
         yield Proposal(node, "manual", f'{_NO_MODE} Where this holds "mode", give it "deterministic".')

@@ -110,6 +110,8 @@ def _nested(sequential: str, policy: str, explorer: Listing) -> str:
     level = inner.removeprefix(outer) if "\n" in explorer.items[-1].after else "    "
     explorer.lead = explorer.lead.replace("\n", f"\n{level}")
     for item in explorer.items:
+        if not any(mark in item.text for mark in ('"""', "'''", "\\")):
+            item.text = item.text.replace("\n", f"\n{level}")
         item.after = item.after.replace("\n", f"\n{level}")
     items = [Item(policy, after=newline + inner), Item(str(explorer), after=newline + inner.removesuffix(level))]
     return str(Listing(f"{sequential}(", newline + inner, items, trailing_comma=True, closing=")"))

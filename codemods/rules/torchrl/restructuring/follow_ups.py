@@ -67,7 +67,11 @@ def _handle(context: Context, call: ast.Call, name: str) -> Handle | None:
         target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
         if is_plain(target):
             return Handle(module, statement, module.text(target))
-    return _hoisted(context, call, statement, name)
+    return None if is_dropped(module, call) else _hoisted(context, call, statement, name)
+
+
+def is_dropped(module: Module, call: ast.Call) -> bool:
+    return isinstance(module.parent(call), ast.Expr) and last_name(call.func) != "__init__"
 
 
 def _self_of(module: Module, call: ast.Call) -> str | None:

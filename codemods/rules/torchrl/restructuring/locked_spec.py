@@ -10,7 +10,7 @@ from packaging.version import Version
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.writing import after, before, fresh
-from rl_migrate.codemods.rules.torchrl.restructuring.sites import holds, is_plain, same_text
+from rl_migrate.codemods.rules.torchrl.restructuring.sites import held, holds, is_instance, is_plain, same_text
 
 _LOCKED = Version("0.7.0")
 _SPECS = (
@@ -28,7 +28,7 @@ def check(context: Context) -> Iterator[Proposal]:
     changes: dict[ast.stmt, ast.Attribute] = {}
     for node in (each for name in _SPECS for each in module.attributes.get(name, ())):
         statement = module.statement(node)
-        if isinstance(statement, ast.stmt) and _is_changed(context, node) and any(holds(context, node.value, "env")):
+        if isinstance(statement, ast.stmt) and _is_changed(context, node) and _is_locked(context, node):
             changes[statement] = node
     while changes:
         first = min(changes, key=module.span)
@@ -39,6 +39,20 @@ def check(context: Context) -> Iterator[Proposal]:
             run.append(statement)
             del changes[statement]
         yield _through_a_clone(context, spec, run)
+
+
+def _is_locked(context: Context, spec: ast.Attribute) -> bool:
+    """An env locks its specs when its constructor returns."""
+    if not any(holds(context, spec.value, "env")):
+        return False
+    function = context.module.index.scope_at[spec].node
+    if not isinstance(function, ast.FunctionDef) or not isinstance(context.module.parent(function), ast.ClassDef):
+        return True
+    is_own = [ast.unparse(spec.value)] == [each.arg for each in function.args.args[:1]]
+    is_derived = any(is_instance(context, each, "torchrl.envs.TransformedEnv") for each in held(context, spec.value))
+    mentions = [] if function.name == "__init__" else context.names.project.mentions(function.name)
+    callers = {getattr(module.index.scope_at[node].node, "name", "") for module, node in mentions} or {function.name}
+    return not is_own or is_derived or callers != {"__init__"}
 
 
 def _is_changed(context: Context, spec: ast.Attribute) -> bool:
@@ -71,7 +85,7 @@ RULE = Rule(
     summary="Change an env's spec through a clone.",
     description="""\
 Covers item assignment, `del`, `set` and `update` on a composite spec that is read from an env in the same statement.
-A file that unlocks specs itself is left alone.""",
+The env's own constructor, and a file that unlocks specs itself, are left alone.""",
     gate="torchrl 0.7.0 may lie between the source and the target release",
     example=Example(
         before="""\

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rl_migrate.codemods.analysis.kinds import NONE, Class, Function
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Constant, Function
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Fix
@@ -23,10 +23,14 @@ from rl_migrate.compat import catalogue
 LOSS, ESTIMATOR = "torchrl.objectives.LossModule", "torchrl.objectives.value.ValueEstimatorBase"
 REORDERS = "The object is built before the other calls of its statement."
 _ESTIMATING, _HOOK = "make_value_estimator", "register_forward_pre_hook"
+_GRADIENTS = (
+    'gradient_mode=True detached the advantage and wrote a "value_error"; differentiable=True does neither. For PPO '
+    'and A2C, delete the argument: the critic now learns from "value_target".'
+)
 
 
 def rewrites(context: Context) -> list[Rewrite]:
-    return [each for call in built_here(context) for each in _moved(context, call)]
+    return [each for call in built_here(context) for each in (*_moved(context, call), *_differentiated(context, call))]
 
 
 def built_here(context: Context) -> Iterator[Invocation]:
@@ -66,6 +70,13 @@ def _moved(context: Context, call: Invocation) -> Iterator[Rewrite]:
     message = f"{call.callees[0]} no longer takes {', '.join(f'{name}=' for name in plan)}; it is set afterwards."
     settles = tuple(each.node for each in given.values())
     yield Rewrite(call.node, "unsafe" if doubts else "fix", " ".join([message, *doubts]), fix, settles=settles)
+
+
+def _differentiated(context: Context, call: Invocation) -> Iterator[Rewrite]:
+    """`gradient_mode` is `differentiable` by name, but means the same only when it is off."""
+    given = arguments_of(context, call.node, call.callees[0]).get("gradient_mode")
+    if given and context.values.of(context.module, given.value) != {Constant(False)}:
+        yield Rewrite(given.node, "manual", _GRADIENTS, settles=(given.node,))
 
 
 def _destinations(context: Context, call: ast.Call, callee: Callee) -> dict[str, str]:

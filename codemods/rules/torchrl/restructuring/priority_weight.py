@@ -13,10 +13,10 @@ from rl_migrate.codemods.analysis.tensordicts import is_data
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.writing import with_keywords
-from rl_migrate.codemods.rules.numeric.writing import keyword_of
+from rl_migrate.codemods.rules.numeric.writing import keyword_of, method_calls
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM, target_signature
 from rl_migrate.codemods.rules.torchrl.restructuring.loss_setup import built_here
-from rl_migrate.codemods.rules.torchrl.restructuring.sites import held, holds
+from rl_migrate.codemods.rules.torchrl.restructuring.sites import held, holds, is_instance
 
 _RENAMED = Version("0.11.0")
 _BUFFERS = (
@@ -27,6 +27,11 @@ _BUFFERS = (
 )
 _SWITCH = "use_prioritized_weights"
 _KEY = 'A prioritized sample holds its weights under "priority_weight" since torchrl 0.11.0.'
+_SAMPLES_DATA_ALONE = Version("0.0.4a0")
+_TRIPLE = (
+    "`sample` returned `(data, weight, index)` before torchrl 0.0.4. Write `data, info = buffer.sample(n, "
+    'return_info=True)`, and read `info["priority_weight"]` and `info["index"]`.'
+)
 _APPLIED = (
     f"Since torchrl 0.11.0, this loss weighs a prioritized sample by its importance weights; {_SWITCH}=False keeps "
     "the plain mean."
@@ -38,6 +43,17 @@ def check(context: Context) -> Iterator[Proposal]:
     if crosses != "no":
         yield from _keys(context)
         yield from _losses(context, crosses == "yes")
+    if context.versions.crosses("torchrl", _SAMPLES_DATA_ALONE) == "yes":
+        yield from _triples(context)
+
+
+def _triples(context: Context) -> Iterator[Proposal]:
+    for method, call in method_calls(context.module, "sample"):
+        is_plain = any(
+            is_instance(context, e, "torchrl.data.PrioritizedReplayBuffer") for e in held(context, method.value)
+        )
+        if is_plain and not keyword_of(call, "return_info"):
+            yield Proposal(call, "manual", _TRIPLE)
 
 
 def _keys(context: Context) -> Iterator[Proposal]:

@@ -14,7 +14,7 @@ from rl_migrate.codemods.rules.gym.writing import quoted
 from rl_migrate.codemods.rules.numeric.writing import call_of, keyword_of
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import Invocation
-from rl_migrate.codemods.rules.torchrl.restructuring.follow_ups import Handle
+from rl_migrate.codemods.rules.torchrl.restructuring.follow_ups import Handle, is_dropped
 from rl_migrate.codemods.rules.torchrl.restructuring.loss_setup import ESTIMATOR, REORDERS, built_here, handle_for
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import is_instance, project_says
 
@@ -46,7 +46,7 @@ def check(context: Context) -> Iterator[Proposal]:
         if any(each.taken is not None for each in call.callees) or _is_given_advantages(context, call):
             continue
         handle = handle_for(context, call)
-        if not _is_settled(context, call, handle):
+        if not is_dropped(context.module, call.node) and not _is_settled(context, call, handle):
             yield _proposal(context, call, handle, crosses == "yes")
 
 

@@ -39,10 +39,10 @@ def test_unaffected_code_gets_no_caution(project, source, code):
     [
         "from torchrl.envs import KLRewardTransform\nKLRewardTransform(actor)",
         "import torchrl\nclass Own(torchrl.envs.KLRewardTransform): ...\nOwn(actor)",
-        "from tensordict.nn.distributions.continuous import NormalParamWrapper\nNormalParamWrapper(net)",
-        "from torchrl.modules import TensorDictModule\nTensorDictModule(net, ['a'], ['b'], spec)",
+        "from tensordict.nn.distributions.continuous import NormalParamWrapper\nNormalParamWrapper(*parts)",
+        "import torchrl\nclass Own(torchrl.modules.TensorDictModule): ...\nOwn(net, ['a'], ['b'], spec)",
         "from torchrl.modules import TensorDictModule\nTensorDictModule(net, ['a'], ['b']).spec",
-        "from tensordict import MemmapTensor\nMemmapTensor(3, 4)",
+        "from tensordict import MemmapTensor\nMemmapTensor(3, 4, filename=name)",
     ],
 )
 def test_a_name_stays_while_only_it_shows_that_a_use_is_wrong(project, code):

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 IMPORTS = """\
@@ -5,6 +7,13 @@ from functools import partial
 from torchrl.data import Bounded
 from torchrl.modules import ProbabilisticActor, TanhNormal, TruncatedNormal
 """
+
+
+@pytest.fixture
+def project(project):
+    """Without the rules that add arguments."""
+    project.migrate = partial(project.migrate, ignore=["torchrl-default", "torchrl-required-argument"])
+    return project
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,15 @@
+from functools import partial
+
 import pytest
 
 IMPORT = "from torchrl import data, envs, objectives\n"
+
+
+@pytest.fixture
+def project(project):
+    """Without the rules that add arguments."""
+    project.migrate = partial(project.migrate, ignore=["torchrl-default", "torchrl-required-argument"])
+    return project
 
 
 @pytest.mark.parametrize(
@@ -56,6 +65,8 @@ def test_the_source_can_still_be_given_after_the_rename(project):
 
 
 def test_an_argument_without_a_successor_gets_advice(project):
-    (finding,) = project.migrate(f"{IMPORT}data.ReplayBuffer(1000)\n", source="torchrl==0.0.3").report.findings
+    (finding,) = project.migrate(
+        f"{IMPORT}data.ReplayBuffer(1000, **options)\n", source="torchrl==0.0.3"
+    ).report.findings
     assert finding.kind == "manual"
     assert "ListStorage" in finding.message

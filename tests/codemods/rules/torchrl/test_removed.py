@@ -19,7 +19,7 @@ def test_what_cannot_be_rewritten_gets_advice(project, code, advice):
 
 
 def test_a_class_that_raises_is_reported_where_it_is_built(project):
-    project.migrate("from torchrl.modules import EGreedyWrapper\n\nEGreedyWrapper(policy)\n")
+    project.migrate("from torchrl.modules import EGreedyWrapper\n\nEGreedyWrapper(policy, **options)\n")
     assert project.left == [(1, "torchrl-removed", "manual"), (3, "torchrl-removed", "manual")]
 
 

@@ -1,0 +1,116 @@
+import textwrap
+
+import pytest
+
+OLD = {"source": ["torchrl==0.1.1"]}
+ENV = 'from torchrl.data import Composite\nfrom torchrl.envs import GymEnv\nenv = GymEnv("CartPole-v1")\nComposite\n'
+OWN_ENV = "import torch\nfrom torchrl.envs import EnvBase\nclass Cart(EnvBase):\n    def __init__(self, device):\n"
+MODULE = "from tensordict.nn import TensorDictModule\nnet = TensorDictModule(layer, keys, keys)\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("env.input_spec = Composite(action=force, shape=())", "env.action_spec = force"),
+        ("env.input_spec = env.observation_spec.clone()", "env.state_spec = env.observation_spec.clone()"),
+        ('env.input_spec["action"].rand(), env.input_spec["x"]', 'env.action_spec.rand(), env.state_spec["x"]'),
+        ('env.input_spec["full_action_spec"], other.input_spec["action"]', None),
+        (
+            'env.observation_spec["a"] = a\ndel env.observation_spec["b"]["c"]',
+            "new_observation_spec = env.observation_spec.clone()\n"
+            'new_observation_spec["a"] = a\ndel new_observation_spec["b"]["c"]\n'
+            "env.observation_spec = new_observation_spec",
+        ),
+        ('other.observation_spec["a"] = env.observation_spec["a"]', None),
+        (
+            "env.reset()\nwhile not env.is_done:\n    td = env.step(td)\n    td = advance(td)",
+            "env.reset()\ndone = False\nwhile not done:\n    td = env.step(td)\n"
+            '    done = td["next", "done"].all()\n    td = advance(td)',
+        ),
+        (
+            "env.step(td)\ntd = advance(td)\nprint(env.is_done)",
+            'env.step(td)\ndone = td["next", "done"].all()\ntd = advance(td)\nprint(done)',
+        ),
+        ("print(job.is_done)", None),
+    ],
+)
+def test_specs_and_flags_of_an_env(project, old, new):
+    assert project.rewrites(f"{ENV}{old}\n", f"{ENV}{new or old}\n", **OLD).left == []
+
+
+@pytest.mark.parametrize(
+    ("code", "rule"),
+    [("env.input_spec = specs", "input-spec"), ("env.step(td); env.rollout(3); print(env.is_done)", "env-done")],
+)
+def test_other_shapes_are_reported(project, code, rule):
+    assert project.migrate(f"{ENV}{code}\n", **OLD).left == [(5, f"torchrl-{rule}", "manual")]
+
+
+def test_a_constructor_may_change_its_own_specs(project):
+    body = 'self.observation_spec["a"] = a\nself.extend()\n'
+    project.leaves(
+        OWN_ENV + textwrap.indent(body, " " * 8) + '    def extend(self):\n        del self.state_spec["b"]\n'
+    )
+
+
+def test_code_that_unlocks_specs_stays(project):
+    project.leaves(ENV + 'env.set_spec_lock_(False)\nenv.observation_spec["a"] = a\n')
+
+
+@pytest.mark.parametrize(
+    ("body", "new"),
+    [
+        ("super().__init__(device=device)\nself.device = torch.device(device)\n", "super().__init__(device=device)\n"),
+        ('super().__init__(device="cpu")\nself.device = device\n', None),
+        ("super().__init__()\ndevice = choose()\nself.device = device\n", None),
+    ],
+)
+def test_the_device_assignment_goes_only_if_the_device_stays(project, body, new):
+    before, after = (OWN_ENV + textwrap.indent(each, " " * 8) for each in (body, new or body))
+    project.rewrites(before, after, **OLD)
+    assert [rule for _, rule, _ in project.left] == ([] if new else ["torchrl-behaviour"])
+
+
+def test_a_losss_own_network_runs_inside_with(project):
+    project.rewrites(
+        """
+        from torchrl.objectives import LossModule
+
+        class Mine(LossModule):
+            def forward(self, td):
+                self.convert_to_functional(net, "q")
+                return self.q(
+                    td, params=self.target_q_params.detach()
+                )["value"]
+        """,
+        """
+        from torchrl.objectives import LossModule
+
+        class Mine(LossModule):
+            def forward(self, td):
+                self.convert_to_functional(net, "q")
+                with self.target_q_params.detach().to_module(self.q):
+                    return self.q(
+                        td
+                    )["value"]
+        """,
+        target=["torchrl==0.11"],
+    )
+
+
+@pytest.mark.parametrize(
+    "code", ["[net(td, params=p) for p in ps]", "net(net(td), params=p)", "torch.vmap(net, (None, 0))(td, p)"]
+)
+def test_calls_that_no_block_can_hold_are_reported(project, code):
+    assert project.migrate(f"{MODULE}{code}\n").left == [(3, "torchrl-functional", "manual")]
+
+
+def test_other_calls_keep_their_params(project):
+    project.leaves(
+        MODULE + "from torchrl.objectives.value import GAE\nGAE(gamma=1, lmbda=1)(td, params=p)\nget(url, params=p)\n"
+    )
+
+
+def test_recurrent_mode_on_an_unknown_module_is_reported_and_todays_function_stays(project):
+    project.migrate("import torchrl.modules\nrnn.set_recurrent_mode(True)\ntorchrl.modules.set_recurrent_mode(True)\n")
+    assert project.left == [(2, "torchrl-recurrent-mode", "manual")]
