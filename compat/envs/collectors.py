@@ -50,7 +50,8 @@ def _random_policy(makers: Any, options: Any) -> Any:
     maker, options = (each[0] if isinstance(each, list | tuple) else each for each in (makers, options))
     env = maker if isinstance(maker, load("torchrl.envs.EnvBase")) else maker(**options)
     try:
-        return load("torchrl.collectors.collectors.RandomPolicy")(env.action_spec)
+        home = "envs.utils" if has_version("torchrl", "0.4") else "collectors.collectors"
+        return load(f"torchrl.{home}.RandomPolicy")(env.action_spec)
     finally:
         if env is not maker:
             env.close()
