@@ -1,7 +1,7 @@
 """The rows of changed defaults, against the signatures of whichever release is installed."""
 
+import importlib
 import inspect
-import pkgutil
 from importlib.metadata import PackageNotFoundError, version
 
 import pytest
@@ -30,10 +30,12 @@ def parameters():
         for path in row["on"] if release else ():
             own = installed(package_of(path))
             if own and own in catalogue.lifetime(path):
-                thing = pkgutil.resolve_name(path)
-                method = row.get("method", "__init__")
-                found = inspect.signature(getattr(thing, method) if inspect.isclass(thing) else thing).parameters
-                yield row, release, found
+                module, _, name = path.rpartition(".")
+                thing = getattr(importlib.import_module(module), name, None)
+                if inspect.isclass(thing):
+                    thing = getattr(thing, row.get("method", "__init__"), None)
+                if thing:
+                    yield row, release, inspect.signature(thing).parameters
 
 
 def test_the_old_value_is_the_default_of_the_old_releases_and_no_longer_of_the_new():

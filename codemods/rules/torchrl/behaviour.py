@@ -12,6 +12,7 @@ from rl_migrate.codemods.files.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import invocations
+from rl_migrate.codemods.rules.torchrl.meanings import epsilon, spec_subclass
 from rl_migrate.codemods.rules.torchrl.path_fates import crosses, is_catalogued
 from rl_migrate.codemods.rules.torchrl.restructuring.settled import settled
 from rl_migrate.codemods.versions.releases import Versions
@@ -22,11 +23,11 @@ Site = tuple[ast.AST, str, Caution]
 """A use, the path by which it reaches the library, and what changed."""
 
 _EXAMPLE = """\
-from torchrl.data import Bounded
+from torchrl.objectives import LossModule
 
 
-class Angle(Bounded):
-    def degrees(self): ...
+def place(loss: LossModule):
+    return loss.device
 """
 
 
@@ -40,8 +41,9 @@ def cautioned(context: Context) -> list[Site]:
         return member is not None and any(member in each.attributes for each in project.modules_with(member))
 
     project = context.names.project
+    rewritten = {each.at for rule in (epsilon, spec_subclass) for each in rule.check(context)}
     sites = dict.fromkeys([*_calls(context), *_subclasses(context), *_overrides(context), *context.shared(member_rows)])
-    open_sites = [site for site in sites if site[0] not in context.shared(settled)]
+    open_sites = [site for site in sites if site[0] not in context.shared(settled) | rewritten]
     return [
         (node, path, row) for node, path, row in open_sites if not row.new_member and not is_settled(row.unless_member)
     ]
@@ -87,7 +89,7 @@ def _calls(context: Context) -> Iterator[Site]:
 
 def _subclasses(context: Context) -> Iterator[Site]:
     for node in context.module.all(ast.ClassDef):
-        for base in node.bases:
+        for base in node.bases if all(each.arg != "metaclass" for each in node.keywords) else ():
             paths = sorted(each.path for each in context.values.of(context.module, base) if isinstance(each, External))
             yield from ((base, path, row) for path in paths for row in _rows(path, "subclass", None))
 
@@ -101,7 +103,7 @@ def _members(context: Context) -> Iterator[tuple[ast.Attribute, str, Caution]]:
     for name in sorted(catalogue.cautioned_members() & module.attributes.keys()):
         for node in module.attributes[name]:
             use = "read" if isinstance(node.ctx, ast.Load) else "assignment"
-            following, held = last_name(module.parent(node)), values.of(module, node.value)
+            following, held = _following(module.parent(node)), values.of(module, node.value)
             owners = [each.of if isinstance(each, Instance) else each for each in held]
             paths = {
                 path
@@ -117,6 +119,13 @@ def _members(context: Context) -> Iterator[tuple[ast.Attribute, str, Caution]]:
                 elif not renamed and rows and any(assigns(context, each, name) for each in held):
                     continue
                 yield from ((node, path, row) for row in renamed or rows if following not in row.harmless_members)
+
+
+def _following(parent: ast.AST) -> str | None:
+    """What is done with a value at once, in the words of `harmless_members`."""
+    if isinstance(parent, ast.Subscript) and isinstance(parent.slice, ast.Constant) and parent.slice.value is ...:
+        return "[...]"
+    return "arithmetic" if isinstance(parent, ast.BinOp | ast.Compare) else last_name(parent)
 
 
 def _overrides(context: Context) -> Iterator[Site]:
@@ -149,13 +158,13 @@ RULE = Rule(
     name="torchrl-behaviour",
     summary="Report uses that a rename alone would leave meaning something else.",
     description="""\
-For example: a subclass of `Bounded` gives plain `Bounded` objects, `MemoryMappedTensor` has other constructors than
-`MemmapTensor` had, and a loss has no `device`. It covers the members of classes that are gone, where the object is
-known to be TorchRL's, and overrides that nothing calls any more. Each finding says what to write.
+For example: `MemoryMappedTensor` has other constructors than `MemmapTensor` had, and a loss has no `device`.
+It covers the members of classes that are gone, where the object is known to be TorchRL's, and overrides that
+nothing calls any more. Each finding says what to write.
 
 Once you have dealt with one that still matches, silence it with an ignore comment or raise the pin.""",
     gate="the change may lie between the source and the target release",
-    example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.5",)),
+    example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.1.1",)),
     check=check,
     check_yaml=check_yaml,
     needs_any=catalogue.PACKAGES,

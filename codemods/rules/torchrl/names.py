@@ -48,7 +48,7 @@ from torchrl.data import CompositeSpec, TensorDict
 
 
 def collect(env, spec: "CompositeSpec") -> TensorDict:
-    return next(iter(SyncDataCollector(env, None, frames_per_batch=8)))
+    return next(iter(SyncDataCollector(env, None, frames_per_batch=8, split_trajs=False)))
 """,
         after="""\
 from tensordict import TensorDict
@@ -57,7 +57,7 @@ from torchrl.data import Composite
 
 
 def collect(env, spec: "Composite") -> TensorDict:
-    return next(iter(Collector(env, None, frames_per_batch=8)))
+    return next(iter(Collector(env, None, frames_per_batch=8, split_trajs=False)))
 """,
     ),
     check=check,

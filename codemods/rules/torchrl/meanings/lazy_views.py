@@ -6,18 +6,20 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.kinds import Function, Instance, Member
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.analysis.tensordicts import is_data
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.writing import fresh
 from rl_migrate.codemods.rules.numeric.writing import call_of, changing, library_calls, method_calls
-from rl_migrate.codemods.rules.spelling import respell
+from rl_migrate.codemods.rules.spelling import replacing, spell
 from rl_migrate.codemods.rules.torchrl.meanings.enclosing import enclosed
 from rl_migrate.codemods.rules.torchrl.meanings.gates import Answer, between, holds_data, imports_torchrl, proposal
+from rl_migrate.codemods.rules.torchrl.meanings.stores import is_key
 from rl_migrate.compat import catalogue
 
 _VIEWS = ("unsqueeze", "squeeze", "permute", "transpose", "view")
+_BY_KEY = {"get", "set", "set_"}
 _WRITES = {"set", "update", "setdefault", "set_default"}
 _STACK = (
     "`torch.stack` of tensordicts was lazy: it shared their data and allowed different keys. Today it copies them, "
@@ -47,13 +49,38 @@ def _stacks(context: Context, answer: Answer) -> Iterator[Proposal]:
         return
     for call in library_calls(context, "torch.stack"):
         is_plain = all(each.arg == "dim" for each in call.keywords)
-        if (
-            is_plain
-            and isinstance(call.func, ast.Name | ast.Attribute)
-            and (holds := holds_data(context, call)) != "no"
-        ):
-            fix = respell(context, call.func, "torch.stack", "tensordict.lazy_stack")
-            yield proposal(call, answer, _STACK, fix, "" if holds == "yes" else "These may not all be tensordicts.")
+        if is_plain and (stacks := _stacks_tensordicts(context, call)) != "no":
+            name, needs = spell(context, "tensordict.lazy_stack", call, None)
+            root = root_of(call.func)
+            releases = (root,) if isinstance(root, ast.Name) else ()
+            fix = Fix((replacing(context, call.func, name),), needs.needs, releases=releases)
+            yield proposal(call, answer, _STACK, fix, "" if stacks == "yes" else "These may not all be tensordicts.")
+
+
+def _stacks_tensordicts(context: Context, call: ast.Call) -> Answer:
+    """An annotation alone is no proof: many a function that promises a tensordict returns a tensor."""
+    module, values = context.module, context.values
+    results = values.of(module, call)
+    traced = [isinstance(each, Instance) and is_data(each) and bool(each.role or each.site) for each in results]
+    if all(traced):
+        return "yes"
+    parent = module.parent(call)
+    uses = _uses(context, module, parent.targets[0]) if isinstance(parent, ast.Assign) else []
+    stacked = [
+        item for each in call.args[:1] for one in values.of(module, each) for item in values.containers.iterated(one)
+    ]
+    if any(_is_keyed(module, each) for each in (call, *uses)):
+        is_specs = any(values.tensordicts.sort(each) == "spec" for each in stacked)
+        return "no" if is_specs else "yes" if any(map(is_data, results)) else "maybe"
+    is_mixed = any(isinstance(each, Instance) and not is_data(each) for each in stacked)
+    return "maybe" if any(traced) and not is_mixed else "no"
+
+
+def _is_keyed(module: Module, node: ast.expr) -> bool:
+    parent = module.parent(node)
+    method = call_of(module, parent) if isinstance(parent, ast.Attribute) and parent.attr in _BY_KEY else None
+    key = parent.slice if isinstance(parent, ast.Subscript) else next(iter(method.args), None) if method else None
+    return key is not None and is_key(key)
 
 
 def _views(context: Context, answer: Answer) -> Iterator[Proposal]:

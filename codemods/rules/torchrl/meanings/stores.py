@@ -28,7 +28,7 @@ def _stores(context: Context) -> Iterator[Store]:
     module = context.module
     for statement in module.all(ast.Assign):
         target = statement.targets[0]
-        if len(statement.targets) == 1 and isinstance(target, ast.Subscript) and _is_key(target.slice):
+        if len(statement.targets) == 1 and isinstance(target, ast.Subscript) and is_key(target.slice):
             yield Store(target.value, target.slice, statement.value)
     for function, call in method_calls(module, "set"):
         if len(call.args) == 2:
@@ -46,7 +46,7 @@ def given_entries(constructor: ast.Call) -> list[tuple[ast.expr, ast.expr]]:
     return [(key, value) for key, value in pairs if key]
 
 
-def _is_key(node: ast.expr) -> bool:
+def is_key(node: ast.expr) -> bool:
     parts = node.elts if isinstance(node, ast.Tuple) else [node]
     return bool(parts) and all(map(is_text, parts))
 

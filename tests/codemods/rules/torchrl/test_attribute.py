@@ -10,7 +10,7 @@ IMPORTS = "from tensordict import TensorDict\nfrom torchrl import data, envs, ob
         ("data.Bounded(0, 1).space.{} = 2", "maximum", "high"),
         ("def f(env: envs.EnvBase): return env.observation_spec['x'].space.{}", "maximum", "high"),
         ("TensorDict().clone().{}('a', 'b')", "rename_key", "rename_key_"),
-        ("objectives.ClipPPOLoss(a, b).{}", "entropy_coef", "entropy_coeff"),
+        ("objectives.PPOLoss(a, b).{}", "entropy_coef", "entropy_coeff"),
         ("class Own(objectives.PPOLoss):\n    def f(self): return self.{}", "actor", "actor_network"),
     ],
 )
@@ -43,4 +43,9 @@ def test_an_attribute_that_a_subclass_assigns_may_be_its_own(project):
 
 
 def test_an_older_target_keeps_the_attribute(project):
-    project.leaves(f"{IMPORTS}objectives.ClipPPOLoss(a, b).entropy_coef\n", target="torchrl==0.8")
+    project.leaves(f"{IMPORTS}objectives.PPOLoss(a, b).entropy_coef\n", target="torchrl==0.8")
+
+
+def test_a_name_of_the_librarys_own_is_doubted_on_an_unknown_object(project):
+    code = "import torchrl\ndef f(x):\n    return x.critic_params, x.entropy_coef, x.actor\n"
+    assert project.migrate(code, source="torchrl==0.2").left == [(3, "torchrl-attribute", "unsafe")]

@@ -6,10 +6,10 @@ from rl_migrate.codemods import migrate
 @pytest.mark.parametrize(
     ("source", "code", "advice"),
     [
-        ("0.5", "class Angle(torchrl.data.BoundedTensorSpec): ...", "plain class"),
+        ("0.5", "class Angle(Mixin, torchrl.data.BoundedTensorSpec): ...", "plain class"),
         ("0.1.1", "torchrl.objectives.DQNLoss(net)", "TD(lambda)"),
         ("0.1.1", "class Own(torchrl.envs.EnvBase):\n    def __init__(self): self.device = 'cpu'", "device="),
-        ("0.5", "torchrl.modules.EGreedyModule(spec).eps[0]", "eps.item()"),
+        ("0.5", "torchrl.modules.EGreedyModule(spec).eps.shape", "eps.item()"),
     ],
 )
 def test_a_changed_meaning_is_reported_on_every_run_but_not_for_newer_code(project, source, code, advice):

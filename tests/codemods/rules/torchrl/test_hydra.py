@@ -63,7 +63,7 @@ def test_old_defaults_are_written_out(project, before, after):
 
 
 def test_a_key_that_changed_nothing_is_deleted(project):
-    text = "_target_: torchrl.collectors.Collector\n{}total_frames: 8\n"
+    text = "_target_: torchrl.collectors.Collector\n{}split_trajs: false\n"
     assert migrated(project, text.format("pin_memory: false\n")) == text.format("")
 
 
@@ -74,7 +74,10 @@ def test_a_key_that_changed_nothing_is_deleted(project):
         ("a: &a {minimum: 0}\nb: {<<: *a, _target_: torchrl.data.Bounded}\n", [(1, "torchrl-keyword", "unsafe")]),
         ("_target_: own.make\nkind: torchrl.data.CompositeSpec\n", [(2, "torchrl-name", "unsafe")]),
         ("_target_: own.make\nkind: ${get:torchrl.data.CompositeSpec}\n", [(2, "torchrl-name", "unsafe")]),
-        ("_target_: torchrl.collectors.Collector\npin_memory: false  # why\n", [(2, "torchrl-keyword", "manual")]),
+        (
+            "_target_: torchrl.collectors.Collector\npin_memory: false  # why\nsplit_trajs: false\n",
+            [(2, "torchrl-keyword", "manual")],
+        ),
         ("_target_: torchrl.modules.EGreedyWrapper\n", [(1, "torchrl-removed", "manual")]),
         ("_target_: torchrl.envs.KLRewardTransform\n", [(1, "torchrl-behaviour", "manual")]),
         ("_target_: torchrl.envs.ToTensorImage\n_args_: [true]\n", [(1, "torchrl-positional", "manual")]),

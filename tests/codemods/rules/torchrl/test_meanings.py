@@ -86,6 +86,7 @@ def test_the_old_meaning_is_kept_for_old_code_only(project, rule, source, before
         ("missing-key", "0.5", "try: td.get('a')\nexcept ValueError: pass"),
         ("missing-key", "0.5", "def main(): td.get('a')\ntry: main()\nexcept Exception: pass"),
         ("lazy", "0.2", "torch.stack([td['a'], td['b']]), torch.stack(things)"),
+        ("lazy", "0.2", "def reward(x) -> TensorDict: return x.sum()\ntorch.stack([reward(y)])"),
         ("lazy", "0.2", "print(td.unsqueeze(0))\nnet = torch.nn.Identity()\ntd = net(td.unsqueeze(0)).squeeze(0)"),
         ("non-tensor", "0.8", "td['a'] = [1, 2]\nplain = {}\nplain['a'] = ['x']\ntorch.stack([td, td])"),
         ("trailing-dim", "0.0.3", "td['a'] = torch.zeros(3, 1)\ntd['b'] = torch.zeros(size)"),
@@ -106,6 +107,7 @@ def test_look_alikes_are_left(project, rule, source, code):
         ("missing-key", "0.5", CAUGHT.format("thing.get('a')"), 8, "unsafe"),
         ("missing-key", "0.5", "state['__batch_size']", 7, "manual"),
         ("lazy", "0.2", "torch.stack([td, thing])", 7, "unsafe"),
+        ("lazy", "0.2", "team = torch.stack(things)\nteam['a'] += 1", 7, "unsafe"),
         ("lazy", "0.2", "view = td.unsqueeze(0)\nview['a'] = 1\nprint(td['a'])", 7, "manual"),
         ("non-tensor", "0.8", f"{LABELLED}for step in torch.stack(steps): pass", 8, "manual"),
         ("trailing-dim", "0.0.3", "td['a'] = x.sum(-1)", 7, "manual"),
@@ -139,3 +141,15 @@ def test_a_composite_sums_where_the_sum_is_read(project):
 
 def test_a_composite_whose_sum_nobody_reads_is_left(project):
     project.leaves(f"{COMPOSITE.format('')}{MODULE}\n", source="torchrl==0.8")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from torchrl.data import Bounded\nclass Own(Bounded, metaclass=Meta): ...",
+        "from torchrl.data import Categorical\nclass Own(Categorical): ...",
+        "class Own:\n    eps = [1]\nOwn().eps[0], thing.eps[0]",
+    ],
+)
+def test_other_subclasses_and_epsilons_are_left(project, code):
+    project.leaves(f"import torchrl\n{code}\n", source="torchrl==0.5")
