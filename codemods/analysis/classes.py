@@ -84,7 +84,8 @@ class Classes:
                 if bindings := base.module.index.scope_of[base.node].bindings.get(name):
                     for binding in bindings:
                         for value in self._values.of_binding(base.module, binding):
-                            yield from self._bound(value, owner)
+                            for each in self._implementations(cls, value, name) or [value]:
+                                yield from self._bound(each, owner)
                     if isinstance(owner, Instance) and name in self._fields(base):
                         yield from self._given_for(base, name)
                     break
@@ -121,6 +122,15 @@ class Classes:
                     given.update({each.arg: each.value for each in call.keywords if each.arg})
                     if field in given:
                         yield from self._values.partial_answer(module, given[field])
+
+    def _implementations(self, cls: Class, method: Value, name: str) -> list[Value]:
+        """An abstract method stands for those of the subclasses."""
+        if not isinstance(method, Function) or "abstractmethod" not in decorators(method.node):
+            return []
+        scopes = ((each.module, each.module.index.scope_of[each.node]) for each in self.subclasses(cls))
+        nodes = ((module, binding.node) for module, scope in scopes for binding in scope.bindings.get(name, ()))
+        functions = (Function(module, node) for module, node in nodes if isinstance(node, ast.FunctionDef))
+        return [each for each in functions if each.node is not method.node]
 
     def _bound(self, value: Value, owner: Class | Instance | Super) -> Iterable[Value]:
         if not isinstance(value, Function):

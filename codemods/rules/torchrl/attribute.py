@@ -15,6 +15,7 @@ from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import Caution
 
 _BOX = "torchrl.data.tensor_specs.Box"
+_PASSED_AROUND = ("torchrl.envs.EnvBase", "torchrl.objectives.PPOLoss", "tensordict.TensorDictBase")
 
 
 def check(context: Context) -> Iterator[Proposal]:
@@ -25,10 +26,31 @@ def check(context: Context) -> Iterator[Proposal]:
             yield from _renamed(context, node, row, UNKNOWN not in owners)
         elif context.versions.crosses(row.package, row.changed) != "no":
             yield from _renamed(context, node, row, False)
+    for row in (row for path in _PASSED_AROUND for row in catalogue.cautions(path) if _is_distinctive(row)):
+        for node in module.attributes.get(row.member or "", ()):
+            is_open = node not in known and context.versions.crosses(row.package, row.changed) == "yes"
+            if is_open and _may_be_the_librarys(context, node):
+                yield from _renamed(context, node, row, False)
     for row in catalogue.cautions(_BOX):
         for node in module.attributes.get(row.member or "", ()):
             if node not in known and last_name(node.value) == "space" and context.values.is_unknown(module, node.value):
                 yield from _renamed(context, node, row, False)
+
+
+def _is_distinctive(row: Caution) -> bool:
+    """No other object is likely to have it, as a config has `entropy_coef`."""
+    return (row.member or "").endswith(("_params", "_spec", "_key"))
+
+
+def _may_be_the_librarys(context: Context, node: ast.Attribute) -> bool:
+    """The analysis does not know the object, and the project has no attribute or method of that name."""
+    for module in context.names.project.modules_with(node.attr):
+        is_stored = any(isinstance(each.ctx, ast.Store) for each in module.attributes.get(node.attr, ()))
+        if is_stored or any(
+            node.attr in each.bindings for each in module.index.scope_of.values() if each.kind == "class"
+        ):
+            return False
+    return UNKNOWN in context.values.of(context.module, node.value)
 
 
 def _renamed(context: Context, node: ast.Attribute, row: Caution, is_certain: bool) -> Iterator[Proposal]:

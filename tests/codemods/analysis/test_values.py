@@ -36,6 +36,8 @@ REACHES = {
     "star args": "def f(n, *xs):\n    probe(xs[0])\nf(1, lib.A())",
     "return": "def f():\n    return lib.A()\nprobe(f())",
     "tuple return": "def f():\n    return lib.B(), lib.A()\n_, a = f()\nprobe(a)",
+    "abstract method": "class A:\n    @abstractmethod\n    def f(self): ...\n    def g(self):\n"
+    "        probe(self.f())\nclass B(A):\n    def f(self):\n        return lib.A()",
     "closure": "def f():\n    a = lib.A()\n    return lambda: a\nprobe(f()())",
     "global": "def f():\n    global a\n    a = lib.A()\ndef g():\n    probe(a)",
     "attribute": "class C:\n    def __init__(self, x):\n        self.x = x\nprobe(C(lib.A()).x)",
