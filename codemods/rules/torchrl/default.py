@@ -16,6 +16,7 @@ from rl_migrate.codemods.rules.torchrl.invocations import Callee, Invocation, ca
 from rl_migrate.codemods.rules.torchrl.meanings import default_writing as writing
 from rl_migrate.codemods.rules.torchrl.meanings.gates import Answer, between, imports_tensordict, proposal
 from rl_migrate.codemods.rules.torchrl.meanings.lost_defaults import lost, takes_by_position
+from rl_migrate.codemods.rules.torchrl.meanings.makers import by_branch
 from rl_migrate.codemods.rules.torchrl.meanings.relevance import matters, matters_in_yaml
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
@@ -110,8 +111,12 @@ def _is_defined(context: Context, name: str) -> bool:
 
 def _built_later(context: Context, node: ast.Call) -> Iterator[Proposal]:
     """The library builds `distribution_class(**distribution_kwargs)` itself."""
-    for class_keyword, keyword in _BUILT_LATER.items():
-        chosen, given = argument(node, None, class_keyword), argument(node, None, keyword)
+    choices = [
+        (keyword, *pair)
+        for class_keyword, keyword in _BUILT_LATER.items()
+        for pair in by_branch(context, argument(node, None, class_keyword), argument(node, None, keyword))
+    ]
+    for keyword, chosen, given in choices:
         callees, certain = callees_of(context, chosen) if chosen else ((), True)
         keys = writing.sure_keys(context, given) if given and callees else set()
         found = {each: lost(each, 0, keys, context.versions) if each.taken is None else {} for each in callees}

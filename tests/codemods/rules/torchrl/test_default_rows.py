@@ -50,6 +50,11 @@ def versions(code):
         ("0.1.1", f"{ACTOR}modules.TanhNormal, distribution_kwargs={{  # why\n  «'tanh_loc': True,\n  »'a': 2}})"),
         ("0.1.1", f"{ACTOR}modules.TanhNormal, distribution_kwargs=dict(upscale=2«, tanh_loc=True»))"),
         ("0.1.1", f"{ACTOR}modules.TanhNormal, distribution_kwargs=«{{'tanh_loc': True, **(»given« or {{}})}}»)"),
+        (
+            "0.1.1",
+            "if c:\n  kind, given = modules.TanhNormal, {«'tanh_loc': True, »'upscale': 2}\n"
+            f"else:\n  kind = modules.TanhDelta\n  given = {{}}\n{ACTOR}kind, distribution_kwargs=given)",
+        ),
         ("0.4", f"{ACTOR}torch.distributions.Beta«, default_interaction_type=InteractionType.MODE»)"),
         ("0.8", f"{ACTOR}modules.TanhNormal«, log_prob_key='sample_log_prob'»)(td)['sample_log_prob']"),
         ("0.4", "envs.GymEnv('a'«, device='cpu'»).device.type"),
