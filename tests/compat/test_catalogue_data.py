@@ -79,8 +79,8 @@ def test_curated_rows_name_releases_that_exist():
     [
         (
             KEYWORD_ROWS,
-            "on methods renamed removed still_work advice droppable droppable_values brought dropped in_signature "
-            "still_accepted",
+            "on methods renamed removed still_work moved_to advice droppable droppable_values brought dropped "
+            "in_signature still_accepted",
         ),
         (
             BEHAVIOUR_ROWS,

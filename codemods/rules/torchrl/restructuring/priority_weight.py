@@ -85,17 +85,17 @@ def _keyed(module: Module, key: ast.Constant) -> ast.expr | None:
     return None
 
 
-def _is_sampled(context: Context, node: ast.expr) -> bool:
-    """Also the `info` of `batch, info = buffer.sample(...)`, which the value analysis does not follow."""
-    module = context.module
-    bindings = context.names.bindings(module, node) if isinstance(node, ast.Name) else ()
-    sources = [getattr(module.statement(each.node), "value", None) if each else None for each in bindings] or [node]
-    calls = [each.value if isinstance(each, ast.Subscript) else each for each in sources]
-    methods = [each.func if isinstance(each, ast.Call) else None for each in calls]
-    return all(
-        isinstance(each, ast.Attribute) and each.attr == "sample" and any(holds(context, each.value, "buffer"))
-        for each in methods
-    )
+def _is_sampled(context: Context, node: ast.AST | None, seen: tuple[ast.AST, ...] = ()) -> bool:
+    """Also the parts of `batch, info = buffer.sample(...)`, which the value analysis does not follow."""
+    if isinstance(node, ast.Name) and node not in seen:
+        bindings = context.names.bindings(context.module, node)
+        sources = [getattr(context.module.statement(each.node), "value", None) if each else None for each in bindings]
+        return bool(sources) and all(_is_sampled(context, each, (*seen, node)) for each in sources)
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+        if node.func.attr in ("to", "clone", "cpu", "cuda", "reshape", "view"):
+            return _is_sampled(context, node.func.value, seen)
+        return node.func.attr == "sample" and any(holds(context, node.func.value, "buffer"))
+    return isinstance(node, ast.Subscript) and _is_sampled(context, node.value, seen)
 
 
 def _is_written(context: Context) -> bool:

@@ -65,6 +65,11 @@ def _from_rows(context: Context, call: Invocation, rows: tuple[Required, ...]) -
         is_safe = call.certain and all(required_arguments(each.path) == rows for each in call.callees)
         message = _message(str(call.callees[0]), missing)
         yield Proposal(call.node, "fix" if is_safe else "unsafe", message, fix, any(row.note for row in missing))
+    else:
+        # An old keyword shows that the call is as old as the default was. `torchrl-keyword` renames it.
+        written = {each.arg for each in call.node.keywords}
+        old = [row for row in _missing(rows, set(), context.versions) if written & (row.given_as - {row.keyword})]
+        yield from (Proposal(call.node, "fix", row.note, Fix(), True) for row in old if row.note)
 
 
 def _normalized_keys(context: Context, call: Invocation) -> Proposal:

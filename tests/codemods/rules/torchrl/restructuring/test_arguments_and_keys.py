@@ -41,6 +41,11 @@ def test_only_a_samples_weight_is_renamed(project):
     assert project.left == [(6, "torchrl-priority-weight", "unsafe")]
 
 
+def test_a_part_of_a_sample_is_a_sample(project):
+    code = 'data, _ = ReplayBuffer().sample(4, return_info=True)\ndata = data[:2].to(0)\ndata["_weight"]\n'
+    project.rewrites(BUFFERS + code, BUFFERS + code.replace("_weight", "priority_weight"), source=["torchrl==0.8"])
+
+
 def test_the_first_releases_triple_is_reported(project):
     project.migrate(BUFFERS + "data, weight, index = PrioritizedReplayBuffer(9, 1, 1).sample(4)\n", **FIRST)
     assert project.left == [(2, "torchrl-priority-weight", "manual")]
@@ -74,6 +79,13 @@ def test_the_normalized_keys_depend_on_the_env(project, env, kind):
     project.migrate(f"from torchrl.envs import GymEnv, ObservationNorm\n{env}\nObservationNorm(0, 1)\n", **FIRST)
     assert [each.kind for each in project.report.findings] == [kind]
     assert ('in_keys=["observation"]' in project.read()) == (kind == "fix")
+
+
+@pytest.mark.parametrize("arguments", ["", "N=2, cat_dim=-1"])
+def test_the_new_order_of_frames_is_told(project, arguments):
+    project.migrate(f"from torchrl.envs import CatFrames\nCatFrames({arguments})\n", **FIRST)
+    assert ["newest frame" in each.message for each in project.report.findings if each.differs] == [True]
+    assert project.left == []
 
 
 def test_modes_become_members(project):
