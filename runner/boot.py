@@ -15,8 +15,8 @@ from pathlib import Path
 from types import ModuleType, TracebackType
 
 from rl_migrate.runner.loading import Loading
-from rl_migrate.runner.plan import LOG, START, Plan
-from rl_migrate.shims._core import notices
+from rl_migrate.runner.plan import LOG, START, VARIABLE, Plan
+from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.installation import activate
 
 _entered: list[Loading] = []
@@ -30,6 +30,8 @@ def enter(folder: str) -> Loading:
             importlib.import_module(name)
         log = Path(folder, LOG)
         notices.listeners.append(partial(_log, log, False))
+        legacy.planned.update(plan.rewrites)
+        _reach_children(folder)
         for scope in plan.scopes:
             activate(scope)
         _entered.append(Loading(plan, partial(_log, log, True)))
@@ -62,6 +64,12 @@ def main(folder: str) -> None:
         traceback = _without_own_frames(error.__traceback__)
         sys.excepthook(type(error), error.with_traceback(traceback), traceback)
         sys.exit(1)
+
+
+def _reach_children(folder: str) -> None:
+    """They find the folder's sitecustomize."""
+    search = [each for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each and each != folder]
+    os.environ.update({VARIABLE: folder, "PYTHONPATH": os.pathsep.join([folder, *search])})
 
 
 def _run_script(script: Path, module: ModuleType, loading: Loading) -> None:

@@ -63,8 +63,10 @@ class Result:
 def launch(plan: Plan, program: Program, *, environment: Mapping[str, str] | None = None, **popen: Any) -> Result:
     """`environment` is added to this process's. Other keywords, such as `cwd` and `stdout`, go to `Popen`."""
     with prepared(plan) as folder:
-        variables = {**os.environ, **(environment or {}), VARIABLE: str(folder)}
-        variables["PYTHONPATH"] = os.pathsep.join(filter(None, [str(folder), variables.get("PYTHONPATH")]))
+        variables = {**os.environ, **(environment or {})}
+        if outer := variables.pop(VARIABLE, None):  # This is itself a program under `run`; the new plan takes over.
+            search = variables.get("PYTHONPATH", "").split(os.pathsep)
+            variables["PYTHONPATH"] = os.pathsep.join(each for each in search if each != outer)
         flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
         command = [sys.executable, *flags, str(folder / START), *program.words]
         with subprocess.Popen(command, env=variables, close_fds=False, **popen) as child, _passing_signals(child):

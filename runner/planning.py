@@ -29,6 +29,7 @@ from rl_migrate.shims._core.notices import Notice
 from rl_migrate.shims._core.source import PACKAGES, Source
 
 _NEEDLESS = ("ignore-comment", "pins", "typing", "unreadable")
+_MIXED = "the project imports gym and an old gymnasium: only its gym code is served; `rl-migrate .` rewrites both"
 _IMPORTS_GYM = re.compile(rb"^\s*(from\s+|import\s+([\w., ]+,\s*)?)gym\b", re.MULTILINE)
 
 
@@ -138,8 +139,10 @@ def _report(paths: list[Path], files: list[Path], options: Options, progress: en
     """The gym shim keeps more than a rewrite can, such as the old random streams, so gym code is left to it."""
     if importlib.util.find_spec("rl_migrate.shims.gym") and any(map(_seems_to_import_gym, files)):
         report = engine.run(paths, replace(options, ignore=(*options.ignore, "gym")), write=False, progress=progress)
-        if any(choice.package == "gym" for choice in report.versions):
-            return report
+        used = {choice.package: choice.source or "" for choice in report.versions}
+        if "gym" in used:
+            is_mixed = used.get("gymnasium", "").startswith("0.") and " to 1." not in used["gymnasium"]
+            return replace(report, failures=(*report.failures, *([_MIXED] if is_mixed else [])))
     return engine.run(paths, options, write=False, progress=progress)
 
 

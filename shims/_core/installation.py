@@ -16,6 +16,7 @@ from rl_migrate.shims._core.workers import reach_workers
 SHIMS: tuple[str, ...] = (
     "rl_migrate.shims._numeric",
     "rl_migrate.shims._torchrl",
+    "rl_migrate.shims._unserved",
 )
 
 _patches = Patches()

@@ -23,6 +23,7 @@ _STANDARD_LIBRARY = Path(os.path.realpath(os.__file__)).parent
 # These look up or call what their own caller names.
 _AGENTS = ("importlib", "_frozen_importlib", "pickle", "pkgutil", "pydoc", "torch.serialization", "unittest.mock")
 _CONFIGURED_AGENTS = ("hydra",)
+_WATCHER = "rl_migrate.shims._core.patches"
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,8 @@ scopes: list[Scope] = []
 """Those in force, the newest first."""
 rewritten_lines: dict[str, frozenset[int]] = {}
 """By real path: the files that `run` has loaded through the codemods, and the lines of the statements it changed."""
+planned: set[str] = set()
+"""The real paths of all files that `run` will load so."""
 _known: dict[tuple[Any, Any], Legacy | None] = {}
 
 
@@ -157,6 +160,10 @@ def scope_of(module: str, file: str | None, packages: tuple[str, ...], releases:
     return Scope(pins.project_root(path.parent if path else Path.cwd()), packages, releases, file)
 
 
+def is_planned(file: str) -> bool:
+    return os.path.realpath(file) in planned
+
+
 def set_rewritten(file: str, changed: frozenset[int] | None) -> None:
     """Note that a file is being loaded through the codemods; or with None, as it is on disk."""
     if changed is None:
@@ -181,6 +188,8 @@ def _assumed(module: str, file: str | None) -> Legacy:
 @cache
 def _agent_kind(module: object) -> str | None:
     dotted = f"{module}."
+    if module == _WATCHER:  # It passes an import's search on to the other finders.
+        return "plain"
     if dotted.startswith(tuple(f"{each}." for each in _CONFIGURED_AGENTS)):
         return "configured"
     return (

@@ -19,6 +19,8 @@ class Call:
     """The installed release's parameters."""
     afterwards: list[Callable[[Any], object]] = field(default_factory=list)
     """Called with the object once it is built."""
+    converted: Callable[[Any], Any] | None = None
+    """Gives the old result for today's."""
 
     @property
     def given(self) -> dict[str, Any]:
@@ -38,4 +40,4 @@ class Call:
     def finished(self, built: Any) -> Any:
         for step in self.afterwards:
             step(built)
-        return built
+        return self.converted(built) if self.converted else built

@@ -130,7 +130,9 @@ def _rename(call: Call, rows: _Rows, named: set[str]) -> None:
     moved: dict[str, dict[str, Any]] = {}
     for old in [name for name in call.keywords if name in rows.keywords]:
         row = rows.keywords[old]
-        if old not in named and (row.still_accepted or call.site.crosses(row.package, row.dropped) == "no"):
+        # Newer code may mean a removed keyword for whatever the callee hands its `**kwargs` to.
+        is_new_use = row.new is None and call.site.crosses(row.package, row.dropped) == "no"
+        if old not in named and (row.still_accepted or is_new_use):
             continue
         value, went = call.keywords.pop(old), f"{call.name} takes no {old}= since {row.package} {row.dropped}"
         if new := _last_name(old, rows):

@@ -12,11 +12,11 @@ from rl_migrate.compat import catalogue
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl import calls, history, layout
-from rl_migrate.shims._torchrl.site import Site, builder, caller, is_compiling, is_library
+from rl_migrate.shims._torchrl.site import Site, assigner, builder, caller, is_compiling, is_library
 
 # Hooks that the library calls, and what has a patch of its own in data.py.
 _LEFT_ALONE = frozenset({"forward", "get", "get_at", "set", "set_", "set_at_", "select"})
-_ALSO = frozenset({"init_stats", "keys", "reset"})
+_ALSO = frozenset({"init_stats", "keys", "reset", "rollout"})
 
 
 class Classes:
@@ -37,6 +37,11 @@ class Classes:
             if owner and (owner, name) not in self._patched and _is_needed(path, name, code):
                 self._patched.add((owner, name))
                 self._patches.set(owner, name, _adapting(owner, name))
+        # A metaclass may look at the arguments before the constructor does.
+        meta, initialiser = _owner(type(cls), "__call__"), _owner(cls, "__init__")
+        if meta and (initialiser, "__init__") in self._patched and (meta, "__call__") not in self._patched:
+            self._patched.add((meta, "__call__"))
+            self._patches.set(meta, "__call__", _building(vars(meta)["__call__"]))
         for row in catalogue.cautions(path):
             is_free = not any(row.member in vars(each) for each in cls.__mro__)
             if row.member and row.new_member and is_free and code.source(row.package).crosses(row.changed) != "no":
@@ -61,7 +66,7 @@ def _adapting(owner: type, name: str) -> Callable[..., Any]:
     original, method = vars(owner)[name], None if name == "__init__" else name
 
     @wraps(original)
-    def adapting(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    def passing_on(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
         site = caller() if method else None if is_compiling() else builder(sys._getframe(1))
         if site is None or (path := _path_for(type(self), owner, name)) is None:
             return original(self, *arguments, **keywords)
@@ -69,10 +74,26 @@ def _adapting(owner: type, name: str) -> Callable[..., Any]:
             _warn_subclass(type(self), path, site)
         call = calls.adapted(path, method, arguments, keywords, site)
         result = original(self, *call.arguments, **call.keywords)
-        call.finished(result if method else self)
-        return result
+        if method:
+            return call.finished(result)
+        call.finished(self)
+        return None
 
-    return adapting
+    return passing_on
+
+
+def _building(original: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(original)
+    def building(cls: type, /, *arguments: Any, **keywords: Any) -> Any:
+        site = None if is_compiling() else builder(sys._getframe(1))
+        owner = _owner(cls, "__init__") if site else None
+        if site is None or owner is None or (path := _path_for(cls, owner, "__init__")) is None:
+            return original(cls, *arguments, **keywords)
+        _warn_subclass(cls, path, site)
+        call = calls.adapted(path, None, arguments, keywords, site)
+        return call.finished(original(cls, *call.arguments, **call.keywords))
+
+    return building
 
 
 def _path_for(cls: type, owner: type, name: str) -> str | None:
@@ -107,15 +128,17 @@ class _Renamed:
     def __get__(self, instance: Any, owner: type) -> Any:
         if instance is not None and self._old in getattr(instance, "__dict__", ()):
             return vars(instance)[self._old]
-        holder = owner if instance is None else instance
-        if (site := caller()) is None or not hasattr(holder, self._new):
+        holder, site = owner if instance is None else instance, caller()
+        if site is None and instance is None:  # As a property does, for code that walks through a class's members.
+            return self
+        if site is None or not hasattr(holder, self._new):
             raise AttributeError(f"{owner.__name__!r} object has no attribute {self._old!r}")
         site.served("torchrl-attribute", f"{self._old} is now {self._new}.")
         value = getattr(holder, self._new)
         return list(map(layout.prefixed, value)) if self._holds_flat_keys(site) else value
 
     def __set__(self, instance: Any, value: Any) -> None:
-        if (site := caller()) is None or not hasattr(instance, self._new):
+        if (site := assigner()) is None or not hasattr(instance, self._new):
             vars(instance)[self._old] = value
             return
         site.served("torchrl-attribute", f"{self._old} is now {self._new}.")

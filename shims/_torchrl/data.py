@@ -37,16 +37,16 @@ def restore_reads(patches: Patches) -> None:
     """For what today finds nothing: an old key, or a `get` that raised."""
 
     def getting(original: Method) -> Method:
-        def get(self: Any, key: Any, *rest: Any, **keywords: Any) -> Any:
+        def passing_on(self: Any, key: Any, *rest: Any, **keywords: Any) -> Any:
             value = original(self, key, *rest, **keywords)
             if value is None and not rest and "default" not in keywords and (site := caller()):
                 return _missing(self, key, site, original)
             return value
 
-        return get
+        return passing_on
 
     def indexing(original: Method) -> Method:
-        def getitem(self: Any, index: Any) -> Any:
+        def passing_on(self: Any, index: Any) -> Any:
             try:
                 return original(self, index)
             except KeyError:
@@ -55,7 +55,7 @@ def restore_reads(patches: Patches) -> None:
                     raise
             return original(self, key)
 
-        return getitem
+        return passing_on
 
     wrap(patches, "tensordict.TensorDictBase", "get", getting)
     wrap(patches, "tensordict.TensorDictBase", "__getitem__", indexing)
@@ -78,32 +78,28 @@ def restore_layout(patches: Patches) -> None:
     """For code from before the outcome of a step moved under "next"."""
 
     def reading(original: Method) -> Method:
-        def read(self: Any, key: Any = _NOTHING, *rest: Any, **keywords: Any) -> Any:
+        def passing_on(self: Any, key: Any = _NOTHING, *rest: Any, **keywords: Any) -> Any:
             if key is _NOTHING:
                 key = keywords.pop("key")
             if (site := caller()) is None:
                 return original(self, key, *rest, **keywords)
             new = todays_key(self, key, site)
-            if original.__name__ == "get" and not rest and not keywords:
-                value = original(self, new)
-                value = _missing(self, new, site, original) if value is None else value
-            else:
-                value = original(self, new, *rest, **keywords)
+            value = original(self, new, *rest, **keywords)
             return _in_old_shape(self, value, site) if type(new) in (str, tuple) else value
 
-        return read
+        return passing_on
 
     def writing(original: Method) -> Method:
-        def write(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
             key = arguments[0] if arguments else None
             if type(key) is str and (key in MOVED_KEYS or key.startswith(PREFIX)) and (site := caller()):
                 arguments = (todays_key(self, key, site, creating=True), *arguments[1:])
             return original(self, *arguments, **keywords)
 
-        return write
+        return passing_on
 
     def choosing(original: Method) -> Method:
-        def choose(self: Any, *keys: Any, **keywords: Any) -> Any:
+        def passing_on(self: Any, *keys: Any, **keywords: Any) -> Any:
             if site := caller():
                 new = [todays_key(self, key, site) for key in keys]
                 # Today's root "done" goes along with the old one: under the old key there was only one.
@@ -113,21 +109,25 @@ def restore_layout(patches: Patches) -> None:
                     keywords["strict"] = False
             return original(self, *keys, **keywords)
 
-        return choose
+        return passing_on
 
     def listing(original: Method) -> Method:
-        def listed(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
             if (site := caller()) and (view := layout.old_view(self, site)) is not self:
-                return getattr(view, original.__name__)(*arguments, **keywords)
+                return _as_modern_code(view, original.__name__, *arguments, **keywords)
             return original(self, *arguments, **keywords)
 
-        return listed
+        return passing_on
 
     base = "tensordict.TensorDictBase"
     wrap(patches, base, "get __getitem__ get_at pop", reading)
     wrap(patches, base, "set set_ __setitem__ set_at_ fill_ del_ __delitem__ rename_key_ __contains__", writing)
     wrap(patches, base, "select exclude", choosing)
     wrap(patches, base, "keys items values to_dict", listing)
+
+
+def _as_modern_code(owner: object, method: str, *arguments: Any, **keywords: Any) -> Any:
+    return getattr(owner, method)(*arguments, **keywords)
 
 
 def _in_old_shape(data: Any, value: Any, site: Site) -> Any:
@@ -144,27 +144,27 @@ def _in_old_shape(data: Any, value: Any, site: Site) -> Any:
 
 def restore_flat_specs(patches: Patches) -> None:
     def indexing(original: Method) -> Method:
-        def index(self: Any, key: Any, *rest: Any) -> Any:
+        def passing_on(self: Any, key: Any, *rest: Any) -> Any:
             if type(key) is str and key.startswith(PREFIX) and (site := caller()):
-                is_absent = original.__name__ == "__getitem__" and key not in self.keys()
+                is_absent = original.__name__ == "__getitem__" and key not in _as_modern_code(self, "keys")
                 if site.is_flat or (is_absent and site.crosses("torchrl", "0.0.3") != "no"):
                     site.served("torchrl-next-key", f"A spec's keys lost their {PREFIX} in torchrl 0.0.3.")
                     key = layout.unprefixed(key)
             return original(self, key, *rest)
 
-        return index
+        return passing_on
 
     def listing(original: Method) -> Method:
-        def listed(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
             found, site = original(self, *arguments, **keywords), caller()
-            if site is None or not site.is_flat or "action" in self.keys():
+            if site is None or not site.is_flat or "action" in _as_modern_code(self, "keys"):
                 return found
             site.served("torchrl-next-key", f"An observation spec's keys lost their {PREFIX} in torchrl 0.0.3.")
             if original.__name__ == "items":
                 return [(layout.prefixed(key), spec) for key, spec in found]
             return list(map(layout.prefixed, found))
 
-        return listed
+        return passing_on
 
     wrap(patches, "torchrl.data.Composite", "__getitem__ __setitem__ __delitem__", indexing)
     wrap(patches, "torchrl.data.Composite", "keys items", listing)
@@ -172,7 +172,7 @@ def restore_flat_specs(patches: Patches) -> None:
 
 def restore_string_lists(patches: Patches) -> None:
     def writing(original: Method) -> Method:
-        def write(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
             if len(arguments) > 1 and type(arguments[1]) is list and (site := caller()):
                 key, value, *rest = arguments
                 if layout.is_string_list(value) and site.silently_crosses("tensordict", "0.10.0") == "yes":
@@ -184,7 +184,7 @@ def restore_string_lists(patches: Patches) -> None:
                     )
             return original(self, *arguments, **keywords)
 
-        return write
+        return passing_on
 
     wrap(patches, "tensordict.TensorDictBase", "set __setitem__", writing)
 
@@ -212,7 +212,7 @@ def restore_stacking(patches: Patches) -> None:
 
 def restore_views(patches: Patches) -> None:
     def viewing(original: Method) -> Method:
-        def view(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
             site, name = caller(), original.__name__
             if site and site.silently_crosses("tensordict", "0.3.2") == "yes":
                 message = f"Keys set on the result of {name}() reached its source before tensordict 0.3.2."
@@ -222,6 +222,6 @@ def restore_views(patches: Patches) -> None:
                 site.differs("torchrl-behaviour", message)
             return original(self, *arguments, **keywords)
 
-        return view
+        return passing_on
 
     wrap(patches, "tensordict.TensorDictBase", "unsqueeze squeeze view permute transpose", viewing)

@@ -12,7 +12,7 @@ from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl import layout
 from rl_migrate.shims._torchrl.data import family
-from rl_migrate.shims._torchrl.site import caller, is_library, library_object
+from rl_migrate.shims._torchrl.site import assigner, caller, is_library, library_object
 
 ADAPTED = "_rl_migrate_adapted"
 _TAKE_TRANSITIONS = (
@@ -107,7 +107,7 @@ def _plain(output: Any, is_flat: bool, place: tuple[str, int]) -> Any:
 
 def _assignable(today: Any, assign: Callable[[Any, Any], str]) -> property:
     def setter(self: Any, value: Any) -> None:
-        if (site := caller()) and site.crosses("torchrl", "0.2.0") != "no":
+        if (site := assigner()) and site.crosses("torchrl", "0.2.0") != "no":
             site.served(assign(self, value), f"An env's {today.fget.__name__} cannot be assigned since torchrl 0.2.0.")
         else:
             today.fset(self, value)

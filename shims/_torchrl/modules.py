@@ -88,13 +88,9 @@ def refresh() -> None:
 
 
 def _is_wanted(frame: Any) -> bool:
-    """By legacy code, or on its behalf."""
-    while frame is not None:
-        frame, code = legacy.asker(frame)
-        if code is not None or not str(frame.f_globals.get("__name__")).startswith("rl_migrate.shims."):
-            return code is not None
-        frame = frame.f_back
-    return False
+    """By legacy code, or by a shim on its behalf."""
+    frame, code = legacy.asker(frame)
+    return code is not None or frame.f_globals.get("__name__") == names.__name__
 
 
 def _remove(module: ModuleType) -> None:

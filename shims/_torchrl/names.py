@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dis
 import importlib
 import sys
 import types
@@ -39,10 +40,6 @@ _REPLACED = {
     "tensordict.nn.set_interaction_mode": (f"{_OWN}.exploration.set_exploration_mode", "exploration-type"),
     "torchrl.data.tensordict.tensordict.stack": ("tensordict.lazy_stack", "name"),
 }
-
-
-class RemovedError(ImportError):
-    """Not an AttributeError, whose text `from ... import` would throw away."""
 
 
 def old_attribute(module: types.ModuleType, name: str, site: Site, *, plain: bool = False) -> Any:
@@ -99,10 +96,16 @@ def _successor(change: NameChange, site: Site) -> Any:
             try:
                 value = library_object(each.path)
             except ImportError as error:
-                raise RemovedError(f"{went}. It is now {each.path}, which does not import: {error}") from error
+                raise _absent(f"{went}. It is now {each.path}, which does not import: {error}", site) from error
             site.served("torchrl-name", f"{went}; it is now {each.path}.")
             return value
-    raise RemovedError(f"{went}. {change.advice or 'The installed release has no successor.'}", name=change.old)
+    raise _absent(f"{went}. {change.advice or 'The installed release has no successor.'}", site)
+
+
+def _absent(message: str, site: Site) -> Exception:
+    """`from ... import` would throw an AttributeError's text away, and `hasattr` expects nothing else."""
+    instruction = dis.opname[site.frame.f_code.co_code[site.frame.f_lasti]]
+    return ImportError(message) if instruction.startswith("IMPORT_") else AttributeError(message)
 
 
 def _replacement(path: str) -> tuple[str, str] | None:
@@ -115,11 +118,12 @@ def _replacements() -> dict[str | None, tuple[str, str]]:
 
 
 def _taking_old_arguments(path: str, value: Any, code: Legacy, plain: bool) -> Any:
-    if not is_library(value) or _replacement(path):
+    if not isinstance(value, type | types.FunctionType) or not is_library(value) or _replacement(path):
         return value
+    is_affected = calls.is_affected(path, None, code) or (plain and bool(history.keyword_rows(path, None)))
     if isinstance(value, types.FunctionType):
-        return _old_function(path, value) if calls.is_affected(path, None, code) else value
-    if isinstance(value, type) and (history.needs_own_class(path) or (plain and calls.is_affected(path, None, code))):
+        return _old_function(path, value) if is_affected else value
+    if isinstance(value, type) and (history.needs_own_class(path) or (plain and is_affected)):
         return _stand_in(path, value)
     return value
 
@@ -133,7 +137,7 @@ class _OldFunction:
         if is_compiling():
             return self._function(*arguments, **keywords)
         call = calls.adapted(self._path, None, arguments, keywords, _site_of(sys._getframe(1)))
-        return self._function(*call.arguments, **call.keywords)
+        return call.finished(self._function(*call.arguments, **call.keywords))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _old_function, (self._path, self._function)

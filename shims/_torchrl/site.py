@@ -65,6 +65,19 @@ def caller() -> Site | None:
     if is_compiling():  # torch.compile cannot trace a look at the stack.
         return None
     frame = sys._getframe(2)
+    while frame.f_code.co_name == "passing_on" and frame.f_back:  # Another patch of the same method.
+        frame = frame.f_back
+    code = legacy.legacy_of(frame)
+    return None if code is None else Site(frame, code)
+
+
+def assigner() -> Site | None:
+    """As `caller`, for a setter, which a module reaches through its `__setattr__`."""
+    if is_compiling():
+        return None
+    frame = sys._getframe(2)
+    while frame.f_back is not None and frame.f_code.co_name == "__setattr__":
+        frame = frame.f_back
     code = legacy.legacy_of(frame)
     return None if code is None else Site(frame, code)
 

@@ -124,6 +124,17 @@ def _counted_steps(call: Call) -> None:
         call.site.differs("torchrl-truncation", 'At its limit, StepCounter now sets "done" too, which cuts returns.')
 
 
+def _dense_rollout(call: Call) -> None:
+    def dense(steps: Any) -> Any:
+        if not isinstance(steps, library_object("tensordict.LazyStackedTensorDict")):
+            return steps
+        call.site.served("torchrl-default", "A rollout was contiguous by default before torchrl 0.7.0.")
+        return steps.contiguous()
+
+    if "return_contiguous" not in call.given and call.site.silently_crosses("torchrl", "0.7.0") == "yes":
+        call.converted = dense
+
+
 def _frame_order(call: Call) -> None:
     if call.site.silently_crosses("torchrl", "0.0.4") == "yes":
         call.site.differs("torchrl-keyword", "CatFrames now puts the newest frame last, where it came first.")
@@ -174,5 +185,6 @@ _SPECIAL = (
     Special(("torchrl.data.Composite",), "torchrl", _FLAT, before=layout.spec_keys),
     Special(("torchrl.envs.step_mdp",), "torchrl", str(OUTCOME.changed), after=layout.stepped_data),
     Special(("torchrl.envs.EnvBase",), "torchrl", _FLAT, before=layout.unstepped_reset, method="reset"),
+    Special(("torchrl.envs.EnvBase",), "torchrl", "0.7.0", after=_dense_rollout, method="rollout"),
     Special(("tensordict.TensorDict",), "tensordict", "0.10.0", after=_string_lists),
 )

@@ -76,8 +76,11 @@ def restore_flat_transforms(patches: Patches) -> None:
 class _OldReset:
     """What `super().reset(data)` finds."""
 
-    def __get__(self, instance: object, owner: type) -> Callable[..., Any]:
-        if caller() is None:
+    def __get__(self, instance: object, owner: type) -> Any:
+        site = caller()
+        if site is None and instance is None:
+            return self
+        if site is None:
             raise AttributeError(f"{owner.__name__!r} object has no attribute 'reset'")
         return lambda *arguments: arguments[-1]
 

@@ -58,7 +58,7 @@ class _Exploring(_Wrapper):  # type: ignore[misc]
         noise = self._synchronised()
         noise.step(frames)
         for name, buffer in noise.named_buffers(recurse=False):
-            self._buffers[name].data.copy_(buffer)
+            self._buffers[name].data.copy_(buffer.clone())
 
     def _synchronised(self) -> Any:
         noise = self._noise

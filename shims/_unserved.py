@@ -1,0 +1,66 @@
+"""Warns of silent changes in torch and gymnasium that only the codemods can undo."""
+
+from __future__ import annotations
+
+import linecache
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.machinery import PathFinder
+
+from rl_migrate.shims._core import legacy, notices
+from rl_migrate.shims._core.patches import Patches
+from rl_migrate.shims._core.source import is_installed
+
+
+@dataclass(frozen=True)
+class _Change:
+    package: str
+    release: str
+    sign: str
+    """A pattern for the first line of a file that may be affected."""
+    rule: str
+    message: str
+
+
+_CHANGES = (
+    _Change("torch", "0.4", r"\bvolatile\b", "torch-volatile", "volatile=True no longer turns gradients off."),
+    _Change("torch", "1.2", r"ByteTensor|\.byte\(|uint8", "torch-masks", "Comparisons gave byte masks, now bool ones."),
+    _Change("torch", "1.6", r"^\s*(import|from) torch\b", "torch-division", "`/` on integer tensors no longer rounds."),
+    _Change("torch", "2.0", r"\._grad\s*=", "torch-optimizer", "zero_grad() now unties gradients that were shared."),
+    _Change(
+        "gymnasium", "1.0", r"\.vector\b|VectorEnv|make_vec", "gym-vector", "A vector env now resets one step later."
+    ),
+)
+
+
+def install(patches: Patches) -> None:
+    patches.add_finder(_Reader(), first=True)
+
+
+def refresh() -> None:
+    running = legacy.nearest_legacy(sys._getframe())
+    for _, code in [*legacy.loaded_legacy_modules(), *filter(None, [running])]:
+        _warn(code)
+
+
+class _Reader:
+    """Finds nothing. It looks at each module of the project or of a named package as that is imported."""
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
+        importer = legacy.asker(sys._getframe(1))[1]
+        if importer and not importer.rewritten and (spec := PathFinder.find_spec(name, path)) and spec.origin:
+            _warn(legacy.legacy_module({"__name__": name, "__file__": spec.origin}))
+
+
+def _warn(code: legacy.Legacy | None) -> None:
+    if code is None or code.file is None or legacy.is_planned(code.file):
+        return
+    for change in _CHANGES:
+        is_old = code.source(change.package).before(change.release) == "yes"
+        lines = linecache.getlines(code.file) if is_old else []
+        line = next((number for number, text in enumerate(lines, 1) if re.search(change.sign, text)), None)
+        if line and any(change.package in text for text in lines) and is_installed(change.package, change.release):
+            message = f"{change.message} No shim keeps the old behaviour; `rl-migrate run` does."
+            notices.give(notices.Notice(code.file, line, change.rule, message, False), code.module)

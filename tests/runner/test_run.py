@@ -1,0 +1,156 @@
+"""The run command, on programs that need no library: the codemods' Python idioms stand for all rewrites."""
+
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from rl_migrate.cli.main import main
+from rl_migrate.cli.run import parse_run
+from rl_migrate.codemods.options import Options
+from rl_migrate.runner.launching import Program, launch
+from rl_migrate.runner.plan import Plan
+from rl_migrate.runner.planning import make_plan
+
+OLD = "def firsts():\n    return zip(*[(1, 2), (3, 4)])[0]\n"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capfd):
+    root = tmp_path / "project"
+    root.mkdir()
+    monkeypatch.chdir(root)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+    def call(files, *arguments):
+        for name, text in {"requirements.txt": "", **files}.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(textwrap.dedent(text))
+        return main(["run", *arguments]), *capfd.readouterr()
+
+    return call
+
+
+def tree(folder):
+    return {file: file.is_file() and file.read_bytes() for file in folder.rglob("*")}
+
+
+def test_modules_are_rewritten_in_memory_and_nothing_is_written(run):
+    files = {"main.py": "import helper\nprint(helper.firsts())", "helper.py": OLD}
+    status, out, err = run(files, "main.py")
+    assert (status, out) == (0, "(1, 3)\n")
+    assert "python-idioms  helper.py:2" in err
+    assert tree(Path()) == {Path(name): text.encode() for name, text in {**files, "requirements.txt": ""}.items()}
+
+
+def test_bytecode_of_the_old_text_is_neither_used_nor_replaced(run):
+    Path("helper.py").write_text(OLD)
+    subprocess.run([sys.executable, "-m", "compileall", "-q", "helper.py"], check=True)
+    cached = tree(Path("__pycache__"))
+    assert run({"main.py": "import helper\nprint(helper.firsts())"}, "main.py")[:2] == (0, "(1, 3)\n")
+    assert tree(Path("__pycache__")) == cached != {}
+
+
+@pytest.mark.parametrize("words", [["inner/main.py"], ["-m", "inner.main"], ["inner"]])
+def test_the_program_sees_what_python_would_show_it(run, words):
+    code = (
+        "import sys\nprint(__name__, __file__, sys.argv, sys.path[0].endswith('inner'), __spec__ is None)\nsys.exit(7)"
+    )
+    status, out, _ = run({"inner/main.py": code, "inner/__main__.py": code}, *words, "--from", "-m")
+    plain = subprocess.run([sys.executable, *words, "--from", "-m"], capture_output=True, text=True)
+    assert (status, out) == (7, plain.stdout)
+
+
+def test_a_traceback_shows_the_lines_on_disk_and_no_frame_of_the_tool(run):
+    status, _, err = run({"main.py": "rows = []\nfirst = zip(*rows)[0]\n"}, "main.py")
+    assert status == 1
+    assert 'main.py", line 2, in <module>\n    first = zip(*rows)[0]\nIndexError' in err
+    assert err.count('  File "') == 1
+
+
+@pytest.mark.parametrize("method", ["spawn", "fork", "forkserver"])
+def test_workers_get_the_rewritten_main_module(run, method):
+    code = f"import multiprocessing\n{OLD}if __name__ == '__main__':\n"
+    code += f"    with multiprocessing.get_context({method!r}).Pool(1) as pool:\n        print(pool.apply(firsts))"
+    assert run({"main.py": code}, "main.py")[:2] == (0, "(1, 3)\n")
+
+
+def test_so_does_a_script_that_the_program_starts(run):
+    code = "import subprocess, sys\nsubprocess.run([sys.executable, '-u', 'job.py', 'a'], check=True)"
+    status, out, err = run({"main.py": code, "job.py": f"import sys\n{OLD}print(firsts(), sys.argv)"}, "main.py")
+    assert (status, out) == (0, "(1, 3) ['job.py', 'a']\n")
+    assert "job.py:3" in err
+
+
+def test_a_sitecustomize_of_the_user_still_runs_in_children(run, tmp_path, monkeypatch):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/sitecustomize.py").write_text("print('own', flush=True)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "own"), prepend=os.pathsep)
+    code = "import subprocess, sys\nsubprocess.run([sys.executable, '-c', ''], check=True)"
+    assert run({"main.py": code}, "main.py")[:2] == (0, "own\nown\n")
+
+
+def test_pytest_gets_rewritten_tests_and_still_explains_an_assertion(run):
+    files = {"test_old.py": f"{OLD}def test_it():\n    assert firsts() == (1, 4)"}
+    status, out, _ = run(files, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-p", "no:hypothesispytest")
+    assert status == 1
+    assert "assert (1, 3) == (1, 4)" in out
+    assert "test_old.py:4: AssertionError" in out
+    assert sorted(map(str, tree(Path()))) == ["requirements.txt", "test_old.py"]
+
+
+def test_an_installed_package_is_rewritten_only_when_named(run, tmp_path, monkeypatch):
+    site = tmp_path / "site-packages"
+    (site / "old_pack").mkdir(parents=True)
+    (site / "old_pack/__init__.py").write_text(OLD)
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
+    files = {"main.py": "import old_pack\nprint(old_pack.firsts())"}
+    assert run(files, "main.py")[:2] == (1, "")
+    assert run(files, "--package", "old-pack", "main.py")[:2] == (0, "(1, 3)\n")
+
+
+def test_a_file_edited_after_planning_runs_as_it_is(run):
+    code = "open('helper.py', 'w').write('value = 5')\nimport helper\nprint(helper.value)"
+    assert run({"main.py": code, "helper.py": OLD}, "main.py")[:2] == (0, "5\n")
+
+
+def test_a_signal_gives_the_status_that_a_shell_would(run):
+    assert (
+        run({"main.py": "import os, signal\nos.kill(os.getpid(), signal.SIGTERM)"}, "main.py")[0]
+        == 128 + signal.SIGTERM
+    )
+
+
+def test_a_plan_can_load_a_module_first(run, tmp_path, capfd):
+    run({"main.py": "import sys\nprint('colorsys' in sys.modules)"}, "main.py")
+    plan = make_plan(Program("main.py"), Options())
+    assert launch(Plan(plan.scopes, plan.rewrites, preload=("colorsys",)), Program("main.py")).status == 0
+    assert capfd.readouterr().out == "True\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "give a SCRIPT"),
+        (["-m"], "give a SCRIPT"),
+        (["absent.py"], "absent.py: No such file"),
+        (["--from", "gym", "main.py"], "'gym' is not a package with a version"),
+        (["--package", "absent", "main.py"], "no Python package is imported as 'absent'"),
+        (["--pakage", "main.py"], "did you mean --package?"),
+        (["a.ipynb"], "in a notebook"),
+    ],
+)
+def test_a_wrong_call_starts_nothing(run, arguments, message):
+    status, out, err = run({"main.py": "print('started')"}, *arguments)
+    assert (status, out) == (2, "")
+    assert message in err
+
+
+def test_flags_after_the_script_are_the_programs():
+    call = parse_run(["--from=gym==0.21", "--package", "a", "-mpytest", "--package", "b"])
+    assert (call.words, call.is_module, call.packages) == (("pytest", "--package", "b"), True, ("a",))

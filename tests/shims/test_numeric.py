@@ -1,0 +1,105 @@
+"""The shims for numpy and torch."""
+
+import pickle
+
+import pytest
+
+from rl_migrate import shims
+from rl_migrate.compat import has_version
+from rl_migrate.compat.catalogue import numeric
+
+pytestmark = pytest.mark.stack
+
+np = pytest.importorskip("numpy", minversion="2.0")
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch", minversion="2.7")
+
+
+def test_aliases_constants_and_functions(old_code):
+    got = old_code("""
+        import numpy as np
+        from numpy import product
+        from numpy.lib.function_base import average
+        values = np.int, np.NINF, product([2, 3]), np.asscalar(np.array([4])), np.asfarray([1]).dtype, average([1, 3])
+    """)
+    assert got.values == (int, -np.inf, 6, 4, np.float64, 2)
+    assert not hasattr(np, "product")
+
+
+def test_every_dropped_name_of_numpy_is_served_or_explained(old_code):
+    rows = numeric.dropped_names("numpy").values()
+    rows = [row for row in rows if row.old.count(".") == 1 and row.name not in vars(np)]
+    get = old_code("\nimport numpy\ndef get(name):\n    return getattr(numpy, name)").get
+    assert len(rows) > 80
+    for row in (each for each in rows if has_version("numpy", str(each.dropped))):
+        if row.new or row.value or row.call:
+            with pytest.warns(shims.ShimWarning, match=row.old):
+                get(row.name)
+        else:
+            with pytest.raises(AttributeError) as caught:
+                get(row.name)
+            assert row.advice in str(caught.value)
+
+
+def test_a_plain_import_changes_nothing_else():
+    from rl_migrate.shims import numpy as old
+
+    with pytest.warns(shims.ShimWarning):
+        assert old.zeros(1, dtype=old.int).dtype == np.dtype(int)
+    assert not hasattr(np, "int")
+
+
+def test_an_ordinary_checkpoint_loads_for_old_code_only(old_code, torch, tmp_path):
+    file = tmp_path / "saved.pt"
+    torch.save({"best": np.float64(1.5), "weight": torch.ones(1)}, file)
+    assert old_code(f"\nimport torch\nsaved = torch.load({str(file)!r}, map_location='cpu')").saved["best"] == 1.5
+    with pytest.raises(pickle.UnpicklingError):
+        torch.load(file)
+
+
+def test_a_whole_network_of_the_project_loads(old_code, torch, tmp_path):
+    files = {"nets.py": "import torch\nclass Net(torch.nn.Sequential):\n    pass"}
+    code = f"""
+        import nets, torch
+        torch.save(nets.Net(torch.nn.Linear(1, 2)), {str(tmp_path / "net.pt")!r})
+        net = torch.load({str(tmp_path / "net.pt")!r})
+    """
+    assert old_code(code, files=files).net(torch.ones(1)).shape == (2,)
+
+
+def test_a_checkpoint_cannot_call_what_it_likes(old_code, torch, tmp_path, capsys):
+    class Noisy:
+        def __reduce__(self):
+            return print, ("called",)
+
+    torch.save(Noisy(), tmp_path / "noisy.pt")
+    with pytest.raises(pickle.UnpicklingError):
+        old_code(f"\nimport torch\ntorch.load({str(tmp_path / 'noisy.pt')!r})")
+    assert capsys.readouterr().out == ""
+
+
+def test_torch_names_and_keywords(old_code, torch):
+    got = old_code("""
+        import torch
+        from torch._six import inf, string_classes
+        a = torch.tensor([[2.0, 1.0], [0.0, 2.0]])
+        values = torch.symeig(a)[0], a.symeig(upper=False).eigenvalues, torch.solve(torch.ones(2, 1), a).solution
+        schedule = torch.optim.lr_scheduler.StepLR(torch.optim.SGD([a], lr=1.0), 1, verbose=False)
+    """)
+    assert [each.flatten().tolist() for each in got.values] == [pytest.approx(x) for x in ([1, 3], [2, 2], [0.25, 0.5])]
+    assert (got.inf, got.string_classes, got.schedule.get_last_lr()) == (np.inf, (str, bytes), [1.0])
+    with pytest.raises(TypeError):
+        torch.optim.lr_scheduler.StepLR(got.schedule.optimizer, 1, verbose=False)
+
+
+def test_a_silent_change_of_torch_is_announced_in_the_module_that_it_may_affect(old_code, torch):
+    got = old_code(
+        "\nimport agent", pins="torch==1.1.0", files={"agent.py": "import torch\nmask = torch.ByteTensor([1])"}
+    )
+    assert sorted((line, kind) for line, kind, _ in got.warnings) == [
+        (1, shims.MeaningWarning),
+        (2, shims.MeaningWarning),
+    ]

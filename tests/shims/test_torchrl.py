@@ -1,0 +1,217 @@
+"""The shims for TorchRL and tensordict. The recorded programs, in test_programs.py, check their numbers."""
+
+import copy
+import pickle
+import sys
+import types
+import warnings
+from pathlib import Path
+
+import pytest
+
+from rl_migrate import shims
+from rl_migrate.compat import has_version
+
+pytestmark = pytest.mark.stack
+
+torchrl = pytest.importorskip("torchrl")
+if not has_version("torchrl", "0.8"):
+    pytest.skip("the shims are for torchrl 0.8 and later", allow_module_level=True)
+torch, tensordict = pytest.importorskip("torch"), pytest.importorskip("tensordict")
+pytest.importorskip("gymnasium")
+
+GONE = [line.split() for line in (Path(__file__).parents[1] / "compat/gone_paths.txt").read_text().splitlines()[1:]]
+EPISODE = """
+import torch
+from torchrl.envs.libs.gym import GymEnv
+env = GymEnv("CartPole-v1")
+env.set_seed(0)
+data = env.rollout(500, lambda td: td.set("action", torch.tensor([1, 0])))
+"""
+
+
+def meaning_warnings(got):
+    return [text for _, kind, text in got.warnings if kind is shims.MeaningWarning]
+
+
+@pytest.mark.newest
+@pytest.mark.filterwarnings("ignore")
+def test_each_moved_path_imports_and_each_removed_one_says_what_to_use(old_code):
+    load = old_code("\ndef load(path):\n    exec('from %s import %s' % tuple(path.rsplit('.', 1)))").load
+    failures = {}
+    for path, _ in GONE:
+        try:
+            load(path)
+        except ImportError as error:
+            failures[path] = str(error)
+    assert sum(kind != "removed" for _, kind in GONE) == 258
+    assert {path: failures[path] for path, kind in GONE if kind != "removed" and path in failures} == {}
+    assert {path: text for path, text in failures.items() if not text.startswith(f"{path} went in")} == {}
+    assert "to_module" in failures["tensordict.nn.make_functional"]
+
+
+def test_modern_code_finds_no_old_path(old_code):
+    old_code("\nfrom torchrl.objectives.costs import DQNLoss\nfrom torchrl.data import NdBoundedTensorSpec")
+    assert not hasattr(torchrl.data, "NdBoundedTensorSpec")
+    assert not hasattr(torchrl.objectives, "costs")
+    with pytest.raises(ImportError):
+        import torchrl.objectives.returns as _  # noqa: F401
+
+
+def test_a_star_import_gives_the_old_names(old_code):
+    got = old_code("\nfrom torchrl.data import *\nspec = CompositeSpec(a=DiscreteTensorSpec(2))", torchrl="0.5")
+    assert isinstance(got.spec, torchrl.data.Composite)
+
+
+def test_two_old_classes_with_one_successor_keep_their_own_arguments(old_code):
+    code = """
+        import torch
+        from torchrl.data import BoundedTensorSpec, NdBoundedTensorSpec
+        specs = BoundedTensorSpec(-1, 1, "cpu", torch.float64), NdBoundedTensorSpec(-1, 1, (3,))
+        agree = isinstance(specs[1], NdBoundedTensorSpec)
+    """
+    got = old_code(code, torchrl="0.0.3")
+    assert [(tuple(each.shape), each.dtype) for each in got.specs] == [((1,), torch.float64), ((3,), torch.float32)]
+    assert got.agree
+    assert pickle.loads(pickle.dumps(got.specs)) == got.specs
+
+
+def test_defaults_are_old_for_old_code_only(old_code):
+    got = old_code(
+        "\nfrom torchrl.data import OneHotDiscreteTensorSpec\nspec = OneHotDiscreteTensorSpec(2)", torchrl="0.1.1"
+    )
+    assert (got.spec.dtype, torchrl.data.OneHot(2).dtype) == (torch.long, torch.bool)
+
+
+def test_a_default_that_depends_on_an_unknown_release_is_announced(old_code):
+    got = old_code("\nfrom torchrl.data import OneHotDiscreteTensorSpec\nspec = OneHotDiscreteTensorSpec(2)")
+    assert got.spec.dtype == torch.bool
+    assert ["install(torchrl=" in text for text in meaning_warnings(got)] == [True]
+
+
+def test_a_removed_argument_raises_with_advice(old_code):
+    with pytest.raises(TypeError, match="Standardize the rewards"):
+        old_code(
+            "\nfrom torchrl.objectives.value import GAE\nGAE(0.9, 0.9, None, average_rewards=True)", torchrl="0.0.3"
+        )
+
+
+def test_an_assignment_to_a_renamed_attribute_takes_effect(old_code):
+    code = """
+        from torchrl.envs import ObservationNorm
+        norm = ObservationNorm(0.0, 1.0, keys_in=["next_a"])
+        norm.keys_out = ["next_b"]
+        keys = norm.keys_in
+    """
+    got = old_code(code, torchrl="0.0.2a0")
+    assert (got.keys, got.norm.in_keys, got.norm.out_keys) == (["next_a"], ["a"], ["b"])
+
+
+def test_root_done_is_the_steps_for_old_code_and_the_states_for_modern_code(old_code):
+    got = old_code(EPISODE + 'done, keys = data["done"], sorted(data.keys())', torchrl="0.0.3")
+    assert (int(got.done.sum()), int(got.data["done"].sum())) == (1, 0)
+    assert got.keys == ["action", "done", "next", "observation", "reward"]
+    assert got.data.get("reward") is None
+
+
+def test_a_write_to_an_old_key_reaches_the_library(old_code):
+    got = old_code(
+        EPISODE + 'data["reward"] = data["reward"] * 3\ndata["next_extra"] = data["reward"]', torchrl="0.0.2a0"
+    )
+    assert [set(got.data["next", key].flatten().tolist()) for key in ("reward", "extra")] == [{3.0}, {3.0}]
+
+
+@pytest.mark.parametrize(
+    ("more", "ends", "warns"), [("", 0, True), ('data.get("reward")', 1, False), ('data["next", "reward"]', 0, False)]
+)
+def test_without_a_pin_the_file_says_what_done_means(old_code, more, ends, warns):
+    got = old_code(EPISODE + f'done = data["done"]\n{more}')
+    assert (int(got.done.sum()), bool(meaning_warnings(got))) == (ends, warns)
+
+
+def test_get_raises_for_old_code_only(old_code):
+    got = old_code(
+        "\nfrom tensordict import TensorDict\ndata = TensorDict({}, [])\nget = lambda *a: data.get(*a)",
+        tensordict="0.5",
+    )
+    assert (got.data.get("a"), got.get("a", 1)) == (None, 1)
+    with pytest.warns(shims.ShimWarning), pytest.raises(KeyError):
+        got.get("a")
+
+
+def test_an_exploration_wrapper_can_be_saved_and_copied(old_code):
+    code = """
+        import torch
+        from torchrl.data import OneHotDiscreteTensorSpec
+        from torchrl.modules import EGreedyWrapper, QValueActor
+        actor = QValueActor(torch.nn.Linear(1, 2), in_keys=["x"], spec=OneHotDiscreteTensorSpec(2))
+        policy = EGreedyWrapper(actor, eps_init=1.0, eps_end=0.0, annealing_num_steps=4)
+        policy.step(1)
+    """
+    policy = old_code(code, torchrl="0.1.1").policy
+    assert [key for key in policy.state_dict() if "." not in key] == ["eps_init", "eps_end", "eps"]
+    for twin in (copy.deepcopy(policy), pickle.loads(pickle.dumps(policy))):
+        twin.step(2)
+        assert (policy.eps.tolist(), twin.eps.tolist()) == ([0.75], [0.25])
+        assert twin(tensordict.TensorDict({"x": torch.ones(1)}, []))["action"].sum() == 1
+
+
+def test_what_was_imported_before_install_is_served(old_code):
+    files = {"early.py": "from torchrl.envs import ToTensorImage\ndef make():\n    return ToTensorImage(True)"}
+    code = "\nshims.uninstall()\nimport early\nshims.install(torchrl='0.1.1')\nmade = early.make()"
+    assert old_code(code, files=files).made.unsqueeze is True
+
+
+def test_a_plain_import_changes_nothing_else():
+    from rl_migrate.shims import torchrl as old
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        spec = old.data.NdBoundedTensorSpec(minimum=-1, maximum=2, shape=(1,))
+        norm = old.envs.ObservationNorm(loc=0.0, scale=1.0, keys_in=["a"])
+        assert isinstance(spec, torchrl.data.Bounded)
+        assert (spec.space.high.item(), type(norm), norm.in_keys) == (2, torchrl.envs.ObservationNorm, ["a"])
+        assert issubclass(old.objectives.costs.DQNLoss, torchrl.objectives.DQNLoss)
+    assert type(torchrl.data) is types.ModuleType
+    assert "torchrl.objectives.costs" not in sys.modules
+
+
+def train():
+    torch.manual_seed(0)
+    env = torchrl.envs.TransformedEnv(torchrl.envs.GymEnv("CartPole-v1"), torchrl.envs.StepCounter(6))
+    env.set_seed(0)
+    actor = torchrl.modules.QValueActor(torch.nn.Linear(4, 2), in_keys=["observation"], spec=env.action_spec)
+    loss = torchrl.objectives.DQNLoss(actor, action_space=env.action_spec)
+    updater, optimizer = torchrl.objectives.SoftUpdate(loss, tau=0.1), torch.optim.SGD(loss.parameters(), lr=0.1)
+    seen = []
+    for _ in range(3):
+        batch = env.rollout(10, actor, break_when_any_done=False)
+        value = loss(batch)["loss"]
+        value.backward()
+        optimizer.step()
+        updater.step()
+        seen.append((value.item(), sorted(map(str, batch.keys(True))), batch["done"].tolist()))
+    return seen
+
+
+def library_state():
+    modules = [each for name, each in sys.modules.items() if name.partition(".")[0] in ("tensordict", "torchrl")]
+    classes = {each for module in modules for each in vars(module).values() if issubclass(type(each), type)}
+    owners = [*modules, *classes, *map(type, classes)]
+    return {
+        (id(owner), name): (type(owner), id(value))
+        for owner in owners
+        for name, value in vars(owner).items()
+        if not isinstance(value, dict | list | set | int | str | None)
+    }
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_modern_loop_is_not_changed_and_uninstall_restores_the_libraries(old_code):
+    without, before = train(), library_state()
+    code = "from torchrl.objectives.costs import DQNLoss, SoftUpdate\nfrom torchrl.modules import QValueActor"
+    old_code(EPISODE + code, torchrl="0.0.2a0")
+    assert library_state() != before
+    assert train() == without
+    shims.uninstall()
+    assert library_state() == before
