@@ -15,12 +15,13 @@ from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.options import Options
 
 STDIN = "-"
-RESERVED_COMMANDS = ("undo", "verify", "convert")
+RESERVED_COMMANDS = ("undo", "convert")
 
 _EPILOG = """\
 other commands:
   rl-migrate rules [RULE]  list the rules, or explain one
   rl-migrate run SCRIPT    run an old program, unedited, on the installed libraries
+  rl-migrate verify ...    run a script before and after its migration, and compare
   rl-migrate doctor        show the installed libraries, and what is known to be wrong with them
 
 Settings are read from [tool.rl-migrate] in pyproject.toml.
@@ -185,7 +186,7 @@ def _check_paths(paths: Sequence[str]) -> None:
 
 
 def _needs_prefix(path: str) -> bool:
-    return path.startswith("-") or path in ("rules", "doctor", "run", *RESERVED_COMMANDS)
+    return path.startswith("-") or path in ("rules", "doctor", "run", "verify", *RESERVED_COMMANDS)
 
 
 def _quote(word: str) -> str:

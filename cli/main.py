@@ -56,6 +56,10 @@ def _dispatch(arguments: Sequence[str], stdout: Stream, stderr: Stream) -> int:
             from rl_migrate.cli.run import parse_run, run
 
             return run(parse_run(arguments[1:]), stderr)
+        if command == "verify":
+            from rl_migrate.cli.verify import verify_command
+
+            return verify_command(arguments[1:], stdout, stderr)
         call = parse_rewrite(arguments)
     except SystemExit:  # How argparse ends --help.
         return NOTHING_LEFT

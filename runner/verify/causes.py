@@ -1,0 +1,58 @@
+"""What is known to make two runs part in the way that these did."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from rl_migrate.runner.verify.comparison import Difference
+from rl_migrate.runner.verify.trace import Facts
+
+_OLD_STREAM = "old random stream"
+_DRIFT = 1e-2
+"""A first difference that is smaller than this may be rounding that has grown."""
+
+
+def known_causes(difference: Difference, old: Facts, new: Facts) -> Iterator[str]:
+    field = re.split(r"[\[.,]", difference.field)[0]
+    is_drawn = field in ("reset observation", "action", "observation", "reward", "done")
+    is_drift = difference.gap < _DRIFT
+    gym = _release(old, "gym")
+    has_old_stream = (_OLD_STREAM in old.marks or (0,) < gym < (0, 11)) and _OLD_STREAM not in new.marks
+    to_numpy_2 = (0,) < _release(old, "numpy") < (2,) <= _release(new, "numpy")
+    if is_drawn and has_old_stream and not is_drift:
+        yield (
+            "gym 0.21's random stream: up to that release a seed gave other draws than it does today, so the episodes "
+            "differ however faithful the migration. To check the rest, verify without the env's seed."
+        )
+    if is_drawn and "PendulumEnv" in old.marks and (0,) < gym < (0, 21):
+        yield "Pendulum-v0 has other dynamics than Pendulum-v1."
+    if "PendulumEnv" in new.marks and to_numpy_2 and (is_drift or difference.is_printed):
+        yield "Pendulum on numpy 2: scalars are promoted in another way, so it drifts from the last digits up."
+    elif to_numpy_2 and is_drift:
+        yield "numpy 2 keeps float32 where numpy 1 went to float64, so sums drift from the last digits up."
+    if is_drawn and "BlackjackEnv" in old.marks and (0,) < gym < (0, 25):
+        yield "Blackjack deals other games since gym 0.25, as its reset also draws a suit."
+    if is_drawn and gym and {"NormalizeObservation", "NormalizeReward"} & old.marks:
+        yield "gymnasium's NormalizeObservation and NormalizeReward give other numbers than gym's."
+    if field == "observation" and difference.ends_episode and "VectorEnv" in new.marks:
+        yield (
+            "Next-step autoreset: since gymnasium 1.0 a vector env resets one step after an episode ends, unless it is "
+            "given autoreset_mode=AutoresetMode.SAME_STEP."
+        )
+    if field == "reset" and difference.new == "no reset":
+        hint = 'read ("next", "done"), not the root\'s "done"' if "EnvBase" in new.marks else "check `truncated` too"
+        yield f"The new script may have missed the end of an episode: {hint}."
+    if field == "action" and (pair := _changed(old, new, "torchrl")):
+        yield f"Another TorchRL ({pair}): its specs, exploration and collectors draw random numbers in other ways."
+    if (field in ("parameters", "action") or is_drift) and (pair := _changed(old, new, "torch")):
+        yield f"Another torch ({pair}): releases round, and sometimes draw, differently. Try one for both sides."
+
+
+def _release(facts: Facts, library: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", facts.versions.get(library, ""))[:2]))
+
+
+def _changed(old: Facts, new: Facts, library: str) -> str | None:
+    before, after = old.versions.get(library), new.versions.get(library)
+    return f"{before}, then {after}" if before and after and before != after else None

@@ -1,0 +1,105 @@
+"""Reads the results of `step` and `reset`, of any release, into the same fields."""
+
+from __future__ import annotations
+
+from rl_migrate.runner.verify.recorder.values import either, encode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_TIME_LIMIT = "TimeLimit.truncated"
+_FLAGS = ("done", "terminated", "truncated")
+# Collectors and TorchRL itself keep these beside the observations.
+_NOT_OBSERVED = ("action", "collector", "next", "reward", "traj_ids", *_FLAGS)
+
+
+def gym_reset(result: Any) -> dict[str, Any]:
+    while isinstance(result, tuple) and len(result) == 2 and _is_info(result[1]):
+        result = result[0]
+    return encode(result)
+
+
+def _is_info(value: Any) -> bool:
+    return isinstance(value, dict) or (isinstance(value, list) and bool(value) and isinstance(value[0], dict))
+
+
+def is_gym_step(result: Any) -> bool:
+    return isinstance(result, (tuple, list)) and len(result) in (4, 5)
+
+
+def gym_step(result: Any) -> dict[str, Any]:
+    if not is_gym_step(result):
+        return {"observation": encode(result)}
+    observation, reward, *flags, info = result
+    fields = {"observation": encode(observation), "reward": encode(reward), "done": either(flags[0], flags[-1])}
+    # With four values and no word in the info, the env does not say why its episode ended.
+    if isinstance(info, dict) and _TIME_LIMIT in info and len(flags) == 1:
+        fields["truncated"] = either(info[_TIME_LIMIT], False)
+    elif len(flags) == 2 and not (isinstance(info, dict) and _TIME_LIMIT in info):
+        fields["truncated"] = _without(fields["done"], either(flags[0], False))
+    return fields
+
+
+def _without(ended: dict[str, Any], terminated: dict[str, Any]) -> dict[str, Any]:
+    return {
+        path: (leaf[0], True, [end and not other for end, other in zip(leaf[2], terminated[path][2])], None)
+        for path, leaf in ended.items()
+        if isinstance(leaf, tuple) and leaf[3] is None
+    }
+
+
+def _entries(data: Any, above: tuple[str, ...] = ()) -> dict[tuple[str, ...], Any]:
+    entries = {}
+    for key in list(data.keys()) if hasattr(data, "keys") else ():
+        try:
+            value = data.get(key)
+        except RuntimeError:  # A lazy stack of unlike shapes.
+            value = [each.get(key) for each in data.tensordicts]
+        if hasattr(type(value), "keys"):
+            entries.update(_entries(value, (*above, key)))
+        elif not key.startswith("_"):
+            entries[(*above, key)] = value._tensor if type(value).__name__ == "MemmapTensor" else value
+    return entries
+
+
+def _encoded(entries: dict[tuple[str, ...], Any], usual: str = "") -> dict[str, Any]:
+    return {
+        ("" if key == (usual,) else "".join(f"[{part!r}]" for part in key)) + path: leaf
+        for key, value in entries.items()
+        for path, leaf in encode(value).items()
+    }
+
+
+def _observed(entries: dict[tuple[str, ...], Any]) -> dict[str, Any]:
+    kept = {key: value for key, value in entries.items() if {key[0], key[-1]}.isdisjoint(_NOT_OBSERVED)}
+    return _encoded(kept, "observation")
+
+
+def _unprefixed(entries: dict[tuple[str, ...], Any]) -> dict[tuple[str, ...], Any]:
+    return {(key[0][len("next_") :], *key[1:]): value for key, value in entries.items() if key[0].startswith("next_")}
+
+
+def torchrl_reset(result: Any) -> dict[str, Any]:
+    entries = _entries(result)
+    return _observed({**_unprefixed(entries), **entries})
+
+
+def torchrl_given(env: Any, data: Any) -> dict[str, Any]:
+    entries = {key: value for key, value in _entries(data).items() if key[0] != "next"}
+    actions = {key: value for key, value in entries.items() if key[-1] == "action"}
+    if not actions:
+        keys = [(key,) if isinstance(key, str) else tuple(key) for key in getattr(env, "action_keys", ())]
+        actions = {key: entries[key] for key in keys if key in entries}
+    return {"input": _observed(entries), "action": _encoded(actions, "action")}
+
+
+def torchrl_step(result: Any) -> dict[str, Any]:
+    """What follows a step was under `next_` keys, then under "next". Reward and done moved there last."""
+    entries = _entries(result[0] if isinstance(result, tuple) else result)
+    after = {key[1:]: value for key, value in entries.items() if key[0] == "next"} or _unprefixed(entries)
+    fields = {"observation": _observed(after)}
+    for name in ("reward", "done"):
+        found = {key: value for key, value in after.items() if key[-1] == name}
+        fields[name] = _encoded(found or {key: value for key, value in entries.items() if key == (name,)}, name)
+    return fields

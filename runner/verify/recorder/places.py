@@ -1,0 +1,72 @@
+"""Whose code a frame runs."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+
+TREE = os.environ.get("RL_MIGRATE_VERIFY_TREE", "")
+_OTHER_TREE = os.environ.get("RL_MIGRATE_VERIFY_OTHER_TREE", "")
+_STANDARD_LIBRARY = os.path.dirname(os.path.realpath(os.__file__))
+_known: dict[str, tuple[str, str]] = {}
+
+
+def origin(file: str) -> tuple[str, str]:
+    """One of "own", "other tree", "standard" and "library", and for the first two the path within the tree."""
+    if file not in _known:
+        _known[file] = _origin(file)
+    return _known[file]
+
+
+def _origin(file: str) -> tuple[str, str]:
+    if file.startswith("<"):
+        return "standard", ""
+    path = os.path.realpath(file)
+    if {"site-packages", "dist-packages"}.intersection(path.split(os.sep)):
+        return "library", ""
+    roots = [(_STANDARD_LIBRARY, "standard"), (TREE, "own"), (_OTHER_TREE, "other tree")]
+    for root, kind in sorted(roots, key=lambda each: -len(each[0])):  # One may lie inside another.
+        if root and path.startswith(os.path.join(root, "")):
+            return kind, os.path.relpath(path, root)
+    return "library", ""
+
+
+def module_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))
+
+
+def package_of(frame: FrameType) -> str:
+    return module_of(frame).partition(".")[0]
+
+
+def is_own(frame: FrameType) -> bool:
+    return origin(frame.f_code.co_filename)[0] == "own" and package_of(frame) != "rl_migrate"
+
+
+def own_line(frame: FrameType | None) -> tuple[str, int] | None:
+    """The innermost line of the stack that lies in the tree."""
+    while frame is not None and not is_own(frame):
+        frame = frame.f_back
+    return None if frame is None else (origin(frame.f_code.co_filename)[1], frame.f_lineno or 0)
+
+
+def library_frames(frame: FrameType | None) -> list[FrameType]:
+    """Those between a frame and the innermost line in the tree."""
+    frames = []
+    while frame is not None and not is_own(frame):
+        frames.append(frame)
+        frame = frame.f_back
+    return frames
+
+
+def arguments(frame: FrameType) -> list[object]:
+    """The positional arguments of a call that is beginning, `self` included."""
+    code, names = frame.f_code, frame.f_locals
+    given = [names.get(name) for name in code.co_varnames[: code.co_argcount]]
+    if code.co_flags & 4:  # It takes *args.
+        rest = names.get(code.co_varnames[code.co_argcount + code.co_kwonlyargcount])
+        given += rest if isinstance(rest, tuple) else ()
+    return given

@@ -1,0 +1,107 @@
+"""Starts the recording, and hands each call of interest to its handler."""
+
+from __future__ import annotations
+
+import atexit
+import sys
+
+from rl_migrate.runner.verify.recorder import calls, places, printing, seeding, unseeded, workers
+from rl_migrate.runner.verify.recorder.journal import process, tally
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import FrameType
+    from typing import Any
+
+    from rl_migrate.runner.verify.recorder.calls import Ending
+
+_ON_IMPORT: dict[str, Callable[[Any], None]] = {
+    "random": seeding.seed_random,
+    "numpy.random": seeding.seed_numpy,
+    "torch": seeding.seed_torch,
+    "gym.utils.seeding": unseeded.watch_seeding,
+    "gymnasium.utils.seeding": unseeded.watch_seeding,
+    "threading": lambda threading: threading.settrace(_on_call),
+}
+
+
+def _module(frame: FrameType) -> Ending:
+    name = places.module_of(frame)
+    if name in _ON_IMPORT and frame.f_code.co_filename == frame.f_globals.get("__file__") and not places.is_own(frame):
+        return lambda _: _imported(name)
+    return None
+
+
+def _imported(name: str) -> None:
+    try:
+        _ON_IMPORT[name](sys.modules[name])
+    except (AttributeError, KeyError):  # Its import failed, as the script is about to hear.
+        return
+
+
+_HANDLERS: dict[str, Callable[[FrameType], Ending]] = {
+    "<module>": _module,
+    "reset": calls.reset,
+    "_reset": calls.reset,
+    "reset_wait": calls.reset,
+    "step": calls.step,
+    "_step": calls.step,
+    "step_wait": calls.step,
+    "step_async": calls.step_async,
+    "step_and_maybe_reset": calls.step_and_maybe_reset,
+    "sample": calls.sample,
+    "start": workers.start,
+    "_bootstrap": workers.bootstrap,
+    "_execute_child": workers.execute_child,
+}
+
+
+def _on_call(frame: FrameType, event: str, argument: Any, handlers: Any = _HANDLERS) -> Any:
+    # This runs for every call in the process.
+    if frame.f_code.co_name in handlers:
+        return _begin(frame)
+    return None
+
+
+def _begin(frame: FrameType) -> Any:
+    end = _guarded(_HANDLERS[frame.f_code.co_name], frame)
+    if end is None:
+        return None
+
+    def on_event(frame: FrameType, event: str, argument: Any) -> None:
+        if event == "return":
+            frame.f_trace = None  # Else the frame and its env would wait for the garbage collector.
+            _guarded(end, argument)
+
+    frame.f_trace_lines = False
+    return on_event
+
+
+def _guarded(handler: Callable[[Any], Any], argument: Any) -> Any:
+    """A fault of ours must neither reach the script nor pass for agreement."""
+    try:
+        return handler(argument)
+    except Exception as error:
+        if process.count("faults") == 1:
+            tally("faults", f"{type(error).__name__}: {error}\n")
+        return None
+
+
+def _at_exit() -> None:
+    process.note_facts()
+    if sys.gettrace() is not _on_call:
+        tally("faults", "a debugger or a coverage tool took over sys.settrace\n")
+    sys.settrace(None)
+
+
+def begin() -> None:
+    tally("started")
+    workers.watch_forks()
+    for name in _ON_IMPORT:
+        _imported(name)
+    for stream in (sys.stdout, sys.stderr):
+        if stream is not None:
+            printing.watch(stream, own_only=stream is sys.stderr)
+    atexit.register(_at_exit)
+    sys.settrace(_on_call)

@@ -1,0 +1,125 @@
+"""Gives the envs and spaces that the script does not seed the same draws in every release.
+
+Releases make their generators at different moments, so counting them would not do. Each one that is made without a
+seed starts in one known state instead, and is seeded when it is found in that state at a reset or a sample.
+"""
+
+from __future__ import annotations
+
+import sys
+
+from rl_migrate.runner.verify.recorder.journal import process
+from rl_migrate.runner.verify.recorder.seeding import next_seed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import FrameType
+    from typing import Any
+
+OLD_STREAM = "old random stream"
+
+_BLANK_SEED = 1_618_033_988
+_blank_states: dict[bool, object] = {}
+_SAME_NAME = (
+    "beta binomial choice dirichlet exponential gamma geometric laplace lognormal multinomial multivariate_normal "
+    "normal permutation poisson random shuffle standard_normal triangular uniform"
+)
+
+
+def watch_seeding(seeding: Any) -> None:
+    original = seeding.np_random
+
+    def np_random(seed: Any = None) -> Any:
+        generator, used = original(_BLANK_SEED if seed is None else seed)
+        random = sys.modules["numpy.random"]
+        if isinstance(generator, random.RandomState):
+            if seed is None and hasattr(random, "default_rng"):
+                return _bridge(random.default_rng(_BLANK_SEED)), used
+            process.marks.add(OLD_STREAM)
+            if seed is None:
+                generator.seed(_BLANK_SEED)
+        return generator, used
+
+    np_random.__module__, np_random.__qualname__ = original.__module__, original.__qualname__
+    seeding.np_random = np_random
+
+
+def _bridge(generator: Any) -> Any:
+    """The RandomState that gym before 0.22 expects, with the draws of today's generator."""
+    if "Bridge" not in globals():
+        globals()["Bridge"] = _bridge_class(sys.modules["numpy.random"].RandomState)
+    bridge = globals()["Bridge"](0)
+    bridge.modern = generator
+    return bridge
+
+
+def _bridge_class(base: Any) -> type:
+    def forward(name: str, modern: str, takes_sizes: bool = False) -> Any:
+        def method(self: Any, *given: Any, **keywords: Any) -> Any:
+            if self.modern is None:
+                return getattr(base, name)(self, *given, **keywords)
+            drawn = getattr(self.modern, modern)(*([given or None] if takes_sizes else given), **keywords)
+            return int(drawn) if name == "randint" and not drawn.shape else drawn
+
+        return method
+
+    def seed(self: Any, *given: Any, **keywords: Any) -> None:
+        self.modern = None
+        base.seed(self, *given, **keywords)
+
+    def reduce(self: Any) -> Any:
+        return base.__reduce__(self) if self.modern is None else (_bridge, (self.modern,))
+
+    members = {name: forward(name, name) for name in _SAME_NAME.split()}
+    members.update(randint=forward("randint", "integers"), random_sample=forward("random_sample", "random"))
+    members.update(rand=forward("rand", "random", True), randn=forward("randn", "standard_normal", True))
+    members.update(seed=seed, __reduce__=reduce, __setstate__=base.__setstate__, modern=None)
+    return type("RandomState", (base,), members)
+
+
+def _state(generator: Any) -> object:
+    return (
+        generator.bit_generator.state["state"] if hasattr(generator, "bit_generator") else generator.get_state()[1][0]
+    )
+
+
+def _blank_generators(owner: Any) -> list[Any]:
+    random, names = sys.modules.get("numpy.random"), getattr(owner, "__dict__", {})
+    if random is None:
+        return []
+    is_modern = hasattr(random, "default_rng")
+    if is_modern not in _blank_states:
+        _blank_states[is_modern] = _state((random.default_rng if is_modern else random.RandomState)(_BLANK_SEED))
+    if names.get("_np_random") is None and "env" not in names and hasattr(type(owner), "np_random"):
+        getattr(owner, "np_random", None)  # Makes the lazy one.
+    classes = (random.RandomState, random.Generator) if is_modern else random.RandomState
+    found = [getattr(each, "modern", None) or each for each in names.values() if isinstance(each, classes)]
+    found = [each for each in found if hasattr(getattr(each, "bit_generator", None), "advance") == is_modern]
+    return [each for each in found if _state(each) == _blank_states[is_modern]]
+
+
+def _seed(generators: list[Any], seed: Callable[[], int]) -> None:
+    for generator in generators:
+        if hasattr(generator, "bit_generator"):
+            generator.bit_generator.state = sys.modules["numpy.random"].PCG64(seed()).state
+        else:
+            generator.seed(seed())
+
+
+def prepare_env(env: Any, frame: FrameType, is_trial: bool) -> Callable[[Any], None] | None:
+    """Gives what to do after a trial reset, which must use up no draws."""
+    names = frame.f_locals
+    keywords = names.get("kwargs")
+    if names.get("seed", keywords.get("seed") if isinstance(keywords, dict) else None) is not None:
+        return None
+    generators = _blank_generators(env)
+    if generators and is_trial:
+        return lambda _: _seed(generators, lambda: _BLANK_SEED)
+    _seed(generators, lambda: next_seed(type(env).__name__))
+    return None
+
+
+def prepare_space(space: Any) -> None:
+    if not hasattr(space, "spaces"):  # A Dict or a Tuple only asks its parts.
+        _seed(_blank_generators(space), lambda: next_seed("space"))

@@ -1,0 +1,130 @@
+"""Runs one side with the recorder in it, until it ends, reaches the limit or runs out of time."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rl_migrate.runner.verify import keeper, recorder
+from rl_migrate.runner.verify.trace import Ending, Trace, count
+
+_RECORDER = "_rl_migrate_recorder"
+# Every Python of the script loads this. It leaves `sys.modules` and `sys.path` as they were, but for the recorder.
+_SITE = f"""\
+import os, sys
+
+here, loaded, path = os.path.dirname(__file__), set(sys.modules), list(sys.path)
+if sys.version_info >= (3, 7):
+    # PYTHONPATH may hold a module with the name of a standard one.
+    given = [os.path.abspath(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    sys.path[:] = [here] + [each for each in path if os.path.abspath(each) not in given]
+    from {_RECORDER}.tracing import begin
+
+    for name in set(sys.modules) - loaded:
+        if not name.startswith("{_RECORDER}"):
+            del sys.modules[name]
+    begin()
+sys.path[:] = [each for each in path if each != here]
+own = sys.modules.pop("sitecustomize")
+try:
+    import sitecustomize
+except ImportError as error:
+    sys.modules["sitecustomize"] = own
+    if getattr(error, "name", "sitecustomize") != "sitecustomize":
+        raise
+"""
+_SECONDS_BETWEEN_LOOKS = 0.03
+_MOST_WORKERS = 64
+"""A script that starts a worker for each episode is stopped after the steps of this many."""
+
+
+@dataclass(frozen=True)
+class Side:
+    tree: Path
+    other_tree: Path
+    command: Sequence[str]
+    path: Sequence[Path] = ()
+    """Goes into PYTHONPATH."""
+
+
+def install_recorder(folder: Path) -> Path:
+    """The name `rl_migrate` stays free: the old environment has none, and the new one has the real one."""
+    (folder / _RECORDER).mkdir(parents=True)
+    for source in Path(recorder.__file__).parent.glob("*.py"):
+        text = source.read_text("utf-8").replace(recorder.__name__, _RECORDER)
+        (folder / _RECORDER / source.name).write_text(text, "utf-8")
+    (folder / "sitecustomize.py").write_text(_SITE, "utf-8")
+    return folder
+
+
+def record(side: Side, site: Path, folder: Path, steps: int, timeout: float, progress: Callable[[int], None]) -> Trace:
+    (folder / "processes").mkdir(parents=True)
+    path = [str(site), *map(str, side.path), os.environ.get("PYTHONPATH")]
+    variables = {
+        "PYTHONHASHSEED": "0",
+        "MPLBACKEND": "agg",  # A window would wait to be closed.
+        **os.environ,
+        "PWD": str(side.tree),
+        "PYTHONPATH": os.pathsep.join(filter(None, path)),
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "TORCHDYNAMO_DISABLE": "1",  # It would compile the recorder too.
+        "RL_MIGRATE_VERIFY_FOLDER": str(folder),
+        "RL_MIGRATE_VERIFY_TREE": str(side.tree),
+        "RL_MIGRATE_VERIFY_OTHER_TREE": "" if side.other_tree == side.tree else str(side.other_tree),
+        "RL_MIGRATE_VERIFY_STEPS": str(steps),
+        "RL_MIGRATE_VERIFY_PROCESS": "main",
+    }
+    command = [sys.executable, "-I", "-S", keeper.__file__, *side.command]
+    with (
+        (folder / "errors").open("wb") as errors,
+        # Leaving this block closes the keeper's input, on Ctrl-C too.
+        subprocess.Popen(
+            command,
+            cwd=side.tree,
+            env=variables,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            start_new_session=True,
+        ) as process,
+    ):
+        try:
+            ending = _watch(process, folder, steps, timeout, progress)
+        finally:
+            assert process.stdin is not None
+            process.stdin.close()
+            process.wait()
+    return Trace(folder, side.tree, ending, process.returncode)
+
+
+def _watch(
+    process: subprocess.Popen[bytes], folder: Path, steps: int, timeout: float, progress: Callable[[int], None]
+) -> Ending:
+    began = last_change = time.monotonic()
+    seen = (0, 0)
+    while process.poll() is None:
+        now, state = time.monotonic(), (count(folder, "progress"), count(folder, "arrived"))
+        if state != seen:
+            seen, last_change = state, now
+            progress(state[0])
+        if count(folder, "halted") and now - last_change >= _patience(folder):
+            return "stopped"
+        if count(folder, "active") > _MOST_WORKERS and state[0] > _MOST_WORKERS * steps:
+            return "stopped"
+        if now - began > timeout:
+            return "stopped" if count(folder, "halted") else "hung"
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+    return "crashed" if process.returncode else "finished"
+
+
+def _patience(folder: Path) -> float:
+    """Once a thread has halted: the seconds of quiet after which the others are taken to be waiting for it."""
+    halted, active, launched = (count(folder, name) for name in ("halted", "active", "launched"))
+    if count(folder, "arrived") < launched:
+        return 60
+    return 0.2 if halted >= max(active, launched) else 3

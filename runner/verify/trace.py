@@ -1,0 +1,127 @@
+"""Reads what the recorder wrote, one record at a time. A trace lives in a temporary folder, for one call."""
+
+from __future__ import annotations
+
+import marshal
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+Ending = Literal["finished", "stopped", "crashed", "hung"]
+Line = tuple[str, int] | None
+"""A path within the tree, and a line number."""
+Leaf = str | tuple[tuple[int, ...], bool, list[float], int | None]
+Value = dict[str, Leaf]
+"""See recorder/values.py."""
+
+_LONGEST_TEXT = 100_000
+_ERROR_BYTES, _ERROR_LINES = 8000, 15
+
+
+class Event(NamedTuple):
+    kind: Literal["step", "update"]
+    step: int
+    update: int
+    line: Line
+    env: int
+    fields: dict[str, Any]
+
+
+class Printed(NamedTuple):
+    step: int
+    update: int
+    line: Line
+    text: str
+
+
+class Strand(NamedTuple):
+    """One thread of one process."""
+
+    process: str
+    thread: str
+
+    @property
+    def label(self) -> str:
+        return ", ".join(part for part in self if part not in ("", "main"))
+
+
+class Facts(NamedTuple):
+    versions: dict[str, str]
+    marks: set[str]
+    strays: list[str]
+    """Modules that were loaded from the other tree."""
+
+
+def count(folder: Path, tally: str) -> int:
+    try:
+        return (folder / tally).stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
+@dataclass(frozen=True)
+class Trace:
+    folder: Path
+    tree: Path
+    ending: Ending
+    status: int
+
+    def strands(self) -> set[Strand]:
+        files = (self.folder / "processes").glob("*/*")
+        return {Strand(file.parent.name, file.name.rpartition(".")[0]) for file in files if file.name != "facts"}
+
+    def is_complete(self, strand: Strand) -> bool:
+        """If not, it was killed at a moment of chance, and its length says nothing."""
+        return self.ending == "finished" or self._file(strand, "halted").exists()
+
+    def events(self, strand: Strand) -> Iterator[Event]:
+        return (Event(*record) for record in _records(self._file(strand, "events")))
+
+    def printed(self, strand: Strand) -> Iterator[Printed]:
+        """Line by line, without the empty ones."""
+        begun: Printed | None = None
+        for step, update, line, text in _records(self._file(strand, "text")):
+            for index, part in enumerate(re.split(r"[\r\n]", text)):
+                if begun and (index or len(begun.text) > _LONGEST_TEXT):
+                    yield begun
+                    begun = None
+                if begun:
+                    begun = begun._replace(text=begun.text + part)
+                elif part.strip():
+                    begun = Printed(step, update, line, part)
+        if begun and self.is_complete(strand):
+            yield begun
+
+    @cached_property
+    def facts(self) -> Facts:
+        facts = Facts({}, set(), [])
+        for file in sorted((self.folder / "processes").glob("*/facts")):
+            for versions, marks, strays in _records(file):
+                facts.versions.update(versions)
+                facts.marks.update(marks)
+                facts.strays[:] = facts.strays or strays
+        return facts
+
+    def messages(self, tally: str) -> list[str]:
+        return (self.folder / tally).read_text("utf-8").splitlines() if count(self.folder, tally) else []
+
+    def last_errors(self) -> list[str]:
+        with (self.folder / "errors").open("rb") as stream:
+            stream.seek(max(0, count(self.folder, "errors") - _ERROR_BYTES))
+            return stream.read().decode("utf-8", "replace").splitlines()[-_ERROR_LINES:]
+
+    def _file(self, strand: Strand, suffix: str) -> Path:
+        return self.folder / "processes" / strand.process / f"{strand.thread}.{suffix}"
+
+
+def _records(file: Path) -> Iterator[Any]:
+    if not file.exists():
+        return
+    with file.open("rb") as stream:
+        while size := int.from_bytes(stream.read(4), "little"):
+            if len(data := stream.read(size)) < size:  # Its process was killed as it wrote.
+                return
+            yield marshal.loads(data)

@@ -1,0 +1,121 @@
+"""One call of `verify`, from the two trees to the verdict."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from rl_migrate.codemods.errors import UsageError
+from rl_migrate.codemods.options import Options
+from rl_migrate.runner.launching import Program, prepared
+from rl_migrate.runner.plan import START
+from rl_migrate.runner.verify.comparison import ordered
+from rl_migrate.runner.verify.curves import Curves, reward_curves
+from rl_migrate.runner.verify.recording import Side, install_recorder, record
+from rl_migrate.runner.verify.trace import Trace
+from rl_migrate.runner.verify.verdict import Verdict, failure, judge, unrepeatable
+
+_RUNS = 3
+
+
+@dataclass(frozen=True)
+class Request:
+    old: Path
+    new: Path
+    program: Program
+    old_python: str | None = None
+    steps: int = 1000
+    tolerance: float = 1e-5
+    timeout: float = 300
+    source: tuple[str, ...] = ()
+    """The values of --from, for the shims."""
+
+
+@dataclass(frozen=True)
+class Run:
+    versions: dict[str, str]
+    curves: Curves | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    request: Request
+    verdict: Verdict
+    old: Run
+    new: Run | None
+    """None if the old side had failed already."""
+    curves_of: str
+    """The worker whose rewards the curves show, if it is not the main process."""
+
+
+def verify(request: Request, progress: Callable[[int, int], None] | None = None) -> Outcome:
+    old_tree, new_tree = _tree("--old", request.old, request.program), _tree("--new", request.new, request.program)
+    with (
+        tempfile.TemporaryDirectory(prefix="rl-migrate-") as scratch,
+        _old_side(request, old_tree, new_tree) as old_side,
+    ):
+        site, traces = install_recorder(Path(scratch, "site")), list[Trace]()
+
+        def advance(done: int) -> None:
+            if progress:
+                progress(len(traces) * request.steps + min(done, request.steps), _RUNS * request.steps)
+
+        def run(side: Side) -> Trace:
+            traces.append(record(side, site, Path(scratch, str(len(traces))), request.steps, request.timeout, advance))
+            return traces[-1]
+
+        old = run(old_side)
+        if verdict := failure(old, "old", request.timeout):
+            return _outcome(request, verdict, old, None)
+        again = run(old_side)
+        if verdict := failure(again, "repeated old", request.timeout) or unrepeatable(old, again, request.tolerance):
+            return _outcome(request, verdict, old, None)
+        new = run(Side(new_tree, old_tree, [sys.executable, *request.program.words]))
+        return _outcome(request, judge(old, again, new, request.tolerance, request.timeout), old, new)
+
+
+def _tree(flag: str, folder: Path, program: Program) -> Path:
+    if not folder.is_dir():
+        raise UsageError(f"{flag} {folder}: no such folder")
+    if not program.is_module:
+        if Path(program.name).is_absolute() or Path(os.path.normpath(program.name)).parts[:1] == ("..",):
+            raise UsageError(f"{program.name}: give the script's path within the two trees")
+        if not (folder / program.name).exists():
+            raise UsageError(f"{folder / program.name}: no such file; SCRIPT is a path within both --old and --new")
+    return folder.resolve()
+
+
+@contextmanager
+def _old_side(request: Request, tree: Path, other: Path) -> Iterator[Side]:
+    if request.old_python is not None:
+        if (python := shutil.which(request.old_python)) is None:
+            raise UsageError(f"--old-python {request.old_python}: no such program")
+        # A link is not followed: it is what makes a virtual environment.
+        yield Side(tree, other, [str(Path(python).absolute()), *request.program.words])
+        return
+    from rl_migrate.runner.planning import make_plan
+
+    here = Path.cwd()
+    os.chdir(tree)
+    try:
+        plan = make_plan(request.program, Options(source=request.source))
+    finally:
+        os.chdir(here)
+    with prepared(plan) as folder:
+        yield Side(tree, other, [sys.executable, str(folder / START), *request.program.words], [folder])
+
+
+def _outcome(request: Request, verdict: Verdict, old: Trace, new: Trace | None) -> Outcome:
+    strands = [*([verdict.difference.strand] if verdict.difference else []), *ordered(old.strands())]
+    shown = next((each for each in strands if any(event.kind == "step" for event in old.events(each))), None)
+
+    def run(trace: Trace) -> Run:
+        return Run(trace.facts.versions, reward_curves(trace, shown) if shown else None)
+
+    return Outcome(request, verdict, run(old), run(new) if new else None, shown.label if shown else "")
