@@ -15,11 +15,12 @@ from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.options import Options
 
 STDIN = "-"
-RESERVED_COMMANDS = ("undo", "convert")
+RESERVED_COMMANDS = ("convert",)
 
 _EPILOG = """\
 other commands:
   rl-migrate rules [RULE]  list the rules, or explain one
+  rl-migrate undo          put back what the last rewrite in this project changed
   rl-migrate run SCRIPT    run an old program, unedited, on the installed libraries
   rl-migrate verify ...    run a script before and after its migration, and compare
   rl-migrate doctor        show the installed libraries, and what is known to be wrong with them
@@ -109,6 +110,17 @@ def parse_doctor(arguments: Sequence[str]) -> str | None:
     return python
 
 
+def parse_undo(arguments: Sequence[str]) -> tuple[str, bool]:
+    """A path in the project, and whether files edited since are passed over."""
+    description = "Put back what the last rewrite in a project changed, byte for byte."
+    parser = _Parser("rl-migrate undo", "%(prog)s [--keep-edited] [PATH]", description)
+    parser.add_argument("path", nargs="?", default=".", metavar="PATH", help="a path in the project (default: .)")
+    parser.add_argument("--keep-edited", action="store_true", help="leave files edited since, and put back the others")
+    parsed = parser.parse_all(arguments)
+    _check_paths([parsed.path])
+    return parsed.path, parsed.keep_edited
+
+
 class _Parser(argparse.ArgumentParser):
     def __init__(self, prog: str, usage: str, description: str, epilog: str | None = None) -> None:
         super().__init__(
@@ -186,7 +198,7 @@ def _check_paths(paths: Sequence[str]) -> None:
 
 
 def _needs_prefix(path: str) -> bool:
-    return path.startswith("-") or path in ("rules", "doctor", "run", "verify", *RESERVED_COMMANDS)
+    return path.startswith("-") or path in ("rules", "undo", "doctor", "run", "verify", *RESERVED_COMMANDS)
 
 
 def _quote(word: str) -> str:

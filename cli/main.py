@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from rl_migrate.cli.arguments import RESERVED_COMMANDS, parse_doctor, parse_rewrite, parse_rules
+from rl_migrate.cli.arguments import RESERVED_COMMANDS, parse_doctor, parse_rewrite, parse_rules, parse_undo
 from rl_migrate.cli.status import FAILED, INTERRUPTED, NOTHING_LEFT
 from rl_migrate.cli.streams import Stream
 from rl_migrate.cli.version import installed_version
@@ -47,6 +47,11 @@ def _dispatch(arguments: Sequence[str], stdout: Stream, stderr: Stream) -> int:
 
             show_rules(name, stdout)
             return NOTHING_LEFT
+        if command == "undo":
+            path, keep_edited = parse_undo(arguments[1:])
+            from rl_migrate.cli.undo import undo_last_rewrite
+
+            return undo_last_rewrite(path, keep_edited, stdout, stderr)
         if command == "doctor":
             python = parse_doctor(arguments[1:])
             from rl_migrate.cli.doctor import doctor

@@ -18,7 +18,7 @@ def next_steps(outcome: Outcome) -> Iterator[tuple[str, str | None]]:
     again = _with_same_sources(outcome)
     if report.changes and call.previews:
         yield "Make the fixes:", replace(call, check=False, diff=False).command_line()
-    elif report.failures and "fix" in kinds:
+    elif report.failures and any(finding.kind == "fix" for finding in outcome.open_findings):
         yield "Deal with the errors, then run it again:", again.command_line()
     if "unsafe" in kinds and not call.options.unsafe_fixes:
         unsafe = replace(again, options=replace(again.options, unsafe_fixes=True))

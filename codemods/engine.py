@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from rl_migrate.codemods.analysis.names import Names
@@ -12,7 +12,8 @@ from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.files.discovery import Discovered, discover, find_root
 from rl_migrate.codemods.files.roots import resolve_given
-from rl_migrate.codemods.files.writing import write_changes
+from rl_migrate.codemods.files.transaction import transact
+from rl_migrate.codemods.holding import with_ties_held
 from rl_migrate.codemods.options import Options
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.codemods.rules import UNREADABLE, all_rules, rules_matching
@@ -58,8 +59,12 @@ def run(paths: Sequence[Path], options: Options, *, write: bool, progress: Progr
         settings = read_settings(root)
         parts.append(_Part(root, own, settings, discover(own, root, [*settings.options.exclude, *options.exclude])))
     tally = _Tally(sum(len(part.found.targets) for part in parts), progress)
-    report = _merged([_planned(part, options, {}, tally) for part in parts])
-    return _written(report) if write else report
+    return transact(
+        {part.root: part.paths for part in parts},
+        [file for part in parts for file in part.found.targets],
+        lambda: _merged([_planned(part, options, {}, tally) for part in parts]),
+        write=write,
+    )
 
 
 def run_on_bytes(data: bytes, options: Options, *, filename: Path | None = None) -> Report:
@@ -99,10 +104,11 @@ def _planned(part: _Part, options: Options, given: Mapping[Path, bytes], tally: 
         )
         unsafe_fixes = bool(saved.unsafe_fixes if options.unsafe_fixes is None else options.unsafe_fixes)
         task = Task(part.root, part.found.context, given, versions, rule_names, unsafe_fixes)
-        results = []
-        for outcome in outcomes(task, names, [(file, _label(file)) for file in part.found.targets], jobs):
+        results, targets = [], [(file, _label(file)) for file in part.found.targets]
+        for outcome in outcomes(task, names, targets, jobs):
             results.append(outcome)
             tally.add(examined=1)
+        results = with_ties_held(task, names, targets, results)
     findings = [finding for outcome in results for finding in outcome.findings]
     findings += [Finding(_label(path), 1, 1, UNREADABLE.name, "manual", cause) for path, cause in part.found.problems]
     notes += [f"{_label(file)} was not read for pins: {cause}" for file, cause in pins.problems]
@@ -141,12 +147,6 @@ def _merged(reports: Sequence[Report]) -> Report:
         notes=tuple(dict.fromkeys(note for report in reports for note in report.notes)),
         failures=tuple(failure for report in reports for failure in report.failures),
     )
-
-
-def _written(report: Report) -> Report:
-    """All the changes are written, or none."""
-    failed = tuple(f"{change.path}: {cause}" for change, cause in write_changes(report.changes))
-    return replace(report, written=not failed, failures=report.failures + failed)
 
 
 def _in_order(findings: Sequence[Finding]) -> tuple[Finding, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -12,19 +12,23 @@ from rl_migrate.codemods.analysis.exports import Exports
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.values import Values
-from rl_migrate.codemods.editing.edits import Edit, EditError, Fix, compose
+from rl_migrate.codemods.editing.applying import Editor
+from rl_migrate.codemods.editing.edits import EditError
 from rl_migrate.codemods.editing.imports import import_edits
 from rl_migrate.codemods.errors import UnreadableError
-from rl_migrate.codemods.files.document import Document, Position
+from rl_migrate.codemods.files.document import Position
 from rl_migrate.codemods.files.hydra import read_hydra
 from rl_migrate.codemods.files.reading import is_yaml, open_document
-from rl_migrate.codemods.files.syntax import parse
 from rl_migrate.codemods.ignores import DIRECTIVE, Ignores, skips_unparsed
 from rl_migrate.codemods.report import Change, Finding, Kind
 from rl_migrate.codemods.rules import UNREADABLE, all_rules
 from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.ties import EVERY_TIE, tie_of
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
+
+Held = Mapping[str, str]
+"""Ties whose edits are not to be made, each with the place where one of them failed."""
 
 
 @dataclass
@@ -32,6 +36,17 @@ class Outcome:
     findings: list[Finding] = field(default_factory=list)
     change: Change | None = None
     failures: list[str] = field(default_factory=list)
+    broken: dict[str, str] = field(default_factory=dict)
+    """The ties of the edits that failed here, each with the first place."""
+
+    def break_tie(self, rule: str, place: str) -> None:
+        if tie := tie_of(rule):
+            self.broken.setdefault(tie, place)
+
+    @staticmethod
+    def lost(label: str, cause: str) -> Outcome:
+        """Nothing is known of the edits that the file needed."""
+        return Outcome(failures=[f"{label}: not migrated: {cause}"], broken={EVERY_TIE: label})
 
 
 @dataclass(frozen=True)
@@ -51,24 +66,25 @@ class Examiner:
         self._rules = [rule for rule in all_rules() if rule.name in rule_names]
         self._applied: set[Kind] = {"fix", "unsafe"} if unsafe_fixes else {"fix"}
 
-    def examine(self, file: Path, label: str) -> Outcome:
+    def examine(self, file: Path, label: str, held: Held | None = None) -> Outcome:
         outcome, data = Outcome(), b""
         try:
             data = self._names.project.read(file)
             if is_yaml(file):
-                self._yaml(file, label, data, outcome)
+                self._yaml(file, label, data, held or {}, outcome)
             else:
-                self._python(file, label, outcome)
+                self._python(file, label, held or {}, outcome)
         except UnreadableError as error:
             position = Position(error.line, error.column, error.cell)
             message = f"not migrated: {error.cause}"
             is_reported = self._reports_unreadable and not skips_unparsed(data)
-            return Outcome([_finding(label, position, UNREADABLE.name, "manual", message)] if is_reported else [])
+            findings = [_finding(label, position, UNREADABLE.name, "manual", message)] if is_reported else []
+            return Outcome(findings, broken=outcome.broken)
         except Exception as error:
-            return Outcome(failures=[f"{label}: not migrated: {_described(error)}"])
+            return Outcome.lost(label, _described(error))
         return outcome
 
-    def _python(self, file: Path, label: str, outcome: Outcome) -> None:
+    def _python(self, file: Path, label: str, held: Held, outcome: Outcome) -> None:
         project = self._names.project
         module = project.load(file)
         if not isinstance(module, Module):
@@ -86,9 +102,9 @@ class Examiner:
                     if not ignores.at_node(rule.name, module, at):
                         found.append(_Found(rule.name, module.span(at)[0], proposal))
         imports = partial(import_edits, module, self._names, self._exports)
-        self._settle(file, label, module.document, found, imports, outcome)
+        self._settle(label, Editor(file, module.document, imports), found, held, outcome)
 
-    def _yaml(self, file: Path, label: str, data: bytes, outcome: Outcome) -> None:
+    def _yaml(self, file: Path, label: str, data: bytes, held: Held, outcome: Outcome) -> None:
         plain = data.replace(b"\0", b"")  # UTF-16
         if b"_target_" not in plain or not any(package.encode() in plain for package in catalogue.PACKAGES):
             return
@@ -102,65 +118,62 @@ class Examiner:
                 for proposal in _guarded(rule.name, label, partial(rule.check_yaml, config, self._versions), outcome):
                     if isinstance(proposal.at, int) and not ignores.at_offset(rule.name, proposal.at):
                         found.append(_Found(rule.name, proposal.at, proposal))
-        self._settle(file, label, document, found, lambda fix: [], outcome)
+        self._settle(label, Editor(file, document, lambda fix: []), found, held, outcome)
 
-    def _settle(
-        self,
-        file: Path,
-        label: str,
-        document: Document,
-        found: list[_Found],
-        imports: Callable[[Fix], list[Edit]],
-        outcome: Outcome,
-    ) -> None:
+    def _settle(self, label: str, editor: Editor, found: list[_Found], held: Held, outcome: Outcome) -> None:
+        document = editor.document
         unique = {(each.rule, each.offset, each.proposal.message): each for each in found}
         found = sorted(unique.values(), key=lambda each: (each.rule, each.offset))
         chosen = [each for each in found if each.proposal.fix and each.proposal.kind in self._applied]
-        rewrite = partial(_rewritten, file, document, imports)
-        refused: dict[int, str] = {}
+        left_out = {id(each): why for each in chosen if held and (why := _why_held(each.rule, held))}
+        chosen = [each for each in chosen if id(each) not in left_out]
         try:
-            after = rewrite(chosen)
-        except (EditError, RecursionError):
-            for position, each in enumerate(chosen):
-                try:
-                    rewrite([one for one in chosen[: position + 1] if id(one) not in refused])
-                except (EditError, RecursionError) as error:
-                    refused[id(each)] = str(error)
-            after = rewrite([each for each in chosen if id(each) not in refused])
-        fixed = {id(each) for each in chosen} - refused.keys()
+            after, refused = editor.apply([each.proposal.fix for each in chosen if each.proposal.fix])
+        except UnreadableError:
+            for each in chosen:
+                outcome.break_tie(each.rule, label)
+            raise
+        for position, error in refused.items():
+            each = chosen[position]
+            place = f"{label}:{document.locate(each.offset).line}"
+            left_out[id(each)] = f"Make this edit by hand: {_described(error)}"
+            if type(error) is not EditError:
+                outcome.break_tie(each.rule, place)
+            if not isinstance(error, EditError | RecursionError):
+                outcome.failures.append(f"{place}: an edit of the rule {each.rule} failed: {_described(error)}")
+        fixed = {id(each) for each in chosen} - left_out.keys()
         for each in found:
             kind, message = each.proposal.kind, each.proposal.message
-            if id(each) in refused:
-                kind, message = "manual", f"{message.rstrip('.')}. Make this edit by hand: {refused[id(each)]}"
+            if id(each) in left_out:
+                kind, message = "manual", f"{message.rstrip('.')}. {left_out[id(each)]}"
             finding = _finding(label, document.locate(each.offset), each.rule, kind, message)
             outcome.findings.append(replace(finding, fixed=id(each) in fixed, differs=each.proposal.differs))
         if after != document.data:
-            outcome.change = Change(label, file, document.data, after, document.encoding)
+            outcome.change = Change(label, editor.file, document.data, after, document.encoding)
 
 
-def _rewritten(file: Path, document: Document, imports: Callable[[Fix], list[Edit]], chosen: Sequence[_Found]) -> bytes:
-    if not chosen:
-        return document.data
-    fix = Fix.joined(each.proposal.fix for each in chosen if each.proposal.fix)
-    after = document.render(compose(document.code, [*fix.edits, *imports(fix)]))
-    try:
-        result = open_document(file, after)
-        _ = read_hydra(result) if is_yaml(file) else parse(result)
-    except UnreadableError as error:
-        raise EditError(f"the result would not parse ({error.cause})") from None
-    return after
+def _why_held(rule: str, held: Held) -> str | None:
+    tie = tie_of(rule)
+    place = tie and (held.get(tie) or held.get(EVERY_TIE))
+    return place and f"Held back with what failed at {place}: deal with that, or silence it, and run again"
 
 
 def _guarded(rule: str, label: str, check: Callable[[], Iterable[Proposal]], outcome: Outcome) -> list[Proposal]:
+    proposals: list[Proposal] = []
     try:
-        return list(check())
+        proposals.extend(check())  # It keeps what came before a crash.
+    except MemoryError:
+        raise
     except Exception as error:
         outcome.failures.append(f"{label}: the rule {rule} failed: {_described(error)}")
-        return []
+        outcome.break_tie(rule, label)
+    return proposals
 
 
 def _described(error: Exception) -> str:
-    return "the code is nested too deeply" if isinstance(error, RecursionError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, RecursionError | MemoryError):
+        return "the code is nested too deeply" if isinstance(error, RecursionError) else "out of memory"
+    return str(error) if isinstance(error, EditError) else f"{type(error).__name__}: {error}"
 
 
 def _finding(label: str, at: Position, rule: str, kind: Kind, message: str) -> Finding:

@@ -10,6 +10,7 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,12 +58,27 @@ def outcomes(task: Task, names: Names, targets: Sequence[tuple[Path, str]], jobs
         examiner = task.examiner(names)
         yield from (examiner.examine(file, label) for file, label in targets)
         return
+    done = 0
+    while done < len(targets):
+        try:
+            for outcome in _pooled(task, names, targets[done:], count):
+                done += 1
+                yield outcome
+        except BrokenProcessPool:
+            # With one worker, the first file that gave no answer is the one that it died on.
+            if count == 1:
+                done += 1
+                yield Outcome.lost(targets[done - 1][1], "the process that examined it was killed or crashed")
+            count = 1
+
+
+def _pooled(task: Task, names: Names, targets: Sequence[tuple[Path, str]], count: int) -> Iterator[Outcome]:
     # A forked worker inherits what is parsed already; forking is only sound on Linux and without threads.
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
     pool = ProcessPoolExecutor(count, context, initializer=_start, initargs=(task, names if can_fork else None))
     try:
-        yield from pool.map(_examine, targets, chunksize=4)
+        yield from pool.map(_examine, targets, chunksize=4 if count > 1 else 1)
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -70,6 +86,7 @@ def outcomes(task: Task, names: Names, targets: Sequence[tuple[Path, str]], jobs
 def _start(task: Task, names: Names | None) -> None:
     global _examiner
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports an interrupt, once
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.disable()
     if names:
         names.project.on_load = None
@@ -79,3 +96,10 @@ def _start(task: Task, names: Names | None) -> None:
 def _examine(target: tuple[Path, str]) -> Outcome:
     assert _examiner is not None
     return _examiner.examine(*target)
+
+
+def _end_with_parent() -> None:
+    """After a kill, a worker would wait for work for ever, and hold the project's lock."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from rl_migrate.codemods.analysis.module import WORD, Module
 from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.files.limits import read_source
 from rl_migrate.codemods.files.reading import open_document
 
 # An installed package wins over a folder without `__init__.py`, and over a file that is not on the import path.
@@ -44,7 +45,7 @@ class Project:
 
     def read(self, file: Path) -> bytes:
         try:
-            return self._given[file] if file in self._given else file.read_bytes()
+            return self._given[file] if file in self._given else read_source(file)
         except OSError as error:
             raise UnreadableError(error.strerror or str(error)) from None
 

@@ -13,6 +13,10 @@ class EditError(Exception):
     """An edit that cannot be made. The message says why."""
 
 
+class FailedEditError(EditError):
+    """The tool is at fault, and not a conflict with another edit, so the edits tied to this one are held back."""
+
+
 @dataclass(frozen=True)
 class Edit:
     start: int

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.editing.edits import Edit, EditError
+from rl_migrate.codemods.editing.edits import Edit, EditError, FailedEditError
 
 # libcst recurses natively, and ends the process on very deep trees.
 _MAX_DEPTH = 100
@@ -96,7 +96,11 @@ def parse_listing(text: str) -> Listing:
     try:
         tree = cst.parse_module(text if is_import else f"({text})")
     except cst.ParserSyntaxError as error:
-        raise EditError(f"libcst cannot parse it: {error.message}") from None
+        raise FailedEditError(f"libcst cannot parse it: {error.message}") from None
+    except (Exception, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic of its Rust parser is no Exception.
+        raise RuntimeError(f"libcst crashed: {error}") from None
     node: cst.CSTNode = cst.ensure_type(tree.body[0], cst.SimpleStatementLine).body[0]
     node = node.value if isinstance(node, cst.Expr) else node
     code = tree.code_for_node
@@ -131,7 +135,7 @@ def parse_listing(text: str) -> Listing:
     if listing.items:
         listing.items[-1].after += tail
     if not text.endswith(str(listing)):
-        raise EditError("libcst does not reproduce its layout")
+        raise FailedEditError("libcst does not reproduce its layout")
     listing.opening = text.removesuffix(str(listing))
     return listing
 
@@ -142,7 +146,7 @@ def _check_depth(node: ast.AST) -> None:
         level = [child for each in level for child in ast.iter_child_nodes(each)]
         if not level:
             return
-    raise EditError(f"it is nested more than {_MAX_DEPTH} levels deep")
+    raise FailedEditError(f"it is nested more than {_MAX_DEPTH} levels deep")
 
 
 def _last_line(gap: str) -> str:

@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from rl_migrate.codemods.files.limits import MOST_SETTINGS_BYTES, too_large
+
 if sys.version_info >= (3, 11):
     import tomllib
 else:
@@ -18,12 +20,17 @@ def read_config_text(file: Path) -> str:
     """The text, with `\\n` line ends. Raises OSError."""
     if file.exists() and not file.is_file():  # Opening a FIFO would wait for ever.
         raise OSError(errno.EINVAL, "Not a regular file", str(file))
+    if (size := file.stat().st_size) > MOST_SETTINGS_BYTES:
+        raise OSError(errno.EFBIG, too_large(size, MOST_SETTINGS_BYTES), str(file))
     return _decode(file.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_toml(text: str) -> dict[str, Any]:
     """Raises ValueError."""
-    return tomllib.loads(text)
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
 
 
 def _decode(data: bytes) -> str:

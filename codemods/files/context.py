@@ -7,7 +7,9 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import count, islice
 from pathlib import Path
 
+from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files import installed
+from rl_migrate.codemods.files.limits import read_source
 from rl_migrate.codemods.files.roots import (
     INSTALL_FOLDERS,
     holds_installed_packages,
@@ -82,8 +84,8 @@ def _with_imported_neighbours(files: set[Path], root: Path) -> set[Path]:
 
 def _imported_by(file: Path) -> Iterator[str]:
     try:
-        text = file.read_bytes().decode("utf-8", "replace")
-    except OSError:
+        text = read_source(file).decode("utf-8", "replace")
+    except (OSError, UnreadableError):
         return
     for module, modules in _IMPORT.findall(text):
         yield from re.findall(r"(?:^|,)\s*(\w+)", module or modules)

@@ -24,8 +24,10 @@ def mask(cell: bytes) -> tuple[bytes, bytes]:
     if magic and magic[1] not in _PYTHON_BODIES:
         return b"".join(_blanked(line) for line in lines), b" ".join(_INTERPOLATED.findall(lines[0]))
     hidden: list[bytes] = []
-    while (number := _first_magic(lines)) is not None:
-        line = lines[number]
+    number, known = -1, 0
+    while (found := _next_magic(lines, number + 1, known)) is not None:
+        number, line = found, lines[found]
+        known = known if line[:1].isspace() else number
         captured = _CAPTURED.match(line)
         keep = captured.end() if captured else len(line) - len(line.lstrip())
         lines[number] = line[:keep] + b"0" + _blanked(line[keep + 1 :])
@@ -37,17 +39,20 @@ def mask(cell: bytes) -> tuple[bytes, bytes]:
     return b"".join(lines), b" ".join(hidden)
 
 
-def _first_magic(lines: list[bytes]) -> int | None:
-    for number, line in enumerate(lines):
+def _next_magic(lines: list[bytes], start: int, known: int) -> int | None:
+    """A statement of the top level starts on the line `known`, so those before it need no second parse."""
+    for number in range(start, len(lines)):
+        line = lines[number]
         is_bare = _WITHOUT_PERCENT.match(line) and isinstance(try_parse(line.strip().decode()), Fault)
-        if (is_bare or _ESCAPED.match(line) or _CAPTURED.match(line)) and _starts_statement(lines, number):
+        if (is_bare or _ESCAPED.match(line) or _CAPTURED.match(line)) and _starts_statement(
+            b"".join(lines[known:number])
+        ):
             return number
     return None
 
 
-def _starts_statement(lines: list[bytes], number: int) -> bool:
+def _starts_statement(before: bytes) -> bool:
     """A line inside a string or brackets may start with % or ! and be plain Python."""
-    before = b"".join(lines[:number])
     if before.rstrip(b"\r\n").endswith(b"\\"):
         return False
     fault = try_parse(before.decode())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import re
 from bisect import bisect_right
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files.document import Document, Position, Splice, spliced
 from rl_migrate.codemods.files.json_spans import Member, member_named, members
+from rl_migrate.codemods.files.limits import check_size
 from rl_migrate.codemods.files.magics import mask
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -38,6 +40,7 @@ class Notebook(Document):
         self._cells: list[_Cell] = []
         code, hidden = bytearray(), bytearray()
         for number, stored, source in self._code_cells():
+            check_size(len(code) + len(source), what="its code")
             masked, magics = mask(source)
             start = len(code)
             code += _BEFORE_INDENTED_CELL if _INDENTED.match(masked) else b""
@@ -64,18 +67,18 @@ class Notebook(Document):
 
     def render(self, splices: Sequence[Splice]) -> bytes:
         rewritten = []
-        for index, cell in enumerate(self._cells):
+        place = end = 0  # The same spot of the JSON, in characters and in bytes.
+        for index, in_cell in itertools.groupby(splices, lambda splice: self.part_at(splice.start)):
+            cell = self._cells[index]
             own = [
-                Splice(max(splice.start - cell.offset, 0), max(splice.end - cell.offset, 0), splice.text)
-                for splice in splices
-                if self.part_at(splice.start) == index
+                Splice(max(each.start - cell.offset, 0), max(each.end - cell.offset, 0), each.text) for each in in_cell
             ]
-            if own:
-                source = spliced(cell.source, own).decode()
-                if not cell.source.endswith(b"\n"):
-                    source = source.removesuffix("\n")
-                start, end = (len(self._json[:place].encode()) for place in (cell.stored.start, cell.stored.end))
-                rewritten.append(Splice(start, end, self._stored_form(cell.stored, source).encode()))
+            source = spliced(cell.source, own).decode()
+            if not cell.source.endswith(b"\n"):
+                source = source.removesuffix("\n")
+            start = end + len(self._json[place : cell.stored.start].encode())
+            place, end = cell.stored.end, start + len(self._json[cell.stored.start : cell.stored.end].encode())
+            rewritten.append(Splice(start, end, self._stored_form(cell.stored, source).encode()))
         return self._encoded(self._json.encode(), rewritten)
 
     def _stored_form(self, stored: Member, source: str) -> str:

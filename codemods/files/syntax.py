@@ -6,10 +6,12 @@ import ast
 import re
 import sys
 import warnings
+from collections import Counter
 from typing import NamedTuple
 
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files.document import Document
+from rl_migrate.codemods.files.limits import check_size, first_line_too_deep, too_deep
 
 _PYTHON_2 = re.compile(
     r"Missing parentheses in call|leading zeros|exception types must be|<>|`.+`|\bur['\"]|\braise \w+,"
@@ -37,18 +39,58 @@ def try_parse(text: str, mode: str = "exec") -> ast.AST | Fault:
         return Fault(
             error.msg.partition(". Did you mean ")[0] + _hint(error), error.lineno or 1, max(error.offset or 1, 1)
         )
-    except (RecursionError, MemoryError):
-        return Fault("it is nested too deeply for Python's parser", 1, 1)
+    except RecursionError:
+        return Fault(too_deep(), 1, 1)
+    except MemoryError:  # Also how the parser says that its own stack is full.
+        return Fault("it is nested too deeply or too large for Python's parser", 1, 1)
 
 
 def parse(document: Document) -> ast.Module:
+    check_size(len(document.code))
     tree = try_parse(document.code.decode())
+    if isinstance(tree, ast.Module) and (line := first_line_too_deep(tree, document.line_starts)):
+        tree = Fault(too_deep(), line, 1)
     if isinstance(tree, Fault):
         starts = document.line_starts
         position = document.locate(starts[min(tree.line, len(starts)) - 1])
         raise UnreadableError(tree.cause, position.line, tree.column, position.cell)
     assert isinstance(tree, ast.Module)
     return tree
+
+
+def check_compiles(result: Document, original: Document) -> None:
+    """Raises UnreadableError. The parser alone lets a repeated keyword or parameter through."""
+    fault = _compiler_fault(result)
+    if fault is None:
+        return
+    # Where the compiler refuses the original too, its first complaint may hide one that is new.
+    tree = parse(result)
+    if _compiler_fault(original) is None:
+        raise UnreadableError(fault)
+    if repeated := _repeated_names(tree) - _repeated_names(parse(original)):
+        raise UnreadableError(f"keyword or parameter repeated: {min(repeated)}")
+
+
+def _compiler_fault(document: Document) -> str | None:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT  # as in a notebook
+            compile(document.code.decode(), "<result>", "exec", flags, dont_inherit=True, optimize=0)
+    except (SyntaxError, ValueError) as error:
+        return getattr(error, "msg", str(error))
+    except (RecursionError, MemoryError):
+        return too_deep()
+    return None
+
+
+def _repeated_names(tree: ast.Module) -> Counter[str]:
+    repeated: Counter[str] = Counter()
+    for node in ast.walk(tree):
+        named = (each for each in ast.iter_child_nodes(node) if isinstance(each, ast.keyword | ast.arg))
+        names = Counter(each.arg for each in named if each.arg)
+        repeated += names - Counter(set(names))
+    return repeated
 
 
 def _hint(error: SyntaxError) -> str:

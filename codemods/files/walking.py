@@ -27,6 +27,7 @@ _TOOL_FOLDERS = INSTALL_FOLDERS | {
     ".pixi",
     ".pytest_cache",
     ".pytype",
+    ".rl-migrate",
     ".ruff_cache",
     ".svn",
     ".tox",

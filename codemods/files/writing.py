@@ -2,111 +2,104 @@
 
 from __future__ import annotations
 
-import errno
-import os
-import shutil
-import sys
-import tempfile
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+import hashlib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from rl_migrate.codemods.files.journal import Entry, Journal, Record, flush_folder
+from rl_migrate.codemods.files.recovery import close, put_in_place, staged_back, standing_of
+from rl_migrate.codemods.files.replacing import Staged, cause_of, stage
 from rl_migrate.codemods.report import Change
 
-
-def write_changes(changes: Sequence[Change]) -> list[tuple[Change, str]]:
-    """Returns the changes that were not made, with the cause: none, or all, with those at fault first."""
-    failed = _write_all(changes)
-    at_fault = {change.file for change, _ in failed}
-    held_back = [change for change in changes if failed and change.file not in at_fault]
-    return failed + [(change, "left as it was, so that the project is not half migrated") for change in held_back]
+_HELD_BACK = "left as it was, so that the project is not half migrated"
+_Failures = list[tuple[str, str]]
 
 
-def _write_all(changes: Sequence[Change]) -> list[tuple[Change, str]]:
-    with ExitStack() as cleanup:
-        staged: list[tuple[Change, Path]] = []
-        failed: list[tuple[Change, str]] = []
+def write_changes(by_home: Mapping[Path, Sequence[Change]]) -> _Failures:
+    """Write each folder's changes under a journal in it. Gives what was not written and why, the faults first."""
+    by_journal = {Journal(home): changes for home, changes in by_home.items() if changes}
+    try:
+        failed = _write_all(by_journal)
+    finally:
+        for journal in by_journal:
+            journal.tidy()
+    if not failed:
+        return []
+    named = {path for path, _ in failed}
+    return failed + [(each.path, _HELD_BACK) for own in by_journal.values() for each in own if each.path not in named]
+
+
+def _write_all(by_journal: Mapping[Journal, Sequence[Change]]) -> _Failures:
+    staged: list[tuple[Change, Staged]] = []
+    failed: _Failures = []
+    for journal, changes in by_journal.items():
+        try:
+            journal.prepare()
+        except OSError as error:
+            return [_not_kept(journal, error)]
         for change in changes:
             try:
-                _check_writable(change.file)
-                _check_holds(change.file, change.before)
-                staged.append((change, _stage(change.file, change.after, cleanup)))
+                staged.append((change, stage(change.file, change.before, change.after, journal.folder)))
             except OSError as error:
-                failed.append((change, _cause(error)))
-        return failed or _replace_all(staged, cleanup)
-
-
-def _replace_all(staged: Sequence[tuple[Change, Path]], cleanup: ExitStack) -> list[tuple[Change, str]]:
+                failed.append((change.path, cause_of(error)))
+    if failed:
+        return failed
     try:
-        for change, temporary in staged:
-            try:
-                _check_holds(change.file, change.before)  # Again, since staging a large project takes a while.
-                temporary.replace(change.file.resolve())
-            except OSError as error:
-                return [(change, _cause(error)), *_take_back(staged, cleanup)]
-    except KeyboardInterrupt:
-        _take_back(staged, cleanup)
+        failed = _begin(by_journal) or _replace(staged)
+    except BaseException:
+        _take_back(by_journal)
         raise
+    if failed:
+        return failed + _take_back(by_journal)
+    for journal in by_journal:
+        journal.move(journal.pending, journal.last)
     return []
 
 
-def _take_back(staged: Sequence[tuple[Change, Path]], cleanup: ExitStack) -> list[tuple[Change, str]]:
-    failed = []
-    for change, temporary in staged:
-        if not os.path.lexists(temporary):
+def _begin(by_journal: Mapping[Journal, Sequence[Change]]) -> _Failures:
+    run = hashlib.sha256(b"".join(change.after for changes in by_journal.values() for change in changes)).hexdigest()
+    for journal, changes in by_journal.items():
+        try:
+            journal.begin(Record(run, _entries(changes)))
+        except OSError as error:
+            return [_not_kept(journal, error)]
+    return []
+
+
+def _replace(staged: Sequence[tuple[Change, Staged]]) -> _Failures:
+    for change, ready in staged:
+        try:
+            ready.put_in_place()
+        except OSError as error:
+            return [(change.path, cause_of(error))]
+    for folder in {change.file.parent for change, _ in staged}:
+        flush_folder(folder)
+    return []
+
+
+def _take_back(by_journal: Mapping[Journal, Sequence[Change]]) -> _Failures:
+    failed: _Failures = []
+    for journal, changes in by_journal.items():
+        if not journal.holds(journal.pending):
+            continue
+        journal.tidy()  # The new files that were not used may hold the space that the old ones need.
+        count = len(failed)
+        for change in changes:
             try:
-                _check_holds(change.file, change.after)
-                _stage(change.file, change.before, cleanup).replace(change.file.resolve())
+                put_in_place(staged_back(journal, standing_of(_entries([change])).new))
             except OSError as error:
-                failed.append((change, f"it was rewritten and could not be put back: {_cause(error)}"))
+                cause = str(error).removeprefix(f"{change.file}: ")
+                failed.append((change.path, f"it was rewritten and could not be put back ({cause}); the next run will"))
+        if len(failed) == count:
+            with suppress(OSError):
+                close(journal, _entries(changes))
     return failed
 
 
-def _check_writable(file: Path) -> None:
-    # A rename needs no permission on the file that it replaces, and root passes every access check.
-    if not file.stat().st_mode & 0o222 or not os.access(file, os.W_OK):
-        raise PermissionError(errno.EACCES, "the file is read-only")
+def _entries(changes: Sequence[Change]) -> list[Entry]:
+    return [Entry(change.file, change.before, change.after) for change in changes]
 
 
-def _check_holds(file: Path, expected: bytes) -> None:
-    if not file.is_file() or file.read_bytes() != expected:
-        raise OSError("the file changed while rl-migrate was running")
-
-
-def _stage(file: Path, data: bytes, cleanup: ExitStack) -> Path:
-    """A file that holds `data` and can take the place of `file`, or of what `file` links to."""
-    file = file.resolve()
-    descriptor, name = tempfile.mkstemp(prefix=".rl-migrate-", suffix=".tmp", dir=file.parent)
-    temporary = Path(name)
-    cleanup.callback(_discard, temporary)
-    with os.fdopen(descriptor, "wb") as stream:
-        stream.write(data)
-        stream.flush()
-        os.fsync(descriptor)
-    _copy_attributes(file, temporary)
-    return temporary
-
-
-def _copy_attributes(original: Path, copy: Path) -> None:
-    status = original.stat()
-    if sys.platform != "win32":
-        # One at a time: a user who may not give a file away may still set its group.
-        for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
-            with suppress(OSError):
-                os.chown(copy, owner, group)
-    try:
-        shutil.copystat(original, copy)  # Also extended attributes, which hold access lists.
-        os.utime(copy)  # With the old time, Python could go on using its old bytecode.
-    except OSError:
-        # Network shares and FAT refuse these calls, and give every file the same mode.
-        if copy.stat().st_mode != status.st_mode:
-            shutil.copymode(original, copy)
-
-
-def _discard(temporary: Path) -> None:
-    with suppress(OSError):
-        temporary.unlink()
-
-
-def _cause(error: OSError) -> str:
-    return error.strerror or str(error)
+def _not_kept(journal: Journal, error: OSError) -> tuple[str, str]:
+    return str(journal.folder), f"the journal cannot be written: {cause_of(error)}"

@@ -25,7 +25,7 @@ def test_the_manual_names_every_flag(capsys):
     assert set(re.findall(r"--[\w-]+", capsys.readouterr().out)) == set(re.findall(r"^\| `(--[\w-]+)", manual, re.M))
 
 
-@pytest.mark.parametrize("command", ["undo", "convert"])
+@pytest.mark.parametrize("command", ["convert"])
 def test_a_reserved_command_is_not_taken_for_a_path(capsys, command):
     Path(command).mkdir()
     assert main([command, "--anything"]) == 2

@@ -1,0 +1,53 @@
+"""Makes the fixes of one file, and checks the result. A fix that fails costs only itself."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rl_migrate.codemods.editing.edits import Edit, FailedEditError, Fix, compose
+from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.files.document import Document
+from rl_migrate.codemods.files.hydra import read_hydra
+from rl_migrate.codemods.files.reading import is_yaml, open_document
+from rl_migrate.codemods.files.syntax import check_compiles
+
+
+@dataclass(frozen=True)
+class Editor:
+    file: Path
+    document: Document
+    imports: Callable[[Fix], list[Edit]]
+
+    def apply(self, fixes: Sequence[Fix]) -> tuple[bytes, dict[int, Exception]]:
+        """The new bytes, and by their position the fixes that had to be left out. Earlier ones win a conflict."""
+        after = self.document.data
+        made: list[Fix] = []
+        refused: dict[int, Exception] = {}
+        batches = [range(len(fixes))] if fixes else []
+        while batches:
+            batch = batches.pop()
+            tried = [*made, *fixes[batch.start : batch.stop]]
+            try:
+                after, made = self._rewritten(Fix.joined(tried)), tried
+            except (UnreadableError, MemoryError):
+                raise
+            except Exception as error:
+                if len(batch) == 1:
+                    refused[batch.start] = error
+                else:
+                    batches += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
+        return after, refused
+
+    def _rewritten(self, fix: Fix) -> bytes:
+        after = self.document.render(compose(self.document.code, [*fix.edits, *self.imports(fix)]))
+        try:
+            result = open_document(self.file, after)
+            if is_yaml(self.file):
+                read_hydra(result)
+            else:
+                check_compiles(result, self.document)
+        except UnreadableError as error:
+            raise FailedEditError(f"the result would not parse ({error.cause})") from None
+        return after
