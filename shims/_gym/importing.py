@@ -1,0 +1,105 @@
+"""Answers `import gym`."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from types import FrameType, ModuleType
+from typing import Any
+
+from rl_migrate.shims._core import legacy
+from rl_migrate.shims._core.patches import Patches
+from rl_migrate.shims._gym import handover
+from rl_migrate.shims._gym.modern import is_modern
+
+_SHIM = "rl_migrate.shims.gym"
+
+
+class _Finder:
+    def __init__(self, patches: Patches) -> None:
+        self._patches = patches
+        self._tree: Any = None
+        self._importer: tuple[Any, Any] | None = None
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        if name.startswith("gym.") and self._tree is not None:
+            if not is_modern(legacy.asker(sys._getframe(1))[0]):
+                advice = _part("_tree").advice_on(name.removeprefix("gym."))
+                raise ModuleNotFoundError(f"No module named {name!r}{advice}", name=name)
+        elif name == "gym":
+            frame, _ = legacy.asker(sys._getframe(1))
+            if not is_modern(frame) and not _steps_aside(frame):
+                return ModuleSpec(name, self, origin=_SHIM, is_package=True)  # type: ignore[arg-type]
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        frame, _ = legacy.asker(sys._getframe(1))
+        _part("_callers").notice_at(frame, "gym-import")
+        self._importer = frame.f_globals.get("__name__"), frame.f_globals.get("__file__")
+        self._tree = _part("_tree").Tree(module)
+        vars(module)["__file__"] = sys.modules[_SHIM].__file__
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Follow the scopes in force."""
+        if _SHIM not in sys.modules:
+            return
+        release, origin = _part("_release"), ("__main__", legacy.scopes[0].origin)
+        release.use(release.chosen_for(*self._importer or origin))
+        if self._tree is not None:
+            _drop_submodules()
+            sys.modules.update(self._tree.submodules())
+
+    def remove(self) -> None:
+        if self._tree is not None:
+            _drop_submodules()
+            sys.modules.pop("gym", None)
+        if _SHIM in sys.modules:
+            _part("_callers").forget()
+        _finders.remove(self)
+
+
+_finders: list[_Finder] = []
+
+
+def install(patches: Patches) -> None:
+    _finders.append(finder := _Finder(patches))
+    patches.add_finder(finder, first=True)
+    patches.on_undo(finder.remove)
+    handover.install(patches)
+
+
+def refresh() -> None:
+    for finder in _finders:
+        finder.refresh()
+
+
+def _steps_aside(frame: FrameType) -> bool:
+    """For a project's own module `gym`, and for a real gym that the code may have been written for."""
+    found = PathFinder.find_spec("gym")
+    if importlib.util.find_spec("gymnasium") is None:
+        return found is not None
+    if found is None or found.origin is None:  # A mere folder of that name is no module.
+        return False
+    from importlib import metadata  # Slow to import.
+
+    beside = next(iter(metadata.distributions(name="gym", path=[found.origin.rpartition("gym")[0]])), None)
+    if beside is None:
+        return True
+    source = _part("_release").possible_for(frame.f_globals.get("__name__"), frame.f_globals.get("__file__"))
+    return any(beside.version.startswith(f"0.{each.minor}.") for each in source.releases)
+
+
+def _drop_submodules() -> None:
+    for name in [name for name in list(sys.modules) if name.startswith("gym.")]:
+        del sys.modules[name]
+
+
+def _part(name: str) -> Any:
+    return importlib.import_module(f"{_SHIM}.{name}")

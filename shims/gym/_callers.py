@@ -1,0 +1,50 @@
+"""Who is calling the shim, and the warnings that they get."""
+
+from __future__ import annotations
+
+import sys
+from types import CodeType, FrameType
+
+from rl_migrate.shims._core import notices
+from rl_migrate.shims._gym.modern import is_modern
+
+_MESSAGES = {
+    "gym-import": "gym is served by a shim on gymnasium.",
+    "gym-step": "`step` gives gym's four values.",
+    "gym-reset": "`reset` gives gym's bare observation.",
+    "gym-seed": "`seed` is gone from gymnasium's envs.",
+    "gym-render": "`render` takes no mode in gymnasium.",
+    "gym-vector": "This vector env resets and reports as gym's did.",
+}
+_OWN = "rl_migrate.shims.gym"
+_seen: set[tuple[int, int, str]] = set()
+_kept_alive: list[CodeType] = []  # `_seen` holds their ids: to hash a code object is slow.
+
+
+def notice(rule: str) -> None:
+    """Warn at the line that called into the shim. Cheap enough for every step."""
+    frame = sys._getframe(1)
+    while frame.f_globals.get("__name__", "").startswith(_OWN) and frame.f_back is not None:
+        frame = frame.f_back
+    place = id(frame.f_code), frame.f_lasti, rule
+    if place not in _seen:
+        notice_at(frame, rule)
+        _seen.add(place)
+        _kept_alive.append(frame.f_code)
+
+
+def notice_at(frame: FrameType, rule: str) -> None:
+    if not is_modern(frame):
+        notices.warn(frame, rule, _MESSAGES[rule])
+
+
+def differs(rule: str, message: str) -> None:
+    frame = sys._getframe(1)
+    while frame.f_globals.get("__name__", "").startswith(_OWN) and frame.f_back is not None:
+        frame = frame.f_back
+    notices.warn(frame, rule, message, kept=False)
+
+
+def forget() -> None:
+    _seen.clear()
+    _kept_alive.clear()

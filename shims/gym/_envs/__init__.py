@@ -1,0 +1,1 @@
+"""The envs that came with gym."""

@@ -1,0 +1,122 @@
+# mypy: disable-error-code="misc"
+"""gymnasium's own env classes with gym's methods, so that `unwrapped` and subclasses speak the old API too."""
+
+from __future__ import annotations
+
+import io
+from functools import cache
+from typing import Any
+
+import gymnasium
+
+from rl_migrate.compat.catalogue.gym import table
+from rl_migrate.shims.gym import _callers
+from rl_migrate.shims.gym._adapters import with_both_spellings
+from rl_migrate.shims.gym._core import Env
+from rl_migrate.shims.gym._envs.restored import RESTORED
+from rl_migrate.shims.gym._space_tools import old_space
+
+_SURFACES = ("screen", "window", "window_surface")
+
+
+def old_form(thing: Any) -> Any:
+    """Anything but one of gymnasium's or Atari's env classes passes through."""
+    is_todays = isinstance(thing, type) and issubclass(thing, gymnasium.Env) and not issubclass(thing, Env)
+    is_known = is_todays and thing.__module__.startswith(("gymnasium.envs.", "ale_py."))
+    return _old_class(thing) if is_known else thing
+
+
+@cache
+def _old_class(today: Any) -> type:
+    # The shim's `Env` comes last, where gymnasium's `super().reset(seed=seed)` finds gym's seeding.
+    restored = [RESTORED[today.__name__]] if today.__name__ in RESTORED else []
+    module = today.__module__.replace("gymnasium.", "rl_migrate.shims.gym.", 1)
+    members = {"__module__": module, "__doc__": today.__doc__, "metadata": with_both_spellings(today.metadata)}
+    members["_today"] = today
+    return type(today.__name__, (_OldMethods, *restored, today, Env), members)
+
+
+def _blank(today: type) -> Any:
+    cls: Any = _old_class(today)
+    return cls.__new__(cls)
+
+
+class _OldMethods:
+    viewer = None
+    render_mode: Any
+    _today: Any
+    _gym_series: int
+    _frames: list[Any] | None = None
+    _has_window = False
+
+    def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
+        mode = kwargs.get("render_mode")
+        if self._gym_series == 25 and mode not in (None, "human"):  # There, a plain mode meant a list of frames.
+            kwargs["render_mode"], self._frames = mode.removeprefix("single_"), None if "single_" in mode else []
+        super().__init__(*args, **kwargs)
+        self.action_space, self.observation_space = old_space(self.action_space), old_space(self.observation_space)
+        if "metadata" in vars(self):
+            self.metadata = with_both_spellings(self.metadata)
+
+    def seed(self: Any, seed: Any = None) -> Any:
+        _callers.notice("gym-seed")
+        used = self._reseed(seed)
+        if hasattr(self, "seed_game"):  # Atari's emulator has a stream of its own, which it takes on loading a game.
+            used = list(self.seed_game(seed))
+            self.load_game()
+            self._reseed(seed)
+        return used
+
+    def reset(self, *, seed: Any = None, return_info: bool = False, options: Any = None) -> Any:
+        result = super().reset(seed=seed, options=options)
+        if self._frames is not None:
+            self._frames = [super().render()]
+        if return_info or self._gym_series >= 26:
+            return result
+        _callers.notice("gym-reset")
+        return result[0]
+
+    def step(self, action: Any) -> Any:
+        result = super().step(action)
+        if self._gym_series >= 25:
+            if self._frames is not None:
+                self._frames.append(super().render())
+            return result
+        _callers.notice("gym-step")
+        observation, reward, terminated, truncated, info = result
+        return observation, reward, terminated or truncated, info
+
+    def render(self, mode: Any = None, close: bool = False, **unused: Any) -> Any:
+        if close:
+            return super().close()
+        if self._frames is not None:
+            frames, self._frames = self._frames, []
+            return frames
+        if mode in (None, self.render_mode) and (self.render_mode or self._gym_series >= 26):
+            return super().render()
+        _callers.notice("gym-render")
+        if unused:
+            _callers.differs("gym-render", f"`render` ignores {', '.join(unused)}; gymnasium takes them in `make`.")
+        mode = (mode or "human").removeprefix("single_")
+        window_since = table("printed_envs").get(self._today.__name__.removesuffix("Env"), "0.0")
+        if mode == "human" and self._gym_series < int(window_since[2:]):
+            print(self._draw("ansi"), end="")
+            return None
+        frame = self._draw(mode)
+        if mode == "ansi" and self._gym_series < 12:
+            return io.StringIO(frame)
+        return True if mode == "human" else frame  # gym's answer was whether the window is open.
+
+    def _draw(self, mode: str) -> Any:
+        if mode == "human" and not self._has_window:  # An earlier frame left a surface that is not on the screen.
+            vars(self).update(dict.fromkeys(vars(self).keys() & _SURFACES), _has_window=True)
+        before, self.render_mode = self.render_mode, mode
+        try:
+            return super().render()
+        finally:
+            self.render_mode = before
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """Atari's class has no path inside the shim."""
+        reduced = super().__reduce_ex__(protocol)
+        return (_blank, (self._today,), *reduced[2:]) if type(self) is _old_class(self._today) else reduced

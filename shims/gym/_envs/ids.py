@@ -1,0 +1,104 @@
+"""gym's own ids, each served by the env that gymnasium has for it."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import gymnasium
+from packaging.version import Version
+
+from rl_migrate.compat.catalogue.gym import id_on, is_atari_id
+from rl_migrate.shims.gym import _callers, _release
+from rl_migrate.shims.gym._specs import EnvSpec
+
+_ROBOTS = "Ant HalfCheetah Hopper Humanoid Swimmer Walker2d"
+_ALL_ROBOTS = f"{_ROBOTS} HumanoidStandup InvertedDoublePendulum InvertedPendulum Pusher Reacher"
+# The names, their version, the first series that had it, and the first that did not.
+_IDS = (
+    ("CartPole MountainCar MountainCarContinuous CliffWalking", 0, 0, 99),
+    ("CartPole Acrobot", 1, 0, 99),
+    ("Pendulum", 0, 0, 21),
+    ("Pendulum", 1, 21, 99),
+    ("Blackjack FrozenLake FrozenLake8x8", 0, 0, 19),
+    ("Blackjack FrozenLake FrozenLake8x8", 1, 19, 99),
+    ("Taxi", 2, 0, 15),
+    ("Taxi", 3, 15, 99),
+    ("LunarLander LunarLanderContinuous", 2, 0, 99),
+    ("BipedalWalker BipedalWalkerHardcore", 2, 0, 16),
+    ("BipedalWalker BipedalWalkerHardcore", 3, 16, 99),
+    ("CarRacing", 0, 0, 22),
+    ("CarRacing", 1, 22, 25),
+    ("CarRacing", 2, 25, 99),
+    (_ALL_ROBOTS, 2, 0, 99),
+    (_ROBOTS, 3, 12, 99),
+    (_ALL_ROBOTS, 4, 24, 99),
+)
+# The shim restores what changed in these, so they need no warning.
+_RESTORED: dict[str, dict[str, Any]] = {"Pendulum-v0": {}, "Blackjack-v0": {"sab": False}}
+_ATARI_VARIANT = re.compile(r"([A-Za-z]+?)(-ram)?(Deterministic|NoFrameskip)?(-v[04])")
+
+
+class BuiltinSpec(EnvSpec):
+    differences = ""
+
+
+def builtin_specs() -> Iterator[EnvSpec]:
+    release = _release.current()
+    for names, version, since, until in _IDS:
+        if not release.is_certain or since <= release.series < until:
+            yield from filter(None, (_spec_for(f"{name}-v{version}") for name in names.split()))
+
+
+def borrowed_spec(id: str) -> EnvSpec | None:
+    """For an id of another release, of Atari, or of a package for gymnasium."""
+    variant = _ATARI_VARIANT.fullmatch(id)
+    if is_atari_id(id) or (variant and is_atari_id(variant[1] + variant[4])):
+        if importlib.util.find_spec("ale_py"):
+            importlib.import_module("ale_py")
+        if variant and id not in gymnasium.registry:
+            return _atari_variant(id, *variant.groups())
+    return _spec_for(id)
+
+
+def advice_on(id: str) -> str:
+    if is_atari_id(id):
+        return "Atari's games need the package ale-py."
+    row = id_on(id, Version(gymnasium.__version__))
+    return row.note if row and row.new is None else ""
+
+
+def warn_if_changed(spec: EnvSpec) -> None:
+    if isinstance(spec, BuiltinSpec) and spec.differences:
+        _callers.differs("gym-id", spec.differences)
+
+
+def _spec_for(id: str) -> BuiltinSpec | None:
+    row = id_on(id, Version(gymnasium.__version__))
+    today = gymnasium.registry.get(row.new if row and row.new else id)
+    if today is None:
+        return None
+    entry_point, limit, kwargs = today.entry_point, today.max_episode_steps, {**today.kwargs, **_RESTORED.get(id, {})}
+    if today.additional_wrappers:
+        entry_point, limit, kwargs = partial(gymnasium.make, today), None, {}
+    elif isinstance(entry_point, str):
+        entry_point = re.sub(r"^gymnasium\.(envs\.(box2d|classic_control|mujoco|toy_text))", r"gym.\1", entry_point)
+    spec = BuiltinSpec(id, entry_point, today.reward_threshold, today.nondeterministic, limit, kwargs=kwargs)
+    if row and row.new and row.note and id not in _RESTORED:
+        spec.differences = f"{id} is served by {row.new}. {row.note}"
+    return spec
+
+
+def _atari_variant(id: str, game: str, ram: str | None, skipping: str | None, version: str) -> EnvSpec | None:
+    """Current ale-py has no ids for RAM or a fixed frame skip, only the arguments."""
+    spec = _spec_for(f"{game}{'NoFrameskip' if skipping else ''}{version}")
+    if spec is not None:
+        spec.id, spec.name = id, id.removesuffix(version)
+        spec.kwargs.update({"obs_type": "ram"} if ram else {})
+        if skipping == "Deterministic":
+            spec.kwargs["frameskip"] = 3 if game == "SpaceInvaders" else 4
+    return spec

@@ -1,0 +1,214 @@
+# mypy: disable-error-code="override, assignment, misc, type-arg"
+"""`gym.spaces`: gymnasium's spaces with gym's seeding, its plain numbers and its looser checks."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from rl_migrate.shims.gym import _seeding
+from rl_migrate.shims.gym._release import series
+
+
+class Space(spaces.Space):
+    _np_random: Any = None  # Early subclasses did not call `__init__`.
+    _shape: Any = None
+
+    @property
+    def shape(self) -> Any:
+        return self._shape
+
+    @shape.setter
+    def shape(self, shape: Any) -> None:
+        self._shape = shape
+
+    @property
+    def np_random(self) -> Any:
+        if self._np_random is None:
+            if series() < 11:
+                return _seeding.shared_generator
+            self._np_random, _ = _seeding.np_random()
+        return self._np_random
+
+    @np_random.setter
+    def np_random(self, generator: Any) -> None:
+        self._np_random = generator
+
+    def seed(self, seed: Any = None) -> Any:
+        self._np_random, seed = _seeding.np_random(seed)
+        return [seed]
+
+    def __class_getitem__(cls, item: Any) -> Any:
+        return cls
+
+
+class Box(Space, spaces.Box):
+    def __init__(self, low: Any, high: Any, shape: Any = None, dtype: Any = None, seed: Any = None) -> None:
+        if dtype is None:
+            is_image = series() == 10 and np.all(np.equal(high, 255))
+            dtype = np.uint8 if is_image else np.float64 if series() < 10 else np.float32
+        if shape is None:
+            shape = next((np.shape(each) for each in (low, high) if not np.isscalar(each)), (1,))
+        shape = tuple(int(each) for each in (shape if np.iterable(shape) else [shape]))
+        for name, bound in (("low", low), ("high", high)):
+            assert np.isscalar(bound) or np.shape(bound) == shape, f"{name}.shape doesn't match the shape {shape}"
+        self.low, self.high = (_bound(each, shape, np.dtype(dtype)) for each in (low, high))
+        self.bounded_below = np.full(shape, np.greater(low if series() > 22 else self.low, -np.inf))
+        self.bounded_above = np.full(shape, np.less(high if series() > 22 else self.high, np.inf))
+        self.low_repr, self.high_repr = _brief(self.low), _brief(self.high)
+        spaces.Space.__init__(self, shape, dtype, seed)
+
+    def contains(self, x: Any) -> bool:
+        try:
+            x = x if isinstance(x, np.ndarray) else np.asarray(x, self.dtype)
+        except (TypeError, ValueError):
+            return False
+        fits = x.shape == self.shape and (series() < 19 or np.can_cast(x.dtype, self.dtype))
+        return bool(fits and np.all((self.low <= x) & (x <= self.high)))
+
+    def __repr__(self) -> str:
+        if series() < 17:
+            return f"Box{self.shape}"
+        if series() < 19:
+            return f"Box({self.low.min()}, {self.high.max()}, {self.shape}, {self.dtype})"
+        show = str if series() < 22 else _brief
+        return f"Box({show(self.low)}, {show(self.high)}, {self.shape}, {self.dtype})"
+
+    def __eq__(self, other: Any) -> bool:
+        is_alike = isinstance(other, spaces.Box) and self.shape == other.shape
+        return bool(is_alike and np.allclose(self.low, other.low) and np.allclose(self.high, other.high))
+
+
+class Discrete(Space, spaces.Discrete):
+    n: Any
+    start: Any = 0
+
+    def __init__(self, n: Any, seed: Any = None, start: Any = 0) -> None:
+        assert n > 0 or (n == 0 and series() < 22), "n (counts) have to be positive"
+        self.n, self.start = n if series() < 22 else int(n), int(start)
+        spaces.Space.__init__(self, (), np.int64, seed)
+
+    def sample(self, mask: Any = None) -> Any:
+        if mask is not None:
+            return int(super().sample(mask))
+        return int(self.start + self.np_random.integers(self.n))
+
+    def contains(self, x: Any) -> bool:
+        is_whole = isinstance(x, int) or (
+            isinstance(x, np.generic | np.ndarray) and x.dtype.kind in "iu" and x.shape == ()
+        )
+        return bool(is_whole and self.start <= int(x) < self.start + self.n)
+
+    def from_jsonable(self, sample_n: Any) -> Any:
+        return sample_n
+
+
+class MultiBinary(Space, spaces.MultiBinary):
+    def __init__(self, n: Any, seed: Any = None) -> None:
+        super().__init__(n, seed)
+        self.n = n if series() < 22 else self.n
+
+    def sample(self, mask: Any = None) -> Any:
+        return self.np_random.randint(2, size=self.n).astype(self.dtype) if series() < 11 else super().sample(mask)
+
+
+class MultiDiscrete(Space, spaces.MultiDiscrete):
+    def __init__(self, nvec: Any, dtype: Any = np.int64, seed: Any = None) -> None:
+        assert np.all(np.asarray(nvec) > 0), "nvec (counts) have to be positive"
+        self.nvec = np.array(nvec, dtype)
+        self.start = np.zeros_like(self.nvec)
+        spaces.Space.__init__(self, self.nvec.shape, dtype, seed)
+
+    def contains(self, x: Any) -> bool:
+        x = np.asarray(x)
+        return bool(x.shape == self.shape and x.dtype != object and np.all((x >= 0) & (x < self.nvec)))
+
+    def __getitem__(self, index: Any) -> Any:
+        counts = self.nvec[index]
+        part = MultiDiscrete(counts, self.dtype) if counts.ndim else Discrete(counts)
+        part.np_random.bit_generator.state = self.np_random.bit_generator.state
+        return part
+
+    def __setstate__(self, state: Any) -> None:
+        super().__setstate__({"start": np.zeros_like(state["nvec"]), **state})
+
+
+class _Composite(Space):
+    def _seed_parts(self, parts: list[Any], seed: Any) -> list[Any]:
+        if isinstance(seed, int) and series() >= 20:
+            used = Space.seed(self, seed)
+            seeds = [int(each) for each in self._seeds_for(len(parts))]
+            lists = [part.seed(each) for part, each in zip(parts, seeds, strict=True)]
+            return [*used, *(each for found in lists for each in (found[:1] if series() < 26 else found))]
+        seeds = [seed] * len(parts) if seed is None or isinstance(seed, int) else seed
+        if not isinstance(seeds, list | tuple):
+            raise TypeError(f"A seed of {self} is an integer, None, or one for each part, not {seed!r}")
+        return [used for part, each in zip(parts, seeds, strict=True) for used in part.seed(each) or ()]
+
+    def _seeds_for(self, count: int) -> Any:
+        if series() >= 25:
+            return self.np_random.integers(np.iinfo(np.int32).max, size=count)
+        # A `RandomState` cannot choose among so many without repeats.
+        return self.np_random.choice(np.iinfo(int).max, count, replace=series() < 22)
+
+
+class Tuple(_Composite, spaces.Tuple):
+    def seed(self, seed: Any = None) -> Any:
+        return self._seed_parts(list(self.spaces), seed)
+
+
+class Dict(_Composite, spaces.Dict):
+    def __init__(self, spaces: Any = None, seed: Any = None, **spaces_kwargs: Any) -> None:
+        if spaces is None:
+            spaces, spaces_kwargs = (spaces_kwargs, {}) if series() < 26 else ({}, spaces_kwargs)
+        if isinstance(spaces, Mapping) and not isinstance(spaces, OrderedDict):
+            with suppress(TypeError):  # Keys that have no order.
+                spaces = sorted(spaces.items(), key=lambda item: item[0])
+        self.spaces = spaces if isinstance(spaces, OrderedDict) else OrderedDict(spaces)
+        self.spaces.update(spaces_kwargs)
+        Space.__init__(self, None, None, seed)
+
+    def seed(self, seed: Any = None) -> Any:
+        seed = [seed[key] for key in self.spaces] if isinstance(seed, dict) else seed
+        return self._seed_parts(list(self.spaces.values()), seed)
+
+    def sample(self, mask: Any = None) -> Any:
+        if mask is not None:
+            return OrderedDict(super().sample(mask))
+        return OrderedDict((key, space.sample()) for key, space in self.spaces.items())
+
+    def __repr__(self) -> str:
+        show, colon = repr if series() >= 26 else str, ": " if series() >= 24 else ":"
+        return f"Dict({', '.join(f'{show(key)}{colon}{space}' for key, space in self.spaces.items())})"
+
+
+class Graph(Space, spaces.Graph):
+    pass
+
+
+class Sequence(Space, spaces.Sequence):
+    def seed(self, seed: Any = None) -> Any:
+        return [*Space.seed(self, seed), *self.feature_space.seed(seed)]
+
+
+class Text(Space, spaces.Text):
+    pass
+
+
+def _bound(value: Any, shape: tuple[int, ...], dtype: Any) -> Any:
+    value = np.full(shape, value)
+    if dtype.kind not in "iu" or value.dtype.kind != "f":
+        return value.astype(dtype)
+    limits, margin = np.iinfo(dtype), 2 * (dtype.kind == "i")
+    whole = np.where(np.isinf(value), 0, value).astype(dtype)
+    whole[value == -np.inf], whole[value == np.inf] = limits.min + margin, limits.max - margin
+    return whole
+
+
+def _brief(bound: Any) -> str:
+    return str(bound.min() if bound.size and bound.min() == bound.max() else bound)
