@@ -49,7 +49,7 @@ def test_the_page_names_what_is_missing(load, tmp_path, capsys):
     lines = page.read_text().splitlines()
     assert lines[0] == "Kept." and "Replaced." not in lines
     assert "| `keys` | yes |" in lines
-    assert "| `torchrl0.1` | green | 3.10 | torchrl 0.1.1, torch 2.0.0 | 2 | 1 |  |" in lines
+    assert "| `torchrl0.1` | green | 3.10 | torchrl 0.1.1, torch 2.0.0 | 2 | 1 |  |  |" in lines
     assert "`gym0.20`: not built, or not run to its end." in lines
     assert "`gym0.21`: gym0.21.json is not a result of format 1." in lines
     faults = capsys.readouterr().err

@@ -9,6 +9,7 @@ from tools.matrix.installed import LIBRARIES, without_build
 from tools.matrix.results import ORIGINALS, TARGETS, Outcome, Result, module_of
 
 _FEATURES = "tests/compat"
+_PARTS = {"Originals": ORIGINALS, "Migrated": TARGETS, "Shims": "tests/shims"}
 _ABSENT = "-"
 # The first outcome that any of a feature's tests had decides its entry.
 _ENTRIES: dict[Outcome, str] = {
@@ -64,13 +65,13 @@ def _cells(results: Sequence[Result]) -> str:
         held = [f"{name} {without_build(each.releases[name])}" for name in LIBRARIES if name in each.releases]
         verdict = "green" if each.is_green else "**red**"
         tests = _share(counts["passed"] + counts["refused"], counts["failed"])
-        programs = [_programs(each, ORIGINALS), _programs(each, TARGETS)]
-        rows.append([f"`{each.cell}`", verdict, each.releases.get("python", ""), ", ".join(held), tests, *programs])
-    return _table(["Cell", "Result", "Python", "Installed", "Tests passed", "Originals", "Migrated"], rows)
+        parts = [_passed_in(each, path) for path in _PARTS.values()]
+        rows.append([f"`{each.cell}`", verdict, each.releases.get("python", ""), ", ".join(held), tests, *parts])
+    return _table(["Cell", "Result", "Python", "Installed", "Tests passed", *_PARTS], rows)
 
 
-def _programs(result: Result, module: str) -> str:
-    counts = Counter(result.under(module).values())
+def _passed_in(result: Result, path: str) -> str:
+    counts = Counter(result.under(path).values())
     return _share(counts["passed"], counts["failed"])
 
 
