@@ -12,6 +12,7 @@ from rl_migrate.compat import catalogue
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl import calls, history, layout
+from rl_migrate.shims._torchrl.bypass import patched
 from rl_migrate.shims._torchrl.site import Site, assigner, builder, caller, is_compiling, is_library
 
 # Hooks that the library calls, and what has a patch of its own in data.py.
@@ -44,7 +45,7 @@ class Classes:
             self._patches.set(meta, "__call__", _building(vars(meta)["__call__"]))
         for row in catalogue.cautions(path):
             is_free = not any(row.member in vars(each) for each in cls.__mro__)
-            if row.member and row.new_member and is_free and code.source(row.package).crosses(row.changed) != "no":
+            if row.member and row.new_member and is_free:
                 self._patches.set(cls, row.member, _Renamed(row.member, row.new_member))
 
 
@@ -65,7 +66,6 @@ def _owner(cls: type, name: str) -> type | None:
 def _adapting(owner: type, name: str) -> Callable[..., Any]:
     original, method = vars(owner)[name], None if name == "__init__" else name
 
-    @wraps(original)
     def passing_on(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
         site = caller() if method else None if is_compiling() else builder(sys._getframe(1))
         if site is None or (path := _path_for(type(self), owner, name)) is None:
@@ -79,7 +79,7 @@ def _adapting(owner: type, name: str) -> Callable[..., Any]:
         call.finished(self)
         return None
 
-    return passing_on
+    return patched(original, passing_on) if method else wraps(original)(passing_on)
 
 
 def _building(original: Callable[..., Any]) -> Callable[..., Any]:

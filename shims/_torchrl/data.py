@@ -1,29 +1,31 @@
-"""Patches of tensordicts and specs. They lie on the libraries' hot paths, so each looks at its arguments first."""
+"""Patches of tensordicts and specs. They lie on the libraries' hot paths, so each lets their own calls by at once."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import wraps
 from types import FunctionType
 from typing import Any
 
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl import layout
+from rl_migrate.shims._torchrl.bypass import Method, patched
 from rl_migrate.shims._torchrl.layout import MOVED_KEYS, PREFIX, todays_key
 from rl_migrate.shims._torchrl.site import Site, caller, is_library, library_object
-
-Method = Callable[..., Any]
 
 _ONE_DIMENSION_MORE = "0.0.1rc0"
 _NOTHING: Any = object()
 
 
-def wrap(patches: Patches, base: str, names: str, wrapper: Callable[[Method], Method]) -> None:
-    """In the base and in each of the libraries' subclasses that has its own."""
-    for cls in dict.fromkeys(filter(is_library, family(library_object(base)))):
+def wrap(patches: Patches, base: str, names: str, wrapper: Callable[[Method], Method], *, bypass: bool = True) -> None:
+    """Wherever the libraries define it for the base or a subclass. A patch with a cheaper test needs no bypass."""
+    for cls in _definers(library_object(base)):
         for name in names.split():
             if isinstance(original := vars(cls).get(name), FunctionType):
-                patches.set(cls, name, wraps(original)(wrapper(original)))
+                patches.set(cls, name, patched(original, wrapper(original), bypass=bypass))
+
+
+def _definers(base: type) -> list[type]:
+    return list(dict.fromkeys(filter(is_library, [*base.__mro__, *family(base)])))
 
 
 def family(cls: type) -> Iterator[type]:
@@ -57,8 +59,8 @@ def restore_reads(patches: Patches) -> None:
 
         return passing_on
 
-    wrap(patches, "tensordict.TensorDictBase", "get", getting)
-    wrap(patches, "tensordict.TensorDictBase", "__getitem__", indexing)
+    wrap(patches, "tensordict.TensorDictBase", "get", getting, bypass=False)
+    wrap(patches, "tensordict.TensorDictBase", "__getitem__", indexing, bypass=False)
 
 
 def _missing(data: Any, key: Any, site: Site, get: Method) -> Any:
@@ -186,7 +188,7 @@ def restore_string_lists(patches: Patches) -> None:
 
         return passing_on
 
-    wrap(patches, "tensordict.TensorDictBase", "set __setitem__", writing)
+    wrap(patches, "tensordict.TensorDictBase", "set __setitem__", writing, bypass=False)
 
 
 def restore_stacking(patches: Patches) -> None:
@@ -205,7 +207,7 @@ def restore_stacking(patches: Patches) -> None:
 
         return torch_function
 
-    for cls in dict.fromkeys(filter(is_library, family(base))):
+    for cls in _definers(base):
         if isinstance(method := vars(cls).get("__torch_function__"), classmethod):
             patches.set(cls, "__torch_function__", classmethod(stacking(method.__func__)))
 

@@ -14,7 +14,7 @@ from rl_migrate.compat.catalogue import facts
 from rl_migrate.shims._core import legacy
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._core.source import is_installed
-from rl_migrate.shims._torchrl import names, preparation
+from rl_migrate.shims._torchrl import bypass, names, preparation
 from rl_migrate.shims._torchrl.site import Site
 
 _plain_attribute = ModuleType.__getattribute__
@@ -22,20 +22,18 @@ _plain_attribute = ModuleType.__getattribute__
 
 class _Watched(ModuleType):
     def __getattribute__(self, name: str) -> Any:
-        if name.startswith("__") and name != "__all__":
+        if name[:2] == "__" and name != "__all__":
             return _plain_attribute(self, name)
-        frame, code = legacy.asker(sys._getframe(1))
-        is_imported_submodule = isinstance(vars(self).get(name), _Gone)
+        frame = sys._getframe(1)
+        # importlib only asks whether a submodule has to be imported.
+        is_probe = frame.f_code.co_name == "_handle_fromlist" and name != "__all__"
+        if is_probe or frame.f_globals.get("__name__") in bypass.library_modules:
+            return _plain_attribute(self, name)
+        frame, code = legacy.asker(frame)
         if code is None:
-            if is_imported_submodule:
+            if isinstance(value := _plain_attribute(self, name), _Gone):
                 raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
-            return _plain_attribute(self, name)
-        if (
-            frame is not sys._getframe(1)
-            and sys._getframe(1).f_code.co_name == "_handle_fromlist"
-            and name != "__all__"
-        ):
-            return _plain_attribute(self, name)  # It only asks whether a submodule has to be imported.
+            return value
         site = Site(frame, code)
         preparation.meet(code)
         if name == "__all__":
@@ -72,6 +70,7 @@ class _GoneFinder:
 
 def install(patches: Patches) -> None:
     def watch(module: ModuleType) -> None:
+        bypass.library_modules.add(module.__name__)
         if type(module) is ModuleType:
             module.__class__ = _Watched
             patches.on_undo(lambda: setattr(module, "__class__", ModuleType))
