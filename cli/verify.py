@@ -5,7 +5,10 @@ from __future__ import annotations
 import argparse
 import math
 import os
-from collections.abc import Sequence
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from rl_migrate.cli.arguments import _Parser
@@ -29,7 +32,7 @@ exit status:
 
 def verify_command(arguments: Sequence[str], stdout: Stream, stderr: Stream) -> int:
     request, report = _parse(arguments)
-    with progress_bar(stderr) as progress:
+    with _tidy_when_terminated(), progress_bar(stderr) as progress:
         outcome = verify(request, progress)
     _print(outcome, stdout)
     if report:
@@ -38,6 +41,15 @@ def verify_command(arguments: Sequence[str], stdout: Stream, stderr: Stream) -> 
         report.write_text(page(outcome), "utf-8")
         stdout.line(f"report: {report}")
     return NOTHING_LEFT if outcome.verdict.agrees else WORK_LEFT if outcome.verdict.blames_new else FAILED
+
+
+@contextmanager
+def _tidy_when_terminated() -> Iterator[None]:
+    """SIGTERM acts as Ctrl-C does, so that the records are removed."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
+        yield
 
 
 def _print(outcome: Outcome, stream: Stream) -> None:

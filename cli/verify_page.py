@@ -28,8 +28,9 @@ h1 { margin: 0 } h2 { font-size: 1.15rem; margin-top: 2rem; border-bottom: 1px s
 code, pre { font: 13px/1.5 ui-monospace, monospace } code { white-space: pre-wrap }
 pre { background: var(--panel); padding: .6rem; overflow-x: auto; margin: .4rem 0 }
 pre span { display: block; min-width: fit-content } .add { background: var(--add) } .cut { background: var(--cut) }
-table { border-collapse: collapse; width: 100% } th, td { text-align: left; vertical-align: baseline; padding: .3rem .6rem }
-th { color: var(--faint); font-weight: 500; white-space: nowrap; padding-left: 0; width: 5rem } .hunk { color: var(--faint) }
+table { border-collapse: collapse; width: 100% } .hunk { color: var(--faint) }
+th, td { text-align: left; vertical-align: baseline; padding: .3rem .6rem }
+th { color: var(--faint); font-weight: 500; white-space: nowrap; padding-left: 0; width: 5rem }
 figure { margin: 0 } figcaption { color: var(--faint); font-size: .9rem } summary { cursor: pointer }
 svg { width: 100%; height: auto } svg text { fill: var(--faint); font-size: 13px } svg line { stroke: var(--rule) }
 svg .old, svg .new { fill: none; stroke-linejoin: round; stroke-linecap: round }

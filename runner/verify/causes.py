@@ -43,6 +43,9 @@ def known_causes(difference: Difference, old: Facts, new: Facts) -> Iterator[str
     if field == "reset" and difference.new == "no reset":
         hint = 'read ("next", "done"), not the root\'s "done"' if "EnvBase" in new.marks else "check `truncated` too"
         yield f"The new script may have missed the end of an episode: {hint}."
+    is_blank = set(difference.old) <= set("[0., ]")
+    if field == "observation passed to step" and is_blank and (0,) < _release(old, "torchrl") < (0, 1):
+        yield "The collectors of the first TorchRL releases show the policy zeros after a reset. Today's do not."
     if field == "action" and (pair := _changed(old, new, "torchrl")):
         yield f"Another TorchRL ({pair}): its specs, exploration and collectors draw random numbers in other ways."
     if (field in ("parameters", "action") or is_drift) and (pair := _changed(old, new, "torch")):

@@ -13,7 +13,7 @@ from rl_migrate.runner.verify import wording
 from rl_migrate.runner.verify.numbers import Mismatch, Scales, show
 from rl_migrate.runner.verify.trace import Event, Line, Printed, Strand, Trace
 
-_IN_ORDER = ("reset", "input", "action", "observation", "reward", "done", "truncated")
+_IN_ORDER = ("reset", "input", "action", "observation", "reward", "done", "terminated", "truncated")
 _NAMES = {"reset": "reset observation", "input": "observation passed to step"}
 _DEEDS = {"step": "steps an env", "update": "steps an optimizer", None: "has ended"}
 _LONGEST_SHOWN = 400
@@ -122,6 +122,8 @@ def _mismatches(old: Event, new: Event, scales: Scales) -> Iterator[tuple[str, M
     for name in _IN_ORDER:
         if name in old.fields and name in new.fields:
             before, after = old.fields[name], new.fields[name]
+            if name == "done" and "terminated" not in old.fields and before == new.fields.get("terminated"):
+                continue  # Before TorchRL 0.2 a limit on steps did not set `done`. The next reset shows that end.
             common_only = is_loose and (name == "input" or not before.keys().isdisjoint(after))
             if found := scales.values(before, after, common_only=common_only):
                 yield _NAMES.get(name, name), found

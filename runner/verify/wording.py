@@ -19,7 +19,7 @@ _CLOCK = re.compile(
     rf"""\d{{4}}[-/]\d\d[-/]\d\d(?:[T_ ]\d\d[-:]\d\d[-:]\d\d(?:[.,]\d+)?)?
     | \b\d+:\d\d(?::\d\d)?(?:[.,]\d+)?
     | {_NUMBER}\s?(?:[mµun]?s|secs?|seconds?|mins?|minutes?|fps|sps|[a-z]+/s(?:ec)?)\b
-    | (?<![a-z])(?:{_TIME_WORD}(?:[_ ](?:elapsed|taken))?|\w+[/_ ](?:per[_ ])?s(?:ec|econd)?)[\s:=|'"]+{_NUMBER}""",
+    | (?<![a-z])(?:{_TIME_WORD}(?:[_ ](?:elapsed|taken))?|\w+(?:/|[_ ]per[_ ])s(?:ec|econd)?)[\s:=|'"]+{_NUMBER}""",
     re.IGNORECASE | re.VERBOSE,
 )
 _FEWEST_DECIMALS = 3

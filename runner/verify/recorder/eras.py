@@ -99,7 +99,7 @@ def torchrl_step(result: Any) -> dict[str, Any]:
     entries = _entries(result[0] if isinstance(result, tuple) else result)
     after = {key[1:]: value for key, value in entries.items() if key[0] == "next"} or _unprefixed(entries)
     fields = {"observation": _observed(after)}
-    for name in ("reward", "done"):
+    for name in ("reward", "done", "terminated"):
         found = {key: value for key, value in after.items() if key[-1] == name}
         fields[name] = _encoded(found or {key: value for key, value in entries.items() if key == (name,)}, name)
-    return fields
+    return {name: value for name, value in fields.items() if value or name != "terminated"}

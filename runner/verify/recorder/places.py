@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 TREE = os.environ.get("RL_MIGRATE_VERIFY_TREE", "")
 _OTHER_TREE = os.environ.get("RL_MIGRATE_VERIFY_OTHER_TREE", "")
 _STANDARD_LIBRARY = os.path.dirname(os.path.realpath(os.__file__))
+# Also where the tree holds a copy of them.
+_NEVER_OWN = ("gym", "gymnasium", "rl_migrate", "tensordict", "torchrl", __name__.partition(".")[0])
 _known: dict[str, tuple[str, str]] = {}
 
 
@@ -42,8 +44,12 @@ def package_of(frame: FrameType) -> str:
     return module_of(frame).partition(".")[0]
 
 
+def is_in_tree(file: str, module: str) -> bool:
+    return origin(file)[0] == "own" and module.partition(".")[0] not in _NEVER_OWN
+
+
 def is_own(frame: FrameType) -> bool:
-    return origin(frame.f_code.co_filename)[0] == "own" and package_of(frame) != "rl_migrate"
+    return is_in_tree(frame.f_code.co_filename, module_of(frame))
 
 
 def own_line(frame: FrameType | None) -> tuple[str, int] | None:

@@ -35,7 +35,8 @@ def _is_wanted(writer: FrameType, own_only: bool) -> bool:
         if package in _DIAGNOSTICS or frame.f_code.co_name == "_find_and_load":
             return False
         if places.origin(frame.f_code.co_filename)[0] != "standard":
-            return not own_only and package not in _ANNOUNCERS and not _is_import(frame)
+            is_announcement = package in _ANNOUNCERS and frame.f_code.co_name not in ("render", "_render")
+            return not own_only and not is_announcement and not _is_import(frame)
     return places.own_line(writer) is not None
 
 

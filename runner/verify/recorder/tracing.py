@@ -5,7 +5,7 @@ from __future__ import annotations
 import atexit
 import sys
 
-from rl_migrate.runner.verify.recorder import calls, places, printing, seeding, unseeded, workers
+from rl_migrate.runner.verify.recorder import calls, imports, printing, seeding, unseeded, workers
 from rl_migrate.runner.verify.recorder.journal import process, tally
 
 TYPE_CHECKING = False
@@ -22,26 +22,12 @@ _ON_IMPORT: dict[str, Callable[[Any], None]] = {
     "torch": seeding.seed_torch,
     "gym.utils.seeding": unseeded.watch_seeding,
     "gymnasium.utils.seeding": unseeded.watch_seeding,
+    "rl_migrate.shims.gym._seeding": unseeded.watch_shim,
     "threading": lambda threading: threading.settrace(_on_call),
 }
 
 
-def _module(frame: FrameType) -> Ending:
-    name = places.module_of(frame)
-    if name in _ON_IMPORT and frame.f_code.co_filename == frame.f_globals.get("__file__") and not places.is_own(frame):
-        return lambda _: _imported(name)
-    return None
-
-
-def _imported(name: str) -> None:
-    try:
-        _ON_IMPORT[name](sys.modules[name])
-    except (AttributeError, KeyError):  # Its import failed, as the script is about to hear.
-        return
-
-
 _HANDLERS: dict[str, Callable[[FrameType], Ending]] = {
-    "<module>": _module,
     "reset": calls.reset,
     "_reset": calls.reset,
     "reset_wait": calls.reset,
@@ -98,8 +84,9 @@ def _at_exit() -> None:
 def begin() -> None:
     tally("started")
     workers.watch_forks()
-    for name in _ON_IMPORT:
-        _imported(name)
+    for name in _ON_IMPORT.keys() & sys.modules.keys():
+        _ON_IMPORT[name](sys.modules[name])
+    sys.meta_path.insert(0, imports.Watcher(_ON_IMPORT))
     for stream in (sys.stdout, sys.stderr):
         if stream is not None:
             printing.watch(stream, own_only=stream is sys.stderr)

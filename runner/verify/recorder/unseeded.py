@@ -31,18 +31,28 @@ def watch_seeding(seeding: Any) -> None:
     original = seeding.np_random
 
     def np_random(seed: Any = None) -> Any:
-        generator, used = original(_BLANK_SEED if seed is None else seed)
-        random = sys.modules["numpy.random"]
-        if isinstance(generator, random.RandomState):
-            if seed is None and hasattr(random, "default_rng"):
-                return _bridge(random.default_rng(_BLANK_SEED)), used
-            process.marks.add(OLD_STREAM)
-            if seed is None:
-                generator.seed(_BLANK_SEED)
-        return generator, used
+        return _adjusted(seed, *original(_BLANK_SEED if seed is None else seed))
 
     np_random.__module__, np_random.__qualname__ = original.__module__, original.__qualname__
     seeding.np_random = np_random
+
+
+def watch_shim(seeding: Any) -> None:
+    original = seeding.generator_of
+    seeding.generator_of = lambda series, seed: _adjusted(
+        seed, *original(series, _BLANK_SEED if seed is None else seed)
+    )
+
+
+def _adjusted(seed: Any, generator: Any, used: Any) -> tuple[Any, Any]:
+    random = sys.modules["numpy.random"]
+    if isinstance(generator, random.RandomState):
+        if seed is None and hasattr(random, "default_rng"):
+            return _bridge(random.default_rng(_BLANK_SEED)), used
+        process.marks.add(OLD_STREAM)
+        if seed is None:
+            generator.seed(_BLANK_SEED)
+    return generator, used
 
 
 def _bridge(generator: Any) -> Any:
@@ -74,6 +84,7 @@ def _bridge_class(base: Any) -> type:
     members = {name: forward(name, name) for name in _SAME_NAME.split()}
     members.update(randint=forward("randint", "integers"), random_sample=forward("random_sample", "random"))
     members.update(rand=forward("rand", "random", True), randn=forward("randn", "standard_normal", True))
+    members.update(integers=forward("randint", "integers"))  # Under the shim, gymnasium's envs draw from it.
     members.update(seed=seed, __reduce__=reduce, __setstate__=base.__setstate__, modern=None)
     return type("RandomState", (base,), members)
 
@@ -91,7 +102,8 @@ def _blank_generators(owner: Any) -> list[Any]:
     is_modern = hasattr(random, "default_rng")
     if is_modern not in _blank_states:
         _blank_states[is_modern] = _state((random.default_rng if is_modern else random.RandomState)(_BLANK_SEED))
-    if names.get("_np_random") is None and "env" not in names and hasattr(type(owner), "np_random"):
+    is_outer = "env" in names or "num_envs" in names  # A wrapper or a batch would ask the envs inside.
+    if names.get("_np_random") is None and not is_outer and hasattr(type(owner), "np_random"):
         getattr(owner, "np_random", None)  # Makes the lazy one.
     classes = (random.RandomState, random.Generator) if is_modern else random.RandomState
     found = [getattr(each, "modern", None) or each for each in names.values() if isinstance(each, classes)]

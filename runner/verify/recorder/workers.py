@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from rl_migrate.runner.verify.recorder.calls import Ending
 
-_BATCHES = ("gym.vector.", "gymnasium.vector.", "torchrl.envs.")
+_BATCHES = ("gym.vector.", "gymnasium.vector.", "rl_migrate.shims.gym.", "torchrl.envs.")
 _first_pid = os.getpid()
 
 

@@ -1,0 +1,156 @@
+"""Workers are recorded, the script does not notice the recorder, and nothing outlives a call."""
+
+import ast
+import json
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import time
+import tracemalloc
+from pathlib import Path
+
+import pytest
+
+from rl_migrate.runner.verify import recorder
+
+linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux gives orphans to the keeper")
+
+WORKERS = """
+import multiprocessing, subprocess, sys, threading, walk
+
+walk.random.random = lambda: 0.5  # Threads would race for its draws.
+
+def work(number):
+    walk.play(10**12, lambda step: 1.0)
+
+class Child(subprocess.Popen):
+    start = join = lambda self: None
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        work(int(sys.argv[1]))
+    workers = [WORKER for number in (1, 2)]
+    for each in workers:
+        each.start()
+    threading.Event().wait()
+"""
+KINDS = {
+    **{
+        method: ("worker", f"multiprocessing.get_context({method!r}).Process(target=work, args=[number])")
+        for method in multiprocessing.get_all_start_methods()
+    },
+    "thread": ("thread", "threading.Thread(target=work, args=[number])"),
+    "subprocess": ("child", "Child([sys.executable, 'main.py', str(number)])"),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_mistake_in_one_worker(trees, kind):
+    noun, worker = KINDS[kind]
+    trees.write(WORKERS.replace("WORKER", worker), ("1.0", "2.0 if (number, step) == (2, 17) else 1.0"))
+    trees.verify("--steps", "30").parts(f"at step 17 of {noun} 2, in action")
+
+
+def test_a_worker_that_crashes_on_both_sides(trees):
+    script = WORKERS.replace("WORKER", KINDS["spawn"][1]).replace("threading.Event().wait()", "")
+    trees.write(script.replace("1.0", "1 / (step - 5)")).verify()
+    assert (trees.status, trees.verdict[:33]) == (2, "crashed: on the old side, worker ")
+
+
+def test_every_source_of_chance_is_seeded(trees):
+    trees.write("import random, walk\nwalk.play(5, lambda _: random.Random().random() + hash('a') + random.random())")
+    trees.verify().is_identical(5)
+
+
+@pytest.mark.stack
+def test_numpy_is_seeded_and_its_generators_stay_distinct(trees):
+    draws = "[np.random.rand(), np.random.default_rng().random(), np.random.default_rng().random()]"
+    trees.write(f"import numpy as np, walk\nd = {draws}\nassert len(set(d)) == 3\nwalk.play(3, lambda s: d[s - 1])")
+    trees.verify().is_identical(3)
+
+
+def test_the_script_sees_the_modules_the_path_and_the_arguments_that_it_would(trees):
+    state = (
+        "[sorted(each for each in sys.modules if not each.startswith(('_rl_', 'sitecustomize'))), sys.path, sys.argv]"
+    )
+    trees.write(f"import sys\nstate = {state}\nimport json\njson.dump(state, open('state.json', 'w'))")
+    trees.verify(script=("main.py", "-x"))
+    recorded = json.loads(Path("old/state.json").read_text())
+    subprocess.run([sys.executable, "main.py", "-x"], cwd="old", check=True)
+    assert recorded == json.loads(Path("old/state.json").read_text())
+
+
+def test_the_recorder_is_written_for_python_37():
+    allowed = {"__future__", "_struct", "_thread", "_weakref", "atexit", "marshal", "os", "sys", "time", "zlib"}
+    for file in Path(recorder.__file__).parent.glob("*.py"):
+        body = ast.parse(file.read_text("utf-8"), feature_version=(3, 7)).body
+        modules = {each.module for each in body if isinstance(each, ast.ImportFrom)}
+        modules |= {alias.name for each in body if isinstance(each, ast.Import) for alias in each.names}
+        assert {each for each in modules if not each.startswith(recorder.__name__)} <= allowed
+
+
+LEAVES_A_CHILD = """
+import os, subprocess, time, walk
+child = subprocess.Popen(["sleep", "600"], start_new_session=True)
+with open("../pids", "a") as pids:
+    pids.write(f"{os.getpid()} {child.pid} ")
+"""
+
+
+def living():
+    pids = Path("pids").read_text().split()
+    assert pids
+    return [pid for pid in pids if Path("/proc", pid).exists()]
+
+
+@linux
+@pytest.mark.parametrize("ending", ["walk.play(5)", "walk.play(10**12)", "1 / 0"])
+def test_no_process_is_left(trees, ending):
+    trees.write(LEAVES_A_CHILD + ending).verify("--steps", "10")
+    assert living() == []
+
+
+@linux
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_nor_when_verify_itself_is_stopped(trees, tmp_path, name):
+    trees.write(LEAVES_A_CHILD + "time.sleep(600)")
+    words = ["verify", "--old", "old", "--new", "new", "--old-python", sys.executable, "main.py"]
+    variables = {**os.environ, "TMPDIR": str(tmp_path)}
+    # A test runner in the background ignores SIGINT, and its children would inherit that.
+    start = (
+        "import signal, sys; signal.signal(2, signal.default_int_handler); import rl_migrate.cli.main as m; m.main()"
+    )
+    with subprocess.Popen([sys.executable, "-c", start, *words], env=variables) as verify:
+        wait_for(lambda: Path("pids").exists() and Path("pids").read_text())
+        verify.send_signal(getattr(signal, name))
+    wait_for(lambda: not living())
+    assert name == "SIGKILL" or not list(tmp_path.glob("rl-migrate-*"))
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_memory_stays_flat(trees):
+    """In the script's process, by its count of blocks; and in ours."""
+    script = """
+        import sys, walk
+        walk.play(100)
+        before = sys.getallocatedblocks()
+        for _ in range(int(sys.argv[1]) // 5):
+            walk.play(5)
+            print("a line")
+        assert sys.getallocatedblocks() - before < 300
+    """
+    peaks = []
+    for steps in (2000, 6000):
+        tracemalloc.start()
+        trees.write(script).verify("--steps", "9999", script=("main.py", str(steps))).is_identical(100 + steps)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] - peaks[0] < 200_000  # To keep the steps would take megabytes.
