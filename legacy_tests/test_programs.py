@@ -22,3 +22,13 @@ def test_rewrite(program, tmp_path, run_python):
     code = b"\n".join(file.read_bytes() for file in copy.rglob("*.py"))
     assert [text for text in ("rl_migrate.shims", "import shims", *program.gone) if text.encode() in code] == []
     assert run_python(copy, "main.py") == program.expected
+
+
+@pytest.mark.parametrize(
+    "program",
+    [each for each in all_programs() if each.allows("extension") and not each.allows("rewrite")],
+    ids=lambda each: each.name,
+)
+def test_rewrite_with_the_cpp_extension(program, tmp_path, run_python):
+    pytest.importorskip("torchrl._torchrl", exc_type=ImportError)
+    assert run_python(migrated_copy(program, tmp_path), "main.py") == program.expected

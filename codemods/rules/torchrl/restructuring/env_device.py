@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -15,18 +14,42 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.numeric.writing import has_stars
-from rl_migrate.codemods.rules.spelling import same_thing
+from rl_migrate.codemods.rules.spelling import rename_attribute, same_thing
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import add, arguments_of, put
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import Rewrite, constructions, same_text
 
 _ENV = "torchrl.envs.EnvBase"
 _MESSAGE = "Assigning an env's `device` raises since torchrl 0.2.0; the base class's constructor sets it."
-_NO_COMMENT = re.compile(r"(?!)")
 
 
 def rewrites(context: Context) -> list[Rewrite]:
     is_old = context.versions.crosses("torchrl", Version("0.2.0")) != "no"
-    return list(_rewrites(context)) if is_old and "device" in context.module.attributes else []
+    return [*_rewrites(context), *_later_moves(context)] if is_old and "device" in context.module.attributes else []
+
+
+def _later_moves(context: Context) -> Iterator[Rewrite]:
+    """An env that follows the device of its input, as in `_reset`. The old setter only stored the value."""
+    module, values = context.module, context.values
+    for target in module.attributes["device"]:
+        statement = module.parent(target)
+        if (
+            not isinstance(statement, ast.Assign)
+            or target not in statement.targets
+            or not _is_a_device(statement.value)
+        ):
+            continue
+        is_later = getattr(module.index.scope_at[target].node, "name", "__init__") != "__init__"
+        if is_later and {values.tensordicts.sort(each) for each in values.of(module, target.value)} == {"env"}:
+            message = "Assigning an env's `device` raises since torchrl 0.2.0. The old setter stored it as `_device`."
+            yield Rewrite(
+                target, "fix", message, Fix((rename_attribute(context, target, "_device"),)), settles=(target,)
+            )
+
+
+def _is_a_device(node: ast.expr) -> bool:
+    if isinstance(node, ast.IfExp):
+        return _is_a_device(node.body) and _is_a_device(node.orelse)
+    return isinstance(node, ast.Attribute) and node.attr == "device"
 
 
 def _rewrites(context: Context) -> Iterator[Rewrite]:
@@ -48,7 +71,7 @@ def _rewrites(context: Context) -> Iterator[Rewrite]:
         ):
             continue
         given = arguments_of(context, call.node, callee).get("device")
-        edits = list(Lines(module).remove(stores, _NO_COMMENT))
+        edits = list(Lines(module).remove(stores))
         if not given and same_thing(callee.path, _ENV) and not has_stars(call.node):
             edits.append(replace(reshape(module, call.node, _Passing(module.text(device))), layer=2))
         elif not given or not same_text(_device(context, given.value), device):
@@ -92,7 +115,8 @@ RULE = Rule(
     summary="Let the base class's constructor set an env's device.",
     description="""\
 Deletes the assignment where `super().__init__` is given the same device, and moves it there where that is given none.
-Any other assignment is left to `torchrl-behaviour`.""",
+A later method that takes over the device of a tensor sets `_device`, as the old setter did. Any other assignment is left
+to `torchrl-behaviour`.""",
     gate="torchrl 0.2.0 may lie between the source and the target release",
     example=Example(
         before="""\

@@ -114,3 +114,13 @@ def test_other_calls_keep_their_params(project):
 def test_recurrent_mode_on_an_unknown_module_is_reported_and_todays_function_stays(project):
     project.migrate("import torchrl.modules\nrnn.set_recurrent_mode(True)\ntorchrl.modules.set_recurrent_mode(True)\n")
     assert project.left == [(2, "torchrl-recurrent-mode", "manual")]
+
+
+def test_an_env_that_follows_the_device_of_its_input(project):
+    code = "from torchrl.envs import EnvBase\nclass A(EnvBase):\n    def _reset(self, td):\n        self.{} = d = td.device\n"
+    assert (
+        project.rewrites(
+            code.format("device"), code.format("_device"), source="torchrl==0.1.1", select="torchrl-env-device"
+        ).left
+        == []
+    )
