@@ -15,7 +15,6 @@ from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.options import Options
 
 STDIN = "-"
-RESERVED_COMMANDS = ("convert",)
 
 _EPILOG = """\
 other commands:
@@ -23,6 +22,7 @@ other commands:
   rl-migrate undo          put back what the last rewrite in this project changed
   rl-migrate run SCRIPT    run an old program, unedited, on the installed libraries
   rl-migrate verify ...    run a script before and after its migration, and compare
+  rl-migrate convert ...   copy saved tensordicts, buffers and specs into today's format
   rl-migrate doctor        show the installed libraries, and what is known to be wrong with them
 
 Settings are read from [tool.rl-migrate] in pyproject.toml.
@@ -198,7 +198,7 @@ def _check_paths(paths: Sequence[str]) -> None:
 
 
 def _needs_prefix(path: str) -> bool:
-    return path.startswith("-") or path in ("rules", "undo", "doctor", "run", "verify", *RESERVED_COMMANDS)
+    return path.startswith("-") or path in ("rules", "undo", "doctor", "run", "verify", "convert")
 
 
 def _quote(word: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from rl_migrate.cli.arguments import RESERVED_COMMANDS, parse_doctor, parse_rewrite, parse_rules, parse_undo
+from rl_migrate.cli.arguments import parse_doctor, parse_rewrite, parse_rules, parse_undo
 from rl_migrate.cli.status import FAILED, INTERRUPTED, NOTHING_LEFT
 from rl_migrate.cli.streams import Stream
 from rl_migrate.cli.version import installed_version
@@ -35,10 +35,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _dispatch(arguments: Sequence[str], stdout: Stream, stderr: Stream) -> int:
     command = arguments[0] if arguments else None
-    if command in RESERVED_COMMANDS:
-        raise UsageError(
-            f"this release has no `{command}` command; for a file or folder of that name, write ./{command}"
-        )
     # The commands are imported late, so that --help, --version and a wrong call answer at once.
     try:
         if command == "rules":
@@ -65,6 +61,10 @@ def _dispatch(arguments: Sequence[str], stdout: Stream, stderr: Stream) -> int:
             from rl_migrate.cli.verify import verify_command
 
             return verify_command(arguments[1:], stdout, stderr)
+        if command == "convert":
+            from rl_migrate.cli.convert import convert, parse_convert
+
+            return convert(parse_convert(arguments[1:]), stdout, stderr)
         call = parse_rewrite(arguments)
     except SystemExit:  # How argparse ends --help.
         return NOTHING_LEFT

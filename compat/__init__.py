@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from rl_migrate.compat.keys import append_last as append_last
     from rl_migrate.compat.keys import ends_with as ends_with
     from rl_migrate.compat.keys import replace_last as replace_last
+    from rl_migrate.compat.stored import StoredDataError as StoredDataError
+    from rl_migrate.compat.stored import StoredDataWarning as StoredDataWarning
+    from rl_migrate.compat.stored import load as load
+    from rl_migrate.compat.stored import load_state_dict as load_state_dict
     from rl_migrate.compat.utils.compiling import compile_with_warmup as compile_with_warmup
     from rl_migrate.compat.utils.containers import KeyDependentDefaultDict as KeyDependentDefaultDict
     from rl_migrate.compat.utils.containers import prod as prod
@@ -74,6 +78,7 @@ _HOMES = {
     "dispatch": ("implement_for",),
     "installed": ("UnsupportedVersionError", "has_version", "installed_version", "require_version"),
     "keys": ("append_last", "ends_with", "replace_last"),
+    "stored": ("StoredDataError", "StoredDataWarning", "load", "load_state_dict"),
     "utils.compiling": ("compile_with_warmup",),
     "utils.containers": ("KeyDependentDefaultDict", "prod"),
     "utils.contexts": ("DecoratorContextManager", "context_decorator"),

@@ -27,14 +27,18 @@ def load_checkpoint(f: Any, map_location: Any = None, *, allow: Iterable[Any] = 
     code of its choice; it is not a sandbox.
     """
     torch = importlib.import_module("torch")
-    layers = [
-        each for each in vars(torch.nn).values() if getattr(each, "__module__", "").startswith("torch.nn.modules")
-    ]
     stand_ins = _StandIns()
-    wanted = {*_PLAIN, *_builtins(), *_numpy(), *layers, *stand_ins.allowed(), *allow}
+    wanted = {*allow_list(), *stand_ins.allowed(), *allow}
     # On leaving, torch forgets all that it was given, even what the program had allowed before.
     with torch.serialization.safe_globals(list(wanted - set(torch.serialization.get_safe_globals()))):
         return stand_ins.restored(torch.load(f, map_location, weights_only=True, **options))
+
+
+def allow_list() -> list[_Allowed]:
+    """What a checkpoint may hold beyond torch's own list. Internal."""
+    members = vars(importlib.import_module("torch.nn")).values()
+    layers = [each for each in members if getattr(each, "__module__", "").startswith("torch.nn.modules")]
+    return [*_PLAIN, *_builtins(), *_numpy(), *layers]
 
 
 def _builtins() -> list[_Allowed]:

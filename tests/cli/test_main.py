@@ -25,13 +25,6 @@ def test_the_manual_names_every_flag(capsys):
     assert set(re.findall(r"--[\w-]+", capsys.readouterr().out)) == set(re.findall(r"^\| `(--[\w-]+)", manual, re.M))
 
 
-@pytest.mark.parametrize("command", ["convert"])
-def test_a_reserved_command_is_not_taken_for_a_path(capsys, command):
-    Path(command).mkdir()
-    assert main([command, "--anything"]) == 2
-    assert f"write ./{command}" in capsys.readouterr().err
-
-
 @pytest.mark.parametrize(
     ("error", "status", "message"),
     [

@@ -1,0 +1,106 @@
+"""Writes the converted copy of a file or folder, which appears whole or not at all."""
+
+from __future__ import annotations
+
+import json
+import os
+import pickle
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from rl_migrate.compat.stored import dumps
+from rl_migrate.compat.stored.contents import stored_data
+from rl_migrate.compat.stored.copying import Copier
+from rl_migrate.compat.stored.folders import META, read_memmap
+from rl_migrate.compat.stored.formats import Format, explained, format_of, read_file
+from rl_migrate.compat.stored.reading import Reading, StoredDataError
+
+
+def convert(
+    reading: Reading, destination: Path, overwrite: bool = False, progress: Callable[[int, int], None] | None = None
+) -> Format:
+    """The copy is of the same kind as the source, which is returned. `reading` then says what changed."""
+    assert reading.path is not None
+    source, copier = reading.path, Copier(progress)
+    kind = format_of(source, reading)
+    with explained(reading, kind):
+        if kind == "replay buffer dump":
+            loaded: Any = dumps.Dump(source, reading)
+        elif kind == "memmap folder":
+            saved = read_memmap(source, reading)
+            loaded = stored_data(saved, reading)
+        else:
+            loaded = read_file(source, kind, reading, mapped=True)
+    with _staged(destination, overwrite) as staged:
+        if kind == "replay buffer dump":
+            _write_dump(loaded, source, staged, copier)
+        elif kind == "memmap folder":
+            _write_memmap(saved, loaded, source, staged, copier)
+        elif kind == "consolidated tensordict":
+            copier.add_file(source, staged)  # The format is younger than the last change of layout.
+        else:
+            _write_file(loaded, kind, staged)
+        copier.run()
+    return kind
+
+
+def _write_file(loaded: Any, kind: Format, staged: Path) -> None:
+    with staged.open("wb") as file:
+        try:
+            torch.save(loaded, file) if kind == "torch.save file" else pickle.dump(loaded, file)
+        except RuntimeError as error:  # How torch reports a failed write.
+            raise error.__context__ if isinstance(error.__context__, OSError) else error from None
+
+
+def _write_memmap(saved: Any, new: Any, source: Path, staged: Path, copier: Copier) -> None:
+    if new is saved and (source / META).is_file():
+        copier.add_folder(source, staged)
+    else:
+        copier.add_tensordict(new, staged)
+        copier.add_folder(source, staged, lambda path: path.suffix != ".memmap" and not _is_description(path))
+
+
+def _is_description(path: Path) -> bool:
+    return path.name.endswith(("meta.pt", META, "other.pickle", "pickle.pkl"))
+
+
+def _write_dump(dump: dumps.Dump, source: Path, staged: Path, copier: Copier) -> None:
+    rewritten = {source / dumps.SAMPLER_META, source / dumps.TRANSFORM}
+    copier.add_folder(source, staged, lambda path: path not in rewritten and source / "storage" not in path.parents)
+    if isinstance(dump.items, dict):
+        copier.add_folder(source / "storage", staged / "storage")
+    else:
+        _write_memmap(dump.saved_items, dump.items, source / "storage", staged / "storage", copier)
+    if (source / dumps.SAMPLER_META).is_file():
+        (staged / "sampler").mkdir(exist_ok=True)
+        (staged / dumps.SAMPLER_META).write_text(json.dumps(dump.sampler_meta), "utf-8")
+    if dump.transform:
+        torch.save(dump.transform, staged / dumps.TRANSFORM)
+
+
+@contextmanager
+def _staged(destination: Path, overwrite: bool) -> Iterator[Path]:
+    """A path beside the destination, which takes its place once all is written."""
+    workshop = Path(tempfile.mkdtemp(prefix=".rl-migrate-", dir=destination.parent))
+    staged, replaced = workshop / "new", workshop / "old"
+    try:
+        yield staged
+        for file in filter(Path.is_file, [staged, *staged.rglob("*")]):
+            with file.open("r+b") as opened:
+                os.fsync(opened.fileno())
+        if os.path.lexists(destination):
+            if not overwrite:
+                raise StoredDataError(f"{destination}: it appeared during the run, and is left as it is")
+            if staged.is_dir() or destination.is_dir():  # Only a file replaces a file in one step.
+                destination.rename(replaced)
+        staged.replace(destination)
+    finally:
+        if os.path.lexists(replaced) and not os.path.lexists(destination):
+            replaced.rename(destination)
+        shutil.rmtree(workshop, ignore_errors=True)

@@ -1,0 +1,72 @@
+"""Copies files and tensors a piece at a time, so that their size does not matter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from rl_migrate.compat.keys import tree
+
+PIECE_BYTES = 2**24
+
+
+class Copier:
+    """Is told all the work first, so that the progress has a total."""
+
+    def __init__(self, progress: Callable[[int, int], None] | None) -> None:
+        self._progress = progress
+        self._jobs: list[tuple[Path, Iterator[Any]]] = []
+        self._total = 0
+
+    def add_file(self, source: Path, destination: Path) -> None:
+        self._jobs.append((destination, _pieces_of_file(source)))
+        self._total += source.stat().st_size
+
+    def add_folder(self, source: Path, destination: Path, wanted: Callable[[Path], bool] | None = None) -> None:
+        if wanted is None:
+            destination.mkdir(parents=True, exist_ok=True)
+        for path in sorted(source.iterdir()):
+            if path.is_dir():
+                self.add_folder(path, destination / path.name, wanted)
+            elif path.is_file() and (wanted is None or wanted(path)):
+                destination.mkdir(parents=True, exist_ok=True)
+                self.add_file(path, destination / path.name)
+
+    def add_tensordict(self, td: Any, folder: Path) -> None:
+        """Tensordict lays out the folder. Its own copying goes through a mapping, where a full disk is a crash."""
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        self._add_leaves(td, td.memmap_like(folder))
+
+    def _add_leaves(self, old: Any, new: Any) -> None:
+        if tree.is_lazy(old):
+            for pair in zip(old.tensordicts, new.tensordicts, strict=True):
+                self._add_leaves(*pair)
+        elif tree.is_node(old):
+            for key, value in old.items():
+                self._add_leaves(value, new.get(key))
+        elif isinstance(old, torch.Tensor) and old.numel():
+            self._jobs.append((Path(new.filename), _pieces_of_tensor(old)))
+            self._total += old.nbytes
+
+    def run(self) -> None:
+        done = 0
+        for destination, pieces in self._jobs:
+            with destination.open("wb") as file:
+                for piece in pieces:
+                    done += file.write(piece)
+                    if self._progress:
+                        self._progress(done, self._total)
+
+
+def _pieces_of_file(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from iter(partial(file.read, PIECE_BYTES), b"")
+
+
+def _pieces_of_tensor(tensor: torch.Tensor) -> Iterator[Any]:
+    for piece in tensor.reshape(-1).view(torch.uint8).split(PIECE_BYTES):
+        yield piece.numpy()

@@ -1,0 +1,91 @@
+"""Tells the kinds of file and folder apart, and reads each."""
+
+from __future__ import annotations
+
+import json
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from rl_migrate.compat.stored.contents import stored_data, upgraded
+from rl_migrate.compat.stored.dumps import Dump, is_dump
+from rl_migrate.compat.stored.folders import is_memmap, read_memmap
+from rl_migrate.compat.stored.mapping import map_tensor
+from rl_migrate.compat.stored.reading import Reading, StoredDataError
+from rl_migrate.compat.stored.records import from_consolidated
+from rl_migrate.compat.stored.unpickling import is_torch_file, unpickle
+
+Format = Literal["torch.save file", "pickle", "consolidated tensordict", "memmap folder", "replay buffer dump"]
+_LENGTH_BYTES = 8
+
+
+def read(reading: Reading) -> Any:
+    assert reading.path is not None
+    path, kind = reading.path, format_of(reading.path, reading)
+    with explained(reading, kind):
+        if kind == "replay buffer dump":
+            loaded = Dump(path, reading).state_dict()
+        elif kind == "memmap folder":
+            loaded = stored_data(read_memmap(path, reading), reading)
+        else:
+            loaded = read_file(path, kind, reading)
+    for name in reading.tensorclasses:
+        reading.caution(f"its {name} is now a plain tensordict; {name}.from_tensordict makes it one again")
+    return loaded
+
+
+def read_file(path: Path, kind: Format, reading: Reading, *, mapped: bool = False) -> Any:
+    if kind != "consolidated tensordict":
+        return upgraded(unpickle(path, reading, mapped=mapped), reading)
+    start = _description_start(path)
+    whole = map_tensor(path, [path.stat().st_size], "uint8", reading)
+    metadata = json.loads(whole[start:-_LENGTH_BYTES].numpy().tobytes())
+    return upgraded(from_consolidated(metadata, whole[:start], reading), reading)
+
+
+def format_of(path: Path, reading: Reading) -> Format:
+    if path.is_dir():
+        if is_dump(path):
+            return "replay buffer dump"
+        if is_memmap(path):
+            return "memmap folder"
+        if (path / ".snapshot_metadata").exists():
+            raise reading.error("it is a torchsnapshot, which only that package reads")
+        raise reading.error("the folder is neither a memmap (it has no meta.json or meta.pt) nor a buffer's dump")
+    if path.exists() and not path.is_file():
+        raise reading.error("it is neither a file nor a folder")
+    with path.open("rb") as file:
+        start = file.read(32)
+    if _description_start(path) is not None:
+        return "consolidated tensordict"
+    if is_torch_file(start):
+        return "torch.save file"
+    if start[:1] == pickle.PROTO and start[1:2] and start[1] <= pickle.HIGHEST_PROTOCOL:
+        return "pickle"
+    raise reading.error(
+        "it is not a file of torch.save, pickle or consolidate, or it is cut off" if start else "the file is empty"
+    )
+
+
+@contextmanager
+def explained(reading: Reading, kind: Format) -> Iterator[None]:
+    """A damaged file makes the readers fail in every way."""
+    try:
+        yield
+    except (StoredDataError, MemoryError, PermissionError):
+        raise
+    except Exception as error:
+        detail = f"{type(error).__name__}: {str(error).partition('. ')[0]}".removesuffix(": ")
+        raise reading.error(f"this {kind} is cut off, damaged or not TorchRL's ({detail})") from error
+
+
+def _description_start(path: Path) -> int | None:
+    """A consolidated file ends in its description, in JSON, and the length of that."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        file.seek(max(size - _LENGTH_BYTES, 0))
+        start = size - _LENGTH_BYTES - int.from_bytes(file.read(), "little")
+        file.seek(max(start, 0))
+        return start if start >= 0 and file.read(6) == b'{"cls"' else None

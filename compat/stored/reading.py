@@ -1,0 +1,70 @@
+"""One reading of a file: what the caller allows, what the file shows of its age, and what there is to tell."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from packaging.version import InvalidVersion, Version
+
+
+class StoredDataError(ValueError):
+    """The file is damaged, foreign, ambiguous or not allowed, or a state does not fit its module."""
+
+
+class StoredDataWarning(UserWarning):
+    """Something was loaded, but not all of it is as today's TorchRL wants it."""
+
+
+class Reading:
+    def __init__(
+        self,
+        path: Path | None,
+        source: str | None = None,
+        trust: bool = False,
+        allow: tuple[Any, ...] = (),
+        map_location: Any = None,
+    ) -> None:
+        self.path, self.trust, self.allow, self.map_location = path, trust, allow, map_location
+        self.source = None if source is None else _release(str(source))
+        self.since, self.until = Version("0.0.2"), Version("9999")
+        """The file was written by a release of TorchRL from `since` up to, but without, `until`."""
+        self.changes: dict[str, None] = {}
+        self.cautions: dict[str, None] = {}
+        self.tensorclasses: dict[str, None] = {}
+        """Those of a folder, which names a class but cannot bring it along."""
+
+    @property
+    def name(self) -> str:
+        return "the state" if self.path is None else str(self.path)
+
+    def written(self, since: str = "0.0.2", until: str = "9999") -> None:
+        self.since, self.until = max(self.since, Version(since)), min(self.until, Version(until))
+
+    @contextmanager
+    def part(self, since: str = "0.0.2", until: str = "9999") -> Iterator[None]:
+        """For what one part of the file shows about itself alone."""
+        outer = self.since, self.until
+        self.written(since, until)
+        yield
+        self.since, self.until = outer
+
+    def changed(self, what: str) -> None:
+        self.changes[what] = None
+
+    def caution(self, what: str) -> None:
+        self.cautions[what] = None
+
+    def error(self, cause: str, path: Path | None = None) -> StoredDataError:
+        return StoredDataError(f"{path or self.name}: {cause}")
+
+
+def _release(text: str) -> Version:
+    try:
+        return Version(Version(text.removeprefix("torchrl==")).base_version)
+    except InvalidVersion:
+        raise StoredDataError(
+            f"the source must be a release of TorchRL, such as torchrl==0.0.3, not {text!r}"
+        ) from None
