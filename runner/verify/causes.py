@@ -17,9 +17,10 @@ def known_causes(difference: Difference, old: Facts, new: Facts) -> Iterator[str
     field = re.split(r"[\[.,]", difference.field)[0]
     is_drawn = field in ("reset observation", "action", "observation", "reward", "done")
     is_drift = difference.gap < _DRIFT
-    gym = _release(old, "gym")
-    has_old_stream = (_OLD_STREAM in old.marks or (0,) < gym < (0, 11)) and _OLD_STREAM not in new.marks
-    to_numpy_2 = (0,) < _release(old, "numpy") < (2,) <= _release(new, "numpy")
+    gym = old.release("gym")
+    # Up to gym 0.10, the spaces shared a generator that was always seeded.
+    has_old_stream = _OLD_STREAM in old.marks - new.marks or (field == "action" and (0,) < gym < (0, 11))
+    to_numpy_2 = (0,) < old.release("numpy") < (2,) <= new.release("numpy")
     if is_drawn and has_old_stream and not is_drift:
         yield (
             "gym 0.21's random stream: up to that release a seed gave other draws than it does today, so the episodes "
@@ -44,16 +45,12 @@ def known_causes(difference: Difference, old: Facts, new: Facts) -> Iterator[str
         hint = 'read ("next", "done"), not the root\'s "done"' if "EnvBase" in new.marks else "check `truncated` too"
         yield f"The new script may have missed the end of an episode: {hint}."
     is_blank = set(difference.old) <= set("[0., ]")
-    if field == "observation passed to step" and is_blank and (0,) < _release(old, "torchrl") < (0, 1):
+    if field == "observation passed to step" and is_blank and (0,) < old.release("torchrl") < (0, 1):
         yield "The collectors of the first TorchRL releases show the policy zeros after a reset. Today's do not."
     if field == "action" and (pair := _changed(old, new, "torchrl")):
         yield f"Another TorchRL ({pair}): its specs, exploration and collectors draw random numbers in other ways."
     if (field in ("parameters", "action") or is_drift) and (pair := _changed(old, new, "torch")):
         yield f"Another torch ({pair}): releases round, and sometimes draw, differently. Try one for both sides."
-
-
-def _release(facts: Facts, library: str) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d+", facts.versions.get(library, ""))[:2]))
 
 
 def _changed(old: Facts, new: Facts, library: str) -> str | None:

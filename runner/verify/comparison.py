@@ -76,6 +76,7 @@ def ordered(strands: set[Strand]) -> list[Strand]:
 
 def _events(old: Trace, new: Trace, strand: Strand, result: Comparison) -> Difference | None:
     last: tuple[Line, Line] = None, None
+    steps = 0
     for index, (before, after) in enumerate(zip_longest(old.events(strand), new.events(strand))):
         if (before is None and not old.is_complete(strand)) or (after is None and not new.is_complete(strand)):
             result.one_sided += [strand] * (index == 0)
@@ -89,6 +90,10 @@ def _events(old: Trace, new: Trace, strand: Strand, result: Comparison) -> Diffe
         if found := _difference(strand, before, after, result.scales):
             return found
         result.counts[before.kind] += 1
+        steps = before.step
+    if old.is_complete(strand) and new.is_complete(strand) and old.has_halted(strand) != new.has_halted(strand):
+        deeds = ["goes on" if each.has_halted(strand) else _DEEDS[None] for each in (old, new)]
+        return Difference(strand, steps + 1, "what the script does", deeds[0], deeds[1], *last)
     return None
 
 

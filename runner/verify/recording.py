@@ -50,6 +50,8 @@ class Side:
     command: Sequence[str]
     path: Sequence[Path] = ()
     """Goes into PYTHONPATH."""
+    old_draws: bool = False
+    """Unseeded envs draw as a RandomState does, because the other side's numpy has nothing else."""
 
 
 def install_recorder(folder: Path) -> Path:
@@ -77,6 +79,7 @@ def record(side: Side, site: Path, folder: Path, steps: int, timeout: float, pro
         "RL_MIGRATE_VERIFY_TREE": str(side.tree),
         "RL_MIGRATE_VERIFY_OTHER_TREE": "" if side.other_tree == side.tree else str(side.other_tree),
         "RL_MIGRATE_VERIFY_STEPS": str(steps),
+        "RL_MIGRATE_VERIFY_OLD_DRAWS": "1" * side.old_draws,
         "RL_MIGRATE_VERIFY_PROCESS": "main",
     }
     command = [sys.executable, "-I", "-S", keeper.__file__, *side.command]

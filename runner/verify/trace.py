@@ -54,6 +54,10 @@ class Facts(NamedTuple):
     strays: list[str]
     """Modules that were loaded from the other tree."""
 
+    def release(self, library: str) -> tuple[int, ...]:
+        """Empty if the library was not imported."""
+        return tuple(map(int, re.findall(r"\d+", self.versions.get(library, ""))[:2]))
+
 
 def count(folder: Path, tally: str) -> int:
     try:
@@ -75,7 +79,10 @@ class Trace:
 
     def is_complete(self, strand: Strand) -> bool:
         """If not, it was killed at a moment of chance, and its length says nothing."""
-        return self.ending == "finished" or self._file(strand, "halted").exists()
+        return self.ending == "finished" or self.has_halted(strand) or self._file(strand, "ended").exists()
+
+    def has_halted(self, strand: Strand) -> bool:
+        return self._file(strand, "halted").exists()
 
     def events(self, strand: Strand) -> Iterator[Event]:
         return (Event(*record) for record in _records(self._file(strand, "events")))

@@ -76,7 +76,8 @@ def verify(request: Request, progress: Callable[[int, int], None] | None = None)
         again = run(old_side)
         if verdict := failure(again, "repeated old", request.timeout) or unrepeatable(old, again, request.tolerance):
             return _outcome(request, verdict, old, None)
-        new = run(Side(new_tree, old_tree, [sys.executable, *request.program.words]))
+        old_draws = (0,) < old.facts.release("numpy") < (1, 17)
+        new = run(Side(new_tree, old_tree, [sys.executable, *request.program.words], old_draws=old_draws))
         return _outcome(request, judge(old, again, new, request.tolerance, request.timeout), old, new)
 
 

@@ -1,7 +1,7 @@
 """Writes what one process records, and halts a thread that has reached the limit.
 
-Each process has a folder, with `facts` and, for each thread, `THREAD.events` and `THREAD.text`. Nothing is buffered,
-since the process ends by being killed.
+Each process has a folder, with `facts` and, for each thread, `THREAD.events`, `THREAD.text` and perhaps
+`THREAD.halted` or `THREAD.ended`. Nothing is buffered, since the process may end by being killed.
 """
 
 from __future__ import annotations
@@ -137,6 +137,9 @@ class Journal:
 
     def text(self, frame: FrameType, text: str) -> None:
         self._write("text", (self.steps, self.updates, places.own_line(frame) or process.line, text))
+
+    def end(self) -> None:
+        self._write("ended", None)
 
     def _event(self, kind: str, frame: FrameType, env: int, fields: dict[str, Any]) -> None:
         if self.steps + self.updates == 1 and not _is_starting_up():

@@ -6,8 +6,10 @@ seed starts in one known state instead, and is seeded when it is found in that s
 
 from __future__ import annotations
 
+import os
 import sys
 
+from rl_migrate.runner.verify.recorder import bridges
 from rl_migrate.runner.verify.recorder.journal import process
 from rl_migrate.runner.verify.recorder.seeding import next_seed
 
@@ -21,10 +23,7 @@ OLD_STREAM = "old random stream"
 
 _BLANK_SEED = 1_618_033_988
 _blank_states: dict[bool, object] = {}
-_SAME_NAME = (
-    "beta binomial choice dirichlet exponential gamma geometric laplace lognormal multinomial multivariate_normal "
-    "normal permutation poisson random shuffle standard_normal triangular uniform"
-)
+_OLD_DRAWS = bool(os.environ.get("RL_MIGRATE_VERIFY_OLD_DRAWS"))
 
 
 def watch_seeding(seeding: Any) -> None:
@@ -46,47 +45,20 @@ def watch_shim(seeding: Any) -> None:
 
 def _adjusted(seed: Any, generator: Any, used: Any) -> tuple[Any, Any]:
     random = sys.modules["numpy.random"]
-    if isinstance(generator, random.RandomState):
-        if seed is None and hasattr(random, "default_rng"):
-            return _bridge(random.default_rng(_BLANK_SEED)), used
-        process.marks.add(OLD_STREAM)
-        if seed is None:
-            generator.seed(_BLANK_SEED)
+    is_old = isinstance(generator, random.RandomState)
+    if seed is not None:
+        process.marks.update([OLD_STREAM] * is_old)
+    elif is_old and _draws_modern(random):
+        generator = bridges.as_random_state(random.default_rng(_BLANK_SEED))
+    elif is_old:
+        generator.seed(_BLANK_SEED)
+    elif not _draws_modern(random):
+        generator = bridges.as_generator(random.RandomState(_BLANK_SEED))
     return generator, used
 
 
-def _bridge(generator: Any) -> Any:
-    """The RandomState that gym before 0.22 expects, with the draws of today's generator."""
-    if "Bridge" not in globals():
-        globals()["Bridge"] = _bridge_class(sys.modules["numpy.random"].RandomState)
-    bridge = globals()["Bridge"](0)
-    bridge.modern = generator
-    return bridge
-
-
-def _bridge_class(base: Any) -> type:
-    def forward(name: str, modern: str, takes_sizes: bool = False) -> Any:
-        def method(self: Any, *given: Any, **keywords: Any) -> Any:
-            if self.modern is None:
-                return getattr(base, name)(self, *given, **keywords)
-            drawn = getattr(self.modern, modern)(*([given or None] if takes_sizes else given), **keywords)
-            return int(drawn) if name == "randint" and not drawn.shape else drawn
-
-        return method
-
-    def seed(self: Any, *given: Any, **keywords: Any) -> None:
-        self.modern = None
-        base.seed(self, *given, **keywords)
-
-    def reduce(self: Any) -> Any:
-        return base.__reduce__(self) if self.modern is None else (_bridge, (self.modern,))
-
-    members = {name: forward(name, name) for name in _SAME_NAME.split()}
-    members.update(randint=forward("randint", "integers"), random_sample=forward("random_sample", "random"))
-    members.update(rand=forward("rand", "random", True), randn=forward("randn", "standard_normal", True))
-    members.update(integers=forward("randint", "integers"))  # Under the shim, gymnasium's envs draw from it.
-    members.update(seed=seed, __reduce__=reduce, __setstate__=base.__setstate__, modern=None)
-    return type("RandomState", (base,), members)
+def _draws_modern(random: Any) -> bool:
+    return hasattr(random, "default_rng") and not _OLD_DRAWS
 
 
 def _state(generator: Any) -> object:
@@ -99,14 +71,14 @@ def _blank_generators(owner: Any) -> list[Any]:
     random, names = sys.modules.get("numpy.random"), getattr(owner, "__dict__", {})
     if random is None:
         return []
-    is_modern = hasattr(random, "default_rng")
+    is_modern = _draws_modern(random)
     if is_modern not in _blank_states:
         _blank_states[is_modern] = _state((random.default_rng if is_modern else random.RandomState)(_BLANK_SEED))
     is_outer = "env" in names or "num_envs" in names  # A wrapper or a batch would ask the envs inside.
     if names.get("_np_random") is None and not is_outer and hasattr(type(owner), "np_random"):
         getattr(owner, "np_random", None)  # Makes the lazy one.
-    classes = (random.RandomState, random.Generator) if is_modern else random.RandomState
-    found = [getattr(each, "modern", None) or each for each in names.values() if isinstance(each, classes)]
+    classes = random.RandomState, getattr(random, "Generator", random.RandomState)
+    found = [bridges.source_of(each) for each in names.values() if isinstance(each, classes)]
     found = [each for each in found if hasattr(getattr(each, "bit_generator", None), "advance") == is_modern]
     return [each for each in found if _state(each) == _blank_states[is_modern]]
 

@@ -59,6 +59,8 @@ def bootstrap(frame: FrameType) -> Ending:
     def end(status: Any) -> None:
         if status and is_own:
             tally("crashes", f"{name} exited with status {status}\n")
+        elif not status:
+            process.journal().end()
 
     return end
 

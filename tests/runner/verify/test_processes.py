@@ -53,6 +53,11 @@ def test_a_mistake_in_one_worker(trees, kind):
     trees.verify("--steps", "30").parts(f"at step 17 of {noun} 2, in action")
 
 
+def test_a_worker_that_ends_early_while_another_reaches_the_limit(trees):
+    trees.write(WORKERS.replace("WORKER", KINDS["spawn"][1]), ("10**12", "10**12 if number == 2 else 4"))
+    trees.verify("--steps", "30").parts("at step 5 of worker 1, in what the script does")
+
+
 def test_a_worker_that_crashes_on_both_sides(trees):
     script = WORKERS.replace("WORKER", KINDS["spawn"][1]).replace("threading.Event().wait()", "")
     trees.write(script.replace("1.0", "1 / (step - 5)")).verify()

@@ -48,6 +48,10 @@ def test_one_side_ends_early(trees, steps, step, ended):
     assert f"{ended}: has ended" in trees.output
 
 
+def test_one_side_ends_just_at_the_limit(trees):
+    trees.write(PLAY, ("25", "30")).verify("--steps", "25").parts("at step 26, in what the script does")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "status", "verdict"),
     [
