@@ -48,8 +48,6 @@ class Side:
     tree: Path
     other_tree: Path
     command: Sequence[str]
-    path: Sequence[Path] = ()
-    """Goes into PYTHONPATH."""
     old_draws: bool = False
     """Unseeded envs draw as a RandomState does, because the other side's numpy has nothing else."""
 
@@ -66,7 +64,7 @@ def install_recorder(folder: Path) -> Path:
 
 def record(side: Side, site: Path, folder: Path, steps: int, timeout: float, progress: Callable[[int], None]) -> Trace:
     (folder / "processes").mkdir(parents=True)
-    path = [str(site), *map(str, side.path), os.environ.get("PYTHONPATH")]
+    path = [str(site), os.environ.get("PYTHONPATH")]
     variables = {
         "PYTHONHASHSEED": "0",
         "MPLBACKEND": "agg",  # A window would wait to be closed.

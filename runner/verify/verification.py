@@ -109,7 +109,7 @@ def _old_side(request: Request, tree: Path, other: Path) -> Iterator[Side]:
     finally:
         os.chdir(here)
     with prepared(plan) as folder:
-        yield Side(tree, other, [sys.executable, str(folder / START), *request.program.words], [folder])
+        yield Side(tree, other, [sys.executable, str(folder / START), *request.program.words])
 
 
 def _outcome(request: Request, verdict: Verdict, old: Trace, new: Trace | None) -> Outcome:

@@ -53,6 +53,10 @@ def test_a_mistake_in_one_worker(trees, kind):
     trees.verify("--steps", "30").parts(f"at step 17 of {noun} 2, in action")
 
 
+def test_spawned_workers_are_recorded_under_the_shims_too(trees):
+    trees.write(WORKERS.replace("WORKER", KINDS["spawn"][1])).verify("--steps", "30", python=None).is_identical(60)
+
+
 def test_a_worker_that_ends_early_while_another_reaches_the_limit(trees):
     trees.write(WORKERS.replace("WORKER", KINDS["spawn"][1]), ("10**12", "10**12 if number == 2 else 4"))
     trees.verify("--steps", "30").parts("at step 5 of worker 1, in what the script does")
