@@ -15,7 +15,10 @@ from rl_migrate.shims._torchrl.site import is_library, library_object
 
 # The patch, the package that it needs loaded, and the change that calls for it. The outer of two patches comes later.
 _PATCHES: tuple[tuple[Callable[[Patches], None], str, str, str], ...] = (
+    (data.restore_reads, "tensordict", "tensordict", "0.7.0"),
+    (data.restore_reads, "tensordict", "tensordict", "0.9.0"),
     (data.restore_reads, "tensordict", "tensordict", "0.11.0"),
+    (data.restore_stacking, "tensordict", "tensordict", "0.3.2"),
     (data.restore_stacking, "tensordict", "tensordict", "0.9.0"),
     (data.restore_string_lists, "tensordict", "tensordict", "0.10.0"),
     (data.restore_views, "tensordict", "tensordict", "0.3.2"),
