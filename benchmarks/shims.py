@@ -34,7 +34,13 @@ from torchrl.envs import Transform, TransformedEnv
 from torchrl.envs.libs.gym import GymEnv
 from torchrl.modules import QValueActor
 """
-INSTALLING = "import time; t = time.process_time(); from rl_migrate import shims; shims.install(); print(time.process_time() - t)"
+INSTALLING = """\
+import time
+start = time.process_time()
+from rl_migrate import shims
+shims.install()
+print(time.process_time() - start)
+"""
 
 
 def seconds(env, policy):
