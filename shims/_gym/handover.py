@@ -69,21 +69,26 @@ def _adapt_baselines(patches: Patches, module: ModuleType) -> None:
     if "_patch_env" in vars(module):
         original = inspect.unwrap(module._patch_env)
         patches.set(module, "_patch_env", wraps(original)(lambda env: original(modern(env))))
-    if vars(module).get("gym_installed") and vars(module)["gym"].__spec__.origin == _SHIM:
+    if vars(module).get("gym_installed") and _is_gym_the_shim():
         module.gym_installed = False  # type: ignore[attr-defined]
 
 
+def _is_gym_the_shim() -> bool:
+    return getattr(getattr(sys.modules.get("gym"), "__spec__", None), "origin", None) == _SHIM
+
+
 def _deny_gym(patches: Patches, module: ModuleType) -> None:
+    """`find_spec` answers from `sys.modules`, without asking the finder."""
     if original := vars(module).get("_check_gym"):
-        is_shim = lambda: getattr(getattr(sys.modules.get("gym"), "__spec__", None), "origin", "") == _SHIM  # noqa: E731
-        patches.set(module, "_check_gym", lambda: not is_shim() and original())
+        patches.set(module, "_check_gym", lambda: not _is_gym_the_shim() and original())
         if "gym" in (supported := vars(module).get("_SUPPORTED_LIBRARIES", {})):
             supported["gym"] = module._check_gym()
 
 
 def _share_ids(patches: Patches, registration: Any) -> None:
     """`gymnasium.make` finds what was registered with gym, unless it has an env of that id itself."""
-    theirs, shared = sys.modules["gymnasium"].registry, {}
+    theirs = sys.modules["gymnasium"].registry
+    shared: dict[str, Any] = {}
 
     def share(spec: Any) -> None:
         if theirs.get(spec.id) is shared.get(spec.id):

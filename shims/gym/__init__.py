@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from rl_migrate.shims.gym._adapters import from_gymnasium, to_gymnasium
 from rl_migrate.shims.gym._tree import Tree as _Tree
 
-__all__ = [  # noqa: F822
+__all__ = [
     "ActionWrapper",
     "Env",
     "ObservationWrapper",

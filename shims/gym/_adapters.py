@@ -37,7 +37,7 @@ def layers_of(env: Any) -> list[Any]:
     return layers
 
 
-def with_both_spellings(metadata: Any) -> dict[str, Any]:
+def with_both_spellings(metadata: Any) -> Any:
     metadata = dict(metadata or {})
     for old, new in (("render.modes", "render_modes"), ("video.frames_per_second", "render_fps")):
         if old in metadata or new in metadata:
@@ -120,9 +120,11 @@ class ToGymnasium(_SeeThrough, gymnasium.Env):
     def _holds_info(self, result: Any) -> bool:
         if not (isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], dict)):
             return False
-        space = self.observation_space
+        space: Any = self.observation_space
         is_a_pair_itself = isinstance(space, gymnasium.spaces.Tuple | list) and len(space) == 2
-        return self.env._gym_series >= 26 or not (is_a_pair_itself and isinstance(space[1], gymnasium.spaces.Dict))
+        return self.env._gym_series >= 26 or not (
+            is_a_pair_itself and isinstance(list(space)[1], gymnasium.spaces.Dict)
+        )
 
 
 class FromGymnasium(_SeeThrough, Env):

@@ -16,16 +16,16 @@ _MESSAGES = {
     "gym-render": "`render` takes no mode in gymnasium.",
     "gym-vector": "This vector env resets and reports as gym's did.",
 }
-_OWN = "rl_migrate.shims.gym"
+_FOLDER = __file__.removesuffix("_callers.py")
 _seen: set[tuple[int, int, str]] = set()
 _kept_alive: list[CodeType] = []  # `_seen` holds their ids: to hash a code object is slow.
 
 
 def notice(rule: str) -> None:
     """Warn at the line that called into the shim. Cheap enough for every step."""
-    frame = sys._getframe(1)
-    while frame.f_globals.get("__name__", "").startswith(_OWN) and frame.f_back is not None:
-        frame = frame.f_back
+    frame = sys._getframe(2)
+    if frame.f_code.co_filename.startswith(_FOLDER):
+        frame = _outside(frame)
     place = id(frame.f_code), frame.f_lasti, rule
     if place not in _seen:
         notice_at(frame, rule)
@@ -39,10 +39,13 @@ def notice_at(frame: FrameType, rule: str) -> None:
 
 
 def differs(rule: str, message: str) -> None:
-    frame = sys._getframe(1)
-    while frame.f_globals.get("__name__", "").startswith(_OWN) and frame.f_back is not None:
+    notices.warn(_outside(sys._getframe(1)), rule, message, kept=False)
+
+
+def _outside(frame: FrameType) -> FrameType:
+    while frame.f_code.co_filename.startswith(_FOLDER) and frame.f_back is not None:
         frame = frame.f_back
-    notices.warn(frame, rule, message, kept=False)
+    return frame
 
 
 def forget() -> None:

@@ -26,7 +26,7 @@ class Env(gymnasium.Env):
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         env = super().__new__(cls)
-        vars(env)["_gym_series"] = series()
+        object.__setattr__(env, "_gym_series", series())
         return env
 
     def __init_subclass__(cls, **kwargs: Any) -> None:

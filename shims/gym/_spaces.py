@@ -145,10 +145,10 @@ class _Composite(Space):
             seeds = [int(each) for each in self._seeds_for(len(parts))]
             lists = [part.seed(each) for part, each in zip(parts, seeds, strict=True)]
             return [*used, *(each for found in lists for each in (found[:1] if series() < 26 else found))]
-        seeds = [seed] * len(parts) if seed is None or isinstance(seed, int) else seed
-        if not isinstance(seeds, list | tuple):
+        given: Any = [seed] * len(parts) if seed is None or isinstance(seed, int) else seed
+        if not isinstance(given, list | tuple):
             raise TypeError(f"A seed of {self} is an integer, None, or one for each part, not {seed!r}")
-        return [used for part, each in zip(parts, seeds, strict=True) for used in part.seed(each) or ()]
+        return [used for part, each in zip(parts, given, strict=True) for used in part.seed(each) or ()]
 
     def _seeds_for(self, count: int) -> Any:
         if series() >= 25:

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import io
+import sys
 from functools import cache
 from typing import Any
 
@@ -15,7 +16,9 @@ from rl_migrate.shims.gym._adapters import with_both_spellings
 from rl_migrate.shims.gym._core import Env
 from rl_migrate.shims.gym._envs.restored import RESTORED
 from rl_migrate.shims.gym._space_tools import old_space
+from rl_migrate.shims.gym._wrappers import episodes
 
+_WRAPPERS = vars(episodes)
 _SURFACES = ("screen", "window", "window_surface")
 
 
@@ -27,7 +30,7 @@ def old_form(thing: Any) -> Any:
 
 
 @cache
-def _old_class(today: Any) -> type:
+def _old_class(today: Any) -> Any:
     # The shim's `Env` comes last, where gymnasium's `super().reset(seed=seed)` finds gym's seeding.
     restored = [RESTORED[today.__name__]] if today.__name__ in RESTORED else []
     module = today.__module__.replace("gymnasium.", "rl_migrate.shims.gym.", 1)
@@ -37,7 +40,7 @@ def _old_class(today: Any) -> type:
 
 
 def _blank(today: type) -> Any:
-    cls: Any = _old_class(today)
+    cls = _old_class(today)
     return cls.__new__(cls)
 
 
@@ -55,8 +58,15 @@ class _OldMethods:
             kwargs["render_mode"], self._frames = mode.removeprefix("single_"), None if "single_" in mode else []
         super().__init__(*args, **kwargs)
         self.action_space, self.observation_space = old_space(self.action_space), old_space(self.observation_space)
-        if "metadata" in vars(self):
+        if self._prints() and self.metadata is _old_class(self._today).metadata:
+            self.metadata = with_both_spellings({"render_modes": ["human", "ansi"]})
+        elif self.metadata is not type(self).metadata:
             self.metadata = with_both_spellings(self.metadata)
+
+    def _prints(self) -> bool:
+        """Whether the release had only text for this env."""
+        window_since = table("printed_envs").get(self._today.__name__.removesuffix("Env"), "0.0")
+        return self._gym_series < int(window_since[2:])
 
     def seed(self: Any, seed: Any = None) -> Any:
         _callers.notice("gym-seed")
@@ -82,7 +92,8 @@ class _OldMethods:
             if self._frames is not None:
                 self._frames.append(super().render())
             return result
-        _callers.notice("gym-step")
+        if sys._getframe(1).f_globals is not _WRAPPERS:  # Those give the notice themselves.
+            _callers.notice("gym-step")
         observation, reward, terminated, truncated, info = result
         return observation, reward, terminated or truncated, info
 
@@ -98,8 +109,7 @@ class _OldMethods:
         if unused:
             _callers.differs("gym-render", f"`render` ignores {', '.join(unused)}; gymnasium takes them in `make`.")
         mode = (mode or "human").removeprefix("single_")
-        window_since = table("printed_envs").get(self._today.__name__.removesuffix("Env"), "0.0")
-        if mode == "human" and self._gym_series < int(window_since[2:]):
+        if mode == "human" and self._prints():
             print(self._draw("ansi"), end="")
             return None
         frame = self._draw(mode)

@@ -224,16 +224,16 @@ class Viewer:
             geom.draw(surface, [self.transform])
         return np.ascontiguousarray(_pygame().surfarray.array3d(surface).swapaxes(0, 1)[::-1])
 
-    def draw_circle(self, radius: float = 10, res: int = 30, filled: bool = True, **attrs: Any) -> Geom:
+    def draw_circle(self, radius: float = 10, res: int = 30, filled: bool = True, **attrs: Any) -> Any:
         return self._once(make_circle(radius, res, filled), **attrs)
 
-    def draw_polygon(self, v: Any, filled: bool = True, **attrs: Any) -> Geom:
+    def draw_polygon(self, v: Any, filled: bool = True, **attrs: Any) -> Any:
         return self._once(make_polygon(v, filled), **attrs)
 
-    def draw_polyline(self, v: Any, **attrs: Any) -> Geom:
+    def draw_polyline(self, v: Any, **attrs: Any) -> Any:
         return self._once(make_polyline(v), **attrs)
 
-    def draw_line(self, start: Any, end: Any, **attrs: Any) -> Geom:
+    def draw_line(self, start: Any, end: Any, **attrs: Any) -> Any:
         return self._once(Line(start, end), **attrs)
 
     def close(self) -> None:

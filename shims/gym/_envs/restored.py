@@ -1,4 +1,4 @@
-# mypy: disable-error-code="misc"
+# mypy: disable-error-code="misc, override"
 """What gym's envs did in another way than gymnasium's. Each class goes in front of gymnasium's of the same name."""
 
 from __future__ import annotations

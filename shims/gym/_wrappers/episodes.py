@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from typing import Any
 
@@ -36,19 +37,23 @@ class TimeLimit(Wrapper):
         if self._elapsed_steps is None:
             raise _too_early(self, "step")
         result = self.env.step(action)
-        self._elapsed_steps += 1
-        steps, seconds = self._max_episode_steps, self._max_episode_seconds
-        is_late = (steps is not None and self._elapsed_steps >= steps) or (
+        self._elapsed_steps = elapsed = self._elapsed_steps + 1
+        steps, seconds, series = self._max_episode_steps, self._max_episode_seconds, self._gym_series
+        is_late = (steps is not None and elapsed >= steps) or (
             seconds is not None and time.monotonic() - self._episode_started_at >= seconds
         )
-        if self._gym_series < 25 and len(result) == 4:
+        if series < 25 and len(result) == 4:
             notice("gym-step")
             if not is_late:
                 return result
             observation, reward, done, info = result
-            if self._gym_series >= 13:
+            if series >= 13:
                 info[TIMEOUT] = not done
             return observation, reward, True, info
+        if series == 25 and len(result) == 4 and not self.new_step_api:
+            notice("gym-step")
+            if not is_late and result[2] is False:
+                return result
         observation, reward, terminated, truncated, info = five(result)
         return self._in_own_form((observation, reward, terminated, is_late or truncated, info))
 
@@ -71,7 +76,10 @@ class OrderEnforcing(Wrapper):
     def step(self, action: Any) -> Any:
         if not self._has_reset:
             raise _too_early(self, "step")
-        return self.env.step(action)
+        result = self.env.step(action)
+        if len(result) == 4 and sys._getframe(1).f_globals is not globals():
+            notice("gym-step")
+        return result
 
     def render(self, *args: Any, **kwargs: Any) -> Any:
         if self._gym_series >= 25 and not (self._has_reset or self._disable_render_order_enforcing):

@@ -1,0 +1,55 @@
+"""The shim gives what the real releases gave to probe.py. Where a real gym is installed, the recording is checked."""
+
+import importlib
+import json
+import runpy
+from functools import cache
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+import pytest
+
+pytestmark = [pytest.mark.stack, pytest.mark.filterwarnings("ignore")]
+
+HERE = Path(__file__).parent
+RECORDED = {file.stem: json.loads(file.read_text()) for file in sorted(HERE.glob("recorded/*.json"))}
+# Helpers of gym's insides, and the envs that gymnasium has no successor to.
+NOT_SERVED = {
+    *("envs.__relocated__", "envs.algorithmic", "envs.atari", "envs.robotics", "reraise"),
+    *("utils.reraise", "utils.reraise_impl_py2", "utils.reraise_impl_py3"),
+    *("GuessingGame", "HotterColder", "KellyCoinflipEnv", "KellyCoinflipGeneralizedEnv", "NChainEnv", "RouletteEnv"),
+}
+
+
+@cache
+def probe():
+    return runpy.run_path(str(HERE / "probe.py"))
+
+
+def as_recorded(value):
+    return json.loads(json.dumps(probe()["plain"](value)))
+
+
+@pytest.mark.parametrize(
+    ("release", "case"), [(release, case) for release, cases in RECORDED.items() for case in cases if case != "names"]
+)
+def test_the_shim_gives_what_the_release_gave(gym_as, release, case):
+    cases = dict(probe()["Probe"](gym_as(release)).cases())
+    assert as_recorded(cases[case]()) == RECORDED[release][case]
+
+
+@pytest.mark.parametrize("release", RECORDED)
+def test_the_modules_and_names_of_the_release_are_there(gym_as, release):
+    gym_as(release)
+    for path, names in RECORDED[release]["names"].items():
+        if path not in NOT_SERVED:
+            module = importlib.import_module(f"gym.{path}".rstrip("."))
+            assert {name for name in names.split() if not hasattr(module, name)} <= NOT_SERVED, path
+
+
+def test_the_recording_is_what_the_real_gym_gives():
+    if not PathFinder.find_spec("gym"):
+        pytest.skip("needs a real gym")
+    gym = importlib.import_module("gym")
+    release = gym.__version__.rpartition(".")[0]
+    assert json.loads(json.dumps(probe()["Probe"](gym).results())) == RECORDED[release]
