@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
 
 _ROWS: dict[Form, Form] = {"items": "pair", "zip": "zipped", "enumerate": "numbered"}
+_MAX_CHANGES = 30
+_Change = tuple[ast.expr, ast.Call | ast.Subscript]
 
 
 def is_dict(container: Container) -> bool:
@@ -29,6 +31,7 @@ def is_dict(container: Container) -> bool:
 class Containers:
     def __init__(self, values: Values) -> None:
         self._values = values
+        self._changes_in: dict[Module, list[_Change]] = {}
 
     def iterated(self, value: Value) -> Iterable[Value]:
         return [UNKNOWN] if isinstance(value, Container) and is_dict(value) else self.item(value, None)
@@ -107,20 +110,43 @@ class Containers:
         if isinstance(container.node, ast.Tuple | ast.GeneratorExp | ast.arg | ast.FunctionDef):
             return
         module, values = container.module, self._values
-        for name in ("append", "insert", "add", "setdefault", "extend", "update"):
-            for method in module.attributes.get(name, ()):
-                call = module.parent(method)
-                if (
-                    isinstance(call, ast.Call)
-                    and call.args
-                    and container in values.partial_answer(module, method.value)
-                ):
-                    for value in values.partial_answer(module, call.args[-1]):
-                        yield from self.item(value, None) if name in ("extend", "update") else [value]
-        for target in module.all(ast.Subscript):
-            is_candidate = isinstance(target.ctx, ast.Store) and _may_be(target.slice, key)
-            if is_candidate and container in values.partial_answer(module, target.value):
-                yield from values.assigned(module, target)
+        for holder, change in self._changes(container):
+            if isinstance(change, ast.Subscript) and not _may_be(change.slice, key):
+                continue
+            if container not in values.partial_answer(module, holder):
+                continue
+            if isinstance(change, ast.Subscript):
+                yield from values.assigned(module, change)
+                continue
+            for value in values.partial_answer(module, change.args[-1]):
+                yield from self.item(value, None) if last_name(change.func) in ("extend", "update") else [value]
+
+    def _changes(self, container: Container) -> list[_Change]:
+        """In a module with many, only those that are made through the variable or attribute that first holds it."""
+        module = container.module
+        if module not in self._changes_in:
+            self._changes_in[module] = list(_all_changes(module))
+        changes = self._changes_in[module]
+        if len(changes) <= _MAX_CHANGES:
+            return changes
+        statement = module.statement(container.node)
+        targets = getattr(statement, "targets", None) or [getattr(statement, "target", statement)]
+        holders = {last_name(each) for target in targets for each in ast.walk(target) if isinstance(target, ast.expr)}
+        return [(holder, change) for holder, change in changes if last_name(_outermost(holder)) in holders - {None}]
+
+
+def _all_changes(module: Module) -> Iterator[_Change]:
+    for name in ("append", "insert", "add", "setdefault", "extend", "update"):
+        for method in module.attributes.get(name, ()):
+            if isinstance(call := module.parent(method), ast.Call) and call.args:
+                yield method.value, call
+    yield from ((each.value, each) for each in module.all(ast.Subscript) if isinstance(each.ctx, ast.Store))
+
+
+def _outermost(node: ast.expr) -> ast.expr:
+    while isinstance(node, ast.Subscript):
+        node = node.value
+    return node
 
 
 def _may_be(node: ast.expr, key: object) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.classes import decorators
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
 
 _FIXTURE_REFERENCES = ("fixture_ref", "lazy_fixture", "lf")
+# To find the calls of a method, each receiver of that name must be followed. For a name such as `to` that is the whole
+# project, so past this count only the receivers that are quick to tell are.
+_MAX_RECEIVERS = 60
 
 
 def positional_parameters(node: FunctionNode) -> list[ast.arg]:
@@ -25,6 +29,7 @@ def positional_parameters(node: FunctionNode) -> list[ast.arg]:
 class Functions:
     def __init__(self, values: Values) -> None:
         self._values = values
+        self._is_common = cache(self._has_many_receivers)
         self._later_calls: dict[ast.expr, ast.Call | None] = {}
 
     def returned(self, function: Function) -> Iterable[Value]:
@@ -82,8 +87,21 @@ class Functions:
                 ("uses", node), lambda: self._uses((module, each) for each in module.mentions(node.name)), capped=False
             )
         else:  # one question serves all the methods of a name
-            found = ask(("uses", node.name), lambda: self._uses(self._values.project.mentions(node.name)), capped=False)
-        return [each for each in found if isinstance(each, Use) and each.function is node]
+            found = ask(("uses", node.name), lambda: self._uses(self._followed(node.name)), capped=False)
+        own = [each for each in found if isinstance(each, Use) and each.function is node]
+        is_complete = scope.kind == "function" or node.name == "__init__" or not self._is_common(node.name)
+        return own if is_complete else [*own, Use(node, module, None, False)]
+
+    def _has_many_receivers(self, name: str) -> bool:
+        return sum(isinstance(each, ast.Attribute) for _, each in self._values.project.mentions(name)) > _MAX_RECEIVERS
+
+    def _followed(self, name: str) -> Iterable[tuple[Module, ast.expr]]:
+        mentions = self._values.project.mentions(name)
+        if not self._is_common(name):
+            return mentions
+        return [
+            (module, each) for module, each in mentions if self._values.is_near(module, getattr(each, "value", each))
+        ]
 
     def _uses(self, mentions: Iterable[tuple[Module, ast.expr]]) -> Iterator[Use]:
         for module, mention in mentions:

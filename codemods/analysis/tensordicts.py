@@ -33,6 +33,8 @@ _KEEPS_KEYS = frozenset(
     rename_key rename_key_ reshape select set set_ set_at_ share_memory_ split squeeze to to_tensordict transpose unbind
     unflatten unlock unlock_ unsqueeze update update_ view zero_""".split()  # noqa: SIM905
 )
+# The calls of a base class with more subclasses than this are all over the project.
+_MAX_FAMILY = 10
 _JOINS = frozenset({"stack", "cat", "lazy_stack", "maybe_dense_stack", "dense_stack_tds", "pad_sequence"})
 _RESULTS: dict[Sort, dict[str, Role]] = {
     "env": {
@@ -190,15 +192,22 @@ class TensorDicts:
     def _passed_to_instances(self, cls: Class) -> Iterator[Value]:
         values, is_called = self._values, False
         family = values.classes.subclasses(cls)
-        for module in dict.fromkeys(each for one in family for each in values.project.modules_with(one.node.name)):
+        instances = set(map(Instance, family))
+        names = [each.node.name for each in family] if len(family) <= _MAX_FAMILY else []
+        for module in dict.fromkeys(each for name in names for each in values.project.modules_with(name)):
             for call in module.all(ast.Call):
-                if call.args and isinstance(call.func, ast.Name | ast.Attribute | ast.Call):
-                    callees = values.partial_answer(module, call.func)
-                    if any(Instance(each) in callees for each in family):
-                        is_called = True
-                        yield from values.partial_answer(module, call.args[0])
+                is_held = call.args and self._may_be_an_instance(module, call.func)
+                if is_held and not instances.isdisjoint(values.partial_answer(module, call.func)):
+                    is_called = True
+                    yield from values.partial_answer(module, call.args[0])
         if not is_called and values.solver.nothing_more_comes():
             yield UNKNOWN
+
+    def _may_be_an_instance(self, module: Module, callee: ast.expr) -> bool:
+        """Unlike a method, it is something that the file assigns."""
+        if isinstance(callee, ast.Attribute):
+            return any(isinstance(each.ctx, ast.Store) for each in module.attributes[callee.attr])
+        return isinstance(callee, ast.Name | ast.Call)
 
     def _is_text(self, module: Module, node: ast.expr) -> bool:
         if isinstance(node, ast.BinOp):

@@ -56,6 +56,24 @@ class Values:
         """As `of`, but empty while a circular question has found nothing yet."""
         return self.solver.ask(node, lambda: self._expression(module, node))
 
+    def is_near(self, module: Module, node: ast.expr) -> bool:
+        """It can be told without following anything: `self`, `super()`, a definition, an import, or a new instance."""
+        if isinstance(node, ast.Call):
+            return isinstance(node.func, ast.Name) and self.is_near(module, node.func)
+        for binding in self.names.bindings(module, node) if isinstance(node, ast.Name) else ():
+            parent = binding and module.parent(binding.node)
+            if isinstance(parent, ast.arguments):
+                return parent.args[:1] == [binding and binding.node] and isinstance(
+                    module.parent(module.parent(parent)), ast.ClassDef
+                )
+            if binding and isinstance(binding.node, ast.Name):
+                maker = (
+                    parent.value.func if isinstance(parent, ast.Assign) and isinstance(parent.value, ast.Call) else None
+                )
+                makers = self.names.bindings(module, maker) if isinstance(maker, ast.Name) else [None]
+                return all(each and isinstance(each.node, ast.ClassDef | ast.alias) for each in makers)
+        return isinstance(node, ast.Name)
+
     def of_binding(self, module: Module, binding: Binding) -> frozenset[Value]:
         return self.solver.ask(binding, lambda: self._binding(module, binding))
 

@@ -1,6 +1,6 @@
 """What changed in TorchRL and tensordict, and in which release. Internal: `docs/catalogue.md` describes it."""
 
-from rl_migrate.compat.catalogue.arguments import changed_methods, keyword_changes, signatures
+from rl_migrate.compat.catalogue.arguments import changed_keywords, changed_methods, keyword_changes, signatures
 from rl_migrate.compat.catalogue.behaviour import (
     attribute_class,
     cautioned_members,
@@ -36,6 +36,7 @@ __all__ = [
     "canonical",
     "cautioned_members",
     "cautions",
+    "changed_keywords",
     "changed_methods",
     "changed_names",
     "companions",

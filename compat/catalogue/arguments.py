@@ -54,6 +54,12 @@ def changed_methods() -> frozenset[str]:
     return frozenset({method for _, method in facts.all_callables() if method} | with_rows | cautioned_calls())
 
 
+@cache
+def changed_keywords() -> frozenset[str]:
+    rows = curated("keywords")["keyword"]
+    return frozenset(name for row in rows for name in (*row.get("renamed", ()), *row.get("removed", ())))
+
+
 def parameter_names(last: str, method: str | None) -> dict[str, Timeline]:
     """By package and release, the parameters of a whole lineage. Where its last thing exists, that one speaks."""
     found: dict[str, Timeline] = {}

@@ -21,7 +21,7 @@ from rl_migrate.codemods.rules.gym.layers import (
     was_base,
     was_second_layer,
 )
-from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, has_call, survey
+from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, has_call, once, survey
 from rl_migrate.codemods.rules.gym.writing import quoted, wrapping
 from rl_migrate.codemods.rules.spelling import rename_attribute
 from rl_migrate.compat.catalogue import gym as rows
@@ -32,12 +32,32 @@ _OF_EVERY_WRAPPER = {
     *("unwrapped", "step", "reset", "render", "close", "seed", "class_name", "wrapper_spec"),
     *("get_wrapper_attr", "has_wrapper_attr", "set_wrapper_attr"),
 }
+# Most attributes in a program are those of tensors, arrays and containers, and following each receiver is costly.
+_OF_TENSORS = """abs all any argmax astype backward bool cat clamp clone contiguous cpu cuda detach dim dtype exp expand
+expand_as flatten float gather grad item long masked_fill max mean min ndim ndimension numel numpy permute pow repeat
+requires_grad reshape scatter squeeze std sum to tolist transpose unbind unsqueeze view"""
+_OF_DATA = {*_OF_TENSORS.split(), *(name for kind in (list, dict, set, str) for name in dir(kind))}
+
+
+@once
+def _of_own_envs(envs: Survey) -> set[str]:
+    nodes = (node for cls in envs.env_classes for node in ast.walk(cls.node))
+    return {
+        getattr(node, "attr", None) or getattr(node, "name", None) or getattr(node, "id", "")
+        for node in nodes
+        if _defines(node)
+    }
+
+
+def _defines(node: ast.AST) -> bool:
+    return isinstance(node, ast.FunctionDef) or isinstance(getattr(node, "ctx", None), ast.Store)
 
 
 def check(context: Context) -> Iterator[Proposal]:
     envs, module = survey(context), context.module
     for name, nodes in module.attributes.items():
         is_safe = name.startswith("__") or (name in _OF_EVERY_WRAPPER and name != "env")
+        is_safe = is_safe or (name in _OF_DATA and name not in _of_own_envs(envs))
         for node in () if is_safe else nodes:
             if held := _held(envs, module, node.value):
                 yield from _attribute(context, node, held)

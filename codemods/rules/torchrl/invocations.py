@@ -63,10 +63,12 @@ def callees_of(context: Context, function: ast.expr, call: ast.Call | None = Non
 
 def _may_matter(context: Context, call: ast.Call, function: ast.Attribute) -> bool:
     """Following a receiver is the costly part, and most method calls cannot be affected."""
-    if function.attr == "__init__" or function.attr[:1].isupper() or call.keywords:
+    if function.attr == "__init__" or function.attr[:1].isupper():
+        return True
+    if any(each.arg is None or each.arg in catalogue.changed_keywords() for each in call.keywords):
         return True
     if function.attr in catalogue.changed_methods():
-        return bool(call.args) or function.attr in catalogue.cautioned_members()
+        return bool(call.args or call.keywords) or function.attr in catalogue.cautioned_members()
     return is_catalogued(context.names.path(context.module, function) or "")
 
 

@@ -115,8 +115,8 @@ RULE = Rule(
     summary="Let the base class's constructor set an env's device.",
     description="""\
 Deletes the assignment where `super().__init__` is given the same device, and moves it there where that is given none.
-A later method that takes over the device of a tensor sets `_device`, as the old setter did. Any other assignment is left
-to `torchrl-behaviour`.""",
+A later method that takes over the device of a tensor sets `_device`, as the old setter did. Any other assignment is
+left to `torchrl-behaviour`.""",
     gate="torchrl 0.2.0 may lie between the source and the target release",
     example=Example(
         before="""\

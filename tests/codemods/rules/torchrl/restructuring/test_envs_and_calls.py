@@ -117,7 +117,7 @@ def test_recurrent_mode_on_an_unknown_module_is_reported_and_todays_function_sta
 
 
 def test_an_env_that_follows_the_device_of_its_input(project):
-    code = "from torchrl.envs import EnvBase\nclass A(EnvBase):\n    def _reset(self, td):\n        self.{} = d = td.device\n"
+    code = "from torchrl.envs import EnvBase\nclass A(EnvBase):\n  def _reset(self, x):\n    self.{} = d = x.device\n"
     assert (
         project.rewrites(
             code.format("device"), code.format("_device"), source="torchrl==0.1.1", select="torchrl-env-device"
