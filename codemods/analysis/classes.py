@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis import library
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Member, Super, Value
 from rl_migrate.codemods.analysis.module import Module, last_name
-from rl_migrate.codemods.analysis.names import UNKNOWN, External, Unknown
+from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External, Unknown
 from rl_migrate.codemods.analysis.scopes import FunctionNode
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ def decorators(node: FunctionNode | ast.ClassDef) -> set[str | None]:
 class Classes:
     def __init__(self, values: Values) -> None:
         self._values = values
+        self._own_fields = cache(_own_fields)
+        self._lineages: dict[ast.ClassDef, list[Class | External | Unknown]] = {}
         self._stores: dict[str, list[tuple[Module, ast.Attribute]]] = {}
 
     def around(self, module: Module, node: ast.AST) -> Class | None:
@@ -34,17 +37,33 @@ class Classes:
 
     def lineage(self, cls: Class, below: tuple[Class, ...] = ()) -> list[Class | External | Unknown]:
         """The class and its bases in the order of look-up, up to the first classes outside the project."""
+        if cls.node in self._lineages:
+            return self._lineages[cls.node]
         order: list[Class | External | Unknown] = [cls]
+        is_settled = True
         for node in cls.node.bases:
-            bases = self._values.partial_answer(cls.module, node.value if isinstance(node, ast.Subscript) else node)
+            plain = node.value if isinstance(node, ast.Subscript) else node
+            bases = self._values.partial_answer(cls.module, plain)
+            is_settled &= self._values.solver.is_final(plain) or self._is_spelled_out(cls.module, plain, bases)
             for base in sorted(bases, key=_stable_order):
                 if isinstance(base, Class):
                     order += [] if base in (cls, *below) else self.lineage(base, (cls, *below))
+                    is_settled &= base.node in self._lineages
                 elif not isinstance(base, External):
                     order.append(UNKNOWN)
                 elif base.path not in _EMPTY_BASES:
                     order.append(base)
-        return list(dict.fromkeys(reversed(order)))[::-1]
+        order = list(dict.fromkeys(reversed(order)))[::-1]
+        if is_settled:
+            self._lineages[cls.node] = order
+        return order
+
+    def _is_spelled_out(self, module: Module, base: ast.expr, found: frozenset[Value]) -> bool:
+        """The base can only be one class, and the solver has found it, so its answer will not grow."""
+        return len(found) == 1 and [
+            isinstance(each, External) or (isinstance(each, Defined) and isinstance(each.binding.node, ast.ClassDef))
+            for each in self._values.names.origins(module, base)
+        ] == [True]
 
     def library_bases(self, cls: Class | External) -> list[str]:
         return [
@@ -87,7 +106,7 @@ class Classes:
                             for each in self._implementations(cls, value, name) or [value]:
                                 yield from self._bound(each, owner)
                     if isinstance(owner, Instance) and name in self._fields(base):
-                        yield from self._given_for(base, name)
+                        yield from self._values.solver.ask(("field", base, name), partial(self._given_for, base, name))
                     break
             elif isinstance(base, Unknown):
                 inherited.append(UNKNOWN)
@@ -102,15 +121,8 @@ class Classes:
 
     def _fields(self, cls: Class) -> list[str]:
         """The parameters of the constructor that a dataclass or a named tuple is given."""
-        records = (
-            base.node
-            for base in reversed(self.lineage(cls))
-            if isinstance(base, Class)
-            and ("dataclass" in decorators(base.node) or "NamedTuple" in map(last_name, base.node.bases))
-        )
-        declared = (each for node in records for each in node.body if isinstance(each, ast.AnnAssign))
-        names = (ast.unparse(each.target) for each in declared if "ClassVar" not in ast.unparse(each.annotation))
-        return list(dict.fromkeys(names))
+        bases = (base.node for base in reversed(self.lineage(cls)) if isinstance(base, Class))
+        return list(dict.fromkeys(name for node in bases for name in self._own_fields(node)))
 
     def _given_for(self, base: Class, field: str) -> Iterator[Value]:
         for cls in self.subclasses(base):
@@ -159,6 +171,13 @@ class Classes:
             for module, node in stores
             if not family.isdisjoint(self._values.partial_answer(module, node.value))
         ]
+
+
+def _own_fields(node: ast.ClassDef) -> list[str]:
+    if "dataclass" not in decorators(node) and "NamedTuple" not in map(last_name, node.bases):
+        return []
+    declared = (each for each in node.body if isinstance(each, ast.AnnAssign))
+    return [ast.unparse(each.target) for each in declared if "ClassVar" not in ast.unparse(each.annotation)]
 
 
 def _stable_order(value: Value) -> str:

@@ -120,6 +120,10 @@ class Module:
         return dict(by_name)
 
     @cached_property
+    def assigned_attributes(self) -> frozenset[str]:
+        return frozenset(node.attr for node in self.all(ast.Attribute) if isinstance(node.ctx, ast.Store))
+
+    @cached_property
     def type_tests(self) -> dict[str, list[ast.Call]]:
         """The `isinstance` calls, by the variable that they test."""
         by_name = defaultdict(list)

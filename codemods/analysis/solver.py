@@ -53,6 +53,9 @@ class Solver(Generic[Item]):
             question.readers[self._stack[-1]] = None
         return question.answer
 
+    def is_final(self, key: Hashable) -> bool:
+        return key in self._questions and self._questions[key].is_final
+
     def nothing_more_comes(self) -> bool:
         """For conclusions from an absence. If it is too early to say, the question is asked again later."""
         question = self._stack[-1]

@@ -206,7 +206,7 @@ class TensorDicts:
     def _may_be_an_instance(self, module: Module, callee: ast.expr) -> bool:
         """Unlike a method, it is something that the file assigns."""
         if isinstance(callee, ast.Attribute):
-            return any(isinstance(each.ctx, ast.Store) for each in module.attributes[callee.attr])
+            return callee.attr in module.assigned_attributes
         return isinstance(callee, ast.Name | ast.Call)
 
     def _is_text(self, module: Module, node: ast.expr) -> bool:
