@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 from tensordict import TensorDict, TensorDictBase
-from torchrl.data import Composite, StackedComposite
+from torchrl.data import Composite, StackedComposite  # type: ignore[import-untyped]
 
 from rl_migrate.compat.keys import tree
 from rl_migrate.compat.keys.layout import PREFIX

@@ -39,9 +39,9 @@ def convert(
             loaded = read_file(source, kind, reading, mapped=True)
     with _staged(destination, overwrite) as staged:
         if kind == "replay buffer dump":
-            _write_dump(loaded, source, staged, copier)
+            _write_dump(loaded, source, staged, copier, reading)
         elif kind == "memmap folder":
-            _write_memmap(saved, loaded, source, staged, copier)
+            _write_memmap(saved, loaded, source, staged, copier, reading)
         elif kind == "consolidated tensordict":
             copier.add_file(source, staged)  # The format is younger than the last change of layout.
         else:
@@ -58,10 +58,11 @@ def _write_file(loaded: Any, kind: Format, staged: Path) -> None:
             raise error.__context__ if isinstance(error.__context__, OSError) else error from None
 
 
-def _write_memmap(saved: Any, new: Any, source: Path, staged: Path, copier: Copier) -> None:
-    if new is saved and (source / META).is_file():
+def _write_memmap(saved: Any, new: Any, source: Path, staged: Path, copier: Copier, reading: Reading) -> None:
+    if new is saved and (source / META).is_file() and not reading.has_unlisted_groups:
         copier.add_folder(source, staged)
     else:
+        reading.made_plain()
         copier.add_tensordict(new, staged)
         copier.add_folder(source, staged, lambda path: path.suffix != ".memmap" and not _is_description(path))
 
@@ -70,13 +71,13 @@ def _is_description(path: Path) -> bool:
     return path.name.endswith(("meta.pt", META, "other.pickle", "pickle.pkl"))
 
 
-def _write_dump(dump: dumps.Dump, source: Path, staged: Path, copier: Copier) -> None:
+def _write_dump(dump: dumps.Dump, source: Path, staged: Path, copier: Copier, reading: Reading) -> None:
     rewritten = {source / dumps.SAMPLER_META, source / dumps.TRANSFORM}
     copier.add_folder(source, staged, lambda path: path not in rewritten and source / "storage" not in path.parents)
     if isinstance(dump.items, dict):
         copier.add_folder(source / "storage", staged / "storage")
     else:
-        _write_memmap(dump.saved_items, dump.items, source / "storage", staged / "storage", copier)
+        _write_memmap(dump.saved_items, dump.items, source / "storage", staged / "storage", copier, reading)
     if (source / dumps.SAMPLER_META).is_file():
         (staged / "sampler").mkdir(exist_ok=True)
         (staged / dumps.SAMPLER_META).write_text(json.dumps(dump.sampler_meta), "utf-8")

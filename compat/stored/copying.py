@@ -68,5 +68,6 @@ def _pieces_of_file(path: Path) -> Iterator[bytes]:
 
 
 def _pieces_of_tensor(tensor: torch.Tensor) -> Iterator[Any]:
-    for piece in tensor.reshape(-1).view(torch.uint8).split(PIECE_BYTES):
-        yield piece.numpy()
+    data = tensor.reshape(-1).view(torch.uint8).numpy()
+    for start in range(0, len(data), PIECE_BYTES):
+        yield data[start : start + PIECE_BYTES]

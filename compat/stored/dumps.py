@@ -38,6 +38,7 @@ class Dump:
         is_data = not isinstance(self.saved_items, dict)
         self.items = stored_data(self.saved_items, reading) if is_data else self.saved_items
         self.sampler_meta = read_json(folder / SAMPLER_META, reading) if (folder / SAMPLER_META).is_file() else {}
+        self.writer_meta = read_json(folder / "writer/metadata.json", reading) if (folder / "writer").is_dir() else {}
         self.priorities = {}
         if "_max_priority" in self.sampler_meta:
             self.sampler_meta["_max_priority"] = with_index(self.sampler_meta["_max_priority"])
@@ -63,6 +64,8 @@ class Dump:
 
     def state_dict(self) -> dict[str, Any]:
         items, length = self.items, self.storage_meta["len"]
+        if {"shift", "is_full"} <= set(items.keys()):
+            raise self._reading.error(f"it was packed by a flat or nested checkpointer, {_USE_LOADS}")
         if not isinstance(items, dict):
             items = items.state_dict()
         elif items.keys() == {"_-single-tensor-_"}:
@@ -87,8 +90,7 @@ class Dump:
         return state | (self.tables["sampler"].to_dict() if "sampler" in self.tables else {})
 
     def _writer(self) -> dict[str, Any]:
-        file = self._folder / "writer/metadata.json"
-        meta = read_json(file, self._reading) if file.parent.is_dir() else {}
+        meta = self.writer_meta
         if "rank_key" in meta:
             raise self._reading.error(f"it was filled by a TensorDictMaxValueWriter, {_USE_LOADS}")
         return {f"_{key}": meta[key] for key in ("cursor", "write_count") if key in meta}

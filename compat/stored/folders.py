@@ -27,7 +27,7 @@ def read_memmap(folder: Path, reading: Reading) -> Any:
         return _read_new(folder, reading)
     if not (folder / OLD_META).is_file():
         raise reading.error(f"this part of the memmap folder is missing, or has no {META} or {OLD_META}", folder)
-    reading.written("0.0.5", "0.3")
+    reading.written("0.0.4", "0.3")
     reading.changed(f"replaced {OLD_META} with {META}")
     return _read_old(folder, reading)
 
@@ -51,7 +51,7 @@ def _read_old(folder: Path, reading: Reading) -> Any:
         return LazyStackedTensorDict(*members, stack_dim=meta.get("stack_dim", _stack_dim(members, meta)))
     entries = {}
     for path in sorted(folder.iterdir()):
-        if path.is_dir() and (is_memmap(path) or any(path.glob("*.memmap"))):
+        if path.is_dir() and _looks_saved(path):
             entries[path.name] = read_memmap(path, reading)
         elif path.name.endswith((f".{OLD_META}", ".memmap")):
             key = re.sub(r"\.(meta\.pt|memmap)$", "", path.name)
@@ -108,10 +108,26 @@ def _read_new(folder: Path, reading: Reading, batch_size: Any = ()) -> Any:
             if entry.get("is_nested"):
                 raise reading.error(f"{key} is a nested tensor, which only TensorDict.load_memmap reads", folder)
             entries[key] = map_tensor(_within(folder, key, ".memmap"), entry["shape"], entry["dtype"], reading)
+    for group in _unlisted_groups(folder, meta):
+        reading.has_unlisted_groups = True
+        reading.changed(f"listed the nested tensordicts in {META}")
+        entries[group.name] = _read_new(group, reading, meta["shape"])
     if not isinstance(meta["shape"], list):
         raise reading.error("it is not what tensordict writes", folder / META)
     names = meta.get("_names")
     return TensorDict(entries, meta["shape"], names=names if isinstance(names, list) else None)
+
+
+def _unlisted_groups(folder: Path, meta: dict[str, Any]) -> list[Path]:
+    """Tensordict 0.3 found them by their folders. Today's passes over a folder that is not listed."""
+    marks = ("type", "is_nested")
+    if "_format_version" in meta or any(isinstance(each, dict) and each.keys() & marks for each in meta.values()):
+        return []
+    return [path for path in sorted(folder.iterdir()) if path.is_dir() and _looks_saved(path)]
+
+
+def _looks_saved(folder: Path) -> bool:
+    return is_memmap(folder) or any(folder.glob("*.memmap"))
 
 
 def _texts(items: list[Any], batch_size: Any) -> Any:

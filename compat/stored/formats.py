@@ -31,8 +31,7 @@ def read(reading: Reading) -> Any:
             loaded = stored_data(read_memmap(path, reading), reading)
         else:
             loaded = read_file(path, kind, reading)
-    for name in reading.tensorclasses:
-        reading.caution(f"its {name} is now a plain tensordict; {name}.from_tensordict makes it one again")
+    reading.made_plain()
     return loaded
 
 

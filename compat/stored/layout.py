@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from packaging.version import Version
-from torchrl.data import Composite
+from torchrl.data import Composite  # type: ignore[import-untyped]
 
 from rl_migrate.compat.keys import KeyClashError, nest_next, tree
 from rl_migrate.compat.keys.layout import OBSERVATIONS_NESTED, OUTCOME_NESTED, PREFIX, ROOT_REWARD_GONE

@@ -33,6 +33,7 @@ class Reading:
         """The file was written by a release of TorchRL from `since` up to, but without, `until`."""
         self.changes: dict[str, None] = {}
         self.cautions: dict[str, None] = {}
+        self.has_unlisted_groups = False
         self.tensorclasses: dict[str, None] = {}
         """Those of a folder, which names a class but cannot bring it along."""
 
@@ -56,6 +57,10 @@ class Reading:
 
     def caution(self, what: str) -> None:
         self.cautions[what] = None
+
+    def made_plain(self) -> None:
+        for name in self.tensorclasses:
+            self.caution(f"its {name} is now a plain tensordict; {name}.from_tensordict makes it one again")
 
     def error(self, cause: str, path: Path | None = None) -> StoredDataError:
         return StoredDataError(f"{path or self.name}: {cause}")

@@ -17,6 +17,7 @@ from rl_migrate.compat.stored.trees import TREES, segment_tree
 
 State = dict[str, Any]
 Builder = Callable[[State, Reading], Any]
+_REDUCTIONS: Any = tensordict._reductions
 
 
 class Record:
@@ -61,7 +62,7 @@ def stand_in(path: str, reading: Reading) -> Any:
 
 def from_consolidated(metadata: State, storage: torch.Tensor, reading: Reading) -> Any:
     def with_names(node: State) -> State:
-        cls = getattr(node["cls"], "__name__", node["cls"])
+        cls = str(getattr(node["cls"], "__name__", node["cls"]))
         if cls not in ("TensorDict", "LazyStackedTensorDict", "NonTensorData", "NonTensorStack") and not reading.trust:
             raise reading.error(f"it holds {cls}, which is not on the allow-list; if you trust the file, pass --trust")
         groups = {key: with_names(each) for key, each in node.items() if isinstance(each, dict) and "cls" in each}
@@ -69,7 +70,7 @@ def from_consolidated(metadata: State, storage: torch.Tensor, reading: Reading) 
         return {**node, **groups, "cls": getattr(tensordict, cls) if is_record else node["cls"]}
 
     reading.written(since="0.5")
-    return tensordict._reductions._rebuild_tensordict_files_consolidated(with_names(metadata), storage)
+    return _REDUCTIONS._rebuild_tensordict_files_consolidated(with_names(metadata), storage)
 
 
 def _record(name: str, build: Callable[[Any], Any]) -> type[Record]:
@@ -79,7 +80,7 @@ def _record(name: str, build: Callable[[Any], Any]) -> type[Record]:
 def _made(cls: Any, state: State, reading: Reading) -> Any:
     if isinstance(cls, type) and issubclass(cls, Record):
         return cls.finish(state)
-    return tensordict._reductions._make_td(cls, state)  # A subclass, which the caller has allowed.
+    return _REDUCTIONS._make_td(cls, state)  # A subclass, which the caller has allowed.
 
 
 def _tensordict(state: State, reading: Reading) -> TensorDict:

@@ -7,8 +7,8 @@ from typing import Any
 
 import torch
 from tensordict import TensorDictBase
-from torchrl.data import ReplayBuffer
-from torchrl.envs import EnvBase, TransformedEnv
+from torchrl.data import ReplayBuffer  # type: ignore[import-untyped]
+from torchrl.envs import EnvBase, TransformedEnv  # type: ignore[import-untyped]
 
 from rl_migrate.compat.stored import buffers
 from rl_migrate.compat.stored.contents import upgraded

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import torch
-from torchrl import data
+from torchrl import data  # type: ignore[import-untyped]
 
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.stored.reading import Reading
@@ -81,7 +81,7 @@ def _composite(old: SimpleNamespace) -> Any:
 
 
 def _non_tensor(old: SimpleNamespace) -> Any:
-    extras = {name: getattr(old, name) for name in ("example_data", "batched", "feature_dims") if hasattr(old, name)}
+    extras = {name: getattr(old, name) for name in ("example_data", "feature_dims") if hasattr(old, name)}
     return data.NonTensor(**_common(old), **extras)
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from tensordict.nn import NormalParamExtractor, ProbabilisticTensorDictSequential, TensorDictSequential
 from torch import nn
-from torchrl import modules
-from torchrl.objectives import LossModule
+from torchrl import modules  # type: ignore[import-untyped]
+from torchrl.objectives import LossModule  # type: ignore[import-untyped]
 
 from rl_migrate.compat import catalogue
 

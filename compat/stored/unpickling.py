@@ -10,6 +10,7 @@ import collections
 import io
 import pickle
 import pkgutil
+import tarfile
 import types
 from functools import cache
 from pathlib import Path
@@ -55,18 +56,20 @@ def _torch_load(file: IO[bytes] | Path, reading: Reading, mmap: bool = False) ->
             return storage
         return None
 
-    if torch.serialization._is_zipfile(file) if not isinstance(file, Path) else True:
-        _refuse_torchscript(file, reading)
+    _refuse_other_loaders(file, reading)
     module = types.ModuleType("restricted_pickle")
     vars(module).update(Unpickler=Unpickler, load=lambda file, **options: Unpickler(file, **options).load())
     location = place if reading.map_location is None else reading.map_location
     return torch.load(file, location, pickle_module=module, weights_only=False, mmap=mmap)
 
 
-def _refuse_torchscript(file: IO[bytes] | Path, reading: Reading) -> None:
-    """`torch.load` would hand it to `torch.jit.load`, past the allow-list."""
+def _refuse_other_loaders(file: IO[bytes] | Path, reading: Reading) -> None:
+    """`torch.load` would unpack a tar archive, and hand TorchScript to `torch.jit.load`, past the allow-list."""
     with torch.serialization._open_file_like(file, "rb") as opened:
-        if "constants.pkl" in torch._C.PyTorchFileReader(opened).get_all_records():
+        if not torch.serialization._is_zipfile(opened):
+            if tarfile.is_tarfile(opened):
+                raise reading.error("it is a tar archive")
+        elif "constants.pkl" in torch._C.PyTorchFileReader(opened).get_all_records():
             raise reading.error("it is a TorchScript program, not data; read it with torch.jit.load")
         opened.seek(0)
 
@@ -136,7 +139,7 @@ class _Unpickler(pickle._Unpickler):
         elif isinstance(target, type | types.FunctionType | types.MethodType) and not self._reading.trust:
             raise self._refusal(f"a change to {target.__qualname__}")
         else:
-            pickle._Unpickler.dispatch[pickle.BUILD[0]](self)
+            pickle._Unpickler.dispatch[pickle.BUILD[0]](self)  # type: ignore[arg-type]
 
     dispatch[pickle.BUILD[0]] = _build
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import copy
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
 import torch
 from torch import nn
-from torchrl.envs import Transform
-from torchrl.modules import AdditiveGaussianModule
-from torchrl.objectives import LossModule
-from torchrl.objectives.value import ValueEstimatorBase
+from torchrl.envs import Transform  # type: ignore[import-untyped]
+from torchrl.modules import AdditiveGaussianModule  # type: ignore[import-untyped]
+from torchrl.objectives import LossModule  # type: ignore[import-untyped]
+from torchrl.objectives.value import ValueEstimatorBase  # type: ignore[import-untyped]
 
 from rl_migrate.compat.stored.reading import StoredDataError
 from rl_migrate.compat.stored.spellings import descend, old_keys, old_names, storage_of
@@ -150,11 +150,20 @@ def _set(loss: Any, name: str, value: Any) -> None:
 
 
 def _confirm(module: nn.Module, new: Mapping[str, Any], pairs: dict[str, str]) -> None:
-    """Weights that are shared now, but were not when they were saved, overwrite each other."""
-    now = module.state_dict()
-    tensors = {key: each for key, each in new.items() if torch.is_tensor(each) and not nn.parameter.is_lazy(each)}
-    if lost := [pairs[key] for key, each in tensors.items() if not _same(each, now[key])]:
+    """Weights that are shared only now overwrite each other, and `VecNorm` passes over statistics that it lacks."""
+    now = dict(_tensors(module.state_dict()))
+    lost = [pairs.get(key, key) for key, each in _tensors(new) if key not in now or not _same(each, now[key])]
+    if lost:
         raise StoredDataError(f"the {type(module).__name__} is partly loaded: {_listed('it did not keep', lost)}")
+
+
+def _tensors(state: Mapping[str, Any], above: str = "") -> Iterator[tuple[str, torch.Tensor]]:
+    """Those in a module's extra state too."""
+    for key, each in state.items():
+        if isinstance(each, dict):
+            yield from _tensors(each, f"{above}{key}/")
+        elif torch.is_tensor(each) and not nn.parameter.is_lazy(each):
+            yield f"{above}{key}", each
 
 
 def _same(value: torch.Tensor, other: torch.Tensor) -> bool:

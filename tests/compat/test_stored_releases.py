@@ -51,13 +51,8 @@ def test_an_earlier_release_is_refused():
 @pytest.mark.parametrize(("release", "name"), FILES)
 def test_it_loads_without_being_told_the_release(folders, release, name):
     was = snapshot(folders[release] / name)
-    CHECKS[name](Recording(folders[release], loader(release), compat.load_state_dict))
+    CHECKS[name](Recording(folders[release], compat.load, compat.load_state_dict))
     assert snapshot(folders[release] / name) == was
-
-
-def loader(release):
-    """Only the releases with a reward on both sides of a step must be named."""
-    return lambda path: compat.load(path, source=release if release in ("0.0.5", "0.1.0") else None)
 
 
 @pytest.mark.newest

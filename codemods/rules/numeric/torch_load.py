@@ -8,13 +8,15 @@ from typing import Literal
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, keyword_of
 from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.saved import file_name, saves
-from rl_migrate.codemods.rules.numeric.writing import adding, argument, call_of, has_stars, keyword_of, library_calls
+from rl_migrate.codemods.rules.numeric.writing import library_calls
 from rl_migrate.codemods.rules.spelling import replacing, spell
 
 _HELPER = "rl_migrate.compat.checkpoints.load_checkpoint"
@@ -67,6 +69,11 @@ def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
         yield Proposal(call, "fix", message, fix, differs=True)
 
 
+def is_state_loader(node: ast.AST | None) -> bool:
+    """A call of the method, or of the helper that `torchrl-checkpoint` puts in its place."""
+    return isinstance(node, ast.Call) and getattr(node.func, "attr", getattr(node.func, "id", "")) == "load_state_dict"
+
+
 def _use(module: Module, reader: ast.expr) -> Use | None:
     """None where the value only goes on to another reader."""
     parent = module.parent(reader)
@@ -75,7 +82,7 @@ def _use(module: Module, reader: ast.expr) -> Use | None:
         return None
     if call_of(module, reader) or getattr(parent, "attr", "") in _OF_NETWORKS:
         return "network"
-    if isinstance(parent, ast.Call) and getattr(parent.func, "attr", "") == "load_state_dict":
+    if is_state_loader(parent):
         return "weights"
     if isinstance(parent, ast.Subscript) or getattr(parent, "attr", "") in _OF_DICTS:
         return "container"

@@ -1,4 +1,4 @@
-"""For each kind of recorded file, how to tell that it was loaded in full. They run with ours and with TorchRL's loaders."""
+"""How to tell that each kind of recorded file was loaded in full, be it by our loaders or by TorchRL's."""
 
 import warnings
 from dataclasses import dataclass
@@ -81,7 +81,7 @@ def specs(recording, name):
         "one_hot": data.OneHot(4, dtype=found["one_hot"].dtype),
         "multi_one_hot": data.MultiOneHot([2, 3], dtype=found["one_hot"].dtype),
         "observation": pendulum().observation_spec,
-        "categorical": data.Categorical(5, [1] if recording.folder.name in ("0.0.3", "0.0.4") else []),
+        "categorical": data.Categorical(5, [1] if recording.folder.name == "0.0.3" else []),
         "multi_categorical": data.MultiCategorical([2, 3]),
         "stacked": data.OneHot(4, (2, 4), dtype=found["one_hot"].dtype),
         "nested": data.Composite(arm=data.Composite(joint=bounded), on=binary, unset=None),

@@ -1,4 +1,4 @@
-"""The objects whose state is recorded, as a program of the installed release builds them. On 0.15, as it is migrated."""
+"""The objects whose state is recorded, as a program of the installed release builds them."""
 
 import torch
 from torch import nn
@@ -33,13 +33,12 @@ def mlp(inputs, outputs):
 class Critic(nn.Module):
     def __init__(self):
         super().__init__()
-        if before("0.0.4") or not before("0.1.1"):  # The losses in between fail on a network with a buffer.
-            self.register_buffer("gain", torch.rand(1))
+        self.register_buffer("gain", torch.rand(1))
         self.body = mlp(5, 1)
         self.offset = nn.Parameter(torch.rand(1))
 
     def forward(self, observation, action):
-        return self.body(torch.cat([observation, action], -1)) * getattr(self, "gain", 1) + self.offset
+        return self.body(torch.cat([observation, action], -1)) * self.gain + self.offset
 
 
 def actor(key="observation"):
@@ -67,12 +66,10 @@ def q_actor():
 
 
 def explorer(wrapper, module, policy):
-    if before("0.4"):
+    if before("0.3") or not hasattr(modules, module):
         return getattr(modules, wrapper)(policy, annealing_num_steps=10)
     from tensordict.nn import TensorDictSequential
 
-    if not hasattr(modules, module):
-        return getattr(modules, wrapper)(policy, annealing_num_steps=10)
     return TensorDictSequential(policy, getattr(modules, module)(spec=policy.spec, annealing_num_steps=10))
 
 
@@ -152,9 +149,7 @@ def outputs(network, **weights):
     """What a network makes of a fixed input, without what it draws at random."""
     inputs = {"observation": torch.linspace(-1, 1, 6).view(2, 3), "action": torch.linspace(1, -1, 4).view(2, 2)}
     result = network(make(inputs, [2]), **weights)
-    keys = [
-        key for key in ("loc", "scale", "action_value", "state_value", "state_action_value") if key in result.keys()
-    ]  # noqa: SIM118
+    keys = {"loc", "scale", "action_value", "state_value", "state_action_value"}.intersection(result.keys())
     return {key: result.get(key).detach().clone() for key in keys or ["action"]}
 
 

@@ -12,7 +12,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import torch
-from torchrl import data
 
 from tests.compat.stored import networks
 from tests.compat.torchrl_stack import INSTALLED, LazyStackedTensorDict, before, contents, make, pendulum

@@ -1,0 +1,203 @@
+"""Places that load what an old release saved, which the migrated code no longer reads."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, method_calls
+from rl_migrate.codemods.analysis.kinds import Function, Instance, Value
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules.numeric.saved import file_name
+from rl_migrate.codemods.rules.numeric.torch_load import is_state_loader
+from rl_migrate.codemods.rules.numeric.writing import library_calls
+from rl_migrate.codemods.rules.spelling import spell
+from rl_migrate.codemods.rules.torchrl.meanings.gates import Answer, proposal
+from rl_migrate.codemods.rules.torchrl.restructuring.sites import held, holds, is_plain, project_says, target_has
+
+_LOADERS = ("torch.load", "pickle.load", "rl_migrate.compat.checkpoints.load_checkpoint")
+_WRAPPERS = ("NormalParamWrapper", "EGreedyWrapper", "AdditiveGaussianWrapper", "OrnsteinUhlenbeckProcessWrapper")
+_STATES = (
+    # The sorts of object, the release that changed their state, and the classes of which the project must name one.
+    (("loss",), "0.12.0", ()),
+    (("buffer",), "0.4.0", ()),
+    (("module",), "0.1.1", ("ProbabilisticActor", "QValueActor", "DistributionalQValueActor")),
+    (("transform", "env"), "0.1.1", ("ObservationNorm",)),
+    (("transform", "env"), "0.5.0", ("VecNorm",)),
+)
+_FILES = {"data": "0.3.0", "spec": "0.6.0"}
+_STATE = "A state that the old code saved has other keys than this object has now."
+_HELPER = (
+    "rl_migrate.compat.load_state_dict(module, state) takes old and new ones, and compat.load(path) reads a file that "
+    "torch.load refuses"
+)
+_MAX_DEPTH = 5
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    if context.values.tensordicts.are_used and target_has(context, "0.15.0"):
+        yield from _states(context)
+        yield from _files(context)
+
+
+def _states(context: Context) -> Iterator[Proposal]:
+    for method, call in method_calls(context.module, "load_state_dict"):
+        owners, state = held(context, method.value), argument(call, 0, "state_dict")
+        answer = _strongest([_is_outdated(context, each) for each in owners])
+        if answer == "no" or state is None or not _may_come_from_a_file(context, context.module, state, 0):
+            continue
+        is_simple = len(call.args) == 1 and not call.keywords and not has_stars(call) and is_plain(method.value)
+        is_stock = all(isinstance(each, Instance) and not _has_own_loader(context, each) for each in owners)
+        if is_simple and is_stock and isinstance(context.module.parent(call), ast.Expr):
+            message = f"{_STATE} {_HELPER}. The project now needs rl-migrate at run time."
+            yield replace(proposal(call, answer, message, _through_helper(context, method, call)), differs=True)
+        else:
+            silent = " With strict=False, they are skipped in silence." if argument(call, 1, "strict") else ""
+            yield proposal(call, answer, f"{_STATE}{silent} {_HELPER}.", None)
+
+
+def _is_outdated(context: Context, owner: Value) -> Answer:
+    if not isinstance(owner, Instance):
+        return "no"
+    sort, names = context.values.tensordicts.sort(owner), context.values.tensordicts.bases(owner)
+    if any(name.endswith(".ValueOperator") for name in names):
+        return "no"
+    if any(name.endswith(_WRAPPERS) for name in names) or (sort == "module" and project_says(context, *_WRAPPERS)):
+        return "yes"
+    changes = (
+        since for sorts, since, words in _STATES if sort in sorts and (not words or project_says(context, *words))
+    )
+    return _strongest([_crosses(context, each) for each in changes])
+
+
+def _has_own_loader(context: Context, owner: Value) -> bool:
+    return any(isinstance(each, Function) for each in context.values.attribute(owner, "load_state_dict"))
+
+
+def _may_come_from_a_file(context: Context, module: Module, node: ast.expr, depth: int) -> bool:
+    for source in arrays_of(context).sources.of(module, node) if depth < _MAX_DEPTH else ():
+        if source is None:  # A parameter, say, of a function that only the project's users call.
+            return True
+        found = source.node
+        if isinstance(found, ast.Call) and context.names.path(source.module, found.func) in _LOADERS:
+            return True
+        if isinstance(found, ast.Call) and getattr(found.func, "attr", "") in ("get", "pop"):
+            found = found.func
+        if isinstance(found, ast.Subscript | ast.Attribute) and _may_come_from_a_file(
+            context, source.module, found.value, depth + 1
+        ):
+            return True
+    return False
+
+
+def _through_helper(context: Context, method: ast.Attribute, call: ast.Call) -> Fix:
+    name, needs = spell(context, "rl_migrate.compat.load_state_dict", call, None)
+
+    def change(listing: Listing) -> None:
+        owner = listing.opening.rpartition("load_state_dict")[0].rstrip().removesuffix(".").rstrip()
+        listing.opening = f"{name}("
+        listing.insert(0, owner)
+
+    return Fix((replace(reshape(context.module, call, change), layer=2),), needs.needs)
+
+
+def _files(context: Context) -> Iterator[Proposal]:
+    found = [(call, "0.3.0") for _, call in method_calls(context.module, "load_memmap")]
+    found += [
+        (call, "0.4.0")
+        for method, call in method_calls(context.module, "loads")
+        if any(holds(context, method.value, "buffer"))
+    ]
+    for call in library_calls(context, *_LOADERS):
+        name = file_name(argument(call, 0, "f"))
+        sorts = {sort for saved, sort in context.shared(_saved_sorts) if saved == name or None in (saved, name)}
+        sorts |= {"data"} if _fills_a_buffer(context, call) else set()
+        readers = arrays_of(context).sources.readers(context.module, call)
+        is_weights = any(is_state_loader(module.parent(reader)) for module, reader in readers)
+        if sorts and not is_weights:
+            found.append((call, max(_FILES[each] for each in sorts)))
+    for call, since in found:
+        if (answer := _crosses(context, since)) != "no":
+            message = (
+                f"Tensordicts, buffers and specs that torchrl before {since} saved do not load today, or keep their "
+                "old key layout. Run `rl-migrate convert SRC DST` on them once, or read them with "
+                "rl_migrate.compat.load(path)."
+            )
+            yield proposal(call, answer, message, None)
+
+
+def _saved_sorts(context: Context) -> set[tuple[str | None, str]]:
+    """The names of the files to which the project writes tensordicts or specs."""
+    found: set[tuple[str | None, str]] = set()
+    for word, path in (("save", "torch.save"), ("dump", "pickle.dump")):
+        for module, node in context.names.project.mentions(word):
+            call = call_of(module, node)
+            if call and context.names.path(module, node) == path and (given := argument(call, 0, "obj")):
+                sources = arrays_of(context).sources.of(module, given)
+                parts = [(module, given)]
+                parts += [(s.module, v) for s in sources if s and isinstance(s.node, ast.Dict) for v in s.node.values]
+                values = [value for part in parts for value in context.values.of(*part) if isinstance(value, Instance)]
+                sorts = map(context.values.tensordicts.sort, values)
+                found |= {(file_name(argument(call, 1, "f")), sort) for sort in sorts if sort and sort in _FILES}
+    return found
+
+
+def _fills_a_buffer(context: Context, call: ast.Call) -> bool:
+    for module, reader in arrays_of(context).sources.readers(context.module, call):
+        method = getattr(module.parent(reader), "func", None)
+        if isinstance(method, ast.Attribute) and method.attr == "extend":
+            bases = (context.values.tensordicts.bases(each) for each in context.values.of(module, method.value))
+            if any("TensorDict" in name and name.endswith("Buffer") for names in bases for name in names):
+                return True
+    return False
+
+
+def _crosses(context: Context, release: str) -> Answer:
+    return context.versions.crosses("torchrl", Version(release))
+
+
+def _strongest(answers: list[Answer]) -> Answer:
+    return "yes" if "yes" in answers else "maybe" if "maybe" in answers else "no"
+
+
+RULE = Rule(
+    name="torchrl-checkpoint",
+    summary="Keep loading the weights and data that the old code saved.",
+    description="""\
+| The code loads | Outcome |
+|---|---|
+| a saved state into a loss, buffer, actor or transform whose keys changed | `load_state_dict(module, state)` |
+| the same with `strict=`, or into a class with a `load_state_dict` of its own | reported |
+| a memmap folder, a buffer's dump, or a file of tensordicts or specs | reported |
+
+`rl_migrate.compat.load_state_dict` reads the states of every release, today's too, and needs rl-migrate at run time.
+See [stored data](stored-data.md).""",
+    gate="the target is torchrl 0.15.0 or later, and the source saved that kind of object in another form",
+    example=Example(
+        before="""\
+import torch
+from torchrl.objectives import DQNLoss
+
+loss = DQNLoss(network)
+loss.load_state_dict(torch.load("loss.pt"))
+""",
+        after="""\
+import torch
+from rl_migrate.compat import load_state_dict
+from torchrl.objectives import DQNLoss
+
+loss = DQNLoss(network)
+load_state_dict(loss, torch.load("loss.pt"))
+""",
+        source=("torchrl==0.11",),
+    ),
+    check=check,
+    needs_any=("load_state_dict", "load_memmap", "load", "loads"),
+)
