@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
+from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.analysis.classes import decorators
 from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Instance, Use, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
@@ -185,7 +186,7 @@ class Functions:
                 yield from self._values.partial_answer(module, given)
                 continue
             takes_default = True
-            if call is None or _has_stars(call):
+            if call is None or has_stars(call):
                 yield UNKNOWN
         if takes_default and (default := defaults.get(parameter)):
             yield from self._values.partial_answer(function.module, default)
@@ -236,7 +237,3 @@ def _argument(call: ast.Call, parameter: ast.arg, positional: list[ast.arg]) -> 
         if receiver is parameter:
             return argument
     return next((keyword.value for keyword in call.keywords if keyword.arg == parameter.arg), None)
-
-
-def _has_stars(call: ast.Call) -> bool:
-    return any(isinstance(each, ast.Starred) for each in call.args) or any(each.arg is None for each in call.keywords)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from rl_migrate.codemods.analysis.kinds import Class, Super
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import quoted, wrapping
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.calls import builtin_calls
 from rl_migrate.codemods.rules.gym.envs import Held
@@ -22,7 +23,6 @@ from rl_migrate.codemods.rules.gym.layers import (
     was_second_layer,
 )
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, has_call, once, survey
-from rl_migrate.codemods.rules.gym.writing import quoted, wrapping
 from rl_migrate.codemods.rules.spelling import rename_attribute
 from rl_migrate.compat.catalogue import gym as rows
 

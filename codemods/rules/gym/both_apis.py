@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import ast
 
+from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import Defined
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.gym.calls import call_of, unpacked
+from rl_migrate.codemods.rules.gym.calls import unpacked
 
 
 def is_in_new_branch(context: Context, reset: ast.Call) -> bool:

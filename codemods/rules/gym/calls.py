@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
+from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Super, Value
 from rl_migrate.codemods.analysis.module import Module, last_name
@@ -60,11 +61,6 @@ def is_handed_out(context: Context, use: EnvUse) -> bool:
     callee = context.names.path(context.module, parent.func) or "" if isinstance(parent, ast.Call) else ""
     is_inspected = callee.startswith(("inspect.", "builtins.", "functools.wraps")) and callee != "builtins.map"
     return not (use.call or use.is_inherited or is_inspected or isinstance(parent, ast.Attribute | ast.Compare))
-
-
-def call_of(module: Module, node: ast.expr) -> ast.Call | None:
-    parent = module.parent(node)
-    return parent if isinstance(parent, ast.Call) and parent.func is node else None
 
 
 def builtin_calls(context: Context, name: str) -> Iterator[ast.Call]:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import keyword_of
 from rl_migrate.codemods.analysis.kinds import Class, Instance
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import is_bare_tuple, quoted, with_keywords, wrapping
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import Authored, authored, passed_on
@@ -24,15 +26,8 @@ from rl_migrate.codemods.rules.gym.signatures import (
     statements,
 )
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
-from rl_migrate.codemods.rules.gym.writing import (
-    fresh,
-    gymnasium,
-    is_bare_tuple,
-    keyword_of,
-    quoted,
-    with_keywords,
-    wrapping,
-)
+from rl_migrate.codemods.rules.gym.writing import gymnasium
+from rl_migrate.codemods.rules.variables import fresh
 
 
 def check(context: Context) -> Iterator[Proposal]:

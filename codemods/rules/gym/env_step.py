@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.kinds import Class, Function
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import is_bare_tuple, quoted, wrapping
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import (
     Authored,
@@ -22,8 +23,9 @@ from rl_migrate.codemods.rules.gym.authored import (
 from rl_migrate.codemods.rules.gym.calls import env_uses
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, has_call, survey
 from rl_migrate.codemods.rules.gym.timeouts import KEY, hides_flags, key_nodes, must_keep_key
-from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, fresh, helper, is_bare_tuple, quoted, wrapping
+from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
 from rl_migrate.codemods.rules.spelling import rename_attribute
+from rl_migrate.codemods.rules.variables import fresh
 
 _MESSAGE = "step must return terminated and truncated in place of done since gym 0.26"
 _HOOKS = ("_step", "_reset", "_render", "_close", "_seed", "_action", "_reverse_action", "_observation", "_reward")

@@ -5,16 +5,16 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.kinds import NONE, Instance
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import with_keywords
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.calls import call_of
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
-from rl_migrate.codemods.rules.gym.writing import with_keywords
 from rl_migrate.codemods.rules.spelling import rename_attribute
 
 _RENAMED = {"randint": "integers", "random_integers": "integers", "rand": "random", "randn": "standard_normal"}

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from rl_migrate.codemods.analysis.kinds import Constant
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Edit, Fix, Import
+from rl_migrate.codemods.editing.statements import before, last_import
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.envs import argument
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, once, survey
-from rl_migrate.codemods.rules.gym.writing import before, last_import
 from rl_migrate.codemods.versions.evidence import uses_package
 from rl_migrate.compat.catalogue import gym as rows
 

@@ -8,14 +8,15 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.module import root_of
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.editing.edits import Edit, Fix, Import
+from rl_migrate.codemods.editing.expressions import wrapping
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.calls import call_of
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
-from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, HELPERS, helper, wrapping
+from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, HELPERS, helper
 from rl_migrate.codemods.rules.spelling import (
     imported_path,
     is_fallback,

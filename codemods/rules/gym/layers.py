@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import ast
 
+from rl_migrate.codemods.analysis.calls import keyword_of
 from rl_migrate.codemods.analysis.kinds import Class, Instance
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.rules.gym.authored import hook_name
 from rl_migrate.codemods.rules.gym.envs import Held, argument
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, once
-from rl_migrate.codemods.rules.gym.writing import keyword_of
 from rl_migrate.compat.catalogue import gym as rows
 
 

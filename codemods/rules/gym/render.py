@@ -5,21 +5,17 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import keyword_of
 from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import quoted, with_keywords
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses
 from rl_migrate.codemods.rules.gym.render_modes import chosen_modes, fixed_mode, printed_text
 from rl_migrate.codemods.rules.gym.survey import Survey, survey
-from rl_migrate.codemods.rules.gym.writing import (
-    FROM_HELPERS,
-    helper,
-    keyword_of,
-    quoted,
-    with_keywords,
-)
+from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
 from rl_migrate.codemods.rules.spelling import rename_attribute
 
 _MESSAGE = "the render mode is chosen when the env is made since gym 0.26"

@@ -6,13 +6,13 @@ import ast
 import re
 from collections import defaultdict
 
+from rl_migrate.codemods.analysis.calls import call_of, has_stars, keyword_of
 from rl_migrate.codemods.analysis.kinds import Site
 from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.rules.gym.calls import call_of, path_is_old
+from rl_migrate.codemods.rules.gym.calls import path_is_old
 from rl_migrate.codemods.rules.gym.env_render import takes_render_mode
 from rl_migrate.codemods.rules.gym.envs import Held, argument
 from rl_migrate.codemods.rules.gym.survey import Survey, once
-from rl_migrate.codemods.rules.gym.writing import has_stars, keyword_of
 from rl_migrate.compat.catalogue import gym as rows
 
 

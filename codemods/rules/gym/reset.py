@@ -5,8 +5,10 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import keyword_of
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, passed_on
@@ -14,15 +16,8 @@ from rl_migrate.codemods.rules.gym.both_apis import is_in_new_branch
 from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, is_handed_out, unpacked
 from rl_migrate.codemods.rules.gym.indirect import out_of_sight
 from rl_migrate.codemods.rules.gym.reset_options import into_options
-from rl_migrate.codemods.rules.gym.writing import (
-    FROM_HELPERS,
-    can_discard,
-    fresh,
-    helper,
-    keyword_of,
-    with_keywords,
-    wrapping,
-)
+from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
+from rl_migrate.codemods.rules.variables import can_discard, fresh
 
 _MESSAGE = "reset gives the observation and an info dict since gym 0.26"
 

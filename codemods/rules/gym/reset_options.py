@@ -5,15 +5,16 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import call_of, keyword_of
 from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.codemods.rules.gym.calls import EnvUse, call_of
+from rl_migrate.codemods.rules.gym.calls import EnvUse
 from rl_migrate.codemods.rules.gym.envs import Held
 from rl_migrate.codemods.rules.gym.signatures import parameters
 from rl_migrate.codemods.rules.gym.survey import Survey, once, survey
-from rl_migrate.codemods.rules.gym.writing import keyword_of, quoted
 
 
 def into_options(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Proposal]:

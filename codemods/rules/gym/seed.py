@@ -6,10 +6,13 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 
+from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import quoted, with_keywords
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.statements import stands_alone
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import authored_at
 from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, is_handed_out
@@ -17,16 +20,7 @@ from rl_migrate.codemods.rules.gym.ids import may_be_atari
 from rl_migrate.codemods.rules.gym.indirect import by_name
 from rl_migrate.codemods.rules.gym.signatures import self_name
 from rl_migrate.codemods.rules.gym.survey import Stack, Survey, has_call, survey
-from rl_migrate.codemods.rules.gym.writing import (
-    FROM_HELPERS,
-    HELPERS,
-    gymnasium,
-    has_stars,
-    helper,
-    quoted,
-    stands_alone,
-    with_keywords,
-)
+from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, HELPERS, gymnasium, helper
 from rl_migrate.codemods.rules.spelling import rename_attribute
 
 _MESSAGE = "envs have no seed method since gym 0.26"

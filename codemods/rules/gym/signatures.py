@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.editing.edits import Edit
 from rl_migrate.codemods.editing.lines import Lines
-from rl_migrate.codemods.rules.gym.writing import before
+from rl_migrate.codemods.editing.statements import before
 
 
 def parameters(node: ast.FunctionDef) -> dict[str, ast.expr | None]:

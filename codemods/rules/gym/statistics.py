@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.codemods.rules.gym.calls import call_of, env_uses
+from rl_migrate.codemods.rules.gym.calls import env_uses
 from rl_migrate.codemods.rules.gym.survey import survey
 from rl_migrate.codemods.rules.gym.vector_infos import resets_in_the_same_step
 

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import quoted, wrapping
+from rl_migrate.codemods.editing.statements import after, stands_alone
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, passed_on
 from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, is_handed_out, step_width, unpacked
@@ -14,17 +16,8 @@ from rl_migrate.codemods.rules.gym.indirect import out_of_sight
 from rl_migrate.codemods.rules.gym.survey import survey
 from rl_migrate.codemods.rules.gym.timeouts import KEY, flag_read, hides_flags, key_nodes, must_keep_key, shows_key
 from rl_migrate.codemods.rules.gym.vector_infos import vector_step
-from rl_migrate.codemods.rules.gym.writing import (
-    FROM_HELPERS,
-    after,
-    can_discard,
-    fresh,
-    helper,
-    is_unread,
-    quoted,
-    stands_alone,
-    wrapping,
-)
+from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
+from rl_migrate.codemods.rules.variables import can_discard, fresh, is_unread
 
 _MESSAGE = "step gives terminated and truncated in place of done since gym 0.26"
 

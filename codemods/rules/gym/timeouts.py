@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 
+from rl_migrate.codemods.analysis.calls import call_of, keyword_of
 from rl_migrate.codemods.analysis.kinds import Class, Function
 from rl_migrate.codemods.analysis.module import Module, last_name
-from rl_migrate.codemods.rules.gym.calls import call_of, step_width
+from rl_migrate.codemods.rules.gym.calls import step_width
 from rl_migrate.codemods.rules.gym.survey import Survey, has_call, once
-from rl_migrate.codemods.rules.gym.writing import keyword_of
 
 KEY = "TimeLimit.truncated"
 

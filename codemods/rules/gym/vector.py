@@ -7,9 +7,11 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import keyword_of
 from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.module import root_of, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import quoted, with_keywords, wrapping
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.calls import builtin_calls
@@ -18,7 +20,7 @@ from rl_migrate.codemods.rules.gym.library_calls import LibraryCall, library_cal
 from rl_migrate.codemods.rules.gym.statistics import as_numbers
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, has_call, survey
 from rl_migrate.codemods.rules.gym.vector_infos import resets_in_the_same_step
-from rl_migrate.codemods.rules.gym.writing import gymnasium, keyword_of, quoted, with_keywords, wrapping
+from rl_migrate.codemods.rules.gym.writing import gymnasium
 from rl_migrate.codemods.rules.spelling import rename_attribute
 
 _MESSAGE = "a vector env resets one step later since gymnasium 1.0"

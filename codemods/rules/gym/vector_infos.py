@@ -6,10 +6,12 @@ import ast
 
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import quoted, wrapping
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.gym.calls import EnvUse, unpacked
 from rl_migrate.codemods.rules.gym.survey import Survey, survey
-from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper, is_unread, quoted, wrapping
+from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
+from rl_migrate.codemods.rules.variables import is_unread
 
 
 def has_string(envs: Survey, text: str) -> bool:

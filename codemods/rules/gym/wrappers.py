@@ -7,23 +7,17 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import quoted, with_keywords, wrapping
 from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.statements import after
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.envs import argument
 from rl_migrate.codemods.rules.gym.library_calls import LibraryCall, library_calls
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
-from rl_migrate.codemods.rules.gym.writing import (
-    FROM_HELPERS,
-    after,
-    gymnasium,
-    has_stars,
-    helper,
-    quoted,
-    with_keywords,
-    wrapping,
-)
+from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, gymnasium, helper
 from rl_migrate.compat.catalogue import gym as rows
 
 _SILENT = {

@@ -9,6 +9,7 @@ from functools import partial
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import literal
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Value
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
@@ -18,7 +19,6 @@ from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.numeric import operations
 from rl_migrate.codemods.rules.numeric.operations import NOTHING_KNOWN, Array, Dtype, combined, merged
 from rl_migrate.codemods.rules.numeric.sources import EACH, Source, Sources
-from rl_migrate.codemods.rules.numeric.writing import literal
 
 _VARIABLE = {"torch.autograd.Variable", "torch.autograd.variable.Variable"}
 _NUMBERS: dict[object, Dtype] = {bool: "bool", int: "int", float: "float64"}

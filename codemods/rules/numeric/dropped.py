@@ -7,12 +7,14 @@ import string
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rl_migrate.codemods.analysis.calls import call_of, has_stars
 from rl_migrate.codemods.analysis.module import root_of
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.editing.edits import Fix, Import
+from rl_migrate.codemods.editing.expressions import operand
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.codemods.rules.numeric.writing import call_of, has_stars, is_guarded, operand, qualified
+from rl_migrate.codemods.rules.numeric.writing import is_guarded, qualified
 from rl_migrate.codemods.rules.spelling import imported_path, rebind, rename_attribute, replacing
 from rl_migrate.compat.catalogue.numeric import DroppedName, dropped_modules, dropped_names
 

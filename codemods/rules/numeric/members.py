@@ -6,14 +6,16 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
+from rl_migrate.codemods.analysis.calls import keyword_of, literal, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Member
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import dropping
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.dropped import message_of
-from rl_migrate.codemods.rules.numeric.writing import dropping, is_guarded, keyword_of, literal, method_calls, qualified
+from rl_migrate.codemods.rules.numeric.writing import is_guarded, qualified
 from rl_migrate.codemods.rules.spelling import rename_attribute
 from rl_migrate.compat.catalogue.numeric import DroppedKeyword, DroppedName, dropped_keywords, dropped_names
 

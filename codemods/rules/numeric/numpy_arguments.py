@@ -6,21 +6,14 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rl_migrate.codemods.analysis.calls import argument, has_stars
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import changing, dropping
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.iterables import kinds_of
-from rl_migrate.codemods.rules.numeric.writing import (
-    argument,
-    changing,
-    dropping,
-    has_stars,
-    library_calls,
-    passed_to,
-    qualified,
-    reaches,
-)
+from rl_migrate.codemods.rules.numeric.writing import library_calls, passed_to, qualified, reaches
 from rl_migrate.codemods.rules.spelling import rename_attribute, replacing
 
 _STACKS = [f"numpy.{name}" for name in ("stack", "vstack", "hstack", "dstack", "column_stack", "row_stack")]

@@ -8,9 +8,11 @@ from functools import partial
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import has_stars, keyword_of, literal
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import changing, dropping
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.numeric.writing import changing, dropping, has_stars, keyword_of, library_calls, literal
+from rl_migrate.codemods.rules.numeric.writing import library_calls
 from rl_migrate.codemods.rules.spelling import rename_attribute
 
 _MESSAGE = "Since numpy 2.0, np.array(copy=False) raises where a copy is needed."

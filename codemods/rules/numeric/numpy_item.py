@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules.numeric.writing import followed_by, library_calls, reaches
+from rl_migrate.codemods.rules.numeric.writing import library_calls, reaches
 
 _MESSAGE = "Since numpy 2.4, an array of one element no longer passes for a number. .item() gives the number."
 

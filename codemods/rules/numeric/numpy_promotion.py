@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import literal
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.operations import Array
-from rl_migrate.codemods.rules.numeric.writing import literal, passed_to
+from rl_migrate.codemods.rules.numeric.writing import passed_to
 
 _WHOLE = (ast.Add, ast.Sub, ast.Mult)
 _BYTE = Array("numpy", 0, True, "uint8")

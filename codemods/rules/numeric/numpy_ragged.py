@@ -5,20 +5,14 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import argument, has_stars, method_calls
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import Arrays, arrays_of
 from rl_migrate.codemods.rules.numeric.sources import EACH, Source
-from rl_migrate.codemods.rules.numeric.writing import (
-    adding,
-    argument,
-    has_stars,
-    library_calls,
-    method_calls,
-    qualified,
-    reaches,
-)
+from rl_migrate.codemods.rules.numeric.writing import library_calls, qualified, reaches
 
 _MESSAGE = "Since numpy 1.24, parts of different shapes need dtype=object."
 _SAME_ELEMENTS = {"builtins.list", "builtins.tuple", "random.sample", "random.choices", "itertools.islice"}

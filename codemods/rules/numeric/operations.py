@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from rl_migrate.codemods.analysis.calls import argument, has_stars, literal
 from rl_migrate.codemods.analysis.module import last_name, string_of
-from rl_migrate.codemods.rules.numeric.writing import argument, has_stars, literal
 
 Library = Literal["torch", "numpy", "python"]
 Dtype = Literal["bool", "uint8", "int", "float32", "float64"]

@@ -5,12 +5,14 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import argument, literal
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.iterables import kinds_of
 from rl_migrate.codemods.rules.numeric.sibling_imports import sibling_imports
-from rl_migrate.codemods.rules.numeric.writing import argument, changing, library_calls, literal, passed_to
+from rl_migrate.codemods.rules.numeric.writing import library_calls, passed_to
 
 
 def check(context: Context) -> Iterator[Proposal]:

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Literal
 
+from rl_migrate.codemods.analysis.calls import argument, call_of
 from rl_migrate.codemods.analysis.kinds import Class, Instance
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.numeric.arrays import Arrays, arrays_of
 from rl_migrate.codemods.rules.numeric.sources import Source, called_method
-from rl_migrate.codemods.rules.numeric.writing import argument, call_of
 
 Content = Literal["plain", "other"] | Class
 """What torch loads by default, what may need an allow-list, or an object of the project's own class."""

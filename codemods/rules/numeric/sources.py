@@ -6,13 +6,13 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, literal
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Value
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Defined
 from rl_migrate.codemods.analysis.scopes import FUNCTIONS, FunctionNode
 from rl_migrate.codemods.analysis.solver import Solver
 from rl_migrate.codemods.analysis.values import Values
-from rl_migrate.codemods.rules.numeric.writing import argument, call_of, has_stars, literal
 
 EACH = -1
 

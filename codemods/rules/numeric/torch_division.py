@@ -8,10 +8,12 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import method_calls
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import adding, operand
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules.numeric.writing import adding, method_calls, operand, reaches
+from rl_migrate.codemods.rules.numeric.writing import reaches
 
 _MESSAGE = "Before torch 1.6, the division of integer tensors dropped the fraction."
 _TRUNCATE = 'rounding_mode="trunc"'

@@ -7,15 +7,17 @@ from collections.abc import Iterable, Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import literal, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Instance
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.operations import Array
 from rl_migrate.codemods.rules.numeric.sources import called_method
-from rl_migrate.codemods.rules.numeric.writing import followed_by, literal, method_calls, reaches
+from rl_migrate.codemods.rules.numeric.writing import reaches
 
 _REDUCTIONS = ("sum", "mean", "max", "min", "norm", "std", "var")
 _NO_DIMENSION = "Since torch 0.4, a single value has no dimension to index."

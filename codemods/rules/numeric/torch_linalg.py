@@ -6,20 +6,12 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
+from rl_migrate.codemods.analysis.calls import argument, has_stars, literal, method_calls
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules.numeric.writing import (
-    argument,
-    has_stars,
-    is_guarded,
-    library_calls,
-    literal,
-    method_calls,
-    qualified,
-    reaches,
-)
+from rl_migrate.codemods.rules.numeric.writing import is_guarded, library_calls, qualified, reaches
 
 _SYMEIG = 'symeig went in torch 2.0. Write torch.linalg.eigh(A, UPLO="U"), or UPLO="L" for upper=False.'
 _SOLVE = "solve(B, A) went in torch 1.13. Write torch.linalg.solve(A, B), which returns the solution alone."

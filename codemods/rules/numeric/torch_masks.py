@@ -7,10 +7,12 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import argument, literal, method_calls
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import changing, followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules.numeric.writing import argument, changing, followed_by, literal, method_calls, reaches
+from rl_migrate.codemods.rules.numeric.writing import reaches
 
 _TAKES_MASK = [f"masked_{name}" for name in ("fill", "fill_", "select", "scatter", "scatter_")]
 _BOOLS = "Since torch 1.2, a comparison gives bools"

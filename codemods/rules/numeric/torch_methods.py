@@ -5,12 +5,14 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import argument, has_stars, method_calls
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.members import method_proposals
-from rl_migrate.codemods.rules.numeric.writing import adding, argument, has_stars, library_calls, method_calls, reaches
+from rl_migrate.codemods.rules.numeric.writing import library_calls, reaches
 
 _MESSAGE = "multinomial needs num_samples since torch 0.4; it used to draw one."
 

@@ -7,12 +7,14 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import literal, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Function
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import adding, changing
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.numeric.writing import adding, changing, literal, method_calls, qualified, reaches
+from rl_migrate.codemods.rules.numeric.writing import qualified, reaches
 
 _COUNTS_IN_TENSORS = {
     f"torch.optim.{name}" for name in ("Adam", "AdamW", "Adamax", "Adagrad", "NAdam", "RAdam", "RMSprop")

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import method_calls
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.sources import Source
-from rl_migrate.codemods.rules.numeric.writing import method_calls
 
 _CUTS = {"detach", "data", "item", "numpy", "size", "shape"}
 

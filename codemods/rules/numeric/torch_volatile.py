@@ -9,17 +9,19 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import keyword_of, literal
 from rl_migrate.codemods.analysis.kinds import Function
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.scopes import FUNCTIONS
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import dropping
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.sources import default_of, given_for
 from rl_migrate.codemods.rules.numeric.volatile_reads import reading, reads_flag
 from rl_migrate.codemods.rules.numeric.volatility import Spread, clears
-from rl_migrate.codemods.rules.numeric.writing import dropping, keyword_of, literal, qualified
+from rl_migrate.codemods.rules.numeric.writing import qualified
 
 _IGNORED = "volatile has had no effect since torch 0.4, so gradients are tracked."
 _BY_HAND = "Run the networks that take this value under `with torch.no_grad():`"

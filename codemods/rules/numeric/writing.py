@@ -1,29 +1,23 @@
-"""Finding calls, and wording edits of expressions, for the rules of this package."""
+"""Finding and spelling the functions of torch and numpy."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.editing.edits import Edit, EditError, Fix, Import
-from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.edits import Fix, Import
+from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.spelling import imported_path, is_free, spell
-
-_ATOMS = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.List, ast.ListComp)
 
 
 def reaches(context: Context, package: str, release: str) -> bool:
     """The gate of a loud change: code that holds the old form fails on the target, whatever its pins say."""
     return context.versions.targets[package] >= Version(release)
-
-
-def call_of(module: Module, callee: ast.AST) -> ast.Call | None:
-    parent = module.parent(callee)
-    return parent if isinstance(parent, ast.Call) and parent.func is callee else None
 
 
 def library_calls(context: Context, *paths: str) -> Iterator[ast.Call]:
@@ -32,33 +26,6 @@ def library_calls(context: Context, *paths: str) -> Iterator[ast.Call]:
         for node in module.mentions(path.rpartition(".")[2]):
             if (call := call_of(module, node)) and context.names.path(module, node) == path:
                 yield call
-
-
-def method_calls(module: Module, *names: str) -> Iterator[tuple[ast.Attribute, ast.Call]]:
-    for name in names:
-        yield from ((node, call) for node in module.attributes.get(name, ()) if (call := call_of(module, node)))
-
-
-def keyword_of(call: ast.Call, name: str) -> ast.keyword | None:
-    return next((each for each in call.keywords if each.arg == name), None)
-
-
-def argument(call: ast.Call, position: int | None, *names: str) -> ast.expr | None:
-    if position is not None and position < len(call.args):
-        return call.args[position]
-    return next((each.value for each in call.keywords if each.arg in names), None)
-
-
-def has_stars(call: ast.Call) -> bool:
-    return any(isinstance(each, ast.Starred) for each in call.args) or any(each.arg is None for each in call.keywords)
-
-
-def literal(node: ast.AST | None) -> object:
-    """A constant, or a negative number; `...` for anything else."""
-    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
-        number = literal(node.operand)
-        return -number if isinstance(number, int | float) else ...
-    return node.value if isinstance(node, ast.Constant) else ...
 
 
 def qualified(context: Context, path: str, at: ast.AST) -> tuple[str, Fix]:
@@ -92,38 +59,9 @@ def _is_package(context: Context, node: ast.AST, top: str) -> bool:
     return (node.name if node.asname else node.name.partition(".")[0]) == top
 
 
-def operand(node: ast.AST, text: str) -> str:
-    """The text of an expression, safe to put a dot after."""
-    return text if isinstance(node, _ATOMS) else f"({text})"
-
-
-def changing(module: Module, node: ast.expr, change: Callable[[str], str]) -> Edit:
-    """An edit of an expression's text, as the edits inside it have left it."""
-    is_quoted = any(isinstance(each, ast.JoinedStr) for each in module.ancestors(node))
-    if is_quoted and not _is_placed(module, node):
-        return Edit(*module.span(node), _refuse)
-    return Edit(*module.span(node), change)
-
-
-def followed_by(module: Module, node: ast.expr, suffix: str) -> Fix:
-    return Fix((changing(module, node, lambda text: operand(node, text) + suffix),))
-
-
 def passed_to(context: Context, node: ast.expr, builtin: str) -> Fix:
     name, needs = spell(context, f"builtins.{builtin}", node, None)
     return Fix((changing(context.module, node, lambda text: f"{name}({text})"),), needs.needs)
-
-
-def adding(module: Module, call: ast.Call, text: str) -> Edit:
-    return reshape(module, call, lambda listing: listing.insert(len(listing.items), text))
-
-
-def dropping(module: Module, call: ast.Call, keyword: str) -> Edit:
-    return reshape(module, call, lambda listing: listing.remove(position_of(listing, keyword)))
-
-
-def position_of(listing: Listing, keyword: str) -> int:
-    return [item.keyword for item in listing.items].index(keyword)
 
 
 def is_guarded(module: Module, node: ast.AST) -> bool:
@@ -139,15 +77,3 @@ def is_guarded(module: Module, node: ast.AST) -> bool:
         if any(getattr(one, "id", getattr(one, "attr", "")) in words for test in tests for one in ast.walk(test)):
             return True
     return False
-
-
-def _is_placed(module: Module, node: ast.expr) -> bool:
-    """Before Python 3.12, nodes inside some f-strings carry wrong positions."""
-    try:
-        return ast.unparse(ast.parse(f"({module.text(node)})", mode="eval")) == ast.unparse(node)
-    except SyntaxError:
-        return False
-
-
-def _refuse(_: str) -> str:
-    raise EditError("this Python misplaces it")

@@ -7,10 +7,10 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from rl_migrate.codemods.analysis.calls import argument, literal, method_calls
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.files.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.numeric.writing import argument, literal, method_calls
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import Callee, Invocation, callees_of, invocations
 from rl_migrate.codemods.rules.torchrl.meanings import default_writing as writing

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import argument
 from rl_migrate.codemods.analysis.hooks import hooks, returns
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Site
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import changing, operand, quoted
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.writing import quoted
-from rl_migrate.codemods.rules.numeric.writing import argument, changing, operand
 from rl_migrate.codemods.rules.torchrl.hooks.accesses import access_of, without_next
 
 _PLAIN_AGAIN = Version("0.2.0")

@@ -12,8 +12,8 @@ from rl_migrate.codemods.analysis.kinds import Class, Instance, Member
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.editing.statements import last_import
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.writing import last_import
 from rl_migrate.codemods.rules.spelling import spell
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.hooks.accesses import access_of

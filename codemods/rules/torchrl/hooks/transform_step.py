@@ -11,12 +11,13 @@ from rl_migrate.codemods.analysis.hooks import returns
 from rl_migrate.codemods.analysis.kinds import Class, Function
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import changing, operand, quoted
 from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.editing.statements import before
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.writing import before, fresh, quoted
-from rl_migrate.codemods.rules.numeric.writing import changing, operand
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.hooks.accesses import Access, access_of, without_next
+from rl_migrate.codemods.rules.variables import fresh
 from rl_migrate.compat.catalogue.layout import OUTCOME
 
 _TWO_ARGUMENTS = Version("0.2.0")

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from rl_migrate.codemods.analysis.kinds import Instance
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.editing.expressions import changing, quoted
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.writing import quoted
-from rl_migrate.codemods.rules.numeric.writing import changing
 from rl_migrate.codemods.rules.torchrl.keys import origins
 from rl_migrate.codemods.rules.torchrl.keys.flow import ANY, Carrier
 from rl_migrate.codemods.rules.torchrl.keys.places import Places

@@ -7,13 +7,14 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
+from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.analysis.kinds import Container
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import changing, quoted
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.gym.writing import quoted
-from rl_migrate.codemods.rules.numeric.writing import changing, has_stars, qualified
+from rl_migrate.codemods.rules.numeric.writing import qualified
 from rl_migrate.codemods.rules.spelling import spell
 from rl_migrate.codemods.rules.torchrl.keyword_sites import entries
 from rl_migrate.codemods.rules.torchrl.meanings.makers import makers

@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import literal
 from rl_migrate.codemods.analysis.kinds import NONE, Instance
 from rl_migrate.codemods.analysis.torchrl_sorts import derives
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.numeric.writing import literal, reaches
+from rl_migrate.codemods.rules.numeric.writing import reaches
 from rl_migrate.codemods.rules.torchrl.meanings.gates import proposal
 from rl_migrate.compat import catalogue
 

@@ -5,17 +5,19 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import call_of, method_calls
 from rl_migrate.codemods.analysis.kinds import Function, Instance, Member
 from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.analysis.tensordicts import is_data
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.writing import fresh
-from rl_migrate.codemods.rules.numeric.writing import call_of, changing, library_calls, method_calls
+from rl_migrate.codemods.rules.numeric.writing import library_calls
 from rl_migrate.codemods.rules.spelling import replacing, spell
 from rl_migrate.codemods.rules.torchrl.meanings.enclosing import enclosed
 from rl_migrate.codemods.rules.torchrl.meanings.gates import Answer, between, holds_data, imports_torchrl, proposal
 from rl_migrate.codemods.rules.torchrl.meanings.stores import is_key
+from rl_migrate.codemods.rules.variables import fresh
 from rl_migrate.compat import catalogue
 
 _VIEWS = ("unsqueeze", "squeeze", "permute", "transpose", "view")

@@ -5,15 +5,15 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import call_of, method_calls
 from rl_migrate.codemods.analysis.kinds import NONE, Instance
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.analysis.torchrl_sorts import derives
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.editing.statements import last_import
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.writing import last_import
-from rl_migrate.codemods.rules.numeric.writing import call_of, method_calls
 from rl_migrate.codemods.rules.spelling import rename_attribute, spell
 from rl_migrate.codemods.rules.torchrl.meanings.gates import between, proposal
 from rl_migrate.codemods.rules.torchrl.meanings.relevance import reads_log_prob

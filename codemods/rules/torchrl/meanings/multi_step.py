@@ -6,12 +6,14 @@ import ast
 import re
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, literal
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.torchrl_sorts import derives
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.files.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.numeric.writing import argument, changing, has_stars, keyword_of, literal, reaches
+from rl_migrate.codemods.rules.numeric.writing import reaches
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import Invocation, invocations
 from rl_migrate.codemods.rules.torchrl.meanings.gates import between, proposal

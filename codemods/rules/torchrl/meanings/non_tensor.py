@@ -9,8 +9,9 @@ from rl_migrate.codemods.analysis.kinds import Instance
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.tensordicts import is_data
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.numeric.writing import changing, library_calls
+from rl_migrate.codemods.rules.numeric.writing import library_calls
 from rl_migrate.codemods.rules.spelling import spell
 from rl_migrate.codemods.rules.torchrl.meanings.enclosing import enclosed
 from rl_migrate.codemods.rules.torchrl.meanings.gates import between, holds_data, proposal

@@ -6,12 +6,12 @@ import ast
 import re
 from collections.abc import Callable
 
+from rl_migrate.codemods.analysis.calls import argument, call_of
 from rl_migrate.codemods.analysis.kinds import Class, Instance
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.files.hydra import Target
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.numeric.writing import argument, call_of
 from rl_migrate.codemods.rules.torchrl.meanings.makers import makers
 from rl_migrate.compat.catalogue import DefaultChange
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator
 
+from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, method_calls
 from rl_migrate.codemods.analysis.kinds import Function, Instance, Value
 from rl_migrate.codemods.analysis.module import last_name, string_of
+from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.numeric.writing import argument, followed_by, has_stars, keyword_of, method_calls
 from rl_migrate.codemods.rules.torchrl.meanings.gates import between, holds_data, proposal
 from rl_migrate.compat import catalogue
 

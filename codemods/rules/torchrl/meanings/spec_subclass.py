@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.torchrl_sorts import derives
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.writing import fresh
-from rl_migrate.codemods.rules.numeric.writing import changing
 from rl_migrate.codemods.rules.spelling import is_shadowed
 from rl_migrate.codemods.rules.torchrl.meanings.gates import proposal
 from rl_migrate.codemods.rules.torchrl.path_fates import crosses
+from rl_migrate.codemods.rules.variables import fresh
 from rl_migrate.compat import catalogue
 
 _MESSAGE = (

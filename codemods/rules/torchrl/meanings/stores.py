@@ -6,9 +6,9 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from rl_migrate.codemods.analysis.calls import argument, method_calls
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.numeric.writing import argument, method_calls
 from rl_migrate.codemods.rules.torchrl.meanings.makers import builds_tensordict
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import argument, keyword_of, literal
 from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.numeric.writing import argument, followed_by, keyword_of, literal
 from rl_migrate.codemods.rules.torchrl.meanings.gates import between, holds_data, proposal
 from rl_migrate.codemods.rules.torchrl.meanings.makers import builds_tensordict, makers
 from rl_migrate.codemods.rules.torchrl.meanings.stores import Store, stores

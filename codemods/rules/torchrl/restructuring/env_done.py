@@ -7,9 +7,11 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import quoted
+from rl_migrate.codemods.editing.statements import after, before, stands_alone
 from rl_migrate.codemods.rules.base import Context, Example, Rule
-from rl_migrate.codemods.rules.gym.writing import after, before, fresh, quoted, stands_alone
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import Rewrite, holds, is_plain, same_text, target_has
+from rl_migrate.codemods.rules.variables import fresh
 
 _MESSAGE = "Envs have no `is_done` since torchrl 0.0.4; the flag is in the result of the step."
 _BY_HAND = f'{_MESSAGE} Read `td["next", "done"].all()` from it.'

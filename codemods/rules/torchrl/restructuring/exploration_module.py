@@ -10,8 +10,8 @@ from rl_migrate.codemods.analysis.kinds import Instance, Value
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Rule
-from rl_migrate.codemods.rules.numeric.writing import followed_by
 from rl_migrate.codemods.rules.torchrl.keyword_sites import assigned_value
 from rl_migrate.codemods.rules.torchrl.restructuring import exploration_wrappers as wrappers
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import (

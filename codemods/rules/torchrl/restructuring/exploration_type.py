@@ -7,12 +7,13 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import argument, call_of
 from rl_migrate.codemods.analysis.kinds import Constant
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.numeric.writing import argument, call_of, changing
 from rl_migrate.codemods.rules.spelling import rename_attribute, same_thing
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import invocations

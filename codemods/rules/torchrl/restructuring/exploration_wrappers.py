@@ -5,19 +5,19 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
+from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.analysis.kinds import NONE, Instance
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Item, Listing, reshape
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.gym.writing import fresh
-from rl_migrate.codemods.rules.numeric.writing import has_stars
 from rl_migrate.codemods.rules.spelling import same_thing
 from rl_migrate.codemods.rules.torchrl.argument_fates import target_signature
 from rl_migrate.codemods.rules.torchrl.invocations import Callee
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import Argument, add, arguments_of, put, take, value_of
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import held, is_instance, is_plain, releasing, successor
+from rl_migrate.codemods.rules.variables import fresh
 from rl_migrate.compat import catalogue
 
 GREEDY = "torchrl.modules.EGreedyWrapper"

@@ -11,9 +11,10 @@ from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS
 from rl_migrate.codemods.editing.edits import Edit
 from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.editing.statements import after
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.gym.writing import after, fresh
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import is_plain
+from rl_migrate.codemods.rules.variables import fresh
 
 _RETURNS_ITSELF = ("to", "cuda", "cpu", "float", "double", "train", "eval", "requires_grad_")
 _CONDITIONAL = (ast.Lambda, ast.IfExp, ast.BoolOp, ast.JoinedStr, *COMPREHENSIONS)

@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, literal, method_calls
 from rl_migrate.codemods.analysis.kinds import Function, Instance
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS
@@ -14,7 +15,6 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
-from rl_migrate.codemods.rules.numeric.writing import argument, has_stars, keyword_of, literal, method_calls
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import put, take, value_of
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import (
     Rewrite,

@@ -6,12 +6,12 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rl_migrate.codemods.analysis.calls import has_stars, keyword_of
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.statements import after, stands_alone
 from rl_migrate.codemods.rules.base import Context, Example, Rule
-from rl_migrate.codemods.rules.gym.writing import after, stands_alone
-from rl_migrate.codemods.rules.numeric.writing import has_stars, keyword_of
 from rl_migrate.codemods.rules.spelling import rename_attribute, same_thing
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import take
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import Rewrite, holds, is_plain, releasing, target_has

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from packaging.version import Version
 
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.statements import after, before
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.writing import after, before, fresh
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import held, holds, is_instance, is_plain, same_text
+from rl_migrate.codemods.rules.variables import fresh
 
 _LOCKED = Version("0.7.0")
 _SPECS = (

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import literal
 from rl_migrate.codemods.analysis.kinds import Constant, Instance
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Rule
-from rl_migrate.codemods.rules.numeric.writing import literal
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import may_be
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import Rewrite, direct_calls, held, target_has
 

@@ -6,12 +6,13 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rl_migrate.codemods.analysis.calls import argument
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
-from rl_migrate.codemods.rules.numeric.writing import argument, qualified
+from rl_migrate.codemods.rules.numeric.writing import qualified
 from rl_migrate.codemods.rules.spelling import imported_path
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import put, value_of
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import (

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import keyword_of, method_calls
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.analysis.tensordicts import is_data
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import with_keywords
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.writing import with_keywords
-from rl_migrate.codemods.rules.numeric.writing import keyword_of, method_calls
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM, target_signature
 from rl_migrate.codemods.rules.torchrl.restructuring.loss_setup import built_here
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import held, holds, is_instance

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars
 from rl_migrate.codemods.analysis.kinds import Constant, Value
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import quoted, with_keywords
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.writing import quoted, with_keywords
-from rl_migrate.codemods.rules.numeric.writing import argument, call_of, has_stars
 from rl_migrate.codemods.rules.torchrl.invocations import Invocation, invocations
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import arguments_of
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import constructions, project_says, target_has

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import argument, literal
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Rule
-from rl_migrate.codemods.rules.numeric.writing import argument, literal
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import (
     Rewrite,
     direct_calls,

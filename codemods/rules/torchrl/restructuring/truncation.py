@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import call_of, keyword_of
 from rl_migrate.codemods.analysis.torchrl_sorts import derives
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.writing import quoted
-from rl_migrate.codemods.rules.numeric.writing import call_of, keyword_of
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import Invocation
 from rl_migrate.codemods.rules.torchrl.restructuring.follow_ups import Handle, is_dropped

@@ -1,0 +1,40 @@
+"""Reading calls and their arguments."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.module import Module
+
+
+def call_of(module: Module, callee: ast.AST) -> ast.Call | None:
+    parent = module.parent(callee)
+    return parent if isinstance(parent, ast.Call) and parent.func is callee else None
+
+
+def method_calls(module: Module, *names: str) -> Iterator[tuple[ast.Attribute, ast.Call]]:
+    for name in names:
+        yield from ((node, call) for node in module.attributes.get(name, ()) if (call := call_of(module, node)))
+
+
+def keyword_of(call: ast.Call, name: str) -> ast.keyword | None:
+    return next((each for each in call.keywords if each.arg == name), None)
+
+
+def argument(call: ast.Call, position: int | None, *names: str) -> ast.expr | None:
+    if position is not None and position < len(call.args):
+        return call.args[position]
+    return next((each.value for each in call.keywords if each.arg in names), None)
+
+
+def has_stars(call: ast.Call) -> bool:
+    return any(isinstance(each, ast.Starred) for each in call.args) or any(each.arg is None for each in call.keywords)
+
+
+def literal(node: ast.AST | None) -> object:
+    """A constant, or a negative number; `...` for anything else."""
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        number = literal(node.operand)
+        return -number if isinstance(number, int | float) else ...
+    return node.value if isinstance(node, ast.Constant) else ...

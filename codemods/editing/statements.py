@@ -1,0 +1,54 @@
+"""New statements beside a module's own."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+from collections.abc import Sequence
+
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.editing.edits import Edit
+from rl_migrate.codemods.editing.lines import Lines
+
+
+def after(module: Module, statement: ast.stmt, lines: Sequence[str]) -> Edit:
+    """New statements behind one. Where it shares its line, they must be simple ones."""
+    layout, end = Lines(module), module.span(statement)[1]
+    if not layout.stands_alone(statement):
+        return Edit(end, end, "".join(f"; {line}" for line in lines))
+    line_end = module.document.line_starts[statement.end_lineno or 0]
+    end += len(module.document.code[end:line_end].split(b"\n")[0].rstrip(b"\r"))
+    return Edit(end, end, "".join(_break(module, statement) + _indented(module, statement, line) for line in lines))
+
+
+def before(module: Module, statement: ast.stmt, lines: Sequence[str]) -> Edit:
+    start = module.span(statement)[0]
+    shares_line = module.document.code[module.document.line_starts[statement.lineno - 1] : start].strip()
+    gap = "; " if shares_line else _break(module, statement)
+    return Edit(start, start, "".join(_indented(module, statement, line) + gap for line in lines))
+
+
+def stands_alone(module: Module, statement: ast.AST) -> bool:
+    return isinstance(statement, ast.stmt) and Lines(module).stands_alone(statement)
+
+
+def last_import(module: Module, at: ast.AST) -> ast.stmt | None:
+    """The end of the module's first run of imports, if that comes before the node."""
+    imports = list(
+        itertools.takewhile(lambda each: isinstance(each, ast.Import | ast.ImportFrom), Lines(module).after_preamble())
+    )
+    return imports[-1] if imports and module.span(imports[-1]) < module.span(at) else None
+
+
+def _break(module: Module, statement: ast.stmt) -> str:
+    return Lines(module).newline_of(statement) + Lines(module).indent(statement)
+
+
+def _indented(module: Module, statement: ast.stmt, line: str) -> str:
+    """A line's leading tab stands for one level, as the module writes it."""
+    if not line.startswith("\t"):
+        return line
+    layout, parent = Lines(module), module.parent(statement)
+    own = layout.indent(statement)
+    level = own.removeprefix(layout.indent(parent)) if isinstance(parent, ast.stmt) else ""
+    return (level or "    ") + line[1:]
