@@ -10,7 +10,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import FrameType, ModuleType
 from typing import Any
 
-from rl_migrate.shims._core import legacy
+from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._gym import handover
 from rl_migrate.shims._gym.modern import is_modern
@@ -40,8 +40,11 @@ class _Finder:
 
     def exec_module(self, module: ModuleType) -> None:
         frame, _ = legacy.asker(sys._getframe(1))
-        _part("_callers").notice_at(frame, "gym-import")
-        self._importer = frame.f_globals.get("__name__"), frame.f_globals.get("__file__")
+        importer = frame.f_globals.get("__name__"), frame.f_globals.get("__file__")
+        release = _part("_release").chosen_for(*importer)
+        doubt = "" if release.is_certain else " No pin names the release, so that is a guess."
+        notices.warn(frame, "gym-import", f"A shim stands for gym {release.version}.{doubt}")
+        self._importer = importer
         self._tree = _part("_tree").Tree(module)
         vars(module)["__file__"] = sys.modules[_SHIM].__file__
         self.refresh()

@@ -9,7 +9,6 @@ from rl_migrate.shims._core import notices
 from rl_migrate.shims._gym.modern import is_modern
 
 _MESSAGES = {
-    "gym-import": "gym is served by a shim on gymnasium.",
     "gym-step": "`step` gives gym's four values.",
     "gym-reset": "`reset` gives gym's bare observation.",
     "gym-seed": "`seed` is gone from gymnasium's envs.",
@@ -28,14 +27,10 @@ def notice(rule: str) -> None:
         frame = _outside(frame)
     place = id(frame.f_code), frame.f_lasti, rule
     if place not in _seen:
-        notice_at(frame, rule)
+        if not is_modern(frame):
+            notices.warn(frame, rule, _MESSAGES[rule])
         _seen.add(place)
         _kept_alive.append(frame.f_code)
-
-
-def notice_at(frame: FrameType, rule: str) -> None:
-    if not is_modern(frame):
-        notices.warn(frame, rule, _MESSAGES[rule])
 
 
 def differs(rule: str, message: str) -> None:

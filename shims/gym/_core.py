@@ -31,6 +31,7 @@ class Env(gymnasium.Env):
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
+        cls._gym_series = series()  # For when another base's `__new__` comes first.
         if series() < 15 and not cls.__module__.startswith("rl_migrate.shims."):
             for name in _HOOKS:
                 if callable(vars(cls).get(f"_{name}")) and _is_the_shims(getattr(cls, name, None)):

@@ -90,7 +90,8 @@ def _shown_by(texts: Iterator[str]) -> int | None:
 
     if "new_step_api" in code:
         return 25
-    if steps_give(5) and not steps_give(4):
+    resets_give_two = "return_info" not in code and re.search(r", ?(_|info) ?= ?[\w.]+\.reset\(", code)
+    if (steps_give(5) or resets_give_two) and not steps_give(4):
         return 26
     if re.search(r"\breset\([^)]*\b(seed|return_info)\b", code):
         return 23

@@ -171,6 +171,7 @@ class Dict(_Composite, spaces.Dict):
                 spaces = sorted(spaces.items(), key=lambda item: item[0])
         self.spaces = spaces if isinstance(spaces, OrderedDict) else OrderedDict(spaces)
         self.spaces.update(spaces_kwargs)
+        self.sort_keys = True  # gymnasium's wrappers read it.
         Space.__init__(self, None, None, seed)
 
     def seed(self, seed: Any = None) -> Any:
@@ -183,7 +184,7 @@ class Dict(_Composite, spaces.Dict):
         return OrderedDict((key, space.sample()) for key, space in self.spaces.items())
 
     def __repr__(self) -> str:
-        show, colon = repr if series() >= 26 else str, ": " if series() >= 24 else ":"
+        show, colon = repr if series() >= 25 else str, ": " if series() >= 24 else ":"
         return f"Dict({', '.join(f'{show(key)}{colon}{space}' for key, space in self.spaces.items())})"
 
 

@@ -72,18 +72,27 @@ class Tree:
         return importlib.import_module(entry.home) if entry.home.startswith(f"{PACKAGE}.") else self.module(path)
 
     def _furnish(self, module: ModuleType, path: str) -> None:
+        served: dict[tuple[str, Any, _release.Release], Any] = {}
+
         def look_up(name: str) -> Any:
+            caller = sys._getframe(1)
+            key = name, caller.f_globals.get("__name__"), _release.current()
+            if key in served:  # Programs write `spaces.Box` in their inner loops.
+                return served[key]
             if name == "__all__":
                 return [each for each in listed() if not each.startswith("_")]
             if name.startswith("__") and name != "__version__":
                 raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
-            frame, _ = asker(sys._getframe(1))
+            frame, _ = asker(caller)
             is_known = name in _names_in(path) or f"{path}.{name}".lstrip(".") in _modules()
             if is_known and self._top == "gym" and is_modern(frame):
                 raise no_gym()
             if is_known or _mirrored(path):
                 _release.settle(frame)
-            return self.value(path, name)
+            found = self.value(path, name)
+            if frame is caller and key[2] == _release.current():
+                served[key] = found
+            return found
 
         def listed() -> list[str]:
             names = [name for name, entry in _names_in(path).items() if entry.exists()]

@@ -53,11 +53,12 @@ def test_an_unknown_id_says_what_to_do(gym, id, message):
 
 
 def test_registering_looks_at_no_other_id(gym, dice, monkeypatch):
-    for name in ("values", "items", "keys", "__iter__"):
-        monkeypatch.setattr(type(gym.envs.registry), name, None, raising=False)
-    for sides in range(1, 100):
-        gym.register(f"Dice{sides}-v0", entry_point=dice, kwargs={"sides": sides})
-    assert gym.make("Dice99-v0").sides == 99
+    with monkeypatch.context() as patch:
+        for name in ("values", "items", "keys", "__iter__"):
+            patch.setattr(type(gym.envs.registry), name, None, raising=False)
+        for sides in range(1, 100):
+            gym.register(f"Dice{sides}-v0", entry_point=dice, kwargs={"sides": sides})
+        assert gym.make("Dice99-v0").sides == 99
 
 
 @pytest.mark.parametrize("release", ["0.20", "0.23", "0.26"])

@@ -65,6 +65,16 @@ def test_gymnasiums_own_ids_and_envs_stay_as_they_are(gym, dice, monkeypatch):
     assert not isinstance(env, gym.Env) and len(env.reset()) == 2
 
 
+@pytest.mark.parametrize(
+    ("kind", "arguments"),
+    [("Box", (0, 1, (2,))), ("Discrete", (3,)), ("MultiDiscrete", ([2, 3],)), ("MultiBinary", (2,)), ("Dict", ({},))],
+)
+def test_a_space_has_all_that_gymnasiums_constructor_sets(gym, kind, arguments):
+    old, new = (getattr(library.spaces, kind)(*arguments) for library in (gym, gymnasium))
+    assert vars(old).keys() >= vars(new).keys()
+    assert old == new
+
+
 class Walk(gymnasium.Env):
     observation_space = action_space = gymnasium.spaces.Discrete(1000)
     stride = 1

@@ -24,6 +24,7 @@ pytestmark = [pytest.mark.stack, pytest.mark.usefixtures("gym_as")]
         ("", "def f(env):\n    a, b, c, d, e = env.step(0)", "0.26.2"),
         ("", "def step(self, action):\n    return self.cell, 1.0, False, False, {}", "0.26.2"),
         ("", "def f(env):\n    a, b, c, d = env.step(0)\n    env.reset(seed=1)", "0.23.1"),
+        ("", "def f(env):\n    first, _ = env.reset()", "0.26.2"),
         ("", "def f(gym):\n    gym.make('A-v0', new_step_api=True)", "0.25.2"),
         ("", "import gymnasium\ndef f(env):\n    a, b, c, d, e = env.step(0)", "0.21.0"),
     ],
@@ -31,6 +32,7 @@ pytestmark = [pytest.mark.stack, pytest.mark.usefixtures("gym_as")]
 def test_the_release_comes_from_the_pins_and_then_from_the_code(old_code, pins, code, version):
     found = old_code("\nimport gym\nversion = gym.__version__", pins=pins, files={"agent/loop.py": code})
     assert found.version == version
+    assert ("a guess" in found.warnings[0][2]) == ("==" not in pins)
 
 
 def test_an_env_keeps_the_release_that_it_was_made_under(gym):
