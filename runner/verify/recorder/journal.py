@@ -89,14 +89,21 @@ class Process:
             return
         self._noted = len(sys.modules), len(self.marks)
         spaces = {name: _names_in(module) for name, module in list(sys.modules.items())}
-        versions = {
-            name: str(spaces[name]["__version__"]) for name in _LIBRARIES if "__version__" in spaces.get(name, ())
-        }
+        versions = {name: _version(name, spaces[name]) for name in _LIBRARIES if "__version__" in spaces.get(name, ())}
         versions["Python"] = sys.version.split()[0]
         files = [names.get("__file__") for name, names in spaces.items() if not name.startswith(("rl_migrate", "_rl_"))]
         origins = [places.origin(file) for file in files if isinstance(file, str)]
         strays = [path for kind, path in origins if kind == "other tree"]
         _append(os.path.join(self.folder(), "facts"), _framed((versions, sorted(self.marks), strays[:1])))
+
+
+def _version(library: str, names: dict[str, Any]) -> str:
+    if names["__version__"] is not None:
+        return str(names["__version__"])
+    # An early TorchRL does not know its own.
+    beside = os.listdir(os.path.dirname(os.path.dirname(names["__file__"])))
+    found = [each for each in beside if each.startswith(f"{library}-") and each.endswith(".dist-info")]
+    return found[0][len(library) + 1 : -len(".dist-info")] if found else "unknown"
 
 
 def _names_in(module: object) -> dict[str, Any]:

@@ -11,6 +11,7 @@ _BASES = {
     "VectorEnv": (_GYM, "gym"),
     "Space": (_GYM, "space"),
     "EnvBase": (("torchrl",), "torchrl"),
+    "TensorSpec": (("torchrl",), "spec"),
     "Optimizer": (("torch",), "optimizer"),
     "BaseProcess": (("multiprocessing",), "process"),
     "Thread": (("threading",), "thread"),

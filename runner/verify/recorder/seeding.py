@@ -13,6 +13,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+torch_seeds: set[int] = set()
+"""Those that are ours."""
+
 
 def next_seed(purpose: str) -> int:
     """Each purpose has its own count, so that what only one release draws shifts nothing else."""
@@ -49,8 +52,9 @@ def seed_numpy(random: Any) -> None:
 
 
 def seed_torch(torch: Any) -> None:
-    # `torch.manual_seed` imports more, and is slow to fail where CUDA is broken.
+    # Not `torch.manual_seed`, which imports more.
     seed = next_seed("torch")
+    torch_seeds.add(seed)
     if hasattr(torch, "default_generator"):
         torch.default_generator.manual_seed(seed)
         torch.cuda.manual_seed_all(seed)

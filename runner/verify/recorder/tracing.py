@@ -5,7 +5,7 @@ from __future__ import annotations
 import atexit
 import sys
 
-from rl_migrate.runner.verify.recorder import calls, imports, printing, seeding, unseeded, workers
+from rl_migrate.runner.verify.recorder import calls, imports, printing, seeding, specs, unseeded, workers
 from rl_migrate.runner.verify.recorder.journal import process, tally
 
 TYPE_CHECKING = False
@@ -37,6 +37,7 @@ _HANDLERS: dict[str, Callable[[FrameType], Ending]] = {
     "step_async": calls.step_async,
     "step_and_maybe_reset": calls.step_and_maybe_reset,
     "sample": calls.sample,
+    "rand": specs.rand,
     "start": workers.start,
     "_bootstrap": workers.bootstrap,
     "_execute_child": workers.execute_child,

@@ -1,5 +1,7 @@
 """Mistakes that people make in a migration. Each is planted in a faithful one, and must be found at its step."""
 
+import sys
+
 import pytest
 
 pytestmark = [pytest.mark.stack, pytest.mark.newest]
@@ -159,3 +161,18 @@ def test_what_the_script_does_not_seed_is_seeded_alike_across_generators(trees, 
 def test_the_random_stream_of_gym_021_is_named(trees):
     trees.write(OLD_LOOP, NEW_LOOP).verify("--from", "gym==0.21", python=None).parts("at step 1, in reset observation")
     assert "possible cause: gym 0.21's random stream" in trees.output
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks its workers")
+def test_a_parallel_env_whose_random_actions_do_not_hang_on_torchs_other_draws(trees):
+    """Releases of TorchRL draw in different ways, for which the extra draw stands in."""
+    script = """
+        import torch
+        from torchrl.envs import GymEnv, ParallelEnv
+        env = ParallelEnv(2, lambda: GymEnv("CartPole-v1"), mp_start_method="fork")
+        torch.rand(1)
+        actions = env.rollout(40, break_when_any_done=False)["action"]
+        assert 0.2 < actions[..., 0].float().mean() < 0.8
+        env.close()
+    """
+    trees.write(script, ("rand(1)", "rand(7)")).verify().is_identical(40)
