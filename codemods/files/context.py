@@ -98,4 +98,4 @@ def _python_in(entries: Iterable[Path], root: Path) -> Iterator[Path]:
 
 
 def _python(files: Iterable[Path]) -> Iterator[Path]:
-    return (file for file in files if file.suffix in PYTHON_SUFFIXES)
+    return (file for file in files if file.suffix.lower() in PYTHON_SUFFIXES)

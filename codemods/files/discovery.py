@@ -47,7 +47,7 @@ def discover(paths: Sequence[Path], root: Path, exclude: Sequence[str]) -> Disco
                 f"{as_typed}: not a file that rl-migrate rewrites "
                 f"({', '.join(PYTHON_SUFFIXES + YAML_SUFFIXES)}, or a script with a python shebang)"
             )
-    python_files = {file for file in found if file.suffix not in YAML_SUFFIXES}
+    python_files = {file for file in found if file.suffix.lower() not in YAML_SUFFIXES}
     return Discovered(
         targets=tuple(sorted(file for file in found if not exclusions.cover(file))),
         context=tuple(sorted(surroundings(root, given, python_files))),
@@ -58,7 +58,7 @@ def discover(paths: Sequence[Path], root: Path, exclude: Sequence[str]) -> Disco
 def _is_supported(file: Path) -> bool:
     if not file.is_file():
         return False
-    if file.suffix in PYTHON_SUFFIXES + YAML_SUFFIXES:
+    if file.suffix.lower() in PYTHON_SUFFIXES + YAML_SUFFIXES:
         return True
     try:
         with file.open("rb") as stream:

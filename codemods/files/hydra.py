@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files.document import Document
-from rl_migrate.codemods.files.limits import MOST_YAML_BYTES, check_size
+from rl_migrate.codemods.files.limits import check_yaml
 
 if TYPE_CHECKING:
     import yaml
@@ -69,7 +69,7 @@ class HydraConfig:
 
 
 def read_hydra(document: Document) -> HydraConfig:
-    check_size(len(document.code), MOST_YAML_BYTES)
+    check_yaml(document.code.decode())
     return _Reader(document).config()
 
 

@@ -30,8 +30,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Record:
-    run: str
-    """The same in every project that one run rewrote."""
+    run: str | None
+    """If one run rewrote several projects, their records share this."""
     entries: Sequence[Entry]
 
 
@@ -107,7 +107,7 @@ class Journal:
                     Entry(self._file(path), archive.read(f"{number}.before"), archive.read(f"{number}.after"))
                     for number, path in enumerate(index["files"])
                 ]
-                return Record(str(index["run"]), entries)
+                return Record(index["run"] and str(index["run"]), entries)
         except (UsageError, PermissionError):
             raise
         except Exception as error:  # zipfile has an exception for each kind of damage

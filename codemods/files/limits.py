@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,7 +12,9 @@ from rl_migrate.codemods.errors import UnreadableError
 
 MOST_CODE_BYTES = 2_000_000
 """Of a Python file, or a notebook's code cells."""
-MOST_YAML_BYTES = 500_000
+MOST_TOKENS = 500_000
+"""Words, signs and line ends. Dense code takes a kilobyte of memory for each."""
+MOST_YAML_BYTES = 250_000
 """Of a YAML file that needs parsing."""
 MOST_FILE_BYTES = 100_000_000
 """Of a notebook with its outputs, and of YAML that is only searched for a word."""
@@ -20,6 +23,7 @@ MOST_LEVELS = 1000
 """Of the syntax tree. Each link of a chain of operators, attributes, calls or `elif`s is one."""
 
 _HOLD_DATA = (".ipynb", ".yaml", ".yml")
+_TOKEN = re.compile(rb"[\w\x80-\xff]+|([^ \t\r])\1*")
 
 
 def read_source(file: Path) -> bytes:
@@ -34,6 +38,18 @@ def read_source(file: Path) -> bytes:
 def check_size(size: int, limit: int = MOST_CODE_BYTES, what: str = "it") -> None:
     if size > limit:
         raise UnreadableError(too_large(size, limit, what))
+
+
+def check_code(code: bytes) -> None:
+    check_size(len(code))
+    if len(code) > MOST_TOKENS and (count := _TOKEN.subn(b"", code)[1]) > MOST_TOKENS:
+        raise UnreadableError(f"it is too large: {count:,} words and signs, and the limit is {MOST_TOKENS:,}")
+
+
+def check_yaml(text: str) -> None:
+    check_size(len(text.encode()), MOST_YAML_BYTES)
+    if re.search(r"(?:[\[{]\s*){200}", text):  # PyYAML takes seconds to give up on these.
+        raise UnreadableError("its YAML is nested too deeply")
 
 
 def too_large(size: int, limit: int, what: str = "it") -> str:

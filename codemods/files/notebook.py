@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files.document import Document, Position, Splice, spliced
@@ -19,7 +20,7 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 # Ends each cell, also one whose last line has no line end, and belongs to none.
 _AFTER_CELL = b"\n\n"
 # IPython runs a cell that is indented as a whole.
-_INDENTED = re.compile(rb"(?:[ \t]*(?:#.*)?\r?\n)*[ \t]+[^\s#]")
+_INDENTED = re.compile(rb"(?:[ \t]*(?:#[^\r\n]*)?\r?\n)*[ \t]+[^\s#]")
 _BEFORE_INDENTED_CELL = b"if 1:\n"
 
 
@@ -38,6 +39,8 @@ class Notebook(Document):
         super().__init__(data)
         self._json = self.code.decode()
         self._cells: list[_Cell] = []
+        self._pieces: dict[int, list[tuple[int, int]]] = {}
+        """By cell, where each string of its source starts: in the source, and in the JSON."""
         code, hidden = bytearray(), bytearray()
         for number, stored, source in self._code_cells():
             check_size(len(code) + len(source), what="its code")
@@ -55,13 +58,14 @@ class Notebook(Document):
     def locate(self, offset: int) -> Position:
         cell = self._cells[self.part_at(offset)]
         before = cell.source[: max(offset - cell.offset, 0)].decode(errors="ignore")
-        place = cell.stored.start
-        if isinstance(cell.stored.value, list):
-            length = 0
-            for piece in members(self._json, cell.stored.start):
-                if length <= len(before):
-                    place = piece.start
-                length += len(piece.value)
+        if cell.number not in self._pieces:
+            pieces = (
+                list(members(self._json, cell.stored.start)) if isinstance(cell.stored.value, list) else [cell.stored]
+            )
+            starts = itertools.accumulate((len(piece.value) for piece in pieces[:-1]), initial=0)
+            self._pieces[cell.number] = list(zip(starts, (piece.start for piece in pieces), strict=True))
+        places = self._pieces[cell.number]
+        _, place = places[bisect_right(places, len(before), key=lambda each: each[0]) - 1]
         column = len(before) - before.rfind("\n")
         return Position(self._json_line(place), column, (cell.number, before.count("\n") + 1))
 
@@ -119,7 +123,11 @@ class Notebook(Document):
                 yield number, stored, source
 
     def _json_line(self, place: int) -> int:
-        return self._json.count("\n", 0, place) + 1
+        return bisect_right(self._json_line_starts, place)
+
+    @cached_property
+    def _json_line_starts(self) -> list[int]:
+        return [0, *(line_end.end() for line_end in re.finditer("\n", self._json))]
 
 
 def _is_python(metadata: object) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 
 from rl_migrate.codemods.errors import UnreadableError
@@ -15,8 +16,17 @@ def is_yaml(file: Path) -> bool:
 
 def open_document(file: Path, data: bytes) -> Document:
     if is_yaml(file):
-        return Document(data)
+        return Document(data, _yaml_encoding(data))
     return Notebook(data) if file.suffix.lower() == ".ipynb" else python_document(data)
+
+
+def _yaml_encoding(data: bytes) -> str:
+    """Python reads a configuration in the system's encoding, so one from Windows may be in that."""
+    for encoding in ("utf-8", "cp1252"):
+        with suppress(UnicodeDecodeError):
+            data.decode(encoding)
+            return encoding
+    return "utf-8"
 
 
 def as_saved(text: str) -> tuple[bytes, str]:

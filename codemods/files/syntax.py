@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files.document import Document
-from rl_migrate.codemods.files.limits import check_size, first_line_too_deep, too_deep
+from rl_migrate.codemods.files.limits import check_code, first_line_too_deep, too_deep
 
 _PYTHON_2 = re.compile(
     r"Missing parentheses in call|leading zeros|exception types must be|<>|`.+`|\bur['\"]|\braise \w+,"
@@ -46,7 +46,7 @@ def try_parse(text: str, mode: str = "exec") -> ast.AST | Fault:
 
 
 def parse(document: Document) -> ast.Module:
-    check_size(len(document.code))
+    check_code(document.code)
     tree = try_parse(document.code.decode())
     if isinstance(tree, ast.Module) and (line := first_line_too_deep(tree, document.line_starts)):
         tree = Fault(too_deep(), line, 1)

@@ -68,11 +68,12 @@ def _last_run(start: Path) -> Mapping[Journal, Record]:
     if not records:
         raise UsageError(f"nothing to undo: no rewrite is on record in or around {start}")
     is_heap = not is_project(root) and not any(start.is_relative_to(journal.home) for journal in records)
-    if is_heap and len({record.run for record in records.values()}) > 1:
+    runs = {journal: record.run or journal for journal, record in records.items()}
+    if is_heap and len(set(runs.values())) > 1:
         homes = ", ".join(sorted(str(journal.home) for journal in records))
         raise UsageError(f"several projects here have a rewrite to undo; name one: {homes}")
     latest = max(records, key=lambda journal: (_newest(journal).stat().st_mtime_ns, journal.home))
-    return {journal: record for journal, record in records.items() if record.run == records[latest].run}
+    return {journal: record for journal, record in records.items() if runs[journal] == runs[latest]}
 
 
 def _journals_near(start: Path) -> list[Journal]:

@@ -74,7 +74,7 @@ def walk(
 
 def _is_source(entry: os.DirEntry[str]) -> bool:
     return (
-        entry.name.endswith(PYTHON_SUFFIXES + YAML_SUFFIXES)
+        entry.name.lower().endswith(PYTHON_SUFFIXES + YAML_SUFFIXES)
         and not entry.name.startswith("._")  # macOS keeps a file's attributes under that name.
         and entry.is_file(follow_symlinks=False)
     )

@@ -58,7 +58,8 @@ def _write_all(by_journal: Mapping[Journal, Sequence[Change]]) -> _Failures:
 
 
 def _begin(by_journal: Mapping[Journal, Sequence[Change]]) -> _Failures:
-    run = hashlib.sha256(b"".join(change.after for changes in by_journal.values() for change in changes)).hexdigest()
+    written = (bytes(change.file) + change.after for changes in by_journal.values() for change in changes)
+    run = hashlib.sha256(b"".join(written)).hexdigest() if len(by_journal) > 1 else None
     for journal, changes in by_journal.items():
         try:
             journal.begin(Record(run, _entries(changes)))

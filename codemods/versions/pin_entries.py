@@ -13,17 +13,20 @@ from dataclasses import dataclass
 
 from packaging.specifiers import SpecifierSet
 
+from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.versions import pin_syntax as syntax
 from rl_migrate.codemods.versions.pin_formats import Dialect, Document, Pin, Reader
 
 _PROBE, _PROBE_VERSION = "rl-migrate-probe", "==987"
+# Each takes a parse of the whole file. With more, the requirements are reported and not edited.
+_MOST_PROBES = 200
 
 _NAME = r"(?<![\w.-])(?P<name>gymnasium|gym|numpy|tensordict|torchrl|torch|pytorch)(?![\w.-])"
 _CLAUSE = r"(?:[=!<>~]={0,2}[ \t]*)?v?\d[\w.!+*-]*"
 _CONDA_BUILD = r"(?:[= ][\w*.]+)?"
 _REQUIREMENT = re.compile(
-    rf"""(?P<channel>[\w./-]+::)?{_NAME}(?:[ \t]*\[(?P<extras>[\w ,-]*)\])?
-    (?P<versions>[ \t]*(?:\([^()\n]*\)|{_CLAUSE}(?:[ \t]*[,|]?[ \t]*(?=[=!<>~]|(?<=\|)\d){_CLAUSE})*{_CONDA_BUILD}))?
+    rf"""(?P<channel>(?<![\w./-])[\w./-]+::)?{_NAME}(?:[ \t]*\[(?P<extras>[\w ,-]*)\])?
+    (?P<versions>[ \t]*(?:\([^()\n]*\)|{_CLAUSE}(?:[ \t]*(?:[,|][ \t]*)?(?=[=!<>~]|(?<=\|)\d){_CLAUSE})*{_CONDA_BUILD}))?
     (?=[ \t]*(?:(?P<marker>;)|["'\#\\]|--|$))""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
@@ -72,13 +75,14 @@ def read_text(text: str, document: Document, reader: Reader) -> list[Pin] | None
     """The requirements that the file would hold with that text, or None if it would not parse."""
     try:
         return [each for each in reader(Document(document.file, text)) if isinstance(each, Pin)]
-    except (ValueError, SyntaxError, configparser.Error):
+    except (ValueError, RecursionError, UnreadableError, configparser.Error):
         return None
 
 
 def _entries(document: Document, reader: Reader) -> Iterator[Entry]:
     for pattern in (_REQUIREMENT, _TABLE_ROW):
-        for match in pattern.finditer(document.text):
+        matches = list(pattern.finditer(document.text))
+        for match in matches if len(matches) <= _MOST_PROBES else ():
             pins = read_text(_with_probes(document.text, [match]), document, reader) or ()
             probe = next((pin for pin in pins if pin.package.startswith(_PROBE)), None)
             if probe is None or (probe.dialect == "table") != (pattern is _TABLE_ROW):

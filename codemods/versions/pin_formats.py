@@ -14,6 +14,7 @@ from typing import Any, Literal
 from packaging.specifiers import SpecifierSet
 
 from rl_migrate.codemods.files.config_text import parse_toml
+from rl_migrate.codemods.files.limits import check_yaml
 from rl_migrate.codemods.versions import pin_syntax as syntax
 from rl_migrate.codemods.versions.pin_setup_script import SetupScript
 
@@ -175,6 +176,7 @@ def read_conda_environment(document: Document) -> Entries:
         lists = [value for name, value in pairs if name.value == key and isinstance(value, yaml.SequenceNode)]
         return [item for sequence in lists for item in sequence.value]
 
+    check_yaml(document.text)
     try:
         top = yaml.compose(document.text, yaml.SafeLoader)
     except yaml.YAMLError as error:

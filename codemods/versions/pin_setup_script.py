@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import ast
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
+
+from rl_migrate.codemods.files.limits import MOST_CODE_BYTES, too_large
+from rl_migrate.codemods.files.syntax import Fault, try_parse
 
 
 class SetupScript:
     def __init__(self, text: str) -> None:
-        """Raises SyntaxError or ValueError."""
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Old scripts are full of invalid escapes.
-            tree = ast.parse(text)
+        """Raises ValueError."""
+        if len(text) > MOST_CODE_BYTES:
+            raise ValueError(too_large(len(text), MOST_CODE_BYTES))
+        tree = try_parse(text)
+        if isinstance(tree, Fault):
+            raise ValueError(f"line {tree.line}: {tree.cause}")
         self._values: dict[str, list[ast.expr]] = defaultdict(list)
         self._arguments: dict[str, list[ast.expr]] = defaultdict(list)
         for node in ast.walk(tree):

@@ -17,6 +17,7 @@ _NAME_AND_REST = re.compile(r"([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(.*)", re
 _CLAUSE = re.compile(r"(===|[=!<>~]=|[<>=^~])?\s*v?(\d[\w.!+*-]*)")
 _VERSION_TAG = re.compile(r"(?:@|/archive/|/tags/)v?(\d+(?:\.\d+)+(?:(?:a|b|rc)\d*)?)(?:\.zip|\.tar\.gz)?$")
 _DISTRIBUTION_FILE = re.compile(r"([A-Za-z][\w.-]*?)-(\d+\.[\w.+]+?)(?:-.*\.whl|\.tar\.gz|\.zip)")
+_LONGEST_VERSION = 100  # `int` refuses very long numbers.
 _CONDA_NAMES = {"pytorch": "torch", "pytorch-cpu": "torch", "pytorch-gpu": "torch"}
 
 
@@ -88,6 +89,8 @@ def _parse_location(requirement: str) -> Constraint | None:
 def _all_of(text: str, translate: Callable[[str, str], str]) -> SpecifierSet:
     # A local part such as +cu117 names a build, and the release is the same without it.
     clauses = [(operator, version.partition("+")[0]) for operator, version in _CLAUSE.findall(text)]
+    if any(len(version) > _LONGEST_VERSION for _, version in clauses):
+        return SpecifierSet()
     try:
         return SpecifierSet(",".join(translate(operator, version) for operator, version in clauses))
     except (InvalidSpecifier, InvalidVersion):

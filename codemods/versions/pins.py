@@ -11,6 +11,7 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
+from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files import installed, roots
 from rl_migrate.codemods.files.config_text import read_config_text
 from rl_migrate.codemods.versions import pin_formats as formats
@@ -95,9 +96,9 @@ class Reading:
                     self.read(entry.file, formats.read_requirements)
         except OSError as error:
             self.problems.append((file, error.strerror or str(error)))
-        except SyntaxError as error:
-            self.problems.append((file, f"line {error.lineno}: {error.msg}" if error.lineno else error.msg))
-        except (ValueError, RecursionError, configparser.Error) as error:
+        except RecursionError:
+            self.problems.append((file, "it is nested too deeply"))
+        except (ValueError, UnreadableError, configparser.Error) as error:
             self.problems.append((file, " ".join(str(error).split())))
 
 
