@@ -158,6 +158,8 @@ class TensorDicts:
                 return [data("own", Site(module, node))]
             if name in ("get", "pop") and node.args and string_of(node.args[0]) == "next":
                 return [data("state")]
+            if name == "exclude" and "next" in map(string_of, node.args):
+                return [data(None)]  # No longer a transition, although the oldest still had their reward.
             return [receiver] if name in _KEEPS_KEYS else None
         if sort == "buffer" and name == "sample" and all(each.arg != "return_info" for each in node.keywords):
             return self._stored(receiver)

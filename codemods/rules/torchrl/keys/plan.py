@@ -12,7 +12,7 @@ from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.edits import Edit, EditError, Fix
 from rl_migrate.codemods.rules.base import Proposal
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
-from rl_migrate.codemods.rules.torchrl.keys import writing
+from rl_migrate.codemods.rules.torchrl.keys import selections, writing
 from rl_migrate.codemods.rules.torchrl.keys.flow import Carrier
 from rl_migrate.codemods.rules.torchrl.keys.origins import Origin
 from rl_migrate.codemods.rules.torchrl.keys.places import Place, Places
@@ -63,6 +63,10 @@ class Plan:
             and self.places.values.project.files_with("VecNorm")
         ):
             places = [replace(each, need="plain") if each.is_guess else each for each in places]
+        if whole := [each for each in places if selections.selects_whole(self.places.values, each, self._move.group)]:
+            if self._unselect(origin, whole, is_only_use=len(whole) == len(places)):
+                return
+            places = [replace(each, need="foreign") if each in whole else each for each in places]
         needs = {each.need for each in places if not stripping(each.use)}
         if by_hand := next((each for each in places if each.need == "by hand"), None):
             self.report(module, node, f"{self._change(origin.name, nested=True)}, but {by_hand.doubt}. Mend it there.")
@@ -91,6 +95,16 @@ class Plan:
         self._proposals[module].append(
             Proposal(at, "manual", message if self._is_certain else f"{message} {PASS_FROM}")
         )
+
+    def _unselect(self, origin: Origin, places: list[Place], is_only_use: bool) -> bool:
+        group = self._move.group
+        message = f'{self._change(origin.name, nested=True)}, and comes with "{group}"'
+        if is_only_use and (edit := selections.removal(origin, group)):
+            self.propose(origin.module, origin.node, message, [edit], max(each.doubt for each in places))
+            return True
+        for use in (each.use for each in places):
+            self.report(use.module, use.node, f'{message}. Leave it out here: nested, it drops the rest of "{group}".')
+        return False
 
     def _nest(self, origin: Origin, places: list[Place]) -> None:
         nested = [each for each in places if each.need in ("nested", "either")]

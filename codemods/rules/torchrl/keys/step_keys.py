@@ -21,6 +21,10 @@ _COUNT = (
     "Collectors count no steps since torchrl 0.0.5. Append a `StepCounter` to the env and read "
     '("next", "step_count"), which counts the step just taken.'
 )
+_PARTIAL_RESET = (
+    'The mask of a partial reset is "_reset" since torchrl 0.0.4, with the shape of "done", and "reset_workers" is '
+    "neither read nor written. A transform finds it in the first argument of `_reset`."
+)
 _PREVIOUS_REWARD = (
     'In torchrl 0.0.5 and 0.1.0, "reward" at the root was that of the step before; it is gone since 0.1.1. '
     'Read ("next", "reward") for this step\'s, and shift it by one step for the old value.'
@@ -60,6 +64,11 @@ class _Plans:
         plan = Plan(self._places, BOOKKEEPING, crosses != "maybe")
         for origin in origins.named(values, {"traj_ids", "mask"} if crosses != "no" else ()):
             plan.add(origin)
+        for origin in origins.named(values, ["reset_workers"] if crosses != "no" else ()):
+            if isinstance(origin.node, ast.expr):
+                places = self._places.of(Carrier(origin.module, origin.node), OUTCOME)
+                if any(each.need in ("plain", "nested", "either") for each in places):
+                    plan.report(origin.module, origin.node, _PARTIAL_RESET)
         if versions.crosses("torchrl", OUTCOME.changed) == "yes":
             if not values.project.files_with("StepCounter") and not self._collectors_add_a_counter():
                 self._report_reads(plan, "step_count", _COUNT)

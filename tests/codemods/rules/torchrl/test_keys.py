@@ -22,6 +22,8 @@ MARK = re.compile(r"«(.*?)\|(.*?)»", re.DOTALL)
 CASES = {
     "subscript": "data[«\"next_a\"|\"next\", \"a\"»] = data[0][«'reward'|'next', 'reward'»]",
     "methods": 'data.select("a", «"next_a"|("next", "a")»).set(«"done"|("next", "done")», x).get("b", "next_c")',
+    "selected with next": 'data.select(«"reward", "done", |»"next", "a"), data.select("next"«, "reward", "done"|»)',
+    "listed with next": 'keys = [«"reward", |»"next", "a"]\ndata.select(*keys)',
     "in test": '«"next_a"|("next", "a")» in data.keys(«|include_nested=True»)',
     "in an f-string": "print(f\"{data[«'next_a'|'next', 'a'»]}\")",
     "constant": 'KEY = «"next_a"|("next", "a")»\ndata[KEY]',
@@ -123,3 +125,19 @@ def test_what_is_only_reported(project, code, source, kind):
 @pytest.mark.parametrize("source", ["torchrl==0.1.1", "torchrl==0.15", ()])
 def test_later_code_keeps_its_keys(project, source):
     project.leaves(HEAD + 'data["next_goal"], data["done"], unknown["reward"]', **OPTIONS | {"source": source})
+
+
+@pytest.mark.parametrize(
+    ("code", "kinds"),
+    [
+        ('KEY = "reward"\ndata.select("next", KEY)', ["manual"]),
+        ('data.select("next",  # all of it\n    "done")', ["manual"]),
+        ('data.exclude("next")["reward"]', ["unsafe"]),
+        ('env.reset(TensorDict({"reset_workers": mask}, [4]))', ["manual"]),
+        ('log = {"reset_workers": 1}\nlog["reset_workers"]', []),
+    ],
+)
+def test_keys_that_cannot_simply_be_nested(project, code, kinds):
+    project.migrate(f"{HEAD}{code}\n", source="torchrl==0.0.3", select="torchrl-step-key")
+    assert project.report.changes == ()
+    assert [kind for _, _, kind in project.left] == kinds
