@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
-from rl_migrate.codemods.analysis.calls import argument
+from rl_migrate.codemods.analysis.calls import argument, call_of
 from rl_migrate.codemods.analysis.hooks import hooks, returns
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Site
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
@@ -18,9 +18,11 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import changing, operand, quoted
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.hooks.accesses import access_of, without_next
+from rl_migrate.codemods.rules.torchrl.meanings.makers import makers
 
 _PLAIN_AGAIN = Version("0.2.0")
 _BATCHED_SPECS = Version("0.0.4")
+_CHAINED = ("set", "update", "to", "clone")
 _CHANGE = '`_step` returns the entries themselves since torchrl 0.2.0, and the env puts them under "next"'
 
 
@@ -46,7 +48,8 @@ def _returned(context: Context, result: ast.expr) -> Iterator[Proposal]:
     if _is_from_a_step(context, result):
         return
     held = [each for each in context.values.of(module, result) if isinstance(each, Instance)]
-    heads = [_heads(context.values, each) for each in held if each.site]
+    heads = [_heads(context, each) for each in held if each.site]
+    heads += [_written_on(context, result)] if not heads else []
     is_transition = any(each.role == "transition" for each in held)
     if not any("next" in each for each in heads) and not (is_transition and _crosses(context)):
         return
@@ -65,16 +68,42 @@ def _crosses(context: Context) -> bool:
     return context.versions.crosses("torchrl", _PLAIN_AGAIN) != "no"
 
 
-def _heads(values: Values, built: Instance) -> set[str]:
+def _heads(context: Context, built: Instance) -> set[str]:
     """The top-level keys that the function which builds a tensordict gives it."""
     assert built.site is not None
     module, call = built.site.module, built.site.call
-    keys = getattr(argument(call, 0, "source"), "keys", ())
-    heads = {string_of(key.elts[0] if isinstance(key, ast.Tuple) else key) for key in keys}
+    heads = _heads_of_mapping(context, module, argument(call, 0, "source"))
     for node in ast.walk(module.index.scope_at[call].node):
-        access = access_of(module, node) if isinstance(node, ast.Name | ast.Call) else None
-        if access and access.is_write and isinstance(node, ast.expr) and built in values.of(module, node):
-            heads.add(access.head)
+        if isinstance(node, ast.Name | ast.Call) and (written := _written_at(context, module, node)):
+            heads |= written if built in context.values.of(module, node) else set()
+    return heads
+
+
+def _written_on(context: Context, result: ast.expr) -> set[str]:
+    """The same for a tensordict that the function did not build, such as its argument."""
+    module, heads = context.module, set[str]()
+    while isinstance(result, ast.Call) and isinstance(result.func, ast.Attribute) and result.func.attr in _CHAINED:
+        result = result.func.value
+        heads |= _written_at(context, module, result)
+    for binding in filter(None, context.names.bindings(module, result) if isinstance(result, ast.Name) else ()):
+        heads.update(*(_written_at(context, module, each) for each in context.names.uses(module, binding)))
+    return heads
+
+
+def _written_at(context: Context, module: Module, holder: ast.expr) -> set[str]:
+    if access := access_of(module, holder):
+        return {access.head} if access.is_write and access.head else set()
+    method = module.parent(holder)
+    call = call_of(module, method) if isinstance(method, ast.Attribute) and method.attr == "update" else None
+    return _heads_of_mapping(context, module, call.args[0]) if call and call.args else set()
+
+
+def _heads_of_mapping(context: Context, module: Module, mapping: ast.expr | None) -> set[str]:
+    heads: set[str | None] = set()
+    for _, made in makers(context, mapping, module) if mapping else ():
+        heads.update(string_of(key.elts[0] if isinstance(key, ast.Tuple) else key) for key in getattr(made, "keys", ()))
+        if isinstance(made, ast.Call) and last_name(made.func) == "dict":
+            heads.update(each.arg for each in made.keywords)
     return set(filter(None, heads))
 
 
@@ -121,7 +150,7 @@ def _is_from_a_step(context: Context, node: ast.expr, depth: int = 0) -> bool:
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
         if node.func.attr == "_step":
             return len(node.args) + len(node.keywords) in (1, 2) and _is_env(context, node.func.value)
-        return node.func.attr in ("set", "update", "to", "clone") and _is_from_a_step(context, node.func.value, depth)
+        return node.func.attr in _CHAINED and _is_from_a_step(context, node.func.value, depth)
     bindings = context.names.bindings(module, node) if isinstance(node, ast.Name) and depth < 4 else ()
     sources = [each and module.parent(each.node) for each in bindings]
     return bool(sources) and all(

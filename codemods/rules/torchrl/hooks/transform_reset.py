@@ -17,6 +17,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.spelling import spell
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.hooks.accesses import access_of
+from rl_migrate.codemods.rules.torchrl.hooks.carried import carried_reads
 from rl_migrate.codemods.rules.torchrl.hooks.transform_keys import is_bare_base
 from rl_migrate.compat.catalogue.layout import OUTCOME
 
@@ -79,6 +80,8 @@ def check(context: Context) -> Iterator[Proposal]:
             )
         yield from _base_resets(context, node)
         yield from _action_reads(context, node)
+        yield from _carried_reads(context, node)
+        yield from _inplace_checks(context, node)
 
 
 def _is_before(context: Context, release: Version) -> bool:
@@ -169,12 +172,38 @@ def _action_reads(context: Context, node: ast.ClassDef) -> Iterator[Proposal]:
                 )
 
 
+def _carried_reads(context: Context, node: ast.ClassDef) -> Iterator[Proposal]:
+    names = ("_call", "forward", "_step") if _is_before(context, OUTCOME.changed) else ()
+    for hook in (each for each in node.body if isinstance(each, ast.FunctionDef) and each.name in names):
+        for access in carried_reads(context, node, hook):
+            yield Proposal(
+                access.node,
+                "manual",
+                f"`{hook.name}` gets only the outcome of a step since torchrl 0.0.5, without the step before's "
+                f"`{context.module.text(access.key)}`. Read that from the first argument of "
+                "`_step(self, tensordict, next_tensordict)`, write it to the second, and give it an observation spec.",
+            )
+
+
+def _inplace_checks(context: Context, node: ast.ClassDef) -> Iterator[Proposal]:
+    """It only checked that the class has an attribute `inplace`."""
+    module = context.module
+    for method in module.attributes.get("_check_inplace", ()):
+        statement = module.parent(module.parent(method))
+        is_inherited = all(isinstance(each, Member) for each in context.values.of(module, method))
+        if isinstance(statement, ast.Expr) and node in module.ancestors(method) and is_inherited:
+            fix = Fix(tuple(Lines(module).remove([statement])))
+            yield Proposal(statement, "fix", "`Transform._check_inplace` is gone since torchrl 0.0.4", fix)
+
+
 RULE = Rule(
     name="torchrl-transform-reset",
     summary="Make the env call the `reset`, `_call` and `forward` of your transforms as it did.",
     description="""\
 Today the env calls neither `reset` nor `forward`, and leaves the first observation untransformed, all without an error.
 The rule adds a `_reset`, and for the oldest code a `_step`, that call your methods in the old order.
+
+Before 0.0.5 a transform also saw the action and what it had written a step earlier; such reads are reported.
 
 One thing differs: a `reset` now sees the observation as the transforms before it have left it.""",
     gate="the source release is before TorchRL 0.2.1",

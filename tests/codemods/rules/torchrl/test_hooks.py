@@ -15,6 +15,10 @@ CASES = {
         ENV + 'out = TensorDict(«{\n            "next": {\n                "a": 1,\n            },\n        }|'
         '{\n            "a": 1,\n        }»)\n        return out',
         ENV + 'out = td.select()\n        out["next", "a"] = 1\n        return out«|["next"]»',
+        ENV + 'td.set("next", TensorDict({"a": 1}))\n        return td«|["next"]»',
+        ENV + 'return td.clone().update({"next": {"a": 1}})«|["next"]»',
+        ENV + 'entries = dict(next={"a": 1})\n        return TensorDict(entries)«|["next"]»',
+        ENV + 'return td.set("a", 1)',
         ENV + 'return EnvBase().step(td)«|["next"]»',
         'def step(td):\n    return TensorDict(«{"next": {"a": 1}}|{"a": 1}»)\n'
         "class A(EnvBase):\n    _step = staticmethod(step)",
@@ -85,3 +89,20 @@ def test_what_needs_a_person(project, code, source, rule):
 
 def test_todays_transform_may_leave_the_first_observation_alone(project):
     project.leaves(HEAD + "class A(Transform):\n    def _call(self, td): ...\nA(['a'])\n", source="torchrl==0.5")
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        ('if "sum" not in td.keys():\n            td.set("sum", 0)\n        td["sum"] += td["reward"]', 1),
+        ("td[self.key] = td.get(self.key, 0) + 1", 1),
+        ('td["n"] = td["n"] + 1\n    def reset(self, td):\n        return td.set("n", 0)', 1),
+        ('if "a" in td.keys():\n            td["a"] = td["a"] + 1', 0),
+        ('td["a"] *= 2\n    def reset(self, td):\n        td["a"] *= 2', 0),
+    ],
+)
+def test_before_0_0_5_a_transform_saw_what_it_wrote_a_step_earlier(project, body, count):
+    code = f"{HEAD}class A(Transform):\n    def _call(self, td):\n        self._check_inplace()\n        {body}\n"
+    project.migrate(code, source="torchrl==0.0.3", select="torchrl-transform-reset")
+    assert [kind for _, _, kind in project.left] == ["manual"] * count
+    assert "_check_inplace" not in project.read()
