@@ -51,6 +51,8 @@ def _constructions(context: Context) -> Iterator[Rewrite]:
             )
             if found[0] == wrappers.DRIFTING:
                 message += " The noise restarts with an episode only if the env has an InitTracker."
+            if "spec" not in found[1] and any(map(wrappers.lacks_spec, held(context, found[1]["policy"].value))):
+                message += " A policy without a `spec` may get here too: for that one, pass the action spec."
             fix = wrappers.sequence_for(context, call, *found)
             yield Rewrite(call, "fix", message, fix, True, (call, call.func, *call.args, *call.keywords))
 

@@ -6,8 +6,8 @@ import ast
 from dataclasses import replace
 
 from rl_migrate.codemods.analysis.calls import has_stars
-from rl_migrate.codemods.analysis.kinds import NONE, Instance
-from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.analysis.kinds import NONE, Instance, Value
+from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Item, Listing, reshape
@@ -46,17 +46,17 @@ def rewritable(context: Context, call: ast.Call) -> tuple[str, dict[str, Argumen
         return None if NONE in context.values.of(context.module, given["spec"].value) else (wrapper, given)
     policy = given["policy"].value
     in_comprehension = any(isinstance(each, COMPREHENSIONS) for each in context.module.ancestors(call))
-    return None if _has_no_spec(context, policy) or (in_comprehension and not is_plain(policy)) else (wrapper, given)
+    lacking = [lacks_spec(each) for each in held(context, policy) - {UNKNOWN}]
+    has_no_spec = bool(lacking) and all(lacking)
+    return None if has_no_spec or (in_comprehension and not is_plain(policy)) else (wrapper, given)
 
 
-def _has_no_spec(context: Context, policy: ast.expr) -> bool:
+def lacks_spec(policy: Value) -> bool:
     """tensordict's own modules have none, unless `torchrl-safe-module` rebuilds them."""
-    for value in held(context, policy):
-        if isinstance(value, Instance) and isinstance(value.of, External) and value.site:
-            has_spec = any(each.arg == "spec" for each in value.site.call.keywords)
-            if (catalogue.canonical(value.of.path) or "").startswith("tensordict.") and not has_spec:
-                return True
-    return False
+    if not isinstance(policy, Instance) or not isinstance(policy.of, External) or not policy.site:
+        return False
+    has_spec = any(each.arg == "spec" for each in policy.site.call.keywords)
+    return (catalogue.canonical(policy.of.path) or "").startswith("tensordict.") and not has_spec
 
 
 def sequence_for(context: Context, call: ast.Call, wrapper: str, given: dict[str, Argument]) -> Fix:

@@ -13,7 +13,7 @@ from rl_migrate.codemods.editing.listing import Item, Listing
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl.argument_fates import source_signatures
 from rl_migrate.codemods.rules.torchrl.invocations import Callee
-from rl_migrate.codemods.rules.torchrl.restructuring.sites import is_instance
+from rl_migrate.codemods.rules.torchrl.restructuring.sites import is_instance, same_text
 from rl_migrate.compat.catalogue import Signature
 
 _SIZES = ("shape", "batch_size")
@@ -49,6 +49,8 @@ def arguments_of(context: Context, call: ast.Call, callee: Callee) -> dict[str, 
 
 def may_be(context: Context, argument: ast.expr, parameter: str) -> bool:
     """Some parameters changed places, and what the argument holds often tells them apart."""
+    if parameter == "priority_key":
+        return not _is_size(argument) and not _sizes_the_storage(context, argument)
     if parameter not in ("device", "shape", "size", "storage"):
         return True
     values = context.values.of(context.module, argument)
@@ -65,6 +67,13 @@ def may_be(context: Context, argument: ast.expr, parameter: str) -> bool:
         each == Instance(External("torch.device")) or (isinstance(each, Constant) and isinstance(each.value, str))
         for each in values
     )
+
+
+def _sizes_the_storage(context: Context, argument: ast.expr) -> bool:
+    storages = (
+        each.value for each in getattr(context.module.parent(argument), "keywords", ()) if each.arg == "storage"
+    )
+    return any(same_text(size, argument) for each in storages for size in getattr(each, "args", ())[:1])
 
 
 def _is_size(node: ast.expr) -> bool:

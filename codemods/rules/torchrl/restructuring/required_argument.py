@@ -70,6 +70,10 @@ def _from_rows(context: Context, call: Invocation, rows: tuple[Required, ...]) -
         written = {each.arg for each in call.node.keywords}
         old = [row for row in _missing(rows, set(), context.versions) if written & (row.given_as - {row.keyword})]
         yield from (Proposal(call.node, "fix", row.note, Fix(), True) for row in old if row.note)
+        # Without one, nothing is rewritten that could carry the note.
+        notes = {row.note for row in rows if row.note and context.versions.crosses("torchrl", row.since) == "yes"}
+        if not any(written & row.given_as for row in rows if row.given_as - {row.keyword}):
+            yield from (Proposal(call.node, "manual", note) for note in sorted(notes))
 
 
 def _normalized_keys(context: Context, call: Invocation) -> Proposal:

@@ -75,12 +75,20 @@ def _is_given_advantages(context: Context, call: Invocation) -> bool:
     is_on_policy = all(any(derives(each.path, base) for base in _ON_POLICY) for each in call.callees)
     return (
         is_on_policy
-        and not project_says(context, "value_estimator", "make_value_estimator")
+        and not _chooses_estimator(context)
         and any(
             call_of(module, node) and derives(context.names.path(module, node) or "", ESTIMATOR)
             for name in ("GAE", "TDEstimate", "TDLambdaEstimate", "TD0Estimator", "TD1Estimator", "TDLambdaEstimator")
             for module, node in context.names.project.mentions(name)
         )
+    )
+
+
+def _chooses_estimator(context: Context) -> bool:
+    """A discount alone is no choice: `torchrl-loss-setup` writes that for the `gamma=` which every loss took."""
+    calls = (call_of(module, node) for module, node in context.names.project.mentions("make_value_estimator"))
+    return project_says(context, "value_estimator") or any(
+        each is None or each.args or {keyword.arg for keyword in each.keywords} != {"gamma"} for each in calls
     )
 
 

@@ -49,3 +49,8 @@ def test_an_older_target_keeps_the_attribute(project):
 def test_a_name_of_the_librarys_own_is_doubted_on_an_unknown_object(project):
     code = "import torchrl\ndef f(x):\n    return x.critic_params, x.entropy_coef, x.actor\n"
     assert project.migrate(code, source="torchrl==0.2").left == [(3, "torchrl-attribute", "unsafe")]
+
+
+def test_rename_key_lived_until_tensordict_0_3(project):
+    code = "def f(td):\n    td.rename_key{}('a', 'b')\nimport tensordict\n"
+    project.rewrites(code.format(""), code.format("_"), source="tensordict==0.1.2", unsafe_fixes=True)

@@ -139,3 +139,14 @@ def test_a_memmap_is_built_by_a_class_method(project, arguments, method):
     )
     assert project.read().splitlines()[-1] == f"MemoryMappedTensor{method}({arguments})"
     assert bool(project.left) == (not method)
+
+
+def test_a_size_is_never_taken_for_a_priority_key(project):
+    code = "from torchrl import data\ndata.TensorDictReplayBuffer({}storage=data.ListStorage(n))\n"
+    project.rewrites(code.format("n, "), code.format(""), source="torchrl==0.0.4a0")
+
+
+@pytest.mark.parametrize(("source", "count"), [("0.0.3", 1), ("0.0.4", 0)])
+def test_the_order_of_frames_is_reported_where_no_argument_changes(project, source, count):
+    project.migrate("from torchrl.envs import CatFrames\nCatFrames(4, -1)\n", source=f"torchrl=={source}")
+    assert project.left == [(2, "torchrl-required-argument", "manual")] * count

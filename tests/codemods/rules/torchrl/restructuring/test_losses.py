@@ -119,3 +119,18 @@ def test_targets_stay_in_newer_code_and_without_time_limits(project, imports, so
 def test_an_estimator_with_gradients_is_reported(project):
     project.migrate("from torchrl.objectives.value import GAE\nGAE(gamma=1, lmbda=1, gradient_mode=True)\n")
     assert project.left == [(2, "torchrl-loss-setup", "manual")]
+
+
+def test_the_discount_that_a_run_writes_does_not_make_the_next_one_set_keys(project):
+    code = """
+        from torchrl.envs import GymEnv
+        from torchrl.objectives import ClipPPOLoss
+        from torchrl.objectives.value import GAE
+
+        advantage = GAE(gamma=0.9, lmbda=0.8, value_network=critic)
+        loss = ClipPPOLoss(actor, critic, gamma=0.9)
+        loss(advantage(GymEnv("a").rollout(3)))
+        """
+    text = project.migrate(code, source="torchrl==0.0.4").read()
+    assert "loss.make_value_estimator(gamma=0.9)" in text
+    assert "loss.set_keys" not in text

@@ -147,3 +147,17 @@ def test_a_module_with_a_spec_is_safe_and_the_others_move(project):
         source=["torchrl==0.0.3"],
     )
     assert project.left == []
+
+
+def test_one_policy_without_a_spec_among_others_does_not_stop_the_rewrite(project):
+    code = """
+        from tensordict.nn import TensorDictSequential
+        from torchrl.modules import Actor, AdditiveGaussianWrapper
+
+        def noisy(policy):
+            return AdditiveGaussianWrapper(policy)
+
+        noisy(Actor(net, spec=spec) if continuous else TensorDictSequential(net))
+        """
+    assert "AdditiveGaussianModule(spec=policy.spec" in project.migrate(code, **OLD).read()
+    assert any("without a `spec`" in each.message for each in project.report.findings)
