@@ -26,7 +26,8 @@ _CLAUSE = r"(?:[=!<>~]={0,2}[ \t]*)?v?\d[\w.!+*-]*"
 _CONDA_BUILD = r"(?:[= ][\w*.]+)?"
 _REQUIREMENT = re.compile(
     rf"""(?P<channel>(?<![\w./-])[\w./-]+::)?{_NAME}(?:[ \t]*\[(?P<extras>[\w ,-]*)\])?
-    (?P<versions>[ \t]*(?:\([^()\n]*\)|{_CLAUSE}(?:[ \t]*(?:[,|][ \t]*)?(?=[=!<>~]|(?<=\|)\d){_CLAUSE})*{_CONDA_BUILD}))?
+    (?P<versions>[ \t]*(?:\([^()\n]*\)|{_CLAUSE}(?:[ \t]*(?:[,|][ \t]*)?(?=[=!<>~]|(?<=\|)\d){_CLAUSE})*
+    {_CONDA_BUILD}))?
     (?=[ \t]*(?:(?P<marker>;)|["'\#\\]|--|$))""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )

@@ -137,7 +137,8 @@ def test_cycles_of_imports_calls_classes_and_includes_end(project):
             "requirements.txt": "-r more.txt\n",
             "more.txt": "-r requirements.txt\ngym==0.21\n",
             "loop.yaml": "a: &a\n  _target_: torchrl.data.ReplayBuffer\n  <<: *a\n  b: [*a]\n",
-        }
+        },
+        unsafe_fixes=True,  # Star imports in a circle leave the env in doubt.
     )
     assert "terminated, truncated, info = again(3)" in project.read("b.py")
 
