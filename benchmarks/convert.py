@@ -52,7 +52,7 @@ def main(gigabytes):
     floor, _ = peak_heap("-c", "import torch")
     print(f"importing torch: {floor:.0f} MB")
     worst = 0
-    for name, width, dtype in (("84x84 pixels", 84 * 84, torch.uint8), ("3 floats", 3, torch.float32)):
+    for name, width, dtype in (("3 floats", 3, torch.float32), ("84x84 pixels", 84 * 84, torch.uint8)):
         rows = int(gigabytes * 1e9 / (2 * width * dtype.itemsize + 9))
         with tempfile.TemporaryDirectory() as scratch:
             old, new = Path(scratch, "old"), Path(scratch, "new")

@@ -16,7 +16,7 @@ import torch
 
 from rl_migrate.compat.stored import dumps
 from rl_migrate.compat.stored.contents import stored_data
-from rl_migrate.compat.stored.copying import Copier
+from rl_migrate.compat.stored.copying import Copier, has_rows
 from rl_migrate.compat.stored.folders import META, read_memmap
 from rl_migrate.compat.stored.formats import Format, explained, format_of, read_file
 from rl_migrate.compat.stored.reading import Reading, StoredDataError
@@ -33,15 +33,14 @@ def convert(
         if kind == "replay buffer dump":
             loaded: Any = dumps.Dump(source, reading)
         elif kind == "memmap folder":
-            saved = read_memmap(source, reading)
-            loaded = stored_data(saved, reading)
+            loaded = read_memmap(source, reading)
         else:
             loaded = read_file(source, kind, reading, mapped=True)
     with _staged(destination, overwrite) as staged:
         if kind == "replay buffer dump":
             _write_dump(loaded, source, staged, copier, reading)
         elif kind == "memmap folder":
-            _write_memmap(saved, loaded, source, staged, copier, reading)
+            _write_memmap(loaded, source, staged, copier, reading)
         elif kind == "consolidated tensordict":
             copier.add_file(source, staged)  # The format is younger than the last change of layout.
         else:
@@ -58,13 +57,18 @@ def _write_file(loaded: Any, kind: Format, staged: Path) -> None:
             raise error.__context__ if isinstance(error.__context__, OSError) else error from None
 
 
-def _write_memmap(saved: Any, new: Any, source: Path, staged: Path, copier: Copier, reading: Reading) -> None:
-    if new is saved and (source / META).is_file() and not reading.has_unlisted_groups:
+def _write_memmap(saved: Any, source: Path, staged: Path, copier: Copier, reading: Reading) -> None:
+    sample = saved[:1] if has_rows(saved) else saved
+    new = stored_data(sample, reading)
+    if new is sample and (source / META).is_file() and not reading.has_unlisted_groups:
         copier.add_folder(source, staged)
-    else:
-        reading.made_plain()
+        return
+    reading.made_plain()
+    if sample is saved:
         copier.add_tensordict(new, staged)
-        copier.add_folder(source, staged, lambda path: path.suffix != ".memmap" and not _is_description(path))
+    else:
+        copier.add_rows(saved, lambda rows: stored_data(rows, reading), staged)
+    copier.add_folder(source, staged, lambda path: path.suffix != ".memmap" and not _is_description(path))
 
 
 def _is_description(path: Path) -> bool:
@@ -74,10 +78,10 @@ def _is_description(path: Path) -> bool:
 def _write_dump(dump: dumps.Dump, source: Path, staged: Path, copier: Copier, reading: Reading) -> None:
     rewritten = {source / dumps.SAMPLER_META, source / dumps.TRANSFORM}
     copier.add_folder(source, staged, lambda path: path not in rewritten and source / "storage" not in path.parents)
-    if isinstance(dump.items, dict):
+    if isinstance(dump.saved_items, dict):
         copier.add_folder(source / "storage", staged / "storage")
     else:
-        _write_memmap(dump.saved_items, dump.items, source / "storage", staged / "storage", copier, reading)
+        _write_memmap(dump.saved_items, source / "storage", staged / "storage", copier, reading)
     if (source / dumps.SAMPLER_META).is_file():
         (staged / "sampler").mkdir(exist_ok=True)
         (staged / dumps.SAMPLER_META).write_text(json.dumps(dump.sampler_meta), "utf-8")

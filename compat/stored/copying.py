@@ -11,7 +11,7 @@ import torch
 
 from rl_migrate.compat.keys import tree
 
-PIECE_BYTES = 2**24
+PIECE_BYTES, PIECE_STEPS = 2**24, 2**20
 
 
 class Copier:
@@ -41,6 +41,21 @@ class Copier:
         folder.parent.mkdir(parents=True, exist_ok=True)
         self._add_leaves(td, td.memmap_like(folder))
 
+    def add_rows(self, td: Any, change: Callable[[Any], Any], folder: Path) -> None:
+        """Of `change(td)`, made some rows at a time, since what it adds to them is in memory."""
+        first, count = change(td[:1]), max(1, PIECE_STEPS // td[:1].numel())
+        whole = first.expand(len(td), *first.batch_size[1:])
+        folder.parent.mkdir(parents=True, exist_ok=True)
+
+        def pieces(key: tuple[str, ...]) -> Iterator[Any]:
+            for start in range(0, len(td), count):
+                yield from _pieces_of_tensor(change(td[start : start + count]).get(key))
+
+        for key, leaf in tree.leaves(whole.memmap_like(folder)):
+            if leaf.numel():
+                self._jobs.append((Path(leaf.filename), pieces(key)))
+                self._total += leaf.nbytes
+
     def _add_leaves(self, old: Any, new: Any) -> None:
         if tree.is_lazy(old):
             for pair in zip(old.tensordicts, new.tensordicts, strict=True):
@@ -60,6 +75,15 @@ class Copier:
                     done += file.write(piece)
                     if self._progress:
                         self._progress(done, self._total)
+
+
+def has_rows(td: Any) -> bool:
+    def is_dense(node: Any) -> bool:
+        if tree.is_node(node):
+            return not tree.is_lazy(node) and all(map(is_dense, node.values()))
+        return isinstance(node, torch.Tensor)
+
+    return is_dense(td) and td.batch_dims > 0 and 0 not in td.batch_size
 
 
 def _pieces_of_file(path: Path) -> Iterator[bytes]:

@@ -35,8 +35,6 @@ class Dump:
             )
         self.meta = read_json(folder / _BUFFER_META, reading)
         self.saved_items = self._items()
-        is_data = not isinstance(self.saved_items, dict)
-        self.items = stored_data(self.saved_items, reading) if is_data else self.saved_items
         self.sampler_meta = read_json(folder / SAMPLER_META, reading) if (folder / SAMPLER_META).is_file() else {}
         self.writer_meta = read_json(folder / "writer/metadata.json", reading) if (folder / "writer").is_dir() else {}
         self.priorities = {}
@@ -63,11 +61,11 @@ class Dump:
         }
 
     def state_dict(self) -> dict[str, Any]:
-        items, length = self.items, self.storage_meta["len"]
+        items, length = self.saved_items, self.storage_meta["len"]
         if {"shift", "is_full"} <= set(items.keys()):
             raise self._reading.error(f"it was packed by a flat or nested checkpointer, {_USE_LOADS}")
         if not isinstance(items, dict):
-            items = items.state_dict()
+            items = stored_data(items, self._reading).state_dict()
         elif items.keys() == {"_-single-tensor-_"}:
             (items,) = items.values()
         elif items:

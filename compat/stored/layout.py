@@ -25,8 +25,9 @@ _ERAS = {
 def relaid(td: Any, reading: Reading) -> Any:
     """The same object if it is no transition, or needs no change."""
     paths = tree.paths(td)
-    is_transition = any(path[0] in ("next", "reward") or path[0].startswith(PREFIX) for path in paths)
-    if not is_transition or any(path[0] == "next" and path[-1] == "terminated" for path in paths):
+    if not any(_is_next(path[0]) or path[0] == "reward" for path in paths):
+        return _with_groups_relaid(td, paths, reading)
+    if any(path[0] == "next" and path[-1] == "terminated" for path in paths):
         return td
     try:
         era = _given(reading) or _shown(td, paths, reading)
@@ -47,6 +48,25 @@ def relaid(td: Any, reading: Reading) -> Any:
     if ("next", "terminated") in now:
         reading.changed("added terminated: done, where not truncated")
     return td if now == paths else new
+
+
+def _is_next(name: str) -> bool:
+    return name == "next" or name.startswith(PREFIX)
+
+
+def _with_groups_relaid(td: Any, paths: set[Path], reading: Reading) -> Any:
+    """Such as {"train": transitions, "test": transitions}."""
+    holders = {path[0] for path in paths if any(map(_is_next, path[1:]))}
+    changed = False
+
+    def of_member(member: Any) -> Any:
+        nonlocal changed
+        entries = {key: relaid(each, reading) if key in holders else each for key, each in member.items()}
+        changed |= any(entries[key] is not each for key, each in member.items() if key in holders)
+        return tree.build(member, entries)
+
+    new = tree.per_member(td, of_member) if holders else td
+    return new if changed else td
 
 
 def relaid_spec(spec: Any, reading: Reading) -> Any:

@@ -117,7 +117,7 @@ def _memmap_tensor(state: State, reading: Reading) -> torch.Tensor:
     if not reading.trust:
         raise reading.error(f"it holds a MemmapTensor that reads {file}; to allow that, pass --trust (trust=True)")
     tensor = map_tensor(file, state["_shape"], state["_dtype"], reading)
-    for index in state.get("_idx") or ():
+    for index in state.get("_index") or ():
         tensor = tensor[index]
     return tensor
 

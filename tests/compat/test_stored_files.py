@@ -211,6 +211,16 @@ def test_todays_odd_specs_and_tensordicts_come_back_equal():
         assert [each["a/b"].tolist() for each in found["ragged"].unbind(0)] == [[1], []]
 
 
+def test_a_pickled_memmap_tensor_needs_its_file_and_trust(old, monkeypatch):
+    file = old["0.1.1"] / "memmap_tensors.pt"
+    with pytest.raises(StoredDataError, match="which is gone"):
+        compat.load(file, trust=True)
+    monkeypatch.chdir(old["0.1.1"])
+    with pytest.raises(StoredDataError, match="--trust"):
+        compat.load(file)
+    assert (compat.load(file, trust=True) == compat.load("memmap")[1:]).all()
+
+
 def test_a_tensorclass():
     step = Step(torch.arange(2), "swing", batch_size=[2])
     torch.save(step, "step.pt")
@@ -310,6 +320,7 @@ def test_a_failure_halfway_leaves_the_destination_as_it_was(old, monkeypatch, fa
 
 def test_a_folder_goes_in_pieces_and_tells_its_progress(old, monkeypatch):
     monkeypatch.setattr(copying, "PIECE_BYTES", 7)
+    monkeypatch.setattr(copying, "PIECE_STEPS", 3)
     told, source = [], old["0.1.1"] / "memmap"
     converting.convert(Reading(source), Path("new"), progress=lambda *both: told.append(both))
     done = [0, *(each for each, _ in told)]

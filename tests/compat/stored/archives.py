@@ -11,10 +11,10 @@ RELEASES = sorted((each.stem for each in FOLDER.glob("*.zip")), key=Version)
 
 
 def names_in(release):
-    """Without the dumps that the release failed to finish."""
+    """Without what cannot be read by itself, such as the dumps that the release failed to finish."""
     with zipfile.ZipFile(FOLDER / f"{release}.zip") as archive:
         paths = archive.namelist()
-    names = {path.partition("/")[0] for path in paths} - {"expected.pt"}
+    names = {path.partition("/")[0] for path in paths} - {"expected.pt", "memmap_tensors.pt"}
     return sorted(name for name in names if not name.startswith("dump") or f"{name}/buffer_metadata.json" in paths)
 
 

@@ -46,13 +46,17 @@ class Recording:
 
 def tensordict(recording, name):
     td = recording.read(name)
-    assert isinstance(td, LazyStackedTensorDict) == (name == "lazy_stack.pt")
+    td = td["steps"] if name.startswith("held") else td
+    assert isinstance(td, LazyStackedTensorDict) == ("lazy" in name)
     assert td.batch_size == (4,)
     recording.assert_is_rollout(td)
 
 
 def views(recording, name):
     found = recording.read(name)
+    if name == "part.pt":
+        recording.assert_is_rollout(found)
+        return
     assert [tuple(each.batch_size) for each in found.values()] == [(1, 4), (2, 2), (2, 2)]
     for td in (found["unsqueeze"], found["view"], found["permute"].permute(1, 0)):
         recording.assert_is_rollout(td.reshape(4))
@@ -174,9 +178,9 @@ def vec_norm(recording, name):
 KINDS = {
     "Tensordict": (tensordict, ["tensordict.pt", "tensordict.pkl"]),
     "Lazy stack": (tensordict, ["lazy_stack.pt"]),
-    "View of a tensordict": (views, ["views.pt"]),
+    "View of a tensordict": (views, ["views.pt", "part.pt"]),
     "State dict of a tensordict": (tensordict_state, ["tensordict_state.pt"]),
-    "Memmap folder": (tensordict, ["memmap"]),
+    "Memmap folder": (tensordict, ["memmap", "lazy_memmap", "held_lazy_memmap"]),
     "Consolidated tensordict": (tensordict, ["consolidated.bin", "consolidated.pt"]),
     "Tensordict with text": (text, ["text.pt", "text_memmap"]),
     "Specs": (specs, ["specs.pt"]),

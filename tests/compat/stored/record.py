@@ -14,7 +14,7 @@ from pathlib import Path
 import torch
 
 from tests.compat.stored import networks
-from tests.compat.torchrl_stack import INSTALLED, LazyStackedTensorDict, before, contents, make, pendulum
+from tests.compat.torchrl_stack import INSTALLED, LazyStackedTensorDict, TensorDict, before, contents, make, pendulum
 
 PRIORITIES = [4.0, 1.0, 9.0, 16.0]
 
@@ -41,8 +41,14 @@ def tensordicts(expected):
     )
     if not before("0.0.3"):
         torch.save(td.state_dict(), "tensordict_state.pt")
-    if not before("0.1"):
-        rollout().memmap_("memmap")
+    torch.save((td.get_sub_tensordict if before("0.3") else td._get_sub_tensordict)(slice(0, 4)), "part.pt")
+    if not before("0.0.4"):
+        mapped = rollout().memmap_("memmap")
+        if before("0.2"):
+            torch.save(mapped[1:], "memmap_tensors.pt")
+        steps = LazyStackedTensorDict(*(rollout()[i].clone() for i in range(4)), stack_dim=0)
+        steps.clone().memmap_("lazy_memmap")
+        TensorDict({"steps": steps}, [4]).memmap_("held_lazy_memmap")
     if not before("0.5"):
         td.clone().consolidate(Path("consolidated.bin"))
         torch.save(td.clone().consolidate(metadata=True), "consolidated.pt")
