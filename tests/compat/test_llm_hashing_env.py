@@ -117,7 +117,7 @@ def test_mistakes_are_explained():
 @works
 def test_the_spec_check_fails_on_what_does_not_fit():
     env = LLMHashingEnv(5)
-    with pytest.raises(AssertionError, match="spec check failed|is not in"):
+    with pytest.raises(AssertionError, match=r"spec check failed|is not in"):
         check_env_specs(env, tensordict=env.reset(prompt([1, 9])))
     with pytest.raises(AssertionError, match="stray"):
         check_env_specs(env, tensordict=env.reset(prompt([1])).set("stray", torch.zeros(1)))
