@@ -7,14 +7,18 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.kinds import Instance
+from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.torchrl.hooks.accesses import access_of
 from rl_migrate.codemods.rules.torchrl.keys import origins
 from rl_migrate.codemods.rules.torchrl.keys.flow import Carrier
 from rl_migrate.codemods.rules.torchrl.keys.places import Places
 from rl_migrate.codemods.rules.torchrl.keys.plan import Plan
+from rl_migrate.codemods.rules.torchrl.meanings.gates import between
 from rl_migrate.codemods.versions.releases import Versions
-from rl_migrate.compat.catalogue.layout import BOOKKEEPING, OUTCOME
+from rl_migrate.compat.catalogue.layout import BOOKKEEPING, OUTCOME, PREFIXED
 
 _ROOT_REWARD_WENT = Version("0.1.1")
 _COUNT = (
@@ -25,6 +29,10 @@ _PARTIAL_RESET = (
     'The mask of a partial reset is "_reset" since torchrl 0.0.4, with the shape of "done", and "reset_workers" is '
     "neither read nor written. A transform finds it in the first argument of `_reset`."
 )
+_LISTED = (
+    '"next" held only observations until torchrl 0.0.5. To list just those, first call '
+    '`.exclude("reward", "done", "terminated", "truncated")` on it.'
+)
 _PREVIOUS_REWARD = (
     'In torchrl 0.0.5 and 0.1.0, "reward" at the root was that of the step before; it is gone since 0.1.1. '
     'Read ("next", "reward") for this step\'s, and shift it by one step for the old value.'
@@ -34,6 +42,22 @@ _PREVIOUS_REWARD = (
 def check(context: Context) -> Iterator[Proposal]:
     for plan in context.names.shared(_Plans).under(context.versions):
         yield from plan.proposals(context.module)
+    if between(context.versions, "torchrl", PREFIXED.changed, OUTCOME.changed) == "yes":
+        yield from _listings(context)
+
+
+def _listings(context: Context) -> Iterator[Proposal]:
+    """Code that takes every entry of "next" for an observation."""
+    module = context.module
+    for node in (each for name in ("keys", "items", "values") for each in module.attributes.get(name, ())):
+        half = node.value
+        whole = half.value if isinstance(half, ast.Subscript) else getattr(getattr(half, "func", None), "value", None)
+        access = access_of(module, whole) if whole else None
+        is_test = isinstance(module.parent(module.parent(node)), ast.Compare)
+        if whole and access and string_of(access.key) == OUTCOME.group and not access.is_write and not is_test:
+            held = context.values.of(module, whole)
+            if any(isinstance(each, Instance) and each.role in ("transition", "batch") for each in held):
+                yield Proposal(node, "manual", _LISTED)
 
 
 class _Plans:

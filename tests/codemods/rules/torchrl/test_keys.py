@@ -132,6 +132,8 @@ def test_later_code_keeps_its_keys(project, source):
     [
         ('KEY = "reward"\ndata.select("next", KEY)', ["manual"]),
         ('data.select("next",  # all of it\n    "done")', ["manual"]),
+        ('list(data["next"].values()), data.get("next").items()', ["manual", "manual"]),
+        ('data["next"].exclude("reward", "done").values(), "a" in data["next"].keys()', []),
         ('data.exclude("next")["reward"]', ["unsafe"]),
         ('env.reset(TensorDict({"reset_workers": mask}, [4]))', ["manual"]),
         ('log = {"reset_workers": 1}\nlog["reset_workers"]', []),

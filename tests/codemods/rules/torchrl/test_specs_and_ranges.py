@@ -1,12 +1,13 @@
-"""The rules torchrl-spec-entry, torchrl-batched-spec and torchrl-range-centre. `«old|new»` marks what changes."""
+"""The rules on spec entries, batched specs, ranges and step limits. `«old|new»` marks what changes."""
 
 import re
 
 import pytest
 
 HEAD = """\
+from torchrl.collectors import SyncDataCollector
 from torchrl.data import Bounded
-from torchrl.envs import GymEnv, ParallelEnv, Transform, TransformedEnv
+from torchrl.envs import GymEnv, ParallelEnv, StepCounter, Transform, TransformedEnv
 from torchrl.modules import ProbabilisticActor, TanhNormal, TruncatedNormal
 env = GymEnv("a")
 many = ParallelEnv(4, make)
@@ -54,6 +55,13 @@ def test_spec_entries(project, case):
         ("range-centre", "0.4.0", "TOP = 3\n" + ACTOR.format('{"max": TOP}'), 1),
         ("range-centre", "0.4.0", "env.action_spec = Bounded(0, 1)\n" + COMPUTED, 1),
         ("range-centre", "0.4.0", "env.action_spec = Bounded(-2, 2)\nseen = Bounded(0, 1)\n" + COMPUTED, 0),
+        ("counted-done", "0.1.1", 'StepCounter(9), StepCounter(), td["next", "done"]', 1),
+        ("counted-done", "0.1.1", 'StepCounter(9), td["next", "done"] | td["next"]["truncated"]', 0),
+        ("counted-done", "0.1.1", 'StepCounter(9), log["done"]', 0),
+        ("counted-done", "0.0.4", 'StepCounter(9), env.rollout(3)["done"]', 0),
+        ("counted-done", "0.0.3", 'for td in SyncDataCollector(env, max_frames_per_traj=9): td.get("done")', 1),
+        ("counted-done", "0.0.3", 'for td in SyncDataCollector(env, max_frames_per_traj=-1): td.get("done")', 0),
+        ("counted-done", "0.2.1", 'StepCounter(9), td["next", "done"]', 0),
         ("range-centre", "0.5.0", "TruncatedNormal(a, b, low=0.0, high=4.0)", 0),
     ],
 )
