@@ -137,7 +137,7 @@ def outside_code(text):
 
 
 def sources(text):
-    return ["".join(cell["source"]) for cell in json.loads(text.encode())["cells"] if cell["cell_type"] == "code"]
+    return ["".join(cell["source"]) for cell in json.loads(text.encode())["cells"] if cell.get("cell_type") == "code"]
 
 
 @seeded
