@@ -1,0 +1,4 @@
+OBS = "observation"
+NEXT = "next"
+REWARD = "reward"
+DONE = "done"
