@@ -21,7 +21,6 @@ NEED_RUN = {
     *(f"torchrl-{each}" for each in ("composite-log-prob", "env-is-done", "functional-params", "memmap-tensor")),
     *(f"torchrl-{each}" for each in ("norm-default-keys", "recurrent-mode", "spec-edit", "spec-subclass")),
     "numpy-replay-memory",
-    "torchrl-batched-inheritance",
     "torchrl-done-loop",
     "torchrl-transform-action-spec",
 }

@@ -104,6 +104,8 @@ def restore_layout(patches: Patches) -> None:
         def passing_on(self: Any, *keys: Any, **keywords: Any) -> Any:
             if site := caller():
                 new = [todays_key(self, key, site) for key in keys]
+                # Naming a part beside its whole group would select that part alone.
+                new = [key for key, old in zip(new, keys, strict=True) if key is old or key[0] not in keys]
                 # Today's root "done" goes along with the old one: under the old key there was only one.
                 both = original.__name__ == "exclude" and "done" in keys
                 keys = (*new, "done") if both else tuple(new)

@@ -38,6 +38,7 @@ def on_subclassing(patches: Patches, base: Any, adopt: Callable[[type], None]) -
 
 def old_hook(cls: type, name: str) -> tuple[FunctionType, Legacy] | None:
     hook = vars(cls).get(name)
+    hook = hook.__func__ if isinstance(hook, staticmethod) else hook
     if not isinstance(hook, FunctionType) or hasattr(hook, ADAPTED):
         return None
     innermost = hook
@@ -77,15 +78,16 @@ def _adopt(cls: type) -> None:
     for name in ("_step", "_reset"):
         if (found := old_hook(cls, name)) and found[1].source("torchrl").crosses("0.2.0") != "no":
             is_flat = not found[1].rewritten and found[1].source("torchrl").crosses("0.0.3") == "yes"
-            setattr(cls, name, _with_plain_output(found[0], is_flat))
+            adapted = _with_plain_output(found[0], is_flat)
+            setattr(cls, name, staticmethod(adapted) if isinstance(vars(cls)[name], staticmethod) else adapted)
 
 
 def _with_plain_output(hook: FunctionType, is_flat: bool) -> Callable[..., Any]:
     place = place_of(hook)
 
     @wraps(hook)
-    def adapted(self: Any, *arguments: Any, **keywords: Any) -> Any:
-        output = hook(self, *arguments, **keywords)
+    def adapted(*arguments: Any, **keywords: Any) -> Any:
+        output = hook(*arguments, **keywords)
         return output if caller() else _plain(output, is_flat, place)  # A subclass's own hook gets the old form.
 
     setattr(adapted, ADAPTED, True)
