@@ -29,12 +29,12 @@ def as_recorded(value):
     return json.loads(json.dumps(probe()["plain"](value)))
 
 
-@pytest.mark.parametrize(
-    ("release", "case"), [(release, case) for release, cases in RECORDED.items() for case in cases if case != "names"]
-)
-def test_the_shim_gives_what_the_release_gave(gym_as, release, case):
+@pytest.mark.parametrize("release", RECORDED)
+def test_the_shim_gives_what_the_release_gave(gym_as, release):
+    """One installation serves all cases: it takes a second in a process that has loaded TorchRL."""
     cases = dict(probe()["Probe"](gym_as(release)).cases())
-    assert as_recorded(cases[case]()) == RECORDED[release][case]
+    recorded = {case: result for case, result in RECORDED[release].items() if case != "names"}
+    assert {case: as_recorded(cases[case]()) for case in recorded} == recorded
 
 
 @pytest.mark.parametrize("release", RECORDED)
