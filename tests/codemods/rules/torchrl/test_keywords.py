@@ -19,7 +19,7 @@ def project(project):
 @pytest.mark.parametrize(
     "code",
     [
-        "TanhNormal(loc, scale, min = 0)",
+        "TanhNormal(loc, scale, min = -1)",
         "partial(TanhNormal, min=0)",
         "partial(TanhNormal, loc)(min=0)",
         "TanhNormal(loc, scale, **{'min': 0})",
@@ -64,7 +64,7 @@ def test_a_keyword_of_something_else_is_left(project, code):
         ("bounds = {'min': 0}; TanhNormal(**bounds); clamp(**bounds)", "unsafe"),
         ("def f(bounds): bounds['min'] = 0; TanhNormal(**bounds)", "unsafe"),
         ("def f(env): env.auto_specs_(policy, batch_size=[])", "unsafe"),
-        ("TanhNormal(min=0, low=1)", "manual"),
+        ("TanhNormal(min=-1, low=1)", "manual"),
         ("class Config: _target_: str = 'torchrl.modules.TanhNormal'; min: int = 0", "manual"),
     ],
 )
