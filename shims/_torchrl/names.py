@@ -46,7 +46,9 @@ def old_attribute(module: types.ModuleType, name: str, site: Site, *, plain: boo
     """With `plain`, classes are not patched, so one whose arguments changed is given as a stand-in."""
     path = f"{module.__name__}.{name}"
     change = _change(path)
-    if change is None or change.is_module:
+    if change is None and (spec := _aliased_spec(path)):
+        value = library_object(spec)
+    elif change is None or change.is_module:
         value = _present(module, name, change)
     elif not change.still_imports and name in vars(module) and not isinstance(vars(module)[name], types.ModuleType):
         value = vars(module)[name]
@@ -73,6 +75,14 @@ def star_names(module: types.ModuleType, code: Legacy) -> list[str]:
 def _change(path: str) -> NameChange | None:
     change = catalogue.name_change(path) if path.rpartition(".")[2] in catalogue.changed_names() else None
     return change if change and is_installed(change.package, str(change.dropped)) else None
+
+
+@cache
+def _aliased_spec(path: str) -> str | None:
+    """From 0.6 to 0.10 a spec's old name is a subclass of the new, which TorchRL's look-ups by type do not know."""
+    change = catalogue.name_change(path) if path.startswith("torchrl.data.") and path.endswith("TensorSpec") else None
+    successor = change.successor_at(history.installed("torchrl")) if change else None
+    return successor.path if successor else None
 
 
 def _present(module: types.ModuleType, name: str, change: NameChange | None) -> Any:

@@ -32,12 +32,14 @@ _METHOD = (
 def check(context: Context) -> Iterator[Proposal]:
     module, project = context.module, context.names.project
     answer = between(context.versions, "tensordict", None, "0.9.0")
-    if answer == "no" or not project.files_with("CompositeDistribution") or project.mentions(_SWITCH):
+    if not project.files_with("CompositeDistribution") or project.mentions(_SWITCH):
         return
     returned_sample = between(context.versions, "tensordict", None, "0.7.0")
     for function in _log_probs(context, module) if returned_sample != "no" else ():
         fix = Fix((rename_attribute(context, function, "log_prob_composite"),))
-        yield proposal(function, returned_sample if answer == "yes" else answer, _METHOD, fix)
+        yield proposal(function, returned_sample, _METHOD, fix)
+    if answer == "no":
+        return
     uses = [each for each in module.mentions("CompositeDistribution") if _is_chosen(context, each)]
     is_read = context.names.shared(reads_log_prob)
     if uses and (is_read or any(_log_probs(context, each) for each in project.modules_with("log_prob"))):
