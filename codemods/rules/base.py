@@ -56,6 +56,7 @@ class Example:
     after: str
     source: tuple[str, ...] = ()
     filename: str = "example.py"
+    target: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,6 @@ from rl_migrate.codemods.rules import all_rules
 @pytest.mark.parametrize("rule", all_rules(), ids=lambda rule: rule.name)
 def test_the_example_in_the_docs_is_what_the_rule_does(project, rule):
     example = rule.example
-    project.migrate({example.filename: example.before}, source=example.source)
+    project.migrate({example.filename: example.before}, source=example.source, target=example.target)
     assert project.read(example.filename) == example.after
     assert rule.name in {finding.rule for finding in project.report.findings}
