@@ -36,7 +36,7 @@ def _explain(rule: Rule, stream: Stream) -> None:
     stream.line()
     example = rule.example
     before, after = example.before.splitlines(), example.after.splitlines()
-    setting = ", ".join([example.filename, *(f"--from {source}" for source in example.source)])
+    setting = ", ".join([example.filename, *example.flags])
     stream.line(("Example", "bold"), f" ({setting}){', reported and left as it is' if before == after else ''}:")
     for tag, start, end, new_start, new_end in difflib.SequenceMatcher(None, before, after).get_opcodes():
         for line in before[start:end]:

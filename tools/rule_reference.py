@@ -36,7 +36,7 @@ def _section(rule: Rule) -> Iterator[str]:
     yield f"Applies to: {rule.gate}."
     yield rule.description.strip()
     example = rule.example
-    flags = " ".join(f"--from {source}" for source in example.source)
+    flags = " ".join(example.flags)
     caption = f"In `{example.filename}`" + (f", with `{flags}`" if flags else "")
     if example.before == example.after:
         yield f"{caption}, this is reported and left as it is:"

@@ -58,6 +58,10 @@ class Example:
     filename: str = "example.py"
     target: tuple[str, ...] = ()
 
+    @property
+    def flags(self) -> list[str]:
+        return [*(f"--from {each}" for each in self.source), *(f"--to {each}" for each in self.target)]
+
 
 @dataclass(frozen=True)
 class Rule:
