@@ -32,6 +32,8 @@ if __name__ == "__main__":
 def test_the_suite_passes(tmp_path, figure):
     (tmp_path / "setup.cfg").touch()
     (tmp_path / "old.py").write_text(OLD_PROGRAM)
-    printed = run_python(tmp_path / "old.py", ROOT / "tests/compat", cwd=tmp_path, path=[ROOT])
+    # These import gym themselves, and so get the shim. Without it they find no gym.
+    others = "not (test_gym.py and (bad_arguments or both_libraries)) and not (pip_installed and gym)"
+    printed = run_python(tmp_path / "old.py", ROOT / "tests/compat", "-k", others, cwd=tmp_path, path=[ROOT])
     figure(f"the compat suite with shims installed: {printed.splitlines()[-1]}")
     assert " passed" in printed.splitlines()[-1]

@@ -13,7 +13,7 @@ from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl import calls, history, layout
 from rl_migrate.shims._torchrl.bypass import patched
-from rl_migrate.shims._torchrl.site import Site, assigner, builder, caller, is_compiling, is_library
+from rl_migrate.shims._torchrl.site import Site, assigner, builder, caller, is_compiling, is_library, library_object
 
 # Hooks that the library calls, and what has a patch of its own in data.py.
 _LEFT_ALONE = frozenset({"forward", "get", "get_at", "set", "set_", "set_at_", "select"})
@@ -27,7 +27,10 @@ class Classes:
         self._patched: set[tuple[type, str]] = set()
 
     def prepare(self, cls: type, code: Legacy) -> None:
-        if (cls, code) in self._seen or not is_library(cls) or "_old_path" in vars(cls):
+        if "_old_path" in vars(cls):  # A stand-in takes care of the arguments, and builds the library's own class.
+            self._rename(catalogue.canonical(vars(cls)["_old_path"]) or "")
+            return
+        if (cls, code) in self._seen or not is_library(cls):
             return
         self._seen.add((cls, code))
         if (path := history.path_of(cls)) is None:
@@ -43,7 +46,11 @@ class Classes:
         if meta and (initialiser, "__init__") in self._patched and (meta, "__call__") not in self._patched:
             self._patched.add((meta, "__call__"))
             self._patches.set(meta, "__call__", _building(vars(meta)["__call__"]))
-        for row in catalogue.cautions(path):
+        self._rename(path, cls)
+
+    def _rename(self, path: str, cls: type | None = None) -> None:
+        for row in (each for each in catalogue.cautions(path) if each.new_member):
+            cls = cls or library_object(path)
             is_free = not any(row.member in vars(each) for each in cls.__mro__)
             if row.member and row.new_member and is_free:
                 self._patches.set(cls, row.member, _Renamed(row.member, row.new_member))

@@ -23,6 +23,7 @@ _PATCHES: tuple[tuple[Callable[[Patches], None], str, str, str], ...] = (
     (data.restore_string_lists, "tensordict", "tensordict", "0.10.0"),
     (data.restore_views, "tensordict", "tensordict", "0.3.2"),
     (data.restore_layout, "torchrl", "torchrl", str(OUTCOME.changed)),
+    (data.restore_layout, "tensordict", "tensordict", "0.0.1rc0"),
     (data.restore_flat_specs, "torchrl", "torchrl", str(PREFIXED.changed)),
     (envs.restore_env_contract, "torchrl", "torchrl", "0.2.0"),
     (envs.restore_transitions, "torchrl", "torchrl", str(OUTCOME.changed)),

@@ -48,6 +48,9 @@ def set_up(method: str, keywords: dict[str, Any], built: Any) -> None:
         built.register_forward_pre_hook(_Estimating(*keywords.values()))
     else:
         getattr(built, method)(**keywords)
+    # An estimator that the code makes later takes its discount from there.
+    if method == "make_value_estimator" and "gamma" in keywords and not hasattr(built, "gamma"):
+        built.gamma = keywords["gamma"]
 
 
 def takes_default(keyword: str, given: dict[str, Any]) -> bool:
