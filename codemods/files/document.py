@@ -89,6 +89,8 @@ def python_document(data: bytes) -> Document:
         encoding, _ = tokenize.detect_encoding(io.BytesIO(head.decode("ascii", "ignore").encode()).readline)
     except SyntaxError as error:
         raise UnreadableError(error.msg) from None
+    except LookupError:  # Python 3.14 decodes the lines that it is given.
+        raise UnreadableError("the encoding that it names is not a text encoding") from None
     return Document(data, encoding)
 
 
