@@ -199,7 +199,8 @@ def library_state():
     classes = {each for module in modules for each in vars(module).values() if issubclass(type(each), type)}
     owners = [*modules, *classes, *map(type, classes)]
     return {
-        (id(owner), name): (type(owner), id(value))
+        # pyvers wraps a class method anew whenever TorchRL sets its gym backend.
+        (id(owner), name): (type(owner), id(value.__func__ if type(value) is classmethod else value))
         for owner in owners
         for name, value in vars(owner).items()
         if not isinstance(value, dict | list | set | int | str | None)
