@@ -177,6 +177,8 @@ def test_a_plain_import_changes_nothing_else():
 
 
 def train():
+    for name in ("envs", "modules", "objectives"):
+        pytest.importorskip(f"torchrl.{name}")
     torch.manual_seed(0)
     env = torchrl.envs.TransformedEnv(torchrl.envs.GymEnv("CartPole-v1"), torchrl.envs.StepCounter(6))
     env.set_seed(0)
