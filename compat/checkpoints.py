@@ -10,6 +10,8 @@ import types
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from rl_migrate.compat.installed import require_version
+
 __all__ = ["load_checkpoint"]
 
 _Allowed = Callable[..., Any] | tuple[Callable[..., Any], str]
@@ -24,8 +26,9 @@ def load_checkpoint(f: Any, map_location: Any = None, *, allow: Iterable[Any] = 
     That is numpy arrays and scalars (saved by numpy 1 or 2), `Namespace`, paths, `defaultdict`, `deque`, and the layers
     of `torch.nn`. `allow` adds classes and functions of your own, which the file may then call with any arguments.
     For anything else, torch raises `pickle.UnpicklingError` and names it. The allow-list keeps a file from running
-    code of its choice; it is not a sandbox.
+    code of its choice; it is not a sandbox. It needs torch 2.6, before which `torch.load` itself reads these files.
     """
+    require_version("torch", "2.6", feature="load_checkpoint")
     torch = importlib.import_module("torch")
     stand_ins = _StandIns()
     wanted = {*allow_list(), *stand_ins.allowed(), *allow}

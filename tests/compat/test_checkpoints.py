@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from rl_migrate.compat import has_version
+from rl_migrate.compat import UnsupportedVersionError, has_version
 from rl_migrate.compat.checkpoints import load_checkpoint
 
 needs_allow_list = pytest.mark.skipif(
@@ -26,6 +26,15 @@ def saved(value, **options):
 def test_importing_it_loads_no_torch():
     code = "import sys, rl_migrate.compat.checkpoints; assert not {'torch', 'numpy'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.stack
+@pytest.mark.refusal
+@pytest.mark.skipif(has_version("torch", "2.6"), reason="works here")
+def test_it_names_the_torch_that_it_needs():
+    file = saved([1])
+    with pytest.raises(UnsupportedVersionError, match=r"load_checkpoint needs torch>=2\.6, but torch [12]\."):
+        load_checkpoint(file)
 
 
 @pytest.mark.stack
