@@ -20,6 +20,7 @@ def load(monkeypatch):
     [
         (["passed", "skipped", "absent"], [], "yes"),
         (["refused", "skipped"], ["passed"], "refuses"),
+        (["refused", "passed", "skipped"], [], "partly"),
         (["absent"], ["passed"], "-"),
         (["skipped"], ["passed"], "untested"),
         (["passed", "refused", "failed"], [], "**fails**"),
@@ -38,6 +39,7 @@ def test_the_entry_of_a_feature(load, on_libraries, others, entry):
 def test_the_page_names_what_is_missing(load, tmp_path, capsys):
     command, results = load("__main__"), load("results")
     outcomes = {f"{KEYS}::test_a": "passed", f"{results.ORIGINALS}::test_original[torchrl-spec-names]": "passed"}
+    outcomes |= {f"tests/compat/test_{name}.py::test_a": "passed" for name in ("compat_docs", "exports")}
     results.Result("torchrl0.1", {"python": "3.10", "torch": "2.0.0.post4", "torchrl": "0.1.1"}, outcomes).save(
         tmp_path
     )
@@ -48,8 +50,8 @@ def test_the_page_names_what_is_missing(load, tmp_path, capsys):
     assert command.main([str(tmp_path), "--page", str(page)]) == 1
     lines = page.read_text().splitlines()
     assert lines[0] == "Kept." and "Replaced." not in lines
-    assert "| `keys` | yes |" in lines
-    assert "| `torchrl0.1` | green | 3.10 | torchrl 0.1.1, torch 2.0.0 | 2 | 1 |  |  |" in lines
+    assert [line for line in lines if line.endswith("| yes |")] == ["| `keys` | yes |"]
+    assert "| `torchrl0.1` | green | 3.10 | torchrl 0.1.1, torch 2.0.0 | 4 | 1 |  |  |" in lines
     assert "`gym0.20`: not built, or not run to its end." in lines
     assert "`gym0.21`: gym0.21.json is not a result of format 1." in lines
     faults = capsys.readouterr().err

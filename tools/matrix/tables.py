@@ -9,9 +9,11 @@ from tools.matrix.installed import LIBRARIES, without_build
 from tools.matrix.results import ORIGINALS, TARGETS, Outcome, Result, module_of
 
 _FEATURES = "tests/compat"
+_NOT_FEATURES = ("test_*_docs.py", "test_catalogue*.py", "test_exports.py")
 _PARTS = {"Originals": ORIGINALS, "Migrated": TARGETS, "Shims": "tests/shims"}
 _ABSENT = "-"
-# The first outcome that any of a feature's tests had decides its entry.
+_PARTLY = "partly"
+# Unless it works in part, the first outcome that any of a feature's tests had decides its entry.
 _ENTRIES: dict[Outcome, str] = {
     "failed": "**fails**",
     "refused": "refuses",
@@ -41,6 +43,8 @@ def feature_entry(result: Result, module: str) -> str:
     # Where a module has tests on the libraries, passing only its others proves nothing about a release.
     on_libraries = outcomes.keys() & set(result.stack_tests)
     telling = {each for test, each in outcomes.items() if test in (on_libraries or outcomes) or each == "failed"}
+    if {"passed", "refused"} <= telling and "failed" not in telling:
+        return _PARTLY
     return next((entry for outcome, entry in _ENTRIES.items() if outcome in telling), _ENTRIES["skipped"])
 
 
@@ -53,6 +57,7 @@ def _features(results: Sequence[Result]) -> str:
     rows = [
         [f"`{module.stem.removeprefix('test_')}`", *(feature_entry(each, str(module)) for each in results)]
         for module in modules
+        if not any(map(module.match, _NOT_FEATURES))
     ]
     header = ["Feature", *(each.cell.removeprefix("torchrl") for each in results)]
     return _table(header, [row for row in rows if set(row[1:]) != {_ABSENT}])
