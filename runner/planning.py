@@ -21,6 +21,7 @@ from rl_migrate.codemods.options import Options
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.codemods.settings import read_settings
 from rl_migrate.compat.installed import installed_version
+from rl_migrate.runner.examining import examine, source_specifiers
 from rl_migrate.runner.launching import Program
 from rl_migrate.runner.plan import Plan, Rewrite
 from rl_migrate.shims._core.installation import import_names
@@ -29,8 +30,6 @@ from rl_migrate.shims._core.notices import Notice
 from rl_migrate.shims._core.source import PACKAGES, Source
 
 _NEEDLESS = ("ignore-comment", "pins", "typing", "unreadable")
-_MIXED = "the project imports gym and an old gymnasium: only its gym code is served; `rl-migrate .` rewrites both"
-_IMPORTS_GYM = re.compile(rb"^\s*(from\s+|import\s+([\w., ]+,\s*)?)gym\b", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,7 @@ def _part(scope: Scope, paths: list[Path], options: Options, progress: engine.Pr
         return _Part(replace(scope, releases=_stated(options)), {}, ())
     root = roots.find_root(paths[0])
     files = [each for each in discover(paths, root, read_settings(root).options.exclude).targets if _is_module(each)]
-    report = _report(paths, files, options, progress)
+    report = examine(paths, files, options, progress)
     changes = {str(change.file): change for change in report.changes}
     findings: dict[str, list[Finding]] = {}
     for finding in report.findings:
@@ -135,24 +134,6 @@ def _is_module(file: Path) -> bool:
     return file.suffix in (".py", ".pyw", "")
 
 
-def _report(paths: list[Path], files: list[Path], options: Options, progress: engine.Progress | None) -> Report:
-    """The gym shim keeps more than a rewrite can, such as the old random streams, so gym code is left to it."""
-    if importlib.util.find_spec("rl_migrate.shims.gym") and any(map(_seems_to_import_gym, files)):
-        report = engine.run(paths, replace(options, ignore=(*options.ignore, "gym")), write=False, progress=progress)
-        used = {choice.package: choice.source or "" for choice in report.versions}
-        if "gym" in used:
-            is_mixed = used.get("gymnasium", "").startswith("0.") and " to 1." not in used["gymnasium"]
-            return replace(report, failures=(*report.failures, *([_MIXED] if is_mixed else [])))
-    return engine.run(paths, options, write=False, progress=progress)
-
-
-def _seems_to_import_gym(file: Path) -> bool:
-    try:
-        return _IMPORTS_GYM.search(file.read_bytes()) is not None
-    except OSError:
-        return False
-
-
 def _open(file: str, finding: Finding) -> Notice:
     held_back = finding.kind == "unsafe" and not finding.fixed
     hint = " `run --unsafe-fixes` makes this change." if held_back else ""
@@ -166,12 +147,9 @@ def _stated(options: Options) -> dict[str, str]:
 
 def _narrower(scope: Scope, report: Report) -> Mapping[str, str]:
     """The releases about which the codemods have found out more than the shims can."""
-    found = {}
-    for choice in report.versions:
-        if choice.source:
-            oldest, _, newest = choice.source.partition(" to ")
-            text = f">={oldest},<={newest}" if newest else oldest
-            own = declared_source(choice.package, [scope], next(iter(scope.packages), ""))
-            if len(Source.parse(choice.package, text).releases) < len(own.releases):
-                found[choice.package] = text
-    return found
+    module = next(iter(scope.packages), "")
+    return {
+        package: specifier
+        for package, specifier in source_specifiers(report).items()
+        if len(Source.parse(package, specifier).releases) < len(declared_source(package, [scope], module).releases)
+    }

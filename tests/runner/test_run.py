@@ -154,3 +154,43 @@ def test_a_wrong_call_starts_nothing(run, arguments, message):
 def test_flags_after_the_script_are_the_programs():
     call = parse_run(["--from=gym==0.21", "--package", "a", "-mpytest", "--package", "b"])
     assert (call.words, call.is_module, call.packages) == (("pytest", "--package", "b"), True, ("a",))
+
+
+@pytest.mark.stack
+@pytest.mark.newest
+def test_gym_gets_the_shim_and_an_old_gymnasium_beside_it_the_rules(run):
+    code = """
+        import gym, gymnasium
+        old = gym.vector.SyncVectorEnv([lambda: gym.make("CartPole-v1")])
+        old.seed(0)
+        print(f"{old.reset()[0, 0]:.6f}", len(old.step([0])))
+        new = gymnasium.vector.SyncVectorEnv([lambda: gymnasium.make("CartPole-v1", max_episode_steps=1)])
+        new.reset(seed=0)
+        for _ in range(2):
+            observations, rewards, terminated, truncated, infos = new.step([0])
+            print(rewards, truncated, "final_observation" in infos)
+        print(gymnasium.wrappers.FrameStack(gymnasium.make("CartPole-v1"), 2).gravity)
+    """
+    status, out, err = run({"requirements.txt": "gym==0.21.0\ngymnasium==0.29.1", "app/main.py": code}, "app/main.py")
+    assert (status, out.splitlines()) == (0, ["-0.044564 4", "[1.] [ True] True", "[1.] [ True] True", "9.8"])
+    assert "gym-attribute  app/main.py:11" in err
+
+
+@pytest.mark.stack
+@pytest.mark.newest
+@pytest.mark.parametrize(("flags", "is_rewritten"), [((), False), (("--unsafe-fixes",), True)])
+def test_beside_an_old_gymnasium_a_gym_loop_is_never_half_rewritten(run, flags, is_rewritten):
+    code = """
+        import gym, gymnasium
+        class Doubled(gym.Wrapper):
+            def step(self, action):
+                observation, reward, done, info = self.env.step(action)
+                return observation, 2 * reward, done, info
+        env = Doubled(gym.make("CartPole-v1"))
+        env.reset()
+        observation, reward, done, info = env.step(0)
+        print(reward, gym is gymnasium)
+    """
+    status, out, err = run({"requirements.txt": "gym==0.23.1\ngymnasium==0.29.1", "main.py": code}, *flags, "main.py")
+    assert (status, out) == (0, f"2.0 {is_rewritten}\n")
+    assert "MeaningWarning" not in err
