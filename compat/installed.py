@@ -124,7 +124,9 @@ def describe_installed(package: Package) -> str:
 
 def is_importable(name: str) -> bool:
     if name in sys.modules:
-        return sys.modules[name] is not None
+        # The gym shim is no installed gym.
+        origin = getattr(getattr(sys.modules[name], "__spec__", None), "origin", None)
+        return sys.modules[name] is not None and origin != "rl_migrate.shims.gym"
     spec = importlib.util.find_spec(name)
     # Any folder of that name, such as one that an uninstall left behind, imports as an empty namespace package.
     return spec is not None and (spec.origin is not None or recorded_version(name) is not None)

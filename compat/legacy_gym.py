@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import gymnasium
@@ -12,7 +12,9 @@ from gymnasium.spaces import Discrete
 from gymnasium.utils import seeding
 from gymnasium.vector import VectorEnv
 
-from rl_migrate.compat._vector_infos import Info, batched, ending_of, share_of
+from rl_migrate.compat.gym.layers import layers_of
+from rl_migrate.compat.gym.old_infos import batched, ending_of, share_of
+from rl_migrate.compat.gym.vector_infos import TIMEOUT, Info
 
 __all__ = [
     "AutoResetWrapper",
@@ -25,7 +27,6 @@ __all__ = [
     "seed_env",
 ]
 
-_TIMEOUT = "TimeLimit.truncated"
 _ENDINGS = ("final_obs", "final_observation", "final_info")
 
 
@@ -35,7 +36,7 @@ def old_step(result: Sequence[Any]) -> tuple[Any, ...]:
         return tuple(result)
     observation, reward, terminated, truncated, info = result
     if truncated:
-        info[_TIMEOUT] = not np.all(terminated)
+        info[TIMEOUT] = not np.all(terminated)
     # In this order, a `terminated` with one flag for each agent comes through whole.
     return observation, reward, truncated or terminated, info
 
@@ -45,7 +46,7 @@ def new_step(result: Sequence[Any]) -> tuple[Any, ...]:
     if len(result) != 4:
         return tuple(result)
     observation, reward, done, info = result
-    timed_out = isinstance(info, dict) and bool(info.get(_TIMEOUT)) and bool(np.all(done))
+    timed_out = isinstance(info, dict) and bool(info.get(TIMEOUT)) and bool(np.all(done))
     return observation, reward, False if timed_out else done, timed_out, info
 
 
@@ -59,7 +60,7 @@ def seed_env(env: Any, seed: Any = None) -> Any:
     """gym's `env.seed(seed)`: it starts a new random stream, and neither resets nor draws."""
     if isinstance(env, VectorEnv):
         return _seed_vector(env.unwrapped, seed)
-    for layer in _layers(env):
+    for layer in layers_of(env):
         if hasattr(layer, "seed"):
             return layer.seed(seed)
     base = env.unwrapped
@@ -76,7 +77,7 @@ def render_as(env: Any, mode: str | None = "human", *args: Any, **kwargs: Any) -
         return env.render(mode, *args, **kwargs)
     base = env.unwrapped
     # gymnasium's own wrappers take no arguments, and refuse a frame before the first reset.
-    own = (each for each in _layers(env) if not type(each).render.__module__.startswith("gymnasium."))
+    own = (each for each in layers_of(env) if not type(each).render.__module__.startswith("gymnasium."))
     drawer: Any = next(own, base)
     before, base.render_mode = base.render_mode, mode
     try:
@@ -112,7 +113,7 @@ def old_vector_step(result: Sequence[Any], layout: Literal["list", "dict", "fina
         if layout == "dict":
             info["final_observation"] = ending["final_observation"]
         if truncated[at]:
-            info[_TIMEOUT] = not terminated[at]
+            info[TIMEOUT] = not terminated[at]
         each_info[at] = info
     if layout == "list":
         return observations, rewards, dones, each_info
@@ -153,13 +154,6 @@ class DiscreteEnv(gymnasium.Env[Any, Any]):
 
     def _draw(self, probabilities: Any) -> int:
         return int(np.argmax(np.cumsum(probabilities) > self.np_random.random()))
-
-
-def _layers(env: Any) -> Iterator[Any]:
-    yield env
-    while isinstance(env, gymnasium.Wrapper):
-        env = env.env
-        yield env
 
 
 def _seed_vector(envs: Any, seed: Any) -> None:

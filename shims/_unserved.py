@@ -1,4 +1,4 @@
-"""Warns of silent changes in torch and gymnasium that only the codemods can undo."""
+"""Warns of silent changes in torch, numpy and gymnasium that only the codemods can undo."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ class _Change:
     """A pattern for the first line of a file that may be affected."""
     rule: str
     message: str
+    remedy: str = "`rl-migrate run` does"
 
 
 _CHANGES = (
@@ -31,6 +32,21 @@ _CHANGES = (
     _Change("torch", "2.0", r"\._grad\s*=", "torch-optimizer", "zero_grad() now unties gradients that were shared."),
     _Change(
         "gymnasium", "1.0", r"\.vector\b|VectorEnv|make_vec", "gym-vector", "A vector env now resets one step later."
+    ),
+    _Change(
+        "numpy",
+        "2.0",
+        r"""^(?!.*\bBox\().*(\b(np|numpy)\.|["'])(uint8|float32)\b""",
+        "numpy-promotion",
+        "A Python number no longer widens a uint8 or float32 scalar, and a float64 scalar now widens a float32 array.",
+        "`rl-migrate run` does where the code shows the dtypes",
+    ),
+    _Change(
+        "numpy",
+        "2.0",
+        r"\b(np|numpy)\.(bool|long)\(|\b(isinstance|type)\(.*\b(np|numpy)\.(bool|long)\b",
+        "numpy-names",
+        "np.bool and np.long were Python's bool and int, and are now numpy's own scalars.",
     ),
 )
 
@@ -62,5 +78,5 @@ def _warn(code: legacy.Legacy | None) -> None:
         lines = linecache.getlines(code.file) if is_old else []
         line = next((number for number, text in enumerate(lines, 1) if re.search(change.sign, text)), None)
         if line and any(change.package in text for text in lines) and is_installed(change.package, change.release):
-            message = f"{change.message} No shim keeps the old behaviour; `rl-migrate run` does."
+            message = f"{change.message} No shim keeps the old behaviour; {change.remedy}."
             notices.give(notices.Notice(code.file, line, change.rule, message, False), code.module)

@@ -37,7 +37,8 @@ class Installation:
     def __exit__(self, *error: object) -> None:
         others = [each for each in legacy.scopes if each is not self._scope]
         if others:
-            _set_scopes(others)
+            legacy.set_scopes(others)
+            _refresh()
         else:
             uninstall()
 
@@ -71,8 +72,7 @@ def install(
 def uninstall() -> None:
     """Take back every `install`. What legacy code has already imported or built stays as it is."""
     _patches.undo()
-    legacy.scopes.clear()
-    legacy.forget()
+    legacy.set_scopes([])
     notices.forget()
 
 
@@ -86,8 +86,7 @@ def import_names(packages: str | Iterable[str]) -> tuple[str, ...]:
 
 def activate(scope: Scope) -> Installation:
     is_first = not legacy.scopes
-    legacy.scopes.insert(0, scope)
-    legacy.forget()
+    legacy.set_scopes([scope, *legacy.scopes])
     if is_first:
         try:
             reach_workers(_patches, activate)
@@ -96,13 +95,11 @@ def activate(scope: Scope) -> Installation:
         except BaseException:
             uninstall()
             raise
-    _set_scopes(list(legacy.scopes))
+    _refresh()
     return Installation(scope)
 
 
-def _set_scopes(scopes: list[Scope]) -> None:
-    legacy.scopes[:] = scopes
-    legacy.forget()
+def _refresh() -> None:
     for name in SHIMS:
         if refresh := getattr(sys.modules[name], "refresh", None):
             refresh()

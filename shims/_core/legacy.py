@@ -46,12 +46,7 @@ class Scope:
             return False
         if file is None or file == "<stdin>":  # A notebook, a prompt or `python -c`.
             return module in ("__main__", "__mp_main__")
-        path = Path(os.path.realpath(file))
-        if file == self.origin:
-            return True
-        if not path.is_relative_to(self.root) or path.is_relative_to(_STANDARD_LIBRARY):
-            return False
-        return pins.INSTALL_FOLDERS.isdisjoint(path.relative_to(self.root).parts)
+        return file == self.origin or _lies_in(self.root, _folder_of(file))
 
 
 class Legacy:
@@ -174,10 +169,31 @@ def set_rewritten(file: str, changed: frozenset[int] | None) -> None:
         _known.pop(key, None)
 
 
-def forget() -> None:
+def set_scopes(new: list[Scope]) -> None:
+    scopes[:] = new
     _known.clear()
-    for cached in (_assumed, evidence_in, pins.project_pins, pins.package_pins):
+    for cached in (_assumed, _real_folder, _lies_in, evidence_in, pins.project_pins, pins.package_pins):
         cached.cache_clear()
+
+
+def _folder_of(file: str) -> str:
+    """With links resolved. `install` asks this for each of thousands of loaded modules."""
+    if os.path.isabs(file) and not os.path.islink(file):  # noqa: PTH114, PTH117
+        return _real_folder(os.path.dirname(file))  # noqa: PTH120
+    return str(Path(os.path.realpath(file)).parent)
+
+
+@cache
+def _real_folder(folder: str) -> str:
+    return os.path.realpath(folder)
+
+
+@cache
+def _lies_in(root: Path, folder: str) -> bool:
+    path = Path(folder)
+    if not path.is_relative_to(root) or path.is_relative_to(_STANDARD_LIBRARY):
+        return False
+    return pins.INSTALL_FOLDERS.isdisjoint(path.relative_to(root).parts)
 
 
 @cache

@@ -10,9 +10,8 @@ from types import ModuleType
 from typing import Any
 
 from rl_migrate.shims._core.patches import Patches
-from rl_migrate.shims._gym.modern import is_modern_module
+from rl_migrate.shims._gym.modern import SHIM, is_gym_the_shim, is_modern_module
 
-_SHIM = "rl_migrate.shims.gym"
 # The module, and the function or class in it whose first argument is an env.
 _TAKERS = (
     ("gymnasium.core", "Wrapper"),
@@ -23,12 +22,12 @@ _TAKERS = (
 
 
 def install(patches: Patches) -> None:
-    patches.when_imported(_SHIM, lambda shim: _open_doors(patches))
-    patches.when_imported(f"{_SHIM}._registration", partial(_share_ids, patches))
+    patches.when_imported(SHIM, lambda shim: _open_doors(patches))
+    patches.when_imported(f"{SHIM}._registration", partial(_share_ids, patches))
 
 
 def modern(env: Any) -> Any:
-    shim = sys.modules.get(_SHIM)
+    shim = sys.modules.get(SHIM)
     return env if shim is None else shim.to_gymnasium(env)
 
 
@@ -69,18 +68,14 @@ def _adapt_baselines(patches: Patches, module: ModuleType) -> None:
     if "_patch_env" in vars(module):
         original = inspect.unwrap(module._patch_env)
         patches.set(module, "_patch_env", wraps(original)(lambda env: original(modern(env))))
-    if vars(module).get("gym_installed") and _is_gym_the_shim():
+    if vars(module).get("gym_installed") and is_gym_the_shim():
         module.gym_installed = False  # type: ignore[attr-defined]
-
-
-def _is_gym_the_shim() -> bool:
-    return getattr(getattr(sys.modules.get("gym"), "__spec__", None), "origin", None) == _SHIM
 
 
 def _deny_gym(patches: Patches, module: ModuleType) -> None:
     """`find_spec` answers from `sys.modules`, without asking the finder."""
     if original := vars(module).get("_check_gym"):
-        patches.set(module, "_check_gym", lambda: not _is_gym_the_shim() and original())
+        patches.set(module, "_check_gym", lambda: not is_gym_the_shim() and original())
         if "gym" in (supported := vars(module).get("_SUPPORTED_LIBRARIES", {})):
             supported["gym"] = module._check_gym()
 

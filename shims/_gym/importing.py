@@ -12,10 +12,8 @@ from typing import Any
 
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.patches import Patches
-from rl_migrate.shims._gym import handover
-from rl_migrate.shims._gym.modern import is_modern
-
-_SHIM = "rl_migrate.shims.gym"
+from rl_migrate.shims._gym import handover, torchrl_backend
+from rl_migrate.shims._gym.modern import SHIM, is_modern
 
 
 class _Finder:
@@ -32,7 +30,7 @@ class _Finder:
         elif name == "gym":
             frame, _ = legacy.asker(sys._getframe(1))
             if not is_modern(frame) and not _steps_aside(frame):
-                return ModuleSpec(name, self, origin=_SHIM, is_package=True)  # type: ignore[arg-type]
+                return ModuleSpec(name, self, origin=SHIM, is_package=True)  # type: ignore[arg-type]
         return None
 
     def create_module(self, spec: ModuleSpec) -> None:
@@ -46,12 +44,12 @@ class _Finder:
         notices.warn(frame, "gym-import", f"A shim stands for gym {release.version}.{doubt}")
         self._importer = importer
         self._tree = _part("_tree").Tree(module)
-        vars(module)["__file__"] = sys.modules[_SHIM].__file__
+        vars(module)["__file__"] = sys.modules[SHIM].__file__
         self.refresh()
 
     def refresh(self) -> None:
         """Follow the scopes in force."""
-        if _SHIM not in sys.modules:
+        if SHIM not in sys.modules:
             return
         release, origin = _part("_release"), ("__main__", legacy.scopes[0].origin)
         release.use(release.chosen_for(*self._importer or origin))
@@ -63,7 +61,7 @@ class _Finder:
         if self._tree is not None:
             _drop_submodules()
             sys.modules.pop("gym", None)
-        if _SHIM in sys.modules:
+        if SHIM in sys.modules:
             _part("_callers").forget()
         _finders.remove(self)
 
@@ -76,6 +74,7 @@ def install(patches: Patches) -> None:
     patches.add_finder(finder, first=True)
     patches.on_undo(finder.remove)
     handover.install(patches)
+    torchrl_backend.install(patches)
 
 
 def refresh() -> None:
@@ -105,4 +104,4 @@ def _drop_submodules() -> None:
 
 
 def _part(name: str) -> Any:
-    return importlib.import_module(f"{_SHIM}.{name}")
+    return importlib.import_module(f"{SHIM}.{name}")

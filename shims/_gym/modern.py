@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from functools import cache
 from types import FrameType
 
 from rl_migrate.compat.installed import has_version
 
+SHIM = "rl_migrate.shims.gym"
 # From which release each is written for gymnasium.
 _LIBRARIES = {
     "gymnasium": None,
@@ -33,3 +35,7 @@ def is_modern_module(name: str) -> bool:
 
 def no_gym() -> ModuleNotFoundError:
     return ModuleNotFoundError("No module named 'gym'", name="gym")
+
+
+def is_gym_the_shim() -> bool:
+    return getattr(getattr(sys.modules.get("gym"), "__spec__", None), "origin", None) == SHIM

@@ -49,11 +49,11 @@ class Classes:
         self._rename(path, cls)
 
     def _rename(self, path: str, cls: type | None = None) -> None:
-        for row in (each for each in catalogue.cautions(path) if each.new_member):
-            cls = cls or library_object(path)
-            is_free = not any(row.member in vars(each) for each in cls.__mro__)
-            if row.member and row.new_member and is_free:
-                self._patches.set(cls, row.member, _Renamed(row.member, row.new_member))
+        for row in catalogue.cautions(path):
+            if row.member and row.new_member:
+                cls = cls or library_object(path)
+                if not any(row.member in vars(each) for each in cls.__mro__):
+                    self._patches.set(cls, row.member, _Renamed(row.member, row.new_member))
 
 
 def _is_needed(path: str, name: str, code: Legacy) -> bool:

@@ -1,4 +1,4 @@
-"""Patches of tensordicts and specs. They lie on the libraries' hot paths, so each lets their own calls by at once."""
+"""Patches of tensordicts. They lie on the libraries' hot paths, so each lets their own calls by at once."""
 
 from __future__ import annotations
 
@@ -118,7 +118,7 @@ def restore_layout(patches: Patches) -> None:
     def listing(original: Method) -> Method:
         def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
             if (site := caller()) and (view := layout.old_view(self, site)) is not self:
-                return _as_modern_code(view, original.__name__, *arguments, **keywords)
+                return as_modern_code(view, original.__name__, *arguments, **keywords)
             return original(self, *arguments, **keywords)
 
         return passing_on
@@ -130,7 +130,7 @@ def restore_layout(patches: Patches) -> None:
     wrap(patches, base, "keys items values to_dict", listing)
 
 
-def _as_modern_code(owner: object, method: str, *arguments: Any, **keywords: Any) -> Any:
+def as_modern_code(owner: object, method: str, *arguments: Any, **keywords: Any) -> Any:
     return getattr(owner, method)(*arguments, **keywords)
 
 
@@ -144,34 +144,6 @@ def _in_old_shape(data: Any, value: Any, site: Site) -> Any:
         site.served("torchrl-behaviour", "An entry of the batch's own shape had a last dimension of 1.")
         return value.unsqueeze(-1)
     return value
-
-
-def restore_flat_specs(patches: Patches) -> None:
-    def indexing(original: Method) -> Method:
-        def passing_on(self: Any, key: Any, *rest: Any) -> Any:
-            if type(key) is str and key.startswith(PREFIX) and (site := caller()):
-                is_absent = original.__name__ == "__getitem__" and key not in _as_modern_code(self, "keys")
-                if site.is_flat or (is_absent and site.crosses("torchrl", "0.0.3") != "no"):
-                    site.served("torchrl-next-key", f"A spec's keys lost their {PREFIX} in torchrl 0.0.3.")
-                    key = layout.unprefixed(key)
-            return original(self, key, *rest)
-
-        return passing_on
-
-    def listing(original: Method) -> Method:
-        def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
-            found, site = original(self, *arguments, **keywords), caller()
-            if site is None or not site.is_flat or "action" in _as_modern_code(self, "keys"):
-                return found
-            site.served("torchrl-next-key", f"An observation spec's keys lost their {PREFIX} in torchrl 0.0.3.")
-            if original.__name__ == "items":
-                return [(layout.prefixed(key), spec) for key, spec in found]
-            return list(map(layout.prefixed, found))
-
-        return passing_on
-
-    wrap(patches, "torchrl.data.Composite", "__getitem__ __setitem__ __delitem__", indexing)
-    wrap(patches, "torchrl.data.Composite", "keys items", listing)
 
 
 def restore_string_lists(patches: Patches) -> None:

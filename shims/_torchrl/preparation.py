@@ -9,7 +9,7 @@ from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 from rl_migrate.shims._core import legacy
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.patches import Patches
-from rl_migrate.shims._torchrl import data, envs, exploration, transforms
+from rl_migrate.shims._torchrl import data, envs, exploration, leniency, specs, transforms
 from rl_migrate.shims._torchrl.classes import Classes
 from rl_migrate.shims._torchrl.site import is_library, library_object
 
@@ -24,12 +24,15 @@ _PATCHES: tuple[tuple[Callable[[Patches], None], str, str, str], ...] = (
     (data.restore_views, "tensordict", "tensordict", "0.3.2"),
     (data.restore_layout, "torchrl", "torchrl", str(OUTCOME.changed)),
     (data.restore_layout, "tensordict", "tensordict", "0.0.1rc0"),
-    (data.restore_flat_specs, "torchrl", "torchrl", str(PREFIXED.changed)),
+    (specs.restore_spec_entries, "torchrl", "torchrl", specs.REGROUPED),
+    (specs.restore_flat_specs, "torchrl", "torchrl", str(PREFIXED.changed)),
     (envs.restore_env_contract, "torchrl", "torchrl", "0.2.0"),
     (envs.restore_transitions, "torchrl", "torchrl", str(OUTCOME.changed)),
     (transforms.restore_transform_contract, "torchrl", "torchrl", "0.2.1"),
     (transforms.restore_flat_transforms, "torchrl", "torchrl", str(PREFIXED.changed)),
     (exploration.restore_tanh_mode, "torchrl", "torchrl", "0.6.0"),
+    (leniency.restore_idle_updaters, "torchrl", "torchrl", leniency.REFUSED),
+    (leniency.restore_needless_casts, "torchrl", "torchrl", leniency.REFUSED),
 )
 # Code gets their instances from the library, without ever naming them.
 _HANDED_OUT = {
@@ -45,6 +48,7 @@ class _State:
         self.met: dict[Legacy, int] = {}
         """With how many packages were loaded then."""
         self.made: set[object] = set()
+        self.has_caught_up = False
 
 
 _states: list[_State] = []
@@ -58,12 +62,14 @@ def begin(patches: Patches) -> None:
 def loaded(module: ModuleType) -> None:
     for state in _states:
         state.loaded.append(module.__name__)
-    catch_up()
+        if state.has_caught_up:  # Otherwise `install` is under way, and ends with it.
+            catch_up()
 
 
 def catch_up() -> None:
     """Serves what legacy code imported before `install`, and code that handles the libraries' objects unimported."""
     for state in _states:
+        state.has_caught_up = True
         if not state.loaded:
             return
         for code in list(state.met):

@@ -9,7 +9,7 @@ from typing import Any
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 from rl_migrate.shims._core.legacy import Legacy
-from rl_migrate.shims._torchrl import exploration, history, layout
+from rl_migrate.shims._torchrl import exploration, history, layout, leniency
 from rl_migrate.shims._torchrl.call import Call
 from rl_migrate.shims._torchrl.site import library_object
 
@@ -180,6 +180,7 @@ _SPECIAL = (
     Special(_ESTIMATING, "torchrl", "0.2.0", after=_end_at_truncation),
     Special(("torchrl.envs.StepCounter",), "torchrl", "0.2.0", after=_counted_steps),
     Special(("torchrl.envs.CatFrames",), "torchrl", "0.0.4", after=_frame_order),
+    Special(("torchrl.envs.DoubleToFloat",), "torchrl", leniency.REFUSED, after=leniency.mark_cast),
     Special(_TRANSFORM, "torchrl", "0.2.0", after=_copied_keys),
     Special(_TRANSFORM, "torchrl", "0.7.0", after=_inverse_keys),
     Special(_TRANSFORM, "torchrl", _FLAT, after=layout.transform_keys),

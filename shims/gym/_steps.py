@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from rl_migrate.compat.gym.vector_infos import TIMEOUT
 from rl_migrate.shims.gym._release import series
-
-TIMEOUT = "TimeLimit.truncated"
 
 
 def five(step_returns: Any, is_vector_env: bool = False) -> Any:

@@ -17,11 +17,10 @@ from packaging.version import Version
 
 from rl_migrate.compat.catalogue.gym import path_on
 from rl_migrate.shims._core.legacy import asker
-from rl_migrate.shims._gym.modern import is_modern, no_gym
+from rl_migrate.shims._gym.modern import SHIM, is_modern, no_gym
 from rl_migrate.shims.gym import _release
 from rl_migrate.shims.gym._names import ENV_FAMILIES, MODULES, WHOLE_MODULES
 
-PACKAGE = "rl_migrate.shims.gym"
 _ENTRY = re.compile(r"([\w.]*)(?:=(\w+))?(?:>(\d+))?(?:<(\d+))?")
 
 
@@ -36,7 +35,7 @@ class _Entry(NamedTuple):
     def parse(text: str, home: str) -> _Entry:
         match = _ENTRY.fullmatch(text)
         assert match, text
-        home = f"{PACKAGE}.{home}" if home.startswith("_") else home
+        home = f"{SHIM}.{home}" if home.startswith("_") else home
         return _Entry(match[1], home, match[2] or match[1], int(match[3] or 0), int(match[4] or 99))
 
     def exists(self) -> bool:
@@ -69,7 +68,7 @@ class Tree:
 
     def _child(self, path: str) -> ModuleType:
         entry = _modules()[path]
-        return importlib.import_module(entry.home) if entry.home.startswith(f"{PACKAGE}.") else self.module(path)
+        return importlib.import_module(entry.home) if entry.home.startswith(f"{SHIM}.") else self.module(path)
 
     def _furnish(self, module: ModuleType, path: str) -> None:
         served: dict[tuple[str, Any, _release.Release], Any] = {}
@@ -109,7 +108,7 @@ class Tree:
         if child in _modules() and _modules()[child].exists():
             return self._child(child)
         if _mirrored(path) and hasattr(home := importlib.import_module(f"gymnasium.{path}"), name):
-            return importlib.import_module(f"{PACKAGE}._envs.builtin").old_form(getattr(home, name))
+            return importlib.import_module(f"{SHIM}._envs.builtin").old_form(getattr(home, name))
         raise AttributeError(f"module {f'gym.{path}'.rstrip('.')!r} has no attribute {name!r}{advice_on(child)}")
 
 

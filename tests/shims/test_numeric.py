@@ -103,3 +103,21 @@ def test_a_silent_change_of_torch_is_announced_in_the_module_that_it_may_affect(
         (1, shims.MeaningWarning),
         (2, shims.MeaningWarning),
     ]
+
+
+@pytest.mark.parametrize(
+    ("pins", "line", "rule"),
+    [
+        ("numpy==1.23.5", "level = np.uint8(200) + 100", "numpy-promotion"),
+        ("numpy<2", "half = np.ones(2, 'float32') / np.sqrt(4)", "numpy-promotion"),
+        ("numpy==1.19.5", "is_flag = isinstance(True, np.bool)", "numpy-names"),
+        ("numpy==1.19.5", "flags = np.zeros(2, dtype=np.bool)", None),
+        ("numpy==1.23.5", "space = lambda Box: Box(0, 1, dtype=np.float32)", None),
+        ("numpy==2.1.0", "level = np.uint8(2) + 1", None),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_what_numpy_2_computes_differently_is_announced(old_code, pins, line, rule):
+    got = old_code("\nimport agent", pins=pins, files={"agent.py": f"import numpy as np\n{line}"})
+    said = [(at, kind, text.rpartition(" ")[2]) for at, kind, text in got.warnings]
+    assert said == ([(2, shims.MeaningWarning, f"{rule}`.")] if rule else [])

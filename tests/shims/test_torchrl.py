@@ -129,6 +129,78 @@ def test_without_a_pin_the_file_says_what_done_means(old_code, more, ends, warns
     assert (int(got.done.sum()), bool(meaning_warnings(got))) == (ends, warns)
 
 
+def test_an_envs_specs_have_their_old_entries_for_old_code_only(old_code):
+    code = """
+        from torchrl.data import BoundedTensorSpec
+        from torchrl.envs import Transform, TransformedEnv
+        from torchrl.envs.libs.gym import GymEnv
+        class Wider(Transform):
+            def transform_input_spec(self, spec):
+                spec["action"] = BoundedTensorSpec(-9.0, 9.0, (1,))
+                return spec
+        env = TransformedEnv(GymEnv("Pendulum-v1"), Wider([]))
+        out = env.output_spec
+        shapes = out["reward"].shape, out["done"].shape, out["observation", "observation"].shape
+        tops = env.action_spec.space.maximum, env.input_spec["action"].space.maximum
+        read = lambda key: out[key]
+    """
+    got = old_code(code, torchrl="0.1.1")
+    assert (got.shapes, [each.item() for each in got.tops]) == (((1,), (1,), (3,)), [9, 9])
+    for read, key in ((got.read, "absent"), (got.out.__getitem__, "reward")):
+        with pytest.raises(KeyError):
+            read(key)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_old_code_that_asks_torchrl_for_gym_gets_the_shims_envs(old_code):
+    code = """
+        from torchrl.envs.libs.gym import GymEnv, GymWrapper, set_gym_backend
+        with set_gym_backend("gym"):
+            envs = [GymEnv("CartPole-v1", max_episode_steps=1)]
+        import gym
+        gym.register("Short-v0", entry_point="gym.envs.classic_control:CartPoleEnv", max_episode_steps=2)
+        for backend in ("gym", gym, lambda: gym):
+            with set_gym_backend(backend):
+                envs += [GymEnv("Short-v0"), GymWrapper(gym.make("Short-v0"))]
+    """
+    got = old_code(code, gym="0.23", torchrl="0.5")
+    with pytest.raises(ModuleNotFoundError, match="'gym'"):
+        got.set_gym_backend("gym").set()
+    envs = [*got.envs, got.GymEnv("Short-v0")]
+    assert [len(env.rollout(5)) for env in envs] == [1, *[2] * 7]
+
+
+def test_a_cast_of_what_is_no_double_passes_for_old_code_only(old_code):
+    code = """
+        from torchrl.envs import DoubleToFloat, TransformedEnv
+        from torchrl.envs.libs.gym import GymEnv
+        env = TransformedEnv(GymEnv("Pendulum-v1"), DoubleToFloat(in_keys=["observation"]))
+        data = env.rollout(2)
+    """
+    got = old_code(code, torchrl="0.1.1")
+    assert got.data["next", "observation"].dtype == got.env.observation_spec["observation"].dtype == torch.float32
+    assert got.env.base_env.observation_spec["observation"].dtype == torch.float32
+    with pytest.raises(TypeError, match="dtype"):
+        got.TransformedEnv(got.GymEnv("Pendulum-v1"), got.DoubleToFloat(in_keys=["observation"])).rollout(2)
+
+
+@pytest.mark.parametrize("updater", ["SoftUpdate(loss, 0.5)", "HardUpdate(loss, 1)"])
+def test_an_updater_without_targets_does_nothing_for_old_code_only(old_code, updater):
+    code = f"""
+        import torch
+        from torchrl.modules import Actor, MLP, ValueOperator
+        from torchrl.objectives import DDPGLoss, HardUpdate, SoftUpdate
+        loss = DDPGLoss(Actor(torch.nn.Linear(3, 1)), ValueOperator(MLP(4, 1), in_keys=["observation", "action"]))
+        before = [each.tolist() for each in loss.parameters()]
+        updater = {updater}
+        updater.init_(), updater.step(), updater.step()
+    """
+    got = old_code(code, torchrl="0.1.1")
+    assert [each.tolist() for each in got.loss.parameters()] == got.before
+    with pytest.raises(RuntimeError, match="any target parameters"):
+        got.SoftUpdate(got.loss, eps=0.5)
+
+
 def test_get_raises_for_old_code_only(old_code):
     got = old_code(
         "\nfrom tensordict import TensorDict\ndata = TensorDict({}, [])\nget = lambda *a: data.get(*a)",

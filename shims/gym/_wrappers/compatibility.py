@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from typing import Any, Protocol, runtime_checkable
 
-from rl_migrate.compat._vector_infos import share_of
+from rl_migrate.compat.gym.old_infos import share_of
 from rl_migrate.shims.gym._core import Env, Wrapper
 from rl_migrate.shims.gym._steps import five, four
 

@@ -7,10 +7,11 @@ import sys
 import time
 from typing import Any
 
+from rl_migrate.compat.gym.vector_infos import TIMEOUT
 from rl_migrate.shims.gym import _errors
 from rl_migrate.shims.gym._callers import notice
 from rl_migrate.shims.gym._core import Wrapper
-from rl_migrate.shims.gym._steps import TIMEOUT, five
+from rl_migrate.shims.gym._steps import five
 
 
 class TimeLimit(Wrapper):

@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from rl_migrate import shims
+from rl_migrate import compat, shims
 
 pytestmark = [pytest.mark.stack, pytest.mark.usefixtures("gym_as")]
 
@@ -82,6 +82,17 @@ def test_a_projects_own_gym_wins_but_a_folder_of_that_name_does_not(old_code):
 def test_the_shim_steps_aside_for_a_real_gym_of_the_same_release(old_code, release, expected):
     files = {"gym/__init__.py": "__version__ = 'real'", "gym-0.26.2.dist-info/METADATA": "Name: gym\nVersion: 0.26.2"}
     assert old_code("\nimport gym", files=files, gym=release).gym.__version__ == expected
+
+
+def test_compat_does_not_take_the_shim_for_an_installed_gym(gym):
+    @compat.implement_for("gymnasium")
+    def library():
+        return "gymnasium"
+
+    library.register("0.20", package="gym")(lambda: "gym")
+    assert (library(), compat.has_version("gym"), compat.installed_version("gym")) == ("gymnasium", False, None)
+    with pytest.raises(importlib.import_module("gymnasium").error.NameNotFound):
+        compat.gym.make("Absent-v0")
 
 
 def test_each_place_is_warned_once_with_its_rule(old_code):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-Info = dict[str, Any]
+from rl_migrate.compat.gym.vector_infos import Info
 
 
 def share_of(infos: Info, at: int) -> Info:

@@ -1,0 +1,73 @@
+"""What was pointless but harmless, and that today's TorchRL refuses."""
+
+from __future__ import annotations
+
+import sys
+from functools import wraps
+from typing import Any
+
+from rl_migrate.shims._core import legacy, notices
+from rl_migrate.shims._core.patches import Patches
+from rl_migrate.shims._torchrl.bypass import library_modules
+from rl_migrate.shims._torchrl.call import Call
+from rl_migrate.shims._torchrl.site import Site, library_object
+
+REFUSED = "0.2.0"
+_PLACE = "_rl_migrate_place"
+
+
+def restore_idle_updaters(patches: Patches) -> None:
+    """A loss without a delay had its own parameters for targets, so its updater changed nothing."""
+    base = library_object("torchrl.objectives.utils.TargetNetUpdater")
+    today = base.__init__
+
+    @wraps(today)
+    def __init__(self: Any, loss_module: Any) -> None:
+        if _lacks_targets(loss_module) and (site := _old_builder()):
+            site.served("torchrl-behaviour", "This loss has no target network, so its updater does nothing.")
+            vars(self).update(loss_module=loss_module, initialized=True, step=_nothing, init_=_nothing)
+        else:
+            today(self, loss_module)
+
+    patches.set(base, "__init__", __init__)
+
+
+def _lacks_targets(loss: Any) -> bool:
+    is_loss = isinstance(loss, library_object("torchrl.objectives.LossModule"))
+    return is_loss and not any(name.startswith("target_") for name, _ in loss.named_children())
+
+
+def _old_builder() -> Site | None:
+    frame = sys._getframe(2)
+    while frame.f_back and (frame.f_code.co_name == "passing_on" or frame.f_globals.get("__name__") in library_modules):
+        frame = frame.f_back
+    code = legacy.legacy_of(frame)
+    return Site(frame, code) if code and code.source("torchrl").crosses(REFUSED) != "no" else None
+
+
+def _nothing() -> None:
+    pass
+
+
+def mark_cast(call: Call) -> None:
+    """The env, which alone knows the dtypes, comes later."""
+    place = call.site.frame.f_code.co_filename, call.site.frame.f_lineno
+    call.afterwards.append(lambda built: setattr(built, _PLACE, place))
+
+
+def restore_needless_casts(patches: Patches) -> None:
+    cls = library_object("torchrl.envs.DoubleToFloat")
+    today = cls.transform_observation_spec
+
+    @wraps(today)
+    def transform_observation_spec(self: Any, specs: Any) -> Any:
+        place: Any = vars(self).get(_PLACE)
+        for key, spec in list(specs.items(True, True)) if place else ():
+            if key in self.in_keys and spec.dtype != self.dtype_in:
+                message = f"DoubleToFloat now refuses {key!r}, which is no double."
+                notices.give(notices.Notice(place[0], place[1], "torchrl-behaviour", message, True))
+                specs[key] = spec.clone()
+                specs[key].dtype = self.dtype_in
+        return today(self, specs)
+
+    patches.set(cls, "transform_observation_spec", transform_observation_spec)

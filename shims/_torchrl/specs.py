@@ -1,0 +1,78 @@
+"""Patches of composite specs, for the keys that they had."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rl_migrate.shims._core.patches import Patches
+from rl_migrate.shims._torchrl import layout
+from rl_migrate.shims._torchrl.bypass import Method
+from rl_migrate.shims._torchrl.data import as_modern_code, wrap
+from rl_migrate.shims._torchrl.layout import PREFIX
+from rl_migrate.shims._torchrl.site import caller
+
+REGROUPED = "0.2.0"
+_COMPOSITE = "torchrl.data.Composite"
+# What an env's `output_spec`, `input_spec` and `specs` had at the top, and where that is now.
+_ENTRIES = {
+    "observation": ("full_observation_spec",),
+    "reward": ("full_reward_spec", "reward"),
+    "done": ("full_done_spec", "done"),
+    "action": ("full_action_spec", "action"),
+    "observation_spec": ("output_spec", "full_observation_spec"),
+    "reward_spec": ("output_spec", "full_reward_spec", "reward"),
+    "action_spec": ("input_spec", "full_action_spec", "action"),
+}
+_OTHER_INPUTS = "full_state_spec"
+
+
+def restore_spec_entries(patches: Patches) -> None:
+    def indexing(original: Method) -> Method:
+        def passing_on(self: Any, key: Any, *rest: Any) -> Any:
+            site = caller()
+            is_old = site and site.is_as_written and site.crosses("torchrl", REGROUPED) != "no"
+            if site and is_old and (new := _todays_entry(self, key)):
+                site.served("torchrl-spec-entry", f"The spec {key!r} is under {new!r} since torchrl {REGROUPED}.")
+                key = new
+            return original(self, key, *rest)
+
+        return passing_on
+
+    wrap(patches, _COMPOSITE, "__getitem__ __setitem__", indexing)
+
+
+def _todays_entry(spec: Any, key: Any) -> tuple[str, ...] | None:
+    first, *rest = key if type(key) is tuple and key else (key,)
+    if type(first) is not str or first.startswith("full_") or first in (present := spec.keys()):
+        return None
+    place = _ENTRIES.get(first, ())
+    place = place if place and place[0] in present else (_OTHER_INPUTS, first)
+    return (*place, *rest) if place[0] in present else None
+
+
+def restore_flat_specs(patches: Patches) -> None:
+    def indexing(original: Method) -> Method:
+        def passing_on(self: Any, key: Any, *rest: Any) -> Any:
+            if type(key) is str and key.startswith(PREFIX) and (site := caller()):
+                is_absent = original.__name__ == "__getitem__" and key not in as_modern_code(self, "keys")
+                if site.is_flat or (is_absent and site.crosses("torchrl", "0.0.3") != "no"):
+                    site.served("torchrl-next-key", f"A spec's keys lost their {PREFIX} in torchrl 0.0.3.")
+                    key = layout.unprefixed(key)
+            return original(self, key, *rest)
+
+        return passing_on
+
+    def listing(original: Method) -> Method:
+        def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
+            found, site = original(self, *arguments, **keywords), caller()
+            if site is None or not site.is_flat or "action" in as_modern_code(self, "keys"):
+                return found
+            site.served("torchrl-next-key", f"An observation spec's keys lost their {PREFIX} in torchrl 0.0.3.")
+            if original.__name__ == "items":
+                return [(layout.prefixed(key), spec) for key, spec in found]
+            return list(map(layout.prefixed, found))
+
+        return passing_on
+
+    wrap(patches, _COMPOSITE, "__getitem__ __setitem__ __delitem__", indexing)
+    wrap(patches, _COMPOSITE, "keys items", listing)
