@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import dis
 import importlib
+import linecache
+import re
 import sys
 import types
 from collections.abc import Callable
@@ -19,6 +21,7 @@ from rl_migrate.shims._torchrl import calls, history
 from rl_migrate.shims._torchrl.site import Site, builder, is_compiling, is_library, library_object
 
 _OWN = "rl_migrate.shims._torchrl"
+_STAR_IMPORT = ("IMPORT_STAR", "CALL_INTRINSIC_1")  # Before and from Python 3.12.
 # Where the catalogue has no successor, or one that cannot take the old thing's place: what can, and the rule.
 _REPLACED = {
     "torchrl.modules.AdditiveGaussianWrapper": (f"{_OWN}.wrappers.AdditiveGaussianWrapper", "exploration-module"),
@@ -98,7 +101,8 @@ def _present(module: types.ModuleType, name: str, change: NameChange | None) -> 
 def _successor(change: NameChange, site: Site) -> Any:
     went = f"{change.old} went in {change.package} {change.dropped}"
     if replacement := _replacement(change.old):
-        site.served(f"torchrl-{replacement[1]}", f"{went}.")
+        if _is_used(change, site):
+            site.served(f"torchrl-{replacement[1]}", f"{went}.")
         return library_object(replacement[0])
     for each in reversed(change.successors):
         package = each.path.partition(".")[0]
@@ -107,15 +111,31 @@ def _successor(change: NameChange, site: Site) -> Any:
                 value = library_object(each.path)
             except ImportError as error:
                 raise _absent(f"{went}. It is now {each.path}, which does not import: {error}", site) from error
-            site.served("torchrl-name", f"{went}; it is now {each.path}.")
+            if _is_used(change, site):
+                site.served("torchrl-name", f"{went}; it is now {each.path}.")
             return value
     raise _absent(f"{went}. {change.advice or 'The installed release has no successor.'}", site)
 
 
+def _is_used(change: NameChange, site: Site) -> bool:
+    """`import *` fetches every old name. A package's `__init__` may do so for its other modules."""
+    file = site.frame.f_code.co_filename
+    if (
+        _instruction(site) not in _STAR_IMPORT
+        or file.endswith("__init__.py")
+        or not (lines := linecache.getlines(file))
+    ):
+        return True
+    return re.search(rf"\b{change.old.rpartition('.')[2]}\b", "".join(lines)) is not None
+
+
+def _instruction(site: Site) -> str:
+    return dis.opname[site.frame.f_code.co_code[site.frame.f_lasti]]
+
+
 def _absent(message: str, site: Site) -> Exception:
     """`from ... import` would throw an AttributeError's text away, and `hasattr` expects nothing else."""
-    instruction = dis.opname[site.frame.f_code.co_code[site.frame.f_lasti]]
-    return ImportError(message) if instruction.startswith("IMPORT_") else AttributeError(message)
+    return ImportError(message) if _instruction(site).startswith("IMPORT_") else AttributeError(message)
 
 
 def _replacement(path: str) -> tuple[str, str] | None:

@@ -8,6 +8,7 @@ import torch
 
 from rl_migrate.shims._torchrl.site import library_object
 
+_Module: Any = library_object("tensordict.nn.TensorDictModuleBase")
 _Wrapper: Any = library_object("tensordict.nn.TensorDictModuleWrapper")
 _modules = library_object("torchrl.modules")
 
@@ -41,7 +42,8 @@ class _Exploring(_Wrapper):  # type: ignore[misc]
             self.register_buffer(name, buffer.detach().reshape(1).clone())
         self.action_key, self.annealing_num_steps = action_key, noise.annealing_num_steps
         self.in_keys = list(policy.in_keys)
-        self.out_keys = list(dict.fromkeys([*policy.out_keys, *noise.out_keys]))
+        # The wrapper's own setter would change the policy's keys.
+        _Module.out_keys.fset(self, list(dict.fromkeys([*policy.out_keys, *noise.out_keys])))
 
     @property
     def spec(self) -> Any:

@@ -63,6 +63,12 @@ def test_a_star_import_gives_the_old_names(old_code):
     assert isinstance(got.spec, torchrl.data.Composite)
 
 
+def test_a_star_import_warns_only_of_the_names_that_the_file_uses(old_code):
+    got = old_code("\nfrom torchrl.modules import *\nwrapper = NormalParamWrapper", torchrl="0.1.1")
+    assert [text.split()[0] for _, _, text in got.warnings] == ["torchrl.modules.NormalParamWrapper"]
+    assert got.EGreedyWrapper
+
+
 def test_two_old_classes_with_one_successor_keep_their_own_arguments(old_code):
     code = """
         import torch
@@ -226,6 +232,22 @@ def test_an_exploration_wrapper_can_be_saved_and_copied(old_code):
         twin.step(2)
         assert (policy.eps.tolist(), twin.eps.tolist()) == ([0.75], [0.25])
         assert twin(tensordict.TensorDict({"x": torch.ones(1)}, []))["action"].sum() == 1
+
+
+def test_a_wrapper_leaves_the_keys_of_its_policy_alone(old_code):
+    code = """
+        import torch
+        from torchrl.envs import InitTracker, TransformedEnv
+        from torchrl.envs.libs.gym import GymEnv
+        from torchrl.modules import Actor, OrnsteinUhlenbeckProcessWrapper
+        env = TransformedEnv(GymEnv("Pendulum-v1"), InitTracker())
+        actor = Actor(torch.nn.Linear(3, 1), spec=env.action_spec)
+        policy = OrnsteinUhlenbeckProcessWrapper(actor)
+        lengths = [len(env.rollout(3, each)) for each in (policy, actor)]
+    """
+    got = old_code(code, torchrl="0.5")
+    assert (got.actor.out_keys, got.lengths) == (["action"], [3, 3])
+    assert got.policy.out_keys == ["action", "_ou_prev_noise", "_ou_steps"]
 
 
 def test_what_was_imported_before_install_is_served(old_code):
