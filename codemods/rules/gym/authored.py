@@ -86,6 +86,12 @@ def hook_name(envs: Survey, cls: Class, name: str) -> str | None:
     )
 
 
+def defines_seed(envs: Survey, cls: Class) -> bool:
+    """The class's body has a `seed` once its hooks have lost their underscore."""
+    names = {each.name for each in cls.node.body if isinstance(each, ast.FunctionDef)}
+    return "seed" in names or ("_seed" in names and hook_name(envs, cls, "_seed") is not None)
+
+
 def passed_on(context: Context, method: Authored, use: EnvUse) -> list[ast.AST]:
     """The returned expressions that are this call's result as it is. Both ends move together, so the lines stay."""
     module = context.module

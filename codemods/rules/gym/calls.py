@@ -96,16 +96,24 @@ def class_is_old(envs: Survey, cls: Class) -> bool:
     if inside.others and not inside.envs and not inside.is_open:
         return False  # it only wraps things that keep their own API, which `gym-wrapper` reports
     for base in envs.own_lineage(cls):
-        step = next(
-            (each for each in base.node.body if isinstance(each, ast.FunctionDef) and each.name in ("step", "_step")),
-            None,
-        )
-        results = [each.value for each in ast.walk(step) if isinstance(each, ast.Return)] if step else []
+        methods = {each.name: each for each in base.node.body if isinstance(each, ast.FunctionDef)}
+        step = methods.pop("step", None) or methods.pop("_step", None)
+        results = list(_results(step, methods)) if step else []
         widths = {len(each.elts) for each in results if isinstance(each, ast.Tuple)}
         widths |= {5 for each in results if isinstance(each, ast.Call) and last_name(each.func) == "new_step"}
         if len(widths & {4, 5}) == 1:
             return 4 in widths
     return path_is_old(envs, envs.base_of(cls) or "") is True
+
+
+def _results(method: ast.FunctionDef, others: dict[str, ast.FunctionDef]) -> Iterator[ast.expr | None]:
+    """What a method returns, also where it hands on the result of another method of its class."""
+    this = [each.arg for each in (*method.args.posonlyargs, *method.args.args)][:1]
+    for result in (each.value for each in ast.walk(method) if isinstance(each, ast.Return)):
+        callee = result.func if isinstance(result, ast.Call) else None
+        is_own = isinstance(callee, ast.Attribute) and [ast.unparse(callee.value)] == this
+        helper = others.pop(last_name(callee) or "", None) if callee and is_own else None
+        yield from _results(helper, others) if helper else [result]
 
 
 def env_class_for(envs: Survey, cls: Class) -> Class | None:

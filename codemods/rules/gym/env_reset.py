@@ -6,13 +6,13 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import keyword_of
-from rl_migrate.codemods.analysis.kinds import Class, Instance
+from rl_migrate.codemods.analysis.kinds import Instance
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import is_bare_tuple, quoted, with_keywords, wrapping
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.authored import Authored, authored, passed_on
+from rl_migrate.codemods.rules.gym.authored import Authored, authored, defines_seed, passed_on
 from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses
 from rl_migrate.codemods.rules.gym.reset import info_taker
 from rl_migrate.codemods.rules.gym.reset_options import option_names
@@ -79,7 +79,7 @@ def _signature(context: Context, method: Authored, inner: list[EnvUse]) -> Fix:
                     module, first.call, [each for each in given if not keyword_of(first.call, each.partition("=")[0])]
                 )
             )
-        if not first or (first.is_inherited and _defines_seed(method.cls)):
+        if not first or (first.is_inherited and defines_seed(survey(context), method.cls)):
             lines, needs = _seeding(context, method, inherited=first is not None)
     for name in sorted(option_names(survey(context)) & own.keys()) if method.is_old else ():
         lines.append(f"{name} = (options or {{}}).get({quoted(module, name, node)}, {name})")
@@ -106,15 +106,11 @@ def _can_hand_on(context: Context, method: Authored, use: EnvUse) -> bool:
     return is_below and not any(isinstance(each, ast.For | ast.While) for each in context.module.ancestors(use.node))
 
 
-def _defines_seed(cls: Class) -> bool:
-    return any(isinstance(each, ast.FunctionDef) and each.name in ("seed", "_seed") for each in cls.node.body)
-
-
 def _seeding(context: Context, method: Authored, inherited: bool) -> tuple[list[str], Fix]:
     envs, cls, this = survey(context), method.cls, self_name(method.node)
     family = [*envs.own_lineage(cls), *context.values.classes.subclasses(cls)]
-    has_seed = any(map(_defines_seed, envs.own_lineage(cls)))
-    is_taken_care_of = inherited and any(map(_defines_seed, envs.own_lineage(cls)[1:]))
+    has_seed = any(defines_seed(envs, each) for each in envs.own_lineage(cls))
+    is_taken_care_of = inherited and any(defines_seed(envs, each) for each in envs.own_lineage(cls)[1:])
     lines, needs = [], Fix()
     generators = context.values.classes.attribute(Instance(cls), "np_random")
     has_own_generator = any(

@@ -5,22 +5,22 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.calls import call_of, has_stars
 from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.kinds import NONE, Instance
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.editing.expressions import with_keywords
+from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
-from rl_migrate.codemods.rules.spelling import rename_attribute
+from rl_migrate.codemods.rules.spelling import rename_attribute, spell
 
 _RENAMED = {"randint": "integers", "random_integers": "integers", "rand": "random", "randn": "standard_normal"}
 _RENAMED |= dict.fromkeys(("random_sample", "sample", "ranf"), "random")
 _ADVICE = {
-    "seed": "Assign a new generator: `env.np_random, _ = seeding.np_random(seed)`.",
+    "seed": "Write `np_random.bit_generator.state = numpy.random.PCG64(seed).state`.",
     "get_state": "Read `np_random.bit_generator.state`.",
     "set_state": "Assign `np_random.bit_generator.state`.",
 }
@@ -43,6 +43,8 @@ def check(context: Context) -> Iterator[Proposal]:
 def _proposal(context: Context, node: ast.Attribute, paths: list[str], may_be_old: bool) -> Proposal:
     module, name = context.module, node.attr
     message, call = f"np_random is a Generator since gym 0.26, and has no {name}", call_of(module, node)
+    if name == "seed" and call and not may_be_old and (reseeding := _reseeding(context, node, call)):
+        return _fixed(context, node, paths, message, reseeding)
     if name in _ADVICE:
         return Proposal(node, "manual", f"{message}. {_ADVICE[name]}")
     if may_be_old or (call is None and name in ("rand", "randn", "random_integers")):
@@ -60,11 +62,26 @@ def _proposal(context: Context, node: ast.Attribute, paths: list[str], may_be_ol
         if len(call.args) < 2:
             return Proposal(node, "manual", f"{message}. Write `integers(1, high, endpoint=True)`.")
         edits.append(with_keywords(module, call, ["endpoint=True"]))
+    return _fixed(context, node, paths, message, Fix(tuple(edits)))
+
+
+def _fixed(context: Context, node: ast.Attribute, paths: list[str], message: str, fix: Fix) -> Proposal:
     if not paths:
-        return Proposal(node, "unsafe", f"{message}; only its name suggests that this is an env's", Fix(tuple(edits)))
+        return Proposal(node, "unsafe", f"{message}; only its name suggests that this is an env's", fix)
     differs = survey(context).predates(paths[0], "0.22") != "no" and paths[0].startswith("gym.")
     stream = ". If this ran on gym before 0.22, the same seed now gives other numbers" if differs else ""
-    return Proposal(node, "fix", message + stream, Fix(tuple(edits)), differs=differs)
+    return Proposal(node, "fix", message + stream, fix, differs=differs)
+
+
+def _reseeding(context: Context, node: ast.Attribute, call: ast.Call) -> Fix | None:
+    """In place, as `seed` did it, so that whatever shares the generator follows."""
+    module, statement = context.module, context.module.parent(call)
+    stands_alone = isinstance(statement, ast.Expr) and module.span(statement) == module.span(call)
+    if not stands_alone or has_stars(call):
+        return None
+    name, needs = spell(context, "numpy.random.PCG64", call, None)
+    assignment = rename_attribute(context, node, f"bit_generator.state = {name}")
+    return Fix((assignment, wrapping(module, call, "{}.state".format)), needs.needs)
 
 
 def _as_shape(listing: Listing) -> None:
@@ -78,8 +95,9 @@ RULE = Rule(
     name="gym-random",
     summary="Call the `Generator` methods on `np_random`.",
     description="""\
-`randint` becomes `integers`, `rand` becomes `random`, and `randn` becomes `standard_normal`. From gym 0.22 on they give
-the same numbers. A `RandomState` that your code makes itself is left alone.""",
+`randint` becomes `integers`, `rand` becomes `random`, and `randn` becomes `standard_normal`. `seed` becomes an
+assignment to the bit generator's state. From gym 0.22 on they give the same numbers.
+A `RandomState` that your code makes itself is left alone.""",
     gate="always",
     example=Example(
         before="""\

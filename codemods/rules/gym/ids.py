@@ -34,7 +34,9 @@ def check(context: Context) -> Iterator[Proposal]:
         elif (row := rows.table("changed_envs").get(text)) and _imports_gym_before(envs, row["since"]):
             yield Proposal(node, "fix", f"{text} changed in gym {row['since']}. {row['differs']}", Fix(), differs=True)
     atari = [
-        (node, text) for node, text in literals if _is_atari(text) and not isinstance(module.parent(node), ast.Compare)
+        (node, text)
+        for node, text in literals
+        if _is_atari(text) and not isinstance(module.parent(node), ast.Compare) and not _torchrl_registers(envs, text)
     ]
     if atari and envs.target.major >= 1 and not _imports_ale(module) and "ale_py" not in module.index.top.bindings:
         used = [
@@ -49,6 +51,12 @@ def check(context: Context) -> Iterator[Proposal]:
             yield Proposal(
                 atari[0][0], "unsafe", f"{message}, if this id is ever made", _registration(module, atari[0][0])
             )
+
+
+def _torchrl_registers(envs: Survey, atari_id: str) -> bool:
+    """`GymEnv` imports ale_py for these ids, and a project that imports no gym makes its envs in no other way."""
+    is_known = atari_id.startswith("ALE/") or "NoFrameskip" in atari_id
+    return is_known and not any(uses_package(envs.values.names, each) for each in PACKAGES)
 
 
 def _imports_gym_before(envs: Survey, release: str) -> bool:
@@ -115,7 +123,8 @@ RULE = Rule(
     summary="Replace retired env ids, and import `ale_py` for Atari's.",
     description="""\
 Any string that is exactly a retired id is replaced, unless the project registers that id itself. Where the successor
-behaves differently, such as Pendulum-v1 or the MuJoCo v4 envs, the finding says how.
+behaves differently, such as Pendulum-v1 or the MuJoCo v4 envs, the finding says how. This holds too for a project that
+reaches gym only through TorchRL's `GymEnv`.
 
 `import ale_py` registers the Atari ids. It looks unused to a linter, so keep it when you tidy up.""",
     gate="the target release has retired the id",
@@ -124,5 +133,5 @@ behaves differently, such as Pendulum-v1 or the MuJoCo v4 envs, the finding says
         after='import gymnasium as gym\n\nenv = gym.make("FrozenLake-v1")\n',
     ),
     check=check,
-    needs_any=PACKAGES,
+    needs_any=(*PACKAGES, "GymEnv"),
 )

@@ -14,7 +14,7 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.editing.statements import stands_alone
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.authored import authored_at
+from rl_migrate.codemods.rules.gym.authored import authored_at, defines_seed
 from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, is_handed_out
 from rl_migrate.codemods.rules.gym.ids import may_be_atari
 from rl_migrate.codemods.rules.gym.indirect import by_name
@@ -74,7 +74,7 @@ def _look_ups(context: Context) -> Iterator[Proposal]:
 
 
 def _own_seed(envs: Survey, cls: Class) -> bool:
-    return envs.defines(cls, "seed") or envs.method(cls, "_seed") is not None
+    return envs.defines(cls, "seed") or any(defines_seed(envs, each) for each in envs.own_lineage(cls))
 
 
 def _has_seed(context: Context, use: EnvUse) -> bool:

@@ -131,3 +131,38 @@ def test_a_numpy_done_does_not_become_the_truncation(gym):
     code = "class W(gym.Wrapper):\n    def step(self, a):\n        o, r, d, i = self.env.step(a)\n"
     migrated = gym(f"{code}        d = d or o[0] < 0\n        return o, r, d, i\n")
     assert migrated.endswith("return o, r, d and (terminated or not truncated), truncated and d, i\n")
+
+
+DELEGATING = """\
+import gym
+from gym.utils import seeding
+
+class Coin(gym.Env):
+    def __init__(self):
+        self._seed()
+
+    def reset(self):
+        return 0
+
+    def step(self, action):
+        return self._step(action)
+
+    def _seed(self, seed=None):
+        self.np_random, _ = seeding.np_random(seed)
+
+    def _step(self, action):
+        return 0, 1.0, True, {}
+"""
+
+
+def test_a_step_that_hands_on_four_values_shows_its_era(project):
+    modern = "import gym\no, r, a, b, i = gym.make('CartPole-v1').step(0)\n"
+    migrated = project.migrate({"main.py": DELEGATING, "modern.py": modern}).read()
+    assert "return new_step(self._step(action))" in migrated
+    assert "return 0, {}" in migrated
+
+
+def test_a_private_seed_that_keeps_its_name_is_not_called_by_the_public_one(project):
+    migrated = project.migrate(f"{DELEGATING}\nenv = Coin()\nenv.seed(1)\n", source="gym==0.21").read()
+    assert "def _seed(" in migrated
+    assert ".seed(" not in migrated

@@ -184,3 +184,19 @@ def test_a_board_that_was_printed_still_is(gym, env_id, source, prints):
 def test_a_library_env_under_an_own_id_has_no_own_wrappers(gym):
     code = 'class W(gym.Wrapper): ...\ngym.register("A-v0", entry_point="gym.envs.toy_text:TaxiEnv")\n'
     assert gym(f'{code}gym.make("A-v0").env.s = 1\n', source="gym==0.21").endswith('"A-v0").unwrapped.s = 1\n')
+
+
+def test_a_generator_is_seeded_again_in_place(gym):
+    migrated = gym("env.np_random.seed(env.np_random.randint(9))  # per worker\n")
+    assert migrated == "env.np_random.bit_generator.state = PCG64(env.np_random.integers(9)).state  # per worker\n"
+
+
+@pytest.mark.parametrize("code", ["again = lambda: env.np_random.seed(1)\n", "(env.np_random.seed(1))\n"])
+def test_seeding_a_generator_inside_an_expression_is_reported(gym, project, code):
+    assert gym(code) == code
+    assert [each[1:] for each in project.left] == [("gym-random", "manual")]
+
+
+def test_a_retired_id_is_replaced_where_only_torchrl_makes_the_env(project):
+    code = "from torchrl.envs import GymEnv\nGymEnv('CliffWalking-v{}'), GymEnv('ALE/Pong-v5')\n"
+    assert project.rewrites(code.format(0), code.format(1), select=["gym"]).left == []
