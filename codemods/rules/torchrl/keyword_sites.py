@@ -5,13 +5,14 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from rl_migrate.codemods.analysis.containers import is_dict
 from rl_migrate.codemods.analysis.kinds import Container
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.expressions import dropping
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.torchrl.argument_fates import Verdict
 
@@ -45,7 +46,7 @@ def own_keywords(module: Module, call: ast.Call, doubt: str = "") -> Iterator[Ke
             start = module.span(keyword)[0]
             span = start, start + len(keyword.arg.encode())
             # Deleting an argument that calls something would delete its effects too.
-            delete = None if has_effects(keyword.value) else _deletion(module, call, keyword.arg)
+            delete = None if has_effects(keyword.value) else partial(dropping, module, call, keyword.arg)
             yield KeywordSite(keyword, keyword.arg, _literal(keyword.value), span, delete, doubt)
 
 
@@ -156,13 +157,6 @@ def _receiver(module: Module, use: ast.expr) -> str | None:
     if keyword.arg == "distribution_kwargs":
         return next((ast.unparse(each.value) for each in call.keywords if each.arg == "distribution_class"), None)
     return ast.unparse(call.func) if keyword.arg is None else None
-
-
-def _deletion(module: Module, call: ast.Call, name: str) -> Callable[[], Edit]:
-    def remove(listing: Listing) -> None:
-        listing.remove([item.keyword for item in listing.items].index(name))
-
-    return lambda: reshape(module, call, remove)
 
 
 def _literal(node: ast.expr) -> str | None:

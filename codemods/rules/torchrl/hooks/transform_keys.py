@@ -11,11 +11,12 @@ from packaging.version import Version
 from rl_migrate.codemods.analysis.calls import argument, has_stars
 from rl_migrate.codemods.analysis.kinds import NONE
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.editing.listing import Item, Listing, reshape
+from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import Invocation, invocations
 from rl_migrate.codemods.rules.torchrl.keyword_sites import has_effects
+from rl_migrate.codemods.rules.torchrl.restructuring.reading import value_of
 from rl_migrate.compat import catalogue
 
 _NOT_COPIED, _INVERSE_TURNED = Version("0.2.0"), Version("0.7.0")
@@ -90,17 +91,13 @@ def _may_be_none(context: Context, node: ast.expr) -> bool:
 
 
 def _pass(source: int, target: int | None, name: str, listing: Listing) -> None:
-    keys = _value(listing.items[source])
+    keys = value_of(listing.items[source])
     if target is None:
         listing.insert(len(listing.items), f"{name}={keys}", name)
         return
     item = listing.items[target]
-    own = _value(item)
+    own = value_of(item)
     item.text = item.text.removesuffix(own) + (keys if own == "None" else f"{keys} if {own} is None else {own}")
-
-
-def _value(item: Item) -> str:
-    return item.text.partition("=")[2].lstrip() if item.keyword else item.value
 
 
 RULE = Rule(

@@ -27,12 +27,16 @@ _STACK = (
     "`torch.stack` of tensordicts was lazy: it shared their data and allowed different keys. Today it copies them, "
     "and `lazy_stack` does what it did."
 )
+_UNEVEN = (
+    "`torch.stack` of tensordicts with different keys or shapes gave a lazy stack until tensordict 0.4.0. Today it "
+    "raises, and `maybe_dense_stack` does what it did."
+)
 _VIEW = "Keys set on the result of `{0}` reached the source. Today they do only inside `with td.{0}(...) as view:`."
 
 
 def was_lazy(context: Context) -> Answer:
     """Importing TorchRL turned laziness off before tensordict itself did."""
-    if context.names.project.files_with("set_lazy_legacy"):
+    if _sets_laziness(context):
         return "no"
     if context.names.shared(imports_torchrl):
         return between(context.versions, "torchrl", None, "0.3.0")
@@ -41,22 +45,29 @@ def was_lazy(context: Context) -> Answer:
 
 def check(context: Context) -> Iterator[Proposal]:
     if (answer := was_lazy(context)) != "no":
-        yield from _stacks(context, answer)
+        yield from _stacks(context, answer, "tensordict.lazy_stack", _STACK)
         yield from _views(context, answer)
+    # Most stacks are even, and the others fail aloud, so a range of releases is not worth a finding.
+    elif between(context.versions, "tensordict", None, "0.4.0") == "yes" and not _sets_laziness(context):
+        yield from _stacks(context, "yes", "tensordict.maybe_dense_stack", _UNEVEN)
 
 
-def _stacks(context: Context, answer: Answer) -> Iterator[Proposal]:
-    lifetime = catalogue.lifetime("tensordict.lazy_stack")
+def _sets_laziness(context: Context) -> bool:
+    return bool(context.names.project.files_with("set_lazy_legacy"))
+
+
+def _stacks(context: Context, answer: Answer, successor: str, message: str) -> Iterator[Proposal]:
+    lifetime = catalogue.lifetime(successor)
     if lifetime is None or context.versions.targets["tensordict"] not in lifetime:
         return
     for call in library_calls(context, "torch.stack"):
         is_plain = all(each.arg == "dim" for each in call.keywords)
         if is_plain and (stacks := _stacks_tensordicts(context, call)) != "no":
-            name, needs = spell(context, "tensordict.lazy_stack", call, None)
+            name, needs = spell(context, successor, call, None)
             root = root_of(call.func)
             releases = (root,) if isinstance(root, ast.Name) else ()
             fix = Fix((replacing(context, call.func, name),), needs.needs, releases=releases)
-            yield proposal(call, answer, _STACK, fix, "" if stacks == "yes" else "These may not all be tensordicts.")
+            yield proposal(call, answer, message, fix, "" if stacks == "yes" else "These may not all be tensordicts.")
 
 
 def _stacks_tensordicts(context: Context, call: ast.Call) -> Answer:
@@ -136,6 +147,8 @@ def _is_read_back(context: Context, call: ast.Call, source: ast.expr) -> bool:
     if not isinstance(source, ast.Name) or not isinstance(statement, ast.Assign):
         return False
     target = statement.targets[0]
+    if statement.value is call and ast.unparse(target) == source.id:
+        return False  # where the view is made, the name no longer leads to its source
     views = _uses(context, module, target) if statement.value is call else [call]
     later = [
         use
@@ -157,12 +170,13 @@ RULE = Rule(
     summary="Keep stacks and reshaped tensordicts connected to their sources.",
     description="""\
 `torch.stack` of tensordicts was lazy, and becomes `lazy_stack`. Where the inputs have the same keys and nothing writes
-to either side afterwards, today's `torch.stack` gives the same values faster.
+to either side afterwards, today's `torch.stack` gives the same values faster. On tensordict 0.3 it was lazy only for
+uneven inputs, and becomes `maybe_dense_stack`.
 
 Keys that were set on `td.unsqueeze(0)` and its kin reached `td`. A statement such as `policy(td.unsqueeze(0))` goes
 into a `with` block, which writes them back. A view that is kept in a variable is reported if its source is
 used later.""",
-    gate="the source is older than torchrl 0.3, or without TorchRL, than tensordict 0.3.2",
+    gate="the source is older than torchrl 0.3, or without TorchRL, than tensordict 0.3.2; for uneven stacks, 0.4",
     example=Example(
         before="""\
 import torch

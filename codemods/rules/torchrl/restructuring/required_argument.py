@@ -2,26 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars
-from rl_migrate.codemods.analysis.kinds import Constant, Value
+from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import quoted, with_keywords
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.invocations import Invocation, invocations
+from rl_migrate.codemods.rules.torchrl.meanings.gym_ids import DOUBLE_VECTORS, FLOAT_VECTORS, has_only
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import arguments_of
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import constructions, project_says, target_has
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat.catalogue.required import Required, required_arguments
 
-_VECTOR_ENVS = re.compile(
-    r"(Acrobot|Ant|BipedalWalker|CartPole|HalfCheetah|Hopper|Humanoid|Inverted|LunarLander|MountainCar|Pendulum|Pusher"
-    r"|Reacher|Swimmer|Walker2d)\w*-v\d"
-)
 _OTHER_KEYS = ("pixels", "from_pixels", "CatTensors", "RenameTransform")
-_OTHER_ENVS = ("_step", "GymWrapper", "DMControlEnv")
 _NORM = (
     'ObservationNorm needs in_keys since torchrl 0.3.0. It used to take those of "observation" and "pixels" that the '
     "env had."
@@ -81,19 +75,9 @@ def _normalized_keys(context: Context, call: Invocation) -> Proposal:
         return Proposal(call.node, "manual", f"{_NORM} Pass them as `in_keys=[...]`.")
     keys = f"in_keys=[{quoted(context.module, 'observation', call.node)}]"
     fix = Fix((with_keywords(context.module, call.node, [keys]),))
-    if call.certain and _has_only_vector_envs(context):
+    if call.certain and has_only(context, FLOAT_VECTORS, DOUBLE_VECTORS):
         return Proposal(call.node, "fix", _NORM, fix)
     return Proposal(call.node, "unsafe", f'{_NORM} Check that this env has an "observation".', fix)
-
-
-def _has_only_vector_envs(context: Context) -> bool:
-    ids: set[Value] = set()
-    for module, node in context.names.project.mentions("GymEnv"):
-        call = call_of(module, node)
-        if call and (name := argument(call, 0, "env_name")):
-            ids |= context.values.of(module, name)
-    known = [isinstance(each, Constant) and _VECTOR_ENVS.fullmatch(str(each.value)) for each in ids]
-    return bool(known) and all(known) and not project_says(context, *_OTHER_ENVS)
 
 
 RULE = Rule(

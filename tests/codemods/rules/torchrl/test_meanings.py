@@ -88,6 +88,9 @@ def test_the_old_meaning_is_kept_for_old_code_only(project, rule, source, before
         ("lazy", "0.2", "torch.stack([td['a'], td['b']]), torch.stack(things)"),
         ("lazy", "0.2", "def reward(x) -> TensorDict: return x.sum()\ntorch.stack([reward(y)])"),
         ("lazy", "0.2", "print(td.unsqueeze(0))\nnet = torch.nn.Identity()\ntd = net(td.unsqueeze(0)).squeeze(0)"),
+        ("lazy", "0.2", "if flat:\n    td = td.unsqueeze(0)\ntd['a'] = 1\nprint(td['a'])"),
+        ("lazy", "0.3", "torch.stack([td['a'], td['b']])\ntd.unsqueeze(0).set('a', 1)"),
+        ("lazy", "0.4", "torch.stack([td, td.clone()])"),
         ("non-tensor", "0.8", "td['a'] = [1, 2]\nplain = {}\nplain['a'] = ['x']\ntorch.stack([td, td])"),
         ("trailing-dim", "0.0.3", "td['a'] = torch.zeros(3, 1)\ntd['b'] = torch.zeros(size)"),
         ("trailing-dim", "0.0.3", "td[0]['a'] = torch.zeros(3)\ntd['b'] = x.sum(-1, keepdim=True)"),
@@ -122,6 +125,11 @@ def test_the_old_keyword_of_multi_step_is_not_reported_once_it_is_rewritten(proj
     imports = "from torchrl.data import MultiStep\n"
     after = f"{imports}MultiStep(0.9, n_steps=3){NOTE}\n"
     assert project.rewrites(f"{imports}MultiStep(0.9, n_steps_max=2)\n", after).left == []
+
+
+def test_a_stack_that_could_be_uneven_stays_so(project):
+    project.migrate(f"{IMPORTS}both = torch.stack((td, td.exclude('a')), dim=0)\n", **options("lazy", "0.3"))
+    assert project.read().endswith("both = maybe_dense_stack((td, td.exclude('a')), dim=0)\n")
 
 
 def test_multi_step_in_a_hydra_config(project):

@@ -1,0 +1,88 @@
+"""A dict of `in_keys` led from the tensordict's keys to the arguments, and leads the other way now."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.calls import keyword_of
+from rl_migrate.codemods.analysis.containers import is_dict
+from rl_migrate.codemods.analysis.kinds import NONE, Container
+from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import with_keywords
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.spelling import same_thing
+from rl_migrate.codemods.rules.torchrl.invocations import Invocation
+from rl_migrate.codemods.rules.torchrl.meanings.gates import Answer, between, proposal
+from rl_migrate.codemods.rules.torchrl.restructuring.reading import arguments_of
+from rl_migrate.codemods.rules.torchrl.restructuring.sites import constructions, same_text, target_has
+from rl_migrate.compat import catalogue
+
+_CLASS, _CHANGED = "tensordict.nn.TensorDictModule", "0.9.0"
+_MESSAGE = f"A dict of in_keys was read as {{key: argument}}, and since tensordict {_CHANGED} as {{argument: key}}."
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    for call in constructions(context, _CLASS) if target_has(context, _CHANGED, "tensordict") else ():
+        callee = call.callees[0]
+        given = arguments_of(context, call.node, callee).get("in_keys")
+        if given is None or "in_keys" in (callee.taken or ()) or keyword_of(call.node, "out_to_in_map"):
+            continue
+        values = context.values.of(context.module, given.value) - {NONE}
+        maps = [each.node for each in values if isinstance(each, Container) and is_dict(each)]
+        answers = {_is_old(context, each) for each in maps}
+        if answers - {"no"}:
+            yield _proposal(context, call, "yes" if answers == {"yes"} else "maybe", len(maps) == len(values))
+
+
+def _is_old(context: Context, made: ast.AST) -> Answer:
+    """What can name no argument is a key of the tensordict, and shows the direction whatever the release."""
+    pairs = list(zip(made.keys, made.values, strict=True)) if isinstance(made, ast.Dict) else []
+    if pairs and all(key and same_text(key, value) for key, value in pairs):
+        return "no"
+    if any(_is_no_argument(value) for _, value in pairs):
+        return "no"
+    if any(key and _is_no_argument(key) for key, _ in pairs):
+        return "yes"
+    return between(context.versions, "tensordict", None, _CHANGED)
+
+
+def _is_no_argument(node: ast.expr) -> bool:
+    return isinstance(node, ast.Tuple) or not (string_of(node) or "unknown").isidentifier()
+
+
+def _proposal(context: Context, call: Invocation, answer: Answer, is_always_a_dict: bool) -> Proposal:
+    node = call.node
+    takes_keyword = all(same_thing(each.path, _CLASS) for each in call.callees)
+    has_spec = len(node.args) > 3 or any(each.arg in ("spec", "safe") for each in node.keywords)
+    if not takes_keyword or has_spec:
+        return proposal(node, answer, f"{_MESSAGE} This class has no switch for that, so turn the dict round.", None)
+    is_plain = call.certain and is_always_a_dict and all(each.arg for each in node.keywords)
+    fix = Fix((with_keywords(context.module, node, ["out_to_in_map=False"]),))
+    return proposal(node, answer, _MESSAGE, fix, "" if is_plain else "The call may also get other arguments.")
+
+
+RULE = Rule(
+    name="torchrl-input-map",
+    summary="Keep the direction of a dict of `in_keys`.",
+    description="""\
+`TensorDictModule` gets `out_to_in_map=False`. TorchRL's subclasses, such as `Actor`, do not take that keyword, and are
+reported. A nested key in the dict shows its direction without a source release.""",
+    gate="the source is older than tensordict 0.9, or the dict shows it",
+    example=Example(
+        before="""\
+from tensordict.nn import TensorDictModule
+
+module = TensorDictModule(net, in_keys={"observation": "x"}, out_keys=["y"])
+""",
+        after="""\
+from tensordict.nn import TensorDictModule
+
+module = TensorDictModule(net, in_keys={"observation": "x"}, out_keys=["y"], out_to_in_map=False)
+""",
+        source=("tensordict==0.5",),
+    ),
+    check=check,
+    needs_any=catalogue.PACKAGES,
+)

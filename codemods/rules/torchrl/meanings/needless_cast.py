@@ -1,0 +1,75 @@
+"""`DoubleToFloat` let an observation pass that was no double, and raises now."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rl_migrate.codemods.analysis.calls import argument
+from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.listing import reshape
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.torchrl.keyword_sites import has_effects
+from rl_migrate.codemods.rules.torchrl.meanings.gates import between, proposal
+from rl_migrate.codemods.rules.torchrl.meanings.gym_ids import DOUBLE_VECTORS, FLOAT_VECTORS, has_only
+from rl_migrate.codemods.rules.torchrl.restructuring.sites import direct_calls
+
+_MESSAGE = (
+    "Since torchrl 0.2.0, DoubleToFloat raises for a listed observation that is no double. Without keys it casts the "
+    "entries that are."
+)
+_DOUBT = "That includes those not listed here. Keep the keys if they are all doubles."
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    answer = between(context.versions, "torchrl", None, "0.2.0")
+    for call in direct_calls(context, "torchrl.envs.DoubleToFloat") if answer != "no" else ():
+        if not _lists_only_observations(call) or has_only(context, DOUBLE_VECTORS):
+            continue
+        # After the keyword's rename, which lies inside this edit.
+        edit = replace(reshape(context.module, call, lambda listing: listing.remove(0)), layer=2)
+        # With no double in the env, the keys raise on every later release, so the code is that old.
+        is_certain = has_only(context, FLOAT_VECTORS) and _is_gyms_key(call)
+        yield proposal(call, "yes" if is_certain else answer, _MESSAGE, Fix((edit,)), "" if is_certain else _DOUBT)
+
+
+def _lists_only_observations(call: ast.Call) -> bool:
+    """The dtypes of rewards and actions were always checked, so a call that names one is for an env of doubles."""
+    keys = argument(call, 0, "in_keys", "keys_in")
+    if keys is None or len(call.args) + len(call.keywords) > 1 or isinstance(keys, ast.Starred) or has_effects(keys):
+        return False
+    texts = [each.value for each in ast.walk(keys) if isinstance(each, ast.Constant)]
+    return "reward" not in texts and ast.unparse(keys) not in ("None", "[]")
+
+
+def _is_gyms_key(call: ast.Call) -> bool:
+    """Any other entry was made by a transform, and may be a double."""
+    keys = argument(call, 0, "in_keys", "keys_in")
+    return isinstance(keys, ast.List) and [string_of(each) for each in keys.elts] == ["observation"]
+
+
+RULE = Rule(
+    name="torchrl-needless-cast",
+    summary="Drop the keys of a `DoubleToFloat` whose observations may be floats already.",
+    description="""\
+It is a fix where all the project's envs are gym's with float32 vectors, such as Pendulum. There is no finding where all
+are MuJoCo's, or where the call also names a reward or an action. Elsewhere it is `unsafe`.""",
+    gate="the source is older than torchrl 0.2",
+    example=Example(
+        before="""\
+from torchrl.envs import DoubleToFloat, GymEnv, TransformedEnv
+
+env = TransformedEnv(GymEnv("Pendulum-v1"), DoubleToFloat(in_keys=["observation"]))
+""",
+        after="""\
+from torchrl.envs import DoubleToFloat, GymEnv, TransformedEnv
+
+env = TransformedEnv(GymEnv("Pendulum-v1"), DoubleToFloat())
+""",
+        source=("torchrl==0.1.1",),
+    ),
+    check=check,
+    needs_any=("DoubleToFloat",),
+)
