@@ -123,8 +123,9 @@ def _end_at_truncation(call: Call) -> None:
 
 
 def _counted_steps(call: Call) -> None:
-    if call.site.silently_crosses("torchrl", "0.2.0") == "yes" and call.given.get("max_steps") is not None:
-        call.site.differs("torchrl-truncation", 'At its limit, StepCounter now sets "done" too, which cuts returns.')
+    limit = call.given.get("max_steps") or call.given.get("max_frames_per_traj") or 0
+    if limit > 0 and call.site.silently_crosses("torchrl", "0.2.0") == "yes":
+        call.site.differs("torchrl-truncation", f'At its limit, {call.name} now sets "done" too, which cuts returns.')
 
 
 def _dense_rollout(call: Call) -> None:
@@ -178,7 +179,7 @@ _SPECIAL = (
     Special(_PROBABILISTIC, "torchrl", "0.6.0", after=_distribution_keywords),
     Special(("torchrl.modules.TanhNormal", "torchrl.modules.TruncatedNormal"), "torchrl", "0.2.0", after=_off_centre),
     Special(_ESTIMATING, "torchrl", "0.2.0", after=_end_at_truncation),
-    Special(("torchrl.envs.StepCounter",), "torchrl", "0.2.0", after=_counted_steps),
+    Special(("torchrl.envs.StepCounter", "torchrl.collectors.BaseCollector"), "torchrl", "0.2.0", after=_counted_steps),
     Special(("torchrl.envs.CatFrames",), "torchrl", "0.0.4", after=_frame_order),
     Special(("torchrl.envs.DoubleToFloat",), "torchrl", leniency.REFUSED, after=leniency.mark_cast),
     Special(_TRANSFORM, "torchrl", "0.2.0", after=_copied_keys),

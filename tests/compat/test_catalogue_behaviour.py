@@ -36,6 +36,18 @@ def critic():
     return ValueOperator(nn.Linear(3, 1), in_keys=["x"])
 
 
+def test_reinforce_scores_the_action_in_the_data(actor, critic):
+    import torch
+    from tensordict import TensorDict
+    from torchrl.objectives import ReinforceLoss
+
+    ones = torch.ones(2, 1)
+    data = TensorDict({"x": torch.ones(2, 3), "action": ones / 2, "advantage": ones, "value_target": ones}, [2])
+    wanted = -actor.get_dist(data.clone()).log_prob(ones / 2).mean().item()
+    assert ReinforceLoss(actor, critic)(data)["loss_actor"].item() == pytest.approx(wanted)
+    assert any("scores the action" in row.message for row in catalogue.cautions("torchrl.objectives.ReinforceLoss"))
+
+
 def test_the_old_mode_strings_work_as_types(env, actor):
     import torch
     from torchrl.collectors import Collector

@@ -89,6 +89,25 @@ def test_defaults_are_old_for_old_code_only(old_code):
     assert (got.spec.dtype, torchrl.data.OneHot(2).dtype) == (torch.long, torch.bool)
 
 
+def test_a_network_without_a_size_has_its_three_hidden_layers(old_code):
+    code = """
+        from torchrl.modules import MLP, MultiAgentMLP
+        nets = MLP(2, 1), MLP(2, 1, 1), MLP(2, 1, num_cells=[4]), MultiAgentMLP(2, 1, 2, False, True)
+    """
+    nets = (*old_code(code, torchrl="0.5").nets, torchrl.modules.MLP(2, 1))
+    assert [sum(each.numel() for each in net.parameters()) for net in nets] == [2241, 129, 17, 2241, 3]
+
+
+@pytest.mark.parametrize(("limit", "warns"), [(5, True), (-1, False)])
+def test_a_collectors_step_limit_is_announced(old_code, limit, warns):
+    code = f"""
+        from torchrl.collectors import SyncDataCollector
+        from torchrl.envs.libs.gym import GymEnv
+        SyncDataCollector(GymEnv("CartPole-v1"), None, frames_per_batch=1, total_frames=1, max_frames_per_traj={limit})
+    """
+    assert any('sets "done" too' in text for text in meaning_warnings(old_code(code, torchrl="0.1.1"))) == warns
+
+
 def test_a_default_that_depends_on_an_unknown_release_is_announced(old_code):
     got = old_code("\nfrom torchrl.data import OneHotDiscreteTensorSpec\nspec = OneHotDiscreteTensorSpec(2)")
     assert got.spec.dtype == torch.bool
