@@ -9,7 +9,7 @@ from rl_migrate.codemods.analysis.calls import keyword_of
 from rl_migrate.codemods.analysis.containers import is_dict
 from rl_migrate.codemods.analysis.kinds import NONE, Container
 from rl_migrate.codemods.analysis.module import string_of
-from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import with_keywords
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.spelling import same_thing
@@ -33,7 +33,13 @@ def check(context: Context) -> Iterator[Proposal]:
         maps = [each.node for each in values if isinstance(each, Container) and is_dict(each)]
         answers = {_is_old(context, each) for each in maps}
         if answers - {"no"}:
-            yield _proposal(context, call, "yes" if answers == {"yes"} else "maybe", len(maps) == len(values))
+            answer: Answer = "yes" if answers == {"yes"} else "maybe"
+            if _takes_switch(call):
+                yield _switched(context, call, answer, len(maps) == len(values))
+            else:
+                fix = _turned(context, given.value) if call.certain else None
+                advice = "" if fix else " This class has no switch for that, so turn the dict round."
+                yield proposal(call.node, answer, _MESSAGE + advice, fix)
 
 
 def _is_old(context: Context, made: ast.AST) -> Answer:
@@ -52,12 +58,26 @@ def _is_no_argument(node: ast.expr) -> bool:
     return isinstance(node, ast.Tuple) or not (string_of(node) or "unknown").isidentifier()
 
 
-def _proposal(context: Context, call: Invocation, answer: Answer, is_always_a_dict: bool) -> Proposal:
+def _takes_switch(call: Invocation) -> bool:
+    """With a spec, the call becomes one of `SafeModule`."""
+    has_spec = len(call.node.args) > 3 or any(each.arg in ("spec", "safe") for each in call.node.keywords)
+    return not has_spec and all(same_thing(each.path, _CLASS) for each in call.callees)
+
+
+def _turned(context: Context, given: ast.expr) -> Fix | None:
+    """Only where the result shows its direction, or the next run would turn it back."""
+    if not isinstance(given, ast.Dict):
+        return None
+    pairs = [(key, value) for key, value in zip(given.keys, given.values, strict=True) if key and string_of(value)]
+    if len(pairs) < len(given.keys) or not any(_is_no_argument(key) for key, _ in pairs):
+        return None
+    module = context.module
+    swaps = [swap for key, value in pairs for swap in ((key, value), (value, key))]
+    return Fix(tuple(Edit(*module.span(place), module.text(other)) for place, other in swaps))
+
+
+def _switched(context: Context, call: Invocation, answer: Answer, is_always_a_dict: bool) -> Proposal:
     node = call.node
-    takes_keyword = all(same_thing(each.path, _CLASS) for each in call.callees)
-    has_spec = len(node.args) > 3 or any(each.arg in ("spec", "safe") for each in node.keywords)
-    if not takes_keyword or has_spec:
-        return proposal(node, answer, f"{_MESSAGE} This class has no switch for that, so turn the dict round.", None)
     is_plain = call.certain and is_always_a_dict and all(each.arg for each in node.keywords)
     fix = Fix((with_keywords(context.module, node, ["out_to_in_map=False"]),))
     return proposal(node, answer, _MESSAGE, fix, "" if is_plain else "The call may also get other arguments.")
@@ -67,8 +87,9 @@ RULE = Rule(
     name="torchrl-input-map",
     summary="Keep the direction of a dict of `in_keys`.",
     description="""\
-`TensorDictModule` gets `out_to_in_map=False`. TorchRL's subclasses, such as `Actor`, do not take that keyword, and are
-reported. A nested key in the dict shows its direction without a source release.""",
+`TensorDictModule` gets `out_to_in_map=False`. A nested key in the dict shows its direction without a source release.
+TorchRL's subclasses, such as `Actor`, do not take that keyword: their dict is turned round if it stands in the call and
+has a nested key, and is reported otherwise.""",
     gate="the source is older than tensordict 0.9, or the dict shows it",
     example=Example(
         before="""\

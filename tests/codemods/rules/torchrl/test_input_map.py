@@ -18,6 +18,12 @@ def test_the_old_direction_is_written_out(project, source, code):
     assert project.rewrites(before, after, select=[RULE], source=f"tensordict=={source}").left == []
 
 
+def test_a_dict_that_shows_its_direction_is_turned_round_for_a_subclass(project):
+    before = f"{IMPORTS}Actor(net, {{('agent', 'position'): 'x', 'goal': 'y'}})\n"
+    after = f"{IMPORTS}Actor(net, {{'x': ('agent', 'position'), 'y': 'goal'}})\n"
+    assert project.rewrites(before, after, select=[RULE], source="tensordict==0.6").left == []
+
+
 @pytest.mark.parametrize(
     ("source", "code"),
     [
