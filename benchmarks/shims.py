@@ -35,10 +35,12 @@ from torchrl.envs.libs.gym import GymEnv
 from torchrl.modules import QValueActor
 """
 INSTALLING = """\
-import time
+import gc, time
+{imports}
+gc.collect()
 start = time.process_time()
 from rl_migrate import shims
-shims.install()
+shims.install(torchrl="0.1.1")
 print(time.process_time() - start)
 """
 
@@ -79,8 +81,9 @@ def main():
         plain, ratio = measure(release, env, policy)
         ratios.append(ratio)
         print(f"beside code for torchrl {release}: {ratio:.3f} times {plain / STEPS * 1e6:.0f} us a step")
-    start = float(subprocess.run([sys.executable, "-c", INSTALLING], capture_output=True, check=True).stdout)
-    print(f"import and install(): {start * 1e3:.0f} ms")
+    for when, imports in (("first", ""), ("after TorchRL", "import torchrl.envs, torchrl.objectives")):
+        printed = subprocess.check_output([sys.executable, "-c", INSTALLING.format(imports=imports)])
+        print(f"import and install(), {when}: {float(printed) * 1e3:.0f} ms")
     return int(max(ratios) > LIMIT)
 
 

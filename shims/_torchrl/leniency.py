@@ -65,7 +65,7 @@ def restore_needless_casts(patches: Patches) -> None:
         for key, spec in list(specs.items(True, True)) if place else ():
             if key in self.in_keys and spec.dtype != self.dtype_in:
                 message = f"DoubleToFloat now refuses {key!r}, which is no double."
-                notices.give(notices.Notice(place[0], place[1], "torchrl-behaviour", message, True))
+                notices.give(notices.Notice(place[0], place[1], "torchrl-needless-cast", message, True))
                 specs[key] = spec.clone()
                 specs[key].dtype = self.dtype_in
         return today(self, specs)

@@ -86,6 +86,18 @@ def test_the_release_is_read_from_the_project(old_code, name, text, span):
     assert f"{releases[0]} {releases[-1]}" == span
 
 
+def test_a_link_belongs_where_it_leads(tmp_path):
+    project, other = tmp_path.resolve() / "project", tmp_path.resolve() / "other"
+    for folder in (project, other):
+        folder.mkdir()
+        (folder / "own.py").touch()
+    for folder, target in ((project, other), (other, project)):
+        (folder / "file.py").symlink_to(target / "own.py")
+        (folder / "folder").symlink_to(target)
+    files = [folder / name for folder in (project, other) for name in ("own.py", "file.py", "folder/own.py")]
+    assert [legacy.Scope(project).covers("m", str(each)) for each in files] == [True, False, False, False, True, True]
+
+
 def test_an_argument_overrules_a_pin_and_gives_the_companion(old_code):
     code = old_code(WHO, pins="torchrl==0.8.1", torchrl="0.5").code
     assert [[str(each) for each in code.source(name).releases] for name in ("torchrl", "tensordict")] == [["0.5.0"]] * 2
