@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import call_of, method_calls
+from rl_migrate.codemods.analysis.calls import argument, call_of, method_calls
 from rl_migrate.codemods.analysis.kinds import NONE, Instance
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External
@@ -14,12 +15,16 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.statements import last_import
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.numeric.writing import reaches
 from rl_migrate.codemods.rules.spelling import rename_attribute, spell
+from rl_migrate.codemods.rules.torchrl.keyword_sites import KeywordSite, entries
 from rl_migrate.codemods.rules.torchrl.meanings.gates import between, proposal
 from rl_migrate.codemods.rules.torchrl.meanings.relevance import reads_log_prob
 from rl_migrate.compat import catalogue
 
 _CLASS, _SWITCH = "tensordict.nn.CompositeDistribution", "set_composite_lp_aggregate"
+_KEYWORD = "aggregate_probabilities"
+_ASKED = f"CompositeDistribution takes no {_KEYWORD}= since tensordict 0.9.0. `{_SWITCH}(True).set()` keeps the sum."
 _SUM = (
     'A composite distribution summed its log-probabilities into "sample_log_prob". Since tensordict 0.9.0 it keeps one '
     f"for each component, unless `{_SWITCH}(True).set()` has run."
@@ -38,13 +43,56 @@ def check(context: Context) -> Iterator[Proposal]:
     for function in _log_probs(context, module) if returned_sample != "no" else ():
         fix = Fix((rename_attribute(context, function, "log_prob_composite"),))
         yield proposal(function, returned_sample, _METHOD, fix)
-    if answer == "no":
+    if asked := context.shared(asked_sums):
+        sites, fix = asked
+        yield Proposal(sites[0], "fix", _ASKED, fix)
+    if asked or answer == "no":
         return
     uses = [each for each in module.mentions("CompositeDistribution") if _is_chosen(context, each)]
     is_read = context.names.shared(reads_log_prob)
     if uses and (is_read or any(_log_probs(context, each) for each in project.modules_with("log_prob"))):
         first = min(uses, key=module.span)
         yield proposal(first, answer, _SUM, _switch(context, first))
+
+
+def asked_sums(context: Context) -> tuple[list[ast.AST], Fix] | None:
+    """The switch holds for the process, so it takes the keyword's place only if every use in the project says True."""
+    module, project = context.module, context.names.project
+    if list(project.modules_with(_KEYWORD)) != [module] or project.mentions(_SWITCH):
+        return None
+    uses = (each for each in module.mentions("CompositeDistribution") if _is_chosen(context, each))
+    holders = {_keywords_of(module, each) for each in uses}
+    sites = [each for holder in holders if holder for each in entries(module, holder, "") if each.name == _KEYWORD]
+    sites.sort(key=lambda each: module.span(each.at))
+    is_all = len(sites) == len(holders) == module.document.code.count(_KEYWORD.encode())
+    if not is_all or {each.value for each in sites} != {"True"} or not reaches(context, "tensordict", "0.9.0"):
+        return None
+    switch, edits = _switch(context, sites[0].at), [edit for each in sites if (edit := _deletion(module, each))]
+    if switch is None or len(edits) < len(sites):
+        return None
+    return [each.at for each in sites], Fix.joined([switch, Fix(tuple(edits))])
+
+
+def _keywords_of(module: Module, chosen: ast.expr) -> ast.expr | None:
+    """The call of the class, or the dict that goes with it."""
+    parent = module.parent(chosen)
+    if isinstance(parent, ast.keyword) and parent.arg == "distribution_class":
+        call = module.parent(parent)
+        return argument(call, None, "distribution_kwargs") if isinstance(call, ast.Call) else None
+    return call_of(module, chosen)
+
+
+def _deletion(module: Module, site: KeywordSite) -> Edit | None:
+    if site.delete:
+        return site.delete()
+    code, (start, end) = module.document.code, module.span(site.at)
+    rest = re.compile(rb"\s*:\s*True[ \t]*(?:,[ \t]*|(?=\s*\}))(\r?\n)?").match(code, end)
+    if rest is None:
+        return None
+    line_start = code.rfind(b"\n", 0, start) + 1
+    if rest[1] and not code[line_start:start].strip():
+        return Edit(line_start, rest.end(), "")
+    return Edit(start, rest.start(1) if rest[1] else rest.end(), "")
 
 
 def _is_chosen(context: Context, node: ast.expr) -> bool:
@@ -86,7 +134,8 @@ RULE = Rule(
     description="""\
 A `CompositeDistribution` wrote the sum of its components' log-probabilities under "sample_log_prob". Where the project
 reads that key or calls the distribution's `log_prob`, the rule turns the sum back on after the imports. The setting
-holds for the whole process. Before tensordict 0.7, `log_prob` returned the sample, so it becomes
+holds for the whole process. It also replaces `aggregate_probabilities=True`, where one file has all the project's uses
+and each composite there passes it. Before tensordict 0.7, `log_prob` returned the sample, so it becomes
 `log_prob_composite`.""",
     gate="the source is older than tensordict 0.9, and does not call `set_composite_lp_aggregate`",
     example=Example(

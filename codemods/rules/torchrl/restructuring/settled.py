@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.torchrl.meanings import log_probs
 from rl_migrate.codemods.rules.torchrl.meanings.multi_step import rewritten_keywords
 from rl_migrate.codemods.rules.torchrl.restructuring import (
     buffer_size,
@@ -26,11 +27,21 @@ _SETTLING = (
 )
 
 
+def _summed(context: Context) -> set[ast.AST]:
+    asked = context.shared(log_probs.asked_sums)
+    is_heeded = asked and not context.ignores.at_node(log_probs.RULE.name, context.module, asked[0][0])
+    return set(asked[0]) if asked and is_heeded else set()
+
+
 def settled(context: Context) -> set[ast.AST]:
-    return rewritten_keywords(context) | {
-        node
-        for each in _SETTLING
-        for rewrite in context.shared(each.rewrites)
-        if not context.ignores.at_node(each.RULE.name, context.module, rewrite.at)
-        for node in rewrite.settles
-    }
+    return (
+        rewritten_keywords(context)
+        | _summed(context)
+        | {
+            node
+            for each in _SETTLING
+            for rewrite in context.shared(each.rewrites)
+            if not context.ignores.at_node(each.RULE.name, context.module, rewrite.at)
+            for node in rewrite.settles
+        }
+    )
