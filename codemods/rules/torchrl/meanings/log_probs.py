@@ -24,7 +24,10 @@ from rl_migrate.compat import catalogue
 
 _CLASS, _SWITCH = "tensordict.nn.CompositeDistribution", "set_composite_lp_aggregate"
 _KEYWORD = "aggregate_probabilities"
-_ASKED = f"CompositeDistribution takes no {_KEYWORD}= since tensordict 0.9.0. `{_SWITCH}(True).set()` keeps the sum."
+_ASKED = (
+    f"CompositeDistribution takes no {_KEYWORD}= since tensordict 0.9.0. TorchRL's losses sum the components "
+    f"themselves, and `{_SWITCH}(True).set()` keeps the sum for other readers."
+)
 _SUM = (
     'A composite distribution summed its log-probabilities into "sample_log_prob". Since tensordict 0.9.0 it keeps one '
     f"for each component, unless `{_SWITCH}(True).set()` has run."
@@ -56,7 +59,7 @@ def check(context: Context) -> Iterator[Proposal]:
 
 
 def asked_sums(context: Context) -> tuple[list[ast.AST], Fix] | None:
-    """The switch holds for the process, so it takes the keyword's place only if every use in the project says True."""
+    """The switch holds for the process, so the keyword goes only if every use in the project says True."""
     module, project = context.module, context.names.project
     if list(project.modules_with(_KEYWORD)) != [module] or project.mentions(_SWITCH):
         return None
@@ -67,7 +70,10 @@ def asked_sums(context: Context) -> tuple[list[ast.AST], Fix] | None:
     is_all = len(sites) == len(holders) == module.document.code.count(_KEYWORD.encode())
     if not is_all or {each.value for each in sites} != {"True"} or not reaches(context, "tensordict", "0.9.0"):
         return None
-    switch, edits = _switch(context, sites[0].at), [edit for each in sites if (edit := _deletion(module, each))]
+    # Under the switch, today's PPO loses the samples of a name_map, so it is set only for a reader of the sum.
+    is_read = context.names.shared(reads_log_prob) or project.mentions("log_prob")
+    switch = _switch(context, sites[0].at) if is_read else Fix()
+    edits = [edit for each in sites if (edit := _deletion(module, each))]
     if switch is None or len(edits) < len(sites):
         return None
     return [each.at for each in sites], Fix.joined([switch, Fix(tuple(edits))])
@@ -134,7 +140,7 @@ RULE = Rule(
     description="""\
 A `CompositeDistribution` wrote the sum of its components' log-probabilities under "sample_log_prob". Where the project
 reads that key or calls the distribution's `log_prob`, the rule turns the sum back on after the imports. The setting
-holds for the whole process. It also replaces `aggregate_probabilities=True`, where one file has all the project's uses
+holds for the whole process. `aggregate_probabilities=True` is dropped where one file has all the project's uses
 and each composite there passes it. Before tensordict 0.7, `log_prob` returned the sample, so it becomes
 `log_prob_composite`.""",
     gate="the source is older than tensordict 0.9, and does not call `set_composite_lp_aggregate`",

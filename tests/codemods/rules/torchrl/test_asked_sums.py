@@ -17,8 +17,14 @@ OPTIONS = {"select": ["torchrl-composite-log-prob", "torchrl-keyword"], "source"
         (ACTOR.format("dict(a=1, aggregate_probabilities=True)"), ACTOR.format("dict(a=1)")),
     ],
 )
-def test_the_switch_replaces_the_keyword(project, before, after):
-    assert project.rewrites(f"{IMPORTS}\n{before}", f"{SWITCHED}{after}", **OPTIONS).left == []
+def test_the_keyword_is_dropped(project, before, after):
+    assert project.rewrites(f"{IMPORTS}\n{before}", f"{IMPORTS}\n{after}", **OPTIONS).left == []
+
+
+@pytest.mark.parametrize("reader", ["td['sample_log_prob']", "actor.get_dist(td).log_prob(td)"])
+def test_a_reader_of_the_sum_gets_the_switch(project, reader):
+    before = f"{IMPORTS}\nCompositeDistribution(p, m, aggregate_probabilities=True)\n{reader}\n"
+    assert project.rewrites(before, f"{SWITCHED}CompositeDistribution(p, m)\n{reader}\n", **OPTIONS).left == []
 
 
 @pytest.mark.parametrize(
