@@ -22,7 +22,6 @@ NEED_RUN = {
     *(f"torchrl-{each}" for each in ("norm-default-keys", "recurrent-mode", "spec-edit", "spec-subclass")),
     "numpy-replay-memory",
     "torchrl-done-loop",
-    "torchrl-transform-action-spec",
 }
 
 
