@@ -1,4 +1,4 @@
-"""Skips the tests marked `newest` on an earlier stack."""
+"""Skips the tests marked `newest` on an earlier stack, and keeps the tests out of the user's cache."""
 
 from functools import cache
 from importlib import metadata
@@ -19,6 +19,13 @@ def reason_to_skip():
         if Version(installed) < Version(lowest):
             return f"needs the newest stack: {package} is {installed}, below {lowest}"
     return None
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RL_MIGRATE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 def pytest_collection_modifyitems(items):

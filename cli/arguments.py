@@ -45,6 +45,7 @@ class Call:
     diff: bool = False
     output_format: str = "text"
     version: bool = False
+    uses_cache: bool = True
 
     @property
     def reads_stdin(self) -> bool:
@@ -90,7 +91,7 @@ def parse_rewrite(arguments: Sequence[str]) -> Call:
         unsafe_fixes=parsed.unsafe_fixes or None,
         jobs=parsed.jobs,
     )
-    return Call(paths, options, parsed.check, parsed.diff, parsed.output_format, parsed.version)
+    return Call(paths, options, parsed.check, parsed.diff, parsed.output_format, parsed.version, not parsed.no_cache)
 
 
 def parse_rules(arguments: Sequence[str]) -> str | None:
@@ -165,7 +166,7 @@ def _rewrite_parser() -> _Parser:
     add("--exclude", action="append", default=[], metavar="GLOB", help="leave these files as they are; may repeat")
     add("--unsafe-fixes", action="store_true", help="also make the fixes that rest on a guess")
     add("--jobs", type=_process_count, metavar="N", help="how many processes to use (default: one per core)")
-    add("--no-cache", action="store_true", help="has no effect: this release keeps no cache")
+    add("--no-cache", action="store_true", help="neither read nor write the cache")
     add(
         "--output-format",
         choices=("text", "json", "sarif", "github"),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -18,7 +20,7 @@ from rl_migrate.codemods.errors import UsageError
 def main(argv: Sequence[str] | None = None) -> int:
     stdout, stderr = Stream(sys.stdout), Stream(sys.stderr)
     try:
-        status = _dispatch(sys.argv[1:] if argv is None else argv, stdout, stderr)
+        status = _dispatch(sys.argv[1:] if argv is None else argv, stdout, stderr, owns_process=argv is None)
         stdout.flush()
     except UsageError as error:
         return _give_up(FAILED, str(error), stdout, stderr)
@@ -33,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def _dispatch(arguments: Sequence[str], stdout: Stream, stderr: Stream) -> int:
+def _dispatch(arguments: Sequence[str], stdout: Stream, stderr: Stream, *, owns_process: bool) -> int:
     command = arguments[0] if arguments else None
     # The commands are imported late, so that --help, --version and a wrong call answer at once.
     try:
@@ -71,6 +73,9 @@ def _dispatch(arguments: Sequence[str], stdout: Stream, stderr: Stream) -> int:
     if call.version:
         stdout.line(f"rl-migrate {installed_version()}")
         return NOTHING_LEFT
+    if owns_process:  # Looking for garbage among all that a rewrite loads takes a tenth of its time.
+        gc.disable()
+        atexit.register(gc.freeze)
     from rl_migrate.cli.rewrite import rewrite
 
     return rewrite(call, stdout, stderr)

@@ -39,7 +39,8 @@ def rewrite(call: Call, stdout: Stream, stderr: Stream) -> int:
 
 def _run_on_paths(call: Call, stderr: Stream) -> Report:
     with progress_bar(stderr) as progress:
-        return engine.run([Path(path) for path in call.paths], call.options, write=not call.previews, progress=progress)
+        paths = [Path(path) for path in call.paths]
+        return engine.run(paths, call.options, write=not call.previews, cache=call.uses_cache, progress=progress)
 
 
 def _run_on_stdin(call: Call, stdout: Stream) -> Report:

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from rl_migrate.codemods.analysis.names import Names
@@ -13,16 +16,18 @@ from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.files.discovery import Discovered, discover, find_root
 from rl_migrate.codemods.files.roots import resolve_given
 from rl_migrate.codemods.files.transaction import transact
-from rl_migrate.codemods.holding import with_ties_held
 from rl_migrate.codemods.options import Options
+from rl_migrate.codemods.planning import Plan, Share
+from rl_migrate.codemods.processes import collector_paused
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.codemods.rules import UNREADABLE, all_rules, rules_matching
+from rl_migrate.codemods.scheduling import plan_all
 from rl_migrate.codemods.settings import Settings, read_settings
-from rl_migrate.codemods.versions.choice import Stated, choose_versions
+from rl_migrate.codemods.shares import shares
+from rl_migrate.codemods.versions.choice import Stated
 from rl_migrate.codemods.versions.pin_gate import Gate
 from rl_migrate.codemods.versions.pin_raising import helper_notes, with_pins_raised
 from rl_migrate.codemods.versions.pins import read_pins
-from rl_migrate.codemods.workers import Task, collector_paused, outcomes
 
 Progress = Callable[[int, int], None]
 
@@ -53,7 +58,9 @@ class _Tally:
             self.progress((min(max(self.parsed, self.examined), self.total) + self.examined) // 2, self.total)
 
 
-def run(paths: Sequence[Path], options: Options, *, write: bool, progress: Progress | None = None) -> Report:
+def run(
+    paths: Sequence[Path], options: Options, *, write: bool, cache: bool = False, progress: Progress | None = None
+) -> Report:
     parts = []
     for root, own in _by_project(paths).items():
         settings = read_settings(root)
@@ -62,7 +69,7 @@ def run(paths: Sequence[Path], options: Options, *, write: bool, progress: Progr
     return transact(
         {part.root: part.paths for part in parts},
         [file for part in parts for file in part.found.targets],
-        lambda: _merged([_planned(part, options, {}, tally) for part in parts]),
+        lambda: _planned(parts, options, cache, tally),
         write=write,
     )
 
@@ -74,7 +81,8 @@ def run_on_bytes(data: bytes, options: Options, *, filename: Path | None = None)
     root = find_root(folder)
     context = {file, *discover([file], root, ()).context} if file.is_file() else {file}
     part = _Part(root, [folder], read_settings(root), Discovered((file,), tuple(sorted(context)), ()))
-    return _planned(part, options, {file: data}, _Tally(1))
+    cut = _shares(part, options, {file: data}, cache=False)
+    return _report(part, cut[0], plan_all(cut, _Tally(1).add))
 
 
 def _by_project(paths: Sequence[Path]) -> dict[Path, list[Path]]:
@@ -87,55 +95,70 @@ def _by_project(paths: Sequence[Path]) -> dict[Path, list[Path]]:
     return by_root
 
 
-def _planned(part: _Part, options: Options, given: Mapping[Path, bytes], tally: _Tally) -> Report:
+def _planned(parts: Sequence[_Part], options: Options, cache: bool, tally: _Tally) -> Report:
+    cuts = [_shares(part, options, {}, cache=cache) for part in parts]
+    with collector_paused():
+        plans = iter(plan_all([share for cut in cuts for share in cut], tally.add))
+        own = [list(islice(plans, len(cut))) for cut in cuts]
+        return _merged(
+            [_with_pins(part, cut[0], each, options) for part, cut, each in zip(parts, cuts, own, strict=True)]
+        )
+
+
+def _shares(part: _Part, options: Options, given: Mapping[Path, bytes], *, cache: bool) -> list[Share]:
+    """Those that hold a file to rewrite, and at least one."""
     saved, where = part.settings.options, f"{_label(part.settings.file)}: " if part.settings.file else ""
-    rule_names = _rule_names(options, saved, where)
+    turned_off = _turned_off(options, saved, where)
     jobs = saved.jobs if options.jobs is None else options.jobs
     if jobs is not None and jobs < 1:
         raise UsageError(f"--jobs must be 1 or more, not {jobs}")
-    pins = read_pins(part.root, part.paths)
-    with collector_paused():
-        names = Names(Project(part.root, part.found.context, given, lambda: tally.add(parsed=1)))
-        versions, choices, notes = choose_versions(
-            [Stated(options.source, "--from"), Stated(saved.source, f"{where}from")],
-            [Stated(options.target, "--to"), Stated(saved.target, f"{where}to")],
-            pins,
-            names,
-        )
-        unsafe_fixes = bool(saved.unsafe_fixes if options.unsafe_fixes is None else options.unsafe_fixes)
-        task = Task(part.root, part.found.context, given, versions, rule_names, unsafe_fixes)
-        results, targets = [], [(file, _label(file)) for file in part.found.targets]
-        for outcome in outcomes(task, names, targets, jobs):
-            results.append(outcome)
-            tally.add(examined=1)
-        results = with_ties_held(task, names, targets, results)
-    findings = [finding for outcome in results for finding in outcome.findings]
-    findings += [Finding(_label(path), 1, 1, UNREADABLE.name, "manual", cause) for path, cause in part.found.problems]
-    notes += [f"{_label(file)} was not read for pins: {cause}" for file, cause in pins.problems]
-    changes = tuple(outcome.change for outcome in results if outcome.change)
-    report = Report(
-        findings=_in_order(findings),
-        changes=changes,
-        versions=tuple(choices),
-        files=len(results),
-        notes=(*notes, *helper_notes(changes)),
-        failures=tuple(failure for outcome in results for failure in outcome.failures),
+    whole = Share(
+        root=part.root,
+        files=part.found.context,
+        targets=(),
+        given=given,
+        sources=[Stated(options.source, "--from"), Stated(saved.source, f"{where}from")],
+        goals=[Stated(options.target, "--to"), Stated(saved.target, f"{where}to")],
+        pins=read_pins(part.root, part.paths),
+        turned_off=turned_off,
+        unsafe_fixes=bool(saved.unsafe_fixes if options.unsafe_fixes is None else options.unsafe_fixes),
+        jobs=jobs or os.cpu_count() or 1,
+        uses_cache=cache,
     )
-    if given:  # Only that text may change.
-        return report
-    unsearched = [folder for folder, _ in part.found.problems]
-    gate = Gate(names, report, frozenset(part.found.targets), unsearched, rule_names, _label)
-    with collector_paused():
-        return with_pins_raised(gate, versions, [*saved.exclude, *options.exclude])
+    cut = shares(part.root, part.found.context, part.found.targets)
+    return [replace(whole, files=files, targets=[(each, _label(each)) for each in own]) for files, own in cut]
 
 
-def _rule_names(options: Options, saved: Options, where: str) -> frozenset[str]:
-    selected = {rule.name for rule in all_rules()}
+def _report(part: _Part, share: Share, plans: Sequence[Plan]) -> Report:
+    report = _merged([each.report for each in plans])
+    unsearched = [Finding(_label(path), 1, 1, UNREADABLE.name, "manual", cause) for path, cause in part.found.problems]
+    unread = [f"{_label(file)} was not read for pins: {cause}" for file, cause in share.pins.problems]
+    changes = tuple(sorted(report.changes, key=lambda change: change.file))
+    notes = (*report.notes, *unread, *helper_notes(changes))
+    return replace(report, findings=_in_order([*report.findings, *unsearched]), changes=changes, notes=notes)
+
+
+def _with_pins(part: _Part, share: Share, plans: Sequence[Plan], options: Options) -> Report:
+    gate = Gate(
+        names=Names(Project(part.root, part.found.context)),
+        report=_report(part, share, plans),
+        examined=frozenset(part.found.targets),
+        covered=frozenset().union(*(each.covered for each in plans)),
+        unsearched=[folder for folder, _ in part.found.problems],
+        turned_off=share.turned_off,
+        label=_label,
+    )
+    least_known = max((each.versions for each in plans), key=lambda versions: len(versions.sources["torchrl"]))
+    return with_pins_raised(gate, least_known, [*part.settings.options.exclude, *options.exclude])
+
+
+def _turned_off(options: Options, saved: Options, where: str) -> frozenset[str]:
+    unselected: set[str] = set()
     for layer, label in ((saved, f"{where}select"), (options, "--select")):
         if layer.select is not None:
-            selected = rules_matching(layer.select, label) | {UNREADABLE.name}
+            unselected = {rule.name for rule in all_rules()} - rules_matching(layer.select, label) - {UNREADABLE.name}
     ignored = rules_matching(saved.ignore, f"{where}ignore") - set(options.select or ())
-    return frozenset(selected - ignored - rules_matching(options.ignore, "--ignore"))
+    return frozenset(unselected | ignored | rules_matching(options.ignore, "--ignore"))
 
 
 def _merged(reports: Sequence[Report]) -> Report:
@@ -154,5 +177,11 @@ def _in_order(findings: Sequence[Finding]) -> tuple[Finding, ...]:
 
 
 def _label(file: Path) -> str:
-    here = Path(os.path.realpath(Path.cwd()))
-    return (file.relative_to(here) if file.is_relative_to(here) else file).as_posix()
+    with suppress(ValueError):
+        return file.relative_to(_resolved(Path.cwd())).as_posix()
+    return file.as_posix()
+
+
+@lru_cache(maxsize=1)
+def _resolved(folder: Path) -> Path:
+    return Path(os.path.realpath(folder))

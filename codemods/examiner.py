@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -16,37 +16,17 @@ from rl_migrate.codemods.editing.applying import Editor
 from rl_migrate.codemods.editing.edits import EditError
 from rl_migrate.codemods.editing.imports import import_edits
 from rl_migrate.codemods.errors import UnreadableError
-from rl_migrate.codemods.files.document import Position
+from rl_migrate.codemods.files.document import Document, Position
 from rl_migrate.codemods.files.hydra import read_hydra
+from rl_migrate.codemods.files.notebook import Notebook
 from rl_migrate.codemods.files.reading import is_yaml, open_document
 from rl_migrate.codemods.ignores import DIRECTIVE, Ignores, skips_unparsed
+from rl_migrate.codemods.outcome import Outcome, Terms, keep
 from rl_migrate.codemods.report import Change, Finding, Kind
 from rl_migrate.codemods.rules import UNREADABLE, all_rules
-from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.codemods.ties import EVERY_TIE, tie_of
-from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.codemods.rules.base import Context, Proposal, Rule
+from rl_migrate.codemods.ties import EVERY_TIE, Held, tie_of
 from rl_migrate.compat import catalogue
-
-Held = Mapping[str, str]
-"""Ties whose edits are not to be made, each with the place where one of them failed."""
-
-
-@dataclass
-class Outcome:
-    findings: list[Finding] = field(default_factory=list)
-    change: Change | None = None
-    failures: list[str] = field(default_factory=list)
-    broken: dict[str, str] = field(default_factory=dict)
-    """The ties of the edits that failed here, each with the first place."""
-
-    def break_tie(self, rule: str, place: str) -> None:
-        if tie := tie_of(rule):
-            self.broken.setdefault(tie, place)
-
-    @staticmethod
-    def lost(label: str, cause: str) -> Outcome:
-        """Nothing is known of the edits that the file needed."""
-        return Outcome(failures=[f"{label}: not migrated: {cause}"], broken={EVERY_TIE: label})
 
 
 @dataclass(frozen=True)
@@ -57,16 +37,32 @@ class _Found:
 
 
 class Examiner:
-    def __init__(self, names: Names, versions: Versions, rule_names: frozenset[str], unsafe_fixes: bool) -> None:
-        self._names = names
+    def __init__(self, names: Names, terms: Terms, keeps_outcomes: bool) -> None:
+        self._names, self._terms, self.keeps_outcomes = names, terms, keeps_outcomes
         self._exports = Exports(names)
         self._values = names.shared(Values)
-        self._versions = versions
-        self._reports_unreadable = UNREADABLE.name in rule_names
-        self._rules = [rule for rule in all_rules() if rule.name in rule_names]
-        self._applied: set[Kind] = {"fix", "unsafe"} if unsafe_fixes else {"fix"}
+        self._versions = terms.versions
+        self._reports_unreadable = UNREADABLE.name not in terms.turned_off
+        self._applied: set[Kind] = {"fix", "unsafe"} if terms.unsafe_fixes else {"fix"}
+
+    def prepare(self) -> None:
+        """Works out what every file needs, so that forked workers inherit it."""
+        nothing = Module(self._names.project.root / "<nothing>", Document(b""))
+        context = Context(
+            nothing, self._names, self._exports, self._values, self._versions, Ignores(nothing.document, ())
+        )
+        for rule in self._names.shared(_rules_for, self._terms.turned_off):
+            if rule.check:
+                _guarded(rule.name, "", partial(rule.check, context), Outcome())
 
     def examine(self, file: Path, label: str, held: Held | None = None) -> Outcome:
+        ledger = self._names.project.ledger
+        outcome, rests_on = ledger.traced(lambda: self._examine(file, label, held))
+        if self.keeps_outcomes:
+            keep(ledger, self._terms, file, label, outcome, rests_on)
+        return outcome
+
+    def _examine(self, file: Path, label: str, held: Held | None) -> Outcome:
         outcome, data = Outcome(), b""
         try:
             data = self._names.project.read(file)
@@ -85,24 +81,26 @@ class Examiner:
         return outcome
 
     def _python(self, file: Path, label: str, held: Held, outcome: Outcome) -> None:
-        project = self._names.project
-        module = project.load(file)
+        module = self._names.project.load(file)
         if not isinstance(module, Module):
             raise module
+        self._names.project.note_layout(module)
         ignores = Ignores(module.document, module.comments(DIRECTIVE))
         if ignores.skips_file:
             return
         context = Context(module, self._names, self._exports, self._values, self._versions, ignores)
-        found = []
-        for rule in self._rules:
-            if rule.check and (not rule.needs_any or any(map(project.files_with, rule.needs_any))):
+        found, outcome.is_covered = [], True
+        for rule in self._names.shared(_rules_for, self._terms.turned_off):
+            if rule.check:
                 for proposal in _guarded(rule.name, label, partial(rule.check, context), outcome):
                     at = proposal.at
                     assert isinstance(at, ast.AST)
                     if not ignores.at_node(rule.name, module, at):
                         found.append(_Found(rule.name, module.span(at)[0], proposal))
         imports = partial(import_edits, module, self._names, self._exports)
-        self._settle(label, Editor(file, module.document, imports), found, held, outcome)
+        self._settle(
+            label, Editor(file, module.document, imports, _functions(module) if found else ()), found, held, outcome
+        )
 
     def _yaml(self, file: Path, label: str, data: bytes, held: Held, outcome: Outcome) -> None:
         plain = data.replace(b"\0", b"")  # UTF-16
@@ -113,8 +111,8 @@ class Examiner:
         if ignores.skips_file:
             return
         config, found = read_hydra(document), []
-        for rule in self._rules:
-            if rule.check_yaml:
+        for rule in all_rules():
+            if rule.check_yaml and rule.name not in self._terms.turned_off:
                 for proposal in _guarded(rule.name, label, partial(rule.check_yaml, config, self._versions), outcome):
                     if isinstance(proposal.at, int) and not ignores.at_offset(rule.name, proposal.at):
                         found.append(_Found(rule.name, proposal.at, proposal))
@@ -150,6 +148,24 @@ class Examiner:
             outcome.findings.append(replace(finding, fixed=id(each) in fixed, differs=each.proposal.differs))
         if after != document.data:
             outcome.change = Change(label, editor.file, document.data, after, document.encoding)
+
+
+def _rules_for(names: Names, turned_off: frozenset[str]) -> list[Rule]:
+    """Those that may have something to say about the project's Python files."""
+    rules = all_rules() if names.project.has_any(*catalogue.PACKAGES) else all_rules("torchrl")
+    chosen = (rule for rule in rules if rule.name not in turned_off)
+    return [rule for rule in chosen if not rule.needs_any or names.project.has_any(*rule.needs_any)]
+
+
+def _functions(module: Module) -> list[tuple[int, int, int]]:
+    classes = (node for node in module.tree.body if isinstance(node, ast.ClassDef))
+    nodes = (
+        node for owner in (module.tree, *classes) for node in vars(owner)["body"] if isinstance(node, ast.FunctionDef)
+    )
+    # A decorated statement starts before its own position, and a notebook is rendered cell by cell.
+    plain = (node for node in nodes if not getattr(node.body[0], "decorator_list", None))
+    spans = [(module.span(node)[0], module.span(node.body[0])[0], module.span(node)[1]) for node in plain]
+    return [] if isinstance(module.document, Notebook) else spans
 
 
 def _why_held(rule: str, held: Held) -> str | None:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rl_migrate.codemods.analysis.names import Names
-from rl_migrate.codemods.examiner import Held, Outcome
+from rl_migrate.codemods.outcome import Outcome
 from rl_migrate.codemods.report import Finding
-from rl_migrate.codemods.ties import EVERY_TIE, Links, tie_of
+from rl_migrate.codemods.ties import EVERY_TIE, Held, Links, tie_of
 from rl_migrate.codemods.workers import Task
 
 

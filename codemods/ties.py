@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -14,6 +14,8 @@ from rl_migrate.codemods.files.reading import open_document
 from rl_migrate.codemods.ignores import covers
 
 EVERY_TIE = "*"
+Held = Mapping[str, str]
+"""Ties whose edits are not to be made, each with the place where one of them failed."""
 
 # Each fix of these rules is complete in itself.
 _UNTIED = (

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis import library
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Member, Super, Value
+from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External, Unknown
 from rl_migrate.codemods.analysis.scopes import FunctionNode
@@ -21,7 +22,9 @@ _EMPTY_BASES = {"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol
 
 
 def decorators(node: FunctionNode | ast.ClassDef) -> set[str | None]:
-    nodes = [] if isinstance(node, ast.Lambda) else node.decorator_list
+    nodes = () if isinstance(node, ast.Lambda) else node.decorator_list
+    if not nodes:
+        return set()
     return {last_name(each.func if isinstance(each, ast.Call) else each) for each in nodes}
 
 
@@ -29,8 +32,9 @@ class Classes:
     def __init__(self, values: Values) -> None:
         self._values = values
         self._own_fields = cache(_own_fields)
-        self._lineages: dict[ast.ClassDef, list[Class | External | Unknown]] = {}
-        self._stores: dict[str, list[tuple[Module, ast.Attribute]]] = {}
+        self._ledger = values.project.ledger
+        self._lineages: Memo[ast.ClassDef, list[Class | External | Unknown]] = Memo(self._ledger)
+        self._stores: Memo[str, list[tuple[Module, ast.Attribute]]] = Memo(self._ledger)
 
     def around(self, module: Module, node: ast.AST) -> Class | None:
         return next((Class(module, each) for each in module.ancestors(node) if isinstance(each, ast.ClassDef)), None)
@@ -39,12 +43,18 @@ class Classes:
         """The class and its bases in the order of look-up, up to the first classes outside the project."""
         if cls.node in self._lineages:
             return self._lineages[cls.node]
+        (order, is_settled), bits = self._ledger.traced(lambda: self._lineage(cls, below))
+        if is_settled:
+            self._lineages.put(cls.node, order, bits)
+        return order
+
+    def _lineage(self, cls: Class, below: tuple[Class, ...]) -> tuple[list[Class | External | Unknown], bool]:
         order: list[Class | External | Unknown] = [cls]
         is_settled = True
         for node in cls.node.bases:
             plain = node.value if isinstance(node, ast.Subscript) else node
             bases = self._values.partial_answer(cls.module, plain)
-            is_settled &= self._values.solver.is_final(plain) or self._is_spelled_out(cls.module, plain, bases)
+            is_settled &= self._values.is_final(cls.module, plain) or self._is_spelled_out(cls.module, plain, bases)
             for base in sorted(bases, key=_stable_order):
                 if isinstance(base, Class):
                     order += [] if base in (cls, *below) else self.lineage(base, (cls, *below))
@@ -53,10 +63,7 @@ class Classes:
                     order.append(UNKNOWN)
                 elif base.path not in _EMPTY_BASES:
                     order.append(base)
-        order = list(dict.fromkeys(reversed(order)))[::-1]
-        if is_settled:
-            self._lineages[cls.node] = order
-        return order
+        return list(dict.fromkeys(reversed(order)))[::-1], is_settled
 
     def _is_spelled_out(self, module: Module, base: ast.expr, found: frozenset[Value]) -> bool:
         """The base can only be one class, and the solver has found it, so its answer will not grow."""
@@ -74,7 +81,7 @@ class Classes:
 
     def subclasses(self, cls: Class) -> list[Class]:
         """The class and all below it in the project."""
-        found = self._values.solver.ask(("subclasses", cls), lambda: self._subclasses(cls), capped=False)
+        found = self._values.solver.ask(("subclasses", cls), self._subclasses, cls, capped=False)
         return [each for each in found if isinstance(each, Class)]
 
     def _subclasses(self, cls: Class) -> Iterator[Class]:
@@ -90,11 +97,11 @@ class Classes:
         cls = owner if isinstance(owner, Class) else owner.of
         if isinstance(cls, External):
             return [library.attribute(cls.path, name, owner if isinstance(owner, Instance) else Instance(cls))]
-        return self._values.solver.ask((owner, name), lambda: self._attribute(owner, cls, name))
+        return self._values.solver.ask((owner, name), self._attribute, owner, cls, name)
 
     def _attribute(self, owner: Class | Instance | Super, cls: Class, name: str) -> Iterator[Value]:
         candidates = self._stores_of(name) if isinstance(owner, Instance) else []
-        stores = self._reaching(cls, candidates)
+        stores = self.stores(cls, name) if candidates else []
         for module, target in stores:
             yield from self._values.assigned(module, target)
         inherited: list[Value] = []
@@ -105,8 +112,8 @@ class Classes:
                         for value in self._values.of_binding(base.module, binding):
                             for each in self._implementations(cls, value, name) or [value]:
                                 yield from self._bound(each, owner)
-                    if isinstance(owner, Instance) and name in self._fields(base):
-                        yield from self._values.solver.ask(("field", base, name), partial(self._given_for, base, name))
+                    if isinstance(owner, Instance) and name in self.fields(base):
+                        yield from self._values.solver.ask(("field", base, name), self._given_for, base, name)
                     break
             elif isinstance(base, Unknown):
                 inherited.append(UNKNOWN)
@@ -119,20 +126,20 @@ class Classes:
         if inherited and not stores and (not candidates or self._values.solver.nothing_more_comes()):
             yield from inherited
 
-    def _fields(self, cls: Class) -> list[str]:
+    def fields(self, cls: Class) -> list[str]:
         """The parameters of the constructor that a dataclass or a named tuple is given."""
         bases = (base.node for base in reversed(self.lineage(cls)) if isinstance(base, Class))
         return list(dict.fromkeys(name for node in bases for name in self._own_fields(node)))
 
     def _given_for(self, base: Class, field: str) -> Iterator[Value]:
         for cls in self.subclasses(base):
+            fields = self.fields(cls)
             for module, mention in self._values.project.mentions(cls.node.name):
-                call = module.parent(mention)
-                if isinstance(call, ast.Call) and cls in self._values.partial_answer(module, call.func):
+                if isinstance(call := module.parent(mention), ast.Call) and call.func is mention:
                     plain = takewhile(lambda each: not isinstance(each, ast.Starred), call.args)
-                    given = dict(zip(self._fields(cls), plain, strict=False))
+                    given = dict(zip(fields, plain, strict=False))
                     given.update({each.arg: each.value for each in call.keywords if each.arg})
-                    if field in given:
+                    if field in given and cls in self._values.partial_answer(module, mention):
                         yield from self._values.partial_answer(module, given[field])
 
     def _implementations(self, cls: Class, method: Value, name: str) -> list[Value]:
@@ -156,14 +163,16 @@ class Classes:
         return [Function(value.module, value.node, is_bound)]
 
     def _stores_of(self, name: str) -> list[tuple[Module, ast.Attribute]]:
-        if name not in self._stores:
-            modules = self._values.project.modules_with(name)
-            nodes = ((module, node) for module in modules for node in module.attributes.get(name, ()))
-            self._stores[name] = [(module, node) for module, node in nodes if isinstance(node.ctx, ast.Store)]
-        return self._stores[name]
+        def search() -> list[tuple[Module, ast.Attribute]]:
+            modules = (each for each in self._values.project.modules_with(name) if name in each.assigned_attributes)
+            nodes = ((module, node) for module in modules for node in module.attributes[name])
+            return [(module, node) for module, node in nodes if isinstance(node.ctx, ast.Store)]
 
-    def _reaching(self, cls: Class, stores: list[tuple[Module, ast.Attribute]]) -> list[tuple[Module, ast.Attribute]]:
+        return self._stores.get(name, search)
+
+    def stores(self, cls: Class, name: str) -> list[tuple[Module, ast.Attribute]]:
         """The assignments that are made on instances of the class, its bases or its subclasses."""
+        stores = self._stores_of(name)
         relatives = [*self.lineage(cls), *self.subclasses(cls)] if stores else []
         family = {Instance(each) for each in relatives if isinstance(each, Class)}
         return [

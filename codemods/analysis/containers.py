@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis import library
@@ -52,7 +51,7 @@ class Containers:
     def method_result(self, method: ContainerMethod, call: ast.Call, module: Module) -> Iterable[Value]:
         container, first = method.of, call.args[0] if call.args else None
         if method.name in ("values", "items"):
-            return [replace(container, form="values" if method.name == "values" else "items")]
+            return [container._replace(form="values" if method.name == "values" else "items")]
         if method.name in ("get", "pop", "popleft", "setdefault"):
             key = first.value if isinstance(first, ast.Constant) and is_dict(container) else None
             defaults = [value for each in call.args[1:] for value in self._values.partial_answer(module, each)]
@@ -62,9 +61,9 @@ class Containers:
     def _derived(self, container: Container, key: object) -> Iterable[Value]:
         form, node = container.form, container.node
         if form in _ROWS:
-            return [replace(container, form=_ROWS[form])]
+            return [container._replace(form=_ROWS[form])]
         if form == "values" or (form == "pair" and key == 1):
-            return self.item(replace(container, form="plain"), None)
+            return self.item(container._replace(form="plain"), None)
         if form == "pair" or not isinstance(node, ast.Call) or not isinstance(key, int):
             return [UNKNOWN]
         position = key - (form == "numbered")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from pathlib import Path
 
+from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Names, OwnModule
 from rl_migrate.codemods.analysis.scopes import Binding
@@ -13,7 +14,7 @@ from rl_migrate.codemods.analysis.scopes import Binding
 class Exports:
     def __init__(self, names: Names) -> None:
         self._names = names
-        self._borrowed: dict[str, set[Path]] = {}
+        self._borrowed: Memo[str, set[Path]] = Memo(names.project.ledger)
 
     def must_stay(self, module: Module, binding: Binding) -> bool:
         """Renaming or removing the binding would break code that no edit of this module reaches."""
@@ -35,12 +36,12 @@ class Exports:
 
     def _lenders(self, name: str) -> set[Path]:
         """The project's modules from which another takes the name."""
-        if name not in self._borrowed:
-            places: set[Path] = set()
-            for module in self._names.project.modules_with(name):
-                places |= self._taken_from(module, name)
-            self._borrowed[name] = self._with_star_sources(places)
-        return self._borrowed[name]
+
+        def search() -> set[Path]:
+            modules = self._names.project.modules_with(name)
+            return self._with_star_sources({place for each in modules for place in self._taken_from(each, name)})
+
+        return self._borrowed.get(name, search)
 
     def _with_star_sources(self, places: set[Path]) -> set[Path]:
         pending = list(places)

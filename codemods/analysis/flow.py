@@ -11,6 +11,8 @@ State = frozenset[Binding | None]
 """None stands for "not bound yet"; the empty state, for code that is never reached."""
 
 _UNREACHED: State = frozenset()
+_PLAIN = (ast.Assign, ast.Expr, ast.FunctionDef, ast.ImportFrom)
+"""Most statements are, so they are tested first."""
 
 
 class Flow:
@@ -31,11 +33,15 @@ class Flow:
 
     def _block(self, body: Sequence[ast.stmt], state: State) -> State:
         for statement in body:
-            self.before[statement] = state = state | self.before.get(statement, _UNREACHED)
+            if statement in self.before:
+                state |= self.before[statement]
+            self.before[statement] = state
             state = self._statement(statement, state)
         return state
 
     def _statement(self, node: ast.stmt, state: State) -> State:
+        if isinstance(node, _PLAIN):
+            return self.after(node, state) if node in self._effects else state
         if isinstance(node, ast.If):
             return self._branches(node, state)
         if isinstance(node, ast.For | ast.AsyncFor | ast.While):

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import partial
 from typing import TYPE_CHECKING
 
-from rl_migrate.codemods.analysis.calls import has_stars
+from rl_migrate.codemods.analysis.calls import call_of, has_stars
 from rl_migrate.codemods.analysis.classes import decorators
 from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Instance, Use, Value
+from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN
-from rl_migrate.codemods.analysis.scopes import FUNCTIONS, FunctionNode
+from rl_migrate.codemods.analysis.scopes import FUNCTIONS, VARIABLES, FunctionNode
 
 if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
 
-_FIXTURE_REFERENCES = ("fixture_ref", "lazy_fixture", "lf")
+FIXTURE_REFERENCES = ("fixture_ref", "lazy_fixture", "lf")
 # To find the calls of a method, each receiver of that name must be followed. For a name such as `to` that is the whole
 # project, so past this count only the receivers that are quick to tell are.
 _MAX_RECEIVERS = 60
@@ -30,11 +31,12 @@ def positional_parameters(node: FunctionNode) -> list[ast.arg]:
 class Functions:
     def __init__(self, values: Values) -> None:
         self._values = values
-        self._is_common = cache(self._has_many_receivers)
-        self._later_calls: dict[ast.expr, ast.Call | None] = {}
+        self._common: Memo[str, bool] = Memo(values.project.ledger)
+        self._mentions: Memo[str, list[tuple[Module, ast.expr]]] = Memo(values.project.ledger)
+        self._later_calls: Memo[ast.expr, ast.Call | None] = Memo(values.project.ledger)
 
     def returned(self, function: Function) -> Iterable[Value]:
-        return self._values.solver.ask(("returned", function.node), lambda: self._returned(function))
+        return self._values.solver.ask(("returned", function.node), self._returned, function)
 
     def parameter(self, module: Module, parameter: ast.arg) -> Iterator[Value]:
         node = module.parent(module.parent(parameter))
@@ -81,6 +83,8 @@ class Functions:
         if isinstance(node, ast.Lambda):
             return [Use(node, module, None, False)]
         owner, scope = module.parent(node), module.index.scope_at[node]
+        if not decorators(node).isdisjoint(("property", "cached_property", "setter", "deleter")):
+            return []
         if node.name == "__init__" and isinstance(owner, ast.ClassDef):
             found = ask(("uses", node), lambda: self._uses(self._constructions(Class(module, owner))), capped=False)
         elif scope.kind == "function":
@@ -88,27 +92,40 @@ class Functions:
                 ("uses", node), lambda: self._uses((module, each) for each in module.mentions(node.name)), capped=False
             )
         else:  # one question serves all the methods of a name
-            found = ask(("uses", node.name), lambda: self._uses(self._followed(node.name)), capped=False)
+            found = ask(("uses", node.name), self._uses_by_name, node.name, capped=False)
         own = [each for each in found if isinstance(each, Use) and each.function is node]
         is_complete = scope.kind == "function" or node.name == "__init__" or not self._is_common(node.name)
         return own if is_complete else [*own, Use(node, module, None, False)]
 
-    def _has_many_receivers(self, name: str) -> bool:
-        return sum(isinstance(each, ast.Attribute) for _, each in self._values.project.mentions(name)) > _MAX_RECEIVERS
+    def _is_common(self, name: str) -> bool:
+        def count() -> int:
+            return sum(isinstance(each, ast.Attribute) for _, each in self._values.project.mentions(name))
 
-    def _followed(self, name: str) -> Iterable[tuple[Module, ast.expr]]:
-        mentions = self._values.project.mentions(name)
+        return self._common.get(name, lambda: count() > _MAX_RECEIVERS)
+
+    def _uses_by_name(self, name: str) -> Iterator[Use]:
+        return self._uses(self._mentions.get(name, partial(self._followed, name)))
+
+    def _followed(self, name: str) -> list[tuple[Module, ast.expr]]:
+        mentions = [each for each in self._values.project.mentions(name) if not self._only_passes_on(*each)]
         if not self._is_common(name):
             return mentions
         return [
             (module, each) for module, each in mentions if self._values.is_near(module, getattr(each, "value", each))
         ]
 
+    def _only_passes_on(self, module: Module, mention: ast.expr) -> bool:
+        """A variable that is not called. If it holds the function, it has it from another mention."""
+        if not isinstance(mention, ast.Name) or call_of(module, mention):
+            return False
+        scopes = module.index.scope_at[mention].visible(mention.id)
+        bindings = next((each.bindings[mention.id] for each in scopes if mention.id in each.bindings), [])
+        return bool(bindings) and all(isinstance(each.node, VARIABLES) for each in bindings)
+
     def _uses(self, mentions: Iterable[tuple[Module, ast.expr]]) -> Iterator[Use]:
         for module, mention in mentions:
-            parent = module.parent(mention)
-            call = (
-                parent if isinstance(parent, ast.Call) and parent.func is mention else self._later_call(module, mention)
+            call = call_of(module, mention) or self._later_calls.get(
+                mention, partial(self._later_call, module, mention)
             )
             for value in self._values.partial_answer(module, mention):
                 builds = isinstance(value, Class) and call is not None
@@ -118,25 +135,16 @@ class Functions:
 
     def _later_call(self, module: Module, mention: ast.expr) -> ast.Call | None:
         """The call that `partial(f, a)` or `Process(target=f, args=(a,))` will make."""
-        if mention not in self._later_calls:
-            parent, call = module.parent(mention), None
-            if (
-                isinstance(parent, ast.Call)
-                and parent.args[:1] == [mention]
-                and module.imported_name(parent.func) in ("partial", "submit")
-            ):
-                call = ast.Call(mention, parent.args[1:], [*parent.keywords, ast.keyword(None, mention)])
-            elif (
-                isinstance(parent, ast.keyword)
-                and parent.arg == "target"
-                and isinstance(outer := module.parent(parent), ast.Call)
-            ):
-                given = next((each.value for each in outer.keywords if each.arg == "args"), None)
-                for binding in self._values.names.bindings(module, given) if isinstance(given, ast.Name) else ():
-                    given = getattr(module.parent(binding.node), "value", None) if binding else None
-                call = ast.Call(mention, given.elts, []) if isinstance(given, ast.Tuple | ast.List) else None
-            self._later_calls[mention] = call
-        return self._later_calls[mention]
+        parent = module.parent(mention)
+        if isinstance(parent, ast.Call) and parent.args[:1] == [mention]:
+            if module.imported_name(parent.func) in ("partial", "submit"):
+                return ast.Call(mention, parent.args[1:], [*parent.keywords, ast.keyword(None, mention)])
+        elif getattr(parent, "arg", None) == "target" and isinstance(outer := module.parent(parent), ast.Call):
+            given = next((each.value for each in outer.keywords if each.arg == "args"), None)
+            for binding in self._values.names.bindings(module, given) if isinstance(given, ast.Name) else ():
+                given = getattr(module.parent(binding.node), "value", None) if binding else None
+            return ast.Call(mention, given.elts, []) if isinstance(given, ast.Tuple | ast.List) else None
+        return None
 
     def _constructions(self, base: Class) -> Iterator[tuple[Module, ast.expr]]:
         """The expressions that could lead to a class's constructor, going by their text."""
@@ -167,10 +175,7 @@ class Functions:
 
     @staticmethod
     def _exits(function: Function, kinds: tuple[type[ast.AST], ...]) -> list[ast.AST]:
-        index = function.module.index
-        return [
-            node for kind in kinds for node in function.module.all(kind) if index.scope_at[node].node is function.node
-        ]
+        return [node for node in function.module.exits.get(function.node, ()) if isinstance(node, kinds)]
 
     def _arguments(self, function: Function, parameter: ast.arg) -> Iterator[Value]:
         arguments, positional = function.node.args, positional_parameters(function.node)
@@ -194,7 +199,7 @@ class Functions:
             yield UNKNOWN
 
     def _case(self, test: Function, case: ast.expr | None) -> Iterable[Value]:
-        if isinstance(case, ast.Call) and case.args and test.module.imported_name(case.func) in _FIXTURE_REFERENCES:
+        if isinstance(case, ast.Call) and case.args and test.module.imported_name(case.func) in FIXTURE_REFERENCES:
             fixtures = self._fixtures(test, string_of(case.args[0]) or last_name(case.args[0]) or "")
             handed_out = [value for each in fixtures for value in self._handed_out(each, (ast.Return, ast.Yield))]
             return handed_out if fixtures else [UNKNOWN]

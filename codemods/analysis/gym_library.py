@@ -5,6 +5,7 @@ An object that no public path names gets a made-up one, `gym.<inner>` and the li
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Literal
 
 from rl_migrate.codemods.analysis.kinds import Instance, Member, Site, Value
@@ -12,6 +13,9 @@ from rl_migrate.codemods.analysis.names import UNKNOWN, External
 
 Sort = Literal["made", "env", "wrapper", "inner", "bare", "vector", "generator", "spec", "specs", "envs", "seeded"]
 
+PACKAGES = ("gym", "gymnasium", "stable_baselines3")
+
+_WITHOUT_ENVS = ("spaces", "logger", "error", "utils", "__version__")
 _WRAPPER_BASES = {"Wrapper", "ObservationWrapper", "ActionWrapper", "RewardWrapper"}
 _NOT_WRAPPERS = {"LazyFrames", "RunningMeanStd", "VideoRecorder", "StatsRecorder", "ImageEncoder", "TextEncoder"}
 # Stable-Baselines3's wrappers of single envs follow gymnasium from its release 2.
@@ -29,6 +33,14 @@ def is_gym(path: str) -> bool:
     return path.startswith(("gym.", "gymnasium.", *_FOLLOWERS))
 
 
+def may_give_envs(path: str) -> bool:
+    """It is something of gym's that gives an env, or a module that may hold such a thing."""
+    if any(each.startswith(path) and path.startswith(PACKAGES) for each in _FOLLOWERS):
+        return True
+    return is_gym(f"{path}.") and not any(part in _WITHOUT_ENVS for part in path.split(".")[1:2])
+
+
+@cache
 def sort_of(path: str) -> Sort | None:
     """What an instance of the path, or the result of calling it, is."""
     if not is_gym(path):

@@ -6,19 +6,21 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.kinds import Class, Function
-from rl_migrate.codemods.analysis.module import last_name
+from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.torchrl_sorts import Sort
 from rl_migrate.codemods.analysis.values import Values
 
 
 def hooks(values: Values, sort: Sort, name: str) -> list[Function]:
-    found: list[Function] = []
-    for module in values.project.modules_with(name):
-        for node in module.all(ast.ClassDef):
-            cls = Class(module, node)
-            if name in module.index.scope_of[node].bindings and values.tensordicts.sort(cls) == sort:
-                found += own_hooks(values, cls, name)
-    return list(dict.fromkeys(found))
+    modules = values.project.modules_with(name)
+    return list(dict.fromkeys(each for module in modules for each in hooks_in(values, module, sort, name)))
+
+
+def hooks_in(values: Values, module: Module, sort: Sort, name: str) -> Iterator[Function]:
+    for node in module.all(ast.ClassDef):
+        cls = Class(module, node)
+        if name in module.index.scope_of[node].bindings and values.tensordicts.sort(cls) == sort:
+            yield from own_hooks(values, cls, name)
 
 
 def own_hooks(values: Values, cls: Class, name: str) -> Iterator[Function]:
@@ -35,6 +37,5 @@ def own_hooks(values: Values, cls: Class, name: str) -> Iterator[Function]:
 
 
 def returns(function: Function) -> list[ast.expr]:
-    module = function.module
-    own = (each for each in module.all(ast.Return) if module.index.scope_at[each].node is function.node)
-    return [each.value for each in own if each.value]
+    exits = function.module.exits.get(function.node, ())
+    return [each.value for each in exits if isinstance(each, ast.Return) and each.value]

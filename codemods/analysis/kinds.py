@@ -1,10 +1,12 @@
-"""The kinds of value that the analysis tells apart. An expression holds a set of them."""
+"""The kinds of value that the analysis tells apart. An expression holds a set of them.
+
+They are tuples, which hash much faster than dataclasses. `tag` keeps two kinds from being equal.
+"""
 
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, OwnModule, Unknown
@@ -17,85 +19,85 @@ Role = Literal["transition", "batch", "state", "output", "own"]
 An `output` is what an env's hooks return and a transform's get. `own` is what the project builds itself."""
 
 
-@dataclass(frozen=True)
-class Class:
+class Class(NamedTuple):
     module: Module
     node: ast.ClassDef
+    tag: str = "Class"
 
 
-@dataclass(frozen=True)
-class Function:
+class Function(NamedTuple):
     module: Module
     node: FunctionNode
     bound: bool = False
     """Its first parameter is already given."""
+    tag: str = "Function"
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(NamedTuple):
     module: Module
     call: ast.Call
+    tag: str = "Site"
 
 
-@dataclass(frozen=True)
-class Instance:
+class Instance(NamedTuple):
     """What a call of a class, or of a library's function, returns."""
 
     of: Class | External
     site: Site | None = None
     """The call that made it. Kept only for the objects of gym and TorchRL whose arguments or fate matter."""
     role: Role | None = None
+    tag: str = "Instance"
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(NamedTuple):
     """A method or attribute that an object has from a library's class."""
 
     owner: str
     name: str
     receiver: Instance | None
     """None where it is read from the class."""
+    tag: str = "Member"
 
 
-@dataclass(frozen=True)
-class Super:
+class Super(NamedTuple):
     of: Class
+    tag: str = "Super"
 
 
-@dataclass(frozen=True)
-class Container:
+class Container(NamedTuple):
     """A list, tuple, set, dict or generator, by the node that makes it."""
 
     module: Module
     node: ast.expr | ast.arg | ast.FunctionDef
     form: Form = "plain"
+    tag: str = "Container"
 
 
-@dataclass(frozen=True)
-class ContainerMethod:
+class ContainerMethod(NamedTuple):
     of: Container
     name: str
+    tag: str = "ContainerMethod"
 
 
-@dataclass(frozen=True)
-class Partial:
+class Partial(NamedTuple):
     module: Module
     node: ast.Call
+    tag: str = "Partial"
 
 
-@dataclass(frozen=True)
-class Constant:
+class Constant(NamedTuple):
     value: object
+    tag: str = "Constant"
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(NamedTuple):
     """A place that refers to a function. No expression holds one: it is the answer to "who calls this?"."""
 
     function: FunctionNode
     module: Module
     call: ast.Call | None
     bound: bool
+    tag: str = "Use"
 
 
 Callable = Class | Function | Member | Partial

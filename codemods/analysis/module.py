@@ -14,11 +14,11 @@ from typing import TypeVar, cast
 
 from rl_migrate.codemods.analysis.quoted import index_quoted_types
 from rl_migrate.codemods.analysis.scopes import Binding, Index
-from rl_migrate.codemods.files.document import Document
+from rl_migrate.codemods.files.document import WORD, Document
 from rl_migrate.codemods.files.syntax import parse
 
 Node = TypeVar("Node", bound=ast.AST)
-WORD = re.compile(r"[^\W\d]\w*")
+_STATEMENTS = (ast.stmt, ast.ExceptHandler, ast.Module)
 _DOCTEST_LINE = re.compile(r"^\s*(?:>>>|\.\.\.) (.*)", re.MULTILINE)
 
 
@@ -61,8 +61,9 @@ class Module:
 
     def statement(self, node: ast.AST) -> ast.AST:
         """The node itself or the nearest statement or handler around it."""
-        while not isinstance(node, ast.stmt | ast.ExceptHandler | ast.Module):
-            node = self.index.parents[node]
+        parents = self.index.parents
+        while not isinstance(node, _STATEMENTS):
+            node = parents[node]
         return node
 
     def block(self, statement: ast.AST) -> list[ast.stmt]:
@@ -120,8 +121,23 @@ class Module:
         return dict(by_name)
 
     @cached_property
+    def definitions(self) -> dict[str, list[ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef]]:
+        by_name = defaultdict(list)
+        for node in (*self.all(ast.ClassDef), *self.all(ast.FunctionDef), *self.all(ast.AsyncFunctionDef)):
+            by_name[node.name].append(node)
+        return dict(by_name)
+
+    @cached_property
+    def exits(self) -> dict[ast.AST, list[ast.Return | ast.Yield | ast.YieldFrom]]:
+        """The ways in which each function hands out a value."""
+        by_function = defaultdict(list)
+        for node in (*self.all(ast.Return), *self.all(ast.Yield), *self.all(ast.YieldFrom)):
+            by_function[self.index.scope_at[node].node].append(node)
+        return dict(by_function)
+
+    @cached_property
     def assigned_attributes(self) -> frozenset[str]:
-        return frozenset(node.attr for node in self.all(ast.Attribute) if isinstance(node.ctx, ast.Store))
+        return frozenset([node.attr for node in self.all(ast.Attribute) if type(node.ctx) is ast.Store])
 
     @cached_property
     def type_tests(self) -> dict[str, list[ast.Call]]:
@@ -149,9 +165,14 @@ class Module:
                 by_name[given.id].append((call, given))
         return dict(by_name)
 
+    @cached_property
+    def narrowed_names(self) -> set[str]:
+        """The variables whose value at a read may depend on a test or a step before it."""
+        return {*self.type_tests, *self.steps}
+
     def mentions(self, name: str) -> list[ast.expr]:
         """Reads of the name, bare, aliased or as an attribute."""
-        aliases = [alias for alias, original in self._before_alias.items() if original == name != alias]
+        aliases = self._aliases.get(name, ())
         bare = [node for each in (name, *aliases) for node in self.index.reads.get(each, ())]
         return [*bare, *(node for node in self.attributes.get(name, ()) if isinstance(node.ctx, ast.Load))]
 
@@ -190,6 +211,13 @@ class Module:
             elif self.looks_up_names and node not in self.quoted.types and not isinstance(self.parent(node), ast.Expr):
                 words.update(WORD.findall(text))
         return frozenset(words)
+
+    @cached_property
+    def _aliases(self) -> dict[str, list[str]]:
+        by_original = defaultdict(list)
+        for alias, original in self._before_alias.items():
+            by_original[original] += [] if alias == original else [alias]
+        return dict(by_original)
 
     @cached_property
     def _before_alias(self) -> dict[str, str]:

@@ -6,12 +6,12 @@ import ast
 import builtins
 import importlib
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from rl_migrate.codemods.analysis.flow import Flow
+from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.analysis.scopes import Binding, Scope
@@ -31,29 +31,28 @@ _HARMLESS_TO_IMPORT = {
 }
 
 
-@dataclass(frozen=True)
-class External:
+class External(NamedTuple):
     """Something outside the project, by the dotted path through which the code reaches it."""
 
     path: str
+    tag: str = "External"
 
 
-@dataclass(frozen=True)
-class OwnModule:
+class OwnModule(NamedTuple):
     place: Path
+    tag: str = "OwnModule"
 
 
-@dataclass(frozen=True)
-class Defined:
+class Defined(NamedTuple):
     """Something that the project binds, other than by an import."""
 
     module: Module
     binding: Binding
+    tag: str = "Defined"
 
 
-@dataclass(frozen=True)
 class Unknown:
-    pass
+    """It has one instance."""
 
 
 UNKNOWN = Unknown()
@@ -65,14 +64,16 @@ class Names:
         self.project = project
         self._flows: dict[tuple[Scope, str], Flow] = {}
         self._bindings: dict[ast.Name, tuple[Binding | None, ...]] = {}
+        self._candidates_in: dict[tuple[Scope, str], list[Binding]] = {}
+        self._modules: dict[tuple[Module, str], External | OwnModule] = {}
+        self._imported: Memo[tuple[Binding, str], set[Origin]] = Memo(project.ledger)
         self._following: set[tuple[Path, str]] = set()
-        self._shared: dict[object, Any] = {}
+        self._starred_bindings: Memo[ast.Name, tuple[Binding | None, ...]] = Memo(project.ledger)
+        self._shared: Memo[object, Any] = Memo(project.ledger)
 
-    def shared(self, compute: Callable[[Names], Result]) -> Result:
-        """A fact about the whole project, computed once."""
-        if compute not in self._shared:
-            self._shared[compute] = compute(self)
-        return cast("Result", self._shared[compute])
+    def shared(self, compute: Callable[..., Result], *arguments: Hashable) -> Result:
+        """`compute(self, *arguments)`, once for the project. What it fills in later belongs in a `Memo`."""
+        return cast("Result", self._shared.get((compute, arguments), lambda: compute(self, *arguments)))
 
     def origins(self, module: Module, node: ast.expr) -> set[Origin]:
         """Everything that a name, or a chain of attributes of modules, can refer to."""
@@ -100,6 +101,8 @@ class Names:
     def bindings(self, module: Module, node: ast.Name) -> tuple[Binding | None, ...]:
         """The bindings that can reach a read. None stands for the builtins, or for nothing."""
         if node not in self._bindings:
+            if module.index.has_star_import:
+                return self._starred_bindings.get(node, lambda: self._reaching(module, node))
             self._bindings[node] = self._reaching(module, node)
         return self._bindings[node]
 
@@ -110,6 +113,11 @@ class Names:
         alias = binding.node
         if not isinstance(alias, ast.alias):
             return {Defined(module, binding)}
+        if self._following:  # In a circle of imports, the answer depends on the way that led here.
+            return self._follow(module, binding, alias, name)
+        return self._imported.get((binding, name), lambda: self._follow(module, binding, alias, name))
+
+    def _follow(self, module: Module, binding: Binding, alias: ast.alias, name: str) -> set[Origin]:
         statement = module.parent(alias)
         if isinstance(statement, ast.ImportFrom):
             if alias.name == "*" and self.star_provides(module, binding, name) is None:
@@ -125,9 +133,11 @@ class Names:
         return OwnModule(module.file.parents[statement.level - 1].joinpath(*(statement.module or "").split(".")))
 
     def module_named(self, importer: Module, dotted: str) -> External | OwnModule:
-        top, *rest = dotted.split(".")
-        place = self.project.find(importer.file, top)
-        return OwnModule(place.joinpath(*rest)) if place else External(dotted)
+        if (importer, dotted) not in self._modules:
+            top, *rest = dotted.split(".")
+            place = self.project.find(importer.file, top)
+            self._modules[importer, dotted] = OwnModule(place.joinpath(*rest)) if place else External(dotted)
+        return self._modules[importer, dotted]
 
     def member(self, origin: Origin, name: str) -> set[Origin]:
         if isinstance(origin, External):
@@ -182,6 +192,8 @@ class Names:
     def _reaching(self, module: Module, node: ast.Name) -> tuple[Binding | None, ...]:
         found: list[Binding | None] = []
         for scope in module.index.scope_at[node].visible(node.id):
+            if node.id not in scope.bindings and "*" not in scope.bindings:
+                continue
             candidates = self._candidates(module, scope, node.id)
             is_local = scope.kind in ("function", "comprehension") and node.id in scope.bindings
             if not candidates and not is_local:
@@ -204,9 +216,11 @@ class Names:
             statement, inner = module.statement(inner.node), inner.parent
         flow = self._flow(module, scope, node.id)
         state = set(flow.before.get(statement, flow.at_end))
-        start = module.span(statement)[0] if statement is not module.tree else 0
+        start = module.span(statement)[0] if runs_later and statement is not module.tree else 0
         for binding in candidates:
             own = module.statement(binding.node) is statement
+            if not own and not runs_later and not self._is_foreign(module, binding):
+                continue
             # `with a as x, f(x)`, `(x := a) + x` and `case x if x` read what their own statement has bound.
             bound_first = own and not isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.For)
             bound_first = bound_first and isinstance(binding.node, ast.Name | ast.pattern)
@@ -220,7 +234,10 @@ class Names:
         return state
 
     def _candidates(self, module: Module, scope: Scope, name: str) -> list[Binding]:
-        named = [binding for binding in scope.bindings.get(name, ()) if not _only_declares(module, binding)]
+        named = self._candidates_in.get((scope, name)) if name in scope.bindings else []
+        if named is None:
+            named = [binding for binding in scope.bindings[name] if not _only_declares(module, binding)]
+            self._candidates_in[scope, name] = named
         if "*" not in scope.bindings:
             return named
         answers = {star: self.star_provides(module, star, name) for star in scope.bindings["*"]}

@@ -5,12 +5,14 @@ from __future__ import annotations
 import ast
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from pathlib import Path
 
-from rl_migrate.codemods.analysis.module import WORD, Module
+from rl_migrate.codemods.analysis.ledger import Ledger, Memo
+from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.files.document import Document
 from rl_migrate.codemods.files.limits import read_source
 from rl_migrate.codemods.files.reading import open_document
 
@@ -38,29 +40,69 @@ class Project:
         self.root = root
         self.files = tuple(files)
         self._given = given or {}
-        self._modules: dict[Path, Module | UnreadableError] = {}
-        self._mentions: dict[str, list[tuple[Module, ast.expr]]] = {}
         self.on_load = on_load
+        self.ledger = Ledger()
+        self._documents: dict[Path, Document | UnreadableError] = {}
+        self._modules: dict[Path, tuple[Module | UnreadableError, int]] = {}
+        self._files_with: Memo[str, list[Path]] = Memo(self.ledger)
+        self._mentions: Memo[str, list[tuple[Module, ast.expr]]] = Memo(self.ledger)
+        self._packages: dict[Path, Path | None] = {}
         self._found: dict[tuple[Path, str], Path | None] = {}
 
     def read(self, file: Path) -> bytes:
+        self.ledger.note("text", str(file))
         try:
             return self._given[file] if file in self._given else read_source(file)
         except OSError as error:
             raise UnreadableError(error.strerror or str(error)) from None
 
     def load(self, file: Path) -> Module | UnreadableError:
-        if file not in self._modules:
-            try:
-                self._modules[file] = Module(file, open_document(file, self.read(file)))
-            except UnreadableError as error:
-                self._modules[file] = error
+        loaded = self._modules.get(file)
+        if loaded is None:
+            loaded = self._modules[file] = self._parsed(file), self.ledger.bit(("file", str(file)))
             if self.on_load:
                 self.on_load()
-        return self._modules[file]
+        self.ledger.rests_on |= loaded[1]
+        return loaded[0]
+
+    def note_layout(self, module: Module) -> None:
+        """For an answer that depends on a file's comments or line numbers, and not just on its code."""
+        self.ledger.note("text", str(module.file))
+
+    def _parsed(self, file: Path) -> Module | UnreadableError:
+        document = self._document(file)
+        try:
+            return Module(file, document) if isinstance(document, Document) else document
+        except UnreadableError as error:
+            return error
+
+    def _document(self, file: Path) -> Document | UnreadableError:
+        """Whoever asks notes what it takes from the file: all of it, or only whether it holds a word."""
+        if file not in self._documents:
+            outer = self.ledger.rests_on
+            try:
+                self._documents[file] = open_document(file, self.read(file))
+            except UnreadableError as error:
+                self._documents[file] = error
+            self.ledger.rests_on = outer
+        return self._documents[file]
+
+    def words(self, file: Path) -> Set[str]:
+        document = self._document(file)
+        return document.words if isinstance(document, Document) else frozenset()
 
     def files_with(self, word: str) -> Sequence[Path]:
-        return self._files_by_word.get(word, ())
+        def search() -> list[Path]:
+            self.ledger.note("word", word)
+            return [file for file, words in self._words if word in words] if word in self._vocabulary else []
+
+        return self._files_with.get(word, search)
+
+    def has_any(self, *words: str) -> bool:
+        """Some file holds one of the words. Which files do plays no part."""
+        answer = not self._vocabulary.isdisjoint(words)
+        self.ledger.note("any", answer, *words)
+        return answer
 
     def modules_with(self, word: str) -> Iterator[Module]:
         """The modules whose text holds a word. No other can refer to something of that name."""
@@ -68,13 +110,16 @@ class Project:
 
     def modules_starting(self, prefix: str) -> Iterator[Module]:
         """The modules whose text holds a word that starts so."""
-        files = {file for word, files in self._files_by_word.items() if word.startswith(prefix) for file in files}
+        for file in self.files:
+            self.ledger.note("file", str(file))
+        words = sorted(word for word in self._vocabulary if word.startswith(prefix))
+        files = {file for word in words for file in self.files_with(word)}
         return (module for module in map(self.load, sorted(files)) if isinstance(module, Module))
 
     def mentions(self, name: str) -> list[tuple[Module, ast.expr]]:
-        if name not in self._mentions:
-            self._mentions[name] = [(each, node) for each in self.modules_with(name) for node in each.mentions(name)]
-        return self._mentions[name]
+        return self._mentions.get(
+            name, lambda: [(each, node) for each in self.modules_with(name) for node in each.mentions(name)]
+        )
 
     def module_at(self, place: Path) -> Module | None:
         """A place is the path of a module without its suffix, or of a package's folder."""
@@ -92,10 +137,15 @@ class Project:
             self._found[key] = self._find(*key)
         return self._found[key]
 
+    def outermost_package(self, folder: Path) -> Path | None:
+        if folder not in self._packages:
+            is_package = folder / "__init__" in self._file_by_place and folder != folder.parent
+            self._packages[folder] = (self.outermost_package(folder.parent) or folder) if is_package else None
+        return self._packages[folder]
+
     def _find(self, folder: Path, name: str) -> Path | None:
-        outside = folder
-        while outside / "__init__" in self._file_by_place and outside != outside.parent:
-            outside = outside.parent
+        package = self.outermost_package(folder)
+        outside = package.parent if package else folder
         for base in (outside, self.root, self.root / "src"):
             if base / name in self._file_by_place:
                 return base / name
@@ -130,13 +180,9 @@ class Project:
         return by_name
 
     @cached_property
-    def _files_by_word(self) -> dict[str, list[Path]]:
-        by_word = defaultdict(list)
-        for file in self.files:
-            try:
-                document = open_document(file, self.read(file))
-            except UnreadableError:
-                continue
-            for word in set(WORD.findall(document.code.decode() + "\n" + document.passed_over)):
-                by_word[word].append(file)
-        return by_word
+    def _words(self) -> list[tuple[Path, Set[str]]]:
+        return [(file, self.words(file)) for file in self.files]
+
+    @cached_property
+    def _vocabulary(self) -> set[str]:
+        return set().union(*(words for _, words in self._words))

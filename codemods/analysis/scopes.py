@@ -6,12 +6,17 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cache
+from typing import Any, Literal
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+VARIABLES = (ast.Name, ast.arg)
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
-_LEAF_FIELDS = {"ctx", "op", "ops", "type_ignores"}
+_LEAF_FIELDS = {
+    *("ctx", "op", "ops", "type_ignores", "type_comment", "arg", "asname", "module", "level", "simple", "is_async"),
+    *("conversion", "rest", "kwd_attrs", "str", "is_lazy"),
+}
 _NAMING_FIELD = {
     "ClassDef": "name",
     "FunctionDef": "name",
@@ -24,6 +29,19 @@ _NAMING_FIELD = {
     "ParamSpec": "name",
     "TypeVarTuple": "name",
 }
+_BINDERS = {
+    *(getattr(ast, name, None) for name in _NAMING_FIELD),
+    *(*FUNCTIONS, *COMPREHENSIONS, ast.comprehension, ast.arg, ast.alias, ast.Global, ast.Nonlocal),
+}
+
+
+@cache
+def _child_fields(kind: type[ast.AST]) -> tuple[str, ...]:
+    """The fields that hold nodes, last first."""
+    if kind in (ast.alias, ast.Global, ast.Nonlocal, ast.MatchSingleton):
+        return ()
+    leaves = {*_LEAF_FIELDS, _NAMING_FIELD.get(kind.__name__)}
+    return tuple(name for name in reversed(kind._fields) if name not in leaves)
 
 
 @dataclass(eq=False)
@@ -46,7 +64,7 @@ class Scope:
             scope = scope.parent
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Binding:
     name: str
     node: ast.AST
@@ -69,34 +87,53 @@ class Index:
             self.add(statement, tree, self.top)
         self._move_declared()
 
-    def add(self, root: ast.AST, parent: ast.AST, scope: Scope) -> None:
-        """Index a tree, in source order. There is no recursion, since real code has very long chains."""
-        stack = [(root, parent, scope)]
-        while stack:
-            node, parent, scope = stack.pop()
-            self.parents[node] = parent
-            self.scope_at[node] = scope
-            kind = type(node)
-            self.nodes[kind].append(node)
-            if isinstance(node, ast.Name):
-                self._name(node, parent, scope)
-            elif kind is not ast.Constant:
-                inner = self._enter(node, parent, scope)
-                children = []
-                for name in node._fields:
-                    if name not in _LEAF_FIELDS:
-                        value = getattr(node, name, None)
-                        where = scope if inner is None else self._scope_for(node, name, scope, inner)
-                        if isinstance(value, ast.AST):
-                            children.append((value, node, where))
-                        elif isinstance(value, list):
-                            children += [(child, node, where) for child in value if isinstance(child, ast.AST)]
-                stack += reversed(children)
+    @property
+    def has_star_import(self) -> bool:
+        return "*" in self.top.bindings
 
-    def _name(self, node: ast.Name, parent: ast.AST, scope: Scope) -> None:
-        if not isinstance(node.ctx, ast.Store):
-            self.reads[node.id].append(node)
-            return
+    def add(self, root: ast.AST, parent: ast.AST, scope: Scope) -> None:
+        """Index a tree, in source order. There is no recursion, since real code has very long chains.
+
+        This runs for every node of a project, so it is written for speed. A scope on the stack takes over from there.
+        """
+        parents, scope_at, nodes, reads = self.parents, self.scope_at, self.nodes, self.reads
+        parents[root] = parent
+        stack: list[Any] = [root]
+        push, pop = stack.append, stack.pop
+        while stack:
+            node = pop()
+            kind = type(node)
+            if kind is Scope:
+                scope = node
+                continue
+            scope_at[node] = scope
+            nodes[kind].append(node)
+            if kind is ast.Name:
+                if type(node.ctx) is ast.Store:
+                    self._store(node, parents[node], scope)
+                else:
+                    reads[node.id].append(node)
+            elif kind is ast.Attribute:
+                parents[node.value] = node
+                push(node.value)
+            elif kind is not ast.Constant:
+                other = self._enter(node, parents[node], scope) if kind in _BINDERS else None
+                if other:
+                    push(scope)
+                for name in _child_fields(kind):
+                    value = getattr(node, name)
+                    if type(value) is list:
+                        for child in value[::-1]:
+                            if child is not None:
+                                parents[child] = node
+                                push(child)
+                    elif value is not None:
+                        parents[value] = node
+                        push(value)
+                    if other:
+                        push(self._scope_for(node, name, scope, other))
+
+    def _store(self, node: ast.Name, parent: ast.AST, scope: Scope) -> None:
         if isinstance(parent, ast.AugAssign):
             self.reads[node.id].append(node)
         while isinstance(parent, ast.NamedExpr) and scope.kind == "comprehension" and scope.parent:
@@ -131,8 +168,8 @@ class Index:
         return other if field_name == "body" or other.kind == "comprehension" else scope
 
     def _bind(self, name: str, node: ast.AST, scope: Scope) -> None:
-        self.binding_of[node] = Binding(name, node, scope)
-        scope.bindings.setdefault(name, []).append(self.binding_of[node])
+        binding = self.binding_of[node] = Binding(name, node, scope)
+        scope.bindings.setdefault(name, []).append(binding)
 
     def _move_declared(self) -> None:
         for scope in self.scope_of.values():

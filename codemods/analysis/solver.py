@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Generic, TypeVar
+
+from rl_migrate.codemods.analysis.ledger import Ledger
 
 Item = TypeVar("Item", bound=Hashable)
 
@@ -15,13 +17,15 @@ _MAX_ITEMS = 200
 
 @dataclass(eq=False, slots=True)
 class _Question(Generic[Item]):
-    compute: Callable[[], Iterable[Item]]
+    compute: Callable[..., Iterable[Item]] | None
+    """None once the answer is final."""
+    arguments: tuple[object, ...]
     is_capped: bool
+    readers: dict[_Question[Item], None]
     answer: frozenset[Item] = frozenset()
-    readers: dict[_Question[Item], None] = field(default_factory=dict)
     is_queued: bool = False
-    is_final: bool = False
     has_waited: bool = False
+    rests_on: int = 0
 
 
 class Solver(Generic[Item]):
@@ -30,7 +34,8 @@ class Solver(Generic[Item]):
     So the answers are the same in whatever order the questions come. A very large one is cut off with `unknown`.
     """
 
-    def __init__(self, unknown: Item) -> None:
+    def __init__(self, unknown: Item, ledger: Ledger) -> None:
+        self._ledger = ledger
         self._unknown = frozenset({unknown})
         self._questions: dict[Hashable, _Question[Item]] = {}
         self._unsettled: list[_Question[Item]] = []
@@ -38,10 +43,12 @@ class Solver(Generic[Item]):
         self._queue: deque[_Question[Item]] = deque()
         self._waiting: dict[_Question[Item], None] = {}
 
-    def ask(self, key: Hashable, compute: Callable[[], Iterable[Item]], capped: bool = True) -> frozenset[Item]:
+    def ask(
+        self, key: Hashable, compute: Callable[..., Iterable[Item]], *arguments: object, capped: bool = True
+    ) -> frozenset[Item]:
         question = self._questions.get(key)
         if question is None:
-            question = self._questions[key] = _Question(compute, capped)
+            question = self._questions[key] = _Question(compute, arguments, capped, {})
             self._unsettled.append(question)
             if not self._stack:
                 self._settle(question)
@@ -49,12 +56,14 @@ class Solver(Generic[Item]):
                 self._evaluate(question)
             else:
                 self._enqueue(question)
-        if not question.is_final:
+        if question.compute is None:
+            self._ledger.rests_on |= question.rests_on
+        else:
             question.readers[self._stack[-1]] = None
         return question.answer
 
     def is_final(self, key: Hashable) -> bool:
-        return key in self._questions and self._questions[key].is_final
+        return key in self._questions and self._questions[key].compute is None
 
     def nothing_more_comes(self) -> bool:
         """For conclusions from an absence. If it is too early to say, the question is asked again later."""
@@ -65,7 +74,7 @@ class Solver(Generic[Item]):
 
     def _settle(self, question: _Question[Item]) -> None:
         try:
-            self._enqueue(question)
+            self._evaluate(question)
             while self._queue or self._waiting:
                 if not self._queue:
                     for each in self._waiting:
@@ -75,26 +84,40 @@ class Solver(Generic[Item]):
                 question = self._queue.popleft()
                 question.is_queued = False
                 self._evaluate(question)
+            self._pass_on_grounds()
         except BaseException:
-            self._questions = {key: each for key, each in self._questions.items() if each.is_final}
+            self._questions = {key: each for key, each in self._questions.items() if each.compute is None}
             raise
         finally:
             for each in self._unsettled:
-                each.is_final = True
+                each.compute = None
                 each.readers.clear()
             for pending in (self._unsettled, self._stack, self._queue, self._waiting):
                 pending.clear()
 
     def _evaluate(self, question: _Question[Item]) -> None:
-        if question.is_capped and len(question.answer) > _MAX_ITEMS:
+        if question.compute is None or (question.is_capped and len(question.answer) > _MAX_ITEMS):
             return
+        ledger = self._ledger
         self._stack.append(question)
-        answer = question.answer.union(question.compute())
+        outer, ledger.rests_on = ledger.rests_on, question.rests_on
+        answer = question.answer.union(question.compute(*question.arguments))
+        question.rests_on, ledger.rests_on = ledger.rests_on, outer
         self._stack.pop()
         if len(answer) > len(question.answer):
             question.answer = answer | self._unknown if question.is_capped and len(answer) > _MAX_ITEMS else answer
             for reader in question.readers:
                 self._enqueue(reader)
+
+    def _pass_on_grounds(self) -> None:
+        """An answer rests on all that those it has read rest on."""
+        pending = self._unsettled.copy()
+        while pending:
+            question = pending.pop()
+            for reader in question.readers:
+                if (joined := reader.rests_on | question.rests_on) != reader.rests_on:
+                    reader.rests_on = joined
+                    pending.append(reader)
 
     def _enqueue(self, question: _Question[Item]) -> None:
         if not question.is_queued:

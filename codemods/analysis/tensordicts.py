@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.kinds import (
@@ -19,8 +19,10 @@ from rl_migrate.codemods.analysis.kinds import (
     Site,
     Value,
 )
+from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module, string_of
-from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External
+from rl_migrate.codemods.analysis.scopes import VARIABLES
 from rl_migrate.codemods.analysis.torchrl_sorts import Sort, derives, sort_of
 from rl_migrate.compat import catalogue
 
@@ -65,11 +67,14 @@ class TensorDicts:
     """Each answer is None where the question is not about these libraries."""
 
     def __init__(self, values: Values) -> None:
-        self._values = values
+        self._values, self._ledger = values, values.project.ledger
+        self._held_calls: Memo[Module, list[ast.Call]] = Memo(self._ledger)
+        self._are_used, self._use_rests_on = self._ledger.traced(lambda: values.project.has_any(*catalogue.PACKAGES))
 
-    @cached_property
+    @property
     def are_used(self) -> bool:
-        return any(map(self._values.project.files_with, catalogue.PACKAGES))
+        self._ledger.rests_on |= self._use_rests_on
+        return self._are_used
 
     def sort(self, value: Value) -> Sort | None:
         """Of a class or an instance, be it the library's or a subclass in the project."""
@@ -194,22 +199,32 @@ class TensorDicts:
     def _passed_to_instances(self, cls: Class) -> Iterator[Value]:
         values, is_called = self._values, False
         family = values.classes.subclasses(cls)
-        instances = set(map(Instance, family))
         names = [each.node.name for each in family] if len(family) <= _MAX_FAMILY else []
         for module in dict.fromkeys(each for name in names for each in values.project.modules_with(name)):
-            for call in module.all(ast.Call):
-                is_held = call.args and self._may_be_an_instance(module, call.func)
-                if is_held and not instances.isdisjoint(values.partial_answer(module, call.func)):
+            for each in values.solver.ask(("instance calls", module), self._instance_calls, module, capped=False):
+                if isinstance(each, Instance) and each.site and each.of in family:
                     is_called = True
-                    yield from values.partial_answer(module, call.args[0])
+                    yield from values.partial_answer(module, each.site.call.args[0])
         if not is_called and values.solver.nothing_more_comes():
             yield UNKNOWN
 
-    def _may_be_an_instance(self, module: Module, callee: ast.expr) -> bool:
-        """Unlike a method, it is something that the file assigns."""
-        if isinstance(callee, ast.Attribute):
-            return callee.attr in module.assigned_attributes
-        return isinstance(callee, ast.Name | ast.Call)
+    def _instance_calls(self, module: Module) -> Iterator[Instance]:
+        """Each instance of the project's classes that the module calls, with that call as its site."""
+        for call in self._held_calls.get(module, partial(self._calls_of_held, module)):
+            for each in self._values.partial_answer(module, call.func):
+                if isinstance(each, Instance) and isinstance(each.of, Class):
+                    yield Instance(each.of, Site(module, call))
+
+    def _calls_of_held(self, module: Module) -> list[ast.Call]:
+        """Unlike a method, function or class, an instance is something that the code assigns or has just made."""
+
+        def is_held(callee: ast.expr) -> bool:
+            if isinstance(callee, ast.Name):
+                origins = self._values.names.origins(module, callee)
+                return any(isinstance(each, Defined) and isinstance(each.binding.node, VARIABLES) for each in origins)
+            return isinstance(callee, ast.Call) or getattr(callee, "attr", None) in module.assigned_attributes
+
+        return [call for call in module.all(ast.Call) if call.args and is_held(call.func)]
 
     def _is_text(self, module: Module, node: ast.expr) -> bool:
         if isinstance(node, ast.BinOp):

@@ -26,12 +26,13 @@ from rl_migrate.codemods.analysis.kinds import (
 )
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External, Names, Origin, OwnModule
-from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS, Binding
+from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS, VARIABLES, Binding
 from rl_migrate.codemods.analysis.solver import Solver
 from rl_migrate.codemods.analysis.stepping import after_steps
 from rl_migrate.codemods.analysis.tensordicts import TensorDicts
 
 _MAX_PATH_PARTS = 9
+_ONLY_UNKNOWN: frozenset[Value] = frozenset({UNKNOWN})
 
 
 class Values:
@@ -40,21 +41,33 @@ class Values:
     def __init__(self, names: Names) -> None:
         self.names = names
         self.project = names.project
-        self.solver: Solver[Value] = Solver(UNKNOWN)
+        self.solver: Solver[Value] = Solver(UNKNOWN, names.project.ledger)
         self.classes = Classes(self)
         self.functions = Functions(self)
         self.containers = Containers(self)
         self.tensordicts = TensorDicts(self)
 
     def of(self, module: Module, node: ast.expr) -> frozenset[Value]:
-        return self.partial_answer(module, node) or frozenset({UNKNOWN})
+        return self.partial_answer(module, node) or _ONLY_UNKNOWN
 
     def is_unknown(self, module: Module, node: ast.expr) -> bool:
         return self.of(module, node) - {NONE} <= {UNKNOWN}
 
     def partial_answer(self, module: Module, node: ast.expr) -> frozenset[Value]:
         """As `of`, but empty while a circular question has found nothing yet."""
-        return self.solver.ask(node, lambda: self._expression(module, node))
+        if binding := self._sole_binding(module, node):
+            return self.solver.ask(binding, self._binding, module, binding)
+        return self.solver.ask(node, self._expression, module, node)
+
+    def is_final(self, module: Module, node: ast.expr) -> bool:
+        return self.solver.is_final(self._sole_binding(module, node) or node)
+
+    def _sole_binding(self, module: Module, node: ast.expr) -> Binding | None:
+        """Half of all expressions are a name that holds what one binding does, and need no question of their own."""
+        if type(node) is not ast.Name or node.id in module.narrowed_names:
+            return None
+        bindings = self.names.bindings(module, node)
+        return bindings[0] if len(bindings) == 1 and bindings[0] and bindings[0].name != "*" else None
 
     def is_near(self, module: Module, node: ast.expr) -> bool:
         """It can be told without following anything: `self`, `super()`, a definition, an import, or a new instance."""
@@ -75,7 +88,7 @@ class Values:
         return isinstance(node, ast.Name)
 
     def of_binding(self, module: Module, binding: Binding) -> frozenset[Value]:
-        return self.solver.ask(binding, lambda: self._binding(module, binding))
+        return self.solver.ask(binding, self._binding, module, binding)
 
     def attribute(self, value: Value, name: str) -> Iterable[Value]:
         if isinstance(value, External) and value.path.count(".") >= _MAX_PATH_PARTS:
@@ -189,24 +202,17 @@ class Values:
             return [Container(module, node) if isinstance(owner, Container) else UNKNOWN]
         return self.containers.item(owner, node.slice.value if isinstance(node.slice, ast.Constant) else None)
 
-    def _name(self, module: Module, node: ast.Name) -> Iterator[Value]:
+    def _name(self, module: Module, node: ast.Name) -> Iterable[Value]:
         bindings = self.names.bindings(module, node)
-        if not all(each and isinstance(each.node, ast.Name | ast.arg) for each in bindings):
-            yield from self._from_origins(self.names.origins(module, node))
-            return
-        # In `env = Batch([lambda: env])`, the lambda is there to be called before the name is bound again.
-        statement = module.statement(node)
-        rebinds = (
-            isinstance(statement, ast.Assign)
-            and isinstance(statement.value, ast.Call)
-            and any(each and each.node in statement.targets for each in bindings)
-        )
-        in_lambda = rebinds and isinstance(module.index.scope_at[node].node, ast.Lambda)
-        earlier = [
-            each for each in bindings if each and in_lambda and module.span(each.node) < module.span(statement)[:1]
-        ]
-        for binding in earlier or filter(None, bindings):
-            yield from after_steps(self, module, node, binding, guarded(self, module, node, binding))
+        variables = [each for each in bindings if each and isinstance(each.node, VARIABLES)]
+        if len(variables) < len(bindings):
+            return self._from_origins(self.names.origins(module, node))
+        if isinstance(module.index.scope_at[node].node, ast.Lambda):
+            variables = _before_rebinding(module, node, variables)
+        if node.id not in module.narrowed_names:
+            return [value for each in variables for value in self.of_binding(module, each)]
+        found = (after_steps(self, module, node, each, guarded(self, module, node, each)) for each in variables)
+        return [value for each in found for value in each]
 
     def _call(self, module: Module, node: ast.Call, callee: Value) -> Iterable[Value]:
         path = callee.path if isinstance(callee, External) else ""
@@ -251,3 +257,12 @@ class Values:
         if isinstance(node, ast.alias):
             return self._from_origins(self.names.origins_of(module, binding, binding.name))
         return self.assigned(module, node) if isinstance(node, ast.Name) else [UNKNOWN]
+
+
+def _before_rebinding(module: Module, read: ast.Name, bindings: list[Binding]) -> list[Binding]:
+    """In `env = Batch([lambda: env])`, the lambda is there to be called before the name is bound again."""
+    statement = module.statement(read)
+    if not isinstance(statement, ast.Assign) or not isinstance(statement.value, ast.Call):
+        return bindings
+    rebinds = any(each.node in statement.targets for each in bindings)
+    return [each for each in bindings if rebinds and module.span(each.node) < module.span(statement)[:1]] or bindings

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from rl_migrate.codemods.editing.edits import Edit, FailedEditError, Fix, compose
 from rl_migrate.codemods.errors import UnreadableError
-from rl_migrate.codemods.files.document import Document
+from rl_migrate.codemods.files.document import Document, Splice, spliced
 from rl_migrate.codemods.files.hydra import read_hydra
 from rl_migrate.codemods.files.reading import is_yaml, open_document
-from rl_migrate.codemods.files.syntax import check_compiles
+from rl_migrate.codemods.files.syntax import check_compiles, compiler_fault
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Editor:
     file: Path
     document: Document
     imports: Callable[[Fix], list[Edit]]
+    functions: Sequence[tuple[int, int, int]] = ()
+    """Where each outermost function starts, where its body does, and where it ends."""
 
     def apply(self, fixes: Sequence[Fix]) -> tuple[bytes, dict[int, Exception]]:
         """The new bytes, and by their position the fixes that had to be left out. Earlier ones win a conflict."""
@@ -41,13 +44,30 @@ class Editor:
         return after, refused
 
     def _rewritten(self, fix: Fix) -> bytes:
-        after = self.document.render(compose(self.document.code, [*fix.edits, *self.imports(fix)]))
+        splices = compose(self.document.code, [*fix.edits, *self.imports(fix)])
+        after = self.document.render(splices)
         try:
             result = open_document(self.file, after)
             if is_yaml(self.file):
                 read_hydra(result)
-            else:
+            elif not self._touched_parts_compile(splices):
                 check_compiles(result, self.document)
         except UnreadableError as error:
             raise FailedEditError(f"the result would not parse ({error.cause})") from None
         return after
+
+    def _touched_parts_compile(self, splices: Sequence[Splice]) -> bool:
+        """Compiling takes longer than parsing, and a function that no edit touches is as sound as it was."""
+        starts, blanks = [each.start for each in splices], []
+        for start, body, end in self.functions:
+            before = bisect_right(starts, end) - 1
+            if before < 0 or splices[before].end < start:
+                blanks.append(Splice(body, end, b"pass"))
+        return (
+            bool(blanks)
+            and compiler_fault(spliced(self.document.code, sorted([*splices, *blanks], key=_start))) is None
+        )
+
+
+def _start(splice: Splice) -> int:
+    return splice.start

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -11,6 +12,10 @@ from rl_migrate.codemods.editing.edits import Edit, EditError, FailedEditError
 
 # libcst recurses natively, and ends the process on very deep trees.
 _MAX_DEPTH = 100
+_PLAIN_IMPORT = re.compile(
+    r"(?P<opening>(?:from [\w.]+ )?import )(?:(?P<bracket>\()(?P<lead>\s*))?(?P<items>[\w\s.,]+)\)?"
+)
+_PLAIN_ITEM = re.compile(r"([\w.]+(?: as \w+)?)(,?)(\s*)")
 
 
 @dataclass
@@ -90,7 +95,24 @@ def reshape(module: Module, node: ast.Call | ast.Subscript, change: Callable[[Li
 
 
 def parse_listing(text: str) -> Listing:
-    import libcst as cst  # slow to import, and a run with nothing to edit never needs it
+    return split_plain_import(text) or split_with_libcst(text)
+
+
+def split_plain_import(text: str) -> Listing | None:
+    """Most edits are of an import without comments or odd gaps, which is not worth the time that libcst takes."""
+    match = _PLAIN_IMPORT.fullmatch(text)
+    if match is None:
+        return None
+    listing = Listing(match["opening"] + (match["bracket"] or ""), match["lead"] or "")
+    for name, comma, after in _PLAIN_ITEM.findall(match["items"]):
+        listing.items.append(Item(name, after=after))
+        listing.trailing_comma = bool(comma)
+    listing.closing = ")" if match["bracket"] else ""
+    return listing if str(listing) == text else None
+
+
+def split_with_libcst(text: str) -> Listing:
+    import libcst as cst  # slow to import, and many runs never need it
 
     is_import = text.split(maxsplit=1)[0].rstrip(".") in ("import", "from") or text.startswith("from.")
     try:

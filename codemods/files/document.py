@@ -15,6 +15,9 @@ from typing import NamedTuple
 from rl_migrate.codemods.errors import UnreadableError
 
 _BYTE_ORDER_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
+WORD = re.compile(r"[^\W\d]\w*")
+_WORD_BYTES = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
+_COMMENT_LINE = re.compile(rb"\n[ \t]*#(?![ \t]*type:)[^\r\n'\"{]*(?=[\r\n])")
 _NEWLINE = re.compile(rb"\r\n|\r|\n")
 
 
@@ -55,6 +58,13 @@ class Document:
     @cached_property
     def line_starts(self) -> list[int]:
         return [0, *itertools.accumulate(map(len, self.code.splitlines(keepends=True)))]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """All that looks like a name, also in strings, but not on lines that are only a comment."""
+        text = _COMMENT_LINE.sub(b" ", b"\n" + self.code) + b" " + self.passed_over.encode(errors="replace")
+        runs = frozenset(text.translate(_WORD_BYTES).decode().split())
+        return runs if text.isascii() else runs.union(*(WORD.findall(run) for run in runs if not run.isascii()))
 
     def line_of(self, offset: int) -> int:
         return max(1, min(bisect_right(self.line_starts, offset), len(self.line_starts) - 1))

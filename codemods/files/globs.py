@@ -9,8 +9,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from pathspec import GitIgnoreSpec
-
 from rl_migrate.codemods.errors import UsageError
 
 
@@ -25,6 +23,8 @@ class Glob:
     @classmethod
     def parse(cls, line: str) -> Glob | None:
         """None for a comment or an empty line. Raises ValueError."""
+        from pathspec import GitIgnoreSpec  # slow to import
+
         folders_only = line.rstrip().endswith("/")
         try:
             patterns = GitIgnoreSpec.from_lines([line.rstrip().rstrip("/") if folders_only else line]).patterns

@@ -60,23 +60,23 @@ def parse(document: Document) -> ast.Module:
 
 def check_compiles(result: Document, original: Document) -> None:
     """Raises UnreadableError. The parser alone lets a repeated keyword or parameter through."""
-    fault = _compiler_fault(result)
+    fault = compiler_fault(result.code)
     if fault is None:
         return
     # Where the compiler refuses the original too, its first complaint may hide one that is new.
     tree = parse(result)
-    if _compiler_fault(original) is None:
+    if compiler_fault(original.code) is None:
         raise UnreadableError(fault)
     if repeated := _repeated_names(tree) - _repeated_names(parse(original)):
         raise UnreadableError(f"keyword or parameter repeated: {min(repeated)}")
 
 
-def _compiler_fault(document: Document) -> str | None:
+def compiler_fault(code: bytes) -> str | None:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT  # as in a notebook
-            compile(document.code.decode(), "<result>", "exec", flags, dont_inherit=True, optimize=0)
+            compile(code.decode(), "<result>", "exec", flags, dont_inherit=True, optimize=0)
     except (SyntaxError, ValueError) as error:
         return getattr(error, "msg", str(error))
     except (RecursionError, MemoryError):

@@ -28,9 +28,11 @@ encoding, a broken notebook. The file is left as it is, and the others go on.
 
 
 @cache
-def all_rules() -> tuple[Rule, ...]:
-    """Every module below this package that defines `RULE`, by name."""
-    modules = (importlib.import_module(each.name) for each in pkgutil.walk_packages(__path__, f"{__name__}."))
+def all_rules(*without: str) -> tuple[Rule, ...]:
+    """Every module below this package that defines `RULE`, by name. `without` names subpackages not to import."""
+    found = (each.name for each in pkgutil.walk_packages(__path__, f"{__name__}."))
+    left_out = tuple(f"{__name__}.{package}." for package in without)
+    modules = (importlib.import_module(name) for name in found if not name.startswith(left_out))
     rules = {module.RULE for module in modules if hasattr(module, "RULE")}
     return tuple(sorted({*rules, UNREADABLE}, key=lambda rule: rule.name))
 

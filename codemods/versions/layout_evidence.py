@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from packaging.version import Version
 
-from rl_migrate.codemods.analysis.hooks import hooks
+from rl_migrate.codemods.analysis.hooks import hooks_in
+from rl_migrate.codemods.analysis.kept import kept_by_file
 from rl_migrate.codemods.analysis.kinds import Instance
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import Names
@@ -29,25 +30,20 @@ class Sign:
 
 def old_forms(names: Names, package: str) -> Iterator[Sign]:
     """Each with the release that dropped it."""
-    for module in names.project.modules_with(package):
-        yield from _keywords(names, module, package)
+    yield from (Sign(Version(release), text) for release, text in _keywords(names, package))
     if package != "torchrl":
         return
-    values = names.shared(Values)
-    for module, node, key in _texts(names, *_OBSERVATIONS):
-        if _is_in_spec_or_transform(names, module, node) or (
-            _is_read(values, module, node) and not _is_written(names, key)
-        ):
+    for key in _OBSERVATIONS:
+        if any(_in_spec_or_transform(names, key)) or (any(_reads(names, key)) and not any(_writes(names, key))):
             yield Sign(PREFIXED.changed, f'the key "{key}"')
-    if not _is_written(names, "reward") and not any(each.release >= OUTCOME.changed for each in _nested_keys(names)):
-        reads = (node for module, node, _ in _texts(names, "reward") if _is_read(values, module, node))
-        yield from (Sign(OUTCOME.changed, 'the root key "reward"') for _ in reads)
-    for step in hooks(values, "env", "_step"):
-        if any("next" in map(string_of, each.keys) for each in ast.walk(step.node) if isinstance(each, ast.Dict)):
-            yield Sign(_TERMINATED, '"next" in the result of _step')
-    if any(len(each.node.args.args) == 2 for each in hooks(values, "transform", "_step")):
+    is_nested = any(each.release >= OUTCOME.changed for each in _nested_keys(names))
+    if not is_nested and not any(_writes(names, "reward")) and any(_reads(names, "reward")):
+        yield Sign(OUTCOME.changed, 'the root key "reward"')
+    if any(_steps_with_next(names, "_step")):
+        yield Sign(_TERMINATED, '"next" in the result of _step')
+    if 2 in _transform_hooks(names, "_step"):
         yield Sign(_TERMINATED, "a transform's _step with one argument")
-    if hooks(values, "transform", "reset") and not hooks(values, "transform", "_reset"):
+    if list(_transform_hooks(names, "reset")) and not list(_transform_hooks(names, "_reset")):
         yield Sign(_TRANSFORM_RESET, "a transform's reset")
 
 
@@ -55,36 +51,51 @@ def new_forms(names: Names, package: str) -> Iterator[Sign]:
     """Each with the release that brought it."""
     if package == "torchrl":
         yield from _nested_keys(names)
-        values = names.shared(Values)
-        if hooks(values, "transform", "_reset"):
+        if list(_transform_hooks(names, "_reset")):
             yield Sign(_TRANSFORM_RESET, "a transform's _reset")
-        if any(len(each.node.args.args) == 3 for each in hooks(values, "transform", "_step")):
+        if 3 in _transform_hooks(names, "_step"):
             yield Sign(_TERMINATED, "a transform's _step with two arguments")
 
 
+@kept_by_file
+def _steps_with_next(names: Names, module: Module, name: str) -> Iterator[bool]:
+    for step in hooks_in(names.shared(Values), module, "env", name):
+        yield any("next" in map(string_of, each.keys) for each in ast.walk(step.node) if isinstance(each, ast.Dict))
+
+
+@kept_by_file
+def _transform_hooks(names: Names, module: Module, name: str) -> list[int]:
+    """How many parameters each has."""
+    return sorted(len(each.node.args.args) for each in hooks_in(names.shared(Values), module, "transform", name))
+
+
 def _nested_keys(names: Names) -> Iterator[Sign]:
-    for module, node, _ in _texts(names, PREFIXED.group):
-        parent = module.parent(node)
-        outer = module.parent(parent)
-        if isinstance(parent, ast.Tuple) and parent.elts[0] is node:
-            key = string_of(parent.elts[-1])
-        elif isinstance(parent, ast.Subscript):
-            key = string_of(outer.slice) if isinstance(outer, ast.Subscript) else None
-        else:
-            continue
+    for key in _keys_under(names, PREFIXED.group):
         if key in ("terminated", "truncated"):
             yield Sign(_TERMINATED if key == "terminated" else OUTCOME.changed, f'the key ("next", "{key}")')
         elif key and key != PREFIXED.group:
             yield Sign(OUTCOME.changed if key in OUTCOME.keys else PREFIXED.changed, f'the key ("next", "{key}")')
 
 
-def _keywords(names: Names, module: Module, package: str) -> Iterator[Sign]:
+@kept_by_file
+def _keys_under(_: Names, module: Module, group: str) -> Iterator[str | None]:
+    for node in _texts(module, group):
+        parent = module.parent(node)
+        outer = module.parent(parent)
+        if isinstance(parent, ast.Tuple) and parent.elts[0] is node:
+            yield string_of(parent.elts[-1])
+        elif isinstance(parent, ast.Subscript) and isinstance(outer, ast.Subscript):
+            yield string_of(outer.slice)
+
+
+@kept_by_file
+def _keywords(names: Names, module: Module, package: str) -> Iterator[tuple[str, str]]:
     for call in module.all(ast.Call):
         path = names.path(module, call.func) if call.keywords else None
         if path and path.partition(".")[0] in catalogue.PACKAGES and not is_conditional(module, call):
             given = {each.arg for each in call.keywords}
             rows = (row for row in catalogue.keyword_changes(path) if row.package == package and not row.still_accepted)
-            yield from (Sign(row.dropped, f"{row.old}=") for row in rows if row.old in given and row.new)
+            yield from ((str(row.dropped), f"{row.old}=") for row in rows if row.old in given and row.new)
 
 
 def is_conditional(module: Module, node: ast.AST) -> bool:
@@ -92,10 +103,13 @@ def is_conditional(module: Module, node: ast.AST) -> bool:
     return any(isinstance(each, ast.Try | ast.If) for each in module.ancestors(node))
 
 
-def _texts(names: Names, *keys: str) -> Iterator[tuple[Module, ast.Constant, str]]:
-    for key in keys:
-        for module in names.project.modules_with(key):
-            yield from ((module, node, key) for node, text in module.strings if text == key)
+def _texts(module: Module, key: str) -> Iterator[ast.Constant]:
+    return (node for node, text in module.strings if text == key)
+
+
+@kept_by_file
+def _reads(names: Names, module: Module, key: str) -> list[bool]:
+    return [any(_is_read(names.shared(Values), module, node) for node in _texts(module, key))]
 
 
 def _is_read(values: Values, module: Module, key: ast.Constant) -> bool:
@@ -109,15 +123,21 @@ def _is_read(values: Values, module: Module, key: ast.Constant) -> bool:
     return all(isinstance(each, Instance) and each.role in ("transition", "batch") for each in held)
 
 
-def _is_written(names: Names, key: str) -> bool:
+@kept_by_file
+def _writes(names: Names, module: Module, key: str) -> Iterator[bool]:
     """The project may put the key there itself."""
-    uses = (module.parent(node) for module, node, _ in _texts(names, key))
-    return any(
+    uses = map(module.parent, _texts(module, key))
+    yield any(
         isinstance(getattr(each, "ctx", None), ast.Store)
         or (isinstance(each, ast.Call) and last_name(each.func) in ("set", "rename_key_"))
-        or (isinstance(each, ast.List) and names.project.files_with("RenameTransform"))
+        or (isinstance(each, ast.List) and names.project.has_any("RenameTransform"))
         for each in uses
     )
+
+
+@kept_by_file
+def _in_spec_or_transform(names: Names, module: Module, key: str) -> list[bool]:
+    return [any(_is_in_spec_or_transform(names, module, node) for node in _texts(module, key))]
 
 
 def _is_in_spec_or_transform(names: Names, module: Module, key: ast.Constant) -> bool:

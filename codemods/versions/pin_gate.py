@@ -15,7 +15,6 @@ from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files.reading import open_document
 from rl_migrate.codemods.ignores import covers, skips_unparsed
 from rl_migrate.codemods.report import Report
-from rl_migrate.codemods.rules import all_rules
 from rl_migrate.codemods.versions.pin_formats import Pin
 from rl_migrate.codemods.versions.pin_targets import MODULES_THAT_NEED_GYM, NEEDS_GYM, listed_in
 from rl_migrate.codemods.versions.releases import Versions
@@ -37,8 +36,10 @@ class Gate:
     report: Report
     """What the other rules made of the project."""
     examined: Collection[Path]
+    covered: Collection[Path]
+    """The files among those that went through the rules."""
     unsearched: Sequence[Path]
-    rule_names: Collection[str]
+    turned_off: Collection[str]
     label: Callable[[Path], str]
 
     def reason_to_stay(self, package: str, requirements: Sequence[Pin]) -> str | None:
@@ -57,18 +58,20 @@ class Gate:
         return any(each.fixed and covers("torchrl", each.rule) for each in self.report.findings)
 
     def _open(self, modules: Sequence[str]) -> Iterator[str]:
-        own_rules = {rule.name for rule in all_rules() if any(covers(group, rule.name) for group in modules)}
+        def is_own(rule: str) -> bool:
+            return any(covers(group, rule) for group in modules)
+
         if self.report.failures:
             yield "the run is incomplete"
-        for rule in sorted(own_rules.difference(self.rule_names)):
+        for rule in sorted(filter(is_own, self.turned_off)):
             yield f"the rule {rule} is turned off"
         for finding in self.report.remaining:
-            if finding.rule in own_rules:
+            if is_own(finding.rule):
                 yield f"findings are left, the first at {finding.path}:{finding.line}"
         for folder in self.unsearched:
             yield f"{self.label(folder)} cannot be read"
         project = self.names.project
-        for file in project.files:
+        for file in (each for each in project.files if each not in self.covered):
             try:
                 data = project.read(file).replace(b"\0", b"")  # UTF-16
             except UnreadableError:
@@ -89,18 +92,17 @@ class Gate:
             yield f"{pin.package}{pin.specifier} in {self.label(pin.file)} needs it"
         for file, name in self._importers(("gym", *MODULES_THAT_NEED_GYM)):
             yield f"{self.label(file)} still imports {name}"
-        is_wrapped = (
-            self.names.project.files_with("GymEnv") and self._mends_torchrl and not any(self._open(TORCH_STACK))
-        )
+        is_wrapped = self.names.project.has_any("GymEnv") and self._mends_torchrl and not any(self._open(TORCH_STACK))
         if self.names.project.files and not is_wrapped and not any(self._importers(("gymnasium",))):
             yield "the project does not import it, so another package may be what needs it"
 
     def _importers(self, modules: Sequence[str]) -> Iterator[tuple[Path, str]]:
         """After the rewrite."""
         project = self.names.project
+        may_import = re.compile(rf"(?:import|from|,)[\s\\]*(?:{'|'.join(modules)})\b".encode()).search
         for file in project.files:
             after = self._rewritten.get(file)
-            if _mentions(project.read(file) if after is None else after, modules):
+            if may_import(project.read(file) if after is None else after):
                 module = project.load(file) if after is None else Module(file, open_document(file, after))
                 if isinstance(module, Module):
                     yield from ((file, name) for name in self._imported(module, modules))

@@ -25,7 +25,7 @@ _SUCCESSORS = {"gym": "gymnasium", "gymnasium": "gymnasium", "numpy": "numpy", *
 
 def with_pins_raised(gate: Gate, versions: Versions, exclude: Sequence[str]) -> Report:
     """The gate's report, with the findings, changes and notes of the rule `pins`."""
-    if RULE_NAME not in gate.rule_names:
+    if RULE_NAME in gate.turned_off:
         return gate.report
     root = gate.names.project.root
     reading = read_folders(root, {file.parent for file in gate.examined})

@@ -9,7 +9,7 @@ from typing import Literal
 from packaging.version import Version
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Versions:
     sources: Mapping[str, tuple[Version, ...]]
     """For each package, every release that the code may have been written for, oldest first."""

@@ -79,6 +79,7 @@ def cautioned_calls() -> set[str]:
     return {member for row in rows if row["use"] == "call" for member in _members(row) if member}
 
 
+@cache
 def attribute_class(path: str, member: str) -> str | None:
     """The canonical class of a well-known attribute."""
     return next((canonical(row["holds"]) for row in _rows_for("attribute", path) if member in row["members"]), None)

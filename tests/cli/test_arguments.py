@@ -22,7 +22,7 @@ def test_flags_repeat_and_mix_with_paths():
     options = Options(
         ("gym==0.21", "torchrl==0.5"), ("python==3.12",), ("typing", "torchrl", "gym"), ("x", "y"), ("a,b",), True, 3
     )
-    assert call == Call(("a", "b", "c", "--diff"), options, check=True, output_format="json")
+    assert call == Call(("a", "b", "c", "--diff"), options, check=True, output_format="json", uses_cache=False)
 
 
 @pytest.mark.parametrize(

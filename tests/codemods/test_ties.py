@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 from dataclasses import replace
 
 import libcst
@@ -48,7 +49,7 @@ def sabotage(monkeypatch, name, file, spoil):
         return replace(rule, check=check) if rule.name == name else rule
 
     rules = tuple(map(spoiled, all_rules()))
-    monkeypatch.setattr(examiner, "all_rules", lambda: rules)
+    monkeypatch.setattr(examiner, "all_rules", lambda *_: rules)
 
 
 def crash(_):
@@ -144,8 +145,8 @@ def forking(monkeypatch):
     """Workers inherit the sabotage only from a fork."""
     if sys.platform != "linux":
         pytest.skip("forks")
-    monkeypatch.setattr(workers, "_FILES_PER_WORKER", 1)
-    monkeypatch.setattr(workers.threading, "active_count", lambda: 1)
+    monkeypatch.setattr(workers, "BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(threading, "active_count", lambda: 1)
 
 
 def test_a_worker_that_dies_costs_its_file_and_what_is_tied_to_it(project, monkeypatch, forking):

@@ -22,6 +22,7 @@ from rl_migrate.codemods.rules.gym.layers import (
     was_base,
     was_second_layer,
 )
+from rl_migrate.codemods.rules.gym.reach import is_in_reach
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, has_call, once, survey
 from rl_migrate.codemods.rules.spelling import rename_attribute
 from rl_migrate.compat.catalogue import gym as rows
@@ -41,20 +42,20 @@ _OF_DATA = {*_OF_TENSORS.split(), *(name for kind in (list, dict, set, str) for 
 
 @once
 def _of_own_envs(envs: Survey) -> set[str]:
-    nodes = (node for cls in envs.env_classes for node in ast.walk(cls.node))
-    return {
-        getattr(node, "attr", None) or getattr(node, "name", None) or getattr(node, "id", "")
-        for node in nodes
-        if _defines(node)
-    }
-
-
-def _defines(node: ast.AST) -> bool:
-    return isinstance(node, ast.FunctionDef) or isinstance(getattr(node, "ctx", None), ast.Store)
+    found = set()
+    for cls in envs.env_classes:
+        found.update(cls.module.index.scope_of[cls.node].bindings)
+        stores = (node for name in _OF_DATA & cls.module.assigned_attributes for node in cls.module.attributes[name])
+        found |= {
+            node.attr for node in stores if isinstance(node.ctx, ast.Store) and cls.node in cls.module.ancestors(node)
+        }
+    return found
 
 
 def check(context: Context) -> Iterator[Proposal]:
     envs, module = survey(context), context.module
+    if not is_in_reach(context.names, module):
+        return
     for name, nodes in module.attributes.items():
         is_safe = name.startswith("__") or (name in _OF_EVERY_WRAPPER and name != "env")
         is_safe = is_safe or (name in _OF_DATA and name not in _of_own_envs(envs))
@@ -70,7 +71,7 @@ def check(context: Context) -> Iterator[Proposal]:
 def _held(envs: Survey, module: Module, node: ast.expr) -> Held | None:
     if not isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript):
         return None
-    held = envs.held(module, node)
+    held = envs.held_if_env(module, node)
     if not held.envs or envs.is_vector(held) or any(isinstance(each, Super) for each in envs.values.of(module, node)):
         return None
     path = envs.packages(held)[0]
@@ -101,12 +102,12 @@ def _read(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> It
     if _still_passes_on(envs) and "." not in new:
         return
     is_private_to_the_library = name.startswith("_") and not is_defined
-    is_in_reach = has_on_top(envs, held, name) or was_base(envs, module, node.value) or is_private_to_the_library
-    if name == "reward_range" and not (is_own and is_in_reach):
+    is_reached = has_on_top(envs, held, name) or was_base(envs, module, node.value) or is_private_to_the_library
+    if name == "reward_range" and not (is_own and is_reached):
         yield _reward_range(context, node, held, is_own)
     elif "." in new or (new != name and has_on_top(envs, held, new)):
         yield Proposal(node, "fix", f"{name} is {new}", Fix((rename_attribute(context, node, new),)))
-    elif not is_in_reach:
+    elif not is_reached:
         is_on_base = is_only_on_the_base(envs, stack, new)
         text = f"unwrapped.{new}" if is_on_base else f"get_wrapper_attr({quoted(module, new, node)})"
         yield _proposal(node, held, _MESSAGE, rename_attribute(context, node, text))

@@ -120,21 +120,16 @@ def env_class_for(envs: Survey, cls: Class) -> Class | None:
     """The class if it is a single env or wrapper; for a mixin, an env that it is mixed into."""
     if base := envs.base_of(cls):
         return None if sort_of(base) == "vector" else cls
+    defined = cls.module.index.scope_of[cls.node].bindings
+    if ("step" not in defined and "reset" not in defined) or not _serves_only_envs(envs, cls):
+        return None
     return next(
-        (
-            each
-            for each in envs.env_classes
-            if cls in envs.own_lineage(each) and envs.method(each, "step") and _lends(envs, cls, each)
-        ),
-        None,
+        (each for each in envs.env_classes if cls in envs.own_lineage(each) and envs.method(each, "step")), None
     )
 
 
-def _lends(envs: Survey, mixin: Class, env: Class) -> bool:
-    """The mixin's `step` or `reset` runs for the env, and no other kind of object uses it."""
-    below = envs.values.classes.subclasses(mixin)
-    is_defined = any(name in mixin.module.index.scope_of[mixin.node].bindings for name in ("step", "reset"))
-    return is_defined and all(each == mixin or envs.base_of(each) for each in below)
+def _serves_only_envs(envs: Survey, mixin: Class) -> bool:
+    return all(each == mixin or envs.base_of(each) for each in envs.values.classes.subclasses(mixin))
 
 
 def path_is_old(envs: Survey, path: str) -> bool | None:
@@ -257,7 +252,7 @@ def _looks_like_env(context: Context, receiver: ast.expr) -> bool:
     steps = list(_on_same(context, receiver, "step"))
     if any(step_width(context.module, each) in (4, 5) for each in steps):
         return True
-    if not any(map(context.names.project.files_with, ("gym", "gymnasium"))):
+    if not context.names.project.has_any("gym", "gymnasium"):
         return False
     has_spaces = any(True for name in ("action_space", "observation_space") for _ in _on_same(context, receiver, name))
     calls = filter(None, (call_of(context.module, each) for each in steps))

@@ -6,11 +6,14 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from rl_migrate.codemods.analysis.calls import method_calls
 from rl_migrate.codemods.analysis.gym_library import Sort, is_gym, sort_of
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Function, Instance, Member, Super, Value
+from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.analysis.values import Values
+from rl_migrate.codemods.rules.gym.reach import is_in_reach
 
 _SINGLE = ("made", "env", "wrapper", "inner", "bare")
 _NEVER_ENVS = ("torch.", "torchrl.", "tensordict.", "numpy.", "tensorflow.", "pettingzoo.", "dm_env.", "dm_control.")
@@ -44,12 +47,16 @@ class Envs:
     def __init__(self, values: Values) -> None:
         self.values = values
         self.project = values.project
+        self._bases: Memo[Class | External, str | None] = Memo(values.project.ledger)
+        self._wrapped: Memo[Instance, frozenset[Value]] = Memo(values.project.ledger)
 
     def base_of(self, of: Class | External) -> str | None:
         """The library's env class that a class is, or derives from."""
-        return next(
-            (path for path in self.values.classes.library_bases(of) if sort_of(path) in (*_SINGLE, "vector")), None
-        )
+        return self._bases.get(of, lambda: self._base_of(of))
+
+    def _base_of(self, of: Class | External) -> str | None:
+        paths = self.values.classes.library_bases(of)
+        return next((path for path in paths if sort_of(path) in (*_SINGLE, "vector")), None)
 
     def sort(self, instance: Instance) -> Sort | None:
         sort = sort_of(self.base_of(instance.of) or "")
@@ -62,6 +69,10 @@ class Envs:
 
     def held(self, module: Module, node: ast.expr) -> Held:
         return self.held_in(self.values.of(module, node))
+
+    def held_if_env(self, module: Module, node: ast.expr) -> Held:
+        """As `held` where that has an env, and much quicker to say that it has none."""
+        return self.held(module, node) if is_in_reach(self.values.names, module, node) else Held()
 
     def held_in(self, values: Iterable[Value]) -> Held:
         held = Held()
@@ -82,6 +93,9 @@ class Envs:
 
     def wrapped(self, wrapper: Instance) -> frozenset[Value]:
         """What a wrapper was built around."""
+        return self._wrapped.get(wrapper, lambda: self._inside(wrapper))
+
+    def _inside(self, wrapper: Instance) -> frozenset[Value]:
         if wrapper.site and (inner := argument(wrapper.site.call, 0, "env")):
             return self.values.of(wrapper.site.module, inner)
         found: set[Value] = set()
@@ -153,6 +167,6 @@ class Envs:
                 if isinstance(call := module.parent(mention), ast.Call) and cls in self.values.of(module, mention):
                     yield module, call, 0
         for owner in owners[-1:]:
-            for node in ast.walk(owner.node):
-                if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "__init__":
-                    yield owner.module, node, int(not isinstance(node.func.value, ast.Call))
+            for method, call in method_calls(owner.module, "__init__"):
+                if owner.node in owner.module.ancestors(call):
+                    yield owner.module, call, int(not isinstance(method.value, ast.Call))

@@ -22,8 +22,11 @@ _ATARI_SUFFIX = re.compile(r"(\{\w*\}|%s)?NoFrameskip-v[04]")
 
 def check(context: Context) -> Iterator[Proposal]:
     envs, module = survey(context), context.module
-    own = {name for each in envs.registrations for name in each.ids or ()}
-    literals = [(node, text) for node, text in _literals(module) if text not in own]
+    literals = [
+        (node, text)
+        for node, text in _literals(module)
+        if all(text not in (each.ids or ()) for each in envs.registrations)
+    ]
     for node, text in literals:
         change, span = rows.id_on(text, envs.target), module.string_span(node)
         if change and change.new and span:

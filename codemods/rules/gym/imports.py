@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import call_of
-from rl_migrate.codemods.analysis.module import root_of
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.editing.edits import Edit, Fix, Import
@@ -70,9 +69,9 @@ def check(context: Context) -> Iterator[Proposal]:
 def _strings(context: Context) -> Iterator[Proposal]:
     module = context.module
     for node, text in module.strings:
-        parent = module.parent(node)
         if not text.startswith("gym") or not isinstance(context.names.module_named(module, "gym"), External):
             continue
+        parent = module.parent(node)
         if _DOTTED.fullmatch(text) and not isinstance(parent, ast.Expr) and (span := module.string_span(node)):
             yield from _string(context, node, span, text)
         elif text == "gym" and isinstance(parent, ast.Call) and module.imported_name(parent.func) in _BY_NAME:
@@ -133,12 +132,25 @@ def _package_import(context: Context, binding: Binding, new: str | None) -> Fix:
     return Fix(needs=needs, replaces=((binding.node, Import("gymnasium", None, "gym")),))
 
 
+def _reads_of_gym(context: Context) -> list[ast.Name]:
+    """The reads of each name that an import may bind to something of gym's."""
+    module = context.module
+    found = set(module.index.reads) if module.index.has_star_import else set()
+    for binding in module.imports:
+        origins = context.names.origins_of(module, binding, binding.name)
+        if any(isinstance(each, External) and each.path.startswith(PACKAGES) for each in origins):
+            found.add(binding.name)
+    return [read for name in found for read in module.index.reads.get(name, ())]
+
+
 def _attributes(context: Context) -> Iterator[Proposal]:
     module, target = context.module, survey(context).target
-    for node in module.all(ast.Attribute):
-        parent, root = module.parent(node), root_of(node)
-        if (isinstance(parent, ast.Attribute) and parent.value is node) or not isinstance(root, ast.Name):
+    for root in _reads_of_gym(context):
+        node = module.parent(root)
+        if not isinstance(node, ast.Attribute):
             continue
+        while isinstance(parent := module.parent(node), ast.Attribute):
+            node = parent
         start = context.names.path(module, root) or ""
         if start.partition(".")[0] not in PACKAGES or (new_start := rows.path_on(start, target).new) is None:
             continue

@@ -53,7 +53,7 @@ def stored_on_wrappers(envs: Survey) -> set[str]:
     found = set()
     for module in {module for word in (*PACKAGES, "reset", "step") for module in envs.project.modules_with(word)}:
         for node in module.all(ast.Attribute):
-            held = envs.held(module, node.value) if isinstance(node.ctx, ast.Store) else Held()
+            held = envs.held_if_env(module, node.value) if isinstance(node.ctx, ast.Store) else Held()
             if any(
                 envs.sort(each) in ("made", "wrapper", "inner") and not isinstance(each.of, Class) for each in held.envs
             ):

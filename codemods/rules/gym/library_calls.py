@@ -10,7 +10,8 @@ from rl_migrate.codemods.analysis.kinds import Class, Member, Value
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.gym.survey import survey
+from rl_migrate.codemods.rules.gym.reach import is_in_reach
+from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
 from rl_migrate.compat.catalogue import gym as rows
 
 
@@ -26,7 +27,8 @@ class LibraryCall:
 
 def library_calls(context: Context) -> list[LibraryCall]:
     found = []
-    for call in context.module.all(ast.Call):
+    is_near = not context.module.document.words.isdisjoint((*PACKAGES, "spaces"))
+    for call in context.module.all(ast.Call) if is_near or is_in_reach(context.names, context.module) else ():
         name = last_name(call.func) or ""
         if isinstance(call.func, ast.Name) or name in ("__init__", "make", "register") or name[:1].isupper():
             values = context.values.of(context.module, call.func)

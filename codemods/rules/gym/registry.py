@@ -30,7 +30,7 @@ def check(context: Context) -> Iterator[Proposal]:
         for node in module.attributes.get(name, ()):
             if any(_is_spec(each) for each in context.values.of(module, node.value)):
                 yield from _on_spec(context, node)
-    for registration in survey(context).registrations:
+    for registration in survey(context).registrations if module.mentions("register") else ():
         if registration.site.module is module:
             yield from _registration(context, registration)
 

@@ -13,6 +13,7 @@ from rl_migrate.codemods.editing.expressions import quoted, with_keywords
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses
+from rl_migrate.codemods.rules.gym.reach import is_in_reach
 from rl_migrate.codemods.rules.gym.render_modes import chosen_modes, fixed_mode, printed_text
 from rl_migrate.codemods.rules.gym.survey import Survey, survey
 from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
@@ -23,7 +24,7 @@ _MESSAGE = "the render mode is chosen when the env is made since gym 0.26"
 
 def check(context: Context) -> Iterator[Proposal]:
     envs, module = survey(context), context.module
-    for site, mode in chosen_modes(envs).items():
+    for site, mode in chosen_modes(envs).items() if is_in_reach(context.names, module) else ():
         if site.module is module:
             edit = with_keywords(module, site.call, [f"render_mode={quoted(module, mode, site.call)}"])
             yield Proposal(site.call, "fix", _MESSAGE, Fix((edit,)))

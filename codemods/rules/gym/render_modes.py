@@ -22,7 +22,7 @@ def chosen_modes(envs: Survey) -> dict[Site, str]:
     wishes: list[tuple[set[Site], str | None]] = []
     for module, node in envs.project.mentions("render"):
         call = call_of(module, node)
-        held = envs.held(module, node.value) if call and isinstance(node, ast.Attribute) else Held()
+        held = envs.held_if_env(module, node.value) if call and isinstance(node, ast.Attribute) else Held()
         if call and held.envs and (call.args or call.keywords or path_is_old(envs, envs.packages(held)[0])):
             wishes.append((envs.stack(held).makes, fixed_mode(envs, module, call, held)))
     filmed = set()

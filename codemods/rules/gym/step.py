@@ -33,8 +33,8 @@ def check(context: Context) -> Iterator[Proposal]:
             message = f"{_MESSAGE}; {FROM_HELPERS}" if fix.needs else _MESSAGE
             yield Proposal(use.node, use.kind, use.says(message), fix)
     yield from out_of_sight(context, "step", "it gives five values")
-    for key in [] if must_keep_key(envs) else key_nodes(context.module):
-        if read := flag_read(envs, context.module, key):
+    for key in key_nodes(context.module):
+        if not must_keep_key(envs) and (read := flag_read(envs, context.module, key)):
             yield _flag(context, read)
 
 

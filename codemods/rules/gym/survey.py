@@ -6,23 +6,24 @@ import ast
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, wraps
+from functools import wraps
 from typing import Any, TypeVar, cast
 
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.gym_library import is_gym, sort_of
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Container, Instance, Site, Value
+from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
-from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.gym.envs import Envs, Held, argument
+from rl_migrate.codemods.rules.gym.reach import Reach
 from rl_migrate.codemods.versions.releases import Versions
 
 Result = TypeVar("Result")
 PACKAGES = ("gym", "gymnasium")
-_BASES = ("Env", "GoalEnv", "Wrapper", "ObservationWrapper", "ActionWrapper", "RewardWrapper")
 
 
 @dataclass(frozen=True)
@@ -73,33 +74,25 @@ def _prefix(node: ast.expr | None) -> str:
 
 
 def survey(context: Context) -> Survey:
-    holder = context.names.shared(_holder)
-    if not holder:
-        holder.append(Survey(context.values, context.versions))
-    return holder[0]
-
-
-def _holder(_: object) -> list[Survey]:
-    return []
+    return context.names.shared(Survey, context.versions)
 
 
 def once(compute: Callable[[Survey], Result]) -> Callable[[Survey], Result]:
     """Keeps a function's answer for as long as the survey lives."""
 
     @wraps(compute)
-    def kept(envs: Survey) -> Result:
-        if compute not in envs.answers:
-            envs.answers[compute] = compute(envs)
-        return cast("Result", envs.answers[compute])
+    def answer(envs: Survey) -> Result:
+        return cast("Result", envs.answers.get(compute, lambda: compute(envs)))
 
-    return kept
+    return answer
 
 
 class Survey(Envs):
-    def __init__(self, values: Values, versions: Versions) -> None:
-        super().__init__(values)
+    def __init__(self, names: Names, versions: Versions) -> None:
+        super().__init__(names.shared(Values))
         self.versions = versions
-        self.answers: dict[object, Any] = {}
+        self.answers: Memo[object, Any] = Memo(names.project.ledger)
+        self._stacks: Memo[object, Stack] = Memo(names.project.ledger)
         self.target = versions.targets["gymnasium"]
 
     def predates(self, path: str, release: str) -> str:
@@ -114,22 +107,18 @@ class Survey(Envs):
         """The library paths that the envs go back to, gym's first."""
         return sorted({self.base_of(each.of) or "" for each in held.envs})
 
-    @cached_property
+    @property
+    @once
     def env_classes(self) -> list[Class]:
         """The project's subclasses of the library's envs and wrappers, at any depth."""
-        found: set[Class] = set()
-        for module in {module for package in PACKAGES for module in self.project.modules_with(package)} | {
-            module for name in _BASES for module in self.project.modules_with(name)
-        }:
-            for cls in (Class(module, node) for node in module.all(ast.ClassDef)):
-                if cls not in found and self.base_of(cls):
-                    found.update(self.values.classes.subclasses(cls))
+        found = filter(self.base_of, self.values.names.shared(Reach).classes)
         return sorted(found, key=lambda cls: (cls.module.file, cls.node.lineno))
 
     def is_wrapper(self, cls: Class) -> bool:
         return sort_of(self.base_of(cls) or "") == "wrapper"
 
-    @cached_property
+    @property
+    @once
     def registrations(self) -> list[Registration]:
         found = []
         for module in self.project.modules_with("register"):
@@ -142,6 +131,10 @@ class Survey(Envs):
         return found
 
     def stack(self, held: Held) -> Stack:
+        """Not to be changed."""
+        return self._stacks.get((frozenset(held.envs), held.is_open), lambda: self._stack(held))
+
+    def _stack(self, held: Held) -> Stack:
         stack, pending, seen = Stack(is_open=held.is_open), list(held.envs), set(held.envs)
         while pending:
             inside = self.held_in(self._enter(pending.pop(), stack))
@@ -154,7 +147,8 @@ class Survey(Envs):
             stack.has_library_env = True
         return stack
 
-    @cached_property
+    @property
+    @once
     def has_done_per_agent(self) -> bool:
         """Some env of the project ends its episodes with a list, dict or array of flags."""
         return any(self._is_plural(module, node.elts[2]) for module, node in self.step_results())

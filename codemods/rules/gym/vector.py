@@ -63,7 +63,7 @@ def check(context: Context) -> Iterator[Proposal]:
 def _through_wrappers(context: Context) -> Iterator[Proposal]:
     envs, module = survey(context), context.module
     for node in (node for name in _ONLY_ON_THE_BASE for node in module.attributes.get(name, ())):
-        held = envs.held(module, node.value)
+        held = envs.held_if_env(module, node.value)
         is_wrapped = any(sort_of(envs.base_of(each.of) or "") == "wrapper" for each in held.envs)
         if is_wrapped and envs.is_vector(held) and isinstance(node.ctx, ast.Load):
             edit = rename_attribute(context, node, f"unwrapped.{node.attr}")

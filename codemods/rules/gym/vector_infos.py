@@ -24,10 +24,10 @@ def resets_in_the_same_step(envs: Survey, path: str) -> str:
     if answer != "maybe":
         return answer
     if has_string(envs, "final_observation") or (
-        has_string(envs, "final_info") and not envs.project.files_with("autoreset_mode")
+        has_string(envs, "final_info") and not envs.project.has_any("autoreset_mode")
     ):
         return "yes"
-    return "no" if envs.project.files_with("AutoresetMode") else "maybe"
+    return "no" if envs.project.has_any("AutoresetMode") else "maybe"
 
 
 def vector_step(context: Context, use: EnvUse, call: ast.Call) -> Proposal | None:

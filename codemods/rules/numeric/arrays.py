@@ -19,6 +19,7 @@ from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.numeric import operations
 from rl_migrate.codemods.rules.numeric.operations import NOTHING_KNOWN, Array, Dtype, combined, merged
 from rl_migrate.codemods.rules.numeric.sources import EACH, Source, Sources
+from rl_migrate.codemods.versions.releases import Versions
 
 _VARIABLE = {"torch.autograd.Variable", "torch.autograd.variable.Variable"}
 _NUMBERS: dict[object, Dtype] = {bool: "bool", int: "int", float: "float64"}
@@ -36,22 +37,16 @@ class _NotYetError(Exception):
 
 def arrays_of(context: Context) -> Arrays:
     """One analysis serves all the files of a run."""
-    slot = context.names.shared(_slot)
-    if not slot:
-        slot.append(Arrays(context.values, context.versions.crosses("torch", Version("1.6"))))
-    return slot[0]
-
-
-def _slot(_: Names) -> list[Arrays]:
-    return []
+    return context.names.shared(Arrays, context.versions)
 
 
 class Arrays:
-    def __init__(self, values: Values, had_integer_division: str) -> None:
-        self._had_integer_division = had_integer_division
+    def __init__(self, names: Names, versions: Versions) -> None:
+        values = names.shared(Values)
+        self._had_integer_division = versions.crosses("torch", Version("1.6"))
         self.sources = Sources(values)
         self._values = values
-        self._solver: Solver[Array] = Solver(NOTHING_KNOWN)
+        self._solver: Solver[Array] = Solver(NOTHING_KNOWN, values.project.ledger)
 
     def of(self, module: Module, node: ast.expr) -> Array:
         return merged(self.each(module, node))
@@ -61,7 +56,7 @@ class Arrays:
         return merged(each for each in self.each(module, node) if each.library != "python" or each.rank)
 
     def each(self, module: Module, node: ast.expr) -> frozenset[Array]:
-        return self._solver.ask(node, lambda: self._all(module, node))
+        return self._solver.ask(node, self._all, module, node)
 
     def truncates(self, dividend: Array, divisor: Array, at: ast.expr) -> bool:
         """The division of the expression `at` dropped the fraction, or may well have."""
@@ -92,8 +87,9 @@ class Arrays:
 
     def _all(self, module: Module, node: ast.expr) -> Iterator[Array]:
         is_wrapped = isinstance(node, ast.Call) and self.is_variable(module, node)
-        for source in [Source(module, node)] if is_wrapped else self.sources.of(module, node):
-            yield from self._solver.ask(source, partial(self._made, source))
+        sources = [Source(module, node)] if is_wrapped else self.sources.of(module, node)
+        for source in [None] if None in sources else sources:
+            yield from self._solver.ask(source, self._made, source)
 
     def _made(self, source: Source | None) -> Iterable[Array]:
         if source is None:

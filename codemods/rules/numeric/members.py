@@ -65,7 +65,7 @@ def keyword_proposals(context: Context, package: str) -> Iterator[Proposal]:
     rows = [row for row in dropped_keywords(package) if context.versions.targets[package] >= row.dropped]
     for row in rows:
         calls = {module.parent(each) for each in module.all(ast.keyword) if each.arg == row.old}
-        if row.position is not None and context.names.project.files_with("lr_scheduler"):
+        if row.position is not None and context.names.project.has_any("lr_scheduler"):
             calls.update(call for _, call in method_calls(module, "__init__") if len(call.args) > row.position)
         for call in calls:
             skipped = _skipped(context, row, call) if isinstance(call, ast.Call) else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
@@ -19,13 +20,9 @@ def check(context: Context) -> Iterator[Proposal]:
         return
     calls = library_calls(context, "builtins.float", "builtins.int")
     found = [call.args[0] for call in calls if len(call.args) == 1 and _has_dimensions(context, call.args[0])]
-    for target in module.all(ast.Subscript):
+    for target in module.all(ast.Subscript) if not module.document.words.isdisjoint(("numpy", "np")) else ():
         statement = module.parent(target)
-        if (
-            isinstance(statement, ast.Assign)
-            and statement.targets == [target]
-            and not isinstance(target.slice, ast.Slice)
-        ):
+        if isinstance(statement, ast.Assign) and statement.targets == [target] and _may_be_one_element(target.slice):
             place = arrays.of(module, target)
             # An array of objects takes any value as it is.
             if (
@@ -36,6 +33,11 @@ def check(context: Context) -> Iterator[Proposal]:
             ):
                 found.append(statement.value)
     yield from (Proposal(each, "fix", _MESSAGE, followed_by(module, each, ".item()")) for each in found)
+
+
+def _may_be_one_element(index: ast.expr) -> bool:
+    parts = index.elts if isinstance(index, ast.Tuple) else [index]
+    return not any(isinstance(each, ast.Slice | ast.JoinedStr) or string_of(each) for each in parts)
 
 
 def _has_dimensions(context: Context, node: ast.expr) -> bool:

@@ -20,29 +20,49 @@ _DOUBLE = Array("numpy", 0, True, "float64")
 
 
 def check(context: Context) -> Iterator[Proposal]:
-    module, arrays = context.module, arrays_of(context)
-    crosses = context.versions.crosses("numpy", Version("2.0"))
-    if crosses == "no" or not any(name in module.attributes for name in ("uint8", "float32")):
+    if context.versions.crosses("numpy", Version("2.0")) == "no":
         return
-    for node in module.all(ast.BinOp):
+    has_bytes, has_singles = _names_dtype(context, "uint8"), _names_dtype(context, "float32")
+    for node in context.module.all(ast.BinOp) if has_bytes or has_singles else ():
         for one, other in ((node.left, node.right), (node.right, node.left)):
-            held, number = arrays.of(module, one), literal(other)
-            if held.library != "numpy":
-                continue
-            if held.dtype == "uint8" and isinstance(node.op, _WHOLE) and type(number) is int:
-                if held == _BYTE:
-                    yield _converted(context, one, "int", "a uint8 and a Python int give a uint8, which wraps around")
-                elif not 0 <= number <= 255:
-                    message = (
-                        f"Since numpy 2.0, {number} does not widen a uint8 array but raises. Use .astype(int) first."
-                    )
-                    yield Proposal(node, "manual", message)
-            elif held.dtype == "float32" and held.rank > 0 and arrays.of(module, other) == _DOUBLE:
+            number = literal(other)
+            if has_bytes and type(number) is int and isinstance(node.op, _WHOLE):
+                yield from _with_int(context, node, one, number)
+            elif has_singles and number is ... and literal(one) is ... and _is_widened(context, one, other):
                 yield _converted(context, other, "float", "a float64 scalar makes a float32 array float64")
-    for total in module.all(ast.AugAssign):
-        adds_single = isinstance(total.op, ast.Add) and arrays.of(module, total.value) == _SINGLE
-        if adds_single and any(each.library == "python" for each in arrays.each(module, total.target)):
+    for total in context.module.all(ast.AugAssign) if has_singles else ():
+        if isinstance(total.op, ast.Add) and _adds_single_to_number(context, total):
             yield _converted(context, total.value, "float", "a sum that starts as a Python number stays float32")
+
+
+def _names_dtype(context: Context, dtype: str) -> bool:
+    """Following every operand is costly, so only a file that names the dtype for an array is searched."""
+    module = context.module
+    owners = {context.names.path(module, each.value) for each in module.attributes.get(dtype, ())}
+    return bool(owners if "numpy" in module.attributes else owners - {"torch"})
+
+
+def _with_int(context: Context, node: ast.BinOp, operand: ast.expr, number: int) -> Iterator[Proposal]:
+    held = arrays_of(context).of(context.module, operand)
+    if held == _BYTE:
+        yield _converted(context, operand, "int", "a uint8 and a Python int give a uint8, which wraps around")
+    elif (held.library, held.dtype) == ("numpy", "uint8") and not 0 <= number <= 255:
+        message = f"Since numpy 2.0, {number} does not widen a uint8 array but raises. Use .astype(int) first."
+        yield Proposal(node, "manual", message)
+
+
+def _is_widened(context: Context, array: ast.expr, scalar: ast.expr) -> bool:
+    arrays = arrays_of(context)
+    if arrays.of(context.module, scalar) != _DOUBLE:
+        return False
+    held = arrays.of(context.module, array)
+    return (held.library, held.dtype) == ("numpy", "float32") and held.rank > 0
+
+
+def _adds_single_to_number(context: Context, total: ast.AugAssign) -> bool:
+    module, arrays = context.module, arrays_of(context)
+    is_single = arrays.of(module, total.value) == _SINGLE
+    return is_single and any(each.library == "python" for each in arrays.each(module, total.target))
 
 
 def _converted(context: Context, node: ast.expr, builtin: str, change: str) -> Proposal:

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, literal
+from rl_migrate.codemods.analysis.hooks import returns
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Value
+from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Defined
 from rl_migrate.codemods.analysis.scopes import FUNCTIONS, FunctionNode
@@ -17,8 +20,7 @@ from rl_migrate.codemods.analysis.values import Values
 EACH = -1
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     module: Module
     node: ast.expr | ast.AugAssign
     item: int | None = None
@@ -33,11 +35,12 @@ class Sources:
     def __init__(self, values: Values) -> None:
         self.values = values
         self.names = values.names
-        self._solver: Solver[Source | None] = Solver(None)
+        self._solver: Solver[Source | None] = Solver(None, values.project.ledger)
+        self._stores_on: Memo[tuple[Class, str], list[tuple[Module, ast.Attribute]]] = Memo(values.project.ledger)
 
     def of(self, module: Module, node: ast.expr) -> Found:
         """Follows variables, attributes, parameters, tuples, and calls of the project's functions and networks."""
-        return self._solver.ask(node, lambda: self._of(module, node))
+        return self._solver.ask(node, self._of, module, node)
 
     def calls(self, module: Module, node: ast.expr) -> list[tuple[Module, ast.Call]]:
         """The sources that are calls."""
@@ -96,16 +99,12 @@ class Sources:
             yield Source(module, node)
 
     def _stores(self, module: Module, node: ast.Attribute) -> list[tuple[Module, ast.Attribute]]:
-        owners = [each.of for each in self.values.of(module, node.value) if isinstance(each, Instance)]
-        classes, family = self.values.classes, set()
-        for owner in owners:
-            relatives = [*classes.lineage(owner), *classes.subclasses(owner)] if isinstance(owner, Class) else []
-            family |= {Instance(each) for each in relatives if isinstance(each, Class)}
+        owners = (each.of for each in self.values.of(module, node.value) if isinstance(each, Instance))
         return [
-            (where, target)
-            for where in (self.names.project.modules_with(node.attr) if family else ())
-            for target in where.attributes.get(node.attr, ())
-            if isinstance(target.ctx, ast.Store) and not family.isdisjoint(self.values.of(where, target.value))
+            store
+            for owner in owners
+            if isinstance(owner, Class)
+            for store in self._stores_on.get((owner, node.attr), partial(self.values.classes.stores, owner, node.attr))
         ]
 
     def _stored(self, module: Module, target: ast.AST) -> Iterable[Source | None]:
@@ -152,9 +151,7 @@ class Sources:
 def returned_by(function: Function) -> list[ast.expr]:
     if isinstance(function.node, ast.Lambda):
         return [function.node.body]
-    scope_at = function.module.index.scope_at
-    own = (each for each in function.module.all(ast.Return) if scope_at[each].node is function.node)
-    return [each.value for each in own if each.value and literal(each.value) is not None]
+    return [each for each in returns(function) if literal(each) is not None]
 
 
 def given_for(call: ast.Call, function: FunctionNode, parameter: ast.arg, bound: bool) -> ast.expr | None:

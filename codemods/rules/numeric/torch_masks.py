@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import argument, literal, method_calls
+from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing, followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
@@ -15,16 +16,17 @@ from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.writing import reaches
 
 _TAKES_MASK = [f"masked_{name}" for name in ("fill", "fill_", "select", "scatter", "scatter_")]
+_GIVE_MASKS = ("bool", "eq", "ne", "lt", "le", "gt", "ge", "isnan", "isinf", "isfinite", "BoolTensor")
 _BOOLS = "Since torch 1.2, a comparison gives bools"
 
 
 def check(context: Context) -> Iterator[Proposal]:
     module = context.module
-    if not reaches(context, "torch", "1.2") or module.file not in context.names.project.files_with("torch"):
+    if not reaches(context, "torch", "1.2") or "torch" not in module.document.words:
         return
     crosses = context.versions.crosses("torch", Version("1.2"))
     for node in module.all(ast.BinOp):
-        if isinstance(node.op, ast.Sub):
+        if isinstance(node.op, ast.Sub) and (crosses != "no" or _compares_nearby(context, node)):
             yield from _difference(context, node)
         elif isinstance(node.op, ast.Add) and crosses == "yes" and _holds(context, "bool", node.left, node.right):
             message = f"{_BOOLS}, whose sum is their `or`. Bytes add up as they did."
@@ -40,6 +42,17 @@ def check(context: Context) -> Iterator[Proposal]:
             yield Proposal(
                 mask, "fix", f"{method.attr} no longer takes a byte mask.", followed_by(module, mask, ".bool()")
             )
+
+
+def _compares_nearby(context: Context, node: ast.BinOp) -> bool:
+    """On the source release the line failed already, so a mask from further away is not worth the search."""
+    module, operands = context.module, [node.left, node.right]
+    reads = [each for each in operands if isinstance(each, ast.Name)]
+    bound = (module.parent(each.node) for read in reads for each in context.names.bindings(module, read) if each)
+    operands += [each.value for each in bound if isinstance(each, ast.Assign)]
+    return any(
+        isinstance(each, ast.Compare) or last_name(getattr(each, "func", each)) in _GIVE_MASKS for each in operands
+    )
 
 
 def _holds(context: Context, dtype: str, *nodes: ast.expr) -> bool:

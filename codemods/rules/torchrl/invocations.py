@@ -48,6 +48,8 @@ def invocations(context: Context) -> list[Invocation]:
         function = call.args[0] if is_partial else call.func
         if isinstance(function, ast.Attribute) and not _may_matter(context, call, function):
             continue
+        if isinstance(function, ast.Name) and context.names.bindings(context.module, function) == (None,):
+            continue
         callees, certain = callees_of(context, function, call)
         if is_partial:
             callees = tuple(replace(each, skip=None if each.skip is None else each.skip + 1) for each in callees)
@@ -86,8 +88,8 @@ def _reached(
 
 def _as_bound(constructor: Value, cls: Class) -> Value:
     if isinstance(constructor, Function):
-        return replace(constructor, bound=True)
-    return replace(constructor, receiver=Instance(cls)) if isinstance(constructor, Member) else constructor
+        return constructor._replace(bound=True)
+    return constructor._replace(receiver=Instance(cls)) if isinstance(constructor, Member) else constructor
 
 
 def _callee(

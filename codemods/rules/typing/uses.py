@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from rl_migrate.codemods.analysis.kept import kept, kept_by_file
 from rl_migrate.codemods.analysis.module import Module, root_of, string_of
 from rl_migrate.codemods.analysis.names import Defined, External, Names
 from rl_migrate.codemods.rules.base import Context
@@ -40,7 +42,7 @@ def type_uses(context: Context) -> list[TypeUse]:
     uses = _uses(context.names, context.module)
     if not uses:
         return []
-    compared, reads_arguments = context.names.shared(_reflection)
+    compared, reads_arguments = _reflection(context.names)
 
     def is_inspected(use: TypeUse) -> bool:
         if use.name in ("Optional", "Union"):
@@ -144,12 +146,16 @@ def _has_converted_argument(node: ast.Subscript) -> bool:
     return any(isinstance(each, ast.Constant) and each.value is not ... for each in arguments)
 
 
-def _reflection(names: Names) -> tuple[set[tuple[str, bool]], bool]:
+@kept
+def _reflection(names: Names) -> tuple[frozenset[tuple[str, bool]], bool]:
     """What the project compares annotations with, and whether it reads their arguments."""
-    compared, reads_arguments = set(), False
-    for module in {module for word in _READS_ANNOTATIONS for module in names.project.modules_with(word)}:
-        if any(module.mentions(word) for word in _READS_ANNOTATIONS):
-            found = {(use.name, use.subscript is not None) for use in _uses(names, module) if use.role == "object"}
-            compared |= found - {("Union", False)} if module.mentions("UnionType") else found
-            reads_arguments = reads_arguments or any(module.mentions(word) for word in _READS_ARGUMENTS)
-    return compared, reads_arguments
+    found = [each for word in _READS_ANNOTATIONS for each in _reflection_in(names, word)]
+    return frozenset().union(*(compared for compared, _ in found)), any(reads for _, reads in found)
+
+
+@kept_by_file
+def _reflection_in(names: Names, module: Module, word: str) -> Iterator[tuple[frozenset[tuple[str, bool]], bool]]:
+    if module.mentions(word):
+        found = frozenset((use.name, use.subscript is not None) for use in _uses(names, module) if use.role == "object")
+        compared = found - {("Union", False)} if module.mentions("UnionType") else found
+        yield compared, any(module.mentions(each) for each in _READS_ARGUMENTS)

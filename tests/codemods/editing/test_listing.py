@@ -1,11 +1,12 @@
 import ast
+import random
 import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rl_migrate.codemods.editing.listing import parse_listing
+from rl_migrate.codemods.editing.listing import parse_listing, split_plain_import, split_with_libcst
 
 quick = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 GAPS = st.sampled_from(["", " ", "\t", "\n    ", "\r\n  ", "  # one, two)\n    ", "\n\n  # own\n  ", " \\\n "])
@@ -68,3 +69,14 @@ def test_a_new_item_follows_the_layout(before, after):
 def test_a_call_too_deep_for_libcst_is_left_to_a_person(project):
     code = f"from torchrl.envs import ToTensorImage\nToTensorImage({'+'.join('1' * 150)})\n"
     assert project.rewrites(code, code, source="torchrl==0.1.1").left == [(2, "torchrl-positional", "manual")]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_plain_import_is_split_as_libcst_splits_it(seed):
+    choice = random.Random(seed).choice
+    opening = choice(["import ", "from a.b import ", "from . import (", "from a import (\n    ", "from a import ( "])
+    gaps = [", ", ",", ",  ", " , "] + ([",\n    ", ",\r\n\t", "\n, ", ",  # why\n"] if "(" in opening else [", \\\n "])
+    names = [choice(["one", "two as é", "three  as x"]) + choice(gaps) for _ in range(choice([0, 1, 2]))]
+    text = opening + "".join(names) + "last" + (choice([")", ",)", ",\n)", "\n)"]) if "(" in opening else "")
+    assert split_plain_import(text) in (None, split_with_libcst(text))
+    assert split_plain_import(text) or any(odd in text for odd in ("#", "\\", " , ", "\n, ", "  as"))

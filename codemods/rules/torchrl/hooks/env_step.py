@@ -29,7 +29,7 @@ _CHANGE = '`_step` returns the entries themselves since torchrl 0.2.0, and the e
 def check(context: Context) -> Iterator[Proposal]:
     if context.versions.targets["torchrl"] < _PLAIN_AGAIN:
         return
-    for function in context.names.shared(_steps):
+    for function in context.names.shared(_steps) if context.module.exits else ():
         if function.module is context.module:
             for result in returns(function):
                 yield from _returned(context, result)

@@ -190,7 +190,7 @@ class KeyFlow:
     def _functions(self, callee: Value) -> Iterator[Function]:
         for each in self._values.attribute(callee, "__init__") if isinstance(callee, Class) else [callee]:
             if isinstance(each, Function):
-                yield replace(each, bound=True) if isinstance(callee, Class) else each
+                yield each._replace(bound=True) if isinstance(callee, Class) else each
 
 
 KEY_LISTS = ("in_keys", "out_keys", "keys_in", "keys_out")

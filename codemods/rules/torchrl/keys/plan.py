@@ -60,7 +60,7 @@ class Plan:
         if (
             self._move.prefix
             and (origin.name or "").endswith(_STATISTICS)
-            and self.places.values.project.files_with("VecNorm")
+            and self.places.values.project.has_any("VecNorm")
         ):
             places = [replace(each, need="plain") if each.is_guess else each for each in places]
         if whole := [each for each in places if selections.selects_whole(self.places.values, each, self._move.group)]:

@@ -40,7 +40,7 @@ _PREVIOUS_REWARD = (
 
 
 def check(context: Context) -> Iterator[Proposal]:
-    for plan in context.names.shared(_Plans).under(context.versions):
+    for plan in context.names.shared(_Plans, context.versions).all:
         yield from plan.proposals(context.module)
     if between(context.versions, "torchrl", PREFIXED.changed, OUTCOME.changed) == "yes":
         yield from _listings(context)
@@ -61,14 +61,9 @@ def _listings(context: Context) -> Iterator[Proposal]:
 
 
 class _Plans:
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Names, versions: Versions) -> None:
         self._places = names.shared(Places)
-        self._plans: list[Plan] | None = None
-
-    def under(self, versions: Versions) -> list[Plan]:
-        if self._plans is None:
-            self._plans = [*self._outcome(versions), *self._bookkeeping(versions)]
-        return self._plans
+        self.all = [*self._outcome(versions), *self._bookkeeping(versions)]
 
     def _outcome(self, versions: Versions) -> Iterator[Plan]:
         crosses, values = versions.crosses("torchrl", OUTCOME.changed), self._places.values
@@ -94,7 +89,7 @@ class _Plans:
                 if any(each.need in ("plain", "nested", "either") for each in places):
                     plan.report(origin.module, origin.node, _PARTIAL_RESET)
         if versions.crosses("torchrl", OUTCOME.changed) == "yes":
-            if not values.project.files_with("StepCounter") and not self._collectors_add_a_counter():
+            if not values.project.has_any("StepCounter") and not self._collectors_add_a_counter():
                 self._report_reads(plan, "step_count", _COUNT)
             for origin in origins.named(values, ["step_count"]):
                 if ast.unparse(origin.module.parent(origin.node)) == "('collector', 'step_count')":
@@ -104,7 +99,7 @@ class _Plans:
     def _collectors_add_a_counter(self) -> bool:
         """Today's do so for `max_frames_per_traj`. What it counts after a step is what they counted themselves."""
         project = self._places.values.project
-        return bool(project.files_with("max_frames_per_traj")) and not project.files_with("StepCounter")
+        return project.has_any("max_frames_per_traj") and not project.has_any("StepCounter")
 
     def _report_reads(self, plan: Plan, key: str, message: str) -> None:
         for origin in origins.named(self._places.values, [key]):

@@ -53,7 +53,7 @@ def check(context: Context) -> Iterator[Proposal]:
 
 
 def _sets_laziness(context: Context) -> bool:
-    return bool(context.names.project.files_with("set_lazy_legacy"))
+    return context.names.project.has_any("set_lazy_legacy")
 
 
 def _stacks(context: Context, answer: Answer, successor: str, message: str) -> Iterator[Proposal]:

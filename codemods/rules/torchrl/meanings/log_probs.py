@@ -40,7 +40,7 @@ _METHOD = (
 def check(context: Context) -> Iterator[Proposal]:
     module, project = context.module, context.names.project
     answer = between(context.versions, "tensordict", None, "0.9.0")
-    if not project.files_with("CompositeDistribution") or project.mentions(_SWITCH):
+    if not project.has_any("CompositeDistribution") or project.mentions(_SWITCH):
         return
     returned_sample = between(context.versions, "tensordict", None, "0.7.0")
     for function in _log_probs(context, module) if returned_sample != "no" else ():

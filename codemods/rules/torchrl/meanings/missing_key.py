@@ -62,7 +62,7 @@ def _guard(module: Module, node: ast.AST, errors: set[str]) -> ast.Try | ast.Wit
 def _callers_catch(context: Context, module: Module, node: ast.AST, depth: int) -> bool:
     """A catch-all around a whole call is there for other faults, so only `KeyError` by name counts."""
     function = next((each for each in module.ancestors(node) if isinstance(each, ast.FunctionDef)), None)
-    if function is None or not depth or not any(map(context.names.project.files_with, _BY_NAME)):
+    if function is None or not depth or not context.names.project.has_any(*_BY_NAME):
         return False
     return any(
         _guard(use.module, use.call, _BY_NAME) or _callers_catch(context, use.module, use.call, depth - 1)

@@ -38,7 +38,7 @@ def check(context: Context) -> Iterator[Proposal]:
 
 def _lists(context: Context) -> Iterator[Proposal]:
     answer = between(context.versions, "tensordict", "0.3.0", "0.10.0")
-    if answer == "no" or context.names.project.files_with("set_list_to_stack"):
+    if answer == "no" or context.names.project.has_any("set_list_to_stack"):
         return
     for store in context.shared(stores):
         is_list = all(_lists_texts(context, *each) for each in makers(context, store.value))

@@ -6,9 +6,10 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
+from rl_migrate.codemods.analysis.kept import kept
 from rl_migrate.codemods.analysis.kinds import Instance, Value
 from rl_migrate.codemods.analysis.module import last_name, string_of
-from rl_migrate.codemods.analysis.names import UNKNOWN
+from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Rule
@@ -38,7 +39,18 @@ _OF_ANY_MODULE = frozenset(
 def rewrites(context: Context) -> list[Rewrite]:
     if not project_says(context, *_WORDS):
         return []
-    return [*_constructions(context), *_members(context), *_probes(context)]
+    return [
+        *_constructions(context),
+        *(_members(context) if _names_a_wrapper(context.names) else ()),
+        *_probes(context),
+    ]
+
+
+@kept
+def _names_a_wrapper(names: Names) -> bool:
+    """Following every receiver is costly, and the words may stand in prose or for the project's own classes."""
+    mentions = (each for word in _WORDS for each in names.project.mentions(word))
+    return any(isinstance(each, External) for module, node in mentions for each in names.origins(module, node))
 
 
 def _constructions(context: Context) -> Iterator[Rewrite]:

@@ -61,13 +61,14 @@ def holds(context: Context, node: ast.expr, sort: Sort) -> list[bool]:
 
 
 def project_says(context: Context, *words: str) -> bool:
-    return any(map(context.names.project.files_with, words))
+    return context.names.project.has_any(*words)
 
 
 def context_of(context: Context, module: Module) -> Context:
     """For questions about another file of the project."""
     if module is context.module:
         return context
+    context.names.project.note_layout(module)
     ignores = Ignores(module.document, module.comments(DIRECTIVE))
     return Context(module, context.names, context.exports, context.values, context.versions, ignores)
 

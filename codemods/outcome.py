@@ -1,0 +1,67 @@
+"""What the rules made of one file, and how that is kept in the ledger."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from rl_migrate.codemods.analysis.kept import Facts
+from rl_migrate.codemods.analysis.ledger import Ledger
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.report import Change, Finding
+from rl_migrate.codemods.ties import EVERY_TIE, tie_of
+from rl_migrate.codemods.versions.releases import Versions
+
+
+@dataclass(frozen=True)
+class Terms:
+    """All but the code that an outcome depends on."""
+
+    versions: Versions
+    turned_off: frozenset[str]
+    """The names of rules."""
+    unsafe_fixes: bool
+
+    @cached_property
+    def checksum(self) -> bytes:
+        return hashlib.sha256(repr((self.versions, sorted(self.turned_off), self.unsafe_fixes)).encode()).digest()
+
+
+@dataclass
+class Outcome:
+    findings: list[Finding] = field(default_factory=list)
+    change: Change | None = None
+    failures: list[str] = field(default_factory=list)
+    broken: dict[str, str] = field(default_factory=dict)
+    """The ties of the edits that failed here, each with the first place."""
+    is_covered: bool = False
+    """The file went through the rules as Python."""
+
+    def break_tie(self, rule: str, place: str) -> None:
+        if tie := tie_of(rule):
+            self.broken.setdefault(tie, place)
+
+    @staticmethod
+    def lost(label: str, cause: str) -> Outcome:
+        """Nothing is known of the edits that the file needed."""
+        return Outcome(failures=[f"{label}: not migrated: {cause}"], broken={EVERY_TIE: label})
+
+
+def keep(ledger: Ledger, terms: Terms, file: Path, label: str, outcome: Outcome, rests_on: int) -> None:
+    """A failure may be the machine's, so it is tried again by the next run."""
+    if outcome.is_covered and not outcome.failures and not outcome.broken:
+        findings = [tuple(vars(each).values()) for each in outcome.findings]
+        change = outcome.change and (outcome.change.after, outcome.change.encoding)
+        ledger.keep(("outcome", str(file)), (terms.checksum, label, findings, change), rests_on)
+
+
+def recalled(names: Names, terms: Terms, file: Path, label: str) -> Outcome | None:
+    question = "outcome", str(file)
+    kept, _ = names.project.ledger.kept.get(question, ((), 0))
+    if kept[:2] != (terms.checksum, label) or not names.shared(Facts).still_holds(question):
+        return None
+    findings, change = kept[2:]
+    change = change and Change(label, file, names.project.read(file), *change)
+    return Outcome([Finding(*each) for each in findings], change, is_covered=True)

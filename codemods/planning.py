@@ -1,0 +1,89 @@
+"""Plans the changes to one share of a project: its versions, and each file's outcome, from the cache or anew."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.analysis.project import Project
+from rl_migrate.codemods.cache import Cache
+from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.holding import with_ties_held
+from rl_migrate.codemods.outcome import Outcome, Terms, recalled
+from rl_migrate.codemods.processes import collector_paused
+from rl_migrate.codemods.report import Report
+from rl_migrate.codemods.versions.choice import Stated, choose_versions
+from rl_migrate.codemods.versions.pins import Pins
+from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.codemods.workers import Task, outcomes
+
+
+@dataclass(frozen=True)
+class Share:
+    root: Path
+    files: tuple[Path, ...]
+    """To read."""
+    targets: Sequence[tuple[Path, str]]
+    """To rewrite, each with its label."""
+    given: Mapping[Path, bytes]
+    sources: Sequence[Stated]
+    goals: Sequence[Stated]
+    pins: Pins
+    turned_off: frozenset[str]
+    unsafe_fixes: bool
+    jobs: int
+    uses_cache: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    report: Report
+    versions: Versions
+    covered: frozenset[Path]
+    """The files that went through the rules."""
+
+
+def plan(share: Share, on_step: Callable[[int, int], None] | None = None) -> Plan:
+    """`on_step` is told of files parsed and files examined."""
+    step = on_step or (lambda parsed, examined: None)
+    with collector_paused():
+        # What is hashed must be what is examined, so with a cache each file is read just once.
+        given = _contents(share) if share.uses_cache else share.given
+        names = Names(Project(share.root, share.files, given, lambda: step(1, 0)))
+        cache = Cache(names.project, given) if share.uses_cache else None
+        versions, choices, notes = choose_versions(share.sources, share.goals, share.pins, names)
+        terms = Terms(versions, share.turned_off, share.unsafe_fixes)
+        task = Task(share.root, share.files, given, terms, share.uses_cache)
+        known = {file: recalled(names, terms, file, label) if cache else None for file, label in share.targets}
+        unknown = [each for each in share.targets if known[each[0]] is None]
+        step(0, len(known) - len(unknown))
+        for (file, _), outcome in zip(unknown, outcomes(task, names, unknown, share.jobs), strict=True):
+            known[file] = outcome
+            step(0, 1)
+        if cache:
+            cache.save()
+        first_try = [outcome for outcome in known.values() if outcome]
+        results = with_ties_held(replace(task, keeps_outcomes=False), names, share.targets, first_try)
+    covered = frozenset(file for file, outcome in zip(known, results, strict=True) if outcome.is_covered)
+    return Plan(replace(_report(results), versions=tuple(choices), notes=tuple(notes)), versions, covered)
+
+
+def _contents(share: Share) -> dict[Path, bytes]:
+    project, contents = Project(share.root, share.files, share.given), {}
+    for file in share.files:
+        with suppress(UnreadableError):
+            contents[file] = project.read(file)
+    return contents
+
+
+def _report(results: Sequence[Outcome]) -> Report:
+    return Report(
+        findings=tuple(finding for outcome in results for finding in outcome.findings),
+        changes=tuple(outcome.change for outcome in results if outcome.change),
+        versions=(),
+        files=len(results),
+        failures=tuple(failure for outcome in results for failure in outcome.failures),
+    )

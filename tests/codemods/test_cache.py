@@ -1,0 +1,208 @@
+"""A run with the cache says exactly what a cold one says."""
+
+import ast
+import os
+import random
+import shutil
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from rl_migrate.cli.main import main
+from rl_migrate.codemods import cache, engine, workers
+from rl_migrate.codemods.examiner import Examiner
+from rl_migrate.codemods.options import Options
+
+PROGRAMS = Path(__file__).parents[2] / "legacy_tests/programs"
+SEVERAL_FILES = sorted(each.name for each in PROGRAMS.iterdir() if len(list(each.rglob("*.py"))) > 1)
+FILES = {
+    "maker.py": "import gym\n\ndef make():\n    return gym.make('CartPole-v1')\n",
+    "user.py": "from maker import make\n\nprint(make().gravity)\n",
+    "apart.py": "from typing import List\n\nx: List[int]\n",
+}
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("RL_MIGRATE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    return cache.folder()
+
+
+@pytest.fixture
+def examined(monkeypatch):
+    """Checks with the cache, compares with a cold run, and gives the files that were examined anew."""
+    seen, examine = [], Examiner.examine
+    monkeypatch.setattr(Examiner, "examine", lambda self, *rest: seen.append(rest[1]) or examine(self, *rest))
+
+    def check(*paths, **options):
+        call = [Path(each) for each in paths or "."], Options(**{"jobs": 1, **options})
+        cold = engine.run(*call, write=False)
+        seen.clear()
+        assert engine.run(*call, write=False, cache=True) == cold
+        check.report = cold
+        return set(seen)
+
+    return check
+
+
+def test_an_unchanged_project_is_not_examined_again(project, examined):
+    project.write(FILES)
+    assert examined() == set(FILES)
+    assert examined() == set()
+    assert len(examined.report.changes) == 3
+
+
+def test_a_change_that_no_other_file_reads_costs_one_file(project, examined):
+    project.write(FILES)
+    examined()
+    project.write({"apart.py": "from typing import Dict\n\nx: Dict[int, int]\n"})
+    assert examined() == {"apart.py"}
+
+
+def test_so_does_a_comment_in_a_file_that_others_read(project, examined):
+    project.write(FILES)
+    examined()
+    project.write(
+        {"maker.py": "# It makes an env.\n" + FILES["maker.py"].replace("gym\n", "gym  # rl-migrate: ignore\n")}
+    )
+    assert examined() == {"maker.py"}
+
+
+def test_a_change_reaches_the_file_that_depends_on_it(project, examined):
+    project.write(FILES)
+    examined()
+    assert "user.py" in {each.path for each in examined.report.findings}
+    project.write({"maker.py": FILES["maker.py"].replace("')", "').unwrapped")})
+    assert "user.py" in examined()
+    assert "user.py" not in {each.path for each in examined.report.findings}
+
+
+def test_a_new_caller_reaches_a_file_that_has_never_read_its_own(project, examined):
+    project.write({"show.py": "def show(thing):\n    return thing.gravity\n", "main.py": "import gym\n"})
+    examined()
+    project.write({"main.py": "import gym\nfrom show import show\n\nshow(gym.make('CartPole-v1'))\n"})
+    examined()
+    assert ("show.py", "gym-attribute") in {(each.path, each.rule) for each in examined.report.findings}
+
+
+def test_a_fact_that_changed_during_a_run_on_other_files_is_not_forgotten(project, examined):
+    project.write(FILES)
+    examined()
+    project.write({"maker.py": "import gym\n\ndef make():\n    return None\n"})
+    examined("maker.py")
+    examined()
+    project.write(FILES)
+    examined("apart.py")
+    examined()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{"gym.py": ""}, {"requirements.txt": "gym==0.21.0\n"}, {"maker.py": "def make(:\n"}, {"user.py": b"\xff"}],
+    ids=["a new module", "a pin", "a syntax error", "an encoding error"],
+)
+def test_other_changes(project, examined, files):
+    project.write(FILES)
+    examined()
+    project.write(files)
+    assert examined()
+
+
+@pytest.mark.parametrize("options", [{"unsafe_fixes": True}, {"ignore": ["typing"]}, {"source": ["gym==0.26"]}])
+def test_other_options(project, examined, options):
+    project.write(FILES)
+    examined()
+    assert examined(**options) == set(FILES)
+
+
+def test_another_working_directory(project, examined, monkeypatch):
+    project.write({**FILES, "inner/notes.txt": ""})
+    examined()
+    monkeypatch.chdir("inner")
+    assert examined("..")
+
+
+def test_another_release_of_the_tool(project, examined, monkeypatch):
+    project.write(FILES)
+    examined()
+    monkeypatch.setattr(cache, "_tool", lambda: "another")
+    assert examined() == set(FILES)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_damaged_cache_is_ignored_and_mended(project, examined, home, seed):
+    project.write(FILES)
+    examined()
+    [file], choice = home.iterdir(), random.Random(seed)
+    data = bytearray(file.read_bytes())
+    at = choice.randrange(len(data))
+    data[at] ^= 1 << choice.randrange(8)
+    file.write_bytes([data, data[:at], b"", choice.randbytes(99)][seed % 4])
+    assert examined() == set(FILES)
+    assert examined() == set()
+
+
+def test_a_cache_that_cannot_be_written_is_no_failure(project, examined, home):
+    project.write(FILES)
+    home.write_text("a file is in the way")
+    assert examined() == examined() == set(FILES)
+
+
+def test_what_has_long_been_unused_goes(project, examined, home):
+    project.write(FILES)
+    home.mkdir()
+    (home / "old").touch()
+    os.utime(home / "old", (0, 0))
+    examined()
+    assert [len(each.name) for each in home.iterdir()] == [64]
+
+
+def test_the_flag_keeps_the_cache_out(project, home, capsys):
+    project.write(FILES)
+    main(["--check", "--no-cache", "."])
+    assert not home.exists()
+    main(["--check", "."])
+    assert home.exists()
+
+
+def test_a_rewrite_from_the_cache(project, examined):
+    project.write(FILES)
+    examined()
+    planned = {each.path: each.after.decode() for each in examined.report.changes}
+    assert engine.run([Path()], Options(jobs=1), write=True, cache=True).written
+    assert {name: project.read(name) for name in FILES} == planned
+    examined()
+    assert examined.report.changes == ()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_what_workers_found_is_kept(project, examined, monkeypatch):
+    project.write(FILES)
+    monkeypatch.setattr(workers, "BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(threading, "active_count", lambda: 1)
+    examined(jobs=2)
+    assert examined() == set()
+    project.write({"maker.py": FILES["maker.py"].replace("')", "').unwrapped")})
+    assert "user.py" in examined()
+
+
+def without_a_statement(text, choice):
+    statements = [each for each in ast.walk(ast.parse(text)) if isinstance(each, ast.stmt)] or [ast.parse("0").body[0]]
+    gone, lines = choice.choice(statements), text.splitlines(keepends=True)
+    first = min(each.lineno for each in [gone, *getattr(gone, "decorator_list", [])])
+    return "".join([*lines[: first - 1], " " * gone.col_offset + "pass\n", *lines[gone.end_lineno :]])
+
+
+@pytest.mark.parametrize("name", SEVERAL_FILES)
+def test_after_random_edits_of_a_real_program(project, examined, name):
+    shutil.copytree(PROGRAMS / name, project.root, dirs_exist_ok=True)
+    choice, files = random.Random(name), sorted(project.root.rglob("*.py"))
+    examined(unsafe_fixes=True)
+    for _ in range(int(os.environ.get("RL_MIGRATE_EDITS", "3"))):
+        file = choice.choice(files)
+        original = file.read_text()
+        for text in (without_a_statement(original, choice), f"# A note.\n{original}"):
+            file.write_text(text)
+            examined(unsafe_fixes=True)
