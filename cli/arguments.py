@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import difflib
 import re
 import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NoReturn
 
+from rl_migrate.cli.parser import Parser
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.options import Options
 
@@ -96,7 +95,7 @@ def parse_rewrite(arguments: Sequence[str]) -> Call:
 
 def parse_rules(arguments: Sequence[str]) -> str | None:
     """The rule to explain, if one is named."""
-    parser = _Parser("rl-migrate rules", "%(prog)s [RULE]", "List the rules, or explain one.")
+    parser = Parser("rl-migrate rules", "%(prog)s [RULE]", "List the rules, or explain one.")
     parser.add_argument("rule", nargs="?", metavar="RULE", help="the name of a rule")
     rule: str | None = parser.parse_all(arguments).rule
     return rule
@@ -105,7 +104,7 @@ def parse_rules(arguments: Sequence[str]) -> str | None:
 def parse_doctor(arguments: Sequence[str]) -> str | None:
     """The interpreter to examine, if one is named."""
     description = "Show the installed libraries, and what is known to be wrong with them. Exits with 1 if anything is."
-    parser = _Parser("rl-migrate doctor", "%(prog)s [--python EXE]", description)
+    parser = Parser("rl-migrate doctor", "%(prog)s [--python EXE]", description)
     parser.add_argument("--python", metavar="EXE", help="examine this interpreter (default: rl-migrate's own)")
     python: str | None = parser.parse_all(arguments).python
     return python
@@ -114,7 +113,7 @@ def parse_doctor(arguments: Sequence[str]) -> str | None:
 def parse_undo(arguments: Sequence[str]) -> tuple[str, bool]:
     """A path in the project, and whether files edited since are passed over."""
     description = "Put back what the last rewrite in a project changed, byte for byte."
-    parser = _Parser("rl-migrate undo", "%(prog)s [--keep-edited] [PATH]", description)
+    parser = Parser("rl-migrate undo", "%(prog)s [--keep-edited] [PATH]", description)
     parser.add_argument("path", nargs="?", default=".", metavar="PATH", help="a path in the project (default: .)")
     parser.add_argument("--keep-edited", action="store_true", help="leave files edited since, and put back the others")
     parsed = parser.parse_all(arguments)
@@ -122,29 +121,8 @@ def parse_undo(arguments: Sequence[str]) -> tuple[str, bool]:
     return parsed.path, parsed.keep_edited
 
 
-class _Parser(argparse.ArgumentParser):
-    def __init__(self, prog: str, usage: str, description: str, epilog: str | None = None) -> None:
-        super().__init__(
-            prog, usage, description, epilog, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
-        )
-
-    def parse_all(self, arguments: Sequence[str]) -> argparse.Namespace:
-        parsed, unknown = self.parse_known_intermixed_args(arguments)
-        if unknown and unknown[0].startswith("-"):
-            flag = unknown[0].partition("=")[0]
-            close = difflib.get_close_matches(flag, re.findall(r"--[\w-]+", self.format_help()), n=1, cutoff=0.7)
-            hint = f"did you mean {close[0]}?" if close else f"see {self.prog} --help"
-            raise UsageError(f"unknown flag {flag}; {hint}")
-        if unknown:
-            self.error(f"unexpected argument {unknown[0]!r}")
-        return parsed
-
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}; see {self.prog} --help")
-
-
-def _rewrite_parser() -> _Parser:
-    parser = _Parser(
+def _rewrite_parser() -> Parser:
+    parser = Parser(
         "rl-migrate",
         "%(prog)s [options] PATH...\n       %(prog)s rules [RULE]\n       %(prog)s doctor",
         "Rewrite old reinforcement-learning code, in place, for today's libraries.",

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from rl_migrate.cli.arguments import _Parser
+from rl_migrate.cli.parser import Parser
 from rl_migrate.cli.progress import progress_bar
 from rl_migrate.cli.status import NOTHING_LEFT
 from rl_migrate.cli.streams import Stream
+from rl_migrate.cli.termination import terminated_as_interrupted
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.compat.installed import UnsupportedVersionError, require_version
 from rl_migrate.compat.stored.reading import Reading, StoredDataError
@@ -30,7 +29,7 @@ class ConvertCall:
 
 
 def parse_convert(arguments: Sequence[str]) -> ConvertCall:
-    parser = _Parser(
+    parser = Parser(
         "rl-migrate convert",
         "%(prog)s [--from RELEASE] [--trust] [--overwrite] SRC DST",
         "Copy saved tensordicts, replay buffers, memmap folders and specs into today's format and key layout.",
@@ -58,7 +57,7 @@ def convert(call: ConvertCall, stdout: Stream, stderr: Stream) -> int:
         require_version("torchrl", "0.15", feature="rl-migrate convert")
         from rl_migrate.compat.stored import converting
 
-        with _project_importable(call.trust), _interruptible(), progress_bar(stderr) as progress:
+        with _project_importable(call.trust), terminated_as_interrupted(), progress_bar(stderr) as progress:
             kind = converting.convert(reading, call.destination, call.overwrite, progress)
     except (StoredDataError, UnsupportedVersionError) as error:
         raise UsageError(str(error)) from error
@@ -99,16 +98,3 @@ def _project_importable(trust: bool) -> Iterator[None]:
         yield
     finally:
         sys.path[:] = before
-
-
-@contextmanager
-def _interruptible() -> Iterator[None]:
-    """So that a scheduler's SIGTERM, like Ctrl-C, leaves no half-written copy."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rl_migrate.cli.arguments import _Parser
+from rl_migrate.cli.parser import Parser
 from rl_migrate.cli.streams import Stream, Style
+from rl_migrate.cli.wording import label
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.options import Options
 
@@ -78,7 +79,7 @@ def run(call: RunCall, stderr: Stream) -> int:
 def _show(title: str, style: Style, notices: Sequence[Notice], stderr: Stream) -> None:
     by_rule: dict[str, list[str]] = {}
     for file, line, rule in sorted({(each.file, each.line, each.rule) for each in notices}):
-        by_rule.setdefault(rule, []).append(f"{_label(Path(file))}:{line}")
+        by_rule.setdefault(rule, []).append(f"{label(Path(file))}:{line}")
     if by_rule:
         stderr.line("rl-migrate: ", (f"lines that {title}" if style == "yellow" else f"lines {title}", style))
     width = max(map(len, by_rule), default=0)
@@ -87,13 +88,8 @@ def _show(title: str, style: Style, notices: Sequence[Notice], stderr: Stream) -
         stderr.line(f"  {rule:{width}}  {', '.join(places[:_PLACES_SHOWN])}{more}")
 
 
-def _label(file: Path) -> str:
-    here = Path.cwd()
-    return (file.relative_to(here) if file.is_relative_to(here) else file).as_posix()
-
-
-def _parser() -> _Parser:
-    parser = _Parser(
+def _parser() -> Parser:
+    parser = Parser(
         "rl-migrate run",
         "%(prog)s [options] (SCRIPT | -m MODULE) [ARGS...]",
         "Run an old program, unedited, on the installed libraries. Exits with the program's own status.",

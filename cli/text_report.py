@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from rl_migrate.cli.next_steps import next_steps
 from rl_migrate.cli.outcome import Outcome, place_in_notebook
 from rl_migrate.cli.streams import Span, Stream, Style
+from rl_migrate.cli.wording import counted
 from rl_migrate.codemods.report import Finding, Kind, VersionChoice
 
 Line = Sequence[Span]
@@ -75,21 +76,21 @@ def _heading(finding: Finding) -> Line:
 
 def _summary(outcome: Outcome) -> Iterator[Line]:
     report = outcome.report
-    examined = _count(report.files, "file")
+    examined = counted(report.files, "file")
     fixed = Counter(finding.rule for finding in report.findings if finding.fixed)
     if report.changes:
         verb = "Fixed" if outcome.applied else "Would fix" if outcome.call.previews else "Could not write the fixes for"
-        headline = f"{verb} {_count(fixed.total(), 'finding')} in {len(report.changes)} of {examined}:"
+        headline = f"{verb} {counted(fixed.total(), 'finding')} in {len(report.changes)} of {examined}:"
         yield [(headline, "green" if outcome.applied else "bold")]
         yield from _tally(fixed)
     if report.remaining:
         kinds = Counter(finding.kind for finding in report.remaining)
         split = ", ".join(f"{number} {kind}" for kind, number in sorted(kinds.items()))
         files = len({finding.path for finding in report.remaining})
-        yield [(f"{_count(kinds.total(), 'finding')} left in {files} of {examined} ({split}):", "yellow")]
+        yield [(f"{counted(kinds.total(), 'finding')} left in {files} of {examined} ({split}):", "yellow")]
         yield from _tally(Counter(finding.rule for finding in report.remaining))
     if report.failures:
-        yield [(f"The run is incomplete: {_count(len(report.failures), 'error')}.", "red")]
+        yield [(f"The run is incomplete: {counted(len(report.failures), 'error')}.", "red")]
     elif not report.changes and not report.remaining:
         yield [(f"Nothing to do in {examined}.", "green") if report.files else ("No files to examine.", "yellow")]
 
@@ -105,7 +106,3 @@ def _steps(outcome: Outcome) -> Iterator[Line]:
         yield [f"  {advice}"]
         if command:
             yield ["    ", (command, "cyan")]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rl_migrate.cli.status import FAILED, NOTHING_LEFT, WORK_LEFT
 from rl_migrate.cli.streams import Stream
+from rl_migrate.cli.wording import counted, label
 from rl_migrate.codemods.files.undoing import undo
 
 
@@ -13,18 +14,12 @@ def undo_last_rewrite(path: str, keep_edited: bool, stdout: Stream, stderr: Stre
     undone = undo(Path(path), keep_edited=keep_edited)
     if undone.is_refused:
         for file in undone.edited:
-            stderr.error(f"{_label(file)}: edited, moved or deleted since the rewrite")
+            stderr.error(f"{label(file)}: edited, moved or deleted since the rewrite")
         stderr.error("nothing was put back; `rl-migrate undo --keep-edited` puts back the other files")
         return FAILED
     for file in undone.restored:
-        stdout.line(("restored ", "green"), _label(file))
+        stdout.line(("restored ", "green"), label(file))
     for file in undone.edited:
-        stdout.line(("kept     ", "yellow"), _label(file), (" (edited, moved or deleted since the rewrite)", "dim"))
-    count = len(undone.restored)
-    stdout.line(f"Put back {count} file{'' if count == 1 else 's'}.")
+        stdout.line(("kept     ", "yellow"), label(file), (" (edited, moved or deleted since the rewrite)", "dim"))
+    stdout.line(f"Put back {counted(len(undone.restored), 'file')}.")
     return WORK_LEFT if undone.edited else NOTHING_LEFT
-
-
-def _label(file: Path) -> str:
-    here = Path.cwd().resolve()
-    return (file.relative_to(here) if file.is_relative_to(here) else file).as_posix()

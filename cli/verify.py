@@ -5,16 +5,14 @@ from __future__ import annotations
 import argparse
 import math
 import os
-import signal
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
-from rl_migrate.cli.arguments import _Parser
+from rl_migrate.cli.parser import Parser
 from rl_migrate.cli.progress import progress_bar
 from rl_migrate.cli.status import FAILED, NOTHING_LEFT, WORK_LEFT
 from rl_migrate.cli.streams import Stream, Style
+from rl_migrate.cli.termination import terminated_as_interrupted
 from rl_migrate.cli.verify_text import difference_sides, stacks
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.runner.launching import Program
@@ -32,7 +30,7 @@ exit status:
 
 def verify_command(arguments: Sequence[str], stdout: Stream, stderr: Stream) -> int:
     request, report = _parse(arguments)
-    with _tidy_when_terminated(), progress_bar(stderr) as progress:
+    with terminated_as_interrupted(), progress_bar(stderr) as progress:
         outcome = verify(request, progress)
     _print(outcome, stdout)
     if report:
@@ -41,15 +39,6 @@ def verify_command(arguments: Sequence[str], stdout: Stream, stderr: Stream) -> 
         report.write_text(page(outcome), "utf-8")
         stdout.line(f"report: {report}")
     return NOTHING_LEFT if outcome.verdict.agrees else WORK_LEFT if outcome.verdict.blames_new else FAILED
-
-
-@contextmanager
-def _tidy_when_terminated() -> Iterator[None]:
-    """SIGTERM acts as Ctrl-C does, so that the records are removed."""
-    with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
-        yield
 
 
 def _print(outcome: Outcome, stream: Stream) -> None:
@@ -105,8 +94,8 @@ def _writable(report: Path) -> Path:
     return report
 
 
-def _parser() -> _Parser:
-    parser = _Parser(
+def _parser() -> Parser:
+    parser = Parser(
         "rl-migrate verify",
         "%(prog)s --old DIR --new DIR [options] -- SCRIPT [ARGS...]",
         "Run a script from the old tree and from the new one, and say that they agree or where they first part.",
