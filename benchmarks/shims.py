@@ -77,7 +77,7 @@ def main():
     policy = QValueActor(torch.nn.Linear(4, 2), in_keys=["observation"], spec=env.action_spec)
     print(f"Python {platform.python_version()}, torchrl {torchrl.__version__}, {platform.machine()}")
     ratios = []
-    for release in ("0.5", "0.0.2a0"):
+    for release in ("0.15", "0.5", "0.1.1", "0.0.2a0"):
         plain, ratio = measure(release, env, policy)
         ratios.append(ratio)
         print(f"beside code for torchrl {release}: {ratio:.3f} times {plain / STEPS * 1e6:.0f} us a step")

@@ -10,6 +10,7 @@ from typing import Any
 Method = Callable[..., Any]
 
 library_modules: set[str] = set()
+NOTHING: Any = object()
 _TODAY = "_rl_migrate_today"
 
 
@@ -26,10 +27,14 @@ def patched(original: Method, patch: Method, *, bypass: bool = True) -> Method:
 def _for_any(today: Method, patch: Method) -> Method:
     is_compiling, frame = sys.modules["torch"].compiler.is_dynamo_compiling, sys._getframe
 
-    def passing_on(*arguments: Any, **keywords: Any) -> Any:
-        if is_compiling() or frame(1).f_globals.get("__name__") in library_modules:
-            return today(*arguments, **keywords) if keywords else today(*arguments)
-        return patch(*arguments, **keywords)
+    def passing_on(self: Any, first: Any = NOTHING, second: Any = NOTHING, /, *rest: Any, **keywords: Any) -> Any:
+        method = today if is_compiling() or frame(1).f_globals.get("__name__") in library_modules else patch
+        # A call with stars takes twice as long as a plain one.
+        if first is NOTHING:
+            return method(self, **keywords) if keywords else method(self)
+        if second is NOTHING:
+            return method(self, first, **keywords) if keywords else method(self, first)
+        return method(self, first, second, *rest, **keywords) if rest or keywords else method(self, first, second)
 
     return passing_on
 

@@ -8,12 +8,11 @@ from typing import Any
 
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl import layout
-from rl_migrate.shims._torchrl.bypass import Method, patched
+from rl_migrate.shims._torchrl.bypass import NOTHING, Method, patched
 from rl_migrate.shims._torchrl.layout import MOVED_KEYS, PREFIX, todays_key
 from rl_migrate.shims._torchrl.site import Site, caller, is_library, library_object
 
 _ONE_DIMENSION_MORE = "0.0.1rc0"
-_NOTHING: Any = object()
 
 
 def wrap(patches: Patches, base: str, names: str, wrapper: Callable[[Method], Method], *, bypass: bool = True) -> None:
@@ -39,9 +38,11 @@ def restore_reads(patches: Patches) -> None:
     """For what today finds nothing: an old key, or a `get` that raised."""
 
     def getting(original: Method) -> Method:
-        def passing_on(self: Any, key: Any, *rest: Any, **keywords: Any) -> Any:
-            value = original(self, key, *rest, **keywords)
-            if value is None and not rest and "default" not in keywords and (site := caller()):
+        def passing_on(self: Any, key: Any, default: Any = NOTHING, **keywords: Any) -> Any:
+            if default is not NOTHING:
+                return original(self, key, default, **keywords) if keywords else original(self, key, default)
+            value = original(self, key, **keywords) if keywords else original(self, key)
+            if value is None and (site := caller()):
                 return _missing(self, key, site, original)
             return value
 
@@ -64,7 +65,7 @@ def restore_reads(patches: Patches) -> None:
 
 
 def _missing(data: Any, key: Any, site: Site, get: Method) -> Any:
-    if (value := get(data, todays_key(data, key, site), _NOTHING)) is not _NOTHING:
+    if (value := get(data, todays_key(data, key, site), NOTHING)) is not NOTHING:
         return value
     message = "`get` raised KeyError for a missing key before tensordict 0.7.0."
     crosses = site.crosses("tensordict", "0.7.0") if site.is_as_written else "no"
@@ -80,8 +81,8 @@ def restore_layout(patches: Patches) -> None:
     """For code from before the outcome of a step moved under "next"."""
 
     def reading(original: Method) -> Method:
-        def passing_on(self: Any, key: Any = _NOTHING, *rest: Any, **keywords: Any) -> Any:
-            if key is _NOTHING:
+        def passing_on(self: Any, key: Any = NOTHING, *rest: Any, **keywords: Any) -> Any:
+            if key is NOTHING:
                 key = keywords.pop("key")
             if (site := caller()) is None:
                 return original(self, key, *rest, **keywords)
@@ -148,21 +149,23 @@ def _in_old_shape(data: Any, value: Any, site: Site) -> Any:
 
 def restore_string_lists(patches: Patches) -> None:
     def writing(original: Method) -> Method:
-        def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
-            if len(arguments) > 1 and type(arguments[1]) is list and (site := caller()):
-                key, value, *rest = arguments
-                if layout.is_string_list(value) and site.silently_crosses("tensordict", "0.10.0") == "yes":
-                    site.served("torchrl-behaviour", "A list of strings was one entry before tensordict 0.10.0.")
-                    arguments = (
-                        key,
-                        library_object("tensordict.NonTensorData")(value, batch_size=self.batch_size),
-                        *rest,
-                    )
-            return original(self, *arguments, **keywords)
+        def passing_on(self: Any, key: Any = NOTHING, value: Any = NOTHING, /, *rest: Any, **keywords: Any) -> Any:
+            if value is NOTHING:
+                return original(self, **keywords) if key is NOTHING else original(self, key, **keywords)
+            if type(value) is list and (site := caller()):
+                value = _as_one_entry(self, value, site)
+            return original(self, key, value, *rest, **keywords) if rest or keywords else original(self, key, value)
 
         return passing_on
 
     wrap(patches, "tensordict.TensorDictBase", "set __setitem__", writing, bypass=False)
+
+
+def _as_one_entry(data: Any, value: list[Any], site: Site) -> Any:
+    if not layout.is_string_list(value) or site.silently_crosses("tensordict", "0.10.0") != "yes":
+        return value
+    site.served("torchrl-behaviour", "A list of strings was one entry before tensordict 0.10.0.")
+    return library_object("tensordict.NonTensorData")(value, batch_size=data.batch_size)
 
 
 def restore_stacking(patches: Patches) -> None:

@@ -18,16 +18,19 @@ from rl_migrate.shims._torchrl import bypass, names, preparation
 from rl_migrate.shims._torchrl.site import Site
 
 _plain_attribute = ModuleType.__getattribute__
+_IMPORT_MACHINERY = frozenset({"__spec__", "__path__"})
+"""Each run of an import statement reads these, and the libraries have such statements on their hot paths."""
 
 
 class _Watched(ModuleType):
     def __getattribute__(self, name: str) -> Any:
-        if name[:2] == "__" and name != "__all__":
+        if name in _IMPORT_MACHINERY or (name[:2] == "__" and name != "__all__"):
             return _plain_attribute(self, name)
         frame = sys._getframe(1)
+        if frame.f_globals.get("__name__") in bypass.library_modules:
+            return _plain_attribute(self, name)
         # importlib only asks whether a submodule has to be imported.
-        is_probe = frame.f_code.co_name == "_handle_fromlist" and name != "__all__"
-        if is_probe or frame.f_globals.get("__name__") in bypass.library_modules:
+        if frame.f_code.co_name == "_handle_fromlist" and name != "__all__":
             return _plain_attribute(self, name)
         frame, code = legacy.asker(frame)
         if code is None:
