@@ -19,7 +19,8 @@ def check(context: Context) -> Iterator[Proposal]:
     if not reaches(context, "numpy", "2.4"):
         return
     calls = library_calls(context, "builtins.float", "builtins.int")
-    found = [call.args[0] for call in calls if len(call.args) == 1 and _has_dimensions(context, call.args[0])]
+    given = (call.args[0] for call in calls if len(call.args) == 1)
+    found = [each for each in given if _has_dimensions(context, each) or _is_from_a_tensor(context, each)]
     for target in module.all(ast.Subscript) if not module.document.words.isdisjoint(("numpy", "np")) else ():
         statement = module.parent(target)
         if isinstance(statement, ast.Assign) and statement.targets == [target] and _may_be_one_element(target.slice):
@@ -45,12 +46,24 @@ def _has_dimensions(context: Context, node: ast.expr) -> bool:
     return held.library == "numpy" and held.rank > 0
 
 
+def _is_from_a_tensor(context: Context, node: ast.expr) -> bool:
+    """`.numpy()` gives an array whatever the rank, and `.item()` is right for each."""
+    module, arrays = context.module, arrays_of(context)
+    calls = [call for _, call in arrays.sources.calls(module, node)]
+    return (
+        0 < len(calls) == len(arrays.sources.of(module, node))
+        and all(isinstance(each.func, ast.Attribute) and each.func.attr == "numpy" for each in calls)
+        and not arrays.of(module, node).has_rank(0)
+    )
+
+
 RULE = Rule(
     name="numpy-item",
     summary="Write `.item()` where an array of one element stood for a number.",
     description="""\
 In `float(a)`, `int(a)` and `b[i] = a`, where the code shows that `a` is an array with a dimension, and that `b[i]` is
-one element. Where the rank is not known, there is no finding: nearly all such lines are right.""",
+one element. `float` and `int` also get it for the result of `.numpy()`. Elsewhere, an unknown rank gives no finding:
+nearly all such lines are right.""",
     gate="target numpy 2.4 or later",
     example=Example(
         before="""\

@@ -143,3 +143,8 @@ def test_transitions_from_an_env_may_be_ragged(snippet):
         batch = np.array([memory[i] for i in chosen]{})
         """
     snippet.may_become(code.format(""), code.format(", dtype=object"))
+
+
+def test_a_tensor_of_unknown_rank_gives_its_number(project):
+    code = "import numpy, torch\n\ndef act(policy, x):\n    a = policy(x)[0].numpy()\n    return int(a{}), int(x)\n"
+    project.rewrites(code.format(""), code.format(".item()"), select=["numpy-item"])
