@@ -17,10 +17,12 @@ from rl_migrate.codemods.report import VersionChoice
 from rl_migrate.codemods.versions.evidence import bounds_from_code, uses_package
 from rl_migrate.codemods.versions.pins import Pins
 from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.codemods.versions.torch_pairs import torch_range
 from rl_migrate.compat import catalogue
 
 _PYTHONS = tuple(Version(f"3.{minor}") for minor in range(7, 15))
 _PACKAGES = (*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES)
+_NEWEST = "the newest known"
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ def choose_versions(
         )
     chosen_targets = _targets(stated_targets)
     chosen_sources = _sources(stated_sources, pins, names)
+    if "torch" not in stated_targets:
+        chosen_targets["torch"] = _torch_beside(chosen_targets["torchrl"][0], chosen_sources["torch"].releases[0])
     used = [package for package in _PACKAGES if uses_package(names, package) or package in stated_sources]
     choices, notes = [], []
     for package in _PACKAGES:
@@ -140,7 +144,7 @@ def _stated_releases(package: str, specifier: SpecifierSet, where: str) -> tuple
 
 
 def _targets(stated: dict[str, tuple[SpecifierSet, str]]) -> dict[str, tuple[Version, str]]:
-    chosen = {package: (catalogue.releases(package)[-1], "the newest known") for package in _PACKAGES}
+    chosen = {package: (catalogue.releases(package)[-1], _NEWEST) for package in _PACKAGES}
     chosen.update(
         {each: (_stated_releases(each, *stated[each])[0], stated[each][1]) for each in _PACKAGES if each in stated}
     )
@@ -149,6 +153,13 @@ def _targets(stated: dict[str, tuple[SpecifierSet, str]]) -> dict[str, tuple[Ver
             companions = catalogue.companions(other, chosen[other][0]) or catalogue.releases(package)
             chosen[package] = companions[0], f"goes with {other} {chosen[other][0]}"
     return chosen
+
+
+def _torch_beside(torchrl: Version, source: Version) -> tuple[Version, str]:
+    highest = torch_range(torchrl)[1]
+    if highest < source:
+        return source, "no rule goes back"
+    return highest, _NEWEST if highest == catalogue.releases("torch")[-1] else f"goes with torchrl {torchrl}"
 
 
 def _sources(stated: dict[str, tuple[SpecifierSet, str]], pins: Pins, names: Names) -> dict[str, _Source]:

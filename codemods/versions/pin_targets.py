@@ -11,6 +11,7 @@ from packaging.version import Version
 from rl_migrate.codemods.versions.pin_formats import Pin
 from rl_migrate.codemods.versions.pin_syntax import is_below
 from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.codemods.versions.torch_pairs import torch_range
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import gym
 
@@ -28,8 +29,6 @@ _SERIES_FOR_PYTHON: Mapping[str, Mapping[int, tuple[str | None, str | None]]] = 
         14: ("2.3", None),
     },
 }
-# The lowest torch of each TorchRL series on which the migrated programs are tested, or that its metadata asks for.
-_TORCH_FOR_TORCHRL = {"0.8": "2.7", "0.11": "2.9", "0.15": "2.11"}
 TIED_TO_TORCH = ("functorch", "torchaudio", "torchtext", "torchvision")
 # An extra of gym or gymnasium: the release of gymnasium that lacks it, and the extras that took its place.
 _RETIRED_EXTRAS: Mapping[str, tuple[str, tuple[str, ...]]] = {
@@ -96,8 +95,7 @@ class Target:
 def target_of(package: str, versions: Versions) -> Target:
     release = versions.targets[package]
     if package == "torch":
-        needed = _TORCH_FOR_TORCHRL.get(".".join(map(str, versions.targets["torchrl"].release[:2])), "0")
-        return Target(package, release, Version(needed))
+        return Target(package, release, min(torch_range(versions.targets["torchrl"])[0], release))
     first, last = _SERIES_FOR_PYTHON.get(package, {}).get(versions.python.minor, (None, None))
     floor = min(Version(f"{release.major}.{release.minor}"), Version(last) if last else release)
     return Target(package, release, None if first and floor < Version(first) else floor)

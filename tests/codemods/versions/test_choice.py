@@ -60,6 +60,20 @@ def test_the_target_of_one_package_sets_that_of_the_other(project):
     assert chosen(project, {}, "tensordict", target="torchrl==0.5").target == "0.5.0"
 
 
+@pytest.mark.parametrize(
+    ("options", "target", "reason"),
+    [
+        ({"target": "torchrl==0.8"}, "2.7.0", "goes with torchrl 0.8.0"),
+        ({"target": "tensordict==0.5"}, "2.4.0", "goes with torchrl 0.5.0"),
+        ({"target": ["torchrl==0.8", "torch==2.13"]}, "2.13.0", "--to"),
+        ({"target": "torchrl==0.8", "source": "torch==2.9"}, "2.9.0", "no rule goes back"),
+    ],
+)
+def test_the_target_of_torchrl_sets_that_of_torch(project, options, target, reason):
+    choice = chosen(project, {"main.py": "import torch"}, "torch", **options)
+    assert (choice.target, choice.target_reason) == (target, reason)
+
+
 @pytest.mark.parametrize(("required", "target"), [(">=3.7", "3.10"), (">=3.12", "3.12"), (">3.11.2", "3.11")])
 def test_python_is_the_higher_of_the_projects_and_the_stacks(project, required, target):
     files = {"pyproject.toml": f"[project]\nrequires-python = '{required}'"}

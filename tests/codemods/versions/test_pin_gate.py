@@ -135,7 +135,11 @@ SPEC = "from torchrl.data import CompositeSpec\n"
     ("target", "pins"),
     [
         ((), "torchrl==0.15.*\ntensordict==0.15.*\ntorch>=2.11,<2.15\n"),
-        ("torchrl==0.8", "torchrl==0.8.*\ntensordict==0.8.*\ntorch>=2.7,<2.15\n"),
+        ("torchrl==0.8", "torchrl==0.8.*\ntensordict==0.8.*\ntorch==2.7.*\n"),
+        ("torchrl==0.6", "torchrl==0.6.*\ntensordict==0.6.*\ntorch==2.5.*\n"),
+        ("torchrl==0.10", "torchrl==0.10.*\ntensordict==0.10.*\ntorch>=2.7,<2.10\n"),
+        (["torchrl==0.8", "torch==2.13"], "torchrl==0.8.*\ntensordict==0.8.*\ntorch>=2.7,<2.14\n"),
+        ("torch==2.8", "torchrl==0.15.*\ntensordict==0.15.*\ntorch==2.8.*\n"),
     ],
 )
 def test_torchrl_moves_with_tensordict_and_torch(project, target, pins):
