@@ -9,6 +9,7 @@ from rl_migrate.cli.stack_problems import problems
 from rl_migrate.cli.status import NOTHING_LEFT, WORK_LEFT
 from rl_migrate.cli.streams import Stream
 from rl_migrate.cli.version import installed_version
+from rl_migrate.cli.wording import counted
 
 _WIDTH = 12
 
@@ -29,5 +30,5 @@ def doctor(python: str | None, stream: Stream) -> int:
         stream.line(("problem: ", "red"), problem.what)
         stream.line(("   cure: ", "green"), problem.cure)
     stream.line()
-    stream.line(f"{len(found)} known problem{'s' * (len(found) > 1)}." if found else "No known problems.")
+    stream.line(f"{counted(len(found), 'known problem')}." if found else "No known problems.")
     return WORK_LEFT if found else NOTHING_LEFT
