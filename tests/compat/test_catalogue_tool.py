@@ -108,3 +108,14 @@ def test_an_unknown_release_is_named():
     result = run_tool("propose", "torchrl", "9.9")
     assert result.returncode == 2
     assert "torchrl 9.9" in result.stderr
+
+
+def test_a_companion_that_is_not_listed_is_named(monkeypatch, capsys):
+    monkeypatch.syspath_prepend(ROOT)
+    from tools.catalogue import __main__ as tool
+
+    monkeypatch.setitem(tool.curated("releases")["torchrl"]["0.5.0"], "tensordict", ["0.5.9"])
+    monkeypatch.setattr(sys, "argv", ["catalogue", "propose"])
+    with pytest.raises(SystemExit):
+        tool.main()
+    assert "tensordict 0.5.9; list that under [tensordict] too" in capsys.readouterr().err

@@ -39,6 +39,11 @@ def update(wheels: Path) -> None:
         (DATA / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="\n")
 
 
+def unlisted_companions() -> list[Version]:
+    named = {each for release in catalogue.releases("torchrl") for each in catalogue.companions("torchrl", release)}
+    return sorted(named.difference(catalogue.releases("tensordict")))
+
+
 def propose(package: str | None, old: Version | None, new: Version | None) -> int:
     between = {}
     for each in [package] if package else catalogue.PACKAGES:
@@ -64,6 +69,8 @@ def main() -> int:
     proposing.add_argument("old", nargs="?", type=Version, help="compare this release (default: the first)")
     proposing.add_argument("new", nargs="?", type=Version, help="with this one (default: the newest)")
     options = parser.parse_args()
+    if unlisted := unlisted_companions():
+        parser.error(f"releases.toml pairs a TorchRL with tensordict {unlisted[0]}; list that under [tensordict] too")
     if options.command == "propose":
         for release in filter(None, [options.old, options.new]):
             if release not in catalogue.releases(options.package):
