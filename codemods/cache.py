@@ -134,7 +134,10 @@ def _tool() -> str:
     """It differs after any change to the code or data that an answer could depend on."""
     libcst = importlib.util.find_spec("libcst")
     homes = (Path(__file__).parent, Path(catalogue.__file__).parent)
-    files = [*(file for home in homes for file in _files_in(str(home))), *filter(None, [libcst and libcst.origin])]
+    files = [
+        *(file for home in homes for file in _files_in(str(home))),
+        *([libcst.origin] if libcst and libcst.origin else []),
+    ]
     return repr((sys.version, [(file, (stat := os.stat(file)).st_size, stat.st_mtime_ns) for file in sorted(files)]))  # noqa: PTH116
 
 

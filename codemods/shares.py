@@ -91,7 +91,7 @@ def _islands(project: Project) -> list[list[Path]]:
             for other in below[place]:
                 leaders[leader(other)] = leader(unit)
             below[place] = below[place][:1]
-    islands = defaultdict(list)
+    islands: dict[Path, list[Path]] = defaultdict(list)
     for unit, files in units.items():
         islands[leader(unit)] += files
     return list(islands.values())

@@ -61,10 +61,10 @@ class Exports:
         }
         for attribute in module.attributes.get(name, ()):
             sources |= names.origins(module, attribute.value)
-        for node, text in module.strings:
+        for node, text in (each for each in module.strings if name in each[1]):
             owner, _, last = text.replace(":", ".").rpartition(".")
             call = module.parent(node)
-            if name in text and not text.endswith(name) and f".{name}." in text:
+            if not text.endswith(name) and f".{name}." in text:
                 owner, last = text.partition(f".{name}.")[0], name
             if last == name and owner.replace(".", "").isidentifier():
                 sources.add(names.module_named(module, owner))

@@ -18,14 +18,11 @@ if TYPE_CHECKING:
 def guarded(values: Values, module: Module, read: ast.Name, binding: Binding) -> Iterable[Value]:
     """The values of a binding that pass every test between it and the read."""
     found: Iterable[Value] = values.of_binding(module, binding)
-    for call in module.type_tests.get(read.id, ()):
-        if module.span(binding.node) < module.span(call) < module.span(read):
-            passes = _outcome(module, call, read)
-            if (
-                passes is not None
-                and module.index.scope_at[module.statement(call)] is module.index.scope_at[module.statement(read)]
-            ):
-                found = list(_filtered(values, found, _tested(values, module, call.args[1]), passes))
+    scope = module.index.scope_at[module.statement(read)]
+    for call in module.type_tests.get(read.id, {}).get(scope, ()):
+        is_between = module.span(binding.node) < module.span(call) < module.span(read)
+        if is_between and (passes := _outcome(module, call, read)) is not None:
+            found = list(_filtered(values, found, _tested(values, module, call.args[1]), passes))
     return found
 
 

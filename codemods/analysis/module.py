@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from rl_migrate.codemods.analysis.quoted import index_quoted_types
-from rl_migrate.codemods.analysis.scopes import Binding, Index
+from rl_migrate.codemods.analysis.scopes import Binding, Index, Scope
 from rl_migrate.codemods.files.document import WORD, Document
 from rl_migrate.codemods.files.syntax import parse
 
@@ -121,14 +121,16 @@ class Module:
         return dict(by_name)
 
     @cached_property
-    def definitions(self) -> dict[str, list[ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef]]:
-        by_name = defaultdict(list)
-        for node in (*self.all(ast.ClassDef), *self.all(ast.FunctionDef), *self.all(ast.AsyncFunctionDef)):
-            by_name[node.name].append(node)
-        return dict(by_name)
+    def definitions(self) -> set[str]:
+        """The names of its classes and functions, at any depth."""
+        return {
+            vars(node)["name"]
+            for kind in (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+            for node in self.index.nodes.get(kind, ())
+        }
 
     @cached_property
-    def exits(self) -> dict[ast.AST, list[ast.Return | ast.Yield | ast.YieldFrom]]:
+    def exits(self) -> dict[ast.AST, list[ast.AST]]:
         """The ways in which each function hands out a value."""
         by_function = defaultdict(list)
         for node in (*self.all(ast.Return), *self.all(ast.Yield), *self.all(ast.YieldFrom)):
@@ -140,13 +142,13 @@ class Module:
         return frozenset([node.attr for node in self.all(ast.Attribute) if type(node.ctx) is ast.Store])
 
     @cached_property
-    def type_tests(self) -> dict[str, list[ast.Call]]:
-        """The `isinstance` calls, by the variable that they test."""
-        by_name = defaultdict(list)
+    def type_tests(self) -> dict[str, dict[Scope, list[ast.Call]]]:
+        """The `isinstance` calls, by the variable that they test and the scope of their statement."""
+        by_name: dict[str, dict[Scope, list[ast.Call]]] = defaultdict(dict)
         for node in self.index.reads.get("isinstance", ()):
             call = self.parent(node)
             if isinstance(call, ast.Call) and len(call.args) == 2 and isinstance(call.args[0], ast.Name):
-                by_name[call.args[0].id].append(call)
+                by_name[call.args[0].id].setdefault(self.index.scope_at[self.statement(call)], []).append(call)
         return dict(by_name)
 
     @cached_property
@@ -165,10 +167,10 @@ class Module:
                 by_name[given.id].append((call, given))
         return dict(by_name)
 
-    @cached_property
-    def narrowed_names(self) -> set[str]:
-        """The variables whose value at a read may depend on a test or a step before it."""
-        return {*self.type_tests, *self.steps}
+    def may_be_narrowed(self, read: ast.Name) -> bool:
+        """Its value may depend on a test or a step before it."""
+        scopes = self.type_tests.get(read.id)
+        return read.id in self.steps or (scopes is not None and self.index.scope_at[self.statement(read)] in scopes)
 
     def mentions(self, name: str) -> list[ast.expr]:
         """Reads of the name, bare, aliased or as an attribute."""
@@ -214,7 +216,7 @@ class Module:
 
     @cached_property
     def _aliases(self) -> dict[str, list[str]]:
-        by_original = defaultdict(list)
+        by_original: dict[str, list[str]] = defaultdict(list)
         for alias, original in self._before_alias.items():
             by_original[original] += [] if alias == original else [alias]
         return dict(by_original)

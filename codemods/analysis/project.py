@@ -94,7 +94,7 @@ class Project:
     def files_with(self, word: str) -> Sequence[Path]:
         def search() -> list[Path]:
             self.ledger.note("word", word)
-            return [file for file, words in self._words if word in words] if word in self._vocabulary else []
+            return [file for file, words in self._words if word in words]
 
         return self._files_with.get(word, search)
 

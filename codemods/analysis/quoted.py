@@ -79,7 +79,7 @@ def _type_expressions(module: Module) -> Iterator[ast.expr]:
     for subscript in module.all(ast.Subscript):
         if module.imported_name(subscript.value) in _GENERICS and _is_not_a_variable(module, subscript.value):
             yield subscript
-    for call in module.all(ast.Call):
+    for call in () if module.document.words.isdisjoint(("cast", "TypeVar")) else module.all(ast.Call):
         name = module.imported_name(call.func)
         if name in ("cast", "TypeVar") and _is_not_a_variable(module, call.func):
             yield from call.args[:1] if name == "cast" else call.args[1:]

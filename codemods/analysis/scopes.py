@@ -102,7 +102,7 @@ class Index:
         push, pop = stack.append, stack.pop
         while stack:
             node = pop()
-            kind = type(node)
+            kind: Any = type(node)
             if kind is Scope:
                 scope = node
                 continue

@@ -84,7 +84,8 @@ class Solver(Generic[Item]):
                 question = self._queue.popleft()
                 question.is_queued = False
                 self._evaluate(question)
-            self._pass_on_grounds()
+            if len(self._unsettled) > 1:
+                self._pass_on_grounds()
         except BaseException:
             self._questions = {key: each for key, each in self._questions.items() if each.compute is None}
             raise
@@ -111,13 +112,15 @@ class Solver(Generic[Item]):
 
     def _pass_on_grounds(self) -> None:
         """An answer rests on all that those it has read rest on."""
-        pending = self._unsettled.copy()
-        while pending:
-            question = pending.pop()
+        for question in reversed(self._unsettled):
+            self._enqueue(question)
+        while self._queue:
+            question = self._queue.popleft()
+            question.is_queued = False
             for reader in question.readers:
                 if (joined := reader.rests_on | question.rests_on) != reader.rests_on:
                     reader.rests_on = joined
-                    pending.append(reader)
+                    self._enqueue(reader)
 
     def _enqueue(self, question: _Question[Item]) -> None:
         if not question.is_queued:

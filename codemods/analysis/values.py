@@ -64,7 +64,7 @@ class Values:
 
     def _sole_binding(self, module: Module, node: ast.expr) -> Binding | None:
         """Half of all expressions are a name that holds what one binding does, and need no question of their own."""
-        if type(node) is not ast.Name or node.id in module.narrowed_names:
+        if type(node) is not ast.Name or module.may_be_narrowed(node):
             return None
         bindings = self.names.bindings(module, node)
         return bindings[0] if len(bindings) == 1 and bindings[0] and bindings[0].name != "*" else None
@@ -209,7 +209,7 @@ class Values:
             return self._from_origins(self.names.origins(module, node))
         if isinstance(module.index.scope_at[node].node, ast.Lambda):
             variables = _before_rebinding(module, node, variables)
-        if node.id not in module.narrowed_names:
+        if not module.may_be_narrowed(node):
             return [value for each in variables for value in self.of_binding(module, each)]
         found = (after_steps(self, module, node, each, guarded(self, module, node, each)) for each in variables)
         return [value for each in found for value in each]

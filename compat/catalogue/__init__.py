@@ -20,6 +20,7 @@ from rl_migrate.compat.catalogue.rows import (
     Signature,
     Successor,
 )
+from rl_migrate.compat.catalogue.storage import version
 
 __all__ = [
     "PACKAGES",
@@ -51,4 +52,5 @@ __all__ = [
     "python_needed",
     "releases",
     "signatures",
+    "version",
 ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from packaging.version import Version
@@ -29,7 +29,7 @@ class DroppedName:
     def package(self) -> str:
         return self.old.partition(".")[0]
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.old.rpartition(".")[2]
 

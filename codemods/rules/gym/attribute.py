@@ -42,7 +42,7 @@ _OF_DATA = {*_OF_TENSORS.split(), *(name for kind in (list, dict, set, str) for 
 
 @once
 def _of_own_envs(envs: Survey) -> set[str]:
-    found = set()
+    found: set[str] = set()
     for cls in envs.env_classes:
         found.update(cls.module.index.scope_of[cls.node].bindings)
         stores = (node for name in _OF_DATA & cls.module.assigned_attributes for node in cls.module.attributes[name])

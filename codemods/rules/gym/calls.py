@@ -92,6 +92,10 @@ def step_width(module: Module, node: ast.Attribute) -> int | None:
 
 def class_is_old(envs: Survey, cls: Class) -> bool:
     """Its `step` returns four values, or failing that, its base is from a gym that did."""
+    return bool(envs.answers.get((class_is_old, cls), lambda: _class_is_old(envs, cls)))
+
+
+def _class_is_old(envs: Survey, cls: Class) -> bool:
     inside = envs.held_in(envs.wrapped(Instance(cls))) if envs.is_wrapper(cls) else Held()
     if inside.others and not inside.envs and not inside.is_open:
         return False  # it only wraps things that keep their own API, which `gym-wrapper` reports

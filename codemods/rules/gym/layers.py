@@ -9,7 +9,8 @@ from rl_migrate.codemods.analysis.kinds import Class, Instance
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.rules.gym.authored import hook_name
 from rl_migrate.codemods.rules.gym.envs import Held, argument
-from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, once
+from rl_migrate.codemods.rules.gym.reach import Reach
+from rl_migrate.codemods.rules.gym.survey import Stack, Survey, once
 from rl_migrate.compat.catalogue import gym as rows
 
 
@@ -51,13 +52,12 @@ def is_only_on_the_base(envs: Survey, stack: Stack, name: str) -> bool:
 def stored_on_wrappers(envs: Survey) -> set[str]:
     """The attributes that code outside a wrapper's class puts on a wrapper."""
     found = set()
-    for module in {module for word in (*PACKAGES, "reset", "step") for module in envs.project.modules_with(word)}:
-        for node in module.all(ast.Attribute):
-            held = envs.held_if_env(module, node.value) if isinstance(node.ctx, ast.Store) else Held()
-            if any(
-                envs.sort(each) in ("made", "wrapper", "inner") and not isinstance(each.of, Class) for each in held.envs
-            ):
-                found |= set() if was_bare(envs, held) or was_base(envs, module, node.value) else {node.attr}
+    for module, node in envs.values.names.shared(Reach).stores:
+        held = envs.held(module, node.value)
+        if any(
+            envs.sort(each) in ("made", "wrapper", "inner") and not isinstance(each.of, Class) for each in held.envs
+        ):
+            found |= set() if was_bare(envs, held) or was_base(envs, module, node.value) else {node.attr}
     return found
 
 

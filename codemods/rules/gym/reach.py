@@ -54,6 +54,8 @@ class Reach:
         self.nodes: set[ast.AST] = set()
         self.modules: set[Module] = set()
         self.classes: set[Class] = set()
+        self.stores: list[tuple[Module, ast.Attribute]] = []
+        """The assignments to an attribute of something in reach."""
         self._names, self._project, self._values = names, names.project, names.shared(Values)
         self._pending: list[tuple[Module, ast.AST]] = []
         self._named: set[tuple[object, str]] = set()
@@ -75,7 +77,9 @@ class Reach:
 
     def _spread(self, module: Module, node: ast.AST) -> None:
         parent = module.parent(node)
-        if isinstance(parent, ast.Attribute):
+        if isinstance(parent, ast.Attribute) and isinstance(parent.ctx, ast.Store):
+            self.stores.append((module, parent))
+        elif isinstance(parent, ast.Attribute):
             paths = (each.path for each in self._names.origins(module, parent) if isinstance(each, External))
             if (
                 parent.attr in _PASSING_ATTRIBUTES
@@ -120,10 +124,10 @@ class Reach:
     def _within(self, module: Module, scope: Scope, name: str) -> None:
         if self._is_new(scope, name):
             if (module, name) not in self._reads:
-                self._reads[module, name] = by_scope = defaultdict(list)
+                self._reads[module, name] = defaultdict(list)
                 for read in module.index.reads.get(name, ()):
                     for each in module.index.scope_at[read].visible(name):
-                        by_scope[each].append(read)
+                        self._reads[module, name][each].append(read)
             for read in self._reads[module, name][scope]:
                 if scope.kind == "module" or name == "super" or self._may_give_one(module, read):
                     self._add(module, read)

@@ -13,7 +13,7 @@ from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, passed_on
 from rl_migrate.codemods.rules.gym.both_apis import is_in_new_branch
-from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, is_handed_out, unpacked
+from rl_migrate.codemods.rules.gym.calls import EnvUse, builtin_calls, env_uses, is_handed_out, unpacked
 from rl_migrate.codemods.rules.gym.indirect import out_of_sight
 from rl_migrate.codemods.rules.gym.reset_options import into_options
 from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
@@ -110,7 +110,7 @@ def _is_migrated(context: Context, call: ast.Call) -> bool:
         return not _makes_with_gym(module)
     name = parent.targets[0] if isinstance(parent, ast.Assign) else None
     uses = context.names.uses(module, module.index.binding_of[name]) if isinstance(name, ast.Name) else []
-    tests = (each for use in uses for each in module.type_tests.get(use.id, ()) if each.args[0] is use)
+    tests = (each for each in builtin_calls(context, "isinstance") if len(each.args) == 2 and each.args[0] in uses)
     return any(last_name(each.args[1]) == "tuple" for each in tests)
 
 

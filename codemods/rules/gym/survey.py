@@ -12,7 +12,8 @@ from typing import Any, TypeVar, cast
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.gym_library import is_gym, sort_of
-from rl_migrate.codemods.analysis.kinds import Class, Constant, Container, Instance, Site, Value
+from rl_migrate.codemods.analysis.hooks import returns
+from rl_migrate.codemods.analysis.kinds import Class, Constant, Container, Function, Instance, Site, Value
 from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
@@ -157,7 +158,7 @@ class Survey(Envs):
         for cls in self.env_classes:
             for method in cls.node.body:
                 if isinstance(method, ast.FunctionDef) and method.name in ("step", "_step"):
-                    results = (node.value for node in ast.walk(method) if isinstance(node, ast.Return))
+                    results = returns(Function(cls.module, method))
                     yield from (
                         (cls.module, each) for each in results if isinstance(each, ast.Tuple) and len(each.elts) > 3
                     )

@@ -6,6 +6,9 @@ import ast
 import string
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
+
+from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import call_of, has_stars
 from rl_migrate.codemods.analysis.module import root_of
@@ -20,8 +23,7 @@ from rl_migrate.compat.catalogue.numeric import DroppedName, dropped_modules, dr
 
 
 def proposals(context: Context, package: str) -> Iterator[Proposal]:
-    module, target = context.module, context.versions.targets[package]
-    rows = {path: row for path, row in dropped_names(package).items() if not row.is_method and target >= row.dropped}
+    module, rows = context.module, dropped_by(package, context.versions.targets[package], methods=False)
     for row in rows.values():
         for node in module.attributes.get(row.name, ()):
             is_read = isinstance(node.ctx, ast.Load) and context.names.path(module, node) == row.old
@@ -37,6 +39,12 @@ def proposals(context: Context, package: str) -> Iterator[Proposal]:
             yield from _imported(context, binding, rows[path])
         elif gone := _dropped_module(context, binding, path, rows):
             yield _proposal(context, gone, binding.node, None)
+
+
+@cache
+def dropped_by(package: str, target: Version, *, methods: bool) -> dict[str, DroppedName]:
+    rows = dropped_names(package).items()
+    return {path: row for path, row in rows if row.is_method == methods and target >= row.dropped}
 
 
 def message_of(row: DroppedName) -> str:

@@ -14,24 +14,22 @@ from rl_migrate.codemods.editing.expressions import dropping
 from rl_migrate.codemods.editing.listing import Listing, reshape
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules.numeric.dropped import message_of
+from rl_migrate.codemods.rules.numeric.dropped import dropped_by, message_of
 from rl_migrate.codemods.rules.numeric.writing import is_guarded, qualified
 from rl_migrate.codemods.rules.spelling import rename_attribute
-from rl_migrate.compat.catalogue.numeric import DroppedKeyword, DroppedName, dropped_keywords, dropped_names
+from rl_migrate.compat.catalogue.numeric import DroppedKeyword, DroppedName, dropped_keywords
 
 
 def method_proposals(context: Context, package: str) -> Iterator[Proposal]:
     module = context.module
-    for row in dropped_names(package).values():
-        if row.is_method and context.versions.targets[package] >= row.dropped:
-            for method, call in method_calls(module, row.name):
-                library = arrays_of(context).receiver(module, method.value).library
-                if (library == package or (library is None and _may_be(context, row, method, call))) and not is_guarded(
-                    module, call
-                ):
-                    fix, doubt = _method_fix(context, row, method, call), " This may be another kind of object."
-                    message = message_of(row) + ("" if library else doubt)
-                    yield Proposal(method, "manual" if not fix else "fix" if library else "unsafe", message, fix)
+    for row in dropped_by(package, context.versions.targets[package], methods=True).values():
+        for method, call in method_calls(module, row.name):
+            library = arrays_of(context).receiver(module, method.value).library
+            is_affected = library == package or (library is None and _may_be(context, row, method, call))
+            if is_affected and not is_guarded(module, call):
+                fix, doubt = _method_fix(context, row, method, call), " This may be another kind of object."
+                message = message_of(row) + ("" if library else doubt)
+                yield Proposal(method, "manual" if not fix else "fix" if library else "unsafe", message, fix)
 
 
 def _may_be(context: Context, row: DroppedName, method: ast.Attribute, call: ast.Call) -> bool:

@@ -5,19 +5,18 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from packaging.version import Version
-
 from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Fix, Import
 from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.spelling import imported_path, is_free, spell
+from rl_migrate.compat import catalogue
 
 
 def reaches(context: Context, package: str, release: str) -> bool:
     """The gate of a loud change: code that holds the old form fails on the target, whatever its pins say."""
-    return context.versions.targets[package] >= Version(release)
+    return context.versions.targets[package] >= catalogue.version(release)
 
 
 def library_calls(context: Context, *paths: str) -> Iterator[ast.Call]:

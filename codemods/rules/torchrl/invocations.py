@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 
 from rl_migrate.codemods.analysis.functions import positional_parameters
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Member, Partial, Value
+from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
 from rl_migrate.compat import catalogue
@@ -113,7 +114,8 @@ def _callee(
                 each, skip=each.skip if len(value.node.args) == 1 else None, taken=each.taken or frozenset()
             )
     elif isinstance(value, Function) and depth < _MAX_FORWARDS:
-        yield from _forwarded(context, value, depth)
+        memo = context.names.shared(_forwardings)
+        yield from memo.get((value, depth), lambda: set(_forwarded(context, value, depth)))
     else:
         yield None
 
@@ -129,6 +131,10 @@ def _starts_with_instance(context: Context, module: Module, call: ast.Call | Non
         and vars(module.parent(each))["args"][:1] == [each]
         for each in arguments
     )
+
+
+def _forwardings(names: Names) -> Memo[tuple[Function, int], set[Callee | None]]:
+    return Memo(names.project.ledger)
 
 
 def _forwarded(context: Context, function: Function, depth: int) -> Iterator[Callee | None]:

@@ -84,8 +84,8 @@ def fate_of(path: str, versions: Versions) -> Fate | None:
 
 def fate_of_dotted(text: str, versions: Versions) -> Fate | None:
     """As `fate_of`, for a path that may go on into the attributes of an object."""
-    parts = text.split(".")
-    if not is_catalogued(text) or not all(part.isidentifier() for part in parts):
+    parts = text.split(".") if text.startswith(catalogue.PACKAGES) and is_catalogued(text) else []
+    if not all(part.isidentifier() for part in parts):
         return None
     for length in range(len(parts), 1, -1):
         head, rest = ".".join(parts[:length]), parts[length:]

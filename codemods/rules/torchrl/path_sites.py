@@ -141,17 +141,15 @@ def _attribute_fate(context: Context, node: ast.AST) -> Fate | None:
 
 
 def _attributes(context: Context) -> Iterator[Proposal]:
-    module, handled = context.module, set()
+    module, handled, changed = context.module, set(), catalogue.changed_names()
     for node in module.all(ast.Attribute):  # outer ones come first
         if node in handled:
             handled.add(node.value)
             continue
-        if node.attr in catalogue.changed_names() and isinstance(root_of(node), ast.Name):
+        if node.attr in changed and isinstance(root_of(node), ast.Name):
             owner = _library_module(context, node.value, node.attr)
         else:
-            owner = (
-                context.names.path(module, node.value) if last_name(node.value) in catalogue.changed_names() else None
-            )
+            owner = context.names.path(module, node.value) if last_name(node.value) in changed else None
         fate = fate_here(context, f"{owner}.{node.attr}") if owner else None
         if fate is None:
             continue

@@ -56,7 +56,7 @@ def type_uses(context: Context) -> list[TypeUse]:
 
 def _uses(names: Names, module: Module) -> list[TypeUse]:
     uses = []
-    for node in (node for name in TRACKED for node in module.mentions(name)):
+    for node in (node for name in TRACKED if name in module.document.words for node in module.mentions(name)):
         origins = names.origins(module, node)
         paths = {
             each.path.replace("typing_extensions.", "typing.") if isinstance(each, External) else "" for each in origins

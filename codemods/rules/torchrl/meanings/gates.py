@@ -15,17 +15,22 @@ from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.versions.evidence import uses_package
 from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.compat import catalogue
 
 Answer = Literal["yes", "maybe", "no"]
 
 
 def between(versions: Versions, package: str, since: Version | str | None, changed: Version | str) -> Answer:
     """The source lies from `since` up to the change, and the target behind it."""
-    return not_before(versions, package, since, versions.crosses(package, Version(str(changed))))
+    return not_before(versions, package, since, versions.crosses(package, _release(changed)))
+
+
+def _release(given: Version | str) -> Version:
+    return catalogue.version(given) if isinstance(given, str) else given
 
 
 def not_before(versions: Versions, package: str, since: Version | str | None, answer: Answer) -> Answer:
-    before = versions.crosses(package, Version(str(since))) if since else "no"
+    before = versions.crosses(package, _release(since)) if since else "no"
     return "no" if answer == "no" or before == "yes" else "maybe" if before == "maybe" else answer
 
 
