@@ -118,11 +118,15 @@ def _have_same_code(one: Module | UnreadableError, other: Module | UnreadableErr
 
 
 def _texts(module: Module) -> list[str]:
+    """Type comments are among these parts, as their statement's children."""
     parts = (node for node, parent in module.index.parents.items() if isinstance(parent, ast.stmt | ast.Module))
-    return [
-        module.document.passed_over,
-        *(module.text(node) if isinstance(node, ast.expr) else type(node).__name__ for node in parts),
-    ]
+    return [module.document.passed_over, *(_text(module, node) for node in parts)]
+
+
+def _text(module: Module, node: ast.AST) -> str:
+    if node in module.quoted.roots:
+        return f"{ast.dump(node)} in {ast.dump(module.parent(node))}"
+    return module.text(node) if isinstance(node, ast.expr) else ""
 
 
 def _checksum(data: bytes | memoryview) -> bytes:

@@ -14,6 +14,7 @@ from pathlib import Path
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files.limits import MOST_CODE_BYTES
+from rl_migrate.codemods.files.reading import open_document
 
 MOST_UNCUT_BYTES = 4_000_000
 SHARE_BYTES = 1_000_000
@@ -21,9 +22,11 @@ SHARE_BYTES = 1_000_000
 STRAY_BYTES = 100_000
 """A smaller group, such as a setup script, stays with its neighbours."""
 
-_IMPORTED = re.compile(rb"import\b[ \t]*([\w., \t]*)")
-_SOURCE = re.compile(rb"\bfrom[ \t]*(\.*)[ \t]*(\w*)[\w.]*[ \t]*$")
-_ENTRY_POINT = re.compile(rb"""["'](\w+)[\w.]*:\w""")
+_IMPORTED = re.compile(r"import\b[ \t]*([\w., \t]*)")
+_SOURCE = re.compile(r"\bfrom[ \t]*(\.*)[ \t]*(\w*)[\w.]*[ \t]*$")
+_ENTRY_POINT = re.compile(r"""["'](\w+)[\w.]*:\w""")
+_CONTINUATION = re.compile(r"\\(?:\r\n?|\n)")
+_LONGEST_SOURCE = 300
 
 
 def size_of(files: Sequence[Path]) -> int:
@@ -104,19 +107,20 @@ def _within(top: Path, places: list[Path]) -> list[Path]:
 def _places_used_by(project: Project, file: Path) -> Iterator[Path]:
     """It reads text and parses nothing. A place too many only makes a share larger."""
     try:
-        data = project.read(file)
+        text = _CONTINUATION.sub(" ", open_document(file, project.read(file)).code.decode())
     except UnreadableError:
         return
-    names, levels = set(_ENTRY_POINT.findall(data) if b"entry_point" in data else ()), set()
-    for match in _IMPORTED.finditer(data):
-        source = _SOURCE.search(data, data.rfind(b"\n", max(match.start() - 300, 0), match.start()) + 1, match.start())
+    names, levels = set(_ENTRY_POINT.findall(text) if "entry_point" in text else ()), set()
+    for match in _IMPORTED.finditer(text):
+        earliest = max(match.start() - _LONGEST_SOURCE, 0)
+        source = _SOURCE.search(text, max(text.rfind("\n", earliest, match.start()), earliest), match.start())
         if source is None:
-            names.update(re.findall(rb"(?:^|,)\s*(\w+)", match[1]))
+            names.update(re.findall(r"(?:^|,)\s*(\w+)", match[1]))
         elif source[1]:
             levels.add(len(source[1]))
         else:
             names.add(source[2])
-    yield from filter(None, (project.find(file, name.decode()) for name in names))
+    yield from filter(None, (project.find(file, name) for name in names))
     yield from (file.parents[level - 1] for level in levels if level <= len(file.parents))
     if "test" in file.name:
         yield from filter(project.has, (folder / "conftest" for folder in file.parents))

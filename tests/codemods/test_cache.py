@@ -70,6 +70,15 @@ def test_so_does_a_comment_in_a_file_that_others_read(project, examined):
     assert examined() == {"maker.py"}
 
 
+@pytest.mark.parametrize("types", ["(int) -> None", "int"])
+def test_a_type_comment_is_code(project, examined, types):
+    user = f"from lender import *\n\ndef f(y):\n    # type: {types}\n    print('a List')\n"
+    project.write({"lender.py": FILES["apart.py"], "user.py": user})
+    examined()
+    project.write({"user.py": user.replace("int)", "List[int])").replace(": int", ": List[int]")})
+    assert "lender.py" in examined()
+
+
 def test_a_change_reaches_the_file_that_depends_on_it(project, examined):
     project.write(FILES)
     examined()

@@ -1,5 +1,6 @@
 """Large trees are cut into shares and spread over processes, and neither changes the result."""
 
+import json
 import shutil
 import sys
 import threading
@@ -29,7 +30,7 @@ def many_workers(monkeypatch):
 
 def cut(project, files, targets=None):
     project.write(files)
-    code = sorted(project.root / name for name in files if name.endswith(".py"))
+    code = sorted(project.root / name for name in files if not name.endswith(".yaml"))
     found = shares.shares(project.root, code, [project.root / name for name in sorted(targets or files)])
     return sorted(sorted(each.relative_to(project.root).as_posix() for each in own) for _, own in found)
 
@@ -44,6 +45,14 @@ def test_an_ordinary_project_is_not_cut(project):
         {"user.py": "from kit.maker import make\n"},
         {"user.py": "import os, kit.maker as maker\n"},
         {"user.py": "def late():\n    from kit import (\n        maker,\n    )\n"},
+        {"user.py": "from kit.maker \\\n    import make\n"},
+        {"user.py": "import os, \\\r\n    kit.maker\n"},
+        {"user.py": "from données import make\n".encode(), "données.py": "from kit.maker import make\n"},
+        {
+            "user.ipynb": json.dumps(
+                {"cells": [{"cell_type": "code", "source": "1\nfrom kit import maker"}], "nbformat": 4}
+            )
+        },
         {"scripts/user.py": "import middle\n", "scripts/middle.py": "import kit\n"},
         {"user.py": "register('A-v0', entry_point='kit.maker:make')\n"},
         {"kit/loose/user.py": "from ..maker import make\n"},
