@@ -72,7 +72,7 @@ class Arrays:
         return all(self._makes_variable(each) for each in self._values.of(module, call.func))
 
     def _makes_variable(self, callee: Value) -> bool:
-        if isinstance(callee, Class | External):
+        if isinstance(callee, (Class, External)):
             return not _VARIABLE.isdisjoint(self._values.classes.library_bases(callee))
         return (
             isinstance(callee, Function)
@@ -108,7 +108,7 @@ class Arrays:
 
     def _evaluated(self, module: Module, node: ast.expr | ast.AugAssign) -> Iterable[Array]:
         look = partial(self._look, module)
-        if isinstance(node, ast.BinOp | ast.AugAssign):
+        if isinstance(node, (ast.BinOp, ast.AugAssign)):
             left, right = (node.left, node.right) if isinstance(node, ast.BinOp) else (node.target, node.value)
             pairs = [(a, b) for a in self.each(module, left) for b in self.each(module, right)]
             if isinstance(node.op, ast.MatMult):
@@ -122,7 +122,7 @@ class Arrays:
             return self.each(module, node.operand)
         if isinstance(node, ast.Constant) and type(node.value) in _NUMBERS:
             return [Array("python", 0, True, _NUMBERS[type(node.value)])]
-        if isinstance(node, ast.List | ast.Tuple | ast.ListComp):
+        if isinstance(node, (ast.List, ast.Tuple, ast.ListComp)):
             element = merged(map(look, [node.elt] if isinstance(node, ast.ListComp) else node.elts))
             return [replace(element.ranked(element.rank + 1), library="python")]
         if isinstance(node, ast.Attribute):

@@ -6,39 +6,68 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules.numeric.element_stores import is_in_a_row_of_numbers, may_have_dimensions
 from rl_migrate.codemods.rules.numeric.writing import library_calls, reaches
 
 _MESSAGE = "Since numpy 2.4, an array of one element no longer passes for a number. .item() gives the number."
+_VIEW = (
+    "Since numpy 2.4, an element no longer takes an array of one element, which this value may be. With `...` at the "
+    "end of the index, it takes that and a number alike."
+)
 
 
 def check(context: Context) -> Iterator[Proposal]:
-    module, arrays = context.module, arrays_of(context)
+    module = context.module
     if not reaches(context, "numpy", "2.4"):
         return
     calls = library_calls(context, "builtins.float", "builtins.int")
     given = (call.args[0] for call in calls if len(call.args) == 1)
     found = [each for each in given if _has_dimensions(context, each) or _is_from_a_tensor(context, each)]
+    yield from (Proposal(each, "fix", _MESSAGE, followed_by(module, each, ".item()")) for each in found)
     for target in module.all(ast.Subscript) if not module.document.words.isdisjoint(("numpy", "np")) else ():
         statement = module.parent(target)
-        if isinstance(statement, ast.Assign) and statement.targets == [target] and _may_be_one_element(target.slice):
-            place = arrays.of(module, target)
-            # An array of objects takes any value as it is.
-            if (
-                place.library == "numpy"
-                and place.has_rank(0)
-                and place.dtype
-                and _has_dimensions(context, statement.value)
-            ):
-                found.append(statement.value)
-    yield from (Proposal(each, "fix", _MESSAGE, followed_by(module, each, ".item()")) for each in found)
+        if (
+            isinstance(target.ctx, ast.Store)
+            and isinstance(statement, ast.Assign | ast.AugAssign)
+            and not isinstance(statement.value, ast.Constant)
+            and _may_be_one_element(target.slice)
+        ):
+            yield from _stored(context, target, statement)
+
+
+def _stored(context: Context, target: ast.Subscript, statement: ast.Assign | ast.AugAssign) -> Iterator[Proposal]:
+    module, value = context.module, statement.value
+    place = arrays_of(context).of(module, target)
+    # An array of objects takes any value as it is.
+    is_element = place.library == "numpy" and place.has_rank(0) and place.dtype is not None
+    if not is_element and (place.library != "numpy" or place.rank or not is_in_a_row_of_numbers(context, target)):
+        return
+    is_alone = isinstance(statement, ast.AugAssign) or statement.targets == [target]
+    if is_element and is_alone and _has_dimensions(context, value):
+        yield Proposal(value, "fix", _MESSAGE, followed_by(module, value, ".item()"))
+    elif not may_have_dimensions(context, value):
+        return
+    elif isinstance(statement, ast.AugAssign):
+        yield Proposal(value, "manual", f"{_MESSAGE} This value may be such an array.")
+    else:
+        parts = target.slice.elts if isinstance(target.slice, ast.Tuple) else [target.slice]
+        end = module.span(parts[-1])[1]
+        # In parentheses of its own, the last part would become a tuple.
+        is_bare = module.document.code[end : module.span(target)[1]].strip() == b"]"
+        fix = Fix((Edit(end, end, ", ..."),)) if is_bare else None
+        yield Proposal(target, "fix" if fix else "manual", _VIEW, fix)
 
 
 def _may_be_one_element(index: ast.expr) -> bool:
     parts = index.elts if isinstance(index, ast.Tuple) else [index]
-    return not any(isinstance(each, ast.Slice | ast.JoinedStr) or string_of(each) for each in parts)
+    return bool(parts) and not any(
+        isinstance(each, ast.Slice | ast.JoinedStr) or string_of(each) or getattr(each, "value", None) is ...
+        for each in parts
+    )
 
 
 def _has_dimensions(context: Context, node: ast.expr) -> bool:
@@ -62,8 +91,11 @@ RULE = Rule(
     summary="Write `.item()` where an array of one element stood for a number.",
     description="""\
 In `float(a)`, `int(a)` and `b[i] = a`, where the code shows that `a` is an array with a dimension, and that `b[i]` is
-one element. `float` and `int` also get it for the result of `.numpy()`. Elsewhere, an unknown rank gives no finding:
-nearly all such lines are right.""",
+one element. `float` and `int` also get it for the result of `.numpy()`.
+
+Where `a` is computed from the result of `.numpy()`, its rank is unknown, so `b[i] = a` becomes `b[i, ...] = a`, which
+is right for every rank, and `b[i] += a` is reported. That includes a `b` that is shaped like a list, as by
+`np.zeros_like(rewards)`. Elsewhere, an unknown rank gives no finding: nearly all such lines are right.""",
     gate="target numpy 2.4 or later",
     example=Example(
         before="""\

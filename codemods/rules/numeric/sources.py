@@ -70,7 +70,7 @@ class Sources:
         parent = module.parent(node)
         if isinstance(parent, ast.IfExp) and node is not parent.test:
             yield module, parent
-        elif isinstance(parent, ast.Assign | ast.AnnAssign):
+        elif isinstance(parent, (ast.Assign, ast.AnnAssign)):
             for target in parent.targets if isinstance(parent, ast.Assign) else [parent.target]:
                 if isinstance(target, ast.Name):
                     yield from ((module, use) for use in self.names.uses(module, module.index.binding_of[target]))
@@ -79,7 +79,7 @@ class Sources:
             yield from ((use.module, use.call) for use in uses if use.call in use.module.index.parents and use.call)
 
     def _of(self, module: Module, node: ast.expr) -> Iterator[Source | None]:
-        if isinstance(node, ast.Name | ast.Attribute):
+        if isinstance(node, (ast.Name, ast.Attribute)):
             origins = self.names.origins(module, node)
             if isinstance(node, ast.Name) or any(isinstance(each, Defined) for each in origins):
                 for each in origins:
@@ -95,8 +95,18 @@ class Sources:
                 results = returned_by(function) if function else []
                 yield from (each for one in results if function for each in self.of(function.module, one))
                 yield from [] if results else [None]
+                for other in self._overrides(function) if function and not results else ():
+                    yield from (each for one in returned_by(other) for each in self.of(other.module, one))
         else:
             yield Source(module, node)
+
+    def _overrides(self, stub: Function) -> Iterator[Function]:
+        """A method that returns nothing, and whose result is used, stands for those of the subclasses."""
+        owner = stub.module.parent(stub.node)
+        if isinstance(owner, ast.ClassDef) and isinstance(stub.node, ast.FunctionDef):
+            for cls in self.values.classes.subclasses(Class(stub.module, owner)):
+                bindings = cls.module.index.scope_of[cls.node].bindings.get(stub.node.name, ())
+                yield from (Function(cls.module, each.node) for each in bindings if isinstance(each.node, FUNCTIONS))
 
     def _stores(self, module: Module, node: ast.Attribute) -> list[tuple[Module, ast.Attribute]]:
         owners = (each.of for each in self.values.of(module, node.value) if isinstance(each, Instance))
@@ -111,13 +121,13 @@ class Sources:
         parent = module.parent(target)
         if isinstance(target, ast.arg):
             return self._given(module, target)
-        if isinstance(parent, ast.Assign | ast.AnnAssign | ast.NamedExpr) and parent.value:
+        if isinstance(parent, (ast.Assign, ast.AnnAssign, ast.NamedExpr)) and parent.value:
             return self.of(module, parent.value)
         if isinstance(parent, ast.AugAssign):
             return [Source(module, parent)]
-        if isinstance(parent, ast.For | ast.comprehension) and target is parent.target:
+        if isinstance(parent, (ast.For, ast.comprehension)) and target is parent.target:
             return [Source(module, parent.iter, EACH)]
-        if isinstance(parent, ast.Tuple | ast.List) and not any(isinstance(one, ast.Starred) for one in parent.elts):
+        if isinstance(parent, (ast.Tuple, ast.List)) and not any(isinstance(one, ast.Starred) for one in parent.elts):
             position = [each is target for each in parent.elts].index(True)
             return [each for whole in self._stored(module, parent) for each in self._item(whole, position)]
         return [None]

@@ -148,3 +148,73 @@ def test_transitions_from_an_env_may_be_ragged(snippet):
 def test_a_tensor_of_unknown_rank_gives_its_number(project):
     code = "import numpy, torch\n\ndef act(policy, x):\n    a = policy(x)[0].numpy()\n    return int(a{}), int(x)\n"
     project.rewrites(code.format(""), code.format(".item()"), select=["numpy-item"])
+
+
+STORE = """
+import numpy as np
+
+def returns(net, x, steps, other):
+    rewards, total = [], {}
+    out = {}
+    for t in reversed(range(len(rewards))):
+        total = total * 0.9 + rewards[t]
+        {}
+"""
+VALUE, ROW = "net(x).data.numpy()[0]", "np.zeros_like(rewards)"
+
+
+@pytest.mark.parametrize(
+    ("array", "store"),
+    [
+        (ROW, "out[t{}] = total"),
+        (ROW, "out[t{}] = last = -total"),
+        ("np.zeros(len(steps))", "out[t{}] = total"),
+        ("np.zeros((4, 2))", "out[0, 1{}] = total"),
+    ],
+)
+def test_a_value_of_unknown_rank_is_stored_through_a_view(project, array, store):
+    code = STORE.format(VALUE, array, store)
+    project.rewrites(code.format(""), code.format(", ..."), select=["numpy-item"])
+
+
+@pytest.mark.parametrize("store", ["out[t] += total", "out[(t)] = total"])
+def test_a_store_that_no_view_serves_is_reported(project, store):
+    code = STORE.format(VALUE, ROW, store)
+    assert project.rewrites(code, code, select=["numpy-item"]).left == [(8, "numpy-item", "manual")]
+
+
+@pytest.mark.parametrize(
+    ("value", "array", "index"),
+    [
+        ("net(x).item()", ROW, "t"),
+        ("net(x).sum().numpy().sum()", ROW, "t"),
+        ("other", ROW, "t"),
+        (VALUE, ROW, "other"),
+        (VALUE, ROW, "t:"),
+        (VALUE, "np.zeros_like(rewards, dtype=object)", "t"),
+        (VALUE, "np.zeros_like(other)", "t"),
+        (VALUE, "np.zeros((4, 2))", "t"),
+        (VALUE, "[0] * 4", "t"),
+    ],
+)
+def test_other_stores_are_left(project, value, array, index):
+    project.leaves(STORE.format(value, array, f"out[{index}] = total"), select=["numpy-item"])
+
+
+def test_a_stub_stands_for_the_methods_of_its_subclasses(project):
+    code = """
+        import numpy as np
+
+        class Agent:
+            def value(self):
+                pass
+
+            def returns(self):
+                out = np.zeros(3)
+                out[0{}] = self.value()
+
+        class Critic(Agent):
+            def value(self):
+                return self.net().numpy()[0]
+        """
+    project.rewrites(code.format(""), code.format(", ..."), select=["numpy-item"])
