@@ -32,6 +32,12 @@ _SUM = (
     'A composite distribution summed its log-probabilities into "sample_log_prob". Since tensordict 0.9.0 it keeps one '
     f"for each component, unless `{_SWITCH}(True).set()` has run."
 )
+_RENAMED = (
+    "A composite distribution summed its log-probabilities. Since tensordict 0.9.0 it keeps one for each component, "
+    f"and `{_SWITCH}(True)` can make TorchRL's PPO losses fail on a name_map. Sum the components where the project "
+    'reads "sample_log_prob" or calls `log_prob`, or set the switch and give the loss `set_keys(action=[...])` with '
+    "the keys of the name_map."
+)
 _METHOD = (
     "`log_prob` of a composite wrote its results into the sample and returned that. `log_prob_composite` still does."
 )
@@ -49,13 +55,28 @@ def check(context: Context) -> Iterator[Proposal]:
     if asked := context.shared(asked_sums):
         sites, fix = asked
         yield Proposal(sites[0], "fix", _ASKED, fix)
+        if _may_read_sum(context) and _switch_breaks_ppo(context):
+            yield Proposal(sites[0], "manual", _RENAMED)
     if asked or answer == "no":
         return
     uses = [each for each in module.mentions("CompositeDistribution") if _is_chosen(context, each)]
     is_read = context.names.shared(reads_log_prob)
     if uses and (is_read or any(_log_probs(context, each) for each in project.modules_with("log_prob"))):
         first = min(uses, key=module.span)
-        yield proposal(first, answer, _SUM, _switch(context, first))
+        if _switch_breaks_ppo(context):
+            yield proposal(first, answer, _RENAMED, None)
+        else:
+            yield proposal(first, answer, _SUM, _switch(context, first))
+
+
+def _may_read_sum(context: Context) -> bool:
+    return bool(context.names.shared(reads_log_prob) or context.names.project.mentions("log_prob"))
+
+
+def _switch_breaks_ppo(context: Context) -> bool:
+    """Under the switch, today's PPO loses the samples of a name_map."""
+    project = context.names.project
+    return project.has_any("name_map") and project.has_any("PPOLoss", "ClipPPOLoss", "KLPENPPOLoss")
 
 
 def asked_sums(context: Context) -> tuple[list[ast.AST], Fix] | None:
@@ -70,9 +91,7 @@ def asked_sums(context: Context) -> tuple[list[ast.AST], Fix] | None:
     is_all = len(sites) == len(holders) == module.document.code.count(_KEYWORD.encode())
     if not is_all or {each.value for each in sites} != {"True"} or not reaches(context, "tensordict", "0.9.0"):
         return None
-    # Under the switch, today's PPO loses the samples of a name_map, so it is set only for a reader of the sum.
-    is_read = context.names.shared(reads_log_prob) or project.mentions("log_prob")
-    switch = _switch(context, sites[0].at) if is_read else Fix()
+    switch = _switch(context, sites[0].at) if _may_read_sum(context) and not _switch_breaks_ppo(context) else Fix()
     edits = [edit for each in sites if (edit := _deletion(module, each))]
     if switch is None or len(edits) < len(sites):
         return None
@@ -140,7 +159,8 @@ RULE = Rule(
     description="""\
 A `CompositeDistribution` wrote the sum of its components' log-probabilities under "sample_log_prob". Where the project
 reads that key or calls the distribution's `log_prob`, the rule turns the sum back on after the imports. The setting
-holds for the whole process. `aggregate_probabilities=True` is dropped where one file has all the project's uses
+holds for the whole process, and can make PPO's losses fail on a `name_map`, so a project with both gets a finding
+instead. `aggregate_probabilities=True` is dropped where one file has all the project's uses
 and each composite there passes it. Before tensordict 0.7, `log_prob` returned the sample, so it becomes
 `log_prob_composite`.""",
     gate="the source is older than tensordict 0.9, and does not call `set_composite_lp_aggregate`",

@@ -33,3 +33,15 @@ def test_a_reader_of_the_sum_gets_the_switch(project, reader):
 def test_a_composite_that_may_not_want_the_sum_keeps_the_switch_out(project, other):
     text = f"{IMPORTS}\nCompositeDistribution(p, m, aggregate_probabilities=True)\n{other}\n"
     assert (3, "torchrl-keyword", "manual") in project.rewrites(text, text, **OPTIONS).left
+
+
+@pytest.mark.parametrize("asked", ["", ", aggregate_probabilities=True"])
+def test_ppo_with_a_name_map_gets_a_finding_for_the_switch(project, asked):
+    code = IMPORTS + "\nCompositeDistribution(p, m, name_map=names{})\nClipPPOLoss(a, c)(td)\ntd['sample_log_prob']\n"
+    left = project.rewrites(code.format(asked), code.format(""), **OPTIONS).left
+    assert left == [(3, "torchrl-composite-log-prob", "manual")]
+
+
+def test_a_name_map_without_ppo_gets_the_switch(project):
+    code = "CompositeDistribution(p, m, name_map=names)\ntd['sample_log_prob']\n"
+    project.rewrites(f"{IMPORTS}\n{code}", SWITCHED + code, **OPTIONS)
