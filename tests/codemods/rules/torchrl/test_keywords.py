@@ -104,7 +104,7 @@ def test_a_removed_keyword_that_changed_nothing_is_deleted(project, call, after)
 @pytest.mark.parametrize(
     ("call", "advice"),
     [
-        ("torchrl.objectives.SACLoss(actor, gamma=0.9)", "make_value_estimator"),
+        ("torchrl.objectives.DDPGLoss(actor, gamma=0.9)", "make_value_estimator"),
         ("torchrl.collectors.Collector(env, pin_memory=True)", "pin_memory()"),
         ("torchrl.envs.GymEnv('a').auto_specs_(policy, batch_size=count())", "delete it"),
     ],
