@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
-from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.calls import argument, call_of
+from rl_migrate.codemods.analysis.kinds import Constant
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.editing.edits import Edit, Fix, Import
@@ -43,6 +44,7 @@ _LOADED_WITH_THE_PACKAGE = {
 }
 _DOTTED = re.compile(r"gym\.(envs|wrappers|spaces|vector|core|make)\b[\w.:]*")
 _BY_NAME = ("import_module", "__import__", "find_spec", "importorskip")
+_TAKE_A_BACKEND = {"set_gym_backend": 0, "GymEnv": None}
 _GOAL_ENV = "GoalEnv is gone since gym 0.22. As a base class it only checked the observation space, so Env serves"
 HANDLED_AT_CALLS = ("Monitor", "set_level", "setLevel")
 """Other rules rewrite the calls of these."""
@@ -64,6 +66,26 @@ def check(context: Context) -> Iterator[Proposal]:
             )
     yield from _attributes(context)
     yield from _strings(context)
+    yield from _backends(context)
+
+
+def _backends(context: Context) -> Iterator[Proposal]:
+    """TorchRL imports the library that it is told to use."""
+    module = context.module
+    for name, position in _TAKE_A_BACKEND.items():
+        for node in module.mentions(name):
+            call = call_of(module, node)
+            given = argument(call, position, "backend") if call else None
+            if given is None or not (context.names.path(module, node) or "").startswith("torchrl."):
+                continue
+            names = {each.value for each in context.values.of(module, given) if isinstance(each, Constant)}
+            if "gym" not in names or not isinstance(context.names.module_named(module, "gym"), External):
+                continue
+            span = module.string_span(given) if isinstance(given, ast.Constant) else None
+            if span and all(text != "gymnasium" for _, text in module.strings):
+                yield Proposal(given, "fix", "TorchRL's backend is gymnasium", Fix((Edit(*span, "gymnasium"),)))
+            else:
+                yield Proposal(given, "manual", 'this may ask TorchRL for gym by name. Pass "gymnasium".')
 
 
 def _strings(context: Context) -> Iterator[Proposal]:
@@ -216,7 +238,8 @@ RULE = Rule(
     description="""\
 `import gym` becomes `import gymnasium as gym`. Renamed wrappers, the wrappers' old modules and entry point strings
 follow. A name without a successor is reported with what to write, and so is a package that is known to make its envs
-with gym. An import of gym that is the fallback for gymnasium is left alone.""",
+with gym. An import of gym that is the fallback for gymnasium is left alone. TorchRL's `set_gym_backend("gym")`
+and `GymEnv(..., backend="gym")` get `"gymnasium"`.""",
     gate="the target release has the new name",
     example=Example(
         before="""\
