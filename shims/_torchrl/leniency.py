@@ -71,3 +71,22 @@ def restore_needless_casts(patches: Patches) -> None:
         return today(self, specs)
 
     patches.set(cls, "transform_observation_spec", transform_observation_spec)
+
+
+def count_apart(call: Call) -> None:
+    """A collector counted by itself. It now adds a `StepCounter`, but refuses to if that one's key is taken."""
+    env, limit = call.given.get("create_env_fn"), call.given.get("max_frames_per_traj") or 0
+    envs = library_object("torchrl.envs")
+    if limit <= 0 or not callable(env):
+        return
+    if not isinstance(env, envs.EnvBase):
+        env = env(**(call.given.get("create_env_kwargs") or {}))
+        call.set("create_env_fn", env)
+        call.set("create_env_kwargs", None)
+    keys = env.output_spec.keys(True, True)
+    if any("step_count" in ((key,) if isinstance(key, str) else key) for key in keys):
+        call.site.served("torchrl-second-counter", "A collector now refuses max_frames_per_traj beside a StepCounter.")
+        counter = envs.StepCounter(max_steps=int(limit), step_count_key="collector_step_count")
+        call.set("create_env_fn", envs.TransformedEnv(env, counter))
+        call.set("max_frames_per_traj", 0)
+        call.afterwards.append(lambda built: setattr(built, "max_frames_per_traj", limit))

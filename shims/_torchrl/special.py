@@ -180,6 +180,7 @@ _SPECIAL = (
     Special(("torchrl.modules.TanhNormal", "torchrl.modules.TruncatedNormal"), "torchrl", "0.2.0", after=_off_centre),
     Special(_ESTIMATING, "torchrl", "0.2.0", after=_end_at_truncation),
     Special(("torchrl.envs.StepCounter", "torchrl.collectors.BaseCollector"), "torchrl", "0.2.0", after=_counted_steps),
+    Special(("torchrl.collectors.Collector",), "torchrl", "0.0.5", after=leniency.count_apart),
     Special(("torchrl.envs.CatFrames",), "torchrl", "0.0.4", after=_frame_order),
     Special(("torchrl.envs.DoubleToFloat",), "torchrl", leniency.REFUSED, after=leniency.mark_cast),
     Special(_TRANSFORM, "torchrl", "0.2.0", after=_copied_keys),

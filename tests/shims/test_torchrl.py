@@ -331,3 +331,23 @@ def test_a_modern_loop_is_not_changed_and_uninstall_restores_the_libraries(old_c
     assert train() == without
     shims.uninstall()
     assert library_state() == before
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("given", ["env", "lambda: env"])
+def test_an_old_collector_has_its_own_limit_beside_a_step_counter(old_code, given):
+    code = f"""
+        from torchrl.collectors import SyncDataCollector
+        from torchrl.envs import StepCounter, TransformedEnv
+        from torchrl.envs.libs.gym import GymEnv
+        env = TransformedEnv(GymEnv("Pendulum-v1"), StepCounter())
+        collector = SyncDataCollector(
+            {given}, None, total_frames=7, frames_per_batch=7, max_frames_per_traj=3, split_trajs=False
+        )
+        (batch,) = collector
+        steps = len(env.rollout(5))
+    """
+    got = old_code(code, torchrl="0.0.4")
+    assert got.batch["collector", "traj_ids"].unique_consecutive(return_counts=True)[1].tolist() == [3, 3, 1]
+    assert got.batch["step_count"].flatten().tolist() == [0, 1, 2, 0, 1, 2, 0]
+    assert got.steps == 5

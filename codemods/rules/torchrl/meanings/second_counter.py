@@ -12,7 +12,7 @@ from rl_migrate.codemods.rules.torchrl.meanings.gates import between
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import constructions
 
 _MESSAGE = (
-    "Since torchrl 0.2.0, max_frames_per_traj raises if the env has a StepCounter, and the project builds one. If it "
+    "Since torchrl 0.1.1, max_frames_per_traj raises if the env has a StepCounter, and the project builds one. If it "
     "is in this env, pass the limit as that StepCounter's max_steps instead."
 )
 _EXAMPLE = """\
@@ -25,7 +25,7 @@ collector = Collector(env, policy, frames_per_batch=100, max_frames_per_traj=50)
 
 
 def check(context: Context) -> Iterator[Proposal]:
-    if between(context.versions, "torchrl", None, "0.2.0") != "yes":
+    if between(context.versions, "torchrl", None, "0.1.1") != "yes":
         return
     for call in constructions(context, "torchrl.collectors.BaseCollector"):
         limit = keyword_of(call.node, "max_frames_per_traj")
@@ -46,8 +46,8 @@ RULE = Rule(
     description="""\
 Today's collectors refuse the two together. Moving the limit into the env also cuts that env's other rollouts, such as
 those of an evaluation, so it is left to you.""",
-    gate="the source is older than torchrl 0.2.0",
-    example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.1.1",)),
+    gate="the source is older than torchrl 0.1.1",
+    example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.0.4",)),
     check=check,
     needs_any=("max_frames_per_traj",),
 )

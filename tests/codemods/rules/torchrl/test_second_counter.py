@@ -17,7 +17,7 @@ def test_a_limit_beside_a_counter_is_reported(project):
     ("envs", "limit", "source"),
     [
         (COUNTED, "-1", "0.0.4"),
-        (COUNTED, "n", "0.2"),
+        (COUNTED, "n", "0.1.1"),
         ("from torchrl.envs import StepCounter\n", "n", "0.0.4"),
         ("class StepCounter: pass\ncounter = StepCounter()\n", "n", "0.0.4"),
     ],
