@@ -22,6 +22,7 @@ NEED_RUN = {
     *(f"torchrl-{each}" for each in ("norm-default-keys", "recurrent-mode", "spec-edit", "spec-subclass")),
     "numpy-replay-memory",
     "torchrl-done-loop",
+    "torchrl-input-map",
 }
 
 
