@@ -24,7 +24,7 @@ def is_dict(container: Container) -> bool:
     node = container.node
     if container.form != "plain":
         return False
-    return isinstance(node, ast.Dict | ast.DictComp) or (isinstance(node, ast.Call) and last_name(node.func) == "dict")
+    return isinstance(node, (ast.Dict, ast.DictComp)) or (isinstance(node, ast.Call) and last_name(node.func) == "dict")
 
 
 class Containers:
@@ -74,7 +74,7 @@ class Containers:
 
     def _initial(self, container: Container, key: object) -> Iterator[Value]:
         node, direct, spread = container.node, [], []
-        if isinstance(node, ast.List | ast.Tuple | ast.Set):
+        if isinstance(node, (ast.List, ast.Tuple, ast.Set)):
             spread = [each.value for each in node.elts if isinstance(each, ast.Starred)]
             direct = [each for each in node.elts if not isinstance(each, ast.Starred)]
             if isinstance(key, int) and not spread and not isinstance(node, ast.Set):
@@ -92,11 +92,11 @@ class Containers:
             spread = [node.value]
         elif isinstance(node, ast.BinOp):
             spread = [node.left] if isinstance(node.op, ast.Mult) else [node.left, node.right]
-        elif isinstance(node, ast.arg | ast.FunctionDef):
+        elif isinstance(node, (ast.arg, ast.FunctionDef)):
             yield from self._values.functions.elements(container.module, node)
         elif isinstance(node, ast.DictComp):
             direct = [node.value]
-        elif isinstance(node, ast.ListComp | ast.SetComp | ast.GeneratorExp):
+        elif isinstance(node, (ast.ListComp, ast.SetComp, ast.GeneratorExp)):
             direct = [node.elt]
         for each in direct:
             yield from self._values.partial_answer(container.module, each)
@@ -106,7 +106,7 @@ class Containers:
 
     def _added(self, container: Container, key: object) -> Iterator[Value]:
         """What the module that made the container puts into it later."""
-        if isinstance(container.node, ast.Tuple | ast.GeneratorExp | ast.arg | ast.FunctionDef):
+        if isinstance(container.node, (ast.Tuple, ast.GeneratorExp, ast.arg, ast.FunctionDef)):
             return
         module, values = container.module, self._values
         for holder, change in self._changes(container):

@@ -44,18 +44,18 @@ class Flow:
             return self.after(node, state) if node in self._effects else state
         if isinstance(node, ast.If):
             return self._branches(node, state)
-        if isinstance(node, ast.For | ast.AsyncFor | ast.While):
+        if isinstance(node, (ast.For, ast.AsyncFor, ast.While)):
             return self._loop(node, state)
         if hasattr(node, "handlers"):
             return self._try(node, state)
         state = self.after(node, state)
-        if isinstance(node, ast.With | ast.AsyncWith):
+        if isinstance(node, (ast.With, ast.AsyncWith)):
             return self._block(node.body, state)
         if isinstance(node, ast.Match):
             return state.union(*(self._block(case.body, state) for case in node.cases))
-        if isinstance(node, ast.Break | ast.Continue):
+        if isinstance(node, (ast.Break, ast.Continue)):
             (self._breaks if isinstance(node, ast.Break) else self._continues).append(state)
-        return _UNREACHED if isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue) else state
+        return _UNREACHED if isinstance(node, (ast.Return, ast.Raise, ast.Break, ast.Continue)) else state
 
     def _branches(self, node: ast.If, state: State) -> State:
         ends = _UNREACHED

@@ -143,7 +143,7 @@ class Functions:
             given = next((each.value for each in outer.keywords if each.arg == "args"), None)
             for binding in self._values.names.bindings(module, given) if isinstance(given, ast.Name) else ():
                 given = getattr(module.parent(binding.node), "value", None) if binding else None
-            return ast.Call(mention, given.elts, []) if isinstance(given, ast.Tuple | ast.List) else None
+            return ast.Call(mention, given.elts, []) if isinstance(given, (ast.Tuple, ast.List)) else None
         return None
 
     def _constructions(self, base: Class) -> Iterator[tuple[Module, ast.expr]]:

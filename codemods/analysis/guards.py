@@ -35,7 +35,7 @@ def _outcome(module: Module, call: ast.Call, read: ast.Name) -> bool | None:
     owner, around = module.parent(test), {read, *module.ancestors(read)}
     if isinstance(owner, ast.IfExp) and owner.test is test:
         return holds if owner.body in around else not holds if owner.orelse in around else None
-    if not isinstance(owner, ast.If | ast.Assert) or owner.test is not test:
+    if not isinstance(owner, (ast.If, ast.Assert)) or owner.test is not test:
         return None
     if isinstance(owner, ast.If) and owner in around:
         return holds if around.intersection(owner.body) else not holds
@@ -51,7 +51,7 @@ def _outcome(module: Module, call: ast.Call, read: ast.Name) -> bool | None:
 def _ends_binding(statement: ast.stmt, name: str) -> bool:
     if isinstance(statement, ast.Assign):
         return any(isinstance(each, ast.Name) and each.id == name for each in statement.targets)
-    return isinstance(statement, ast.Return | ast.Raise | ast.Continue | ast.Break)
+    return isinstance(statement, (ast.Return, ast.Raise, ast.Continue, ast.Break))
 
 
 def _tested(values: Values, module: Module, node: ast.expr) -> list[Value]:

@@ -222,8 +222,8 @@ class Names:
             if not own and not runs_later and not self._is_foreign(module, binding):
                 continue
             # `with a as x, f(x)`, `(x := a) + x` and `case x if x` read what their own statement has bound.
-            bound_first = own and not isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.For)
-            bound_first = bound_first and isinstance(binding.node, ast.Name | ast.pattern)
+            bound_first = own and not isinstance(statement, (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.For))
+            bound_first = bound_first and isinstance(binding.node, (ast.Name, ast.pattern))
             bound_first = bound_first or (own and isinstance(module.parent(binding.node), ast.NamedExpr))
             # `date: date = None` stores the value before it evaluates the annotation.
             annotation = getattr(statement, "annotation", None) if own else None

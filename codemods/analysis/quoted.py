@@ -107,18 +107,18 @@ def _parts(module: Module, node: ast.AST) -> list[ast.expr]:
         return [] if name == "Literal" else [node.slice]
     if isinstance(node, ast.BinOp):
         return [node.left, node.right]
-    return node.elts if isinstance(node, ast.Tuple | ast.List) else []
+    return node.elts if isinstance(node, (ast.Tuple, ast.List)) else []
 
 
 def _placed(module: Module, text: str, offset: int, mode: str) -> ast.AST | None:
     """The tree of a text that stands at an offset of the file, with the file's lines and columns."""
     tree = try_parse(text, mode)
-    if not isinstance(tree, ast.Expression | ast.FunctionType):
+    if not isinstance(tree, (ast.Expression, ast.FunctionType)):
         return None
     line = module.document.line_of(offset)
     column = offset - module.document.line_starts[line - 1]
     for node in ast.walk(tree):
-        if isinstance(node, ast.Lambda | ast.NamedExpr | ast.comprehension):
+        if isinstance(node, (ast.Lambda, ast.NamedExpr, ast.comprehension)):
             return None
         place = vars(node)
         for line_field, column_field in (("lineno", "col_offset"), ("end_lineno", "end_col_offset")):

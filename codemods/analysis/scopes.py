@@ -157,7 +157,7 @@ class Index:
             self._bind(node.arg, node, self.scope_of[self.parents[parent]])
         elif isinstance(node, ast.alias):
             self._bind(node.asname or node.name.partition(".")[0], node, scope)
-        elif isinstance(node, ast.Global | ast.Nonlocal):
+        elif isinstance(node, (ast.Global, ast.Nonlocal)):
             scope.declared.update(dict.fromkeys(node.names, node))
         return None
 

@@ -82,7 +82,7 @@ class TensorDicts:
 
     def bases(self, value: Value) -> list[str]:
         cls = value.of if isinstance(value, Instance) else value
-        return self._values.classes.library_bases(cls) if isinstance(cls, Class | External) else []
+        return self._values.classes.library_bases(cls) if isinstance(cls, (Class, External)) else []
 
     def call(self, module: Module, node: ast.Call, callee: Value) -> Iterable[Value] | None:
         if not self.are_used:
@@ -229,7 +229,7 @@ class TensorDicts:
     def _is_text(self, module: Module, node: ast.expr) -> bool:
         if isinstance(node, ast.BinOp):
             return self._is_text(module, node.left) or self._is_text(module, node.right)
-        held = self._values.partial_answer(module, node) - {NONE} if isinstance(node, ast.Name | ast.Attribute) else ()
+        held = self._values.partial_answer(module, node) - {NONE} if isinstance(node, (ast.Name, ast.Attribute)) else ()
         is_held = any(isinstance(each, Constant) and isinstance(each.value, str) for each in held)
         return is_held or isinstance(node, ast.JoinedStr) or string_of(node) is not None
 

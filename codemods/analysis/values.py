@@ -84,7 +84,7 @@ class Values:
                     parent.value.func if isinstance(parent, ast.Assign) and isinstance(parent.value, ast.Call) else None
                 )
                 makers = self.names.bindings(module, maker) if isinstance(maker, ast.Name) else [None]
-                return all(each and isinstance(each.node, ast.ClassDef | ast.alias) for each in makers)
+                return all(each and isinstance(each.node, (ast.ClassDef, ast.alias)) for each in makers)
         return isinstance(node, ast.Name)
 
     def of_binding(self, module: Module, binding: Binding) -> frozenset[Value]:
@@ -93,9 +93,9 @@ class Values:
     def attribute(self, value: Value, name: str) -> Iterable[Value]:
         if isinstance(value, External) and value.path.count(".") >= _MAX_PATH_PARTS:
             return [UNKNOWN]
-        if isinstance(value, External | OwnModule):
+        if isinstance(value, (External, OwnModule)):
             return self._from_origins(self.names.member(value, name))
-        if isinstance(value, Class | Instance | Super):
+        if isinstance(value, (Class, Instance, Super)):
             return self.classes.attribute(value, name)
         if isinstance(value, Container):
             return [ContainerMethod(value, name)]
@@ -105,7 +105,7 @@ class Values:
         """What a call returns, whatever its arguments."""
         if isinstance(callee, External) and gym_library.is_gym(callee.path):
             return [gym_library.result(callee.path, None)]
-        if isinstance(callee, Class | External):
+        if isinstance(callee, (Class, External)):
             return [Instance(callee)]
         if isinstance(callee, Function):
             return self.functions.returned(callee)
@@ -132,28 +132,28 @@ class Values:
                     yield from self.declared(module, part, aliases)
             else:
                 yield from self.declared(module, annotation.value, aliases)
-        elif isinstance(annotation, ast.Name | ast.Attribute):
+        elif isinstance(annotation, (ast.Name, ast.Attribute)):
             for origin in self.names.origins(module, annotation):
                 alias = origin.module.parent(origin.binding.node) if isinstance(origin, Defined) else None
                 if isinstance(origin, Defined) and isinstance(alias, ast.Assign) and alias not in aliases:
                     yield from self.declared(origin.module, alias.value, (*aliases, alias))
             for value in self.partial_answer(module, annotation):
                 is_vague = isinstance(value, External) and value.path.startswith(("typing", "collections", "builtins."))
-                if isinstance(value, Class | External) and not is_vague:
+                if isinstance(value, (Class, External)) and not is_vague:
                     yield Instance(value)
 
     def assigned(self, module: Module, target: ast.AST) -> Iterator[Value]:
         """What a statement stores in a name, attribute or item."""
         parent = module.parent(target)
-        if isinstance(parent, ast.Assign | ast.NamedExpr):
+        if isinstance(parent, (ast.Assign, ast.NamedExpr)):
             yield from self.partial_answer(module, parent.value)
         elif isinstance(parent, ast.AnnAssign):
             found = self.partial_answer(module, parent.value) if parent.value else {UNKNOWN}
             yield from self.narrowed(found, module, parent.annotation)
-        elif isinstance(parent, ast.For | ast.AsyncFor | ast.comprehension):
+        elif isinstance(parent, (ast.For, ast.AsyncFor, ast.comprehension)):
             for value in self.partial_answer(module, parent.iter):
                 yield from self.containers.iterated(value)
-        elif isinstance(parent, ast.Tuple | ast.List):
+        elif isinstance(parent, (ast.Tuple, ast.List)):
             starred = any(isinstance(each, ast.Starred) for each in parent.elts)
             position = None if starred else [each is target for each in parent.elts].index(True)
             for value in self.assigned(module, parent):
@@ -182,14 +182,14 @@ class Values:
         if isinstance(node, ast.Subscript):
             owners = self.partial_answer(module, node.value)
             return [value for owner in owners for value in self._subscript(module, node, owner)]
-        if isinstance(node, ast.IfExp | ast.BoolOp):
+        if isinstance(node, (ast.IfExp, ast.BoolOp)):
             choices = node.values if isinstance(node, ast.BoolOp) else [node.body, node.orelse]
             return [value for choice in choices for value in self.partial_answer(module, choice)]
-        if isinstance(node, ast.NamedExpr | ast.Await):
+        if isinstance(node, (ast.NamedExpr, ast.Await)):
             return self.partial_answer(module, node.value)
         if isinstance(node, (ast.List, ast.Tuple, ast.Set, ast.Dict, *COMPREHENSIONS)):
             return [Container(module, node)]
-        if isinstance(node, ast.BinOp) and isinstance(node.left, ast.List | ast.ListComp | ast.Tuple):
+        if isinstance(node, ast.BinOp) and isinstance(node.left, (ast.List, ast.ListComp, ast.Tuple)):
             return [Container(module, node)]
         if isinstance(node, ast.Lambda):
             return [Function(module, node)]
@@ -250,7 +250,7 @@ class Values:
         node = binding.node
         if isinstance(node, ast.ClassDef):
             return [Class(module, node)]
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
             return [Function(module, node)]
         if isinstance(node, ast.arg):
             return self.narrowed(self.functions.parameter(module, node), module, node.annotation)

@@ -15,6 +15,9 @@ _MAX_DEPTH = 100
 _PLAIN_IMPORT = re.compile(
     r"(?P<opening>(?:from [\w.]+ )?import )(?:(?P<bracket>\()(?P<lead>\s*))?(?P<items>[\w\s.,]+)\)?"
 )
+_PLAIN_SUBSCRIPT = re.compile(
+    r"(?P<opening>[\w.]+\[)(?P<items>(?:[\w.\[]|\](?![\[.])|, (?=[\w.\[])|(?<=[\w\]]) \| (?=\w))+)\]"
+)
 _PLAIN_ITEM = re.compile(r"([\w.]+(?: as \w+)?)(,?)(\s*)")
 
 
@@ -95,7 +98,7 @@ def reshape(module: Module, node: ast.Call | ast.Subscript, change: Callable[[Li
 
 
 def parse_listing(text: str) -> Listing:
-    return split_plain_import(text) or split_with_libcst(text)
+    return split_plain_import(text) or split_plain_subscript(text) or split_with_libcst(text)
 
 
 def split_plain_import(text: str) -> Listing | None:
@@ -109,6 +112,22 @@ def split_plain_import(text: str) -> Listing | None:
         listing.trailing_comma = bool(comma)
     listing.closing = ")" if match["bracket"] else ""
     return listing if str(listing) == text else None
+
+
+def split_plain_subscript(text: str) -> Listing | None:
+    """So is a type on one line that is made of names and brackets alone."""
+    match = _PLAIN_SUBSCRIPT.fullmatch(text)
+    if match is None:
+        return None
+    listing, depth = Listing(match["opening"], "", closing="]"), 0
+    for part in match["items"].split(", "):
+        if depth:
+            listing.items[-1].text += f", {part}"
+        else:
+            listing.items.append(Item(part, after=" "))
+        depth += part.count("[") - part.count("]")
+    listing.items[-1].after = ""
+    return listing
 
 
 def split_with_libcst(text: str) -> Listing:

@@ -30,7 +30,7 @@ def library_calls(context: Context) -> list[LibraryCall]:
     is_near = not context.module.document.words.isdisjoint((*PACKAGES, "spaces"))
     for call in context.module.all(ast.Call) if is_near or is_in_reach(context.names, context.module) else ():
         name = last_name(call.func) or ""
-        if isinstance(call.func, ast.Name) or name in ("__init__", "make", "register") or name[:1].isupper():
+        if _may_be_the_librarys(context, call.func) or name in ("__init__", "make", "register") or name[:1].isupper():
             values = context.values.of(context.module, call.func)
             paths = {_constructor(context, each) for each in values}
             path = min(filter(None, paths), default="")
@@ -45,6 +45,13 @@ def library_calls(context: Context) -> list[LibraryCall]:
                     )
                 )
     return found
+
+
+def _may_be_the_librarys(context: Context, callee: ast.expr) -> bool:
+    """Following a local variable is costly, unless an env or what makes one can get there."""
+    bindings = context.names.bindings(context.module, callee) if isinstance(callee, ast.Name) else ()
+    is_global = any(each and (each.scope.kind == "module" or isinstance(each.node, ast.alias)) for each in bindings)
+    return is_global or (any(bindings) and is_in_reach(context.names, context.module, callee))
 
 
 def _constructor(context: Context, value: Value) -> str | None:

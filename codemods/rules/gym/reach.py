@@ -87,13 +87,13 @@ class Reach:
                 or any(map(gym_library.may_give_envs, paths))
             ):
                 self._add(module, parent)
-        elif isinstance(parent, ast.Call | ast.keyword):
+        elif isinstance(parent, (ast.Call, ast.keyword)):
             self._call(module, node)
         elif isinstance(parent, _PASSING_NODES):
             self._add(module, parent)
         elif isinstance(parent, ast.ClassDef):
             self._class(Class(module, parent))
-        elif isinstance(parent, ast.FunctionDef | ast.AsyncFunctionDef) and node in parent.decorator_list:
+        elif isinstance(parent, (ast.FunctionDef, ast.AsyncFunctionDef)) and node in parent.decorator_list:
             self._parameters(module, parent)  # pytest's parametrize
         else:
             for target in _targets(module, parent):
@@ -102,7 +102,7 @@ class Reach:
                 self._add(module, parent)
 
     def _bind(self, module: Module, target: ast.AST) -> None:
-        if isinstance(target, ast.Tuple | ast.List):
+        if isinstance(target, (ast.Tuple, ast.List)):
             for each in target.elts:
                 self._bind(module, each)
         elif isinstance(target, ast.Attribute):
@@ -118,7 +118,7 @@ class Reach:
             elif binding.scope.kind == "module":
                 self._global(binding.name)
             self._within(module, binding.scope, binding.name)
-            if isinstance(target, ast.FunctionDef | ast.AsyncFunctionDef):
+            if isinstance(target, (ast.FunctionDef, ast.AsyncFunctionDef)):
                 self._unnamed_calls(module, target)
 
     def _within(self, module: Module, scope: Scope, name: str) -> None:
@@ -138,10 +138,10 @@ class Reach:
             of = value.of if isinstance(value, Instance) else value
             if isinstance(value, Instance) and isinstance(of, Class):
                 paths = ["gym"] if of in self.classes else self._values.classes.library_bases(of)
-            elif isinstance(of, External | Member):
+            elif isinstance(of, (External, Member)):
                 paths = [of.path if isinstance(of, External) else of.owner]
             else:
-                paths = [] if isinstance(of, Constant | Unknown) else ["gym"]
+                paths = [] if isinstance(of, (Constant, Unknown)) else ["gym"]
             if any(map(gym_library.may_give_envs, paths)):
                 return True
         return False
@@ -169,7 +169,7 @@ class Reach:
                     self._add(module, node)
 
     def _classes_of(self, module: Module, receiver: ast.expr) -> list[Class]:
-        found = (each.of if isinstance(each, Instance | Super) else each for each in self._values.of(module, receiver))
+        found = (each.of if isinstance(each, (Instance, Super)) else each for each in self._values.of(module, receiver))
         return [each for each in found if isinstance(each, Class)]
 
     def _is_new(self, owner: object, name: str) -> bool:
@@ -192,7 +192,7 @@ class Reach:
             self.classes.add(cls)
             self.modules.add(cls.module)
             self._bind(cls.module, cls.node)
-            for method in (each for each in cls.node.body if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef)):
+            for method in (each for each in cls.node.body if isinstance(each, (ast.FunctionDef, ast.AsyncFunctionDef))):
                 self._within(cls.module, cls.module.index.scope_of[method], "super")
                 for own in positional_parameters(method)[:1]:
                     self._bind(cls.module, own)
@@ -257,7 +257,7 @@ class Reach:
             if isinstance(each, Class):
                 constructors = self._values.attribute(each, "__init__")
                 yield from (one._replace(bound=True) for one in constructors if isinstance(one, Function))
-            if isinstance(each, Class | Function):
+            if isinstance(each, (Class, Function)):
                 yield each
 
     def _parameters(self, module: Module, function: FunctionNode) -> None:
@@ -270,12 +270,12 @@ def _targets(module: Module, node: ast.AST) -> Iterable[ast.AST]:
     """What takes on the value, or the annotation, of a child of the node."""
     if isinstance(node, ast.Assign):
         return node.targets
-    if isinstance(node, ast.AnnAssign | ast.NamedExpr | ast.For | ast.AsyncFor | ast.comprehension):
+    if isinstance(node, (ast.AnnAssign, ast.NamedExpr, ast.For, ast.AsyncFor, ast.comprehension)):
         return [node.target]
     if isinstance(node, ast.withitem):
         return filter(None, [node.optional_vars])
-    if isinstance(node, ast.Return | ast.Yield):
+    if isinstance(node, (ast.Return, ast.Yield)):
         return [module.index.scope_at[node].node]
     if isinstance(node, ast.arguments):
         return (each for each in ast.iter_child_nodes(node) if isinstance(each, ast.arg))
-    return [node] if isinstance(node, ast.arg | ast.FunctionDef | ast.AsyncFunctionDef) else []
+    return [node] if isinstance(node, (ast.arg, ast.FunctionDef, ast.AsyncFunctionDef)) else []

@@ -6,7 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rl_migrate.codemods.editing.listing import parse_listing, split_plain_import, split_with_libcst
+from rl_migrate.codemods.editing.listing import (
+    parse_listing,
+    split_plain_import,
+    split_plain_subscript,
+    split_with_libcst,
+)
 
 quick = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 GAPS = st.sampled_from(["", " ", "\t", "\n    ", "\r\n  ", "  # one, two)\n    ", "\n\n  # own\n  ", " \\\n "])
@@ -80,3 +85,16 @@ def test_a_plain_import_is_split_as_libcst_splits_it(seed):
     text = opening + "".join(names) + "last" + (choice([")", ",)", ",\n)", "\n)"]) if "(" in opening else "")
     assert split_plain_import(text) in (None, split_with_libcst(text))
     assert split_plain_import(text) or any(odd in text for odd in ("#", "\\", " , ", "\n, ", "  as"))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_so_is_a_plain_subscript(seed):
+    choice = random.Random(seed).choice
+
+    def items(depth):
+        forms = ["a", "b.c", "...", "[]", "d | None", *(["[{}]", "e[{}]", "e[{}] | f", "e[{}][g]"] if depth else [])]
+        return ", ".join(choice(forms).format(depth and items(depth - 1)) for _ in range(choice([1, 2, 3])))
+
+    text = f"t.Union[{items(2)}]" + choice(["", "", "", "[T]", ".x[T]"])
+    assert split_plain_subscript(text) in (None, split_with_libcst(text))
+    assert split_plain_subscript(text) or "][" in text or "]." in text
