@@ -23,6 +23,7 @@ NEED_RUN = {
     "numpy-replay-memory",
     "torchrl-done-loop",
     "torchrl-input-map",
+    "torchrl-policy-hash",
 }
 
 

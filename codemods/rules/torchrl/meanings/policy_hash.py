@@ -80,7 +80,7 @@ RULE = Rule(
 In a project that uses TorchRL's collectors, a module that is a `@dataclass` or defines `__eq__` gets the hash that
 other modules have. Unlike `eq=False`, that leaves `==` as it was.""",
     gate="the source may be older than torchrl 0.11",
-    example=Example(before=_EXAMPLE, after=f"{_EXAMPLE}\n    {_LINE}\n"),
+    example=Example(before=_EXAMPLE, after=f"{_EXAMPLE}\n    {_LINE}\n", source=("torchrl==0.5",)),
     check=check,
     needs_any=("torchrl",),
 )

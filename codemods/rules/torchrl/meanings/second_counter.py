@@ -20,7 +20,7 @@ from torchrl.collectors import Collector
 from torchrl.envs import GymEnv, StepCounter, TransformedEnv
 
 env = TransformedEnv(GymEnv("Pendulum-v1"), StepCounter())
-collector = Collector(env, policy, frames_per_batch=100, max_frames_per_traj=50)
+collector = Collector(env, policy, frames_per_batch=100, max_frames_per_traj=50, split_trajs=False)
 """
 
 
