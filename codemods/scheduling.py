@@ -6,6 +6,7 @@ import gc
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from rl_migrate.codemods.planning import Plan, Share, plan
 from rl_migrate.codemods.processes import WorkerDiedError, in_processes
@@ -13,9 +14,8 @@ from rl_migrate.codemods.rules import all_rules
 from rl_migrate.codemods.shares import size_of
 from rl_migrate.codemods.workers import BYTES_PER_WORKER
 
-_MOST_BYTES_AT_ONCE = 12_000_000
+_MOST_BYTES_AT_ONCE = 9_000_000
 """Of code in all processes together. Analysed, it takes 50 to 100 times that."""
-_MOST_BYTES_IN_A_PROCESS = 6_000_000
 _uncollected = 0
 
 
@@ -29,18 +29,25 @@ def plan_all(shares: Sequence[Share], on_step: Callable[[int, int], None]) -> li
     if count > 1:
         all_rules()  # Imported here, they serve every forked worker.
         with suppress(WorkerDiedError):  # What is left is planned below, where a crash costs one file.
-            results = in_processes(_planned, [replace(shares[each], jobs=1) for each in largest_first], count)
+            results = in_processes(
+                partial(_planned, room=_MOST_BYTES_AT_ONCE // count),
+                [replace(shares[each], jobs=1) for each in largest_first],
+                count,
+            )
             for position, planned in zip(largest_first, results, strict=True):
                 plans[position] = planned
                 on_step(0, len(shares[position].targets))
-    return [plans.get(position) or _planned(share, on_step) for position, share in enumerate(shares)]
+    return [
+        plans.get(position) or _planned(share, on_step, room=_MOST_BYTES_AT_ONCE // 2)
+        for position, share in enumerate(shares)
+    ]
 
 
-def _planned(share: Share, on_step: Callable[[int, int], None] | None = None) -> Plan:
+def _planned(share: Share, on_step: Callable[[int, int], None] | None = None, *, room: int) -> Plan:
     """The trees of a share refer to each other, so only the collector frees them, and it is off."""
     global _uncollected
     size = size_of(share.files)
-    if _uncollected and _uncollected + size > _MOST_BYTES_IN_A_PROCESS:
+    if _uncollected and _uncollected + size > room:
         gc.collect()
         _uncollected = 0
     _uncollected += size
