@@ -24,6 +24,7 @@ from legacy_tests.corpus import store
 RELEASES = list(store.LISTED["releases"])
 TOOLS: dict[str, Callable[[Path], list[str]]] = {
     "rl-migrate": lambda tree: ["rl_migrate.cli", "--no-cache", *_projects(tree)],
+    "rl-migrate --jobs 1": lambda tree: ["rl_migrate.cli", "--no-cache", "--jobs", "1", *_projects(tree)],
     "pyupgrade": lambda tree: ["pyupgrade", "--py310-plus", *map(str, tree.rglob("*.py"))],
     "ruff": lambda tree: [
         *("ruff", "check", "--isolated", "--no-cache", "--fix", "--target-version", "py310"),

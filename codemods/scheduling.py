@@ -38,7 +38,7 @@ def plan_all(shares: Sequence[Share], on_step: Callable[[int, int], None]) -> li
                 plans[position] = planned
                 on_step(0, len(shares[position].targets))
     return [
-        plans.get(position) or _planned(share, on_step, room=_MOST_BYTES_AT_ONCE // 2)
+        plans.get(position) or _planned(share, on_step, room=_MOST_BYTES_AT_ONCE)
         for position, share in enumerate(shares)
     ]
 
