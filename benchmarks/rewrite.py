@@ -106,10 +106,8 @@ def cached(rounds: int) -> None:
 
 
 def scaled(_: int) -> None:
-    print(
-        "--check on one folder that holds the corpus\n")
-    print("| Copies | CPU time | Wall time | Largest process |\n|---|---|---|---|"
-    )
+    print("--check on one folder that holds the corpus\n")
+    print("| Copies | CPU time | Wall time | Largest process |\n|---|---|---|---|")
     for copies in (1, COPIES):
         with fresh(RELEASES, copies) as tree:
             cost = run(tree, "rl_migrate.cli", "--check", "--no-cache", ".")

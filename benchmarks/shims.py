@@ -26,7 +26,7 @@ from torchrl.modules import QValueActor
 from rl_migrate import shims
 
 LIMIT = 1.05
-ROUNDS, REPEATS, STEPS = 11, 20, 20
+ROUNDS, REPEATS, STEPS = 15, 20, 20
 OLD_CODE = """\
 from rl_migrate import shims
 shims.install(torchrl={release!r})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from rl_migrate.shims._core.patches import Patches
@@ -9,7 +10,7 @@ from rl_migrate.shims._torchrl import layout
 from rl_migrate.shims._torchrl.bypass import Method
 from rl_migrate.shims._torchrl.data import as_modern_code, wrap
 from rl_migrate.shims._torchrl.layout import PREFIX
-from rl_migrate.shims._torchrl.site import caller
+from rl_migrate.shims._torchrl.site import Site, caller
 
 REGROUPED = "0.2.0"
 _COMPOSITE = "torchrl.data.Composite"
@@ -26,19 +27,43 @@ _ENTRIES = {
 _OTHER_INPUTS = "full_state_spec"
 
 
-def restore_spec_entries(patches: Patches) -> None:
-    def indexing(original: Method) -> Method:
-        def passing_on(self: Any, key: Any, *rest: Any) -> Any:
-            site = caller()
-            is_old = site and site.is_as_written and site.crosses("torchrl", REGROUPED) != "no"
-            if site and is_old and (new := _todays_entry(self, key)):
-                site.served("torchrl-spec-entry", f"The spec {key!r} is under {new!r} since torchrl {REGROUPED}.")
-                key = new
-            return original(self, key, *rest)
+def _translate_keys(patches: Patches, todays_key: Callable[[Any, Any, Site, bool], Any], writers: str) -> None:
+    """A read first tries the key as it is, since asking who calls would slow every step of a rollout.
+
+    `todays_key` gets the spec, the key, the caller, and whether a read has just failed.
+    """
+
+    def reading(original: Method) -> Method:
+        def passing_on(self: Any, key: Any) -> Any:
+            try:
+                return original(self, key)
+            except KeyError:
+                site = caller()
+                if site is None or (new := todays_key(self, key, site, True)) is key:
+                    raise
+            return original(self, new)
 
         return passing_on
 
-    wrap(patches, _COMPOSITE, "__getitem__ __setitem__", indexing)
+    def writing(original: Method) -> Method:
+        def passing_on(self: Any, key: Any, *rest: Any) -> Any:
+            site = caller()
+            return original(self, todays_key(self, key, site, False) if site else key, *rest)
+
+        return passing_on
+
+    wrap(patches, _COMPOSITE, "__getitem__", reading, bypass=False)
+    wrap(patches, _COMPOSITE, writers, writing)
+
+
+def restore_spec_entries(patches: Patches) -> None:
+    def regrouped(spec: Any, key: Any, site: Site, _: bool) -> Any:
+        if site.is_as_written and site.crosses("torchrl", REGROUPED) != "no" and (new := _todays_entry(spec, key)):
+            site.served("torchrl-spec-entry", f"The spec {key!r} is under {new!r} since torchrl {REGROUPED}.")
+            return new
+        return key
+
+    _translate_keys(patches, regrouped, "__setitem__")
 
 
 def _todays_entry(spec: Any, key: Any) -> tuple[str, ...] | None:
@@ -51,16 +76,12 @@ def _todays_entry(spec: Any, key: Any) -> tuple[str, ...] | None:
 
 
 def restore_flat_specs(patches: Patches) -> None:
-    def indexing(original: Method) -> Method:
-        def passing_on(self: Any, key: Any, *rest: Any) -> Any:
-            if type(key) is str and key.startswith(PREFIX) and (site := caller()):
-                is_absent = original.__name__ == "__getitem__" and key not in as_modern_code(self, "keys")
-                if site.is_flat or (is_absent and site.crosses("torchrl", "0.0.3") != "no"):
-                    site.served("torchrl-next-key", f"A spec's keys lost their {PREFIX} in torchrl 0.0.3.")
-                    key = layout.unprefixed(key)
-            return original(self, key, *rest)
-
-        return passing_on
+    def unprefixed(_: Any, key: Any, site: Site, is_absent: bool) -> Any:
+        is_old = site.is_flat or (is_absent and site.crosses("torchrl", "0.0.3") != "no")
+        if type(key) is str and key.startswith(PREFIX) and is_old:
+            site.served("torchrl-next-key", f"A spec's keys lost their {PREFIX} in torchrl 0.0.3.")
+            return layout.unprefixed(key)
+        return key
 
     def listing(original: Method) -> Method:
         def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
@@ -74,5 +95,5 @@ def restore_flat_specs(patches: Patches) -> None:
 
         return passing_on
 
-    wrap(patches, _COMPOSITE, "__getitem__ __setitem__ __delitem__", indexing)
+    _translate_keys(patches, unprefixed, "__setitem__ __delitem__")
     wrap(patches, _COMPOSITE, "keys items", listing)
