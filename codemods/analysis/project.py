@@ -44,7 +44,6 @@ class Project:
         self.ledger = Ledger()
         self._documents: dict[Path, Document | UnreadableError] = {}
         self._modules: dict[Path, tuple[Module | UnreadableError, int]] = {}
-        self._files_with: Memo[str, list[Path]] = Memo(self.ledger)
         self._mentions: Memo[str, list[tuple[Module, ast.expr]]] = Memo(self.ledger)
         self._packages: dict[Path, Path | None] = {}
         self._found: dict[tuple[Path, str], Path | None] = {}
@@ -92,15 +91,12 @@ class Project:
         return document.words if isinstance(document, Document) else frozenset()
 
     def files_with(self, word: str) -> Sequence[Path]:
-        def search() -> list[Path]:
-            self.ledger.note("word", word)
-            return [file for file, words in self._words if word in words]
-
-        return self._files_with.get(word, search)
+        self.ledger.note("word", word)
+        return self._files_by_word.get(word, ())
 
     def has_any(self, *words: str) -> bool:
         """Some file holds one of the words. Which files do plays no part."""
-        answer = not self._vocabulary.isdisjoint(words)
+        answer = any(word in self._files_by_word for word in words)
         self.ledger.note("any", answer, *words)
         return answer
 
@@ -112,7 +108,7 @@ class Project:
         """The modules whose text holds a word that starts so."""
         for file in self.files:
             self.ledger.note("file", str(file))
-        words = sorted(word for word in self._vocabulary if word.startswith(prefix))
+        words = sorted(word for word in self._files_by_word if word.startswith(prefix))
         files = {file for word in words for file in self.files_with(word)}
         return (module for module in map(self.load, sorted(files)) if isinstance(module, Module))
 
@@ -180,9 +176,9 @@ class Project:
         return by_name
 
     @cached_property
-    def _words(self) -> list[tuple[Path, Set[str]]]:
-        return [(file, self.words(file)) for file in self.files]
-
-    @cached_property
-    def _vocabulary(self) -> set[str]:
-        return set().union(*(words for _, words in self._words))
+    def _files_by_word(self) -> dict[str, list[Path]]:
+        by_word = defaultdict(list)
+        for file in self.files:
+            for word in self.words(file):
+                by_word[word].append(file)
+        return by_word
