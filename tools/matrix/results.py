@@ -29,8 +29,12 @@ class Result:
     """What failed the cell, other than a test."""
 
     def under(self, path: str) -> dict[str, Outcome]:
-        """The outcomes in a file or folder."""
-        return {test: outcome for test, outcome in self.outcomes.items() if module_of(test).is_relative_to(path)}
+        """The outcomes in a folder, a file, or one test with all its parameters."""
+        return {
+            test: outcome
+            for test, outcome in self.outcomes.items()
+            if module_of(test).is_relative_to(path) or test.partition("[")[0] == path
+        }
 
     @property
     def is_green(self) -> bool:
