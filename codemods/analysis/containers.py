@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis import library
 from rl_migrate.codemods.analysis.gym_library import is_registry
 from rl_migrate.codemods.analysis.kinds import NONE, Container, ContainerMethod, Form, Instance, Value
-from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def is_dict(container: Container) -> bool:
 class Containers:
     def __init__(self, values: Values) -> None:
         self._values = values
-        self._changes_in: dict[Module, list[_Change]] = {}
+        self._changes_in: dict[Module, dict[str | None, list[_Change]]] = {}
 
     def iterated(self, value: Value) -> Iterable[Value]:
         return [UNKNOWN] if isinstance(value, Container) and is_dict(value) else self.item(value, None)
@@ -110,9 +111,7 @@ class Containers:
             return
         module, values = container.module, self._values
         for holder, change in self._changes(container):
-            if isinstance(change, ast.Subscript) and not _may_be(change.slice, key):
-                continue
-            if container not in values.partial_answer(module, holder):
+            if not _can_change(container, change, key) or container not in values.partial_answer(module, holder):
                 continue
             if isinstance(change, ast.Subscript):
                 yield from values.assigned(module, change)
@@ -124,14 +123,16 @@ class Containers:
         """In a module with many, only those that are made through the variable or attribute that first holds it."""
         module = container.module
         if module not in self._changes_in:
-            self._changes_in[module] = list(_all_changes(module))
+            self._changes_in[module] = defaultdict(list)
+            for holder, change in _all_changes(module):
+                self._changes_in[module][last_name(_outermost(holder))].append((holder, change))
         changes = self._changes_in[module]
-        if len(changes) <= _MAX_CHANGES:
-            return changes
+        if sum(map(len, changes.values())) <= _MAX_CHANGES:
+            return [each for group in changes.values() for each in group]
         statement = module.statement(container.node)
         targets = getattr(statement, "targets", None) or [getattr(statement, "target", statement)]
-        holders = {last_name(each) for target in targets for each in ast.walk(target) if isinstance(target, ast.expr)}
-        return [(holder, change) for holder, change in changes if last_name(_outermost(holder)) in holders - {None}]
+        holders = (last_name(each) for target in targets if isinstance(target, ast.expr) for each in ast.walk(target))
+        return [each for name in dict.fromkeys(holders) if name for each in changes.get(name, ())]
 
 
 def _all_changes(module: Module) -> Iterator[_Change]:
@@ -140,6 +141,16 @@ def _all_changes(module: Module) -> Iterator[_Change]:
             if isinstance(call := module.parent(method), ast.Call) and call.args:
                 yield method.value, call
     yield from ((each.value, each) for each in module.all(ast.Subscript) if isinstance(each.ctx, ast.Store))
+
+
+def _can_change(container: Container, change: ast.Call | ast.Subscript, key: object) -> bool:
+    """Most changes in a module are of another type of container, and following each holder is costly."""
+    is_list = isinstance(container.node, (ast.List, ast.ListComp, ast.BinOp))
+    if isinstance(change, ast.Subscript):
+        is_by_name = string_of(change.slice) is not None or isinstance(change.slice, (ast.Tuple, ast.JoinedStr))
+        return _may_be(change.slice, key) and not (is_list and is_by_name)
+    is_for_lists = last_name(change.func) in ("append", "insert", "extend")
+    return is_for_lists if is_list else not (is_for_lists and is_dict(container))
 
 
 def _outermost(node: ast.expr) -> ast.expr:
