@@ -73,6 +73,8 @@ def judge(old: Trace, again: Trace, new: Trace, tolerance: float, timeout: float
     if difference:
         causes = list(known_causes(difference, old.facts, new.facts))
         notes = [f"Later, {failed.summary}."] if failed else []
+        if difference.is_printed:
+            notes[:0] = _beyond_text(compare(old, new, tolerance))
         summary = f"the runs part {difference.moment}, in {difference.field}"
         return Verdict("different", summary, difference, causes, notes, failed.errors if failed else [], True)
     if not counts["step"] and not counts["update"]:
@@ -81,6 +83,16 @@ def judge(old: Trace, again: Trace, new: Trace, tolerance: float, timeout: float
         where = result.one_sided[0].label or "the main process"
         return Verdict("not proved", f"only one side took steps in {where} before both were stopped")
     return _agreement(result, compare(old, again, tolerance).scales.is_exact, old.ending == "stopped")
+
+
+def _beyond_text(result: Comparison) -> list[str]:
+    """A library that prints its objects in a new way must not hide whether the numbers agree."""
+    if later := result.difference:
+        return [
+            f"Apart from printed text, they part {later.moment}, in {later.field}: {later.old} against {later.new}."
+        ]
+    steps, updates = _counted(result.counts["step"], "env step"), _counted(result.counts["update"], "optimizer step")
+    return [f"Apart from printed text, {steps} and {updates} agree."]
 
 
 def _agreement(result: Comparison, repeats_exactly: bool, was_stopped: bool) -> Verdict:

@@ -141,3 +141,14 @@ def test_the_example_of_the_manual(trees, capsys):
     assert main(shlex.split(command)[1:]) == 1
     expected = "\n".join(".*".join(map(re.escape, line.split("..."))) for line in shown)
     assert re.fullmatch(expected, capsys.readouterr().out.rstrip())
+
+
+@pytest.mark.parametrize(
+    ("action", "note"),
+    [("1.0", "5 env steps and 0 optimizer steps agree."), ("1.0 + (step == 3)", "they part at step 3, in action")],
+)
+def test_printed_text_does_not_hide_the_steps(trees, action, note):
+    script = "from walk import play\nprint({!r})\nplay(5, lambda step: {})\n"
+    trees.write(script.format("Old()", "1.0"), script.format("New()", action)).verify()
+    trees.parts("before the first step, in printed text")
+    assert f"Apart from printed text, {note}" in trees.output
