@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from rl_migrate.codemods.analysis.calls import argument, literal, method_calls
+from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.files.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
@@ -58,6 +59,7 @@ def proposals(context: Context, call: Invocation) -> Iterator[Proposal]:
     if spreads:
         renamed = {each.new for each in catalogue.keyword_changes(callee.path, callee.method)}
         is_mergeable = len(spreads) == 1 and renamed.isdisjoint(row.keyword for row in rows)
+        is_mergeable = is_mergeable and not _may_rule_out(context, spreads[0], rows)
         write = partial(writing.under, context, spreads[0]) if is_mergeable else None
     yield from _proposed(node, callee, rows, write, doubt)
 
@@ -83,6 +85,12 @@ def _is_ruled_out(context: Context, row: DefaultChange) -> bool:
         catalogue.companions("torchrl", each) for each in catalogue.releases("torchrl") if each < row.changed
     )
     return is_before_split and context.names.shared(imports_tensordict)
+
+
+def _may_rule_out(context: Context, mapping: ast.expr, rows: Lost) -> bool:
+    """The mapping may hold another keyword, beside which an old default would be wrong."""
+    is_spelled_out = isinstance(mapping, ast.Dict) and all(map(string_of, mapping.keys))
+    return not is_spelled_out and any(context.names.project.has_any(*row.without_keywords) for row in rows)
 
 
 def _agree(found: Sequence[Lost]) -> bool:
@@ -125,7 +133,8 @@ def _built_later(context: Context, node: ast.Call) -> Iterator[Proposal]:
             continue
         write: Writer | None = partial(writing.as_new_dict, context, node, keyword)
         if given:
-            write = partial(writing.under, context, given, may_be_none=True)
+            is_open = _may_rule_out(context, given, found[callee])
+            write = None if is_open else partial(writing.under, context, given, may_be_none=True)
         if not _agree(list(found.values())) or (not given and any(each.arg is None for each in node.keywords)):
             write = None
         yield from _proposed(chosen, callee, found[callee], write, "" if certain else _ELSE, f" in `{keyword}`")

@@ -129,3 +129,15 @@ def test_a_guess_is_not_applied(project, source, code, kind):
 def test_a_hydra_config_gets_the_old_default(project, target, added):
     project.migrate({"conf.yaml": f"_target_: torchrl.{target}\n"}, source="torchrl==0.1.1", **ONLY)
     assert project.read("conf.yaml") == f"_target_: torchrl.{target}\n{added}\n"
+
+
+def test_a_default_is_not_merged_with_keywords_that_may_rule_it_out(project):
+    code = "from torchrl.modules import MLP\n\ndef build(**options):\n    return MLP(2, 1, **options)\n"
+    code += "\nbuild(num_cells=[8])\n"
+    project.rewrites(code, code, source="torchrl==0.5", unsafe_fixes=True)
+    assert project.left == [(4, "torchrl-default", "manual")]
+
+
+def test_it_is_where_the_keywords_are_spelled_out(project):
+    code = 'from torchrl.modules import MLP\n\nMLP(2, 1, **{{{}"device": "cpu"}})\n'
+    project.rewrites(code.format(""), code.format('"depth": 3, '), source="torchrl==0.5")
