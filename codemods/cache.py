@@ -53,7 +53,7 @@ class Cache:
         paths = [str(file) for file in project.files]
         self._file = folder() / _checksum(repr((project.root, paths[:1])).encode()).hex()
         self._identity = _checksum(repr((_tool(), project.root, paths)).encode())
-        record = self._read()
+        self._ledger.is_on, record = True, self._read()
         # First of all, so that each ground has the bit that it had.
         bits = {self._ledger.bit(ground): ground for ground in record.grounds}
         self._contents = {path: contents.get(file) for file, path in zip(project.files, paths, strict=True)}

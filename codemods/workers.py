@@ -60,7 +60,7 @@ def outcomes(task: Task, names: Names, targets: Sequence[tuple[Path, str]], jobs
 def _start(task: Task, names: Names | None) -> None:
     global _worker
     names = names or Names(Project(task.root, task.files, task.given))
-    names.project.on_load = None
+    names.project.on_load, names.project.ledger.is_on = None, task.keeps_outcomes
     names.project.ledger.forget_news()
     _worker = task.examiner(names), names
 

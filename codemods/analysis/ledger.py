@@ -20,6 +20,8 @@ class Ledger:
     """A set of grounds is a number, with one bit for each."""
 
     def __init__(self) -> None:
+        self.is_on = False
+        """Until a cache turns it on, nothing is noted."""
         self.rests_on = 0
         """The grounds of the answer that is being worked out."""
         self.grounds: list[Ground] = []
@@ -29,6 +31,8 @@ class Ledger:
         self._new: list[Question] = []
 
     def bit(self, ground: Ground) -> int:
+        if not self.is_on:
+            return 0
         if ground not in self._bits:
             self._bits[ground] = 1 << len(self.grounds)
             self.grounds.append(ground)

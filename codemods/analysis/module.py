@@ -47,6 +47,7 @@ class Module:
         self.tree = parse(document)
         self.index = Index(self.tree)
         self.quoted = index_quoted_types(self)
+        self.attributes = dict(self.index.attributes)
 
     def all(self, kind: type[Node]) -> list[Node]:
         return cast("list[Node]", self.index.nodes.get(kind, []))
@@ -114,13 +115,6 @@ class Module:
         return [(node, node.value) for node in self.all(ast.Constant) if isinstance(node.value, str)]
 
     @cached_property
-    def attributes(self) -> dict[str, list[ast.Attribute]]:
-        by_name = defaultdict(list)
-        for node in self.all(ast.Attribute):
-            by_name[node.attr].append(node)
-        return dict(by_name)
-
-    @cached_property
     def definitions(self) -> set[str]:
         """The names of its classes and functions, at any depth."""
         return {
@@ -175,6 +169,8 @@ class Module:
     def mentions(self, name: str) -> list[ast.expr]:
         """Reads of the name, bare, aliased or as an attribute."""
         aliases = self._aliases.get(name, ())
+        if not aliases and name not in self.attributes:
+            return list(self.index.reads.get(name, ()))
         bare = [node for each in (name, *aliases) for node in self.index.reads.get(each, ())]
         return [*bare, *(node for node in self.attributes.get(name, ()) if isinstance(node.ctx, ast.Load))]
 

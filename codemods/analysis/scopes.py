@@ -82,6 +82,7 @@ class Index:
         """The scope that a definition or comprehension opens."""
         self.binding_of: dict[ast.AST, Binding] = {}
         self.reads: dict[str, list[ast.Name]] = defaultdict(list)
+        self.attributes: dict[str, list[ast.Attribute]] = defaultdict(list)
         self.nodes: dict[type[ast.AST], list[ast.AST]] = defaultdict(list)
         for statement in tree.body:
             self.add(statement, tree, self.top)
@@ -96,7 +97,8 @@ class Index:
 
         This runs for every node of a project, so it is written for speed. A scope on the stack takes over from there.
         """
-        parents, scope_at, nodes, reads = self.parents, self.scope_at, self.nodes, self.reads
+        parents, scope_at, nodes = self.parents, self.scope_at, self.nodes
+        reads, attributes = self.reads, self.attributes
         parents[root] = parent
         stack: list[Any] = [root]
         push, pop = stack.append, stack.pop
@@ -114,6 +116,7 @@ class Index:
                 else:
                     reads[node.id].append(node)
             elif kind is ast.Attribute:
+                attributes[node.attr].append(node)
                 parents[node.value] = node
                 push(node.value)
             elif kind is not ast.Constant:

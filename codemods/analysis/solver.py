@@ -84,7 +84,7 @@ class Solver(Generic[Item]):
                 question = self._queue.popleft()
                 question.is_queued = False
                 self._evaluate(question)
-            if len(self._unsettled) > 1:
+            if len(self._unsettled) > 1 and self._ledger.is_on:
                 self._pass_on_grounds()
         except BaseException:
             self._questions = {key: each for key, each in self._questions.items() if each.compute is None}

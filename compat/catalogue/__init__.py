@@ -1,6 +1,12 @@
 """What changed in TorchRL and tensordict, and in which release. Internal: `docs/catalogue.md` describes it."""
 
-from rl_migrate.compat.catalogue.arguments import changed_keywords, changed_methods, keyword_changes, signatures
+from rl_migrate.compat.catalogue.arguments import (
+    changed_keywords,
+    changed_methods,
+    keyword_changes,
+    signatures,
+    steady_positions,
+)
 from rl_migrate.compat.catalogue.behaviour import (
     attribute_class,
     cautioned_members,
@@ -52,5 +58,6 @@ __all__ = [
     "python_needed",
     "releases",
     "signatures",
+    "steady_positions",
     "version",
 ]

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 from packaging.version import Version
@@ -51,7 +54,26 @@ def keyword_changes(path: str, method: str | None = None) -> tuple[KeywordChange
 @cache
 def changed_methods() -> frozenset[str]:
     with_rows = {method for row in curated("keywords")["keyword"] for method in row.get("methods", ())}
-    return frozenset({method for _, method in facts.all_callables() if method} | with_rows | cautioned_calls())
+    return frozenset(set(filter(None, _owners_by_method())) | with_rows | cautioned_calls())
+
+
+@cache
+def steady_positions(method: str) -> float:
+    """A cheap prefilter: this many positional arguments have always meant the same to each method of the name."""
+    count = math.inf
+    for last in {descent(thing)[-1] for thing in _owners_by_method().get(method, ())}:
+        if _positions_changed(last, method):
+            forms = [era.positional for each in relatives(last) for era in facts.eras(each, method)]
+            count = min(count, len(list(takewhile(lambda names: len(set(names)) == 1, zip(*forms, strict=False)))))
+    return count
+
+
+@cache
+def _owners_by_method() -> dict[str | None, list[str]]:
+    owners = defaultdict(list)
+    for thing, method in facts.all_callables():
+        owners[method].append(thing)
+    return owners
 
 
 @cache

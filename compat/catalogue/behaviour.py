@@ -70,8 +70,10 @@ def cautions(path: str) -> tuple[Caution, ...]:
 
 
 @cache
-def cautioned_members() -> frozenset[str]:
-    return frozenset(member for row in rows_of("caution") for member in _members(row) if member)
+def cautioned_members(package: str = "") -> frozenset[str]:
+    """With a package: only those of its classes."""
+    rows = (row for row in rows_of("caution") if any(each.startswith(package) for each in row["on"]))
+    return frozenset(member for row in rows for member in _members(row) if member)
 
 
 def cautioned_calls() -> set[str]:

@@ -150,3 +150,9 @@ def test_a_look_up_loads_no_heavy_library():
         "assert not {'torch', 'libcst', 'rl_migrate.codemods'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_the_prefilters_of_methods_and_members():
+    assert catalogue.steady_positions("rollout") == 3
+    assert catalogue.steady_positions("to") == catalogue.steady_positions("no_such_method") == float("inf")
+    assert "minimum" in catalogue.cautioned_members() - catalogue.cautioned_members("tensordict")

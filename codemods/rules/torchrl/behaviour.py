@@ -11,7 +11,7 @@ from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.files.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
-from rl_migrate.codemods.rules.torchrl.invocations import invocations
+from rl_migrate.codemods.rules.torchrl.invocations import invocations, members_at_stake
 from rl_migrate.codemods.rules.torchrl.meanings import epsilon, spec_subclass
 from rl_migrate.codemods.rules.torchrl.path_fates import crosses, is_catalogued
 from rl_migrate.codemods.rules.torchrl.restructuring.settled import settled
@@ -100,7 +100,7 @@ def member_rows(context: Context) -> list[tuple[ast.Attribute, str, Caution]]:
 
 def _members(context: Context) -> Iterator[tuple[ast.Attribute, str, Caution]]:
     module, values = context.module, context.values
-    for name in sorted(catalogue.cautioned_members() & module.attributes.keys()):
+    for name in sorted(members_at_stake(context) & module.attributes.keys()):
         for node in module.attributes[name]:
             use = "read" if isinstance(node.ctx, ast.Load) else "assignment"
             following, held = _following(module.parent(node)), values.of(module, node.value)

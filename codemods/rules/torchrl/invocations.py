@@ -13,6 +13,7 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
+from rl_migrate.codemods.versions.evidence import uses_package
 from rl_migrate.compat import catalogue
 
 _MAX_FORWARDS = 4
@@ -64,6 +65,15 @@ def callees_of(context: Context, function: ast.expr, call: ast.Call | None = Non
     return tuple(sorted({each for each in reached if each}, key=repr)), None not in reached
 
 
+def members_at_stake(context: Context) -> frozenset[str]:
+    """The names of the members with a caution that the project's objects may have."""
+    return context.names.shared(_cautioned)
+
+
+def _cautioned(names: Names) -> frozenset[str]:
+    return catalogue.cautioned_members("" if uses_package(names, "torchrl") else "tensordict")
+
+
 def _may_matter(context: Context, call: ast.Call, function: ast.Attribute) -> bool:
     """Following a receiver is the costly part, and most method calls cannot be affected."""
     if function.attr == "__init__" or function.attr[:1].isupper():
@@ -71,7 +81,13 @@ def _may_matter(context: Context, call: ast.Call, function: ast.Attribute) -> bo
     if any(each.arg is None or each.arg in catalogue.changed_keywords() for each in call.keywords):
         return True
     if function.attr in catalogue.changed_methods():
-        return bool(call.args or call.keywords) or function.attr in catalogue.cautioned_members()
+        is_spread = any(isinstance(each, ast.Starred) for each in call.args)
+        if (
+            is_spread
+            or len(call.args) > catalogue.steady_positions(function.attr)
+            or function.attr in members_at_stake(context)
+        ):
+            return True
     return is_catalogued(context.names.path(context.module, function) or "")
 
 
