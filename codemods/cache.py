@@ -114,7 +114,9 @@ def _have_same_code(one: Module | UnreadableError, other: Module | UnreadableErr
     """They differ only in the comments and blanks around their statements."""
     if not isinstance(one, Module) or not isinstance(other, Module):
         return False
-    return _texts(one) == _texts(other) and ast.dump(one.tree) == ast.dump(other.tree)
+    with suppress(RecursionError):
+        return _texts(one) == _texts(other) and ast.dump(one.tree) == ast.dump(other.tree)
+    return False
 
 
 def _texts(module: Module) -> list[str]:

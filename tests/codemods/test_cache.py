@@ -79,6 +79,14 @@ def test_a_type_comment_is_code(project, examined, types):
     assert "lender.py" in examined()
 
 
+def test_a_comment_beside_very_deep_code(project, examined):
+    code = "x = 1" + " + 1" * 900 + "\n"
+    project.write({"deep.py": code})
+    examined()
+    project.write({"deep.py": f"{code}# The end.\n"})
+    assert examined() == {"deep.py"}
+
+
 def test_a_change_reaches_the_file_that_depends_on_it(project, examined):
     project.write(FILES)
     examined()
