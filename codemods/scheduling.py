@@ -14,36 +14,37 @@ from rl_migrate.codemods.rules import all_rules
 from rl_migrate.codemods.shares import size_of
 from rl_migrate.codemods.workers import BYTES_PER_WORKER
 
-_MOST_BYTES_AT_ONCE = 9_000_000
+_MOST_PROCESSES = 4
+_MOST_BYTES_AT_ONCE = 8_000_000
 """Of code in all processes together. Analysed, it takes 50 to 100 times that."""
 _uncollected = 0
 
 
 def plan_all(shares: Sequence[Share], on_step: Callable[[int, int], None]) -> list[Plan]:
     sizes = [size_of(share.files) for share in shares]
+    count = min(_MOST_PROCESSES, min(share.jobs for share in shares), sum(sizes) // BYTES_PER_WORKER)
+    room = _MOST_BYTES_AT_ONCE // max(count, 1)
     largest_first = sorted(range(len(shares)), key=sizes.__getitem__, reverse=True)
-    count = min(len(shares), min(share.jobs for share in shares), sum(sizes) // BYTES_PER_WORKER)
-    while count > 1 and sum(sizes[each] for each in largest_first[:count]) > _MOST_BYTES_AT_ONCE:
-        count -= 1
+    # The shares that take more than one process's part of the memory wait for each other.
+    large = [each for each in largest_first if sizes[each] > room]
+    batches = [batch for batch in (large, *([each] for each in largest_first[len(large) :])) if batch]
     plans: dict[int, Plan] = {}
-    if count > 1:
+    if min(count, len(batches)) > 1:
         all_rules()  # Imported here, they serve every forked worker.
+        work = [[replace(shares[each], jobs=1) for each in batch] for batch in batches]
         with suppress(WorkerDiedError):  # What is left is planned below, where a crash costs one file.
-            results = in_processes(
-                partial(_planned, room=_MOST_BYTES_AT_ONCE // count),
-                [replace(shares[each], jobs=1) for each in largest_first],
-                count,
-            )
-            for position, planned in zip(largest_first, results, strict=True):
-                plans[position] = planned
-                on_step(0, len(shares[position].targets))
-    return [
-        plans.get(position) or _planned(share, on_step, room=_MOST_BYTES_AT_ONCE)
-        for position, share in enumerate(shares)
-    ]
+            results = in_processes(partial(_in_turn, room=room), work, min(count, len(batches)))
+            for batch, planned in zip(batches, results, strict=True):
+                plans.update(zip(batch, planned, strict=True))
+                on_step(0, sum(len(shares[each].targets) for each in batch))
+    return [plans.get(at) or _planned(share, _MOST_BYTES_AT_ONCE, on_step) for at, share in enumerate(shares)]
 
 
-def _planned(share: Share, on_step: Callable[[int, int], None] | None = None, *, room: int) -> Plan:
+def _in_turn(shares: Sequence[Share], room: int) -> list[Plan]:
+    return [_planned(share, room) for share in shares]
+
+
+def _planned(share: Share, room: int, on_step: Callable[[int, int], None] | None = None) -> Plan:
     """The trees of a share refer to each other, so only the collector frees them, and it is off."""
     global _uncollected
     size = size_of(share.files)
