@@ -20,8 +20,6 @@ def patched(original: Method, patch: Method, *, bypass: bool = True) -> Method:
     method = wraps(original)(patch)
     if bypass:
         method = wraps(original)((_for_indexing if original.__name__ == "__getitem__" else _for_any)(today, method))
-    # The interpreter tunes a code object to its callee, which it cannot do for one that all patches share.
-    method.__code__ = method.__code__.replace()
     setattr(method, _TODAY, today)
     return method
 

@@ -8,8 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from tools.matrix.results import Result
-
 ROOT = Path(__file__).parents[2]
 PYTHON = "{}.{}".format(*sys.version_info)
 PASSES = "@pytest.mark.stack\ndef test_it(): assert True\n"
@@ -73,11 +71,6 @@ def test_a_suite_that_proves_nothing_fails_the_cell(run_cell, empty):
     run, _ = run_cell({"test_a.py": PASSES, "test_b.py": empty})
     assert run.returncode == 1
     assert "cell one failed: nothing was proved in test_b.py" in run.stdout
-
-
-def test_a_suite_may_be_one_test():
-    result = Result("one", {}, outcomes={"a.py::test_it[1]": "passed", "a.py::test_it_too": "failed"})
-    assert result.under("a.py::test_it") == {"a.py::test_it[1]": "passed"}
 
 
 def test_a_run_of_some_tests_leaves_no_result(run_cell):

@@ -62,3 +62,8 @@ def test_without_results_the_page_is_left_alone(load, tmp_path, capsys):
     with pytest.raises(SystemExit):
         load("__main__").main([str(tmp_path)])
     assert "holds no result" in capsys.readouterr().err
+
+
+def test_a_suite_may_be_one_test(load):
+    result = load("results").Result("one", {}, outcomes={"a.py::test_it[1]": "passed", "a.py::test_it_too": "failed"})
+    assert result.under("a.py::test_it") == {"a.py::test_it[1]": "passed"}
