@@ -82,11 +82,6 @@ def _check_paths(call: ConvertCall) -> None:
         raise UsageError(f"{call.destination.parent}: no such folder")
     if os.path.lexists(call.destination) and not call.overwrite:
         raise UsageError(f"{call.destination} exists; choose another name, or pass --overwrite")
-    if destination.is_dir() and any(destination.iterdir()):
-        # `convert x.pt results/` must not cost the user their results.
-        marks = ("meta.json", "meta.pt", "buffer_metadata.json")
-        if not source.is_dir() or not any((destination / each).is_file() for each in marks):
-            raise UsageError(f"{call.destination} is a folder that holds other things; name the copy itself as DST")
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import pickle
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ import torch
 from rl_migrate.compat.stored import dumps
 from rl_migrate.compat.stored.contents import stored_data
 from rl_migrate.compat.stored.copying import Copier, has_rows
-from rl_migrate.compat.stored.folders import META, read_memmap
+from rl_migrate.compat.stored.folders import META, OLD_META, read_json, read_memmap
 from rl_migrate.compat.stored.formats import Format, explained, format_of, read_file
 from rl_migrate.compat.stored.reading import Reading, StoredDataError
 
@@ -28,6 +28,10 @@ def convert(
     """The copy is of the same kind as the source, which is returned. `reading` then says what changed."""
     assert reading.path is not None
     source, copier = reading.path, Copier(progress)
+    # `convert x.pt results/` must not cost the user their results.
+    is_filled = destination.is_dir() and any(destination.iterdir())
+    if is_filled and not (source.is_dir() and _is_stored_data(destination, reading)):
+        raise StoredDataError(f"{destination} is a folder that holds other things; name the copy itself as DST")
     kind = format_of(source, reading)
     with explained(reading, kind):
         if kind == "replay buffer dump":
@@ -47,6 +51,14 @@ def convert(
             _write_file(loaded, kind, staged)
         copier.run()
     return kind
+
+
+def _is_stored_data(folder: Path, reading: Reading) -> bool:
+    """The name of a file does not show it: a folder of results may have a `meta.json` too."""
+    with suppress(StoredDataError):
+        if (folder / META).is_file() and "_type" in read_json(folder / META, reading):
+            return True
+    return (folder / dumps.STORAGE_META).is_file() or ((folder / OLD_META).is_file() and any(folder.rglob("*.memmap")))
 
 
 def _write_file(loaded: Any, kind: Format, staged: Path) -> None:
@@ -72,7 +84,7 @@ def _write_memmap(saved: Any, source: Path, staged: Path, copier: Copier, readin
 
 
 def _is_description(path: Path) -> bool:
-    return path.name.endswith(("meta.pt", META, "other.pickle", "pickle.pkl"))
+    return path.name in (META, OLD_META, "other.pickle", "pickle.pkl") or path.name.endswith(f".{OLD_META}")
 
 
 def _write_dump(dump: dumps.Dump, source: Path, staged: Path, copier: Copier, reading: Reading) -> None:
