@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import copy
+import inspect
 import re
 import types
 from collections import deque
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import torch
@@ -18,11 +20,11 @@ from rl_migrate.compat.keys.layout import PREFIX
 from rl_migrate.compat.stored import buffers
 from rl_migrate.compat.stored.layout import is_flat_era, relaid, relaid_spec
 from rl_migrate.compat.stored.reading import Reading
-from rl_migrate.compat.stored.records import Record
+from rl_migrate.compat.stored.records import Record, real_class
 
-_MARKS = ("__batch_size", "__device")
+MARKS = ("__batch_size", "__device")
 _OLD_WEIGHTS = re.compile(r"_sep_|_params\.(__batch_size|\d+)$|(^|\.)(operator|td_module)\.")
-_OPAQUE = (torch.Tensor, torch.nn.Module, type, types.FunctionType, types.MethodType, types.ModuleType)
+_OPAQUE = (torch.Tensor, torch.nn.Module, types.FunctionType, types.MethodType, types.ModuleType)
 
 
 def upgraded(value: Any, reading: Reading) -> Any:
@@ -43,6 +45,8 @@ class _Walk:
         """By id: the object, which keeps the id taken, and what became of it."""
 
     def visit(self, value: Any) -> Any:
+        if isinstance(value, type):
+            return real_class(value, self._reading)
         if isinstance(value, (*_OPAQUE, str, bytes, int, float)) or value is None:
             return value
         if id(value) not in self._seen:
@@ -61,16 +65,29 @@ class _Walk:
         if isinstance(value, dict):
             return self._dict(value)
         if isinstance(value, list | tuple | deque):
-            items = [self.visit(each) for each in value]
-            if all(new is old for new, old in zip(items, value, strict=True)):
-                return value
-            if isinstance(value, tuple):
-                return tuple.__new__(type(value), items)
-            return deque(items, value.maxlen) if isinstance(value, deque) else items
-        is_library = type(value).__module__.startswith(("torchrl", "tensordict"))
-        if isinstance(getattr(value, "__dict__", None), dict) and not is_library and not hasattr(value, "_tensordict"):
-            vars(value).update({name: self.visit(each) for name, each in vars(value).items()})
+            return self._sequence(value)
+        if not type(value).__module__.startswith(("torchrl", "tensordict")) and not hasattr(value, "_tensordict"):
+            self._attributes(value)
         return value
+
+    def _sequence(self, value: list[Any] | tuple[Any, ...] | deque[Any]) -> Any:
+        items = [self.visit(each) for each in value]
+        if all(new is old for new, old in zip(items, value, strict=True)):
+            return value
+        if isinstance(value, tuple):
+            return tuple.__new__(type(value), items)
+        value = copy.copy(value)
+        value.clear()
+        value.extend(items)
+        return value
+
+    def _attributes(self, value: Any) -> None:
+        if isinstance(getattr(value, "__dict__", None), dict):
+            vars(value).update({name: self.visit(each) for name, each in vars(value).items()})
+        members = [each for cls in type(value).__mro__ if "__slots__" in vars(cls) for each in vars(cls).values()]
+        for slot in filter(inspect.ismemberdescriptor, members):
+            with suppress(AttributeError):  # The slot is empty.
+                slot.__set__(value, self.visit(slot.__get__(value)))
 
     def _dict(self, value: dict[Any, Any]) -> Any:
         reading = self._reading
@@ -108,13 +125,13 @@ class _Walk:
 
 def _holds_only_tensors(state: Mapping[str, Any]) -> bool:
     return "__batch_size" in state and all(
-        _holds_only_tensors(each) if isinstance(each, dict) else isinstance(each, torch.Tensor) or key in _MARKS
+        _holds_only_tensors(each) if isinstance(each, dict) else isinstance(each, torch.Tensor) or key in MARKS
         for key, each in state.items()
     )
 
 
 def _from_state(state: Mapping[str, Any]) -> TensorDict:
-    entries = {key: _from_state(v) if isinstance(v, dict) else v for key, v in state.items() if key not in _MARKS}
+    entries = {key: _from_state(v) if isinstance(v, dict) else v for key, v in state.items() if key not in MARKS}
     return TensorDict(entries, state["__batch_size"])
 
 

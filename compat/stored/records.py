@@ -13,9 +13,9 @@ from tensordict import LazyStackedTensorDict, NonTensorData, NonTensorStack, Ten
 from rl_migrate.compat.stored import specs
 from rl_migrate.compat.stored.mapping import map_tensor
 from rl_migrate.compat.stored.reading import Reading
+from rl_migrate.compat.stored.specs import State
 from rl_migrate.compat.stored.trees import TREES, segment_tree
 
-State = dict[str, Any]
 Builder = Callable[[State, Reading], Any]
 _REDUCTIONS: Any = tensordict._reductions
 
@@ -57,7 +57,17 @@ def stand_in(path: str, reading: Reading) -> Any:
         return None
     if module.startswith("torchrl.data.tensordict") or module == "tensordict.tensordict":
         reading.changed("rebuilt tensordicts")
-    return _record(name, lambda state: builder(state, reading))
+    return _record(name, lambda state: builder({key: real_class(v, reading) for key, v in state.items()}, reading))
+
+
+def real_class(value: Any, reading: Reading) -> Any:
+    """A file may hold a class itself, as a setting. Any other value comes back as it is."""
+    if not (isinstance(value, type) and issubclass(value, Record)):
+        return value
+    name = value.__name__
+    if (found := specs.class_named(name) or getattr(tensordict, name, None)) is None:
+        raise reading.error(f"it names the class {name}, which today's libraries do not export")
+    return found
 
 
 def from_consolidated(metadata: State, storage: torch.Tensor, reading: Reading) -> Any:

@@ -10,6 +10,7 @@ import torch
 from torchrl import data  # type: ignore[import-untyped]
 
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.stored.devices import is_absent
 from rl_migrate.compat.stored.reading import Reading
 
 State = dict[str, Any]
@@ -22,8 +23,7 @@ def builder(path: str) -> Callable[[State, Reading], Any] | None:
         return None
     if name.endswith("Box") or name == "BoxList":
         return lambda state, _: SimpleNamespace(**_public(state))
-    change = catalogue.name_change(path)
-    today = change.successors[-1].path.rpartition(".")[2] if change and change.successors else name
+    today = _name_today(name)
     build = _BUILDERS.get(today)
     if build is None:
         return None
@@ -38,6 +38,16 @@ def builder(path: str) -> Callable[[State, Reading], Any] | None:
     return rebuilt
 
 
+def class_named(name: str) -> type | None:
+    today = _name_today(name)
+    return getattr(data, today, None) if today in _BUILDERS else None
+
+
+def _name_today(name: str) -> str:
+    change = catalogue.name_change(f"{_MODULE}.{name}")
+    return change.successors[-1].path.rpartition(".")[2] if change and change.successors else name
+
+
 def _public(state: State) -> State:
     """Attributes went behind properties over the years, and gained an underscore."""
     return {name.lstrip("_"): value for name, value in state.items()}
@@ -45,8 +55,7 @@ def _public(state: State) -> State:
 
 def _device(old: SimpleNamespace) -> torch.device | None:
     device = getattr(old, "device", None)
-    is_absent = device is not None and torch.device(device).type == "cuda" and not torch.cuda.is_available()
-    return torch.device("cpu") if is_absent else device
+    return torch.device("cpu") if device is not None and is_absent(device) else device
 
 
 def _common(old: SimpleNamespace) -> State:

@@ -21,6 +21,7 @@ from torch._weights_only_unpickler import _get_allowed_globals
 
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.checkpoints import allow_list
+from rl_migrate.compat.stored.devices import is_absent
 from rl_migrate.compat.stored.reading import Reading
 from rl_migrate.compat.stored.records import Record, stand_in
 
@@ -51,7 +52,7 @@ def _torch_load(file: IO[bytes] | Path, reading: Reading, mmap: bool = False) ->
             super().__init__(file, reading, **options)
 
     def place(storage: Any, location: str) -> Any:
-        if location.startswith("cuda") and not torch.cuda.is_available():
+        if is_absent(location):
             reading.caution("its tensors were on a GPU, and are now on the CPU")
             return storage
         return None

@@ -15,17 +15,17 @@ from torchrl.modules import AdditiveGaussianModule  # type: ignore[import-untype
 from torchrl.objectives import LossModule  # type: ignore[import-untyped]
 from torchrl.objectives.value import ValueEstimatorBase  # type: ignore[import-untyped]
 
+from rl_migrate.compat.stored.contents import MARKS
 from rl_migrate.compat.stored.reading import StoredDataError
 from rl_migrate.compat.stored.spellings import descend, old_keys, old_names, storage_of
 
-_MARKS = ("__batch_size", "__device")
 _ONCE_UNSAVED = {"standard_normal": Transform, "mean": AdditiveGaussianModule, "std": AdditiveGaussianModule}
 _ONLY_IF_SET = ("_target_entropy", "min_log_alpha", "max_log_alpha", "critic_coeff", "entropy_coeff", "clip_value")
 """Settings that a loss of today may hold outside its state."""
 
 
 def load_weights(module: nn.Module, saved: Mapping[str, Any], ignore: tuple[str, ...]) -> None:
-    state = {key: each for key, each in saved.items() if key.rpartition(".")[2] not in _MARKS}
+    state = {key: each for key, each in saved.items() if key.rpartition(".")[2] not in MARKS}
     losses = {f"{name}.".lstrip("."): each for name, each in module.named_modules() if isinstance(each, LossModule)}
     for prefix, loss in losses.items():
         _make_estimator(loss, [key.removeprefix(prefix) for key in state if key.startswith(prefix)])

@@ -2,6 +2,7 @@
 
 import argparse
 import collections
+import dataclasses
 import doctest
 import errno
 import io
@@ -49,6 +50,15 @@ class Note:
 class Holder:
     def __init__(self, held):
         self.held = held
+
+
+@dataclasses.dataclass(slots=True, frozen=True)
+class SlottedHolder:
+    held: object
+
+
+class Episodes(list):
+    pass
 
 
 class Reduces:
@@ -180,12 +190,33 @@ def test_what_checkpoints_commonly_hold_beside_data(protocol):
     assert found["recent"].maxlen == 5 and found["recent"][0] is found["same"][0] and (found["same"][0] == td).all()
 
 
-def test_old_data_within_an_object_of_ones_own(old):
-    head, _, tail = pickle.dumps(Holder("HERE"), 2).partition(b"X\x04\x00\x00\x00HERE")
+@pytest.mark.parametrize("holder", [Holder, SlottedHolder, Episodes])
+def test_old_data_within_an_object_of_ones_own(old, holder):
+    head, _, tail = pickle.dumps(holder(["HERE"]), 2).partition(b"X\x04\x00\x00\x00HERE")
     # Without its frame, and so a part of another pickle.
     inner = (old["0.0.2a0"] / "tensordict.pkl").read_bytes()[11:-1]
     Path("held.pkl").write_bytes(re.sub(rb"q[\x00-\x09]", b"", head) + inner + re.sub(rb"q[\x00-\x09]", b"", tail))
-    assert ("next", "observation") in compat.load("held.pkl", allow=[Holder]).held.keys(True)
+    found = compat.load("held.pkl", allow=[holder])
+    assert type(found) is holder and ("next", "observation") in getattr(found, "held", found)[0].keys(True)
+
+
+def test_a_class_of_the_library_that_is_saved_as_a_value():
+    torch.save({"classes": [TensorDict, data.Bounded], "spec": data.Composite(data_cls=TensorDict)}, "config.pt")
+    assert main(["convert", "config.pt", "new.pt"]) == 0
+    for found in (compat.load("config.pt"), torch.load("new.pt", weights_only=False)):
+        assert found["classes"] == [TensorDict, data.Bounded] and found["spec"].data_cls is TensorDict
+
+
+@pytest.mark.parametrize("device", ["cuda:99", "mps:99", "xpu:99"])
+def test_what_was_on_a_device_that_is_absent_comes_to_the_cpu(device):
+    saved = io.BytesIO()
+    both = TensorDict({"x": torch.arange(2)}, [2], device="cpu"), data.Bounded(0, 1, (2,), device="cpu")
+    torch.save(both, saved, _use_new_zipfile_serialization=False)
+    text = b"X" + len(device).to_bytes(4, "little") + device.encode()
+    Path("gpu.pt").write_bytes(saved.getvalue().replace(b"X\x03\x00\x00\x00cpu", text))
+    with pytest.warns(StoredDataWarning, match="now on the CPU"):
+        td, spec = compat.load("gpu.pt")
+    assert td["x"].tolist() == [0, 1] and td.device == spec.device == torch.device("cpu")
 
 
 def test_todays_odd_specs_and_tensordicts_come_back_equal():
@@ -296,11 +327,21 @@ def test_the_destination_is_replaced_only_when_asked_and_the_source_never(refuse
     Path("results").mkdir()
     Path("results/plot.png").touch()
     assert "holds other things" in refused("--overwrite", folder, "results")
+    for name in ("meta.json", "meta.pt", "buffer_metadata.json"):
+        Path("results", name).write_text('{"seed": 0}')
+        assert "holds other things" in refused("--overwrite", folder, "results")
     assert "no such folder" in refused(folder, "absent/new")
-    (folder / "README").write_text("kept")
+    (folder / "run_meta.json").write_text("kept")
     for _ in range(2):
         assert main(["convert", "--overwrite", str(folder), "new"]) == 0
-    assert TensorDict.load_memmap("new").batch_size == (4,) and Path("new/README").read_text() == "kept"
+    assert TensorDict.load_memmap("new").batch_size == (4,) and Path("new/run_meta.json").read_text() == "kept"
+
+
+@pytest.mark.parametrize(("release", "name"), [("0.1.1", "memmap"), ("0.8.1", "memmap"), ("0.8.1", "dump")])
+def test_a_folder_of_data_may_be_replaced(old, release, name):
+    destination = unpack(release, Path.cwd()) / name
+    assert main(["convert", "--overwrite", str(old["0.1.1"] / "memmap"), str(destination)]) == 0
+    assert (TensorDict.load_memmap(destination) == compat.load(old["0.1.1"] / "memmap")).all()
 
 
 @pytest.mark.parametrize("failure", ["full disk", "SIGTERM"])
