@@ -57,7 +57,9 @@ def _leaves(value: Any, path: str, depth: int) -> dict[str, Any]:
 def _parts(value: Any) -> list[tuple[str, Any]] | None:
     if hasattr(type(value), "items"):
         return [(f"[{_key(key)!r}]", part) for key, part in value.items()]
-    if hasattr(type(value), "tolist"):  # An array of objects or texts.
+    if type(value).__name__ in ("UninitializedParameter", "UninitializedBuffer"):
+        return None
+    if hasattr(type(value), "tolist"):  # An array of objects, texts or complex numbers.
         return [("", value.tolist())]
     if isinstance(value, (set, frozenset)):
         return [("", sorted(value, key=lambda each: repr(encode(each))))]
@@ -65,7 +67,9 @@ def _parts(value: Any) -> list[tuple[str, Any]] | None:
         return [(f"[{index}]", part) for index, part in enumerate(value)]
     if type(value).__module__.partition(".")[0] in ("gym", "gymnasium", "torch", "torchrl"):  # Their insides change.
         return None
-    names = getattr(value, "__dict__", {})
+    members = [pair for cls in type(value).__mro__ if "__slots__" in vars(cls) for pair in vars(cls).items()]
+    slots = {name: getattr(value, name, None) for name, each in members if type(each).__name__ == "member_descriptor"}
+    names = {**slots, **getattr(value, "__dict__", {})}
     return [(f".{name}", part) for name, part in names.items() if name == "_value_" or name[:1] != "_"] or None
 
 
@@ -77,9 +81,13 @@ def _numbers(value: Any, depth: int) -> Numbers | None:
     numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
     if isinstance(value, (int, float)):
         return (), isinstance(value, int), [_plain(value)]
+    if isinstance(value, complex):
+        return (2,), False, [float(value.real), float(value.imag)]
+    if type(value).__module__ in ("decimal", "fractions") and hasattr(value, "__float__"):
+        return (), False, [float(value)]
     if torch and isinstance(value, torch.Tensor):
         return _tensor(value)
-    if isinstance(value, (list, tuple)):
+    if isinstance(value, (list, tuple, range, bytearray)):
         return _stacked(value, depth)
     if numpy and hasattr(type(value), "__array__") and not hasattr(type(value), "batch_size"):
         array = numpy.asarray(value)
@@ -95,13 +103,13 @@ def _plain(number: float) -> float:
 
 def _tensor(tensor: Any) -> Numbers | None:
     try:
-        flat = tensor.detach().cpu().reshape(-1)
+        flat = (tensor.to_dense() if "sparse" in str(tensor.layout) else tensor).detach().cpu().reshape(-1)
         is_whole = not flat.dtype.is_floating_point
         if "complex" in str(flat.dtype):
             return (*tensor.shape, 2), False, [part for each in flat.tolist() for part in (each.real, each.imag)]
         is_large = flat.numel() > MOST_KEPT and "numpy" in sys.modules
         return tuple(tensor.shape), is_whole, flat.double().numpy() if is_large else flat.tolist()
-    except (RuntimeError, ValueError):  # It is sparse, or lazy and has no data yet.
+    except (RuntimeError, ValueError):  # It is nested, or lazy and has no data yet.
         return None
 
 
@@ -109,11 +117,14 @@ def _stacked(items: Any, depth: int) -> Numbers | None:
     rows: list[Numbers] = []
     for item in items:
         row = _numbers(item, depth + 1) if depth < _DEEPEST else None
-        if row is None or not isinstance(row[2], list) or (rows and len(row[2]) != len(rows[0][2])):
+        if row is None or (rows and len(row[2]) != len(rows[0][2])):
             return None
         rows.append(row)
     shape = (len(rows), *(rows[0][0] if rows else ()))
-    return shape, all(row[1] for row in rows), [number for row in rows for number in row[2]]
+    is_whole, flats = all(row[1] for row in rows), [row[2] for row in rows]
+    if all(isinstance(flat, list) for flat in flats):
+        return shape, is_whole, [number for flat in flats for number in flat]
+    return shape, is_whole, sys.modules["numpy"].concatenate(flats)
 
 
 def _packed(leaf: Any) -> Any:

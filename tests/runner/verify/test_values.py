@@ -1,6 +1,9 @@
 """The form in which values are recorded, and how two are compared."""
 
 import random
+from dataclasses import make_dataclass
+from decimal import Decimal
+from fractions import Fraction
 
 import pytest
 
@@ -36,6 +39,15 @@ def test_differ(old, new):
     assert mismatch(new, old)
 
 
+@pytest.mark.parametrize(
+    "make",
+    [lambda n: complex(0, n), Decimal, Fraction, range, lambda n: bytearray([n]), make_dataclass("S", "x", slots=True)],
+)
+def test_values_without_a_dict_are_told_apart(make):
+    assert mismatch(make(1), make(2))
+    assert mismatch(make(1), make(1)) is None
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_one_changed_element_is_found_in_an_array_of_any_size(seed):
     draw = random.Random(seed)
@@ -52,6 +64,17 @@ def test_a_list_an_array_and_a_tensor_are_one(size):
     numpy, torch = pytest.importorskip("numpy"), pytest.importorskip("torch")
     numbers = [float(each % 7) for each in range(size)]
     assert encode(numbers) == encode(numpy.float32([numbers])) == encode(torch.tensor(numbers, requires_grad=True))
+    assert encode([numbers] * 2) == encode([numpy.float32(numbers)] * 2) == encode([torch.tensor(numbers)] * 2)
+    waves = [complex(each, 1) for each in numbers]
+    assert encode(waves) == encode(numpy.array(waves)) == encode(torch.tensor(waves))
+
+
+@pytest.mark.stack
+@pytest.mark.newest
+def test_sparse_and_lazy_tensors():
+    torch = pytest.importorskip("torch")
+    assert encode(torch.eye(2).to_sparse()) == encode(torch.eye(2))
+    assert encode([torch.nn.UninitializedParameter(), 1]) == {"[0]": "<UninitializedParameter>", **encode({1: 1})}
 
 
 def test_parameters_may_come_in_another_order():
