@@ -18,7 +18,6 @@ from rl_migrate.codemods.editing.imports import import_edits
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files.document import Document, Position
 from rl_migrate.codemods.files.hydra import read_hydra
-from rl_migrate.codemods.files.notebook import Notebook
 from rl_migrate.codemods.files.reading import is_yaml, open_document
 from rl_migrate.codemods.ignores import DIRECTIVE, Ignores, skips_unparsed
 from rl_migrate.codemods.outcome import Outcome, Terms, keep
@@ -98,9 +97,7 @@ class Examiner:
                     if not ignores.at_node(rule.name, module, at):
                         found.append(_Found(rule.name, module.span(at)[0], proposal))
         imports = partial(import_edits, module, self._names, self._exports)
-        self._settle(
-            label, Editor(file, module.document, imports, _functions(module) if found else ()), found, held, outcome
-        )
+        self._settle(label, Editor(file, module.document, imports, module), found, held, outcome)
 
     def _yaml(self, file: Path, label: str, data: bytes, held: Held, outcome: Outcome) -> None:
         plain = data.replace(b"\0", b"")  # UTF-16
@@ -155,17 +152,6 @@ def _rules_for(names: Names, turned_off: frozenset[str]) -> list[Rule]:
     rules = all_rules() if names.project.has_any(*catalogue.PACKAGES) else all_rules("torchrl")
     chosen = (rule for rule in rules if rule.name not in turned_off)
     return [rule for rule in chosen if not rule.needs_any or names.project.has_any(*rule.needs_any)]
-
-
-def _functions(module: Module) -> list[tuple[int, int, int]]:
-    classes = (node for node in module.tree.body if isinstance(node, ast.ClassDef))
-    nodes = (
-        node for owner in (module.tree, *classes) for node in vars(owner)["body"] if isinstance(node, ast.FunctionDef)
-    )
-    # A decorated statement starts before its own position, and a notebook is rendered cell by cell.
-    plain = (node for node in nodes if not getattr(node.body[0], "decorator_list", None))
-    spans = [(module.span(node)[0], module.span(node.body[0])[0], module.span(node)[1]) for node in plain]
-    return [] if isinstance(module.document, Notebook) else spans
 
 
 def _why_held(rule: str, held: Held) -> str | None:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Edit, FailedEditError, Fix, compose
+from rl_migrate.codemods.editing.untouched import untouched_definitions
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files.document import Document, Splice, spliced
 from rl_migrate.codemods.files.hydra import read_hydra
@@ -20,8 +21,8 @@ class Editor:
     file: Path
     document: Document
     imports: Callable[[Fix], list[Edit]]
-    functions: Sequence[tuple[int, int, int]] = ()
-    """Where each outermost function starts, where its body does, and where it ends."""
+    module: Module | None = None
+    """None for YAML."""
 
     def apply(self, fixes: Sequence[Fix]) -> tuple[bytes, dict[int, Exception]]:
         """The new bytes, and by their position the fixes that had to be left out. Earlier ones win a conflict."""
@@ -57,17 +58,7 @@ class Editor:
         return after
 
     def _touched_parts_compile(self, splices: Sequence[Splice]) -> bool:
-        """Compiling takes longer than parsing, and a function that no edit touches is as sound as it was."""
-        starts, blanks = [each.start for each in splices], []
-        for start, body, end in self.functions:
-            before = bisect_right(starts, end) - 1
-            if before < 0 or splices[before].end < start:
-                blanks.append(Splice(body, end, b"pass"))
-        return (
-            bool(blanks)
-            and compiler_fault(spliced(self.document.code, sorted([*splices, *blanks], key=_start))) is None
-        )
-
-
-def _start(splice: Splice) -> int:
-    return splice.start
+        """Compiling takes longer than parsing, and a definition that no edit touches is as sound as it was."""
+        blanks = list(untouched_definitions(self.module, splices)) if self.module else []
+        in_order = sorted([*splices, *blanks], key=lambda each: each.start)
+        return bool(blanks) and compiler_fault(spliced(self.document.code, in_order)) is None

@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import pytest
+
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.editing.untouched import untouched_definitions
+from rl_migrate.codemods.files.document import Document, Splice, spliced
+
+CODE = b"""\
+top = 0
+@outer
+class A(base):
+    @inner
+    def f(head):
+        return body
+    def g(): return 1
+async def h(other):
+    global shared
+"""
+DECLARING = b"async def h(other):\n    global shared\n"
+
+
+@pytest.mark.parametrize(
+    ("edited", "checked"),
+    [
+        (b"top", b"pass\n"),
+        (b"outer", b"@outer\nclass A(base):\n    pass\n"),
+        (b"inner", b"@outer\nclass A(base):\n    @inner\n    def f(head):\n        pass\n    pass\n"),
+        (b"head", b"@outer\nclass A(base):\n    @inner\n    def f(head):\n        pass\n    pass\n"),
+        (b"body", b"@outer\nclass A(base):\n    @inner\n    def f(head):\n        return body\n    pass\n"),
+        (b"other", b"pass\n"),
+    ],
+)
+def test_only_what_an_edit_cannot_break_is_left_out(edited, checked):
+    start = CODE.index(edited)
+    blanks = untouched_definitions(Module(Path("a.py"), Document(CODE)), [Splice(start, start + len(edited), b"x")])
+    assert spliced(CODE, sorted(blanks)) == b"top = 0\n" + checked + DECLARING
