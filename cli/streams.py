@@ -20,6 +20,8 @@ INLINE_COMMAND = re.compile(r"#(?=#(?:vso)?\[)", re.IGNORECASE)
 
 def printable(text: str) -> str:
     """The text on one line, with Python's escapes for whatever a terminal or a CI runner would act on."""
+    if text.isprintable() and "##" not in text and "::" not in text:
+        return text
     text = _UNPRINTABLE.sub(lambda match: _escape(match[0]), text)
     return _LINE_COMMAND.sub(r"\1\\x3a", INLINE_COMMAND.sub(r"\\x23", text))
 

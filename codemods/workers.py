@@ -34,6 +34,8 @@ class Task:
 
 
 def outcomes(task: Task, names: Names, targets: Sequence[tuple[Path, str]], jobs: int) -> Iterator[Outcome]:
+    if not targets:
+        return
     count = min(jobs, len(targets), size_of([file for file, _ in targets]) // BYTES_PER_WORKER)
     examiner = task.examiner(names)
     if count < 2:

@@ -96,7 +96,7 @@ class Classes:
     def attribute(self, owner: Class | Instance | Super, name: str) -> Iterable[Value]:
         cls = owner if isinstance(owner, Class) else owner.of
         if isinstance(cls, External):
-            return [library.attribute(cls.path, name, owner if isinstance(owner, Instance) else Instance(cls))]
+            return [library.attribute(cls.path, name, owner if type(owner) is Instance else Instance(cls))]
         return self._values.solver.ask((owner, name), self._attribute, owner, cls, name)
 
     def _attribute(self, owner: Class | Instance | Super, cls: Class, name: str) -> Iterator[Value]:

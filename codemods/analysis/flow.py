@@ -11,8 +11,8 @@ State = frozenset[Binding | None]
 """None stands for "not bound yet"; the empty state, for code that is never reached."""
 
 _UNREACHED: State = frozenset()
-_PLAIN = (ast.Assign, ast.Expr, ast.FunctionDef, ast.ImportFrom)
-"""Most statements are, so they are tested first."""
+_PLAIN = {ast.Assign, ast.Expr, ast.FunctionDef, ast.ImportFrom}
+"""Most statements are, and are passed without a call."""
 
 
 class Flow:
@@ -32,16 +32,18 @@ class Flow:
         return state
 
     def _block(self, body: Sequence[ast.stmt], state: State) -> State:
+        before = self.before
         for statement in body:
-            if statement in self.before:
-                state |= self.before[statement]
-            self.before[statement] = state
-            state = self._statement(statement, state)
+            if statement in before:
+                state |= before[statement]
+            before[statement] = state
+            if type(statement) not in _PLAIN:
+                state = self._statement(statement, state)
+            elif statement in self._effects:
+                state = self.after(statement, state)
         return state
 
     def _statement(self, node: ast.stmt, state: State) -> State:
-        if isinstance(node, _PLAIN):
-            return self.after(node, state) if node in self._effects else state
         if isinstance(node, ast.If):
             return self._branches(node, state)
         if isinstance(node, (ast.For, ast.AsyncFor, ast.While)):

@@ -28,6 +28,12 @@ def positional_parameters(node: FunctionNode) -> list[ast.arg]:
     return [*node.args.posonlyargs, *node.args.args]
 
 
+def default_of(function: FunctionNode, parameter: ast.arg) -> ast.expr | None:
+    arguments = function.args
+    pairs = zip(reversed(positional_parameters(function)), reversed(arguments.defaults), strict=False)
+    return dict([*pairs, *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)]).get(parameter)
+
+
 class Functions:
     def __init__(self, values: Values) -> None:
         self._values = values
@@ -38,31 +44,22 @@ class Functions:
     def returned(self, function: Function) -> Iterable[Value]:
         return self._values.solver.ask(("returned", function.node), self._returned, function)
 
-    def parameter(self, module: Module, parameter: ast.arg) -> Iterator[Value]:
+    def parameter(self, module: Module, parameter: ast.arg) -> Iterable[Value]:
         node = module.parent(module.parent(parameter))
         assert isinstance(node, FUNCTIONS)
-        owner, kinds = module.parent(node), decorators(node)
         if parameter in (node.args.vararg, node.args.kwarg):
-            yield Container(module, parameter) if parameter is node.args.vararg else UNKNOWN
-        elif (
-            isinstance(owner, ast.ClassDef)
-            and "staticmethod" not in kinds
-            and positional_parameters(node)[:1] == [parameter]
-        ):
-            yield Class(module, owner) if "classmethod" in kinds else Instance(Class(module, owner))
-        elif (
-            parameter in (named := positional_parameters(node))
-            and (passed := self._values.tensordicts.parameter(Function(module, node), named.index(parameter)))
-            is not None
-        ):
-            yield from passed
-        elif (cases := _parametrized(module, node, parameter.arg)) is not None:
-            yield from (value for case in cases for value in self._case(Function(module, node), case))
-        elif fixtures := self._fixtures(Function(module, node), parameter.arg):
-            for fixture in fixtures:
-                yield from self._handed_out(fixture, (ast.Return, ast.Yield))
-        else:
-            yield from self._arguments(Function(module, node), parameter)
+            return [Container(module, parameter) if parameter is node.args.vararg else UNKNOWN]
+        function, owner, named = Function(module, node), module.parent(node), positional_parameters(node)
+        position = named.index(parameter) if parameter in named else None
+        if position == 0 and isinstance(owner, ast.ClassDef) and "staticmethod" not in (kinds := decorators(node)):
+            return [Class(module, owner) if "classmethod" in kinds else Instance(Class(module, owner))]
+        if position is not None and (passed := self._values.tensordicts.parameter(function, position)) is not None:
+            return passed
+        if (cases := _parametrized(module, node, parameter.arg)) is not None:
+            return [value for case in cases for value in self._case(function, case)]
+        if fixtures := self._fixtures(function, parameter.arg):
+            return [value for each in fixtures for value in self._handed_out(each, (ast.Return, ast.Yield))]
+        return self._arguments(function, parameter)
 
     def elements(self, module: Module, node: ast.arg | ast.FunctionDef) -> Iterable[Value]:
         """What a generator yields, or what arrives in `*args`."""
@@ -93,7 +90,7 @@ class Functions:
             )
         else:  # one question serves all the methods of a name
             found = ask(("uses", node.name), self._uses_by_name, node.name, capped=False)
-        own = [each for each in found if isinstance(each, Use) and each.function is node]
+        own = [each for each in found if type(each) is Use and each.function is node]
         is_complete = scope.kind == "function" or node.name == "__init__" or not self._is_common(node.name)
         return own if is_complete else [*own, Use(node, module, None, False)]
 
@@ -128,10 +125,11 @@ class Functions:
                 mention, partial(self._later_call, module, mention)
             )
             for value in self._values.partial_answer(module, mention):
-                builds = isinstance(value, Class) and call is not None
-                for callee in self._values.attribute(value, "__init__") if builds else [value]:
-                    if isinstance(callee, Function):
-                        yield Use(callee.node, module, call, builds or callee.bound)
+                if type(value) is Function:
+                    yield Use(value.node, module, call, value.bound)
+                elif type(value) is Class and call is not None:
+                    constructors = self._values.attribute(value, "__init__")
+                    yield from (Use(each.node, module, call, True) for each in constructors if type(each) is Function)
 
     def _later_call(self, module: Module, mention: ast.expr) -> ast.Call | None:
         """The call that `partial(f, a)` or `Process(target=f, args=(a,))` will make."""
@@ -171,32 +169,27 @@ class Functions:
         results = [value for node in self._exits(function, kinds) if (value := getattr(node, "value", None))]
         if not results:
             return [UNKNOWN]
-        return [value for result in results for value in self._values.partial_answer(function.module, result)]
+        return set[Value]().union(*[self._values.partial_answer(function.module, each) for each in results])
 
     @staticmethod
     def _exits(function: Function, kinds: tuple[type[ast.AST], ...]) -> list[ast.AST]:
         return [node for node in function.module.exits.get(function.node, ()) if isinstance(node, kinds)]
 
-    def _arguments(self, function: Function, parameter: ast.arg) -> Iterator[Value]:
-        arguments, positional = function.node.args, positional_parameters(function.node)
-        defaults: dict[ast.arg, ast.expr | None] = dict(zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True))
-        defaults.update(zip(reversed(positional), reversed(arguments.defaults), strict=False))
-        uses = self.uses(function)
-        is_unused = not uses and self._values.solver.nothing_more_comes()
-        takes_default = is_unused
+    def _arguments(self, function: Function, parameter: ast.arg) -> set[Value]:
+        positional, uses = positional_parameters(function.node), self.uses(function)
+        takes_default = not uses and self._values.solver.nothing_more_comes()
+        found: set[Value] = {UNKNOWN} if takes_default else set()
         for use in uses:
-            module, call = use.module, use.call
-            given = _argument(call, parameter, positional[use.bound :]) if call else None
+            given = _argument(use.call, parameter, positional[use.bound :]) if use.call else None
             if given is not None:
-                yield from self._values.partial_answer(module, given)
+                found |= self._values.partial_answer(use.module, given)
                 continue
             takes_default = True
-            if call is None or has_stars(call):
-                yield UNKNOWN
-        if takes_default and (default := defaults.get(parameter)):
-            yield from self._values.partial_answer(function.module, default)
-        if is_unused:
-            yield UNKNOWN
+            if use.call is None or has_stars(use.call):
+                found.add(UNKNOWN)
+        if takes_default and (default := default_of(function.node, parameter)):
+            found |= self._values.partial_answer(function.module, default)
+        return found
 
     def _case(self, test: Function, case: ast.expr | None) -> Iterable[Value]:
         if isinstance(case, ast.Call) and case.args and test.module.imported_name(case.func) in FIXTURE_REFERENCES:

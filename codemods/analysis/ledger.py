@@ -39,7 +39,8 @@ class Ledger:
         return self._bits[ground]
 
     def note(self, *ground: object) -> None:
-        self.rests_on |= self.bit(ground)
+        if self.is_on:
+            self.rests_on |= self.bit(ground)
 
     def traced(self, compute: Callable[[], Result]) -> tuple[Result, int]:
         outer, self.rests_on = self.rests_on, 0
@@ -88,6 +89,8 @@ class Memo(Generic[Key, Result]):
         self._results[key] = result, bits
 
     def get(self, key: Key, compute: Callable[[], Result]) -> Result:
-        if key not in self._results:
-            self._results[key] = self._ledger.traced(compute)
-        return self[key]
+        known = self._results.get(key)
+        if known is None:
+            known = self._results[key] = self._ledger.traced(compute)
+        self._ledger.rests_on |= known[1]
+        return known[0]

@@ -7,10 +7,10 @@ import io
 import re
 import tokenize
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from rl_migrate.codemods.analysis.quoted import index_quoted_types
 from rl_migrate.codemods.analysis.scopes import Binding, Index, Scope
@@ -18,15 +18,15 @@ from rl_migrate.codemods.files.document import WORD, Document
 from rl_migrate.codemods.files.syntax import parse
 
 Node = TypeVar("Node", bound=ast.AST)
-_STATEMENTS = (ast.stmt, ast.ExceptHandler, ast.Module)
+_STATEMENTS = {*ast.stmt.__subclasses__(), ast.ExceptHandler, ast.Module}
 _DOCTEST_LINE = re.compile(r"^\s*(?:>>>|\.\.\.) (.*)", re.MULTILINE)
 
 
 def last_name(node: ast.AST) -> str | None:
     """`c` of `a.b.c`."""
-    if isinstance(node, ast.Attribute):
+    if type(node) is ast.Attribute:
         return node.attr
-    return node.id if isinstance(node, ast.Name) else None
+    return node.id if type(node) is ast.Name else None
 
 
 def string_of(node: ast.AST | None) -> str | None:
@@ -35,7 +35,7 @@ def string_of(node: ast.AST | None) -> str | None:
 
 def root_of(node: ast.expr) -> ast.expr:
     """`a` of `a.b.c`."""
-    while isinstance(node, ast.Attribute):
+    while type(node) is ast.Attribute:
         node = node.value
     return node
 
@@ -44,16 +44,15 @@ class Module:
     def __init__(self, file: Path, document: Document) -> None:
         self.file = file
         self.document = document
+        self.span = document.span
         self.tree = parse(document)
         self.index = Index(self.tree)
+        self.parent: Callable[[ast.AST], ast.AST] = self.index.parents.__getitem__
         self.quoted = index_quoted_types(self)
         self.attributes = dict(self.index.attributes)
 
     def all(self, kind: type[Node]) -> list[Node]:
-        return cast("list[Node]", self.index.nodes.get(kind, []))
-
-    def parent(self, node: ast.AST) -> ast.AST:
-        return self.index.parents[node]
+        return self.index.nodes.get(kind, [])
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node is not self.tree:
@@ -63,7 +62,7 @@ class Module:
     def statement(self, node: ast.AST) -> ast.AST:
         """The node itself or the nearest statement or handler around it."""
         parents = self.index.parents
-        while not isinstance(node, _STATEMENTS):
+        while type(node) not in _STATEMENTS:
             node = parents[node]
         return node
 
@@ -71,11 +70,6 @@ class Module:
         """The statement and its siblings."""
         fields = (value for _, value in ast.iter_fields(self.parent(statement)) if isinstance(value, list))
         return next(value for value in fields if statement in value)
-
-    def span(self, node: ast.AST) -> tuple[int, int]:
-        at, starts = cast("ast.expr", node), self.document.line_starts
-        assert at.end_lineno is not None and at.end_col_offset is not None
-        return starts[at.lineno - 1] + at.col_offset, starts[at.end_lineno - 1] + at.end_col_offset
 
     def text(self, node: ast.AST) -> str:
         start, end = self.span(node)
@@ -93,7 +87,7 @@ class Module:
 
     def imported_name(self, node: ast.AST) -> str | None:
         """The last name of an expression, with an `as` undone. A cheap filter, and never proof."""
-        return self._before_alias.get(node.id, node.id) if isinstance(node, ast.Name) else last_name(node)
+        return self._before_alias.get(node.id, node.id) if type(node) is ast.Name else last_name(node)
 
     def comments(self, pattern: re.Pattern[bytes]) -> Iterator[tuple[int, re.Match[bytes]]]:
         """Matches of the pattern in comments, each with the offset of its comment."""
@@ -112,7 +106,7 @@ class Module:
 
     @cached_property
     def strings(self) -> list[tuple[ast.Constant, str]]:
-        return [(node, node.value) for node in self.all(ast.Constant) if isinstance(node.value, str)]
+        return [(node, node.value) for node in self.all(ast.Constant) if type(node.value) is str]
 
     @cached_property
     def definitions(self) -> set[str]:
@@ -159,6 +153,18 @@ class Module:
                 given = given.args[0]
             if isinstance(call, ast.Call) and call.func is method and isinstance(given, ast.Name):
                 by_name[given.id].append((call, given))
+        return dict(by_name)
+
+    @cached_property
+    def tested_or_stepped(self) -> frozenset[str]:
+        """The only variables that may be narrowed."""
+        return frozenset({*self.type_tests, *self.steps})
+
+    @cached_property
+    def keywords(self) -> dict[str | None, list[ast.keyword]]:
+        by_name = defaultdict(list)
+        for node in self.all(ast.keyword):
+            by_name[node.arg].append(node)
         return dict(by_name)
 
     def may_be_narrowed(self, read: ast.Name) -> bool:

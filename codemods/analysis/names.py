@@ -8,11 +8,11 @@ import importlib
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 from rl_migrate.codemods.analysis.flow import Flow
 from rl_migrate.codemods.analysis.ledger import Memo
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.analysis.scopes import Binding, Scope
 from rl_migrate.compat import catalogue
@@ -66,6 +66,7 @@ class Names:
         self._bindings: dict[ast.Name, tuple[Binding | None, ...]] = {}
         self._candidates_in: dict[tuple[Scope, str], list[Binding]] = {}
         self._modules: dict[tuple[Module, str], External | OwnModule] = {}
+        self._sources: dict[ast.ImportFrom, Origin] = {}
         self._imported: Memo[tuple[Binding, str], set[Origin]] = Memo(project.ledger)
         self._following: set[tuple[Path, str]] = set()
         self._starred_bindings: Memo[ast.Name, tuple[Binding | None, ...]] = Memo(project.ledger)
@@ -73,15 +74,16 @@ class Names:
 
     def shared(self, compute: Callable[..., Result], *arguments: Hashable) -> Result:
         """`compute(self, *arguments)`, once for the project. What it fills in later belongs in a `Memo`."""
-        return cast("Result", self._shared.get((compute, arguments), lambda: compute(self, *arguments)))
+        result: Result = self._shared.get((compute, arguments), lambda: compute(self, *arguments))
+        return result
 
     def origins(self, module: Module, node: ast.expr) -> set[Origin]:
         """Everything that a name, or a chain of attributes of modules, can refer to."""
         attributes = []
-        while isinstance(node, ast.Attribute):
+        while type(node) is ast.Attribute:
             attributes.append(node.attr)
             node = node.value
-        if not isinstance(node, ast.Name):
+        if type(node) is not ast.Name:
             return {UNKNOWN}
         found: set[Origin] = set()
         for binding in self.bindings(module, node):
@@ -95,16 +97,31 @@ class Names:
 
     def path(self, module: Module, node: ast.expr) -> str | None:
         """The dotted path of an expression that can only be one thing outside the project."""
+        root = root_of(node)
+        if type(root) is not ast.Name or self._is_variable(module, root):
+            return None
         first, *others = self.origins(module, node)
         return first.path if isinstance(first, External) and not others else None
 
+    @staticmethod
+    def _is_variable(module: Module, read: ast.Name) -> bool:
+        """A function's own, told without the flow of statements."""
+        scope = module.index.scope_at[read]
+        own = scope.bindings.get(read.id) if scope.kind == "function" else None
+        return own is not None and all(type(each.node) is not ast.alias for each in own)
+
     def bindings(self, module: Module, node: ast.Name) -> tuple[Binding | None, ...]:
         """The bindings that can reach a read. None stands for the builtins, or for nothing."""
-        if node not in self._bindings:
-            if module.index.has_star_import:
-                return self._starred_bindings.get(node, lambda: self._reaching(module, node))
-            self._bindings[node] = self._reaching(module, node)
-        return self._bindings[node]
+        if found := self._bindings.get(node):
+            return found
+        scope = module.index.scope_at[node]
+        own = scope.bindings.get(node.id, ())
+        if len(own) == 1 and type(own[0].node) is ast.arg:  # A third of all reads, and nothing else can reach it.
+            return (own[0],)
+        if module.index.has_star_import:
+            return self._starred_bindings.get(node, lambda: self._reaching(module, node))
+        found = self._bindings[node] = self._reaching(module, node)
+        return found
 
     def uses(self, module: Module, binding: Binding) -> list[ast.Name]:
         return [node for node in module.index.reads.get(binding.name, ()) if binding in self.bindings(module, node)]
@@ -126,6 +143,11 @@ class Names:
         return {self.module_named(module, alias.name if alias.asname else binding.name)}
 
     def source_of(self, module: Module, statement: ast.ImportFrom) -> Origin:
+        if statement not in self._sources:
+            self._sources[statement] = self._source(module, statement)
+        return self._sources[statement]
+
+    def _source(self, module: Module, statement: ast.ImportFrom) -> Origin:
         if not statement.level:
             return self.module_named(module, statement.module or "")
         if statement.level > len(module.file.parents):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal
@@ -53,15 +52,15 @@ class Scope:
     """A star import is under `*`."""
     declared: dict[str, ast.Global | ast.Nonlocal] = field(default_factory=dict)
 
-    def visible(self, name: str) -> Iterator[Scope]:
+    def visible(self, name: str) -> list[Scope]:
         """The scopes in which a name used here is looked up, innermost first."""
-        scope: Scope | None = self
-        is_global = False
-        while scope is not None:
-            is_global = is_global or isinstance(scope.declared.get(name), ast.Global)
-            if scope.parent is None or (not is_global and (scope is self or scope.kind != "class")):
-                yield scope
+        found, scope, is_global = [], self, False
+        while scope.parent is not None:
+            is_global = is_global or (name in scope.declared and isinstance(scope.declared[name], ast.Global))
+            if not is_global and (scope is self or scope.kind != "class"):
+                found.append(scope)
             scope = scope.parent
+        return [*found, scope]
 
 
 @dataclass(eq=False, slots=True)
@@ -83,14 +82,11 @@ class Index:
         self.binding_of: dict[ast.AST, Binding] = {}
         self.reads: dict[str, list[ast.Name]] = defaultdict(list)
         self.attributes: dict[str, list[ast.Attribute]] = defaultdict(list)
-        self.nodes: dict[type[ast.AST], list[ast.AST]] = defaultdict(list)
+        self.nodes: dict[type[ast.AST], list[Any]] = defaultdict(list)
         for statement in tree.body:
             self.add(statement, tree, self.top)
         self._move_declared()
-
-    @property
-    def has_star_import(self) -> bool:
-        return "*" in self.top.bindings
+        self.has_star_import = "*" in self.top.bindings
 
     def add(self, root: ast.AST, parent: ast.AST, scope: Scope) -> None:
         """Index a tree, in source order. There is no recursion, since real code has very long chains.
@@ -119,6 +115,10 @@ class Index:
                 attributes[node.attr].append(node)
                 parents[node.value] = node
                 push(node.value)
+            elif kind is ast.Call:
+                for child in (*node.keywords[::-1], *node.args[::-1], node.func):
+                    parents[child] = node
+                    push(child)
             elif kind is not ast.Constant:
                 other = self._enter(node, parents[node], scope) if kind in _BINDERS else None
                 if other:
@@ -145,6 +145,9 @@ class Index:
 
     def _enter(self, node: ast.AST, parent: ast.AST, scope: Scope) -> Scope | None:
         """Record what the node binds. Gives the other scope in which some of its fields are evaluated, if any."""
+        if type(node) is ast.arg:
+            self._bind(node.arg, node, self.scope_of[self.parents[parent]])
+            return None
         kind = type(node).__name__
         if kind in _NAMING_FIELD and (name := getattr(node, _NAMING_FIELD[kind])):
             self._bind(name, node, self.scope_of.get(parent, scope) if kind.startswith(("TypeVar", "Param")) else scope)
@@ -156,9 +159,7 @@ class Index:
             return inner
         if kind == "comprehension":
             return scope.parent if getattr(parent, "generators", [None])[0] is node else None
-        if isinstance(node, ast.arg):
-            self._bind(node.arg, node, self.scope_of[self.parents[parent]])
-        elif isinstance(node, ast.alias):
+        if isinstance(node, ast.alias):
             self._bind(node.asname or node.name.partition(".")[0], node, scope)
         elif isinstance(node, (ast.Global, ast.Nonlocal)):
             scope.declared.update(dict.fromkeys(node.names, node))

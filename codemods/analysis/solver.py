@@ -102,7 +102,8 @@ class Solver(Generic[Item]):
         ledger = self._ledger
         self._stack.append(question)
         outer, ledger.rests_on = ledger.rests_on, question.rests_on
-        answer = question.answer.union(question.compute(*question.arguments))
+        found = question.compute(*question.arguments)
+        answer = question.answer.union(found) if question.answer else frozenset(found)
         question.rests_on, ledger.rests_on = ledger.rests_on, outer
         self._stack.pop()
         if len(answer) > len(question.answer):

@@ -32,6 +32,7 @@ from rl_migrate.codemods.analysis.stepping import after_steps
 from rl_migrate.codemods.analysis.tensordicts import TensorDicts
 
 _MAX_PATH_PARTS = 9
+_NOTHING: frozenset[Value] = frozenset()
 _ONLY_UNKNOWN: frozenset[Value] = frozenset({UNKNOWN})
 
 
@@ -55,16 +56,16 @@ class Values:
 
     def partial_answer(self, module: Module, node: ast.expr) -> frozenset[Value]:
         """As `of`, but empty while a circular question has found nothing yet."""
-        if binding := self._sole_binding(module, node):
+        if type(node) is ast.Name and (binding := self._sole_binding(module, node)):
             return self.solver.ask(binding, self._binding, module, binding)
         return self.solver.ask(node, self._expression, module, node)
 
     def is_final(self, module: Module, node: ast.expr) -> bool:
-        return self.solver.is_final(self._sole_binding(module, node) or node)
+        return self.solver.is_final((type(node) is ast.Name and self._sole_binding(module, node)) or node)
 
-    def _sole_binding(self, module: Module, node: ast.expr) -> Binding | None:
+    def _sole_binding(self, module: Module, node: ast.Name) -> Binding | None:
         """Half of all expressions are a name that holds what one binding does, and need no question of their own."""
-        if type(node) is not ast.Name or module.may_be_narrowed(node):
+        if node.id in module.tested_or_stepped and module.may_be_narrowed(node):
             return None
         bindings = self.names.bindings(module, node)
         return bindings[0] if len(bindings) == 1 and bindings[0] and bindings[0].name != "*" else None
@@ -91,27 +92,27 @@ class Values:
         return self.solver.ask(binding, self._binding, module, binding)
 
     def attribute(self, value: Value, name: str) -> Iterable[Value]:
-        if isinstance(value, External) and value.path.count(".") >= _MAX_PATH_PARTS:
-            return [UNKNOWN]
-        if isinstance(value, (External, OwnModule)):
-            return self._from_origins(self.names.member(value, name))
-        if isinstance(value, (Class, Instance, Super)):
+        if type(value) is Instance or type(value) is Class or type(value) is Super:
             return self.classes.attribute(value, name)
-        if isinstance(value, Container):
+        if type(value) is External:
+            return [External(f"{value.path}.{name}") if value.path.count(".") < _MAX_PATH_PARTS else UNKNOWN]
+        if type(value) is OwnModule:
+            return self._from_origins(self.names.member(value, name))
+        if type(value) is Container:
             return [ContainerMethod(value, name)]
         return [] if value == NONE else [UNKNOWN]
 
     def result(self, callee: Value) -> Iterable[Value]:
         """What a call returns, whatever its arguments."""
-        if isinstance(callee, External) and gym_library.is_gym(callee.path):
-            return [gym_library.result(callee.path, None)]
-        if isinstance(callee, (Class, External)):
-            return [Instance(callee)]
-        if isinstance(callee, Function):
-            return self.functions.returned(callee)
-        if isinstance(callee, Member):
+        if type(callee) is Member:
             return [library.method_result(callee)]
-        if isinstance(callee, Partial):
+        if type(callee) is Function:
+            return self.functions.returned(callee)
+        if type(callee) is External and gym_library.is_gym(callee.path):
+            return [gym_library.result(callee.path, None)]
+        if type(callee) is Class or type(callee) is External:
+            return [Instance(callee)]
+        if type(callee) is Partial:
             inner = self.partial_answer(callee.module, callee.node.args[0])
             return self.solver.ask(callee, lambda: [value for each in inner for value in self.result(each)])
         return [] if callee == NONE else [UNKNOWN]
@@ -142,41 +143,40 @@ class Values:
                 if isinstance(value, (Class, External)) and not is_vague:
                     yield Instance(value)
 
-    def assigned(self, module: Module, target: ast.AST) -> Iterator[Value]:
+    def assigned(self, module: Module, target: ast.AST) -> Iterable[Value]:
         """What a statement stores in a name, attribute or item."""
         parent = module.parent(target)
         if isinstance(parent, (ast.Assign, ast.NamedExpr)):
-            yield from self.partial_answer(module, parent.value)
-        elif isinstance(parent, ast.AnnAssign):
-            found = self.partial_answer(module, parent.value) if parent.value else {UNKNOWN}
-            yield from self.narrowed(found, module, parent.annotation)
-        elif isinstance(parent, (ast.For, ast.AsyncFor, ast.comprehension)):
-            for value in self.partial_answer(module, parent.iter):
-                yield from self.containers.iterated(value)
-        elif isinstance(parent, (ast.Tuple, ast.List)):
+            return self.partial_answer(module, parent.value)
+        if isinstance(parent, ast.AnnAssign):
+            found = self.partial_answer(module, parent.value) if parent.value else _ONLY_UNKNOWN
+            return self.narrowed(found, module, parent.annotation)
+        if isinstance(parent, (ast.For, ast.AsyncFor, ast.comprehension)):
+            return [each for one in self.partial_answer(module, parent.iter) for each in self.containers.iterated(one)]
+        if isinstance(parent, (ast.Tuple, ast.List)):
             starred = any(isinstance(each, ast.Starred) for each in parent.elts)
             position = None if starred else [each is target for each in parent.elts].index(True)
-            for value in self.assigned(module, parent):
-                yield from self.containers.item(value, position)
-        elif isinstance(parent, ast.withitem):
-            for value in self.partial_answer(module, parent.context_expr):
-                yield from (each for enter in self.attribute(value, "__enter__") for each in self.result(enter))
-        else:
-            yield UNKNOWN
+            return [each for one in self.assigned(module, parent) for each in self.containers.item(one, position)]
+        if isinstance(parent, ast.withitem):
+            managers = self.partial_answer(module, parent.context_expr)
+            return [each for one in managers for way in self.attribute(one, "__enter__") for each in self.result(way)]
+        return _ONLY_UNKNOWN
 
     def narrowed(self, found: Iterable[Value], module: Module, annotation: ast.expr | None) -> set[Value]:
         """The values, with what an annotation promises in place of `UNKNOWN`."""
         values = set(found)
-        promised = set(self.declared(module, annotation)) if UNKNOWN in values else None
+        promised = set(self.declared(module, annotation)) if annotation and UNKNOWN in values else None
         return values - {UNKNOWN} | promised if promised else values
 
     def _expression(self, module: Module, node: ast.expr) -> Iterable[Value]:
-        if isinstance(node, ast.Name):
-            return self._name(module, node)
-        if isinstance(node, ast.Attribute):
+        if type(node) is ast.Attribute:
             owners = self.partial_answer(module, node.value)
             return [value for owner in owners for value in self.attribute(owner, node.attr)]
-        if isinstance(node, ast.Call):
+        if type(node) is ast.Name:
+            return self._name(module, node)
+        if type(node) is ast.Constant:
+            return [Constant(node.value)]
+        if type(node) is ast.Call:
             callees = self.partial_answer(module, node.func)
             return [value for callee in callees for value in self._call(module, node, callee)]
         if isinstance(node, ast.Subscript):
@@ -193,7 +193,7 @@ class Values:
             return [Container(module, node)]
         if isinstance(node, ast.Lambda):
             return [Function(module, node)]
-        return [Constant(node.value) if isinstance(node, ast.Constant) else UNKNOWN]
+        return [UNKNOWN]
 
     def _subscript(self, module: Module, node: ast.Subscript, owner: Value) -> Iterable[Value]:
         if (found := self.tensordicts.subscript(module, owner, node.slice)) is not None:
@@ -210,12 +210,20 @@ class Values:
         if isinstance(module.index.scope_at[node].node, ast.Lambda):
             variables = _before_rebinding(module, node, variables)
         if not module.may_be_narrowed(node):
-            return [value for each in variables for value in self.of_binding(module, each)]
+            return _NOTHING.union(*[self.of_binding(module, each) for each in variables])
         found = (after_steps(self, module, node, each, guarded(self, module, node, each)) for each in variables)
         return [value for each in found for value in each]
 
     def _call(self, module: Module, node: ast.Call, callee: Value) -> Iterable[Value]:
-        path = callee.path if isinstance(callee, External) else ""
+        if type(callee) is External:
+            return self._library_call(module, node, callee)
+        if type(callee) is ContainerMethod:
+            return self.containers.method_result(callee, node, module)
+        found = self.tensordicts.call(module, node, callee) if type(callee) in (Member, Instance) else None
+        return self.result(callee) if found is None else found
+
+    def _library_call(self, module: Module, node: ast.Call, callee: External) -> Iterable[Value]:
+        path = callee.path
         if path in library.RETURNS_ITS_ARGUMENT and len(node.args) > library.RETURNS_ITS_ARGUMENT[path]:
             return self.partial_answer(module, node.args[library.RETURNS_ITS_ARGUMENT[path]])
         if path in library.KEEPS_ELEMENTS or path == "builtins.dict":
@@ -228,9 +236,7 @@ class Values:
             ]
         if (found := self.tensordicts.call(module, node, callee)) is not None:
             return found
-        if isinstance(callee, ContainerMethod):
-            return self.containers.method_result(callee, node, module)
-        if isinstance(callee, External) and gym_library.is_gym(path):
+        if gym_library.is_gym(path):
             return [gym_library.result(path, Site(module, node))]
         if path == "functools.partial" and node.args:
             return [Partial(module, node)]
@@ -248,15 +254,15 @@ class Values:
 
     def _binding(self, module: Module, binding: Binding) -> Iterable[Value]:
         node = binding.node
-        if isinstance(node, ast.ClassDef):
-            return [Class(module, node)]
+        if type(node) is ast.Name:
+            return self.assigned(module, node)
+        if type(node) is ast.arg:
+            return self.narrowed(self.functions.parameter(module, node), module, node.annotation)
+        if type(node) is ast.alias:
+            return self._from_origins(self.names.origins_of(module, binding, binding.name))
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
             return [Function(module, node)]
-        if isinstance(node, ast.arg):
-            return self.narrowed(self.functions.parameter(module, node), module, node.annotation)
-        if isinstance(node, ast.alias):
-            return self._from_origins(self.names.origins_of(module, binding, binding.name))
-        return self.assigned(module, node) if isinstance(node, ast.Name) else [UNKNOWN]
+        return [Class(module, node) if isinstance(node, ast.ClassDef) else UNKNOWN]
 
 
 def _before_rebinding(module: Module, read: ast.Name, bindings: list[Binding]) -> list[Binding]:

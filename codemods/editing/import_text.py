@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Sequence
 
 from rl_migrate.codemods.editing.edits import Import
-from rl_migrate.codemods.editing.listing import parse_listing
+from rl_migrate.codemods.editing.reshaping import parse_listing
 
 _LINE_LENGTH = 88
 _Order = Callable[[str], tuple[int, str]]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import codecs
 import io
 import itertools
@@ -10,7 +11,7 @@ import tokenize
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rl_migrate.codemods.errors import UnreadableError
 
@@ -65,6 +66,11 @@ class Document:
         text = _COMMENT_LINE.sub(b" ", b"\n" + self.code) + b" " + self.passed_over.encode(errors="replace")
         runs = frozenset(text.translate(_WORD_BYTES).decode().split())
         return runs if text.isascii() else runs.union(*(WORD.findall(run) for run in runs if not run.isascii()))
+
+    def span(self, node: ast.AST) -> tuple[int, int]:
+        at: Any = node
+        starts = self.line_starts
+        return starts[at.lineno - 1] + at.col_offset, starts[at.end_lineno - 1] + at.end_col_offset
 
     def line_of(self, offset: int) -> int:
         return max(1, min(bisect_right(self.line_starts, offset), len(self.line_starts) - 1))

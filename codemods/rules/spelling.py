@@ -105,15 +105,18 @@ def is_fallback(context: Context, binding: Binding, works: Callable[[str], bool]
 
 def imported_path(context: Context, binding: Binding) -> str | None:
     """The path that an import statement spells out, if it leads out of the project."""
-    statement = context.module.parent(binding.node)
-    if not isinstance(statement, ImportNode) or not isinstance(binding.node, ast.alias):
-        return None
-    written = as_written(statement, binding.node)
-    if written.module.startswith(".") or not isinstance(
-        context.names.module_named(context.module, written.module), External
-    ):
-        return None
-    return written.module if written.name in (None, "*") else f"{written.module}.{written.name}"
+    return context.shared(imported_paths).get(binding)
+
+
+def imported_paths(context: Context) -> dict[Binding, str]:
+    paths = {}
+    for binding in context.module.imports:
+        statement = context.module.parent(binding.node)
+        assert isinstance(statement, ImportNode) and isinstance(binding.node, ast.alias)
+        written = as_written(statement, binding.node)
+        if not written.module.startswith(".") and is_importable(context, written.module):
+            paths[binding] = written.module if written.name in (None, "*") else f"{written.module}.{written.name}"
+    return paths
 
 
 def is_importable(context: Context, path: str) -> bool:

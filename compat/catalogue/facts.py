@@ -12,7 +12,7 @@ and a path that starts with a dot lies in the table's own package. Spans read `s
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from rl_migrate.compat.catalogue.release_list import PACKAGES, package_of
@@ -38,6 +38,7 @@ class Thing(NamedTuple):
     bases: tuple[str, ...]
 
 
+@lru_cache(maxsize=8192)
 def spelling(path: str) -> Spelling | None:
     package = package_of(path)
     return namesakes(package, path.rpartition(".")[2]).get(path) if package in PACKAGES else None

@@ -112,14 +112,16 @@ def test_a_crash_in_libcst_costs_one_edit(project, monkeypatch, error):
         return parse_module(text)
 
     monkeypatch.setattr(libcst, "parse_module", parse)
-    project.write({"main.py": COPIES.format("second")})
+    project.write({"main.py": COPIES.format("(second)")})
     report = migrate(".", source="numpy==1.19")
-    assert project.read().endswith("a = np.asarray(first)\nb = np.array(second, copy=False)\n")
+    assert project.read().endswith("a = np.asarray(first)\nb = np.array((second), copy=False)\n")
     assert [(finding.line, finding.kind) for finding in report.remaining] == [(4, "manual")]
     assert bool(report.failures) == (error is not RecursionError)
 
 
-@pytest.mark.parametrize("argument", ["[" * 150 + "]" * 150, "1" + " + 1" * 900, "'a' " * 2500, "'a' " * 6000])
+@pytest.mark.parametrize(
+    "argument", ["[" * 150 + "]" * 150, "1" + " + 1" * 900, *("(" + "'a' " * n + ")" for n in (2500, 6000))]
+)
 def test_so_does_an_expression_that_is_too_much_for_libcst(project, argument):
     project.migrate(COPIES.format(argument), source="numpy==1.19")
     assert project.read() == COPIES.format(argument).replace("array(first, copy=False)", "asarray(first)")

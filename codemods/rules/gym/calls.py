@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.gym_library import sort_of
-from rl_migrate.codemods.analysis.kinds import Class, Instance, Super, Value
+from rl_migrate.codemods.analysis.hooks import returns
+from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Super, Value
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.report import Kind
@@ -102,7 +103,7 @@ def _class_is_old(envs: Survey, cls: Class) -> bool:
     for base in envs.own_lineage(cls):
         methods = {each.name: each for each in base.node.body if isinstance(each, ast.FunctionDef)}
         step = methods.pop("step", None) or methods.pop("_step", None)
-        results = list(_results(step, methods)) if step else []
+        results = list(_results(base.module, step, methods)) if step else []
         widths = {len(each.elts) for each in results if isinstance(each, ast.Tuple)}
         widths |= {5 for each in results if isinstance(each, ast.Call) and last_name(each.func) == "new_step"}
         if len(widths & {4, 5}) == 1:
@@ -110,14 +111,14 @@ def _class_is_old(envs: Survey, cls: Class) -> bool:
     return path_is_old(envs, envs.base_of(cls) or "") is True
 
 
-def _results(method: ast.FunctionDef, others: dict[str, ast.FunctionDef]) -> Iterator[ast.expr | None]:
+def _results(module: Module, method: ast.FunctionDef, others: dict[str, ast.FunctionDef]) -> Iterator[ast.expr]:
     """What a method returns, also where it hands on the result of another method of its class."""
     this = [each.arg for each in (*method.args.posonlyargs, *method.args.args)][:1]
-    for result in (each.value for each in ast.walk(method) if isinstance(each, ast.Return)):
+    for result in returns(Function(module, method)):
         callee = result.func if isinstance(result, ast.Call) else None
         is_own = isinstance(callee, ast.Attribute) and [ast.unparse(callee.value)] == this
         helper = others.pop(last_name(callee) or "", None) if callee and is_own else None
-        yield from _results(helper, others) if helper else [result]
+        yield from _results(module, helper, others) if helper else [result]
 
 
 def env_class_for(envs: Survey, cls: Class) -> Class | None:
@@ -153,11 +154,7 @@ def _signs(names: Names) -> set[bool]:
     for module in (module for word in ("step", "reset") for module in names.project.modules_with(word)):
         widths = {step_width(module, node) for node in module.attributes.get("step", ())}
         for function in module.all(ast.FunctionDef):
-            results = (
-                [each.value for each in ast.walk(function) if isinstance(each, ast.Return)]
-                if function.name == "step"
-                else []
-            )
+            results = returns(Function(module, function)) if function.name == "step" else []
             widths |= {len(each.elts) for each in results if isinstance(each, ast.Tuple)}
         signs |= {width == 4 for width in widths if width in (4, 5)}
         for call in filter(None, (call_of(module, node) for node in module.attributes.get("reset", ()))):

@@ -107,9 +107,9 @@ class Envs:
     def method(self, cls: Class, name: str) -> Function | None:
         """The project's own definition that an instance of the class uses."""
         for base in self.own_lineage(cls):
-            for node in base.node.body:
-                if isinstance(node, ast.FunctionDef) and node.name == name:
-                    return Function(base.module, node, True)
+            for binding in base.module.index.scope_of[base.node].bindings.get(name, ()):
+                if isinstance(binding.node, ast.FunctionDef) and base.module.parent(binding.node) is base.node:
+                    return Function(base.module, binding.node, True)
         return None
 
     def own_lineage(self, cls: Class) -> list[Class]:

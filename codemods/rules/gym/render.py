@@ -10,7 +10,8 @@ from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, with_keywords
-from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses
 from rl_migrate.codemods.rules.gym.reach import is_in_reach

@@ -12,7 +12,8 @@ from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.module import root_of, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, with_keywords, wrapping
-from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.calls import builtin_calls
 from rl_migrate.codemods.rules.gym.envs import argument

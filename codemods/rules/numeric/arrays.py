@@ -18,7 +18,7 @@ from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.numeric import operations
 from rl_migrate.codemods.rules.numeric.operations import NOTHING_KNOWN, Array, Dtype, combined, merged
-from rl_migrate.codemods.rules.numeric.sources import EACH, Source, Sources
+from rl_migrate.codemods.rules.numeric.sources import EACH, CompleteSources, Source, Sources
 from rl_migrate.codemods.versions.releases import Versions
 
 _VARIABLE = {"torch.autograd.Variable", "torch.autograd.variable.Variable"}
@@ -44,7 +44,7 @@ class Arrays:
     def __init__(self, names: Names, versions: Versions) -> None:
         values = names.shared(Values)
         self._had_integer_division = versions.crosses("torch", Version("1.6"))
-        self.sources = Sources(values)
+        self.sources, self.complete_sources = Sources(values), CompleteSources(values)
         self._values = values
         self._solver: Solver[Array] = Solver(NOTHING_KNOWN, values.project.ledger)
 
@@ -87,8 +87,7 @@ class Arrays:
 
     def _all(self, module: Module, node: ast.expr) -> Iterator[Array]:
         is_wrapped = isinstance(node, ast.Call) and self.is_variable(module, node)
-        sources = [Source(module, node)] if is_wrapped else self.sources.of(module, node)
-        for source in [None] if None in sources else sources:
+        for source in [Source(module, node)] if is_wrapped else self.complete_sources.of(module, node):
             yield from self._solver.ask(source, self._made, source)
 
     def _made(self, source: Source | None) -> Iterable[Array]:
@@ -161,7 +160,7 @@ class Arrays:
     def _of_pairs(self, module: Module, node: ast.expr, position: int) -> list[Array]:
         """The values or the indices of `x.max(1)` and its kin."""
         parts = []
-        for where, call in self.sources.calls(module, node):
+        for where, call in self.complete_sources.calls(module, node):
             if receiver := self._pair_receiver(where, call):
                 name = getattr(call.func, "attr", "")
                 rest = (
@@ -172,7 +171,7 @@ class Arrays:
                 part = replace(self._look(where, receiver), library="torch")
                 part = operations.applied(part, name, rest, partial(self._look, where)) if name[0] == "m" else part
                 parts.append(replace(part, dtype="int", learned=False) if position else part)
-        return parts if len(parts) == len(self.sources.of(module, node)) else []
+        return parts if len(parts) == len(self.complete_sources.of(module, node)) else []
 
     def _pair_receiver(self, module: Module, call: ast.Call) -> ast.expr | None:
         if not isinstance(call.func, ast.Attribute):
@@ -218,7 +217,7 @@ class Arrays:
 
     def _through_layer(self, module: Module, layer: ast.expr, given: Array, depth: int = 0) -> Array:
         results = []
-        calls = self.sources.calls(module, layer)
+        calls = self.complete_sources.calls(module, layer)
         for where, call in calls if depth < 4 else ():
             path = self._values.names.path(where, call.func) or ""
             name, result = path.rpartition(".")[2], NOTHING_KNOWN
@@ -236,4 +235,4 @@ class Arrays:
             elif name.startswith(("Conv", "BatchNorm", "MaxPool")) or name.endswith("Flatten"):
                 result = Array("torch", 1, learned=True)
             results.append(result)
-        return merged(results) if len(calls) == len(self.sources.of(module, layer)) else NOTHING_KNOWN
+        return merged(results) if len(calls) == len(self.complete_sources.of(module, layer)) else NOTHING_KNOWN

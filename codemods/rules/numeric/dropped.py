@@ -15,22 +15,22 @@ from rl_migrate.codemods.analysis.module import root_of
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.editing.edits import Fix, Import
 from rl_migrate.codemods.editing.expressions import operand
-from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.numeric.writing import is_guarded, qualified
-from rl_migrate.codemods.rules.spelling import imported_path, rebind, rename_attribute, replacing
+from rl_migrate.codemods.rules.spelling import imported_paths, rebind, rename_attribute, replacing
 from rl_migrate.compat.catalogue.numeric import DroppedName, dropped_modules, dropped_names
 
 
 def proposals(context: Context, package: str) -> Iterator[Proposal]:
     module, rows = context.module, dropped_by(package, context.versions.targets[package], methods=False)
-    for row in rows.values():
-        for node in module.attributes.get(row.name, ()):
+    for row in [each for each in rows.values() if each.name in module.attributes]:
+        for node in module.attributes[row.name]:
             is_read = isinstance(node.ctx, ast.Load) and context.names.path(module, node) == row.old
             if is_read and not is_guarded(module, node) and _has_changed(context, row, node):
                 yield _proposal(context, row, node, _at_use(context, row, node))
-    for binding in module.imports:
-        path = imported_path(context, binding) or ""
+    for binding, path in context.shared(imported_paths).items():
         if path.partition(".")[0] != package or is_guarded(module, binding.node):
             continue
         if binding.name == "*":

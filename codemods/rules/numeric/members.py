@@ -11,7 +11,8 @@ from rl_migrate.codemods.analysis.kinds import Class, Instance, Member
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import dropping
-from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.dropped import dropped_by, message_of
@@ -62,7 +63,7 @@ def keyword_proposals(context: Context, package: str) -> Iterator[Proposal]:
     module = context.module
     rows = [row for row in dropped_keywords(package) if context.versions.targets[package] >= row.dropped]
     for row in rows:
-        calls = {module.parent(each) for each in module.all(ast.keyword) if each.arg == row.old}
+        calls = {module.parent(each) for each in module.keywords.get(row.old, ())}
         if row.position is not None and context.names.project.has_any("lr_scheduler"):
             calls.update(call for _, call in method_calls(module, "__init__") if len(call.args) > row.position)
         for call in calls:

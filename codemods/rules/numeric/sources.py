@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, literal
+from rl_migrate.codemods.analysis.functions import default_of
 from rl_migrate.codemods.analysis.hooks import returns
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Value
 from rl_migrate.codemods.analysis.ledger import Memo
@@ -29,6 +30,7 @@ class Source(NamedTuple):
 
 Found = frozenset[Source | None]
 """None stands for a source that is out of sight."""
+_OUT_OF_SIGHT: Found = frozenset({None})
 
 
 class Sources:
@@ -144,18 +146,35 @@ class Sources:
     def _given(self, module: Module, parameter: ast.arg) -> Iterator[Source | None]:
         function = module.parent(module.parent(parameter))
         assert isinstance(function, FUNCTIONS)
-        uses = self.values.functions.uses(Function(module, function))
-        # The calls of a network reach `forward` without naming it.
-        if not uses or getattr(function, "name", "") == "forward":
+        if getattr(function, "name", "") == "forward":  # The calls of a network reach it without naming it.
             yield None
+        uses, passed = self.values.functions.uses(Function(module, function)), []
         for use in uses:
             given = given_for(use.call, function, parameter, use.bound) if use.call else None
             if given is not None:
-                yield from self.of(use.module, given)
+                passed.append((use.module, given))
             elif use.call and not has_stars(use.call) and (default := default_of(function, parameter)):
-                yield from self.of(module, default)
-            else:
-                yield None
+                passed.append((module, default))
+        if not uses or len(passed) < len(uses):
+            yield None
+        for where, given in passed:
+            yield from self.of(where, given)
+
+
+class CompleteSources(Sources):
+    """All the sources, or None alone. It stops at the first that is out of sight, which spares most of the search."""
+
+    def of(self, module: Module, node: ast.expr) -> Found:
+        found = self._solver.ask(node, self._up_to_a_gap, module, node)
+        return _OUT_OF_SIGHT if None in found else found
+
+    def _up_to_a_gap(self, module: Module, node: ast.expr) -> Iterable[Source | None]:
+        found = []
+        for each in self._of(module, node):
+            if each is None:
+                return _OUT_OF_SIGHT
+            found.append(each)
+        return found
 
 
 def returned_by(function: Function) -> list[ast.expr]:
@@ -170,12 +189,6 @@ def given_for(call: ast.Call, function: FunctionNode, parameter: ast.arg, bound:
     if position is not None and any(isinstance(each, ast.Starred) for each in call.args[: position + 1]):
         return None
     return argument(call, position, parameter.arg)
-
-
-def default_of(function: FunctionNode, parameter: ast.arg) -> ast.expr | None:
-    arguments = function.args
-    pairs = zip(reversed([*arguments.posonlyargs, *arguments.args]), reversed(arguments.defaults), strict=False)
-    return dict([*pairs, *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)]).get(parameter)
 
 
 def called_method(module: Module, node: ast.AST) -> ast.Call | None:

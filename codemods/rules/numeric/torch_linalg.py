@@ -8,7 +8,8 @@ from functools import partial
 
 from rl_migrate.codemods.analysis.calls import argument, has_stars, literal, method_calls
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.writing import is_guarded, library_calls, qualified, reaches

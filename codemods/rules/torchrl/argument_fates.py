@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.torchrl.invocations import Callee
@@ -96,6 +97,7 @@ def _wraps_an_env(callee: Callee) -> bool:
     return callee.method is None and "torchrl.envs.EnvBase" in catalogue.bases(callee.path)
 
 
+@lru_cache(maxsize=4096)
 def target_signature(callee: Callee, versions: Versions) -> Signature | None:
     fate = fate_of(callee.path, versions)
     path = callee.path if fate is None else fate.new

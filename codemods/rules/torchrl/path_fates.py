@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from packaging.version import Version
@@ -35,7 +36,7 @@ def package_of(path: str) -> str:
 
 
 def is_catalogued(path: str) -> bool:
-    return package_of(path) in catalogue.PACKAGES
+    return path.partition(".")[0] in catalogue.PACKAGES
 
 
 def exists(path: str, versions: Versions) -> bool:
@@ -56,6 +57,7 @@ def lost_cautions(old: str, new: str) -> list[Caution]:
     return [row for row in catalogue.cautions(old) if row not in catalogue.cautions(new)]
 
 
+@lru_cache(maxsize=4096)
 def fate_of(path: str, versions: Versions) -> Fate | None:
     """None if the path is right as it is."""
     if not is_catalogued(path):

@@ -31,6 +31,8 @@ _TAKES_OWNER_AND_NAME = {"getattr", "setattr", "delattr", "object", "spy"}
 def string_sites(context: Context) -> Iterator[Proposal]:
     module = context.module
     for node, text in module.strings:
+        if text not in catalogue.changed_names() and not text.startswith(catalogue.PACKAGES):
+            continue
         parent = module.parent(node)
         if node in module.quoted.types or isinstance(parent, ast.Expr | ast.JoinedStr):
             continue

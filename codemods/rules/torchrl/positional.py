@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.files.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.argument_fates import Verdict, agreed, positional_verdict

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.typing.operands import Takes, takes_bar
 from rl_migrate.codemods.rules.typing.uses import TypeUse, comes_through_project, type_uses

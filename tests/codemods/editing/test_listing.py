@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rl_migrate.codemods.editing.listing import (
+from rl_migrate.codemods.editing.reshaping import (
     parse_listing,
+    split_plain_brackets,
     split_plain_import,
-    split_plain_subscript,
     split_with_libcst,
 )
 
@@ -96,5 +96,25 @@ def test_so_is_a_plain_subscript(seed):
         return ", ".join(choice(forms).format(depth and items(depth - 1)) for _ in range(choice([1, 2, 3])))
 
     text = f"t.Union[{items(2)}]" + choice(["", "", "", "[T]", ".x[T]"])
-    assert split_plain_subscript(text) in (None, split_with_libcst(text))
-    assert split_plain_subscript(text) or "][" in text or "]." in text
+    assert split_plain_brackets(text) == split_with_libcst(text)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_so_is_a_plain_call(seed):
+    choice, plain = random.Random(seed).choice, 0
+    values = ["a", "'é,)'", "f(b, c)", "(d, e)", "(g)", "(x for x in y)", "[1,\n 2]", "lambda: 0", "(w := 1)", "w := 1"]
+    named = ["k=1", "l = (m)", "n=(o, # why\n p)", "*q", "* (r)", "**s"]
+    gaps = [", ", ", ", ",", ",\n    ", ",\r\n\t", " , ", ",  # why\n", ", \\\n ", ",\n\n", ",\f"]
+    for _ in range(30):
+        items = [choice(values) for _ in range(choice([0, 1, 2]))] + [choice(named)] * choice([0, 1])
+        inside = "".join(each + choice(gaps) for each in items[:-1]) + "".join(items[-1:])
+        closing = choice([")", ")", ",)", ",\n)", "\n)", " )"]) if items else ")"
+        text = choice(["f(", "é.g(\n  ", "h(1)(", "(i)(", "(j).k(", "l (", "m[0]( "]) + inside + closing
+        assert split_plain_brackets(text) in (None, split_with_libcst(text))
+        plain += split_plain_brackets(text) is not None
+    assert plain > 0
+
+
+@pytest.mark.parametrize("text", ["f(x for x in y)", "f((a))", "(f)(a)", "f (a)", "a[(b, c)]", "a[()]", "a[1: ]"])
+def test_other_brackets_are_left_to_libcst(text):
+    assert split_plain_brackets(text) is None

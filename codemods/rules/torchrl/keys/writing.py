@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterator
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, EditError
 from rl_migrate.codemods.editing.expressions import changing, quoted
-from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.torchrl.keys.flow import Carrier
 from rl_migrate.codemods.rules.torchrl.keys.origins import Origin
 from rl_migrate.codemods.rules.torchrl.keys.places import Place

@@ -9,7 +9,7 @@ from dataclasses import replace
 from rl_migrate.codemods.analysis.calls import argument
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.editing.listing import reshape
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.keyword_sites import has_effects
 from rl_migrate.codemods.rules.torchrl.meanings.gates import between, proposal

@@ -9,7 +9,8 @@ from dataclasses import replace
 from rl_migrate.codemods.analysis.calls import argument, has_stars
 from rl_migrate.codemods.analysis.kinds import NONE
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import Invocation

@@ -12,7 +12,8 @@ from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.lines import Lines
-from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.spelling import rename_attribute, same_thing
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import add, arguments_of, put

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
+from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.kept import kept
 from rl_migrate.codemods.analysis.kinds import Instance, Value
 from rl_migrate.codemods.analysis.module import last_name, string_of
@@ -134,7 +135,8 @@ def _may_be_a_whole_policy(context: Context, node: ast.expr) -> bool:
 def _probes(context: Context) -> Iterator[Rewrite]:
     """Code that asks whether the policy has a schedule would now skip it without a word."""
     is_sequence = partial(_becomes_a_sequence, context)
-    for call in context.module.all(ast.Call):
+    callees = (each for name in ("hasattr", "getattr", "make_trainer") for each in context.module.mentions(name))
+    for call in filter(None, (call_of(context.module, each) for each in callees)):
         name = context.module.imported_name(call.func)
         if name in ("hasattr", "getattr") and len(call.args) > 1 and string_of(call.args[1]) in _OWN:
             is_unseen = string_of(call.args[1]) == "step" and _may_be_a_whole_policy(context, call.args[0])

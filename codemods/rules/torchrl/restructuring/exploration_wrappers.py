@@ -10,7 +10,8 @@ from rl_migrate.codemods.analysis.kinds import NONE, Instance, Value
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.editing.listing import Item, Listing, reshape
+from rl_migrate.codemods.editing.listing import Item, Listing
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.spelling import same_thing
 from rl_migrate.codemods.rules.torchrl.argument_fates import target_signature

@@ -13,7 +13,8 @@ from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.lines import Lines
-from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import put, take, value_of
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import (
@@ -68,7 +69,8 @@ def _extraction(context: Context, call: ast.Call) -> Rewrite:
 
 
 def _calls(context: Context) -> Iterator[Rewrite]:
-    for call in context.module.all(ast.Call):
+    is_possible = "params" in context.module.keywords or project_says(context, "make_functional")
+    for call in context.module.all(ast.Call) if is_possible else ():
         given = _parameters(context, call)
         is_method = isinstance(call.func, ast.Attribute) and call.func.attr in ("forward", "get_dist")
         owner = vars(call.func)["value"] if is_method else call.func

@@ -11,7 +11,8 @@ from rl_migrate.codemods.analysis.kinds import NONE, Class, Constant, Function
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM, keyword_verdict
 from rl_migrate.codemods.rules.torchrl.invocations import Callee, Invocation

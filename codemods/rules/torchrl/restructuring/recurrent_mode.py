@@ -10,7 +10,8 @@ from rl_migrate.codemods.analysis.calls import has_stars, method_calls
 from rl_migrate.codemods.analysis.kinds import Instance
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.editing.listing import Listing, reshape
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import value_of
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import (

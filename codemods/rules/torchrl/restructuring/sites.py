@@ -6,8 +6,6 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from packaging.version import Version
-
 from rl_migrate.codemods.analysis.kinds import NONE, Instance, Value
 from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.analysis.torchrl_sorts import Sort, derives
@@ -18,6 +16,7 @@ from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.spelling import imported_path, same_thing, spell
 from rl_migrate.codemods.rules.torchrl.invocations import Invocation, invocations
 from rl_migrate.codemods.rules.torchrl.path_fates import fate_of, is_catalogued
+from rl_migrate.compat import catalogue
 
 
 @dataclass(frozen=True)
@@ -27,14 +26,19 @@ class Rewrite(Proposal):
 
 
 def target_has(context: Context, release: str, package: str = "torchrl") -> bool:
-    return context.versions.targets[package] >= Version(release)
+    return context.versions.targets[package] >= catalogue.version(release)
 
 
 def constructions(context: Context, *bases: str) -> Iterator[Invocation]:
     """The calls that reach the constructor of one of the classes, or of a subclass."""
-    for call in context.shared(invocations):
-        if any(each.method is None and derives(each.path, base) for each in call.callees for base in bases):
+    built = {path for path in context.shared(_built) if any(derives(path, base) for base in bases)}
+    for call in context.shared(invocations) if built else ():
+        if any(each.method is None and each.path in built for each in call.callees):
             yield call
+
+
+def _built(context: Context) -> set[str]:
+    return {each.path for call in context.shared(invocations) for each in call.callees if each.method is None}
 
 
 def direct_calls(context: Context, path: str) -> Iterator[ast.Call]:
