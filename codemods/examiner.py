@@ -55,10 +55,10 @@ class Examiner:
                 _guarded(rule.name, "", partial(rule.check, context), Outcome())
 
     def examine(self, file: Path, label: str, held: Held | None = None) -> Outcome:
-        ledger = self._names.project.ledger
-        outcome, rests_on = ledger.traced(lambda: self._examine(file, label, held))
+        project = self._names.project
+        outcome, rests_on = project.ledger.traced(lambda: self._examine(file, label, held))
         if self.keeps_outcomes:
-            keep(ledger, self._terms, file, label, outcome, rests_on)
+            keep(project, self._terms, file, label, outcome, rests_on)
         return outcome
 
     def _examine(self, file: Path, label: str, held: Held | None) -> Outcome:

@@ -8,8 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from rl_migrate.codemods.analysis.kept import Facts
-from rl_migrate.codemods.analysis.ledger import Ledger
 from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.analysis.project import Project
+from rl_migrate.codemods.files.reading import is_yaml
 from rl_migrate.codemods.report import Change, Finding
 from rl_migrate.codemods.ties import EVERY_TIE, tie_of
 from rl_migrate.codemods.versions.releases import Versions
@@ -49,19 +50,28 @@ class Outcome:
         return Outcome(failures=[f"{label}: not migrated: {cause}"], broken={EVERY_TIE: label})
 
 
-def keep(ledger: Ledger, terms: Terms, file: Path, label: str, outcome: Outcome, rests_on: int) -> None:
+def keep(project: Project, terms: Terms, file: Path, label: str, outcome: Outcome, rests_on: int) -> None:
     """A failure may be the machine's, so it is tried again by the next run."""
-    if outcome.is_covered and not outcome.failures and not outcome.broken:
+    is_sound = (outcome.is_covered or is_yaml(file)) and not outcome.failures and not outcome.broken
+    if is_sound and (key := _key(project, terms, file, label)):
         findings = [tuple(vars(each).values()) for each in outcome.findings]
         change = outcome.change and (outcome.change.after, outcome.change.encoding)
-        ledger.keep(("outcome", str(file)), (terms.checksum, label, findings, change), rests_on)
+        project.ledger.keep(("outcome", str(file)), (key, findings, change, outcome.is_covered), rests_on)
 
 
 def recalled(names: Names, terms: Terms, file: Path, label: str) -> Outcome | None:
     question = "outcome", str(file)
     kept, _ = names.project.ledger.kept.get(question, ((), 0))
-    if kept[:2] != (terms.checksum, label) or not names.shared(Facts).still_holds(question):
+    if kept[:1] != (_key(names.project, terms, file, label),) or not names.shared(Facts).still_holds(question):
         return None
-    findings, change = kept[2:]
+    findings, change, is_covered = kept[1:]
     change = change and Change(label, file, names.project.read(file), *change)
-    return Outcome([Finding(*each) for each in findings], change, is_covered=True)
+    return Outcome([Finding(*each) for each in findings], change, is_covered=is_covered)
+
+
+def _key(project: Project, terms: Terms, file: Path, label: str) -> tuple[bytes, str, bytes] | None:
+    """The cache watches the Python files. A configuration is no ground of anything, so its own outcome watches it."""
+    data = project.given.get(file)
+    if data is None:
+        return None
+    return terms.checksum, label, hashlib.sha256(data).digest() if is_yaml(file) else b""

@@ -11,10 +11,13 @@ from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.cache import Cache
 from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.files.limits import MOST_YAML_BYTES
+from rl_migrate.codemods.files.reading import is_yaml
 from rl_migrate.codemods.holding import with_ties_held
 from rl_migrate.codemods.outcome import Outcome, Terms, recalled
 from rl_migrate.codemods.processes import collector_paused
 from rl_migrate.codemods.report import Report
+from rl_migrate.codemods.shares import size_of
 from rl_migrate.codemods.versions.choice import Stated, choose_versions
 from rl_migrate.codemods.versions.pins import Pins
 from rl_migrate.codemods.versions.releases import Versions
@@ -73,7 +76,8 @@ def plan(share: Share, on_step: Callable[[int, int], None] | None = None) -> Pla
 
 def _contents(share: Share) -> dict[Path, bytes]:
     project, contents = Project(share.root, share.files, share.given), {}
-    for file in share.files:
+    configurations = [file for file, _ in share.targets if is_yaml(file) and size_of([file]) <= MOST_YAML_BYTES]
+    for file in (*share.files, *configurations):
         with suppress(UnreadableError):
             contents[file] = project.read(file)
     return contents

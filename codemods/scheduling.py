@@ -30,7 +30,8 @@ def plan_all(shares: Sequence[Share], on_step: Callable[[int, int], None]) -> li
     batches = [batch for batch in (large, *([each] for each in largest_first[len(large) :])) if batch]
     plans: dict[int, Plan] = {}
     if min(count, len(batches)) > 1:
-        all_rules()  # Imported here, they serve every forked worker.
+        if not shares[0].uses_cache:  # With one, a worker may need none.
+            all_rules()  # Imported here, they serve every forked worker.
         work = [[replace(shares[each], jobs=1) for each in batch] for batch in batches]
         with suppress(WorkerDiedError):  # What is left is planned below, where a crash costs one file.
             results = in_processes(partial(_in_turn, room=room), work, min(count, len(batches)))

@@ -39,7 +39,7 @@ class Project:
         """`given` holds contents that stand in for what is on disk."""
         self.root = root
         self.files = tuple(files)
-        self._given = given or {}
+        self.given = given or {}
         self.on_load = on_load
         self.ledger = Ledger()
         self._documents: dict[Path, Document | UnreadableError] = {}
@@ -51,7 +51,7 @@ class Project:
     def read(self, file: Path) -> bytes:
         self.ledger.note("text", str(file))
         try:
-            return self._given[file] if file in self._given else read_source(file)
+            return self.given[file] if file in self.given else read_source(file)
         except OSError as error:
             raise UnreadableError(error.strerror or str(error)) from None
 

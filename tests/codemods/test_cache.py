@@ -54,6 +54,15 @@ def test_an_unchanged_project_is_not_examined_again(project, examined):
     assert len(examined.report.changes) == 3
 
 
+def test_a_configuration_is_examined_again_once_it_has_changed(project, examined):
+    project.write({**FILES, "model.yaml": "_target_: torchrl.data.BoundedTensorSpec\n"})
+    examined()
+    assert examined() == set()
+    project.write({"model.yaml": "_target_: torchrl.data.CompositeSpec\n"})
+    assert examined() == {"model.yaml"}
+    assert b"_target_: torchrl.data.Composite\n" in [each.after for each in examined.report.changes]
+
+
 def test_a_change_that_no_other_file_reads_costs_one_file(project, examined):
     project.write(FILES)
     examined()
