@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import ast
-import io
 import re
-import tokenize
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from rl_migrate.codemods.analysis.comments import comments_on
 from rl_migrate.codemods.analysis.quoted import index_quoted_types
 from rl_migrate.codemods.analysis.scopes import Binding, Index, Scope
 from rl_migrate.codemods.files.document import WORD, Document
@@ -91,14 +90,9 @@ class Module:
 
     def comments(self, pattern: re.Pattern[bytes]) -> Iterator[tuple[int, re.Match[bytes]]]:
         """Matches of the pattern in comments, each with the offset of its comment."""
-        if not pattern.search(self.document.code):
-            return
-        lines = io.StringIO(self.document.code.decode(), newline=None)
-        for token in tokenize.generate_tokens(lines.readline):
-            if token.type == tokenize.COMMENT:
-                line, column = token.start
-                start = self.document.line_starts[line - 1] + len(token.line[:column].encode())
-                yield from ((start, match) for match in pattern.finditer(token.string.encode()))
+        if lines := {self.document.line_of(match.start()) for match in pattern.finditer(self.document.code)}:
+            for start, comment in comments_on(self.document, self.index, lines):
+                yield from ((start, match) for match in pattern.finditer(comment))
 
     @cached_property
     def imports(self) -> list[Binding]:

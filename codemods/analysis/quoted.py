@@ -132,6 +132,6 @@ def _placed(module: Module, text: str, offset: int, mode: str) -> ast.AST | None
 
 def _statement_at(module: Module, offset: int) -> ast.AST:
     """The last statement that starts before the offset."""
-    statements = (node for node in module.index.parents if isinstance(node, ast.stmt))
+    statements = (node for kind, nodes in module.index.nodes.items() if issubclass(kind, ast.stmt) for node in nodes)
     earlier = [node for node in statements if module.span(node)[0] <= offset]
     return max(earlier, key=module.span, default=module.tree)
