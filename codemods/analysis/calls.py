@@ -28,6 +28,12 @@ def argument(call: ast.Call, position: int | None, *names: str) -> ast.expr | No
     return next((each.value for each in call.keywords if each.arg in names), None)
 
 
+def known_argument(call: ast.Call, position: int | None, name: str) -> ast.expr | None:
+    """As `argument`, but from a `*` on no position counts."""
+    is_counted = position is not None and ast.Starred not in map(type, call.args[: position + 1])
+    return argument(call, position if is_counted else None, name)
+
+
 def has_stars(call: ast.Call) -> bool:
     return any(isinstance(each, ast.Starred) for each in call.args) or any(each.arg is None for each in call.keywords)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from rl_migrate.codemods.analysis.calls import call_of, has_stars
+from rl_migrate.codemods.analysis.calls import call_of, has_stars, known_argument
 from rl_migrate.codemods.analysis.classes import decorators
 from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Instance, Use, Value
 from rl_migrate.codemods.analysis.ledger import Memo
@@ -26,6 +26,11 @@ _MAX_RECEIVERS = 60
 
 def positional_parameters(node: FunctionNode) -> list[ast.arg]:
     return [*node.args.posonlyargs, *node.args.args]
+
+
+def given_for(call: ast.Call, function: FunctionNode, parameter: ast.arg, bound: bool) -> ast.expr | None:
+    positional = positional_parameters(function)[bound:]
+    return known_argument(call, positional.index(parameter) if parameter in positional else None, parameter.arg)
 
 
 def default_of(function: FunctionNode, parameter: ast.arg) -> ast.expr | None:
@@ -176,11 +181,11 @@ class Functions:
         return [node for node in function.module.exits.get(function.node, ()) if isinstance(node, kinds)]
 
     def _arguments(self, function: Function, parameter: ast.arg) -> set[Value]:
-        positional, uses = positional_parameters(function.node), self.uses(function)
+        uses = self.uses(function)
         takes_default = not uses and self._values.solver.nothing_more_comes()
         found: set[Value] = {UNKNOWN} if takes_default else set()
         for use in uses:
-            given = _argument(use.call, parameter, positional[use.bound :]) if use.call else None
+            given = given_for(use.call, function.node, parameter, use.bound) if use.call else None
             if given is not None:
                 found |= self._values.partial_answer(use.module, given)
                 continue
@@ -226,12 +231,3 @@ def _parametrized(module: Module, test: FunctionNode, name: str) -> list[ast.exp
                     else [getattr(row, "elts", [None] * len(names))[names.index(name)] for row in rows]
                 )
     return None
-
-
-def _argument(call: ast.Call, parameter: ast.arg, positional: list[ast.arg]) -> ast.expr | None:
-    for argument, receiver in zip(call.args, positional, strict=False):
-        if isinstance(argument, ast.Starred):
-            break
-        if receiver is parameter:
-            return argument
-    return next((keyword.value for keyword in call.keywords if keyword.arg == parameter.arg), None)

@@ -39,7 +39,11 @@ def dropping(module: Module, call: ast.Call, keyword: str) -> Edit:
 
 
 def position_of(listing: Listing, keyword: str) -> int:
-    return [item.keyword for item in listing.items].index(keyword)
+    """An edit of a lower layer may have written the keyword."""
+    keywords = [item.keyword for item in listing.items]
+    if keyword not in keywords:
+        raise EditError(f"pass {keyword} by keyword first")
+    return keywords.index(keyword)
 
 
 def wrapping(module: Module, node: ast.AST, template: Callable[[str], str], layer: int = 1) -> Edit:

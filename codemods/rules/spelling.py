@@ -74,7 +74,7 @@ def rebind(context: Context, rule: str, binding: Binding, new: str, keep_name: b
         or (binding.scope is module.index.top and PurePath(module.file).stem == "__init__")
         or not is_free(context, name, lambda each: same_thing(each, new), module.parent(alias))
         or context.exports.must_stay(module, binding)
-        or any(context.names.bindings(module, use) != (binding,) or not _is_placed(context, use) for use in uses)
+        or any(context.names.bindings(module, use) != (binding,) or not _is_only_names(context, use) for use in uses)
         or any(context.ignores.at_node(rule, module, use) for use in uses)
     ):
         return Fix(replaces=((alias, Import(owner, name, binding.name)),))
@@ -88,7 +88,7 @@ def rename_attribute(context: Context, node: ast.Attribute, name: str) -> Edit:
 
 
 def replacing(context: Context, node: ast.expr, text: str) -> Edit:
-    return Edit(*context.module.span(node), text if _is_placed(context, node) else _refuse)
+    return Edit(*context.module.span(node), text if _is_only_names(context, node) else _refuse)
 
 
 def _refuse(_: str) -> str:
@@ -191,7 +191,7 @@ def _loads(binding: Binding, module: str) -> bool:
     return alias.name.partition(".")[0] not in catalogue.PACKAGES or catalogue.name_change(alias.name) is None
 
 
-def _is_placed(context: Context, node: ast.expr) -> bool:
-    """Before Python 3.12, nodes inside some f-strings carry wrong positions."""
+def _is_only_names(context: Context, node: ast.expr) -> bool:
+    """Its range holds no comment. Before Python 3.12, a node inside an f-string may also have a wrong range."""
     written = "".join(context.module.text(node).replace("\\", "").split())
     return unicodedata.normalize("NFKC", written) == "".join(ast.unparse(node).split())

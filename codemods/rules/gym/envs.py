@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from rl_migrate.codemods.analysis.calls import method_calls
+from rl_migrate.codemods.analysis.calls import known_argument, method_calls
 from rl_migrate.codemods.analysis.gym_library import Sort, is_gym, sort_of
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Function, Instance, Member, Super, Value
 from rl_migrate.codemods.analysis.ledger import Memo
@@ -28,12 +28,6 @@ class Held:
     """Objects that are known to be something else."""
     is_open: bool = False
     """It may also be something that the analysis cannot see."""
-
-
-def argument(call: ast.Call, position: int, name: str) -> ast.expr | None:
-    if position < len(call.args) and not any(isinstance(each, ast.Starred) for each in call.args[: position + 1]):
-        return call.args[position]
-    return next((each.value for each in call.keywords if each.arg == name), None)
 
 
 def is_vec_env(path: str) -> bool:
@@ -96,11 +90,11 @@ class Envs:
         return self._wrapped.get(wrapper, lambda: self._inside(wrapper))
 
     def _inside(self, wrapper: Instance) -> frozenset[Value]:
-        if wrapper.site and (inner := argument(wrapper.site.call, 0, "env")):
+        if wrapper.site and (inner := known_argument(wrapper.site.call, 0, "env")):
             return self.values.of(wrapper.site.module, inner)
         found: set[Value] = set()
         for module, call, skip in self._base_constructions(wrapper.of) if isinstance(wrapper.of, Class) else ():
-            if inner := argument(call, skip, "env"):
+            if inner := known_argument(call, skip, "env"):
                 found |= self.values.of(module, inner)
         return frozenset(found or {UNKNOWN})
 

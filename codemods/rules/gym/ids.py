@@ -6,12 +6,12 @@ import ast
 import re
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import known_argument
 from rl_migrate.codemods.analysis.kinds import Constant
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Edit, Fix, Import
 from rl_migrate.codemods.editing.statements import before, last_import
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.envs import argument
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, once, survey
 from rl_migrate.codemods.versions.evidence import uses_package
 from rl_migrate.compat.catalogue import gym as rows
@@ -100,7 +100,7 @@ def _made_ids(envs: Survey) -> set[object]:
     calls = (
         (module, call) for module in envs.project.modules_with("make") for call, _ in envs.library_calls(module, "make")
     )
-    given = ((module, argument(call, 0, "id")) for module, call in calls)
+    given = ((module, known_argument(call, 0, "id")) for module, call in calls)
     nodes = [(module, node) for module, node in given if node]
     found = {
         each.value for module, node in nodes for each in envs.values.of(module, node) if isinstance(each, Constant)

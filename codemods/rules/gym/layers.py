@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 
-from rl_migrate.codemods.analysis.calls import keyword_of
+from rl_migrate.codemods.analysis.calls import keyword_of, known_argument
 from rl_migrate.codemods.analysis.kinds import Class, Instance
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.rules.gym.authored import hook_name
-from rl_migrate.codemods.rules.gym.envs import Held, argument
+from rl_migrate.codemods.rules.gym.envs import Held
 from rl_migrate.codemods.rules.gym.reach import Reach
 from rl_migrate.codemods.rules.gym.survey import Stack, Survey, once
 from rl_migrate.compat.catalogue import gym as rows
@@ -44,7 +44,7 @@ def is_only_on_the_base(envs: Survey, stack: Stack, name: str) -> bool:
         return False
     if any(envs.is_wrapper(cls) and envs.defines(cls, name) for cls in stack.classes):
         return False
-    has_known_ids = all(envs.constants(each.module, argument(each.call, 0, "id")) for each in stack.makes)
+    has_known_ids = all(envs.constants(each.module, known_argument(each.call, 0, "id")) for each in stack.makes)
     return not stack.is_open and (has_known_ids or any(envs.defines(cls, name) for cls in stack.classes))
 
 

@@ -6,12 +6,12 @@ import ast
 import re
 from collections import defaultdict
 
-from rl_migrate.codemods.analysis.calls import call_of, has_stars, keyword_of
+from rl_migrate.codemods.analysis.calls import call_of, has_stars, keyword_of, known_argument
 from rl_migrate.codemods.analysis.kinds import Site
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.rules.gym.calls import path_is_old
 from rl_migrate.codemods.rules.gym.env_render import takes_render_mode
-from rl_migrate.codemods.rules.gym.envs import Held, argument
+from rl_migrate.codemods.rules.gym.envs import Held
 from rl_migrate.codemods.rules.gym.survey import Survey, once
 from rl_migrate.compat.catalogue import gym as rows
 
@@ -29,8 +29,8 @@ def chosen_modes(envs: Survey) -> dict[Site, str]:
     for name in ("RecordVideo", "Monitor", "PixelObservationWrapper"):
         for module in envs.project.modules_with(name):
             for call, path in envs.library_calls(module, name):
-                wants_none = ast.unparse(argument(call, 2, "video_callable") or call) == "False"
-                if (inner := argument(call, 0, "env")) and path.startswith("gym.") and not wants_none:
+                wants_none = ast.unparse(known_argument(call, 2, "video_callable") or call) == "False"
+                if (inner := known_argument(call, 0, "env")) and path.startswith("gym.") and not wants_none:
                     filmed |= envs.stack(envs.held(module, inner)).makes
     modes: dict[Site, set[str | None]] = defaultdict(set, {site: {"rgb_array"} for site in filmed})
     for _ in wishes:  # a call that one of its envs cannot serve needs the helper for all of them
@@ -48,7 +48,7 @@ def chosen_modes(envs: Survey) -> dict[Site, str]:
 
 def fixed_mode(envs: Survey, module: Module, call: ast.Call, held: Held) -> str | None:
     """None where fixing the mode at `make` would not do what the call did."""
-    given, stack = argument(call, 0, "mode"), envs.stack(held)
+    given, stack = known_argument(call, 0, "mode"), envs.stack(held)
     if len(call.args) + len(call.keywords) > (given is not None) or held.others or stack.is_open:
         return None
     if printed_text(envs, module, call, held):
@@ -64,13 +64,15 @@ def fixed_mode(envs: Survey, module: Module, call: ast.Call, held: Held) -> str 
 
 def printed_text(envs: Survey, module: Module, call: ast.Call, held: Held) -> bool:
     """The call printed a toy text env's board, where today's "human" mode opens a window."""
-    given, stack = argument(call, 0, "mode"), envs.stack(held)
+    given, stack = known_argument(call, 0, "mode"), envs.stack(held)
     is_human = envs.constants(module, given) == {"human"} if given else not (call.args or call.keywords)
     if not is_human or not isinstance(module.parent(call), ast.Expr) or held.others or not stack.makes:
         return False
     if stack.is_open or any(envs.method(cls, "render") for cls in stack.classes):
         return False
-    ids = (each for site in stack.makes for each in envs.constants(site.module, argument(site.call, 0, "id")) or [""])
+    ids = (
+        each for site in stack.makes for each in envs.constants(site.module, known_argument(site.call, 0, "id")) or [""]
+    )
     releases = [rows.table("printed_envs").get(_library_name(envs, str(each))) for each in ids]
     path = envs.packages(held)[0]
     return path.startswith("gym.") and all(each and envs.predates(path, each) != "no" for each in releases)

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import known_argument
 from rl_migrate.codemods.analysis.gym_library import is_gym, sort_of
 from rl_migrate.codemods.analysis.hooks import returns
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Container, Function, Instance, Site, Value
@@ -19,7 +20,7 @@ from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.gym.envs import Envs, Held, argument
+from rl_migrate.codemods.rules.gym.envs import Envs, Held
 from rl_migrate.codemods.rules.gym.reach import Reach
 from rl_migrate.codemods.versions.releases import Versions
 
@@ -124,10 +125,11 @@ class Survey(Envs):
         found = []
         for module in self.project.modules_with("register"):
             for call, _ in self.library_calls(module, "register"):
-                ids, entry = self.constants(module, argument(call, 0, "id")), argument(call, 1, "entry_point")
+                named, entry = known_argument(call, 0, "id"), known_argument(call, 1, "entry_point")
+                ids = self.constants(module, named)
                 classes = tuple(self._entry_classes(module, entry)) if entry else ()
                 path = (string_of(entry) or self.values.names.path(module, entry) or "") if entry else ""
-                prefix, known = _prefix(argument(call, 0, "id")), None if ids is None else frozenset(ids)
+                prefix, known = _prefix(named), None if ids is None else frozenset(ids)
                 found.append(Registration(Site(module, call), known, classes, prefix, path if is_gym(path) else ""))
         return found
 
@@ -196,7 +198,7 @@ class Survey(Envs):
         return [UNKNOWN]
 
     def _made_by(self, site: Site, stack: Stack) -> Iterator[Value]:
-        ids = self.constants(site.module, argument(site.call, 0, "id"))
+        ids = self.constants(site.module, known_argument(site.call, 0, "id"))
         names = None if ids is None else {str(each).rpartition(":")[2] for each in ids}
         matching = [each for each in self.registrations if names is None or any(map(each.may_have, names))]
         telling = [each for each in matching if each.ids or each.prefix]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
-from rl_migrate.codemods.analysis.calls import keyword_of
+from rl_migrate.codemods.analysis.calls import keyword_of, known_argument
 from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.module import root_of, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
@@ -16,7 +16,6 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.calls import builtin_calls
-from rl_migrate.codemods.rules.gym.envs import argument
 from rl_migrate.codemods.rules.gym.library_calls import LibraryCall, library_calls
 from rl_migrate.codemods.rules.gym.statistics import as_numbers
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, has_call, survey
@@ -45,7 +44,7 @@ def check(context: Context) -> Iterator[Proposal]:
     if envs.target < Version("1.0"):
         return
     for call in context.shared(library_calls):
-        inner = argument(call.node, 0, "env") if sort_of(call.path) == "wrapper" else None
+        inner = known_argument(call.node, 0, "env") if sort_of(call.path) == "wrapper" else None
         if call.name in ("SyncVectorEnv", "AsyncVectorEnv") or call.path.endswith("vector.make"):
             yield from _constructor(context, call)
         elif inner and envs.is_vector(envs.held(module, inner)):

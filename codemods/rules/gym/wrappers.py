@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
-from rl_migrate.codemods.analysis.calls import has_stars
+from rl_migrate.codemods.analysis.calls import has_stars, known_argument
 from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, with_keywords, wrapping
@@ -15,7 +15,6 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.editing.statements import after
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.envs import argument
 from rl_migrate.codemods.rules.gym.library_calls import LibraryCall, library_calls
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
 from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, gymnasium, helper
@@ -92,7 +91,7 @@ def _arguments(context: Context, call: LibraryCall) -> Iterator[Proposal]:
         and node.func.attr == "__init__"
         and not isinstance(node.func.value, ast.Call)
     )
-    inner = argument(node, skip, "env") if sort_of(call.path) == "wrapper" else None
+    inner = known_argument(node, skip, "env") if sort_of(call.path) == "wrapper" else None
     held = envs.held(module, inner) if inner else None
     count = len(node.args) + len(node.keywords) - skip
     if held and not held.envs and not held.is_open and held.others:
@@ -112,7 +111,7 @@ def _arguments(context: Context, call: LibraryCall) -> Iterator[Proposal]:
         yield Proposal(
             node, "manual", "TimeLimit needs max_episode_steps since gymnasium 0.29. Pass env.spec.max_episode_steps."
         )
-    elif call.name == "ResizeObservation" and (shape := argument(node, skip + 1, "shape")):
+    elif call.name == "ResizeObservation" and (shape := known_argument(node, skip + 1, "shape")):
         sizes = envs.constants(module, shape)
         if sizes and isinstance(shape, ast.Name | ast.Constant) and all(isinstance(each, int) for each in sizes):
             yield Proposal(
@@ -135,8 +134,8 @@ def _arguments(context: Context, call: LibraryCall) -> Iterator[Proposal]:
 
 def _image_box(context: Context, call: LibraryCall) -> Iterator[Proposal]:
     envs, module, node = survey(context), context.module, call.node
-    is_image = call.is_direct and envs.constants(module, argument(node, 1, "high")) == {255}
-    if is_image and not argument(node, 3, "dtype") and envs.predates(call.path, "0.11") == "yes":
+    is_image = call.is_direct and envs.constants(module, known_argument(node, 1, "high")) == {255}
+    if is_image and not known_argument(node, 3, "dtype") and envs.predates(call.path, "0.11") == "yes":
         edit = with_keywords(module, node, [f"dtype={quoted(module, 'uint8', node)}"])
         yield Proposal(node, "fix", "a Box up to 255 was of uint8 in gym 0.10, and is now of float32", Fix((edit,)))
 
@@ -157,8 +156,8 @@ def _keep_bounds(context: Context, call: ast.Call, is_certain: bool) -> Iterator
 
 
 def _monitor(context: Context, call: ast.Call) -> Proposal:
-    module, trigger = context.module, argument(call, 2, "video_callable")
-    if has_stars(call) or not argument(call, 0, "env") or not argument(call, 1, "directory"):
+    module, trigger = context.module, known_argument(call, 2, "video_callable")
+    if has_stars(call) or not known_argument(call, 0, "env") or not known_argument(call, 1, "directory"):
         return Proposal(
             call,
             "manual",

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, literal
-from rl_migrate.codemods.analysis.functions import default_of
+from rl_migrate.codemods.analysis.calls import call_of, has_stars, literal
+from rl_migrate.codemods.analysis.functions import default_of, given_for
 from rl_migrate.codemods.analysis.hooks import returns
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Value
 from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Defined
-from rl_migrate.codemods.analysis.scopes import FUNCTIONS, FunctionNode
+from rl_migrate.codemods.analysis.scopes import FUNCTIONS
 from rl_migrate.codemods.analysis.solver import Solver
 from rl_migrate.codemods.analysis.values import Values
 
@@ -181,14 +181,6 @@ def returned_by(function: Function) -> list[ast.expr]:
     if isinstance(function.node, ast.Lambda):
         return [function.node.body]
     return [each for each in returns(function) if literal(each) is not None]
-
-
-def given_for(call: ast.Call, function: FunctionNode, parameter: ast.arg, bound: bool) -> ast.expr | None:
-    positional = [*function.args.posonlyargs, *function.args.args][bound:]
-    position = positional.index(parameter) if parameter in positional else None
-    if position is not None and any(isinstance(each, ast.Starred) for each in call.args[: position + 1]):
-        return None
-    return argument(call, position, parameter.arg)
 
 
 def called_method(module: Module, node: ast.AST) -> ast.Call | None:

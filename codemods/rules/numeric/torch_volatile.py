@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import keyword_of, literal
-from rl_migrate.codemods.analysis.functions import default_of
+from rl_migrate.codemods.analysis.functions import default_of, given_for
 from rl_migrate.codemods.analysis.kinds import Function
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.scopes import FUNCTIONS
@@ -19,7 +19,6 @@ from rl_migrate.codemods.editing.expressions import dropping
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules.numeric.sources import given_for
 from rl_migrate.codemods.rules.numeric.volatile_reads import reading, reads_flag
 from rl_migrate.codemods.rules.numeric.volatility import Spread, clears
 from rl_migrate.codemods.rules.numeric.writing import qualified

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from rl_migrate.codemods.analysis.calls import call_of, literal
+from rl_migrate.codemods.analysis.functions import given_for
 from rl_migrate.codemods.analysis.kinds import Function
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.rules.numeric.arrays import Arrays
-from rl_migrate.codemods.rules.numeric.sources import given_for
 
 _CUTS = {"data", "detach", "item", "size", "shape", "dim", "tolist"}
 _PLAIN_MEMBERS = {*_CUTS, "numpy"}

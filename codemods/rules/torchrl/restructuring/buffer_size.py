@@ -9,20 +9,14 @@ from dataclasses import replace
 from rl_migrate.codemods.analysis.calls import argument, has_stars
 from rl_migrate.codemods.analysis.kinds import NONE
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import position_of
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import Invocation
 from rl_migrate.codemods.rules.torchrl.keyword_sites import assigned_value
-from rl_migrate.codemods.rules.torchrl.restructuring.reading import (
-    Argument,
-    arguments_of,
-    position_of,
-    put,
-    take,
-    value_of,
-)
+from rl_migrate.codemods.rules.torchrl.restructuring.reading import Argument, arguments_of, put, take, value_of
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import (
     Rewrite,
     constructions,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from rl_migrate.codemods.analysis.kinds import Constant, Container, Instance
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External
-from rl_migrate.codemods.editing.edits import EditError
+from rl_migrate.codemods.editing.expressions import position_of
 from rl_migrate.codemods.editing.listing import Item, Listing
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl.argument_fates import source_signatures
@@ -86,14 +86,6 @@ def _is_size(node: ast.expr) -> bool:
     if isinstance(node, ast.Call):
         return last_name(node.func) in ("len", "size", "numel")
     return isinstance(node, ast.Tuple | ast.List) or (isinstance(node, ast.Attribute) and node.attr in _SIZES)
-
-
-def position_of(listing: Listing, name: str) -> int:
-    """Of a keyword. `torchrl-positional` has by now written those of the positional arguments."""
-    keywords = [item.keyword for item in listing.items]
-    if name not in keywords:
-        raise EditError(f"pass {name} by keyword first")
-    return keywords.index(name)
 
 
 def value_of(item: Item) -> str:

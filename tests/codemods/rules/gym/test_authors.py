@@ -166,3 +166,18 @@ def test_a_private_seed_that_keeps_its_name_is_not_called_by_the_public_one(proj
     migrated = project.migrate(f"{DELEGATING}\nenv = Coin()\nenv.seed(1)\n", source="gym==0.21").read()
     assert "def _seed(" in migrated
     assert ".seed(" not in migrated
+
+
+def test_what_a_function_inside_step_returns_says_nothing_of_the_api(project):
+    code = """\
+import gym
+
+class Box(gym.Env):
+    def step(self, action):
+        def corners():
+            return 0, 0, 1, 1, 2
+        return corners(), 1.0, False, {}
+"""
+    project.migrate(code)
+    assert "return 0, 0, 1, 1, 2\n" in project.read()
+    assert "return corners(), 1.0, False, False, {}\n" in project.read()
