@@ -22,6 +22,7 @@ _PYTHON_MARKER = re.compile(rf"(?:python_(?:full_)?version|and|or|{_STRING}|[\s(
 @dataclass(frozen=True)
 class Raise:
     entry: Entry
+    target: Target
     start: int
     end: int
     text: str
@@ -55,7 +56,7 @@ def raises(entries: Sequence[Entry], targets: Mapping[str, Target]) -> Iterator[
         if entry.package == "gym" and (heir := next(heirs, None)) and (span := _whole_item(entry)):
             merged.setdefault(heir, []).append(entry)
             message = f"{entry.match[0]} is dropped, as gymnasium is listed already"
-            yield Raise(entry, *span, "", message, target.extras(entry.extras)[1])
+            yield Raise(entry, target, *span, "", message, target.extras(entry.extras)[1])
     dropped = {entry for each in merged.values() for entry in each}
     for entry in entries:
         target = targets[entry.package]
@@ -69,7 +70,39 @@ def raises(entries: Sequence[Entry], targets: Mapping[str, Target]) -> Iterator[
         else:
             continue
         message = " ".join(f"{entry.match[0]} becomes {text}".split())
-        yield Raise(entry, *entry.match.span(), text, message, target.extras(entry.extras)[1])
+        yield Raise(entry, target, *entry.match.span(), text, message, target.extras(entry.extras)[1])
+
+
+def additions(entries: Sequence[Entry], gymnasium: Target) -> Iterator[Raise]:
+    """Where gym has to stay: an entry for gymnasium before each of its own, written the same way."""
+    for entry in (each for each in entries if each.package == "gym"):
+        if item := _item_to_copy(entry):
+            start, end, separator = item
+            extras, lost = gymnasium.extras(entry.extras)
+            versions = gymnasium.versions(has_ceiling(entry.specifier), _is_conda(entry))
+            written = _written(entry, gymnasium, extras, None if entry.dialect == "name" else versions)
+            text = entry.match.string
+            copy = text[start : entry.match.start()] + written + text[entry.match.end() : end]
+            message = " ".join(f"{written} is added beside {entry.match[0]}".split())
+            yield Raise(entry, gymnasium, start, start, copy + separator, message, lost)
+
+
+def _item_to_copy(entry: Entry) -> tuple[int, int, str] | None:
+    """Its span, with quotes and marker, and what stands between two items. None if it is not one of a list."""
+    text, (start, end) = entry.match.string, entry.match.span()
+    lead = entry.before.removesuffix(entry.quote)
+    if not entry.quote:
+        rest = re.compile(r"([^#\n]*?)(?<!\\)[ \t]*(?=#|\n|$)").match(text, end)
+        is_plain = rest and lead.strip() in ("", "-") and (not rest[1] or rest[1].lstrip().startswith(";"))
+        return (start, rest.end(1), f"\n{lead}") if rest and is_plain else None
+    string = re.compile(_STRING).match(text, start - 1)
+    if string and lead.strip() == "-":
+        return *string.span(), f"\n{lead}"
+    opening = re.sub(rf"({_STRING})|#.*", r"\1", text[: start - 1]).rstrip()[-1:]
+    closing = re.sub(r"#.*", "", text[string.end() :]).lstrip()[:1] if string else ""
+    if string and opening + closing in ("[]", "[,", "(,", ",,", ",]"):
+        return *string.span(), ", " if lead.strip() else f",\n{lead}"
+    return None
 
 
 def _is_conda(entry: Entry) -> bool:

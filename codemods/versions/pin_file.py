@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from packaging.version import Version
 
 from rl_migrate.codemods.ignores import DIRECTIVE, covers, selectors_of, skips_unparsed
 from rl_migrate.codemods.versions import pin_formats as formats
-from rl_migrate.codemods.versions.pin_edits import Raise, applies_from, is_old, raises
+from rl_migrate.codemods.versions.pin_edits import Raise, additions, applies_from, is_old, raises
 from rl_migrate.codemods.versions.pin_entries import Entry, find_entries, read_text
 from rl_migrate.codemods.versions.pin_targets import Target
 
@@ -53,14 +53,20 @@ class DependencyFile:
         pins += [(each.package, each.specifier) for each in self.others]
         return {name for name, specifier in pins if name in targets and is_old(name, specifier, targets[name])}
 
-    def raised(self, targets: Mapping[str, Target]) -> tuple[list[Raise], bytes | None]:
-        """The bytes are None if the result would not be read as it is meant."""
-        planned = sorted(raises(self.entries, targets), key=lambda each: each.start)
+    def lists(self, package: str) -> bool:
+        pins = read_text(self.text, self._document, self._reader) or ()
+        return any(pin.package == package for pin in pins)
+
+    def raised(self, targets: Mapping[str, Target], added: Target | None = None) -> tuple[list[Raise], bytes | None]:
+        """`added` goes beside gym. The bytes are None if the result would not be read as it is meant."""
+        planned = [*raises(self.entries, targets), *(additions(self.entries, added) if added else ())]
+        planned.sort(key=lambda each: each.start)
         if not planned:
             return [], self.data
         text = _spliced(self.text, [(each.start, each.end, each.text) for each in planned])
         before, after = (read_text(each, self._document, self._reader) for each in (self.text, text))
-        if before is None or after is None or _bystanders(before, targets) != _bystanders(after, targets):
+        moving = {*targets, *([added.package] if added else [])}
+        if before is None or after is None or _bystanders(before, moving) != _bystanders(after, moving):
             return planned, None
         newline = "\r\n" if self._dropped else "\n"
         edits = [
@@ -81,8 +87,8 @@ class DependencyFile:
         return not is_ignored and not skips_unparsed(self.text.encode())
 
 
-def _bystanders(pins: Sequence[formats.Pin], targets: Mapping[str, Target]) -> list[tuple[str, str]]:
-    return sorted((pin.package, str(pin.specifier)) for pin in pins if pin.package not in targets)
+def _bystanders(pins: Sequence[formats.Pin], moving: Collection[str]) -> list[tuple[str, str]]:
+    return sorted((pin.package, str(pin.specifier)) for pin in pins if pin.package not in moving)
 
 
 def _spliced(text: str, edits: Sequence[tuple[int, int, str]]) -> str:

@@ -15,8 +15,8 @@ from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files.reading import open_document
 from rl_migrate.codemods.ignores import covers, skips_unparsed
 from rl_migrate.codemods.report import Report
-from rl_migrate.codemods.versions.pin_formats import Pin
 from rl_migrate.codemods.versions.pin_targets import MODULES_THAT_NEED_GYM, NEEDS_GYM, listed_in
+from rl_migrate.codemods.versions.pins import Reading, home_of
 from rl_migrate.codemods.versions.releases import Versions
 
 TORCH_STACK = ("tensordict", "torch", "torchrl")
@@ -42,9 +42,31 @@ class Gate:
     turned_off: Collection[str]
     label: Callable[[Path], str]
 
-    def reason_to_stay(self, package: str, requirements: Sequence[Pin]) -> str | None:
-        reason = next(self._open(_MODULES[package]), None)
-        return reason or (next(self._need_for_gym(requirements), None) if package == "gym" else None)
+    def reason_to_stay(self, package: str) -> str | None:
+        return next(self._open(_MODULES[package]), None)
+
+    def reason_to_keep_gym(self, file: Path, reading: Reading) -> str | None:
+        """A folder that requires gym for itself is installed by itself, so its needs are not another's."""
+        requirements = reading.installed_with(file)
+        for pin in listed_in(NEEDS_GYM, sorted(requirements, key=lambda each: each.file != file)):
+            return f"{pin.package}{pin.specifier} in {self.label(pin.file)} needs it"
+        homes, own = (
+            {home_of(pin.file) for pin in pins if pin.package == "gym"} for pins in (reading.pins, requirements)
+        )
+        for importer, name in self._importers_of_gym:
+            home = next((folder for folder in importer.parents if folder in homes), None)
+            if home is None or home in own:
+                return f"{self.label(importer)} still imports {name}"
+        is_wrapped = self.names.project.has_any("GymEnv") and self._mends_torchrl and not any(self._open(TORCH_STACK))
+        if self.names.project.files and not is_wrapped and not self._imports_gymnasium:
+            return "the project does not import it, so another package may be what needs it"
+        return None
+
+    @cached_property
+    def moves_to_gymnasium(self) -> bool:
+        """This run makes the code depend on it."""
+        is_mended = any(each.fixed and each.rule == "gym-import" for each in self.report.findings)
+        return is_mended and self._imports_gymnasium
 
     def reason_to_doubt(self, versions: Versions) -> str | None:
         """With a range for the source, a run may be silent only because an earlier one took the evidence away."""
@@ -87,14 +109,13 @@ class Gate:
             elif is_passed_over and (drives_env or self._imported(module, modules)):
                 yield f"{self.label(file)} may use it and was not part of this run"
 
-    def _need_for_gym(self, requirements: Sequence[Pin]) -> Iterator[str]:
-        for pin in listed_in(NEEDS_GYM, requirements):
-            yield f"{pin.package}{pin.specifier} in {self.label(pin.file)} needs it"
-        for file, name in self._importers(("gym", *MODULES_THAT_NEED_GYM)):
-            yield f"{self.label(file)} still imports {name}"
-        is_wrapped = self.names.project.has_any("GymEnv") and self._mends_torchrl and not any(self._open(TORCH_STACK))
-        if self.names.project.files and not is_wrapped and not any(self._importers(("gymnasium",))):
-            yield "the project does not import it, so another package may be what needs it"
+    @cached_property
+    def _importers_of_gym(self) -> list[tuple[Path, str]]:
+        return list(self._importers(("gym", *MODULES_THAT_NEED_GYM)))
+
+    @cached_property
+    def _imports_gymnasium(self) -> bool:
+        return any(self._importers(("gymnasium",)))
 
     def _importers(self, modules: Sequence[str]) -> Iterator[tuple[Path, str]]:
         """After the rewrite."""

@@ -39,7 +39,7 @@ _RETIRED_EXTRAS: Mapping[str, tuple[str, tuple[str, ...]]] = {
     "parameter-tuning": ("0", ()),
     "robotics": ("0", ()),
 }
-# In these two tables, each package has the first release of which it is no longer true, or None.
+# In these three tables, each package has the first release of which it is no longer true, or None.
 NEEDS_GYM: Mapping[str, str | None] = {
     **dict.fromkeys(("baselines", "d4rl", "garage", "ma-gym", "minerl", "pfrl", "procgen", "stable-baselines")),
     **dict.fromkeys(("gym-all", "gym-atari", "gym-box2d", "gym-minigrid", "gym-retro", "tf-agents", "vmas")),
@@ -48,6 +48,7 @@ NEEDS_GYM: Mapping[str, str | None] = {
     "pettingzoo": "1.22",
     "tianshou": "0.5",
 }
+NEEDS_GYMNASIUM_0: Mapping[str, str | None] = dict.fromkeys(("rl-zoo3", "sb3-contrib", "stable-baselines3"), "2.4")
 NEEDS_NUMPY_1: Mapping[str, str | None] = {
     "gym": None,
     "matplotlib": "3.8.4",

@@ -17,7 +17,7 @@ from rl_migrate.codemods.files.config_text import read_config_text
 from rl_migrate.codemods.versions import pin_formats as formats
 from rl_migrate.codemods.versions.pin_formats import PYTHON, Document, Include, Pin, Reader
 
-__all__ = ["Pin", "Pins", "Reading", "read_folders", "read_pins"]
+__all__ = ["Pin", "Pins", "Reading", "home_of", "read_folders", "read_pins"]
 
 # Lower-case names, in the order in which equally narrow pins count.
 _READERS: tuple[tuple[str, Reader], ...] = (
@@ -82,6 +82,15 @@ class Reading:
         """Every requirement, with or without a version."""
         self.problems: list[tuple[Path, str]] = []
         self.readers: dict[Path, Reader] = {}
+        self._includes: list[tuple[Path, Path]] = []
+
+    def installed_with(self, file: Path) -> list[Pin]:
+        """The requirements of its folder's files, of those that include one, and of all that these include."""
+        files = {each for each in self.readers if home_of(each) == home_of(file)}
+        for steps in ([(inner, outer) for outer, inner in self._includes], self._includes):
+            while reached := {end for start, end in steps if start in files} - files:
+                files |= reached
+        return [pin for pin in self.pins if pin.file in files]
 
     def read(self, file: Path, reader: Reader) -> None:
         try:
@@ -93,6 +102,7 @@ class Reading:
                 if not isinstance(entry, Include):
                     self.pins.append(entry)
                 elif entry.certain or entry.file.is_file():
+                    self._includes.append((file, Path(os.path.realpath(entry.file))))
                     self.read(entry.file, formats.read_requirements)
         except OSError as error:
             self.problems.append((file, error.strerror or str(error)))
@@ -100,6 +110,11 @@ class Reading:
             self.problems.append((file, "it is nested too deeply"))
         except (ValueError, UnreadableError, configparser.Error) as error:
             self.problems.append((file, " ".join(str(error).split())))
+
+
+def home_of(file: Path) -> Path:
+    """The folder whose code a dependency file is for."""
+    return file.parent.parent if file.parent.name.lower() == "requirements" else file.parent
 
 
 def _dependency_files(folder: Path) -> Iterator[tuple[Path, Reader]]:

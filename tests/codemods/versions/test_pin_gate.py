@@ -168,3 +168,94 @@ def test_the_gym_of_a_gym_env_moves_with_torchrl(project):
         {"requirements.txt": OLD_TORCHRL + "gym==0.26.2\n", "main.py": SPEC + "from torchrl.envs import GymEnv"}
     )
     assert project.read("requirements.txt").endswith(GYM)
+
+
+OLD_CODE, HELD = "import gym\n", {"requirements-dev.txt": "procgen\n"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("requirements.txt", "gym==0.23.1", "gymnasium==1.4.*\ngym==0.23.1"),
+        ("requirements.txt", "a\r\ngym[box2d]  # envs\r\n", "a\r\ngymnasium[box2d]>=1.4\r\ngym[box2d]  # envs\r\n"),
+        ("requirements.txt", "gym; os_name == 'nt'\n", "gymnasium>=1.4; os_name == 'nt'\ngym; os_name == 'nt'\n"),
+        ("setup.py", "setup(install_requires=['gym'])\n", "setup(install_requires=['gymnasium>=1.4', 'gym'])\n"),
+        (
+            "pyproject.toml",
+            '[project]\ndependencies = [\n  "a",  # first\n  "gym"\n]\n',
+            '[project]\ndependencies = [\n  "a",  # first\n  "gymnasium>=1.4",\n  "gym"\n]\n',
+        ),
+        (
+            "pyproject.toml",
+            '[tool.poetry.dependencies]\ngym = "^0.26"\n',
+            '[tool.poetry.dependencies]\ngymnasium = "==1.4.*"\ngym = "^0.26"\n',
+        ),
+        (
+            "setup.cfg",
+            "[options]\ninstall_requires =\n\tgym\n",
+            "[options]\ninstall_requires =\n\tgymnasium>=1.4\n\tgym\n",
+        ),
+        (
+            "environment.yml",
+            "dependencies:\n  - pip:\n    - 'gym==0.21'\n",
+            "dependencies:\n  - pip:\n    - 'gymnasium==1.4.*'\n    - 'gym==0.21'\n",
+        ),
+    ],
+)
+def test_gymnasium_is_added_where_gym_stays(project, name, text, expected):
+    project.migrate({**HELD, name: text, "main.py": OLD_CODE})
+    assert Path(name).read_bytes().decode() == expected
+    assert f"gym stays as it is in {name}: procgen in requirements-dev.txt needs it." in project.report.notes
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("setup.py", "GYM = 'gym'\nsetup(install_requires=[GYM])\n"),
+        ("setup.py", "needs = []\nneeds.append('gym')\nsetup(install_requires=needs)\n"),
+        ("setup.cfg", "[options]\ninstall_requires = gym\n"),
+        ("requirements.txt", "gym==0.23.1 --hash=sha256:00\n"),
+    ],
+)
+def test_gymnasium_is_asked_for_where_no_list_can_take_it(project, name, text):
+    project.migrate({**HELD, name: text, "main.py": OLD_CODE})
+    assert project.read(name) == text
+    assert any(note.endswith("needs it. Migrated code needs gymnasium.") for note in project.report.notes)
+
+
+def test_gym_goes_once_the_findings_are_settled(project):
+    project.migrate({"requirements.txt": "gym==0.23.1\n", "main.py": "import gym\ngym.upload('x')\n"})
+    assert project.read("requirements.txt") == GYM + "gym==0.23.1\n"
+    assert project.migrate({"main.py": "import gymnasium\n"}).read("requirements.txt") == GYM
+
+
+def test_gymnasium_is_asked_for_where_gym_came_with_another_package(project):
+    project.migrate({"requirements.txt": "procgen\n", "main.py": OLD_CODE})
+    assert project.report.notes == ("Migrated code needs gymnasium, which no dependency file lists.",)
+
+
+TWO_FOLDERS = {"requirements.txt": "gym==0.23.1\n", "main.py": OLD_CODE, "part/main.py": OLD_CODE}
+
+
+@pytest.mark.parametrize(
+    ("files", "top"),
+    [
+        ({"part/requirements.txt": "gym\nstable-baselines\n"}, GYM),
+        ({"part/requirements.txt": "gym\n", "part/old.py": "import pfrl\n"}, GYM),
+        ({"part/requirements.txt": "pytest\n", "part/old.py": "import pfrl\n"}, GYM + "gym==0.23.1\n"),
+        ({"part/requirements.txt": "-r ../requirements.txt\nstable-baselines\n"}, GYM + "gym==0.23.1\n"),
+        ({"part/requirements.txt": "gymnasium\n", "requirements/dev.txt": "procgen\n"}, GYM + "gym==0.23.1\n"),
+    ],
+)
+def test_a_folder_with_its_own_requirements_holds_only_what_it_installs(project, files, top):
+    assert project.migrate(TWO_FOLDERS | files).read("requirements.txt") == top
+
+
+def test_a_caution_names_what_is_installed_with_that_file(project):
+    part = "numpy==1.24.3\ngymnasium==0.28.1\nstable-baselines3==2.0.0\nscipy==1.11.1\n"
+    project.migrate({**TWO_FOLDERS, "requirements.txt": OLD + "pandas==1.1.1\n", "part/requirements.txt": part})
+    assert {(each.path, each.message.partition("; ")[2]) for each in project.report.findings if each.differs} == {
+        ("requirements.txt", "these do not run on numpy 2 and must move too: pandas==1.1.1"),
+        ("part/requirements.txt", "these do not run on numpy 2 and must move too: scipy==1.11.1"),
+        ("part/requirements.txt", "these do not allow gymnasium 1 and must move too: stable-baselines3==2.0.0"),
+    }
