@@ -41,7 +41,9 @@ _WRAPPERS = {
 }
 
 MODULES = {
-    "": f"{_BASES}\n_spaces: Space\n_registration: make register spec\n_version: __version__=VERSION",
+    "": f"""{_BASES}\n_spaces: Space\n_registration: make register spec\n_version: __version__=VERSION
+        _configuration: logger_setup<10 undo_logger_setup<11""",
+    "configuration<10": "_configuration: logger_setup undo_logger_setup",
     "core": f"{_BASES}\n_spaces: Space\ngymnasium.core: ObsType ActType RenderFrame",
     "version": "_version: VERSION",
     "envs": "_registration: make register spec registry",

@@ -155,3 +155,16 @@ if __name__ == "__main__":
 """)
     printed = subprocess.check_output([sys.executable, "main.py"], cwd=tmp_path, text=True)
     assert printed == "0.23.1 ['TimeLimit.truncated', 'terminal_observation'] True\n"
+
+
+@pytest.mark.parametrize("pins", ["gym==0.9.4", ""])
+def test_the_first_releases_logging_can_be_undone(old_code, pins):
+    code = """
+        import logging, gym
+        from gym.configuration import undo_logger_setup
+        before = list(logging.root.handlers)
+        gym.undo_logger_setup()
+        after = list(logging.root.handlers)
+    """
+    found = old_code(code, pins=pins)
+    assert found.after == found.before
