@@ -150,7 +150,7 @@ def test_a_write_to_an_old_key_reaches_the_library(old_code):
     ("more", "ends", "warns"), [("", 0, True), ('data.get("reward")', 1, False), ('data["next", "reward"]', 0, False)]
 )
 def test_without_a_pin_the_file_says_what_done_means(old_code, more, ends, warns):
-    got = old_code(EPISODE + f'done = data["done"]\n{more}')
+    got = old_code(EPISODE.replace("env.set_seed(0)", "") + f'done = data["done"]\n{more}')
     assert (int(got.done.sum()), bool(meaning_warnings(got))) == (ends, warns)
 
 
@@ -351,3 +351,50 @@ def test_an_old_collector_has_its_own_limit_beside_a_step_counter(old_code, give
     assert got.batch["collector", "traj_ids"].unique_consecutive(return_counts=True)[1].tolist() == [3, 3, 1]
     assert got.batch["step_count"].flatten().tolist() == [0, 1, 2, 0, 1, 2, 0]
     assert got.steps == 5
+
+
+SEEDED = """
+import torch
+from torchrl import collectors, envs
+make = lambda: envs.GymEnv("CartPole-v1")
+seeded = {}
+torch.manual_seed(1)
+seeded.set_seed(99)
+"""
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("seeded", "seed"),  # As on torchrl 0.1.1.
+    [
+        ("make()", 99),
+        ("envs.TransformedEnv(make(), envs.StepCounter())", 99),
+        ("envs.SerialEnv(2, make)", 2266748535),
+        ("collectors.SyncDataCollector(make, None, frames_per_batch=2, total_frames=2)", 99),
+    ],
+)
+def test_an_old_seed_reaches_torch(old_code, seeded, seed):
+    got = old_code(SEEDED.format(seeded), torchrl="0.4")
+    assert torch.initial_seed() == seed
+    got.seeded.set_seed(5)
+    assert torch.initial_seed() == seed
+
+
+@pytest.mark.parametrize(("release", "is_unsure"), [("0.5", False), (">=0.4", True)])
+def test_a_later_seed_does_not(old_code, release, is_unsure):
+    got = old_code(SEEDED.format("make()"), torchrl=release)
+    assert torch.initial_seed() == 1
+    assert any("manual_seed" in text for text in meaning_warnings(got)) == is_unsure
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_loss_names_the_methods_to_make_functional(old_code):
+    code = """
+        import torch
+        from tensordict.nn import TensorDictModule
+        from torchrl.objectives import LossModule
+        loss, net = LossModule(), TensorDictModule(torch.nn.Linear(1, 1), ["a"], ["b"])
+        loss.convert_to_functional(net, "actor", funs_to_decorate=["forward", "get_dist"])
+    """
+    got = old_code(code, torchrl="0.2")
+    assert got.loss.actor_params["module", "weight"] is got.net.module.weight

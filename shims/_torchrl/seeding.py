@@ -1,0 +1,45 @@
+"""Seeding an env also seeded torch, and many programs seed nothing else."""
+
+from __future__ import annotations
+
+import sys
+from functools import wraps
+from types import FrameType
+from typing import Any
+
+from rl_migrate.shims._core import legacy
+from rl_migrate.shims._core.patches import Patches
+from rl_migrate.shims._torchrl.site import Site, library_object
+
+LOCAL_SINCE = "0.5.0"
+_RULE = "torchrl-behaviour"
+_PASS_IT_ON = ("torchrl.", "rl_migrate.shims.")
+_MESSAGE = f"Before torchrl {LOCAL_SINCE}, set_seed also called torch.manual_seed."
+
+
+def restore_global_seed(patches: Patches) -> None:
+    base = library_object("torchrl.envs.EnvBase")
+    today, seed_torch = base.set_seed, library_object("torch.manual_seed")
+
+    @wraps(today)
+    def set_seed(self: Any, seed: int | None = None, static_seed: bool = False) -> Any:
+        site = None if seed is None else _seeder(sys._getframe(1))
+        # Also where the codemods have been: to seed twice in a row is to seed once.
+        crosses = site.crosses("torchrl", LOCAL_SINCE) if site else "no"
+        if site and crosses == "yes":
+            site.served(_RULE, _MESSAGE)
+            seed_torch(seed)
+        elif site and crosses != "no":
+            site.unsure(_RULE, "torchrl", _MESSAGE)
+        return today(self, seed, static_seed)
+
+    patches.set(base, "set_seed", set_seed)
+
+
+def _seeder(frame: FrameType) -> Site | None:
+    """Collectors, trainers, and transformed and serial envs pass a seed on to the envs that they hold."""
+    while not (code := legacy.legacy_of(frame)):
+        if frame.f_back is None or not f"{frame.f_globals.get('__name__')}.".startswith(_PASS_IT_ON):
+            return None
+        frame = frame.f_back
+    return Site(frame, code)
