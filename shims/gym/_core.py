@@ -9,10 +9,11 @@ from typing import Any
 import gymnasium
 
 from rl_migrate.shims.gym import _errors, _seeding, _steps
-from rl_migrate.shims.gym._release import series
+from rl_migrate.shims.gym._release import current, series
 
 # Until gym 0.15, a subclass could define each of these with an underscore in front.
-_HOOKS = ("step", "reset", "render", "close", "seed", "observation", "reward", "action", "reverse_action")
+_WRAPPER_HOOKS = ("observation", "reward", "action", "reverse_action")
+_HOOKS = ("step", "reset", "render", "close", "seed", *_WRAPPER_HOOKS)
 
 
 class Env(gymnasium.Env):
@@ -32,8 +33,8 @@ class Env(gymnasium.Env):
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         cls._gym_series = series()  # For when another base's `__new__` comes first.
-        if series() < 15 and not cls.__module__.startswith("rl_migrate.shims."):
-            for name in _HOOKS:
+        if not cls.__module__.startswith("rl_migrate.shims."):
+            for name in _HOOKS if series() < 15 else _missing_hooks(cls):
                 if callable(vars(cls).get(f"_{name}")) and _is_the_shims(getattr(cls, name, None)):
                     setattr(cls, name, _through_hook(name))
 
@@ -209,6 +210,12 @@ def as_old(env: Any) -> Any:
     from rl_migrate.shims.gym._adapters import from_gymnasium  # It builds on this module.
 
     return from_gymnasium(env)
+
+
+def _missing_hooks(cls: type) -> list[str]:
+    """Where the release is a guess: those without which the wrapper could only raise."""
+    names = () if current().is_certain else _WRAPPER_HOOKS
+    return [name for name in names if getattr(getattr(cls, name, None), "__module__", "") == __name__]
 
 
 def _is_the_shims(method: Any) -> bool:

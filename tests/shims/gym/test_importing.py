@@ -168,3 +168,16 @@ def test_the_first_releases_logging_can_be_undone(old_code, pins):
     """
     found = old_code(code, pins=pins)
     assert found.after == found.before
+
+
+def test_a_wrappers_underscore_hook_works_without_a_pin(old_code):
+    code = """
+        import gym
+        class Doubled(gym.RewardWrapper):
+            def _reward(self, reward):
+                return 2 * reward
+        env = Doubled(gym.make("CartPole-v1"))
+        env.reset()
+        reward = env.step(0)[1]
+    """
+    assert old_code(code).reward == 2.0
