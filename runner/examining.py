@@ -19,7 +19,7 @@ from rl_migrate.codemods.options import Options
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.codemods.rules import rules_matching
 
-_IMPORTS_GYM = re.compile(rb"^\s*(from\s+|import\s+([\w., ]+,\s*)?)gym\b", re.MULTILINE)
+_IMPORTS_GYM = re.compile(rb"(^|[;:]|\xef\xbb\xbf)[ \t\f]*(from\s+|import\s+([\w., ]+,\s*)?)gym\b", re.MULTILINE)
 # The gym rules that code for gymnasium before 1.0 needs.
 _FOR_GYMNASIUM = frozenset({"gym-attribute", "gym-id", "gym-import", "gym-step", "gym-vector", "gym-wrapper"})
 _SETTINGS = "pyproject.toml"

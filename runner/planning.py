@@ -13,7 +13,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from rl_migrate.codemods import engine
+from rl_migrate.codemods import engine, migrate_source
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.files import roots
 from rl_migrate.codemods.files.discovery import discover
@@ -105,6 +105,7 @@ def _inherited(project: Scope, package: Scope) -> Iterator[str]:
 
 def _part(scope: Scope, paths: list[Path], options: Options, progress: engine.Progress | None) -> _Part:
     if not paths:
+        migrate_source("", source=options.source)  # Refuses a wrong --from, as a run on files would.
         return _Part(replace(scope, releases=_stated(options)), {}, ())
     root = roots.find_root(paths[0])
     files = [each for each in discover(paths, root, read_settings(root).options.exclude).targets if _is_module(each)]

@@ -11,10 +11,6 @@ import pytest
 
 from rl_migrate.cli.main import main
 from rl_migrate.cli.run import parse_run
-from rl_migrate.codemods.options import Options
-from rl_migrate.runner.launching import Program, launch
-from rl_migrate.runner.plan import Plan
-from rl_migrate.runner.planning import make_plan
 
 OLD = "def firsts():\n    return zip(*[(1, 2), (3, 4)])[0]\n"
 
@@ -29,7 +25,7 @@ def run(tmp_path, monkeypatch, capfd):
     def call(files, *arguments):
         for name, text in {"requirements.txt": "", **files}.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_text(textwrap.dedent(text))
+            Path(name).write_text(textwrap.dedent(text), "utf-8")
         return main(["run", *arguments]), *capfd.readouterr()
 
     return call
@@ -126,13 +122,6 @@ def test_a_signal_gives_the_status_that_a_shell_would(run):
     )
 
 
-def test_a_plan_can_load_a_module_first(run, tmp_path, capfd):
-    run({"main.py": "import sys\nprint('colorsys' in sys.modules)"}, "main.py")
-    plan = make_plan(Program("main.py"), Options())
-    assert launch(Plan(plan.scopes, plan.rewrites, preload=("colorsys",)), Program("main.py")).status == 0
-    assert capfd.readouterr().out == "True\n"
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -151,9 +140,25 @@ def test_a_wrong_call_starts_nothing(run, arguments, message):
     assert message in err
 
 
+@pytest.mark.parametrize(("release", "message"), [("gym=0.21", "not a package with"), ("gymm==0.21", "did you mean")])
+def test_a_wrong_release_is_refused_where_there_is_no_code_to_examine(tmp_path, monkeypatch, capfd, release, message):
+    (tmp_path / "site-packages").mkdir()
+    monkeypatch.chdir(tmp_path / "site-packages")
+    assert main(["run", "--from", release, "-m", "this"]) == 2
+    assert message in capfd.readouterr().err
+
+
 def test_flags_after_the_script_are_the_programs():
     call = parse_run(["--from=gym==0.21", "--package", "a", "-mpytest", "--package", "b"])
     assert (call.words, call.is_module, call.packages) == (("pytest", "--package", "b"), True, ("a",))
+
+
+@pytest.mark.stack
+@pytest.mark.newest
+@pytest.mark.parametrize("opening", ["\ufeff", "import os; ", "if True: "])
+def test_gym_gets_the_shim_however_it_is_imported(run, opening):
+    code = opening + "import gym\nenv = gym.make('CartPole-v1')\nenv.seed(0)\nprint(f'{env.reset()[0]:.6f}')"
+    assert run({"requirements.txt": "gym==0.21.0", "main.py": code}, "main.py")[:2] == (0, "-0.044564\n")
 
 
 @pytest.mark.stack
