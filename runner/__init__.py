@@ -1,1 +1,1 @@
-"""Reserved for the commands that run a user's program. It exports nothing."""
+"""Runs a user's program: under the shims, or twice and compared. It exports nothing."""

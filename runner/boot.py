@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-import importlib
 import json
 import os
 import runpy
@@ -26,8 +25,6 @@ _own_main = sys.modules.get("__main__")  # Keeps start.py's globals alive once t
 def enter(folder: str) -> Loading:
     if not _entered:
         plan = Plan.load(Path(folder))
-        for name in plan.preload:
-            importlib.import_module(name)
         log = Path(folder, LOG)
         notices.listeners.append(partial(_log, log, False))
         legacy.planned.update(plan.rewrites)
@@ -62,6 +59,7 @@ def main(folder: str) -> None:
             _run_script(Path(sys.argv[0]).absolute(), module, loading)
     except Exception as error:
         traceback = _without_own_frames(error.__traceback__)
+        sys.last_type, sys.last_value, sys.last_traceback = type(error), error, traceback
         sys.excepthook(type(error), error.with_traceback(traceback), traceback)
         sys.exit(1)
 

@@ -9,32 +9,35 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from rl_migrate.runner.plan import LOG, START, VARIABLE, Plan
 from rl_migrate.shims._core.notices import Notice
 
 _START = "from rl_migrate.runner.boot import main\n\nmain({folder!r})\n"
-# Every Python that the program starts loads this. One from another environment only goes on to its own.
-_SITE = """\
-import sys
-
-if sys.prefix == {prefix!r}:
-    from rl_migrate.runner.boot import enter_child
-
-    enter_child({folder!r})
-sys.path[:] = [each for each in sys.path if each != {folder!r}]
+NEXT_SITE = """\
+sys.path[:] = [each for each in sys.path if each != here]
 own = sys.modules.pop("sitecustomize")
 try:
     import sitecustomize
 except ImportError as error:
     sys.modules["sitecustomize"] = own
-    if error.name != "sitecustomize":
+    if getattr(error, "name", "sitecustomize") != "sitecustomize":
         raise
+"""
+"""The end of a sitecustomize in the folder `here`: it makes way for the user's own, on any Python."""
+# Every Python that the program starts loads this. One from another environment only goes on to its own.
+_SITE = """\
+import sys
+
+here = {folder!r}
+if sys.prefix == {prefix!r}:
+    from rl_migrate.runner.boot import enter_child
+
+    enter_child(here)
 """
 
 
@@ -60,16 +63,15 @@ class Result:
     notices: tuple[Notice, ...]
 
 
-def launch(plan: Plan, program: Program, *, environment: Mapping[str, str] | None = None, **popen: Any) -> Result:
-    """`environment` is added to this process's. Other keywords, such as `cwd` and `stdout`, go to `Popen`."""
+def launch(plan: Plan, program: Program) -> Result:
     with prepared(plan) as folder:
-        variables = {**os.environ, **(environment or {})}
+        variables = dict(os.environ)
         if outer := variables.pop(VARIABLE, None):  # This is itself a program under `run`; the new plan takes over.
             search = variables.get("PYTHONPATH", "").split(os.pathsep)
             variables["PYTHONPATH"] = os.pathsep.join(each for each in search if each != outer)
         flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
         command = [sys.executable, *flags, str(folder / START), *program.words]
-        with subprocess.Popen(command, env=variables, close_fds=False, **popen) as child, _passing_signals(child):
+        with subprocess.Popen(command, env=variables, close_fds=False) as child, _passing_signals(child):
             status = child.wait()
         return _result(128 - status if status < 0 else status, folder)
 
@@ -81,13 +83,13 @@ def prepared(plan: Plan) -> Iterator[Path]:
         folder = Path(name)
         plan.save(folder)
         (folder / START).write_text(_START.format(folder=name), "utf-8")
-        (folder / "sitecustomize.py").write_text(_SITE.format(folder=name, prefix=plan.prefix), "utf-8")
+        (folder / "sitecustomize.py").write_text(_SITE.format(folder=name, prefix=sys.prefix) + NEXT_SITE, "utf-8")
         (folder / LOG).touch()
         yield folder
 
 
 @contextmanager
-def _passing_signals(child: subprocess.Popen[Any]) -> Iterator[None]:
+def _passing_signals(child: subprocess.Popen[bytes]) -> Iterator[None]:
     def forward(number: int, frame: object) -> None:
         if number != signal.SIGINT or not _terminal_reaches_child():
             child.send_signal(number)

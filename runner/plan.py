@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import pickle
-import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from rl_migrate.shims._core.legacy import Scope
@@ -35,10 +34,7 @@ class Plan:
     scopes: tuple[Scope, ...]
     rewrites: dict[str, Rewrite]
     """By real path."""
-    preload: tuple[str, ...] = ()
-    """Modules that each process imports first, before the shims are installed."""
     notes: tuple[str, ...] = ()
-    prefix: str = field(default=sys.prefix)
 
     def save(self, folder: Path) -> None:
         (folder / _FILE).write_bytes(pickle.dumps((_FORMAT, self)))
