@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 
 from rl_migrate.runner.verify.comparison import Difference
+from rl_migrate.runner.verify.recorder import OLD_STREAM
 from rl_migrate.runner.verify.trace import Facts
 
-_OLD_STREAM = "old random stream"
 _DRIFT = 1e-2
 """A first difference that is smaller than this may be rounding that has grown."""
 
@@ -19,7 +19,7 @@ def known_causes(difference: Difference, old: Facts, new: Facts) -> Iterator[str
     is_drift = difference.gap < _DRIFT
     gym = old.release("gym")
     # Up to gym 0.10, the spaces shared a generator that was always seeded.
-    has_old_stream = _OLD_STREAM in old.marks - new.marks or (field == "action" and (0,) < gym < (0, 11))
+    has_old_stream = OLD_STREAM in old.marks - new.marks or (field == "action" and (0,) < gym < (0, 11))
     to_numpy_2 = (0,) < old.release("numpy") < (2,) <= new.release("numpy")
     if is_drawn and has_old_stream and not is_drift:
         yield (

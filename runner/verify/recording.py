@@ -7,9 +7,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from rl_migrate.runner.launching import NEXT_SITE
 from rl_migrate.runner.verify import keeper, recorder
 from rl_migrate.runner.verify.trace import Ending, Trace, count
 
@@ -29,15 +31,10 @@ if sys.version_info >= (3, 7):
         if not name.startswith("{_RECORDER}"):
             del sys.modules[name]
     begin()
-sys.path[:] = [each for each in path if each != here]
-own = sys.modules.pop("sitecustomize")
-try:
-    import sitecustomize
-except ImportError as error:
-    sys.modules["sitecustomize"] = own
-    if getattr(error, "name", "sitecustomize") != "sitecustomize":
-        raise
-"""
+elif not os.path.exists(os.path.join(os.environ.get("RL_MIGRATE_VERIFY_FOLDER", ""), "started")):
+    os._exit(0)  # This is the script's own Python, and nothing would stop it at the limit.
+sys.path[:] = path
+{NEXT_SITE}"""
 _SECONDS_BETWEEN_LOOKS = 0.03
 _MOST_WORKERS = 64
 """A script that starts a worker for each episode is stopped after the steps of this many."""
@@ -98,6 +95,8 @@ def record(side: Side, site: Path, folder: Path, steps: int, timeout: float, pro
             ending = _watch(process, folder, steps, timeout, progress)
         finally:
             assert process.stdin is not None
+            with suppress(OSError):  # A full disk must not keep the script alive.
+                (folder / "stopping").touch()
             process.stdin.close()
             process.wait()
     return Trace(folder, side.tree, ending, process.returncode)

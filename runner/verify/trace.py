@@ -79,7 +79,11 @@ class Trace:
 
     def is_complete(self, strand: Strand) -> bool:
         """If not, it was killed at a moment of chance, and its length says nothing."""
-        return self.ending == "finished" or self.has_halted(strand) or self._file(strand, "ended").exists()
+        if self.ending == "finished" or self.has_halted(strand):
+            return True
+        # What is missing after a crash is its effect, and no difference of its own.
+        has_crashed = self.ending == "crashed" or count(self.folder, "crashes")
+        return not has_crashed and self._file(strand, "ended").exists()
 
     def has_halted(self, strand: Strand) -> bool:
         return self._file(strand, "halted").exists()

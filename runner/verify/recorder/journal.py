@@ -35,6 +35,16 @@ def tally(name: str, text: str = ".") -> None:
     _append(os.path.join(_FOLDER, name), text.encode("utf-8", "backslashreplace"))
 
 
+def crashed(message: str) -> None:
+    if not _is_stopping():
+        tally("crashes", message + "\n")
+
+
+def _is_stopping() -> bool:
+    """The processes are killed one by one, and the last may end or fail because the first are gone."""
+    return os.path.exists(os.path.join(_FOLDER, "stopping"))
+
+
 def _append(file: str, data: bytes) -> None:
     with open(file, "ab") as stream:
         stream.write(data)
@@ -63,6 +73,10 @@ class Process:
     def count(self, key: object) -> int:
         self._counts[key] = self._counts.get(key, 0) + 1
         return self._counts[key]
+
+    def below(self, name: str) -> str:
+        """The full name of what this process starts."""
+        return name if self.name == "main" else f"{self.name}, {name}"
 
     def journal(self) -> Journal:
         if not hasattr(self.threads, "journal"):
@@ -146,7 +160,8 @@ class Journal:
         self._write("text", (self.steps, self.updates, places.own_line(frame) or process.line, text))
 
     def end(self) -> None:
-        self._write("ended", None)
+        if not _is_stopping():
+            self._write("ended", None)
 
     def _event(self, kind: str, frame: FrameType, env: int, fields: dict[str, Any]) -> None:
         if self.steps + self.updates == 1 and not _is_starting_up():

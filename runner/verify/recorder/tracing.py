@@ -5,7 +5,7 @@ from __future__ import annotations
 import atexit
 import sys
 
-from rl_migrate.runner.verify.recorder import calls, imports, printing, seeding, specs, unseeded, workers
+from rl_migrate.runner.verify.recorder import calls, endings, imports, printing, seeding, specs, unseeded, workers
 from rl_migrate.runner.verify.recorder.journal import process, tally
 
 TYPE_CHECKING = False
@@ -41,6 +41,10 @@ _HANDLERS: dict[str, Callable[[FrameType], Ending]] = {
     "start": workers.start,
     "_bootstrap": workers.bootstrap,
     "_execute_child": workers.execute_child,
+    "run": endings.thread_runs,
+    "invoke_excepthook": endings.thread_failed,
+    "format_exc": endings.thread_failed,  # On Python 3.7.
+    "_shutdown": endings.shutdown,
 }
 
 
@@ -77,6 +81,7 @@ def _guarded(handler: Callable[[Any], Any], argument: Any) -> Any:
 
 def _at_exit() -> None:
     process.note_facts()
+    endings.first_thread_ends()
     if sys.gettrace() is not _on_call:
         tally("faults", "a debugger or a coverage tool took over sys.settrace\n")
     sys.settrace(None)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import sys
 
-from rl_migrate.runner.verify.recorder import bridges
+from rl_migrate.runner.verify.recorder import OLD_STREAM, bridges
 from rl_migrate.runner.verify.recorder.journal import process
 from rl_migrate.runner.verify.recorder.seeding import next_seed
 
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from types import FrameType
     from typing import Any
-
-OLD_STREAM = "old random stream"
 
 _BLANK_SEED = 1_618_033_988
 _blank_states: dict[bool, object] = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from rl_migrate.runner.verify.recorder import places, seeding
-from rl_migrate.runner.verify.recorder.journal import LABEL, NAME_VARIABLE, process, tally
+from rl_migrate.runner.verify.recorder.journal import LABEL, NAME_VARIABLE, crashed, process, tally
 from rl_migrate.runner.verify.recorder.kinds import kind_of
 
 TYPE_CHECKING = False
@@ -23,10 +23,6 @@ def _numbered(noun: str) -> str:
     return f"{noun} {process.count(noun)}"
 
 
-def _below(name: str) -> str:
-    return name if process.name == "main" else f"{process.name}, {name}"
-
-
 def start(frame: FrameType) -> Ending:
     started, caller = (places.arguments(frame) or [None])[0], frame.f_back
     kind = kind_of(started)
@@ -40,7 +36,7 @@ def start(frame: FrameType) -> Ending:
     is_batched = places.module_of(caller).startswith(_BATCHES)
     name = _numbered("batch worker" if is_batched else starter + "worker")
     line = places.own_line(frame) or process.line
-    vars(started)[LABEL] = _below(name), line, is_batched or process.is_batched, not starter
+    vars(started)[LABEL] = process.below(name), line, is_batched or process.is_batched, not starter
     tally("launched")
     return None
 
@@ -58,7 +54,7 @@ def bootstrap(frame: FrameType) -> Ending:
 
     def end(status: Any) -> None:
         if status and is_own:
-            tally("crashes", f"{name} exited with status {status}\n")
+            crashed(f"{name} exited with status {status}")
         elif not status:
             process.journal().end()
 
@@ -79,7 +75,7 @@ def execute_child(frame: FrameType) -> Ending:
     before = variables.get(NAME_VARIABLE)
     if before is None:
         return None
-    variables[NAME_VARIABLE] = _below(_numbered("child" if is_own else "helper"))
+    variables[NAME_VARIABLE] = process.below(_numbered("child" if is_own else "helper"))
     return lambda _: variables.update({NAME_VARIABLE: before})
 
 
@@ -87,7 +83,7 @@ def watch_forks() -> None:
     names = [""]
 
     def before() -> None:
-        names[0] = _below(_numbered("fork"))
+        names[0] = process.below(_numbered("fork"))
 
     os.environ[NAME_VARIABLE] = process.name
     if hasattr(os, "register_at_fork"):

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from rl_migrate.runner.verify import recorder
+from rl_migrate.runner.verify import recorder, recording
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux gives orphans to the keeper")
 
@@ -30,7 +30,7 @@ class Child(subprocess.Popen):
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        work(int(sys.argv[1]))
+        sys.exit(work(int(sys.argv[1])))
     workers = [WORKER for number in (1, 2)]
     for each in workers:
         each.start()
@@ -57,9 +57,70 @@ def test_spawned_workers_are_recorded_under_the_shims_too(trees):
     trees.write(WORKERS.replace("WORKER", KINDS["spawn"][1])).verify("--steps", "30", python=None).is_identical(60)
 
 
-def test_a_worker_that_ends_early_while_another_reaches_the_limit(trees):
-    trees.write(WORKERS.replace("WORKER", KINDS["spawn"][1]), ("10**12", "10**12 if number == 2 else 4"))
-    trees.verify("--steps", "30").parts("at step 5 of worker 1, in what the script does")
+@pytest.mark.parametrize("kind", ["spawn", "thread", "subprocess"])
+def test_a_worker_that_ends_early_while_another_reaches_the_limit(trees, kind):
+    noun, worker = KINDS[kind]
+    trees.write(WORKERS.replace("WORKER", worker), ("10**12", "10**12 if number == 2 else 4"))
+    trees.verify("--steps", "30").parts(f"at step 5 of {noun} 1, in what the script does")
+
+
+@pytest.mark.parametrize("kind", ["spawn", "thread"])
+def test_the_main_thread_ends_early_while_its_workers_go_on(trees, kind):
+    script = WORKERS.replace("WORKER", KINDS[kind][1]).replace("threading.Event().wait()", "walk.play(99)")
+    trees.write(script, ("99", "4")).verify("--steps", "30").parts("at step 5, in what the script does")
+
+
+@pytest.mark.parametrize(
+    ("kind", "right", "wrong", "who"),
+    [
+        ("thread", "1.0", "1 / ((number, step) != (1, 5))", "thread 1"),
+        ("subprocess", "1.0", "1 / ((number, step) != (1, 5))", "child 1"),
+        ("spawn", "threading.Event().wait()", "1 / 0", "the main process"),
+    ],
+)
+def test_a_crash_while_others_reach_the_limit(trees, kind, right, wrong, who):
+    trees.write(WORKERS.replace("WORKER", KINDS[kind][1]), (right, wrong)).verify("--steps", "30")
+    assert (trees.status, trees.verdict) == (1, f"crashed: on the new side, {who} raised ZeroDivisionError")
+
+
+def test_workers_that_fail_as_their_parent_is_killed_have_not_crashed(trees):
+    script = """
+        import multiprocessing, walk
+
+        def serve(pipe):
+            while True:
+                pipe.send(pipe.recv())
+
+        if __name__ == "__main__":
+            context = multiprocessing.get_context("spawn")
+            pipes = [context.Pipe() for _ in range(4)]
+            for near, far in pipes:
+                context.Process(target=serve, args=[far]).start()
+                near.send(0)
+                near.recv()
+            walk.play(10**12)
+    """
+    trees.write(script).verify("--steps", "20").is_identical(20)
+
+
+def test_a_python_that_is_too_old_does_not_run_the_script(tmp_path):
+    # Only its number is old, so that the test needs no second Python.
+    site, python = recording.install_recorder(tmp_path / "site"), [sys.executable, "-S", "-c"]
+    code = "import sys; sys.version_info = (3, 6); import sitecustomize; print('ran')"
+    variables = {**os.environ, "PYTHONPATH": str(site), "RL_MIGRATE_VERIFY_FOLDER": str(tmp_path)}
+    assert subprocess.check_output([*python, code], env=variables) == b""
+    (tmp_path / "started").touch()  # Now it is a helper that a recorded script has started.
+    assert subprocess.check_output([*python, code], env=variables).strip() == b"ran"
+
+
+def test_a_thread_that_exits_and_an_error_that_is_only_shown_are_no_crashes(trees):
+    script = """
+        import code, sys, threading, walk
+        threading.Thread(target=sys.exit).start()
+        code.InteractiveInterpreter().runsource("1 / 0")
+        walk.play(5)
+    """
+    trees.write(script).verify().is_identical(5)
 
 
 def test_a_worker_that_crashes_on_both_sides(trees):

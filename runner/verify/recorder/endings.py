@@ -1,0 +1,56 @@
+"""Notes how each thread ends. In a run that is stopped, one that ended early would else pass for one that was slow."""
+
+from __future__ import annotations
+
+import sys
+
+from rl_migrate.runner.verify.recorder import places
+from rl_migrate.runner.verify.recorder.journal import LABEL, crashed, process
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType, TracebackType
+
+    from rl_migrate.runner.verify.recorder.calls import Ending
+
+
+def thread_runs(frame: FrameType) -> Ending:
+    return (lambda _: process.journal().end()) if _thread_label(frame) else None
+
+
+def thread_failed(frame: FrameType) -> Ending:
+    label, (kind, _, traceback) = _thread_label(frame), sys.exc_info()
+    if label and kind is not None and kind is not SystemExit:
+        _note_crash(process.below(label), kind, traceback)
+    return None
+
+
+def _thread_label(frame: FrameType) -> str:
+    """If `threading` itself makes this call, at the bottom of a thread's stack."""
+    caller = frame.f_back
+    if caller is None or caller.f_code.co_name != "_bootstrap_inner":
+        return ""
+    return getattr(caller.f_locals.get("self"), LABEL, "")
+
+
+def shutdown(frame: FrameType) -> Ending:
+    """Python begins to wait for the other threads and the workers, which may never end."""
+    if places.module_of(frame) == "threading":
+        first_thread_ends()
+    return None
+
+
+def first_thread_ends() -> None:
+    traceback = getattr(sys, "last_traceback", None)
+    # Consoles and pytest also leave a traceback there, of an error that they caught.
+    if traceback is not None and places.module_of(traceback.tb_frame) in ("__main__", "runpy"):
+        _note_crash("the main process" if process.name == "main" else process.name, sys.last_type, traceback)
+    process.journal().end()
+
+
+def _note_crash(who: str, kind: type | None, traceback: TracebackType | None) -> None:
+    """Only in the script's own code: a library's helper may fail in one release, and harm nothing."""
+    while traceback is not None and not places.is_own(traceback.tb_frame):
+        traceback = traceback.tb_next
+    if traceback is not None and kind is not None:
+        crashed(f"{who} raised {kind.__name__}")
