@@ -20,6 +20,7 @@ from rl_migrate.codemods.files.discovery import discover
 from rl_migrate.codemods.options import Options
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.codemods.settings import read_settings
+from rl_migrate.codemods.versions.choice import PYTHONS
 from rl_migrate.compat.installed import installed_version
 from rl_migrate.runner.examining import examine, source_specifiers
 from rl_migrate.runner.launching import Program
@@ -89,7 +90,7 @@ def _package_paths(name: str, search: list[str]) -> list[Path]:
 
 
 def _installed_targets() -> Iterator[str]:
-    yield f"python=={sys.version_info.major}.{min(sys.version_info.minor, 14)}"
+    yield "python=={}.{}".format(*min(sys.version_info[:2], PYTHONS[-1].release))
     for package in PACKAGES:
         if package != "gym" and (version := installed_version(package)):
             yield f"{package}=={Source.parse(package, version.public).releases[-1]}"

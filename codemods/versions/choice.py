@@ -20,7 +20,7 @@ from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.codemods.versions.torch_pairs import torch_range
 from rl_migrate.compat import catalogue
 
-_PYTHONS = tuple(Version(f"3.{minor}") for minor in range(7, 15))
+PYTHONS = tuple(Version(f"3.{minor}") for minor in range(7, 15))
 _PACKAGES = (*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES)
 _NEWEST = "the newest known"
 
@@ -136,7 +136,7 @@ def _exact(specifier: SpecifierSet) -> Version | None:
 
 
 def _stated_releases(package: str, specifier: SpecifierSet, where: str) -> tuple[Version, ...]:
-    releases = _PYTHONS if package == "python" else catalogue.releases(package)
+    releases = PYTHONS if package == "python" else catalogue.releases(package)
     found = _matching(releases, specifier, series=True)
     if not found:
         raise UsageError(f"{where}: no known release is {package}{specifier}; known: {releases[0]} to {releases[-1]}")
@@ -226,5 +226,5 @@ def _python(stated: dict[str, tuple[SpecifierSet, str]], pins: Pins, needed: Ver
 
 
 def _lowest_python(specifier: SpecifierSet) -> Version:
-    allowed = (each for each in _PYTHONS if any(specifier.contains(f"{each}.{patch}") for patch in range(30)))
-    return next(allowed, _PYTHONS[0])
+    allowed = (each for each in PYTHONS if any(specifier.contains(f"{each}.{patch}") for patch in range(30)))
+    return next(allowed, PYTHONS[0])

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rl_migrate.codemods.errors import UsageError
@@ -58,7 +58,7 @@ def verify(request: Request, progress: Callable[[int, int], None] | None = None)
     old_tree, new_tree = _tree("--old", request.old, request.program), _tree("--new", request.new, request.program)
     with (
         tempfile.TemporaryDirectory(prefix="rl-migrate-") as scratch,
-        _old_side(request, old_tree, new_tree) as old_side,
+        _old_side(request, old_tree, new_tree) as (old_side, warnings),
     ):
         site, traces = install_recorder(Path(scratch, "site")), list[Trace]()
 
@@ -70,15 +70,18 @@ def verify(request: Request, progress: Callable[[int, int], None] | None = None)
             traces.append(record(side, site, Path(scratch, str(len(traces))), request.steps, request.timeout, advance))
             return traces[-1]
 
+        def outcome(verdict: Verdict, new: Trace | None = None) -> Outcome:
+            return _outcome(request, replace(verdict, notes=[*verdict.notes, *warnings]), old, new)
+
         old = run(old_side)
         if verdict := failure(old, "old", request.timeout):
-            return _outcome(request, verdict, old, None)
+            return outcome(verdict)
         again = run(old_side)
         if verdict := failure(again, "repeated old", request.timeout) or unrepeatable(old, again, request.tolerance):
-            return _outcome(request, verdict, old, None)
+            return outcome(verdict)
         old_draws = (0,) < old.facts.release("numpy") < (1, 17)
         new = run(Side(new_tree, old_tree, [sys.executable, *request.program.words], old_draws=old_draws))
-        return _outcome(request, judge(old, again, new, request.tolerance, request.timeout), old, new)
+        return outcome(judge(old, again, new, request.tolerance, request.timeout), new)
 
 
 def _tree(flag: str, folder: Path, program: Program) -> Path:
@@ -93,12 +96,13 @@ def _tree(flag: str, folder: Path, program: Program) -> Path:
 
 
 @contextmanager
-def _old_side(request: Request, tree: Path, other: Path) -> Iterator[Side]:
+def _old_side(request: Request, tree: Path, other: Path) -> Iterator[tuple[Side, list[str]]]:
+    """With what `run` would warn of."""
     if request.old_python is not None:
         if (python := shutil.which(request.old_python)) is None:
             raise UsageError(f"--old-python {request.old_python}: no such program")
         # A link is not followed: it is what makes a virtual environment.
-        yield Side(tree, other, [str(Path(python).absolute()), *request.program.words])
+        yield Side(tree, other, [str(Path(python).absolute()), *request.program.words]), []
         return
     from rl_migrate.runner.planning import make_plan
 
@@ -109,7 +113,8 @@ def _old_side(request: Request, tree: Path, other: Path) -> Iterator[Side]:
     finally:
         os.chdir(here)
     with prepared(plan) as folder:
-        yield Side(tree, other, [sys.executable, str(folder / START), *request.program.words])
+        warnings = [f"On the old side: {note}" for note in plan.notes]
+        yield Side(tree, other, [sys.executable, str(folder / START), *request.program.words]), warnings
 
 
 def _outcome(request: Request, verdict: Verdict, old: Trace, new: Trace | None) -> Outcome:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from rl_migrate.cli.main import main
+from rl_migrate.codemods.examiner import Examiner
 
 PLAY = "import os, sys, time, walk\nwalk.play(25, lambda step: 1.0)\n"
 PAGE = (Path(__file__).parents[3] / "docs/verify.md").read_text("utf-8")
@@ -152,3 +153,9 @@ def test_printed_text_does_not_hide_the_steps(trees, action, note):
     trees.write(script.format("Old()", "1.0"), script.format("New()", action)).verify()
     trees.parts("before the first step, in printed text")
     assert f"Apart from printed text, {note}" in trees.output
+
+
+def test_a_failure_of_the_rules_on_the_old_side_is_told(trees, monkeypatch):
+    monkeypatch.setattr(Examiner, "_python", lambda *_: 1 / 0)
+    trees.write(PLAY).verify(python=None)
+    assert "On the old side: main.py: not migrated: ZeroDivisionError" in trees.output
