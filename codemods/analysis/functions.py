@@ -58,6 +58,8 @@ class Functions:
         position = named.index(parameter) if parameter in named else None
         if position == 0 and isinstance(owner, ast.ClassDef) and "staticmethod" not in (kinds := decorators(node)):
             return [Class(module, owner) if "classmethod" in kinds else Instance(Class(module, owner))]
+        if position == 0 and (receivers := self._as_a_method(function)) is not None:
+            return receivers
         if position is not None and (passed := self._values.tensordicts.parameter(function, position)) is not None:
             return passed
         if (cases := _parametrized(module, node, parameter.arg)) is not None:
@@ -98,6 +100,26 @@ class Functions:
         own = [each for each in found if type(each) is Use and each.function is node]
         is_complete = scope.kind == "function" or node.name == "__init__" or not self._is_common(node.name)
         return own if is_complete else [*own, Use(node, module, None, False)]
+
+    def _as_a_method(self, function: Function) -> list[Value] | None:
+        """The first argument of a function that a class takes, as in `_reset = reset`. None if no class does."""
+        node, values = function.node, self._values
+        if not isinstance(node, ast.FunctionDef) or function.module.parent(node) is not function.module.tree:
+            return None
+        mentions = values.project.mentions(node.name)
+        takers = {mention: _class_that_takes(module, mention) for module, mention in mentions}
+        own = [each for each in mentions if function in values.partial_answer(*each)] if any(takers.values()) else []
+        if not any(takers[mention] for _, mention in own):
+            return None
+        found: list[Value] = []
+        for module, mention in own:
+            if taker := takers[mention]:
+                found.append(Instance(taker))
+            elif (call := call_of(module, mention)) and call.args:
+                found += values.partial_answer(module, call.args[0])
+            else:
+                found.append(UNKNOWN)
+        return found
 
     def _is_common(self, name: str) -> bool:
         def count() -> int:
@@ -216,6 +238,12 @@ class Functions:
                 if found := [Function(module, node) for node in nodes if "fixture" in decorators(node)]:
                     return found
         return []
+
+
+def _class_that_takes(module: Module, mention: ast.expr) -> Class | None:
+    statement = module.parent(mention)
+    owner = module.parent(statement) if type(statement) is ast.Assign else None
+    return Class(module, owner) if isinstance(owner, ast.ClassDef) else None
 
 
 def _parametrized(module: Module, test: FunctionNode, name: str) -> list[ast.expr | None] | None:

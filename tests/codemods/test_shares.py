@@ -80,7 +80,7 @@ def test_copies_of_a_project_are_migrated_apart_and_the_pin_waits_for_all(projec
     files = {f"{copy}/{name}": text for copy in "ab" for name, text in {**PACKAGE, "user.py": user}.items()}
     project.migrate({**files, "requirements.txt": "gym==0.21.0\n", "c/left.py": "import gym\ngym.GoalEnv\n"})
     assert all("make().unwrapped.gravity" in project.read(f"{copy}/user.py") for copy in "ab")
-    assert project.read("requirements.txt") == "gymnasium==1.4.*\ngym==0.21.0\n"
+    assert project.read("requirements.txt") == "gym==0.21.0\n"
 
 
 @pytest.mark.parametrize("start", ["fork", "spawn"])

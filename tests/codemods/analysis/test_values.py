@@ -108,3 +108,18 @@ def test_the_solver_gives_what_is_reachable_in_any_order(seed):
         for node in reached:
             reached += [each for each in edges[node] if each not in reached]
         assert ask(start) == set(reached)
+
+
+@pytest.mark.parametrize(
+    ("rest", "expected"),
+    [
+        ("class C:\n g = f", {"C"}),
+        ("class C:\n f = f\nC().f()", {"C"}),
+        ("class C:\n g = f\nf(lib.A())", {"C", "lib.A"}),
+        ("class C:\n g = f\nlib.take(f)", {"C", "?"}),
+        ("class C:\n g = staticmethod(f)", {"?"}),
+        ("class C:\n g = lib.f\nf(lib.A())", {"lib.A"}),
+    ],
+)
+def test_a_function_that_a_class_takes_as_a_method(tmp_path, rest, expected):
+    assert probed(tmp_path, {"main.py": f"def f(it): probe(it)\n{rest}"}) == expected

@@ -37,6 +37,7 @@ WAYS = [
     "class Below(Base):\n def __init__(self): super().__init__(make())\nit = Below().inner",
     "class Mine(Layer):\n def me(self): return self\nit = Mine(None).me()",
     "class Mine(Layer):\n @classmethod\n def new(cls): return cls()\nit = Mine.new()",
+    "def free(self): return self\nclass Mine(Layer):\n me = free\nit = Mine(None).me()",
     "class A:\n @property\n def p(self): return make()\nit = A().p",
     "class A:\n held = make()\nit = A.held",
     "class A: ...\na = A()\na.x = make()\nit = a.x",
