@@ -43,7 +43,8 @@ def with_pins_raised(gate: Gate, versions: Versions, exclude: Sequence[str]) -> 
         del targets["torch"]  # It moves only where TorchRL needs it to.
     old = {file.file: file.old_packages(targets) for file in files}
     notes = [f"{gate.label(file)} was not read for pins: {cause}" for file, cause in reading.problems]
-    gymnasium, keeping_gym = targets["gym"], dict[Path, str]()
+    gymnasium: Target | None = None
+    keeping_gym: dict[Path, str] = {}
     for package in sorted(set().union(*old.values())):
         target, places = targets[package], [file for file, packages in old.items() if package in packages]
         reason = gate.reason_to_stay(package)
@@ -52,6 +53,7 @@ def with_pins_raised(gate: Gate, versions: Versions, exclude: Sequence[str]) -> 
         if target.floor is None:
             reason = f"{target.package} {target.release} does not install on Python {versions.python}"
         if package == "gym":
+            gymnasium = None if reason or not gate.moves_to_gymnasium else target
             keeping_gym = {file: why for file in places if (why := reason or gate.reason_to_keep_gym(file, reading))}
         elif reason:
             del targets[package]
@@ -61,7 +63,7 @@ def with_pins_raised(gate: Gate, versions: Versions, exclude: Sequence[str]) -> 
     for file in files:
         is_kept = file.file in keeping_gym
         own = {package: target for package, target in targets.items() if not (is_kept and package == "gym")}
-        added = gymnasium if is_kept and gate.moves_to_gymnasium and _can_add(gymnasium, file, own, reading) else None
+        added = gymnasium if is_kept and gymnasium and _can_add(gymnasium, file, own, reading) else None
         if added or old[file.file] & own.keys():
             raising.add(file, own, added)
     notes += _gym_notes(gate, keeping_gym, reading, raising.given_gymnasium)
@@ -76,7 +78,7 @@ def with_pins_raised(gate: Gate, versions: Versions, exclude: Sequence[str]) -> 
 
 
 def _can_add(gymnasium: Target, file: DependencyFile, targets: Mapping[str, Target], reading: Reading) -> bool:
-    if gymnasium.floor is None or file.is_lock or file.lists("gymnasium"):
+    if file.is_lock or file.lists("gymnasium"):
         return False
     others = (pin for pin in reading.installed_with(file.file) if pin.package == "gymnasium")
     return "gymnasium" in targets or not any(is_old(pin.package, pin.specifier, gymnasium) for pin in others)

@@ -32,12 +32,7 @@ FILES = {
     "requirements.txt": "gym==0.21.0\n",
 }
 COPIES = "import numpy as np\n\na = np.array(first, copy=False)\nb = np.array({}, copy=False)\n"
-TYPING_AND_APART = {
-    ("world.py", "typing-builtins"),
-    ("apart.py", "gym-import"),
-    ("apart.py", "gym-step"),
-    ("requirements.txt", "pins"),
-}
+TYPING_AND_APART = {("world.py", "typing-builtins"), ("apart.py", "gym-import"), ("apart.py", "gym-step")}
 
 
 def fixed(report):
@@ -72,8 +67,7 @@ def test_a_failure_at_one_end_of_a_call_holds_back_the_other_and_nothing_else(pr
     sabotage(monkeypatch, rule, file, spoil)
     report = migrate(".")
     assert fixed(report) == TYPING_AND_APART
-    assert project.read("play.py") == FILES["play.py"]
-    assert project.read("requirements.txt") == "gymnasium==1.4.*\ngym==0.21.0\n"
+    assert (project.read("play.py"), project.read("requirements.txt")) == (FILES["play.py"], FILES["requirements.txt"])
     assert "import gym\n" in project.read("world.py")
     said = [*report.failures, *(finding.message for finding in report.remaining)]
     assert any("KeyError: 'oops'" in each or "would not parse" in each for each in said)
