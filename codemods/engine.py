@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.files.discovery import Discovered, discover, find_root
+from rl_migrate.codemods.files.labels import label_of
 from rl_migrate.codemods.files.roots import resolve_given
 from rl_migrate.codemods.files.transaction import transact
 from rl_migrate.codemods.options import Options
@@ -107,7 +106,7 @@ def _planned(parts: Sequence[_Part], options: Options, cache: bool, tally: _Tall
 
 def _shares(part: _Part, options: Options, given: Mapping[Path, bytes], *, cache: bool) -> list[Share]:
     """Those that hold a file to rewrite, and at least one."""
-    saved, where = part.settings.options, f"{_label(part.settings.file)}: " if part.settings.file else ""
+    saved, where = part.settings.options, f"{label_of(part.settings.file)}: " if part.settings.file else ""
     turned_off = _turned_off(options, saved, where)
     jobs = saved.jobs if options.jobs is None else options.jobs
     if jobs is not None and jobs < 1:
@@ -126,13 +125,15 @@ def _shares(part: _Part, options: Options, given: Mapping[Path, bytes], *, cache
         uses_cache=cache,
     )
     cut = shares(part.root, part.found.context, part.found.targets)
-    return [replace(whole, files=files, targets=[(each, _label(each)) for each in own]) for files, own in cut]
+    return [replace(whole, files=files, targets=[(each, label_of(each)) for each in own]) for files, own in cut]
 
 
 def _report(part: _Part, share: Share, plans: Sequence[Plan]) -> Report:
     report = _merged([each.report for each in plans])
-    unsearched = [Finding(_label(path), 1, 1, UNREADABLE.name, "manual", cause) for path, cause in part.found.problems]
-    unread = [f"{_label(file)} was not read for pins: {cause}" for file, cause in share.pins.problems]
+    unsearched = [
+        Finding(label_of(path), 1, 1, UNREADABLE.name, "manual", cause) for path, cause in part.found.problems
+    ]
+    unread = [f"{label_of(file)} was not read for pins: {cause}" for file, cause in share.pins.problems]
     changes = tuple(sorted(report.changes, key=lambda change: change.file))
     notes = (*report.notes, *unread, *helper_notes(changes))
     return replace(report, findings=_in_order([*report.findings, *unsearched]), changes=changes, notes=notes)
@@ -146,7 +147,7 @@ def _with_pins(part: _Part, share: Share, plans: Sequence[Plan], options: Option
         covered=frozenset().union(*(each.covered for each in plans)),
         unsearched=[folder for folder, _ in part.found.problems],
         turned_off=share.turned_off,
-        label=_label,
+        label=label_of,
     )
     least_known = max((each.versions for each in plans), key=lambda versions: len(versions.sources["torchrl"]))
     return with_pins_raised(gate, least_known, [*part.settings.options.exclude, *options.exclude])
@@ -174,14 +175,3 @@ def _merged(reports: Sequence[Report]) -> Report:
 
 def _in_order(findings: Sequence[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=lambda each: (each.path, each.line, each.cell_line or 0, each.column, each.rule)))
-
-
-def _label(file: Path) -> str:
-    with suppress(ValueError):
-        return file.relative_to(_resolved(Path.cwd())).as_posix()
-    return file.as_posix()
-
-
-@lru_cache(maxsize=1)
-def _resolved(folder: Path) -> Path:
-    return Path(os.path.realpath(folder))

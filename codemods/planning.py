@@ -14,9 +14,10 @@ from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files.limits import MOST_YAML_BYTES
 from rl_migrate.codemods.files.reading import is_yaml
 from rl_migrate.codemods.holding import with_ties_held
+from rl_migrate.codemods.left_out import ends_left_out
 from rl_migrate.codemods.outcome import Outcome, Terms, recalled
 from rl_migrate.codemods.processes import collector_paused
-from rl_migrate.codemods.report import Report
+from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.codemods.shares import size_of
 from rl_migrate.codemods.versions.choice import Stated, choose_versions
 from rl_migrate.codemods.versions.pins import Pins
@@ -69,9 +70,12 @@ def plan(share: Share, on_step: Callable[[int, int], None] | None = None) -> Pla
         if cache:
             cache.save()
         first_try = [outcome for outcome in known.values() if outcome]
-        results = with_ties_held(replace(task, keeps_outcomes=False), names, share.targets, first_try)
-    covered = frozenset(file for file, outcome in zip(known, results, strict=True) if outcome.is_covered)
-    return Plan(replace(_report(results), versions=tuple(choices), notes=tuple(notes)), versions, covered)
+        task = replace(task, keeps_outcomes=False)
+        results = with_ties_held(task, names, share.targets, first_try)
+        by_file = dict(zip(known, results, strict=True))
+        ends = list(ends_left_out(names.project, by_file, lambda file: task.examiner(names).examine(file, "")))
+    covered = frozenset(file for file, outcome in by_file.items() if outcome.is_covered)
+    return Plan(replace(_report(results, ends), versions=tuple(choices), notes=tuple(notes)), versions, covered)
 
 
 def _contents(share: Share) -> dict[Path, bytes]:
@@ -83,9 +87,9 @@ def _contents(share: Share) -> dict[Path, bytes]:
     return contents
 
 
-def _report(results: Sequence[Outcome]) -> Report:
+def _report(results: Sequence[Outcome], more: Sequence[Finding]) -> Report:
     return Report(
-        findings=tuple(finding for outcome in results for finding in outcome.findings),
+        findings=(*(finding for outcome in results for finding in outcome.findings), *more),
         changes=tuple(outcome.change for outcome in results if outcome.change),
         versions=(),
         files=len(results),

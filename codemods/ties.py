@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -50,7 +51,12 @@ def tie_of(rule: str) -> str | None:
     """What the rules whose edits need each other have in common."""
     if any(covers(selector, rule) for selector in _UNTIED):
         return None
-    return next((name for name, family in _FAMILIES.items() if any(covers(each, rule) for each in family)), rule)
+    return family_of(rule) or rule
+
+
+def family_of(rule: str) -> str | None:
+    """The tie of a rule that changes what passes from one file to another."""
+    return next((name for name, family in _FAMILIES.items() if any(covers(each, rule) for each in family)), None)
 
 
 class Links:
@@ -63,27 +69,43 @@ class Links:
         self._project = project
 
     def joined_to(self, file: Path) -> set[Path]:
-        reached, pending = {file}, [file]
-        while pending:
-            new = self._neighbours[pending.pop()] - reached
-            reached |= new
-            pending += new
-        return reached
+        return _reached(file, self._neighbours)
+
+    def in_line_with(self, file: Path) -> set[Path]:
+        """What it imports and what imports it, in any number of steps. Two users of one module are not in line."""
+        return _reached(file, self._nearest) | _reached(file, self._nearest_reversed)
 
     @cached_property
     def _neighbours(self) -> dict[Path, set[Path]]:
+        imported = {file: set[Path]().union(*groups) for file, groups in self._candidates.items()}
+        importers = _reversed(imported)
+        return {file: others | importers.get(file, set()) for file, others in imported.items()}
+
+    @cached_property
+    def _nearest(self) -> dict[Path, set[Path]]:
+        return {
+            file: {other for group in groups for other in _nearest_to(file, group)}
+            for file, groups in self._candidates.items()
+        }
+
+    @cached_property
+    def _nearest_reversed(self) -> dict[Path, set[Path]]:
+        return _reversed(self._nearest)
+
+    @cached_property
+    def _candidates(self) -> dict[Path, list[list[Path]]]:
+        """For each name that a file imports, the files that it may stand for."""
         files = self._project.files
         by_name = defaultdict(list)
         for file in files:
             by_name[file.parent.name if file.stem == "__init__" else file.stem].append(file)
-        neighbours: dict[Path, set[Path]] = defaultdict(set)
-        for file in files:
-            others = {other for name in set(self._imported_by(file)) for other in by_name.get(name, ())}
-            others.update(other for other in by_name.get("conftest", ()) if file.is_relative_to(other.parent))
-            neighbours[file] |= others
-            for other in others:
-                neighbours[other].add(file)
-        return neighbours
+        return {
+            file: [
+                *(by_name[name] for name in by_name.keys() & self._imported_by(file)),
+                *([other] for other in by_name.get("conftest", ()) if file.is_relative_to(other.parent)),
+            ]
+            for file in files
+        }
 
     def _imported_by(self, file: Path) -> Iterator[str]:
         try:
@@ -95,3 +117,26 @@ class Links:
             if source and not source.strip(".") and len(source) <= len(file.parents):
                 yield file.parents[len(source) - 1].name
         yield from re.findall(r"\w+", " ".join(_DOTTED_STRING.findall(text)))
+
+
+def _nearest_to(file: Path, namesakes: list[Path]) -> list[Path]:
+    """Those that share the most folders with it."""
+    shared = [len(os.path.commonpath([file, each])) for each in namesakes]
+    return [each for each, length in zip(namesakes, shared, strict=True) if length == max(shared)]
+
+
+def _reached(start: Path, edges: Mapping[Path, set[Path]]) -> set[Path]:
+    reached, pending = {start}, [start]
+    while pending:
+        new = edges.get(pending.pop(), set()) - reached
+        reached |= new
+        pending += new
+    return reached
+
+
+def _reversed(edges: Mapping[Path, set[Path]]) -> dict[Path, set[Path]]:
+    back = defaultdict(set)
+    for file, others in edges.items():
+        for other in others:
+            back[other].add(file)
+    return back
