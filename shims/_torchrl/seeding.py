@@ -12,7 +12,7 @@ from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl.site import Site, library_object
 
 LOCAL_SINCE = "0.5.0"
-_RULE = "torchrl-behaviour"
+_RULE = "torchrl-global-seed"
 _PASS_IT_ON = ("torchrl.", "rl_migrate.shims.")
 _MESSAGE = f"Before torchrl {LOCAL_SINCE}, set_seed also called torch.manual_seed."
 

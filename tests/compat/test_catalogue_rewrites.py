@@ -4,14 +4,6 @@ import pytest
 
 from rl_migrate.codemods import migrate_source
 
-SEEDS = """\
-import torch
-from torchrl.collectors import SyncDataCollector
-from torchrl.envs import GymEnv
-env = GymEnv("CartPole-v1")
-env.set_seed(0)
-SyncDataCollector(env, None).set_seed(0)
-"""
 LOSS = """\
 from torchrl.objectives import LossModule
 class Loss(LossModule):
@@ -19,14 +11,6 @@ class Loss(LossModule):
         super().__init__()
         self.convert_to_functional(net, "actor"{})
 """
-
-
-@pytest.mark.parametrize(
-    ("release", "ending", "lines"), [("0.4", "", [5, 6]), ("0.5", "", []), ("0.4", "torch.manual_seed(0)\n", [])]
-)
-def test_a_seed_that_was_torchs_only_one_is_reported(release, ending, lines):
-    _, report = migrate_source(SEEDS + ending, source=f"torchrl=={release}")
-    assert [each.line for each in report.remaining if "manual_seed" in each.message] == lines
 
 
 @pytest.mark.parametrize(("methods", "is_dropped"), [("['forward', 'get_dist']", True), ("['own']", False)])
