@@ -98,6 +98,48 @@ def test_logging_counts_and_warnings_do_not(trees):
     trees.write(script, ("loss 1", "loss 2")).verify().parts("after step 25, in printed text")
 
 
+WRAPPER = """\
+import sys
+
+
+def patch(stream):
+    original = stream.write
+
+    def write_with_callbacks(text):
+        return original(text)
+
+    stream.write = write_with_callbacks
+    return stream
+
+
+class Proxy:
+    def __init__(self, stream):
+        self.stream, self.flush = stream, stream.flush
+
+    def write(self, text):
+        return self.pass_on(text)
+
+    def pass_on(self, text):
+        return self.stream.write(text)
+"""
+
+
+@pytest.mark.parametrize("wrap", ["patch", "Proxy"])
+@pytest.mark.parametrize("is_own", [False, True])
+def test_a_wrapped_stream_does_not_hide_who_writes(trees, tmp_path, wrap, is_own):
+    for folder in ("old", "new") if is_own else ("site-packages",):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "capture.py").write_text(WRAPPER, "utf-8")
+    script = (
+        f"{PLAY}import sys\nsys.path.append({str(tmp_path / 'site-packages')!r})\nimport capture, warnings\n"
+        f"sys.stdout, sys.stderr = capture.{wrap}(sys.stdout), capture.{wrap}(sys.stderr)\n"
+        "warnings.showwarning('old', UserWarning, 'a.py', 1, sys.stdout)\n"
+        "print('loss 1', file=sys.stderr)\n"
+    )
+    trees.write(script, ("'old', U", "'new', U")).verify().is_identical(25)
+    trees.write(script, ("loss 1", "loss 2")).verify().parts("after step 25, in printed text")
+
+
 def test_a_module_and_its_arguments(trees):
     trees.write("import sys, walk\nwalk.play(int(sys.argv[2]))")
     trees.verify(script=("-m", "main", "--steps", "7")).is_identical(7)
