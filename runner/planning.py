@@ -24,6 +24,7 @@ from rl_migrate.codemods.versions.choice import PYTHONS
 from rl_migrate.compat.installed import installed_version
 from rl_migrate.runner.examining import examine, source_specifiers
 from rl_migrate.runner.launching import Program
+from rl_migrate.runner.misfits import step_misfits
 from rl_migrate.runner.plan import Plan, Rewrite
 from rl_migrate.shims._core.installation import import_names
 from rl_migrate.shims._core.legacy import Scope, declared_source
@@ -37,7 +38,7 @@ _NEEDLESS = ("ignore-comment", "pins", "typing", "unreadable")
 class _Part:
     scope: Scope
     rewrites: dict[str, Rewrite]
-    failures: tuple[str, ...]
+    notes: tuple[str, ...]
 
 
 def make_plan(
@@ -61,8 +62,8 @@ def make_plan(
         inherited = _inherited(project.scope, scope)
         parts.append(_part(scope, paths, replace(options, source=(*inherited, *options.source)), progress))
     rewrites = {file: rewrite for part in parts for file, rewrite in part.rewrites.items()}
-    failures = tuple(failure for part in parts for failure in part.failures)
-    return Plan(tuple(part.scope for part in parts), rewrites, notes=failures)
+    notes = tuple(note for part in parts for note in part.notes)
+    return Plan(tuple(part.scope for part in parts), rewrites, notes=notes)
 
 
 def _project_paths(root: Path, script: Path | None) -> list[Path]:
@@ -129,7 +130,8 @@ def _part(scope: Scope, paths: list[Path], options: Options, progress: engine.Pr
     # A file on which a rule failed is left to the shims alone.
     failed = {os.path.realpath(failure.partition(": ")[0]) for failure in report.failures} - changes.keys()
     rewrites = {file: rewrite for file, rewrite in rewrites.items() if file not in failed}
-    return _Part(replace(scope, releases={**_narrower(scope, report), **_stated(options)}), rewrites, report.failures)
+    notes = (*report.failures, *step_misfits(paths, files, options, report))
+    return _Part(replace(scope, releases={**_narrower(scope, report), **_stated(options)}), rewrites, notes)
 
 
 def _is_module(file: Path) -> bool:

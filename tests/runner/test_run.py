@@ -43,6 +43,25 @@ def test_modules_are_rewritten_in_memory_and_nothing_is_written(run):
     assert tree(Path()) == {Path(name): text.encode() for name, text in {**files, "requirements.txt": ""}.items()}
 
 
+@pytest.mark.parametrize(
+    ("pin", "flags", "line", "warns"),
+    [
+        ("==0.26.2", [], "a, b, c, d = env.step(0)", True),
+        (">=0.26", [], "a, b, c, d = env.step(\n        0)", True),
+        ("==0.26.2", ["--from", "gym==0.25"], "a, b, c, d = env.step(0)", False),
+        ("==0.21", [], "a, b, c, d = env.step(0)", False),
+        ("==0.26.2", [], "a, b, c, d, e = env.step(0)", False),
+        ("==0.26.2", [], "a, b, c, *d = env.step(0)", False),
+        ("==0.26.2", [], "a, b, c, d = other.step(0)", False),
+    ],
+)
+def test_a_step_that_does_not_fit_the_pin_is_told_of_first(run, pin, flags, line, warns):
+    code = f"def play(other):\n    import gym\n    env = gym.make('CartPole-v1')\n    {line}\n"
+    status, _, err = run({"main.py": code, "requirements.txt": f"gym{pin}\n"}, *flags, "main.py")
+    assert status == 0
+    assert err.startswith("rl-migrate: warning: main.py:4 takes four values") == ("--from gym==0.25" in err) == warns
+
+
 def test_bytecode_of_the_old_text_is_neither_used_nor_replaced(run):
     Path("helper.py").write_text(OLD)
     subprocess.run([sys.executable, "-m", "compileall", "-q", "helper.py"], check=True)
