@@ -31,6 +31,7 @@ _UNTIED = (
     "torch-methods",
     "torch-names",
     "torchrl-default",
+    "torchrl-global-seed",
     "torchrl-keyword",
     "torchrl-positional",
     "torchrl-required-argument",
