@@ -116,7 +116,7 @@ class Names:
             return found
         scope = module.index.scope_at[node]
         own = scope.bindings.get(node.id, ())
-        if len(own) == 1 and type(own[0].node) is ast.arg:  # A third of all reads, and nothing else can reach it.
+        if len(own) == 1 and type(own[0].node) is ast.arg:  # A very common read, and nothing else can reach it.
             return (own[0],)
         if module.index.has_star_import:
             return self._starred_bindings.get(node, lambda: self._reaching(module, node))
