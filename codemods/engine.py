@@ -147,7 +147,6 @@ def _with_pins(part: _Part, share: Share, plans: Sequence[Plan], options: Option
         covered=frozenset().union(*(each.covered for each in plans)),
         unsearched=[folder for folder, _ in part.found.problems],
         turned_off=share.turned_off,
-        label=label_of,
     )
     least_known = max((each.versions for each in plans), key=lambda versions: len(versions.sources["torchrl"]))
     return with_pins_raised(gate, least_known, [*part.settings.options.exclude, *options.exclude])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -73,7 +74,9 @@ def plan(share: Share, on_step: Callable[[int, int], None] | None = None) -> Pla
         task = replace(task, keeps_outcomes=False)
         results = with_ties_held(task, names, share.targets, first_try)
         by_file = dict(zip(known, results, strict=True))
-        ends = list(ends_left_out(names.project, by_file, lambda file: task.examiner(names).examine(file, "")))
+        # Making an examiner reads every file's words, which most cached runs never need.
+        examiner = functools.cache(lambda: task.examiner(names))
+        ends = list(ends_left_out(names.project, by_file, lambda file: examiner().examine(file, "")))
     covered = frozenset(file for file, outcome in by_file.items() if outcome.is_covered)
     return Plan(replace(_report(results, ends), versions=tuple(choices), notes=tuple(notes)), versions, covered)
 

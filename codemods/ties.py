@@ -123,7 +123,8 @@ class Links:
 def _nearest_to(file: Path, namesakes: list[Path]) -> list[Path]:
     """Those that share the most folders with it."""
     shared = [len(os.path.commonpath([file, each])) for each in namesakes]
-    return [each for each, length in zip(namesakes, shared, strict=True) if length == max(shared)]
+    most = max(shared)
+    return [each for each, length in zip(namesakes, shared, strict=True) if length == most]
 
 
 def _reached(start: Path, edges: Mapping[Path, set[Path]]) -> set[Path]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import os
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +11,9 @@ from pathlib import Path
 from packaging.version import Version
 
 from rl_migrate.codemods import engine
+from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.files.document import python_document
+from rl_migrate.codemods.files.syntax import parse
 from rl_migrate.codemods.options import Options
 from rl_migrate.codemods.report import Report
 
@@ -40,10 +42,8 @@ def step_misfits(paths: Sequence[Path], files: Sequence[Path], options: Options,
 def _four_value_lines(file: Path) -> Iterator[int]:
     try:
         code = file.read_bytes()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Of escapes in the user's strings.
-            nodes = ast.walk(ast.parse(code)) if b"step" in code else ()
-    except (OSError, SyntaxError, ValueError, RecursionError):
+        nodes = ast.walk(parse(python_document(code))) if b"step" in code else ()
+    except (OSError, UnreadableError):
         return
     for node in nodes:
         match node:

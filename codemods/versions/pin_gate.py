@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from pathlib import Path
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.files.labels import label_of
 from rl_migrate.codemods.files.reading import open_document
 from rl_migrate.codemods.ignores import covers, skips_unparsed
 from rl_migrate.codemods.report import Report
@@ -40,7 +41,6 @@ class Gate:
     """The files among those that went through the rules."""
     unsearched: Sequence[Path]
     turned_off: Collection[str]
-    label: Callable[[Path], str]
 
     def reason_to_stay(self, package: str) -> str | None:
         return next(self._open(_MODULES[package]), None)
@@ -49,14 +49,14 @@ class Gate:
         """A folder that requires gym for itself is installed by itself, so its needs are not another's."""
         requirements = reading.installed_with(file)
         for pin in listed_in(NEEDS_GYM, sorted(requirements, key=lambda each: each.file != file)):
-            return f"{pin.package}{pin.specifier} in {self.label(pin.file)} needs it"
+            return f"{pin.package}{pin.specifier} in {label_of(pin.file)} needs it"
         homes, own = (
             {home_of(pin.file) for pin in pins if pin.package == "gym"} for pins in (reading.pins, requirements)
         )
         for importer, name in self._importers_of_gym:
             home = next((folder for folder in importer.parents if folder in homes), None)
             if home is None or home in own:
-                return f"{self.label(importer)} still imports {name}"
+                return f"{label_of(importer)} still imports {name}"
         is_wrapped = self.names.project.has_any("GymEnv") and self._mends_torchrl and not any(self._open(TORCH_STACK))
         if self.names.project.files and not is_wrapped and not self._imports_gymnasium:
             return "the project does not import it, so another package may be what needs it"
@@ -91,13 +91,13 @@ class Gate:
             if is_own(finding.rule):
                 yield f"findings are left, the first at {finding.path}:{finding.line}"
         for folder in self.unsearched:
-            yield f"{self.label(folder)} cannot be read"
+            yield f"{label_of(folder)} cannot be read"
         project = self.names.project
         for file in (each for each in project.files if each not in self.covered):
             try:
                 data = project.read(file).replace(b"\0", b"")  # UTF-16
             except UnreadableError:
-                yield f"{self.label(file)} cannot be read"
+                yield f"{label_of(file)} cannot be read"
                 continue
             drives_env = "gym" in modules and _ENV_CALL.search(data) is not None
             if not (drives_env or _mentions(data, modules)):
@@ -105,9 +105,9 @@ class Gate:
             module = project.load(file)
             is_passed_over = file not in self.examined or skips_unparsed(data)
             if not isinstance(module, Module):
-                yield f"{self.label(file)} may use it and cannot be read"
+                yield f"{label_of(file)} may use it and cannot be read"
             elif is_passed_over and (drives_env or self._imported(module, modules)):
-                yield f"{self.label(file)} may use it and was not part of this run"
+                yield f"{label_of(file)} may use it and was not part of this run"
 
     @cached_property
     def _importers_of_gym(self) -> list[tuple[Path, str]]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from rl_migrate.codemods.files.globs import Exclusions
+from rl_migrate.codemods.files.labels import label_of
 from rl_migrate.codemods.report import Change, Finding, Report
 from rl_migrate.codemods.versions import pin_formats as formats
 from rl_migrate.codemods.versions.pin_edits import Raise, is_old
@@ -42,7 +43,7 @@ def with_pins_raised(gate: Gate, versions: Versions, exclude: Sequence[str]) -> 
     if not any(file.old_packages(targets) & {"torchrl", "tensordict"} for file in files):
         del targets["torch"]  # It moves only where TorchRL needs it to.
     old = {file.file: file.old_packages(targets) for file in files}
-    notes = [f"{gate.label(file)} was not read for pins: {cause}" for file, cause in reading.problems]
+    notes = [f"{label_of(file)} was not read for pins: {cause}" for file, cause in reading.problems]
     gymnasium: Target | None = None
     keeping_gym: dict[Path, str] = {}
     for package in sorted(set().union(*old.values())):
@@ -58,7 +59,7 @@ def with_pins_raised(gate: Gate, versions: Versions, exclude: Sequence[str]) -> 
         elif reason:
             del targets[package]
             if package not in TORCH_STACK or not any(each.startswith(TORCH_STACK) for each in notes):
-                notes.append(f"{_with_its_stack(package, old)} in {', '.join(map(gate.label, places))}: {reason}.")
+                notes.append(f"{_with_its_stack(package, old)} in {', '.join(map(label_of, places))}: {reason}.")
     raising = _Raising(gate, versions.python, reading)
     for file in files:
         is_kept = file.file in keeping_gym
@@ -91,7 +92,7 @@ def _gym_notes(gate: Gate, reasons: Mapping[Path, str], reading: Reading, given:
     for reason in dict.fromkeys(reasons.values()):
         files = [file for file in reasons if reasons[file] == reason]
         need = " Migrated code needs gymnasium." if any(map(lacks_gymnasium, files)) else ""
-        yield f"gym stays as it is in {', '.join(map(gate.label, files))}: {reason}.{need}"
+        yield f"gym stays as it is in {', '.join(map(label_of, files))}: {reason}.{need}"
     listed = {pin.package for pin in reading.pins}
     if listed and listed.isdisjoint(("gym", "gymnasium")) and gate.moves_to_gymnasium:
         yield "Migrated code needs gymnasium, which no dependency file lists."
@@ -133,7 +134,7 @@ class _Raising:
         self.given_gymnasium: set[Path] = set()
 
     def add(self, file: DependencyFile, targets: Mapping[str, Target], added: Target | None) -> None:
-        label, old = self._gate.label(file.file), " and ".join(sorted(file.old_packages(targets)))
+        label, old = label_of(file.file), " and ".join(sorted(file.old_packages(targets)))
         if file.is_lock:
             self.notes.append(f"{label} locks an old {old}; lock it again with the tool that wrote it.")
         elif file.file.is_relative_to(self._gate.names.project.root):

@@ -194,13 +194,15 @@ class Reach:
             self._bind(cls.module, cls.node)
             for method in (each for each in cls.node.body if isinstance(each, (ast.FunctionDef, ast.AsyncFunctionDef))):
                 self._within(cls.module, cls.module.index.scope_of[method], "super")
-                for own in positional_parameters(method)[:1]:
-                    self._bind(cls.module, own)
+                self._receiver(cls.module, method)
             assigned = (each.value for each in cls.node.body if isinstance(each, ast.Assign))
             for taken in (value for each in assigned for value in self._values.of(cls.module, each)):
                 if isinstance(taken, Function):
-                    for own in positional_parameters(taken.node)[:1]:
-                        self._bind(taken.module, own)
+                    self._receiver(taken.module, taken.node)
+
+    def _receiver(self, module: Module, method: FunctionNode) -> None:
+        for own in positional_parameters(method)[:1]:
+            self._bind(module, own)
 
     def _fill(self, module: Module, holder: ast.expr) -> None:
         for each in self._values.of(module, holder):

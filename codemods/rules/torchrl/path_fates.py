@@ -36,7 +36,7 @@ def package_of(path: str) -> str:
 
 
 def is_catalogued(path: str) -> bool:
-    return path.partition(".")[0] in catalogue.PACKAGES
+    return package_of(path) in catalogue.PACKAGES
 
 
 def exists(path: str, versions: Versions) -> bool:

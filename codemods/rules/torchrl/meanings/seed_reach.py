@@ -13,6 +13,7 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.analysis.torchrl_sorts import derives
 from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.numeric.sources import returned_by
 from rl_migrate.codemods.rules.torchrl.meanings.makers import makers
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import is_instance
 
@@ -50,9 +51,7 @@ class Reach:
 
     def _built_by(self, factory: Value) -> Iterator[Effect]:
         if isinstance(factory, Function):
-            node = factory.node
-            exits = [each.value for each in factory.module.exits.get(node, ()) if isinstance(each, ast.Return)]
-            for result in filter(None, [node.body] if isinstance(node, ast.Lambda) else exits):
+            for result in returned_by(factory):
                 yield from self.of(factory.module, result)
         else:
             for value in self._values.result(factory):
