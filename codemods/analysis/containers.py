@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis import library
-from rl_migrate.codemods.analysis.gym_library import is_registry
+from rl_migrate.codemods.analysis.gym_library import is_gym, is_registry
 from rl_migrate.codemods.analysis.kinds import NONE, Container, ContainerMethod, Form, Instance, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
@@ -63,6 +63,9 @@ class Containers:
         form, node = container.form, container.node
         if form in _ROWS:
             return [container._replace(form=_ROWS[form])]
+        if form == "map" and isinstance(node, ast.Call):
+            functions = self._values.partial_answer(container.module, node.args[0])
+            return [value for each in functions for value in self._mapped(each)]
         if form == "values" or (form == "pair" and key == 1):
             return self.item(container._replace(form="plain"), None)
         if form == "pair" or not isinstance(node, ast.Call) or not isinstance(key, int):
@@ -72,6 +75,11 @@ class Containers:
             return [UNKNOWN]
         sources = self._values.partial_answer(container.module, node.args[position])
         return [value for source in sources for value in self.iterated(source)]
+
+    def _mapped(self, function: Value) -> Iterable[Value]:
+        """What most functions of a library return depends on their arguments."""
+        is_opaque = isinstance(function, External) and not is_gym(function.path)
+        return [UNKNOWN] if is_opaque else self._values.result(function)
 
     def _initial(self, container: Container, key: object) -> Iterator[Value]:
         node, direct, spread = container.node, [], []

@@ -12,8 +12,9 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, OwnModule, Unknown
 from rl_migrate.codemods.analysis.scopes import FunctionNode
 
-Form = Literal["plain", "values", "items", "pair", "zip", "enumerate", "zipped", "numbered"]
-"""A view of a node: `items` yields `pair`s, `zip` yields `zipped` rows, and `enumerate` yields `numbered` ones."""
+Form = Literal["plain", "values", "items", "pair", "zip", "enumerate", "zipped", "numbered", "map"]
+"""A view of a node: `items` yields `pair`s, `zip` yields `zipped` rows, and `enumerate` yields `numbered` ones.
+`map` yields what its function returns."""
 Role = Literal["transition", "batch", "state", "output", "own"]
 """The part that a tensordict plays. A `batch` is a collector's transitions, and a `state` is one side of a transition.
 An `output` is what an env's hooks return and a transform's get. `own` is what the project builds itself."""

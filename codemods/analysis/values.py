@@ -158,7 +158,10 @@ class Values:
             position = None if starred else [each is target for each in parent.elts].index(True)
             return [each for one in self.assigned(module, parent) for each in self.containers.item(one, position)]
         if isinstance(parent, ast.withitem):
-            managers = self.partial_answer(module, parent.context_expr)
+            opened = parent.context_expr
+            if isinstance(opened, ast.Call) and opened.args and self.names.path(module, opened.func) in library.LENDS:
+                return self.partial_answer(module, opened.args[0])
+            managers = self.partial_answer(module, opened)
             return [each for one in managers for way in self.attribute(one, "__enter__") for each in self.result(way)]
         return _ONLY_UNKNOWN
 
@@ -230,6 +233,8 @@ class Values:
             return [Container(module, node)]
         if path in ("builtins.zip", "builtins.enumerate"):
             return [Container(module, node, "zip" if path.endswith("zip") else "enumerate")]
+        if path == "builtins.map" and node.args:
+            return [Container(module, node, "map")]
         if path in ("builtins.next", "random.choice") and node.args:
             return [
                 value for each in self.partial_answer(module, node.args[0]) for value in self.containers.iterated(each)

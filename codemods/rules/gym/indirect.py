@@ -10,6 +10,8 @@ from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.gym.calls import builtin_calls, class_is_old, path_is_old
 from rl_migrate.codemods.rules.gym.survey import survey
+from rl_migrate.codemods.rules.numeric.writing import library_calls
+from rl_migrate.codemods.versions.evidence import uses_package
 
 
 def out_of_sight(context: Context, method: str, today: str) -> Iterator[Proposal]:
@@ -18,6 +20,13 @@ def out_of_sight(context: Context, method: str, today: str) -> Iterator[Proposal
             yield Proposal(node, "manual", f"this replaces an env's {method}. Since gym 0.26 {today}; do the same.")
     for call in by_name(context, "getattr", method):
         yield Proposal(call, "manual", f"this looks up an env's {method} by name. Since gym 0.26 {today}.")
+    for call in library_calls(context, "operator.methodcaller"):
+        if call.args and string_of(call.args[0]) == method and _uses_old_gym(context):
+            yield Proposal(call, "manual", f"this may call an env's {method} by name. Since gym 0.26 {today}.")
+
+
+def _uses_old_gym(context: Context) -> bool:
+    return uses_package(context.names, "gym") and path_is_old(survey(context), "gym.") is not False
 
 
 def by_name(context: Context, function: str, method: str) -> Iterator[ast.Call]:

@@ -27,8 +27,8 @@ _PASSING_ATTRIBUTES = {
 }
 _ADDERS = ("append", "insert", "add", "setdefault", "extend", "update")
 _PASSING_CALLS = {
-    *(path.rpartition(".")[2] for path in (*library.KEEPS_ELEMENTS, *library.RETURNS_ITS_ARGUMENT)),
-    *("dict", "zip", "enumerate", "next", "choice", "partial", "get", "pop", "setdefault"),
+    *(path.rpartition(".")[2] for path in (*library.KEEPS_ELEMENTS, *library.RETURNS_ITS_ARGUMENT, *library.LENDS)),
+    *("dict", "map", "zip", "enumerate", "next", "choice", "partial", "get", "pop", "setdefault"),
     *("parametrize", *FIXTURE_REFERENCES),
 }
 _PASSING_NODES = (

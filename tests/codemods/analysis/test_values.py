@@ -46,6 +46,8 @@ REACHES = {
     "super": "class B:\n def __init__(s, x): probe(x)\nclass C(B):\n def __init__(s): super().__init__(lib.A())",
     "property": "class C:\n    @property\n    def x(self):\n        return lib.A()\nprobe(C().x)",
     "list": "xs = []\nxs.append(lib.A())\nfor x in xs:\n    probe(x)",
+    "map": "def f(n):\n    return lib.A()\nprobe(list(map(f, 'ab'))[0])",
+    "closing": "import contextlib\nwith contextlib.closing(lib.A()) as a:\n    probe(a)",
     "dict key": "d = {'a': lib.A(), 'b': lib.B()}\nprobe(d['a'])",
     "dict items": "for k, x in {k: lib.A() for k in 'ab'}.items():\n    probe(x)",
     "zip": "for b, a in zip([lib.B()], [lib.A()]):\n    probe(a)",

@@ -200,3 +200,17 @@ def test_seeding_a_generator_inside_an_expression_is_reported(gym, project, code
 def test_a_retired_id_is_replaced_where_only_torchrl_makes_the_env(project):
     code = "from torchrl.envs import GymEnv\nGymEnv('CliffWalking-v{}'), GymEnv('ALE/Pong-v5')\n"
     assert project.rewrites(code.format(0), code.format(1), select=["gym"]).left == []
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "left"),
+    [
+        ("reset", "gym==0.23", [(4, "gym-reset", "manual")]),
+        ("step", "gym==0.23", [(4, "gym-step", "manual")]),
+        ("close", "gym==0.23", []),
+        ("reset", "gym==0.26", []),
+    ],
+)
+def test_a_method_called_through_methodcaller_is_reported(gym, project, name, source, left):
+    gym(f"from operator import methodcaller\nresults = list(map(methodcaller({name!r}), [env]))\n", source)
+    assert project.left == left

@@ -24,6 +24,9 @@ class Base:
 """
 WAYS = [
     "it = make()",
+    "it = list(map(library.make, 'ab'))[0]",
+    "it = next(map(lambda _: make(), 'ab'))",
+    "from contextlib import closing\nwith closing(make()) as held: it = held",
     "import helpers\nit = helpers.make()",
     "from helpers import make as other\nit = other()",
     "it = backend().wrappers.TimeLimit(None)",
