@@ -26,7 +26,7 @@ from torchrl.modules import QValueActor
 from rl_migrate import shims
 
 LIMIT = 1.05
-ROUNDS, REPEATS, STEPS = 15, 20, 20
+ROUNDS, REPEATS, STEPS = 60, 10, 20
 OLD_CODE = """\
 from rl_migrate import shims
 shims.install(torchrl={release!r})
@@ -52,7 +52,6 @@ def seconds(env, policy):
         env.rollout(STEPS, policy, break_when_any_done=False)
         return time.process_time() - start
 
-    gc.collect()
     with torch.no_grad():
         return min(once() for _ in range(REPEATS))
 
@@ -63,6 +62,9 @@ def measure(release, env, policy):
         script = Path(folder, "old.py")
         script.write_text(OLD_CODE.format(release=release))
         for _ in range(ROUNDS):
+            # Whatever is timed right after an install runs up to 2% slower, so each side comes after one.
+            runpy.run_path(str(script))
+            shims.uninstall()
             without = seconds(env, policy)
             runpy.run_path(str(script))
             rounds.append((without, seconds(env, policy)))
@@ -76,6 +78,7 @@ def main():
     env = TransformedEnv(GymEnv("CartPole-v1"), StepCounter())
     policy = QValueActor(torch.nn.Linear(4, 2), in_keys=["observation"], spec=env.action_spec)
     print(f"Python {platform.python_version()}, torchrl {torchrl.__version__}, {platform.machine()}")
+    gc.freeze()  # A full collection would take longer than a round, and fall on one side of it.
     ratios = []
     for release in ("0.15", "0.5", "0.1.1", "0.0.2a0"):
         plain, ratio = measure(release, env, policy)

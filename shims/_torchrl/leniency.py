@@ -8,7 +8,7 @@ from typing import Any
 
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.patches import Patches
-from rl_migrate.shims._torchrl.bypass import library_modules
+from rl_migrate.shims._torchrl.bypass import LIBRARY
 from rl_migrate.shims._torchrl.call import Call
 from rl_migrate.shims._torchrl.site import Site, library_object
 
@@ -39,7 +39,7 @@ def _lacks_targets(loss: Any) -> bool:
 
 def _old_builder() -> Site | None:
     frame = sys._getframe(2)
-    while frame.f_back and (frame.f_code.co_name == "passing_on" or frame.f_globals.get("__name__") in library_modules):
+    while frame.f_back and (frame.f_code.co_name == "passing_on" or LIBRARY in frame.f_globals):
         frame = frame.f_back
     code = legacy.legacy_of(frame)
     return Site(frame, code) if code and code.source("torchrl").crosses(REFUSED) != "no" else None

@@ -6,7 +6,7 @@ import importlib
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 from rl_migrate.compat import catalogue
@@ -18,32 +18,11 @@ from rl_migrate.shims._torchrl import bypass, names, preparation
 from rl_migrate.shims._torchrl.site import Site
 
 _plain_attribute = ModuleType.__getattribute__
-_IMPORT_MACHINERY = frozenset({"__spec__", "__path__"})
-"""Each run of an import statement reads these, and the libraries have such statements on their hot paths."""
 
 
 class _Watched(ModuleType):
     def __getattribute__(self, name: str) -> Any:
-        if name in _IMPORT_MACHINERY or (name[:2] == "__" and name != "__all__"):
-            return _plain_attribute(self, name)
-        frame = sys._getframe(1)
-        if frame.f_globals.get("__name__") in bypass.library_modules:
-            return _plain_attribute(self, name)
-        # importlib only asks whether a submodule has to be imported.
-        if frame.f_code.co_name == "_handle_fromlist" and name != "__all__":
-            return _plain_attribute(self, name)
-        frame, code = legacy.asker(frame)
-        if code is None:
-            if isinstance(value := _plain_attribute(self, name), _Gone):
-                raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
-            return value
-        site = Site(frame, code)
-        preparation.meet(code)
-        if name == "__all__":
-            return names.star_names(self, code)
-        value = names.old_attribute(self, name, site)
-        preparation.prepare(value, code)
-        return value
+        return _attribute(self, name, sys._getframe(1))
 
     def __reduce__(self) -> tuple[Any, ...]:  # cloudpickle knows only the plain class.
         return importlib.import_module, (self.__name__,)
@@ -51,6 +30,46 @@ class _Watched(ModuleType):
 
 class _Gone(_Watched):
     """A module that the installed release lacks. All its names come from the catalogue."""
+
+
+def _class_for(module: ModuleType) -> type[_Watched]:
+    """The libraries have import statements on their hot paths. Each reads `__spec__`, `__path__` and often a helper."""
+    own = vars(module)
+    # A private helper that is still there needs no shim, as the catalogue has no arguments for it.
+    private = (name for name in own if name[0] == "_" and name != "__all__")
+    unchanged = {name for name in private if not issubclass(type(own[name]), type | ModuleType)}
+    no_path = "__path__" not in own and "__getattr__" not in own
+    message = f"module {module.__name__!r} has no attribute '__path__'"
+
+    class Watched(_Watched):
+        def __getattribute__(self, name: str) -> Any:
+            if name in unchanged:
+                return _plain_attribute(self, name)
+            if no_path and name == "__path__":
+                raise AttributeError(message)  # Python takes longer to find that out than all these calls do.
+            return _attribute(self, name, sys._getframe(1))
+
+    return Watched
+
+
+def _attribute(module: ModuleType, name: str, frame: FrameType) -> Any:
+    if bypass.LIBRARY in frame.f_globals or (name[:2] == "__" and name != "__all__"):
+        return _plain_attribute(module, name)
+    # importlib only asks whether a submodule has to be imported.
+    if frame.f_code.co_name == "_handle_fromlist" and name != "__all__":
+        return _plain_attribute(module, name)
+    frame, code = legacy.asker(frame)
+    if code is None:
+        if isinstance(value := _plain_attribute(module, name), _Gone):
+            raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
+        return value
+    site = Site(frame, code)
+    preparation.meet(code)
+    if name == "__all__":
+        return names.star_names(module, code)
+    value = names.old_attribute(module, name, site)
+    preparation.prepare(value, code)
+    return value
 
 
 class _GoneFinder:
@@ -73,9 +92,9 @@ class _GoneFinder:
 
 def install(patches: Patches) -> None:
     def watch(module: ModuleType) -> None:
-        bypass.library_modules.add(module.__name__)
+        patches.set(module, bypass.LIBRARY, True)
         if type(module) is ModuleType:
-            module.__class__ = _Watched
+            module.__class__ = _class_for(module)
             patches.on_undo(lambda: setattr(module, "__class__", ModuleType))
 
     preparation.begin(patches)

@@ -17,6 +17,7 @@ from rl_migrate.compat.catalogue.layout import PREFIXED
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.source import Answer
+from rl_migrate.shims._torchrl.bypass import LIBRARY
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,8 @@ def builder(frame: FrameType) -> Site | None:
     """Who is building an object, behind the libraries' metaclasses and Hydra."""
     while frame.f_back is not None and _is_metaclass_call(frame):
         frame = frame.f_back
+    if LIBRARY in frame.f_globals:
+        return None
     frame, code = legacy.asker(frame)
     return None if code is None else Site(frame, code)
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl import layout
-from rl_migrate.shims._torchrl.bypass import Method
+from rl_migrate.shims._torchrl.bypass import Method, unpatched
 from rl_migrate.shims._torchrl.data import as_modern_code, wrap
 from rl_migrate.shims._torchrl.layout import PREFIX
 from rl_migrate.shims._torchrl.site import Site, caller
@@ -34,14 +35,17 @@ def _translate_keys(patches: Patches, todays_key: Callable[[Any, Any, Site, bool
     """
 
     def reading(original: Method) -> Method:
+        today = unpatched(original)
+
         def passing_on(self: Any, key: Any) -> Any:
             try:
-                return original(self, key)
+                return today(self, key)
             except KeyError:
-                site = caller()
-                if site is None or (new := todays_key(self, key, site, True)) is key:
+                if (site := caller()) is None:
                     raise
-            return original(self, new)
+            with suppress(KeyError):
+                return original(self, key)  # An earlier patch may know the key.
+            return original(self, todays_key(self, key, site, True))
 
         return passing_on
 

@@ -58,6 +58,22 @@ def test_modern_code_finds_no_old_path(old_code):
         import torchrl.objectives.returns as _  # noqa: F401
 
 
+def test_a_watched_module_is_a_package_only_if_it_was_one(old_code):
+    got = old_code("\nimport tensordict.utils\nfrom tensordict.utils import _getitem_batch_size", torchrl="0.1.1")
+    assert got._getitem_batch_size is vars(tensordict.utils)["_getitem_batch_size"]
+    assert tensordict.__path__
+    with pytest.raises(AttributeError, match="utils' has no attribute '__path__'"):
+        _ = tensordict.utils.__path__
+
+
+def test_a_spec_serves_the_keys_of_two_changes_at_once(old_code):
+    code = EPISODE + "found = env.observation_spec['next_observation'], env.input_spec['action']"
+    got = old_code(code, torchrl="0.0.2a0")
+    assert got.found == (got.env.observation_spec["observation"], got.env.action_spec)
+    with pytest.raises(KeyError):
+        old_code(EPISODE + "env.observation_spec['absent']", torchrl="0.0.2a0")
+
+
 def test_a_star_import_gives_the_old_names(old_code):
     got = old_code("\nfrom torchrl.data import *\nspec = CompositeSpec(a=DiscreteTensorSpec(2))", torchrl="0.5")
     assert isinstance(got.spec, torchrl.data.Composite)
