@@ -11,6 +11,7 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.gym.calls import EnvUse, class_is_old, env_class_for, env_uses, step_width, unpacked
 from rl_migrate.codemods.rules.gym.survey import Survey, survey
+from rl_migrate.codemods.rules.gym.timeouts import relays
 
 _ENV_HOOKS = ("step", "reset", "render", "close", "seed")
 _WRAPPER_HOOKS = {
@@ -121,7 +122,12 @@ def inner_steps(context: Context, method: Authored) -> list[tuple[EnvUse, ast.ex
         if each.call and step_width(module, each.node) == 4 and not each.is_mixed and not each.doubt
     )
     targets = ((each, unpacked(module, each.call)) for each in plain if each.call)
-    return [(use, target.elts[2]) for use, target in targets if target and (method.is_wrapper or not use.is_inherited)]
+    return [(use, target.elts[2]) for use, target in targets if target and not never_truncates(context, method, use)]
+
+
+def never_truncates(context: Context, method: Authored, use: EnvUse) -> bool:
+    """The step is that of an env's own base, with no other env inside. A time limit is a wrapper."""
+    return use.is_inherited and not method.is_wrapper and not relays(survey(context), method.cls)
 
 
 def is_fresh_done(context: Context, method: Authored, node: ast.expr) -> bool:

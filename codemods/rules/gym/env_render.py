@@ -34,10 +34,8 @@ def check(context: Context) -> Iterator[Proposal]:
             and not _hands_on(method.node)
         ):
             yield Proposal(method.node, "fix", _MESSAGE, _constructor(context, method))
-        is_root = (
-            method.name == "render" and envs.own_lineage(method.cls) == [method.cls] and len(method.cls.node.bases) == 1
-        )
-        if method.is_old and is_root and _needs_parameter(envs, method.cls) and not envs.method(method.cls, "__init__"):
+        is_first = method.is_old and method.name == "render" and _has_no_constructor(envs, method.cls)
+        if is_first and _needs_parameter(envs, method.cls):
             yield Proposal(method.cls.node, "fix", _MESSAGE, _new_constructor(context, method))
 
 
@@ -50,6 +48,12 @@ def takes_render_mode(envs: Survey, cls: Class) -> bool:
         return _needs_parameter(envs, cls) or not (envs.base_of(cls) or "").endswith(".Env")
     assert isinstance(constructor.node, ast.FunctionDef)
     return _needs_parameter(envs, cls) or "render_mode" in parameters(constructor.node)
+
+
+def _has_no_constructor(envs: Survey, cls: Class) -> bool:
+    """Not even an inherited one, which a new one would hide."""
+    is_root = envs.own_lineage(cls) == [cls] and len(cls.node.bases) == 1
+    return is_root and (envs.base_of(cls) or "").endswith((".Env", ".GoalEnv")) and not envs.method(cls, "__init__")
 
 
 def _needs_parameter(envs: Survey, cls: Class) -> bool:

@@ -10,7 +10,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, wrapping
 from rl_migrate.codemods.editing.statements import after, stands_alone
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, passed_on
+from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, never_truncates, passed_on
 from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, is_handed_out, step_width, unpacked
 from rl_migrate.codemods.rules.gym.indirect import out_of_sight
 from rl_migrate.codemods.rules.gym.survey import survey
@@ -65,14 +65,14 @@ def _four(
     context: Context, use: EnvUse, statement: ast.Assign, target: ast.Tuple | ast.List, method: Authored | None
 ) -> Fix:
     module, (done, info) = context.module, target.elts[2:]
-    is_own = method is not None and not method.is_wrapper and use.is_inherited
+    is_own = method is not None and never_truncates(context, method, use)
     is_shown = not is_own and shows_key(survey(context), module, use.node.value, info)
     keeps_key = is_shown or (_keeps_key(context, statement) and not is_unread(context, info))
     needs_flags = (
         keeps_key or _reads_key(context, statement) or (method is not None and method.name == "step" and not is_own)
     )
     if (is_own or is_unread(context, done)) and not needs_flags and can_discard(context, statement):
-        end = module.span(done)[1]  # an env's own base never truncates: the time limit is a wrapper
+        end = module.span(done)[1]
         return Fix((Edit(end, end, ", _"),))
     terminated, truncated = fresh(context, "terminated", statement), fresh(context, "truncated", statement)
     lines = [f"{module.text(done)} = {_either(context, use, terminated, truncated)}"]

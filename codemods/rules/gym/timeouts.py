@@ -28,7 +28,7 @@ def must_keep_key(envs: Survey) -> bool:
 def hides_flags(envs: Survey, cls: Class) -> bool:
     """Its `step` hands on that of another env in a way that does not keep the two flags apart, so the key must."""
     step = envs.method(cls, "step")
-    if step is None or not _relays(envs, cls):
+    if step is None or not relays(envs, cls):
         return False
     sees_flags = any(
         isinstance(each, ast.Attribute) and each.attr == "step" and step_width(step.module, each) == 4
@@ -45,12 +45,22 @@ def hides_flags(envs: Survey, cls: Class) -> bool:
     return any(hides(each.value) for each in ast.walk(step.node) if isinstance(each, ast.Return))
 
 
-def _relays(envs: Survey, cls: Class) -> bool:
-    """It is a wrapper, or an env that steps another one which it keeps in an attribute."""
-    steps = (each for each in cls.module.attributes.get("step", ()) if cls.node in cls.module.ancestors(each))
+def relays(envs: Survey, cls: Class) -> bool:
+    """It is a wrapper, or it or one of its bases steps another env, which may have a time limit."""
     return envs.is_wrapper(cls) or any(
-        isinstance(each.value, ast.Attribute) and envs.held(cls.module, each.value).envs for each in steps
+        _steps_a_kept_env(envs, base.module, step)
+        for base in envs.own_lineage(cls)
+        for step in base.module.attributes.get("step", ())
+        if base.node in base.module.ancestors(step)
     )
+
+
+def _steps_a_kept_env(envs: Survey, module: Module, step: ast.Attribute) -> bool:
+    if not isinstance(step.value, ast.Attribute | ast.Subscript):
+        return False
+    held, call = envs.held(module, step.value), call_of(module, step)
+    is_handed_on = call is not None and (step_width(module, step) == 4 or isinstance(module.parent(call), ast.Return))
+    return bool(held.envs) or (held.is_open and is_handed_on)
 
 
 def shows_key(envs: Survey, module: Module, receiver: ast.expr, info: ast.expr) -> bool:
