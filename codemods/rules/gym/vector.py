@@ -20,6 +20,7 @@ from rl_migrate.codemods.rules.gym.library_calls import LibraryCall, library_cal
 from rl_migrate.codemods.rules.gym.statistics import as_numbers
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, has_call, survey
 from rl_migrate.codemods.rules.gym.vector_infos import resets_in_the_same_step
+from rl_migrate.codemods.rules.gym.vector_tools import space_first
 from rl_migrate.codemods.rules.gym.writing import gymnasium
 from rl_migrate.codemods.rules.spelling import rename_attribute
 
@@ -41,6 +42,7 @@ _DIFFERENCES = {
 
 def check(context: Context) -> Iterator[Proposal]:
     envs, module = survey(context), context.module
+    yield from space_first(context)
     if envs.target < Version("1.0"):
         return
     for call in context.shared(library_calls):
@@ -152,7 +154,7 @@ RULE = Rule(
     description="""\
 Passes `autoreset_mode`, turns `vector.make` into `make_vec`, and picks the vector form of a wrapper. Without it, such a
 script runs, but takes one idle step after each episode and never sees its final infos. `gym-step` restores the layout
-of the infos.
+of the infos. `concatenate` and the shared-memory functions of `vector.utils` get their space first.
 
 The fix is `unsafe` where neither the pins nor the code show that it predates gymnasium 1.0.""",
     gate="the source is gym, or gymnasium before 1.0",

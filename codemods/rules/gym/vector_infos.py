@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 
+from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import quoted, wrapping
@@ -48,6 +49,10 @@ def vector_step(context: Context, use: EnvUse, call: ast.Call) -> Proposal | Non
         layout = "final"
     else:
         return None
+    classes = (each.of for each in use.held.envs if isinstance(each.of, Class) and not envs.is_wrapper(each.of))
+    if not use.is_inherited and any(envs.method(each, name) for each in classes for name in ("step", "step_wait")):
+        message = "this vector env's step is the project's own. Take what it returns once you have migrated its class."
+        return Proposal(use.node, "manual", message) if use.is_old else None
     name, needs = helper(context, "old_vector_step", call)
     edit = wrapping(module, call, lambda text: f"{name}({text}, {quoted(module, layout, call)})")
     message = f"a vector env's infos have another layout since gymnasium 1.0; {FROM_HELPERS}"

@@ -56,14 +56,13 @@ class _Batch(VectorEnv):
         return self._joined(observations), self._infos(infos)
 
     def step_async(self, actions: Any) -> None:
-        each_action = actions if self._gym_series < 22 else batching.iterate(self.action_space, actions)
-        self._begin("step", "step", list(each_action))
+        self._begin("step", "step", list(self._each_action(actions)))
 
     def step_wait(self, timeout: float | None = None) -> Any:
         notice("gym-vector")
         observations, rewards, *ends, infos = zip(*self._end("step", timeout), strict=True)
         flags = [np.array(each, bool).reshape(-1) for each in ends]
-        result = self._joined(observations), self._rewards(rewards), *flags, self._infos(infos)
+        result = self._joined(observations), *self._outcome(rewards, flags), self._infos(infos)
         return four(result, True) if self._gym_series == 25 and not self.new_step_api else result
 
     def call_async(self, name: str, *args: Any, **kwargs: Any) -> None:
@@ -89,6 +88,9 @@ class _Batch(VectorEnv):
         self._pending = None
         return self._receive(timeout)
 
+    def _each_action(self, actions: Any) -> Any:
+        return actions if self._gym_series < 22 else batching.iterate(self.action_space, actions)
+
     def _seeds(self, seed: Any) -> Any:
         if seed is None or isinstance(seed, int):
             return [None if seed is None else seed + at for at in range(self.num_envs)]
@@ -98,8 +100,8 @@ class _Batch(VectorEnv):
         self.observations = batching.concatenate(self.single_observation_space, observations, self.observations)
         return copying.deepcopy(self.observations) if self.copy else self.observations
 
-    def _rewards(self, rewards: Any) -> Any:
-        return np.array(rewards)
+    def _outcome(self, rewards: Any, flags: list[Any]) -> list[Any]:
+        return [np.array(rewards), *flags]
 
     def _infos(self, infos: Any) -> Any:
         if self._gym_series < 24:
@@ -111,6 +113,8 @@ class _Batch(VectorEnv):
 
 
 class SyncVectorEnv(_Batch):
+    """It keeps gym's private `_actions`, `_rewards` and flags, since a subclass's own `step_wait` works on those."""
+
     def __init__(
         self,
         env_fns: Any,
@@ -122,8 +126,22 @@ class SyncVectorEnv(_Batch):
         env_fns = list(env_fns)
         self.envs = [from_gymnasium(make_env()) for make_env in env_fns]
         super().__init__(env_fns, observation_space, action_space, copy, new_step_api)
+        self._actions: Any = None
+        self._rewards = np.zeros(self.num_envs)
+        self._flag_names = ("_dones",) if self._gym_series < 25 else ("_terminateds", "_truncateds")
+        vars(self).update({name: np.zeros(self.num_envs, bool) for name in self._flag_names})
+
+    def step_async(self, actions: Any) -> None:
+        self._actions = self._each_action(actions)
+
+    def step_wait(self) -> Any:
+        if self._actions is not None:
+            self._begin("step", "step", list(self._actions))
+        return super().step_wait()
 
     def reset_wait(self, seed: Any = None, return_info: bool = False, options: Any = None) -> Any:
+        for name in self._flag_names:
+            getattr(self, name)[:] = False
         self.reset_async(seed, return_info, options)  # Here gym went by the arguments of the second half.
         return super().reset_wait(return_info=return_info)
 
@@ -134,8 +152,10 @@ class SyncVectorEnv(_Batch):
         task, arguments = vars(self).pop("_task")
         return [perform(env, self._gym_series, task, each) for env, each in zip(self.envs, arguments, strict=True)]
 
-    def _rewards(self, rewards: Any) -> Any:
-        return np.array([np.asarray(each).item() for each in rewards], np.float64)
+    def _outcome(self, rewards: Any, flags: list[Any]) -> list[Any]:
+        self._rewards[:] = [np.asarray(each).item() for each in rewards]
+        vars(self).update(zip(self._flag_names, map(np.copy, flags), strict=False))
+        return [self._rewards.copy(), *flags]
 
     def _infos(self, infos: Any) -> Any:
         return super()._infos(list(infos))

@@ -61,4 +61,5 @@ def write_to_shared_memory(*args: Any, **kwargs: Any) -> Any:
 
 
 def _space_first(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    args = (*args, kwargs.pop("space")) if "space" in kwargs else args
     return function(*sorted(args, key=lambda each: not isinstance(each, gymnasium.Space)), **kwargs)

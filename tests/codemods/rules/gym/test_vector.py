@@ -48,3 +48,40 @@ def test_the_single_envs_are_reached_through_a_wrapper(gym):
     code = "bare = gym.vector.SyncVectorEnv(makers)\nenvs = gym.wrappers.RecordEpisodeStatistics(bare)\n"
     migrated = gym(f"{code}print(envs.envs[0].gravity, bare.envs)\n")
     assert migrated.endswith('print(envs.unwrapped.envs[0].get_wrapper_attr("gravity"), bare.envs)\n')
+
+
+def test_the_infos_of_a_subclass_with_its_own_step_are_not_converted(gym, project):
+    code = gym("""
+        class Own(gym.vector.SyncVectorEnv):
+            def step_wait(self):
+                return None, None, None, {"ids": [0]}
+        o, r, d, infos = Own(makers).step([0])
+        print(infos["ids"])
+    """)
+    assert "old_vector_step" not in code
+    assert (6, "gym-step", "manual") in project.left
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("concatenate(items, out, space)", "concatenate(space, items, out)"),
+        ("concatenate(items, space=self.space, out=out)", "concatenate(self.space, items, out=out)"),
+        ("read_from_shared_memory(memory, space, n=2)", "read_from_shared_memory(space, memory, n=2)"),
+        ("write_to_shared_memory(0, value, memory, space)", "write_to_shared_memory(space, 0, value, memory)"),
+    ],
+)
+def test_the_space_moves_to_the_front(gym, before, after):
+    assert gym(f"gym.vector.utils.{before}\n", "gym==0.21") == f"gym.vector.utils.{after}\n"
+
+
+def test_it_does_not_in_later_code_or_for_numpy(gym):
+    code = "gym.vector.utils.concatenate(space, items, out)\n"
+    assert gym(code, "gym==0.23") == code
+    code = "import numpy as np\nnp.concatenate(items, 0, out), gym.vector\n"
+    assert gym(code, "gym==0.21") == code
+
+
+def test_a_space_that_cannot_be_moved_is_reported(gym, project):
+    gym("gym.vector.utils.concatenate(*given)\n", "gym==0.21")
+    assert project.left == [(3, "gym-vector", "manual")]
