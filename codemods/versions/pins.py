@@ -28,6 +28,8 @@ _READERS: tuple[tuple[str, Reader], ...] = (
     (r"setup\.cfg", formats.read_setup_cfg),
     (r"pipfile", formats.read_pipfile),
 )
+# Folders that gather the dependency files of the code around them.
+_COLLECTIONS = ("requirements", "environment", "environments", "conda")
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,7 @@ class Reading:
 
 def home_of(file: Path) -> Path:
     """The folder whose code a dependency file is for."""
-    return file.parent.parent if file.parent.name.lower() == "requirements" else file.parent
+    return file.parent.parent if file.parent.name.lower() in _COLLECTIONS else file.parent
 
 
 def _dependency_files(folder: Path) -> Iterator[tuple[Path, Reader]]:
@@ -128,9 +130,10 @@ def _dependency_files(folder: Path) -> Iterator[tuple[Path, Reader]]:
         for name in _plainest_first(subfolder):
             if name.lower().endswith((".txt", ".in")):
                 yield subfolder / name, formats.read_requirements
-    for name in names:
-        if roots.is_conda_environment(folder, name):
-            yield folder / name, formats.read_conda_environment
+    for home in (folder, *(folder / name for name in names if name.lower() in _COLLECTIONS)):
+        for name in _plainest_first(home):
+            if roots.is_conda_environment(home, name):
+                yield home / name, formats.read_conda_environment
 
 
 def _plainest_first(folder: Path) -> list[str]:

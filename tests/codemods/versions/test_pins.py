@@ -143,6 +143,14 @@ def test_setup_cfg(read):
     ]
 
 
+def test_conda_environments_in_a_folder_of_their_own(read):
+    files = {
+        "environment/linux-env.yml": "dependencies:\n- numpy=1.11.3\n",
+        "docs/env.yml": "dependencies:\n- gym=0.9\n",
+    }
+    assert [(pin.package, pin.file.name) for pin in read(files).pins] == [("numpy", "linux-env.yml")]
+
+
 def test_conda_environment_sets_no_floor_for_python(read):
     environment = "dependencies:\n- python=3.8\n- pytorch=1.9\n- pip:\n  - gym==0.21\n  - -r more.txt\n"
     pins = read({"environment.yml": environment, "more.txt": "numpy<2", "env.yaml": "gravity: [9.8"})
