@@ -18,10 +18,13 @@ def known_causes(difference: Difference, old: Facts, new: Facts) -> Iterator[str
     is_drawn = field in ("reset observation", "action", "observation", "reward", "done")
     is_drift = difference.gap < _DRIFT
     gym = old.release("gym")
-    # Up to gym 0.10, the spaces shared a generator that was always seeded.
-    has_old_stream = OLD_STREAM in old.marks - new.marks or (field == "action" and (0,) < gym < (0, 11))
     to_numpy_2 = (0,) < old.release("numpy") < (2,) <= new.release("numpy")
-    if is_drawn and has_old_stream and not is_drift:
+    if field == "action" and (0,) < gym < (0, 11) and not is_drift:
+        yield (
+            "The spaces of gym up to 0.10: they drew from one generator that was always seeded, so `sample()` "
+            "gives other actions today. To check the rest, draw them from numpy on both sides."
+        )
+    elif is_drawn and OLD_STREAM in old.marks - new.marks and not is_drift:
         yield (
             "gym 0.21's random stream: up to that release a seed gave other draws than it does today, so the episodes "
             "differ however faithful the migration. To check the rest, verify without the env's seed."

@@ -134,6 +134,13 @@ def test_known_causes(field, gap, library, releases, cause):
     assert [each.partition(":")[0] for each in known_causes(difference, old, new)] == [cause] * bool(cause)
 
 
+@pytest.mark.parametrize(("release", "causes"), [("0.10.5", ["The spaces of gym up to 0.10"]), ("0.23.1", [])])
+def test_another_action_on_a_gym_whose_spaces_were_always_seeded(release, causes):
+    difference = Difference(Strand("main", ""), 5, "action", "", "", None, None, gap=1.0)
+    old, new = Facts({"gym": release}, set(), []), Facts({}, set(), [])
+    assert [each.partition(":")[0] for each in known_causes(difference, old, new)] == causes
+
+
 def test_a_curve_stays_small_and_keeps_its_shape():
     curve = Curve()
     for step in range(1, 50_001):
