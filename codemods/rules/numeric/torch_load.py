@@ -23,6 +23,12 @@ _HELPER = "rl_migrate.compat.checkpoints.load_checkpoint"
 _CHANGE = "Since torch 2.6, torch.load reads only tensors and plain containers."
 _OF_DICTS = {"items", "keys", "values", "get", "pop", "update", "copy", "setdefault"}
 _OF_NETWORKS = {"eval", "train", "state_dict", "parameters", "forward", "load_state_dict"}
+# Methods of containers, tensors and arrays that a project's own classes often have too.
+_OF_DATA = {
+    *(*dir(dict), *dir(list), *dir(str), *dir(set)),
+    *("to", "cpu", "cuda", "clone", "detach", "float", "item", "numpy", "tolist", "size", "view", "reshape", "flatten"),
+    *("mean", "std", "var", "sum", "min", "max", "log", "norm", "clip"),
+}
 Use = Literal["weights", "container", "network", "other"]
 
 
@@ -36,7 +42,8 @@ def check(context: Context) -> Iterator[Proposal]:
 
 def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
     module = context.module
-    uses = {_use(*each) for each in arrays_of(context).sources.readers(module, call)} - {None}
+    readers = arrays_of(context).sources.readers(module, call)
+    uses = {_use(*each) for each in readers} - {None}
     if uses == {"weights"}:
         return
     name = file_name(argument(call, 0, "f"))
@@ -48,7 +55,7 @@ def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
     classes = sorted({each.node.name for each in contents if isinstance(each, Class)})
     if has_stars(call):
         yield Proposal(call, "manual", f"{_CHANGE} If the file holds more, use {_HELPER}.")
-    elif classes or "network" in uses:
+    elif classes or "network" in uses or any(_has_object(context, *each) for each in readers):
         message = (
             f"{_CHANGE} This file may hold whole objects. weights_only=False lets it run any code, so pass that only "
             f"for files that you trust. Otherwise use {_HELPER}(file, allow=[{', '.join(classes) or 'YourClass'}])."
@@ -67,6 +74,17 @@ def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
             "rl_migrate.compat, so the project now needs rl-migrate at run time."
         )
         yield Proposal(call, "fix", message, fix, differs=True)
+
+
+def _has_object(context: Context, module: Module, holder: ast.expr) -> bool:
+    """It, or an entry of it, is called or has a method that only a network or a class of the project has."""
+    parent = module.parent(holder)
+    if isinstance(parent, ast.Subscript) and parent.value is holder and isinstance(parent.ctx, ast.Load):
+        return any(_has_object(context, *each) for each in arrays_of(context).sources.readers(module, parent))
+    name = parent.attr if isinstance(parent, ast.Attribute) and call_of(module, parent) else None
+    if name is None or name in _OF_DATA:
+        return call_of(module, holder) is not None
+    return name in _OF_NETWORKS or any(name in each.definitions for each in context.names.project.modules_with(name))
 
 
 def is_state_loader(node: ast.AST | None) -> bool:

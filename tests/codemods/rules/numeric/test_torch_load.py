@@ -47,3 +47,16 @@ def test_spread_keywords_may_hold_weights_only(snippet):
 @pytest.mark.parametrize("options", [{"source": ["torch==2.6"]}, {"target": ["torch==2.5"]}])
 def test_nothing_where_the_default_did_not_change(snippet, options):
     snippet.stays("torch.load(path)['best']", **options)
+
+
+AGENT = "class Agent:\n    def act(self): ...\n    def to(self): ...\n"
+
+
+@pytest.mark.parametrize("use", ["data['policy'].act()", "net = data['nets'][0]\nnet(x)", "data['policy'].eval()"])
+def test_an_entry_that_is_used_as_an_object_needs_more_than_the_allow_list(snippet, use):
+    snippet.stays(f"{AGENT}data = torch.load(path)\n{use}", ["unsafe"])
+
+
+def test_an_entry_that_is_used_as_a_tensor_does_not(snippet):
+    code = AGENT + "data = {}(path)\ndata['mean'].to(device), data['scale'].sqrt()"
+    snippet.becomes(code.format("torch.load"), code.format("load_checkpoint"))
