@@ -17,6 +17,7 @@ from rl_migrate.shims._core.source import is_installed
 
 _Symeig = namedtuple("_Symeig", "eigenvalues eigenvectors")
 _Solve = namedtuple("_Solve", "solution LU")
+_Lstsq = namedtuple("_Lstsq", "solution QR")
 
 
 def symeig(input: Any, eigenvectors: bool = False, upper: bool = True) -> Any:
@@ -30,9 +31,24 @@ def solve(input: Any, A: Any) -> Any:
     return _Solve(linalg.solve(A, right), linalg.lu_factor(A).LU)
 
 
+def lstsq(input: Any, A: Any) -> Any:
+    """As LAPACK's gels: below the solution stand the rows whose squares add up to the residual."""
+    torch, (rows, columns) = importlib.import_module("torch"), A.shape
+    right = input.unsqueeze(-1) if input.ndim == 1 else input
+    if rows < columns:
+        return _Lstsq(torch.linalg.lstsq(A, right, driver="gels").solution, torch.geqrf(A.T).a.T)
+    factors, reflectors = torch.geqrf(A)
+    if not factors.diagonal().all():
+        raise RuntimeError("lstsq: A does not have full rank")
+    turned = torch.ormqr(factors, reflectors, right, transpose=True)
+    solution = torch.linalg.solve_triangular(factors[:columns], turned[:columns], upper=True)
+    return _Lstsq(torch.cat([solution, turned[columns:]]), factors)
+
+
 # No row can say these. Each is a method of tensors too.
 LINEAR_ALGEBRA: dict[str, tuple[Callable[..., Any], str]] = {
     "gesv": (solve, "1.2"),
+    "lstsq": (lstsq, "1.13"),
     "solve": (solve, "1.13"),
     "symeig": (symeig, "2.0"),
 }
@@ -52,7 +68,8 @@ def old_value(path: str, frame: FrameType) -> Any:
         and name in LINEAR_ALGEBRA
         and is_installed("torch", LINEAR_ALGEBRA[name][1])
     ):
-        notices.warn(frame, "torch-linalg", f"{path} went in torch {LINEAR_ALGEBRA[name][1]}.")
+        rule = "torch-names" if dropped(path) else "torch-linalg"
+        notices.warn(frame, rule, f"{path} went in torch {LINEAR_ALGEBRA[name][1]}.")
         return LINEAR_ALGEBRA[name][0]
     if (row := dropped(path)) is None:
         raise KeyError(path)

@@ -95,6 +95,18 @@ def test_torch_names_and_keywords(old_code, torch):
         torch.optim.lr_scheduler.StepLR(got.schedule.optimizer, 1, verbose=False)
 
 
+def test_lstsq_gives_the_solution_and_the_residual(old_code, torch):
+    got = old_code("""
+        import torch
+        a, b = torch.tensor([[1.0, 2.0], [3.0, 5.0], [-1.0, 4.0]]), torch.tensor([[1.0], [0.0], [2.0]])
+        tall, wide, flat = torch.lstsq(b, a)[0], torch.lstsq(b[:2], a.t())[0], b[:, 0].lstsq(a).solution
+    """)
+    # As on torch 1.6.
+    assert got.tall.flatten().tolist() == pytest.approx([-0.53681, 0.37730, 0.83077], abs=1e-5)
+    assert got.wide.flatten().tolist() == pytest.approx([0.05828, 0.21472, -0.29755], abs=1e-5)
+    assert got.flat.shape == (3, 1)
+
+
 def test_a_silent_change_of_torch_is_announced_in_the_module_that_it_may_affect(old_code, torch):
     got = old_code(
         "\nimport agent", pins="torch==1.1.0", files={"agent.py": "import torch\nmask = torch.ByteTensor([1])"}
