@@ -18,6 +18,7 @@ NEED_RUN = {
     *(f"gymnasium-{each}" for each in ("029-vector", "attribute-forwarding", "autoreset-wrapper", "renamed-wrappers")),
     *(f"gymnasium-vector-{each}" for each in ("replay", "statistics")),
     *(f"torch-{each}" for each in ("byte-masks", "natural-gradient", "numpy-idioms", "shared-gradients")),
+    "torch-split-in-place",
     *(f"torchrl-{each}" for each in ("composite-log-prob", "env-is-done", "functional-params", "memmap-tensor")),
     *(f"torchrl-{each}" for each in ("norm-default-keys", "recurrent-mode", "spec-edit", "spec-subclass")),
     "numpy-replay-memory",

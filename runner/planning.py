@@ -31,7 +31,8 @@ from rl_migrate.shims._core.legacy import Scope, declared_source
 from rl_migrate.shims._core.notices import Notice
 from rl_migrate.shims._core.source import PACKAGES, Source
 
-_NEEDLESS = ("ignore-comment", "pins", "typing", "unreadable")
+# The last one only reports, and its shim restores the behaviour or warns by itself.
+_NEEDLESS = ("ignore-comment", "pins", "typing", "unreadable", "torchrl-undeclared-state")
 
 
 @dataclass(frozen=True)

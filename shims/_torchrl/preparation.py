@@ -9,7 +9,7 @@ from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 from rl_migrate.shims._core import legacy
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.patches import Patches
-from rl_migrate.shims._torchrl import data, envs, exploration, leniency, seeding, specs, transforms
+from rl_migrate.shims._torchrl import carrying, data, envs, exploration, leniency, seeding, specs, transforms
 from rl_migrate.shims._torchrl.classes import Classes
 from rl_migrate.shims._torchrl.site import is_library, library_object
 
@@ -30,6 +30,7 @@ _PATCHES: tuple[tuple[Callable[[Patches], None], str, str, str], ...] = (
     (envs.restore_transitions, "torchrl", "torchrl", str(OUTCOME.changed)),
     (transforms.restore_transform_contract, "torchrl", "torchrl", "0.2.1"),
     (transforms.restore_flat_transforms, "torchrl", "torchrl", str(PREFIXED.changed)),
+    (carrying.restore_undeclared_state, "torchrl", "torchrl", carrying.DECLARED_SINCE),
     (seeding.restore_global_seed, "torchrl", "torchrl", seeding.LOCAL_SINCE),
     (exploration.restore_tanh_mode, "torchrl", "torchrl", "0.6.0"),
     (leniency.restore_idle_updaters, "torchrl", "torchrl", leniency.REFUSED),

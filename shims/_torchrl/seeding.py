@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import sys
 from functools import wraps
-from types import FrameType
 from typing import Any
 
-from rl_migrate.shims._core import legacy
 from rl_migrate.shims._core.patches import Patches
-from rl_migrate.shims._torchrl.site import Site, library_object
+from rl_migrate.shims._torchrl.site import driver, library_object
 
 LOCAL_SINCE = "0.5.0"
 _RULE = "torchrl-global-seed"
-_PASS_IT_ON = ("torchrl.", "rl_migrate.shims.")
 _MESSAGE = f"Before torchrl {LOCAL_SINCE}, set_seed also called torch.manual_seed."
 
 
@@ -23,7 +20,7 @@ def restore_global_seed(patches: Patches) -> None:
 
     @wraps(today)
     def set_seed(self: Any, seed: int | None = None, static_seed: bool = False) -> Any:
-        site = None if seed is None else _seeder(sys._getframe(1))
+        site = None if seed is None else driver(sys._getframe(1))
         # Also where the codemods have been: to seed twice in a row is to seed once.
         crosses = site.crosses("torchrl", LOCAL_SINCE) if site else "no"
         if site and crosses == "yes":
@@ -34,12 +31,3 @@ def restore_global_seed(patches: Patches) -> None:
         return today(self, seed, static_seed)
 
     patches.set(base, "set_seed", set_seed)
-
-
-def _seeder(frame: FrameType) -> Site | None:
-    """Collectors, trainers, and transformed and serial envs pass a seed on to the envs that they hold."""
-    while not (code := legacy.legacy_of(frame)):
-        if frame.f_back is None or not f"{frame.f_globals.get('__name__')}.".startswith(_PASS_IT_ON):
-            return None
-        frame = frame.f_back
-    return Site(frame, code)

@@ -19,6 +19,8 @@ from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.source import Answer
 from rl_migrate.shims._torchrl.bypass import LIBRARY
 
+_PASS_CALLS_ON = ("torchrl.", "rl_migrate.shims.")
+
 
 @dataclass(frozen=True)
 class Site:
@@ -91,6 +93,15 @@ def builder(frame: FrameType) -> Site | None:
         return None
     frame, code = legacy.asker(frame)
     return None if code is None else Site(frame, code)
+
+
+def driver(frame: FrameType) -> Site | None:
+    """Who works an env, behind the collectors, trainers and outer envs that pass a call on to it."""
+    while not (code := legacy.legacy_of(frame)):
+        if frame.f_back is None or not f"{frame.f_globals.get('__name__')}.".startswith(_PASS_CALLS_ON):
+            return None
+        frame = frame.f_back
+    return Site(frame, code)
 
 
 def is_compiling() -> bool:

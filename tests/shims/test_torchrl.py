@@ -369,6 +369,26 @@ def test_an_old_collector_has_its_own_limit_beside_a_step_counter(old_code, give
     assert got.steps == 5
 
 
+RECURRENT = """
+import torch
+from tensordict.nn import TensorDictModule, TensorDictSequential
+from torchrl.envs import GymEnv, InitTracker, TransformedEnv
+from torchrl.modules import LSTMModule
+lstm = LSTMModule(3, 4, in_key="observation", out_key="memory")
+env = TransformedEnv(GymEnv("Pendulum-v1"), InitTracker())
+{}
+env.rollout(2, TensorDictSequential(lstm, TensorDictModule(torch.nn.Linear(4, 1), ["memory"], ["action"])))
+"""
+
+
+@pytest.mark.parametrize(
+    ("more", "is_lost"), [("", True), ("env.append_transform(lstm.make_tensordict_primer())", False)]
+)
+def test_a_recurrent_state_that_no_spec_declares_is_announced(old_code, more, is_lost):
+    got = old_code(RECURRENT.format(more), torchrl="0.3.0")
+    assert any("primer" in each for each in meaning_warnings(got)) == is_lost
+
+
 SEEDED = """
 import torch
 from torchrl import collectors, envs
