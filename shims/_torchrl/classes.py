@@ -16,7 +16,7 @@ from rl_migrate.shims._torchrl.bypass import patched
 from rl_migrate.shims._torchrl.site import Site, assigner, builder, caller, is_compiling, is_library, library_object
 
 # Hooks that the library calls, and what has a patch of its own in data.py.
-_LEFT_ALONE = frozenset({"forward", "get", "get_at", "set", "set_", "set_at_", "select"})
+_LEFT_ALONE = frozenset({"forward", "read_reward", "get", "get_at", "set", "set_", "set_at_", "select"})
 _ALSO = frozenset({"init_stats", "keys", "reset", "rollout"})
 
 
