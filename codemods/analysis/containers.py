@@ -25,7 +25,8 @@ def is_dict(container: Container) -> bool:
     node = container.node
     if container.form != "plain":
         return False
-    return isinstance(node, (ast.Dict, ast.DictComp)) or (isinstance(node, ast.Call) and last_name(node.func) == "dict")
+    maker = node.func if isinstance(node, ast.Call) else node  # A field's factory stands for what it makes.
+    return isinstance(node, (ast.Dict, ast.DictComp)) or last_name(maker) == "dict"
 
 
 class Containers:

@@ -12,6 +12,7 @@ KEEPS_ELEMENTS = {f"builtins.{name}" for name in ("list", "tuple", "set", "froze
 KEEPS_ELEMENTS |= {"collections.deque", "itertools.cycle", "itertools.islice", "tqdm.tqdm"}
 LENDS = {"contextlib.closing", "contextlib.nullcontext"}
 """`with` gets their argument."""
+DECLARES_A_FIELD = {"dataclasses.field", "attrs.field", "attr.field", "attr.ib", "attr.attrib", "pydantic.Field"}
 _RETURNS_ITS_KIND = {"to", "cpu", "cuda", "clone", "expand", "squeeze", "unsqueeze", "eval", "train", "__enter__"}
 
 

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator
 
 from rl_migrate.codemods.analysis import gym_library, library
+from rl_migrate.codemods.analysis.calls import argument
 from rl_migrate.codemods.analysis.classes import Classes
 from rl_migrate.codemods.analysis.containers import Containers
 from rl_migrate.codemods.analysis.functions import Functions
@@ -231,6 +232,8 @@ class Values:
             return self.partial_answer(module, node.args[library.RETURNS_ITS_ARGUMENT[path]])
         if path in library.KEEPS_ELEMENTS or path == "builtins.dict":
             return [Container(module, node)]
+        if path in library.DECLARES_A_FIELD:  # Only a dataclass's constructor is followed to what else it may hold.
+            return [*self._field_default(module, node), *[UNKNOWN] * (path != "dataclasses.field")]
         if path in ("builtins.zip", "builtins.enumerate"):
             return [Container(module, node, "zip" if path.endswith("zip") else "enumerate")]
         if path == "builtins.map" and node.args:
@@ -249,6 +252,14 @@ class Values:
             owner = self.classes.around(module, node)
             return [Super(owner) if owner else UNKNOWN]
         return [UNKNOWN] if path.startswith("builtins.") else self.result(callee)
+
+    def _field_default(self, module: Module, field: ast.Call) -> Iterable[Value]:
+        if (factory := argument(field, None, "default_factory", "factory")) is None:
+            default = argument(field, 0, "default")
+            return self.partial_answer(module, default) if default else _ONLY_UNKNOWN
+        if self.names.path(module, factory) in (*library.KEEPS_ELEMENTS, "builtins.dict"):
+            return [Container(module, factory)]
+        return [value for each in self.partial_answer(module, factory) for value in self.result(each)]
 
     def _from_origins(self, origins: Iterable[Origin]) -> Iterator[Value]:
         for origin in origins:

@@ -28,6 +28,7 @@ _PASSING_ATTRIBUTES = {
 _ADDERS = ("append", "insert", "add", "setdefault", "extend", "update")
 _PASSING_CALLS = {
     *(path.rpartition(".")[2] for path in (*library.KEEPS_ELEMENTS, *library.RETURNS_ITS_ARGUMENT, *library.LENDS)),
+    *(path.rpartition(".")[2] for path in library.DECLARES_A_FIELD),
     *("dict", "map", "zip", "enumerate", "next", "choice", "partial", "get", "pop", "setdefault"),
     *("parametrize", *FIXTURE_REFERENCES),
 }

@@ -28,6 +28,7 @@ def describe(value):
     return "?" if value is UNKNOWN else type(value).__name__
 
 
+FIELD = "from dataclasses import dataclass, field\n@dataclass\nclass D:\n"
 REACHES = {
     "assignment": "a = lib.A()\nb = a\nprobe(b)",
     "rebinding": "a = lib.B()\na = lib.A()\nprobe(a)",
@@ -45,6 +46,12 @@ REACHES = {
     "inherited attribute": "class B:\n def f(s): probe(s.x)\nclass C(B):\n def g(s): s.x = lib.A()",
     "super": "class B:\n def __init__(s, x): probe(x)\nclass C(B):\n def __init__(s): super().__init__(lib.A())",
     "property": "class C:\n    @property\n    def x(self):\n        return lib.A()\nprobe(C().x)",
+    "field's default": FIELD + "    x: object = field(default=lib.A())\nprobe(D().x)",
+    "field's factory": FIELD + "    x: object = field(default_factory=lambda: lib.A())\nprobe(D().x)",
+    "field set later": FIELD + "    x: lib.A = field(init=False)\nprobe(D().x)",
+    "field's list": FIELD + "    x: list = field(default_factory=list)\nd = D()\nd.x.append(lib.A())\nprobe(d.x[0])",
+    "field's dict": FIELD + "    x: dict = field(default_factory=dict)\nd = D()\nd.x['a'] = lib.A()\n"
+    "d.x['b'] = lib.B()\nprobe(d.x['a'])",
     "list": "xs = []\nxs.append(lib.A())\nfor x in xs:\n    probe(x)",
     "map": "def f(n):\n    return lib.A()\nprobe(list(map(f, 'ab'))[0])",
     "closing": "import contextlib\nwith contextlib.closing(lib.A()) as a:\n    probe(a)",
@@ -72,6 +79,9 @@ def test_a_value_is_followed(tmp_path, code):
     ("code", "expected"),
     [
         ("def f(env):\n    probe(env)", {"?"}),
+        (FIELD + "    x: object = field(default_factory=lib.A)\nprobe(D(lib.B()).x)", {"lib.A", "lib.B"}),
+        ("import attrs\n@attrs.define\nclass D:\n    x = attrs.field(factory=lib.A)\nprobe(D().x)", {"lib.A", "?"}),
+        ("class D:\n    x = lib.field(default=lib.A())\nprobe(D().x)", {"lib.field"}),
         ("def f(x):\n    probe(x)\nf(lib.A())\nlib.later(f)", {"lib.A", "?"}),
         ("x = lib.A()\nif lib.c:\n    x = lib.B()\nprobe(x)", {"lib.A", "lib.B"}),
         ("class C:\n    def f(s, x):\n        probe(x)\nclass D:\n    def f(s, x): ...\nD().f(lib.A())", {"?"}),

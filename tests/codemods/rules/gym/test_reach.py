@@ -46,6 +46,8 @@ WAYS = [
     "class A: ...\na = A()\na.x = make()\nit = a.x",
     "class A:\n def __enter__(self): return make()\nwith A() as it: pass",
     "from dataclasses import dataclass\n@dataclass\nclass D:\n n: int\n e: object\nit = D(1, make()).e",
+    "import dataclasses\nclass D:\n e: object = dataclasses.field(default_factory=make)\nit = D().e",
+    "import attr\nclass D:\n es = attr.ib(factory=list)\nd = D()\nd.es.append(make())\nit = d.es[0]",
     "xs = []\nys = xs\nys.append(make())\nit = xs.pop()",
     "d = {'k': []}\nd['k'].extend([make()])\nit = d['k'][0]",
     "d = {}\nd['k'] = make()\nfor _, it in d.items(): pass",
