@@ -14,6 +14,7 @@ from rl_migrate.codemods.analysis.tensordicts import data, is_data
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.rules.torchrl.keys.fates import Fate, Fates
 from rl_migrate.codemods.rules.torchrl.keys.flow import ANY, AS_KEY, KEY_LISTS, Carrier, KeyFlow
+from rl_migrate.codemods.rules.torchrl.keys.getters import looked_up_in
 from rl_migrate.codemods.rules.torchrl.keys.prefixes import stripping
 from rl_migrate.compat.catalogue.layout import BOOKKEEPING, OUTCOME, PREFIXED, Move
 
@@ -22,7 +23,7 @@ Need = Literal["nested", "plain", "either", "foreign", "lost", "by hand"]
 
 _TAKES_A_KEY = frozenset(
     """get get_at set set_ set_at_ setdefault set_default pop del_ fill_ entry_class rename_key rename_key_ _get_meta
-    select exclude""".split()  # noqa: SIM905
+    select exclude __getitem__ __setitem__ __delitem__""".split()  # noqa: SIM905
 )
 _TAKES_MORE_KEYS = ("select", "exclude", "rename_key", "rename_key_")
 _READS_TRANSITIONS = {"log_keys", "reward_key", "key"}
@@ -88,6 +89,14 @@ class Places:
                 yield Place(use, "foreign")
             return
         if len(use.steps) > 1 or self.values.names.path(module, call.func) in ("builtins.len", "builtins.isinstance"):
+            return
+        if (held := looked_up_in(self.values, use, call)) is not None:
+            place = self._holding(use, list(held), move)
+            if move is BOOKKEEPING and place.need == "nested":
+                by_hand = replace(place, need="by hand", doubt="it has lost its last dimension")
+                yield from () if place.is_guess else [by_hand]
+            else:
+                yield place
             return
         for callee in self.values.of(module, call.func) - {NONE}:
             owner = External(callee.owner) if isinstance(callee, Member) else callee

@@ -95,7 +95,8 @@ def nested_view(place: Place) -> Iterator[Edit]:
 
 def with_last_dimension(place: Place) -> Iterator[Edit]:
     module, read = place.use.module, place.use.parent
-    is_read = isinstance(getattr(read, "ctx", None), ast.Load) or last_name(getattr(read, "func", read)) == "get"
+    is_get = last_name(getattr(read, "func", read)) in ("get", "__getitem__")
+    is_read = is_get or isinstance(getattr(read, "ctx", None), ast.Load)
     if is_read and isinstance(read, ast.Subscript | ast.Call):
         method = module.parent(read)
         call = module.parent(method)

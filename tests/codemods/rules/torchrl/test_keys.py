@@ -24,6 +24,13 @@ CASES = {
     "methods": 'data.select("a", «"next_a"|("next", "a")»).set(«"done"|("next", "done")», x).get("b", "next_c")',
     "selected with next": 'data.select(«"reward", "done", |»"next", "a"), data.select("next"«, "reward", "done"|»)',
     "listed with next": 'keys = [«"reward", |»"next", "a"]\ndata.select(*keys)',
+    "itemgetter": 'from operator import itemgetter\nget = itemgetter("a", «"done"|("next", "done")»)\nget(data)',
+    "itemgetter, mapped": 'import operator\nmap(operator.itemgetter(«"next_a"|("next", "a")»), data.unbind(0))',
+    "itemgetter as a key": 'import operator\nmax([data], key=operator.itemgetter(«"reward"|("next", "reward")»))',
+    "itemgetter on others": 'from operator import itemgetter\nitemgetter("done")({}), itemgetter("done")(env.reset())\n'
+    'data[«"done"|"next", "done"»]',
+    "getitem": 'import operator\noperator.getitem(data, «"done"|("next", "done")»)',
+    "mapped method": 'map(data.get, ["a", «"done"|("next", "done")»]), data.__getitem__(«"done"|("next", "done")»)',
     "in test": '«"next_a"|("next", "a")» in data.keys(«|include_nested=True»)',
     "in an f-string": "print(f\"{data[«'next_a'|'next', 'a'»]}\")",
     "constant": 'KEY = «"next_a"|("next", "a")»\ndata[KEY]',
@@ -136,6 +143,9 @@ def test_later_code_keeps_its_keys(project, source):
         ('data["next"].exclude("reward", "done").values(), "a" in data["next"].keys()', []),
         ('data.exclude("next")["reward"]', ["unsafe"]),
         ('env.reset(TensorDict({"reset_workers": mask}, [4]))', ["manual"]),
+        ('import operator\noperator.itemgetter("mask")(next(iter(Collector(env))))', ["manual"]),
+        ('import operator\noperator.itemgetter("mask")(unknown)', []),
+        ('import operator\nunknown(operator.itemgetter("done"))', ["unsafe"]),
         ('log = {"reset_workers": 1}\nlog["reset_workers"]', []),
     ],
 )
