@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rl_migrate.codemods.analysis.calls import call_of
@@ -16,6 +16,7 @@ from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.gym.envs import Held, is_vec_env
+from rl_migrate.codemods.rules.gym.handles import uses_on_alike, uses_on_same
 from rl_migrate.codemods.rules.gym.survey import Survey, survey
 from rl_migrate.codemods.versions.evidence import uses_package
 
@@ -178,7 +179,7 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
     held = envs.held_in([*values, *map(Instance, classes)])
     is_inherited = bool(classes) or (isinstance(node.value, ast.Call) and last_name(node.value.func) == "super")
     others = [each for each in held.others if isinstance(each.of, External) or envs.method(each.of, node.attr)]
-    if not held.envs and (not held.is_open or others or not _looks_like_env(context, node.value)):
+    if not held.envs and (not held.is_open or others or not _looks_like_env(context, node)):
         return None
     is_old, doubt = _era(context, node, held)
     if held.envs and envs.stack(held).has_other_core:
@@ -212,7 +213,7 @@ def _era(context: Context, node: ast.Attribute, held: Held) -> tuple[bool, str]:
     has_flag = any(each.arg == "new_step_api" for env in held.envs if env.site for each in env.site.call.keywords)
     if has_flag and paths[0].startswith("gym."):  # gym 0.25 could step in the new way and reset in the old
         return node.attr != "step", ""
-    widths = {step_width(module, each) for each in _on_same(context, node.value, "step", held)} & {4, 5}
+    widths = _widths(context, node.value, held)
     if len(widths) == 1:
         return 4 in widths, ""
     answers = {
@@ -231,31 +232,29 @@ def _era(context: Context, node: ast.Attribute, held: Held) -> tuple[bool, str]:
     return answers == {True}, ""
 
 
-def _on_same(context: Context, receiver: ast.expr, name: str, held: Held | None = None) -> Iterator[ast.Attribute]:
-    """The module's uses of an attribute on the same variable, or on the same envs."""
-    handle = _handle(context, receiver)
-    for node in context.module.attributes.get(name, ()):
-        if _handle(context, node.value) == handle or (
-            held and held.envs and not set(held.envs).isdisjoint(context.values.of(context.module, node.value))
-        ):
-            yield node
+def _widths(context: Context, receiver: ast.expr, held: Held) -> set[int | None]:
+    """Of the steps on the same variable or the same envs. Failing those, of the steps on its like."""
+    module, envs = context.module, set(held.envs)
+    steps = module.attributes.get("step", ()) if envs else ()
+    on_envs = (each for each in steps if not envs.isdisjoint(context.values.of(module, each.value)))
+    widths = {step_width(module, each) for each in (*uses_on_same(module, receiver, "step"), *on_envs)} & {4, 5}
+    if widths or envs:
+        return widths
+    return {step_width(*each) for each in uses_on_alike(context.values, module, receiver, "step")} & {4, 5}
 
 
-def _handle(context: Context, node: ast.expr) -> Hashable:
-    module = context.module
-    if isinstance(node, ast.Name):
-        scopes = module.index.scope_at[node].visible(node.id)
-        return next((scope for scope in scopes if node.id in scope.bindings), None), node.id
-    return next((each for each in module.ancestors(node) if isinstance(each, ast.ClassDef)), None), ast.dump(node)
+def _looks_like_env(context: Context, method: ast.Attribute) -> bool:
+    def uses(*names: str) -> list[tuple[Module, ast.Attribute]]:
+        return [each for name in names for each in uses_on_alike(context.values, context.module, method.value, name)]
 
-
-def _looks_like_env(context: Context, receiver: ast.expr) -> bool:
-    steps = list(_on_same(context, receiver, "step"))
-    if any(step_width(context.module, each) in (4, 5) for each in steps):
+    steps = uses("step")
+    widths = {step_width(*each) for each in steps} - {None}
+    if not widths.isdisjoint((4, 5)):
         return True
-    if not context.names.project.has_any("gym", "gymnasium"):
+    calls = [(module, call) for module, node in steps if (call := call_of(module, node))]
+    # Such as an agent's, which takes an observation and a reward, or gives an action and a state.
+    has_other_step = bool(widths) or any(len(call.args) > 1 for _, call in calls)
+    if not context.names.project.has_any("gym", "gymnasium") or (method.attr == "step" and widths):
         return False
-    has_spaces = any(True for name in ("action_space", "observation_space") for _ in _on_same(context, receiver, name))
-    calls = filter(None, (call_of(context.module, each) for each in steps))
-    uses_result = any(call.args and not isinstance(context.module.parent(call), ast.Expr) for call in calls)
-    return has_spaces or (uses_result and any(True for _ in _on_same(context, receiver, "reset")))
+    uses_result = any(call.args and not isinstance(module.parent(call), ast.Expr) for module, call in calls)
+    return bool(uses("action_space", "observation_space") or (uses_result and not has_other_step and uses("reset")))

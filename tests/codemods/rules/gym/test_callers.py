@@ -78,6 +78,59 @@ def test_a_guess_is_unsafe_and_stays_on_offer(project):
     assert "d = terminated or truncated" in project.migrate(code, unsafe_fixes=True).read()
 
 
+ELEMENTS = [
+    "o = tasks[n].reset()",
+    "o = tasks[0].reset()",
+    "o = [each.reset() for each in tasks]",
+    "o = [each.reset() for _, each in enumerate(tasks)]",
+    "o = [each.reset() for _, (_, each) in enumerate(zip(n, tasks))]",
+    "o = [each.reset() for each in tasks.values()]",
+    "o = [each.reset() for _, each in tasks.items()]",
+    "one = tasks[n]; o = one.reset()",
+]
+
+
+@pytest.mark.parametrize("reset", ELEMENTS)
+@pytest.mark.parametrize("step", ["for t in tasks: o, r, d, i = t.step(0)", "o, r, d, i = tasks[n + 1].step(0)"])
+def test_a_guess_holds_for_all_elements_of_a_container(project, reset, step):
+    code = f"def play(tasks, n):\n    {reset}\n    {step}\n"
+    assert project.migrate(code).left == [(2, "gym-reset", "unsafe"), (3, "gym-step", "unsafe")]
+    migrated = project.migrate(code, unsafe_fixes=True).read()
+    assert "reset()[0]" in migrated or "o, _ = " in migrated
+    project.leaves(migrated, unsafe_fixes=True)
+
+
+@pytest.mark.parametrize(
+    ("reset", "stepped"),
+    [
+        ("o = others[n].reset()", "tasks[n]"),
+        ("o = tasks.reset()", "tasks[n]"),
+        ("o = tasks[1].reset()", "tasks[0]"),
+        ("o = tasks['agent'].reset()", "tasks['task']"),
+        ("o = [each.reset() for each, _ in zip(others, tasks)]", "tasks[n]"),
+        ("o = [each.reset() for each, _ in tasks.items()]", "tasks[n]"),
+    ],
+)
+def test_and_not_for_other_things(project, reset, stepped):
+    code = f"def play(tasks, others, n):\n    {reset}\n    o, r, d, i = {stepped}.step(0)\n"
+    assert project.migrate(code).left == [(3, "gym-step", "unsafe")]
+
+
+@pytest.mark.parametrize(("base", "is_found"), [("Player", True), ("object", False)])
+@pytest.mark.parametrize("field", ["self.task", "self.tasks[n]"])
+def test_a_guess_holds_for_a_field_in_a_subclass(project, base, is_found, field):
+    player = f"class Player:\n    def play(self, n):\n        o, r, d, i = {field}.step(0)\n"
+    starter = f"from player import Player\nclass B({base}):\n    def start(self, n):\n        return {field}.reset()\n"
+    project.migrate({"player.py": player, "main.py": starter}, unsafe_fixes=True)
+    assert ("reset()[0]" in project.read()) == is_found
+
+
+@pytest.mark.parametrize("step", ["action, extra = agent.step(o)", "action = agent.step(o, r)"])
+def test_a_step_of_another_shape_is_no_envs(project, step):
+    code = f"import gym\ndef act(agent, o, r):\n    h = agent.reset()\n    {step}\n"
+    assert project.migrate(code, source="gym==0.21").left == []
+
+
 def test_a_projects_own_gym_is_not_the_library(project):
     code = 'import gym\no = gym.make("x").reset()\n'
     project.leaves({"main.py": code, "gym.py": "class E:\n    def reset(self): ...\ndef make(name):\n    return E()\n"})
