@@ -5,14 +5,50 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import argument
-from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.calls import argument, literal
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules.numeric.operations import NOTHING_KNOWN, merged
 from rl_migrate.codemods.rules.numeric.sources import EACH, Source
 
 _LIKE = {f"numpy.{each}_like" for each in ("zeros", "ones", "empty")}
 _SIZED = {f"numpy.{each}" for each in ("zeros", "ones", "empty")}
+_KEEPS_SHAPE = {f"numpy.{each}" for each in ("array", "asarray", "clip", "sqrt", "abs", "square", "exp", "log", "tanh")}
+
+
+def has_an_index_for_each_axis(context: Context, target: ast.Subscript) -> bool:
+    """As in `table["r"][episode][step]`, where nothing need be known of the indexes but the last."""
+    arrays, indexes = arrays_of(context), list[ast.expr]()
+    whole: ast.expr = target
+    while isinstance(whole, ast.Subscript) and string_of(whole.slice) is None:
+        indexes[:0] = whole.slice.elts if isinstance(whole.slice, ast.Tuple) else [whole.slice]
+        whole = whole.value
+    if any(isinstance(each, ast.Slice | ast.Starred) or getattr(each, "value", 0) in (None, ...) for each in indexes):
+        return False
+    made = merged(arrays.of(*each) if each else NOTHING_KNOWN for each in _stored_in(context, context.module, whole))
+    # Inside a tuple, the last index cannot be one itself.
+    is_extensible = isinstance(target.slice, ast.Tuple) or is_integer(context, target.slice)
+    return made.library == "numpy" and made.dtype is not None and made.has_rank(len(indexes)) and is_extensible
+
+
+def _stored_in(context: Context, module: Module, node: ast.expr) -> Iterator[tuple[Module, ast.expr] | None]:
+    """Its sources, also in a dict that is written out. A `None` that holds the place until then is left out."""
+    key = string_of(node.slice) if isinstance(node, ast.Subscript) else None
+    holder = node.value if isinstance(node, ast.Subscript) and key else node
+    for source in arrays_of(context).sources.of(module, holder):
+        if source is None or source.item is not None or not isinstance(source.node, ast.expr):
+            yield None
+        elif literal(source.node) is not None:
+            entry = _entry(source.node, key) if key else source.node
+            yield entry and (source.module, entry)
+
+
+def _entry(table: ast.expr, key: str) -> ast.expr | None:
+    if isinstance(table, ast.Call) and last_name(table.func) == "dict":
+        return argument(table, None, key)
+    pairs = zip(table.keys, table.values, strict=True) if isinstance(table, ast.Dict) else ()
+    return next((value for name, value in pairs if string_of(name) == key), None)
 
 
 def is_in_a_row_of_numbers(context: Context, target: ast.Subscript) -> bool:
@@ -54,23 +90,34 @@ def _counts(context: Context, source: Source) -> bool:
 
 
 def may_have_dimensions(context: Context, value: ast.expr) -> bool:
-    """Some term of it comes from `.numpy()`, or is known to have a dimension on some path."""
+    """Some term of it comes from `.numpy()`, or is an array with a dimension on some path."""
     arrays = arrays_of(context)
-    queue, seen = [(context.module, value)], {value}
-    for module, node in queue:
+    queue, seen = [(context.module, value, True)], {value}
+    for module, node, is_whole in queue:
         if arrays.of(module, node).has_rank(0):
             continue
         for source in filter(None, arrays.sources.of(module, node)):
             made = source.node
             if isinstance(made, ast.Call) and isinstance(made.func, ast.Attribute) and made.func.attr == "numpy":
                 return True
-            terms = [each for each in _terms(source) if each not in seen]
+            if is_whole and source.item is None and _has_a_dimension(context, source):
+                return True
+            stays_whole = is_whole and source.item is None and not isinstance(made, ast.Subscript)
+            terms = [each for each in _terms(context, source) if each not in seen]
             seen.update(terms)
-            queue += [(source.module, each) for each in terms]
+            queue += [(source.module, each, stays_whole) for each in terms]
     return any(each.library == "numpy" and each.rank > 0 for each in arrays.each(context.module, value))
 
 
-def _terms(source: Source) -> Iterator[ast.expr]:
+def _has_a_dimension(context: Context, source: Source) -> bool:
+    if not isinstance(source.node, ast.Call):
+        return False
+    made = arrays_of(context).of(source.module, source.node)
+    is_sized = context.names.path(source.module, source.node.func) in _SIZED and not made.has_rank(0)
+    return is_sized or (made.library == "numpy" and made.rank > 0)
+
+
+def _terms(context: Context, source: Source) -> Iterator[ast.expr]:
     node = source.node
     if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.MatMult):
         yield from (node.left, node.right)
@@ -80,3 +127,5 @@ def _terms(source: Source) -> Iterator[ast.expr]:
         yield node.operand
     elif isinstance(node, ast.Subscript):
         yield node.value
+    elif isinstance(node, ast.Call) and context.names.path(source.module, node.func) in _KEEPS_SHAPE:
+        yield from node.args[:1]

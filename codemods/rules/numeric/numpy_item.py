@@ -10,7 +10,11 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules.numeric.element_stores import is_in_a_row_of_numbers, may_have_dimensions
+from rl_migrate.codemods.rules.numeric.element_stores import (
+    has_an_index_for_each_axis,
+    is_in_a_row_of_numbers,
+    may_have_dimensions,
+)
 from rl_migrate.codemods.rules.numeric.writing import library_calls, reaches
 
 _MESSAGE = "Since numpy 2.4, an array of one element no longer passes for a number. .item() gives the number."
@@ -44,7 +48,8 @@ def _stored(context: Context, target: ast.Subscript, statement: ast.Assign | ast
     place = arrays_of(context).of(module, target)
     # An array of objects takes any value as it is.
     is_element = place.library == "numpy" and place.has_rank(0) and place.dtype is not None
-    if not is_element and (place.library != "numpy" or place.rank or not is_in_a_row_of_numbers(context, target)):
+    is_in_a_row = place.library == "numpy" and not place.rank and is_in_a_row_of_numbers(context, target)
+    if not (is_element or is_in_a_row or has_an_index_for_each_axis(context, target)):
         return
     is_alone = isinstance(statement, ast.AugAssign) or statement.targets == [target]
     if is_element and is_alone and _has_dimensions(context, value):
@@ -93,9 +98,10 @@ RULE = Rule(
 In `float(a)`, `int(a)` and `b[i] = a`, where the code shows that `a` is an array with a dimension, and that `b[i]` is
 one element. `float` and `int` also get it for the result of `.numpy()`.
 
-Where `a` is computed from the result of `.numpy()`, its rank is unknown, so `b[i] = a` becomes `b[i, ...] = a`, which
-is right for every rank, and `b[i] += a` is reported. That includes a `b` that is shaped like a list, as by
-`np.zeros_like(rewards)`. Elsewhere, an unknown rank gives no finding: nearly all such lines are right.""",
+Where `a` is computed from the result of `.numpy()`, or on some path from an array such as `np.zeros(shape)`, its rank
+is unknown. So `b[i] = a` becomes `b[i, ...] = a`, which is right for every rank, and `b[i] += a` is reported. That
+includes a `b` that is shaped like a list, as by `np.zeros_like(rewards)`, or that lies in a dict. Elsewhere, an unknown
+rank gives no finding: nearly all such lines are right.""",
     gate="target numpy 2.4 or later",
     example=Example(
         before="""\

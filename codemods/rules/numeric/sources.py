@@ -50,10 +50,13 @@ class Sources:
         return [(each.module, each.node) for each in found if isinstance(each.node, ast.Call)]
 
     def functions(self, module: Module, call: ast.Call) -> list[Function | None]:
-        """What a call runs: a function of the project, the `forward` of its network, or None for anything else."""
+        """What a call runs: a function of the project, its object's `forward` or `__call__`, or else None."""
         callees: list[Value] = []
         for value in self.values.of(module, call.func):
-            callees += self.values.attribute(value, "forward") if self.is_own_network(value) else [value]
+            if isinstance(value, Instance) and isinstance(value.of, Class):
+                callees += self.values.attribute(value, "forward" if self.is_own_network(value) else "__call__")
+            else:
+                callees.append(value)
         return [each if isinstance(each, Function) else None for each in callees]
 
     def is_own_network(self, value: Value) -> bool:
@@ -146,7 +149,7 @@ class Sources:
     def _given(self, module: Module, parameter: ast.arg) -> Iterator[Source | None]:
         function = module.parent(module.parent(parameter))
         assert isinstance(function, FUNCTIONS)
-        if getattr(function, "name", "") == "forward":  # The calls of a network reach it without naming it.
+        if getattr(function, "name", "") in ("forward", "__call__"):  # Calls reach these without naming them.
             yield None
         uses, passed = self.values.functions.uses(Function(module, function)), []
         for use in uses:

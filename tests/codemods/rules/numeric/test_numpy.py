@@ -201,6 +201,56 @@ def test_other_stores_are_left(project, value, array, index):
     project.leaves(STORE.format(value, array, f"out[{index}] = total"), select=["numpy-item"])
 
 
+TABLE = """
+import numpy as np
+
+class Scale:
+    def __init__(self, size):
+        self.spread = np.ones(size)
+
+    def __call__(self, x):
+        return {}
+
+def log(size, row, x):
+    table = None
+    table = {}
+    for t in range(4):
+        table{} = Scale(size)(x)
+"""
+SCALED, GRID = "x / np.sqrt(self.spread)", "np.zeros((2, 4))"
+
+
+@pytest.mark.parametrize(
+    ("table", "index"),
+    [
+        (GRID, "[row][t{}]"),
+        (GRID, "[row, t{}]"),
+        (f"{{{{'r': {GRID}}}}}", "['r'][row][t{}]"),
+        (f"dict(r={GRID})", "['r'][row, t{}]"),
+    ],
+)
+def test_what_is_computed_from_an_array_is_stored_through_a_view(project, table, index):
+    code = TABLE.format(SCALED, table, index)
+    project.rewrites(code.format(""), code.format(", ..."), select=["numpy-item"])
+
+
+@pytest.mark.parametrize(
+    ("value", "table", "index"),
+    [
+        ("x / self.spread[0]", GRID, "[row][t]"),
+        ("x / self.spread.sum()", GRID, "[row][t]"),
+        (SCALED, GRID, "[t]"),
+        (SCALED, GRID, "[t][row]"),
+        (SCALED, GRID, "[:][t]"),
+        (SCALED, "np.zeros((2, 4), dtype=object)", "[row][t]"),
+        (SCALED, f"{{'r': [[0]], 's': {GRID}}}", "['r'][row][t]"),
+        (SCALED, f"{GRID} if size else row", "[row][t]"),
+    ],
+)
+def test_a_number_or_a_row_is_stored_as_it_was(project, value, table, index):
+    project.leaves(TABLE.format(value, table, index), select=["numpy-item"])
+
+
 def test_a_stub_stands_for_the_methods_of_its_subclasses(project):
     code = """
         import numpy as np
