@@ -126,6 +126,10 @@ class Project:
     def has(self, place: Path) -> bool:
         return place in self._file_by_place or place in self._folders
 
+    def only_shares_a_name(self, place: Path, submodule: str) -> bool:
+        """A folder without `__init__.py` that lacks the submodule, such as one of scripts named for their library."""
+        return place not in self._file_by_place and not self.has(place / submodule)
+
     def find(self, importer: Path, top_name: str) -> Path | None:
         """The place of the project's own top-level module of that name, as the importing file sees it."""
         key = importer.parent, top_name

@@ -131,6 +131,12 @@ def test_a_step_of_another_shape_is_no_envs(project, step):
     assert project.migrate(code, source="gym==0.21").left == []
 
 
+@pytest.mark.parametrize(("other", "left"), [("ppo.py", 0), ("common/other.py", 1), ("__init__.py", 1)])
+def test_a_folder_that_is_only_named_for_a_library_does_not_hide_it(project, other, left):
+    code = "from stable_baselines3.common.env_util import make_vec_env\no, r, d, i = make_vec_env('x').step([0])\n"
+    assert len(project.migrate({"main.py": code, f"stable_baselines3/{other}": ""}).left) == left
+
+
 def test_a_projects_own_gym_is_not_the_library(project):
     code = 'import gym\no = gym.make("x").reset()\n'
     project.leaves({"main.py": code, "gym.py": "class E:\n    def reset(self): ...\ndef make(name):\n    return E()\n"})
