@@ -23,8 +23,8 @@ STRAY_BYTES = 100_000
 """A smaller group, such as a setup script, stays with its neighbours."""
 
 _IMPORTED = re.compile(r"import\b[ \t]*([\w., \t]*)")
-_SOURCE = re.compile(r"\bfrom[ \t]*(\.*)[ \t]*(\w*)[\w.]*[ \t]*$")
-_ENTRY_POINT = re.compile(r"""["'](\w+)[\w.]*:\w""")
+_SOURCE = re.compile(r"\bfrom[ \t]*(\.*)[ \t]*([\w.]*)[ \t]*$")
+_ENTRY_POINT = re.compile(r"""["'](\w[\w.]*):\w""")
 _CONTINUATION = re.compile(r"\\(?:\r\n?|\n)")
 _LONGEST_SOURCE = 300
 
@@ -115,12 +115,12 @@ def _places_used_by(project: Project, file: Path) -> Iterator[Path]:
         earliest = max(match.start() - _LONGEST_SOURCE, 0)
         source = _SOURCE.search(text, max(text.rfind("\n", earliest, match.start()), earliest), match.start())
         if source is None:
-            names.update(re.findall(r"(?:^|,)\s*(\w+)", match[1]))
+            names.update(re.findall(r"(?:^|,)\s*(\w[\w.]*)", match[1]))
         elif source[1]:
             levels.add(len(source[1]))
         else:
             names.add(source[2])
-    yield from filter(None, (project.find(file, name) for name in names))
+    yield from filter(None, (project.find(file, *name.split(".")[:2]) for name in names))
     yield from (file.parents[level - 1] for level in levels if level <= len(file.parents))
     if "test" in file.name:
         yield from filter(project.has, (folder / "conftest" for folder in file.parents))

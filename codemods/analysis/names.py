@@ -157,9 +157,7 @@ class Names:
     def module_named(self, importer: Module, dotted: str) -> External | OwnModule:
         if (importer, dotted) not in self._modules:
             top, *rest = dotted.split(".")
-            place = self.project.find(importer.file, top)
-            if place and rest and self.project.only_shares_a_name(place, rest[0]):
-                place = None
+            place = self.project.find(importer.file, top, *rest[:1])
             self._modules[importer, dotted] = OwnModule(place.joinpath(*rest)) if place else External(dotted)
         return self._modules[importer, dotted]
 

@@ -46,7 +46,7 @@ class Project:
         self._modules: dict[Path, tuple[Module | UnreadableError, int]] = {}
         self._mentions: Memo[str, list[tuple[Module, ast.expr]]] = Memo(self.ledger)
         self._packages: dict[Path, Path | None] = {}
-        self._found: dict[tuple[Path, str], Path | None] = {}
+        self._found: dict[tuple[Path, str, str], Path | None] = {}
 
     def read(self, file: Path) -> bytes:
         self.ledger.note("text", str(file))
@@ -126,13 +126,9 @@ class Project:
     def has(self, place: Path) -> bool:
         return place in self._file_by_place or place in self._folders
 
-    def only_shares_a_name(self, place: Path, submodule: str) -> bool:
-        """A folder without `__init__.py` that lacks the submodule, such as one of scripts named for their library."""
-        return place not in self._file_by_place and not self.has(place / submodule)
-
-    def find(self, importer: Path, top_name: str) -> Path | None:
+    def find(self, importer: Path, top_name: str, submodule: str = "") -> Path | None:
         """The place of the project's own top-level module of that name, as the importing file sees it."""
-        key = importer.parent, top_name
+        key = importer.parent, top_name, submodule
         if key not in self._found:
             self._found[key] = self._find(*key)
         return self._found[key]
@@ -143,20 +139,28 @@ class Project:
             self._packages[folder] = (self.outermost_package(folder.parent) or folder) if is_package else None
         return self._packages[folder]
 
-    def _find(self, folder: Path, name: str) -> Path | None:
+    def _find(self, folder: Path, name: str, submodule: str) -> Path | None:
+        """`agent.agent` is not the file beside the importer, and a folder of scripts may be named for a library."""
+        module = None
+        for place in self._places_named(folder, name):
+            if not submodule or self.has(place / submodule):
+                return place
+            module = module or (place if place in self._file_by_place else None)
+        return module
+
+    def _places_named(self, folder: Path, name: str) -> Iterator[Path]:
+        """All that the name may stand for in an import, the likeliest first."""
         package = self.outermost_package(folder)
         outside = package.parent if package else folder
-        for base in (outside, self.root, self.root / "src"):
-            if base / name in self._file_by_place:
-                return base / name
-        if name in _INSTALLED:
-            return None
-        # Scripts reach other folders through `sys.path` or their working directory.
-        for base in (folder, *folder.parents):
-            if base.is_relative_to(self.root) and self.has(base / name):
-                return base / name
-        elsewhere = self._top_level_places.get(name, [])
-        return elsewhere[0] if len(elsewhere) == 1 else None
+        yield from (
+            base / name for base in (outside, self.root, self.root / "src") if base / name in self._file_by_place
+        )
+        if name not in _INSTALLED:
+            # Scripts reach other folders through `sys.path` or their working directory.
+            bases = (base for base in (folder, *folder.parents) if base.is_relative_to(self.root))
+            yield from (base / name for base in bases if self.has(base / name))
+            elsewhere = self._top_level_places.get(name, [])
+            yield from elsewhere if len(elsewhere) == 1 else ()
 
     @cached_property
     def _file_by_place(self) -> dict[Path, Path]:

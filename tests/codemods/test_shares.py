@@ -44,6 +44,7 @@ def test_an_ordinary_project_is_not_cut(project):
     [
         {"user.py": "from kit.maker import make\n"},
         {"user.py": "import os, kit.maker as maker\n"},
+        {"bin/kit.py": "from kit.maker import make\n"},
         {"user.py": "def late():\n    from kit import (\n        maker,\n    )\n"},
         {"user.py": "from kit.maker \\\n    import make\n"},
         {"user.py": "import os, \\\r\n    kit.maker\n"},

@@ -137,6 +137,15 @@ def test_a_folder_that_is_only_named_for_a_library_does_not_hide_it(project, oth
     assert len(project.migrate({"main.py": code, f"stable_baselines3/{other}": ""}).left) == left
 
 
+def test_a_module_named_as_its_folder_is_found_from_beside_it(project):
+    files = {
+        "task/task.py": "class Task:\n    def start(self):\n        return self.world.reset()\n",
+        "task/pole.py": "import gym\nfrom task.task import Task\n"
+        "class Pole(Task):\n    def __init__(self):\n        self.world = gym.make('CartPole-v1')\n",
+    }
+    assert "reset()[0]" in project.migrate(files, source="gym==0.21").read("task/task.py")
+
+
 def test_a_projects_own_gym_is_not_the_library(project):
     code = 'import gym\no = gym.make("x").reset()\n'
     project.leaves({"main.py": code, "gym.py": "class E:\n    def reset(self): ...\ndef make(name):\n    return E()\n"})
