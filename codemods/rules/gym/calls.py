@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.calls import argument, call_of
 from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.hooks import returns
-from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Super, Value
-from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Super, Value
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.base import Context
@@ -179,7 +179,8 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
     held = envs.held_in([*values, *map(Instance, classes)])
     is_inherited = bool(classes) or (isinstance(node.value, ast.Call) and last_name(node.value.func) == "super")
     others = [each for each in held.others if isinstance(each.of, External) or envs.method(each.of, node.attr)]
-    if not held.envs and (not held.is_open or others or not _looks_like_env(context, node)):
+    is_open = held.is_open or values == [NONE]  # Only callers outside the project can give it one.
+    if not held.envs and (not is_open or others or not _looks_like_env(context, node)):
         return None
     is_old, doubt = _era(context, node, held)
     if held.envs and envs.stack(held).has_other_core:
@@ -256,5 +257,26 @@ def _looks_like_env(context: Context, method: ast.Attribute) -> bool:
     has_other_step = bool(widths) or any(len(call.args) > 1 for _, call in calls)
     if not context.names.project.has_any("gym", "gymnasium") or (method.attr == "step" and widths):
         return False
+    if _asks_for_a_mode(context.module, method) or _held_an_env(context, method.value):
+        return True
     uses_result = any(call.args and not isinstance(module.parent(call), ast.Expr) for module, call in calls)
     return bool(uses("action_space", "observation_space") or (uses_result and not has_other_step and uses("reset")))
+
+
+def _asks_for_a_mode(module: Module, method: ast.Attribute) -> bool:
+    call = call_of(module, method) if method.attr == "render" else None
+    return call is not None and string_of(argument(call, 0, "mode")) in ("human", "rgb_array", "ansi")
+
+
+def _held_an_env(context: Context, receiver: ast.expr) -> bool:
+    """As after `env = unknown.Wrapper(env)`."""
+    module = context.module
+    bindings = context.names.bindings(module, receiver) if isinstance(receiver, ast.Name) else ()
+    for binding in filter(None, bindings):
+        statement = module.parent(binding.node)
+        call = statement.value if isinstance(statement, ast.Assign) else None
+        inner = argument(call, 0, "env") if isinstance(call, ast.Call) else None
+        if isinstance(inner, ast.Name) and inner.id == binding.name:
+            earlier = (context.values.of_binding(module, each) for each in binding.scope.bindings[binding.name])
+            return any(survey(context).held_in(each).envs for each in earlier)
+    return False

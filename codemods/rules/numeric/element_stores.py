@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rl_migrate.codemods.analysis.calls import argument, literal
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
@@ -27,9 +27,8 @@ def has_an_index_for_each_axis(context: Context, target: ast.Subscript) -> bool:
     if any(isinstance(each, ast.Slice | ast.Starred) or getattr(each, "value", 0) in (None, ...) for each in indexes):
         return False
     made = merged(arrays.of(*each) if each else NOTHING_KNOWN for each in _stored_in(context, context.module, whole))
-    # Inside a tuple, the last index cannot be one itself.
-    is_extensible = isinstance(target.slice, ast.Tuple) or is_integer(context, target.slice)
-    return made.library == "numpy" and made.dtype is not None and made.has_rank(len(indexes)) and is_extensible
+    is_numeric = made.library == "numpy" and made.dtype is not None
+    return is_numeric and made.has_rank(len(indexes)) and is_integer(context, indexes[-1])
 
 
 def _stored_in(context: Context, module: Module, node: ast.expr) -> Iterator[tuple[Module, ast.expr] | None]:
@@ -91,41 +90,54 @@ def _counts(context: Context, source: Source) -> bool:
 
 def may_have_dimensions(context: Context, value: ast.expr) -> bool:
     """Some term of it comes from `.numpy()`, or is an array with a dimension on some path."""
+    return (
+        any(_is_from_a_tensor(each.node) for each in _made_from(context, value, _terms_or_wholes))
+        or any(_has_a_dimension(context, each) for each in _made_from(context, value, _terms_of_its_shape))
+        or any(each.library == "numpy" and each.rank > 0 for each in arrays_of(context).each(context.module, value))
+    )
+
+
+def _made_from(
+    context: Context, value: ast.expr, terms_of: Callable[[Context, Source], list[ast.expr]]
+) -> Iterator[Source]:
     arrays = arrays_of(context)
-    queue, seen = [(context.module, value, True)], {value}
-    for module, node, is_whole in queue:
-        if arrays.of(module, node).has_rank(0):
-            continue
-        for source in filter(None, arrays.sources.of(module, node)):
-            made = source.node
-            if isinstance(made, ast.Call) and isinstance(made.func, ast.Attribute) and made.func.attr == "numpy":
-                return True
-            if is_whole and source.item is None and _has_a_dimension(context, source):
-                return True
-            stays_whole = is_whole and source.item is None and not isinstance(made, ast.Subscript)
-            terms = [each for each in _terms(context, source) if each not in seen]
+    queue, seen = [(context.module, value)], {value}
+    for module, node in queue:
+        for source in () if arrays.of(module, node).has_rank(0) else filter(None, arrays.sources.of(module, node)):
+            yield source
+            terms = [each for each in terms_of(context, source) if each not in seen]
             seen.update(terms)
-            queue += [(source.module, each, stays_whole) for each in terms]
-    return any(each.library == "numpy" and each.rank > 0 for each in arrays.each(context.module, value))
+            queue += [(source.module, each) for each in terms]
+
+
+def _is_from_a_tensor(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "numpy"
 
 
 def _has_a_dimension(context: Context, source: Source) -> bool:
-    if not isinstance(source.node, ast.Call):
+    if source.item is not None or not isinstance(source.node, ast.Call):
         return False
     made = arrays_of(context).of(source.module, source.node)
     is_sized = context.names.path(source.module, source.node.func) in _SIZED and not made.has_rank(0)
     return is_sized or (made.library == "numpy" and made.rank > 0)
 
 
-def _terms(context: Context, source: Source) -> Iterator[ast.expr]:
+def _terms_or_wholes(_: Context, source: Source) -> list[ast.expr]:
+    return [source.node.value] if isinstance(source.node, ast.Subscript) else _operands(source.node)
+
+
+def _terms_of_its_shape(context: Context, source: Source) -> list[ast.expr]:
     node = source.node
+    if source.item is not None:
+        return []
+    if isinstance(node, ast.Call) and context.names.path(source.module, node.func) in _KEEPS_SHAPE:
+        return node.args[:1]
+    return _operands(node)
+
+
+def _operands(node: ast.AST) -> list[ast.expr]:
     if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.MatMult):
-        yield from (node.left, node.right)
-    elif isinstance(node, ast.AugAssign):
-        yield from (node.target, node.value)
-    elif isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.Not):
-        yield node.operand
-    elif isinstance(node, ast.Subscript):
-        yield node.value
-    elif isinstance(node, ast.Call) and context.names.path(source.module, node.func) in _KEEPS_SHAPE:
-        yield from node.args[:1]
+        return [node.left, node.right]
+    if isinstance(node, ast.AugAssign):
+        return [node.target, node.value]
+    return [node.operand] if isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.Not) else []

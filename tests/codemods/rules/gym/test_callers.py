@@ -125,6 +125,23 @@ def test_a_guess_holds_for_a_field_in_a_subclass(project, base, is_found, field)
     assert ("reset()[0]" in project.read()) == is_found
 
 
+@pytest.mark.parametrize(
+    ("code", "left"),
+    [
+        ("def film(task):\n    return task.render(mode='rgb_array')\n", ["gym-render"]),
+        ("def film(page):\n    return page.render(mode='html')\n", []),
+        ("def play(task=None):\n    o, r, d, i = task.step(0)\nplay()\n", ["gym-step"]),
+        ("def play(task=1):\n    o, r, d, i = task.step(0)\nplay()\n", []),
+        ("task = gym.make('x')\ntask = kit.A(task)\ntask = kit.B(task)\ntask.seed(1)\n", ["gym-seed"]),
+        ("task = gym.make('x')\nagent = kit.Agent(task)\nagent.seed(1)\n", []),
+        ("task = kit.make('x')\ntask = kit.A(task)\ntask.seed(1)\n", []),
+    ],
+)
+def test_other_signs_of_an_env(project, code, left):
+    project.migrate(f"import gym, kit\n{code}", source="gym==0.21")
+    assert [(rule, kind) for _, rule, kind in project.left] == [(rule, "unsafe") for rule in left]
+
+
 @pytest.mark.parametrize("step", ["action, extra = agent.step(o)", "action = agent.step(o, r)"])
 def test_a_step_of_another_shape_is_no_envs(project, step):
     code = f"import gym\ndef act(agent, o, r):\n    h = agent.reset()\n    {step}\n"
