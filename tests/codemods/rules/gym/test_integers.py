@@ -1,0 +1,48 @@
+import pytest
+
+HEAD = "import numbers\nimport gym\nimport numpy as np\n\ndef f(env, other):\n    "
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "return isinstance(env.action_space.sample(), {})",
+        "return isinstance(env.observation_space.n, (float, {}))",
+        "space = env.action_space; size = 2 if other else space.n; return isinstance(size, {})",
+        "return isinstance(gym.spaces.Discrete(2).sample(), {})",
+    ],
+)
+def test_a_test_for_int_takes_numpy_integers(project, code):
+    after = HEAD.replace("import gym", "import gymnasium as gym") + code.format("numbers.Integral")
+    assert project.rewrites(HEAD + code.format("int"), after).left == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "return isinstance(other.sample(), int)",
+        "return isinstance(other.n, int)",
+        "action_space = other; return isinstance(action_space.n, int)",
+        "return isinstance(env.action_space.sample()[0], int)",
+        "return isinstance(env.action_space.n, (int, np.integer))",
+        "return isinstance(env.action_space.n, float)",
+        "return type(env.action_space.n) is str",
+    ],
+)
+def test_other_tests_are_left(project, code):
+    project.leaves(HEAD + code, select=["gym-integer"])
+
+
+def test_code_for_gymnasium_is_left(project):
+    project.leaves("import gymnasium\nprint(isinstance(gymnasium.spaces.Discrete(2).n, int))\n")
+
+
+def test_a_value_that_may_come_from_elsewhere_stays_on_offer(project):
+    code = HEAD + "return isinstance(other if other else env.action_space.n, int)\n"
+    project.migrate({"main.py": code, "requirements.txt": "gym==0.21\n"})
+    assert project.left == [(6, "gym-integer", "unsafe")]
+    assert "numbers.Integral" in project.migrate(project.read(), unsafe_fixes=True).read()
+
+
+def test_a_comparison_of_types_is_reported(project):
+    assert project.migrate(HEAD + "return type(env.action_space.n) == int\n").left == [(6, "gym-integer", "manual")]
