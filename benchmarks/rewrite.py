@@ -32,7 +32,9 @@ TOOLS: dict[str, Callable[[Path], list[str]]] = {
     ],
 }
 EDITS = {"none": "", "a comment": "\n# Edited.\n", "code": "\n\ndef edited(value):\n    return value + 1\n"}
-FILES_EDITED = 15
+FILES_EDITED = 30
+LARGEST = "torchrl"
+LIMIT = 0.1
 COPIES = 10
 
 
@@ -91,16 +93,19 @@ def cold(rounds: int) -> None:
 def cached(rounds: int) -> None:
     peer = min(_cold("pyupgrade", RELEASES).wall for _ in range(rounds))
     print(f"Wall time of --check after one of {FILES_EDITED} files changed, as a multiple of pyupgrade's\n")
-    print("| Edit | Median | Worst |\n|---|---|---|")
+    print(f"| Edit | Median | Worst in {LARGEST} | Worst elsewhere | Within {LIMIT} |\n|{'---|' * 5}")
     with fresh(RELEASES) as tree:
         check = ["rl_migrate.cli", "--check", *_projects(tree)]
         run(tree, *check)
         for label, text in EDITS.items():
-            ratios = []
+            inside, outside = list[float](), list[float]()
             for file in random.Random(0).sample(sorted(tree.rglob("*.py")), FILES_EDITED):
                 file.write_bytes(file.read_bytes() + text.encode())
-                ratios.append((last := run(tree, *check)).wall / peer)
-            print(f"| {label} | {statistics.median(ratios):.2f} | {max(ratios):.2f} |", flush=True)
+                last = run(tree, *check)
+                (inside if file.is_relative_to(tree / f"0-{LARGEST}") else outside).append(last.wall / peer)
+            ratios = [*inside, *outside]
+            cells = " | ".join(f"{each:.2f}" for each in (statistics.median(ratios), max(inside), max(outside)))
+            print(f"| {label} | {cells} | {sum(each <= LIMIT for each in ratios)} of {len(ratios)} |", flush=True)
         if last.output != run(tree, *check, "--no-cache").output:
             raise SystemExit("The cached run says something else than a cold one.")
 

@@ -66,7 +66,8 @@ def read_pins(root: Path, starts: Sequence[Path] = ()) -> Pins:
 
 def read_folders(root: Path, starts: Iterable[Path]) -> Reading:
     """The files that a project declares its dependencies in, nearest first. The paths are free of links."""
-    folders = {folder for start in starts for folder in (start, *start.parents) if folder.is_relative_to(root)}
+    above = {folder for start in starts for folder in (start, *start.parents)}
+    folders = {folder for folder in above if folder.is_relative_to(root)}
     if root.name in roots.INSTALL_FOLDERS:
         folders.discard(root)  # A loose file there could be any package's.
     else:

@@ -38,6 +38,7 @@ def python_needed(package: str, release: Version) -> Version:
     return version(curated("releases")[package][str(_nearest(package, release))]["python"])
 
 
+@cache
 def _nearest(package: str, release: Version) -> Version:
     """The known release that stands for one that is not listed: the last before it, in its series if possible."""
     known = _series(package, release) or releases(package)
