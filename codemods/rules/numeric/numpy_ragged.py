@@ -51,7 +51,26 @@ def _is_ragged(arrays: Arrays, module: Module, parts: list[ast.expr]) -> bool | 
     has_number = any(each.has_rank(0) for each in held) or {1} in results
     if has_number and any(each.rank > 0 for each in held):
         return True
-    return None if has_number and any(0 in each for each in results) else False
+    others = (part for part, each in zip(parts, held, strict=True) if not each.has_rank(0))
+    return None if has_number and any(_is_an_observation(arrays, module, each, set()) for each in others) else False
+
+
+def _is_an_observation(arrays: Arrays, module: Module, node: ast.expr, seen: set[ast.expr]) -> bool:
+    """Also after a call or a sum has changed it, as a normaliser does."""
+    if node in seen:
+        return False
+    seen.add(node)
+    inner: list[ast.expr] = []
+    if isinstance(node, ast.Name):
+        statements = (module.parent(each.node) for each in arrays.sources.names.bindings(module, node) if each)
+        inner = [each.value for each in statements if isinstance(each, ast.Assign)]
+    elif isinstance(node, ast.BinOp):
+        inner = [node.left, node.right]
+    elif isinstance(node, ast.Call) and not arrays.of(module, node).has_rank(0):
+        inner = node.args[:1]
+    return 0 in _step_results(arrays, module, node) or any(
+        _is_an_observation(arrays, module, each, seen) for each in inner
+    )
 
 
 def _step_results(arrays: Arrays, module: Module, node: ast.expr) -> set[int | None]:
@@ -92,8 +111,8 @@ RULE = Rule(
     summary="Pass `dtype=object` where `np.array` gets transitions or other ragged rows.",
     description="""\
 The rule follows the rows through lists, deques and `random.sample`. It is a fix where a row is known to hold both an
-array and a number. It is `unsafe` where a row holds an env's observation and its reward, since the observation may be
-a number too, and then `dtype=object` would change the result.""",
+array and a number. It is `unsafe` where a row holds an env's observation, perhaps scaled, and a number, since the
+observation may be a number too, and then `dtype=object` would change the result.""",
     gate="target numpy 1.24 or later",
     example=Example(
         before="""\

@@ -145,6 +145,25 @@ def test_transitions_from_an_env_may_be_ragged(snippet):
     snippet.may_become(code.format(""), code.format(", dtype=object"))
 
 
+ROWS = """
+    memory = []
+    seen, reward, done, _ = env.step(0)
+    state = {}
+    memory.append([state, reward])
+    batch = np.array(memory{})
+    """
+
+
+@pytest.mark.parametrize("state", ["scale(seen)", "(seen - mean) / spread"])
+def test_so_may_those_with_a_changed_observation(snippet, state):
+    snippet.may_become(ROWS.format(state, ""), ROWS.format(state, ", dtype=object"))
+
+
+@pytest.mark.parametrize("state", ["float(scale(seen))", "seen[0]", "scale(reward)"])
+def test_a_row_of_numbers_beside_a_reward_stays(snippet, state):
+    snippet.stays(ROWS.format(state, ""))
+
+
 def test_a_tensor_of_unknown_rank_gives_its_number(project):
     code = "import numpy, torch\n\ndef act(policy, x):\n    a = policy(x)[0].numpy()\n    return int(a{}), int(x)\n"
     project.rewrites(code.format(""), code.format(".item()"), select=["numpy-item"])
