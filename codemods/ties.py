@@ -21,6 +21,7 @@ Held = Mapping[str, str]
 # Each fix of these rules is complete in itself.
 _UNTIED = (
     "typing",
+    "gym-integer",
     "numpy",
     "python-idioms",
     "torch-division",

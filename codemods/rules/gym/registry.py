@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from packaging.version import Version
+
 from rl_migrate.codemods.analysis.calls import has_stars, keyword_of
 from rl_migrate.codemods.analysis.containers import is_dict
 from rl_migrate.codemods.analysis.gym_library import is_gym, is_registry, sort_of
@@ -26,7 +28,7 @@ def check(context: Context) -> Iterator[Proposal]:
         for node in module.attributes.get(name, ()):
             if is_registry(context.names.path(module, node.value) or ""):
                 yield _on_registry(context, node)
-    for name in (*rows.table("spec_attributes"), "tags", "entry_point"):
+    for name in (*rows.table("spec_attributes"), *rows.table("removed_spec_attributes"), "entry_point"):
         for node in module.attributes.get(name, ()):
             if any(_is_spec(each) for each in context.values.of(module, node.value)):
                 yield from _on_spec(context, node)
@@ -51,8 +53,9 @@ def _on_registry(context: Context, node: ast.Attribute) -> Proposal:
 
 def _on_spec(context: Context, node: ast.Attribute) -> Iterator[Proposal]:
     module, parent = context.module, context.module.parent(node)
-    if node.attr == "tags":
-        yield Proposal(node, "manual", "specs have no tags since gym 0.17. The time limit is spec.max_episode_steps.")
+    if removed := rows.table("removed_spec_attributes").get(node.attr):
+        if survey(context).target >= Version(removed["since"]):
+            yield Proposal(node, "manual", f"a spec has no {node.attr} any more. {removed['advice']}")
     elif node.attr != "entry_point":
         new = rows.table("spec_attributes")[node.attr]
         yield Proposal(node, "fix", f"a spec's {node.attr} is {new}", Fix((rename_attribute(context, node, new),)))
@@ -117,8 +120,9 @@ RULE = Rule(
     name="gym-registry",
     summary="Use the registry as the plain dict that it now is.",
     description="""\
-Also renames the private attributes of specs. `make` now checks an env, and raises on much that gym before 0.24 let
-pass, so an env without plain spaces and a dict for info is registered with `disable_env_checker=True`.""",
+Also renames the private attributes of specs, and reports those that are gone. `make` now checks an env, and raises on
+much that gym before 0.24 let pass, so an env without plain spaces and a dict for info is registered with
+`disable_env_checker=True`.""",
     gate="always",
     example=Example(
         before="import gym\n\nprint([spec._kwargs for spec in gym.envs.registry.all()])\n",

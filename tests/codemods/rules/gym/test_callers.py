@@ -299,3 +299,18 @@ def test_a_retired_id_is_replaced_where_only_torchrl_makes_the_env(project):
 def test_a_method_called_through_methodcaller_is_reported(gym, project, name, source, left):
     gym(f"from operator import methodcaller\nresults = list(map(methodcaller({name!r}), [env]))\n", source)
     assert project.left == left
+
+
+@pytest.mark.parametrize(
+    ("read", "target", "count"),
+    [
+        ("env.spec.trials", "1.4", 1),
+        ("env.spec.tags", "0.29", 1),
+        ("env.spec.autoreset", "1.4", 1),
+        ("env.spec.autoreset", "0.29", 0),
+        ("study.spec.trials", "1.4", 0),
+    ],
+)
+def test_a_specs_lost_attributes_are_reported(gym, project, read, target, count):
+    gym(f"print({read})\n", target=[f"gymnasium=={target}"])
+    assert project.left == [(3, "gym-registry", "manual")] * count
