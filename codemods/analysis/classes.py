@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from functools import cache
-from itertools import takewhile
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis import library
+from rl_migrate.codemods.analysis.calls import call_of, has_stars, known_argument
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Member, Super, Value
 from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module, last_name
@@ -18,6 +18,8 @@ from rl_migrate.codemods.analysis.scopes import FunctionNode
 if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
 
+_MAX_FILES = 5
+_MAX_WRAPPINGS = 3
 _EMPTY_BASES = {"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"}
 
 
@@ -34,6 +36,7 @@ class Classes:
         self._own_fields = cache(_own_fields)
         self._ledger = values.project.ledger
         self._lineages: Memo[ast.ClassDef, list[Class | External | Unknown]] = Memo(self._ledger)
+        self._givers: Memo[object, list[tuple[Module, ast.Call]]] = Memo(self._ledger)
         self._stores: Memo[str, list[tuple[Module, ast.Attribute]]] = Memo(self._ledger)
 
     def around(self, module: Module, node: ast.AST) -> Class | None:
@@ -100,10 +103,12 @@ class Classes:
         return self._values.solver.ask((owner, name), self._attribute, owner, cls, name)
 
     def _attribute(self, owner: Class | Instance | Super, cls: Class, name: str) -> Iterator[Value]:
-        candidates = self._stores_of(name) if isinstance(owner, Instance) else []
+        candidates = self.stores_of(name) if isinstance(owner, Instance) else []
         stores = self.stores(cls, name) if candidates else []
         for module, target in stores:
             yield from self._values.assigned(module, target)
+        if isinstance(owner, Instance):
+            yield from self._values.records.copied(cls, name)
         inherited: list[Value] = []
         for base in self.lineage(cls)[isinstance(owner, Super) :]:
             if isinstance(base, Class):
@@ -126,6 +131,21 @@ class Classes:
         if inherited and not stores and (not candidates or self._values.solver.nothing_more_comes()):
             yield from inherited
 
+    def special(self, instance: Instance, name: str) -> list[Function]:
+        """The project's own method that Python calls for an operator."""
+        for base in self.lineage(instance.of) if isinstance(instance.of, Class) else ():
+            if isinstance(base, Class) and (bindings := base.module.index.scope_of[base.node].bindings.get(name)):
+                nodes = (each.node for each in bindings if isinstance(each.node, ast.FunctionDef))
+                return [Function(base.module, each, True) for each in nodes if not self._serves_many(base, each)]
+        return []
+
+    def _serves_many(self, cls: Class, method: ast.FunctionDef) -> bool:
+        """Instances are not told apart, so the operator would give each caller what all of them get."""
+        project, name = self._values.project, cls.node.name
+        if len(project.files_with(name)) > _MAX_FILES:
+            return True
+        return bool(method.args.vararg or method.args.kwarg) and len(project.mentions(name)) > _MAX_WRAPPINGS
+
     def fields(self, cls: Class) -> list[str]:
         """The parameters of the constructor that a dataclass or a named tuple is given."""
         bases = (base.node for base in reversed(self.lineage(cls)) if isinstance(base, Class))
@@ -133,18 +153,23 @@ class Classes:
 
     def _given_for(self, base: Class, field: str) -> Iterator[Value]:
         for cls in self.subclasses(base):
-            fields = self.fields(cls)
-            for module, mention in self._values.project.mentions(cls.node.name):
-                if isinstance(call := module.parent(mention), ast.Call) and call.func is mention:
-                    plain = takewhile(lambda each: not isinstance(each, ast.Starred), call.args)
-                    given = dict(zip(fields, plain, strict=False))
-                    given.update({each.arg: each.value for each in call.keywords if each.arg})
-                    if field in given and cls in self._values.partial_answer(module, mention):
-                        yield from self._values.partial_answer(module, given[field])
+            position = fields.index(field) if field in (fields := self.fields(cls)) else None
+            giving = partial(self._calls_that_give, cls.node.name, position, field)
+            for module, call in self._givers.get((cls.node.name, position, field), giving):
+                if cls in self._values.partial_answer(module, call.func):
+                    yield from self._values.spreads.given(module, call, position, field)
+
+    def _calls_that_give(self, name: str, position: int | None, field: str) -> list[tuple[Module, ast.Call]]:
+        calls = ((module, call_of(module, each)) for module, each in self._values.project.mentions(name))
+        return [
+            (module, call)
+            for module, call in calls
+            if call and (known_argument(call, position, field) or has_stars(call))
+        ]
 
     def _implementations(self, cls: Class, method: Value, name: str) -> list[Value]:
         """An abstract method stands for those of the subclasses."""
-        if not isinstance(method, Function) or "abstractmethod" not in decorators(method.node):
+        if not isinstance(method, Function) or not _is_abstract(method.node):
             return []
         scopes = ((each.module, each.module.index.scope_of[each.node]) for each in self.subclasses(cls))
         nodes = ((module, binding.node) for module, scope in scopes for binding in scope.bindings.get(name, ()))
@@ -162,7 +187,7 @@ class Classes:
         is_bound = "classmethod" in kinds or ("staticmethod" not in kinds and not isinstance(owner, Class))
         return [Function(value.module, value.node, is_bound)]
 
-    def _stores_of(self, name: str) -> list[tuple[Module, ast.Attribute]]:
+    def stores_of(self, name: str) -> list[tuple[Module, ast.Attribute]]:
         def search() -> list[tuple[Module, ast.Attribute]]:
             modules = (each for each in self._values.project.modules_with(name) if name in each.assigned_attributes)
             nodes = ((module, node) for module in modules for node in module.attributes[name])
@@ -172,7 +197,7 @@ class Classes:
 
     def stores(self, cls: Class, name: str) -> list[tuple[Module, ast.Attribute]]:
         """The assignments that are made on instances of the class, its bases or its subclasses."""
-        stores = self._stores_of(name)
+        stores = self.stores_of(name)
         relatives = [*self.lineage(cls), *self.subclasses(cls)] if stores else []
         family = {Instance(each) for each in relatives if isinstance(each, Class)}
         return [
@@ -180,6 +205,15 @@ class Classes:
             for module, node in stores
             if not family.isdisjoint(self._values.partial_answer(module, node.value))
         ]
+
+
+def _is_abstract(method: FunctionNode) -> bool:
+    last = None if isinstance(method, ast.Lambda) else method.body[-1]
+    if isinstance(last, ast.Raise) and last.exc and not isinstance(method, ast.Lambda):
+        is_alone = len(method.body) == 1 + (ast.get_docstring(method, clean=False) is not None)
+        if is_alone and last_name(getattr(last.exc, "func", last.exc)) == "NotImplementedError":
+            return True
+    return "abstractmethod" in decorators(method)
 
 
 def _own_fields(node: ast.ClassDef) -> list[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis import library
 from rl_migrate.codemods.analysis.gym_library import is_gym, is_registry
-from rl_migrate.codemods.analysis.kinds import NONE, Container, ContainerMethod, Form, Instance, Value
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Container, ContainerMethod, Form, Instance, Site, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
 
 _ROWS: dict[Form, Form] = {"items": "pair", "zip": "zipped", "enumerate": "numbered"}
+_DICTS = {path.rpartition(".")[2] for path in library.MAKES_A_DICT}
 _MAX_CHANGES = 30
 _Change = tuple[ast.expr, ast.Call | ast.Subscript]
 
@@ -25,8 +26,10 @@ def is_dict(container: Container) -> bool:
     node = container.node
     if container.form != "plain":
         return False
+    if isinstance(node, ast.arg):
+        return node is getattr(container.module.parent(node), "kwarg", None)
     maker = node.func if isinstance(node, ast.Call) else node  # A field's factory stands for what it makes.
-    return isinstance(node, (ast.Dict, ast.DictComp)) or last_name(maker) == "dict"
+    return isinstance(node, (ast.Dict, ast.DictComp)) or container.module.imported_name(maker) in _DICTS
 
 
 class Containers:
@@ -35,11 +38,17 @@ class Containers:
         self._changes_in: dict[Module, dict[str | None, list[_Change]]] = {}
 
     def iterated(self, value: Value) -> Iterable[Value]:
+        if type(value) is Instance and self._values.classes.special(value, "__iter__"):
+            # Rows, as a view of a mapping yields them, cost much to follow.
+            yielded = self._values.solver.ask(("iterated", value), self._yielded, value)
+            return [UNKNOWN, *(each for each in yielded if type(each) is Instance)]
         return [UNKNOWN] if isinstance(value, Container) and is_dict(value) else self.item(value, None)
 
     def item(self, value: Value, key: object) -> Iterable[Value]:
         """What stands at a constant index or key; with None, at any."""
         if not isinstance(key, str) and (found := self._values.tensordicts.element(value)) is not None:
+            return found
+        if type(value) is Instance and (found := self._of_instance(value, key)) is not None:
             return found
         outside = value.of if isinstance(value, Instance) else value
         if isinstance(outside, External):
@@ -60,8 +69,58 @@ class Containers:
             return [*self.item(container, key), *defaults]
         return [container if method.name == "copy" else UNKNOWN]
 
+    def stores_at(self, container: Container, key: str) -> list[ast.Subscript]:
+        """The assignments to a key that they spell out."""
+        return [
+            change
+            for holder, change in self._changes(container)
+            if isinstance(change, ast.Subscript)
+            and string_of(change.slice) == key
+            and container in self._values.partial_answer(container.module, holder)
+        ]
+
+    def _of_instance(self, instance: Instance, key: object) -> Iterable[Value] | None:
+        values, site = self._values, instance.site
+        if values.records.is_row(instance):
+            return values.records.item(instance, key)
+        if isinstance(instance.of, Class):
+            # By name, it may hold things of all kinds, and the method does not tell its callers apart.
+            getters = values.classes.special(instance, "__getitem__") if not isinstance(key, str) else []
+            return [UNKNOWN, *(value for each in getters for value in values.functions.returned(each))]
+        if instance.of.path not in library.HOLDS_MODULES or site is None or not site.call.args:
+            return None
+        return values.solver.ask(("held", instance, key), self._held_by, site, key)
+
+    def _held_by(self, site: Site, key: object) -> Iterable[Value]:
+        given = self._values.partial_answer(site.module, site.call.args[0])
+        found = [value for each in given for value in self.item(each, key)]
+        is_whole = isinstance(key, str) and (found or not self._values.solver.nothing_more_comes())
+        return found if is_whole else [UNKNOWN, *found]  # It may be given more later.
+
+    def _yielded(self, instance: Instance) -> Iterator[Value]:
+        values = self._values
+        for method in values.classes.special(instance, "__iter__"):
+            for iterator in values.functions.returned(method):
+                steps = values.classes.special(iterator, "__next__") if type(iterator) is Instance else []
+                yield from (value for each in steps for value in values.functions.returned(each))
+                yield from self.iterated(iterator)
+
+    def _chained(self, module: Module, node: ast.AST) -> Iterator[Value]:
+        """The sequences in `chain(a, b)`, `filter(f, a)` and `a += b`."""
+        values = self._values
+        if isinstance(node, ast.Call):
+            parts = node.args[module.imported_name(node.func) == "filter" :]
+        else:
+            parts = [vars(module.parent(node))["value"]]
+            binding = module.index.binding_of.get(node)
+            for earlier in binding.scope.bindings[binding.name] if binding else ():
+                yield from (each for each in values.of_binding(module, earlier) if type(each) is Container)
+        yield from (value for each in parts for value in values.partial_answer(module, each))
+
     def _derived(self, container: Container, key: object) -> Iterable[Value]:
         form, node = container.form, container.node
+        if form == "chain":
+            return [value for each in self._chained(container.module, node) for value in self.iterated(each)]
         if form in _ROWS:
             return [container._replace(form=_ROWS[form])]
         if form == "map" and isinstance(node, ast.Call):
@@ -94,7 +153,10 @@ class Containers:
             spread = [value for name, value in pairs if name is None]
             direct = [value for name, value in pairs if name is not None and _may_be(name, key)]
         elif isinstance(node, ast.Call):
-            spread = [*node.args[:1], *(each.value for each in node.keywords if each.arg is None)]
+            has_factory = container.module.imported_name(node.func) == "defaultdict"
+            for factory in node.args[:has_factory]:
+                yield from self._values.made_by(container.module, factory)
+            spread = [*node.args[has_factory:][:1], *(each.value for each in node.keywords if each.arg is None)]
             direct = [
                 each.value for each in node.keywords if is_dict(container) and each.arg and key in (None, each.arg)
             ]
@@ -103,7 +165,9 @@ class Containers:
         elif isinstance(node, ast.BinOp):
             spread = [node.left] if isinstance(node.op, ast.Mult) else [node.left, node.right]
         elif isinstance(node, (ast.arg, ast.FunctionDef)):
-            yield from self._values.functions.elements(container.module, node)
+            yield from self._values.functions.elements(container.module, node, key)
+        elif isinstance(node, ast.Starred):
+            yield from self._rest(container.module, node, key)
         elif isinstance(node, ast.DictComp):
             direct = [node.value]
         elif isinstance(node, (ast.ListComp, ast.SetComp, ast.GeneratorExp)):
@@ -112,7 +176,34 @@ class Containers:
             yield from self._values.partial_answer(container.module, each)
         for each in spread:
             for source in self._values.partial_answer(container.module, each):
-                yield from self.item(source, key) if is_dict(container) else self.iterated(source)
+                yield from self._taken_from(source, key) if is_dict(container) else self.iterated(source)
+
+    def _rest(self, module: Module, starred: ast.Starred, key: object) -> Iterator[Value]:
+        """What `*rest` takes. A tuple may hold other kinds of thing beside it."""
+        target = module.parent(starred)
+        before = vars(target)["elts"].index(starred)
+        after = len(vars(target)["elts"]) - before - 1
+        for whole in self._values.assigned(module, target):
+            parts = getattr(whole.node, "elts", None) if type(whole) is Container and whole.form == "plain" else None
+            if not parts or any(isinstance(each, ast.Starred) for each in parts):
+                yield from self.iterated(whole)
+                continue
+            places = range(before, len(parts) - after)
+            for place in places[key : key + 1 or None] if isinstance(key, int) else places:
+                yield from self.item(whole, place)
+
+    def _taken_from(self, source: Value, key: object) -> Iterable[Value]:
+        """A dict is made of a mapping, or of pairs."""
+        if type(source) is not Container or is_dict(source):
+            return self.item(source, key)
+        found: list[Value] = []
+        for pair in self.iterated(source):
+            parts = getattr(pair.node, "elts", []) if type(pair) is Container else []
+            if key is not None and not (parts and isinstance(parts[0], ast.Constant)):
+                found.append(UNKNOWN)
+            elif not parts or _may_be(parts[0], key):
+                found += self.item(pair, 1)
+        return found
 
     def _added(self, container: Container, key: object) -> Iterator[Value]:
         """What the module that made the container puts into it later."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.calls import call_of, has_stars, known_argument
 from rl_migrate.codemods.analysis.classes import decorators
+from rl_migrate.codemods.analysis.indirect import mapped_over
 from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Instance, Use, Value
 from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
@@ -53,7 +54,7 @@ class Functions:
         node = module.parent(module.parent(parameter))
         assert isinstance(node, FUNCTIONS)
         if parameter in (node.args.vararg, node.args.kwarg):
-            return [Container(module, parameter) if parameter is node.args.vararg else UNKNOWN]
+            return [Container(module, parameter), *[UNKNOWN] * (parameter is node.args.kwarg)]
         function, owner, named = Function(module, node), module.parent(node), positional_parameters(node)
         position = named.index(parameter) if parameter in named else None
         if position == 0 and isinstance(owner, ast.ClassDef) and "staticmethod" not in (kinds := decorators(node)):
@@ -66,16 +67,33 @@ class Functions:
             return [value for case in cases for value in self._case(function, case)]
         if fixtures := self._fixtures(function, parameter.arg):
             return [value for each in fixtures for value in self._handed_out(each, (ast.Return, ast.Yield))]
-        return self._arguments(function, parameter)
+        if position == 1 and isinstance(owner, ast.ClassDef) and "setter" in decorators(node):
+            stores = self._values.classes.stores(Class(module, owner), vars(node)["name"])
+            return [UNKNOWN, *(value for each in stores for value in self._values.assigned(*each))]
+        found = self._arguments(function, parameter)
+        if position == isinstance(owner, ast.ClassDef):
+            found.update(self._values.indirect.registered(function, parameter))
+        return found
 
-    def elements(self, module: Module, node: ast.arg | ast.FunctionDef) -> Iterable[Value]:
-        """What a generator yields, or what arrives in `*args`."""
+    def elements(self, module: Module, node: ast.arg | ast.FunctionDef, key: object) -> Iterable[Value]:
+        """What a generator yields, or what arrives in `*args` or `**kwargs`."""
         if isinstance(node, ast.FunctionDef):
-            generator = Function(module, node)
-            return [UNKNOWN] if self._exits(generator, (ast.YieldFrom,)) else self._handed_out(generator, (ast.Yield,))
+            return self._yielded(Function(module, node))
         function = module.parent(module.parent(node))
         assert isinstance(function, FUNCTIONS)
-        uses, named = self.uses(Function(module, function)), len(positional_parameters(function))
+        named = len(positional_parameters(function))
+        if node is function.args.kwarg:
+            is_taken = any(each.arg == key for each in (*function.args.args, *function.args.kwonlyargs))
+            if not isinstance(key, str) or is_taken:
+                return [UNKNOWN]
+            uses = self.uses(Function(module, function))
+            return [UNKNOWN, *(value for use in uses for value in self._given(module, use, None, key))]
+        uses = self.uses(Function(module, function))
+        if isinstance(key, int) and key >= 0 and any(use.call for use in uses):
+            calls = [use for use in uses if use.call]
+            return [value for use in calls for value in self._given(module, use, max(named - use.bound, 0) + key, None)]
+        if isinstance(key, int) and key >= 0 and not self._values.solver.nothing_more_comes():
+            return []
         given = [(use.module, each) for use in uses if use.call for each in use.call.args[max(named - use.bound, 0) :]]
         if not given and self._values.solver.nothing_more_comes():
             return [UNKNOWN]
@@ -85,12 +103,15 @@ class Functions:
         """The calls of a function. A use without a call hands it to code that is out of sight."""
         module, node, ask = function.module, function.node, self._values.solver.ask
         if isinstance(node, ast.Lambda):
-            return [Use(node, module, None, False)]
+            is_held = not isinstance(module.parent(node), (ast.Call, ast.keyword))
+            later = self._values.indirect.uses(node, [module]) if is_held else []
+            is_open = not self._is_only_called(module, node)
+            return [*[Use(node, module, None, False, mapped_over(module, node))] * is_open, *later]
         owner, scope = module.parent(node), module.index.scope_at[node]
         if not decorators(node).isdisjoint(("property", "cached_property", "setter", "deleter")):
             return []
         if node.name == "__init__" and isinstance(owner, ast.ClassDef):
-            found = ask(("uses", node), lambda: self._uses(self._constructions(Class(module, owner))), capped=False)
+            found = ask(("uses", node), self._constructor_uses, node, Class(module, owner), capped=False)
         elif scope.kind == "function":
             found = ask(
                 ("uses", node), lambda: self._uses((module, each) for each in module.mentions(node.name)), capped=False
@@ -98,8 +119,29 @@ class Functions:
         else:  # one question serves all the methods of a name
             found = ask(("uses", node.name), self._uses_by_name, node.name, capped=False)
         own = [each for each in found if type(each) is Use and each.function is node]
+        own += [each for each in self._values.indirect.uses(node, self._holders(function, own)) if each not in own]
         is_complete = scope.kind == "function" or node.name == "__init__" or not self._is_common(node.name)
+        is_complete = is_complete and node.name != "__call__"
         return own if is_complete else [*own, Use(node, module, None, False)]
+
+    def _is_only_called(self, module: Module, node: ast.Lambda) -> bool:
+        """It is given a name, and the project does nothing with that name but call it in this module."""
+        parent = module.parent(node)
+        targets = parent.targets if isinstance(parent, ast.Assign) else []
+        if len(targets) != 1 or not isinstance(targets[0], ast.Name):
+            return False
+        binding = module.index.binding_of[targets[0]]
+        is_shared = binding.scope.kind != "function" and len(self._values.project.files_with(binding.name)) > 1
+        calls = [call_of(module, each) for each in self._values.names.uses(module, binding)]
+        are_seen = all(each and (each.args or each.keywords) for each in calls)
+        return are_seen and not is_shared and binding.scope.kind != "class"
+
+    def _holders(self, function: Function, named: list[Use]) -> Iterable[Module]:
+        """The modules that may call it without its name: those that take it as a value, or name its class."""
+        owner = function.module.parent(function.node)
+        if getattr(function.node, "name", None) == "__call__" and isinstance(owner, ast.ClassDef):
+            return self._values.project.modules_with(owner.name)
+        return {each.module for each in named if not each.over and each.call not in each.module.index.parents}
 
     def _as_a_method(self, function: Function) -> list[Value] | None:
         """The first argument of a function that a class takes, as in `_reset = reset`. None if no class does."""
@@ -153,7 +195,7 @@ class Functions:
             )
             for value in self._values.partial_answer(module, mention):
                 if type(value) is Function:
-                    yield Use(value.node, module, call, value.bound)
+                    yield Use(value.node, module, call, value.bound, () if call else mapped_over(module, mention))
                 elif type(value) is Class and call is not None:
                     constructors = self._values.attribute(value, "__init__")
                     yield from (Use(each.node, module, call, True) for each in constructors if type(each) is Function)
@@ -171,6 +213,11 @@ class Functions:
             return ast.Call(mention, given.elts, []) if isinstance(given, (ast.Tuple, ast.List)) else None
         return None
 
+    def _constructor_uses(self, node: FunctionNode, base: Class) -> Iterator[Use]:
+        yield from self._uses(self._constructions(base))
+        indirect, family = self._values.indirect, self._values.classes.subclasses(base)
+        yield from indirect.uses(node, {module for cls in family for module in indirect.choosers(cls)})
+
     def _constructions(self, base: Class) -> Iterator[tuple[Module, ast.expr]]:
         """The expressions that could lead to a class's constructor, going by their text."""
         for cls in self._values.classes.subclasses(base):
@@ -184,13 +231,18 @@ class Functions:
         if isinstance(function.node, ast.Lambda):
             return self._values.partial_answer(function.module, function.node.body)
         if self._exits(function, (ast.Yield, ast.YieldFrom)):
-            is_plain = isinstance(function.node, ast.FunctionDef) and not function.node.decorator_list
-            return [
-                Container(function.module, function.node)
-                if is_plain and isinstance(function.node, ast.FunctionDef)
-                else UNKNOWN
-            ]
+            kinds = decorators(function.node) - {"staticmethod", "classmethod"}
+            if not isinstance(function.node, ast.FunctionDef) or kinds - {"contextmanager"}:
+                return [UNKNOWN]
+            return [Container(function.module, function.node, "lent" if kinds else "plain")]
         return self._values.narrowed(self._handed_out(function, (ast.Return,)), function.module, function.node.returns)
+
+    def _yielded(self, generator: Function) -> Iterator[Value]:
+        values, inner = self._values, self._exits(generator, (ast.YieldFrom,))
+        for source in (each for one in inner for each in values.partial_answer(generator.module, vars(one)["value"])):
+            yield from values.containers.iterated(source)
+        if not inner or self._exits(generator, (ast.Yield,)):
+            yield from self._handed_out(generator, (ast.Yield,))
 
     def _handed_out(self, function: Function, kinds: tuple[type[ast.AST], ...]) -> Iterable[Value]:
         results = [value for node in self._exits(function, kinds) if (value := getattr(node, "value", None))]
@@ -213,10 +265,32 @@ class Functions:
                 continue
             takes_default = True
             if use.call is None or has_stars(use.call):
-                found.add(UNKNOWN)
+                found |= {UNKNOWN, *self._unspelled(use, function, parameter)}
         if takes_default and (default := default_of(function.node, parameter)):
             found |= self._values.partial_answer(function.module, default)
         return found
+
+    def _given(self, module: Module, use: Use, position: int | None, name: str | None) -> Iterable[Value]:
+        if use.call is None or (has_stars(use.call) and self._is_from_a_base(module, use, use.call)):
+            plain = use.call and known_argument(use.call, position, name or "")
+            return self._values.partial_answer(use.module, plain) if plain else [UNKNOWN]
+        return self._values.spreads.given(use.module, use.call, position, name)
+
+    def _is_from_a_base(self, module: Module, use: Use, call: ast.Call) -> bool:
+        """A base class that hands on `**kwargs` would give each subclass those of all the others."""
+        classes = self._values.classes
+        callee = classes.around(module, use.function)
+        caller = classes.around(use.module, call.func) if callee else None
+        return callee is not None and caller in classes.lineage(callee)[1:]
+
+    def _unspelled(self, use: Use, function: Function, parameter: ast.arg) -> Iterable[Value]:
+        values, positional = self._values, positional_parameters(function.node)[use.bound :]
+        position = positional.index(parameter) if parameter in positional else None
+        if use.call:
+            return self._given(function.module, use, position, parameter.arg)
+        source = dict(zip(positional, use.over, strict=False)).get(parameter)
+        sources = values.partial_answer(use.module, source) if source else ()
+        return [value for each in sources for value in values.containers.iterated(each)]
 
     def _case(self, test: Function, case: ast.expr | None) -> Iterable[Value]:
         if isinstance(case, ast.Call) and case.args and test.module.imported_name(case.func) in FIXTURE_REFERENCES:

@@ -12,9 +12,10 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, OwnModule, Unknown
 from rl_migrate.codemods.analysis.scopes import FunctionNode
 
-Form = Literal["plain", "values", "items", "pair", "zip", "enumerate", "zipped", "numbered", "map"]
+Form = Literal["plain", "values", "items", "pair", "zip", "enumerate", "zipped", "numbered", "map", "chain", "lent"]
 """A view of a node: `items` yields `pair`s, `zip` yields `zipped` rows, and `enumerate` yields `numbered` ones.
-`map` yields what its function returns."""
+`map` yields what its function returns, and `chain` the elements of each argument. `lent` is a generator that serves as
+a context manager."""
 Role = Literal["transition", "batch", "state", "output", "own"]
 """The part that a tensordict plays. A `batch` is a collector's transitions, and a `state` is one side of a transition.
 An `output` is what an env's hooks return and a transform's get. `own` is what the project builds itself."""
@@ -98,6 +99,8 @@ class Use(NamedTuple):
     module: Module
     call: ast.Call | None
     bound: bool
+    over: tuple[ast.expr | None, ...] = ()
+    """Where it is mapped: whose elements each parameter gets."""
     tag: str = "Use"
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.kinds import (
@@ -19,10 +18,8 @@ from rl_migrate.codemods.analysis.kinds import (
     Site,
     Value,
 )
-from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module, string_of
-from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External
-from rl_migrate.codemods.analysis.scopes import VARIABLES
+from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.analysis.torchrl_sorts import Sort, derives, sort_of
 from rl_migrate.compat import catalogue
 
@@ -35,6 +32,7 @@ _KEEPS_KEYS = frozenset(
     rename_key rename_key_ reshape select set set_ set_at_ share_memory_ split squeeze to to_tensordict transpose unbind
     unflatten unlock unlock_ unsqueeze update update_ view zero_""".split()  # noqa: SIM905
 )
+AS_A_DICT = External("builtins.dict")
 # The calls of a base class with more subclasses than this are all over the project.
 _MAX_FAMILY = 10
 _JOINS = frozenset({"stack", "cat", "lazy_stack", "maybe_dense_stack", "dense_stack_tds", "pad_sequence"})
@@ -68,7 +66,6 @@ class TensorDicts:
 
     def __init__(self, values: Values) -> None:
         self._values, self._ledger = values, values.project.ledger
-        self._held_calls: Memo[Module, list[ast.Call]] = Memo(self._ledger)
         self._are_used, self._use_rests_on = self._ledger.traced(lambda: values.project.has_any(*catalogue.PACKAGES))
 
     @property
@@ -161,6 +158,8 @@ class TensorDicts:
         if sort == "data":
             if name == "empty" or (name == "select" and not node.args):
                 return [data("own", Site(module, node))]
+            if name == "to_dict":
+                return [Instance(AS_A_DICT, Site(module, node))]
             if name in ("get", "pop") and node.args and string_of(node.args[0]) == "next":
                 return [data("state")]
             if name == "exclude" and "next" in map(string_of, node.args):
@@ -210,21 +209,10 @@ class TensorDicts:
 
     def _instance_calls(self, module: Module) -> Iterator[Instance]:
         """Each instance of the project's classes that the module calls, with that call as its site."""
-        for call in self._held_calls.get(module, partial(self._calls_of_held, module)):
-            for each in self._values.partial_answer(module, call.func):
+        for call in self._values.indirect.calls(module):
+            for each in self._values.partial_answer(module, call.func) if call.args else ():
                 if isinstance(each, Instance) and isinstance(each.of, Class):
                     yield Instance(each.of, Site(module, call))
-
-    def _calls_of_held(self, module: Module) -> list[ast.Call]:
-        """Unlike a method, function or class, an instance is something that the code assigns or has just made."""
-
-        def is_held(callee: ast.expr) -> bool:
-            if isinstance(callee, ast.Name):
-                origins = self._values.names.origins(module, callee)
-                return any(isinstance(each, Defined) and isinstance(each.binding.node, VARIABLES) for each in origins)
-            return isinstance(callee, ast.Call) or getattr(callee, "attr", None) in module.assigned_attributes
-
-        return [call for call in module.all(ast.Call) if call.args and is_held(call.func)]
 
     def _is_text(self, module: Module, node: ast.expr) -> bool:
         if isinstance(node, ast.BinOp):

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from rl_migrate.codemods.analysis import gym_library, library
-from rl_migrate.codemods.analysis.calls import argument
+from rl_migrate.codemods.analysis.calls import argument, keyword_of
 from rl_migrate.codemods.analysis.classes import Classes
 from rl_migrate.codemods.analysis.containers import Containers
 from rl_migrate.codemods.analysis.functions import Functions
 from rl_migrate.codemods.analysis.guards import guarded
+from rl_migrate.codemods.analysis.indirect import Indirect
 from rl_migrate.codemods.analysis.kinds import (
     NONE,
     Class,
@@ -27,12 +29,15 @@ from rl_migrate.codemods.analysis.kinds import (
 )
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External, Names, Origin, OwnModule
+from rl_migrate.codemods.analysis.records import RECORDS, Records, is_row_type
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS, VARIABLES, Binding
 from rl_migrate.codemods.analysis.solver import Solver
+from rl_migrate.codemods.analysis.spreads import Spreads
 from rl_migrate.codemods.analysis.stepping import after_steps
 from rl_migrate.codemods.analysis.tensordicts import TensorDicts
 
 _MAX_PATH_PARTS = 9
+_LISTS = (ast.List, ast.ListComp, ast.Tuple)
 _NOTHING: frozenset[Value] = frozenset()
 _ONLY_UNKNOWN: frozenset[Value] = frozenset({UNKNOWN})
 
@@ -44,9 +49,14 @@ class Values:
         self.names = names
         self.project = names.project
         self.solver: Solver[Value] = Solver(UNKNOWN, names.project.ledger)
+        self._library_attribute = cache(library.attribute)
+        self._sole: dict[ast.Name, Binding | None] = {}
         self.classes = Classes(self)
         self.functions = Functions(self)
         self.containers = Containers(self)
+        self.records = Records(self)
+        self.spreads = Spreads(self)
+        self.indirect = Indirect(self)
         self.tensordicts = TensorDicts(self)
 
     def of(self, module: Module, node: ast.expr) -> frozenset[Value]:
@@ -57,8 +67,10 @@ class Values:
 
     def partial_answer(self, module: Module, node: ast.expr) -> frozenset[Value]:
         """As `of`, but empty while a circular question has found nothing yet."""
-        if type(node) is ast.Name and (binding := self._sole_binding(module, node)):
-            return self.solver.ask(binding, self._binding, module, binding)
+        if type(node) is ast.Name:
+            binding = self._sole[node] if node in self._sole else self._sole_binding(module, node)
+            if binding:
+                return self.solver.ask(binding, self._binding, module, binding)
         return self.solver.ask(node, self._expression, module, node)
 
     def is_final(self, module: Module, node: ast.expr) -> bool:
@@ -69,7 +81,10 @@ class Values:
         if node.id in module.tested_or_stepped and module.may_be_narrowed(node):
             return None
         bindings = self.names.bindings(module, node)
-        return bindings[0] if len(bindings) == 1 and bindings[0] and bindings[0].name != "*" else None
+        sole = bindings[0] if len(bindings) == 1 and bindings[0] and bindings[0].name != "*" else None
+        if not module.index.has_star_import:  # Else it rests on other files.
+            self._sole[node] = sole
+        return sole
 
     def is_near(self, module: Module, node: ast.expr) -> bool:
         """It can be told without following anything: `self`, `super()`, a definition, an import, or a new instance."""
@@ -93,6 +108,10 @@ class Values:
         return self.solver.ask(binding, self._binding, module, binding)
 
     def attribute(self, value: Value, name: str) -> Iterable[Value]:
+        if type(value) is Instance and type(value.of) is External:
+            if value.of in RECORDS:
+                return self.records.attribute(value, name)
+            return (self._library_attribute(value.of.path, name, value),)
         if type(value) is Instance or type(value) is Class or type(value) is Super:
             return self.classes.attribute(value, name)
         if type(value) is External:
@@ -116,7 +135,15 @@ class Values:
         if type(callee) is Partial:
             inner = self.partial_answer(callee.module, callee.node.args[0])
             return self.solver.ask(callee, lambda: [value for each in inner for value in self.result(each)])
-        return [] if callee == NONE else [UNKNOWN]
+        if callee == NONE:
+            return []
+        return [UNKNOWN, *(value for each in self.indirect.runs(callee) for value in self.functions.returned(each))]
+
+    def made_by(self, module: Module, factory: ast.expr) -> Iterable[Value]:
+        """What a field's or a `defaultdict`'s factory gives."""
+        if self.names.path(module, factory) in (*library.KEEPS_ELEMENTS, *library.MAKES_A_DICT):
+            return [Container(module, factory)]
+        return [value for each in self.partial_answer(module, factory) for value in self.result(each)]
 
     def declared(
         self, module: Module, annotation: ast.AST | None, aliases: tuple[ast.AST, ...] = ()
@@ -155,16 +182,25 @@ class Values:
         if isinstance(parent, (ast.For, ast.AsyncFor, ast.comprehension)):
             return [each for one in self.partial_answer(module, parent.iter) for each in self.containers.iterated(one)]
         if isinstance(parent, (ast.Tuple, ast.List)):
-            starred = any(isinstance(each, ast.Starred) for each in parent.elts)
-            position = None if starred else [each is target for each in parent.elts].index(True)
+            position = [each is target for each in parent.elts].index(True)
+            position -= len(parent.elts) * any(isinstance(each, ast.Starred) for each in parent.elts[:position])
             return [each for one in self.assigned(module, parent) for each in self.containers.item(one, position)]
+        if isinstance(parent, ast.Starred):
+            return [Container(module, parent)]
+        if isinstance(parent, ast.AugAssign) and isinstance(parent.value, _LISTS) and isinstance(target, ast.expr):
+            return [Container(module, target, "chain"), UNKNOWN]
         if isinstance(parent, ast.withitem):
             opened = parent.context_expr
             if isinstance(opened, ast.Call) and opened.args and self.names.path(module, opened.func) in library.LENDS:
                 return self.partial_answer(module, opened.args[0])
             managers = self.partial_answer(module, opened)
-            return [each for one in managers for way in self.attribute(one, "__enter__") for each in self.result(way)]
+            return [each for one in managers for each in self._entered(one)]
         return _ONLY_UNKNOWN
+
+    def _entered(self, manager: Value) -> Iterable[Value]:
+        if type(manager) is Container and manager.form == "lent":
+            return self.containers.iterated(manager._replace(form="plain"))
+        return [each for way in self.attribute(manager, "__enter__") for each in self.result(way)]
 
     def narrowed(self, found: Iterable[Value], module: Module, annotation: ast.expr | None) -> set[Value]:
         """The values, with what an annotation promises in place of `UNKNOWN`."""
@@ -193,7 +229,7 @@ class Values:
             return self.partial_answer(module, node.value)
         if isinstance(node, (ast.List, ast.Tuple, ast.Set, ast.Dict, *COMPREHENSIONS)):
             return [Container(module, node)]
-        if isinstance(node, ast.BinOp) and isinstance(node.left, (ast.List, ast.ListComp, ast.Tuple)):
+        if isinstance(node, ast.BinOp) and (isinstance(node.left, _LISTS) or _is_looped_over(module, node)):
             return [Container(module, node)]
         if isinstance(node, ast.Lambda):
             return [Function(module, node)]
@@ -223,6 +259,8 @@ class Values:
             return self._library_call(module, node, callee)
         if type(callee) is ContainerMethod:
             return self.containers.method_result(callee, node, module)
+        if type(callee) is Instance and is_row_type(callee):
+            return [self.records.row(module, node)]
         found = self.tensordicts.call(module, node, callee) if type(callee) in (Member, Instance) else None
         return self.result(callee) if found is None else found
 
@@ -230,15 +268,27 @@ class Values:
         path = callee.path
         if path in library.RETURNS_ITS_ARGUMENT and len(node.args) > library.RETURNS_ITS_ARGUMENT[path]:
             return self.partial_answer(module, node.args[library.RETURNS_ITS_ARGUMENT[path]])
-        if path in library.KEEPS_ELEMENTS or path == "builtins.dict":
+        if path in library.KEEPS_ELEMENTS or path in library.MAKES_A_DICT:
             return [Container(module, node)]
         if path in library.DECLARES_A_FIELD:  # Only a dataclass's constructor is followed to what else it may hold.
             return [*self._field_default(module, node), *[UNKNOWN] * (path != "dataclasses.field")]
-        if path in ("builtins.zip", "builtins.enumerate"):
-            return [Container(module, node, "zip" if path.endswith("zip") else "enumerate")]
+        if path in library.ZIPS or path == "builtins.enumerate":
+            return [Container(module, node, "zip" if path in library.ZIPS else "enumerate")]
+        if path in library.CHAINS:
+            return [Container(module, node, "chain")]
+        if path in library.NAMESPACES or path in library.HOLDS_MODULES or path == library.MAKES_A_ROW_TYPE:
+            return [Instance(callee, Site(module, node))]
+        if path == "functools.reduce" and node.args:
+            steps = [value for each in self.partial_answer(module, node.args[0]) for value in self.result(each)]
+            return [UNKNOWN, *steps, *(value for each in node.args[2:] for value in self.partial_answer(module, each))]
+        if path == "numpy.random.choice" and len(node.args) == 1 and not keyword_of(node, "size"):
+            lists = [each for each in self.partial_answer(module, node.args[0]) if type(each) is Container]
+            if lists or not self.solver.nothing_more_comes():
+                return [value for each in lists for value in self.containers.iterated(each)]
         if path == "builtins.map" and node.args:
             return [Container(module, node, "map")]
-        if path in ("builtins.next", "random.choice") and node.args:
+        is_best = path in ("builtins.min", "builtins.max") and len(node.args) == 1 and keyword_of(node, "key")
+        if is_best or (path in ("builtins.next", "random.choice") and node.args):
             return [
                 value for each in self.partial_answer(module, node.args[0]) for value in self.containers.iterated(each)
             ]
@@ -257,9 +307,7 @@ class Values:
         if (factory := argument(field, None, "default_factory", "factory")) is None:
             default = argument(field, 0, "default")
             return self.partial_answer(module, default) if default else _ONLY_UNKNOWN
-        if self.names.path(module, factory) in (*library.KEEPS_ELEMENTS, "builtins.dict"):
-            return [Container(module, factory)]
-        return [value for each in self.partial_answer(module, factory) for value in self.result(each)]
+        return self.made_by(module, factory)
 
     def _from_origins(self, origins: Iterable[Origin]) -> Iterator[Value]:
         for origin in origins:
@@ -279,6 +327,11 @@ class Values:
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
             return [Function(module, node)]
         return [Class(module, node) if isinstance(node, ast.ClassDef) else UNKNOWN]
+
+
+def _is_looped_over(module: Module, node: ast.BinOp) -> bool:
+    """Most sums are of numbers and tensors, and following their operands is costly."""
+    return isinstance(node.op, ast.Add) and getattr(module.parent(node), "iter", None) is node
 
 
 def _before_rebinding(module: Module, read: ast.Name, bindings: list[Binding]) -> list[Binding]:

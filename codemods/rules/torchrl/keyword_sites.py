@@ -55,7 +55,7 @@ def spread_keywords(context: Context, spread: Sequence[ast.expr]) -> Iterator[Ke
         dicts = [
             each
             for each in context.values.of(context.module, expression)
-            if isinstance(each, Container) and is_dict(each)
+            if isinstance(each, Container) and is_dict(each) and not isinstance(each.node, ast.arg)
         ]
         for each in sorted(dicts, key=lambda one: (one.module.file, one.module.span(one.node))):
             if each.module is context.module:

@@ -79,6 +79,8 @@ def test_a_value_is_followed(tmp_path, code):
     ("code", "expected"),
     [
         ("def f(env):\n    probe(env)", {"?"}),
+        ("from torch import nn\nxs = nn.ModuleList([lib.A()])\nprobe(xs[0])", {"lib.A", "?"}),
+        ("from torch import nn\nwhile 1:\n    xs = nn.ModuleList(xs)\n    probe(xs[0])", {"?"}),
         (FIELD + "    x: object = field(default_factory=lib.A)\nprobe(D(lib.B()).x)", {"lib.A", "lib.B"}),
         ("import attrs\n@attrs.define\nclass D:\n    x = attrs.field(factory=lib.A)\nprobe(D().x)", {"lib.A", "?"}),
         ("class D:\n    x = lib.field(default=lib.A())\nprobe(D().x)", {"lib.field"}),
