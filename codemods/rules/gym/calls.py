@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
-from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.calls import argument, call_of, literal
 from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.hooks import returns
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Super, Value
-from rl_migrate.codemods.analysis.module import Module, last_name
-from rl_migrate.codemods.analysis.names import External, Names
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.gym.envs import Held, is_vec_env
@@ -21,6 +21,8 @@ from rl_migrate.codemods.versions.evidence import uses_package
 
 _METHODS = ("step", "step_wait", "reset", "seed", "render")
 _CONVERTERS = ("old_step", "old_vector_step", "convert_to_done_step_api")
+_MODES = ("human", "rgb_array", "ansi")
+_OF_GENERATORS = ("sample", "contains", "rand", "randn", "randint", "random", "uniform", "normal", "choice", "shuffle")
 GUESS = "only its use suggests that this is a gym env"
 
 
@@ -178,8 +180,11 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
     held = envs.held_in([*values, *map(Instance, classes)])
     is_inherited = bool(classes) or (isinstance(node.value, ast.Call) and last_name(node.value.func) == "super")
     others = [each for each in held.others if isinstance(each.of, External) or envs.method(each.of, node.attr)]
-    if not held.envs and (not held.is_open or others or not _looks_like_env(context, node.value)):
+    if not held.envs and (not held.is_open or others):
         return None
+    if not held.envs and not _looks_like_env(context, node.value):
+        is_suspect = any(map(_is_opaque, values)) and _may_have_lost_envs(context) and _is_used_as_of_old(context, node)
+        return EnvUse(node, call_of(module, node), held, True, GUESS, True, is_inherited) if is_suspect else None
     is_old, doubt = _era(context, node, held)
     if held.envs and envs.stack(held).has_other_core:
         doubt = "this may wrap something that is no gym env"
@@ -247,6 +252,63 @@ def _handle(context: Context, node: ast.expr) -> Hashable:
         scopes = module.index.scope_at[node].visible(node.id)
         return next((scope for scope in scopes if node.id in scope.bindings), None), node.id
     return next((each for each in module.ancestors(node) if isinstance(each, ast.ClassDef)), None), ast.dump(node)
+
+
+def _is_opaque(value: Value) -> bool:
+    """It is unknown, or what a library's function returns, such as `pickle.load`."""
+    maker = value.of.path if isinstance(value, Instance) and isinstance(value.of, External) else ""
+    return value is UNKNOWN or maker.rpartition(".")[2].islower()
+
+
+def _may_have_lost_envs(context: Context) -> bool:
+    """After a first run the imports are gymnasium's, and only the pin still tells."""
+    envs = survey(context)
+    if uses_package(context.names, "gym"):
+        return path_is_old(envs, "gym.") is True
+    return envs.predates("gym.", "0.26") == "yes" and uses_package(context.names, "gymnasium")
+
+
+def _is_used_as_of_old(context: Context, node: ast.Attribute) -> bool:
+    """This use alone would break on a gymnasium env. The helpers that mend it do other objects no harm."""
+    module, call = context.module, call_of(context.module, node)
+    parent = module.parent(call or node)
+    if call is None:
+        is_wrapped = isinstance(parent, ast.arguments)
+        partner = {"step": "reset", "reset": "step"}.get(node.attr)
+        has_partner = partner is not None and any(True for _ in _on_same(context, node.value, partner))
+        return not is_wrapped and (has_partner or (node.attr == "step" and _is_called_for_four(context, node)))
+    count, index = len(call.args) + len(call.keywords), literal(getattr(parent, "slice", None))
+    if node.attr == "reset":
+        is_pair = len(getattr(unpacked(module, call), "elts", ())) == 2 or index == 0
+        return not count and not is_pair and not isinstance(parent, ast.Expr)
+    if node.attr == "seed":
+        owner = node.value.attr if isinstance(node.value, ast.Attribute) else ""
+        return count == 1 and not owner.endswith(("_space", "random")) and not _draws(context, node.value)
+    if node.attr == "render":
+        return string_of(argument(call, 0, "mode")) in _MODES
+    return node.attr == "step" and count == 1 and (index in (2, 3, -1, -2) or _is_unzipped_in_four(module, parent))
+
+
+def _draws(context: Context, receiver: ast.expr) -> bool:
+    """It is a space or a random generator, whose `seed` stays."""
+    return any(True for name in _OF_GENERATORS for _ in _on_same(context, receiver, name))
+
+
+def _is_called_for_four(context: Context, method: ast.Attribute) -> bool:
+    """`step = env.step`, and later `a, b, c, d = step(action)`."""
+    module, parent = context.module, context.module.parent(method)
+    target = parent.targets[0] if isinstance(parent, ast.Assign) else None
+    name = last_name(target) if target else None
+    calls = filter(None, (call_of(module, each) for each in module.mentions(name or "")))
+    return any(len(getattr(unpacked(module, call), "elts", ())) == 4 for call in calls)
+
+
+def _is_unzipped_in_four(module: Module, results: ast.AST) -> bool:
+    """`a, b, c, d = zip(*[env.step(action) for ...])`."""
+    if not isinstance(results, ast.ListComp | ast.GeneratorExp) or not isinstance(module.parent(results), ast.Starred):
+        return False
+    statement = module.statement(results)
+    return isinstance(statement, ast.Assign) and len(getattr(statement.targets[0], "elts", ())) == 4
 
 
 def _looks_like_env(context: Context, receiver: ast.expr) -> bool:

@@ -11,6 +11,8 @@ from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.rules.gym.envs import Envs
 from rl_migrate.codemods.rules.gym.reach import is_in_reach
+from tests.codemods.rules.gym.test_carried import WAYS as CARRIED
+from tests.codemods.rules.gym.test_carried import program
 
 PROGRAMS = Path(__file__).parents[4] / "legacy_tests/programs"
 HELPERS = """
@@ -90,6 +92,13 @@ def test_each_way_that_a_value_moves(tmp_path, way):
     texts = {"helpers.py": HELPERS, "main.py": f"from helpers import *\n{way}\nit\n"}
     found = list(holders(tmp_path, {tmp_path / name: text.encode() for name, text in texts.items()}))
     assert ("it", True) in found
+    assert [text for text, is_reached in found if not is_reached] == []
+
+
+@pytest.mark.parametrize("way", CARRIED.values(), ids=CARRIED)
+def test_each_roundabout_way(tmp_path, way):
+    code = f"import gym\nenv = gym.make('A-v0')\n{program(way, 'gym.make(name)')[0]}"
+    found = list(holders(tmp_path, {tmp_path / "main.py": code.encode()}))
     assert [text for text, is_reached in found if not is_reached] == []
 
 

@@ -1,0 +1,140 @@
+"""Envs that reach their calls by a roundabout way, and those that the analysis loses."""
+
+import pytest
+
+HEAD = """\
+import argparse, collections, contextlib, functools, itertools, random, types, typing
+import numpy
+class Agent:
+    def reset(self): return 0
+"""
+# `use(it)` stands for the code that needs the rewrite. Each way is tried with an env, and with an agent.
+WAYS = {
+    "namespace": "use(types.SimpleNamespace(a=Agent(), b=THING).b)",
+    "namespace of a dict": "given = {'a': Agent(), 'b': THING}\nuse(argparse.Namespace(**given).b)",
+    "parsed flags": "args = argparse.ArgumentParser().parse_args()\nargs.b = THING\nargs.a = env\nuse(args.b)",
+    "named tuple": "Row = collections.namedtuple('Row', 'a, b')\nuse(Row(env, THING).b)",
+    "named tuple, unpacked": "Row = collections.namedtuple('Row', ['a', 'b'])\n_, x = Row(env, b=THING)\nuse(x)",
+    "typed tuple": "class Row(typing.NamedTuple):\n a: object\n b: object\n_, x = Row(env, THING)\nuse(x)",
+    "star": "def f(a, b): use(b)\ndef g(*args): f(*args)\ng(env, THING)",
+    "star after a position": "def f(a, b, c): use(c)\ngiven = (env, THING)\nf(1, *given)",
+    "two stars": "def f(a, b): use(b)\ndef g(**kw): f(**kw)\ngiven = dict(b=THING)\ng(a=env, **given)",
+    "two stars, stored": "def f(a, b): use(b)\ngiven = {'a': env}\ngiven['b'] = THING\nf(**given)",
+    "popped keyword": "def f(**kw): use(kw.pop('b'))\nf(a=env, b=THING)",
+    "set from keywords": "class C:\n def __init__(s, **kw):\n  for k, v in kw.items(): setattr(s, k, v)\n"
+    "use(C(a=env, b=THING).b)",
+    "updated from locals": "class C:\n def __init__(s, a, b): s.__dict__.update(locals())\nuse(C(env, THING).b)",
+    "setter": "class C:\n @property\n def p(s): ...\n @p.setter\n def p(s, x): use(x)\nc = C()\nc.p = THING",
+    "called instance": "class C:\n def __call__(s): return THING\nuse(C()())",
+    "given to an instance": "class C:\n def __call__(s, x): use(x)\nc = C()\nc(THING)",
+    "indexed instance": "class C:\n def __getitem__(s, n): return THING\nuse(C()[0])",
+    "iterated instance": "class C:\n def __iter__(s): yield THING\nfor x in C(): use(x)",
+    "iterator": "class C:\n def __iter__(s): return s\n def __next__(s): return THING\nuse(next(C()))",
+    "template method": "class A:\n def f(s, x): raise NotImplementedError\n def g(s): s.f(THING)\n"
+    "class B(A):\n def f(s, x): use(x)",
+    "context manager": "@contextlib.contextmanager\ndef f(): yield THING\nwith f() as x: use(x)",
+    "yield from": "def f(): yield from [THING]\nuse(next(f()))",
+    "table of functions": "def f(x): use(x)\nTABLE = {'f': f}\nTABLE[name](THING)",
+    "table of classes": "class C:\n def __init__(s, x): use(x)\nTABLE = {'c': C}\nTABLE[name](THING)",
+    "registry": "TABLE = {}\ndef known_as(name):\n def add(f):\n  TABLE[name] = f\n  return f\n return add\n"
+    "@known_as('a')\ndef build(): return THING\nuse(TABLE[name]())",
+    "lambda": "f = lambda x: use(x)\nf(THING)",
+    "partial": "def f(a, x): use(x)\ng = functools.partial(f, env)\ng(THING)",
+    "pool": "def f(x): use(x)\npool.imap(f, [THING], 4)",
+    "sort key": "sorted([THING], key=lambda x: use(x))",
+    "reduce": "use(functools.reduce(lambda x, wrap: wrap(x), wrappers, THING))",
+    "best": "use(max([THING], key=id))",
+    "drawn": "use(numpy.random.choice(random.sample([THING], 1)))",
+    "ordered dict": "use(collections.OrderedDict([('a', env), ('b', THING)])['b'])",
+    "default dict": "d = collections.defaultdict(list)\nd[1].append(THING)\nuse(d[1][0])",
+    "zipped dict": "use(dict(zip(names, [THING]))[name])",
+    "product": "for _, x in itertools.product([env], [THING]): use(x)",
+    "chain": "for x in itertools.chain([], filter(None, [THING])): use(x)",
+    "grown": "xs = [THING]\nxs += []\nys = []\nys += [xs[0]]\nfor x in ys + xs: use(x)",
+    "rest": "_, *rest, _ = env, THING, env\nuse(rest[0])",
+    "after the rest": "*_, x = env, env, THING\nuse(x)",
+}
+
+
+def program(way, thing):
+    start, _, rest = way.replace("THING", thing).partition("use(")
+    end = next(n for n in range(len(rest)) if rest[: n + 1].count(")") > rest[:n].count("("))
+    used = rest[:end]
+    return f"{HEAD}{start}({used}.reset(), {used}.mass){rest[end + 1 :]}\n", used
+
+
+@pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
+def test_an_env_is_followed(gym, project, way):
+    code, used = program(way, 'gym.make("Acrobot-v1")')
+    after = gym(code)
+    assert f"({used}.reset()[0], {used}." in after
+    assert f"{used}.mass" not in after
+    assert project.left == []
+
+
+@pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
+def test_what_travels_beside_an_env_is_left(gym, project, way):
+    code, _ = program(way, "Agent()")
+    assert gym(code) == code
+    assert project.left == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def f(a, b): b.write\nf(**{k: v for k, v in dict(a=env, b=unknown).items()})",
+        "class C:\n def __getitem__(s, k): return {'a': env, 'b': unknown}[k]\nC()['b'].write",
+        "dict(zip('ab', (env, unknown)))['b'].write",
+        "class A:\n def __init__(s, **kw): s.f(**kw)\n def f(s): raise NotImplementedError\n"
+        "class B(A):\n def f(s, x): ...\nclass C(A):\n def f(s, x): x.write\nB(x=env), C(x=unknown)",
+        "class W:\n def __init__(s, f): s.f = f\n def __call__(s, *a): return s.f(*a)\n"
+        "W(lambda: env), W(a), W(b), W(c)().write",
+        "def f(*args): f(1, *args), args[0].write\nf(unknown)",
+    ],
+)
+def test_an_env_is_not_smeared_over_its_neighbours(gym, project, code):
+    assert (gym(code), project.left) == (code, [])
+
+
+LOST = {
+    "x = it.reset()": "x = old_reset(it)",
+    "it.seed(1)": "seed_env(it, 1)",
+    "done = it.step(0)[2]": "done = old_step(it.step(0))[2]",
+    "a, b, c, d = zip(*[x.step(0) for x in it])": "old_step(x.step(0))",
+    "go = it.step\n    a, b, c, d = go(0)": "go = (lambda action, step=it.step: old_step(step(action)))",
+    "work(it.reset, it.step)": "reset=it.reset",
+    "it.render('rgb_array')": "render_as(it, 'rgb_array')",
+    "import pickle\n    x = pickle.load(it).reset()": "x = old_reset(pickle.load(it))",
+}
+
+
+@pytest.mark.parametrize(("use", "mended"), LOST.items())
+def test_a_lone_use_of_an_unknown_object_is_reported_and_stays_on_offer(gym, project, use, mended):
+    code = f"def f(it):\n    {use}\n"
+    assert gym(code) == code
+    assert {kind for _, _, kind in project.left} == {"unsafe"}
+    assert mended in project.migrate({}, source="gym==0.23", unsafe_fixes=True).read()
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "it.reset()",
+        "x = it.reset(1)",
+        "x, info = it.reset()",
+        "it.seed(1), it.sample()",
+        "it.action_space.seed(1)",
+        "x = it.step(1)",
+        "work(it.step)",
+        "it.render('page.html')",
+        "import random\n    random.Random().seed(1)",
+    ],
+)
+def test_other_uses_of_an_unknown_object_are_not(gym, project, use):
+    code = f"def f(it):\n    {use}\n"
+    assert (gym(code), project.left) == (code, [])
+
+
+@pytest.mark.parametrize("head", ["", "import gymnasium\n"])
+def test_a_lone_use_says_nothing_without_old_gym(project, head):
+    project.leaves(f"{head}def f(it):\n    it.seed(1)\n    return it.reset()\n")
