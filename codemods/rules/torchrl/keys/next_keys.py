@@ -32,11 +32,15 @@ def _doubtful(names: Names, is_certain: bool = False) -> Plan:
         if origin.name and origin.name.removeprefix(PREFIXED.prefix) in OUTCOME.keys:
             continue  # The project's own: nested, it would overwrite the library's.
         plan.add(origin)
+    for module, call, word in origins.split_texts(plan.places.values):
+        if word.startswith(PREFIXED.prefix) and word.removeprefix(PREFIXED.prefix) not in OUTCOME.keys:
+            plan.add_split(module, call, word)
     return plan
 
 
 def _certain(names: Names) -> Plan:
     plan = _doubtful(names, is_certain=True)
+    plan.add_spreads(())
     for carrier in origins.listed_keys(plan.places.values):
         plan.add_unprefixed(carrier)
     for origin in origins.named(plan.places.values, [PREFIXED.prefix]):

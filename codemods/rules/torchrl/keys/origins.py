@@ -6,6 +6,7 @@ import ast
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from rl_migrate.codemods.analysis.calls import method_calls
 from rl_migrate.codemods.analysis.kinds import Constant, Instance, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.tensordicts import is_data
@@ -43,6 +44,15 @@ def prefixed(values: Values) -> Iterator[Origin]:
             is_held = isinstance(joined.op, ast.Add) and isinstance(joined.left, ast.Name | ast.Attribute)
             if is_held and values.of(module, joined.left) == {Constant(prefix)}:
                 yield Origin(module, joined, None)
+
+
+def split_texts(values: Values) -> Iterator[tuple[Module, ast.Call, str]]:
+    """The words of each `"a b".split()`."""
+    for module in values.project.modules_with("split"):
+        for method, call in method_calls(module, "split"):
+            separators = [string_of(each) for each in call.args]
+            if (text := string_of(method.value)) and all(separators) and len(separators) < 2:
+                yield from ((module, call, each) for each in text.split(next(iter(separators), None)))
 
 
 def listed_keys(values: Values) -> Iterator[Carrier]:

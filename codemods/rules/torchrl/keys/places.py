@@ -12,6 +12,7 @@ from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.analysis.tensordicts import data, is_data
 from rl_migrate.codemods.analysis.values import Values
+from rl_migrate.codemods.rules.torchrl.keys.copies import TRANSITIONS, is_copy, is_transition
 from rl_migrate.codemods.rules.torchrl.keys.fates import Fate, Fates
 from rl_migrate.codemods.rules.torchrl.keys.flow import ANY, AS_KEY, KEY_LISTS, Carrier, KeyFlow
 from rl_migrate.codemods.rules.torchrl.keys.getters import looked_up_in
@@ -27,6 +28,7 @@ _TAKES_A_KEY = frozenset(
 )
 _TAKES_MORE_KEYS = ("select", "exclude", "rename_key", "rename_key_")
 _READS_TRANSITIONS = {"log_keys", "reward_key", "key"}
+_COPIED = "this is a plain dict of its entries, which takes one part of the key after the other"
 _UNSEEN = "the analysis cannot see what it is used on"
 
 
@@ -113,9 +115,15 @@ class Places:
                 yield self._in_module(use, self._fates.of(Site(module, call)), move)
             elif method == "init_stats":
                 yield Place(use, "plain")
+            elif callee is UNKNOWN and move is OUTCOME and self._comes_after_a_transition(use, call):
+                yield Place(use, "by hand", "it goes with one to code that is out of sight")
             else:
                 is_seen = isinstance(callee, External) and not callee.path.startswith(("torchrl", "tensordict"))
                 yield Place(use, "foreign" if is_seen and not isinstance(owner, Class) else "lost")
+
+    def _comes_after_a_transition(self, use: Carrier, call: ast.Call) -> bool:
+        first = call.args[0] if call.args else use.node
+        return first is not use.node and is_transition(self.values, use.module, first)
 
     def _in_spec(self, use: Carrier, call: ast.Call, move: Move) -> Place:
         for each in self.flow.uses(Carrier(use.module, call)) if move is PREFIXED else ():
@@ -156,9 +164,13 @@ class Places:
         held = self.values.of(use.module, receiver) - {NONE}
         if last_name(receiver) == "observation_spec" and isinstance(receiver, ast.Attribute):
             return Place(use, "plain")
+        if isinstance(receiver, ast.Subscript) and string_of(receiver.slice) == move.group and held <= {UNKNOWN}:
+            return Place(use, "foreign")  # It is nested already.
         return replace(self._holding(use, list(held), move), receiver=receiver)
 
     def _holding(self, use: Carrier, held: list[Value], move: Move) -> Place:
+        if any(is_copy(self.values, each, ["batch"] if move is BOOKKEEPING else TRANSITIONS) for each in held):
+            return Place(use, "by hand", _COPIED)
         needs = {need for value in held for need in self._needs(value, move)}
         known = needs - {None}
         if not known:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from rl_migrate.codemods.analysis.kinds import Constant
@@ -13,7 +13,8 @@ from rl_migrate.codemods.editing.edits import Edit, EditError, Fix
 from rl_migrate.codemods.rules.base import Proposal
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.keys import selections, writing
-from rl_migrate.codemods.rules.torchrl.keys.flow import Carrier
+from rl_migrate.codemods.rules.torchrl.keys.copies import spread_parameters
+from rl_migrate.codemods.rules.torchrl.keys.flow import ANY, Carrier
 from rl_migrate.codemods.rules.torchrl.keys.origins import Origin
 from rl_migrate.codemods.rules.torchrl.keys.places import Place, Places
 from rl_migrate.codemods.rules.torchrl.keys.prefixes import stripping
@@ -87,6 +88,18 @@ class Plan:
                 self.propose(place.use.module, cut, self._change(None, nested=False), edits)
             elif place.need == "nested" and not place.is_guess and not isinstance(place.use.parent, ast.Compare):
                 self._wrap(place, None, place.doubt)
+
+    def add_split(self, module: Module, call: ast.Call, name: str) -> None:
+        """For a key in `"a b".split()`, which can only be nested where it is used."""
+        for place in self.places.of(Carrier(module, call, (ANY,)), self._move):
+            if place.need in ("nested", "either") and not (place.is_guess and not self._is_certain):
+                self._wrap(place, name, place.doubt, keeps_prefix=bool(self._move.prefix))
+            elif place.need == "by hand" or (place.need == "plain" and self._move.prefix):
+                self.report(module, call, f"{self._change(name, nested=place.need != 'plain')}. Mend it there.")
+
+    def add_spreads(self, keys: Collection[str]) -> None:
+        for module, spread, name in spread_parameters(self.places.values, keys, self._move.prefix):
+            self.report(module, spread, f"{self._change(name, nested=True)}, so `**` no longer passes it.")
 
     def propose(self, module: Module, at: ast.AST, message: str, edits: Iterable[Edit], doubt: str = "") -> None:
         self._proposals[module].append(self._proposal(at, message, edits, doubt))

@@ -72,8 +72,14 @@ class _Plans:
             extras = origins.step_extras(values) if crosses == "yes" else set()
             if crosses == "yes" and self._collectors_add_a_counter():
                 extras.add("step_count")
-            for origin in origins.named(values, {*OUTCOME.keys, *extras}):
+            keys = {*OUTCOME.keys, *extras}
+            for origin in origins.named(values, keys):
                 plan.add(origin)
+            for module, call, word in origins.split_texts(values):
+                if word in keys:
+                    plan.add_split(module, call, word)
+            if crosses == "yes":
+                plan.add_spreads(keys)
         elif versions.crosses("torchrl", _ROOT_REWARD_WENT) == "yes":
             self._report_reads(plan, "reward", _PREVIOUS_REWARD)
         yield plan

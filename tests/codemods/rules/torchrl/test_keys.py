@@ -31,6 +31,28 @@ CASES = {
     'data[«"done"|"next", "done"»]',
     "getitem": 'import operator\noperator.getitem(data, «"done"|("next", "done")»)',
     "mapped method": 'map(data.get, ["a", «"done"|("next", "done")»]), data.__getitem__(«"done"|("next", "done")»)',
+    "field": "from dataclasses import dataclass, field\n@dataclass\nclass K:\n    a: str\n    b: str\n"
+    '    c: list = field(default_factory=lambda: [«"reward"|("next", "reward")»])\n'
+    'k = K("done", «"done"|("next", "done")»)\ndata[k.b], data[k.c[0]], print(k.a)',
+    "named tuple": 'from collections import namedtuple\nK = namedtuple("K", "a b")\n'
+    'data[K("done", «"next_a"|("next", "a")»).b]',
+    "namespace": 'from types import SimpleNamespace as N\nk, other = N(a=«"done"|("next", "done")»), N(a="done")\n'
+    'k.b = «"reward"|("next", "reward")»\ndata[k.a], data[k.b], print(other.a)',
+    "enum": 'import enum\nclass K(str, enum.Enum):\n    A = "done"\n'
+    'data[«K.A.value|("next", K.A.value) if K.A.value == "done" else K.A.value»]',
+    "flag": 'import argparse\np = argparse.ArgumentParser()\np.add_argument("-k", "--a-b", default="done")\n'
+    'args = p.parse_args()\ndata[«args.a_b|("next", args.a_b) if args.a_b == "done" else args.a_b»]',
+    "split": 'for k in "a,done".split(","):\n    data[«k|("next", k) if k == "done" else k»]\nprint("a done".split())',
+    "star": 'def f(td, *keys):\n    return td[keys[1]], print(keys[0])\nf(data, "done", «"done"|("next", "done")»)',
+    "spread": 'def f(td, a, b):\n    return td[b], print(a)\nf(data, *["done", «"done"|("next", "done")»])\n'
+    'f(data, **{"a": "reward", "b": «"reward"|("next", "reward")»})',
+    "two stars": 'def f(td, **keys):\n    return td[keys["a"]]\nf(data, a=«"done"|("next", "done")», b="done")',
+    "lambda": 'last = lambda td, key: td[key][-1]\nlast(data, «"done"|("next", "done")»)',
+    "partial": "from functools import partial\ndef f(a, key):\n    return data[key], print(a)\n"
+    'partial(f, "done", «"done"|("next", "done")»), partial(f, 1)(«"reward"|("next", "reward")»)',
+    "called instance": "class C:\n    def __call__(self, key):\n        return data[key]\n"
+    'C()(«"done"|("next", "done")»)',
+    "module dict": 'parts = torch.nn.ModuleDict({"env": env})\nparts["env"].rollout(1)[«"done"|"next", "done"»]',
     "in test": '«"next_a"|("next", "a")» in data.keys(«|include_nested=True»)',
     "in an f-string": "print(f\"{data[«'next_a'|'next', 'a'»]}\")",
     "constant": 'KEY = «"next_a"|("next", "a")»\ndata[KEY]',
@@ -146,6 +168,10 @@ def test_later_code_keeps_its_keys(project, source):
         ('import operator\noperator.itemgetter("mask")(next(iter(Collector(env))))', ["manual"]),
         ('import operator\noperator.itemgetter("mask")(unknown)', []),
         ('import operator\nunknown(operator.itemgetter("done"))', ["unsafe"]),
+        ('data.to_dict()["done"], dict(data)["done"], {k: v for k, v in data.items()}["done"]', ["manual"] * 3),
+        ('data.to_dict()["next"]["done"], env.reset().to_dict()["done"], {k: 1 for k in unknown}["done"]', []),
+        ("def f(done, **rest): ...\ndef g(a, **rest): ...\nf(**data), g(**data), f(**unknown)", ["manual"]),
+        ('unknown(data, "done"), unknown("done", data), unknown(1, "done")', ["manual"]),
         ('log = {"reset_workers": 1}\nlog["reset_workers"]', []),
     ],
 )
