@@ -1,30 +1,17 @@
-"""A class registry, a base agent with a template method, eval by partial."""
+"""Tasks and agents are looked up by name, and the base agent has a template method."""
 import functools
-import gym
+from types import SimpleNamespace
 
-ALGOS = {}
-def algo(cls):
-    ALGOS[cls.__name__] = cls
-    return cls
+from agents import AGENTS
+from tasks import TASKS
 
-class Base:
-    def __init__(self, env):
-        self.env = env
-    def train(self):
-        return self.episode(self.env)
-    def episode(self, env):
-        raise NotImplementedError
-
-@algo
-class Greedy(Base):
-    def episode(self, env):
-        env.seed(2)
-        return env.reset().round(3), env.theta_threshold_radians
 
 def evaluate(env, seed):
     env.seed(seed)
     return env.reset().round(3), env.x_threshold
 
-print(ALGOS["Greedy"](gym.make("CartPole-v1")).train())
+
+config = SimpleNamespace(task="pole", agent="greedy")
+print(AGENTS[config.agent](seed=2, env=TASKS[config.task]()).train())
 final = functools.partial(evaluate, seed=5)
-print(final(gym.make("CartPole-v1")))
+print(final(TASKS[config.task]()))
