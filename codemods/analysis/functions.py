@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.calls import call_of, has_stars, known_argument
 from rl_migrate.codemods.analysis.classes import decorators
-from rl_migrate.codemods.analysis.indirect import mapped_over
+from rl_migrate.codemods.analysis.indirect import is_kept, mapped_over
 from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Instance, Use, Value
 from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
@@ -103,8 +103,7 @@ class Functions:
         """The calls of a function. A use without a call hands it to code that is out of sight."""
         module, node, ask = function.module, function.node, self._values.solver.ask
         if isinstance(node, ast.Lambda):
-            is_held = not isinstance(module.parent(node), (ast.Call, ast.keyword))
-            later = self._values.indirect.uses(node, [module]) if is_held else []
+            later = self._values.indirect.uses(node, [module]) if is_kept(module, node) else []
             is_open = not self._is_only_called(module, node)
             return [*[Use(node, module, None, False, mapped_over(module, node))] * is_open, *later]
         owner, scope = module.parent(node), module.index.scope_at[node]
@@ -119,7 +118,8 @@ class Functions:
         else:  # one question serves all the methods of a name
             found = ask(("uses", node.name), self._uses_by_name, node.name, capped=False)
         own = [each for each in found if type(each) is Use and each.function is node]
-        own += [each for each in self._values.indirect.uses(node, self._holders(function, own)) if each not in own]
+        if holders := self._holders(function, own):
+            own += [each for each in self._values.indirect.uses(node, holders) if each not in own]
         is_complete = scope.kind == "function" or node.name == "__init__" or not self._is_common(node.name)
         is_complete = is_complete and node.name != "__call__"
         return own if is_complete else [*own, Use(node, module, None, False)]
@@ -140,8 +140,9 @@ class Functions:
         """The modules that may call it without its name: those that take it as a value, or name its class."""
         owner = function.module.parent(function.node)
         if getattr(function.node, "name", None) == "__call__" and isinstance(owner, ast.ClassDef):
-            return self._values.project.modules_with(owner.name)
-        return {each.module for each in named if not each.over and each.call not in each.module.index.parents}
+            is_followed = self._values.classes.special(Instance(Class(function.module, owner)), "__call__")
+            return self._values.project.modules_with(owner.name) if is_followed else ()
+        return {each.module for each in named if each.is_kept}
 
     def _as_a_method(self, function: Function) -> list[Value] | None:
         """The first argument of a function that a class takes, as in `_reset = reset`. None if no class does."""
@@ -195,7 +196,8 @@ class Functions:
             )
             for value in self._values.partial_answer(module, mention):
                 if type(value) is Function:
-                    yield Use(value.node, module, call, value.bound, () if call else mapped_over(module, mention))
+                    over = () if call else mapped_over(module, mention)
+                    yield Use(value.node, module, call, value.bound, over, is_kept(module, mention))
                 elif type(value) is Class and call is not None:
                     constructors = self._values.attribute(value, "__init__")
                     yield from (Use(each.node, module, call, True) for each in constructors if type(each) is Function)

@@ -37,6 +37,16 @@ def mapped_over(module: Module, function: ast.expr) -> tuple[ast.expr | None, ..
     return tuple(parent.args[1 : 2 if is_pools else None]) if name in MAPS else ()
 
 
+def is_kept(module: Module, function: ast.expr) -> bool:
+    """It goes into a variable, a table, a `partial` or one of the module's own functions."""
+    parent = module.parent(function)
+    call = module.parent(parent) if isinstance(parent, ast.keyword) else parent
+    if not isinstance(call, ast.Call):
+        return isinstance(parent, (ast.Dict, ast.List, ast.Tuple, ast.Assign, ast.AnnAssign, ast.IfExp, ast.arguments))
+    name = module.imported_name(call.func)
+    return call.func is not function and (name in ("partial", "dict", "append") or name in module.definitions)
+
+
 def _joined(first: ast.Call, later: ast.Call) -> ast.Call:
     """The call that a `partial` makes when it is called."""
     return ast.Call(first.args[0], [*first.args[1:], *later.args], [*later.keywords, *first.keywords])
@@ -70,7 +80,8 @@ class Indirect:
     def choosers(self, cls: Class) -> Iterator[Module]:
         """The modules that may call the class without its name, as `AGENTS[name](env)` does."""
         project = self._values.project
-        if cls.node.decorator_list:
+        makers = (getattr(each, "func", each) for each in cls.node.decorator_list)
+        if any(type(each) is Function for maker in makers for each in self._of(cls.module, maker)):
             yield cls.module
         for module, mention in project.mentions(cls.node.name):
             if isinstance(module.parent(mention), (ast.Dict, ast.Assign, ast.IfExp)):
@@ -109,8 +120,9 @@ class Indirect:
     def _uses(self, module: Module) -> Iterator[Use]:
         for call in self.calls(module):
             for callee in self._of(module, call.func):
-                yield from (Use(each.node, module, call, each.bound) for each in self.runs(callee))
-                if type(callee) is Class:
+                if type(callee) is Function or type(callee) is Instance:
+                    yield from [Use(each.node, module, call, each.bound) for each in self.runs(callee)]
+                elif type(callee) is Class:
                     constructors = self._values.attribute(callee, "__init__")
                     yield from (Use(each.node, module, call, True) for each in constructors if type(each) is Function)
                 elif type(callee) is Partial and callee.module is module:

@@ -101,6 +101,8 @@ class Use(NamedTuple):
     bound: bool
     over: tuple[ast.expr | None, ...] = ()
     """Where it is mapped: whose elements each parameter gets."""
+    is_kept: bool = False
+    """The module may call it later, under another name."""
     tag: str = "Use"
 
 

@@ -38,6 +38,9 @@ WAYS = {
     "table of classes": "class C:\n def __init__(s, x): use(x)\nTABLE = {'c': C}\nTABLE[name](THING)",
     "registry": "TABLE = {}\ndef known_as(name):\n def add(f):\n  TABLE[name] = f\n  return f\n return add\n"
     "@known_as('a')\ndef build(): return THING\nuse(TABLE[name]())",
+    "callback": "def f(x): use(x)\ndef run(then): then(THING)\nrun(f)",
+    "registry of classes": "TABLE = {}\ndef known(cls):\n TABLE[cls.__name__] = cls\n return cls\n"
+    "@known\nclass C:\n def __init__(s, x): use(x)\nTABLE[name](THING)",
     "lambda": "f = lambda x: use(x)\nf(THING)",
     "partial": "def f(a, x): use(x)\ng = functools.partial(f, env)\ng(THING)",
     "pool": "def f(x): use(x)\npool.imap(f, [THING], 4)",
