@@ -9,9 +9,10 @@ from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.gym.calls import EnvUse, class_is_old, env_class_for, env_uses, step_width, unpacked
+from rl_migrate.codemods.rules.gym.calls import EnvUse, class_is_old, env_class_for, env_uses
 from rl_migrate.codemods.rules.gym.survey import Survey, survey
 from rl_migrate.codemods.rules.gym.timeouts import relays
+from rl_migrate.codemods.rules.gym.widths import step_width, unpacked
 
 _ENV_HOOKS = ("step", "reset", "render", "close", "seed")
 _WRAPPER_HOOKS = {

@@ -7,21 +7,22 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rl_migrate.codemods.analysis.calls import argument, call_of
+from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.hooks import returns
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Super, Value
-from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.gym.envs import Held, is_vec_env
+from rl_migrate.codemods.rules.gym.guessing import is_opaque, is_used_as_of_old, looks_like_env
 from rl_migrate.codemods.rules.gym.handles import uses_on_alike, uses_on_same
 from rl_migrate.codemods.rules.gym.survey import Survey, survey
+from rl_migrate.codemods.rules.gym.widths import step_width, unpacked
 from rl_migrate.codemods.versions.evidence import uses_package
 
 _METHODS = ("step", "step_wait", "reset", "seed", "render")
-_CONVERTERS = ("old_step", "old_vector_step", "convert_to_done_step_api")
 GUESS = "only its use suggests that this is a gym env"
 
 
@@ -70,26 +71,6 @@ def builtin_calls(context: Context, name: str) -> Iterator[ast.Call]:
     for read in module.index.reads.get(name, ()):
         if (call := call_of(module, read)) and context.names.path(module, read) == f"builtins.{name}":
             yield call
-
-
-def unpacked(module: Module, node: ast.expr) -> ast.Tuple | ast.List | None:
-    """The target of `a, b = node`."""
-    parent = module.parent(node)
-    if isinstance(parent, ast.Assign) and parent.value is node and len(parent.targets) == 1:
-        return parent.targets[0] if isinstance(parent.targets[0], ast.Tuple | ast.List) else None
-    return None
-
-
-def step_width(module: Module, node: ast.Attribute) -> int | None:
-    """How many values the code takes from a step, where it shows."""
-    call = call_of(module, node)
-    if call is None or not (call.args or call.keywords or node.attr == "step_wait"):
-        return None
-    parent = module.parent(call)
-    if isinstance(parent, ast.Call) and module.imported_name(parent.func) in _CONVERTERS:
-        return 5
-    target = unpacked(module, call)
-    return len(target.elts) if target and not any(isinstance(each, ast.Starred) for each in target.elts) else None
 
 
 def class_is_old(envs: Survey, cls: Class) -> bool:
@@ -180,14 +161,25 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
     is_inherited = bool(classes) or (isinstance(node.value, ast.Call) and last_name(node.value.func) == "super")
     others = [each for each in held.others if isinstance(each.of, External) or envs.method(each.of, node.attr)]
     is_open = held.is_open or values == [NONE]  # Only callers outside the project can give it one.
-    if not held.envs and (not is_open or others or not _looks_like_env(context, node)):
+    if not held.envs and (not is_open or others):
         return None
+    if not held.envs and not looks_like_env(context, node):
+        is_suspect = any(map(is_opaque, values)) and _may_have_lost_envs(context) and is_used_as_of_old(context, node)
+        return EnvUse(node, call_of(module, node), held, True, GUESS, True, is_inherited) if is_suspect else None
     is_old, doubt = _era(context, node, held)
     if held.envs and envs.stack(held).has_other_core:
         doubt = "this may wrap something that is no gym env"
     is_batch = any(_is_batch(envs, each) for each in others)
     doubt = GUESS if not held.envs else "this may also be a batch of envs that keeps the old API" if is_batch else doubt
     return EnvUse(node, call_of(module, node), held, is_old, doubt, bool(others), is_inherited)
+
+
+def _may_have_lost_envs(context: Context) -> bool:
+    """After a first run the imports are gymnasium's, and only the pin still tells."""
+    envs = survey(context)
+    if uses_package(context.names, "gym"):
+        return path_is_old(envs, "gym.") is True
+    return envs.predates("gym.", "0.26") == "yes" and uses_package(context.names, "gymnasium")
 
 
 def _as_mixed_in(envs: Survey, value: Value) -> Value:
@@ -242,41 +234,3 @@ def _widths(context: Context, receiver: ast.expr, held: Held) -> set[int | None]
     if widths or envs:
         return widths
     return {step_width(*each) for each in uses_on_alike(context.values, module, receiver, "step")} & {4, 5}
-
-
-def _looks_like_env(context: Context, method: ast.Attribute) -> bool:
-    def uses(*names: str) -> list[tuple[Module, ast.Attribute]]:
-        return [each for name in names for each in uses_on_alike(context.values, context.module, method.value, name)]
-
-    steps = uses("step")
-    widths = {step_width(*each) for each in steps} - {None}
-    if not widths.isdisjoint((4, 5)):
-        return True
-    calls = [(module, call) for module, node in steps if (call := call_of(module, node))]
-    # Such as an agent's, which takes an observation and a reward, or gives an action and a state.
-    has_other_step = bool(widths) or any(len(call.args) > 1 for _, call in calls)
-    if not context.names.project.has_any("gym", "gymnasium") or (method.attr == "step" and widths):
-        return False
-    if _asks_for_a_mode(context.module, method) or _held_an_env(context, method.value):
-        return True
-    uses_result = any(call.args and not isinstance(module.parent(call), ast.Expr) for module, call in calls)
-    return bool(uses("action_space", "observation_space") or (uses_result and not has_other_step and uses("reset")))
-
-
-def _asks_for_a_mode(module: Module, method: ast.Attribute) -> bool:
-    call = call_of(module, method) if method.attr == "render" else None
-    return call is not None and string_of(argument(call, 0, "mode")) in ("human", "rgb_array", "ansi")
-
-
-def _held_an_env(context: Context, receiver: ast.expr) -> bool:
-    """As after `env = unknown.Wrapper(env)`."""
-    module = context.module
-    bindings = context.names.bindings(module, receiver) if isinstance(receiver, ast.Name) else ()
-    for binding in filter(None, bindings):
-        statement = module.parent(binding.node)
-        call = statement.value if isinstance(statement, ast.Assign) else None
-        inner = argument(call, 0, "env") if isinstance(call, ast.Call) else None
-        if isinstance(inner, ast.Name) and inner.id == binding.name:
-            earlier = (context.values.of_binding(module, each) for each in binding.scope.bindings[binding.name])
-            return any(survey(context).held_in(each).envs for each in earlier)
-    return False

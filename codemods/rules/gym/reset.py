@@ -14,9 +14,10 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, passed_on
 from rl_migrate.codemods.rules.gym.both_apis import is_in_new_branch
-from rl_migrate.codemods.rules.gym.calls import EnvUse, builtin_calls, env_uses, is_handed_out, unpacked
+from rl_migrate.codemods.rules.gym.calls import EnvUse, builtin_calls, env_uses, is_handed_out
 from rl_migrate.codemods.rules.gym.indirect import out_of_sight
 from rl_migrate.codemods.rules.gym.reset_options import into_options
+from rl_migrate.codemods.rules.gym.widths import unpacked
 from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
 from rl_migrate.codemods.rules.variables import can_discard, fresh
 
