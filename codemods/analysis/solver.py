@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from heapq import heappop, heappush
+from itertools import count
 from typing import Generic, TypeVar
 
 from rl_migrate.codemods.analysis.ledger import Ledger
@@ -26,6 +27,8 @@ class _Question(Generic[Item]):
     is_queued: bool = False
     has_waited: bool = False
     rests_on: int = 0
+    rank: int = 0
+    """Above that of the questions that it read at first, so that those settle before it is asked again."""
 
 
 class Solver(Generic[Item]):
@@ -40,7 +43,8 @@ class Solver(Generic[Item]):
         self._questions: dict[Hashable, _Question[Item]] = {}
         self._unsettled: list[_Question[Item]] = []
         self._stack: list[_Question[Item]] = []
-        self._queue: deque[_Question[Item]] = deque()
+        self._queue: list[tuple[int, _Question[Item]]] = []
+        self._ranks = count(1)
         self._waiting: dict[_Question[Item], None] = {}
 
     def ask(
@@ -81,7 +85,7 @@ class Solver(Generic[Item]):
                         each.has_waited = True
                         self._enqueue(each)
                     self._waiting.clear()
-                question = self._queue.popleft()
+                _, question = heappop(self._queue)
                 question.is_queued = False
                 self._evaluate(question)
             if len(self._unsettled) > 1 and self._ledger.is_on:
@@ -106,6 +110,7 @@ class Solver(Generic[Item]):
         answer = question.answer.union(found) if question.answer else frozenset(found)
         question.rests_on, ledger.rests_on = ledger.rests_on, outer
         self._stack.pop()
+        question.rank = question.rank or next(self._ranks)
         if len(answer) > len(question.answer):
             question.answer = answer | self._unknown if question.is_capped and len(answer) > _MAX_ITEMS else answer
             for reader in question.readers:
@@ -116,7 +121,7 @@ class Solver(Generic[Item]):
         for question in reversed(self._unsettled):
             self._enqueue(question)
         while self._queue:
-            question = self._queue.popleft()
+            _, question = heappop(self._queue)
             question.is_queued = False
             for reader in question.readers:
                 if (joined := reader.rests_on | question.rests_on) != reader.rests_on:
@@ -126,4 +131,5 @@ class Solver(Generic[Item]):
     def _enqueue(self, question: _Question[Item]) -> None:
         if not question.is_queued:
             question.is_queued = True
-            self._queue.append(question)
+            question.rank = question.rank or next(self._ranks)
+            heappush(self._queue, (question.rank, question))
