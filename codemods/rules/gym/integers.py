@@ -25,6 +25,8 @@ _TAKES_NUMPY_INTEGERS = {"integer", "int64", "int_", "number", "generic", "Integ
 
 def check(context: Context) -> Iterator[Proposal]:
     module = context.module
+    if module.document.words.isdisjoint((*_SPACES, "spaces")):  # To follow every tested value would be costly.
+        return
     imports_gym = uses_package(context.names, "gym")
     # After a first run only the pin is left of gym, and the guesses stay on offer.
     if not imports_gym and context.versions.sources["gym"] == catalogue.releases("gym"):
@@ -80,8 +82,8 @@ RULE = Rule(
     summary="Let a test for `int` go on accepting a discrete space's samples and size.",
     description="""\
 gym's `Discrete` gave plain integers, and gymnasium's gives numpy's, so `isinstance(space.sample(), int)` silently takes
-the other branch. The fix is `unsafe` where the tested value may also come from elsewhere. A comparison of `type(...)`
-is reported.""",
+the other branch. The rule looks at the files that name a space. The fix is `unsafe` where the tested value may also
+come from elsewhere. A comparison of `type(...)` is reported.""",
     gate="the project imports or pins gym",
     example=Example(
         before="""\
