@@ -116,8 +116,10 @@ class Names:
             return found
         scope = module.index.scope_at[node]
         own = scope.bindings.get(node.id, ())
-        if len(own) == 1 and type(own[0].node) is ast.arg:  # A very common read, and nothing else can reach it.
-            return (own[0],)
+        # A very common read, and nothing else can reach it.
+        if len(own) == 1 and scope.kind == "function" and not _only_declares(module, own[0]):
+            found = self._bindings[node] = (own[0],)
+            return found
         if module.index.has_star_import:
             return self._starred_bindings.get(node, lambda: self._reaching(module, node))
         found = self._bindings[node] = self._reaching(module, node)

@@ -26,6 +26,8 @@ class _Question(Generic[Item]):
     answer: frozenset[Item] = frozenset()
     is_queued: bool = False
     has_waited: bool = False
+    may_grow: bool = False
+    """It has read an answer that was not final, or waits."""
     rests_on: int = 0
     rank: int = 0
     """Above that of the questions that it read at first, so that those settle before it is asked again."""
@@ -58,12 +60,15 @@ class Solver(Generic[Item]):
                 self._settle(question)
             elif len(self._stack) < _MAX_STACK:
                 self._evaluate(question)
+                if not question.may_grow:  # Then all that it asked is final too, so it is the last of the unsettled.
+                    self._unsettled.pop().compute = None
             else:
                 self._enqueue(question)
         if question.compute is None:
             self._ledger.rests_on |= question.rests_on
         else:
-            question.readers[self._stack[-1]] = None
+            reader = self._stack[-1]
+            question.readers[reader], reader.may_grow = None, True
         return question.answer
 
     def is_final(self, key: Hashable) -> bool:
@@ -73,7 +78,7 @@ class Solver(Generic[Item]):
         """For conclusions from an absence. If it is too early to say, the question is asked again later."""
         question = self._stack[-1]
         if not question.has_waited:
-            self._waiting[question] = None
+            self._waiting[question], question.may_grow = None, True
         return question.has_waited
 
     def _settle(self, question: _Question[Item]) -> None:

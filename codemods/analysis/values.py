@@ -71,6 +71,8 @@ class Values:
             binding = self._sole[node] if node in self._sole else self._sole_binding(module, node)
             if binding:
                 return self.solver.ask(binding, self._binding, module, binding)
+        elif type(node) is ast.Constant:
+            return frozenset((Constant(node.value),))
         return self.solver.ask(node, self._expression, module, node)
 
     def is_final(self, module: Module, node: ast.expr) -> bool:
@@ -214,8 +216,6 @@ class Values:
             return [value for owner in owners for value in self.attribute(owner, node.attr)]
         if type(node) is ast.Name:
             return self._name(module, node)
-        if type(node) is ast.Constant:
-            return [Constant(node.value)]
         if type(node) is ast.Call:
             callees = self.partial_answer(module, node.func)
             return [value for callee in callees for value in self._call(module, node, callee)]

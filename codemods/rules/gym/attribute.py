@@ -22,7 +22,7 @@ from rl_migrate.codemods.rules.gym.layers import (
     was_base,
     was_second_layer,
 )
-from rl_migrate.codemods.rules.gym.reach import is_in_reach
+from rl_migrate.codemods.rules.gym.reach import Reach, is_in_reach
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, has_call, once, survey
 from rl_migrate.codemods.rules.spelling import rename_attribute
 from rl_migrate.compat.catalogue import gym as rows
@@ -56,11 +56,12 @@ def check(context: Context) -> Iterator[Proposal]:
     envs, module = survey(context), context.module
     if not is_in_reach(context.names, module):
         return
+    in_reach = context.names.shared(Reach).nodes
     for name, nodes in module.attributes.items():
         is_safe = name.startswith("__") or (name in _OF_EVERY_WRAPPER and name != "env")
         is_safe = is_safe or (name in _OF_DATA and name not in _of_own_envs(envs))
         for node in () if is_safe else nodes:
-            if held := _held(envs, module, node.value):
+            if node.value in in_reach and (held := _held(envs, module, node.value)):
                 yield from _attribute(context, node, held)
     for function in ("hasattr", "getattr"):
         for call in builtin_calls(context, function):

@@ -35,7 +35,7 @@ def _stored_in(context: Context, module: Module, node: ast.expr) -> Iterator[tup
     """Its sources, also in a dict that is written out. A `None` that holds the place until then is left out."""
     key = string_of(node.slice) if isinstance(node, ast.Subscript) else None
     holder = node.value if isinstance(node, ast.Subscript) and key else node
-    for source in arrays_of(context).sources.of(module, holder):
+    for source in arrays_of(context).complete_sources.of(module, holder):
         if source is None or source.item is not None or not isinstance(source.node, ast.expr):
             yield None
         elif literal(source.node) is not None:
