@@ -131,9 +131,14 @@ class Indirect:
                     yield from (Use(each.node, module, whole, each.bound) for each in functions)
 
     def _calls_of_held(self, module: Module) -> list[ast.Call]:
+        names = self._values.names
+
         def is_held(callee: ast.expr) -> bool:
             if isinstance(callee, ast.Name):
-                origins = self._values.names.origins(module, callee)
+                own = [each.node for each in names.bindings(module, callee) if each]
+                if not any(type(each) is ast.alias for each in own):
+                    return any(isinstance(each, VARIABLES) for each in own)
+                origins = names.origins(module, callee)
                 return any(isinstance(each, Defined) and isinstance(each.binding.node, VARIABLES) for each in origins)
             return not isinstance(callee, ast.Attribute) or callee.attr in module.assigned_attributes
 
