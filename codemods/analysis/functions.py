@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.calls import call_of, has_stars, known_argument
 from rl_migrate.codemods.analysis.classes import decorators
+from rl_migrate.codemods.analysis.fixtures import passed_by_pytest
 from rl_migrate.codemods.analysis.indirect import is_kept, mapped_over
 from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Instance, Use, Value
 from rl_migrate.codemods.analysis.ledger import Memo
-from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.analysis.scopes import FUNCTIONS, VARIABLES, FunctionNode
 
 if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
 
-FIXTURE_REFERENCES = ("fixture_ref", "lazy_fixture", "lf")
 # To find the calls of a method, each receiver of that name must be followed. For a name such as `to` that is the whole
 # project, so past this count only the receivers that are quick to tell are.
 _MAX_RECEIVERS = 60
@@ -63,10 +63,8 @@ class Functions:
             return receivers
         if position is not None and (passed := self._values.tensordicts.parameter(function, position)) is not None:
             return passed
-        if (cases := _parametrized(module, node, parameter.arg)) is not None:
-            return [value for case in cases for value in self._case(function, case)]
-        if fixtures := self._fixtures(function, parameter.arg):
-            return [value for each in fixtures for value in self._handed_out(each, (ast.Return, ast.Yield))]
+        if (passed := passed_by_pytest(self._values, function, parameter.arg)) is not None:
+            return passed
         if position == 1 and isinstance(owner, ast.ClassDef) and "setter" in decorators(node):
             stores = self._values.classes.stores(Class(module, owner), vars(node)["name"])
             return [UNKNOWN, *(value for each in stores for value in self._values.assigned(*each))]
@@ -237,16 +235,16 @@ class Functions:
             if not isinstance(function.node, ast.FunctionDef) or kinds - {"contextmanager"}:
                 return [UNKNOWN]
             return [Container(function.module, function.node, "lent" if kinds else "plain")]
-        return self._values.narrowed(self._handed_out(function, (ast.Return,)), function.module, function.node.returns)
+        return self._values.narrowed(self.handed_out(function, (ast.Return,)), function.module, function.node.returns)
 
     def _yielded(self, generator: Function) -> Iterator[Value]:
         values, inner = self._values, self._exits(generator, (ast.YieldFrom,))
         for source in (each for one in inner for each in values.partial_answer(generator.module, vars(one)["value"])):
             yield from values.containers.iterated(source)
         if not inner or self._exits(generator, (ast.Yield,)):
-            yield from self._handed_out(generator, (ast.Yield,))
+            yield from self.handed_out(generator, (ast.Yield,))
 
-    def _handed_out(self, function: Function, kinds: tuple[type[ast.AST], ...]) -> Iterable[Value]:
+    def handed_out(self, function: Function, kinds: tuple[type[ast.AST], ...]) -> Iterable[Value]:
         results = [value for node in self._exits(function, kinds) if (value := getattr(node, "value", None))]
         if not results:
             return [UNKNOWN]
@@ -294,44 +292,8 @@ class Functions:
         sources = values.partial_answer(use.module, source) if source else ()
         return [value for each in sources for value in values.containers.iterated(each)]
 
-    def _case(self, test: Function, case: ast.expr | None) -> Iterable[Value]:
-        if isinstance(case, ast.Call) and case.args and test.module.imported_name(case.func) in FIXTURE_REFERENCES:
-            fixtures = self._fixtures(test, string_of(case.args[0]) or last_name(case.args[0]) or "")
-            handed_out = [value for each in fixtures for value in self._handed_out(each, (ast.Return, ast.Yield))]
-            return handed_out if fixtures else [UNKNOWN]
-        return self._values.partial_answer(test.module, case) if case else [UNKNOWN]
-
-    def _fixtures(self, function: Function, name: str) -> list[Function]:
-        """The nearest pytest fixtures of that name, for a test or another fixture."""
-        if not getattr(function.node, "name", "").startswith("test") and "fixture" not in decorators(function.node):
-            return []
-        project, own = self._values.project, function.module
-        for module in (own, *(project.module_at(folder / "conftest") for folder in own.file.parents)):
-            if module is not None:
-                nodes = [
-                    node for node in module.all(ast.FunctionDef) if node.name == name and node is not function.node
-                ]
-                if found := [Function(module, node) for node in nodes if "fixture" in decorators(node)]:
-                    return found
-        return []
-
 
 def _class_that_takes(module: Module, mention: ast.expr) -> Class | None:
     statement = module.parent(mention)
     owner = module.parent(statement) if type(statement) is ast.Assign else None
     return Class(module, owner) if isinstance(owner, ast.ClassDef) else None
-
-
-def _parametrized(module: Module, test: FunctionNode, name: str) -> list[ast.expr | None] | None:
-    """What pytest's `parametrize` passes for a parameter. None among them stands for a case that cannot be read."""
-    for call in getattr(test, "decorator_list", ()):
-        if isinstance(call, ast.Call) and module.imported_name(call.func) == "parametrize" and len(call.args) > 1:
-            names = (string_of(call.args[0]) or "").replace(",", " ").split()
-            if name in names and not any(each.arg == "indirect" for each in call.keywords):
-                rows = getattr(call.args[1], "elts", [None])
-                return (
-                    rows
-                    if len(names) == 1
-                    else [getattr(row, "elts", [None] * len(names))[names.index(name)] for row in rows]
-                )
-    return None

@@ -12,7 +12,8 @@ from collections.abc import Iterable, Iterator
 
 from rl_migrate.codemods.analysis import gym_library, library
 from rl_migrate.codemods.analysis.classes import decorators
-from rl_migrate.codemods.analysis.functions import FIXTURE_REFERENCES, positional_parameters
+from rl_migrate.codemods.analysis.fixtures import FIXTURE_REFERENCES
+from rl_migrate.codemods.analysis.functions import positional_parameters
 from rl_migrate.codemods.analysis.indirect import MAPS, TAKE_A_KEY
 from rl_migrate.codemods.analysis.kept import kept
 from rl_migrate.codemods.analysis.kinds import (
