@@ -22,6 +22,7 @@ NEED_RUN = {
     *(f"torchrl-{each}" for each in ("composite-log-prob", "env-is-done", "functional-params", "memmap-tensor")),
     *(f"torchrl-{each}" for each in ("norm-default-keys", "recurrent-mode", "spec-edit", "spec-subclass")),
     "numpy-replay-memory",
+    "numpy-scaled-rewards",
     "torchrl-done-loop",
     "torchrl-input-map",
     "torchrl-policy-hash",

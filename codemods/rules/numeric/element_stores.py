@@ -40,7 +40,7 @@ def _stored_in(context: Context, module: Module, node: ast.expr) -> Iterator[tup
             yield None
         elif literal(source.node) is not None:
             entry = _entry(source.node, key) if key else source.node
-            yield entry and (source.module, entry)
+            yield (source.module, entry) if entry else None
 
 
 def _entry(table: ast.expr, key: str) -> ast.expr | None:
