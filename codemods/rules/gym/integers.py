@@ -1,10 +1,11 @@
-"""Tests for `int` on what a discrete space gives, which is a numpy integer now."""
+"""Code that needs an `int` from a discrete space, which gives a numpy integer now."""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import call_of, keyword_of
 from rl_migrate.codemods.analysis.kinds import Instance
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External
@@ -12,6 +13,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.calls import builtin_calls
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules.numeric.contents import contents
 from rl_migrate.codemods.rules.numeric.sources import Source
 from rl_migrate.codemods.rules.numeric.writing import qualified
 from rl_migrate.codemods.versions.evidence import uses_package
@@ -21,6 +23,10 @@ _MESSAGE = "a Discrete space's n and samples are numpy integers in gymnasium, an
 _SPACES = ("action_space", "observation_space", "single_action_space", "single_observation_space")
 _SPACE_CLASSES = ("gym.spaces.", "gymnasium.spaces.")
 _TAKES_NUMPY_INTEGERS = {"integer", "int64", "int_", "number", "generic", "Integral", "Real", "Number"}
+_WRITERS = {
+    **dict.fromkeys(("json.dump", "json.dumps", "yaml.safe_dump"), "this fails"),
+    "yaml.dump": "this writes a numpy object",
+}
 
 
 def check(context: Context) -> Iterator[Proposal]:
@@ -45,6 +51,20 @@ def check(context: Context) -> Iterator[Proposal]:
         is_tested = isinstance(test, ast.Compare) and _plain_int(context, test.comparators[0])
         if is_tested and len(call.args) == 1 and any(_are_from_a_space(context, call.args[0])):
             yield Proposal(call, "manual", f"{_MESSAGE}. Test with `isinstance(..., numbers.Integral)`.")
+    for node in (*module.mentions("dump"), *module.mentions("dumps"), *module.mentions("safe_dump")):
+        dump, effect = call_of(module, node), _WRITERS.get(context.names.path(module, node) or "")
+        if effect and dump and dump.args and not (keyword_of(dump, "default") or keyword_of(dump, "cls")):
+            yield from _written(context, dump, effect)
+
+
+def _written(context: Context, dump: ast.Call, effect: str) -> Iterator[Proposal]:
+    found = {
+        each.module.text(each.node)
+        for each in contents(context, context.module, dump.args[0])
+        if _is_from_a_space(context, each)
+    }
+    if found:
+        yield Proposal(dump, "manual", f"{_MESSAGE}, so {effect}. Put `int()` around {' and '.join(sorted(found))}.")
 
 
 def _plain_int(context: Context, kinds: ast.expr) -> ast.expr | None:
@@ -83,7 +103,7 @@ RULE = Rule(
     description="""\
 gym's `Discrete` gave plain integers, and gymnasium's gives numpy's, so `isinstance(space.sample(), int)` silently takes
 the other branch. The rule looks at the files that name a space. The fix is `unsafe` where the tested value may also
-come from elsewhere. A comparison of `type(...)` is reported.""",
+come from elsewhere. A comparison of `type(...)` is reported, and so is such a number on its way into JSON or YAML.""",
     gate="the project imports or pins gym",
     example=Example(
         before="""\

@@ -46,3 +46,34 @@ def test_a_value_that_may_come_from_elsewhere_stays_on_offer(project):
 
 def test_a_comparison_of_types_is_reported(project):
     assert project.migrate(HEAD + "return type(env.action_space.n) == int\n").left == [(6, "gym-integer", "manual")]
+
+
+WRITING = "import json, yaml\nimport gym\n\ndef f(env, other):\n    "
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "return json.dumps(env.action_space.n)",
+        "size = env.action_space.n; json.dump({'net': [4, size]}, other)",
+        "row = dict(a=1); row['n'] = env.observation_space.n; return yaml.safe_dump(row)",
+        "log = []; log.append({'action': env.action_space.sample()}); log.append(log); return yaml.dump(log)",
+        "return json.dumps([env.action_space.sample() for _ in other])",
+    ],
+)
+def test_a_number_on_its_way_into_a_file_is_reported(project, code):
+    assert project.migrate(WRITING + code + "\n").left == [(5, "gym-integer", "manual")]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "return json.dumps({'n': int(env.action_space.n)})",
+        "return json.dumps({'n': env.action_space.n}, default=int)",
+        "return json.dumps({'n': other.n, 'shape': env.action_space.shape})",
+        "return json.dumps(env.action_space.sample().tolist())",
+        "return other.dump({'n': env.action_space.n})",
+    ],
+)
+def test_other_writing_is_left(project, code):
+    project.leaves(WRITING + code, select=["gym-integer"])
