@@ -1,18 +1,18 @@
-"""The methods of tensors that are gone, or that need an argument now."""
+"""The methods of tensors that are gone, or that need other arguments now."""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import argument, has_stars, method_calls
+from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, method_calls
 from rl_migrate.codemods.analysis.names import UNKNOWN
-from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.members import method_proposals
-from rl_migrate.codemods.rules.numeric.writing import library_calls, reaches
+from rl_migrate.codemods.rules.numeric.writing import is_guarded, library_calls, reaches
 
 _MESSAGE = "multinomial needs num_samples since torch 0.4; it used to draw one."
 
@@ -29,6 +29,22 @@ def check(context: Context) -> Iterator[Proposal]:
         is_open = not call.args and not call.keywords and context.values.of(module, method.value) == {UNKNOWN}
         if is_open or arrays_of(context).receiver(module, method.value).library == "torch":
             yield from _counted(context, call, 0)
+    yield from _retained(context)
+
+
+def _retained(context: Context) -> Iterator[Proposal]:
+    module, old = context.module, "retain_variables"
+    for keyword in module.keywords.get(old, ()):
+        call = module.parent(keyword)
+        if isinstance(call, ast.Call) and module.imported_name(call.func) == "backward":
+            callees = arrays_of(context).sources.functions(module, call)
+            if any(callees) or is_guarded(module, call) or keyword_of(call, "retain_graph"):
+                continue
+            start, message = module.span(keyword)[0], f"{old} is retain_graph since torch 0.4."
+            is_own_too = any("backward" in each.definitions for each in context.names.project.modules_with(old))
+            fix = Fix((Edit(start, start + len(old), "retain_graph"),))
+            message += " This may be the project's own backward()." * is_own_too
+            yield Proposal(keyword, "unsafe" if is_own_too else "fix", message, fix)
 
 
 def _counted(context: Context, call: ast.Call, position: int) -> Iterator[Proposal]:
@@ -40,8 +56,8 @@ RULE = Rule(
     name="torch-methods",
     summary="Give `multinomial()` its sample count, and report the methods that tensors lost.",
     description="""\
-`probs.multinomial()` drew one sample, and now says so. `action.reinforce(reward)`, `a.eig()`, `b.lstsq(a)` and
-`a.potrf()` are reported with what to write.""",
+`probs.multinomial()` drew one sample, and now says so. `backward`'s `retain_variables` becomes `retain_graph`.
+`action.reinforce(reward)`, `a.eig()`, `b.lstsq(a)` and `a.potrf()` are reported with what to write.""",
     gate="the target torch has dropped the old form",
     example=Example(
         before="""\

@@ -10,9 +10,18 @@ from packaging.version import Version
 from rl_migrate.codemods.analysis.calls import method_calls
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules.numeric.gradients import forward_passes, is_in_body, loops_around
 from rl_migrate.codemods.rules.numeric.sources import Source
 
-_CUTS = {"detach", "data", "item", "numpy", "size", "shape"}
+_OLD_NUMBERS = "Before, the gradient mixed old activations with new weights, so neither gives exactly the old numbers."
+_MESSAGE = (
+    "Since torch 1.5 this fails: {steps} changed the weights of {networks} after this loss was computed. "
+    "Move {steps} below this backward(), or compute the loss after the step. " + _OLD_NUMBERS
+)
+_LOOP_MESSAGE = (
+    "Since torch 1.5 this fails in the loop's second round: the loss uses a result of {networks} from before {steps}. "
+    "Compute that result again in each round, or step once after the loop. " + _OLD_NUMBERS
+)
 
 
 def check(context: Context) -> Iterator[Proposal]:
@@ -20,34 +29,53 @@ def check(context: Context) -> Iterator[Proposal]:
     if context.versions.crosses("torch", Version("1.5")) == "no":
         return
     steps = [(method, call) for method, call in method_calls(module, "step") if not call.args]
+    steps += method_calls(module, "load_state_dict")
     for backward, _ in method_calls(module, "backward"):
         around = {module.statement(each) for each in (backward, *module.ancestors(backward))}
-        stale: dict[str, str] = {}
-        for method, step in steps:
-            is_before = module.span(step) < module.span(backward) and not around.isdisjoint(
-                module.block(module.statement(step))
-            )
-            if is_before and module.index.scope_at[step] is module.index.scope_at[backward]:
-                trained = _trained_by(context, method.value)
-                for forward in _forward_passes(context, backward.value, set()):
-                    if module.span(forward) < module.span(step) and trained & _network(context, forward):
-                        stale[f"{module.text(method)}()"] = module.text(forward.func)
-        if stale:
-            yield Proposal(backward, "manual", _message(stale))
+        beside = [
+            method
+            for method, step in steps
+            if module.index.scope_at[step] is module.index.scope_at[backward]
+            and not around.isdisjoint(module.block(module.statement(step)))
+        ]
+        for passes_before, message in ((_in_this_round, _MESSAGE), (_in_a_later_round, _LOOP_MESSAGE)):
+            stale = {
+                f"{module.text(step)}()": module.text(forward.func)
+                for step in beside
+                for forward in passes_before(context, step, backward)
+                if _changed_by(context, step) & _network(context, forward)
+            }
+            if stale:
+                text = message.format(steps=" and ".join(stale), networks=" and ".join(stale.values()))
+                yield Proposal(backward, "manual", text)
+                break
 
 
-def _message(networks_by_step: dict[str, str]) -> str:
-    steps, networks = " and ".join(networks_by_step), " and ".join(networks_by_step.values())
-    return (
-        f"Since torch 1.5 this fails: {steps} changed the weights of {networks} after this loss was computed. "
-        f"Move {steps} below this backward(), or compute the loss after the step. Before, the gradient mixed old "
-        "activations with new weights, so neither gives exactly the old numbers."
-    )
+def _in_this_round(context: Context, step: ast.Attribute, backward: ast.Attribute) -> Iterator[ast.Call]:
+    span = context.module.span
+    if span(step) < span(backward):
+        yield from (each.call for each in forward_passes(context, backward.value) if span(each.call) < span(step))
 
 
-def _trained_by(context: Context, optimizer: ast.expr) -> set[Source]:
+def _in_a_later_round(context: Context, step: ast.Attribute, backward: ast.Attribute) -> Iterator[ast.Call]:
+    module, statement = context.module, context.module.statement(step)
+    loop = next(loops_around(module, step), None)
+    if loop is None or not is_in_body(module, backward, loop) or not _changed_by(context, step):
+        return
+    if isinstance(module.block(statement)[-1], ast.Break | ast.Return):
+        return
+    for call, is_carried in forward_passes(context, backward.value, loop):
+        # Under a condition, the branch that steps may also be the one that cuts the graph.
+        is_stepped_over = is_carried and statement in loop.body and module.span(call) < module.span(step)
+        if is_stepped_over or not is_in_body(module, call, loop):
+            yield call
+
+
+def _changed_by(context: Context, step: ast.Attribute) -> set[Source]:
     sources, networks = arrays_of(context).sources, set()
-    for module, call in sources.calls(context.module, optimizer):
+    if step.attr == "load_state_dict":
+        return {each for each in sources.of(context.module, step.value) if each}
+    for module, call in sources.calls(context.module, step.value):
         if (context.names.path(module, call.func) or "").startswith("torch.optim."):
             for node in ast.walk(call):
                 if isinstance(node, ast.Attribute) and node.attr == "parameters":
@@ -58,34 +86,6 @@ def _trained_by(context: Context, optimizer: ast.expr) -> set[Source]:
 def _network(context: Context, call: ast.Call) -> set[Source]:
     callee = call.func.value if isinstance(call.func, ast.Attribute) and call.func.attr == "forward" else call.func
     return {each for each in arrays_of(context).sources.of(context.module, callee) if each}
-
-
-def _forward_passes(context: Context, node: ast.AST, seen: set[ast.AST]) -> Iterator[ast.Call]:
-    """The calls of this function through which the gradient of an expression flows."""
-    module = context.module
-    if node in seen or (isinstance(node, ast.Attribute) and node.attr in _CUTS) or isinstance(node, ast.Compare):
-        return
-    seen.add(node)
-    parts: list[ast.AST] = list(ast.iter_child_nodes(node)) if isinstance(node, ast.expr | ast.keyword) else []
-    if isinstance(node, ast.Call):
-        yield node
-    elif isinstance(node, ast.Name):
-        bindings = context.names.bindings(module, node)
-        statements = (
-            module.statement(each.node) for each in bindings if each and each.scope is module.index.scope_at[node]
-        )
-        parts = [
-            each.value
-            for each in statements
-            if isinstance(each, ast.Assign | ast.AugAssign) and not _is_in_with(context, each)
-        ]
-    for part in parts:
-        yield from _forward_passes(context, part, seen)
-
-
-def _is_in_with(context: Context, node: ast.AST) -> bool:
-    managers = (each for outer in context.module.ancestors(node) for each in getattr(outer, "items", ()))
-    return any("no_grad" in context.module.text(each.context_expr) for each in managers)
 
 
 _EXAMPLE = """\
@@ -108,7 +108,9 @@ RULE = Rule(
     description="""\
 Old SAC and DDPG code computes all its losses first, and then takes one step after another. Since torch 1.5 that ends
 in "modified by an inplace operation". The old gradient was wrong, so no rewrite keeps it. The rule reports the
-`backward()` where one function shows the forward pass, the step of that network's optimizer, and the backward pass.""",
+`backward()` where one function shows the forward pass, the step of that network's optimizer, and the backward pass.
+That includes a loop that steps in each round, on results from an earlier round or from before the loop.
+`load_state_dict` counts as a step.""",
     gate="torch 1.5 lies between the source and the target release",
     example=Example(before=_EXAMPLE, after=_EXAMPLE),
     check=check,

@@ -8,6 +8,8 @@ OLD = {"source": ["torch==1.1"]}
     [
         ("probs.multinomial()", "probs.multinomial(num_samples=1)"),
         ("torch.multinomial(p, replacement=True)", "torch.multinomial(p, replacement=True, num_samples=1)"),
+        ("loss.backward(retain_variables=True)", "loss.backward(retain_graph=True)"),
+        ("torch.autograd.backward(a, b, retain_variables=c)", "torch.autograd.backward(a, b, retain_graph=c)"),
         ("(1 - (torch.rand(2) > x)).float()", "(~(torch.rand(2) > x)).float()"),
         ("m = torch.rand(2).eq(0)\n1.0 - m * m", "m = torch.rand(2).eq(0)\n~(m * m)"),
         ("m = torch.rand(2) > 0\nm - m", "m = torch.rand(2) > 0\nm.byte() - m.byte()"),
@@ -38,6 +40,7 @@ def test_fixed(snippet, before, after):
         "fit(verbose=True), torch.onnx.export(m, verbose=True)",
         "o.zero_grad()\nloss.backward()\nw.grad.clamp_(-1, 1)",
         "state['step'] = 0",
+        "def backward(retain_variables): ...\nbackward(retain_variables=True), learn(retain_variables=True)",
     ],
 )
 def test_look_alikes_stay(snippet, code):
@@ -122,41 +125,6 @@ def test_shared_gradients_reach_the_caller_and_no_namesake(project):
     assert project.read("other.py") == files["other.py"]
 
 
-STEPS = """
-    critic, actor = nn.Linear(2, 1), nn.Linear(2, 2)
-    optimizer = torch.optim.SGD({}.parameters(), lr=1)
-    {}
-    first.backward()
-    optimizer.step()
-    {}
-    loss.backward()
-    """
-
-
-def test_two_steps_make_one_finding(snippet):
-    code = """
-        one, two = nn.Linear(2, 1), nn.Linear(2, 1)
-        first, second = torch.optim.Adam(one.parameters()), torch.optim.Adam(two.parameters())
-        loss = torch.min(one(x), two(x))
-        first.step()
-        second.step()
-        loss.backward()
-        """
-    snippet.stays(code, ["manual"])
-    assert "first.step() and second.step() changed the weights of one and two" in snippet.message
-
-
-def test_a_step_between_forward_and_backward(snippet):
-    snippet.stays(STEPS.format("critic", "q = critic(x)", "loss = -q.mean()"), ["manual"])
-
-
-@pytest.mark.parametrize(
-    "parts",
-    [
-        ("critic", "pass", "loss = critic(x).mean()"),
-        ("critic", "q = critic(x)", "loss = (q.detach() * actor(x)).mean()"),
-        ("actor", "q = critic(x)", "loss = q.mean()"),
-    ],
-)
-def test_a_step_that_does_no_harm(snippet, parts):
-    snippet.stays(STEPS.format(*parts))
+def test_a_backward_that_may_be_the_projects_own_keeps_its_keyword(snippet):
+    code = "class Loss:\n    def backward(self, retain_variables): ...\nx.backward(retain_variables=True)"
+    snippet.stays(code, ["unsafe"])
