@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import call_of, keyword_of
+from rl_migrate.codemods.analysis.calls import keyword_of
 from rl_migrate.codemods.analysis.kinds import Instance
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External
@@ -15,7 +15,7 @@ from rl_migrate.codemods.rules.gym.calls import builtin_calls
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.contents import contents
 from rl_migrate.codemods.rules.numeric.sources import Source
-from rl_migrate.codemods.rules.numeric.writing import qualified
+from rl_migrate.codemods.rules.numeric.writing import library_calls, qualified
 from rl_migrate.codemods.versions.evidence import uses_package
 from rl_migrate.compat import catalogue
 
@@ -51,10 +51,10 @@ def check(context: Context) -> Iterator[Proposal]:
         is_tested = isinstance(test, ast.Compare) and _plain_int(context, test.comparators[0])
         if is_tested and len(call.args) == 1 and any(_are_from_a_space(context, call.args[0])):
             yield Proposal(call, "manual", f"{_MESSAGE}. Test with `isinstance(..., numbers.Integral)`.")
-    for node in (*module.mentions("dump"), *module.mentions("dumps"), *module.mentions("safe_dump")):
-        dump, effect = call_of(module, node), _WRITERS.get(context.names.path(module, node) or "")
-        if effect and dump and dump.args and not (keyword_of(dump, "default") or keyword_of(dump, "cls")):
-            yield from _written(context, dump, effect)
+    for writer, effect in _WRITERS.items():
+        for dump in library_calls(context, writer):
+            if dump.args and not (keyword_of(dump, "default") or keyword_of(dump, "cls")):
+                yield from _written(context, dump, effect)
 
 
 def _written(context: Context, dump: ast.Call, effect: str) -> Iterator[Proposal]:
