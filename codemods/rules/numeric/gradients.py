@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rl_migrate.codemods.analysis.calls import argument, literal
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.scopes import FUNCTIONS
 from rl_migrate.codemods.rules.base import Context
@@ -20,7 +21,6 @@ _CUTTING_MEMBERS = {
 }
 _COPYING_CALLS = ("Tensor", "tensor", "Variable", "_like")
 _PASSING_BUILTINS = {f"builtins.{name}" for name in ("sum", "min", "max", "abs", "list", "reversed")}
-_NO_GRAPH = ("no_grad", "inference_mode", "set_grad_enabled")
 
 
 class Pass(NamedTuple):
@@ -109,7 +109,14 @@ def _is_without_graph(module: Module, node: ast.AST) -> bool:
             *getattr(outer, "decorator_list", ()),
         )
     )
-    return any(last_name(mode.func if isinstance(mode, ast.Call) else mode) in _NO_GRAPH for mode in modes)
+    return any(map(_turns_gradients_off, modes))
+
+
+def _turns_gradients_off(mode: ast.expr) -> bool:
+    name, flag = (mode.func, argument(mode, 0, "mode")) if isinstance(mode, ast.Call) else (mode, None)
+    if last_name(name) == "set_grad_enabled":
+        return literal(flag) is False
+    return last_name(name) in ("no_grad", "inference_mode") and (flag is None or literal(flag) is True)
 
 
 def _operands(context: Context, node: ast.AST) -> list[tuple[ast.AST, bool]]:

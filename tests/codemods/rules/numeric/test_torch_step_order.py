@@ -227,6 +227,22 @@ SOUND_LOOPS = {
             optimizer.step()
         """,
 }
+UNDER_A_MODE = """
+    with torch.{}:
+        out = net(states)
+    optimizer.zero_grad()
+    net(states).sum().backward()
+    optimizer.step()
+    (net(states) + out).sum().backward()
+    """
+FAILING_LOOPS |= {
+    mode: UNDER_A_MODE.format(mode)
+    for mode in ("set_grad_enabled(True)", "set_grad_enabled(net.training)", "inference_mode(False)")
+}
+SOUND_LOOPS |= {
+    mode: UNDER_A_MODE.format(mode)
+    for mode in ("set_grad_enabled(False)", "set_grad_enabled(mode=False)", "inference_mode()", "inference_mode(True)")
+}
 LOOPS = {name: HEAD + textwrap.dedent(code) for name, code in (FAILING_LOOPS | SOUND_LOOPS).items()}
 
 
