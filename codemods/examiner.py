@@ -12,6 +12,7 @@ from rl_migrate.codemods.analysis.exports import Exports
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.values import Values
+from rl_migrate.codemods.checking import proposals_of
 from rl_migrate.codemods.editing.applying import Editor
 from rl_migrate.codemods.editing.edits import EditError
 from rl_migrate.codemods.editing.imports import import_edits
@@ -52,7 +53,7 @@ class Examiner:
         )
         for rule in self._names.shared(_rules_for, self._terms.turned_off):
             if rule.check:
-                _guarded(rule.name, "", partial(rule.check, context), Outcome())
+                _guarded(rule.name, "", partial(proposals_of, rule, context), Outcome())
 
     def examine(self, file: Path, label: str, held: Held | None = None) -> Outcome:
         project = self._names.project
@@ -91,7 +92,7 @@ class Examiner:
         found, outcome.is_covered = [], True
         for rule in self._names.shared(_rules_for, self._terms.turned_off):
             if rule.check:
-                for proposal in _guarded(rule.name, label, partial(rule.check, context), outcome):
+                for proposal in _guarded(rule.name, label, partial(proposals_of, rule, context), outcome):
                     at = proposal.at
                     assert isinstance(at, ast.AST)
                     if not ignores.at_node(rule.name, module, at):

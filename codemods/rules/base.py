@@ -29,6 +29,8 @@ class Proposal:
     fix: Fix | None = None
     differs: bool = False
     """The fix cannot keep the behaviour exactly, so the report shows its message even when it is applied."""
+    requires: tuple[str, ...] = ()
+    """The first releases on which the fixed code works, such as `numpy>=1.22`. The run raises lower bounds to them."""
 
 
 @dataclass
