@@ -18,7 +18,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from rl_migrate.codemods.analysis.ledger import Ground, Question
+from rl_migrate.codemods.analysis.ledger import UNWATCHED, Ground, Question
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.errors import UnreadableError
@@ -67,6 +67,7 @@ class Cache:
                     recoded.add(path)
         changes = {"text": changed, "file": recoded, "word": words}
         outdated = sum(bit for bit, ground in bits.items() if not self._holds(ground, changes)) if changed else 0
+        outdated |= self._ledger.bit(UNWATCHED)
         self._restored = {question: kept for question, kept in record.kept.items() if not kept[1] & outdated}
         self._ledger.kept.update(self._restored)
         self._has_changed = bool(changed)

@@ -77,6 +77,10 @@ class Links:
         """What it imports and what imports it, in any number of steps. Two users of one module are not in line."""
         return _reached(file, self._nearest) | _reached(file, self._nearest_reversed)
 
+    def run_with(self, file: Path) -> set[Path]:
+        """The files of every program that it is part of."""
+        return set[Path]().union(*(_reached(each, self._nearest) for each in _reached(file, self._nearest_reversed)))
+
     @cached_property
     def _neighbours(self) -> dict[Path, set[Path]]:
         imported = {file: set[Path]().union(*groups) for file, groups in self._candidates.items()}

@@ -47,6 +47,7 @@ def walk(
     *,
     enter: Callable[[Path], bool] = lambda folder: True,
     on_problem: Callable[[Path, str], None] = lambda folder, cause: None,
+    suffixes: tuple[str, ...] = PYTHON_SUFFIXES + YAML_SUFFIXES,
 ) -> Iterator[Path]:
     """The Python and YAML files below `top`.
 
@@ -58,7 +59,7 @@ def walk(
         try:
             with os.scandir(folder) as listing:
                 entries = list(listing)
-            files = [entry.name for entry in entries if _is_source(entry)]
+            files = [entry.name for entry in entries if _is_source(entry, suffixes)]
             subfolders = [entry.name for entry in entries if _is_own_folder(entry)]
         except OSError as error:
             on_problem(folder, f"the folder cannot be read: {error.strerror}")
@@ -72,9 +73,9 @@ def walk(
                 pending.append((subfolder, rules))
 
 
-def _is_source(entry: os.DirEntry[str]) -> bool:
+def _is_source(entry: os.DirEntry[str], suffixes: tuple[str, ...]) -> bool:
     return (
-        entry.name.lower().endswith(PYTHON_SUFFIXES + YAML_SUFFIXES)
+        entry.name.lower().endswith(suffixes)
         and not entry.name.startswith("._")  # macOS keeps a file's attributes under that name.
         and entry.is_file(follow_symlinks=False)
     )
