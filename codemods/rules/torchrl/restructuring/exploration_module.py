@@ -67,7 +67,7 @@ def _constructions(context: Context) -> Iterator[Rewrite]:
             if "spec" not in found[1] and any(map(wrappers.lacks_spec, held(context, found[1]["policy"].value))):
                 message += " A policy without a `spec` may get here too: for that one, pass the action spec."
             fix = wrappers.sequence_for(context, call, *found)
-            yield Rewrite(call, "fix", message, fix, True, (call, call.func, *call.args, *call.keywords))
+            yield Rewrite(call, "fix", message, fix, True, settles=(call, call.func, *call.args, *call.keywords))
 
 
 def _becomes_a_sequence(context: Context, value: Value) -> bool:

@@ -42,7 +42,7 @@ def _constructions(context: Context) -> Iterator[Rewrite]:
     for call in direct_calls(context, _WRAPPER):
         network = argument(call, 0, "operator")
         if network and not isinstance(network, ast.Starred) and _fits_a_sequence(context, call, network):
-            yield Rewrite(call, "fix", _MESSAGE, _fix(context, call, network), True, (call, call.func))
+            yield Rewrite(call, "fix", _MESSAGE, _fix(context, call, network), True, settles=(call, call.func))
 
 
 def _fix(context: Context, call: ast.Call, network: ast.expr) -> Fix:
