@@ -34,6 +34,10 @@ class DroppedName:
         return self.old.rpartition(".")[2]
 
     @property
+    def requires(self) -> tuple[str, ...]:
+        return _at_least(self.package, self.since)
+
+    @property
     def is_method(self) -> bool:
         return self.old == f"{ARRAY_CLASSES[self.package]}.{self.name}"
 
@@ -52,6 +56,10 @@ class DroppedKeyword:
     @property
     def package(self) -> str:
         return self.callees[0].partition(".")[0]
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return _at_least(self.package, self.since)
 
 
 @cache
@@ -81,6 +89,15 @@ def dropped_keywords(package: str) -> tuple[DroppedKeyword, ...]:
         DroppedKeyword(**_fields({**row, "callees": tuple(row["callees"])})) for row in curated("numeric")["keywords"]
     )
     return tuple(row for row in rows if row.package == package)
+
+
+def requiring(package: str, form: str) -> tuple[str, ...]:
+    """The lower bound of code that holds a form of the table `added`."""
+    return _at_least(package, version(curated("numeric")["added"][package][form]))
+
+
+def _at_least(package: str, release: Version | None) -> tuple[str, ...]:
+    return (f"{package}>={release.major}.{release.minor}",) if release else ()
 
 
 def _fields(row: Mapping[str, Any]) -> dict[str, Any]:

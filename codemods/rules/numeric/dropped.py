@@ -55,7 +55,7 @@ def message_of(row: DroppedName) -> str:
 
 def _proposal(context: Context, row: DroppedName, at: ast.AST, fix: Fix | None) -> Proposal:
     if not _is_back(context, row):
-        return Proposal(at, "fix" if fix else "manual", message_of(row), fix)
+        return Proposal(at, "fix" if fix else "manual", message_of(row), fix, requires=row.requires)
     builtin = (row.new or "").removeprefix("builtins.")
     message = f"{row.old} was Python's {builtin} before numpy 1.24, and is a numpy scalar type since 2.0."
     is_certain = context.versions.crosses(row.package, row.dropped) == "yes"
@@ -144,10 +144,8 @@ def _through_star(context: Context, star: Binding, owner: str, rows: dict[str, D
             if star in reaching and all(each and each.name == "*" for each in reaching) and not row.restored:
                 fix = _by_same_star(context, row, node, reaching) or _at_use(context, row, node)
                 if fix or len(reaching) == 1:
-                    is_certain = len(reaching) == 1
-                    yield Proposal(
-                        node, "manual" if not fix else "fix" if is_certain else "unsafe", message_of(row), fix
-                    )
+                    proposal = _proposal(context, row, node, fix)
+                    yield proposal if len(reaching) == 1 else replace(proposal, kind="unsafe")
 
 
 def _by_same_star(context: Context, row: DroppedName, node: ast.Name, stars: set[Binding | None]) -> Fix | None:

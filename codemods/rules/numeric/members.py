@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from rl_migrate.codemods.analysis.calls import keyword_of, literal, method_calls
+from rl_migrate.codemods.analysis.calls import has_stars, keyword_of, literal, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Member
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.editing.edits import Edit, Fix
@@ -64,7 +64,7 @@ def keyword_proposals(context: Context, package: str) -> Iterator[Proposal]:
     rows = [row for row in dropped_keywords(package) if context.versions.targets[package] >= row.dropped]
     for row in rows:
         calls = {module.parent(each) for each in module.keywords.get(row.old, ())}
-        if row.position is not None and context.names.project.has_any("lr_scheduler"):
+        if row.position is not None and not row.new and context.names.project.has_any("lr_scheduler"):
             calls.update(call for _, call in method_calls(module, "__init__") if len(call.args) > row.position)
         for call in calls:
             skipped = _skipped(context, row, call) if isinstance(call, ast.Call) else None
@@ -92,8 +92,12 @@ def _keyword_proposal(context: Context, row: DroppedKeyword, call: ast.Call, ski
     message = f"The argument {row.old} went in {row.package} {row.dropped.major}.{row.dropped.minor}."
     if keyword and row.new:
         start = module.span(keyword)[0]
-        edit = Edit(start, start + len(row.old), row.new)
-        yield Proposal(keyword, "fix", f"{message} It is {row.new}.", Fix((edit,)))
+        if keyword is call.keywords[0] and len(call.args) == position and not has_stars(call):
+            edit = Edit(*module.span(keyword), lambda text: text.partition("=")[2].lstrip())
+            yield Proposal(keyword, "fix", f"{message} Every release takes it by position.", Fix((edit,)))
+        else:
+            edit = Edit(start, start + len(row.old), row.new)
+            yield Proposal(keyword, "fix", f"{message} It is {row.new}.", Fix((edit,)), requires=row.requires)
     elif keyword and row.advice:
         yield Proposal(keyword, "manual", f"{message} {row.advice}")
     elif keyword or (position is not None and len(call.args) == position + 1):

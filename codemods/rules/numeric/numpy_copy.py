@@ -14,8 +14,10 @@ from rl_migrate.codemods.editing.expressions import changing, dropping
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.writing import library_calls
 from rl_migrate.codemods.rules.spelling import rename_attribute
+from rl_migrate.compat.catalogue.numeric import requiring
 
 _MESSAGE = "Since numpy 2.0, np.array(copy=False) raises where a copy is needed."
+_NONE = requiring("numpy", "array(copy=None)")
 
 
 def check(context: Context) -> Iterator[Proposal]:
@@ -32,12 +34,11 @@ def check(context: Context) -> Iterator[Proposal]:
                 yield Proposal(call, "fix", f"{_MESSAGE} np.asarray does what it did.", fix)
             else:
                 fix = Fix((changing(module, value, lambda _: "None"),))
-                yield Proposal(call, "fix", f"{_MESSAGE} copy=None does what it did.", fix)
+                yield Proposal(call, "fix", f"{_MESSAGE} copy=None does what it did.", fix, requires=_NONE)
         elif literal(value) is ... and not any(literal(each) is None for each in ast.walk(value)):
             fix = Fix((changing(module, value, partial(_or_none, value)),))
-            yield Proposal(
-                call, "fix" if crosses == "yes" else "unsafe", f"{_MESSAGE} A false value must be None.", fix
-            )
+            message = f"{_MESSAGE} A false value must be None."
+            yield Proposal(call, "fix" if crosses == "yes" else "unsafe", message, fix, requires=_NONE)
 
 
 def _or_none(node: ast.expr, text: str) -> str:

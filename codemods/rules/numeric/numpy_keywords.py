@@ -11,8 +11,8 @@ RULE = Rule(
     name="numpy-keywords",
     summary="Rename or drop the keywords that numpy's functions lost.",
     description="""\
-`interpolation=` of `percentile` and `quantile` is `method=`, and `newshape=` of `reshape` is `shape=`. Keywords that
-had no effect are dropped. `histogram(normed=)` is reported, since `density=` differs for bins of several widths.""",
+`interpolation=` of `percentile` and `quantile` is `method=`, and `newshape=` of `reshape` goes by position. Keywords
+that had no effect are dropped. `histogram(normed=)` is reported, since `density=` differs for uneven bins.""",
     gate="the target numpy has dropped the keyword",
     example=Example(
         before="""\

@@ -14,6 +14,7 @@ from rl_migrate.codemods.editing.expressions import adding, operand
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.writing import reaches
+from rl_migrate.compat.catalogue.numeric import requiring
 
 _MESSAGE = "Before torch 1.6, the division of integer tensors dropped the fraction."
 _TRUNCATE = 'rounding_mode="trunc"'
@@ -37,10 +38,9 @@ def check(context: Context) -> Iterator[Proposal]:
         if len(operands) == 2 and not call.keywords and _truncated(context, *operands):
             found.append((call, (adding(module, call, _TRUNCATE),)))
     for at, edits in found:
-        if crosses == "yes":
-            yield Proposal(at, "fix", _MESSAGE, Fix(edits))
-        else:
-            yield Proposal(at, "unsafe", f"{_MESSAGE} Pass --from torch==VERSION to settle this.", Fix(edits))
+        hint = "" if crosses == "yes" else " Pass --from torch==VERSION to settle this."
+        requires = requiring("torch", "div(rounding_mode=)")
+        yield Proposal(at, "unsafe" if hint else "fix", _MESSAGE + hint, Fix(edits), requires=requires)
 
 
 def _truncated(context: Context, dividend: ast.expr, divisor: ast.expr) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from packaging.version import Version
 
@@ -18,6 +19,7 @@ from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.operations import Array
 from rl_migrate.codemods.rules.numeric.sources import called_method
 from rl_migrate.codemods.rules.numeric.writing import reaches
+from rl_migrate.compat.catalogue.numeric import requiring
 
 _REDUCTIONS = ("sum", "mean", "max", "min", "norm", "std", "var")
 _NO_DIMENSION = "Since torch 0.4, a single value has no dimension to index."
@@ -27,9 +29,12 @@ _GUESS = "Before torch 0.4 this gave a Python number. Use .item(), unless it is 
 
 
 def check(context: Context) -> Iterator[Proposal]:
+    if reaches(context, "torch", "0.4"):
+        yield from (replace(each, requires=requiring("torch", "item()")) for each in _proposals(context))
+
+
+def _proposals(context: Context) -> Iterator[Proposal]:
     module = context.module
-    if not reaches(context, "torch", "0.4"):
-        return
     handled: set[ast.Subscript] = set()
     for data in module.attributes.get("data", ()):
         if subscripts := _subscripts(module, _past_conversions(module, data)):

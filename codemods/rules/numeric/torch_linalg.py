@@ -13,6 +13,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.writing import is_guarded, library_calls, qualified, reaches
+from rl_migrate.compat.catalogue.numeric import requiring
 
 _SYMEIG = 'symeig went in torch 2.0. Write torch.linalg.eigh(A, UPLO="U"), or UPLO="L" for upper=False.'
 _SOLVE = "solve(B, A) went in torch 1.13. Write torch.linalg.solve(A, B), which returns the solution alone."
@@ -21,10 +22,11 @@ _SOLVE = "solve(B, A) went in torch 1.13. Write torch.linalg.solve(A, B), which 
 def check(context: Context) -> Iterator[Proposal]:
     for call, is_method in _calls(context, "symeig") if reaches(context, "torch", "2.0") else ():
         fix = _eigh(context, call, is_method)
-        yield Proposal(call, "fix" if fix else "manual", _SYMEIG, fix)
+        yield Proposal(call, "fix" if fix else "manual", _SYMEIG, fix, requires=requiring("torch", "linalg.eigh()"))
     for call, is_method in _calls(context, "solve", "gesv") if reaches(context, "torch", "1.13") else ():
         fix = _solve(context, call, is_method)
-        yield Proposal(call, "fix" if fix else "manual", _SOLVE, fix)
+        form = "linalg.solve(A=, B=)" if _keeps_order(call, is_method) else "linalg.solve()"
+        yield Proposal(call, "fix" if fix else "manual", _SOLVE, fix, requires=requiring("torch", form))
 
 
 def _calls(context: Context, *names: str) -> list[tuple[ast.Call, bool]]:
@@ -57,10 +59,14 @@ def _solve(context: Context, call: ast.Call, is_method: bool) -> Fix | None:
     if selection is None or has_stars(call) or call.keywords or len(call.args) != 2 - is_method:
         return None
     function, needs = qualified(context, "torch.linalg.solve", call)
-    operands = [call.func, *call.args] if is_method else call.args
-    keeps_order = all(any(isinstance(node, ast.Call) for node in ast.walk(each)) for each in operands)
-    edit = reshape(context.module, call, partial(_swap, function, is_method, keeps_order))
+    edit = reshape(context.module, call, partial(_swap, function, is_method, _keeps_order(call, is_method)))
     return Fix((edit, selection), needs.needs, releases=_callee(call))
+
+
+def _keeps_order(call: ast.Call, is_method: bool) -> bool:
+    """Both operands may have side effects, such as a random draw."""
+    operands = [call.func, *call.args] if is_method else call.args
+    return all(any(isinstance(node, ast.Call) for node in ast.walk(each)) for each in operands)
 
 
 def _swap(function: str, is_method: bool, keeps_order: bool, listing: Listing) -> None:

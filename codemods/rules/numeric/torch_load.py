@@ -18,6 +18,7 @@ from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.saved import file_name, saves
 from rl_migrate.codemods.rules.numeric.writing import library_calls
 from rl_migrate.codemods.rules.spelling import replacing, spell
+from rl_migrate.compat.catalogue.numeric import requiring
 
 _HELPER = "rl_migrate.compat.checkpoints.load_checkpoint"
 _CHANGE = "Since torch 2.6, torch.load reads only tensors and plain containers."
@@ -60,7 +61,8 @@ def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
             f"{_CHANGE} This file may hold whole objects. weights_only=False lets it run any code, so pass that only "
             f"for files that you trust. Otherwise use {_HELPER}(file, allow=[{', '.join(classes) or 'YourClass'}])."
         )
-        yield Proposal(call, "unsafe", message, Fix((adding(module, call, "weights_only=False"),)))
+        fix = Fix((adding(module, call, "weights_only=False"),))
+        yield Proposal(call, "unsafe", message, fix, requires=requiring("torch", "load(weights_only=)"))
     else:
         helper, needs = spell(context, _HELPER, call, None)
         root = root_of(call.func)
@@ -73,7 +75,8 @@ def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
             f"{_CHANGE} load_checkpoint also allows numpy values, Namespace and the like. It is imported from "
             "rl_migrate.compat, so the project now needs rl-migrate at run time."
         )
-        yield Proposal(call, "fix", message, fix, differs=True)
+        requires = requiring("torch", "serialization.safe_globals() with names")
+        yield Proposal(call, "fix", message, fix, differs=True, requires=requires)
 
 
 def _has_object(context: Context, module: Module, holder: ast.expr) -> bool:

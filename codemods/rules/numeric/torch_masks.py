@@ -14,10 +14,12 @@ from rl_migrate.codemods.editing.expressions import changing, followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.writing import reaches
+from rl_migrate.compat.catalogue.numeric import requiring
 
 _TAKES_MASK = [f"masked_{name}" for name in ("fill", "fill_", "select", "scatter", "scatter_")]
 _GIVE_MASKS = ("bool", "eq", "ne", "lt", "le", "gt", "ge", "isnan", "isinf", "isfinite", "BoolTensor")
 _BOOLS = "Since torch 1.2, a comparison gives bools"
+_HAS_BOOL = requiring("torch", "bool()")
 
 
 def check(context: Context) -> Iterator[Proposal]:
@@ -35,13 +37,12 @@ def check(context: Context) -> Iterator[Proposal]:
         if isinstance(unary.op, ast.Invert) and _holds(context, "uint8", unary.operand):
             message = "Since torch 1.2, ~ flips all the bits of a byte mask. It must be a bool mask."
             fix = followed_by(module, unary.operand, ".bool()")
-            yield Proposal(unary, "fix" if crosses == "yes" else "unsafe", message, fix)
+            yield Proposal(unary, "fix" if crosses == "yes" else "unsafe", message, fix, requires=_HAS_BOOL)
     for method, call in method_calls(module, *_TAKES_MASK) if reaches(context, "torch", "2.1") else ():
         mask = argument(call, int(context.names.path(module, method.value) == "torch"), "mask")
         if mask and _holds(context, "uint8", mask):
-            yield Proposal(
-                mask, "fix", f"{method.attr} no longer takes a byte mask.", followed_by(module, mask, ".bool()")
-            )
+            message = f"{method.attr} no longer takes a byte mask."
+            yield Proposal(mask, "fix", message, followed_by(module, mask, ".bool()"), requires=_HAS_BOOL)
 
 
 def _compares_nearby(context: Context, node: ast.BinOp) -> bool:

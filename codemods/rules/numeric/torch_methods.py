@@ -13,6 +13,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.members import method_proposals
 from rl_migrate.codemods.rules.numeric.writing import is_guarded, library_calls, reaches
+from rl_migrate.compat.catalogue.numeric import requiring
 
 _MESSAGE = "multinomial needs num_samples since torch 0.4; it used to draw one."
 
@@ -44,7 +45,8 @@ def _retained(context: Context) -> Iterator[Proposal]:
             is_own_too = any("backward" in each.definitions for each in context.names.project.modules_with(old))
             fix = Fix((Edit(start, start + len(old), "retain_graph"),))
             message += " This may be the project's own backward()." * is_own_too
-            yield Proposal(keyword, "unsafe" if is_own_too else "fix", message, fix)
+            requires = requiring("torch", "backward(retain_graph=)")
+            yield Proposal(keyword, "unsafe" if is_own_too else "fix", message, fix, requires=requires)
 
 
 def _counted(context: Context, call: ast.Call, position: int) -> Iterator[Proposal]:

@@ -15,6 +15,7 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding, changing
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.writing import qualified, reaches
+from rl_migrate.compat.catalogue.numeric import requiring
 
 _COUNTS_IN_TENSORS = {
     f"torch.optim.{name}" for name in ("Adam", "AdamW", "Adamax", "Adagrad", "NAdam", "RAdam", "RMSprop")
@@ -41,7 +42,8 @@ def _step_counts(context: Context) -> Iterator[Proposal]:
                 tensor, needs = qualified(context, "torch.tensor", key)
                 edit = changing(module, statement.value, f"{tensor}({literal(statement.value)}.0)".format)
                 message = "Since torch 1.12, an optimizer's step count must be a tensor."
-                yield Proposal(statement, "fix", message, Fix((edit,), needs.needs))
+                requires = requiring("torch", "state['step'] as a tensor")
+                yield Proposal(statement, "fix", message, Fix((edit,), needs.needs), requires=requires)
 
 
 def _steps_as_torch_does(context: Context, owner: Class) -> bool:
@@ -67,7 +69,8 @@ def _zeroings(context: Context) -> Iterator[Proposal]:
             reason = "The gradients are used before the next backward pass."
         else:
             continue
-        yield Proposal(call, "fix", f"{_NONE} {reason}", Fix((adding(module, call, "set_to_none=False"),)))
+        fix = Fix((adding(module, call, "set_to_none=False"),))
+        yield Proposal(call, "fix", f"{_NONE} {reason}", fix, requires=requiring("torch", "zero_grad(set_to_none=)"))
 
 
 def _shares_gradients(context: Context) -> bool:

@@ -13,6 +13,7 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.spelling import rename_attribute
+from rl_migrate.compat.catalogue.numeric import requiring
 
 _NO_WRITES = ("requires_grad_", "detach_", "share_memory_")
 
@@ -27,7 +28,8 @@ def check(context: Context) -> Iterator[Proposal]:
                 message += f" {name} is the old {method.attr}."
                 hint = "" if answer == "yes" else " Pass --from to say which release the code was written for."
                 fix = Fix((rename_attribute(context, method, name),))
-                yield Proposal(call, "unsafe" if hint else "fix", message + hint, fix)
+                requires = requiring("torch", f"{name}()")
+                yield Proposal(call, "unsafe" if hint else "fix", message + hint, fix, requires=requires)
             else:
                 advice = "Call unsafe_split for one size, or unsafe_split_with_sizes for a list of them."
                 yield Proposal(call, "manual", f"{message} {advice}")

@@ -22,9 +22,11 @@ from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.volatile_reads import reading, reads_flag
 from rl_migrate.codemods.rules.numeric.volatility import Spread, clears
 from rl_migrate.codemods.rules.numeric.writing import qualified
+from rl_migrate.compat.catalogue.numeric import requiring
 
 _IGNORED = "volatile has had no effect since torch 0.4, so gradients are tracked."
 _BY_HAND = "Run the networks that take this value under `with torch.no_grad():`"
+_HAS_NO_GRAD = requiring("torch", "no_grad()")
 
 
 def check(context: Context) -> Iterator[Proposal]:
@@ -39,7 +41,9 @@ def check(context: Context) -> Iterator[Proposal]:
                 by_scope[module.index.scope_at[module.statement(call)].node].append(call)
             elif reads_flag(context, keyword.value):
                 message = f"{_IGNORED} torch.no_grad() reaches this value without being handed on."
-                yield Proposal(keyword, "fix", message, Fix((dropping(module, call, "volatile"),)))
+                yield Proposal(
+                    keyword, "fix", message, Fix((dropping(module, call, "volatile"),)), requires=_HAS_NO_GRAD
+                )
             elif literal(keyword.value) is ... and not _is_handed_on(context, keyword):
                 yield Proposal(keyword, "manual", f"{_IGNORED} {_BY_HAND} where the flag is true.")
     reached: set[ast.AST] = set()
@@ -100,7 +104,7 @@ def _proposals(context: Context, calls: list[ast.Call], spread: Spread) -> Itera
     blocks = [_wrapped(module, run, no_grad) for run in _runs(module, statements)]
     fix = Fix((*blocks, *(dropping(module, call, "volatile") for call in calls)), needs.needs)
     outcome = "torch.no_grad() takes its place." if statements else "No gradient can matter here."
-    yield from (Proposal(call, "fix", f"{_IGNORED} {outcome}", fix) for call in calls)
+    yield from (Proposal(call, "fix", f"{_IGNORED} {outcome}", fix, requires=_HAS_NO_GRAD) for call in calls)
 
 
 def _is_under_no_grad(module: Module, node: ast.AST) -> bool:
@@ -153,7 +157,7 @@ def _assignment(context: Context, flag: ast.Attribute, was_volatile: bool) -> It
     if clears(module, owner) and isinstance(owner, ast.Name) and getattr(statement, "targets", None) == [flag]:
         fix = Fix((Edit(*module.span(statement), f"{owner.id} = {owner.id}.detach()"),))
         message = f"{_IGNORED} Clearing the flag gave a value without a gradient, as detach() does."
-        yield Proposal(flag, "fix" if was_volatile else "unsafe", message, fix)
+        yield Proposal(flag, "fix" if was_volatile else "unsafe", message, fix, requires=_HAS_NO_GRAD)
     else:
         yield Proposal(flag, "manual", f"{_IGNORED} {_BY_HAND}.")
 

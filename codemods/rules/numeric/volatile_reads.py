@@ -11,6 +11,7 @@ from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.torch_item import uses_variable
 from rl_migrate.codemods.rules.numeric.writing import qualified
 from rl_migrate.codemods.rules.spelling import replacing
+from rl_migrate.compat.catalogue.numeric import requiring
 
 _NEGATIONS = (["not"], ["==", "False"], ["is", "False"])
 
@@ -34,4 +35,6 @@ def reading(context: Context, flag: ast.Attribute) -> Proposal:
         is_alone = isinstance(parent, ast.stmt | ast.BoolOp)
         edit = replacing(context, flag, f"not {enabled}()" if is_alone else f"(not {enabled}())")
     message = "volatile has read as False since torch 0.4. torch.is_grad_enabled() tells whether no_grad() is in force."
-    return Proposal(flag, "unsafe", message, Fix((edit,), needs.needs))
+    return Proposal(
+        flag, "unsafe", message, Fix((edit,), needs.needs), requires=requiring("torch", "is_grad_enabled()")
+    )
