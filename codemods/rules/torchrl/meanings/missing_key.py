@@ -67,6 +67,9 @@ def _callers_catch(context: Context, module: Module, node: ast.AST, depth: int) 
         return False
     return any(
         _guard(use.module, use.call, _BY_NAME) or _callers_catch(context, use.module, use.call, depth - 1)
+        if use.call in use.module.index.parents
+        # A `partial` or an executor makes the call, so the error may come up anywhere.
+        else not _BY_NAME.isdisjoint(use.module.document.words)
         for use in context.values.functions.uses(Function(module, function))
         if use.call
     )
