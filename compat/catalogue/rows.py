@@ -123,7 +123,7 @@ class Caution:
     """A use that means something else from `changed` on, although its names are right."""
 
     package: str
-    use: Literal["call", "subclass", "read", "assignment", "override"]
+    use: Literal["call", "subclass", "read", "assignment", "override", "exact type", "idle"]
     changed: Version
     message: str
     member: str | None = None

@@ -24,7 +24,7 @@ def restore_idle_updaters(patches: Patches) -> None:
     @wraps(today)
     def __init__(self: Any, loss_module: Any) -> None:
         if _lacks_targets(loss_module) and (site := _old_builder()):
-            site.served("torchrl-behaviour", "This loss has no target network, so its updater does nothing.")
+            site.served("torchrl-idle-updater", "This loss has no target network, so its updater does nothing.")
             vars(self).update(loss_module=loss_module, initialized=True, step=_nothing, init_=_nothing)
         else:
             today(self, loss_module)

@@ -16,6 +16,7 @@ from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import Callee, Invocation, callees_of, invocations
 from rl_migrate.codemods.rules.torchrl.meanings import default_writing as writing
 from rl_migrate.codemods.rules.torchrl.meanings.gates import Answer, between, imports_tensordict, proposal
+from rl_migrate.codemods.rules.torchrl.meanings.idle_updater import needs_targets
 from rl_migrate.codemods.rules.torchrl.meanings.lost_defaults import lost, takes_by_position
 from rl_migrate.codemods.rules.torchrl.meanings.makers import by_branch
 from rl_migrate.codemods.rules.torchrl.meanings.relevance import matters, matters_in_yaml
@@ -74,7 +75,7 @@ def _lost_in(context: Context, node: ast.Call, callee: Callee, spreads: Sequence
         row: answer
         for row, answer in lost(callee, positional, keywords, context.versions).items()
         if not any(repr(literal(argument(node, None, keyword))) == value for keyword, value in row.off_with)
-        and (answer == "yes" or not _is_ruled_out(context, row))
+        and (answer == "yes" or not (_is_ruled_out(context, row) or needs_targets(context, node, row)))
         and matters(context, node, row)
     }
 
