@@ -112,7 +112,7 @@ def parse_doctor(arguments: Sequence[str]) -> str | None:
 
 def parse_undo(arguments: Sequence[str]) -> tuple[str, bool]:
     """A path in the project, and whether files edited since are passed over."""
-    description = "Put back what the last rewrite in a project changed, byte for byte."
+    description = "Put back what the last rewrite in a project changed, byte for byte. Each call goes one further back."
     parser = Parser("rl-migrate undo", "%(prog)s [--keep-edited] [PATH]", description)
     parser.add_argument("path", nargs="?", default=".", metavar="PATH", help="a path in the project (default: .)")
     parser.add_argument("--keep-edited", action="store_true", help="leave files edited since, and put back the others")

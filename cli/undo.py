@@ -20,6 +20,10 @@ def undo_last_rewrite(path: str, keep_edited: bool, stdout: Stream, stderr: Stre
     for file in undone.restored:
         stdout.line(("restored ", "green"), label(file))
     for file in undone.edited:
-        stdout.line(("kept     ", "yellow"), label(file), (" (edited, moved or deleted since the rewrite)", "dim"))
+        archive, member = undone.originals[file]
+        note = f" (edited, moved or deleted since the rewrite; what it held before is {member} in {label(archive)})"
+        stdout.line(("kept     ", "yellow"), label(file), (note, "dim"))
     stdout.line(f"Put back {counted(len(undone.restored), 'file')}.")
+    if undone.earlier:
+        stdout.line(f"Run `rl-migrate undo` again to go further back: {counted(undone.earlier, 'rewrite')} left.")
     return WORK_LEFT if undone.edited else NOTHING_LEFT

@@ -1,10 +1,11 @@
-"""The record of a rewrite, from which it can be taken back. docs/safety.md describes the format."""
+"""The records of a project's rewrites, from which they can be taken back. docs/safety.md describes the format."""
 
 from __future__ import annotations
 
 import errno
 import json
 import os
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,11 +13,13 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from rl_migrate.codemods.errors import UsageError
+from rl_migrate.codemods.files.roots import names_in
 
 FOLDER = ".rl-migrate"
 FORMAT_VERSION = 1
 PENDING, LAST = "pending.zip", "last.zip"
 
+_EARLIER, _KEPT = "earlier", "kept"
 _INDEX = "journal.json"
 _IGNORE_ALL = b"*\n"
 
@@ -47,6 +50,22 @@ class Journal:
     def holds(self, record: Path) -> bool:
         return os.path.lexists(record) and not self.folder.is_symlink()
 
+    def records(self) -> list[Path]:
+        """The rewrites that can be taken back, the newest first."""
+        earlier = [self.folder / f"{_EARLIER}-{number}.zip" for number in reversed(self._numbers(_EARLIER))]
+        return list(filter(self.holds, (self.pending, self.last, *earlier)))
+
+    def finish(self) -> None:
+        """Every file of the pending rewrite is in place. A kill between the two renames leaves it pending."""
+        if self.holds(self.last):
+            self.move(self.last, self._unused(_EARLIER))
+        self.move(self.pending, self.last)
+
+    def set_aside(self) -> Path:
+        """The pending record leaves the history, but it holds the only original of some file."""
+        self.move(self.pending, kept := self._unused(_KEPT))
+        return kept
+
     def prepare(self) -> None:
         """Make the folder, hidden from git before it holds anything else."""
         if self.folder.is_symlink() or self.folder.is_file():
@@ -66,7 +85,7 @@ class Journal:
             return
         with suppress(OSError):
             self._drop_temporaries()
-            if not self.holds(self.pending) and not self.holds(self.last):
+            if not self.records() and not self._numbers(_KEPT):
                 (self.folder / ".gitignore").unlink(missing_ok=True)
                 self.folder.rmdir()
 
@@ -120,6 +139,13 @@ class Journal:
         if not parts or {"..", ".git"} & {part.lower() for part in file.relative_to(self.home).parts}:
             raise ValueError(f"{written} is not a file of the project")
         return file
+
+    def _numbers(self, kind: str) -> list[int]:
+        matches = (re.fullmatch(rf"{kind}-([1-9][0-9]*)\.zip", name) for name in names_in(self.folder))
+        return sorted(int(match[1]) for match in matches if match)
+
+    def _unused(self, kind: str) -> Path:
+        return self.folder / f"{kind}-{max(self._numbers(kind), default=0) + 1}.zip"
 
     def _drop_temporaries(self) -> None:
         for temporary in list(self.folder.glob("*.tmp")):

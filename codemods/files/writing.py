@@ -53,7 +53,7 @@ def _write_all(by_journal: Mapping[Journal, Sequence[Change]]) -> _Failures:
     if failed:
         return failed + _take_back(by_journal)
     for journal in by_journal:
-        journal.move(journal.pending, journal.last)
+        journal.finish()
     return []
 
 

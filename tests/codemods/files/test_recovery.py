@@ -99,6 +99,24 @@ def test_after_a_kill_at_any_step_of_undo_the_next_one_completes_it(old):
     assert step > 10
 
 
+@pytest.mark.parametrize("killed", ["rewrite", "undo"])
+@pytest.mark.parametrize("is_run_again", [False, True])
+def test_a_kill_at_any_step_loses_no_earlier_rewrite(old, killed, is_run_again):
+    for step in itertools.count(1):
+        migrate(".", select="typing")
+        if killed == "undo":
+            migrate(".")
+        was_killed = is_killed(lambda: undo(Path()) if killed == "undo" else migrate("."), step)
+        if is_run_again:
+            assert migrate(".").failures == ()
+        while undo(Path()).earlier:
+            assert old.files()["src/typed.py"] != old.original["src/typed.py"]
+        assert old.files(state=True) == old.original
+        if not was_killed:
+            break
+    assert step > 10
+
+
 def test_undo_takes_an_interrupted_run_back(old):
     interrupt(old)
     assert undo(Path()).restored == (old.root / "src/play.py",)
@@ -137,7 +155,7 @@ def test_edits_on_both_sides_need_a_person(old):
     with pytest.raises(UsageError, match=r"play\.py, which it had rewritten, and .*world\.py.*--keep-edited"):
         migrate(".")
     assert undo(Path(), keep_edited=True).edited == (old.root / "src/play.py",)
-    assert old.files(state=True) == left
+    assert old.files() == left
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")

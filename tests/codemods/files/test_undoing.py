@@ -1,4 +1,6 @@
 import json
+import os
+import re
 import shutil
 import sys
 import zipfile
@@ -8,8 +10,14 @@ import pytest
 
 from rl_migrate.cli.main import main
 from rl_migrate.codemods import migrate
+from rl_migrate.codemods.files.undoing import undo
 
 TYPED = b"from typing import List\nx: List[int]\n"
+GUESS = f"""{TYPED.decode()}import gym
+state = gym.make("CartPole-v1").reset()
+def play(queue):
+    state, reward, done, info = queue.get().step(0)
+"""
 RECORD = Path(".rl-migrate/last.zip")
 
 
@@ -43,12 +51,71 @@ def test_a_run_that_changes_nothing_or_fails_keeps_the_undo(old):
     assert old.files(state=True) == old.original | {"locked.py": TYPED}
 
 
-def test_only_the_last_rewrite_is_put_back(old):
-    migrate(".", select="typing")
-    first = old.files()
+def test_each_undo_goes_one_rewrite_further_back(project, capsys):
+    project.write({"requirements.txt": "gym==0.21.0\n", "main.py": GUESS})
+    states = []
+    for options in ({"select": "typing"}, {}, {"unsafe_fixes": True}):
+        states.append(project.read())
+        assert migrate(".", **options).changes
+    for left in ("2 rewrites left.", "1 rewrite left.", "Put back 1 file."):
+        assert main(["undo"]) == 0
+        assert capsys.readouterr().out.endswith(left + "\n")
+        assert project.read() == states.pop()
+    assert not RECORD.parent.exists()
+
+
+def test_rewrites_and_undos_in_turn_keep_their_order(project):
+    names = [f"m{number}.py" for number in range(12)]
+    project.write(dict.fromkeys(names, TYPED))
+    for name in names[:11]:
+        migrate(name)
+    assert [undo(Path()).restored[0].name for _ in range(2)] == [names[10], names[9]]
+    migrate(names[11])
+    assert [undo(Path()).restored[0].name for _ in range(10)] == [names[11], *names[8::-1]]
+
+
+def test_an_edit_between_two_rewrites_is_kept_and_so_is_the_original(old, capsys):
     migrate(".")
-    assert main(["undo"]) == 0
-    assert old.files() == first
+    edited = Path("world.py").read_bytes() + TYPED
+    Path("world.py").write_bytes(edited)
+    assert migrate(".").changes
+    assert [main(["undo"]), main(["undo"]), main(["undo", "--keep-edited"]), main(["undo"])] == [0, 2, 1, 2]
+    assert old.files() == old.original | {"world.py": edited}
+    member, archive = re.search(r"before is (\S+) in (\S+)\)", capsys.readouterr().out).groups()
+    assert zipfile.Path(archive, member).read_bytes() == old.original["world.py"]
+
+
+@pytest.mark.parametrize("newer", [0, 1, 2])
+@pytest.mark.parametrize("name", ["last.zip", "pending.zip"])
+def test_a_record_of_the_first_release_undoes_beneath_newer_ones(project, name, newer):
+    """The record is of `rl-migrate .` on a.py and b.py. As pending.zip, the run was killed between the two."""
+    new = b"x: list[int]\n"
+    project.write({"a.py": new, "b.py": new if name == "last.zip" else TYPED, "c.py": TYPED, "d.py": TYPED})
+    project.write({f".rl-migrate/{name}": Path(__file__).with_name("journal_format_1.zip").read_bytes()})
+    for file in ("c.py", "d.py")[:newer]:
+        assert migrate(file).changes
+    while RECORD.parent.exists():
+        assert main(["undo"]) == 0
+    assert [file.read_bytes() for file in Path().glob("*.py")] == [TYPED] * 4
+
+
+def test_a_run_on_two_projects_is_undone_as_one_beneath_a_run_on_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("one/a.py", "two/a.py", "two/b.py"):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_bytes(TYPED)
+    migrate(["one/a.py", "two/a.py"])
+    migrate("two")
+    assert [(len(each.restored), each.earlier) for each in (undo(Path()), undo(Path()))] == [(1, 1), (2, 0)]
+
+
+def test_the_order_of_nested_projects_does_not_rest_on_the_times_of_a_copy(project):
+    project.write({"inner/setup.cfg": "", "inner/main.py": GUESS})
+    migrate("inner", select="typing")
+    migrate(".")
+    os.utime(RECORD, (1, 1))
+    assert [main(["undo"]), main(["undo"])] == [0, 0]
+    assert project.read("inner/main.py") == GUESS
 
 
 def test_it_works_in_a_subfolder_of_a_copy(old, tmp_path_factory, monkeypatch):
@@ -69,7 +136,7 @@ def test_a_file_edited_since_is_refused_and_holds_back_the_others(old, capsys, e
     assert "world.py: edited, moved or deleted since" in capsys.readouterr().err
     assert old.files(state=True) == edited
     assert main(["undo", "--keep-edited"]) == 1
-    assert {"world.py": None} | old.files(state=True) == old.original | {"world.py": edited.get("world.py")}
+    assert {"world.py": None} | old.files() == old.original | {"world.py": edited.get("world.py")}
 
 
 def test_a_file_that_is_back_already_is_no_obstacle(old):
