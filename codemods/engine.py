@@ -13,7 +13,7 @@ from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.files.discovery import Discovered, discover, find_root
 from rl_migrate.codemods.files.labels import label_of
-from rl_migrate.codemods.files.roots import resolve_given
+from rl_migrate.codemods.files.roots import place_of, resolve_given
 from rl_migrate.codemods.files.transaction import transact
 from rl_migrate.codemods.options import Options
 from rl_migrate.codemods.planning import Plan, Share
@@ -89,7 +89,8 @@ def _by_project(paths: Sequence[Path]) -> dict[Path, list[Path]]:
     resolved = {resolve_given(path): path for path in paths}
     by_root: dict[Path, list[Path]] = {}
     for full, path in resolved.items():
-        outermost = next(each for each in (*reversed(full.parents), full) if each in resolved)
+        around = (*reversed(full.parents), *reversed(place_of(path).parents), full)
+        outermost = next(each for each in around if each in resolved)
         by_root.setdefault(find_root(outermost), []).append(path)
     return by_root
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ast
+import os
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from pathlib import Path
 
-from rl_migrate.codemods.analysis.ledger import Ledger, Memo
+from rl_migrate.codemods.analysis.ledger import UNWATCHED, Ledger, Memo
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files.document import Document
@@ -45,6 +46,7 @@ class Project:
         self._documents: dict[Path, Document | UnreadableError] = {}
         self._modules: dict[Path, tuple[Module | UnreadableError, int]] = {}
         self._mentions: Memo[str, list[tuple[Module, ast.expr]]] = Memo(self.ledger)
+        self._links: dict[Path, Path] = {}
         self._packages: dict[Path, Path | None] = {}
         self._found: dict[tuple[Path, str, str], Path | None] = {}
 
@@ -119,12 +121,27 @@ class Project:
 
     def module_at(self, place: Path) -> Module | None:
         """A place is the path of a module without its suffix, or of a package's folder."""
-        file = self._file_by_place.get(place)
+        file = self._file_by_place.get(self._behind_links(place))
         module = self.load(file) if file else None
         return module if isinstance(module, Module) else None
 
     def has(self, place: Path) -> bool:
+        return self._is_listed(self._behind_links(place))
+
+    def _is_listed(self, place: Path) -> bool:
         return place in self._file_by_place or place in self._folders
+
+    def _behind_links(self, place: Path) -> Path:
+        """A link within the project is another name for one of its modules."""
+        if self._is_listed(place) or place == place.parent:
+            return place
+        if place not in self._links:
+            real = self._behind_links(place.parent) / place.name
+            link = next(filter(os.path.islink, (str(real), f"{real}.py")), None)
+            self._links[place] = Path(os.path.realpath(link).removesuffix(".py")) if link else real
+        if self._links[place] != place:
+            self.ledger.note(*UNWATCHED)
+        return self._links[place]
 
     def find(self, importer: Path, top_name: str, submodule: str = "") -> Path | None:
         """The place of the project's own top-level module of that name, as the importing file sees it."""

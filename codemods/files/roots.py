@@ -48,6 +48,11 @@ def resolve_given(path: Path) -> Path:
         raise UsageError(f"{path}: {error}") from error
 
 
+def place_of(path: Path) -> Path:
+    """Resolved, but for a link at its end."""
+    return path.parent.resolve() / path.name if path.is_symlink() else path.resolve()
+
+
 def find_git_root(folder: Path) -> Path | None:
     """The nearest work tree, unless it is one that keeps the dotfiles of a home folder."""
     for candidate in (folder, *folder.parents):

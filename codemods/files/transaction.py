@@ -10,7 +10,7 @@ from pathlib import Path
 from rl_migrate.codemods.files.journal import FOLDER, PENDING, Journal
 from rl_migrate.codemods.files.locks import locked
 from rl_migrate.codemods.files.recovery import recover
-from rl_migrate.codemods.files.roots import is_common_ground, is_project
+from rl_migrate.codemods.files.roots import find_root, is_common_ground, is_project
 from rl_migrate.codemods.files.writing import write_changes
 from rl_migrate.codemods.report import Change, Report
 
@@ -19,8 +19,9 @@ def transact(
     projects: Mapping[Path, Sequence[Path]], files: Iterable[Path], plan: Callable[[], Report], *, write: bool
 ) -> Report:
     """`projects` has the paths that were given, by their root, and `files` what was found in them."""
-    folders = _folders_around(projects, files)
-    with locked({*projects, *_interrupted(folders)}, write=write):
+    linked = {find_root(path) for paths in projects.values() for path in paths if path.is_symlink()}
+    folders = _folders_around([*projects, *linked], map(Path.resolve, files) if linked else files)
+    with locked({*projects, *linked, *_interrupted(folders)}, write=write):
         interrupted = _interrupted(folders)
         if not write:
             report = plan()
@@ -52,11 +53,12 @@ def _interrupted(folders: Iterable[str]) -> list[Path]:
 def _by_home(projects: Mapping[Path, Sequence[Path]], changes: Sequence[Change]) -> dict[Path, list[Change]]:
     innermost_first = sorted(projects, reverse=True)
     by_root: dict[Path, list[Change]] = {}
-    for change in dict.fromkeys(changes):
-        by_root.setdefault(next(filter(change.file.is_relative_to, innermost_first)), []).append(change)
+    for change in dict.fromkeys(replace(each, file=each.file.resolve()) for each in changes):
+        root = next(filter(change.file.is_relative_to, innermost_first), None) or find_root(change.file)
+        by_root.setdefault(root, []).append(change)
     by_home: dict[Path, list[Change]] = {}
     for root, own in by_root.items():
-        by_home.setdefault(_home(root, projects[root], own), []).extend(own)
+        by_home.setdefault(_home(root, projects.get(root, ()), own), []).extend(own)
     return by_home
 
 
@@ -64,5 +66,5 @@ def _home(root: Path, given: Sequence[Path], changes: Sequence[Change]) -> Path:
     """Where nothing marks the root, it is only a guess, and the journal stays with the files."""
     if is_project(root) and os.access(root, os.W_OK):
         return root
-    folders = [path.resolve() for path in given if path.is_dir()]
+    folders = [path.resolve() for path in given if path.is_dir() and path.resolve().is_relative_to(root)]
     return Path(os.path.commonpath([*folders, *(change.file.parent for change in changes)]))

@@ -91,7 +91,7 @@ class Gate:
             if is_own(finding.rule):
                 yield f"findings are left, the first at {finding.path}:{finding.line}"
         for folder in self.unsearched:
-            yield f"{label_of(folder)} cannot be read"
+            yield f"{label_of(folder)} was not migrated"
         project = self.names.project
         for file in (each for each in project.files if each not in self.covered):
             try:

@@ -190,9 +190,10 @@ def test_exclude_does_not_match_folders_above_the_project(top, targets):
     assert targets(".", exclude=[top.name]) == "a.py"
 
 
-def test_a_script_is_taken_only_when_named(targets):
-    make("", {"train": "#!/usr/bin/env python3\n"})
-    assert (targets("."), targets("train")) == ("", "train")
+def test_a_script_is_known_by_its_shebang(targets):
+    python = dict.fromkeys(["train", "bin/run-1.2", "train.bak", "train~", "build/train"], "#!/usr/bin/env python3\n")
+    make("LICENSE gui.pyw", {**python, "launch": "#!/opt/python/bin/bash\n"})
+    assert (targets("."), targets("train.bak")) == ("bin/run-1.2 gui.pyw train", "train.bak")
 
 
 @pytest.mark.parametrize("name", ["missing.py", "notes.txt", "launch", "notes.txt/a.py"])
