@@ -11,7 +11,7 @@ Key = TypeVar("Key", bound=Hashable)
 Ground = tuple[Any, ...]
 """`("file", path)` for its code, `("text", path)` for every byte, `("word", word)`,
  `("any", answer, *words)` or `("answer", question, answer)`."""
-UNWATCHED: Ground = ("unwatched",)
+UNWATCHED: Ground = ("unwatched", "")
 """Files that the cache does not compare. A kept fact that rests on them is worked out anew in each run."""
 Question = tuple[str, ...]
 News = list[tuple[Question, Any, list[Ground]]]
