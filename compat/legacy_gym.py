@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import inspect
+import contextlib
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -12,6 +12,8 @@ from gymnasium.spaces import Discrete
 from gymnasium.utils import seeding
 from gymnasium.vector import VectorEnv
 
+from rl_migrate.compat.gym.drawing import render_as
+from rl_migrate.compat.gym.episodes import DropEpisodeInfo, EpisodeRecorder
 from rl_migrate.compat.gym.layers import layers_of
 from rl_migrate.compat.gym.old_infos import batched, ending_of, share_of
 from rl_migrate.compat.gym.vector_infos import TIMEOUT, Info
@@ -19,12 +21,16 @@ from rl_migrate.compat.gym.vector_infos import TIMEOUT, Info
 __all__ = [
     "AutoResetWrapper",
     "DiscreteEnv",
+    "DropEpisodeInfo",
+    "EpisodeRecorder",
+    "has_wrapper_attr",
     "new_step",
     "old_reset",
     "old_step",
     "old_vector_step",
     "render_as",
     "seed_env",
+    "wrapper_attr",
 ]
 
 _ENDINGS = ("final_obs", "final_observation", "final_info")
@@ -71,23 +77,19 @@ def seed_env(env: Any, seed: Any = None) -> Any:
     return [used]
 
 
-def render_as(env: Any, mode: str | None = "human", *args: Any, **kwargs: Any) -> Any:
-    """gym's `env.render(mode)`: one frame in this mode, without making every step draw one."""
-    if not isinstance(env, gymnasium.Env):
-        return env.render(mode, *args, **kwargs)
-    base = env.unwrapped
-    # gymnasium's own wrappers take no arguments, and refuse a frame before the first reset.
-    own = (each for each in layers_of(env) if not type(each).render.__module__.startswith("gymnasium."))
-    drawer: Any = next(own, base)
-    before, base.render_mode = base.render_mode, mode
-    try:
-        takes = inspect.getfullargspec(drawer.render)
-        if args or (takes.varargs and len(takes.args) < 2):
-            return drawer.render(mode, *args, **kwargs)
-        # A method that hands its arguments on to another env would not see this one's render mode.
-        return drawer.render(mode=mode, **kwargs) if takes.varkw or "mode" in takes.args else drawer.render(**kwargs)
-    finally:
-        base.render_mode = before
+def wrapper_attr(env: Any, name: str, *default: Any) -> Any:
+    """`getattr` as it was while wrappers passed on attributes. It serves vector envs and any other object too."""
+    *wrappers, base = [env] if name.startswith("_") else layers_of(env)
+    for wrapper in wrappers:
+        with contextlib.suppress(AttributeError):
+            return getattr(wrapper, name)
+    return getattr(base, name, *default)
+
+
+def has_wrapper_attr(env: Any, name: str) -> bool:
+    """`hasattr`, in the same way."""
+    missing = object()
+    return wrapper_attr(env, name, missing) is not missing
 
 
 def old_vector_step(result: Sequence[Any], layout: Literal["list", "dict", "final"]) -> tuple[Any, ...]:

@@ -13,13 +13,18 @@ from rl_migrate.codemods.analysis.names import UNKNOWN, External
 
 Sort = Literal["made", "env", "wrapper", "inner", "bare", "vector", "generator", "spec", "specs", "envs", "seeded"]
 
-PACKAGES = ("gym", "gymnasium", "stable_baselines3")
+PACKAGES = ("gym", "gymnasium", "stable_baselines3", "rl_migrate")
 
 _WITHOUT_ENVS = ("spaces", "logger", "error", "utils", "__version__")
 _WRAPPER_BASES = {"Wrapper", "ObservationWrapper", "ActionWrapper", "RewardWrapper"}
 _NOT_WRAPPERS = {"LazyFrames", "RunningMeanStd", "VideoRecorder", "StatsRecorder", "ImageEncoder", "TextEncoder"}
-# Stable-Baselines3's wrappers of single envs follow gymnasium from its release 2.
-_FOLLOWERS = ("stable_baselines3.common.atari_wrappers.", "stable_baselines3.common.monitor.Monitor")
+# Wrappers of single envs outside the library. Stable-Baselines3's follow gymnasium from its release 2.
+_FOLLOWERS = (
+    *("stable_baselines3.common.atari_wrappers.", "stable_baselines3.common.monitor.Monitor"),
+    *("rl_migrate.compat.legacy_gym.EpisodeRecorder", "rl_migrate.compat.legacy_gym.DropEpisodeInfo"),
+)
+# The modules of the built-in envs also hold renderers, cars and tables. These envs' names do not end in "Env".
+_BUILT_IN = ("LunarLander", "BipedalWalker", "CarRacing", "GuessingGame", "HotterColder", "CubeCrash", "MemorizeDigits")
 _MADE_UP: dict[str, Sort] = {
     "<inner>": "inner",
     "<bare>": "bare",
@@ -50,7 +55,7 @@ def sort_of(path: str) -> Sort | None:
         return _MADE_UP[name]
     if name == "make_vec" or (name == "make" and modules == ["vector"]):
         return "vector"
-    if "vector" in modules:
+    if "vector" in modules or name.endswith("VectorEnv"):
         return "vector" if name[0].isupper() and name != "AutoresetMode" and "utils" not in modules else None
     if name == "make":
         return "made"
@@ -60,8 +65,13 @@ def sort_of(path: str) -> Sort | None:
         return "wrapper"
     if modules[:1] == ["wrappers"]:
         return "wrapper" if name[0].isupper() and name not in _NOT_WRAPPERS else None
-    is_built_in = modules[:1] == ["envs"] and len(modules) > 1 and "rendering" not in modules and name[0].isupper()
+    is_built_in = modules[:1] == ["envs"] and (name.endswith("Env") or name.startswith(_BUILT_IN))
     return "env" if name in ("Env", "GoalEnv") or is_built_in else None
+
+
+def is_wrapper(path: str) -> bool:
+    """Of a single env or of a vector env."""
+    return sort_of(path) == "wrapper" or (sort_of(path) == "vector" and "wrapper" in path.lower())
 
 
 def is_registry(path: str) -> bool:
@@ -92,7 +102,7 @@ def attribute(owner: str, name: str, receiver: Instance) -> Value:
     if sort in ("vector", "wrapper") and name == "envs":
         return _made_up(owner, "envs")
     if sort == "vector" and name == "unwrapped":
-        return receiver
+        return Instance(External(f"{_package(owner)}.vector.VectorEnv")) if is_wrapper(owner) else receiver
     return Member(owner, name, receiver)
 
 

@@ -74,6 +74,24 @@ def is_atari_id(env_id: str) -> bool:
     return match is not None and (match[1] is None or match[1] in table("atari")["games"].split())
 
 
+def requirement(feature: str) -> tuple[str]:
+    """What code that uses one of gymnasium's newer features must declare."""
+    return (f"gymnasium>={table('first_releases')[feature]}",)
+
+
+def is_library_id(env_id: str) -> bool:
+    return env_id.rpartition("-v")[0] in table("plain_ids")["names"].split() or is_atari_id(env_id)
+
+
+def wrapper_name(path: str) -> str:
+    """The key of a wrapper in the tables of attributes."""
+    package, name = path.partition(".")[0], path.rpartition(".")[2]
+    if package == "stable_baselines3":
+        return f"{package}.{name}"
+    moved = table("moved").get(f"wrappers.{name}")
+    return "EpisodeRecorder" if name == "Monitor" else moved["new"].rpartition(".")[2] if moved else name
+
+
 @cache
 def _removed() -> dict[str, dict[str, Any]]:
     return {path: row for row in curated("gym")["removed"] for path in row["paths"]}

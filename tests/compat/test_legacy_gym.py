@@ -76,3 +76,26 @@ def test_the_vector_infos_of_gymnasium_029(legacy):
     infos = {"final_observation": [None, 7], "final_info": [None, {"a": 1}], "_final_info": ended}
     *_, each_info = legacy.old_vector_step((0, 0, ended, ~ended & ended, infos), "list")
     assert each_info == [{}, {"a": 1, "terminal_observation": 7}]
+
+
+def test_wrapper_attr_fails_as_getattr_did(legacy, gymnasium):
+    env = gymnasium.Wrapper(gymnasium.make("CartPole-v1"))
+    assert (legacy.wrapper_attr(env, "tau"), legacy.has_wrapper_attr(env, "_max_episode_steps")) == (0.02, False)
+    with pytest.raises(AttributeError, match="nothing"):
+        legacy.wrapper_attr(env, "nothing")
+
+
+def test_the_recorder_draws_the_episodes_of_gyms_schedule(legacy, gymnasium, tmp_path):
+    drawn = []
+
+    class Blank(gymnasium.Env):
+        def __init__(self):
+            self.metadata = {"render_modes": ["rgb_array"]}
+
+        def render(self):
+            drawn.append((env.episode_id, self.render_mode))
+
+    env = legacy.EpisodeRecorder(Blank(), tmp_path / "videos", force=True)
+    for _ in range(30):
+        env.reset()
+    assert drawn == [(episode, "rgb_array") for episode in (0, 1, 8, 27)]

@@ -5,29 +5,39 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.kinds import Class, Super
+from rl_migrate.codemods.analysis.calls import has_stars
+from rl_migrate.codemods.analysis.kinds import Instance, Super
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.editing.expressions import quoted, wrapping
+from rl_migrate.codemods.editing.expressions import changing, quoted
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
+from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.calls import builtin_calls
 from rl_migrate.codemods.rules.gym.envs import Held
 from rl_migrate.codemods.rules.gym.layers import (
     had_layers,
     has_on_top,
+    is_known_to_lack,
+    is_only_annotated,
     is_only_on_the_base,
+    makes_plain_env,
     may_have_been_bare,
     stored_on_wrappers,
     was_bare,
     was_base,
     was_second_layer,
+    wrappers_in,
 )
 from rl_migrate.codemods.rules.gym.reach import Reach, is_in_reach
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, has_call, once, survey
+from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
 from rl_migrate.codemods.rules.spelling import rename_attribute
 from rl_migrate.compat.catalogue import gym as rows
 
 _MESSAGE = "wrappers do not pass on attributes since gymnasium 1.0"
+_UNDATED = ". Pass --from to say which release this is for"
 _OF_EVERY_WRAPPER = {
     *("action_space", "observation_space", "metadata", "spec", "render_mode", "np_random", "np_random_seed", "env"),
     *("unwrapped", "step", "reset", "render", "close", "seed", "class_name", "wrapper_spec"),
@@ -61,22 +71,33 @@ def check(context: Context) -> Iterator[Proposal]:
         is_safe = name.startswith("__") or (name in _OF_EVERY_WRAPPER and name != "env")
         is_safe = is_safe or (name in _OF_DATA and name not in _of_own_envs(envs))
         for node in () if is_safe else nodes:
-            if node.value in in_reach and (held := _held(envs, module, node.value)):
+            if node.value in in_reach and (held := _held(envs, module, node.value, name)):
                 yield from _attribute(context, node, held)
     for function in ("hasattr", "getattr"):
         for call in builtin_calls(context, function):
-            if len(call.args) > 1 and not _still_passes_on(envs) and (held := _held(envs, module, call.args[0])):
+            is_plain = len(call.args) > 1 and not _still_passes_on(envs)
+            if is_plain and (held := _held(envs, module, call.args[0], string_of(call.args[1]))):
                 yield from _by_name(context, call, function, held)
 
 
-def _held(envs: Survey, module: Module, node: ast.expr) -> Held | None:
+def _held(envs: Survey, module: Module, node: ast.expr, name: str | None) -> Held | None:
     if not isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript):
         return None
     held = envs.held_if_env(module, node)
-    if not held.envs or envs.is_vector(held) or any(isinstance(each, Super) for each in envs.values.of(module, node)):
+    if not held.envs or any(isinstance(each, Super) for each in envs.values.of(module, node)):
         return None
+    if envs.is_vector(held) and name in ("env", "is_vector_env", *rows.table("vector_attributes")["of_the_base"]):
+        return None  # gym-vector's
+    return held if _relied_on_wrappers(envs, held) != "no" else None
+
+
+def _relied_on_wrappers(envs: Survey, held: Held) -> str:
+    """Whether the code was written while wrappers passed on attributes: yes, maybe or no."""
     path = envs.packages(held)[0]
-    return held if path.startswith("gym.") or envs.predates(path, "1.0") != "no" else None
+    answer = "yes" if path.startswith("gym.") else envs.predates(path, "1.0")
+    made = (each for site in envs.stack(held).makes for each in envs.packages(envs.held(site.module, site.call)))
+    is_for_gym = envs.predates("gym.", "0.26") == "yes" or any(each.startswith("gym.") for each in made)
+    return "yes" if answer == "maybe" and is_for_gym else answer
 
 
 def _still_passes_on(envs: Survey) -> bool:
@@ -84,55 +105,117 @@ def _still_passes_on(envs: Survey) -> bool:
 
 
 def _attribute(context: Context, node: ast.Attribute, held: Held) -> Iterator[Proposal]:
+    envs = survey(context)
     if node.attr == "env":
         yield from _base_env(context, node, held)
     elif isinstance(node.ctx, ast.Load):
-        yield from _read(context, node, held, survey(context).stack(held))
-    else:
-        yield from _store(context, node, held, survey(context).stack(held))
+        yield from _read(context, node, held, envs.stack(held))
+    elif not envs.is_vector(held):
+        yield from _store(context, node, held, envs.stack(held))
 
 
 def _read(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> Iterator[Proposal]:
     envs, module, name = survey(context), context.module, node.attr
     is_defined = any(envs.defines(cls, name) for cls in stack.classes)
     is_own = is_defined or name in stored_on_wrappers(envs)
-    renames = rows.table("attributes") | (
-        rows.table("frame_stack_attributes") if "FrameStack" in stack.wrappers else {}
-    )
-    new = name if is_own else renames.get(name, name)
-    if _still_passes_on(envs) and "." not in new:
-        return
+    new = name if is_own else _todays_name(envs, stack, name)
     is_private_to_the_library = name.startswith("_") and not is_defined
     is_reached = has_on_top(envs, held, name) or was_base(envs, module, node.value) or is_private_to_the_library
-    if name == "reward_range" and not (is_own and is_reached):
+    if new is None:
+        yield Proposal(node, "manual", _gone(name))
+    elif "." in new:
+        yield _size(context, node, held, new)
+    elif _still_passes_on(envs):
+        return
+    elif name == "reward_range" and not (is_own and is_reached):
         yield _reward_range(context, node, held, is_own)
-    elif "." in new or (new != name and has_on_top(envs, held, new)):
-        yield Proposal(node, "fix", f"{name} is {new}", Fix((rename_attribute(context, node, new),)))
-    elif not is_reached:
-        is_on_base = is_only_on_the_base(envs, stack, new)
-        text = f"unwrapped.{new}" if is_on_base else f"get_wrapper_attr({quoted(module, new, node)})"
-        yield _proposal(node, held, _MESSAGE, rename_attribute(context, node, text))
+    elif new != name and has_on_top(envs, held, new):
+        yield _if_only_envs(node, held, f"{name} is {new}", Fix((rename_attribute(context, node, new),)))
+    elif new != name and held.others:
+        yield Proposal(node, "manual", f"{name} is {new} on an env; this may also be something else")
+    elif not is_reached and (kind := _kind_of_read(context, node.value, held, name)):
+        key, message = quoted(module, new, node), _MESSAGE if kind == "fix" else f"{_MESSAGE}{_UNDATED}"
+        if not _is_surely_an_env(envs, held, new):
+            function, needs = helper(context, "wrapper_attr", node)
+            edit = changing(module, node, lambda text: f"{function}({text.rpartition('.')[0]}, {key})")
+            yield Proposal(node, kind, f"{message}; {FROM_HELPERS}", Fix((edit,), needs.needs))
+        elif is_only_on_the_base(envs, stack, new):
+            yield Proposal(node, kind, message, Fix((rename_attribute(context, node, f"unwrapped.{new}"),)))
+        else:
+            fix = Fix((rename_attribute(context, node, f"get_wrapper_attr({key})"),))
+            yield Proposal(node, kind, message, fix, requires=rows.requirement("get_wrapper_attr"))
 
 
-def _proposal(node: ast.expr, held: Held, message: str, edit: Edit) -> Proposal:
+def _todays_name(envs: Survey, stack: Stack, name: str) -> str | None:
+    """None for what a wrapper in the stack has lost."""
+    wrappers = wrappers_in(stack)
+    if _still_passes_on(envs):
+        wrappers &= {"EpisodeRecorder"}
+    elif stack.is_open and envs.project.has_any("FrameStack"):
+        wrappers.add("FrameStackObservation")
+    renamed, removed = rows.table("renamed_wrapper_attributes"), rows.table("removed_wrapper_attributes")
+    if any(name in rows.table("wrapper_attributes").get(each, ()) for each in wrappers):
+        return name
+    if any(name in removed.get(each, ()) for each in wrappers) and not (stack.has_vector and name == "num_envs"):
+        return None
+    news = (renamed[each][name] for each in sorted(wrappers) if name in renamed.get(each, ()))
+    return next(news, None) or str(rows.table("attributes").get(name, name))
+
+
+def _gone(name: str) -> str:
+    return f"{name} was an attribute of gym's envs or wrappers, and gymnasium's have none of that name"
+
+
+def _kind_of_read(context: Context, receiver: ast.expr, held: Held, name: str) -> Kind | None:
+    """In code that may be for gymnasium 1.0, only a read that fails there is mended without being asked."""
+    envs = survey(context)
+    if _relied_on_wrappers(envs, held) == "yes":
+        return "fix"
+    if held.others or all(is_only_annotated(envs, each) for each in held.envs):
+        return None
+    return "fix" if name and is_known_to_lack(envs, context.module, receiver, name) else "unsafe"
+
+
+def _is_surely_an_env(envs: Survey, held: Held, name: str | None) -> bool:
+    """It has `unwrapped` and `get_wrapper_attr`, and it does no harm that the latter reads a wrapper's value twice."""
+    stack = envs.stack(held)
+    if held.others or held.is_open or stack.has_vector or stack.has_other_core:
+        return False
+    is_of_vectors = name is None or any(name in each for each in rows.table("vector_attributes").values())
+    if is_of_vectors and any(is_only_annotated(envs, each) for each in held.envs):
+        return False
+    methods = (envs.method(cls, name or "") for cls in stack.classes if envs.is_wrapper(cls))
+    return not any(each and getattr(each.node, "decorator_list", None) for each in methods)
+
+
+def _if_only_envs(node: ast.expr, held: Held, message: str, fix: Fix) -> Proposal:
     if held.others:
-        return Proposal(node, "unsafe", f"{message}; this may also be something else", Fix((edit,)))
-    return Proposal(node, "fix", message, Fix((edit,)))
+        return Proposal(node, "unsafe", f"{message}; this may also be something else", fix)
+    return Proposal(node, "fix", message, fix)
+
+
+def _size(context: Context, node: ast.Attribute, held: Held, new: str) -> Proposal:
+    """`nS` and `nA` were plain integers, and those of the base, whatever the wrappers made of its spaces."""
+    stack = survey(context).stack(held)
+    path = f"unwrapped.{new}" if stack.wrapper_paths or stack.is_open else new
+    edit = changing(context.module, node, lambda text: f"int({text.rpartition('.')[0]}.{path})")
+    return _if_only_envs(node, held, f"{node.attr} is {new}", Fix((edit,)))
 
 
 def _reward_range(context: Context, node: ast.Attribute, held: Held, is_own: bool) -> Proposal:
     """Every env had one. Those that set it still do."""
-    module, message = context.module, "not every env has a reward_range since gymnasium 1.0"
-    if has_call(node.value):
-        return Proposal(node, "manual", f"{message}. Its default was (-inf, inf).")
-    env, key, infinity = module.text(node.value), quoted(module, node.attr, node), quoted(module, "inf", node)
-    default = f"(-float({infinity}), float({infinity}))"
-    text = _with_default(env, key, default) if is_own else f"getattr({env}.unwrapped, {key}, {default})"
-    return _proposal(node, held, message, wrapping(module, node, lambda _: text))
-
-
-def _with_default(env: str, key: str, default: str) -> str:
-    return f"({env}.get_wrapper_attr({key}) if {env}.has_wrapper_attr({key}) else {default})"
+    envs, module, message = survey(context), context.module, "not every env has a reward_range since gymnasium 1.0"
+    key, infinity = quoted(module, node.attr, node), quoted(module, "inf", node)
+    rest = f"{key}, (-float({infinity}), float({infinity}))"
+    if _is_surely_an_env(envs, held, node.attr) and is_only_on_the_base(envs, envs.stack(held), node.attr):
+        template, needs = "getattr({}.unwrapped, {})", Fix()
+    else:
+        function, needs = helper(context, "wrapper_attr", node)
+        template, message = f"{function}({{}}, {{}})", f"{message}; {FROM_HELPERS}"
+    edit = changing(module, node, lambda text: template.format(text.rpartition(".")[0], rest))
+    if _relied_on_wrappers(envs, held) != "yes" and (is_own or not envs.stack(held).makes):
+        return Proposal(node, "unsafe", f"{message}{_UNDATED}", Fix((edit,), needs.needs))
+    return Proposal(node, "fix", message, Fix((edit,), needs.needs))
 
 
 def _store(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> Iterator[Proposal]:
@@ -165,36 +248,70 @@ def _store(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> I
 def _base_env(context: Context, node: ast.Attribute, held: Held) -> Iterator[Proposal]:
     envs, module = survey(context), context.module
     is_second = was_second_layer(envs, module, node) and not was_base(envs, module, node.value)
-    if isinstance(node.ctx, ast.Load) and (had_layers(envs, held, 1) or is_second):
-        message = "make adds more wrappers than it did, so the env itself is .unwrapped"
-        yield Proposal(node, "fix", message, Fix((rename_attribute(context, node, "unwrapped"),)))
+    if not isinstance(node.ctx, ast.Load) or not (had_layers(envs, held, 1) or is_second):
+        return
+    stack, message = envs.stack(held), "make adds more wrappers than it did, so the env itself is .unwrapped"
+    has_field = any(envs.defines(cls, "env") for cls in stack.classes if not envs.is_wrapper(cls))
+    if has_field and was_bare(envs, held) and envs.predates("gym.", "0.21") == "yes":
+        yield Proposal(node, "fix", message, Fix((rename_attribute(context, node, "unwrapped.env"),)))
+        return
+    fix = Fix((rename_attribute(context, node, "unwrapped"),))
+    if has_field and (is_second or may_have_been_bare(envs, held)):
+        yield Proposal(node, "unsafe", f"{message}; this may also be the env's own attribute", fix)
+    elif any(makes_plain_env(envs, site) is False for site in stack.makes):
+        yield Proposal(node, "unsafe", f"{message}; that also strips any wrapper that the entry point adds", fix)
+    else:
+        yield _if_only_envs(node, held, message, fix)
 
 
 def _by_name(context: Context, call: ast.Call, function: str, held: Held) -> Iterator[Proposal]:
     envs, module, name = survey(context), context.module, string_of(call.args[1])
-    if name and (name.startswith("_") or name in _OF_EVERY_WRAPPER or has_on_top(envs, held, name)):
+    path, stack = envs.packages(held)[0], envs.stack(held)
+    if name and (name.startswith("_") or name in _OF_EVERY_WRAPPER):
         return
-    if all(
-        envs.sort(each) == "bare" or (envs.sort(each) == "env" and isinstance(each.of, Class)) for each in held.envs
-    ):
+    kind = _kind_of_read(context, call.args[0], held, name or "")
+    is_old = _relied_on_wrappers(envs, held) == "yes"
+    is_gone = name and (name == "reward_range" or _todays_name(envs, stack, name) != name)
+    if name and is_old and is_gone and not any(envs.defines(cls, name) for cls in stack.classes):
+        yield Proposal(call, "manual", _gone(name))
         return
-    if any(isinstance(each, ast.Call | ast.Starred) for given in call.args for each in ast.walk(given)):
-        yield Proposal(call, "manual", f"{_MESSAGE}. Use has_wrapper_attr and get_wrapper_attr.")
+    was_hidden = path.startswith("gym.") and envs.predates(path, "0.12") == "yes" and not may_have_been_bare(envs, held)
+    if kind is None or was_hidden or has_on_top(envs, held, name or ""):
         return
-    env, key, *default = map(module.text, call.args)
+    message = _MESSAGE
+    # A test runs on gymnasium 1.0 too, with another answer.
+    if not is_old and (kind == "unsafe" or function == "hasattr" or len(call.args) > 2):
+        kind, message = "unsafe", f"{_MESSAGE}{_UNDATED}"
+    is_always_env = all(isinstance(each, Instance) for each in envs.values.of(module, call.args[0]))
+    is_repeatable = len(call.args) == 2 or not any(map(has_call, call.args))
+    if not (is_always_env and is_repeatable and _is_surely_an_env(envs, held, name)) or has_stars(call):
+        text, needs = helper(context, "has_wrapper_attr" if function == "hasattr" else "wrapper_attr", call)
+        fix = Fix((Edit(*module.span(call.func), text),), needs.needs)
+        yield Proposal(call, kind, f"{message}; {FROM_HELPERS}", fix)
+        return
     method = "has_wrapper_attr" if function == "hasattr" else "get_wrapper_attr"
-    text = _with_default(env, key, default[0]) if default else f"{env}.{method}({key})"
-    yield _proposal(call, held, _MESSAGE, wrapping(module, call, lambda _: text))
+
+    def as_method(listing: Listing) -> str:
+        env, key, *default = (item.value for item in listing.items)
+        found = f"{env}.{method}({key})"
+        return f"({found} if {env}.has_wrapper_attr({key}) else {default[0]})" if default else found
+
+    requires = rows.requirement("has_wrapper_attr" if len(call.args) > 2 else method)
+    yield Proposal(call, kind, message, Fix((reshape(module, call, as_method),)), requires=requires)
 
 
 RULE = Rule(
     name="gym-attribute",
     summary="Reach the attributes of an inner env through `unwrapped` or `get_wrapper_attr`.",
     description="""\
-Covers reads, `hasattr` and `getattr`. It writes `unwrapped` where only the base env can have the attribute, and
-`get_wrapper_attr` elsewhere. An assignment to a wrapper stayed on the wrapper in gym too, so it is left alone, unless
-`make` then gave the bare env. `make(...).env` becomes `.unwrapped` where that is what it was.
-`reward_range` gets its old default.""",
+Covers reads, `hasattr` and `getattr`. It writes `unwrapped` where every wrapper is known and only the base env can
+have the attribute, and `get_wrapper_attr` on any other single env. What may also be a vector env or another object
+goes through a helper that serves all of them. An assignment to a wrapper stayed on the wrapper in gym too, so it is
+left alone, unless `make` then gave the bare env. `make(...).env` becomes `.unwrapped` where that is what it was.
+`reward_range` gets its old default, and an attribute that one of the library's wrappers has lost is reported.
+
+Where the code may be for gymnasium 1.0 already, only a read that must fail there is a `fix`. Tests with `hasattr`
+or a default are `unsafe`, and a value that is only annotated as `Env` is left alone.""",
     gate="the source is gym, or gymnasium before 1.0",
     example=Example(
         before='import gym\n\nprint(gym.make("CartPole-v1").gravity)\n',

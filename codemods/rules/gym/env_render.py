@@ -5,15 +5,25 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import literal
 from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, wrapping
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import Authored, authored
 from rl_migrate.codemods.rules.gym.calls import class_is_old
-from rl_migrate.codemods.rules.gym.signatures import add_parameters, at_start, is_abstract, parameters, self_name
+from rl_migrate.codemods.rules.gym.signatures import (
+    above_method,
+    add_parameters,
+    at_start,
+    is_abstract,
+    parameters,
+    self_name,
+)
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, Survey, survey
+from rl_migrate.codemods.versions.evidence import uses_package
 from rl_migrate.compat.catalogue import gym as rows
 
 _MESSAGE = "an env is given its render mode when it is made since gym 0.26"
@@ -22,7 +32,11 @@ _MESSAGE = "an env is given its render mode when it is made since gym 0.26"
 def check(context: Context) -> Iterator[Proposal]:
     envs, module = survey(context), context.module
     for node, text in module.strings:
-        if (new := rows.table("metadata").get(text)) and (span := module.string_span(node)):
+        if (
+            (new := rows.table("metadata").get(text))
+            and (span := module.string_span(node))
+            and _is_stale(context, node, text, new)
+        ):
             yield Proposal(node, "fix", f"the metadata key {text} is {new}", Fix((Edit(*span, new),)))
     for method in context.shared(authored).values():
         if method.is_old and method.name == "render" and (fix := _render(context, method)):
@@ -39,20 +53,47 @@ def check(context: Context) -> Iterator[Proposal]:
             yield Proposal(method.cls.node, "fix", _MESSAGE, _new_constructor(context, method))
 
 
+def _is_stale(context: Context, key: ast.AST, old: str, new: str) -> bool:
+    """Code that names both keys serves both releases. Code for gymnasium only fails where it reads the old one."""
+    envs, module = survey(context), context.module
+    if any(string_of(each) == new for each in ast.walk(module.statement(key))):
+        return False
+    if uses_package(context.names, "gym") or any(class_is_old(envs, cls) for cls in envs.env_classes):
+        return True
+    places = (
+        (each, node)
+        for each in envs.project.modules_with(old.partition(".")[0])
+        for node, text in each.strings
+        if text == old
+    )
+    return all(
+        isinstance(getattr(each.parent(node), "ctx", None), ast.Load) and isinstance(each.parent(node), ast.Subscript)
+        for each, node in places
+    )
+
+
 def takes_render_mode(envs: Survey, cls: Class) -> bool:
-    """Whether the class, once migrated, can be made with `render_mode=`. For a wrapper: whether it can be left out."""
-    constructor = envs.method(cls, "__init__")
+    """Whether the class, once migrated, can be made with `render_mode=`."""
     if envs.is_wrapper(cls):
         return False
-    if constructor is None:
-        return _needs_parameter(envs, cls) or not (envs.base_of(cls) or "").endswith(".Env")
-    assert isinstance(constructor.node, ast.FunctionDef)
-    return _needs_parameter(envs, cls) or "render_mode" in parameters(constructor.node)
+    for each in envs.own_lineage(cls):
+        node = next(
+            (one for one in each.node.body if isinstance(one, ast.FunctionDef) and one.name == "__init__"), None
+        )
+        if node and ("render_mode" in parameters(node) or not _hands_on(node)):
+            return "render_mode" in parameters(node) or _needs_parameter(envs, each)
+        if each.node.decorator_list:
+            return False
+        if _has_no_constructor(envs, each) and _needs_parameter(envs, each):
+            return True
+    return ".envs." in (envs.base_of(cls) or "")
 
 
 def _has_no_constructor(envs: Survey, cls: Class) -> bool:
-    """Not even an inherited one, which a new one would hide."""
-    is_root = envs.own_lineage(cls) == [cls] and len(cls.node.bases) == 1
+    """Nor does it or a subclass get one from a decorator or another base, which a new one would hide."""
+    family = [cls, *envs.values.classes.subclasses(cls)]
+    is_root = envs.own_lineage(cls) == [cls] and not cls.node.decorator_list
+    is_root = is_root and all(len(each.node.bases) == 1 for each in family)
     return is_root and (envs.base_of(cls) or "").endswith((".Env", ".GoalEnv")) and not envs.method(cls, "__init__")
 
 
@@ -63,12 +104,18 @@ def _needs_parameter(envs: Survey, cls: Class) -> bool:
         or not (envs.base_of(cls) or ".Env").endswith("Env")
         or ".envs." in (envs.base_of(cls) or "")
     )
-    constructors = [envs.method(each, "__init__") for each in envs.own_lineage(cls)]
-    has_it = envs.defines(cls, "render_mode") or any(
-        each and isinstance(each.node, ast.FunctionDef) and "render_mode" in parameters(each.node)
+    is_old = class_is_old(envs, cls)
+    return bool(draws and envs.base_of(cls)) and not envs.is_wrapper(cls) and not _has_own_mode(envs, cls) and is_old
+
+
+def _has_own_mode(envs: Survey, cls: Class) -> bool:
+    """The class already means something by `render_mode`: an attribute, or a name or key in its constructor."""
+    constructors = filter(None, (envs.method(each, "__init__") for each in envs.own_lineage(cls)))
+    return envs.defines(cls, "render_mode") or any(
+        "render_mode" in (getattr(node, "arg", None), getattr(node, "id", None), string_of(node))
         for each in constructors
+        for node in ast.walk(each.node)
     )
-    return bool(draws and envs.base_of(cls)) and not envs.is_wrapper(cls) and not has_it and class_is_old(envs, cls)
 
 
 def _hands_on(node: ast.FunctionDef) -> bool:
@@ -84,7 +131,11 @@ def _render(context: Context, method: Authored) -> Fix | None:
     """`mode` stays, for callers that the run did not reach, and defaults to the env's render mode."""
     module, node = context.module, method.node
     name, default = next(iter(parameters(node).items()), ("", None))
-    if name != "mode" or is_abstract(node) or (default is not None and not isinstance(default, ast.Constant)):
+    if (
+        name != "mode"
+        or is_abstract(node)
+        or (default is not None and string_of(default) is None and literal(default) is not None)
+    ):
         return None
     parameter = next(
         each for each in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs) if each.arg == name
@@ -92,6 +143,8 @@ def _render(context: Context, method: Authored) -> Fix | None:
     end = module.span(parameter)[1]
     if not context.names.uses(module, module.index.binding_of[parameter]):
         return None if default else Fix((Edit(end, end, "=None"),))
+    if default and not method.is_wrapper and _has_own_mode(survey(context), method.cls):
+        return None
     old = module.text(default) if default else quoted(module, "human", node)
     signature = Edit(*module.span(default), "None") if default else Edit(end, end, "=None")
     edits = [signature, at_start(module, node, [f"mode = mode or {self_name(node)}.render_mode or {old}"])]
@@ -115,19 +168,19 @@ def _constructor(context: Context, method: Authored) -> Fix:
 def _new_constructor(context: Context, method: Authored) -> Fix:
     module, layout = context.module, Lines(context.module)
     first = next(each for each in method.cls.node.body if isinstance(each, ast.FunctionDef))
-    line = min([first.lineno, *(each.lineno for each in first.decorator_list)])
-    start, newline, indent = module.document.line_starts[line - 1], layout.newline_of(first), layout.indent(first)
-    level = indent.removeprefix(layout.indent(method.cls.node))
-    lines = [f"{indent}def __init__(self, render_mode=None):", f"{indent}{level}self.render_mode = render_mode", "", ""]
-    return Fix((Edit(start, start, newline.join(lines)),))
+    level = layout.indent(first).removeprefix(layout.indent(method.cls.node))
+    lines = ["def __init__(self, render_mode=None):", f"{level}self.render_mode = render_mode"]
+    return Fix((above_method(module, first, lines),))
 
 
 RULE = Rule(
     name="gym-env-render",
     summary="Let your envs be made with `render_mode=`, and rename the keys of their metadata.",
     description="""\
-The constructor of an env that can draw takes `render_mode`. Its `render` keeps the parameter `mode`, which now defaults
-to the env's render mode and then to the old default, so that both old and new callers get what they ask for.""",
+The constructor of an env that can draw takes `render_mode`. Its `render` keeps the parameter `mode`, which now
+defaults to the env's render mode and then to the old default, so that both old and new callers get what they ask
+for. A class that already means something of its own by `render_mode` keeps that, and metadata with both keys stays
+as it is.""",
     gate="the class's `step` returns four values, or the source is gym before 0.26",
     example=Example(
         before="""\

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import keyword_of
 from rl_migrate.codemods.analysis.kinds import Instance
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
@@ -69,10 +69,16 @@ def _written(context: Context, dump: ast.Call, effect: str) -> Iterator[Proposal
 
 def _plain_int(context: Context, kinds: ast.expr) -> ast.expr | None:
     """The `int` of a test that a numpy integer fails."""
-    parts = kinds.elts if isinstance(kinds, ast.Tuple | ast.List) else [kinds]
+    parts = _alternatives(kinds)
     if not _TAKES_NUMPY_INTEGERS.isdisjoint(map(context.module.imported_name, parts)):
         return None
     return next((each for each in parts if context.names.path(context.module, each) == "builtins.int"), None)
+
+
+def _alternatives(kinds: ast.expr) -> list[ast.expr]:
+    if isinstance(kinds, ast.BinOp):
+        return [*_alternatives(kinds.left), *_alternatives(kinds.right)]
+    return kinds.elts if isinstance(kinds, ast.Tuple | ast.List) else [kinds]
 
 
 def _are_from_a_space(context: Context, node: ast.expr) -> list[bool]:
@@ -86,7 +92,18 @@ def _is_from_a_space(context: Context, source: Source) -> bool:
     member, name = (source.node.func, "sample") if isinstance(source.node, ast.Call) else (source.node, "n")
     if source.item is not None or not isinstance(member, ast.Attribute) or member.attr != name:
         return False
-    return _is_space(context, source.module, member.value)
+    return _is_space(context, source.module, member.value) and not _is_multi_binary(source.module, member.value)
+
+
+def _is_multi_binary(module: Module, space: ast.expr) -> bool:
+    """A test on the way says so. The `n` of such a space is still what it was given."""
+    around = {space, *module.ancestors(space)}
+    tests = (each.test for each in around if isinstance(each, ast.If) and around.intersection(each.body))
+    return any(
+        isinstance(test, ast.Call)
+        and [last_name(test.func), *map(last_name, test.args)] == ["isinstance", last_name(space), "MultiBinary"]
+        for test in tests
+    )
 
 
 def _is_space(context: Context, module: Module, node: ast.expr) -> bool:

@@ -5,13 +5,17 @@ from __future__ import annotations
 import ast
 
 from rl_migrate.codemods.analysis.calls import keyword_of, known_argument
-from rl_migrate.codemods.analysis.kinds import Class, Instance
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.gym_library import is_gym, is_wrapper
+from rl_migrate.codemods.analysis.kinds import Class, Instance, Site
+from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.gym.authored import hook_name
 from rl_migrate.codemods.rules.gym.envs import Held
 from rl_migrate.codemods.rules.gym.reach import Reach
 from rl_migrate.codemods.rules.gym.survey import Stack, Survey, once
 from rl_migrate.compat.catalogue import gym as rows
+
+_PLAIN = ("abc.", "builtins.", "typing.")
 
 
 def has_on_top(envs: Survey, held: Held, name: str) -> bool:
@@ -21,12 +25,12 @@ def has_on_top(envs: Survey, held: Held, name: str) -> bool:
 
 def _layer_has(envs: Survey, env: Instance, name: str) -> bool:
     sort, path = envs.sort(env), envs.base_of(env.of) or ""
-    is_only_annotated = path.endswith(".Env") and not isinstance(env.of, Class) and env.site is None
-    if sort == "bare" or (sort == "env" and not is_only_annotated):
+    if sort == "bare" or (sort == "env" and not is_only_annotated(envs, env)):
         return True
-    wrapper = (rows.path_on(path, envs.target).new or path).rpartition(".")[2]
+    if sort == "vector" and (not is_wrapper(path) or name in rows.table("vector_attributes")["of_every_layer"]):
+        return True
     is_hook = sort == "wrapper" and name in ("observation", "action", "reward")
-    if is_hook or name in rows.table("wrapper_attributes").get(wrapper, ()):
+    if is_hook or name in rows.table("wrapper_attributes").get(rows.wrapper_name(path), ()):
         return True
     if not isinstance(env.of, Class):
         return False
@@ -39,13 +43,64 @@ def _layer_has(envs: Survey, env: Instance, name: str) -> bool:
     )
 
 
+def is_only_annotated(envs: Survey, env: Instance) -> bool:
+    """Nothing is known of it but that it is an `Env`, which in gym a vector env was too."""
+    return not isinstance(env.of, Class) and env.of.path.endswith(".Env") and env.site is None
+
+
+def is_known_to_lack(envs: Survey, module: Module, node: ast.expr, name: str) -> bool:
+    """The receiver can be a wrapper that is in sight, and that has no such attribute."""
+    layers = envs.held(module, node).envs
+    if isinstance(node, ast.Attribute) and node.attr == "env":
+        outer = (each for each in envs.held(module, node.value).envs if envs.sort(each) == "wrapper")
+        layers = [*layers, *(inner for each in outer for inner in envs.held_in(envs.wrapped(each)).envs)]
+    return any(
+        envs.sort(each) in ("made", "wrapper", "vector")
+        and (not _may_have_anything(envs, each.of) if isinstance(each.of, Class) else each.site is not None)
+        and not _layer_has(envs, each, name)
+        for each in layers
+    )
+
+
+def wrappers_in(stack: Stack) -> set[str]:
+    return set(map(rows.wrapper_name, stack.wrapper_paths))
+
+
 def is_only_on_the_base(envs: Survey, stack: Stack, name: str) -> bool:
-    if name in stored_on_wrappers(envs) or any(name in each for each in rows.table("wrapper_attributes").values()):
+    """Every wrapper is known, and none has the attribute."""
+    known = rows.table("wrapper_attributes")
+    if name in stored_on_wrappers(envs) or any(name in each for each in known.values()):
         return False
-    if any(envs.is_wrapper(cls) and envs.defines(cls, name) for cls in stack.classes):
+    if any(
+        envs.is_wrapper(cls) and (envs.defines(cls, name) or _may_have_anything(envs, cls)) for cls in stack.classes
+    ):
         return False
-    has_known_ids = all(envs.constants(each.module, known_argument(each.call, 0, "id")) for each in stack.makes)
-    return not stack.is_open and (has_known_ids or any(envs.defines(cls, name) for cls in stack.classes))
+    if stack.is_open or not wrappers_in(stack) <= set(known):
+        return False
+    is_defined = any(envs.defines(cls, name) for cls in stack.classes)
+    return all(is_defined if (plain := makes_plain_env(envs, site)) is None else plain for site in stack.makes)
+
+
+def makes_plain_env(envs: Survey, site: Site) -> bool | None:
+    """Whether the entry point is an env's class, and no function that may add wrappers. None for a computed id."""
+    ids = envs.constants(site.module, known_argument(site.call, 0, "id"))
+    if ids is None:
+        return None
+    for name in (str(each).rpartition(":")[2] for each in ids):
+        own = [each for each in envs.registrations if (each.ids or each.prefix) and each.may_have(name)]
+        if not (all(each.classes or each.library_entry for each in own) if own else rows.is_library_id(name)):
+            return False
+    return True
+
+
+def _may_have_anything(envs: Survey, cls: Class) -> bool:
+    """It sets attributes by computed names, or has a base from another package."""
+    lineage = envs.values.classes.lineage(cls)
+    words = {last_name(node) for each in envs.own_lineage(cls) for node in ast.walk(each.node)}
+    return not words.isdisjoint(("setattr", "vars", "__dict__", "__setattr__", "__getattr__")) or not all(
+        isinstance(each, Class) or (isinstance(each, External) and (is_gym(each.path) or each.path.startswith(_PLAIN)))
+        for each in lineage
+    )
 
 
 @once

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 
-from rl_migrate.codemods.analysis.gym_library import is_gym
-from rl_migrate.codemods.analysis.kinds import Class, Member, Value
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Member, Value
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External
-from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.gym.reach import is_in_reach
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
 from rl_migrate.compat.catalogue import gym as rows
+
+_FUNCTIONS = ("__init__", "make", "make_vec", "register")
 
 
 @dataclass(frozen=True)
@@ -23,28 +26,60 @@ class LibraryCall:
     """On the target release."""
     is_direct: bool
     """Not through a subclass or its `super().__init__`."""
+    rivals: frozenset[str]
+    """The names of what else the call may make."""
+
+    @property
+    def skip(self) -> int:
+        """How many arguments come before the constructor's own: one in `Base.__init__(self, ...)`."""
+        callee = self.node.func
+        is_unbound = isinstance(callee, ast.Attribute) and not isinstance(callee.value, ast.Call)
+        return int(is_unbound and last_name(callee) == "__init__")
 
 
 def library_calls(context: Context) -> list[LibraryCall]:
+    """A call that may reach several is listed once for each."""
     found = []
     is_near = not context.module.document.words.isdisjoint((*PACKAGES, "spaces"))
     for call in context.module.all(ast.Call) if is_near or is_in_reach(context.names, context.module) else ():
         name = last_name(call.func) or ""
-        if _may_be_the_librarys(context, call.func) or name in ("__init__", "make", "register") or name[:1].isupper():
+        if _may_be_the_librarys(context, call.func) or name in _FUNCTIONS or name[:1].isupper():
             values = context.values.of(context.module, call.func)
-            paths = {_constructor(context, each) for each in values}
-            path = min(filter(None, paths), default="")
-            if None not in paths and is_gym(path) and not path.startswith("stable_baselines3"):
-                new = rows.path_on(path, survey(context).target).new or path
-                found.append(
-                    LibraryCall(
-                        call,
-                        path,
-                        new.rpartition(".")[2],
-                        all(isinstance(each, External) for each in values) and name != "__init__",
-                    )
-                )
+            paths = [_constructor(context, each) or "" for each in values - {NONE}]
+            is_direct = all(isinstance(each, External) for each in values - {NONE}) and name != "__init__"
+            known = {_todays_name(context, each): each for each in sorted(paths, reverse=True) if _is_gyms(each)}
+            names = {*known, *("something else" for each in paths if not _is_gyms(each))}
+            found += [
+                LibraryCall(call, path, new, is_direct, frozenset(names - {new})) for new, path in sorted(known.items())
+            ]
     return found
+
+
+def for_each_call(context: Context, check: Callable[[Context, LibraryCall], Iterable[Proposal]]) -> Iterator[Proposal]:
+    """The proposals for all calls. An edit is made only if it is right for everything that the call may make."""
+    calls: dict[ast.Call, list[LibraryCall]] = defaultdict(list)
+    for call in context.shared(library_calls):
+        calls[call.node].append(call)
+    for readings in calls.values():
+        found = [(call, each) for call in readings for each in check(context, call)]
+        for at in dict.fromkeys(each.at for _, each in found):
+            here = [(call, each) for call, each in found if each.at is at]
+            first = here[0][0]
+            rivals = first.rivals - {call.name for call, _ in here}
+            for proposal in (each for call, each in here if call is first):
+                if rivals and proposal.fix and proposal.fix.edits:
+                    message = f"{proposal.message}; this call may also make {' or '.join(sorted(rivals))}"
+                    yield replace(proposal, kind="unsafe", message=message)
+                else:
+                    yield proposal
+
+
+def _is_gyms(path: str) -> bool:
+    return path.startswith(("gym.", "gymnasium."))
+
+
+def _todays_name(context: Context, path: str) -> str:
+    return (rows.path_on(path, survey(context).target).new or path).rpartition(".")[2]
 
 
 def _may_be_the_librarys(context: Context, callee: ast.expr) -> bool:

@@ -4,21 +4,32 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
-from rl_migrate.codemods.analysis.calls import keyword_of
-from rl_migrate.codemods.analysis.kinds import Class
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.calls import keyword_of, known_argument
+from rl_migrate.codemods.analysis.kinds import Class, Site
+from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, with_keywords
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses
+from rl_migrate.codemods.rules.gym.authored import authored_at
+from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, path_is_old
+from rl_migrate.codemods.rules.gym.layers import is_known_to_lack
 from rl_migrate.codemods.rules.gym.reach import is_in_reach
-from rl_migrate.codemods.rules.gym.render_modes import chosen_modes, fixed_mode, printed_text
+from rl_migrate.codemods.rules.gym.render_modes import (
+    chosen_modes,
+    filmed_stack,
+    filming_calls,
+    fixed_mode,
+    printed_text,
+)
+from rl_migrate.codemods.rules.gym.signatures import parameters
 from rl_migrate.codemods.rules.gym.survey import Survey, survey
 from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
 from rl_migrate.codemods.rules.spelling import rename_attribute
+from rl_migrate.codemods.versions.evidence import uses_package
 
 _MESSAGE = "the render mode is chosen when the env is made since gym 0.26"
 
@@ -29,16 +40,55 @@ def check(context: Context) -> Iterator[Proposal]:
         if site.module is module:
             edit = with_keywords(module, site.call, [f"render_mode={quoted(module, mode, site.call)}"])
             yield Proposal(site.call, "fix", _MESSAGE, Fix((edit,)))
+    yield from _filmed_without_a_mode(context)
     for use in context.shared(env_uses)["render"]:
-        if use.call and (use.is_old or use.call.args or use.call.keywords) and (fix := _call(context, use, use.call)):
-            yield Proposal(use.node, use.kind, use.says(f"{_MESSAGE}; {FROM_HELPERS}" if fix.needs else _MESSAGE), fix)
+        if use.call is None or (old := _as_old(context, use, use.call)) is None:
+            continue
+        stack = envs.stack(use.held)
+        options = [each.arg for each in use.call.keywords if each.arg not in (None, "mode", "close")]
+        if options and stack.has_library_env and not stack.classes and not stack.is_open:
+            yield Proposal(use.node, "manual", f"{_MESSAGE}. Pass the mode and {options[0]}= to make.")
+        elif fix := _call(context, old, use.call):
+            yield Proposal(use.node, old.kind, old.says(f"{_MESSAGE}; {FROM_HELPERS}" if fix.needs else _MESSAGE), fix)
+
+
+def _filmed_without_a_mode(context: Context) -> Iterator[Proposal]:
+    envs, module = survey(context), context.module
+    may_film = not module.document.words.isdisjoint(("RecordVideo", "PixelObservationWrapper"))
+    for where, call in filming_calls(envs) if may_film and path_is_old(envs, "gym.") else ():
+        makes = filmed_stack(envs, where, call).makes if where is module else None
+        if makes is not None and not (makes and all(site in chosen_modes(envs) or _has_mode(site) for site in makes)):
+            yield Proposal(call, "manual", f'{_MESSAGE}. Give the env inside this one render_mode="rgb_array".')
+
+
+def _has_mode(site: Site) -> bool:
+    return keyword_of(site.call, "render_mode") is not None
+
+
+def _as_old(context: Context, use: EnvUse, call: ast.Call) -> EnvUse | None:
+    """The use, if it is one of the old API. In code for the new one, only a mode that is spelled out shows that."""
+    envs, module = survey(context), context.module
+    if not (call.args or call.keywords):
+        return use if use.is_old else None
+    method = authored_at(context, call)
+    paths = envs.packages(use.held) or ["gym."] * uses_package(context.names, "gym")
+    if (method and method.is_old) or any(path_is_old(envs, each) is not False for each in paths):
+        return use
+    given = known_argument(call, 0, "mode") or keyword_of(call, "close")
+    if given is None or (use.is_mixed and use.held.envs and not isinstance(given, ast.Constant)):
+        return None
+    if use.held.envs and (isinstance(given, ast.Constant) or is_known_to_lack(envs, module, use.node.value, "mode")):
+        return use
+    is_mode = keyword_of(call, "mode") or string_of(given) or len(call.args) + len(call.keywords) == 1
+    return replace(use, doubt=use.doubt or "this env may take a mode all the same") if is_mode else None
 
 
 def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
     envs, module = survey(context), context.module
     has_arguments, stack = bool(call.args or call.keywords), envs.stack(use.held)
-    has_mode = any(keyword_of(each.call, "render_mode") for each in stack.makes)
-    if _reaches_own_method(envs, use) or (has_mode and not has_arguments):
+    # A plain call of an own method would now follow the mode that the env is given for a video.
+    is_filmed = not has_arguments and not use.is_inherited and any(site in chosen_modes(envs) for site in stack.makes)
+    if (_reaches_own_method(envs, use) and not is_filmed) or (any(map(_has_mode, stack.makes)) and not has_arguments):
         return None
     if printed_text(envs, module, call, use.held):
         name, needs = helper(context, "render_as", call)
@@ -54,8 +104,10 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
         return Fix((_without_arguments(module, call),)) if has_arguments else None
     drawers = [cls for cls in stack.classes if envs.method(cls, "render") or envs.method(cls, "_render")]
     is_drawn_by_own_base = drawers and not stack.has_library_env and not any(map(envs.is_wrapper, drawers))
-    if is_drawn_by_own_base and not use.is_mixed and not use.is_inherited:
-        return Fix((rename_attribute(context, use.node, "unwrapped.render"),)) if has_arguments else None
+    # A wrapper passed "human" where it got no mode, and let the env be drawn before its first reset.
+    keeps_mode = has_arguments or (not is_filmed and all(_is_human_by_default(envs, cls) for cls in drawers))
+    if is_drawn_by_own_base and keeps_mode and not use.is_mixed and not use.is_inherited:
+        return Fix((rename_attribute(context, use.node, "unwrapped.render"),))
     name, needs = helper(context, "render_as", call)
 
     def pass_env(listing: Listing) -> None:
@@ -67,6 +119,12 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
         listing.opening = f"{name}("
 
     return Fix((reshape(module, call, pass_env),), needs.needs)
+
+
+def _is_human_by_default(envs: Survey, cls: Class) -> bool:
+    method = envs.method(cls, "render") or envs.method(cls, "_render")
+    defaults = list(parameters(method.node).values()) if method and isinstance(method.node, ast.FunctionDef) else []
+    return not defaults or defaults[0] is None or string_of(defaults[0]) == "human"
 
 
 def _reaches_own_method(envs: Survey, use: EnvUse) -> bool:
@@ -95,10 +153,11 @@ RULE = Rule(
     name="gym-render",
     summary="Choose the render mode in `make`, or draw one frame in a mode as `render(mode)` did.",
     description="""\
-Where an env is only drawn in one mode, or is filmed by `RecordVideo`, that mode moves into its `make`. `"human"` moves
-only if the code drew in every step, because gymnasium then does. All other calls, such as `if show: env.render()`, go
-through a helper that draws one frame and leaves the steps alone. FrozenLake, Taxi and CliffWalking go on printing their
-boards if they did in the source release.""",
+Where an env is only drawn in one mode, or is filmed by `RecordVideo`, that mode moves into its `make`. `"human"`
+moves only if the code drew in every step, because gymnasium then does. All other calls, such as `if show:
+env.render()`, go through a helper that draws one frame and leaves the steps alone. FrozenLake, Taxi and
+CliffWalking go on printing their boards if they did in the source release. In code for gymnasium, arguments that
+are only handed on are left alone.""",
     gate="the call passes a mode, or the source is gym before 0.26",
     example=Example(
         before="""\
@@ -117,5 +176,5 @@ print(env.render())
 """,
     ),
     check=check,
-    needs_any=("render", "RecordVideo", "Monitor", "PixelObservationWrapper"),
+    needs_any=("render", "RecordVideo", "PixelObservationWrapper"),
 )

@@ -5,14 +5,15 @@ from __future__ import annotations
 import ast
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import call_of, has_stars, keyword_of, known_argument
-from rl_migrate.codemods.analysis.kinds import Site
+from rl_migrate.codemods.analysis.kinds import Class, Site
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.rules.gym.calls import path_is_old
 from rl_migrate.codemods.rules.gym.env_render import takes_render_mode
 from rl_migrate.codemods.rules.gym.envs import Held
-from rl_migrate.codemods.rules.gym.survey import Survey, once
+from rl_migrate.codemods.rules.gym.survey import Stack, Survey, once
 from rl_migrate.compat.catalogue import gym as rows
 
 
@@ -20,18 +21,15 @@ from rl_migrate.compat.catalogue import gym as rows
 def chosen_modes(envs: Survey) -> dict[Site, str]:
     """The `make` calls whose env is only ever drawn in one mode, with that mode."""
     wishes: list[tuple[set[Site], str | None]] = []
+    self_drawn: set[Class] = set()  # A render mode would change what their plain `render()` does.
     for module, node in envs.project.mentions("render"):
         call = call_of(module, node)
         held = envs.held_if_env(module, node.value) if call and isinstance(node, ast.Attribute) else Held()
         if call and held.envs and (call.args or call.keywords or path_is_old(envs, envs.packages(held)[0])):
             wishes.append((envs.stack(held).makes, fixed_mode(envs, module, call, held)))
-    filmed = set()
-    for name in ("RecordVideo", "Monitor", "PixelObservationWrapper"):
-        for module in envs.project.modules_with(name):
-            for call, path in envs.library_calls(module, name):
-                wants_none = ast.unparse(known_argument(call, 2, "video_callable") or call) == "False"
-                if (inner := known_argument(call, 0, "env")) and path.startswith("gym.") and not wants_none:
-                    filmed |= envs.stack(envs.held(module, inner)).makes
+        if call and not (call.args or call.keywords):
+            self_drawn |= {each.of for each in held.envs if isinstance(each.of, Class)}
+    filmed = {site for module, call in filming_calls(envs) for site in filmed_stack(envs, module, call).makes}
     modes: dict[Site, set[str | None]] = defaultdict(set, {site: {"rgb_array"} for site in filmed})
     for _ in wishes:  # a call that one of its envs cannot serve needs the helper for all of them
         for sites, mode in wishes:
@@ -39,6 +37,8 @@ def chosen_modes(envs: Survey) -> dict[Site, str]:
             for site in sites:
                 modes[site].add(mode if is_possible else None)
     chosen = {site: mode for site, (mode, *others) in modes.items() if mode and not others}
+    if any(not self_drawn.isdisjoint(envs.own_lineage(cls)) for site in chosen for cls in _classes(envs, site)):
+        chosen = {}
     return {
         site: mode
         for site, mode in {**dict.fromkeys(filmed, "rgb_array"), **chosen}.items()
@@ -46,12 +46,24 @@ def chosen_modes(envs: Survey) -> dict[Site, str]:
     }
 
 
+def filming_calls(envs: Survey) -> Iterator[tuple[Module, ast.Call]]:
+    """The calls of gym's wrappers that drew frames, and now need the env to have been made for that."""
+    for name in ("RecordVideo", "PixelObservationWrapper"):
+        for module in envs.project.modules_with(name):
+            yield from ((module, call) for call, path in envs.library_calls(module, name) if path.startswith("gym."))
+
+
+def filmed_stack(envs: Survey, module: Module, call: ast.Call) -> Stack:
+    inner = known_argument(call, 0, "env")
+    return envs.stack(envs.held(module, inner) if inner else Held(is_open=True))
+
+
 def fixed_mode(envs: Survey, module: Module, call: ast.Call, held: Held) -> str | None:
     """None where fixing the mode at `make` would not do what the call did."""
     given, stack = known_argument(call, 0, "mode"), envs.stack(held)
     if len(call.args) + len(call.keywords) > (given is not None) or held.others or stack.is_open:
         return None
-    if printed_text(envs, module, call, held):
+    if printed_text(envs, module, call, held) or _precedes_reset(module, call, stack.makes):
         return None
     mode, *others = (envs.constants(module, given) or {None}) if given else {"human"}
     if others or not isinstance(mode, str) or (given is not None and not isinstance(given, ast.Constant)):
@@ -84,6 +96,13 @@ def _library_name(envs: Survey, env_id: str) -> str:
     return env_id.rpartition("-v")[0] if entry is None else re.split("[.:]", entry)[-1].removesuffix("Env")
 
 
+def _precedes_reset(module: Module, call: ast.Call, makes: set[Site]) -> bool:
+    """It follows the `make` with no reset between. gymnasium's wrappers refuse that, and gym's did not."""
+    scopes, resets = module.index.scope_at, [module.span(each) for each in module.attributes.get("reset", ())]
+    starts = (module.span(each.call) for each in makes if each.module is module and scopes[each.call] is scopes[call])
+    return any(not any(start < each < module.span(call) for each in resets) for start in starts)
+
+
 def _draws_every_step(envs: Survey, module: Module, call: ast.Call, makes: set[Site]) -> bool:
     block = module.block(module.statement(call))
     steps = [(where, node) for where, node in envs.project.mentions("step") if isinstance(node, ast.Attribute)]
@@ -98,5 +117,8 @@ def _draws_every_step(envs: Survey, module: Module, call: ast.Call, makes: set[S
 def _can_take_mode(envs: Survey, site: Site) -> bool:
     if has_stars(site.call) or keyword_of(site.call, "render_mode"):
         return False
-    classes = envs.stack(envs.held(site.module, site.call)).classes
-    return all(takes_render_mode(envs, cls) for cls in classes)
+    return all(takes_render_mode(envs, cls) for cls in _classes(envs, site))
+
+
+def _classes(envs: Survey, site: Site) -> set[Class]:
+    return envs.stack(envs.held(site.module, site.call)).classes

@@ -50,6 +50,8 @@ class Stack:
     """The project's own envs and wrappers."""
     wrappers: set[str] = field(default_factory=set)
     """The names of the library's wrappers, but for those that `make` adds."""
+    wrapper_paths: set[str] = field(default_factory=set)
+    """The paths of those wrappers, and of the bases of the project's own."""
     makes: set[Site] = field(default_factory=set)
     has_library_env: bool = False
     has_vector: bool = False
@@ -181,6 +183,7 @@ class Survey(Envs):
         path = self.base_of(env.of) or ""
         sort = sort_of(path)
         stack.has_vector |= sort == "vector"
+        stack.wrapper_paths |= {path} if sort == "wrapper" else set()
         if isinstance(env.of, Class):
             stack.classes.add(env.of)
             return self.wrapped(env) if sort == "wrapper" else ()

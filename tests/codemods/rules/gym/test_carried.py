@@ -70,7 +70,7 @@ def program(way, thing):
 def test_an_env_is_followed(gym, project, way):
     code, used = program(way, 'gym.make("Acrobot-v1")')
     after = gym(code)
-    assert f"({used}.reset()[0], {used}." in after
+    assert f"({used}.reset()[0], " in after
     assert f"{used}.mass" not in after
     assert project.left == []
 

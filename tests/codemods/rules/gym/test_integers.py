@@ -77,3 +77,12 @@ def test_a_number_on_its_way_into_a_file_is_reported(project, code):
 )
 def test_other_writing_is_left(project, code):
     project.leaves(WRITING + code, select=["gym-integer"])
+
+
+def test_a_union_of_types_is_a_test_for_int_too(gym):
+    assert gym("isinstance(env.action_space.n, int | str)\n").endswith("n, numbers.Integral | str)\n")
+
+
+def test_the_size_of_a_multi_binary_space_is_still_an_int(gym):
+    code = "space = env.action_space\nif isinstance(space, gym.spaces.MultiBinary):\n    isinstance(space.n, int)\n"
+    assert gym(code) == code

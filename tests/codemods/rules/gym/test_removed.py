@@ -30,7 +30,7 @@ def test_the_module_of_discrete_env(project):
 
 def test_gymnasium_029_passes_on_attributes_but_has_more_layers(gym):
     migrated = gym("env.env.state = env.gravity, env.nS\n", source="gym==0.21", target="gymnasium==0.29")
-    assert migrated == "env.unwrapped.state = env.gravity, env.observation_space.n\n"
+    assert migrated == "env.unwrapped.state = env.gravity, int(env.observation_space.n)\n"
 
 
 def test_only_a_frame_stacks_frames_are_renamed(gym):

@@ -1,0 +1,43 @@
+"""gym's `render(mode)` on a gymnasium env."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from rl_migrate.compat.gym.layers import layers_of
+
+
+def render_as(env: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """gym's `env.render(mode)`: one frame in this mode, without making every step draw one."""
+    if not isinstance(env, gymnasium.Env):
+        return env.render(*args, **kwargs)
+    base = env.unwrapped
+    # gymnasium's own wrappers take no arguments, and refuse a frame before the first reset.
+    own = (each for each in layers_of(env) if not type(each).render.__module__.startswith("gymnasium."))
+    drawer: Any = next(own, base)
+    takes = inspect.getfullargspec(drawer.render)
+    has_own_default = drawer is env and len(takes.args) > 1
+    # In gym, a wrapper handed the mode on by position, and "human" if it got none.
+    mode, *rest = args or [kwargs.pop("mode", None if has_own_default else "human")]
+    _place_on_board(base)
+    before, base.render_mode = base.render_mode, mode
+    try:
+        if mode is None:
+            return drawer.render(*args, **kwargs)
+        if rest or takes.varargs or (len(takes.args) > 1 and takes.args[1] not in kwargs):
+            return drawer.render(mode, *rest, **kwargs)
+        # A method that hands its arguments on to another env would not see this one's render mode.
+        takes_mode = takes.varkw or "mode" in (*takes.args, *takes.kwonlyargs)
+        return drawer.render(mode=mode, **kwargs) if takes_mode else drawer.render(**kwargs)
+    finally:
+        base.render_mode = before
+
+
+def _place_on_board(base: Any) -> None:
+    """gym's tabular envs stood on a start state from the moment they were made, and could be drawn there."""
+    if hasattr(base, "initial_state_distrib") and not hasattr(base, "s"):
+        base.s, base.lastaction = int(np.argmax(base.initial_state_distrib)), None

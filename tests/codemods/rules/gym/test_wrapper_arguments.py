@@ -1,0 +1,93 @@
+"""The arguments of the library's wrappers and vector envs, and wrappers that get in each other's way."""
+
+import pytest
+
+STATISTICS = "gym.wrappers.RecordEpisodeStatistics"
+VECTOR = "gym.vector.SyncVectorEnv(makers)"
+OWN = 'class Own(gym.Env):\n    def __init__(self, autoreset=True): ...\ngym.register("Own-v0", entry_point=Own)\n'
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("TimeLimit(env, 1e3)", "TimeLimit(env, int(1e3))"),
+        ("ResizeObservation(env, [4, 2])", "ResizeObservation(env, tuple([4, 2]))"),
+        ("RescaleAction(env, a=0, b=1)", "RescaleAction(env, min_action=0, max_action=1)"),
+    ],
+)
+def test_rewrites(gym, project, before, after):
+    assert (gym(f"gym.wrappers.{before}\n"), project.left) == (f"gym.wrappers.{after}\n", [])
+
+
+@pytest.mark.parametrize(
+    ("code", "rule", "kind"),
+    [
+        ("gym.wrappers.FrameStack(env, 3, False)", "gym-wrapper", "manual"),
+        ("gym.wrappers.TimeLimit(env, None)", "gym-wrapper", "manual"),
+        ("gym.wrappers.ResizeObservation(gym.wrappers.GrayScaleObservation(env), (2, 2))", "gym-wrapper", "manual"),
+        ("gym.wrappers.pixel_observation.PixelObservationWrapper(env)", "gym-wrapper", "manual"),
+        (f"{STATISTICS}({STATISTICS}({VECTOR}))", "gym-wrapper", "manual"),
+        (
+            "for cls in (gym.wrappers.TransformObservation, gym.wrappers.TransformReward): cls(env, abs)",
+            "gym-wrapper",
+            "unsafe",
+        ),
+        (f"for each in (env, {VECTOR}): gym.wrappers.TransformReward(each, abs)", "gym-vector", "manual"),
+        ("gym.vector.SyncVectorEnv(makers, env.observation_space)", "gym-vector", "manual"),
+        ('gym.vector.make("CartPole-v1", 2, wrappers=unknown)', "gym-vector", "unsafe"),
+        ('gym.vector.make("CartPole-v1", 2, **{"asynchronous": False})', "gym-vector", "unsafe"),
+        ('gym.wrappers.RecordVideo(gym.make("CartPole-v1", **options), "out")', "gym-render", "manual"),
+        ('env.render("rgb_array", width=64)', "gym-render", "manual"),
+    ],
+)
+def test_what_no_edit_makes_right_is_reported(gym, project, code, rule, kind):
+    gym(f"{code}\n")
+    assert project.left == [(3, rule, kind)]
+
+
+def test_an_edit_that_suits_every_class_is_made(gym, project):
+    code = "for cls in (gym.vector.SyncVectorEnv, gym.vector.AsyncVectorEnv): cls(makers)\n"
+    assert gym(code) == code.replace("makers", "makers, autoreset_mode=gym.vector.AutoresetMode.SAME_STEP")
+    assert project.left == []
+
+
+@pytest.mark.parametrize(
+    ("head", "source"), [("import gym", "gym==0.21"), ("import gymnasium as gym", "gymnasium>=1.0")]
+)
+def test_a_keyword_for_the_envs_constructor_stays(project, head, source):
+    project.migrate(f'{head}\n{OWN}gym.make("Own-v0", autoreset=False)\n', source=source)
+    assert project.read().endswith('gym.make("Own-v0", autoreset=False)\n')
+
+
+def test_a_signed_box_is_not_made_unsigned(gym):
+    assert gym("gym.spaces.Box(-1, 255, (2,))\n", "gym==0.10.11") == "gym.spaces.Box(-1, 255, (2,))\n"
+
+
+@pytest.mark.parametrize(
+    ("inner", "is_dropped"),
+    [("env", False), ("kit.Wrap(env)", False), (f"kit.Wrap({STATISTICS}(env))", True), ("kit.Monitor(env)", True)],
+)
+def test_an_inner_record_is_dropped_only_if_there_may_be_one(gym, inner, is_dropped):
+    assert ("(DropEpisodeInfo(" in gym(f"import kit\n{STATISTICS}({inner})\n")) == is_dropped
+
+
+@pytest.mark.parametrize(
+    ("stepped", "left"),
+    [(f'{STATISTICS}(gym.make("CartPole-v1"))', []), ("kit.batch()", [(4, "gym-vector", "unsafe")])],
+)
+def test_a_statistic_loses_its_index_only_on_a_single_env(project, stepped, left):
+    code = f'o, r, a, b, info = ({stepped}).step(0)\nprint(info["episode"]["r"][0])\n'
+    project.migrate(f"import gymnasium as gym, kit\nkit.use({STATISTICS})\n{code}", source="gymnasium==0.29")
+    assert (project.left, "[0]" in project.read()) == (left, bool(left))
+
+
+def test_a_wrappers_own_state_that_is_read_through_another_is_reported(gym, project):
+    own = 'class W(gym.Wrapper):\n    def __init__(self, env):\n        self.render_mode = "fast"\n'
+    gym(f"{own}print(gym.wrappers.TimeLimit(W(env), 5).render_mode)\n", "gym==0.21")
+    assert project.left == [(6, "gym-wrapper-state", "manual")]
+
+
+def test_a_generator_that_may_be_meant_for_the_inner_env_is_a_guess(project):
+    own = "class W(gym.Wrapper):\n    def __init__(self, env):\n        self.np_random = make()\n"
+    project.migrate(f"import gym\n{own}o, r, a, b, i = W(x).step(0)\n")
+    assert project.left == [(4, "gym-wrapper-state", "unsafe")]
