@@ -17,6 +17,7 @@ PROGRAMS = [each for each in all_programs() if each.allows("run")]
 NEED_RUN = {
     *(f"gymnasium-{each}" for each in ("029-vector", "attribute-forwarding", "autoreset-wrapper", "renamed-wrappers")),
     *(f"gymnasium-vector-{each}" for each in ("replay", "statistics")),
+    "gymnasium-make-vec",
     *(f"torch-{each}" for each in ("byte-masks", "natural-gradient", "numpy-idioms", "shared-gradients")),
     "torch-split-in-place",
     *(f"torchrl-{each}" for each in ("composite-log-prob", "env-is-done", "functional-params", "memmap-tensor")),

@@ -266,7 +266,7 @@ def _base_env(context: Context, node: ast.Attribute, held: Held) -> Iterator[Pro
 
 def _by_name(context: Context, call: ast.Call, function: str, held: Held) -> Iterator[Proposal]:
     envs, module, name = survey(context), context.module, string_of(call.args[1])
-    path, stack = envs.packages(held)[0], envs.stack(held)
+    stack = envs.stack(held)
     if name and (name.startswith("_") or name in _OF_EVERY_WRAPPER):
         return
     kind = _kind_of_read(context, call.args[0], held, name or "")
@@ -275,7 +275,7 @@ def _by_name(context: Context, call: ast.Call, function: str, held: Held) -> Ite
     if name and is_old and is_gone and not any(envs.defines(cls, name) for cls in stack.classes):
         yield Proposal(call, "manual", _gone(name))
         return
-    was_hidden = path.startswith("gym.") and envs.predates(path, "0.12") == "yes" and not may_have_been_bare(envs, held)
+    was_hidden = envs.predates("gym.", "0.12") == "yes" and not may_have_been_bare(envs, held)
     if kind is None or was_hidden or has_on_top(envs, held, name or ""):
         return
     message = _MESSAGE

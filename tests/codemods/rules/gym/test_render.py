@@ -23,7 +23,7 @@ def test_a_mode_that_it_still_passes_is_mended(project):
     "body",
     [
         'metadata = {"render_modes": ["ansi"], "render.modes": []}',
-        'def __init__(self):\n        self.render_mode = "fast"\n    def render(self, mode="human"):\n        return mode',
+        'render_mode = "fast"\n    def render(self, mode="human"):\n        return mode',
         "def __init__(self, render_mode): ...\n    def render(self, mode=1):\n        return mode",
         "def render(self): ...\nclass Both(Own, Sized): ...",
     ],

@@ -82,7 +82,7 @@ def test_a_statistic_loses_its_index_only_on_a_single_env(project, stepped, left
 
 
 def test_a_wrappers_own_state_that_is_read_through_another_is_reported(gym, project):
-    own = 'class W(gym.Wrapper):\n    def __init__(self, env):\n        self.render_mode = "fast"\n'
+    own = 'class W(gym.Wrapper):\n    def hurry(self):\n        self.render_mode = "fast"\n'
     gym(f"{own}print(gym.wrappers.TimeLimit(W(env), 5).render_mode)\n", "gym==0.21")
     assert project.left == [(6, "gym-wrapper-state", "manual")]
 
