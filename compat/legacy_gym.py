@@ -36,24 +36,26 @@ __all__ = [
 _ENDINGS = ("final_obs", "final_observation", "final_info")
 
 
-def old_step(result: Sequence[Any]) -> tuple[Any, ...]:
-    """A step's five values as gym's four. Four values pass through."""
-    if len(result) != 5:
-        return tuple(result)
+def old_step(result: Any) -> Any:
+    """A step's five values as gym's four. Any other result passes through."""
+    if not isinstance(result, tuple | list) or len(result) != 5:
+        return result
     observation, reward, terminated, truncated, info = result
     if truncated:
-        info[TIMEOUT] = not np.all(terminated)
+        info[TIMEOUT] = not terminated
     # In this order, a `terminated` with one flag for each agent comes through whole.
     return observation, reward, truncated or terminated, info
 
 
-def new_step(result: Sequence[Any]) -> tuple[Any, ...]:
-    """A step's four values as gymnasium's five. Five values pass through."""
-    if len(result) != 4:
-        return tuple(result)
+def new_step(result: Any) -> Any:
+    """A step's four values as gymnasium's five. Any other result passes through."""
+    if not isinstance(result, tuple | list) or len(result) != 4:
+        return result
     observation, reward, done, info = result
-    timed_out = isinstance(info, dict) and bool(info.get(TIMEOUT)) and bool(np.all(done))
-    return observation, reward, False if timed_out else done, timed_out, info
+    # A `done` of another kind, such as one flag for each agent, stays whole.
+    if isinstance(done, bool | np.bool_) and done and isinstance(info, dict) and info.get(TIMEOUT):
+        return observation, reward, False, done, info
+    return observation, reward, done, False, info
 
 
 def old_reset(env: Any, *args: Any, **kwargs: Any) -> Any:

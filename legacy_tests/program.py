@@ -10,7 +10,7 @@ from pathlib import Path
 
 TIMEOUT = 300
 
-_ABOUT_THE_PROGRAM = ("expected.txt", "flags", "gone.txt", "modes")
+_ABOUT_THE_PROGRAM = ("expected.txt", "flags", "gone.txt", "modes", "unpinned.txt")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,8 @@ class Program:
     @property
     def requirements(self) -> dict[str, str]:
         """The release of each package in its old stack."""
-        lines = [line.partition("#")[0].strip() for line in self._lines("requirements.txt")]
+        stated = [*self._lines("requirements.txt"), *self._lines("unpinned.txt")]
+        lines = [line.partition("#")[0].strip() for line in stated]
         pins = [line.partition("==") for line in lines if line]
         if not pins or not all(release for _, _, release in pins):
             raise ValueError(f"{self.folder / 'requirements.txt'} must hold lines of the form name==release")

@@ -39,3 +39,12 @@ def test_requirements_must_be_exact(tmp_path):
     (tmp_path / "requirements.txt").write_text("gym>=0.21\n")
     with pytest.raises(ValueError, match=r"requirements\.txt must hold"):
         _ = Program(tmp_path).requirements
+
+
+def test_an_unpinned_package_is_in_the_stack_and_not_in_the_copy(tmp_path):
+    folder = tmp_path / "program"
+    folder.mkdir()
+    (folder / "requirements.txt").write_text("numpy==1.23.5\n")
+    (folder / "unpinned.txt").write_text("gym==0.21.0\n")
+    assert Program(folder).requirements == {"gym": "0.21.0", "numpy": "1.23.5"}
+    assert [each.name for each in Program(folder).copy_into(tmp_path).iterdir()] == ["requirements.txt"]

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from rl_migrate.codemods.analysis.gym_library import sort_of
-from rl_migrate.codemods.analysis.kinds import Class
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.hooks import returns
+from rl_migrate.codemods.analysis.kinds import Class, Function
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.gym.calls import EnvUse, class_is_old, env_class_for, env_uses
+from rl_migrate.codemods.rules.gym.calls import EnvUse, class_is_old, env_class_for, path_is_old
+from rl_migrate.codemods.rules.gym.flags import parts_of, relays, step_method
 from rl_migrate.codemods.rules.gym.survey import Survey, survey
-from rl_migrate.codemods.rules.gym.timeouts import relays
-from rl_migrate.codemods.rules.gym.widths import step_width, unpacked
+from rl_migrate.codemods.rules.gym.timeouts import form_of
 
 _ENV_HOOKS = ("step", "reset", "render", "close", "seed")
 _WRAPPER_HOOKS = {
@@ -32,11 +32,8 @@ class Authored:
     is_wrapper: bool
     is_old: bool
     """It gives the results of gym before 0.26."""
-    only_returned: set[ast.AST] = field(default_factory=set)
-    """Targets for `done` whose value is only handed on, so that the two flags can take its place."""
-
-    def flags_replace(self, done: ast.AST) -> bool:
-        return done in self.only_returned
+    owner: Class
+    """The class, or for a mixin, an env that it is mixed into."""
 
     def nodes(self, kind: type[ast.AST]) -> list[ast.AST]:
         """Those of the method itself, without inner functions."""
@@ -56,11 +53,20 @@ def authored(context: Context) -> dict[ast.AST, Authored]:
         for node in cls.node.body if owner else ():
             if owner and isinstance(node, ast.FunctionDef):
                 name = hook_name(envs, cls, node.name) or node.name
-                found[node] = Authored(cls, node, name, envs.is_wrapper(owner), class_is_old(envs, owner))
-    for method in found.values():
-        if method.name == "step" and method.is_old:
-            method.only_returned = _only_returned(context, method)
+                is_migrated = name == "reset" and returns_info(envs, owner, Function(cls.module, node))
+                is_old = class_is_old(envs, owner) and not is_migrated
+                found[node] = Authored(cls, node, name, envs.is_wrapper(owner), is_old, owner)
     return found
+
+
+def returns_info(envs: Survey, cls: Class, reset: Function) -> bool:
+    """The `reset` was migrated by hand, whatever the `step` beside it returns."""
+    results, arguments = [parts_of(each) for each in returns(reset)], reset.node.args
+    takes_seed = arguments.kwarg or any(each.arg == "seed" for each in (*arguments.args, *arguments.kwonlyargs))
+    gives_pairs = bool(results) and all(
+        len(each) == 2 and (takes_seed or isinstance(each[1], ast.Dict)) for each in results
+    )
+    return gives_pairs and path_is_old(envs, envs.base_of(cls) or "") is False
 
 
 def authored_at(context: Context, node: ast.AST) -> Authored | None:
@@ -113,67 +119,17 @@ def passed_on(context: Context, method: Authored, use: EnvUse) -> list[ast.AST]:
     return list(reads) if is_only_returned else []
 
 
-def inner_steps(context: Context, method: Authored) -> list[tuple[EnvUse, ast.expr]]:
-    """The method's own four-value steps of another env, each with its target for `done`."""
-    module = context.module
-    uses = (each for each in context.shared(env_uses)["step"] if module.index.scope_at[each.node].node is method.node)
-    plain = (
-        each
-        for each in uses
-        if each.call and step_width(module, each.node) == 4 and not each.is_mixed and not each.doubt
-    )
-    targets = ((each, unpacked(module, each.call)) for each in plain if each.call)
-    return [(use, target.elts[2]) for use, target in targets if target and not never_truncates(context, method, use)]
-
-
 def never_truncates(context: Context, method: Authored, use: EnvUse) -> bool:
     """The step is that of an env's own base, with no other env inside. A time limit is a wrapper."""
-    return use.is_inherited and not method.is_wrapper and not relays(survey(context), method.cls)
+    return use.is_inherited and not relays(survey(context), method.owner)
 
 
-def is_fresh_done(context: Context, method: Authored, node: ast.expr) -> bool:
-    """The name can only hold the `done` of the method's latest step."""
-    targets = [target for _, target in inner_steps(context, method)]
-    if not isinstance(node, ast.Name) or {ast.unparse(each) for each in targets} != {node.id}:
+def flags_replace(context: Context, method: Authored, done: ast.expr) -> bool:
+    """This target of an inner step is only handed on, so that the two flags can take its place."""
+    if method.name != "step" or not method.is_old or not isinstance(done, ast.Name):
         return False
-    bindings = [each.node for each in context.names.bindings(context.module, node) if each]
-    return flags_are_bound(context, method, node) and all(
-        each in targets or _is_placeholder(context.module, each, targets) for each in bindings
-    )
-
-
-def flags_are_bound(context: Context, method: Authored, at: ast.AST) -> bool:
-    """A step has run whenever the node does, or the old code would have failed there too."""
-    module = context.module
-    statements = [module.statement(target) for _, target in inner_steps(context, method)]
-    around = {module.statement(each) for each in (at, *module.ancestors(at))}
-    if any(module.span(each) < module.span(at) and not around.isdisjoint(module.block(each)) for each in statements):
-        return True
-    reads = (each for each in ast.walk(module.statement(at)) if isinstance(each, ast.Name))
-    return any(
-        all(one and module.statement(one.node) in statements for one in context.names.bindings(module, each))
-        for each in reads
-    )
-
-
-def _is_placeholder(module: Module, target: ast.AST, steps: list[ast.expr]) -> bool:
-    """`done = False` before the loop."""
-    statement = module.statement(target)
-    if not isinstance(statement, ast.Assign) or module.span(target) > min(map(module.span, steps)):
-        return False
-    value, parent = statement.value, module.parent(target)
-    if isinstance(parent, ast.Tuple) and isinstance(value, ast.Tuple) and len(parent.elts) == len(value.elts):
-        value = next(each for name, each in zip(parent.elts, value.elts, strict=True) if name is target)
-    return isinstance(value, ast.Constant) and not value.value
-
-
-def _only_returned(context: Context, method: Authored) -> set[ast.AST]:
-    results = [each.value for each in method.returns if isinstance(each.value, ast.Tuple) and len(each.value.elts) == 4]
-    handed_on = {each.elts[2] for each in results if is_fresh_done(context, method, each.elts[2])}
-    module = context.module
-    return {
-        target
-        for _, target in inner_steps(context, method)
-        if isinstance(target, ast.Name)
-        and handed_on.issuperset(context.names.uses(module, module.index.binding_of[target]))
-    }
+    envs, module = survey(context), context.module
+    step = step_method(envs, method.owner, module, method.node)
+    results = filter(None, (each.value for each in method.returns))
+    handed_on = {parts_of(each)[2] for each in results if form_of(step, each) == "same"}
+    return handed_on.issuperset(context.names.uses(module, module.index.binding_of[done]))

@@ -12,18 +12,20 @@ from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.hooks import returns
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Super, Value
 from rl_migrate.codemods.analysis.module import Module, last_name
-from rl_migrate.codemods.analysis.names import External, Names
+from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.gym.envs import Held, is_vec_env
 from rl_migrate.codemods.rules.gym.guessing import is_opaque, is_used_as_of_old, looks_like_env
 from rl_migrate.codemods.rules.gym.handles import uses_on_alike, uses_on_same
+from rl_migrate.codemods.rules.gym.signs import shows_old_api
 from rl_migrate.codemods.rules.gym.survey import Survey, survey
-from rl_migrate.codemods.rules.gym.widths import step_width, unpacked
+from rl_migrate.codemods.rules.gym.widths import step_width
 from rl_migrate.codemods.versions.evidence import uses_package
 
 _METHODS = ("step", "step_wait", "reset", "seed", "render")
 GUESS = "only its use suggests that this is a gym env"
+UNDATED = "nothing shows whether this was written for gym before 0.26, so pass --from"
 
 
 @dataclass(frozen=True)
@@ -74,11 +76,16 @@ def builtin_calls(context: Context, name: str) -> Iterator[ast.Call]:
 
 
 def class_is_old(envs: Survey, cls: Class) -> bool:
-    """Its `step` returns four values, or failing that, its base is from a gym that did."""
-    return bool(envs.answers.get((class_is_old, cls), lambda: _class_is_old(envs, cls)))
+    return class_era(envs, cls) is True
 
 
-def _class_is_old(envs: Survey, cls: Class) -> bool:
+def class_era(envs: Survey, cls: Class) -> bool | None:
+    """Whether its `step` returns four values, or failing that, its base is from a gym that did."""
+    era: bool | None = envs.answers.get((class_era, cls), lambda: _class_era(envs, cls))
+    return era
+
+
+def _class_era(envs: Survey, cls: Class) -> bool | None:
     inside = envs.held_in(envs.wrapped(Instance(cls))) if envs.is_wrapper(cls) else Held()
     if inside.others and not inside.envs and not inside.is_open:
         return False  # it only wraps things that keep their own API, which `gym-wrapper` reports
@@ -90,7 +97,7 @@ def _class_is_old(envs: Survey, cls: Class) -> bool:
         widths |= {5 for each in results if isinstance(each, ast.Call) and last_name(each.func) == "new_step"}
         if len(widths & {4, 5}) == 1:
             return 4 in widths
-    return path_is_old(envs, envs.base_of(cls) or "") is True
+    return path_is_old(envs, envs.base_of(cls) or "")
 
 
 def _results(module: Module, method: ast.FunctionDef, others: dict[str, ast.FunctionDef]) -> Iterator[ast.expr]:
@@ -110,9 +117,7 @@ def env_class_for(envs: Survey, cls: Class) -> Class | None:
     defined = cls.module.index.scope_of[cls.node].bindings
     if ("step" not in defined and "reset" not in defined) or not _serves_only_envs(envs, cls):
         return None
-    return next(
-        (each for each in envs.env_classes if cls in envs.own_lineage(each) and envs.method(each, "step")), None
-    )
+    return next((each for each in envs.env_classes if cls in envs.own_lineage(each)), None)
 
 
 def _serves_only_envs(envs: Survey, mixin: Class) -> bool:
@@ -124,46 +129,48 @@ def path_is_old(envs: Survey, path: str) -> bool | None:
     if not path.startswith("gym."):
         return False
     answer = envs.predates(path, "0.26")
-    if answer != "maybe":
-        return answer == "yes"
-    signs = envs.values.names.shared(_signs)
-    return next(iter(signs)) if len(signs) == 1 else None
+    return shows_old_api(envs) if answer == "maybe" else answer == "yes"
 
 
-def _signs(names: Names) -> set[bool]:
-    """What the shapes of the project's code say: True for the old API, False for the new."""
-    signs, weak = set(), set()
-    for module in (module for word in ("step", "reset") for module in names.project.modules_with(word)):
-        widths = {step_width(module, node) for node in module.attributes.get("step", ())}
-        for function in module.all(ast.FunctionDef):
-            results = returns(Function(module, function)) if function.name == "step" else []
-            widths |= {len(each.elts) for each in results if isinstance(each, ast.Tuple)}
-        signs |= {width == 4 for width in widths if width in (4, 5)}
-        for call in filter(None, (call_of(module, node) for node in module.attributes.get("reset", ()))):
-            if isinstance(module.parent(call), ast.Assign):
-                weak.add(unpacked(module, call) is None)
-    # A home-made batch of envs keeps four values in new code too, but old code has no five.
-    return {False} if signs == {True, False} and _passes_seed(names) else signs or weak
+def eras_of(envs: Survey, held: Held) -> set[bool | None]:
+    """For each env, whether it is from before gym 0.26."""
+    return {
+        class_era(envs, each.of) if isinstance(each.of, Class) else path_is_old(envs, each.of.path)
+        for each in held.envs
+    }
 
 
-def _passes_seed(names: Names) -> bool:
-    calls = (call_of(module, node) for module, node in names.project.mentions("reset"))
-    return any(each.arg == "seed" for call in calls if call for each in call.keywords)
-
-
-def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
-    envs, module = survey(context), context.module
-    values = [_as_mixed_in(envs, each) for each in context.values.of(module, node.value)]
+def receiver_of(envs: Survey, module: Module, node: ast.Attribute) -> tuple[Held, list[Instance], bool]:
+    """What a method is called on, the other objects among them that have it, and whether it is a base's method."""
+    values = [_as_mixed_in(envs, each) for each in envs.values.of(module, node.value)]
     classes = [
         each for each in values if isinstance(each, Class) or (isinstance(each, External) and sort_of(each.path))
     ]
     held = envs.held_in([*values, *map(Instance, classes)])
-    is_inherited = bool(classes) or (isinstance(node.value, ast.Call) and last_name(node.value.func) == "super")
+    held.is_open |= values == [NONE]  # Only callers outside the project can give it one.
+    is_super = isinstance(node.value, ast.Call) and last_name(node.value.func) == "super"
+    borrowing = [
+        each for each in held.envs if isinstance(each.of, Class) and plain_base(envs, each.of, node.attr, is_super)
+    ]
+    held.envs = [each for each in held.envs if each not in borrowing]
     others = [each for each in held.others if isinstance(each.of, External) or envs.method(each.of, node.attr)]
-    is_open = held.is_open or values == [NONE]  # Only callers outside the project can give it one.
-    if not held.envs and (not is_open or others):
+    return held, others + borrowing, bool(classes) or is_super
+
+
+def plain_base(envs: Survey, cls: Class, method: str, is_super: bool = False) -> Class | None:
+    """The base that an env has its `step` or `reset` from, if that also serves other classes, and so stays."""
+    bases = envs.own_lineage(cls)[is_super:] if method in ("step", "reset") else []
+    base = next((each for each in bases if method in each.module.index.scope_of[each.node].bindings), None)
+    return base if base and not envs.base_of(base) and not env_class_for(envs, base) else None
+
+
+def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
+    envs, module = survey(context), context.module
+    held, others, is_inherited = receiver_of(envs, module, node)
+    if not held.envs and (not held.is_open or others):
         return None
     if not held.envs and not looks_like_env(context, node):
+        values = context.values.of(module, node.value)
         is_suspect = any(map(is_opaque, values)) and _may_have_lost_envs(context) and is_used_as_of_old(context, node)
         return EnvUse(node, call_of(module, node), held, True, GUESS, True, is_inherited) if is_suspect else None
     is_old, doubt = _era(context, node, held)
@@ -171,7 +178,15 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
         doubt = "this may wrap something that is no gym env"
     is_batch = any(_is_batch(envs, each) for each in others)
     doubt = GUESS if not held.envs else "this may also be a batch of envs that keeps the old API" if is_batch else doubt
+    if not doubt and _may_be_pickled(module, node):
+        doubt = "a pool of processes cannot take the lambda that this needs"
     return EnvUse(node, call_of(module, node), held, is_old, doubt, bool(others), is_inherited)
+
+
+def _may_be_pickled(module: Module, method: ast.Attribute) -> bool:
+    """The bound method is given to a call, in a module that has a pool of processes."""
+    is_given = method in getattr(module.parent(method), "args", ())
+    return is_given and bool(module.mentions("ProcessPoolExecutor") or module.mentions("Pool"))
 
 
 def _may_have_lost_envs(context: Context) -> bool:
@@ -209,11 +224,7 @@ def _era(context: Context, node: ast.Attribute, held: Held) -> tuple[bool, str]:
     widths = _widths(context, node.value, held)
     if len(widths) == 1:
         return 4 in widths, ""
-    answers = {
-        class_is_old(envs, each.of) if isinstance(each.of, Class) else path_is_old(envs, each.of.path)
-        for each in held.envs
-    }
-    answers = answers or {path_is_old(envs, "gym.") if uses_package(context.names, "gym") else False}
+    answers = eras_of(envs, held) or {path_is_old(envs, "gym.") if uses_package(context.names, "gym") else False}
     if answers == {False} and any(isinstance(each.of, External) for each in held.envs):
         answers = (
             {any(class_is_old(envs, cls) for cls in envs.stack(held).classes if envs.method(cls, "step"))}
@@ -221,7 +232,7 @@ def _era(context: Context, node: ast.Attribute, held: Held) -> tuple[bool, str]:
             else answers
         )
     if None in answers or len(answers) > 1:
-        return True, "nothing shows whether this was written for gym before 0.26, so pass --from"
+        return True, UNDATED
     return answers == {True}, ""
 
 

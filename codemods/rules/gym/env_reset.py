@@ -5,17 +5,21 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import keyword_of
-from rl_migrate.codemods.analysis.kinds import Instance
-from rl_migrate.codemods.analysis.names import External
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.calls import call_of, keyword_of, literal
+from rl_migrate.codemods.analysis.kinds import NONE, Instance
+from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import is_bare_tuple, quoted, with_keywords, wrapping
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import Authored, authored, defines_seed, passed_on
-from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses
-from rl_migrate.codemods.rules.gym.reset import info_taker
-from rl_migrate.codemods.rules.gym.reset_options import option_names
+from rl_migrate.codemods.rules.gym.calls import UNDATED, EnvUse, class_era, env_uses
+from rl_migrate.codemods.rules.gym.decorators import meddling_decorators
+from rl_migrate.codemods.rules.gym.generator import is_random_state
+from rl_migrate.codemods.rules.gym.reset import info_taker, switches_on_info
+from rl_migrate.codemods.rules.gym.reset_options import given_to_reset, option_names
 from rl_migrate.codemods.rules.gym.signatures import (
     add_parameters,
     at_start,
@@ -27,7 +31,12 @@ from rl_migrate.codemods.rules.gym.signatures import (
 )
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
 from rl_migrate.codemods.rules.gym.writing import gymnasium
+from rl_migrate.codemods.rules.spelling import spell
 from rl_migrate.codemods.rules.variables import fresh
+
+_KEYWORDS = ("seed", "options")
+_TAKES = "reset must take seed and options since gym 0.26"
+_RETURNS = "reset must return the observation and an info dict since gym 0.26"
 
 
 def check(context: Context) -> Iterator[Proposal]:
@@ -39,53 +48,77 @@ def check(context: Context) -> Iterator[Proposal]:
             for use in context.shared(env_uses)["reset"]
             if use.call and context.module.index.scope_at[use.node].node is method.node
         ]
-        is_affected = method.is_old or not (method.node.args.kwarg or "seed" in parameters(method.node))
-        if is_affected and (fix := _signature(context, method, inner)).edits:
-            message = "reset must take seed and options since gym 0.26"
-            hidden = [
-                each
-                for each in ("seed", "options")
-                if each not in parameters(method.node) and _uses_outer(context, method, each)
-            ]
-            if hidden:
-                yield Proposal(
-                    method.node, "manual", f"{message}. Rename the outer variable {hidden[0]}, and run again."
-                )
-            else:
-                yield Proposal(method.node, "fix", message, fix)
+        takes_seed = method.node.args.kwarg or "seed" in parameters(method.node)
+        if method.is_old or not (takes_seed or is_abstract(method.node)):
+            yield from _arguments(context, method, inner)
         if method.is_old:
             yield from _results(context, method, inner)
+            yield from _defaults(context, method)
+            yield from meddling_decorators(context, method, f"{_TAKES}, and return an info dict")
+        elif class_era(survey(context), method.owner) is None:
+            yield Proposal(method.node, "manual", f"{_RETURNS}; {UNDATED}")
 
 
-def _signature(context: Context, method: Authored, inner: list[EnvUse]) -> Fix:
-    module, node, own = context.module, method.node, parameters(method.node)
-    spread = node.args.kwarg and f"**{node.args.kwarg.arg}"
-    hands_on = any(ast.unparse(each) == spread for use in inner if use.call for each in use.call.keywords)
-    reads_kwargs = bool(node.args.kwarg and context.names.uses(module, module.index.binding_of[node.args.kwarg]))
-    missing = (
-        []
-        if hands_on or (reads_kwargs and method.is_old is False)
-        else [each for each in ("seed", "options") if each not in own]
-    )
+def _arguments(context: Context, method: Authored, inner: list[EnvUse]) -> Iterator[Proposal]:
+    absent = [each for each in _KEYWORDS if each not in parameters(method.node)]
+    if (fix := _signature(context, method, inner, absent)).edits:
+        if hidden := [each for each in absent if _uses_outer(context, method, each)]:
+            yield Proposal(method.node, "manual", f"{_TAKES}. Rename the outer variable {hidden[0]}, and run again.")
+        else:
+            yield Proposal(method.node, "fix", _TAKES, fix)
+
+
+def _signature(context: Context, method: Authored, inner: list[EnvUse], absent: list[str]) -> Fix:
+    envs, module, node = survey(context), context.module, method.node
+    kwargs = node.args.kwarg.arg if node.args.kwarg else ""
+    reads = context.names.uses(module, module.index.binding_of[node.args.kwarg]) if node.args.kwarg else []
+    spreads = {each.value for use in inner if use.call and use.held.envs for each in use.call.keywords if not each.arg}
+    hands_on = not spreads.isdisjoint(reads)
+    # gymnasium's wrappers always pass both keywords, which code that looks into `**kwargs` has never seen.
+    keys = {_key_of(module, each) for each in reads if each not in spreads} & {None, *_KEYWORDS}
+    missing = [] if hands_on and not keys else absent
     edits = [add_parameters(module, node, [f"{each}=None" for each in missing], keyword_only=True)] if missing else []
     lines: list[str] = []
     needs = Fix()
-    if "seed" in missing and not is_abstract(node):
-        given = [f"{each}={each}" for each in missing]
-        first = next((use for use in inner if _can_hand_on(context, method, use)), None)
+    if "seed" in missing and not (is_abstract(node) or hands_on or "seed" in keys):
+        given = [each for each in missing if each not in module.index.scope_of[node].bindings]
+        first = next((use for use in inner if _can_hand_on(context, method, use) and "seed" in given), None)
         if first and first.call:
-            edits.append(
-                with_keywords(
-                    module, first.call, [each for each in given if not keyword_of(first.call, each.partition("=")[0])]
-                )
-            )
-        if not first or (first.is_inherited and defines_seed(survey(context), method.cls)):
+            added = [f"{each}={each}" for each in given if not keyword_of(first.call, each)]
+            edits.append(with_keywords(module, first.call, added))
+        if not first or (first.is_inherited and defines_seed(envs, method.cls)):
             lines, needs = _seeding(context, method, inherited=first is not None)
-    for name in sorted(option_names(survey(context)) & own.keys()) if method.is_old else ():
-        lines.append(f"{name} = (options or {{}}).get({quoted(module, name, node)}, {name})")
+    for name in missing:
+        if hands_on or name in keys or (None in keys and name in given_to_reset(envs)):
+            lines += [f"if {name} is not None:", f"\t{kwargs}[{quoted(module, name, node)}] = {name}"]
+    options = f"{kwargs}.get({quoted(module, 'options', node)})" if "options" in absent and not missing else "options"
+    for name in sorted(option_names(envs) & parameters(node).keys()) if method.is_old else ():
+        lines.append(f"{name} = ({options} or {{}}).get({quoted(module, name, node)}, {name})")
     if lines:
         edits.append(at_start(module, node, lines))
     return Fix(tuple(edits), needs.needs)
+
+
+def _key_of(module: Module, mapping: ast.Name) -> str | None:
+    """The one key that this use of a dict is about."""
+    parent = module.parent(mapping)
+    if isinstance(parent, ast.Attribute) and (call := call_of(module, parent)) and call.args:
+        return string_of(call.args[0])
+    return string_of(parent.left if isinstance(parent, ast.Compare) else getattr(parent, "slice", None))
+
+
+def _defaults(context: Context, method: Authored) -> Iterator[Proposal]:
+    """gymnasium's wrappers pass None where gym's passed nothing, which would put it in the place of a default."""
+    module = context.module
+    for name, default in parameters(method.node).items():
+        if name not in _KEYWORDS or default is None or literal(default) is None or is_abstract(method.node):
+            continue
+        message = f"gymnasium's wrappers pass {name}=None to reset, in place of this default"
+        lines = [f"if {name} is None:", f"\t{name} = {ast.unparse(default)}"]
+        # In the body it would be evaluated anew, and in another scope.
+        is_literal = not any(isinstance(each, ast.Name) for each in ast.walk(default))
+        is_safe = is_literal and NONE not in given_to_reset(survey(context)).get(name, ())
+        yield Proposal(default, "fix" if is_safe else "unsafe", message, Fix((at_start(module, method.node, lines),)))
 
 
 def _uses_outer(context: Context, method: Authored, name: str) -> bool:
@@ -113,10 +146,7 @@ def _seeding(context: Context, method: Authored, inherited: bool) -> tuple[list[
     is_taken_care_of = inherited and any(defines_seed(envs, each) for each in envs.own_lineage(cls)[1:])
     lines, needs = [], Fix()
     generators = context.values.classes.attribute(Instance(cls), "np_random")
-    has_own_generator = any(
-        isinstance(each, Instance) and isinstance(each.of, External) and each.of.path.endswith("RandomState")
-        for each in generators
-    )
+    has_own_generator = any(map(is_random_state, generators))
     if not inherited and (has_seed or not has_own_generator):
         is_direct = (envs.base_of(cls) or "").endswith(".Env") and not any(
             envs.method(each, "reset") for each in envs.own_lineage(cls)[1:]
@@ -140,15 +170,11 @@ def _seeding(context: Context, method: Authored, inherited: bool) -> tuple[list[
 
 
 def _results(context: Context, method: Authored, inner: list[EnvUse]) -> Iterator[Proposal]:
-    module, node, message = (
-        context.module,
-        method.node,
-        "reset must return the observation and an info dict since gym 0.26",
-    )
-    if (default := parameters(node).get("return_info")) is not None:
+    module, node, message = context.module, method.node, _RETURNS
+    if (default := parameters(node).get("return_info")) is not None and switches_on_info(context, method):
         yield Proposal(default, "fix", message, Fix((Edit(*module.span(default), "True"),)))
         return
-    if any(isinstance(each, ast.Constant) and each.value == "return_info" for each in ast.walk(node)):
+    if switches_on_info(context, method):
         yield Proposal(node, "manual", f"{message}. Nothing passes return_info now: keep only the branch for True.")
         return
     passed = {each for use in inner for each in passed_on(context, method, use)}
@@ -164,7 +190,10 @@ def _results(context: Context, method: Authored, inner: list[EnvUse]) -> Iterato
         yield Proposal(node, "fix", message, Fix((Edit(end, end, f"{gap}return None, {{}}"),)))
     if node.returns and not (is_abstract(node) and ast.unparse(node.returns) in ("None", "NoReturn")):
         annotation = module.quoted.types.get(node.returns, node.returns)
-        yield Proposal(node.returns, "fix", message, Fix((wrapping(module, annotation, "tuple[{}, dict]".format),)))
+        can_subscript = context.versions.python >= Version("3.9")
+        name, needs = ("tuple", Fix()) if can_subscript else spell(context, "typing.Tuple", node, None)
+        edit = wrapping(module, annotation, f"{name}[{{}}, dict]".format)
+        yield Proposal(node.returns, "fix", message, Fix((edit,), needs.needs))
 
 
 def _with_info(context: Context, statement: ast.Return, info: str) -> Fix:
@@ -181,7 +210,9 @@ RULE = Rule(
     description="""\
 An env seeds its generator, through its own `seed` method too if it has one; that method stays, so that old calls of
 it work. A wrapper hands the seed on to its first inner `reset`. gymnasium's wrappers pass on no other keyword, so
-parameters of your own that callers give through wrappers are also read from `options`.""",
+parameters of your own that callers give through wrappers are also read from `options`. They also pass None where
+gym's passed nothing, so a default of your own for `seed` is repeated in the body, and `**kwargs` gets only what was
+given.""",
     gate="the class's `step` returns four values, or the source is gym before 0.26",
     example=Example(
         before="""\

@@ -11,18 +11,12 @@ from rl_migrate.codemods.analysis.kinds import Class, Function
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import is_bare_tuple, quoted, wrapping
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.authored import (
-    Authored,
-    authored,
-    flags_are_bound,
-    hook_name,
-    inner_steps,
-    is_fresh_done,
-    passed_on,
-)
-from rl_migrate.codemods.rules.gym.calls import env_uses
-from rl_migrate.codemods.rules.gym.survey import PACKAGES, has_call, survey
-from rl_migrate.codemods.rules.gym.timeouts import KEY, hides_flags, key_nodes, must_keep_key
+from rl_migrate.codemods.rules.gym.authored import Authored, authored, hook_name, passed_on
+from rl_migrate.codemods.rules.gym.calls import class_is_old, env_uses, plain_base
+from rl_migrate.codemods.rules.gym.decorators import meddling_decorators
+from rl_migrate.codemods.rules.gym.flags import step_method
+from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
+from rl_migrate.codemods.rules.gym.timeouts import KEY, Form, form_of
 from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
 from rl_migrate.codemods.rules.spelling import rename_attribute
 from rl_migrate.codemods.rules.variables import fresh
@@ -45,17 +39,28 @@ def check(context: Context) -> Iterator[Proposal]:
         if sort_of(base) == "vector" and envs.own_lineage(cls) == [cls] and envs.predates(base, "1.0") == "yes":
             advice = "It is no `Env`, and has no `step_wait`. Define `reset` and `step` with today's results."
             yield Proposal(node, "manual", f"gymnasium 1.0 rewrote {base.rpartition('.')[2]}. {advice}")
+        for name in ("step", "reset") if base and class_is_old(envs, cls) else ():
+            if plain := plain_base(envs, cls, name):
+                advice = "Override it here with the results of gym 0.26, or gymnasium's wrappers will fail."
+                yield Proposal(
+                    node, "manual", f"{name} comes from {plain.node.name}, which is not only for envs. {advice}"
+                )
 
 
 def _step(context: Context, method: Authored) -> Iterator[Proposal]:
     module = context.module
     passed = {each for use in context.shared(env_uses)["step"] for each in passed_on(context, method, use)}
+    step = step_method(survey(context), method.owner, module, method.node)
     for statement in method.returns:
         result = statement.value
         if result is None or result in passed or _is_placeholder(result):
             continue
-        if isinstance(result, ast.Tuple) and _can_spell_flags(context, method, result):
-            yield Proposal(statement, "fix", _MESSAGE, Fix((_flags(context, method, result),)))
+        if any(map(context.values.records.is_row, context.values.of(module, result))):
+            yield Proposal(
+                result, "manual", f"{_MESSAGE}, and callers now get a plain tuple. Add a field for truncated."
+            )
+        if isinstance(result, ast.Tuple) and (form := form_of(step, result)) != "helper":
+            yield Proposal(statement, "fix", _MESSAGE, Fix((_flags(context, form, result),)))
         else:
             name, needs = helper(context, "new_step", statement)
             template = f"{name}(({{}}))" if is_bare_tuple(module, result) else f"{name}({{}})"
@@ -66,51 +71,30 @@ def _step(context: Context, method: Authored) -> Iterator[Proposal]:
                 Fix((wrapping(module, result, template.format, layer=2),), needs.needs),
             )
     yield from _annotation(context, method)
+    yield from meddling_decorators(context, method, _MESSAGE)
 
 
 def _is_placeholder(result: ast.expr) -> bool:
     return isinstance(result, ast.Constant) or ast.unparse(result) == "NotImplementedError"
 
 
-def _can_spell_flags(context: Context, method: Authored, result: ast.Tuple) -> bool:
-    if len(result.elts) != 4 or any(isinstance(each, ast.Starred) for each in result.elts):
-        return False
-    envs, done = survey(context), result.elts[2]
-    is_plain = isinstance(done, ast.Constant) or envs.has_done_per_agent or is_fresh_done(context, method, done)
-    return is_plain or not hides_flags(envs, method.cls)
-
-
-def _flags(context: Context, method: Authored, result: ast.Tuple) -> Edit:
-    module, envs, (done, info) = context.module, survey(context), result.elts[2:]
+def _flags(context: Context, form: Form, result: ast.Tuple) -> Edit:
+    module, (done, info) = context.module, result.elts[2:]
     terminated, truncated = fresh(context, "terminated", done), fresh(context, "truncated", done)
-    writes_key = any(method.cls.node in module.ancestors(each) for each in key_nodes(module))
     # What follows `done` is no part of its span, so an outer parenthesis would enclose both flags.
     start, end = _with_parentheses(context, result, done)
-    if is_fresh_done(context, method, done):
+    if form == "same":
         return Edit(start, end, f"{terminated}, {truncated}")
-    # The truncation comes first in each `and`: gymnasium's checker wants False itself, and not numpy's.
-    is_never_done = isinstance(done, ast.Constant) and not done.value
-    has_flags = not is_never_done and bool(inner_steps(context, method)) and flags_are_bound(context, method, done)
-    if isinstance(done, ast.Name) and not envs.has_done_per_agent:
-        if must_keep_key(envs) and (writes_key or has_flags) and isinstance(info, ast.Name):
-            timeout = f"{info.id}.get({quoted(module, KEY, done)}, False)"
-            return Edit(start, end, f"{done.id} and not {timeout}, {timeout} and {done.id}")
-        if has_flags:
-            return Edit(start, end, f"{done.id} and ({terminated} or not {truncated}), {truncated} and {done.id}")
-    if isinstance(done, ast.BoolOp) and isinstance(done.op, ast.Or) and not envs.has_done_per_agent:
-        parts = [terminated if is_fresh_done(context, method, each) else module.text(each) for each in done.values]
-        if terminated in parts and all(
-            isinstance(each, ast.Name | ast.Attribute | ast.Compare) for each in done.values
-        ):
-            return Edit(start, end, lambda _: f"{' or '.join(parts)}, {truncated}")
-    if has_flags and not envs.has_done_per_agent and not has_call(done):
-        return Edit(
-            start,
-            end,
-            lambda text: f"({text}) and ({terminated} or not {truncated}), {truncated} and ({text})",
-            layer=2,
-        )
-    return Edit(start, end, lambda text: f"{text}, False", layer=2)
+    # `done` comes last in each `and`, so that it keeps its value and type, and an array is never tested.
+    if form == "key":
+        timeout = f"{module.text(info)}.get({quoted(module, KEY, done)}, False)"
+        return Edit(start, end, lambda text: f"not {timeout} and {text}, {timeout} and {text}", layer=2)
+    template = "{0}, False"
+    if form == "widened" and isinstance(done, ast.Name):
+        template = f"(not {truncated} or {terminated}) and {{0}}, {truncated} and {{0}}"
+    elif form == "widened":
+        template = f"(not {truncated} or {terminated}) and ({{0}}), {truncated}"
+    return Edit(start, end, template.format, layer=2)
 
 
 def _with_parentheses(context: Context, result: ast.Tuple, done: ast.expr) -> tuple[int, int]:
@@ -161,7 +145,8 @@ RULE = Rule(
     summary="Make the `step` of your envs and wrappers return five values.",
     description="""\
 An env's `done` becomes `terminated`. A wrapper hands on both flags of the env inside it, so a time limit stays a
-truncation. The hooks `_step`, `_reset`, `_action` and their kin lose their underscore, unless the class has the public
+truncation. A `done` that is not proved to be one flag keeps its value and type, if need be through `new_step`.
+The hooks `_step`, `_reset`, `_action` and their kin lose their underscore, unless the class has the public
 method too, in which case they are its own helpers.
 
 An env that counts its own steps goes on reporting the last one as terminated: gym could not tell the two apart.""",

@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import call_of, has_stars
+from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, literal
 from rl_migrate.codemods.analysis.gym_library import sort_of
-from rl_migrate.codemods.analysis.kinds import NONE, Instance
+from rl_migrate.codemods.analysis.kinds import NONE, Instance, Value
 from rl_migrate.codemods.analysis.module import last_name
-from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
 from rl_migrate.codemods.editing.listing import Listing
@@ -34,41 +34,63 @@ def check(context: Context) -> Iterator[Proposal]:
             values = context.values.of(module, node.value) - {NONE}
             paths = [each.of.path for each in values if isinstance(each, Instance) and isinstance(each.of, External)]
             ours = [path for path in paths if sort_of(path) == "generator"]
-            is_other = len(ours) < len(paths) or any(isinstance(each, External) for each in values)
-            if ours or (
-                not is_other and last_name(node.value) == "np_random" and context.values.is_unknown(module, node.value)
-            ):
-                yield _proposal(context, node, ours, is_other)
+            others = [each for each in values if isinstance(each, External)] + [
+                External(path) for path in paths if path not in ours
+            ]
+            is_named = last_name(node.value) == "np_random" and context.values.is_unknown(module, node.value)
+            if ours or (is_named and not others):
+                yield _proposal(context, node, ours, others, UNKNOWN in values)
 
 
-def _proposal(context: Context, node: ast.Attribute, paths: list[str], may_be_old: bool) -> Proposal:
+def is_random_state(value: Value) -> bool:
+    return isinstance(value, Instance) and isinstance(value.of, External) and value.of.path.endswith("RandomState")
+
+
+def _proposal(
+    context: Context, node: ast.Attribute, paths: list[str], others: list[External], is_open: bool
+) -> Proposal:
     module, name = context.module, node.attr
     message, call = f"np_random is a Generator since gym 0.26, and has no {name}", call_of(module, node)
+    # numpy's older generators have the new names for floats too, with the same numbers.
+    suits_numpy = _RENAMED.get(name, "integers") != "integers"
+    may_be_old = not all(suits_numpy and each.path.startswith("numpy.random") for each in others)
+    doubt = "this may also be another kind of generator" if is_open and (not suits_numpy or name == "sample") else ""
     if name == "seed" and call and not may_be_old and (reseeding := _reseeding(context, node, call)):
-        return _fixed(context, node, paths, message, reseeding)
+        return _fixed(context, node, paths, message, reseeding, doubt)
     if name in _ADVICE:
         return Proposal(node, "manual", f"{message}. {_ADVICE[name]}")
-    if may_be_old or (call is None and name in ("rand", "randn", "random_integers")):
+    if may_be_old or (call is None and name in ("rand", "randn", "randint", "random_integers")):
         return Proposal(
             node, "manual", f"{message}. Call {_RENAMED[name]}, and make sure that only a Generator gets here."
         )
-    edits = [rename_attribute(context, node, _RENAMED[name])]
-    if (
-        call
-        and name in ("rand", "randn")
-        and (len(call.args) > 1 or any(isinstance(each, ast.Starred) for each in call.args))
-    ):
+    edits, added = [rename_attribute(context, node, _RENAMED[name])], []
+    if call and name in ("rand", "randn") and (len(call.args) > 1 or has_stars(call)):
         edits.append(reshape(module, call, _as_shape))
-    if call and name == "random_integers":
+    # From 0.22 on, gym made it another name for `randint`.
+    if call and name == "random_integers" and (era := survey(context).predates("gym.", "0.22")) != "no":
         if len(call.args) < 2:
             return Proposal(node, "manual", f"{message}. Write `integers(1, high, endpoint=True)`.")
-        edits.append(with_keywords(module, call, ["endpoint=True"]))
-    return _fixed(context, node, paths, message, Fix(tuple(edits)))
+        added.append("endpoint=True")
+        doubt = doubt or "from gym 0.22 on it left out the upper end, so pass --from" * (era == "maybe")
+    if call and _RENAMED[name] == "integers" and _gives_int(call):
+        added.append("dtype=int")
+    if call and added:
+        edits.append(with_keywords(module, call, added))
+    return _fixed(context, node, paths, message, Fix(tuple(edits)), doubt)
 
 
-def _fixed(context: Context, node: ast.Attribute, paths: list[str], message: str, fix: Fix) -> Proposal:
+def _gives_int(call: ast.Call) -> bool:
+    """One number was Python's own, which JSON and `seed` insist on."""
+    size = argument(call, 2, "size")
+    is_array = size is not None and (isinstance(size, ast.Tuple | ast.List) or isinstance(literal(size), int))
+    return not (is_array or argument(call, 3, "dtype"))
+
+
+def _fixed(context: Context, node: ast.Attribute, paths: list[str], message: str, fix: Fix, doubt: str) -> Proposal:
     if not paths:
         return Proposal(node, "unsafe", f"{message}; only its name suggests that this is an env's", fix)
+    if doubt:
+        return Proposal(node, "unsafe", f"{message}; {doubt}", fix)
     differs = survey(context).predates(paths[0], "0.22") != "no" and paths[0].startswith("gym.")
     stream = ". If this ran on gym before 0.22, the same seed now gives other numbers" if differs else ""
     return Proposal(node, "fix", message + stream, fix, differs=differs)
@@ -96,9 +118,10 @@ RULE = Rule(
     name="gym-random",
     summary="Call the `Generator` methods on `np_random`.",
     description="""\
-`randint` becomes `integers`, `rand` becomes `random`, and `randn` becomes `standard_normal`. `seed` becomes an
-assignment to the bit generator's state. From gym 0.22 on they give the same numbers.
-A `RandomState` that your code makes itself is left alone.""",
+`randint` becomes `integers`, with `dtype=int` so that one number stays a Python `int`. `rand` becomes `random`, and
+`randn` becomes `standard_normal`. `seed` becomes an assignment to the bit generator's state. From gym 0.22 on they give
+the same numbers. A `RandomState` that your code makes itself is left alone, and where one may arrive beside an env's
+generator, only the names that both have are written.""",
     gate="always",
     example=Example(
         before="""\
@@ -111,7 +134,7 @@ print(rng.randint(6), rng.rand(2, 3))
 from gymnasium.utils import seeding
 
 rng, _ = seeding.np_random(0)
-print(rng.integers(6), rng.random((2, 3)))
+print(rng.integers(6, dtype=int), rng.random((2, 3)))
 """,
     ),
     check=check,

@@ -5,10 +5,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.codemods.rules.gym.calls import builtin_calls, class_is_old, path_is_old
+from rl_migrate.codemods.rules.gym.calls import builtin_calls, eras_of, path_is_old
 from rl_migrate.codemods.rules.gym.survey import survey
 from rl_migrate.codemods.rules.numeric.writing import library_calls
 from rl_migrate.codemods.versions.evidence import uses_package
@@ -29,16 +28,14 @@ def _uses_old_gym(context: Context) -> bool:
     return uses_package(context.names, "gym") and path_is_old(survey(context), "gym.") is not False
 
 
-def by_name(context: Context, function: str, method: str) -> Iterator[ast.Call]:
+def by_name(context: Context, function: str, method: str, or_undated: bool = False) -> Iterator[ast.Call]:
     """The calls such as `hasattr(env, "seed")` on an env of gym before 0.26."""
     for call in builtin_calls(context, function):
-        if len(call.args) > 1 and string_of(call.args[1]) == method and is_old_env(context, call.args[0]):
+        if len(call.args) > 1 and string_of(call.args[1]) == method and is_old_env(context, call.args[0], or_undated):
             yield call
 
 
-def is_old_env(context: Context, node: ast.expr) -> bool:
+def is_old_env(context: Context, node: ast.expr, or_undated: bool = False) -> bool:
     envs = survey(context)
-    return any(
-        class_is_old(envs, each.of) if isinstance(each.of, Class) else path_is_old(envs, each.of.path)
-        for each in envs.held(context.module, node).envs
-    )
+    eras = eras_of(envs, envs.held(context.module, node))
+    return True in eras or (or_undated and None in eras)

@@ -6,17 +6,28 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import keyword_of
-from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.hooks import returns
+from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, passed_on
+from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, passed_on, returns_info
 from rl_migrate.codemods.rules.gym.both_apis import is_in_new_branch
-from rl_migrate.codemods.rules.gym.calls import EnvUse, builtin_calls, env_uses, is_handed_out
+from rl_migrate.codemods.rules.gym.calls import (
+    EnvUse,
+    builtin_calls,
+    class_is_old,
+    env_uses,
+    is_handed_out,
+    path_is_old,
+)
 from rl_migrate.codemods.rules.gym.indirect import out_of_sight
 from rl_migrate.codemods.rules.gym.reset_options import into_options
+from rl_migrate.codemods.rules.gym.signs import imports, reads_of, takes_first, takes_info
+from rl_migrate.codemods.rules.gym.survey import Survey, survey
 from rl_migrate.codemods.rules.gym.widths import unpacked
 from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
 from rl_migrate.codemods.rules.variables import can_discard, fresh
@@ -39,25 +50,34 @@ def check(context: Context) -> Iterator[Proposal]:
 def _result(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Proposal]:
     module, parent, method = context.module, context.module.parent(call), authored_at(context, call)
     edits, asked = [], keyword_of(call, "return_info")
-    has_own_switch = method is not None and method.name == "reset" and "return_info" in ast.unparse(method.node)
+    in_reset = method is not None and method.name == "reset" and "return_info" in ast.unparse(method.node)
+    has_own_switch = in_reset and method is not None and switches_on_info(context, method)
     if asked:
         edits.append(with_keywords(module, call, remove=["return_info"]))
-        if not isinstance(asked.value, ast.Constant) and not has_own_switch:
+        if not isinstance(asked.value, ast.Constant) and not in_reset:
             yield Proposal(asked, "manual", f"{_MESSAGE}, and takes no return_info. Take `[0]` where this is False.")
             return
-    wants_both = asked is not None and not (isinstance(asked.value, ast.Constant) and not asked.value.value)
-    is_kept = (
-        isinstance(parent, ast.Expr) or _is_migrated(context, call) or bool(method and passed_on(context, method, use))
-    )
-    fix, kind = Fix(), use.kind
+    wants_both = asked is not None and (asked.value.value if isinstance(asked.value, ast.Constant) else has_own_switch)
+    is_kept = isinstance(parent, ast.Expr) or bool(method and passed_on(context, method, use))
+    fix, doubt = Fix(), ""
     if not (wants_both or is_kept or (has_own_switch and any(each.arg is None for each in call.keywords))):
-        fix = _observation(context, use, call, method)
-        if _may_be_migrated(context, use, parent):
-            kind = "unsafe"
+        is_migrated = _is_migrated(context, use, call)
+        fix = Fix() if is_migrated else _observation(context, use, call, method)
+        doubt = "; this may take the observation already" if is_migrated is None else ""
     if edits or fix.edits:
         message = f"{_MESSAGE}; {FROM_HELPERS}" if fix.needs else _MESSAGE
-        doubt = "; this `[0]` may be from an earlier run" if kind != use.kind else ""
+        kind = "unsafe" if doubt else use.kind
         yield Proposal(use.node, kind, use.says(message) + doubt, Fix((*edits, *fix.edits), fix.needs))
+
+
+def switches_on_info(context: Context, method: Authored) -> bool:
+    """What a `reset` returns may depend on its `return_info`. Many take it, and only pass it on or ignore it."""
+    module = context.module
+    reads = (each for each in module.index.reads.get("return_info", ()) if method.node in module.ancestors(each))
+    resets = (use.call for use in context.shared(env_uses)["reset"] if use.call)
+    passed = {given.value for call in resets if (given := keyword_of(call, "return_info"))}
+    is_named = any(string_of(each) == "return_info" for each in ast.walk(method.node))
+    return is_named or not passed.issuperset(reads)
 
 
 def _observation(context: Context, use: EnvUse, call: ast.Call, method: Authored | None) -> Fix:
@@ -81,12 +101,13 @@ def _observation(context: Context, use: EnvUse, call: ast.Call, method: Authored
 
 def info_taker(context: Context, method: Authored) -> ast.AST | None:
     """The statement in a `reset` whose info dict the method can hand on, since it always runs."""
-    if method.name != "reset" or not method.is_old or "return_info" in ast.unparse(method.node):
+    if method.name != "reset" or not method.is_old or switches_on_info(context, method):
         return None
     uses = (
         each
         for each in context.shared(env_uses)["reset"]
         if each.call and each.is_old and not each.doubt and not each.is_mixed
+        if not keyword_of(each.call, "return_info")
     )
     statements = (
         context.module.parent(each.call) for each in uses if each.call and not passed_on(context, method, each)
@@ -102,33 +123,44 @@ def _is_plain_assignment(node: ast.AST) -> bool:
     )
 
 
-def _is_migrated(context: Context, call: ast.Call) -> bool:
-    """`obs, _ = env.reset()` from an earlier run, or code that was written for both APIs."""
-    module, parent = context.module, context.module.parent(call)
-    target = unpacked(module, call)
-    if is_in_new_branch(context, call):
+def _is_migrated(context: Context, use: EnvUse, call: ast.Call) -> bool | None:
+    """Whether the code takes the observation out already: by hand, from an earlier run, or for both APIs.
+
+    None if `a, b = env.reset()` or `env.reset()[0]` may do so, but may also take the observation apart.
+    """
+    envs, module, target = survey(context), context.module, unpacked(context.module, call)
+    if is_in_new_branch(context, call) or _is_told_by_type(context, call):
         return True
-    if target and len(target.elts) == 2 and last_name(target.elts[1]) == "_":
-        return not _makes_with_gym(module)
-    name = parent.targets[0] if isinstance(parent, ast.Assign) else None
-    uses = context.names.uses(module, module.index.binding_of[name]) if isinstance(name, ast.Name) else []
-    tests = (each for each in builtin_calls(context, "isinstance") if len(each.args) == 2 and each.args[0] in uses)
-    return any(last_name(each.args[1]) == "tuple" for each in tests)
+    if not takes_first(module, call):
+        return False
+    is_discarded = target is not None and last_name(target.elts[1]) == "_"
+    has_old_steps = any(each.is_old for each in context.shared(env_uses)["step"])
+    is_untouched = imports(module, "gym") or has_old_steps  # A run leaves neither.
+    if is_untouched and use.held.envs and any(_returns_observation(envs, cls) for cls in envs.stack(use.held).classes):
+        return False  # That `reset` is rewritten, and both ends move together.
+    is_modern = path_is_old(envs, "gym.") is False or (imports(module, "gymnasium") and not imports(module, "gym"))
+    if is_modern:
+        return True if is_discarded or keyword_of(call, "seed") or takes_info(envs, module, call) else None
+    if is_untouched or (target and not is_discarded):
+        return False
+    return True if is_discarded and not use.held.envs else None
 
 
-def _may_be_migrated(context: Context, use: EnvUse, parent: ast.AST) -> bool:
-    is_first = isinstance(parent, ast.Subscript) and ast.unparse(parent.slice) == "0"
-    return (
-        is_first
-        and not _makes_with_gym(context.module)
-        and not any(each.is_old for each in context.shared(env_uses)["step"])
-    )
+def _returns_observation(envs: Survey, cls: Class) -> bool:
+    reset = envs.method(cls, "reset") or envs.method(cls, "_reset")
+    if not reset or not class_is_old(envs, cls) or returns_info(envs, cls, reset):
+        return False
+    return not all(isinstance(each, ast.Call) and last_name(each.func) == "reset" for each in returns(reset))
 
 
-def _makes_with_gym(module: Module) -> bool:
-    """A module that still imports gym has not been through a run."""
-    sources = [getattr(module.parent(each), "module", None) or each.name for each in module.all(ast.alias)]
-    return any(each.partition(".")[0] == "gym" for each in sources)
+def _is_told_by_type(context: Context, call: ast.Call) -> bool:
+    """`if isinstance(result, tuple): result = result[0]`. An observation may be a tuple too, and be used whole."""
+    module, parent = context.module, context.module.parent(call)
+    reads = reads_of(survey(context), module, parent.targets[0]) if isinstance(parent, ast.Assign) else []
+    tests = (each for each in builtin_calls(context, "isinstance") if len(each.args) == 2 and each.args[0] in reads)
+    return any(
+        last_name(each.args[1]) == "tuple" and not isinstance(module.statement(each), ast.Assert) for each in tests
+    ) and any(takes_first(module, each) for each in reads)
 
 
 RULE = Rule(
@@ -138,8 +170,11 @@ RULE = Rule(
 Works in any expression. `env.reset()[0]`, which was one feature, becomes `env.reset()[0][0]`, and `return_info=` goes.
 Keywords of your own that pass through wrappers move into `options`.
 
-The fix is `unsafe` where only its use suggests that the receiver is an env, or where neither the pins nor the code show
-which gym it was written for.""",
+Without a pin, the whole project's use of gym's envs decides what `a, b = env.reset()` means: the width of its steps,
+`env.seed`, `render(mode)` and `return_info`.
+
+The fix is `unsafe` where only its use suggests that the receiver is an env, where neither the pins nor the code show
+which gym it was written for, and where half-migrated code may take the observation already.""",
     gate="the same env's steps give four values, or the source is gym before 0.26",
     example=Example(
         before="""\

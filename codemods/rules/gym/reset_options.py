@@ -3,25 +3,36 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rl_migrate.codemods.analysis.calls import call_of, keyword_of
-from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.analysis.kinds import Class, Value
+from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules.gym.authored import authored_at
 from rl_migrate.codemods.rules.gym.calls import EnvUse
 from rl_migrate.codemods.rules.gym.envs import Held
 from rl_migrate.codemods.rules.gym.signatures import parameters
 from rl_migrate.codemods.rules.gym.survey import Survey, once, survey
 
+_STANDARD = ("seed", "options", "return_info")
+
 
 def into_options(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Proposal]:
-    module = context.module
-    names = _through_wrappers(survey(context), call, use.held) if not use.is_inherited else []
-    if names and (keyword_of(call, "options") or not set(names) <= option_names(survey(context))):
+    envs, module = survey(context), context.module
+    names = _through_wrappers(envs, call, use.held) if not use.is_inherited else []
+    resets = _resets(envs, envs.stack(use.held).classes) if call.keywords else []
+    by_key = {string_of(node) for each in resets if each.args.kwarg for node in ast.walk(each)}
+    method = authored_at(context, call)
+    if not all(each.arg for each in call.keywords) and not (method and method.name == "reset"):
+        own = sorted({name for each in resets for name in parameters(each)} - {*_STANDARD})
+        if use.held.envs and (lost := _unnamed(envs, own, use.held)):
+            yield Proposal(call, "manual", f"gymnasium's wrappers pass on no {lost[0]}= to reset. Put it in options=.")
+    if names and (keyword_of(call, "options") or not set(names) <= option_names(envs) - by_key):
         yield Proposal(call, "manual", f"gymnasium's wrappers pass on no {names[0]}= to reset. Put it in options=.")
     elif names:
 
@@ -40,7 +51,10 @@ def into_options(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Prop
 
 def _through_wrappers(envs: Survey, call: ast.Call, held: Held) -> list[str]:
     """The keywords of the project's own that would have to pass one of the library's wrappers."""
-    names = [each.arg for each in call.keywords if each.arg and each.arg not in ("seed", "options", "return_info")]
+    return _unnamed(envs, [each.arg for each in call.keywords if each.arg and each.arg not in _STANDARD], held)
+
+
+def _unnamed(envs: Survey, names: list[str], held: Held) -> list[str]:
     methods = [envs.method(each.of, "reset") if isinstance(each.of, Class) else None for each in held.envs]
     named = [parameters(each.node) if each and isinstance(each.node, ast.FunctionDef) else {} for each in methods]
     is_bare = all(envs.sort(each) in ("env", "bare") for each in held.envs)
@@ -54,6 +68,21 @@ def option_names(envs: Survey) -> set[str]:
     for module, node in envs.project.mentions("reset"):
         if isinstance(node, ast.Attribute) and (call := call_of(module, node)) and call.keywords:
             wanted.update(_through_wrappers(envs, call, envs.held(module, node.value)))
-    methods = [envs.method(cls, "reset") for cls in envs.env_classes]
-    defaults = [parameters(each.node) for each in methods if each and isinstance(each.node, ast.FunctionDef)]
+    defaults = map(parameters, _resets(envs, envs.env_classes))
     return {name for each in defaults for name, default in each.items() if default is not None} & wanted
+
+
+@once
+def given_to_reset(envs: Survey) -> dict[str, set[Value]]:
+    """What the project's calls of any `reset` give as `seed` and as `options`."""
+    given: dict[str, set[Value]] = {}
+    for module, node in envs.project.mentions("reset"):
+        for each in call.keywords if (call := call_of(module, node)) else ():
+            if each.arg in ("seed", "options"):
+                given.setdefault(each.arg, set()).update(envs.values.of(module, each.value))
+    return given
+
+
+def _resets(envs: Survey, classes: Iterable[Class]) -> list[ast.FunctionDef]:
+    methods = (envs.method(cls, "reset") for cls in classes)
+    return [each.node for each in methods if each and isinstance(each.node, ast.FunctionDef)]

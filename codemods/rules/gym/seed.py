@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from rl_migrate.codemods.analysis.calls import has_stars
-from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Instance
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, with_keywords
 from rl_migrate.codemods.editing.lines import Lines
@@ -16,10 +16,12 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.editing.statements import stands_alone
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import authored_at, defines_seed
-from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, is_handed_out
+from rl_migrate.codemods.rules.gym.calls import UNDATED, EnvUse, env_uses, eras_of, is_handed_out
+from rl_migrate.codemods.rules.gym.generator import is_random_state
 from rl_migrate.codemods.rules.gym.ids import may_be_atari
 from rl_migrate.codemods.rules.gym.indirect import by_name
 from rl_migrate.codemods.rules.gym.signatures import self_name
+from rl_migrate.codemods.rules.gym.signs import is_probed
 from rl_migrate.codemods.rules.gym.survey import Stack, Survey, has_call, survey
 from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, HELPERS, gymnasium, helper
 from rl_migrate.codemods.rules.spelling import rename_attribute
@@ -32,11 +34,14 @@ _NOTHING = re.compile("(?!)")
 def check(context: Context) -> Iterator[Proposal]:
     envs = survey(context)
     for use in context.shared(env_uses)["seed"]:
-        if _has_seed(context, use) or (not use.held.envs and not use.is_old):
+        if _has_seed(context, use) or (not use.held.envs and not use.is_old) or _may_work_today(context, use):
             continue
         if use.call is None:
             if use.held.envs and not use.is_mixed and is_handed_out(context, use):
                 yield Proposal(use.node, "manual", f"{_MESSAGE}. {_USE_HELPER}")
+            continue
+        if unseeded := [cls for cls in envs.stack(use.held).classes if _makes_own_generator(envs, cls, use)]:
+            yield _beside_own_generator(context, use, use.call, unseeded)
             continue
         fix = (
             _inherited(context, use, use.call)
@@ -57,11 +62,44 @@ def check(context: Context) -> Iterator[Proposal]:
     yield from _look_ups(context)
 
 
+def _may_work_today(context: Context, use: EnvUse) -> bool:
+    """Code for gymnasium that allows for a missing method, or that may reach one of an env from elsewhere."""
+    envs, held = survey(context), use.held
+    may_find_it = use.is_mixed or held.is_open or any(envs.sort(each) == "bare" for each in held.envs)
+    is_modern = eras_of(envs, held) == {False} and not any(each.startswith("gym.") for each in envs.packages(held))
+    is_probing = use.call is not None and is_probed(context.module, use.call) and eras_of(envs, held) == {False}
+    return is_probing or (is_modern and may_find_it and envs.predates("gym.", "0.26") != "yes")
+
+
+def _makes_own_generator(envs: Survey, cls: Class, use: EnvUse) -> bool:
+    """The call reaches `Env.seed`, on an env whose generator must not simply be replaced."""
+    base, made = envs.base_of(cls) or "", envs.values.classes.attribute(Instance(cls), "np_random")
+    lineage = envs.own_lineage(cls)[use.is_inherited and any(each.of == cls for each in use.held.envs) :]
+    if not base.endswith((".Env", ".GoalEnv")) or not envs.defines(cls, "np_random"):
+        return False
+    is_affected = envs.predates(base, "0.22") != "no" or any(map(is_random_state, made))
+    return is_affected and not any(_own_seed(envs, each) for each in lineage)
+
+
+def _beside_own_generator(context: Context, use: EnvUse, call: ast.Call, unseeded: list[Class]) -> Proposal:
+    """Before gym 0.22, `Env.seed` did nothing."""
+    envs, statement = survey(context), context.module.parent(call)
+    stack, message = envs.stack(use.held), f"{_MESSAGE}, and {unseeded[0].node.name} makes its own np_random"
+    is_only = not (stack.has_library_env or stack.has_vector or use.is_mixed) and all(
+        cls in unseeded or (envs.is_wrapper(cls) and not _own_seed(envs, cls)) for cls in stack.classes
+    )
+    is_idle = not any(map(has_call, [*call.args, *(each.value for each in call.keywords)]))
+    if is_only and is_idle and isinstance(statement, ast.Expr) and envs.predates("gym.", "0.22") == "yes":
+        removal = Fix(tuple(Lines(context.module).remove([statement], _NOTHING)))
+        return Proposal(use.node, use.kind, use.says(f"{message}, which this call never seeded"), removal)
+    return Proposal(use.node, "manual", f"{message}. Give it a seed method; gym's own did nothing before 0.22.")
+
+
 def _look_ups(context: Context) -> Iterator[Proposal]:
     """`if hasattr(env, "seed"):` was true of every env, and would now skip the seeding without a word."""
     envs, module = survey(context), context.module
     for function in ("hasattr", "getattr"):
-        for call in by_name(context, function, "seed"):
+        for call in by_name(context, function, "seed", or_undated=True):
             held = envs.held(module, call.args[0])
             if all(isinstance(each.of, Class) and _own_seed(envs, each.of) for each in held.envs):
                 continue
@@ -71,7 +109,13 @@ def _look_ups(context: Context) -> Iterator[Proposal]:
             test = f"{module.text(call.func)}({module.text(call.args[0])}, {quoted(module, 'np_random', call)})"
             if held.others or held.is_open:
                 test = f"({module.text(call)} or {test})"
-            yield Proposal(call, "fix", _MESSAGE, Fix((Edit(*module.span(call), test),)))
+            fix = Fix((Edit(*module.span(call), test),))
+            is_old = True in eras_of(envs, held)
+            yield (
+                Proposal(call, "fix", _MESSAGE, fix)
+                if is_old
+                else Proposal(call, "unsafe", f"{_MESSAGE}; {UNDATED}", fix)
+            )
 
 
 def _own_seed(envs: Survey, cls: Class) -> bool:
@@ -155,8 +199,13 @@ def _next_reset(context: Context, use: EnvUse, statement: ast.Expr, seed: ast.ex
     """The reset that certainly comes next, with only the seeding of other things in between."""
     module = context.module
     block, cell = module.block(statement), module.document.part_at(module.span(statement)[0])
-    if not stands_alone(module, statement) or any(
-        isinstance(each, ast.Call | ast.NamedExpr) for each in ast.walk(seed)
+    parts = [*ast.walk(seed), *ast.walk(use.node.value)]
+    owners = [each.value for each in ast.walk(seed) if isinstance(each, ast.Attribute)]
+    if (
+        not stands_alone(module, statement)
+        or any(isinstance(each, ast.Call | ast.NamedExpr) for each in parts)
+        or any(survey(context).held_if_env(module, each).envs for each in owners)  # Another rule may edit that read.
+        or NONE in context.values.of(module, seed)  # `seed(None)` starts a new stream, and `reset(seed=None)` does not.
     ):
         return None
     for following in block[block.index(statement) + 1 :]:
@@ -180,7 +229,8 @@ RULE = Rule(
     description="""\
 Where a `reset` certainly follows, the seed moves into it. Elsewhere the env gets a new generator on the spot, so that a
 loop of episodes is not reseeded. An env with a `seed` method of its own keeps it. A test for the method,
-`hasattr(env, "seed")`, stays true.
+`hasattr(env, "seed")`, stays true. Where the call did nothing, on an env with a generator of its own before gym 0.22,
+it is removed. Code for gymnasium that first tests for the method is left alone.
 
 From gym 0.22 on, a seed gives the same episodes as on gymnasium. Earlier releases used another generator, and the
 finding says so.""",

@@ -10,8 +10,9 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, wrapping
 from rl_migrate.codemods.editing.statements import after, stands_alone
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, never_truncates, passed_on
+from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, flags_replace, never_truncates, passed_on
 from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, is_handed_out
+from rl_migrate.codemods.rules.gym.flags import ends_with_bool, spells_out_results
 from rl_migrate.codemods.rules.gym.indirect import out_of_sight
 from rl_migrate.codemods.rules.gym.survey import survey
 from rl_migrate.codemods.rules.gym.timeouts import KEY, flag_read, hides_flags, key_nodes, must_keep_key, shows_key
@@ -54,6 +55,7 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
             isinstance(parent, ast.Return | ast.Assign)
             and not target
             and not (method and method.name == "step")
+            and all(spells_out_results(survey(context), cls) for cls in survey(context).stack(use.held).classes)
             and stands_alone(module, parent)
             and module.index.scope_at[call].kind != "class"
         ):
@@ -77,7 +79,7 @@ def _four(
         return Fix((Edit(end, end, ", _"),))
     terminated, truncated = fresh(context, "terminated", statement), fresh(context, "truncated", statement)
     lines = [f"{module.text(done)} = {_either(context, use, terminated, truncated)}"]
-    if is_unread(context, done) or (method and method.flags_replace(done)):
+    if is_unread(context, done) or (method and flags_replace(context, method, done)):
         lines = []
     lines += _key_lines(context, statement, module.text(info), terminated, truncated) if keeps_key else []
     return Fix((Edit(*module.span(done), f"{terminated}, {truncated}"), after(module, statement, lines)))
@@ -85,7 +87,7 @@ def _four(
 
 def _keeps_key(context: Context, statement: ast.stmt) -> bool:
     envs, method = survey(context), authored_at(context, statement)
-    return must_keep_key(envs) or (method is not None and hides_flags(envs, method.cls))
+    return must_keep_key(envs) or (method is not None and hides_flags(envs, method.owner))
 
 
 def _reads_key(context: Context, statement: ast.stmt) -> bool:
@@ -103,7 +105,8 @@ def _spelled_out(context: Context, use: EnvUse, statement: ast.Return | ast.Assi
     if tail or "\n" in head or "(" in head:
         name, needs = helper(context, "old_step", call)
         return Fix((wrapping(module, call, lambda text: f"{name}({text})"),), needs.needs)
-    lines = _key_lines(context, statement, info, terminated, truncated) if _keeps_key(context, statement) else []
+    keeps_key = _keeps_key(context, statement) or shows_key(survey(context), module, use.node.value, None)
+    lines = _key_lines(context, statement, info, terminated, truncated) if keeps_key else []
     lines.append(f"{head}{observation}, {reward}, {_either(context, use, terminated, truncated)}, {info}")
     return Fix((Edit(start, call_start, f"{', '.join(names)} = "), after(module, statement, lines)))
 
@@ -112,8 +115,10 @@ def _either(context: Context, use: EnvUse, terminated: str, truncated: str) -> s
     envs = survey(context)
     if envs.is_vector(use.held) or envs.stack(use.held).has_vector:
         return f"{terminated} | {truncated}"
-    # In this order, a list or array of flags comes through whole, and a time limit gives True as it did.
-    return f"{truncated} or {terminated}" if envs.has_done_per_agent else f"{terminated} or {truncated}"
+    if all(ends_with_bool(envs, cls) for cls in envs.stack(use.held).classes):
+        return f"{terminated} or {truncated}"
+    # In this order, any `done` comes through as it is, and a time limit gives True as it did.
+    return f"{truncated} or {terminated}"
 
 
 def _key_lines(context: Context, statement: ast.stmt, info: str, terminated: str, truncated: str) -> list[str]:
@@ -139,17 +144,23 @@ def _tests_length(context: Context, parent: ast.AST) -> bool:
     lengths = [
         call for call in map(module.parent, uses) if isinstance(call, ast.Call) and last_name(call.func) == "len"
     ]
-    return any(
-        isinstance(test := module.parent(each), ast.Compare) and not isinstance(module.parent(test), ast.Assert)
-        for each in lengths
+    users = [module.parent(test) for test in map(module.parent, lengths) if isinstance(test, ast.Compare)]
+    return not all(
+        isinstance(each, ast.Assert)
+        or (isinstance(each, ast.If) and isinstance(each.body[-1], ast.Raise) and not each.orelse)
+        for each in users
     )
 
 
 def _reference(context: Context, use: EnvUse) -> Proposal:
-    module = context.module
+    envs, module = survey(context), context.module
     name, needs = helper(context, "old_step", use.node)
     action = fresh(context, "action", use.node)
-    edit = wrapping(module, use.node, lambda text: f"(lambda {action}, step={text}: {name}(step({action})))")
+    template = f"(lambda {action}, step={{}}: {name}(step({action})))"
+    own = (envs.method(cls, "step") for cls in envs.stack(use.held).classes)
+    if any(each and ast.unparse(each.node.args) != "self, action" for each in own):
+        template = f"(lambda *args, step={{}}, **kwargs: {name}(step(*args, **kwargs)))"
+    edit = wrapping(module, use.node, template.format)
     return Proposal(use.node, use.kind, use.says(f"{_MESSAGE}; {FROM_HELPERS}"), Fix((edit,), needs.needs))
 
 
@@ -171,10 +182,11 @@ RULE = Rule(
     name="gym-step",
     summary="Take five values from `step`, and keep `done` as terminated or truncated.",
     description="""\
-The code after the call sees what it saw before: a time limit still ends the episode, and a `done` for each agent stays
-a list. `info.get("TimeLimit.truncated", False)` becomes the new flags; where the project uses that key in another way,
-or prints or logs the whole info, the step goes on setting it. A result that is kept whole, returned or sent keeps its
-four values.
+The code after the call sees what it saw before: a time limit still ends the episode, and `done` keeps its value and
+type, such as a list with one flag for each agent. Where an env of yours is not proved to give a plain `bool`, that
+takes the order `truncated or terminated`. `info.get("TimeLimit.truncated", False)` becomes the new flags; where the
+project uses that key in another way, or prints, keeps or hands on the whole info, the step goes on setting it. A result
+that is kept whole, returned or sent keeps its four values.
 
 For a vector env, `infos` gets back the layout of the source release if the code reads it.
 

@@ -152,12 +152,6 @@ class Survey(Envs):
             stack.has_library_env = True
         return stack
 
-    @property
-    @once
-    def has_done_per_agent(self) -> bool:
-        """Some env of the project ends its episodes with a list, dict or array of flags."""
-        return any(self._is_plural(module, node.elts[2]) for module, node in self.step_results())
-
     def step_results(self) -> Iterator[tuple[Module, ast.Tuple]]:
         for cls in self.env_classes:
             for method in cls.node.body:
@@ -167,7 +161,8 @@ class Survey(Envs):
                         (cls.module, each) for each in results if isinstance(each, ast.Tuple) and len(each.elts) > 3
                     )
 
-    def _is_plural(self, module: Module, node: ast.expr) -> bool:
+    def is_plural(self, module: Module, node: ast.expr) -> bool:
+        """It may be a list, dict or array, going by how it is made."""
         return any(
             isinstance(each, Container)
             or (

@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 import ast
+from typing import Literal
 
-from rl_migrate.codemods.analysis.calls import call_of, keyword_of
+from rl_migrate.codemods.analysis.calls import call_of, has_stars, keyword_of
 from rl_migrate.codemods.analysis.kinds import Class, Function
-from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.rules.gym.calls import env_class_for
+from rl_migrate.codemods.rules.gym.flags import StepMethod, parts_of, step_methods
 from rl_migrate.codemods.rules.gym.survey import Survey, has_call, once
-from rl_migrate.codemods.rules.gym.widths import step_width
+from rl_migrate.codemods.rules.gym.widths import step_width, unpacked
 
 KEY = "TimeLimit.truncated"
+_BY_KEY = ("get", "pop", "setdefault", "update")
+
+Form = Literal["same", "widened", "key", "single", "helper"]
+"""`same` hands on the flags of the inner step, and `widened` adds ends of its own to them. `key` reads the limit from
+the info. `single` leaves `done` as it is, beside False. `helper` tells at run time."""
 
 
 def key_nodes(module: Module) -> list[ast.Constant]:
@@ -25,60 +33,104 @@ def must_keep_key(envs: Survey) -> bool:
     return bool(uses) and (is_folded or not all(flag_read(envs, module, node) for module, node in uses))
 
 
+def form_of(step: StepMethod, result: ast.expr) -> Form:
+    """How the two flags are written for a result of a `step`."""
+    if len(parts := parts_of(result)) != 4:
+        return "helper"
+    envs, module, (done, info) = step.envs, step.module, parts[2:]
+    if _writes_key(step):
+        is_single = isinstance(done, ast.Name) and (
+            step.is_bool(done) or step.keeps_limit(done) or _is_ever_tested(envs, module, done)
+        )
+        if is_single and isinstance(info, ast.Name):
+            return "key"
+    elif not step.relays:
+        return "single"
+    elif step.hands_on_info(info) or not _is_key_seen(envs):
+        if step.hands_on_done(done):
+            return "same"
+        if step.keeps_limit(done) and not has_call(done):
+            return "widened"
+    is_never_limit = isinstance(done, ast.Constant) and not done.value
+    return "single" if is_never_limit or envs.is_plural(module, done) or _is_keyless(info) else "helper"
+
+
+def _writes_key(step: StepMethod) -> bool:
+    """The class reports a time limit of its own."""
+    module, cls = step.module, step.module.parent(step.node)
+    uses = (module.parent(each) for each in key_nodes(module) if cls in module.ancestors(each))
+    return not all(
+        isinstance(each, ast.Compare)
+        or isinstance(getattr(each, "ctx", None), ast.Load)
+        or (isinstance(each, ast.Call) and last_name(each.func) == "get")
+        for each in uses
+    )
+
+
+def _is_keyless(info: ast.expr) -> bool:
+    return isinstance(info, ast.Dict) and all(string_of(each) not in (None, KEY) for each in info.keys)
+
+
+def _is_ever_tested(envs: Survey, module: Module, done: ast.Name) -> bool:
+    """So it is no array."""
+    bindings = filter(None, envs.values.names.bindings(module, done))
+    return all(any(_is_tested(module, use) for use in envs.values.names.uses(module, each)) for each in bindings)
+
+
 def hides_flags(envs: Survey, cls: Class) -> bool:
     """Its `step` hands on that of another env in a way that does not keep the two flags apart, so the key must."""
-    step = envs.method(cls, "step")
-    if step is None or not relays(envs, cls):
-        return False
-    sees_flags = any(
-        isinstance(each, ast.Attribute) and each.attr == "step" and step_width(step.module, each) == 4
-        for each in ast.walk(step.node)
-    )
 
-    def hides(result: ast.expr | None) -> bool:
-        if isinstance(result, ast.Tuple) and len(result.elts) == 4:
-            done = result.elts[2]
-            is_computed = not isinstance(done, ast.Name) and (envs.has_done_per_agent or has_call(done))
-            return is_computed or not sees_flags
-        return isinstance(result, ast.Call) and last_name(result.func) != "step"
+    def hides(step: StepMethod, result: ast.expr) -> bool:
+        if len(parts := parts_of(result)) == 4:
+            return form_of(step, result) not in ("same", "widened") and not _is_keyless(parts[3])
+        return len(parts) != 5 and not step.is_whole_step(result) and not isinstance(result, ast.Constant)
 
-    return any(hides(each.value) for each in ast.walk(step.node) if isinstance(each, ast.Return))
+    def compute() -> bool:
+        return any(step.relays and hides(step, result) for step, result in step_methods(envs, cls))
+
+    return bool(envs.answers.get((hides_flags, cls), compute))
 
 
-def relays(envs: Survey, cls: Class) -> bool:
-    """It is a wrapper, or it or one of its bases steps another env, which may have a time limit."""
-    return envs.is_wrapper(cls) or any(
-        _steps_a_kept_env(envs, base.module, step)
-        for base in envs.own_lineage(cls)
-        for step in base.module.attributes.get("step", ())
-        if base.node in base.module.ancestors(step)
+@once
+def _is_key_seen(envs: Survey) -> bool:
+    """The project names the key, or has a step whose info is seen whole."""
+    steps = ((module, node) for module, node in envs.project.mentions("step") if isinstance(node, ast.Attribute))
+    calls = ((module, call) for module, node in steps if (call := call_of(module, node)) and call.args)
+    return any(map(key_nodes, envs.project.modules_with("TimeLimit"))) or any(
+        len(target.elts) == 4 and _is_seen_whole(envs, module, target.elts[3])
+        for module, call in calls
+        if (target := unpacked(module, call))
     )
 
 
-def _steps_a_kept_env(envs: Survey, module: Module, step: ast.Attribute) -> bool:
-    if not isinstance(step.value, ast.Attribute | ast.Subscript):
-        return False
-    held, call = envs.held(module, step.value), call_of(module, step)
-    is_handed_on = call is not None and (step_width(module, step) == 4 or isinstance(module.parent(call), ast.Return))
-    return bool(held.envs) or (held.is_open and is_handed_on)
+def shows_key(envs: Survey, module: Module, receiver: ast.expr, info: ast.expr | None) -> bool:
+    """The info of a step goes where a missing key might be seen. None stands for a result that is kept whole."""
+    return (info is None or _is_seen_whole(envs, module, info)) and _had_key(envs, module, receiver)
 
 
-def shows_key(envs: Survey, module: Module, receiver: ast.expr, info: ast.expr) -> bool:
-    """The info of a step is printed, walked or handed to a library whole, so a missing key would be seen."""
-    if not isinstance(info, ast.Name):
-        return False
-    uses = envs.values.names.uses(module, module.index.binding_of[info])
-    return any(_is_seen_whole(envs, module, each) for each in uses) and _had_key(envs, module, receiver)
+def _is_seen_whole(envs: Survey, module: Module, target: ast.AST, depth: int = 3) -> bool:
+    """Anything is done with the variable but to look up keys, here or in the project's functions that get it."""
+    if not isinstance(target, ast.Name | ast.arg) or not depth:
+        return True
 
+    def sees(read: ast.Name) -> bool:
+        parent = module.parent(read)
+        if isinstance(parent, ast.Call) and read in parent.args and not has_stars(parent):
+            at, callees = parent.args.index(read), envs.values.of(module, parent.func)
+            return any(
+                not isinstance(each, Function)
+                or not (given := (*each.node.args.posonlyargs, *each.node.args.args)[at + each.bound :])
+                or _is_seen_whole(envs, each.module, given[0], depth - 1)
+                for each in callees
+            )
+        if isinstance(parent, ast.Tuple) and isinstance(module.parent(parent), ast.Return):
+            owner = envs.values.classes.around(module, read)
+            is_step = getattr(module.index.scope_at[read].node, "name", "") in ("step", "_step")
+            return not (is_step and owner and env_class_for(envs, owner))
+        is_test = isinstance(parent, ast.Compare) and isinstance(parent.ops[0], ast.In | ast.NotIn)
+        return not (is_test or isinstance(parent, ast.Subscript) or getattr(parent, "attr", "") in _BY_KEY)
 
-def _is_seen_whole(envs: Survey, module: Module, info: ast.Name) -> bool:
-    parent = module.parent(info)
-    parent = module.parent(parent) if isinstance(parent, ast.keyword) else parent
-    if isinstance(parent, ast.Call):
-        return not all(isinstance(each, Function | Class) for each in envs.values.of(module, parent.func))
-    if isinstance(parent, ast.Attribute):
-        return parent.attr in ("items", "keys", "values") and call_of(module, parent) is not None
-    return isinstance(parent, ast.FormattedValue | ast.BinOp | ast.For | ast.comprehension)
+    return any(map(sees, envs.values.names.uses(module, module.index.binding_of[target])))
 
 
 def _had_key(envs: Survey, module: Module, receiver: ast.expr) -> bool:
