@@ -38,6 +38,15 @@ def test_flags_per_agent_come_through(legacy):
     assert legacy.new_step((0, 0, flags, {}))[2] is flags
 
 
+def test_flags_per_agent_survive_a_time_limit(legacy):
+    assert legacy.new_step((0, 0, (True, True), {"TimeLimit.truncated": True}))[2:4] == ((True, True), False)
+
+
+@pytest.mark.parametrize("result", [None, 7.5, "four", "fives"])
+def test_other_results_pass_through(legacy, result):
+    assert legacy.old_step(result) is legacy.new_step(result) is result
+
+
 def test_seed_env_starts_the_stream_of_a_seeded_reset(legacy, gymnasium):
     env = gymnasium.make("CartPole-v1")
     assert legacy.seed_env(env, 4) == [4]

@@ -89,7 +89,7 @@ def _signature(context: Context, method: Authored, inner: list[EnvUse], absent: 
         if not first or (first.is_inherited and defines_seed(envs, method.cls)):
             lines, needs = _seeding(context, method, inherited=first is not None)
     for name in missing:
-        if hands_on or name in keys or (None in keys and name in given_to_reset(envs)):
+        if hands_on or name in keys or (None in keys and given_to_reset(envs, method.cls, name)):
             lines += [f"if {name} is not None:", f"\t{kwargs}[{quoted(module, name, node)}] = {name}"]
     options = f"{kwargs}.get({quoted(module, 'options', node)})" if "options" in absent and not missing else "options"
     for name in sorted(option_names(envs) & parameters(node).keys()) if method.is_old else ():
@@ -114,10 +114,10 @@ def _defaults(context: Context, method: Authored) -> Iterator[Proposal]:
         if name not in _KEYWORDS or default is None or literal(default) is None or is_abstract(method.node):
             continue
         message = f"gymnasium's wrappers pass {name}=None to reset, in place of this default"
-        lines = [f"if {name} is None:", f"\t{name} = {ast.unparse(default)}"]
+        lines = [f"if {name} is None:", f"\t{name} = {module.text(default)}"]
         # In the body it would be evaluated anew, and in another scope.
         is_literal = not any(isinstance(each, ast.Name) for each in ast.walk(default))
-        is_safe = is_literal and NONE not in given_to_reset(survey(context)).get(name, ())
+        is_safe = is_literal and NONE not in given_to_reset(survey(context), method.cls, name)
         yield Proposal(default, "fix" if is_safe else "unsafe", message, Fix((at_start(module, method.node, lines),)))
 
 

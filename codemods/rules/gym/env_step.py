@@ -55,10 +55,6 @@ def _step(context: Context, method: Authored) -> Iterator[Proposal]:
         result = statement.value
         if result is None or result in passed or _is_placeholder(result):
             continue
-        if any(map(context.values.records.is_row, context.values.of(module, result))):
-            yield Proposal(
-                result, "manual", f"{_MESSAGE}, and callers now get a plain tuple. Add a field for truncated."
-            )
         if isinstance(result, ast.Tuple) and (form := form_of(step, result)) != "helper":
             yield Proposal(statement, "fix", _MESSAGE, Fix((_flags(context, form, result),)))
         else:

@@ -72,14 +72,14 @@ def option_names(envs: Survey) -> set[str]:
     return {name for each in defaults for name, default in each.items() if default is not None} & wanted
 
 
-@once
-def given_to_reset(envs: Survey) -> dict[str, set[Value]]:
-    """What the project's calls of any `reset` give as `seed` and as `options`."""
-    given: dict[str, set[Value]] = {}
+def given_to_reset(envs: Survey, cls: Class, name: str) -> set[Value]:
+    """What the project's calls that may reach the class's `reset` give for a keyword."""
+    given: set[Value] = set()
     for module, node in envs.project.mentions("reset"):
-        for each in call.keywords if (call := call_of(module, node)) else ():
-            if each.arg in ("seed", "options"):
-                given.setdefault(each.arg, set()).update(envs.values.of(module, each.value))
+        if isinstance(node, ast.Attribute) and (call := call_of(module, node)) and (keyword := keyword_of(call, name)):
+            reached = envs.stack(envs.held(module, node.value)).classes
+            if any(cls in envs.own_lineage(each) for each in reached):
+                given |= envs.values.of(module, keyword.value)
     return given
 
 

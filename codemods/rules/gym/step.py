@@ -14,6 +14,7 @@ from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, flags_
 from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, is_handed_out
 from rl_migrate.codemods.rules.gym.flags import ends_with_bool, spells_out_results
 from rl_migrate.codemods.rules.gym.indirect import out_of_sight
+from rl_migrate.codemods.rules.gym.signs import reads_of
 from rl_migrate.codemods.rules.gym.survey import survey
 from rl_migrate.codemods.rules.gym.timeouts import KEY, flag_read, hides_flags, key_nodes, must_keep_key, shows_key
 from rl_migrate.codemods.rules.gym.vector_infos import vector_step
@@ -34,6 +35,7 @@ def check(context: Context) -> Iterator[Proposal]:
         elif use.is_old and use.call and (fix := _call(context, use, use.call)):
             message = f"{_MESSAGE}; {FROM_HELPERS}" if fix.needs else _MESSAGE
             yield Proposal(use.node, use.kind, use.says(message), fix)
+            yield from _fields(context, use.call)
     yield from out_of_sight(context, "step", "it gives five values")
     for key in key_nodes(context.module):
         if not must_keep_key(envs) and (read := flag_read(envs, context.module, key)):
@@ -150,6 +152,15 @@ def _tests_length(context: Context, parent: ast.AST) -> bool:
         or (isinstance(each, ast.If) and isinstance(each.body[-1], ast.Raise) and not each.orelse)
         for each in users
     )
+
+
+def _fields(context: Context, call: ast.Call) -> Iterator[Proposal]:
+    """Reads by name of a named tuple that an env's `step` returned."""
+    module, parent = context.module, context.module.parent(call)
+    reads = reads_of(survey(context), module, parent.targets[0]) if isinstance(parent, ast.Assign) else [call]
+    fields = [each for each in map(module.parent, reads) if isinstance(each, ast.Attribute)]
+    if fields and any(map(context.values.records.is_row, context.values.of(module, call))):
+        yield Proposal(fields[0], "manual", f"{_MESSAGE}, and a plain tuple. Read {fields[0].attr} by its position.")
 
 
 def _reference(context: Context, use: EnvUse) -> Proposal:

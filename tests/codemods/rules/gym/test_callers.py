@@ -273,7 +273,10 @@ def test_a_library_env_under_an_own_id_has_no_own_wrappers(gym):
 
 def test_a_generator_is_seeded_again_in_place(gym):
     migrated = gym("env.np_random.seed(env.np_random.randint(9))  # per worker\n")
-    assert migrated == "env.np_random.bit_generator.state = PCG64(env.np_random.integers(9, dtype=int)).state  # per worker\n"
+    assert (
+        migrated
+        == "env.np_random.bit_generator.state = PCG64(env.np_random.integers(9, dtype=int)).state  # per worker\n"
+    )
 
 
 @pytest.mark.parametrize("code", ["again = lambda: env.np_random.seed(1)\n", "(env.np_random.seed(1))\n"])

@@ -1,0 +1,95 @@
+"""`done` and `info` reach the code after a step as they did."""
+
+import pytest
+
+ENV = "class E(gym.Env):\n    def step(self, a):\n        return {}\n"
+WRAPPER = "class W(gym.Wrapper):\n    def step(self, a):\n        o, r, d, i = self.env.step(a)\n"
+
+
+@pytest.mark.parametrize(
+    ("done", "is_bool"),
+    [("False", True), ("bool(a)", True), ("not a or a in self.pits", True), ("a > 1", False), ("self.over", False)],
+)
+def test_the_usual_order_needs_a_proved_bool(gym, done, is_bool):
+    migrated = gym(ENV.format(f"0, 0, {done}, {{}}") + "o, r, d, i = E().step(0)\n")
+    assert migrated.endswith("d = terminated or truncated\n" if is_bool else "d = truncated or terminated\n")
+
+
+@pytest.mark.parametrize(
+    ("done", "result"),
+    [
+        ("d or r < 0", "o, r, (not truncated or terminated) and (d or r < 0), truncated, i"),
+        ("[d, d]", "o, r, [d, d], False, i"),
+        ('i["dones"]', 'new_step((o, r, i["dones"], i))'),
+        ("d and r < 0", "new_step((o, r, d and r < 0, i))"),
+    ],
+)
+def test_a_wrapper_never_tests_a_done_of_its_own(gym, done, result):
+    assert gym(f"{WRAPPER}        return o, r, {done}, i\n").endswith(f"return {result}\n")
+
+
+@pytest.mark.parametrize(("use", "flags"), [("", "terminated, truncated"), ("print(i)\n", "d, False")])
+def test_a_dropped_info_drops_the_limit_only_where_that_shows(gym, use, flags):
+    migrated = gym(f"{WRAPPER}        return o, r, d, {{}}\no, r, d, i = W(env).step(0)\n{use}")
+    assert f"return o, r, {flags}, {{}}\n" in migrated
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "o, r, d, i = env.step(0)\nbuffer.add(o, [i])\n",
+        "def play():\n    o, r, d, i = env.step(0)\n    return i\n",
+        "def log(t, info):\n    print(info)\no, r, d, i = env.step(0)\nlog(0, i)\n",
+        "o, r, d, agent.info = env.step(0)\n",
+        "result = env.step(0)\n",
+    ],
+)
+def test_an_info_that_is_handed_on_keeps_the_key(gym, code):
+    assert '["TimeLimit.truncated"] = not terminated' in gym(code)
+
+
+def test_a_guard_on_the_length_is_no_support_for_both(gym):
+    assert "terminated or truncated" in gym("result = env.step(0)\nif len(result) != 4:\n    raise ValueError\n")
+
+
+def test_a_result_of_another_shape_is_not_taken_apart(gym):
+    assert gym(ENV.format("self.board") + "x = E().step(0)\n").endswith("x = old_step(E().step(0))\n")
+
+
+def test_a_bound_step_keeps_its_parameters(gym):
+    assert "old_step(step(*args, **kwargs))" in gym(ENV.format("0, 0, False, {}") + "go = E().step\n")
+
+
+PLAIN = "class Sim:\n    def step(self, a):\n        return 0, 0, False, {}\nclass Model(Sim): ...\n"
+
+
+def test_the_step_of_a_shared_base_keeps_four_values(gym, project):
+    own = "class E(Sim, gym.Env):\n    def step(self, a):\n        o, r, d, i = super().step(a)\n"
+    assert gym(f"{PLAIN}{own}        return o, r, d, i\n") == f"{PLAIN}{own}        return o, r, d, False, i\n"
+    assert project.left == []
+
+
+DECORATOR = "def logged(step):\n    def inner(self, *args, **kwargs):\n        {}\n    return inner\n"
+DECORATED = "class E(gym.Env):\n    @logged\n    def {}(self, a=0):\n        return 0, 0, False, {{}}\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "left"),
+    [
+        (f"{PLAIN}class E(Sim, gym.Env): ...\n", [("gym-env-step", "manual")]),
+        (DECORATOR.format("return step(self, *args)[:4]") + DECORATED.format("step"), [("gym-env-step", "manual")]),
+        (DECORATOR.format("return step(self, *args)") + DECORATED.format("step"), []),
+        (DECORATOR.format("return step(self)") + DECORATED.format("reset"), [("gym-env-reset", "manual")]),
+        (DECORATOR.format("return step(self, **kwargs)") + DECORATED.format("reset"), []),
+        (
+            'import collections\nStep = collections.namedtuple("Step", "o r d i")\n'
+            + ENV.format("Step(0, 0, False, {})")
+            + "print(E().step(0).r)\n",
+            [("gym-step", "manual")],
+        ),
+        ("import multiprocessing\nmultiprocessing.Pool().map(env.step, [0])\n", [("gym-step", "unsafe")]),
+    ],
+)
+def test_what_stands_between_the_two_ends_is_reported(gym, project, code, left):
+    gym(code)
+    assert [each[1:] for each in project.left] == left
