@@ -50,7 +50,9 @@ class StepMethod:
         """Python's own, if the inner env's is. A comparison may give numpy's, or an array."""
         if isinstance(done, ast.Name):
             return all(
-                self._is_stepped(each, 2) or self.is_bool(_assigned(self.module, each), seen | {each})
+                self._is_stepped(each, 2)
+                or self._is_terminated(each)
+                or self.is_bool(_assigned(self.module, each), seen | {each})
                 for each in self._targets(done)
                 if each not in seen
             )
@@ -95,6 +97,15 @@ class StepMethod:
         value = _assigned(self.module, target)
         is_empty = (isinstance(value, ast.Constant) and not value.value) or getattr(value, "keys", None) == []
         return is_empty and bool(same) and self.module.span(target) < min(map(self.module.span, same))
+
+    def _is_terminated(self, target: ast.AST) -> bool:
+        """The third of five values from a step, as an earlier run leaves it."""
+        row = self.module.parent(target)
+        return (
+            isinstance(row, ast.Tuple)
+            and row.elts[2:-2] == [target]
+            and self.is_whole_step(_assigned(self.module, row))
+        )
 
     def _has_stepped(self, at: ast.AST) -> bool:
         """A step has run whenever the node does, or the old code would have failed there too."""
