@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _MAX_FILES = 5
 _MAX_WRAPPINGS = 3
+_GENERATE_A_CONSTRUCTOR = ("dataclass", "tensorclass", "define", "frozen", "attrs", "s")
 _EMPTY_BASES = {"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"}
 
 
@@ -120,6 +121,9 @@ class Classes:
                     if isinstance(owner, Instance) and name in self.fields(base):
                         yield from self._values.solver.ask(("field", base, name), self._given_for, base, name)
                     break
+                if name == "__init__" and _has_generated_constructor(base.node):
+                    inherited.append(UNKNOWN)
+                    break
             elif isinstance(base, Unknown):
                 inherited.append(UNKNOWN)
             elif isinstance(owner, Class):
@@ -214,6 +218,11 @@ def _is_abstract(method: FunctionNode) -> bool:
         if is_alone and last_name(getattr(last.exc, "func", last.exc)) == "NotImplementedError":
             return True
     return "abstractmethod" in decorators(method)
+
+
+def _has_generated_constructor(node: ast.ClassDef) -> bool:
+    keywords = (ast.unparse(keyword) for each in node.decorator_list for keyword in getattr(each, "keywords", ()))
+    return not decorators(node).isdisjoint(_GENERATE_A_CONSTRUCTOR) and "init=False" not in keywords
 
 
 def _own_fields(node: ast.ClassDef) -> list[str]:

@@ -122,6 +122,12 @@ def _end_at_truncation(call: Call) -> None:
         call.afterwards.insert(0, set_keys)
 
 
+def _actors_log_prob(call: Call) -> None:
+    """`VTrace` does not ask its actor for the key."""
+    if getattr(call.given.get("actor_network"), "log_prob_keys", None) == ["sample_log_prob"]:
+        call.afterwards.insert(0, lambda built: built.set_keys(sample_log_prob="sample_log_prob"))
+
+
 def _counted_steps(call: Call) -> None:
     limit = call.given.get("max_steps") or call.given.get("max_frames_per_traj") or 0
     if limit > 0 and call.site.silently_crosses("torchrl", "0.2.0") == "yes":
@@ -179,6 +185,7 @@ _SPECIAL = (
     Special(_PROBABILISTIC, "torchrl", "0.6.0", after=_distribution_keywords),
     Special(("torchrl.modules.TanhNormal", "torchrl.modules.TruncatedNormal"), "torchrl", "0.2.0", after=_off_centre),
     Special(_ESTIMATING, "torchrl", "0.2.0", after=_end_at_truncation),
+    Special(("torchrl.objectives.value.VTrace",), "tensordict", "0.9.0", after=_actors_log_prob),
     Special(("torchrl.envs.StepCounter", "torchrl.collectors.BaseCollector"), "torchrl", "0.2.0", after=_counted_steps),
     Special(("torchrl.collectors.Collector",), "torchrl", "0.0.5", after=leniency.count_apart),
     Special(("torchrl.envs.CatFrames",), "torchrl", "0.0.4", after=_frame_order),

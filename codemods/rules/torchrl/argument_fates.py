@@ -200,4 +200,6 @@ def _reading(
     staying = [name for position, name in enumerate(names) if position >= start and position not in moved]
     if unknown := [name for name in staying if name and name not in target.names and not target.var_keyword]:
         return Verdict("manual", f"{message}, and it takes no {unknown[0]} today; it takes ({', '.join(target.names)})")
+    if taken := [name for name in staying if name in (callee.taken or ())]:
+        return Verdict("manual", f"{message}, and the project's function keeps {taken[0]}= for itself")
     return Verdict("fix", f"{message}, so it needs its keyword", tuple(names[start:]), start)

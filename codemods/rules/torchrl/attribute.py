@@ -5,12 +5,17 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.module import last_name
+from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.kinds import NONE
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.spelling import rename_attribute
-from rl_migrate.codemods.rules.torchrl.behaviour import assigns, member_rows
+from rl_migrate.codemods.rules.torchrl.behaviour import member_rows
+from rl_migrate.codemods.rules.torchrl.invocations import members_at_stake
+from rl_migrate.codemods.rules.torchrl.members import assigns, lenders, stores_of
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import Caution
 
@@ -21,11 +26,12 @@ _PASSED_AROUND = ("torchrl.envs.EnvBase", "torchrl.objectives.PPOLoss", "tensord
 def check(context: Context) -> Iterator[Proposal]:
     module, known = context.module, {node: row for node, _, row in context.shared(member_rows)}
     for node, row in known.items():
-        owners = context.values.of(module, node.value)
-        if not any(assigns(context, owner, node.attr) for owner in owners):
-            yield from _renamed(context, node, row, UNKNOWN not in owners)
-        elif context.versions.crosses(row.package, row.changed) != "no":
-            yield from _renamed(context, node, row, False)
+        yield from _judged(context, node, node.value, row)
+    for node, owner in _probes(context):
+        paths = {path for each in context.values.of(module, owner) for path in lenders(context, each, str(node.value))}
+        rows = (row for path in sorted(paths) for row in catalogue.cautions(path) if row.member == node.value)
+        if found := next((each for each in rows if each.new_member), None):
+            yield from _judged(context, node, owner, found)
     for row in (row for path in _PASSED_AROUND for row in catalogue.cautions(path) if _is_distinctive(row)):
         for node in module.attributes.get(row.member or "", ()):
             is_open = node not in known and context.versions.crosses(row.package, row.changed) == "yes"
@@ -35,6 +41,34 @@ def check(context: Context) -> Iterator[Proposal]:
         for node in module.attributes.get(row.member or "", ()):
             if node not in known and last_name(node.value) == "space" and context.values.is_unknown(module, node.value):
                 yield from _renamed(context, node, row, False)
+
+
+def _judged(context: Context, node: ast.expr, owner: ast.expr, row: Caution) -> Iterator[Proposal]:
+    name, owners = row.member or "", context.values.of(context.module, owner) - {NONE}
+    are_renamed = (any(row in catalogue.cautions(path) for path in lenders(context, each, name)) for each in owners)
+    is_certain = all(are_renamed) and not any(assigns(context, each, name) for each in owners)
+    is_newer, modules = context.versions.crosses(row.package, row.changed) == "no", context.names.project.modules_with
+    if is_newer and (not is_certain or any(any(stores_of(each, name)) for each in modules(name))):
+        return  # Such code works, with another object's attribute or one that it has made itself.
+    if not _tries_both(context.module, node, row):
+        yield from _renamed(context, node, row, is_certain)
+
+
+def _probes(context: Context) -> Iterator[tuple[ast.Constant, ast.expr]]:
+    """The name and the object of a `hasattr` or `getattr`."""
+    module = context.module
+    for call in (call_of(module, each) for word in ("hasattr", "getattr") for each in module.index.reads.get(word, ())):
+        name = call.args[1] if call and len(call.args) > 1 else None
+        if call and isinstance(name, ast.Constant) and name.value in members_at_stake(context):
+            yield name, call.args[0]
+
+
+def _tries_both(module: Module, node: ast.expr, row: Caution) -> bool:
+    """The code asks which of the two names the object has."""
+    branches = (each for each in module.ancestors(node) if isinstance(each, ast.If | ast.IfExp))
+    tested = (each for each in branches if {row.member, row.new_member} & set(map(string_of, ast.walk(each.test))))
+    around = next(tested, module.statement(node) if isinstance(node, ast.Constant) else node)
+    return any(row.new_member in (last_name(each), string_of(each)) for each in ast.walk(around))
 
 
 def _is_distinctive(row: Caution) -> bool:
@@ -53,10 +87,14 @@ def _may_be_the_librarys(context: Context, node: ast.Attribute) -> bool:
     return UNKNOWN in context.values.of(context.module, node.value)
 
 
-def _renamed(context: Context, node: ast.Attribute, row: Caution, is_certain: bool) -> Iterator[Proposal]:
+def _renamed(context: Context, node: ast.expr, row: Caution, is_certain: bool) -> Iterator[Proposal]:
     if row.new_member and context.versions.targets[row.package] >= row.changed:
         message = f"Changed in {row.package} {row.changed}: {row.message}"
-        fix = Fix((rename_attribute(context, node, row.new_member),))
+        old, new = row.member or "", row.new_member
+        if isinstance(node, ast.Attribute):
+            fix = Fix((rename_attribute(context, node, new),))
+        else:
+            fix = Fix((changing(context.module, node, lambda text: text.replace(old, new)),))
         yield Proposal(
             node,
             "fix" if is_certain else "unsafe",
@@ -70,8 +108,8 @@ RULE = Rule(
     summary="Follow the attributes of TorchRL's objects that were renamed.",
     description="""\
 `spec.space.minimum` becomes `spec.space.low`, `td.lock()` becomes `td.lock_()`, and `loss.actor` becomes
-`loss.actor_network`. The fix is `unsafe` where the analysis cannot show that the object is TorchRL's, or where a
-subclass assigns the attribute itself.""",
+`loss.actor_network`, also as the name in `hasattr` and `getattr`. Code that tries both names stays. The fix is `unsafe`
+where the object may be another than TorchRL's, or where a subclass makes the attribute itself.""",
     gate="the target release has dropped the old attribute",
     example=Example(
         before="""\

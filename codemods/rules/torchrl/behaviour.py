@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection, Iterator
 
-from rl_migrate.codemods.analysis.kinds import Class, Instance, Value
+from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.files.hydra import HydraConfig
@@ -13,6 +13,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import invocations, members_at_stake
 from rl_migrate.codemods.rules.torchrl.meanings import epsilon, spec_subclass
+from rl_migrate.codemods.rules.torchrl.members import assigns, lenders
 from rl_migrate.codemods.rules.torchrl.path_fates import crosses, is_catalogued
 from rl_migrate.codemods.rules.torchrl.restructuring.settled import settled
 from rl_migrate.codemods.versions.releases import Versions
@@ -42,7 +43,8 @@ def cautioned(context: Context) -> list[Site]:
 
     project = context.names.project
     rewritten = {each.at for rule in (epsilon, spec_subclass) for each in rule.check(context)}
-    sites = dict.fromkeys([*_calls(context), *_subclasses(context), *_overrides(context), *context.shared(member_rows)])
+    finders = (_calls, _subclasses, _overrides, _exact_types)
+    sites = dict.fromkeys([*(site for each in finders for site in each(context)), *context.shared(member_rows)])
     open_sites = [site for site in sites if site[0] not in context.shared(settled) | rewritten]
     return [
         (node, path, row) for node, path, row in open_sites if not row.new_member and not is_settled(row.unless_member)
@@ -99,19 +101,12 @@ def member_rows(context: Context) -> list[tuple[ast.Attribute, str, Caution]]:
 
 
 def _members(context: Context) -> Iterator[tuple[ast.Attribute, str, Caution]]:
-    module, values = context.module, context.values
+    module = context.module
     for name in sorted(members_at_stake(context) & module.attributes.keys()):
         for node in module.attributes[name]:
             use = "read" if isinstance(node.ctx, ast.Load) else "assignment"
-            following, held = _following(module.parent(node)), values.of(module, node.value)
-            owners = [each.of if isinstance(each, Instance) else each for each in held]
-            paths = {
-                path
-                for owner in owners
-                if isinstance(owner, Class | External) and not _defines(context, owner, name)
-                for path in values.classes.library_bases(owner)
-            }
-            for path in sorted(paths):
+            following, held = _following(module.parent(node)), context.values.of(module, node.value)
+            for path in sorted({path for each in held for path in lenders(context, each, name)}):
                 rows = _rows(path, "read", name)
                 renamed = [row for row in rows if row.new_member]
                 if not renamed and use == "assignment":
@@ -119,6 +114,19 @@ def _members(context: Context) -> Iterator[tuple[ast.Attribute, str, Caution]]:
                 elif not renamed and rows and any(assigns(context, each, name) for each in held):
                     continue
                 yield from ((node, path, row) for row in renamed or rows if following not in row.harmless_members)
+
+
+def _exact_types(context: Context) -> Iterator[Site]:
+    """A class that is compared with `type(x)`, or is a key of a table in a module that asks for types."""
+    module = context.module
+    asked = [each for word in ("type", "__class__") for each in module.mentions(word)]
+    tests = {test for each in asked for test in module.ancestors(each) if isinstance(test, ast.Compare)}
+    parts = [
+        part for test in tests for side in (test.left, *test.comparators) for part in getattr(side, "elts", [side])
+    ]
+    for node in (*parts, *(key for each in module.all(ast.Dict) for key in each.keys if key and asked)):
+        if (last_name(node) or "")[:1].isupper() and (path := context.names.path(module, node)):
+            yield from ((node, path, row) for row in _rows(path, "exact type", None))
 
 
 def _following(parent: ast.AST) -> str | None:
@@ -134,24 +142,6 @@ def _overrides(context: Context) -> Iterator[Site]:
         if node.name in catalogue.cautioned_members() and isinstance(owner := module.parent(node), ast.ClassDef):
             for path in context.values.classes.library_bases(Class(module, owner)):
                 yield from ((node, path, row) for row in _rows(path, "override", node.name))
-
-
-def assigns(context: Context, owner: Value, name: str) -> bool:
-    """The project's own class assigns the attribute, so it may be that class's own."""
-    if not isinstance(owner, Instance) or not isinstance(owner.of, Class):
-        return False
-    return any(
-        isinstance(node.ctx, ast.Store) and base.node in base.module.ancestors(node)
-        for base in context.values.classes.lineage(owner.of)
-        if isinstance(base, Class)
-        for node in base.module.attributes.get(name, ())
-    )
-
-
-def _defines(context: Context, owner: Class | External, name: str) -> bool:
-    """The project's own class has taken the name over."""
-    bases = context.values.classes.lineage(owner) if isinstance(owner, Class) else []
-    return any(isinstance(base, Class) and name in base.module.index.scope_of[base.node].bindings for base in bases)
 
 
 RULE = Rule(

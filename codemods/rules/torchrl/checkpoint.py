@@ -9,7 +9,7 @@ from dataclasses import replace
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, method_calls
-from rl_migrate.codemods.analysis.kinds import Function, Instance, Value
+from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Value
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
@@ -20,8 +20,10 @@ from rl_migrate.codemods.rules.numeric.saved import file_name
 from rl_migrate.codemods.rules.numeric.torch_load import is_state_loader
 from rl_migrate.codemods.rules.numeric.writing import library_calls
 from rl_migrate.codemods.rules.spelling import spell
-from rl_migrate.codemods.rules.torchrl.meanings.gates import Answer, proposal
+from rl_migrate.codemods.rules.torchrl.meanings.gates import Answer, imports_tensordict, imports_torchrl, proposal
+from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import held, holds, is_plain, project_says, target_has
+from rl_migrate.compat import catalogue
 
 _LOADERS = ("torch.load", "pickle.load", "rl_migrate.compat.checkpoints.load_checkpoint")
 _WRAPPERS = ("NormalParamWrapper", "EGreedyWrapper", "AdditiveGaussianWrapper", "OrnsteinUhlenbeckProcessWrapper")
@@ -43,7 +45,8 @@ _MAX_DEPTH = 5
 
 
 def check(context: Context) -> Iterator[Proposal]:
-    if context.values.tensordicts.are_used and target_has(context, "0.15.0"):
+    is_imported = context.names.shared(imports_torchrl) or context.names.shared(imports_tensordict)
+    if context.values.tensordicts.are_used and is_imported and target_has(context, "0.15.0"):
         yield from _states(context)
         yield from _files(context)
 
@@ -70,7 +73,9 @@ def _is_outdated(context: Context, owner: Value) -> Answer:
     sort, names = context.values.tensordicts.sort(owner), context.values.tensordicts.bases(owner)
     if any(name.endswith(".ValueOperator") for name in names):
         return "no"
-    if any(name.endswith(_WRAPPERS) for name in names) or (sort == "module" and project_says(context, *_WRAPPERS)):
+    if not any(map(is_catalogued, names)):
+        return "no"
+    if any(name.endswith(_WRAPPERS) for name in names) or (sort == "module" and context.shared(_uses_wrappers)):
         return "yes"
     changes = (
         since for sorts, since, words in _STATES if sort in sorts and (not words or project_says(context, *words))
@@ -78,8 +83,15 @@ def _is_outdated(context: Context, owner: Value) -> Answer:
     return _strongest([_crosses(context, each) for each in changes])
 
 
-def _has_own_loader(context: Context, owner: Value) -> bool:
-    return any(isinstance(each, Function) for each in context.values.attribute(owner, "load_state_dict"))
+def _uses_wrappers(context: Context) -> bool:
+    mentions = (each for name in _WRAPPERS for each in context.names.project.mentions(name))
+    return any(is_catalogued(context.names.path(*each) or "") for each in mentions)
+
+
+def _has_own_loader(context: Context, owner: Instance) -> bool:
+    family = context.values.classes.subclasses(owner.of) if isinstance(owner.of, Class) else []
+    loaders = (each for cls in family for each in context.values.attribute(Instance(cls), "load_state_dict"))
+    return any(isinstance(each, Function) for each in loaders)
 
 
 def _may_come_from_a_file(context: Context, module: Module, node: ast.expr, depth: int) -> bool:
@@ -161,7 +173,11 @@ def _fills_a_buffer(context: Context, call: ast.Call) -> bool:
 
 
 def _crosses(context: Context, release: str) -> Answer:
-    return context.versions.crosses("torchrl", Version(release))
+    """Without TorchRL, the tensordict that went with that release decides."""
+    changed = Version(release)
+    if context.names.shared(imports_torchrl):
+        return context.versions.crosses("torchrl", changed)
+    return context.versions.crosses("tensordict", min(catalogue.companions("torchrl", changed)))
 
 
 def _strongest(answers: list[Answer]) -> Answer:

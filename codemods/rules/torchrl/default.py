@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import ast
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
 from rl_migrate.codemods.analysis.calls import argument, literal, method_calls
+from rl_migrate.codemods.analysis.kinds import NONE, Container
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.files.hydra import HydraConfig
@@ -15,6 +16,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import Callee, Invocation, callees_of, invocations
 from rl_migrate.codemods.rules.torchrl.meanings import default_writing as writing
+from rl_migrate.codemods.rules.torchrl.meanings import log_prob_readers
 from rl_migrate.codemods.rules.torchrl.meanings.gates import Answer, between, imports_tensordict, proposal
 from rl_migrate.codemods.rules.torchrl.meanings.idle_updater import needs_targets
 from rl_migrate.codemods.rules.torchrl.meanings.lost_defaults import lost, takes_by_position
@@ -38,6 +40,7 @@ def check(context: Context) -> Iterator[Proposal]:
             yield from _built_later(context, call.node)
     for call in _method_calls(context):
         yield from proposals(context, call)
+    yield from log_prob_readers.check(context)
 
 
 def proposals(context: Context, call: Invocation) -> Iterator[Proposal]:
@@ -62,13 +65,18 @@ def proposals(context: Context, call: Invocation) -> Iterator[Proposal]:
         is_mergeable = len(spreads) == 1 and renamed.isdisjoint(row.keyword for row in rows)
         is_mergeable = is_mergeable and not _may_rule_out(context, spreads[0], rows)
         write = partial(writing.under, context, spreads[0]) if is_mergeable else None
-    yield from _proposed(node, callee, rows, write, doubt)
+    others = (each for each in node.keywords if any(each.arg in row.without_keywords for row in rows))
+    if other := next((each for each in others if context.values.of(context.module, each.value) != {NONE}), None):
+        yield from _proposed(node, callee, rows, None, doubt, f" whenever `{other.arg}` is None")
+    else:
+        yield from _proposed(node, callee, rows, write, doubt)
 
 
 def _lost_in(context: Context, node: ast.Call, callee: Callee, spreads: Sequence[ast.expr]) -> Lost:
     if callee.taken is not None or callee.skip is None or not catalogue.default_changes(callee.path, callee.method):
         return {}
-    keywords = {each.arg for each in node.keywords if each.arg}
+    others = {name for row in catalogue.default_changes(callee.path, callee.method) for name in row.without_keywords}
+    keywords = {each.arg for each in node.keywords if each.arg} - _may_be_none(context, node, others)
     keywords.update(key for each in spreads for key in writing.sure_keys(context, each))
     positional = sum(not isinstance(each, ast.Starred) for each in node.args) - callee.skip
     return {
@@ -78,6 +86,12 @@ def _lost_in(context: Context, node: ast.Call, callee: Callee, spreads: Sequence
         and (answer == "yes" or not (_is_ruled_out(context, row) or needs_targets(context, node, row)))
         and matters(context, node, row)
     }
+
+
+def _may_be_none(context: Context, node: ast.Call, keywords: Collection[str]) -> set[str]:
+    """None stands for a keyword that is not given."""
+    given = ((name, each.value) for each in node.keywords if (name := each.arg) and name in keywords)
+    return {name for name, value in given if NONE in context.values.of(context.module, value)}
 
 
 def _is_ruled_out(context: Context, row: DefaultChange) -> bool:
@@ -90,8 +104,11 @@ def _is_ruled_out(context: Context, row: DefaultChange) -> bool:
 
 def _may_rule_out(context: Context, mapping: ast.expr, rows: Lost) -> bool:
     """The mapping may hold another keyword, beside which an old default would be wrong."""
-    is_spelled_out = isinstance(mapping, ast.Dict) and all(map(string_of, mapping.keys))
-    return not is_spelled_out and any(context.names.project.has_any(*row.without_keywords) for row in rows)
+    others = [each for row in rows for each in row.without_keywords]
+    if not others or (isinstance(mapping, ast.Dict) and all(map(string_of, mapping.keys))):
+        return False
+    is_read_in = not any(isinstance(each, Container) for each in context.values.of(context.module, mapping))
+    return is_read_in or context.names.project.has_any(*others)
 
 
 def _agree(found: Sequence[Lost]) -> bool:
@@ -199,8 +216,9 @@ to take the new behaviour, once you have raised the pin.
 
 It reaches constructors, functions and methods, `super().__init__`, `functools.partial`, spread dicts,
 `distribution_kwargs`, `layer_kwargs`, and the keys beside a `_target_` in YAML. Some defaults are written only where
-the program can tell the difference: `log_prob_key` where it names "sample_log_prob", an env's `device` where it looks
-at one or uses a GPU, and `default_interaction_type` for a distribution whose mode is not its mean.
+the program can tell the difference: `log_prob_key` where it names "sample_log_prob" (a `VTrace` is then told that
+key too), an env's `device` where it looks at one or uses a GPU, and `default_interaction_type` for a distribution whose
+mode is not its mean.
 
 The fix is `unsafe` while the change lies inside the range of source releases.""",
     gate="the default changed between the source and the target release",

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rl_migrate.codemods.analysis.functions import positional_parameters
-from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Member, Partial, Value
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Member, Partial, Super, Value
 from rl_migrate.codemods.analysis.ledger import Memo
-from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.analysis.names import External, Names
+from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
 from rl_migrate.codemods.versions.evidence import uses_package
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue import lineage
 
 _MAX_FORWARDS = 4
 
@@ -95,12 +96,40 @@ def _reached(
     context: Context, module: Module, function: ast.expr, call: ast.Call | None, depth: int
 ) -> Iterator[Callee | None]:
     """None stands for something else."""
-    for value in context.values.of(module, function):
+    for value in _called(context, module, function):
         if isinstance(value, Class):
+            if any(isinstance(each, Function) for each in context.values.attribute(value, "__new__")):
+                yield None
             for constructor in context.values.attribute(value, "__init__"):
                 yield from _callee(context, module, _as_bound(constructor, value), call, depth)
         elif value != NONE:
             yield from _callee(context, module, value, call, depth)
+
+
+def _called(context: Context, module: Module, function: ast.expr) -> Iterable[Value]:
+    """`cls` may be any subclass, and `super(Base, self)` passes over `Base`."""
+    values, start = context.values, _super_of(function)
+    held = values.of(module, function)
+    if _is_receiver(context, module, function):
+        return {one for each in held for one in (values.classes.subclasses(each) if type(each) is Class else [each])}
+    if start is None or not isinstance(function, ast.Attribute):
+        return held
+    found: list[Value] = []
+    for each in values.of(module, start):
+        if isinstance(each, External) and is_catalogued(each.path):
+            parents = lineage.ancestry(catalogue.canonical(each.path) or each.path)[1:2]
+            owner = values.classes.around(module, function)
+            is_next = bool(parents and owner and len(owner.node.bases) == 1)
+            found.append(Member(parents[0], function.attr, Instance(each)) if is_next else UNKNOWN)
+        else:
+            found += values.attribute(Super(each), function.attr) if isinstance(each, Class) else held
+    return found
+
+
+def _super_of(function: ast.expr) -> ast.expr | None:
+    owner = getattr(function, "value", None)
+    is_super = isinstance(owner, ast.Call) and last_name(owner.func) == "super"
+    return next(iter(owner.args), None) if is_super and isinstance(owner, ast.Call) else None
 
 
 def _as_bound(constructor: Value, cls: Class) -> Value:
@@ -119,7 +148,9 @@ def _callee(
         yield Callee(value.path)
     elif isinstance(value, Member) and is_catalogued(value.owner):
         is_constructor = value.name == "__init__"
-        passes_self = value.receiver is None and (is_constructor or _starts_with_instance(context, module, call))
+        # `Base.method(self, ...)`, as against a static or class method.
+        first = call.args[0] if call and call.args else None
+        passes_self = value.receiver is None and (is_constructor or _is_receiver(context, module, first))
         yield Callee(value.owner, None if is_constructor else value.name, int(passes_self))
     elif isinstance(value, Member) and value.receiver and isinstance(value.receiver.of, Class):
         if not any(map(is_catalogued, context.values.classes.library_bases(value.receiver.of))):
@@ -136,12 +167,11 @@ def _callee(
         yield None
 
 
-def _starts_with_instance(context: Context, module: Module, call: ast.Call | None) -> bool:
-    """`Base.method(self, ...)`, as against a static or class method."""
-    first = call.args[0] if call and call.args else None
-    if not isinstance(first, ast.Name):
+def _is_receiver(context: Context, module: Module, node: ast.expr | None) -> bool:
+    """It is the `self` or `cls` of a method."""
+    if not isinstance(node, ast.Name):
         return False
-    arguments = (each.node for each in context.names.bindings(module, first) if each and isinstance(each.node, ast.arg))
+    arguments = (each.node for each in context.names.bindings(module, node) if each and isinstance(each.node, ast.arg))
     return any(
         isinstance(module.parent(module.parent(module.parent(each))), ast.ClassDef)
         and vars(module.parent(each))["args"][:1] == [each]
@@ -158,10 +188,12 @@ def _forwarded(context: Context, function: Function, depth: int) -> Iterator[Cal
     module, arguments = function.module, function.node.args
     uses = context.names.uses(module, module.index.binding_of[arguments.kwarg]) if arguments.kwarg else []
     taken = frozenset(each.arg for each in (*arguments.args, *arguments.kwonlyargs))
-    if not uses:
+    if not uses or _looks_at_arguments(context, function):
         yield None
     for use in uses:
-        keyword = module.parent(use)
+        holder = module.parent(use)
+        is_merged = isinstance(holder, ast.Dict) and holder.keys[-1] is None and holder.values[-1] is use
+        keyword = module.parent(holder) if is_merged else holder
         inner = module.parent(keyword)
         if not isinstance(keyword, ast.keyword) or keyword.arg or not isinstance(inner, ast.Call):
             yield None
@@ -172,6 +204,16 @@ def _forwarded(context: Context, function: Function, depth: int) -> Iterator[Cal
                 skip = len(positional_parameters(function.node)) - function.bound if passes_all else None
                 each = replace(each, skip=skip, taken=taken | (each.taken or frozenset()))
             yield each
+
+
+def _looks_at_arguments(context: Context, function: Function) -> bool:
+    """It reads its `*args`, or a decorator of the project's gets the arguments first."""
+    module, vararg = function.module, function.node.args.vararg
+    uses = context.names.uses(module, module.index.binding_of[vararg]) if vararg else []
+    wrappers = (getattr(each, "func", each) for each in getattr(function.node, "decorator_list", ()))
+    return any(not isinstance(module.parent(each), ast.Starred) for each in uses) or any(
+        isinstance(value, Function | Class) for each in wrappers for value in context.values.of(module, each)
+    )
 
 
 def _is_only_vararg(function: Function, arguments: Sequence[ast.expr]) -> bool:

@@ -92,9 +92,17 @@ def _judged(
 ) -> Iterator[Proposal]:
     names = {site.name for site in sites}
     for site in (each for each in sites if each.at not in context.shared(settled)):
+        if not certain and all(each.method for each in callees) and _is_refused_at_source(context, callees, site.name):
+            continue
         judge = partial(keyword_verdict, keyword=site.name, value=site.value, others=names, versions=context.versions)
         if verdict := agreed(callees, certain, judge):
             yield site.proposal(verdict)
+
+
+def _is_refused_at_source(context: Context, callees: tuple[Callee, ...], keyword: str) -> bool:
+    """The source release had dropped the keyword already, so code that worked reaches something else with it."""
+    rows = (row for each in callees for row in catalogue.keyword_changes(each.path, each.method) if row.old == keyword)
+    return all(context.versions.sources[row.package][0] >= row.dropped for row in rows)
 
 
 def _on_unknown_receivers(context: Context, known: set[ast.Call]) -> Iterator[Proposal]:
@@ -142,7 +150,8 @@ function that passes on its `**kwargs`, a dict that is spread into the call, `di
 a Hydra `_target_`.
 
 A removed keyword is deleted only where that keeps the behaviour; otherwise the finding says what to write. The fix is
-`unsafe` where the call may also reach something else, or where a spread dict has other uses.""",
+`unsafe` where the call may also reach something else, or where a spread dict has other uses. If the source release
+had dropped the keyword already, a method's call gets a finding only if its object is surely the library's.""",
     gate="the target release takes the new keyword, or has dropped the old",
     example=Example(
         before="""\

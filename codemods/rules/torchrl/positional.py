@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Iterator
 from functools import partial
 
+from rl_migrate.codemods.analysis.kinds import Partial
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
@@ -35,11 +36,18 @@ def proposals(context: Context, call: Invocation) -> Iterator[Proposal]:
         deleted = [each for each, name in zip(arguments, verdict.keywords, strict=False) if name is None]
         if verdict.kind == "manual":
             yield Proposal(call.node, "manual", verdict.message)
-        elif len(arguments) != len(verdict.keywords) or any(map(has_effects, deleted)):
+        elif len(arguments) != len(verdict.keywords) or any(map(has_effects, deleted)) or _gets_more(context, call):
             yield Proposal(call.node, "manual", f"{verdict.message.rstrip('.')}; pass the arguments by keyword")
         else:
             edit = reshape(context.module, call.node, partial(_write_keywords, verdict))
             yield Proposal(arguments[0], verdict.kind, verdict.message, Fix((edit,)))
+
+
+def _gets_more(context: Context, call: Invocation) -> bool:
+    """The positional arguments that a `partial` gets later would move up."""
+    made = Partial(context.module, call.node)
+    later = (each for each in context.module.all(ast.Call) if each.args and call.is_partial)
+    return any(made in context.values.of(context.module, each.func) for each in later)
 
 
 def _verdict(context: Context, call: Invocation, callee: Callee) -> Verdict | None:

@@ -6,9 +6,10 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
+from rl_migrate.codemods.analysis.calls import argument, literal
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, EditError
-from rl_migrate.codemods.editing.expressions import changing, quoted
+from rl_migrate.codemods.editing.expressions import changing, operand, quoted
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.torchrl.keys.flow import Carrier
@@ -73,7 +74,8 @@ def wrapped(use: Carrier, move: Move, only: Collection[str], cut: bool) -> Edit:
 
     if use.steps:
         return changing(module, node, lambda text: f"[{nest('key', None)} for key in {text}]")
-    return changing(module, node, lambda text: nest(text, node))
+    is_operand = bool(only) and not isinstance(use.parent, ast.Subscript | ast.Call | ast.keyword)
+    return changing(module, node, lambda text: f"({nest(text, node)})" if is_operand else nest(text, node))
 
 
 def either_side(place: Place, move: Move) -> Edit:
@@ -95,7 +97,11 @@ def nested_view(place: Place) -> Iterator[Edit]:
 
 def with_last_dimension(place: Place) -> Iterator[Edit]:
     module, read = place.use.module, place.use.parent
-    is_get = last_name(getattr(read, "func", read)) in ("get", "__getitem__")
+    if value := _stored(module, read):
+        yield changing(module, value, lambda text: f"{operand(value, text)}.squeeze(-1)")
+    elif isinstance(statement := module.parent(read), ast.AugAssign) and statement.target is read:
+        yield Edit(module.span(read)[1], module.span(read)[1], "[..., None]")
+    is_get = last_name(getattr(read, "func", read)) in ("get", "pop", "__getitem__")
     is_read = is_get or isinstance(getattr(read, "ctx", None), ast.Load)
     if is_read and isinstance(read, ast.Subscript | ast.Call):
         method = module.parent(read)
@@ -105,6 +111,16 @@ def with_last_dimension(place: Place) -> Iterator[Edit]:
             yield Edit(module.span(read)[1], module.span(call)[1], "")
         elif last_name(method) not in _IGNORES_SHAPE or (arguments and last_name(method) not in ("view", "reshape")):
             yield Edit(module.span(read)[1], module.span(read)[1], ".unsqueeze(-1)")
+
+
+def _stored(module: Module, access: ast.AST) -> ast.expr | None:
+    """The value of `td[key] = value` or `td.set(key, value)`, unless it is a number."""
+    statement, value = module.parent(access), None
+    if isinstance(statement, ast.Assign) and statement.targets == [access]:
+        value = statement.value
+    elif isinstance(access, ast.Call) and last_name(access.func) in ("set", "set_"):
+        value = argument(access, 1, "value", "item")
+    return value if literal(value) is ... else None
 
 
 def unstripped(use: Carrier, cut: ast.expr, mark: bool) -> Iterator[Edit]:

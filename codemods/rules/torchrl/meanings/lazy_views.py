@@ -103,7 +103,7 @@ def _views(context: Context, answer: Answer) -> Iterator[Proposal]:
         if not isinstance(source, ast.Name | ast.Attribute):
             continue
         message = _VIEW.format(function.attr)
-        if isinstance(statement, ast.Expr) and _writer(context, call) is statement.value:
+        if _only_writes(statement, _writer(context, call)):
             if (holds := holds_data(context, source)) != "no":
                 doubt = "" if holds == "yes" else "This may not be a tensordict."
                 yield proposal(call, answer, message, _in_with(context, statement, call), doubt)
@@ -129,7 +129,13 @@ def _writer(context: Context, view: ast.expr) -> ast.AST | None:
     return None
 
 
-def _in_with(context: Context, statement: ast.stmt, call: ast.Call) -> Fix | None:
+def _only_writes(statement: ast.AST, writer: ast.AST | None) -> bool:
+    if isinstance(writer, ast.Subscript):
+        return isinstance(statement, ast.Assign) and statement.targets == [writer] and is_key(writer.slice)
+    return isinstance(statement, ast.Expr) and statement.value is writer
+
+
+def _in_with(context: Context, statement: ast.AST, call: ast.Call) -> Fix | None:
     module, name, written = context.module, fresh(context, "view", call), [""]
     others = [each for _, each in method_calls(module, *_VIEWS) if module.statement(each) is statement]
 
@@ -138,7 +144,9 @@ def _in_with(context: Context, statement: ast.stmt, call: ast.Call) -> Fix | Non
         return name
 
     block = enclosed(module, statement, lambda: f"{written[0]} as {name}")
-    return Fix((changing(module, call, take), block)) if block and len(others) == 1 else None
+    # A `squeeze()` without its dimension cannot be undone, and raises at the end of the block.
+    is_undone = bool(call.args or call.keywords)
+    return Fix((changing(module, call, take), block)) if block and len(others) == 1 and is_undone else None
 
 
 def _is_read_back(context: Context, call: ast.Call, source: ast.expr) -> bool:

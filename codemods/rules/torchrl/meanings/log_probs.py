@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import argument, call_of, method_calls
 from rl_migrate.codemods.analysis.kinds import NONE, Instance
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.analysis.torchrl_sorts import derives
 from rl_migrate.codemods.editing.edits import Edit, Fix
@@ -123,8 +123,12 @@ def _deletion(module: Module, site: KeywordSite) -> Edit | None:
 def _is_chosen(context: Context, node: ast.expr) -> bool:
     """As against a type test or an annotation."""
     module = context.module
-    is_used = call_of(module, node) or isinstance(module.parent(node), ast.keyword | ast.Assign | ast.ClassDef)
-    return bool(is_used) and any(
+    parent = module.parent(node)
+    is_passed = isinstance(parent, ast.Call) and last_name(parent.func) not in ("isinstance", "issubclass")
+    is_used = is_passed or isinstance(
+        parent, ast.keyword | ast.Assign | ast.ClassDef | ast.IfExp | ast.Return | ast.Dict
+    )
+    return is_used and any(
         isinstance(each, External) and derives(each.path, _CLASS) for each in context.values.of(module, node)
     )
 

@@ -8,22 +8,36 @@ from dataclasses import replace
 
 from rl_migrate.codemods.analysis.calls import has_stars, method_calls
 from rl_migrate.codemods.analysis.kinds import Function
-from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import with_keywords
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.torchrl.meanings.gates import between, holds_data, proposal
+from rl_migrate.codemods.rules.spelling import spell
+from rl_migrate.codemods.rules.torchrl.meanings.gates import (
+    between,
+    holds_data,
+    imports_tensordict,
+    imports_torchrl,
+    not_before,
+    proposal,
+)
+from rl_migrate.codemods.rules.torchrl.meanings.stores import stores_non_tensors
 from rl_migrate.compat import catalogue
 
 _MAX_CALLERS = 2
+_NON_TENSORS_CAME = "0.3.0"
 _BY_NAME = {"KeyError", "LookupError"}
 _BY_BREADTH = {"Exception", "BaseException"}
+_METADATA = ("__batch_size", "__device")
 _EXPECTS = {"suppress", "raises", "assertRaises", "assertRaisesRegex"}
-_MESSAGE = "Since tensordict 0.7.0, `get` returns None for a missing key. The `KeyError` is caught, so index instead."
+_MESSAGE = "Since tensordict 0.7.0, `get` returns None for a missing key. The `KeyError` is caught, so it must stay."
 
 
 def check(context: Context) -> Iterator[Proposal]:
+    if not context.names.shared(imports_torchrl) and not context.names.shared(imports_tensordict):
+        return
     yield from _metadata(context)
     module, answer = context.module, between(context.versions, "tensordict", None, "0.7.0")
     for function, call in method_calls(module, "get") if answer != "no" else ():
@@ -38,7 +52,17 @@ def check(context: Context) -> Iterator[Proposal]:
             continue
         # After the edits of the key, which may reshape the call too.
         fix = Fix((replace(reshape(module, call, _as_subscript), layer=1),))
+        if _may_be_no_tensor(context, call):
+            name, needs = spell(context, "tensordict.base.NO_DEFAULT", call, None)
+            fix = Fix((replace(with_keywords(module, call, [f"default={name}"]), layer=1),), needs.needs)
         yield proposal(call, answer, _MESSAGE, fix, "" if holds == "yes" else "This may not be a tensordict.")
+
+
+def _may_be_no_tensor(context: Context, call: ast.Call) -> bool:
+    """`get` gives such an entry in its `NonTensorData`, and an index unpacks it."""
+    if not_before(context.versions, "tensordict", _NON_TENSORS_CAME, "yes") == "no":
+        return False
+    return last_name(context.module.parent(call)) == "data" or context.shared(stores_non_tensors)
 
 
 def _guard(module: Module, node: ast.AST, errors: set[str]) -> ast.Try | ast.With | None:
@@ -99,9 +123,15 @@ def _metadata(context: Context) -> Iterator[Proposal]:
     for node, text in module.strings if answer != "no" else ():
         parent = module.parent(node)
         is_read = isinstance(parent, ast.Subscript) and not isinstance(parent.ctx, ast.Store)
-        if text in ("__batch_size", "__device") and (is_read or isinstance(parent, ast.Call)):
+        if text in _METADATA and (is_read or isinstance(parent, ast.Call)) and not _is_tested_for(module, node):
             message = f'Since tensordict 0.12.0, a state dict has no "{text}". Read the tensordict\'s `{text[2:]}`.'
             yield proposal(node, answer, message, None)
+
+
+def _is_tested_for(module: Module, node: ast.AST) -> bool:
+    tests = (each.test for each in module.ancestors(node) if isinstance(each, ast.If | ast.IfExp))
+    comparisons = (each for test in tests for each in ast.walk(test) if isinstance(each, ast.Compare))
+    return any(string_of(each.left) in _METADATA for each in comparisons)
 
 
 RULE = Rule(
@@ -109,8 +139,9 @@ RULE = Rule(
     summary="Keep the `KeyError` that code expects from a tensordict's `get`.",
     description="""\
 `td.get(key)` raised for a missing key, and now returns None. Where the error is caught or expected, in the same
-function or up to two calls above it, the rule writes `td[key]`. Other calls of `get` stay: a missing key stopped the
-old program. The fix is `unsafe` where the object may not be a tensordict.
+function or up to two calls above it, the rule writes `td[key]`. In a project with entries that are no tensors, which an
+index would unpack, it passes `default=NO_DEFAULT`. Other calls of `get` stay: a missing key stopped the old program.
+The fix is `unsafe` where the object may not be a tensordict.
 
 It also reports reads of "__batch_size" and "__device", which a tensordict's state dict no longer holds.""",
     gate="the source is older than tensordict 0.7",

@@ -6,8 +6,8 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rl_migrate.codemods.analysis.calls import argument
-from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.analysis.calls import argument, call_of, literal
+from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
@@ -31,7 +31,7 @@ def check(context: Context) -> Iterator[Proposal]:
         # After the keyword's rename, which lies inside this edit.
         edit = replace(reshape(context.module, call, lambda listing: listing.remove(0)), layer=2)
         # With no double in the env, the keys raise on every later release, so the code is that old.
-        is_certain = has_only(context, FLOAT_VECTORS) and _is_gyms_key(call)
+        is_certain = has_only(context, FLOAT_VECTORS) and _is_gyms_key(call) and not _may_meet_doubles(context, call)
         yield proposal(call, "yes" if is_certain else answer, _MESSAGE, Fix((edit,)), "" if is_certain else _DOUBT)
 
 
@@ -50,12 +50,28 @@ def _is_gyms_key(call: ast.Call) -> bool:
     return isinstance(keys, ast.List) and [string_of(each) for each in keys.elts] == ["observation"]
 
 
+def _may_meet_doubles(context: Context, call: ast.Call) -> bool:
+    """Without keys it goes by the env's specs, which miss the doubles that another transform makes."""
+    project = context.names.project
+    if not project.has_any("numpy", "double", "float64", "load"):
+        return False
+    around = {last_name(each.func) for each in context.module.ancestors(call) if isinstance(each, ast.Call)}
+    norms = (call_of(*each) for each in project.mentions("ObservationNorm"))
+    statistics = (argument(each, at, name) for each in norms if each for at, name in enumerate(("loc", "scale")))
+    return (
+        around.isdisjoint(("TransformedEnv", "Compose", "append_transform"))
+        or any(each and literal(each) is ... for each in statistics)
+        or project.has_any("Transform", "ObservationTransform")
+    )
+
+
 RULE = Rule(
     name="torchrl-needless-cast",
     summary="Drop the keys of a `DoubleToFloat` whose observations may be floats already.",
     description="""\
-It is a fix where all the project's envs are gym's with float32 vectors, such as Pendulum. There is no finding where all
-are MuJoCo's, or where the call also names a reward or an action. Elsewhere it is `unsafe`.""",
+It is a fix where all the project's envs are gym's with float32 vectors, such as Pendulum, and no other transform or
+data may bring doubles. There is no finding where all are MuJoCo's, or where the call also names a reward or an action.
+Elsewhere it is `unsafe`.""",
     gate="the source is older than torchrl 0.2",
     example=Example(
         before="""\

@@ -11,7 +11,7 @@ from rl_migrate.codemods.analysis.tensordicts import is_data
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.numeric.writing import library_calls
+from rl_migrate.codemods.rules.numeric.writing import library_calls, qualified
 from rl_migrate.codemods.rules.spelling import spell
 from rl_migrate.codemods.rules.torchrl.meanings.enclosing import enclosed
 from rl_migrate.codemods.rules.torchrl.meanings.gates import between, holds_data, proposal
@@ -22,8 +22,8 @@ from rl_migrate.compat import catalogue
 
 _SWITCH = "set_capture_non_tensor_stack"
 _LIST = (
-    "A list of strings was one entry that the whole batch shared. Since tensordict 0.10.0 it is spread over the batch, "
-    "unless it is wrapped in `NonTensorData`."
+    "A list of strings became one numpy array, which the whole batch shared. Since tensordict 0.10.0 a list is spread "
+    "over the batch, and an array still is not."
 )
 _STACK = (
     "Stacking equal strings gave that one string, and since tensordict 0.9.0 gives a list. It stays one inside "
@@ -43,7 +43,7 @@ def _lists(context: Context) -> Iterator[Proposal]:
     for store in context.shared(stores):
         is_list = all(_lists_texts(context, *each) for each in makers(context, store.value))
         if is_list and (holds := holds_data(context, store.owner)) != "no":
-            name, needs = spell(context, "tensordict.NonTensorData", store.value, None)
+            name, needs = qualified(context, "numpy.array", store.value)
             fix = Fix((changing(context.module, store.value, f"{name}({{}})".format),), needs.needs)
             yield proposal(store.value, answer, _LIST, fix, "" if holds == "yes" else "This may not be a tensordict.")
 
@@ -93,7 +93,7 @@ RULE = Rule(
     name="torchrl-non-tensor",
     summary="Keep what strings in a tensordict read back as.",
     description="""\
-A list of strings was one entry for the whole batch, and is now spread over it: the rule wraps it in `NonTensorData`.
+A list of strings became one array for the whole batch, and is now spread over it: the rule makes the array.
 Stacking tensordicts that hold equal strings gave one string, and now gives a list: the statement goes into
 `with set_capture_non_tensor_stack(True):`. The rule sees strings that the project writes out, not those that it reads
 from elsewhere.""",
@@ -105,9 +105,10 @@ from tensordict import TensorDict
 batch = TensorDict({"sensors": ["left", "right"]}, [8])
 """,
         after="""\
-from tensordict import NonTensorData, TensorDict
+import numpy as np
+from tensordict import TensorDict
 
-batch = TensorDict({"sensors": NonTensorData(["left", "right"])}, [8])
+batch = TensorDict({"sensors": np.array(["left", "right"])}, [8])
 """,
         source=("tensordict==0.8",),
     ),

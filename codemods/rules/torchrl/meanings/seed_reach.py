@@ -61,6 +61,8 @@ class Reach:
         env = Instance(value.of) if isinstance(value, Super) else value
         methods = set(self._values.attribute(value, "set_seed"))
         holder = next((each for each in _HOLDERS if is_instance(self._context, env, each)), None)
+        if isinstance(value, Instance) and isinstance(maker, ast.Name) and self._is_overridden_below(value):
+            yield "none"
         if not isinstance(env, Instance):
             yield "unknown" if env is UNKNOWN or isinstance(env, Member) else "none"
         elif methods and all(isinstance(each, Function) for each in methods):
@@ -76,6 +78,11 @@ class Reach:
             yield "unknown" if env.of.path.rpartition(".")[2].islower() and not is_gym(env.of.path) else "none"
         else:
             yield "unknown" if UNKNOWN in self._values.classes.lineage(env.of) else "none"
+
+    def _is_overridden_below(self, env: Instance) -> bool:
+        """`self`, or an annotated parameter, may be of a subclass."""
+        below = self._values.classes.subclasses(env.of) if isinstance(env.of, Class) else []
+        return any("set_seed" in each.module.index.scope_of[each.node].bindings for each in below)
 
     def _held(self, env: Instance, holder: str, module: Module, maker: ast.expr | None) -> Iterator[Effect]:
         """Where the trail to the constructor's call is lost, it may be any in the project."""

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from rl_migrate.codemods.analysis.calls import argument, method_calls
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.torchrl.meanings.gates import holds_data
 from rl_migrate.codemods.rules.torchrl.meanings.makers import builds_tensordict
+from rl_migrate.codemods.rules.torchrl.restructuring.sites import context_of
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,16 @@ def _stores(context: Context) -> Iterator[Store]:
         parent = module.parent(parent) if isinstance(parent, ast.keyword) else parent
         if isinstance(parent, ast.Call) and builds_tensordict(context, module, parent):
             yield from (Store(parent, key, value) for key, value in given_entries(parent))
+
+
+def stores_non_tensors(context: Context) -> bool:
+    project = context.names.project
+    writers = (context_of(context, module) for module in project.modules_with("TensorDict"))
+    return any(map(project.mentions, ("NonTensorData", "NonTensorStack", "set_non_tensor"))) or any(
+        holds_text(each, each.module, store.value) and holds_data(each, store.owner) != "no"
+        for each in writers
+        for store in stores(each)
+    )
 
 
 def given_entries(constructor: ast.Call) -> list[tuple[ast.expr, ast.expr]]:

@@ -12,6 +12,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.meanings.gates import between, holds_data, proposal
 from rl_migrate.codemods.rules.torchrl.meanings.makers import builds_tensordict, makers
 from rl_migrate.codemods.rules.torchrl.meanings.stores import Store, stores
+from rl_migrate.codemods.rules.torchrl.restructuring.sites import same_text
 from rl_migrate.compat import catalogue
 
 _BY_SIZE = {"zeros", "ones", "empty", "rand", "randn"}
@@ -27,9 +28,17 @@ def check(context: Context) -> Iterator[Proposal]:
         rank, batch_rank = _rank(context, context.module, store.value), _batch_rank(context, store)
         if rank is not None and rank == batch_rank:
             fix = followed_by(context.module, store.value, ".unsqueeze(-1)")
-            yield proposal(store.value, answer, f"{_MESSAGE} It needs `.unsqueeze(-1)`.", fix)
+            yield proposal(store.value, answer, f"{_MESSAGE} It needs `.unsqueeze(-1)`.", fix, _doubt(context, store))
         elif rank is None and _is_reduced(store.value) and holds_data(context, store.owner) != "no":
             yield proposal(store.value, answer, f"{_MESSAGE} If this is one, add `.unsqueeze(-1)`.", None)
+
+
+def _doubt(context: Context, store: Store) -> str:
+    attributes = context.module.attributes
+    changes = [each for each in attributes.get("batch_size", ()) if isinstance(each.ctx, ast.Store)]
+    changes += [each for name in ("unsqueeze_", "squeeze_", "resize_") for each in attributes.get(name, ())]
+    is_changed = any(same_text(each.value, part) for each in changes for part in (store.owner, store.value))
+    return "One of the two shapes is changed in place." if is_changed else ""
 
 
 def _batch_rank(context: Context, store: Store) -> int | None:

@@ -3,9 +3,9 @@
 import pytest
 
 IMPORTS = """\
-import contextlib
+import contextlib, numpy as np
 import torch
-from tensordict import NonTensorData, TensorDict, lazy_stack, set_capture_non_tensor_stack
+from tensordict import TensorDict, lazy_stack, set_capture_non_tensor_stack
 from torchrl.data import MultiStep
 from torchrl.envs import GymEnv
 td, KEPT = TensorDict({}, [3]), torch
@@ -54,7 +54,7 @@ def options(rule, source):
             "def f(view):\n\ttd.unsqueeze(0).set(\n\t\t'a', view)  # why",
             "def f(view):\n\twith td.unsqueeze(0) as step_view:\n\t\tstep_view.set(\n\t\t\t'a', view)  # why",
         ),
-        ("non-tensor", "0.8", "names = ['a']\ntd.set('k', names)", "names = ['a']\ntd.set('k', NonTensorData(names))"),
+        ("non-tensor", "0.8", "names = ['a']\ntd.set('k', names)", "names = ['a']\ntd.set('k', np.array(names))"),
         (
             "non-tensor",
             "0.8",
