@@ -9,11 +9,13 @@ import importlib
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from rl_migrate.codemods.analysis.ledger import Question
 from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.analysis.names import Names
+
+if TYPE_CHECKING:
+    from rl_migrate.codemods.analysis.names import Names
 
 Fact = TypeVar("Fact", bound=Hashable)
 Texts = ParamSpec("Texts")

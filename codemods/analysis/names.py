@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from rl_migrate.codemods.analysis.flow import Flow
+from rl_migrate.codemods.analysis.kept_gym import KEPT_GYM, keeps_gym
 from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.analysis.project import Project
@@ -141,8 +142,14 @@ class Names:
         if isinstance(statement, ast.ImportFrom):
             if alias.name == "*" and self.star_provides(module, binding, name) is None:
                 return {UNKNOWN}
-            return self.member(self.source_of(module, statement), name if alias.name == "*" else alias.name)
-        return {self.module_named(module, alias.name if alias.asname else binding.name)}
+            source = self._as_used(module, self.source_of(module, statement))
+            return self.member(source, name if alias.name == "*" else alias.name)
+        return {self._as_used(module, self.module_named(module, alias.name if alias.asname else binding.name))}
+
+    def _as_used(self, importer: Module, origin: Origin) -> Origin:
+        if isinstance(origin, External) and origin.path.partition(".")[0] == "gym" and keeps_gym(self, importer):
+            return External(KEPT_GYM + origin.path.removeprefix("gym"))
+        return origin
 
     def source_of(self, module: Module, statement: ast.ImportFrom) -> Origin:
         if statement not in self._sources:

@@ -95,14 +95,6 @@ def _refuse(_: str) -> str:
     raise EditError("this Python misplaces it, or a comment stands inside it")
 
 
-def is_fallback(context: Context, binding: Binding, works: Callable[[str], bool]) -> bool:
-    """The import is one branch of several that give a name its meaning, and another of them works."""
-    if context.module.parent(context.module.parent(binding.node)) is binding.scope.node:
-        return False
-    others = (each for each in binding.scope.bindings[binding.name] if each is not binding)
-    return any((path := imported_path(context, each)) and works(path) for each in others)
-
-
 def imported_path(context: Context, binding: Binding) -> str | None:
     """The path that an import statement spells out, if it leads out of the project."""
     return context.shared(imported_paths).get(binding)

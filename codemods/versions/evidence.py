@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.kept import kept, kept_by_file
+from rl_migrate.codemods.analysis.kept_gym import keeps_gym
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.versions.layout_evidence import Sign, is_conditional, new_forms, old_forms
@@ -58,6 +59,8 @@ def _bounds(names: Names, package: str, releases: tuple[Version, ...]) -> tuple[
 @kept_by_file
 def _imports(names: Names, module: Module, package: str) -> Iterator[tuple[str, bool]]:
     """Each path, and whether its import is conditional."""
+    if package == "gym" and keeps_gym(names, module):
+        return
     for alias in module.all(ast.alias):
         statement = module.parent(alias)
         path = alias.name

@@ -232,3 +232,12 @@ def test_after_random_edits_of_a_real_program(project, examined, name):
         for text in (without_a_statement(original, choice), f"# A note.\n{original}"):
             file.write_text(text)
             examined(unsafe_fixes=True)
+
+
+def test_an_optional_gym_is_judged_anew_when_another_file_imports_gymnasium(project, examined):
+    project.write({"a.py": "gymnasium = 1\n", "main.py": "try:\n    import gym\nexcept ImportError:\n    pass\n"})
+    examined()
+    assert examined.report.changes
+    project.write({"a.py": "import gymnasium\n"})
+    examined()
+    assert not examined.report.changes

@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 
 from rl_migrate.codemods.analysis.calls import call_of
-from rl_migrate.codemods.analysis.module import Module, last_name
-from rl_migrate.codemods.analysis.names import Defined
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.fallbacks.branches import Branches
 from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.gym.survey import PACKAGES
 from rl_migrate.codemods.rules.gym.widths import unpacked
 
 
@@ -18,25 +19,11 @@ def is_in_new_branch(context: Context, reset: ast.Call) -> bool:
     is_pair = target is not None and len(target.elts) == 2
     if not is_pair and not (isinstance(parent, ast.Subscript) and ast.unparse(parent.slice) == "0"):
         return False
-    for fork in module.ancestors(reset):
-        if isinstance(fork, ast.If | ast.IfExp) and _reads_version(context, module, fork.test):
-            return True
-        if target and isinstance(fork, ast.If | ast.Try) and _has_plain_twin(module, fork, reset, target.elts[0]):
-            return True
-    return False
-
-
-def _reads_version(context: Context, module: Module, test: ast.AST, depth: int = 3) -> bool:
-    """It looks at a `__version__`, itself or through the variables that it reads."""
-    nodes = [each for each in ast.walk(test) if isinstance(each, ast.Name | ast.Attribute)]
-    if any(last_name(each) == "__version__" for each in nodes):
+    verdicts = context.names.shared(Branches, context.versions).verdicts(module, reset)
+    if any(not each.packages.isdisjoint(PACKAGES) for each in verdicts):
         return True
-    origins = (origin for each in nodes if depth for origin in context.names.origins(module, each))
-    sources = ((each.module, each.module.parent(each.binding.node)) for each in origins if isinstance(each, Defined))
-    return any(
-        isinstance(source, ast.Assign) and _reads_version(context, where, source.value, depth - 1)
-        for where, source in sources
-    )
+    forks = (each for each in module.ancestors(reset) if isinstance(each, ast.If | ast.Try))
+    return target is not None and any(_has_plain_twin(module, each, reset, target.elts[0]) for each in forks)
 
 
 def _twins(module: Module, fork: ast.AST, reset: ast.Call) -> list[ast.Call]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.hooks import returns
+from rl_migrate.codemods.analysis.kept_gym import keeps_gym
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Super, Value
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External
@@ -169,6 +170,8 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
     held, others, is_inherited = receiver_of(envs, module, node)
     if not held.envs and (not held.is_open or others):
         return None
+    if not held.envs and keeps_gym(context.names, module) and not uses_package(context.names, "gym"):
+        return None  # The old use is that of an env which stays gym's.
     if not held.envs and not looks_like_env(context, node):
         values = context.values.of(module, node.value)
         is_suspect = any(map(is_opaque, values)) and _may_have_lost_envs(context) and is_used_as_of_old(context, node)

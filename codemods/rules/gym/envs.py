@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from rl_migrate.codemods.analysis.calls import known_argument, method_calls
 from rl_migrate.codemods.analysis.gym_library import Sort, is_gym, sort_of
+from rl_migrate.codemods.analysis.kept_gym import KEPT_GYM
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Function, Instance, Member, Super, Value
 from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module
@@ -148,7 +149,7 @@ class Envs:
         if isinstance(of, Class) and self.method(of, "step"):
             return False
         return UNKNOWN in lineage or any(
-            not (is_vec_env(each) or is_gym(each) or each.startswith(_NEVER_ENVS)) for each in paths
+            not (is_vec_env(each) or is_gym(each) or each.startswith((*_NEVER_ENVS, KEPT_GYM))) for each in paths
         )
 
     def _base_constructions(self, cls: Class) -> Iterator[tuple[Module, ast.Call, int]]:

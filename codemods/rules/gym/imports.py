@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import argument, call_of
+from rl_migrate.codemods.analysis.kept_gym import BY_NAME, keeps_gym
 from rl_migrate.codemods.analysis.kinds import Constant
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.analysis.scopes import Binding
@@ -19,8 +20,8 @@ from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
 from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, HELPERS, helper
 from rl_migrate.codemods.rules.spelling import (
     imported_path,
-    is_fallback,
     is_free,
+    is_importable,
     rebind,
     rename_attribute,
     replacing,
@@ -43,7 +44,6 @@ _LOADED_WITH_THE_PACKAGE = {
     "wrappers",
 }
 _DOTTED = re.compile(r"gym\.(envs|wrappers|spaces|vector|core|make)\b[\w.:]*")
-_BY_NAME = ("import_module", "__import__", "find_spec", "importorskip")
 _TAKE_A_BACKEND = {"set_gym_backend": 0, "GymEnv": None}
 _GOAL_ENV = "GoalEnv is gone since gym 0.22. As a base class it only checked the observation space, so Env serves"
 HANDLED_AT_CALLS = ("Monitor", "set_level", "setLevel")
@@ -54,11 +54,9 @@ def check(context: Context) -> Iterator[Proposal]:
     for binding in context.module.imports:
         path = imported_path(context, binding) or ""
         package = path.partition(".")[0]
-        if package in PACKAGES and not (
-            package == "gym" and is_fallback(context, binding, lambda each: each.startswith("gymnasium"))
-        ):
+        if package == "gymnasium" or (package == "gym" and not _is_kept(context)):
             yield from _import(context, binding, path)
-        elif package in rows.table("env_packages"):
+        elif package in rows.table("env_packages") and not _is_kept(context):
             successor = rows.table("env_packages")[package]
             advice = f"Use {successor} instead, or" if successor else "Find a release for gymnasium, or"
             yield Proposal(
@@ -67,6 +65,16 @@ def check(context: Context) -> Iterator[Proposal]:
     yield from _attributes(context)
     yield from _strings(context)
     yield from _backends(context)
+
+
+def moves_with_gym(context: Context, node: ast.AST) -> bool:
+    """It is an import of gym. One that stayed behind in some branch would mix the two packages."""
+    binding = context.module.index.binding_of[node] if isinstance(node, ast.alias) else None
+    return binding is not None and (imported_path(context, binding) or "").partition(".")[0] == "gym"
+
+
+def _is_kept(context: Context) -> bool:
+    return keeps_gym(context.names, context.module)
 
 
 def _backends(context: Context) -> Iterator[Proposal]:
@@ -79,7 +87,7 @@ def _backends(context: Context) -> Iterator[Proposal]:
             if given is None or not (context.names.path(module, node) or "").startswith("torchrl."):
                 continue
             names = {each.value for each in context.values.of(module, given) if isinstance(each, Constant)}
-            if "gym" not in names or not isinstance(context.names.module_named(module, "gym"), External):
+            if "gym" not in names or not is_importable(context, "gym") or _is_kept(context):
                 continue
             span = module.string_span(given) if isinstance(given, ast.Constant) else None
             if span and all(text != "gymnasium" for _, text in module.strings):
@@ -91,12 +99,12 @@ def _backends(context: Context) -> Iterator[Proposal]:
 def _strings(context: Context) -> Iterator[Proposal]:
     module = context.module
     for node, text in module.strings:
-        if not text.startswith("gym") or not isinstance(context.names.module_named(module, "gym"), External):
+        if not text.startswith("gym") or not is_importable(context, "gym") or _is_kept(context):
             continue
         parent = module.parent(node)
         if _DOTTED.fullmatch(text) and not isinstance(parent, ast.Expr) and (span := module.string_span(node)):
             yield from _string(context, node, span, text)
-        elif text == "gym" and isinstance(parent, ast.Call) and module.imported_name(parent.func) in _BY_NAME:
+        elif text == "gym" and isinstance(parent, ast.Call) and module.imported_name(parent.func) in BY_NAME:
             knows_both = any(each == "gymnasium" for _, each in module.strings)
             advice = "Name gymnasium here, and check the calls on its envs: they cannot be followed from a string."
             yield from () if knows_both else [Proposal(node, "manual", f"this looks for gym by name. {advice}")]

@@ -18,7 +18,7 @@ from rl_migrate.codemods.editing.expressions import operand
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.codemods.rules.numeric.writing import is_guarded, qualified
+from rl_migrate.codemods.rules.numeric.writing import qualified
 from rl_migrate.codemods.rules.spelling import imported_paths, rebind, rename_attribute, replacing
 from rl_migrate.compat.catalogue.numeric import DroppedName, dropped_modules, dropped_names
 
@@ -28,10 +28,10 @@ def proposals(context: Context, package: str) -> Iterator[Proposal]:
     for row in [each for each in rows.values() if each.name in module.attributes]:
         for node in module.attributes[row.name]:
             is_read = isinstance(node.ctx, ast.Load) and context.names.path(module, node) == row.old
-            if is_read and not is_guarded(module, node) and _has_changed(context, row, node):
+            if is_read and _has_changed(context, row, node):
                 yield _proposal(context, row, node, _at_use(context, row, node))
     for binding, path in context.shared(imported_paths).items():
-        if path.partition(".")[0] != package or is_guarded(module, binding.node):
+        if path.partition(".")[0] != package:
             continue
         if binding.name == "*":
             yield from _through_star(context, binding, path, rows)

@@ -16,7 +16,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.dropped import dropped_by, message_of
-from rl_migrate.codemods.rules.numeric.writing import is_guarded, qualified
+from rl_migrate.codemods.rules.numeric.writing import qualified
 from rl_migrate.codemods.rules.spelling import rename_attribute
 from rl_migrate.compat.catalogue.numeric import DroppedKeyword, DroppedName, dropped_keywords
 
@@ -27,7 +27,7 @@ def method_proposals(context: Context, package: str) -> Iterator[Proposal]:
         for method, call in method_calls(module, row.name):
             library = arrays_of(context).receiver(module, method.value).library
             is_affected = library == package or (library is None and _may_be(context, row, method, call))
-            if is_affected and not is_guarded(module, call):
+            if is_affected:
                 fix, doubt = _method_fix(context, row, method, call), " This may be another kind of object."
                 message = message_of(row) + ("" if library else doubt)
                 yield Proposal(method, "manual" if not fix else "fix" if library else "unsafe", message, fix)
@@ -68,7 +68,7 @@ def keyword_proposals(context: Context, package: str) -> Iterator[Proposal]:
             calls.update(call for _, call in method_calls(module, "__init__") if len(call.args) > row.position)
         for call in calls:
             skipped = _skipped(context, row, call) if isinstance(call, ast.Call) else None
-            if isinstance(call, ast.Call) and skipped is not None and not is_guarded(module, call):
+            if isinstance(call, ast.Call) and skipped is not None:
                 yield from _keyword_proposal(context, row, call, skipped)
 
 

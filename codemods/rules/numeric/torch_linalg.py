@@ -12,7 +12,7 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules.numeric.writing import is_guarded, library_calls, qualified, reaches
+from rl_migrate.codemods.rules.numeric.writing import library_calls, qualified, reaches
 from rl_migrate.compat.catalogue.numeric import requiring
 
 _SYMEIG = 'symeig went in torch 2.0. Write torch.linalg.eigh(A, UPLO="U"), or UPLO="L" for upper=False.'
@@ -35,7 +35,7 @@ def _calls(context: Context, *names: str) -> list[tuple[ast.Call, bool]]:
     for method, call in method_calls(module, *names):
         if arrays_of(context).receiver(module, method.value).library == "torch":
             found.append((call, True))
-    return [each for each in found if not is_guarded(module, each[0])]
+    return found
 
 
 def _eigh(context: Context, call: ast.Call, is_method: bool) -> Fix | None:

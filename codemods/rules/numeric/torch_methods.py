@@ -12,7 +12,7 @@ from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.members import method_proposals
-from rl_migrate.codemods.rules.numeric.writing import is_guarded, library_calls, reaches
+from rl_migrate.codemods.rules.numeric.writing import library_calls, reaches
 from rl_migrate.compat.catalogue.numeric import requiring
 
 _MESSAGE = "multinomial needs num_samples since torch 0.4; it used to draw one."
@@ -39,7 +39,7 @@ def _retained(context: Context) -> Iterator[Proposal]:
         call = module.parent(keyword)
         if isinstance(call, ast.Call) and module.imported_name(call.func) == "backward":
             callees = arrays_of(context).sources.functions(module, call)
-            if any(callees) or is_guarded(module, call) or keyword_of(call, "retain_graph"):
+            if any(callees) or keyword_of(call, "retain_graph"):
                 continue
             start, message = module.span(keyword)[0], f"{old} is retain_graph since torch 0.4."
             is_own_too = any("backward" in each.definitions for each in context.names.project.modules_with(old))

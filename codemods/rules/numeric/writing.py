@@ -6,7 +6,6 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import call_of
-from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Fix, Import
 from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules.base import Context
@@ -61,18 +60,3 @@ def _is_package(context: Context, node: ast.AST, top: str) -> bool:
 def passed_to(context: Context, node: ast.expr, builtin: str) -> Fix:
     name, needs = spell(context, f"builtins.{builtin}", node, None)
     return Fix((changing(context.module, node, lambda text: f"{name}({text})"),), needs.needs)
-
-
-def is_guarded(module: Module, node: ast.AST) -> bool:
-    """The code is one of several branches for different releases."""
-    for each in module.ancestors(node):
-        if isinstance(each, ast.Try):
-            tests = [handler.type for handler in each.handlers if handler.type]
-            words = {"AttributeError", "ImportError", "ModuleNotFoundError"}
-        elif isinstance(each, ast.If | ast.IfExp):
-            tests, words = [each.test], {"hasattr", "__version__"}
-        else:
-            continue
-        if any(getattr(one, "id", getattr(one, "attr", "")) in words for test in tests for one in ast.walk(test)):
-            return True
-    return False

@@ -6,16 +6,15 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rl_migrate.codemods.analysis.module import Module, last_name, root_of, string_of
+from rl_migrate.codemods.analysis.module import Module, last_name, root_of
 from rl_migrate.codemods.analysis.names import External, Origin, OwnModule
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.editing.edits import Fix, Import
 from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.codemods.rules.spelling import imported_path, is_fallback, rebind, respell, same_thing
+from rl_migrate.codemods.rules.spelling import imported_path, rebind, respell, same_thing
 from rl_migrate.codemods.rules.torchrl.held_names import fate_here
 from rl_migrate.codemods.rules.torchrl.path_fates import (
     Fate,
-    exists,
     fate_of,
     renaming,
 )
@@ -37,8 +36,6 @@ def _imports(context: Context) -> Iterator[Proposal]:
         path = imported_path(context, binding) or _imported_through_stars(context, binding)
         fate = fate_here(context, path) if path else None
         if not path or not fate or _goes_with_its_uses(context, binding):
-            continue
-        if binding.name != "*" and is_fallback(context, binding, lambda other: exists(other, context.versions)):
             continue
         row = catalogue.name_change(path)
         if binding.name == "*" or (row and row.is_module):
@@ -154,8 +151,6 @@ def _attributes(context: Context) -> Iterator[Proposal]:
         if fate is None:
             continue
         handled.add(node.value)
-        if _is_probed(context, node):
-            continue
         if fate.new is None:
             yield Proposal(node, "manual", fate.message)
         elif isinstance(node.ctx, ast.Load):
@@ -175,20 +170,6 @@ def _library_module(context: Context, node: ast.expr, name: str) -> str | None:
         first, *others = context.values.of(context.module, node)
         path = first.path if isinstance(first, External) and not others else None
     return path
-
-
-def _is_probed(context: Context, node: ast.Attribute) -> bool:
-    """The old name is the fallback of code that tries the new one too, or tests for it first."""
-    fate = _attribute_fate(context, node)
-    wanted = {node.attr, fate.new.rpartition(".")[2] if fate and fate.new else node.attr}
-    for each in context.module.ancestors(node):
-        if isinstance(each, ast.If | ast.IfExp) and any(string_of(part) in wanted for part in ast.walk(each.test)):
-            return any(last_name(part) in wanted - {node.attr} for part in ast.walk(each))
-        if isinstance(each, ast.Try) and any(
-            last_name(one.type) == "AttributeError" for one in each.handlers if one.type
-        ):
-            return any(last_name(part) in wanted - {node.attr} for part in ast.walk(each))
-    return False
 
 
 def _through_stars(context: Context) -> Iterator[Proposal]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.spelling import imported_path, is_fallback, is_importable, rebind, respell
+from rl_migrate.codemods.rules.spelling import imported_path, is_importable, rebind, respell
 from rl_migrate.codemods.rules.typing.homes import BACKPORTS, LEFT_COLLECTIONS, MOVED
 from rl_migrate.codemods.rules.typing.uses import comes_through_project, type_uses
 
@@ -19,7 +19,7 @@ def check(context: Context) -> Iterator[Proposal]:
     for binding in module.imports:
         old = imported_path(context, binding) or ""
         new = _new_home(context, binding, old)
-        if new and not is_fallback(context, binding, works=lambda path: not _left_collections(path)):
+        if new:
             yield Proposal(binding.node, "fix", _message(old, new), rebind(context, _NAME, binding, new))
     for use in context.shared(type_uses):
         new, minor = MOVED.get(use.name, ("", 0))

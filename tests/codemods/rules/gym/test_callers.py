@@ -244,12 +244,16 @@ def test_an_env_is_followed_through_a_dataclass(gym, project, given):
     "code",
     [
         "if is_new:\n    o, info = env.reset()\nelse:\n    o = env.reset()\n",
-        "try:\n    o, info = env.reset()\nexcept ValueError:\n    o = env.reset()\n",
         'NEW = gym.__version__ >= "0.26"\nif NEW:\n    o, info = env.reset()\n',
     ],
 )
 def test_the_branch_for_the_new_reset_is_left(gym, code):
     assert gym(code) == code.replace(" o = env", " o, _ = env")
+
+
+def test_the_fallback_for_the_old_reset_is_left(gym):
+    code = "try:\n    o, info = env.reset()\nexcept ValueError:\n    o = env.reset()\n"
+    assert gym(code) == code
 
 
 def test_an_observation_of_two_parts_is_no_such_branch(gym):
