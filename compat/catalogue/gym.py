@@ -21,6 +21,10 @@ class Replacement:
     """Without `new`, what to write instead; with it, what differs."""
 
 
+def renamed_keywords() -> set[str]:
+    return {old for row in curated("gym")["keywords"] for old in row.get("renamed", ())}
+
+
 def table(name: str) -> dict[str, Any]:
     found: dict[str, Any] = curated("gym")[name]
     return found

@@ -12,15 +12,19 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import changing, quoted
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
-from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.calls import builtin_calls
 from rl_migrate.codemods.rules.gym.envs import Held
+from rl_migrate.codemods.rules.gym.forwarding import (
+    is_surely_an_env,
+    kind_of_read,
+    relied_on_wrappers,
+    still_passes_on,
+    todays_name,
+)
 from rl_migrate.codemods.rules.gym.layers import (
     had_layers,
     has_on_top,
-    is_known_to_lack,
-    is_only_annotated,
     is_only_on_the_base,
     makes_plain_env,
     may_have_been_bare,
@@ -28,7 +32,6 @@ from rl_migrate.codemods.rules.gym.layers import (
     was_bare,
     was_base,
     was_second_layer,
-    wrappers_in,
 )
 from rl_migrate.codemods.rules.gym.reach import Reach, is_in_reach
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, has_call, once, survey
@@ -75,7 +78,7 @@ def check(context: Context) -> Iterator[Proposal]:
                 yield from _attribute(context, node, held)
     for function in ("hasattr", "getattr"):
         for call in builtin_calls(context, function):
-            is_plain = len(call.args) > 1 and not _still_passes_on(envs)
+            is_plain = len(call.args) > 1 and not still_passes_on(envs)
             if is_plain and (held := _held(envs, module, call.args[0], string_of(call.args[1]))):
                 yield from _by_name(context, call, function, held)
 
@@ -88,20 +91,7 @@ def _held(envs: Survey, module: Module, node: ast.expr, name: str | None) -> Hel
         return None
     if envs.is_vector(held) and name in ("env", "is_vector_env", *rows.table("vector_attributes")["of_the_base"]):
         return None  # gym-vector's
-    return held if _relied_on_wrappers(envs, held) != "no" else None
-
-
-def _relied_on_wrappers(envs: Survey, held: Held) -> str:
-    """Whether the code was written while wrappers passed on attributes: yes, maybe or no."""
-    path = envs.packages(held)[0]
-    answer = "yes" if path.startswith("gym.") else envs.predates(path, "1.0")
-    made = (each for site in envs.stack(held).makes for each in envs.packages(envs.held(site.module, site.call)))
-    is_for_gym = envs.predates("gym.", "0.26") == "yes" or any(each.startswith("gym.") for each in made)
-    return "yes" if answer == "maybe" and is_for_gym else answer
-
-
-def _still_passes_on(envs: Survey) -> bool:
-    return envs.target.major < 1
+    return held if relied_on_wrappers(envs, held) != "no" else None
 
 
 def _attribute(context: Context, node: ast.Attribute, held: Held) -> Iterator[Proposal]:
@@ -118,14 +108,15 @@ def _read(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> It
     envs, module, name = survey(context), context.module, node.attr
     is_defined = any(envs.defines(cls, name) for cls in stack.classes)
     is_own = is_defined or name in stored_on_wrappers(envs)
-    new = name if is_own else _todays_name(envs, stack, name)
+    new = name if is_own else todays_name(envs, stack, name)
     is_private_to_the_library = name.startswith("_") and not is_defined
     is_reached = has_on_top(envs, held, name) or was_base(envs, module, node.value) or is_private_to_the_library
+    is_reached = is_reached and not _is_read_to_be_set(context, node, held)
     if new is None:
         yield Proposal(node, "manual", _gone(name))
     elif "." in new:
         yield _size(context, node, held, new)
-    elif _still_passes_on(envs):
+    elif still_passes_on(envs):
         return
     elif name == "reward_range" and not (is_own and is_reached):
         yield _reward_range(context, node, held, is_own)
@@ -133,9 +124,9 @@ def _read(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> It
         yield _if_only_envs(node, held, f"{name} is {new}", Fix((rename_attribute(context, node, new),)))
     elif new != name and held.others:
         yield Proposal(node, "manual", f"{name} is {new} on an env; this may also be something else")
-    elif not is_reached and (kind := _kind_of_read(context, node.value, held, name)):
+    elif not is_reached and (kind := kind_of_read(context, node.value, held, name)):
         key, message = quoted(module, new, node), _MESSAGE if kind == "fix" else f"{_MESSAGE}{_UNDATED}"
-        if not _is_surely_an_env(envs, held, new):
+        if not is_surely_an_env(envs, held, new):
             function, needs = helper(context, "wrapper_attr", node)
             edit = changing(module, node, lambda text: f"{function}({text.rpartition('.')[0]}, {key})")
             yield Proposal(node, kind, f"{message}; {FROM_HELPERS}", Fix((edit,), needs.needs))
@@ -146,46 +137,20 @@ def _read(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> It
             yield Proposal(node, kind, message, fix, requires=rows.requirement("get_wrapper_attr"))
 
 
-def _todays_name(envs: Survey, stack: Stack, name: str) -> str | None:
-    """None for what a wrapper in the stack has lost."""
-    wrappers = wrappers_in(stack)
-    if _still_passes_on(envs):
-        wrappers &= {"EpisodeRecorder"}
-    elif stack.is_open and envs.project.has_any("FrameStack"):
-        wrappers.add("FrameStackObservation")
-    renamed, removed = rows.table("renamed_wrapper_attributes"), rows.table("removed_wrapper_attributes")
-    if any(name in rows.table("wrapper_attributes").get(each, ()) for each in wrappers):
-        return name
-    if any(name in removed.get(each, ()) for each in wrappers) and not (stack.has_vector and name == "num_envs"):
-        return None
-    news = (renamed[each][name] for each in sorted(wrappers) if name in renamed.get(each, ()))
-    return next(news, None) or str(rows.table("attributes").get(name, name))
+def _is_read_to_be_set(context: Context, node: ast.Attribute, held: Held) -> bool:
+    """`self.speed = 2 * self.speed` in a wrapper's constructor, which first read that of the env inside."""
+    envs, module = survey(context), context.module
+    function = module.index.scope_at[node].node
+    if getattr(function, "name", None) != "__init__" or node.attr.startswith("_"):
+        return False
+    stores = (each for each in module.attributes[node.attr] if isinstance(each.ctx, ast.Store))
+    first = min((each for each in stores if function in module.ancestors(each)), key=module.span, default=None)
+    is_first = first and module.statement(first) is module.statement(node) and module.text(first) == module.text(node)
+    return bool(is_first) and all(envs.sort(each) == "wrapper" for each in held.envs)
 
 
 def _gone(name: str) -> str:
     return f"{name} was an attribute of gym's envs or wrappers, and gymnasium's have none of that name"
-
-
-def _kind_of_read(context: Context, receiver: ast.expr, held: Held, name: str) -> Kind | None:
-    """In code that may be for gymnasium 1.0, only a read that fails there is mended without being asked."""
-    envs = survey(context)
-    if _relied_on_wrappers(envs, held) == "yes":
-        return "fix"
-    if held.others or all(is_only_annotated(envs, each) for each in held.envs):
-        return None
-    return "fix" if name and is_known_to_lack(envs, context.module, receiver, name) else "unsafe"
-
-
-def _is_surely_an_env(envs: Survey, held: Held, name: str | None) -> bool:
-    """It has `unwrapped` and `get_wrapper_attr`, and it does no harm that the latter reads a wrapper's value twice."""
-    stack = envs.stack(held)
-    if held.others or held.is_open or stack.has_vector or stack.has_other_core:
-        return False
-    is_of_vectors = name is None or any(name in each for each in rows.table("vector_attributes").values())
-    if is_of_vectors and any(is_only_annotated(envs, each) for each in held.envs):
-        return False
-    methods = (envs.method(cls, name or "") for cls in stack.classes if envs.is_wrapper(cls))
-    return not any(each and getattr(each.node, "decorator_list", None) for each in methods)
 
 
 def _if_only_envs(node: ast.expr, held: Held, message: str, fix: Fix) -> Proposal:
@@ -207,13 +172,13 @@ def _reward_range(context: Context, node: ast.Attribute, held: Held, is_own: boo
     envs, module, message = survey(context), context.module, "not every env has a reward_range since gymnasium 1.0"
     key, infinity = quoted(module, node.attr, node), quoted(module, "inf", node)
     rest = f"{key}, (-float({infinity}), float({infinity}))"
-    if _is_surely_an_env(envs, held, node.attr) and is_only_on_the_base(envs, envs.stack(held), node.attr):
+    if is_surely_an_env(envs, held, node.attr) and is_only_on_the_base(envs, envs.stack(held), node.attr):
         template, needs = "getattr({}.unwrapped, {})", Fix()
     else:
         function, needs = helper(context, "wrapper_attr", node)
         template, message = f"{function}({{}}, {{}})", f"{message}; {FROM_HELPERS}"
     edit = changing(module, node, lambda text: template.format(text.rpartition(".")[0], rest))
-    if _relied_on_wrappers(envs, held) != "yes" and (is_own or not envs.stack(held).makes):
+    if relied_on_wrappers(envs, held) != "yes" and (is_own or not envs.stack(held).makes):
         return Proposal(node, "unsafe", f"{message}{_UNDATED}", Fix((edit,), needs.needs))
     return Proposal(node, "fix", message, Fix((edit,), needs.needs))
 
@@ -237,7 +202,7 @@ def _store(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> I
         yield Proposal(node, "unsafe", message, Fix((rename_attribute(context, node, f"unwrapped.{node.attr}"),)))
     elif (
         isinstance(context.module.parent(node), ast.AugAssign)
-        and not _still_passes_on(envs)
+        and not still_passes_on(envs)
         and not node.attr.startswith("_")
         and not has_on_top(envs, held, node.attr)
         and not was_base(envs, context.module, node.value)
@@ -269,9 +234,9 @@ def _by_name(context: Context, call: ast.Call, function: str, held: Held) -> Ite
     stack = envs.stack(held)
     if name and (name.startswith("_") or name in _OF_EVERY_WRAPPER):
         return
-    kind = _kind_of_read(context, call.args[0], held, name or "")
-    is_old = _relied_on_wrappers(envs, held) == "yes"
-    is_gone = name and (name == "reward_range" or _todays_name(envs, stack, name) != name)
+    kind = kind_of_read(context, call.args[0], held, name or "")
+    is_old = relied_on_wrappers(envs, held) == "yes"
+    is_gone = name and (name == "reward_range" or todays_name(envs, stack, name) != name)
     if name and is_old and is_gone and not any(envs.defines(cls, name) for cls in stack.classes):
         yield Proposal(call, "manual", _gone(name))
         return
@@ -284,7 +249,7 @@ def _by_name(context: Context, call: ast.Call, function: str, held: Held) -> Ite
         kind, message = "unsafe", f"{_MESSAGE}{_UNDATED}"
     is_always_env = all(isinstance(each, Instance) for each in envs.values.of(module, call.args[0]))
     is_repeatable = len(call.args) == 2 or not any(map(has_call, call.args))
-    if not (is_always_env and is_repeatable and _is_surely_an_env(envs, held, name)) or has_stars(call):
+    if not (is_always_env and is_repeatable and is_surely_an_env(envs, held, name)) or has_stars(call):
         text, needs = helper(context, "has_wrapper_attr" if function == "hasattr" else "wrapper_attr", call)
         fix = Fix((Edit(*module.span(call.func), text),), needs.needs)
         yield Proposal(call, kind, f"{message}; {FROM_HELPERS}", fix)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from rl_migrate.codemods.analysis.calls import keyword_of, known_argument
+from rl_migrate.codemods.analysis.calls import call_of, keyword_of, known_argument
 from rl_migrate.codemods.analysis.gym_library import is_gym, is_wrapper
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Site
 from rl_migrate.codemods.analysis.module import Module, last_name
@@ -35,6 +35,8 @@ def _layer_has(envs: Survey, env: Instance, name: str) -> bool:
     if not isinstance(env.of, Class):
         return False
     family = [env.of, *envs.values.classes.subclasses(env.of)]
+    if len(family) > 1 and any(call_of(*each) for each in envs.project.mentions(env.of.node.name)):
+        family = [env.of]  # It is made itself, and so cannot count on what a subclass adds.
     return any(
         envs.defines(cls, name)
         or envs.defines(cls, "__getattr__")
@@ -71,14 +73,25 @@ def is_only_on_the_base(envs: Survey, stack: Stack, name: str) -> bool:
     known = rows.table("wrapper_attributes")
     if name in stored_on_wrappers(envs) or any(name in each for each in known.values()):
         return False
-    if any(
-        envs.is_wrapper(cls) and (envs.defines(cls, name) or _may_have_anything(envs, cls)) for cls in stack.classes
-    ):
+    own = (
+        each for cls in filter(envs.is_wrapper, stack.classes) for each in (cls, *envs.values.classes.subclasses(cls))
+    )
+    if any(envs.defines(cls, name) or _may_have_anything(envs, cls) for cls in own):
         return False
-    if stack.is_open or not wrappers_in(stack) <= set(known):
+    if stack.is_open or not stack.makes.isdisjoint(_set_by_name(envs)) or not wrappers_in(stack) <= set(known):
         return False
     is_defined = any(envs.defines(cls, name) for cls in stack.classes)
     return all(is_defined if (plain := makes_plain_env(envs, site)) is None else plain for site in stack.makes)
+
+
+@once
+def _set_by_name(envs: Survey) -> set[Site]:
+    """The `make` calls whose wrappers may get any attribute from `setattr`."""
+    found: set[Site] = set()
+    for module, node in envs.project.mentions("setattr"):
+        held = envs.held_if_env(module, call.args[0]) if (call := call_of(module, node)) and call.args else Held()
+        found |= envs.stack(Held([each for each in held.envs if envs.sort(each) != "bare"])).makes
+    return found
 
 
 def makes_plain_env(envs: Survey, site: Site) -> bool | None:

@@ -15,6 +15,7 @@ from rl_migrate.codemods.rules.gym.reach import is_in_reach
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
 from rl_migrate.compat.catalogue import gym as rows
 
+_OTHER = "something else"
 _FUNCTIONS = ("__init__", "make", "make_vec", "register")
 
 
@@ -48,7 +49,7 @@ def library_calls(context: Context) -> list[LibraryCall]:
             paths = [_constructor(context, each) or "" for each in values - {NONE}]
             is_direct = all(isinstance(each, External) for each in values - {NONE}) and name != "__init__"
             known = {_todays_name(context, each): each for each in sorted(paths, reverse=True) if _is_gyms(each)}
-            names = {*known, *("something else" for each in paths if not _is_gyms(each))}
+            names = {*known, *(_OTHER for each in paths if not _is_gyms(each))}
             found += [
                 LibraryCall(call, path, new, is_direct, frozenset(names - {new})) for new, path in sorted(known.items())
             ]
@@ -67,6 +68,8 @@ def for_each_call(context: Context, check: Callable[[Context, LibraryCall], Iter
             first = here[0][0]
             rivals = first.rivals - {call.name for call, _ in here}
             for proposal in (each for call, each in here if call is first):
+                if _OTHER in rivals and proposal.kind == "unsafe":
+                    continue  # A guess about a class that is itself a guess.
                 if rivals and proposal.fix and proposal.fix.edits:
                     message = f"{proposal.message}; this call may also make {' or '.join(sorted(rivals))}"
                     yield replace(proposal, kind="unsafe", message=message)

@@ -25,8 +25,14 @@ def chosen_modes(envs: Survey) -> dict[Site, str]:
     for module, node in envs.project.mentions("render"):
         call = call_of(module, node)
         held = envs.held_if_env(module, node.value) if call and isinstance(node, ast.Attribute) else Held()
-        if call and held.envs and (call.args or call.keywords or path_is_old(envs, envs.packages(held)[0])):
-            wishes.append((envs.stack(held).makes, fixed_mode(envs, module, call, held)))
+        is_old = bool(held.envs) and path_is_old(envs, envs.packages(held)[0])
+        # In code for gymnasium, a mode that goes straight to the project's own method works as it is.
+        is_direct = all(isinstance(each.of, Class) or envs.sort(each) == "bare" for each in held.envs)
+        is_direct = (
+            is_direct and is_old is False and any(envs.method(cls, "render") for cls in envs.stack(held).classes)
+        )
+        if call and held.envs and (call.args or call.keywords or is_old):
+            wishes.append((envs.stack(held).makes, None if is_direct else fixed_mode(envs, module, call, held)))
         if call and not (call.args or call.keywords):
             self_drawn |= {each.of for each in held.envs if isinstance(each.of, Class)}
     filmed = {site for module, call in filming_calls(envs) for site in filmed_stack(envs, module, call).makes}

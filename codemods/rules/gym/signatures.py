@@ -76,7 +76,7 @@ def at_start(module: Module, node: ast.FunctionDef, lines: Sequence[str]) -> Edi
 def above_method(module: Module, node: ast.FunctionDef, lines: Sequence[str]) -> Edit:
     """New lines of a class's body, and an empty one, above a method and its decorators."""
     layout = Lines(module)
-    start = module.document.line_starts[min(each.lineno for each in (node, *node.decorator_list)) - 1]
+    start = module.document.line_starts[min([node.lineno, *(each.lineno for each in node.decorator_list)]) - 1]
     return Edit(start, start, layout.newline_of(node).join([*(layout.indent(node) + each for each in lines), "", ""]))
 
 

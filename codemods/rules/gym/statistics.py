@@ -46,9 +46,9 @@ def with_one_record(context: Context, call: LibraryCall) -> Iterator[Proposal]:
 @once
 def _has_other_recorders(envs: Survey) -> bool:
     """There is a second statistics wrapper in the project, or a `Monitor` that is not gym's."""
-    calls = [node for module, node in envs.project.mentions("RecordEpisodeStatistics") if call_of(module, node)]
+    uses = list(envs.project.mentions("RecordEpisodeStatistics"))
     monitors = (envs.values.names.path(module, node) or "" for module, node in envs.project.mentions("Monitor"))
-    return len(calls) > 1 or any(not each.startswith("gym.") for each in monitors)
+    return len(uses) > 1 or any(not each.startswith("gym.") for each in monitors)
 
 
 def _writes_record(code: ast.AST) -> bool:

@@ -9,14 +9,16 @@ from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import has_stars, known_argument
 from rl_migrate.codemods.analysis.gym_library import sort_of
-from rl_migrate.codemods.analysis.kinds import NONE, Constant, Container
-from rl_migrate.codemods.analysis.module import root_of
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Constant, Container
+from rl_migrate.codemods.analysis.module import root_of, string_of
+from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, with_keywords, wrapping
 from rl_migrate.codemods.editing.statements import after
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.envs import Held
 from rl_migrate.codemods.rules.gym.library_calls import LibraryCall, for_each_call
+from rl_migrate.codemods.rules.gym.reach import is_in_reach
 from rl_migrate.codemods.rules.gym.signatures import parameters
 from rl_migrate.codemods.rules.gym.statistics import with_one_record
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, has_call, survey
@@ -35,7 +37,8 @@ _SILENT = {
 
 
 def check(context: Context) -> Iterator[Proposal]:
-    return for_each_call(context, _call)
+    yield from for_each_call(context, _call)
+    yield from _keywords_handed_on(context)
 
 
 def _call(context: Context, call: LibraryCall) -> Iterator[Proposal]:
@@ -87,6 +90,30 @@ def _keywords(context: Context, call: LibraryCall) -> Iterator[Proposal]:
             yield Proposal(keyword, "fix", f"{message}; {FROM_HELPERS}", Fix(edits, needs.needs))
         else:
             yield Proposal(keyword, "manual", f"{message}. {row.advice}")
+
+
+def _keywords_handed_on(context: Context) -> Iterator[Proposal]:
+    """Those that reach a wrapper through `partial`, or through the `**kwargs` of a subclass."""
+    envs, module = survey(context), context.module
+    renamed = rows.renamed_keywords()
+    for call in module.all(ast.Call) if is_in_reach(context.names, module) else ():
+        keywords = [each for each in call.keywords if each.arg in renamed]
+        is_partial = keywords and call.args and context.names.path(module, call.func) == "functools.partial"
+        callee = call.args[0] if is_partial else call.func
+        values = context.values.of(module, callee) if keywords and is_in_reach(context.names, module, callee) else ()
+        made = next(iter(values)) if len(values) == 1 else None
+        if not isinstance(made, Class | External):
+            continue
+        own = envs.method(made, "__init__") if isinstance(made, Class) else None
+        name = rows.wrapper_name(envs.base_of(made) or "")
+        for keyword in keywords if own or is_partial else ():
+            row = rows.keywords_of(name).get(keyword.arg or "")
+            words = {getattr(each, "arg", None) or string_of(each) for each in ast.walk(own.node)} if own else set()
+            is_forwarded = own is None or (own.node.args.kwarg and keyword.arg not in words)
+            if row and envs.target >= row.dropped and is_forwarded:
+                space = ", and pass observation_space=None" * (name == "TransformObservation")
+                message = f"{name} takes no {keyword.arg}= since release {row.dropped}. Write {row.new}={space}."
+                yield Proposal(keyword, "manual", message)
 
 
 def _is_for_the_env(context: Context, call: LibraryCall, keyword: str) -> bool:

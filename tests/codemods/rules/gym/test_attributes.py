@@ -93,3 +93,15 @@ def test_a_renderer_is_no_env(project):
         """,
         source="gymnasium>=1.0",
     )
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "class W(gym.Wrapper):\n    def __init__(self, env):\n        self.tau = 2 * self.tau\n",
+        "class A(gym.Wrapper):\n    def f(self):\n        return self.tau\nclass B(A):\n    tau = 1\nA(env), B(env)\n",
+        "setattr(env, key, 1)\nprint(env.tau)\n",
+    ],
+)
+def test_an_attribute_that_only_sometimes_is_a_wrappers_is_looked_for(gym, code):
+    assert gym(code).count('.get_wrapper_attr("tau")') == 1

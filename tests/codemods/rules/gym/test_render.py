@@ -55,3 +55,17 @@ def test_an_env_that_draws_itself_is_given_no_mode(gym):
         own.render("ansi")
     """)
     assert migrated.endswith('own = gym.make("Own-v0")\nown.reset()\nown.unwrapped.render("ansi")\n')
+
+
+def test_a_mode_for_an_own_method_leaves_code_for_gymnasium_as_it_is(project):
+    project.leaves(
+        """
+        import gymnasium as gym
+        class Framed(gym.Wrapper):
+            def render(self, mode=None):
+                return mode
+        env = Framed(gym.make("Taxi-v4"))
+        env.reset()
+        env.render("ansi")
+        """
+    )

@@ -23,6 +23,7 @@ def test_rewrites(gym, project, before, after):
     ("code", "rule", "kind"),
     [
         ("gym.wrappers.FrameStack(env, 3, False)", "gym-wrapper", "manual"),
+        ("import functools; functools.partial(gym.wrappers.FrameStack, num_stack=3)", "gym-wrapper", "manual"),
         ("gym.wrappers.TimeLimit(env, None)", "gym-wrapper", "manual"),
         ("gym.wrappers.ResizeObservation(gym.wrappers.GrayScaleObservation(env), (2, 2))", "gym-wrapper", "manual"),
         ("gym.wrappers.pixel_observation.PixelObservationWrapper(env)", "gym-wrapper", "manual"),
@@ -91,3 +92,9 @@ def test_a_generator_that_may_be_meant_for_the_inner_env_is_a_guess(project):
     own = "class W(gym.Wrapper):\n    def __init__(self, env):\n        self.np_random = make()\n"
     project.migrate(f"import gym\n{own}o, r, a, b, i = W(x).step(0)\n")
     assert project.left == [(4, "gym-wrapper-state", "unsafe")]
+
+
+@pytest.mark.parametrize(("parameter", "left"), [("**kwargs", [(5, "gym-wrapper", "manual")]), ("num_stack", [])])
+def test_a_keyword_that_a_subclass_hands_on_is_reported(gym, project, parameter, left):
+    gym(f"class S(gym.wrappers.FrameStack):\n    def __init__(self, env, {parameter}): ...\nS(env, num_stack=3)\n")
+    assert project.left == left
