@@ -58,6 +58,7 @@ def walk(
     enter: Callable[[Path], bool] = lambda folder: True,
     on_problem: Callable[[Path, str], None] = lambda folder, cause: None,
     on_passed_over: Callable[[Path], None] = lambda path: None,
+    is_wanted: Callable[[os.DirEntry[str]], bool] | None = None,
 ) -> Iterator[Path]:
     """The Python and YAML files below `top`. `on_passed_over` gets the files and folders that are ignored or links."""
     pending = [(top, IgnoreRules.above(top, root))]
@@ -72,7 +73,7 @@ def walk(
         rules = inherited.inside(folder)
         for entry in entries:
             is_folder = _leads_to_folder(entry)
-            if not (is_own_folder(entry.path) if is_folder else is_source(entry)):
+            if not (is_own_folder(entry.path) if is_folder else (is_wanted or is_source)(entry)):
                 continue
             path = folder / entry.name
             if _is_link(entry) or rules.ignore(path, is_folder=is_folder):

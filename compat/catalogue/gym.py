@@ -19,6 +19,8 @@ class Replacement:
     since: Version
     note: str = ""
     """Without `new`, what to write instead; with it, what differs."""
+    kept_by: str = ""
+    """A package that registers the old id when it is imported."""
 
 
 def renamed_keywords() -> set[str]:
@@ -69,8 +71,14 @@ def id_on(env_id: str, target: Version) -> Replacement | None:
     for row in curated("gym")["id"]:
         if (match := re.fullmatch(row["old"], env_id)) and target >= version(row["since"]):
             new = match.expand(row["new"]) if "new" in row else None
-            return Replacement(new, version(row["since"]), row.get("differs") or row.get("advice", ""))
+            note = row.get("differs") or row.get("advice", "")
+            return Replacement(new, version(row["since"]), note, row.get("kept_by", ""))
     return None
+
+
+def id_makers() -> list[dict[str, Any]]:
+    found: list[dict[str, Any]] = curated("gym")["id_maker"]
+    return found
 
 
 def is_atari_id(env_id: str) -> bool:

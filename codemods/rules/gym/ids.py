@@ -3,138 +3,212 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from rl_migrate.codemods.analysis.calls import known_argument
-from rl_migrate.codemods.analysis.kinds import Constant
-from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.editing.edits import Edit, Fix, Import
-from rl_migrate.codemods.editing.statements import before, last_import
+from rl_migrate.codemods.analysis.module import Module, root_of
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import quoted
+from rl_migrate.codemods.editing.statements import after, before, stands_alone
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gym.id_makers import Maker
+from rl_migrate.codemods.rules.gym.id_routes import Route, registers, routes
+from rl_migrate.codemods.rules.gym.id_sources import is_atari, written_ids
 from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, once, survey
+from rl_migrate.codemods.rules.gym.writing import gymnasium
+from rl_migrate.codemods.rules.spelling import spell
 from rl_migrate.codemods.versions.evidence import uses_package
 from rl_migrate.compat.catalogue import gym as rows
 
-_ID = re.compile(r"[\w/-]+-v\d+")
-_ATARI_SUFFIX = re.compile(r"(\{\w*\}|%s)?NoFrameskip-v[04]")
+_ATARI = "Atari ids are registered by importing ale_py since gymnasium 1.0; install gymnasium[atari]"
+_IMPORT_ALE = "import ale_py  # noqa: F401"
+# They send a function to a process that never imports its module.
+_SEND_BY_VALUE = ("ray", "joblib", "dask", "submitit")
 
 
 def check(context: Context) -> Iterator[Proposal]:
     envs, module = survey(context), context.module
-    literals = [
-        (node, text)
-        for node, text in _literals(module)
-        if all(text not in (each.ids or ()) for each in envs.registrations)
-    ]
-    for node, text in literals:
-        change, span = rows.id_on(text, envs.target), module.string_span(node)
-        if change and change.new and span:
-            message = f"{text} is retired; {change.new} follows it. {change.note}".rstrip()
-            yield Proposal(node, "fix", message, Fix((Edit(*span, change.new),)), differs=bool(change.note))
-        elif change:
-            yield Proposal(node, "manual", f"{text} is retired. {change.note or f'Write {change.new}.'}")
-        elif (row := rows.table("changed_envs").get(text)) and _imports_gym_before(envs, row["since"]):
-            yield Proposal(node, "fix", f"{text} changed in gym {row['since']}. {row['differs']}", Fix(), differs=True)
-    atari = [
-        (node, text)
-        for node, text in literals
-        if _is_atari(text) and not isinstance(module.parent(node), ast.Compare) and not _torchrl_registers(envs, text)
-    ]
-    if atari and envs.target.major >= 1 and not _imports_ale(module) and "ale_py" not in module.index.top.bindings:
-        used = [
-            node
-            for node, text in atari
-            if text in _made_ids(envs) or getattr(module.parent(node), "arg", None) == "default"
-        ]
-        message = "Atari ids are registered by importing ale_py since gymnasium 1.0; install gymnasium[atari]"
-        if used:
-            yield Proposal(used[0], "fix", message, _registration(module, used[0]), differs=True)
-        elif not any(map(_imports_ale, envs.project.modules_with("ale_py"))):
-            yield Proposal(
-                atari[0][0], "unsafe", f"{message}, if this id is ever made", _registration(module, atari[0][0])
-            )
+    aliased: dict[str, tuple[Route, set[Maker]]] = {}
+    atari: set[Maker] = set()
+    for route in routes(envs):
+        change, node = rows.id_on(route.id, envs.target), route.node if route.module is module else None
+        own = {each for each in route.makers if each.module is module}
+        at = node or (_first(own).callee if own and not route.module else None)
+        if change is None and is_atari(route.id):
+            atari |= {each for each in own if not _registers_atari(each, route.id)}
+            if node and route.foreign:
+                message = f"{_ATARI}, if {route.foreign} makes {route.id}"
+                yield Proposal(node, "unsafe", message, _inserted(context, node, [_IMPORT_ALE]))
+        elif change is None:
+            row = rows.table("changed_envs")[route.id]
+            if at and uses_package(context.names, "gym") and envs.predates("gym.", row["since"]) != "no":
+                message = f"{route.id} changed in gym {row['since']}. {row['differs']}"
+                yield Proposal(at, "fix", message, Fix(), differs=True)
+        elif at and (route.foreign or not change.new):
+            doubt = f", and {route.foreign} may make it" if route.foreign else ""
+            advice = f"Write {change.new} where it is made. {change.note}" if change.new else change.note
+            yield Proposal(at, "manual", f"{_named(context, route)} is retired{doubt}. {advice}".rstrip())
+        elif change.new and route.is_only_made and route.module and route.module.string_span(vars(route)["node"]):
+            if isinstance(node, ast.Constant) and (span := module.string_span(node)):
+                yield _fixed(
+                    node, change, f"{route.id} is retired; {change.new} follows it.", Fix((Edit(*span, change.new),))
+                )
+        elif change.new and own:
+            aliased.setdefault(route.id, (route, set()))[1].update(own)
+    done = {text for node, text in written_ids(module) if registers(module, node)} if aliased else set()
+    for env_id in sorted(aliased.keys() - done):
+        yield _alias(context, *aliased[env_id])
+    if atari:
+        yield _ale_import(context, atari)
 
 
-def _torchrl_registers(envs: Survey, atari_id: str) -> bool:
-    """`GymEnv` imports ale_py for these ids, and a project that imports no gym makes its envs in no other way."""
-    is_known = atari_id.startswith("ALE/") or "NoFrameskip" in atari_id
-    return is_known and not any(uses_package(envs.values.names, each) for each in PACKAGES)
+def _named(context: Context, route: Route) -> str:
+    is_here = context.names.project.root / route.file == context.module.file
+    return route.id if is_here else f"{route.id} of {route.file}"
 
 
-def _imports_gym_before(envs: Survey, release: str) -> bool:
-    return uses_package(envs.values.names, "gym") and envs.predates("gym.", release) != "no"
+def _first(makers: set[Maker]) -> Maker:
+    return min(makers, key=lambda each: (each.module.span(each.callee), each.path))
+
+
+def _fixed(at: ast.AST, change: rows.Replacement, message: str, fix: Fix) -> Proposal:
+    message = f"{message} {change.note}".rstrip()
+    return Proposal(at, "fix", message, fix, differs=bool(change.note), requires=(f"gymnasium>={change.since}",))
+
+
+def _alias(context: Context, route: Route, makers: set[Maker]) -> Proposal:
+    """The old id stays in use as a name, so it is registered for the env of the new one."""
+    module, change = context.module, rows.id_on(route.id, survey(context).target)
+    assert change and change.new
+    fixes = []
+    for statement, is_local in _places(context, makers):
+        (registry, first), (spec, second) = (gymnasium(context, each, statement) for each in ("envs.registry", "spec"))
+        copy, third = spell(context, "dataclasses.replace", statement, None, dotted=True)
+        old, new = (quoted(module, each, statement) for each in (route.id, change.new))
+        line = f"{registry}[{old}] = {copy}({spec}({new}), id={old})"
+        fixes += [first, second, third, _inserted(context, statement, [line], is_local)]
+    message = f"{_named(context, route)} is retired; it now stands for {change.new}."
+    proposal = _fixed(_first(makers).callee, change, message, Fix.joined(fixes))
+    if _sends_by_value(module) and not all(_in_function(module, each.callee) for each in makers):
+        return replace(proposal, kind="unsafe", message=f"{proposal.message} A worker needs that line too.")
+    return proposal
+
+
+def _ale_import(context: Context, makers: set[Maker]) -> Proposal:
+    """As under gym, code that can also make other envs needs ale-py only for Atari's."""
+    envs, module = survey(context), context.module
+    given = [envs.constants(module, each.given) for each in makers]
+    is_certain = all(ids and all(is_atari(str(each)) for each in ids) for ids in given) and any(
+        module.parent(module.statement(each.callee)) is module.tree for each in makers
+    )
+    lines = [_IMPORT_ALE] if is_certain else ["try:", f"\t{_IMPORT_ALE}", "except ImportError:", "\tpass"]
+    fixes = (_inserted(context, statement, lines, is_local) for statement, is_local in _places(context, makers))
+    return Proposal(_first(makers).callee, "fix", _ATARI, Fix.joined(fixes), differs=True)
+
+
+def _registers_atari(maker: Maker, env_id: str) -> bool:
+    """`GymEnv` imports ale_py for these ids."""
+    return maker.path.endswith("GymEnv") and (env_id.startswith("ALE/") or "NoFrameskip" in env_id)
+
+
+def _sends_by_value(module: Module) -> bool:
+    return any(each in module.document.words for each in _SEND_BY_VALUE)
+
+
+def _in_function(module: Module, node: ast.AST) -> bool:
+    scopes = (each for each in module.ancestors(node) if isinstance(each, ast.FunctionDef | ast.Lambda))
+    return isinstance(next(scopes, None), ast.FunctionDef)
+
+
+def _places(context: Context, makers: set[Maker]) -> list[tuple[ast.stmt, bool]]:
+    """The statements that a registration must come before, and whether right before.
+
+    It belongs with the imports, where a subprocess runs it too, unless the module imports the library only on demand.
+    """
+    module, local, shared = context.module, [], []
+    for maker in sorted(makers, key=lambda each: module.span(each.callee)):
+        root, statement = root_of(maker.callee), module.statement(maker.callee)
+        bindings = context.names.bindings(module, root) if isinstance(root, ast.Name) else ()
+        imports = [module.parent(each.node) for each in bindings if each and isinstance(each.node, ast.alias)]
+        is_lazy = any(module.parent(each) is not module.tree for each in imports)
+        is_sent = (module.file.suffix == ".ipynb" or _sends_by_value(module)) and _in_function(module, maker.callee)
+        assert isinstance(statement, ast.stmt)
+        if is_lazy or is_sent:
+            local.append((statement, True))
+        else:
+            shared.append((_top_statement(module, statement), False))
+    return [*shared[:1], *dict.fromkeys(local)]
+
+
+def _top_statement(module: Module, node: ast.AST) -> ast.stmt:
+    top = next(each for each in (node, *module.ancestors(node)) if module.parent(each) is module.tree)
+    assert isinstance(top, ast.stmt)
+    return top
+
+
+def _inserted(context: Context, at: ast.AST, lines: list[str], is_local: bool = False) -> Fix:
+    """In a notebook they go into the cell that needs them, so that the cells before run as they did."""
+    module = context.module
+    statement = at if is_local and isinstance(at, ast.stmt) else _top_statement(module, at)
+    earlier = [] if is_local else module.tree.body[: module.tree.body.index(statement)]
+    imports = [each for each in earlier if isinstance(each, ast.Import | ast.ImportFrom)]
+    is_decorated = bool(getattr(statement, "decorator_list", None))
+    if not imports or (module.file.suffix == ".ipynb" and not is_decorated):
+        return Fix((before(module, statement, lines),))
+    gap = [after(module, imports[-1], [""])] if stands_alone(module, imports[-1]) else []
+    return Fix((*gap, after(module, imports[-1], lines)))
 
 
 def may_be_atari(envs: Survey, stack: Stack) -> bool:
     """Going by the ids in the modules that make the env, or where those name none, by the whole project's."""
-    ids = [text for site in stack.makes for _, text in _literals(site.module)]
-    return any(map(_is_atari, ids)) if ids else _uses_atari(envs)
+    ids = [text for site in stack.makes for _, text in written_ids(site.module)]
+    return any(map(is_atari, ids)) if ids else _uses_atari(envs)
 
 
 @once
 def _uses_atari(envs: Survey) -> bool:
     modules = {module for word in ("v0", "v4", "v5") for module in envs.project.modules_with(word)}
-    return any(_is_atari(text) for module in modules for _, text in _literals(module))
-
-
-def _literals(module: Module) -> Iterator[tuple[ast.Constant, str]]:
-    for node, text in module.strings:
-        if (_ID.fullmatch(text) or _ATARI_SUFFIX.fullmatch(text)) and not isinstance(module.parent(node), ast.Expr):
-            yield node, text
-
-
-def _is_atari(text: str) -> bool:
-    return rows.is_atari_id(text) or _ATARI_SUFFIX.fullmatch(text) is not None
-
-
-def _imports_ale(module: Module) -> bool:
-    return any(
-        (getattr(module.parent(each), "module", None) or each.name).startswith("ale_py")
-        for each in module.all(ast.alias)
-    )
-
-
-@once
-def _made_ids(envs: Survey) -> set[object]:
-    calls = (
-        (module, call) for module in envs.project.modules_with("make") for call, _ in envs.library_calls(module, "make")
-    )
-    given = ((module, known_argument(call, 0, "id")) for module, call in calls)
-    nodes = [(module, node) for module, node in given if node]
-    found = {
-        each.value for module, node in nodes for each in envs.values.of(module, node) if isinstance(each, Constant)
-    }
-    return found | {each.value for _, node in nodes for each in ast.walk(node) if isinstance(each, ast.Constant)}
-
-
-def _registration(module: Module, node: ast.AST) -> Fix:
-    """In a notebook it goes into the cell that needs it, so that the cells before run without ale_py."""
-    if module.file.suffix != ".ipynb":
-        return Fix(needs=((Import("ale_py"), last_import(module, node)),))
-    top = next(each for each in (node, *module.ancestors(node)) if module.parent(each) is module.tree)
-    assert isinstance(top, ast.stmt)
-    return (
-        Fix(needs=((Import("ale_py"), None),))
-        if getattr(top, "decorator_list", None)
-        else Fix((before(module, top, ["import ale_py"]),))
-    )
+    return any(is_atari(text) for module in modules for _, text in written_ids(module))
 
 
 RULE = Rule(
     name="gym-id",
-    summary="Replace retired env ids, and import `ale_py` for Atari's.",
+    summary="Make the successor of a retired env id, and import `ale_py` for Atari's.",
     description="""\
-Any string that is exactly a retired id is replaced, unless the project registers that id itself. Where the successor
-behaves differently, such as Pendulum-v1 or the MuJoCo v4 envs, the finding says how. This holds too for a project that
-reaches gym only through TorchRL's `GymEnv`.
+An id is followed to `make`, `make_vec`, `spec`, the registry, TorchRL's `GymEnv`, and the env makers and algorithms of
+Stable-Baselines3. Where the successor behaves differently, such as Pendulum-v1 or the MuJoCo v4 envs, the finding says
+how.
 
-`import ale_py` registers the Atari ids. It looks unused to a linter, so keep it when you tidy up.""",
+| The id is | Result |
+|---|---|
+| Only made | It is replaced. |
+| Only a label, a key or a file name, or the project registers it | It stays. |
+| Both, or the program reads `spec.id` | It stays, and the module that makes it registers it for the successor's env. |
+| Computed, configured, or out of sight on its way | The same, in each module that may make it. |
+| Given to another library that may make it, or without a successor | It is reported. |
+
+YAML, JSON, TOML, INI and gin files and shell scripts are searched for ids, and never edited. A module that makes an
+Atari id imports `ale_py`, within a `try` if it can also run without Atari.""",
     gate="the target release has retired the id",
     example=Example(
-        before='import gym\n\nenv = gym.make("FrozenLake-v0")\n',
-        after='import gymnasium as gym\n\nenv = gym.make("FrozenLake-v1")\n',
+        before="""\
+import gym
+
+TASK = "Taxi-v3"
+lake, taxi = gym.make("FrozenLake-v0"), gym.make(TASK)
+scores = open(TASK + ".csv")
+""",
+        after="""\
+import dataclasses
+import gymnasium as gym
+
+gym.envs.registry["Taxi-v3"] = dataclasses.replace(gym.spec("Taxi-v4"), id="Taxi-v3")
+
+TASK = "Taxi-v3"
+lake, taxi = gym.make("FrozenLake-v1"), gym.make(TASK)
+scores = open(TASK + ".csv")
+""",
     ),
     check=check,
-    needs_any=(*PACKAGES, "GymEnv"),
+    needs_any=(*PACKAGES, "GymEnv", "stable_baselines3", "sb3_contrib", "rllib"),
 )

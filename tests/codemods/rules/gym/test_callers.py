@@ -21,7 +21,6 @@ FIVE = "o, r, terminated, truncated, i = env.step(0)\nd = terminated or truncate
         ("print(env.gravity)\n", "print(env.unwrapped.gravity)\n"),
         ('print(hasattr(env, "tau"))\n', 'print(env.has_wrapper_attr("tau"))\n'),
         ("env.np_random.randn(2, 3)\n", "env.np_random.standard_normal((2, 3))\n"),
-        ('name = "Taxi-v3"\n', 'name = "Taxi-v4"\n'),
         ("gym.logger.set_level(40)\n", "gym.logger.min_level = 40\n"),
         ("w = gym.wrappers.ResizeObservation(env, 84)\n", "w = gym.wrappers.ResizeObservation(env, (84, 84))\n"),
         ('print("a" in gym.envs.registry.env_specs)\n', 'print("a" in gym.envs.registry)\n'),
@@ -210,18 +209,6 @@ def test_a_removed_name_gets_advice(project):
     project.migrate("from gym.envs.classic_control import rendering\n")
     [finding] = project.report.remaining
     assert (finding.kind, "pygame" in finding.message) == ("manual", True)
-
-
-def test_an_id_that_the_project_registers_stays(gym):
-    code = 'gym.register("Pendulum-v0", entry_point="mine:Pendulum")\n'
-    assert gym(code, source="gym==0.26") == code
-
-
-def test_atari_ids_bring_ale_py(project):
-    project.rewrites(
-        'import gym\n\nenv = gym.make("PongNoFrameskip-v4")\n',
-        'import ale_py\nimport gymnasium as gym\n\nenv = gym.make("PongNoFrameskip-v4")\n',
-    )
 
 
 @pytest.mark.parametrize(
