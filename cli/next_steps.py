@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rl_migrate.cli.arguments import Call
 from rl_migrate.cli.outcome import Outcome
 
 
@@ -15,26 +13,21 @@ def next_steps(outcome: Outcome) -> Iterator[tuple[str, str | None]]:
     """Each step is a sentence and, where there is one, its command."""
     call, report = outcome.call, outcome.report
     kinds = {finding.kind for finding in report.remaining}
-    again = _with_same_sources(outcome)
+    again = replace(call, check=False, diff=False)
     if report.changes and call.previews:
-        yield "Make the fixes:", replace(call, check=False, diff=False).command_line()
+        yield "Make the fixes:", again.command_line()
     elif report.failures and any(finding.kind == "fix" for finding in outcome.open_findings):
         yield "Deal with the errors, then run it again:", again.command_line()
     if "unsafe" in kinds and not call.options.unsafe_fixes:
         unsafe = replace(again, options=replace(again.options, unsafe_fixes=True))
         yield "Make the unsafe fixes too, which rest on a guess (add --diff to see them first):", unsafe.command_line()
     if "manual" in kinds:
-        yield "Edit the places marked manual, then check again:", replace(again, check=True).command_line()
+        yield (
+            "Edit the places marked manual, delete any todo comment there, and check again:",
+            replace(again, check=True).command_line(),
+        )
     if report.remaining:
         [(commonest, _)] = Counter(finding.rule for finding in report.remaining).most_common(1)
         yield "Read what a rule does and why:", f"rl-migrate rules {commonest}"
     if report.changes and outcome.applied:
         yield "Review the changes and run your tests.", None
-
-
-def _with_same_sources(outcome: Outcome) -> Call:
-    """The call as a rewrite that names the source releases, since a rewrite can remove the evidence for them."""
-    options = outcome.call.options
-    repeated = {choice.package: choice.repeat_with for choice in outcome.report.versions if choice.repeat_with}
-    kept = [value for value in options.source if re.split(r"[^\w.-]", value.strip().lower())[0] not in repeated]
-    return replace(outcome.call, check=False, diff=False, options=replace(options, source=(*kept, *repeated.values())))

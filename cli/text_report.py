@@ -43,7 +43,7 @@ def _section(title: str, lines: list[Line]) -> list[Line]:
 
 
 def _version(choice: VersionChoice) -> Line:
-    line: list[Span] = [f"  {choice.package}: "]
+    line: list[Span] = [f"  {choice.package} in {choice.folder}: " if choice.folder else f"  {choice.package}: "]
     if choice.source is not None:
         line += [f"written for {choice.source}", _reason(choice.source_reason), ", "]
     return [*line, f"target {choice.target}", _reason(choice.target_reason)]

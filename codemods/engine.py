@@ -23,10 +23,12 @@ from rl_migrate.codemods.rules import UNREADABLE, all_rules, rules_matching
 from rl_migrate.codemods.scheduling import plan_all
 from rl_migrate.codemods.settings import Settings, read_settings
 from rl_migrate.codemods.shares import shares
+from rl_migrate.codemods.todos.recording import Migrated, with_todos_recorded
 from rl_migrate.codemods.versions.choice import Stated
 from rl_migrate.codemods.versions.pin_gate import Gate
 from rl_migrate.codemods.versions.pin_raising import helper_notes, with_pins_raised
 from rl_migrate.codemods.versions.pins import read_pins
+from rl_migrate.codemods.versions.subprojects import folder_of, read_subprojects
 
 Progress = Callable[[int, int], None]
 
@@ -81,7 +83,7 @@ def run_on_bytes(data: bytes, options: Options, *, filename: Path | None = None)
     context = {file, *discover([file], root, ()).context} if file.is_file() else {file}
     part = _Part(root, [folder], read_settings(root), Discovered((file,), tuple(sorted(context)), ()))
     cut = _shares(part, options, {file: data}, cache=False)
-    return _report(part, cut[0], plan_all(cut, _Tally(1).add))
+    return _completed(part, cut[0], plan_all(cut, _Tally(1).add), options)
 
 
 def _by_project(paths: Sequence[Path]) -> dict[Path, list[Path]]:
@@ -101,7 +103,7 @@ def _planned(parts: Sequence[_Part], options: Options, cache: bool, tally: _Tall
         plans = iter(plan_all([share for cut in cuts for share in cut], tally.add))
         own = [list(islice(plans, len(cut))) for cut in cuts]
         return _merged(
-            [_with_pins(part, cut[0], each, options) for part, cut, each in zip(parts, cuts, own, strict=True)]
+            [_completed(part, cut[0], each, options) for part, cut, each in zip(parts, cuts, own, strict=True)]
         )
 
 
@@ -119,7 +121,7 @@ def _shares(part: _Part, options: Options, given: Mapping[Path, bytes], *, cache
         given=given,
         sources=[Stated(options.source, "--from"), Stated(saved.source, f"{where}from")],
         goals=[Stated(options.target, "--to"), Stated(saved.target, f"{where}to")],
-        pins=read_pins(part.root, part.paths),
+        subprojects=read_subprojects(part.root, part.paths, [*part.found.context, *part.found.targets]),
         turned_off=turned_off,
         unsafe_fixes=bool(saved.unsafe_fixes if options.unsafe_fixes is None else options.unsafe_fixes),
         jobs=jobs or os.cpu_count() or 1,
@@ -134,23 +136,45 @@ def _report(part: _Part, share: Share, plans: Sequence[Plan]) -> Report:
     unsearched = [
         Finding(label_of(path), 1, 1, UNREADABLE.name, "manual", cause) for path, cause in part.found.problems
     ]
-    unread = [f"{label_of(file)} was not read for pins: {cause}" for file, cause in share.pins.problems]
+    problems = (problem for pins in share.subprojects.values() for problem in pins.problems)
+    unread = [f"{label_of(file)} was not read for pins: {cause}" for file, cause in problems]
     changes = tuple(sorted(report.changes, key=lambda change: change.file))
     notes = (*report.notes, *unread, *helper_notes(changes))
     return replace(report, findings=_in_order([*report.findings, *unsearched]), changes=changes, notes=notes)
 
 
-def _with_pins(part: _Part, share: Share, plans: Sequence[Plan], options: Options) -> Report:
-    gate = Gate(
-        names=Names(Project(part.root, part.found.context)),
-        report=_report(part, share, plans),
-        examined=frozenset(part.found.targets),
-        covered=frozenset().union(*(each.covered for each in plans)),
-        unsearched=[folder for folder, _ in part.found.problems],
-        turned_off=share.turned_off,
-    )
-    least_known = max((each.versions for each in plans), key=lambda versions: len(versions.sources["torchrl"]))
-    return with_pins_raised(gate, least_known, [*part.settings.options.exclude, *options.exclude])
+def _completed(part: _Part, share: Share, plans: Sequence[Plan], options: Options) -> Report:
+    """With what follows from the edits of all shares: raised pins, and todo comments."""
+    project = Project(part.root, part.found.context, share.given)
+    report = _report(part, share, plans)
+    versions = {
+        folder: max(chosen, key=lambda each: len(each.sources["torchrl"]))  # The least known.
+        for folder in share.subprojects
+        if (chosen := [plan.versions[folder] for plan in plans if folder in plan.versions])
+    }
+    if not share.given:
+        gate = Gate(
+            names=Names(project),
+            report=report,
+            examined=frozenset(part.found.targets),
+            covered=frozenset().union(*(each.covered for each in plans)),
+            unsearched=[folder for folder, _ in part.found.problems],
+            turned_off=share.turned_off,
+            served=part.found.context,
+        )
+        exclude = [*part.settings.options.exclude, *options.exclude]
+        report = with_pins_raised(gate, share.subprojects, versions, exclude)
+    if not options.writes_todos:
+        return report
+    changed = {change.file: change.after for change in report.changes}
+    migrated = []
+    for folder, own in versions.items():
+        before = after = share.subprojects[folder]
+        if not before.files.isdisjoint(changed):
+            after = read_pins(folder, part.paths if folder == part.root else [folder], changed)
+        files = [file for file in part.found.targets if folder_of(share.subprojects, file) == folder]
+        migrated.append(Migrated(files, own, before, after))
+    return with_todos_recorded(report, project, migrated, share.turned_off)
 
 
 def _turned_off(options: Options, saved: Options, where: str) -> frozenset[str]:

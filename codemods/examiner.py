@@ -1,10 +1,10 @@
-"""One file's way through the rules: findings, edits, a check of the result."""
+"""One file's way through the rules: what they propose, also on the lines with a todo comment."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +14,6 @@ from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.checking import proposals_of
 from rl_migrate.codemods.editing.applying import Editor
-from rl_migrate.codemods.editing.edits import EditError
 from rl_migrate.codemods.editing.imports import import_edits
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files.document import Document, Position
@@ -22,18 +21,15 @@ from rl_migrate.codemods.files.hydra import read_hydra
 from rl_migrate.codemods.files.reading import is_yaml, open_document
 from rl_migrate.codemods.ignores import DIRECTIVE, Ignores, skips_unparsed
 from rl_migrate.codemods.outcome import Outcome, Terms, keep
-from rl_migrate.codemods.report import Change, Finding, Kind
 from rl_migrate.codemods.rules import UNREADABLE, all_rules
 from rl_migrate.codemods.rules.base import Context, Proposal, Rule
-from rl_migrate.codemods.ties import EVERY_TIE, Held, tie_of
+from rl_migrate.codemods.settling import Found, described, finding_at, settle
+from rl_migrate.codemods.ties import Held
+from rl_migrate.codemods.todos.comments import TODO, Todo, read_todos
+from rl_migrate.codemods.todos.examining import PINS_RULE, is_at, reminder, reopened, versions_for, versions_of_file
+from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.codemods.versions.subprojects import entry_for
 from rl_migrate.compat import catalogue
-
-
-@dataclass(frozen=True)
-class _Found:
-    rule: str
-    offset: int
-    proposal: Proposal
 
 
 class Examiner:
@@ -41,16 +37,13 @@ class Examiner:
         self._names, self._terms, self.keeps_outcomes = names, terms, keeps_outcomes
         self._exports = Exports(names)
         self._values = names.shared(Values)
-        self._versions = terms.versions
         self._reports_unreadable = UNREADABLE.name not in terms.turned_off
-        self._applied: set[Kind] = {"fix", "unsafe"} if terms.unsafe_fixes else {"fix"}
 
     def prepare(self) -> None:
         """Works out what every file needs, so that forked workers inherit it."""
         nothing = Module(self._names.project.root / "<nothing>", Document(b""))
-        context = Context(
-            nothing, self._names, self._exports, self._values, self._versions, Ignores(nothing.document, ())
-        )
+        versions, *_ = self._terms.versions.values()
+        context = Context(nothing, self._names, self._exports, self._values, versions, Ignores(nothing.document, ()))
         for rule in self._names.shared(_rules_for, self._terms.turned_off):
             if rule.check:
                 _guarded(rule.name, "", partial(proposals_of, rule, context), Outcome())
@@ -74,10 +67,10 @@ class Examiner:
             position = Position(error.line, error.column, error.cell)
             message = f"not migrated: {error.cause}"
             is_reported = self._reports_unreadable and not skips_unparsed(data)
-            findings = [_finding(label, position, UNREADABLE.name, "manual", message)] if is_reported else []
+            findings = [finding_at(label, position, UNREADABLE.name, "manual", message)] if is_reported else []
             return Outcome(findings, broken=outcome.broken)
         except Exception as error:
-            return Outcome.lost(label, _described(error))
+            return Outcome.lost(label, described(error))
         return outcome
 
     def _python(self, file: Path, label: str, held: Held, outcome: Outcome) -> None:
@@ -88,64 +81,74 @@ class Examiner:
         ignores = Ignores(module.document, module.comments(DIRECTIVE))
         if ignores.skips_file:
             return
-        context = Context(module, self._names, self._exports, self._values, self._versions, ignores)
-        found, outcome.is_covered = [], True
-        for rule in self._names.shared(_rules_for, self._terms.turned_off):
-            if rule.check:
-                for proposal in _guarded(rule.name, label, partial(proposals_of, rule, context), outcome):
-                    at = proposal.at
-                    assert isinstance(at, ast.AST)
-                    if not ignores.at_node(rule.name, module, at):
-                        found.append(_Found(rule.name, module.span(at)[0], proposal))
+        todos = self._todos(module.document, module.comments(TODO), ignores, outcome)
+        versions = versions_of_file(todos, self._names, entry_for(self._terms.versions, file))
+        context = Context(module, self._names, self._exports, self._values, versions, ignores)
+        outcome.is_covered = True
+
+        def found_by(rule: Rule, check: Callable[[], Iterable[Proposal]]) -> Iterator[Found]:
+            for proposal in _guarded(rule.name, label, check, outcome):
+                assert isinstance(proposal.at, ast.AST)
+                if not ignores.at_node(rule.name, module, proposal.at):
+                    own = (each for each in todos if each.rule == rule.name and is_at(each, module, proposal))
+                    yield Found(rule.name, module.span(proposal.at)[0], proposal, next(own, None))
+
+        rules = self._names.shared(_rules_for, self._terms.turned_off)
+        found = [each for rule in rules for each in found_by(rule, partial(proposals_of, rule, context))]
+        again = [
+            each for todo, rule in _known(todos) for each in found_by(rule, partial(reopened, todo, rule, context))
+        ]
         imports = partial(import_edits, module, self._names, self._exports)
-        self._settle(label, Editor(file, module.document, imports, module), found, held, outcome)
+        found = _joined(found, again, todos, module.document)
+        settle(label, Editor(file, module.document, imports, module), found, held, self._terms, outcome)
 
     def _yaml(self, file: Path, label: str, data: bytes, held: Held, outcome: Outcome) -> None:
         plain = data.replace(b"\0", b"")  # UTF-16
-        if b"_target_" not in plain or not any(package.encode() in plain for package in catalogue.PACKAGES):
+        has_targets = b"_target_" in plain and any(package.encode() in plain for package in catalogue.PACKAGES)
+        if not has_targets and not TODO.search(plain):
             return
         document = open_document(file, data)
         ignores = Ignores(document, ((match.start(), match) for match in DIRECTIVE.finditer(document.code)))
         if ignores.skips_file:
             return
-        config, found = read_hydra(document), []
-        for rule in all_rules():
-            if rule.check_yaml and rule.name not in self._terms.turned_off:
-                for proposal in _guarded(rule.name, label, partial(rule.check_yaml, config, self._versions), outcome):
-                    if isinstance(proposal.at, int) and not ignores.at_offset(rule.name, proposal.at):
-                        found.append(_Found(rule.name, proposal.at, proposal))
-        self._settle(label, Editor(file, document, lambda fix: []), found, held, outcome)
+        todos = self._todos(document, ((0, match) for match in TODO.finditer(document.code)), ignores, outcome)
+        config, versions = read_hydra(document), entry_for(self._terms.versions, file)
 
-    def _settle(self, label: str, editor: Editor, found: list[_Found], held: Held, outcome: Outcome) -> None:
-        document = editor.document
-        unique = {(each.rule, each.offset, each.proposal.message): each for each in found}
-        found = sorted(unique.values(), key=lambda each: (each.rule, each.offset))
-        chosen = [each for each in found if each.proposal.fix and each.proposal.kind in self._applied]
-        left_out = {id(each): why for each in chosen if held and (why := _why_held(each.rule, held))}
-        chosen = [each for each in chosen if id(each) not in left_out]
-        try:
-            after, refused = editor.apply([each.proposal.fix for each in chosen if each.proposal.fix])
-        except UnreadableError:
-            for each in chosen:
-                outcome.break_tie(each.rule, label)
-            raise
-        for position, error in refused.items():
-            each = chosen[position]
-            place = f"{label}:{document.locate(each.offset).line}"
-            left_out[id(each)] = f"Make this edit by hand: {_described(error)}"
-            if type(error) is not EditError:
-                outcome.break_tie(each.rule, place)
-            if not isinstance(error, EditError | RecursionError):
-                outcome.failures.append(f"{place}: an edit of the rule {each.rule} failed: {_described(error)}")
-        fixed = {id(each) for each in chosen} - left_out.keys()
-        for each in found:
-            kind, message = each.proposal.kind, each.proposal.message
-            if id(each) in left_out:
-                kind, message = "manual", f"{message.rstrip('.')}. {left_out[id(each)]}"
-            finding = _finding(label, document.locate(each.offset), each.rule, kind, message)
-            outcome.findings.append(replace(finding, fixed=id(each) in fixed, differs=each.proposal.differs))
-        if after != document.data:
-            outcome.change = Change(label, editor.file, document.data, after, document.encoding)
+        def found_by(rule: Rule, versions: Versions) -> Iterator[Found]:
+            check = rule.check_yaml and partial(rule.check_yaml, config, versions)
+            for proposal in _guarded(rule.name, label, check, outcome) if check else ():
+                if isinstance(at := proposal.at, int) and not ignores.at_offset(rule.name, at):
+                    own = (each for each in todos if (each.rule, each.line) == (rule.name, document.line_of(at)))
+                    yield Found(rule.name, at, proposal, next(own, None))
+
+        rules = (rule for rule in all_rules() if rule.name not in self._terms.turned_off)
+        found = [each for rule in rules for each in found_by(rule, versions_of_file(todos, self._names, versions))]
+        again = [
+            each
+            for todo, rule in _known(todos)
+            for each in found_by(rule, versions_for(todo, self._names, versions))
+            if each.todo == todo and each.proposal.kind != "fix"
+        ]
+        settle(
+            label,
+            Editor(file, document, lambda fix: []),
+            _joined(found, again, todos, document),
+            held,
+            self._terms,
+            outcome,
+        )
+
+    def _todos(
+        self, document: Document, matches: Iterable[tuple[int, re.Match[bytes]]], ignores: Ignores, outcome: Outcome
+    ) -> list[Todo]:
+        todos = read_todos(document, matches)
+        outcome.has_todos = bool(todos)
+        return [
+            each
+            for each in todos
+            if each.rule == PINS_RULE
+            or not (each.rule in self._terms.turned_off or ignores.at_offset(each.rule, each.end - 1))
+        ]
 
 
 def _rules_for(names: Names, turned_off: frozenset[str]) -> list[Rule]:
@@ -155,10 +158,21 @@ def _rules_for(names: Names, turned_off: frozenset[str]) -> list[Rule]:
     return [rule for rule in chosen if not rule.needs_any or names.project.has_any(*rule.needs_any)]
 
 
-def _why_held(rule: str, held: Held) -> str | None:
-    tie = tie_of(rule)
-    place = tie and (held.get(tie) or held.get(EVERY_TIE))
-    return place and f"Held back with what failed at {place}: deal with that, or silence it, and run again"
+def _known(todos: Sequence[Todo]) -> list[tuple[Todo, Rule]]:
+    """The rule ignore-comment reports the others."""
+    return [(todo, rule) for todo in todos for rule in all_rules() if rule.name == todo.rule]
+
+
+def _joined(found: list[Found], again: list[Found], todos: Sequence[Todo], document: Document) -> list[Found]:
+    """Each todo comment has a finding, until a fix or a person removes it."""
+    places = {(each.rule, each.offset) for each in found}
+    found = [*found, *(each for each in again if (each.rule, each.offset) not in places)]
+    answered = {each.todo for each in found}
+    for todo, rule in _known(todos):
+        if todo not in answered:
+            offset = todo.end - len(document.code[document.line_starts[todo.line - 1] : todo.end].lstrip())
+            found.append(Found(rule.name, offset, Proposal(offset, "manual", reminder(todo, rule)), todo))
+    return found
 
 
 def _guarded(rule: str, label: str, check: Callable[[], Iterable[Proposal]], outcome: Outcome) -> list[Proposal]:
@@ -168,17 +182,6 @@ def _guarded(rule: str, label: str, check: Callable[[], Iterable[Proposal]], out
     except MemoryError:
         raise
     except Exception as error:
-        outcome.failures.append(f"{label}: the rule {rule} failed: {_described(error)}")
+        outcome.failures.append(f"{label}: the rule {rule} failed: {described(error)}")
         outcome.break_tie(rule, label)
     return proposals
-
-
-def _described(error: Exception) -> str:
-    if isinstance(error, RecursionError | MemoryError):
-        return "the code is nested too deeply" if isinstance(error, RecursionError) else "out of memory"
-    return str(error) if isinstance(error, EditError) else f"{type(error).__name__}: {error}"
-
-
-def _finding(label: str, at: Position, rule: str, kind: Kind, message: str) -> Finding:
-    cell, cell_line = at.cell or (None, None)
-    return Finding(label, at.line, at.column, rule, kind, message, cell=cell, cell_line=cell_line)

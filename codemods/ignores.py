@@ -37,18 +37,18 @@ class Ignores:
         return self._on_line(rule, self._document.line_of(offset))
 
     def at_node(self, rule: str, module: Module, node: ast.AST) -> bool:
-        """A comment counts on the node's own line, and on the first or last line of the statement around it."""
-        if not self.selectors:
-            return False
-        statement = module.statement(node)
-        lines = {getattr(node, "lineno", 0), getattr(statement, "lineno", 0)}
-        if not hasattr(statement, "body"):
-            lines.add(getattr(statement, "end_lineno", 0))
-        return any(self._on_line(rule, line) for line in lines)
+        return bool(self.selectors) and any(self._on_line(rule, line) for line in lines_of(module, node))
 
     def _on_line(self, rule: str, line: int) -> bool:
         selectors = self.selectors.get(line)
         return selectors is not None and (not selectors or any(covers(each, rule) for each in selectors))
+
+
+def lines_of(module: Module, node: ast.AST) -> set[int]:
+    """A comment counts on the node's own line, and on the first or last line of the statement around it."""
+    statement = module.statement(node)
+    lines = {getattr(node, "lineno", 0), getattr(statement, "lineno", 0)}
+    return lines if hasattr(statement, "body") else {*lines, getattr(statement, "end_lineno", 0)}
 
 
 def skips_unparsed(data: bytes) -> bool:

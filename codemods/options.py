@@ -18,3 +18,5 @@ class Options:
     exclude: Sequence[str] = ()
     unsafe_fixes: bool | None = None
     jobs: int | None = None
+    writes_todos: bool = True
+    """False where the result is run and never saved."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -20,7 +21,8 @@ from rl_migrate.codemods.versions.releases import Versions
 class Terms:
     """All but the code that an outcome depends on."""
 
-    versions: Versions
+    versions: Mapping[Path, Versions]
+    """By the folder of each subproject, the root's first."""
     turned_off: frozenset[str]
     """The names of rules."""
     unsafe_fixes: bool
@@ -39,6 +41,7 @@ class Outcome:
     """The ties of the edits that failed here, each with the first place."""
     is_covered: bool = False
     """The file went through the rules as Python."""
+    has_todos: bool = False
 
     def break_tie(self, rule: str, place: str) -> None:
         if tie := tie_of(rule):
@@ -51,9 +54,9 @@ class Outcome:
 
 
 def keep(project: Project, terms: Terms, file: Path, label: str, outcome: Outcome, rests_on: int) -> None:
-    """A failure may be the machine's, so it is tried again by the next run."""
+    """A failure may be the machine's, and the cache does not see what a todo comment's finding rests on."""
     is_sound = (outcome.is_covered or is_yaml(file)) and not outcome.failures and not outcome.broken
-    if is_sound and (key := _key(project, terms, file, label)):
+    if is_sound and not outcome.has_todos and (key := _key(project, terms, file, label)):
         findings = [tuple(vars(each).values()) for each in outcome.findings]
         change = outcome.change and (outcome.change.after, outcome.change.encoding)
         project.ledger.keep(("outcome", str(file)), (key, findings, change, outcome.is_covered), rests_on)

@@ -9,20 +9,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rl_migrate.codemods.analysis.names import Names
-from rl_migrate.codemods.analysis.project import Project
+from rl_migrate.codemods.analysis.project import Project, ProjectView
 from rl_migrate.codemods.cache import Cache
 from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.files.labels import label_of
 from rl_migrate.codemods.files.limits import MOST_YAML_BYTES
 from rl_migrate.codemods.files.reading import is_yaml
 from rl_migrate.codemods.holding import with_ties_held
 from rl_migrate.codemods.left_out import ends_left_out
 from rl_migrate.codemods.outcome import Outcome, Terms, recalled
 from rl_migrate.codemods.processes import collector_paused
-from rl_migrate.codemods.report import Finding, Report
+from rl_migrate.codemods.report import Finding, Report, VersionChoice
 from rl_migrate.codemods.shares import size_of
 from rl_migrate.codemods.versions.choice import Stated, choose_versions
 from rl_migrate.codemods.versions.pins import Pins
 from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.codemods.versions.subprojects import folder_of, with_python
 from rl_migrate.codemods.workers import Task, outcomes
 
 
@@ -36,7 +38,7 @@ class Share:
     given: Mapping[Path, bytes]
     sources: Sequence[Stated]
     goals: Sequence[Stated]
-    pins: Pins
+    subprojects: Mapping[Path, Pins]
     turned_off: frozenset[str]
     unsafe_fixes: bool
     jobs: int
@@ -46,7 +48,7 @@ class Share:
 @dataclass(frozen=True)
 class Plan:
     report: Report
-    versions: Versions
+    versions: Mapping[Path, Versions]
     covered: frozenset[Path]
     """The files that went through the rules."""
 
@@ -59,7 +61,7 @@ def plan(share: Share, on_step: Callable[[int, int], None] | None = None) -> Pla
         given = _contents(share) if share.uses_cache else share.given
         names = Names(Project(share.root, share.files, given, lambda: step(1, 0)))
         cache = Cache(names.project, given) if share.uses_cache else None
-        versions, choices, notes = choose_versions(share.sources, share.goals, share.pins, names)
+        versions, choices = _versions(share, names)
         terms = Terms(versions, share.turned_off, share.unsafe_fixes)
         task = Task(share.root, share.files, given, terms, share.uses_cache)
         known = {file: recalled(names, terms, file, label) if cache else None for file, label in share.targets}
@@ -78,7 +80,29 @@ def plan(share: Share, on_step: Callable[[int, int], None] | None = None) -> Pla
         examiner = functools.cache(lambda: task.examiner(names))
         ends = list(ends_left_out(names.project, by_file, lambda file: examiner().examine(file, "")))
     covered = frozenset(file for file, outcome in by_file.items() if outcome.is_covered)
-    return Plan(replace(_report(results, ends), versions=tuple(choices), notes=tuple(notes)), versions, covered)
+    return Plan(replace(_report(results, ends), versions=tuple(choices)), versions, covered)
+
+
+def _versions(share: Share, names: Names) -> tuple[dict[Path, Versions], list[VersionChoice]]:
+    """For the subprojects around the targets. Of a subproject's, only what differs from the root's is announced."""
+    root, *_ = share.subprojects
+    around = {folder for file, _ in share.targets for folder in file.parents}
+    with_targets = {folder_of(share.subprojects, file) for file, _ in share.targets} or {root}
+    owners = {file: folder_of(share.subprojects, file) for file in share.files}
+    chosen: dict[Path, Versions] = {}
+    distinct: dict[str, Versions] = {}
+    announced: list[VersionChoice] = []
+    for folder in (each for each in share.subprojects if each in around or each == root):
+        own = [file for file, owner in owners.items() if owner == folder]
+        evidence = names if len(own) == len(owners) else Names(ProjectView(names.project, own))
+        pins, python_pins = share.subprojects[folder], with_python(share.subprojects, folder)
+        versions, choices = choose_versions(share.sources, share.goals, pins, python_pins, evidence)
+        # The rules keep an analysis for each object.
+        chosen[folder] = distinct.setdefault(repr(versions), versions)
+        label = None if folder == root else label_of(folder)
+        if folder in with_targets:
+            announced += [replace(each, folder=label) for each in choices if each not in announced]
+    return chosen, announced
 
 
 def _contents(share: Share) -> dict[Path, bytes]:

@@ -27,6 +27,10 @@ class Finding:
     cell_line: int | None = None
     differs: bool = False
     """A fix that cannot keep the behaviour exactly. The message says what differs."""
+    requires: tuple[str, ...] = ()
+    """The lowest releases on which the fix works, such as `numpy>=1.22`."""
+    from_todo: bool = False
+    """A todo comment keeps it open."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class VersionChoice:
     target_reason: str
     repeat_with: str | None = None
     """The `--from` value that gives a later run this source, if it rests on code that the run rewrites."""
+    folder: str | None = None
+    """The subproject that it holds for, or None for the project's root."""
 
 
 @dataclass(frozen=True)

@@ -40,8 +40,8 @@ def examine(paths: Sequence[Path], files: Sequence[Path], options: Options, prog
 
 
 def source_specifiers(report: Report) -> dict[str, str]:
-    """The old releases that the codemods chose."""
-    spans = {choice.package: choice.source.partition(" to ") for choice in report.versions if choice.source}
+    """The old releases that the codemods chose. The root's come first, and win over a subproject's."""
+    spans = {choice.package: choice.source.partition(" to ") for choice in reversed(report.versions) if choice.source}
     return {name: f">={oldest},<={newest}" if newest else f"=={oldest}" for name, (oldest, _, newest) in spans.items()}
 
 

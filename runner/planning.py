@@ -20,7 +20,7 @@ from rl_migrate.codemods.files.discovery import discover
 from rl_migrate.codemods.options import Options
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.codemods.settings import read_settings
-from rl_migrate.codemods.versions.choice import PYTHONS
+from rl_migrate.codemods.versions.python import PYTHONS
 from rl_migrate.compat.installed import installed_version
 from rl_migrate.runner.examining import examine, source_specifiers
 from rl_migrate.runner.launching import Program
@@ -54,7 +54,9 @@ def make_plan(
         raise UsageError(f"--package: {error}") from None
     search = [str(script.resolve().parent if script else Path.cwd()), *sys.path]
     places = {name: _package_paths(name, search) for name in names}
-    options = replace(options, target=tuple(_installed_targets()), ignore=(*options.ignore, *_NEEDLESS))
+    options = replace(
+        options, target=tuple(_installed_targets()), ignore=(*options.ignore, *_NEEDLESS), writes_todos=False
+    )
     scope = Scope(root, origin=str(script.absolute()) if script else None)
     project = _part(scope, _project_paths(root, script), options, progress)
     parts = [project]

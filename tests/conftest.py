@@ -1,12 +1,15 @@
+import re
 import textwrap
 
 import pytest
 
 from rl_migrate.codemods import migrate
 
+TODO = re.compile(r"  # rl-migrate: todo\[[^]]*\] from( [\w-]+[=<>][\w.,=<>]+)+")
+
 
 class Project:
-    """A project on disk. Every migration is run twice, and the second run must change nothing."""
+    """A project on disk. Every migration is run twice, and the second run must change nothing and forget nothing."""
 
     def __init__(self, root):
         self.root = root
@@ -18,8 +21,9 @@ class Project:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).lstrip("\n").encode())
 
-    def read(self, name="main.py"):
-        return (self.root / name).read_bytes().decode()
+    def read(self, name="main.py", todos=False):
+        text = (self.root / name).read_bytes().decode()
+        return text if todos else TODO.sub("", text)
 
     def migrate(self, files, paths=".", **options):
         """`files` maps names to texts, or is the text of main.py."""
@@ -28,6 +32,8 @@ class Project:
         assert self.report.failures == ()
         again = migrate(paths, write=False, **options)
         assert [change.after.decode(change.encoding) for change in again.changes] == []
+        first, second = ({(each.path, each.rule) for each in run.remaining} for run in (self.report, again))
+        assert first - second == set(), "the second run forgot a finding"
         return self
 
     def rewrites(self, before, after, **options):

@@ -207,3 +207,23 @@ class Project:
             for word in self.words(file):
                 by_word[word].append(file)
         return by_word
+
+
+class ProjectView(Project):
+    """Some files of a project, for an analysis of their own. It shares the parsed modules, and keeps no answers."""
+
+    def __init__(self, whole: Project, files: Sequence[Path]) -> None:
+        super().__init__(whole.root, files, whole.given)
+        self._whole = whole
+
+    def load(self, file: Path) -> Module | UnreadableError:
+        return self._whole.load(file)
+
+    def words(self, file: Path) -> Set[str]:
+        return self._whole.words(file)
+
+    def find(self, importer: Path, top_name: str, submodule: str = "") -> Path | None:
+        return self._whole.find(importer, top_name, submodule)
+
+    def module_at(self, place: Path) -> Module | None:
+        return self._whole.module_at(place)

@@ -22,7 +22,11 @@ def read_config_text(file: Path) -> str:
         raise OSError(errno.EINVAL, "Not a regular file", str(file))
     if (size := file.stat().st_size) > MOST_SETTINGS_BYTES:
         raise OSError(errno.EFBIG, too_large(size, MOST_SETTINGS_BYTES), str(file))
-    return _decode(file.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+    return config_text(file.read_bytes())
+
+
+def config_text(data: bytes) -> str:
+    return _decode(data).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_toml(text: str) -> dict[str, Any]:

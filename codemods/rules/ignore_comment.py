@@ -5,13 +5,16 @@ from __future__ import annotations
 import ast
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.files.hydra import HydraConfig
 from rl_migrate.codemods.ignores import DIRECTIVE, selectors_of
-from rl_migrate.codemods.rules import rules_matching
+from rl_migrate.codemods.rules import rule_named, rules_matching
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.todos.comments import TODO, rules_in
+from rl_migrate.codemods.versions.choice import Stated, stated_sources
 from rl_migrate.codemods.versions.releases import Versions
 
 _ADDRESSED = re.compile(rb"#\s*rl-migrate:\s*([\w-]+)[^#\r\n]*")
@@ -32,23 +35,29 @@ def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
 
 
 def _faults(comment: re.Match[bytes]) -> Iterator[str]:
-    directive = DIRECTIVE.match(comment[0])
-    if directive is None:
-        word = comment[1].decode()
-        for meant in difflib.get_close_matches(word.lower(), ["ignore", "skip-file"], 1):
+    directive, todo, word = DIRECTIVE.match(comment[0]), TODO.match(comment[0]), comment[1].decode()
+    checks: list[Callable[[], object]] = []
+    if directive:
+        checks += [partial(rules_matching, [selector], "ignore comment") for selector in selectors_of(directive)]
+    elif todo and rules_in(todo):
+        checks += [partial(rule_named, name) for name in rules_in(todo)]
+        checks.append(partial(stated_sources, Stated((todo[2] or b"").decode().split(), "todo comment")))
+    elif word == "todo":
+        yield "this comment names no rule; its form is `todo[rule] from gym==0.21`"
+    else:
+        for meant in difflib.get_close_matches(word.lower(), ["ignore", "skip-file", "todo"], 1):
             yield f"this comment does nothing; did you mean `{meant}` for `{word}`?"
-        return
-    for selector in selectors_of(directive):
+    for check_one in checks:
         try:
-            rules_matching([selector], "ignore comment")
+            check_one()
         except UsageError as error:
             yield str(error)
 
 
 RULE = Rule(
     name="ignore-comment",
-    summary="Report an ignore comment that names an unknown rule, or is misspelled.",
-    description="Such a comment silences nothing, so the line that it was meant to protect is rewritten.",
+    summary="Report an ignore or todo comment that names an unknown rule or release, or is misspelled.",
+    description="Such a comment does not do what it was meant to, so a line is rewritten or a finding forgotten.",
     gate="always",
     example=Example(before=_EXAMPLE, after=_EXAMPLE),
     check=check,

@@ -16,11 +16,11 @@ from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.report import VersionChoice
 from rl_migrate.codemods.versions.evidence import bounds_from_code, uses_package
 from rl_migrate.codemods.versions.pins import Pins
+from rl_migrate.codemods.versions.python import PYTHONS, PythonChoice, choose_python
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.codemods.versions.torch_pairs import torch_range
 from rl_migrate.compat import catalogue
 
-PYTHONS = tuple(Version(f"3.{minor}") for minor in range(7, 15))
 _PACKAGES = (*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES)
 _NEWEST = "the newest known"
 
@@ -41,38 +41,60 @@ class _Source:
 
 
 def choose_versions(
-    sources: Sequence[Stated], targets: Sequence[Stated], pins: Pins, names: Names
-) -> tuple[Versions, list[VersionChoice], list[str]]:
-    """Earlier statements win over later ones. Gives the versions, how to announce them, and notes."""
-    stated_sources, stated_targets = _parsed(sources), _parsed(targets)
+    sources: Sequence[Stated], targets: Sequence[Stated], pins: Pins, python_pins: Pins, names: Names
+) -> tuple[Versions, list[VersionChoice]]:
+    """For one subproject, and how to announce them. Earlier statements win over later ones."""
+    given, stated_targets = _parsed(sources), _parsed(targets)
     if "gym" in stated_targets:
         raise UsageError(
             f"{stated_targets['gym'][1]}: gym code moves to gymnasium; name a release such as gymnasium==0.29"
         )
     chosen_targets = _targets(stated_targets)
-    chosen_sources = _sources(stated_sources, pins, names)
+    chosen_sources = _sources(given, pins, names)
     if "torch" not in stated_targets:
         chosen_targets["torch"] = _torch_beside(chosen_targets["torchrl"][0], chosen_sources["torch"].releases[0])
-    used = [package for package in _PACKAGES if uses_package(names, package) or package in stated_sources]
-    choices, notes = [], []
+    used = [package for package in _PACKAGES if uses_package(names, package) or package in given]
+    choices = []
     for package in _PACKAGES:
         source, target = chosen_sources[package], chosen_targets[package][0]
         oldest = source.releases[0]
-        if package in stated_sources and package in stated_targets and oldest > target:
+        if package in given and package in stated_targets and oldest > target:
             raise UsageError(f"the target {package}=={target} is older than the source {oldest}; no rule goes back")
         if package in used:
             choices.append(_announced(package, source, chosen_targets))
     needed = max(catalogue.python_needed(package, chosen_targets[package][0]) for package in catalogue.PACKAGES)
-    python, why = _python(stated_targets, pins, needed)
-    choices.append(VersionChoice("python", None, None, str(python), why))
-    if pins.python and _lowest_python(pins.python.specifier) < python:
-        notes.append(f"{pins.python.file.name} allows Python {pins.python.specifier}; the target is {python} or later.")
+    python = choose_python(python_pins, needed)
+    if "python" in stated_targets:
+        stated = _stated_releases("python", *stated_targets["python"])[0]
+        python = PythonChoice(stated, stated_targets["python"][1], stated)
+    choices.append(VersionChoice("python", None, None, str(python.lowest), python.reason))
     versions = Versions(
         {package: source.releases for package, source in chosen_sources.items()},
         {package: target for package, (target, _) in chosen_targets.items()},
-        python,
+        python.lowest,
+        python.for_stack,
+        tuple(used),
     )
-    return versions, choices, notes
+    return versions, choices
+
+
+def stated_sources(stated: Stated) -> dict[str, tuple[Version, ...]]:
+    """Raises UsageError."""
+    return {package: _stated_releases(package, *said) for package, said in _parsed([stated]).items()}
+
+
+def pinned_releases(package: str, pins: Pins) -> tuple[Version, ...]:
+    return _pinned(package, pins).releases
+
+
+def as_requirement(package: str, releases: Sequence[Version]) -> str:
+    """The shortest `--from` value that stands for these releases."""
+    is_series = package in catalogue.SERIES_PACKAGES
+    first, last = (f"{each.major}.{each.minor}" if is_series else str(each) for each in (releases[0], releases[-1]))
+    if first == last:
+        return f"{package}=={first}"
+    ceiling = f"<={releases[-1] if releases[-1].micro else last}"
+    return package + (ceiling if releases[0] == catalogue.releases(package)[0] else f">={first},{ceiling}")
 
 
 def _announced(package: str, source: _Source, targets: dict[str, tuple[Version, str]]) -> VersionChoice:
@@ -197,6 +219,9 @@ def _pinned(package: str, pins: Pins) -> _Source:
         if not allowed and exact and exact.major < 100:
             allowed = releases[-1:] if exact > releases[-1] else releases[:1] if exact < releases[0] else ()
         narrowed = tuple(each for each in releases if each in allowed)
+        if allowed and allowed[0] > releases[-1]:
+            # A lock file that is behind the raised requirement cannot say which lines are old.
+            narrowed = tuple(each for each in catalogue.releases(package) if releases[0] <= each <= allowed[-1])
         if narrowed and narrowed != releases:
             releases = narrowed
             reasons.append(f"{package}{pin.specifier} in {pin.file.name}")
@@ -215,16 +240,3 @@ def _beside(package: str, source: _Source, other: str, known: _Source, overrule:
     if not narrowed or narrowed == source.releases:
         return source
     return _Source(narrowed, f"{source.reason}; goes with {other}", source.rests_on_code)
-
-
-def _python(stated: dict[str, tuple[SpecifierSet, str]], pins: Pins, needed: Version) -> tuple[Version, str]:
-    if "python" in stated:
-        return _stated_releases("python", *stated["python"])[0], stated["python"][1]
-    if pins.python and (floor := _lowest_python(pins.python.specifier)) >= needed:
-        return floor, f"{pins.python.specifier} in {pins.python.file.name}"
-    return needed, "what the target stack needs"
-
-
-def _lowest_python(specifier: SpecifierSet) -> Version:
-    allowed = (each for each in PYTHONS if any(specifier.contains(f"{each}.{patch}") for patch in range(30)))
-    return next(allowed, PYTHONS[0])

@@ -12,7 +12,8 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from rl_migrate.codemods.versions.pin_entries import TABLE_EXTRAS, TABLE_VERSION, Entry
-from rl_migrate.codemods.versions.pin_syntax import has_ceiling, is_below
+from rl_migrate.codemods.versions.pin_formats import Pin
+from rl_migrate.codemods.versions.pin_syntax import has_ceiling, is_below, starts_below, with_floor
 from rl_migrate.codemods.versions.pin_targets import Target
 
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
@@ -34,6 +35,25 @@ def is_old(package: str, specifier: SpecifierSet, target: Target) -> bool:
     return package == "gym" or is_below(specifier, target.floor or target.release)
 
 
+def is_too_low(specifier: SpecifierSet, target: Target) -> bool:
+    """Its range holds releases on which the edits work, and earlier ones."""
+    needed = target.needed
+    return needed is not None and starts_below(specifier, needed) and not is_below(specifier, needed)
+
+
+def must_change(pin: Pin | Entry, target: Target) -> bool:
+    return is_replaced(pin, target) or is_too_low(pin.specifier, target)
+
+
+def is_replaced(pin: Pin | Entry, target: Target) -> bool:
+    """An extra may hold an old release on purpose, so it moves only when the code no longer works on that."""
+    if not target.moves or not is_old(pin.package, pin.specifier, target):
+        return False
+    if not pin.is_optional or (target.follows and pin.package != "gym"):
+        return True
+    return target.needed is not None and (pin.package == "gym" or is_below(pin.specifier, target.needed))
+
+
 def applies_from(python: Version, entry: Entry) -> bool:
     """False if its marker keeps it to Pythons before the target, where the new release may not install."""
     if not _PYTHON_MARKER.fullmatch(entry.condition):
@@ -49,6 +69,7 @@ def applies_from(python: Version, entry: Entry) -> bool:
 def raises(entries: Sequence[Entry], targets: Mapping[str, Target]) -> Iterator[Raise]:
     """`targets` holds the packages that may be raised. A gym entry goes into a gymnasium entry of the same list."""
     entries = [entry for entry in entries if entry.package in targets]
+    entries = [entry for entry in entries if entry.package != "gym" or is_replaced(entry, targets["gym"])]
     merged: dict[Entry, list[Entry]] = {}
     for entry in entries:
         target = targets[entry.package]
@@ -63,8 +84,10 @@ def raises(entries: Sequence[Entry], targets: Mapping[str, Target]) -> Iterator[
         extras, _ = target.extras([*entry.extras, *(extra for each in merged.get(entry, ()) for extra in each.extras)])
         if entry in dropped:
             continue
-        if entry.dialect != "name" and is_old(entry.package, entry.specifier, target):
+        if entry.dialect != "name" and is_replaced(entry, target):
             text = _written(entry, target, extras, target.versions(has_ceiling(entry.specifier), _is_conda(entry)))
+        elif target.needed and is_too_low(entry.specifier, target):
+            text = _written(entry, target, extras, with_floor(entry.specifier, target.needed))
         elif entry.package == "gym" or (entry in merged and extras != target.extras(entry.extras)[0]):
             text = _written(entry, target, extras, None)
         else:

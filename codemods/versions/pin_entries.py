@@ -49,6 +49,7 @@ class Entry:
     extras: tuple[str, ...]
     condition: str
     """Its marker, or the other keys of its table."""
+    is_optional: bool
 
     @property
     def package(self) -> str:
@@ -85,13 +86,14 @@ def _entries(document: Document, reader: Reader) -> Iterator[Entry]:
         matches = list(pattern.finditer(document.text))
         for match in matches if len(matches) <= _MOST_PROBES else ():
             pins = read_text(_with_probes(document.text, [match]), document, reader) or ()
-            probe = next((pin for pin in pins if pin.package.startswith(_PROBE)), None)
+            probes = [pin for pin in pins if pin.package.startswith(_PROBE)]
+            probe = min(probes, key=lambda pin: pin.is_optional, default=None)
             if probe is None or (probe.dialect == "table") != (pattern is _TABLE_ROW):
                 continue
             if probe.dialect == "table":
-                yield from _table_entry(match)
+                yield from _table_entry(match, probe)
             elif probe.dialect == "name" or probe.specifier == SpecifierSet(_PROBE_VERSION):
-                yield _listed_entry(match, probe.dialect)
+                yield _listed_entry(match, probe)
 
 
 def _with_probes(text: str, matches: Sequence[re.Match[str]]) -> str:
@@ -102,7 +104,8 @@ def _with_probes(text: str, matches: Sequence[re.Match[str]]) -> str:
     return text
 
 
-def _listed_entry(match: re.Match[str], dialect: Dialect) -> Entry:
+def _listed_entry(match: re.Match[str], probe: Pin) -> Entry:
+    dialect = probe.dialect
     if re.match(r"\s*=[^=]", match["versions"] or ""):  # `conda list --export` writes into a requirements file.
         dialect = "conda"
     parsed = (syntax.parse_conda if dialect == "conda" else syntax.parse_pip)(match[0])
@@ -111,12 +114,14 @@ def _listed_entry(match: re.Match[str], dialect: Dialect) -> Entry:
         quote = match.string[match.start() - 1 : match.start()].strip(" \t\n;=")
         marker = re.split(rf"\s#|\n|(?<!\\){re.escape(quote) or '$'}", match.string[match.end("marker") :])[0]
     extras = tuple(re.findall(r"[\w-]+", match["extras"] or ""))
-    return Entry(match, dialect, parsed[1] if parsed else SpecifierSet(), extras, marker.replace("\\", "").strip())
+    specifier = parsed[1] if parsed else SpecifierSet()
+    return Entry(match, dialect, specifier, extras, marker.replace("\\", "").strip(), probe.is_optional)
 
 
-def _table_entry(match: re.Match[str]) -> Iterator[Entry]:
+def _table_entry(match: re.Match[str], probe: Pin) -> Iterator[Entry]:
     if version := TABLE_VERSION.search(match["value"]):
         listed = TABLE_EXTRAS.search(match["value"])
         extras = tuple(re.findall(r"[\w-]+", listed["text"] if listed else ""))
         others = re.sub(r"[\s{},]", "", TABLE_EXTRAS.sub("", match["value"].replace(version[0], "", 1)))
-        yield Entry(match, "table", syntax.poetry_specifier(version["text"]), extras, others)
+        is_optional = probe.is_optional or "optional=true" in others
+        yield Entry(match, "table", syntax.poetry_specifier(version["text"]), extras, others, is_optional)

@@ -7,7 +7,7 @@ import json
 import re
 import shlex
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,7 +18,7 @@ from rl_migrate.codemods.files.limits import check_yaml
 from rl_migrate.codemods.versions import pin_syntax as syntax
 from rl_migrate.codemods.versions.pin_setup_script import SetupScript
 
-PYTHON = "python"
+PYTHON, INTERPRETER = "python", "python-interpreter"
 
 Dialect = Literal["pip", "conda", "table", "name"]
 """A table is Poetry's or Pipenv's; a name alone refers to an entry of one."""
@@ -32,6 +32,8 @@ class Pin:
     file: Path
     line: int | None
     dialect: Dialect = "pip"
+    is_optional: bool = False
+    """Only an extra asks for it."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Include:
     file: Path
     certain: bool = True
     """False where a string only looks like the name of one."""
+    is_optional: bool = False
 
 
 Entries = Iterator[Pin | Include]
@@ -53,8 +56,9 @@ class Document:
 
     def pin(self, constraint: syntax.Constraint | None, line: int | None, dialect: Dialect = "pip") -> Entries:
         # Requirement lists name the interpreter that was used, which is not the oldest that is supported.
-        if constraint and constraint[0] != PYTHON:
-            yield Pin(*constraint, self.file, line, dialect)
+        if constraint:
+            name, specifier = constraint
+            yield Pin(INTERPRETER if name == PYTHON else name, specifier, self.file, line, dialect)
 
     def python(self, specifier: SpecifierSet, line: int | None) -> Entries:
         if specifier:
@@ -76,14 +80,20 @@ class Document:
 Reader = Callable[[Document], Entries]
 
 
+def optional(entries: Entries, is_optional: bool = True) -> Entries:
+    return (replace(each, is_optional=True) for each in entries) if is_optional else entries
+
+
 def read_requirements(document: Document) -> Entries:
-    pending, first = "", 0
+    pending, first, is_extra = "", 0, False
     for number, line in enumerate([*document.text.split("\n"), ""], 1):
         line = _without_comment(line)
         first = first if pending else number
         pending += line.removesuffix("\\")
         if not line.endswith("\\"):
-            yield from _pip_line(document, pending, first)
+            if pending.startswith("["):  # setuptools' requires.txt has sections `[extra:marker]`.
+                is_extra = not pending.startswith("[:")
+            yield from optional(_pip_line(document, pending, first), is_extra)
             pending = ""
 
 
@@ -92,31 +102,34 @@ def read_pyproject(document: Document) -> Entries:
     project, poetry = _table(data, "project"), _table(data, "tool", "poetry")
     if python := project.get("requires-python"):
         yield from document.python(syntax.pip_specifier(str(python)), document.line_of("requires-python"))
-    for requirement in _strings(
-        project.get("dependencies"),
-        project.get("optional-dependencies"),
+    yield from _listed(document, project.get("dependencies"))
+    yield from optional(_listed(document, project.get("optional-dependencies")))
+    yield from _listed(
+        document,
         data.get("dependency-groups"),
         _table(data, "tool", "pdm").get("dev-dependencies"),
         *(_table(data, "tool", "uv").get(f"{kind}-dependencies") for kind in ("dev", "constraint", "override")),
-    ):
-        yield from document.pin(syntax.parse_pip(requirement), document.line_of(requirement.partition(";")[0]))
-    dynamic = _table(data, "tool", "setuptools", "dynamic")
-    for name in _strings(dynamic.get("dependencies"), dynamic.get("optional-dependencies")):
-        yield Include(document.file.parent / name)
+    )
+    for key in ("dependencies", "optional-dependencies"):
+        for name in _strings(_table(data, "tool", "setuptools", "dynamic").get(key)):
+            yield Include(document.file.parent / name, is_optional=key != "dependencies")
     dependencies = _table(poetry, "dependencies")
     if isinstance(python := dependencies.get(PYTHON), str):
         yield from document.python(syntax.poetry_specifier(python), document.line_of(PYTHON, python))
-    groups = [_table(group, "dependencies") for group in _table(poetry, "group").values()]
-    for table in (dependencies, _table(poetry, "dev-dependencies"), *groups):
+    for table in (dependencies, _table(poetry, "dev-dependencies")):
         yield from _version_table(document, table)
+    for group in _table(poetry, "group").values():
+        yield from optional(_version_table(document, _table(group, "dependencies")), _is_optional(group))
     for name in _strings(poetry.get("extras")):
-        yield from document.pin(syntax.constraint(name, SpecifierSet()), document.line_of(name), "name")
+        yield from optional(document.pin(syntax.constraint(name, SpecifierSet()), document.line_of(name), "name"))
 
 
 def read_pipfile(document: Document) -> Entries:
     data = parse_toml(document.text)
     for section in ("packages", "dev-packages"):
         yield from _version_table(document, _table(data, section))
+    if isinstance(python := _table(data, "requires").get("python_version"), str):
+        yield from document.pin(syntax.constraint(PYTHON, syntax.pip_specifier(python)), document.line_of(PYTHON))
 
 
 def read_pipfile_lock(document: Document) -> Entries:
@@ -134,20 +147,25 @@ def read_toml_lock(document: Document) -> Entries:
             case {"name": str() as name, "version": str() as version}:
                 constraint = syntax.constraint(name, syntax.pip_specifier(version))
                 line = document.line_of(f'name = "{name}"\nversion = "{version}"')
-                yield from document.pin(constraint, line or document.line_of(f'name = "{name}"'))
+                entries = document.pin(constraint, line or document.line_of(f'name = "{name}"'))
+                yield from optional(entries, _is_optional(package))
 
 
 def read_setup_script(document: Document) -> Entries:
     script = SetupScript(document.text)
     for text, line in script.strings("python_requires"):
         yield from document.python(syntax.pip_specifier(text), line)
-    for argument in ("install_requires", "extras_require", "tests_require"):
+    for argument in ("install_requires", "tests_require", "extras_require"):
         for text, line in script.strings(argument):
-            if re.fullmatch(r"[\w./-]+\.(txt|in|pip)", text):
-                yield Include(document.file.parent / text, certain=False)
-                continue
-            for offset, requirement in enumerate(text.split("\n")):
-                yield from document.pin(syntax.parse_pip(_without_comment(requirement)), line + offset)
+            yield from optional(_setup_string(document, text, line), argument == "extras_require")
+
+
+def _setup_string(document: Document, text: str, line: int) -> Entries:
+    if re.fullmatch(r"[\w./-]+\.(txt|in|pip)", text):
+        yield Include(document.file.parent / text, certain=False)
+        return
+    for offset, requirement in enumerate(text.split("\n")):
+        yield from document.pin(syntax.parse_pip(_without_comment(requirement)), line + offset)
 
 
 def read_setup_cfg(document: Document) -> Entries:
@@ -157,15 +175,20 @@ def read_setup_cfg(document: Document) -> Entries:
     options = sections.get("options", {})
     if python := _without_comment(options.get("python_requires", "")):
         yield from document.python(syntax.pip_specifier(python), document.line_of("python", python))
-    lists = [options.get(key, "") for key in ("install_requires", "tests_require")]
-    for value in (*lists, *sections.get("options.extras_require", {}).values()):
-        if value.startswith("file:"):
-            yield from (Include(document.file.parent / name.strip()) for name in value[5:].split(","))
-            continue
-        # A list on one line is separated by semicolons, which otherwise begin a marker.
-        for requirement in map(_without_comment, value.split("\n" if "\n" in value else ";")):
-            if constraint := syntax.parse_pip(requirement):
-                yield from document.pin(constraint, document.line_of(requirement))
+    for key in ("install_requires", "tests_require"):
+        yield from _setup_option(document, options.get(key, ""))
+    for value in sections.get("options.extras_require", {}).values():
+        yield from optional(_setup_option(document, value))
+
+
+def _setup_option(document: Document, value: str) -> Entries:
+    if value.startswith("file:"):
+        yield from (Include(document.file.parent / name.strip()) for name in value[5:].split(","))
+        return
+    # A list on one line is separated by semicolons, which otherwise begin a marker.
+    for requirement in map(_without_comment, value.split("\n" if "\n" in value else ";")):
+        if constraint := syntax.parse_pip(requirement):
+            yield from document.pin(constraint, document.line_of(requirement))
 
 
 def read_conda_environment(document: Document) -> Entries:
@@ -197,7 +220,12 @@ def read_core_metadata(document: Document) -> Entries:
         if field.lower() == "requires-python":
             yield from document.python(syntax.pip_specifier(value), number)
         elif field.lower() == "requires-dist":
-            yield from document.pin(syntax.parse_pip(value), number)
+            yield from optional(document.pin(syntax.parse_pip(value), number), bool(re.search(r";.*\bextra\b", value)))
+
+
+def _listed(document: Document, *values: object) -> Entries:
+    for requirement in _strings(*values):
+        yield from document.pin(syntax.parse_pip(requirement), document.line_of(requirement.partition(";")[0]))
 
 
 def _pip_line(document: Document, line: str, number: int) -> Entries:
@@ -225,7 +253,12 @@ def _version_table(document: Document, table: dict[str, Any]) -> Entries:
                 case _:
                     written, specifier = "", SpecifierSet()
             line = document.line_of(name, written) or document.line_of(f'"{name}"') or document.line_of(name)
-            yield from document.pin(syntax.constraint(name, specifier), line, "table")
+            yield from optional(document.pin(syntax.constraint(name, specifier), line, "table"), _is_optional(entry))
+
+
+def _is_optional(entry: object) -> bool:
+    """As Poetry marks a dependency, a group or a locked package."""
+    return _table(entry).get("optional") is True
 
 
 def _without_comment(line: str) -> str:

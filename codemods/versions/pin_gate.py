@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -41,6 +41,13 @@ class Gate:
     """The files among those that went through the rules."""
     unsearched: Sequence[Path]
     turned_off: Collection[str]
+    served: Sequence[Path]
+    """The code that runs on the pins in question."""
+
+    def for_files(self, files: Collection[Path]) -> Gate:
+        labels = set(map(label_of, files))
+        report = replace(self.report, findings=tuple(each for each in self.report.findings if each.path in labels))
+        return replace(self, report=report, served=[file for file in self.served if file in files])
 
     def reason_to_stay(self, package: str) -> str | None:
         return next(self._open(_MODULES[package]), None)
@@ -73,7 +80,15 @@ class Gate:
         is_known = any(
             len({each.release[:2] for each in versions.sources[one]}) == 1 for one in ("torchrl", "tensordict")
         )
-        return None if is_known or self._mends_torchrl else "pass --from to say which release the code was written for"
+        return (
+            None
+            if is_known or self._mends_torchrl or self.is_ahead_of_pins
+            else "pass --from to say which release the code was written for"
+        )
+
+    @cached_property
+    def is_ahead_of_pins(self) -> bool:
+        return any(each.from_todo and each.rule == "pins" for each in self.report.findings)
 
     @cached_property
     def _mends_torchrl(self) -> bool:
@@ -87,13 +102,16 @@ class Gate:
             yield "the run is incomplete"
         for rule in sorted(filter(is_own, self.turned_off)):
             yield f"the rule {rule} is turned off"
-        for finding in self.report.remaining:
-            if is_own(finding.rule):
-                yield f"findings are left, the first at {finding.path}:{finding.line}"
+        own = [each for each in self.report.findings if is_own(each.rule)]
+        # Once code has moved the pin follows it, and todo comments keep the other findings open.
+        if not any(each.fixed for each in own) and not self.is_ahead_of_pins:
+            yield from (
+                f"findings are left, the first at {each.path}:{each.line}" for each in own if not each.from_todo
+            )
         for folder in self.unsearched:
             yield f"{label_of(folder)} was not migrated"
         project = self.names.project
-        for file in (each for each in project.files if each not in self.covered):
+        for file in (each for each in self.served if each not in self.covered):
             try:
                 data = project.read(file).replace(b"\0", b"")  # UTF-16
             except UnreadableError:

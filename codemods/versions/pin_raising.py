@@ -2,72 +2,72 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
-
-from packaging.version import Version
 
 from rl_migrate.codemods.files.globs import Exclusions
 from rl_migrate.codemods.files.labels import label_of
-from rl_migrate.codemods.report import Change, Finding, Report
-from rl_migrate.codemods.versions import pin_formats as formats
-from rl_migrate.codemods.versions.pin_edits import Raise, is_old
+from rl_migrate.codemods.report import Change, Report
+from rl_migrate.codemods.versions.needs import needs_of
+from rl_migrate.codemods.versions.pin_changes import PinChanges
+from rl_migrate.codemods.versions.pin_edits import is_old, is_replaced
 from rl_migrate.codemods.versions.pin_file import RULE_NAME, DependencyFile
 from rl_migrate.codemods.versions.pin_gate import TORCH_STACK, Gate
-from rl_migrate.codemods.versions.pin_syntax import has_ceiling, is_below, parse_conda
+from rl_migrate.codemods.versions.pin_syntax import is_below
 from rl_migrate.codemods.versions.pin_targets import (
-    NEEDS_GYM,
-    NEEDS_GYMNASIUM_0,
-    NEEDS_NUMPY_1,
-    TIED_TO_TORCH,
     Target,
-    listed_in,
+    cannot_be_installed,
     target_of,
 )
-from rl_migrate.codemods.versions.pins import Pin, Reading, read_folders
+from rl_migrate.codemods.versions.pins import Pin, Pins, Reading, read_folders
 from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.codemods.versions.subprojects import entry_for, folder_of
+from rl_migrate.compat import catalogue
 
 _SUCCESSORS = {"gym": "gymnasium", "gymnasium": "gymnasium", "numpy": "numpy", **{each: each for each in TORCH_STACK}}
 
 
-def with_pins_raised(gate: Gate, versions: Versions, exclude: Sequence[str]) -> Report:
+def with_pins_raised(
+    gate: Gate, subprojects: Mapping[Path, Pins], versions: Mapping[Path, Versions], exclude: Sequence[str]
+) -> Report:
     """The gate's report, with the findings, changes and notes of the rule `pins`."""
     if RULE_NAME in gate.turned_off:
         return gate.report
     root = gate.names.project.root
     reading = read_folders(root, {file.parent for file in gate.examined})
-    files = list(_editable(reading, Exclusions(exclude, [root]), versions.python))
-    targets = {package: target_of(successor, versions) for package, successor in _SUCCESSORS.items()}
-    if not any(file.old_packages(targets) & {"torchrl", "tensordict"} for file in files):
-        del targets["torch"]  # It moves only where TorchRL needs it to.
-    old = {file.file: file.old_packages(targets) for file in files}
+    files = list(_editable(reading, Exclusions(exclude, [root]), versions))
     notes = [f"{label_of(file)} was not read for pins: {cause}" for file, cause in reading.problems]
-    gymnasium: Target | None = None
+    owners = {file: folder_of(subprojects, file) for file in (*gate.served, *gate.examined)}
+    gate_for = cache(lambda folders: gate.for_files({file for file, owner in owners.items() if owner in folders}))
+    raising = PinChanges(gate, reading)
+    staying: dict[tuple[str, str], dict[str, list[Path]]] = {}
     keeping_gym: dict[Path, str] = {}
-    for package in sorted(set().union(*old.values())):
-        target, places = targets[package], [file for file, packages in old.items() if package in packages]
-        reason = gate.reason_to_stay(package)
-        if package in TORCH_STACK:
-            reason = reason or gate.reason_to_doubt(versions)
-        if target.floor is None:
-            reason = f"{target.package} {target.release} does not install on Python {versions.python}"
-        if package == "gym":
-            gymnasium = None if reason or not gate.moves_to_gymnasium else target
-            keeping_gym = {file: why for file in places if (why := reason or gate.reason_to_keep_gym(file, reading))}
-        elif reason:
-            del targets[package]
-            if package not in TORCH_STACK or not any(each.startswith(TORCH_STACK) for each in notes):
-                notes.append(f"{_with_its_stack(package, old)} in {', '.join(map(label_of, places))}: {reason}.")
-    raising = _Raising(gate, versions.python, reading)
     for file in files:
-        is_kept = file.file in keeping_gym
-        own = {package: target for package, target in targets.items() if not (is_kept and package == "gym")}
-        added = gymnasium if is_kept and gymnasium and _can_add(gymnasium, file, own, reading) else None
-        if added or old[file.file] & own.keys():
-            raising.add(file, own, added)
+        users = {folder for folder, pins in subprojects.items() if file.file in pins.files}
+        own_gate, own_versions = (
+            gate_for(frozenset(users or {folder_of(subprojects, file.file)})),
+            entry_for(versions, file.file),
+        )
+        targets, added = _targets(own_gate, own_versions, reading.installed_with(file.file)), None
+        for package in sorted(file.old_packages(targets)):
+            target, reason = targets[package], _reason_to_stay(own_gate, own_versions, package, targets)
+            if package == "gym" and (why := reason or gate.reason_to_keep_gym(file.file, reading)):
+                keeping_gym[file.file] = why
+                added = None if reason or not own_gate.moves_to_gymnasium else target
+                del targets[package]
+            elif reason:
+                targets[package] = replace(target, moves=False)
+                group = "torch" if package in TORCH_STACK else package
+                staying.setdefault((group, reason), {}).setdefault(package, []).append(file.file)
+        added = added if added and _can_add(added, file, targets, reading) else None
+        if added or file.packages_to_change(targets):
+            raising.add(file, targets, added, own_versions.stack_python)
+    notes += [_staying_note(places, reason) for (_, reason), places in staying.items()]
     notes += _gym_notes(gate, keeping_gym, reading, raising.given_gymnasium)
+    for folder, each in versions.items() if gate.report.changes else ():
+        raising.raise_python(subprojects[folder].python, each.python, Exclusions(exclude, [root]))
     changes = {change.file: change for change in gate.report.changes} | raising.changes
     return replace(
         gate.report,
@@ -78,11 +78,42 @@ def with_pins_raised(gate: Gate, versions: Versions, exclude: Sequence[str]) -> 
     )
 
 
+def _targets(gate: Gate, versions: Versions, pins: Sequence[Pin]) -> dict[str, Target]:
+    needs = needs_of(gate.report.findings, versions)
+    targets = {package: target_of(successor, versions) for package, successor in _SUCCESSORS.items()}
+    old = [pin for pin in pins if pin.package in targets and not pin.is_optional]
+    old = [pin for pin in old if is_old(pin.package, pin.specifier, targets[pin.package])]
+    # An extra must install beside the requirement that is raised.
+    raised = {targets[pin.package].package for pin in old}
+    for package, target in targets.items():
+        needed = needs.get(target.package)
+        targets[package] = replace(target, needed=needed, follows=target.package in raised)
+    torch = targets["torch"]
+    # torch is large and tied to a machine's drivers, so it moves only where it has to.
+    must_move = gate.is_ahead_of_pins or any(
+        is_replaced(pin, targets[pin.package])
+        if pin.package in catalogue.PACKAGES
+        else cannot_be_installed(pin, versions) or bool(torch.needed and is_below(pin.specifier, torch.needed))
+        for pin in pins
+        if pin.package in TORCH_STACK
+    )
+    return {**targets, "torch": replace(torch, moves=must_move)}
+
+
+def _reason_to_stay(gate: Gate, versions: Versions, package: str, targets: Mapping[str, Target]) -> str | None:
+    target = targets[package]
+    if target.floor is None:
+        return f"{target.package} {target.release} does not install on Python {versions.stack_python}"
+    has_torchrl = not set(catalogue.PACKAGES).isdisjoint(versions.used)
+    is_in_doubt = package in catalogue.PACKAGES or (package == "torch" and has_torchrl)
+    return gate.reason_to_stay(package) or (gate.reason_to_doubt(versions) if is_in_doubt else None)
+
+
 def _can_add(gymnasium: Target, file: DependencyFile, targets: Mapping[str, Target], reading: Reading) -> bool:
     if file.is_lock or file.lists("gymnasium"):
         return False
     others = (pin for pin in reading.installed_with(file.file) if pin.package == "gymnasium")
-    return "gymnasium" in targets or not any(is_old(pin.package, pin.specifier, gymnasium) for pin in others)
+    return targets["gymnasium"].moves or not any(is_old(pin.package, pin.specifier, gymnasium) for pin in others)
 
 
 def _gym_notes(gate: Gate, reasons: Mapping[Path, str], reading: Reading, given: Collection[Path]) -> Iterator[str]:
@@ -98,11 +129,11 @@ def _gym_notes(gate: Gate, reasons: Mapping[Path, str], reading: Reading, given:
         yield "Migrated code needs gymnasium, which no dependency file lists."
 
 
-def _with_its_stack(package: str, old: Mapping[Path, set[str]]) -> str:
-    *others, last = (
-        sorted(set().union(*old.values()).intersection(TORCH_STACK)) if package in TORCH_STACK else [package]
-    )
-    return f"{', '.join(others)} and {last} stay as they are" if others else f"{last} stays as it is"
+def _staying_note(places: Mapping[str, Sequence[Path]], reason: str) -> str:
+    *others, last = sorted(places)
+    what = f"{', '.join(others)} and {last} stay as they are" if others else f"{last} stays as it is"
+    files = dict.fromkeys(file for each in places.values() for file in each)
+    return f"{what} in {', '.join(map(label_of, files))}: {reason}."
 
 
 def helper_notes(changes: Sequence[Change]) -> list[str]:
@@ -114,93 +145,12 @@ def helper_notes(changes: Sequence[Change]) -> list[str]:
     return [f"The project now needs rl-migrate installed: rl_migrate.compat is imported in {paths[0]}{others}."]
 
 
-def _editable(reading: Reading, exclusions: Exclusions, python: Version) -> Iterator[DependencyFile]:
+def _editable(reading: Reading, exclusions: Exclusions, versions: Mapping[Path, Versions]) -> Iterator[DependencyFile]:
     unreadable = {file for file, _ in reading.problems}
     for file in dict.fromkeys(pin.file for pin in reading.pins if pin.package in _SUCCESSORS):
         if file not in unreadable and not exclusions.cover(file):
             try:
-                yield DependencyFile(file, file.read_bytes(), reading.readers[file], python)
+                python, is_optional = entry_for(versions, file).stack_python, file in reading.optional_files
+                yield DependencyFile(file, file.read_bytes(), reading.readers[file], python, is_optional)
             except (OSError, ValueError) as error:
                 reading.problems.append((file, str(error)))
-
-
-class _Raising:
-    def __init__(self, gate: Gate, python: Version, reading: Reading) -> None:
-        self._gate, self._python, self._reading = gate, python, reading
-        self.findings: list[Finding] = []
-        self.changes: dict[Path, Change] = {}
-        self.notes: list[str] = []
-        self.reported: set[Path] = set()
-        self.given_gymnasium: set[Path] = set()
-
-    def add(self, file: DependencyFile, targets: Mapping[str, Target], added: Target | None) -> None:
-        label, old = label_of(file.file), " and ".join(sorted(file.old_packages(targets)))
-        if file.is_lock:
-            self.notes.append(f"{label} locks an old {old}; lock it again with the tool that wrote it.")
-        elif file.file.is_relative_to(self._gate.names.project.root):
-            self.reported.add(file.file)
-            self._report_others(file, label, targets)
-            self._edit(file, label, targets, added)
-        elif old:
-            self.notes.append(f"{old} stays as it is in {label}: that file is outside the project.")
-
-    def _report_others(self, file: DependencyFile, label: str, targets: Mapping[str, Target]) -> None:
-        why = "its hashes must be made again" if file.has_hashes else "it is not written as one plain requirement"
-        for pin in dict.fromkeys(file.others):
-            target = targets.get(pin.package)
-            if target and is_old(pin.package, pin.specifier, target):
-                message = (
-                    f"require {target.package}{target.versions(False, False)} in place of this {pin.package}: {why}"
-                )
-                self.findings.append(Finding(label, pin.line or 1, 1, RULE_NAME, "manual", message))
-
-    def _edit(self, file: DependencyFile, label: str, targets: Mapping[str, Target], added: Target | None) -> None:
-        planned, after = file.raised(targets, added)
-        # Another rule may have rewritten setup.py. Findings still name the lines of the file on disk.
-        if earlier := next((change for change in self._gate.report.changes if change.file == file.file), None):
-            reader = self._reading.readers[file.file]
-            _, after = DependencyFile(file.file, earlier.after, reader, self._python).raised(targets, added)
-        for each in planned:
-            cautions = list(self._cautions(each, file, targets))
-            finding = Finding(
-                label,
-                file.line(each.entry.match),
-                len(each.entry.before) + 1,
-                RULE_NAME,
-                "fix" if after else "manual",
-                "; ".join([each.message, *cautions, *([] if after else ["make this edit by hand"])]),
-                fixed=bool(after),
-                differs=bool(cautions),
-            )
-            self.findings.append(finding)
-        if planned and after:
-            self.changes[file.file] = Change(label, file.file, file.data, after, file.encoding)
-            if any(each.entry.package == "gym" for each in planned):
-                self.given_gymnasium.add(file.file)
-
-    def _cautions(self, planned: Raise, file: DependencyFile, targets: Mapping[str, Target]) -> Iterator[str]:
-        for extra in planned.lost_extras:
-            yield f"gymnasium has no extra {extra}" + (" (see gymnasium-robotics)" if extra == "robotics" else "")
-        target, pins = planned.target, self._reading.installed_with(file.file)
-        staying = [pin for pin in pins if pin.package not in targets]
-        if target.package == "numpy" and target.release.major >= 2:
-            yield from _naming("these do not run on numpy 2 and must move too", listed_in(NEEDS_NUMPY_1, staying))
-        if target.package == "gymnasium" and target.release.major >= 1:
-            yield from _naming("these do not allow gymnasium 1 and must move too", _holding_gymnasium_back(staying))
-        if target.package == "torch":
-            tied = [pin for pin in pins if pin.package in TIED_TO_TORCH and has_ceiling(pin.specifier)]
-            yield from _naming("these must move with torch, or go", tied)
-        if self._reading.readers[file.file] is formats.read_conda_environment:
-            for line in re.findall(r"^\s*-\s*[\"']?(python[ =<>][^#\"'\n]*)", file.text, re.MULTILINE):
-                if (python := parse_conda(line)) and is_below(python[1], self._python):
-                    yield f"{line.strip()} must become {self._python} or later"
-
-
-def _holding_gymnasium_back(pins: Sequence[Pin]) -> list[Pin]:
-    """Their releases for gym say nothing of gymnasium."""
-    return [pin for pin in listed_in(NEEDS_GYMNASIUM_0, pins) if not listed_in(NEEDS_GYM, [pin])]
-
-
-def _naming(what: str, pins: Sequence[Pin]) -> Iterator[str]:
-    if pins:
-        yield f"{what}: {', '.join(dict.fromkeys(f'{pin.package}{pin.specifier}' for pin in pins))}"

@@ -68,6 +68,19 @@ def is_below(specifier: SpecifierSet, release: Version) -> bool:
     return ceiling is not None and (ceiling[0] < release or ceiling == (release, "<"))
 
 
+def starts_below(specifier: SpecifierSet, release: Version) -> bool:
+    """It has a lower bound, and that is before the release."""
+    return (floor := _floor(specifier)) is not None and floor < release
+
+
+def with_floor(specifier: SpecifierSet, release: Version) -> str:
+    """The same range from that release on, or an open one if it ends before."""
+    ceiling = None if is_below(specifier, release) else _ceiling(specifier)
+    excluded = sorted(str(each) for each in specifier if each.operator == "!=")
+    later = (each for each in excluded if Version(each[2:].removesuffix(".*")) >= release)
+    return ",".join([f">={release}", *later, *([f"{ceiling[1]}{ceiling[0]}"] if ceiling else [])])
+
+
 def has_ceiling(specifier: SpecifierSet) -> bool:
     return _ceiling(specifier) is not None
 

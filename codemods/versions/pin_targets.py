@@ -28,6 +28,16 @@ _SERIES_FOR_PYTHON: Mapping[str, Mapping[int, tuple[str | None, str | None]]] = 
         13: ("2.1", None),
         14: ("2.3", None),
     },
+    "torch": {
+        7: (None, "1.13"),
+        8: ("1.4", "2.4"),
+        9: ("1.7", "2.8"),
+        10: ("1.11", None),
+        11: ("1.13", None),
+        12: ("2.2", None),
+        13: ("2.5", None),
+        14: ("2.9", None),
+    },
 }
 TIED_TO_TORCH = ("functorch", "torchaudio", "torchtext", "torchvision")
 # An extra of gym or gymnasium: the release of gymnasium that lacks it, and the extras that took its place.
@@ -69,6 +79,12 @@ class Target:
     release: Version
     floor: Version | None
     """The newest series up to the target that installs on the target Python, if there is one."""
+    needed: Version | None = None
+    """The lowest release on which the run's edits work."""
+    moves: bool = True
+    """False if only a lower bound is to be raised to what the edits need."""
+    follows: bool = False
+    """A requirement that is not optional is raised, so an extra's must follow it."""
 
     def versions(self, closed: bool, conda: bool) -> str:
         """A pin that had an upper bound keeps one, and a target that is not the newest release needs one."""
@@ -95,11 +111,22 @@ class Target:
 
 def target_of(package: str, versions: Versions) -> Target:
     release = versions.targets[package]
+    first, last = _series_for(package, versions)
+    floor = min(Version(f"{release.major}.{release.minor}"), last or release)
     if package == "torch":
-        return Target(package, release, min(torch_range(versions.targets["torchrl"])[0], release))
-    first, last = _SERIES_FOR_PYTHON.get(package, {}).get(versions.python.minor, (None, None))
-    floor = min(Version(f"{release.major}.{release.minor}"), Version(last) if last else release)
-    return Target(package, release, None if first and floor < Version(first) else floor)
+        floor = min(torch_range(versions.targets["torchrl"])[0], floor)
+    return Target(package, release, None if first and floor < first else floor)
+
+
+def cannot_be_installed(pin: Pin, versions: Versions) -> bool:
+    """It allows no release that is built for the target Python."""
+    first, _ = _series_for(pin.package, versions)
+    return first is not None and is_below(pin.specifier, first)
+
+
+def _series_for(package: str, versions: Versions) -> tuple[Version | None, Version | None]:
+    first, last = _SERIES_FOR_PYTHON.get(package, {}).get(versions.stack_python.minor, (None, None))
+    return Version(first) if first else None, Version(last) if last else None
 
 
 def listed_in(table: Mapping[str, str | None], pins: Iterable[Pin]) -> list[Pin]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import configparser
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,9 +13,9 @@ from packaging.utils import canonicalize_name
 
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.files import installed, roots
-from rl_migrate.codemods.files.config_text import read_config_text
+from rl_migrate.codemods.files.config_text import config_text, read_config_text
 from rl_migrate.codemods.versions import pin_formats as formats
-from rl_migrate.codemods.versions.pin_formats import PYTHON, Document, Include, Pin, Reader
+from rl_migrate.codemods.versions.pin_formats import INTERPRETER, PYTHON, Document, Include, Pin, Reader
 
 __all__ = ["Pin", "Pins", "Reading", "home_of", "read_folders", "read_pins"]
 
@@ -35,9 +35,15 @@ _COLLECTIONS = ("requirements", "environment", "environments", "conda")
 @dataclass(frozen=True)
 class Pins:
     pins: tuple[Pin, ...] = ()
-    """Only requirements that bound the version are pins."""
+    """Only requirements that bound the version are pins, and not those of an optional extra."""
     python: Pin | None = None
     """The versions of Python that the project says it supports."""
+    interpreters: tuple[Pin, ...] = ()
+    """The Pythons that its environments are made with."""
+    required: frozenset[str] = frozenset()
+    """Every package that it names, also with no version or in an extra."""
+    files: frozenset[Path] = frozenset()
+    """The dependency files, without built metadata."""
     problems: tuple[tuple[Path, str], ...] = ()
     """Dependency files that could not be read, with the cause."""
 
@@ -47,24 +53,30 @@ class Pins:
         return tuple(sorted((pin for pin in self.pins if pin.package == name), key=_looseness))
 
 
-def read_pins(root: Path, starts: Sequence[Path] = ()) -> Pins:
-    """Reads the dependency files in `root`, and in the folders from each of `starts` up to it."""
+def read_pins(root: Path, starts: Sequence[Path] = (), given: Mapping[Path, bytes] | None = None) -> Pins:
+    """The pins of one folder. `starts` tell whose metadata counts among installed packages.
+
+    `given` holds contents that stand in for what is on disk.
+    """
     root, starts = root.resolve(), [start.resolve() for start in starts]
-    declared, built = read_folders(root, starts), Reading()
+    declared, built = read_folders(root, (), given), Reading()
     for file, reader in _metadata_files(root, starts):
         built.read(file, reader)
     # Metadata is built from the other files and goes stale, so it only fills their gaps.
     covered = {pin.package for pin in declared.pins if pin.specifier}
-    pins = [pin for pin in declared.pins if pin.specifier]
-    pins += [pin for pin in built.pins if pin.specifier and pin.package not in covered]
+    found = [*declared.pins, *(pin for pin in built.pins if pin.package not in covered)]
+    pins = [pin for pin in found if pin.specifier and not pin.is_optional]
     return Pins(
-        pins=tuple(pin for pin in pins if pin.package != PYTHON),
+        pins=tuple(pin for pin in pins if pin.package not in (PYTHON, INTERPRETER)),
         python=next((pin for pin in pins if pin.package == PYTHON), None),
+        interpreters=tuple(pin for pin in pins if pin.package == INTERPRETER),
+        required=frozenset(pin.package for pin in found),
+        files=frozenset(declared.readers),
         problems=(*declared.problems, *built.problems),
     )
 
 
-def read_folders(root: Path, starts: Iterable[Path]) -> Reading:
+def read_folders(root: Path, starts: Iterable[Path], given: Mapping[Path, bytes] | None = None) -> Reading:
     """The files that a project declares its dependencies in, nearest first. The paths are free of links."""
     above = {folder for start in starts for folder in (start, *start.parents)}
     folders = {folder for folder in above if folder.is_relative_to(root)}
@@ -72,7 +84,7 @@ def read_folders(root: Path, starts: Iterable[Path]) -> Reading:
         folders.discard(root)  # A loose file there could be any package's.
     else:
         folders.add(root)
-    reading = Reading()
+    reading = Reading(given)
     for folder in sorted(folders, key=lambda folder: (-len(folder.parts), folder)):
         for file, reader in _dependency_files(folder):
             reading.read(file, reader)
@@ -80,11 +92,14 @@ def read_folders(root: Path, starts: Iterable[Path]) -> Reading:
 
 
 class Reading:
-    def __init__(self) -> None:
+    def __init__(self, given: Mapping[Path, bytes] | None = None) -> None:
+        self._given = given or {}
         self.pins: list[Pin] = []
         """Every requirement, with or without a version."""
         self.problems: list[tuple[Path, str]] = []
         self.readers: dict[Path, Reader] = {}
+        self.optional_files: set[Path] = set()
+        """Those that an extra includes."""
         self._includes: list[tuple[Path, Path]] = []
 
     def installed_with(self, file: Path) -> list[Pin]:
@@ -95,18 +110,20 @@ class Reading:
                 files |= reached
         return [pin for pin in self.pins if pin.file in files]
 
-    def read(self, file: Path, reader: Reader) -> None:
+    def read(self, file: Path, reader: Reader, is_optional: bool = False) -> None:
         try:
             file = Path(os.path.realpath(file))
             if file in self.readers:
                 return
             self.readers[file] = reader
-            for entry in reader(Document(file, read_config_text(file))):
+            self.optional_files |= {file} if is_optional else set()
+            text = config_text(self._given[file]) if file in self._given else read_config_text(file)
+            for entry in formats.optional(reader(Document(file, text)), is_optional):
                 if not isinstance(entry, Include):
                     self.pins.append(entry)
                 elif entry.certain or entry.file.is_file():
                     self._includes.append((file, Path(os.path.realpath(entry.file))))
-                    self.read(entry.file, formats.read_requirements)
+                    self.read(entry.file, formats.read_requirements, entry.is_optional)
         except OSError as error:
             self.problems.append((file, error.strerror or str(error)))
         except RecursionError:

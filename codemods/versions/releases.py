@@ -15,6 +15,11 @@ class Versions:
     """For each package, every release that the code may have been written for, oldest first."""
     targets: Mapping[str, Version]
     python: Version
+    """The lowest that the rewritten code must run on."""
+    stack_python: Version
+    """The lowest that raised pins must install on."""
+    used: tuple[str, ...]
+    """The packages that the code imports, or whose source the user gave."""
 
     def crosses(self, package: str, release: Version) -> Literal["yes", "maybe", "no"]:
         """Whether a change made in that release lies between the source and the target."""

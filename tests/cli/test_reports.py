@@ -78,9 +78,9 @@ Fixed 1 finding in 1 of 5 files:
 
 Next
   Make the unsafe fixes too, which rest on a guess (add --diff to see them first):
-    rl-migrate --unsafe-fixes --from torch==1.9 --from 'gym>=0.9,<=0.21' 'my src'
-  Edit the places marked manual, then check again:
-    rl-migrate --check --from torch==1.9 --from 'gym>=0.9,<=0.21' 'my src'
+    rl-migrate --unsafe-fixes --from 'Gym>=0.9' --from torch==1.9 'my src'
+  Edit the places marked manual, delete any todo comment there, and check again:
+    rl-migrate --check --from 'Gym>=0.9' --from torch==1.9 'my src'
   Read what a rule does and why:
     rl-migrate rules gym-step
   Review the changes and run your tests.
@@ -131,7 +131,7 @@ def test_json(make_outcome):
     fix = {"rule": "typing-builtins", "kind": "fix", "message": "List is list", "fixed": True, "differs": False}
     assert document == {
         "format_version": 1,
-        "findings": [place | fix],
+        "findings": [place | fix | {"requires": [], "from_todo": False}],
         "files_examined": 5,
         "changed_files": ["a.py"],
         "written": True,

@@ -76,12 +76,13 @@ def test_a_share_without_a_target_is_left_out(project, small_shares):
     assert cut(project, {"a.py": "x = 1\n", "b.py": "x = 1\n"}, ["b.py"]) == [["b.py"]]
 
 
-def test_copies_of_a_project_are_migrated_apart_and_the_pin_waits_for_all(project, small_shares):
+def test_copies_of_a_project_are_migrated_apart_and_the_findings_of_all_stay_open(project, small_shares):
     user = "from kit.maker import make\n\nprint(make().gravity)\n"
     files = {f"{copy}/{name}": text for copy in "ab" for name, text in {**PACKAGE, "user.py": user}.items()}
     project.migrate({**files, "requirements.txt": "gym==0.21.0\n", "c/left.py": "import gym\ngym.GoalEnv\n"})
     assert all("make().unwrapped.gravity" in project.read(f"{copy}/user.py") for copy in "ab")
-    assert project.read("requirements.txt") == "gym==0.21.0\n"
+    assert project.read("requirements.txt") == "gymnasium==1.4.*\n"
+    assert "GoalEnv  # rl-migrate: todo[gym-import] from gym==0.21" in project.read("c/left.py", todos=True)
 
 
 @pytest.mark.parametrize("start", ["fork", "spawn"])

@@ -66,8 +66,9 @@ def test_a_failure_at_one_end_of_a_call_holds_back_the_other_and_nothing_else(pr
     project.write(FILES)
     sabotage(monkeypatch, rule, file, spoil)
     report = migrate(".")
-    assert fixed(report) == TYPING_AND_APART
-    assert (project.read("play.py"), project.read("requirements.txt")) == (FILES["play.py"], FILES["requirements.txt"])
+    assert fixed(report) - {("requirements.txt", "pins")} == TYPING_AND_APART
+    assert project.read("play.py") == FILES["play.py"]
+    assert project.read("requirements.txt").endswith(FILES["requirements.txt"])
     assert "import gym\n" in project.read("world.py")
     said = [*report.failures, *(finding.message for finding in report.remaining)]
     assert any("KeyError: 'oops'" in each or "would not parse" in each for each in said)

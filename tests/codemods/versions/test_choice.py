@@ -74,8 +74,8 @@ def test_the_target_of_torchrl_sets_that_of_torch(project, options, target, reas
     assert (choice.target, choice.target_reason) == (target, reason)
 
 
-@pytest.mark.parametrize(("required", "target"), [(">=3.7", "3.10"), (">=3.12", "3.12"), (">3.11.2", "3.11")])
-def test_python_is_the_higher_of_the_projects_and_the_stacks(project, required, target):
+@pytest.mark.parametrize(("required", "target"), [(">=3.7", "3.7"), (">=3.12", "3.12"), (">3.11.2", "3.11")])
+def test_python_is_the_lowest_that_the_project_supports(project, required, target):
     files = {"pyproject.toml": f"[project]\nrequires-python = '{required}'"}
     assert chosen(project, files, "python").target == target
 

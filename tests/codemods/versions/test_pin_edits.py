@@ -13,12 +13,13 @@ from rl_migrate.codemods.versions.pin_file import DependencyFile
 from rl_migrate.codemods.versions.pin_targets import Target
 
 CODE = {"main.py": "import gymnasium\nimport numpy\n"}
+OLD_CODE = {"main.py": "import gym\nimport numpy\n"}
 
 
 @pytest.fixture
 def raises(project):
-    def raises(name, before, after, **options):
-        project.migrate({**CODE, name: before}, **options)
+    def raises(name, before, after, code=CODE, **options):
+        project.migrate({**code, name: before}, **options)
         assert project.read(name) == textwrap.dedent(after).lstrip("\n")
         return project
 
@@ -142,16 +143,16 @@ def test_all_other_bytes_stay(project, newline, encoding, mark):
             '[tool.poetry.dependencies]\ngym = {version = "*", extras = ["box2d"]}\ngymnasium = "^0.28"\n',
             '[tool.poetry.dependencies]\ngymnasium = { version = "==1.4.*", extras = ["box2d"] }\n',
         ),
-        (
-            "setup.cfg",
-            "[options.extras_require]\na =\n  gym\nb =\n  gymnasium\n  gym\n",
-            "[options.extras_require]\na =\n  gymnasium>=1.4\nb =\n  gymnasium\n",
-        ),
         ("environment.yml", "dependencies:\n- gym=0.21\n- gymnasium\n", "dependencies:\n- gymnasium\n"),
     ],
 )
 def test_gymnasium_is_listed_already(raises, name, before, after):
     raises(name, before, after)
+
+
+def test_each_extra_is_a_list_of_its_own(raises):
+    before = "[options.extras_require]\na =\n  gym\nb =\n  gymnasium\n  gym\n"
+    raises("setup.cfg", before, "[options.extras_require]\na =\n  gymnasium>=1.4\nb =\n  gymnasium\n", OLD_CODE)
 
 
 def test_pyproject(raises):
@@ -166,7 +167,12 @@ def test_pyproject(raises):
         known_third_party = ["gym"]
     """.rstrip(" ")
     before = template.format("gym>=0.10", "numpy<1.24", "gym[box2d]")
-    raises("pyproject.toml", before, template.format("gymnasium>=1.4", "numpy>=2.2,<2.5", "gymnasium[box2d]>=1.4"))
+    raises(
+        "pyproject.toml",
+        before,
+        template.format("gymnasium>=1.4", "numpy>=2.2,<2.5", "gymnasium[box2d]>=1.4"),
+        OLD_CODE,
+    )
 
 
 def test_poetry(raises):
@@ -180,7 +186,12 @@ def test_poetry(raises):
         gym = "app:main"
     """.rstrip(" ")
     before = template.format("gym", "^0.21", '"atari", "accept-rom-license"', "^1.19", "gym")
-    raises("pyproject.toml", before, template.format("gymnasium", "==1.4.*", '"atari"', ">=2.2,<2.5", "gymnasium"))
+    raises(
+        "pyproject.toml",
+        before,
+        template.format("gymnasium", "==1.4.*", '"atari"', ">=2.2,<2.5", "gymnasium"),
+        OLD_CODE,
+    )
 
 
 def test_pipfile(raises):
@@ -195,7 +206,7 @@ def test_setup_script(raises):
         TESTS = """
             {}
         """
-        setup(name="gym", keywords="gym", install_requires=gym, extras_require={{"numpy": TESTS}})
+        setup(name="gym", keywords="gym", install_requires=gym, tests_require=TESTS)
     '''.rstrip(" ")
     raises("setup.py", template.format("gym", "numpy<2"), template.format("gymnasium>=1.4", "numpy>=2.2,<2.5"))
 

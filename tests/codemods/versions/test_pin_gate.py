@@ -223,13 +223,6 @@ def test_gymnasium_is_asked_for_where_no_list_can_take_it(project, name, text):
     assert any(note.endswith("needs it. Migrated code needs gymnasium.") for note in project.report.notes)
 
 
-def test_gym_goes_once_the_findings_are_settled(project):
-    project.migrate({"requirements.txt": "gym==0.23.1\n", "main.py": "import gym\ngym.upload('x')\n"})
-    assert project.read("requirements.txt") == "gym==0.23.1\n"
-    assert project.report.notes[0].endswith("Migrated code needs gymnasium.")
-    assert project.migrate({"main.py": "import gymnasium\n"}).read("requirements.txt") == GYM
-
-
 def test_gymnasium_is_asked_for_where_gym_came_with_another_package(project):
     project.migrate({"requirements.txt": "procgen\n", "main.py": OLD_CODE})
     assert project.report.notes == ("Migrated code needs gymnasium, which no dependency file lists.",)

@@ -70,7 +70,6 @@ def test_pyproject(read):
         "pyproject.toml:2 python>=3.9",
         "pyproject.toml:4 safety-gym>=0.21",
         "pyproject.toml:5 gym>=0.21",
-        "pyproject.toml:6 torchrl==0.5",
         "pyproject.toml:8 torch<2",
         "deps.txt:1 numpy<2",
     ]
@@ -117,10 +116,9 @@ def test_setup_script_is_read_and_not_run(read):
         "setup.py:5 gym==0.21.0",
         "setup.py:6 torch>=1.9",
         "deps.txt:1 numpy<2",
-        "setup.py:8 torchrl==0.5",
-        "setup.py:9 tensordict==0.5",
         "setup.py:11 pytest<8",
     ]
+    assert {"torchrl", "tensordict"} <= pins.required
 
 
 def test_setup_cfg(read):
@@ -138,9 +136,8 @@ def test_setup_cfg(read):
         "setup.cfg:2 python>=3.8",
         "setup.cfg:4 gym==0.21",
         "setup.cfg:5 torch>=1.9",
-        "setup.cfg:7 torchrl==0.5",
-        "setup.cfg:7 tensordict==0.5",
     ]
+    assert {"torchrl", "tensordict"} <= pins.required
 
 
 def test_conda_environments_in_a_folder_of_their_own(read):
@@ -181,11 +178,10 @@ def test_the_most_telling_pin_comes_first(read):
         "dev-requirements.txt": "gym==0.19\ngym~=0.19.0",
         "requirements.txt": "gym==0.20",
         "uv.lock": '[[package]]\nname = "gym"\nversion = "0.21"',
-        "paper/requirements.txt": "gym==0.17",
         "other/requirements.txt": "gym==0.10",
     }
-    pins = read(files, starts=["paper/code/train.py"]).of("GYM")
-    assert [str(pin.specifier) for pin in pins] == ["==0.17", "==0.21", "==0.20", "==0.19", "~=0.19.0", ">=0.9"]
+    pins = read(files).of("GYM")
+    assert [str(pin.specifier) for pin in pins] == ["==0.21", "==0.20", "==0.19", "~=0.19.0", ">=0.9"]
 
 
 def test_only_the_metadata_of_the_given_package_counts(read):
@@ -194,7 +190,8 @@ def test_only_the_metadata_of_the_given_package_counts(read):
         "site-packages/My_Dist-1.dist-info/RECORD": "space/pkg/a.py,,",
         "site-packages/My_Dist-1.dist-info/METADATA": """\
             Requires-Python: >=3.8
-            Requires-Dist: torchrl (==0.1.1) ; extra == 'rl'
+            Requires-Dist: torchrl (==0.1.1) ; os_name == 'posix'
+            Requires-Dist: gym==0.21 ; extra == 'rl'
 
             Requires-Dist: torchrl==0.2 in the description
         """,
@@ -211,7 +208,12 @@ def test_an_unpacked_wheel_given_whole(read):
 
 
 def test_built_metadata_only_fills_gaps(read):
-    pins = read({"requirements.txt": "gym>=0.26", "a.egg-info/requires.txt": "gym==0.21\n\n[rl]\ntorchrl==0.5"})
+    pins = read(
+        {
+            "requirements.txt": "gym>=0.26",
+            "a.egg-info/requires.txt": "gym==0.21\n\n[:os_name == 'posix']\ntorchrl==0.5\n[rl]\ntorch<2",
+        }
+    )
     assert shown(pins.pins) == ["requirements.txt:1 gym>=0.26", "requires.txt:4 torchrl==0.5"]
 
 

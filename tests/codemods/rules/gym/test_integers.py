@@ -41,7 +41,7 @@ def test_a_value_that_may_come_from_elsewhere_stays_on_offer(project):
     code = HEAD + "return isinstance(other if other else env.action_space.n, int)\n"
     project.migrate({"main.py": code, "requirements.txt": "gym==0.21\n"})
     assert project.left == [(6, "gym-integer", "unsafe")]
-    assert "numbers.Integral" in project.migrate(project.read(), unsafe_fixes=True).read()
+    assert "numbers.Integral" in project.migrate({}, unsafe_fixes=True).read()
 
 
 def test_a_comparison_of_types_is_reported(project):
