@@ -14,7 +14,7 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.fallbacks.evaluation import Evaluation
 from rl_migrate.codemods.fallbacks.forks import Fork, forks_to
-from rl_migrate.codemods.versions.choice import PYTHONS
+from rl_migrate.codemods.versions.python import PYTHONS
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat import catalogue
 
