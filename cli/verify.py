@@ -20,6 +20,7 @@ from rl_migrate.runner.verify.verification import Outcome, Request, verify
 
 _EPILOG = """\
 SCRIPT is a path within both trees, or -m and a module. It runs twice in the old tree, then once in the new.
+What it writes to either tree is thrown away. What it writes elsewhere, or uploads, is not.
 
 exit status:
   0  identical, or equal within the tolerance

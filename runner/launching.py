@@ -77,9 +77,9 @@ def launch(plan: Plan, program: Program) -> Result:
 
 
 @contextmanager
-def prepared(plan: Plan) -> Iterator[Path]:
+def prepared(plan: Plan, parent: Path | None = None) -> Iterator[Path]:
     """A folder in which `start.py SCRIPT [ARGS...]` and `start.py -m MODULE [ARGS...]` run under the plan."""
-    with tempfile.TemporaryDirectory(prefix="rl-migrate-", ignore_cleanup_errors=True) as name:
+    with tempfile.TemporaryDirectory(prefix="rl-migrate-", dir=parent, ignore_cleanup_errors=True) as name:
         folder = Path(name)
         plan.save(folder)
         (folder / START).write_text(_START.format(folder=name), "utf-8")

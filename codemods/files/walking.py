@@ -102,9 +102,11 @@ def has_python_shebang(file: str | Path) -> bool:
 def is_own_folder(path: str) -> bool:
     """It belongs to no tool, and is no environment."""
     name = os.path.basename(path)  # noqa: PTH119
-    if name in _TOOL_FOLDERS or name.endswith((".dist-info", ".egg-info")):
-        return False
-    return not any(os.path.lexists(f"{path}/{marker}") for marker in _ENVIRONMENT_MARKERS)
+    return not (name in _TOOL_FOLDERS or name.endswith((".dist-info", ".egg-info")) or is_environment(path))
+
+
+def is_environment(path: str) -> bool:
+    return any(os.path.lexists(f"{path}/{marker}") for marker in _ENVIRONMENT_MARKERS)
 
 
 def holds_output(name: str) -> bool:

@@ -143,7 +143,7 @@ def _text(old: Trace, again: Trace, new: Trace, strand: Strand, result: Comparis
         if (before and before[:2]) != (repeated and repeated[:2]):  # It prints by the clock: no line has a twin.
             result.counts["unsteady"] += 1 + sum(1 for _ in pairs)
             return None
-        texts = [wording.plain(line.text, trace.tree) if line else "" for trace, line in lines]
+        texts = [wording.plain(line.text, trace.trees) if line else "" for trace, line in lines]
         outcome = wording.compare(texts[0], texts[1], texts[2], result.scales) if before and after else "different"
         if outcome == "different":
             return _printed_difference(strand, before, after)

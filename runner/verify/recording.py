@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -13,6 +14,8 @@ from pathlib import Path
 
 from rl_migrate.runner.launching import NEXT_SITE
 from rl_migrate.runner.verify import keeper, recorder
+from rl_migrate.runner.verify.isolation.base import Isolation
+from rl_migrate.runner.verify.isolation.scratch import Scratch
 from rl_migrate.runner.verify.trace import Ending, Trace, count
 
 _RECORDER = "_rl_migrate_recorder"
@@ -49,6 +52,16 @@ class Side:
     """Unseeded envs draw as a RandomState does, because the other side's numpy has nothing else."""
 
 
+@dataclass(frozen=True)
+class Setup:
+    """What the runs of one call share."""
+
+    scratch: Scratch
+    site: Path
+    """Holds the recorder."""
+    isolation: Isolation
+
+
 def install_recorder(folder: Path) -> Path:
     """The name `rl_migrate` stays free: the old environment has none, and the new one has the real one."""
     (folder / _RECORDER).mkdir(parents=True)
@@ -59,34 +72,37 @@ def install_recorder(folder: Path) -> Path:
     return folder
 
 
-def record(side: Side, site: Path, folder: Path, steps: int, timeout: float, progress: Callable[[int], None]) -> Trace:
-    (folder / "processes").mkdir(parents=True)
-    path = [str(site), os.environ.get("PYTHONPATH")]
+def record(side: Side, setup: Setup, steps: int, timeout: float, progress: Callable[[int], None]) -> Trace:
+    folder, isolation = Path(tempfile.mkdtemp(dir=setup.scratch.folder)), setup.isolation
+    (folder / "processes").mkdir()
+    isolation.reset()
+    tree, given = isolation.place(side.tree), isolation.variables(dict(os.environ))
+    path = [str(setup.site), given.get("PYTHONPATH")]
     variables = {
         "PYTHONHASHSEED": "0",
         "MPLBACKEND": "agg",  # A window would wait to be closed.
-        **os.environ,
-        "PWD": str(side.tree),
+        **given,
+        "PWD": str(tree),
         "PYTHONPATH": os.pathsep.join(filter(None, path)),
         "PYTHONDONTWRITEBYTECODE": "1",
         "TORCHDYNAMO_DISABLE": "1",  # It would compile the recorder too.
         "RL_MIGRATE_VERIFY_FOLDER": str(folder),
-        "RL_MIGRATE_VERIFY_TREE": str(side.tree),
-        "RL_MIGRATE_VERIFY_OTHER_TREE": "" if side.other_tree == side.tree else str(side.other_tree),
+        "RL_MIGRATE_VERIFY_TREE": str(tree),
+        "RL_MIGRATE_VERIFY_OTHER_TREE": "" if side.other_tree == side.tree else str(isolation.place(side.other_tree)),
         "RL_MIGRATE_VERIFY_STEPS": str(steps),
         "RL_MIGRATE_VERIFY_OLD_DRAWS": "1" * side.old_draws,
         "RL_MIGRATE_VERIFY_PROCESS": "main",
     }
-    command = [sys.executable, "-I", "-S", keeper.__file__, *side.command]
+    command = [sys.executable, "-I", "-S", keeper.__file__, *isolation.command(side.command)]
     with (
         (folder / "errors").open("wb") as errors,
         # Leaving this block closes the keeper's input, on Ctrl-C too.
         subprocess.Popen(
             command,
-            cwd=side.tree,
+            cwd=tree,
             env=variables,
             stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
+            stdout=setup.scratch.hold,  # The keeper prints nothing, and outlives the script.
             stderr=errors,
             start_new_session=True,
         ) as process,
@@ -99,7 +115,7 @@ def record(side: Side, site: Path, folder: Path, steps: int, timeout: float, pro
                 (folder / "stopping").touch()
             process.stdin.close()
             process.wait()
-    return Trace(folder, side.tree, ending, process.returncode)
+    return Trace(folder, (side.tree, side.other_tree), isolation.restored, ending, process.returncode)
 
 
 def _watch(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import marshal
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -69,7 +69,9 @@ def count(folder: Path, tally: str) -> int:
 @dataclass(frozen=True)
 class Trace:
     folder: Path
-    tree: Path
+    trees: tuple[Path, Path]
+    restored: Callable[[str], str]
+    """Puts the user's own paths into what the run wrote."""
     ending: Ending
     status: int
 
@@ -95,7 +97,7 @@ class Trace:
         """Line by line, without the empty ones."""
         begun: Printed | None = None
         for step, update, line, text in _records(self._file(strand, "text")):
-            for index, part in enumerate(re.split(r"[\r\n]", text)):
+            for index, part in enumerate(re.split(r"[\r\n]", self.restored(text))):
                 if begun and (index or len(begun.text) > _LONGEST_TEXT):
                     yield begun
                     begun = None
@@ -117,12 +119,13 @@ class Trace:
         return facts
 
     def messages(self, tally: str) -> list[str]:
-        return (self.folder / tally).read_text("utf-8").splitlines() if count(self.folder, tally) else []
+        text = (self.folder / tally).read_text("utf-8") if count(self.folder, tally) else ""
+        return self.restored(text).splitlines()
 
     def last_errors(self) -> list[str]:
         with (self.folder / "errors").open("rb") as stream:
             stream.seek(max(0, count(self.folder, "errors") - _ERROR_BYTES))
-            return stream.read().decode("utf-8", "replace").splitlines()[-_ERROR_LINES:]
+            return self.restored(stream.read().decode("utf-8", "replace")).splitlines()[-_ERROR_LINES:]
 
     def _file(self, strand: Strand, suffix: str) -> Path:
         return self.folder / "processes" / strand.process / f"{strand.thread}.{suffix}"

@@ -10,7 +10,7 @@ from pathlib import Path
 from rl_migrate.codemods.files.discovery import discover
 
 _DEPENDENCY_FILES = ("pyproject.toml", "requirements*.txt", "setup.cfg")
-_CODE = (".py", ".pyi")
+_CODE = (".py", ".pyi", ".pyw", "")
 _CONFIGURATION = (".yaml", ".yml")
 """Shown only where both trees have the file: the others may be logs of the runs, or hold keys."""
 

@@ -58,7 +58,7 @@ def unrepeatable(old: Trace, again: Trace, tolerance: float) -> Verdict | None:
         return None
     note = (
         "Look for a clock, os.urandom, workers that race, a GPU kernel that is not deterministic, "
-        "or a file that the first run left behind."
+        "or a file that the first run left outside the trees."
     )
     summary = f"the old script differs from itself between two runs, {difference.moment}, in {difference.field}"
     return Verdict("unrepeatable", summary, difference, notes=[note])

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -17,7 +16,11 @@ from rl_migrate.runner.launching import Program, prepared
 from rl_migrate.runner.plan import START
 from rl_migrate.runner.verify.comparison import ordered
 from rl_migrate.runner.verify.curves import Curves, reward_curves
-from rl_migrate.runner.verify.recording import Side, install_recorder, record
+from rl_migrate.runner.verify.isolation.copies import Copies
+from rl_migrate.runner.verify.isolation.overlays import Overlays
+from rl_migrate.runner.verify.isolation.roots import protected, temporary_folder
+from rl_migrate.runner.verify.isolation.scratch import scratch_folder
+from rl_migrate.runner.verify.recording import Setup, Side, install_recorder, record
 from rl_migrate.runner.verify.trace import Trace
 from rl_migrate.runner.verify.verdict import Verdict, failure, judge, unrepeatable
 
@@ -55,23 +58,34 @@ class Outcome:
 
 
 def verify(request: Request, progress: Callable[[int, int], None] | None = None) -> Outcome:
-    old_tree, new_tree = _tree("--old", request.old, request.program), _tree("--new", request.new, request.program)
-    with (
-        tempfile.TemporaryDirectory(prefix="rl-migrate-") as scratch,
-        _old_side(request, old_tree, new_tree) as (old_side, warnings),
-    ):
-        site, traces = install_recorder(Path(scratch, "site")), list[Trace]()
+    trees = _tree("--old", request.old, request.program), _tree("--new", request.new, request.program)
+    with scratch_folder(temporary_folder(trees)) as scratch:
+        site, roots = install_recorder(scratch.folder / "site"), protected(trees, scratch.folder)
+        overlays = Overlays(roots, scratch.folder / "layers")
+        if overlays.is_possible():
+            outcome = _compared(request, *trees, Setup(scratch, site, overlays), progress)
+            if not overlays.may_have_caused(outcome.verdict.errors):
+                return outcome
+        return _compared(request, *trees, Setup(scratch, site, Copies(roots, scratch.folder)), progress)
+
+
+def _compared(
+    request: Request, old_tree: Path, new_tree: Path, setup: Setup, progress: Callable[[int, int], None] | None
+) -> Outcome:
+    with _old_side(request, old_tree, new_tree, setup) as (old_side, warnings):
+        traces = list[Trace]()
 
         def advance(done: int) -> None:
             if progress:
                 progress(len(traces) * request.steps + min(done, request.steps), _RUNS * request.steps)
 
         def run(side: Side) -> Trace:
-            traces.append(record(side, site, Path(scratch, str(len(traces))), request.steps, request.timeout, advance))
+            traces.append(record(side, setup, request.steps, request.timeout, advance))
             return traces[-1]
 
         def outcome(verdict: Verdict, new: Trace | None = None) -> Outcome:
-            return _outcome(request, replace(verdict, notes=[*verdict.notes, *warnings]), old, new)
+            notes = [*verdict.notes, *warnings, *setup.isolation.notes()]
+            return _outcome(request, replace(verdict, notes=notes), old, new)
 
         old = run(old_side)
         if verdict := failure(old, "old", request.timeout):
@@ -96,7 +110,7 @@ def _tree(flag: str, folder: Path, program: Program) -> Path:
 
 
 @contextmanager
-def _old_side(request: Request, tree: Path, other: Path) -> Iterator[tuple[Side, list[str]]]:
+def _old_side(request: Request, tree: Path, other: Path, setup: Setup) -> Iterator[tuple[Side, list[str]]]:
     """With what `run` would warn of."""
     if request.old_python is not None:
         if (python := shutil.which(request.old_python)) is None:
@@ -107,13 +121,14 @@ def _old_side(request: Request, tree: Path, other: Path) -> Iterator[tuple[Side,
     from rl_migrate.runner.planning import make_plan
 
     here = Path.cwd()
-    os.chdir(tree)
+    setup.isolation.reset()
+    os.chdir(setup.isolation.place(tree))  # The plan knows a file by the path at which a run finds it.
     try:
         plan = make_plan(request.program, Options(source=request.source))
     finally:
         os.chdir(here)
-    with prepared(plan) as folder:
-        warnings = [f"On the old side: {note}" for note in plan.notes]
+    with prepared(plan, setup.scratch.folder) as folder:
+        warnings = [f"On the old side: {setup.isolation.restored(note)}" for note in plan.notes]
         yield Side(tree, other, [sys.executable, str(folder / START), *request.program.words]), warnings
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -25,8 +26,11 @@ _CLOCK = re.compile(
 _FEWEST_DECIMALS = 3
 
 
-def plain(text: str, tree: Path) -> str:
-    return text.replace(str(tree), ".")
+def plain(text: str, trees: Iterable[Path]) -> str:
+    """Both trees count on both sides, since the code of each may spell out the path of one."""
+    for tree in sorted(map(str, trees), key=len, reverse=True):
+        text = text.replace(tree, ".")
+    return text
 
 
 def tokens(text: str, *, without_clocks: bool = False) -> list[str]:

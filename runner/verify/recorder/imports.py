@@ -15,6 +15,16 @@ if TYPE_CHECKING:
 _UNTRACED = ("matplotlib", "numpy", "pandas", "scipy", "sympy", "tensordict", "torch", "torch._dynamo", "torchrl")
 
 
+def found_by_others(searching: set[str], name: str, path: Any, target: Any) -> Any:
+    """The spec that the import would get. The asking finder is asked too, and must pass on what is in `searching`."""
+    searching.add(name)
+    try:
+        found = (each.find_spec(name, path, target) for each in list(sys.meta_path) if hasattr(each, "find_spec"))
+        return next(filter(None, found), None)
+    finally:
+        searching.discard(name)
+
+
 class Watcher:
     def __init__(self, hooks: dict[str, Callable[[Any], None]]) -> None:
         self._hooks = hooks
@@ -23,12 +33,7 @@ class Watcher:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         if name in self._searching or (name not in self._hooks and name not in _UNTRACED):
             return None
-        self._searching.add(name)
-        try:
-            found = (each.find_spec(name, path, target) for each in list(sys.meta_path) if hasattr(each, "find_spec"))
-            spec: Any = next(filter(None, found), None)
-        finally:
-            self._searching.discard(name)
+        spec = found_by_others(self._searching, name, path, target)
         if spec is not None and hasattr(spec.loader, "exec_module"):
             spec.loader = _Loader(spec.loader, self._hooks.get(name))
         return spec

@@ -5,7 +5,17 @@ from __future__ import annotations
 import atexit
 import sys
 
-from rl_migrate.runner.verify.recorder import calls, endings, imports, printing, seeding, specs, unseeded, workers
+from rl_migrate.runner.verify.recorder import (
+    calls,
+    endings,
+    imports,
+    originals,
+    printing,
+    seeding,
+    specs,
+    unseeded,
+    workers,
+)
 from rl_migrate.runner.verify.recorder.journal import process, tally
 
 TYPE_CHECKING = False
@@ -92,6 +102,7 @@ def begin() -> None:
     workers.watch_forks()
     for name in _ON_IMPORT.keys() & sys.modules.keys():
         _ON_IMPORT[name](sys.modules[name])
+    originals.guard()
     sys.meta_path.insert(0, imports.Watcher(_ON_IMPORT))
     for stream in (sys.stdout, sys.stderr):
         if stream is not None:

@@ -4,6 +4,7 @@ import ast
 import json
 import multiprocessing
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from rl_migrate.runner.verify import recorder, recording
+from rl_migrate.runner.verify.isolation.overlays import Overlays
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux gives orphans to the keeper")
 
@@ -145,11 +147,12 @@ def test_the_script_sees_the_modules_the_path_and_the_arguments_that_it_would(tr
     state = (
         "[sorted(each for each in sys.modules if not each.startswith(('_rl_', 'sitecustomize'))), sys.path, sys.argv]"
     )
-    trees.write(f"import sys\nstate = {state}\nimport json\njson.dump(state, open('state.json', 'w'))")
+    trees.write(f"import sys\nstate = {state}\nimport json\njson.dump(state, open('../state', 'w'))")
+    Path("state").touch()
     trees.verify(script=("main.py", "-x"))
-    recorded = json.loads(Path("old/state.json").read_text())
-    subprocess.run([sys.executable, "main.py", "-x"], cwd="old", check=True)
-    assert recorded == json.loads(Path("old/state.json").read_text())
+    recorded = json.loads(re.sub(r'[^"]*rl-migrate-\w+/mirror', "", Path("state").read_text()))
+    subprocess.run([sys.executable, "main.py", "-x"], cwd="new", check=True)
+    assert recorded == json.loads(Path("state").read_text())
 
 
 def test_the_recorder_is_written_for_python_37():
@@ -178,13 +181,16 @@ def living():
 @linux
 @pytest.mark.parametrize("ending", ["walk.play(5)", "walk.play(10**12)", "1 / 0"])
 def test_no_process_is_left(trees, ending):
+    Path("pids").touch()
     trees.write(LEAVES_A_CHILD + ending).verify("--steps", "10")
     assert living() == []
 
 
 @linux
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
-def test_nor_when_verify_itself_is_stopped(trees, tmp_path, name):
+@pytest.mark.parametrize("has_overlays", [True, False])
+def test_nor_when_verify_itself_is_stopped(trees, tmp_path, name, has_overlays):
+    Path("pids").touch()
     trees.write(LEAVES_A_CHILD + "time.sleep(600)")
     words = ["verify", "--old", "old", "--new", "new", "--old-python", sys.executable, "main.py"]
     variables = {**os.environ, "TMPDIR": str(tmp_path)}
@@ -192,11 +198,14 @@ def test_nor_when_verify_itself_is_stopped(trees, tmp_path, name):
     start = (
         "import signal, sys; signal.signal(2, signal.default_int_handler); import rl_migrate.cli.main as m; m.main()"
     )
+    if not has_overlays:
+        start = f"from {Overlays.__module__} import Overlays; Overlays.is_possible = lambda _: False; {start}"
     with subprocess.Popen([sys.executable, "-c", start, *words], env=variables) as verify:
-        wait_for(lambda: Path("pids").exists() and Path("pids").read_text())
+        wait_for(lambda: Path("pids").read_text())
         verify.send_signal(getattr(signal, name))
     wait_for(lambda: not living())
     assert name == "SIGKILL" or not list(tmp_path.glob("rl-migrate-*"))
+    wait_for(lambda: not list(tmp_path.glob("rl-migrate-*")))
 
 
 def wait_for(condition):

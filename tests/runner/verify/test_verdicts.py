@@ -38,9 +38,10 @@ def test_the_tolerance_can_be_set(trees):
 
 
 def test_steps_stops_an_endless_script_before_its_clean_up(trees):
-    trees.write("import walk\ntry:\n    walk.play(10**12)\nfinally:\n    open('checkpoint', 'w')")
+    trees.write("import walk\ntry:\n    walk.play(10**12)\nfinally:\n    open('../checkpoint', 'w')")
+    Path("checkpoint").write_text("trained")
     trees.verify("--steps", "40").is_identical(40)
-    assert not list(Path().glob("*/checkpoint"))
+    assert Path("checkpoint").read_text() == "trained"
 
 
 @pytest.mark.parametrize(("steps", "step", "ended"), [("20", 21, "new"), ("30", 26, "old")])
