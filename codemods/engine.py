@@ -166,6 +166,7 @@ def _completed(part: _Part, share: Share, plans: Sequence[Plan], options: Option
         report = with_pins_raised(gate, share.subprojects, versions, exclude)
     if not options.writes_todos:
         return report
+    report = replace(report, notes=(*report.notes, *_notes_on_settings(part.settings, report)))
     changed = {change.file: change.after for change in report.changes}
     migrated = []
     for folder, own in versions.items():
@@ -175,6 +176,12 @@ def _completed(part: _Part, share: Share, plans: Sequence[Plan], options: Option
         files = [file for file in part.found.targets if folder_of(share.subprojects, file) == folder]
         migrated.append(Migrated(files, own, before, after))
     return with_todos_recorded(report, project, migrated, share.turned_off)
+
+
+def _notes_on_settings(settings: Settings, report: Report) -> list[str]:
+    if not (settings.file and settings.options.source and report.changes):
+        return []
+    return [f"Once this is migrated, remove `from` in {label_of(settings.file)}, or new lines will be taken for old."]
 
 
 def _turned_off(options: Options, saved: Options, where: str) -> frozenset[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 TIMEOUT = 300
 
-_ABOUT_THE_PROGRAM = ("expected.txt", "flags", "gone.txt", "modes", "unpinned.txt")
+_ABOUT_THE_PROGRAM = ("expected.txt", "finding.txt", "flags", "gone.txt", "modes", "unpinned.txt")
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,11 @@ class Program:
     def gone(self) -> list[str]:
         """Texts that the migrated code must not hold."""
         return self._lines("gone.txt")
+
+    @property
+    def reported(self) -> list[str]:
+        """Texts of lines that cannot be rewritten, and must have a finding."""
+        return self._lines("finding.txt")
 
     def allows(self, mode: str) -> bool:
         modes = self._lines("modes")

@@ -1,11 +1,13 @@
 """After one migration, each old program prints on the current stack what it printed on its own."""
 
 import importlib.util
+from pathlib import Path
 
 import pytest
 
 from legacy_tests.migration import migrated_copy
 from legacy_tests.program import all_programs
+from rl_migrate.codemods import migrate
 
 pytestmark = [pytest.mark.stack, pytest.mark.newest]
 
@@ -21,7 +23,12 @@ def test_rewrite(program, tmp_path, run_python):
     copy = migrated_copy(program, tmp_path)
     code = b"\n".join(file.read_bytes() for file in copy.rglob("*.py"))
     assert [text for text in ("rl_migrate.shims", "import shims", *program.gone) if text.encode() in code] == []
-    assert run_python(copy, "main.py") == program.expected
+    if program.reported:
+        places = [(Path(each.path), each.line) for each in migrate(copy, write=False).remaining]
+        lines = "\n".join(file.read_text("utf-8").splitlines()[line - 1] for file, line in places)
+        assert [text for text in program.reported if text not in lines] == []
+    else:
+        assert run_python(copy, "main.py") == program.expected
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,7 @@ def _part(scope: Scope, paths: list[Path], options: Options, progress: engine.Pr
     failed = {os.path.realpath(failure.partition(": ")[0]) for failure in report.failures} - changes.keys()
     rewrites = {file: rewrite for file, rewrite in rewrites.items() if file not in failed}
     notes = (*report.failures, *step_misfits(paths, files, options, report))
-    return _Part(replace(scope, releases={**_narrower(scope, report), **_stated(options)}), rewrites, notes)
+    return _Part(replace(scope, releases={**_chosen(scope, report), **_stated(options)}), rewrites, notes)
 
 
 def _is_module(file: Path) -> bool:
@@ -152,11 +152,12 @@ def _stated(options: Options) -> dict[str, str]:
     return {each.name.lower(): str(each.specifier) for each in requirements if each.name.lower() in PACKAGES}
 
 
-def _narrower(scope: Scope, report: Report) -> Mapping[str, str]:
-    """The releases about which the codemods have found out more than the shims can."""
+def _chosen(scope: Scope, report: Report) -> Mapping[str, str]:
+    """The releases about which the codemods know better than the shims, whose reading of pins is rough."""
     module = next(iter(scope.packages), "")
     return {
         package: specifier
         for package, specifier in source_specifiers(report).items()
-        if len(Source.parse(package, specifier).releases) < len(declared_source(package, [scope], module).releases)
+        if (source := Source.parse(package, specifier)).is_known
+        and source.releases != declared_source(package, [scope], module).releases
     }

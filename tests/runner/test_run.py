@@ -11,6 +11,9 @@ import pytest
 
 from rl_migrate.cli.main import main
 from rl_migrate.cli.run import parse_run
+from rl_migrate.codemods.options import Options
+from rl_migrate.runner.launching import Program
+from rl_migrate.runner.planning import make_plan
 
 OLD = "def firsts():\n    return zip(*[(1, 2), (3, 4)])[0]\n"
 
@@ -218,3 +221,9 @@ def test_beside_an_old_gymnasium_a_gym_loop_is_never_half_rewritten(run, flags, 
     status, out, err = run({"requirements.txt": "gym==0.23.1\ngymnasium==0.29.1", "main.py": code}, *flags, "main.py")
     assert (status, out) == (0, f"2.0 {is_rewritten}\n")
     assert "MeaningWarning" not in err
+
+
+def test_an_optional_extra_does_not_date_the_program(project):
+    listed = '[project]\ndependencies = ["numpy>=1.20"]\noptional-dependencies.old = ["numpy==1.21.0"]\n'
+    project.write({"pyproject.toml": listed, "main.py": "import numpy\n"})
+    assert make_plan(Program("main.py"), Options(jobs=1)).scopes[0].releases["numpy"].startswith(">=1.20.0,<=2.")

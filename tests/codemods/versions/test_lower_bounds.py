@@ -122,3 +122,9 @@ def test_a_python_that_cannot_be_edited_is_named(project):
         {"setup.py": "LOW = '3.8'\nsetup(python_requires='>=' + LOW)\n", "main.py": TYPED}, target="python==3.11"
     )
     assert project.report.notes == ("The edits are for Python 3.11, but setup.py allows >=3.8.",)
+
+
+def test_a_source_in_the_settings_gets_a_note_once_the_code_has_moved(project):
+    project.migrate({"pyproject.toml": "[tool.rl-migrate]\nfrom = 'torch==1.1'\n", "main.py": DIVISION})
+    assert any("remove `from` in pyproject.toml" in note for note in project.report.notes)
+    assert project.migrate({}).report.notes == ()

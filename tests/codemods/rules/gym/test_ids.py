@@ -111,7 +111,7 @@ def test_the_registration_goes_where_the_id_is_made(project):
     }
     assert [change.file.name for change in project.migrate(files, **ONLY).report.changes] == ["envs.py"]
     assert project.read("envs.py").startswith(
-        f'import dataclasses\nimport gymnasium\nfrom gymnasium import make\n\ngymnasium.{ALIAS}'
+        f"import dataclasses\nimport gymnasium\nfrom gymnasium import make\n\ngymnasium.{ALIAS}"
     )
 
 
