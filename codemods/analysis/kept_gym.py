@@ -43,13 +43,14 @@ def _keeps_gym(names: Names, module: Module) -> bool:
         return True
     is_on_demand = not any(_always_runs(module, each.alias) for each in old)
     has_twin = any(one.inner == other.inner and one.name != other.name for one in old for other in new)
-    return str(_home(names, module.file)) in _homes_of_both(names) and (
+    return str(_home(names, module.file)) in homes_of_both(names) and (
         is_on_demand or has_twin or _is_imported_on_demand(names, module)
     )
 
 
 @kept
-def _homes_of_both(names: Names) -> frozenset[str]:
+def homes_of_both(names: Names) -> frozenset[str]:
+    """The packages and folders in which some file supports gym beside gymnasium."""
     return frozenset(_home_if_both(names, "gym"))
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from rl_migrate.codemods.analysis.calls import known_argument, method_calls
 from rl_migrate.codemods.analysis.gym_library import Sort, is_gym, sort_of
-from rl_migrate.codemods.analysis.kept_gym import KEPT_GYM
+from rl_migrate.codemods.analysis.kept_gym import KEPT_GYM, homes_of_both
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Function, Instance, Member, Super, Value
 from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module
@@ -81,7 +81,15 @@ class Envs:
                 held.is_open = True
             else:
                 held.others.append(value)
-        return held
+        return Held([], held.others + held.envs, True) if self._serves_any_backend(held) else held
+
+    def _serves_any_backend(self, held: Held) -> bool:
+        """Code that takes gym's envs on purpose, and unknown ones too, does not rest on one API."""
+        paths = (each.of.path for each in held.others if isinstance(each.of, External))
+        if not held.envs or not held.is_open or not any(each.startswith(KEPT_GYM) for each in paths):
+            return False
+        is_migrated = any((self.base_of(each.of) or "").startswith("gym.") for each in held.envs)
+        return not is_migrated and bool(homes_of_both(self.values.names))
 
     def is_vector(self, held: Held) -> bool:
         return any(self.sort(each) == "vector" for each in held.envs)

@@ -64,3 +64,8 @@ def test_gymnasiums_envs_are_still_mended_beside_it(project):
 def test_its_requirement_stays(project):
     project.migrate({"requirements.txt": "gym==0.21.0\ngymnasium==1.4.0\n", "main.py": f"import gymnasium\n{OPTIONAL}"})
     assert project.read("requirements.txt") == "gym==0.21.0\ngymnasium==1.4.0\n"
+
+
+def test_code_that_takes_envs_of_both_and_of_other_libraries_is_left(project):
+    backends = "for backend in (gym, gymnasium, registry[name]):\n    print(backend.make(name).num_players)\n"
+    project.leaves(f"import gymnasium\n{OPTIONAL}{backends}", source="gymnasium==0.29")
