@@ -7,6 +7,7 @@ from functools import cache
 
 from packaging.version import Version
 
+from rl_migrate.compat.catalogue.arguments import signatures
 from rl_migrate.compat.catalogue.lineage import ancestry, canonical
 from rl_migrate.compat.catalogue.storage import curated, version
 
@@ -26,6 +27,8 @@ class Required:
 def required_arguments(path: str) -> tuple[Required, ...]:
     last = canonical(path)
     owners = set(ancestry(last)) if last else set()
+    # A subclass may have a constructor with other parameters.
+    taken = {name for era in signatures(last or path)[-1:] for name in era.names}
     return tuple(
         Required(
             row["keyword"],
@@ -35,5 +38,5 @@ def required_arguments(path: str) -> tuple[Required, ...]:
             row.get("note", ""),
         )
         for row in curated("keywords")["required"]
-        if not owners.isdisjoint(map(canonical, row["on"]))
+        if not owners.isdisjoint(map(canonical, row["on"])) and row["keyword"] in taken
     )

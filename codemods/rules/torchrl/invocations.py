@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from rl_migrate.codemods.analysis.classes import decorators
 from rl_migrate.codemods.analysis.functions import positional_parameters
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Member, Partial, Super, Value
 from rl_migrate.codemods.analysis.ledger import Memo
@@ -28,7 +29,7 @@ class Callee:
     skip: int | None = 0
     """How many leading arguments are not the callee's own; None if no positional one reaches it."""
     taken: frozenset[str] | None = None
-    """For a call through the project's own function: the keywords that it keeps for itself."""
+    """For a call through the project's own function: the keywords that it keeps for itself, or passes itself."""
 
     def __str__(self) -> str:
         return ".".join(filter(None, [self.path.rpartition(".")[2], self.method]))
@@ -100,10 +101,50 @@ def _reached(
         if isinstance(value, Class):
             if any(isinstance(each, Function) for each in context.values.attribute(value, "__new__")):
                 yield None
+            if _has_generated_constructor(context, value):
+                yield None
+                continue
             for constructor in context.values.attribute(value, "__init__"):
                 yield from _callee(context, module, _as_bound(constructor, value), call, depth)
         elif value != NONE:
             yield from _callee(context, module, value, call, depth)
+        if _may_be_overridden(context, function, value):
+            yield None
+
+
+def _has_generated_constructor(context: Context, cls: Class) -> bool:
+    for base in (each for each in context.values.classes.lineage(cls) if isinstance(each, Class)):
+        if _defines(base, "__init__"):
+            return False
+        if not decorators(base.node).isdisjoint(("dataclass", "define")):
+            return not any("init=False" in ast.unparse(each) for each in base.node.decorator_list)
+    return False
+
+
+def _may_be_overridden(context: Context, function: ast.expr, value: Value) -> bool:
+    """A call through `cls`, `self` or `super()` may reach a subclass's method, which has its own parameters."""
+    start = function.value if isinstance(function, ast.Attribute) else function
+    if isinstance(value, Member) and value.receiver and isinstance(value.receiver.of, Class):
+        cls, name = value.receiver.of, value.name
+    elif isinstance(value, Class):
+        cls, name = value, "__init__"
+    else:
+        return False
+    classes, text = context.values.classes, ast.unparse(start)
+    if text not in ("cls", "self") and not text.startswith("super("):
+        return False
+    if not any(map(is_catalogued, classes.library_bases(cls))):
+        return False
+    own = classes.lineage(cls)
+    for lineage in map(classes.lineage, classes.subclasses(cls)):
+        reached = lineage[lineage.index(cls) :] if text.startswith("super(") and cls in lineage else lineage
+        if any(isinstance(each, Class) and each not in own and _defines(each, name) for each in reached):
+            return True
+    return False
+
+
+def _defines(cls: Class, name: str) -> bool:
+    return name in cls.module.index.scope_of[cls.node].bindings
 
 
 def _called(context: Context, module: Module, function: ast.expr) -> Iterable[Value]:
@@ -202,7 +243,8 @@ def _forwarded(context: Context, function: Function, depth: int) -> Iterator[Cal
             if each is not None:
                 passes_all = each.skip is not None and _is_only_vararg(function, inner.args[each.skip :])
                 skip = len(positional_parameters(function.node)) - function.bound if passes_all else None
-                each = replace(each, skip=skip, taken=taken | (each.taken or frozenset()))
+                passed = frozenset(filter(None, (given.arg for given in inner.keywords)))
+                each = replace(each, skip=skip, taken=taken | passed | (each.taken or frozenset()))
             yield each
 
 

@@ -9,9 +9,10 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import quoted, with_keywords
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.invocations import Invocation, invocations
+from rl_migrate.codemods.rules.torchrl.meanings.gates import between
 from rl_migrate.codemods.rules.torchrl.meanings.gym_ids import DOUBLE_VECTORS, FLOAT_VECTORS, has_only
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import arguments_of
-from rl_migrate.codemods.rules.torchrl.restructuring.sites import constructions, project_says, target_has
+from rl_migrate.codemods.rules.torchrl.restructuring.sites import constructions, project_says
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.compat.catalogue.required import Required, required_arguments
 
@@ -26,7 +27,8 @@ def check(context: Context) -> Iterator[Proposal]:
     for call in context.shared(invocations):
         if _is_complete(call) and (rows := required_arguments(call.callees[0].path)):
             yield from _from_rows(context, call, rows)
-    for call in constructions(context, "torchrl.envs.ObservationNorm") if target_has(context, "0.3.0") else ():
+    has_default = between(context.versions, "torchrl", None, "0.3.0") != "no"
+    for call in constructions(context, "torchrl.envs.ObservationNorm") if has_default else ():
         if _is_complete(call) and not {"in_keys", "keys_in"} & _given(context, call):
             yield _normalized_keys(context, call)
 
@@ -42,7 +44,7 @@ def _given(context: Context, call: Invocation) -> set[str]:
 
 
 def _missing(rows: tuple[Required, ...], given: set[str], versions: Versions) -> list[Required]:
-    return [row for row in rows if versions.targets["torchrl"] >= row.since and given.isdisjoint(row.given_as)]
+    return [row for row in rows if versions.crosses("torchrl", row.since) != "no" and given.isdisjoint(row.given_as)]
 
 
 def _message(name: str, rows: list[Required]) -> str:
@@ -87,7 +89,7 @@ RULE = Rule(
 Covers `SoftUpdate`'s `eps`, a collector's `frames_per_batch`, `N` and `dim` of `CatFrames`, and `in_keys` of
 `ObservationNorm`. The last depends on the env: it is a fix where all the project's envs are gym's with vector
 observations. A call with spread arguments is not checked, and fails loudly if the argument is missing.""",
-    gate="the target release requires the argument",
+    gate="the source release may have had the default, and the target requires the argument",
     example=Example(
         before="""\
 from torchrl.objectives import SoftUpdate
