@@ -5,8 +5,11 @@ from __future__ import annotations
 from rl_migrate.codemods.analysis import gym_library
 from rl_migrate.codemods.analysis.kinds import Instance, Member, Value
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.analysis.torchrl_sorts import sort_of
 from rl_migrate.compat import catalogue
 
+PARAMETERS = External("tensordict.TensorDictParams")
+"""Stands for any tensordict of a module's parameters. Its site is the call that stacked it."""
 RETURNS_ITS_ARGUMENT = {"copy.copy": 0, "copy.deepcopy": 0, "typing.cast": 1, "typing_extensions.cast": 1}
 KEEPS_ELEMENTS = {f"builtins.{name}" for name in ("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter")}
 KEEPS_ELEMENTS |= {"collections.deque", "itertools.cycle", "itertools.islice", "tqdm.tqdm", "tqdm.auto.tqdm"}
@@ -30,6 +33,8 @@ _RETURNS_ITS_KIND = {"to", "cpu", "cuda", "clone", "expand", "squeeze", "unsquee
 def attribute(owner: str, name: str, receiver: Instance) -> Value:
     if gym_library.is_gym(owner):
         return gym_library.attribute(owner, name, receiver)
+    if name.endswith("_params") and sort_of(owner) == "loss":
+        return Instance(PARAMETERS, role="own")
     known = catalogue.attribute_class(owner, name)
     return Instance(External(known)) if known else Member(owner, name, receiver)
 

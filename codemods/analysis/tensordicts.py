@@ -18,6 +18,7 @@ from rl_migrate.codemods.analysis.kinds import (
     Site,
     Value,
 )
+from rl_migrate.codemods.analysis.library import PARAMETERS
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.analysis.torchrl_sorts import Sort, derives, sort_of
@@ -36,6 +37,9 @@ AS_A_DICT = External("builtins.dict")
 # The calls of a base class with more subclasses than this are all over the project.
 _MAX_FAMILY = 10
 _JOINS = frozenset({"stack", "cat", "lazy_stack", "maybe_dense_stack", "dense_stack_tds", "pad_sequence"})
+_TAKES_PARAMETERS = frozenset({"make_functional", "extract_weights_and_buffers", "from_module", "from_modules"})
+ENDS_A_STACK = ("apply", "cpu", "cuda", "detach", "flatten_keys", "reshape", "split", "to")
+"""These gave a dense copy of a lazy stack."""
 _RESULTS: dict[Sort, dict[str, Role]] = {
     "env": {
         **dict.fromkeys(("step", "rand_step", "rollout", "fake_tensordict"), "transition"),
@@ -106,6 +110,8 @@ class TensorDicts:
             return self.element(owner)
         if string_of(index) == "next":
             return [data("state")]
+        if owner.of == PARAMETERS and not isinstance(index, ast.Slice):
+            owner = owner._replace(site=None)
         parts = index.elts if isinstance(index, ast.Tuple) else [index]
         return [UNKNOWN if any(self._is_text(module, each) for each in parts) else owner]
 
@@ -138,14 +144,18 @@ class TensorDicts:
         if name in _JOINS and package in ("torch", "tensordict") and node.args:
             lists = self._values.partial_answer(module, node.args[0])
             parts = [each for one in lists for each in self._values.containers.iterated(one)]
+            stack = Instance(PARAMETERS, Site(module, node), "own")
+            parts = [stack if isinstance(each, Instance) and each.of == PARAMETERS else each for each in parts]
             return [each if is_data(each) else UNKNOWN for each in parts] if any(map(is_data, parts)) else None
         if package not in catalogue.PACKAGES:
             return None
+        if name in _TAKES_PARAMETERS:
+            return [Instance(PARAMETERS, role="own")]
         if derives(path, "torchrl.envs.step_mdp"):
             return [data("state")]
         if derives(path, "torchrl.collectors.utils.split_trajectories") or derives(path, "tensordict.pad"):
             return self._handed_back(module, node)
-        if (sort := sort_of(path)) in ("data", "buffer", "module"):
+        if (sort := sort_of(path)) in ("data", "buffer", "module") or name == "NormalParamWrapper":
             return [Instance(External(path), Site(module, node), "own" if sort == "data" else None)]
         return None
 
@@ -164,6 +174,8 @@ class TensorDicts:
                 return [data("state")]
             if name == "exclude" and "next" in map(string_of, node.args):
                 return [data(None)]  # No longer a transition, although the oldest still had their reward.
+            if receiver.of == PARAMETERS and name in (*ENDS_A_STACK, "contiguous", "to_tensordict", "unbind"):
+                receiver = receiver._replace(site=None)
             return [receiver] if name in _KEEPS_KEYS else None
         if sort == "buffer" and name == "sample" and all(each.arg != "return_info" for each in node.keywords):
             return self._stored(receiver)

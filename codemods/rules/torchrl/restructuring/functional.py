@@ -7,22 +7,30 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, literal, method_calls
-from rl_migrate.codemods.analysis.kinds import Function, Instance
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, keyword_of, literal, method_calls
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance
+from rl_migrate.codemods.analysis.library import PARAMETERS
 from rl_migrate.codemods.analysis.module import Module, string_of
+from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS
+from rl_migrate.codemods.analysis.tensordicts import is_data
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
+from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.spelling import spell
+from rl_migrate.codemods.rules.torchrl.meanings.gates import Answer
+from rl_migrate.codemods.rules.torchrl.restructuring.parameter_stacks import stack_methods
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import put, take, value_of
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import (
     Rewrite,
     direct_calls,
     held,
     holds,
-    is_instance,
     is_plain,
     project_says,
     releasing,
@@ -32,6 +40,8 @@ from rl_migrate.codemods.rules.torchrl.restructuring.sites import (
 )
 
 _MAKER = "tensordict.nn.make_functional"
+_MAKERS = ("make_functional", "convert_to_functional")
+_NO_ARGUMENT = Version("0.6.0")
 _SIMPLE = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Return, ast.Expr)
 _DEFERRED = (ast.Lambda, ast.IfExp, ast.BoolOp, *COMPREHENSIONS)
 _MESSAGE = "Modules no longer take their parameters as an argument; they run inside `with params.to_module(module):`."
@@ -44,7 +54,9 @@ _MAPPED = (
 def rewrites(context: Context) -> list[Rewrite]:
     if not target_has(context, "0.3.0", "tensordict"):
         return []
-    return [*_extractions(context), *_calls(context), *_mapped(context)]
+    if not project_says(context, "make_functional") and context.versions.sources["tensordict"][0] >= _NO_ARGUMENT:
+        return []
+    return [*_extractions(context), *_calls(context), *_mapped(context), *stack_methods(context)]
 
 
 def _extractions(context: Context) -> Iterator[Rewrite]:
@@ -65,38 +77,112 @@ def _extraction(context: Context, call: ast.Call) -> Rewrite:
 
     fix = Fix.joined([Fix((replace(reshape(context.module, call, change), layer=2),)), needs, releasing(call.func)])
     message = "make_functional is TensorDict.from_module, which also leaves the parameters in the module."
-    return Rewrite(call, "fix", message, fix, settles=(call, call.func, *call.keywords))
+    is_listed = literal(argument(call, 2, "keep_params")) is not True and _lists_its_parameters(context, call)
+    message += " The project asks for `parameters()`, which then has them too." * is_listed
+    return Rewrite(call, "unsafe" if is_listed else "fix", message, fix, settles=(call, call.func, *call.keywords))
+
+
+def _lists_its_parameters(context: Context, call: ast.Call) -> bool:
+    """Of the module or of its owner, perhaps after the call has taken them out."""
+    home, network = context.module, call.args[0]
+    owners = held(context, network.value) if isinstance(network, ast.Attribute) else frozenset()
+    owners = frozenset(each for each in owners if isinstance(each, Instance) and isinstance(each.of, Class))
+    for module, method in (
+        e for name in ("parameters", "named_parameters") for e in context.names.project.mentions(name)
+    ):
+        if not isinstance(method, ast.Attribute):
+            continue
+        is_beside = module is home and home.index.scope_at[method] is home.index.scope_at[home.statement(call)]
+        if is_beside and home.span(method) < home.span(call):
+            continue
+        if (is_beside and same_text(method.value, network)) or owners & context.values.of(module, method.value):
+            return True
+    return False
 
 
 def _calls(context: Context) -> Iterator[Rewrite]:
-    is_possible = "params" in context.module.keywords or project_says(context, "make_functional")
+    is_possible = "params" in context.module.keywords or project_says(context, *_MAKERS, "from_module")
     for call in context.module.all(ast.Call) if is_possible else ():
         given = _parameters(context, call)
-        is_method = isinstance(call.func, ast.Attribute) and call.func.attr in ("forward", "get_dist")
-        owner = vars(call.func)["value"] if is_method else call.func
-        if given is None or not _is_functional(context, owner):
+        owner = _module_of(call.func)
+        if given is None or (answer := _takes_parameters(context, owner, given)) == "no":
             continue
         settles = (*(each for each in call.keywords if each.arg in ("params", "buffers")), given)
         fix = None if keyword_of(call, "buffers") else _inside_with(context, call, owner, given)
-        yield Rewrite(call, "fix" if fix else "manual", _MESSAGE, fix, settles=settles)
+        doubts = [
+            *([] if answer == "yes" else ["This may be no module, or these no parameters."]),
+            *(["The other calls of the statement would run with them too."] if _runs_others(context, call) else []),
+        ]
+        kind: Kind = "manual" if fix is None else "unsafe" if doubts else "fix"
+        yield Rewrite(call, kind, " ".join([_MESSAGE, *doubts]), fix, settles=settles)
+
+
+def _module_of(function: ast.expr) -> ast.expr:
+    return (
+        function.value if isinstance(function, ast.Attribute) and function.attr in ("forward", "get_dist") else function
+    )
 
 
 def _parameters(context: Context, call: ast.Call) -> ast.expr | None:
     if keyword := keyword_of(call, "params"):
         return None if literal(keyword.value) is None else keyword.value
-    if len(call.args) < 2 or not project_says(context, "make_functional"):
+    if len(call.args) < 2 or has_stars(call) or not project_says(context, *_MAKERS, "from_module"):
         return None
-    return call.args[-1] if any(is_instance(context, each, _MAKER) for each in held(context, call.args[-1])) else None
+    last, owner = call.args[-1], _module_of(call.func)
+    if _are_parameters(context, last):
+        return last
+    # Such a module took a second tensordict for its parameters. Today a sequence writes its results there.
+    is_second = len(call.args) == 2 and _was_made_functional(context, owner) and any(holds(context, owner, "module"))
+    return last if is_second and all(each == UNKNOWN or is_data(each) for each in held(context, last)) else None
 
 
-def _is_functional(context: Context, node: ast.expr) -> bool:
+def _are_parameters(context: Context, node: ast.expr) -> bool:
+    return any(isinstance(each, Instance) and each.of == PARAMETERS for each in held(context, node))
+
+
+def _takes_parameters(context: Context, node: ast.expr, given: ast.expr) -> Answer:
     """A module that was given the `params` argument, as against one that has it of its own."""
-    instances = [each for each in held(context, node) if isinstance(each, Instance)]
+    owners, are_parameters = held(context, node), _are_parameters(context, given)
+    call = context.module.parent(given)
+    count = len(call.args) if isinstance(call, ast.Call) else None  # None for a keyword.
+    instances = [each for each in owners if isinstance(each, Instance) and each.of != PARAMETERS]
     forwards = [each for one in instances for each in context.values.attribute(one, "forward")]
-    signatures = [each.node.args for each in forwards if isinstance(each, Function)]
-    if any(each.arg == "params" for one in signatures for each in (*one.args, *one.kwonlyargs)):
+    was_made = _is_converted(context, node) or _was_made_functional(context, node)
+    for one in (each.node.args for each in forwards if isinstance(each, Function)):
+        has_room = one.kwarg and not are_parameters if count is None else len(one.args) > count
+        if (has_room and not was_made) or any(each.arg == "params" for each in (*one.args, *one.kwonlyargs)):
+            return "no"
+    if was_made or any(holds(context, node, "module")):
+        return "yes" if are_parameters or count is None else "maybe"
+    if not are_parameters:
+        return "no"
+    if networks := [each for each in instances if _is_a_network(context, each)]:
+        return "yes" if len(networks) == len(owners) else "maybe"
+    is_method = isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self"
+    return "maybe" if owners == {UNKNOWN} and not is_method else "no"
+
+
+def _is_a_network(context: Context, value: Instance) -> bool:
+    """A loss or an estimator still takes parameters."""
+    tensordicts = context.values.tensordicts
+    return tensordicts.sort(value) is None and any(
+        each.startswith(("torch.nn.", "torchrl.modules.")) for each in tensordicts.bases(value)
+    )
+
+
+def _runs_others(context: Context, call: ast.Call) -> bool:
+    """They may run the module with its own parameters, if it has kept any."""
+    if project_says(context, *_MAKERS) and not project_says(context, "keep_params", "repopulate_module"):
         return False
-    return any(holds(context, node, "module")) or _is_converted(context, node) or _was_made_functional(context, node)
+    seen, pending = {call}, [(context.module, context.module.statement(call))]
+    for module, code in pending:
+        for other in {each for each in ast.walk(code) if isinstance(each, ast.Call)} - seen:
+            seen.add(other)
+            for callee in context.values.of(module, _module_of(other.func)):
+                if isinstance(callee, Instance):
+                    return True
+                pending += [(callee.module, callee.node)] if isinstance(callee, Function) else []
+    return False
 
 
 def _is_converted(context: Context, node: ast.expr) -> bool:
@@ -117,8 +203,12 @@ def _inside_with(context: Context, call: ast.Call, owner: ast.expr, given: ast.e
     if not isinstance(statement, _SIMPLE) or not is_plain(owner) or not _can_be_indented(module, statement, call):
         return None
     others = [each for each in ast.walk(statement) if isinstance(each, ast.Call) and each is not call]
-    if any(_parameters(context, each) or same_text(each.func, owner) for each in others):
+    if any(_parameters(context, each) or same_text(_module_of(each.func), owner) for each in others):
         return None
+    is_optional = NONE in context.values.of(module, given)
+    if is_optional and not is_plain(given):
+        return None
+    nothing, needs = spell(context, "contextlib.nullcontext", call, None) if is_optional else ("", Fix())
     lines, texts = Lines(module), [""]
     parent = module.parent(statement)
     own = lines.indent(statement)
@@ -134,10 +224,11 @@ def _inside_with(context: Context, call: ast.Call, owner: ast.expr, given: ast.e
 
     def wrap(text: str) -> str:
         params = texts[0] if is_plain(given) or isinstance(given, ast.Call) else f"({texts[0]})"
-        header = f"with {params}.to_module({module.text(owner)}{option}):{lines.newline_of(statement)}"
+        otherwise = f" if {params} is not None else {nothing}()" * is_optional
+        header = f"with {params}.to_module({module.text(owner)}{option}){otherwise}:{lines.newline_of(statement)}"
         return header + own + level + text.replace("\n", f"\n{level}")
 
-    return Fix((replace(reshape(module, call, change), layer=2), Edit(*module.span(statement), wrap, 3)))
+    return Fix((replace(reshape(module, call, change), layer=2), Edit(*module.span(statement), wrap, 3)), needs.needs)
 
 
 def _can_be_indented(module: Module, statement: ast.stmt, call: ast.Call) -> bool:
@@ -155,9 +246,10 @@ def _mapped(context: Context) -> Iterator[Rewrite]:
     for node in context.module.mentions("vmap"):
         call = context.module.parent(node)
         if isinstance(call, ast.Call) and call.func is node and call.args:
-            dims = argument(call, 1, "in_dims")
+            dims, use, owner = argument(call, 1, "in_dims"), call_of(context.module, call), _module_of(call.args[0])
             has_two = isinstance(dims, ast.Tuple) and len(dims.elts) > 1
-            if has_two and _is_functional(context, call.args[0]):
+            given = use.args[-1] if use and len(use.args) > 1 else None
+            if (mapped := given or (dims if has_two else None)) and _takes_parameters(context, owner, mapped) != "no":
                 yield Rewrite(call, "manual", _MAPPED)
 
 
@@ -166,8 +258,12 @@ RULE = Rule(
     summary="Replace `make_functional` and `params=` by `from_module` and `to_module`.",
     description="""\
 The statement that calls the module moves into a `with` block. That also serves the networks of a loss of your own.
-`vmap` over a module, two such calls in one statement, and a call in a lambda or a comprehension are reported.""",
-    gate="the target is tensordict 0.3.0 or later",
+`vmap` over a module, two such calls in one statement, and a call in a lambda or a comprehension are reported.
+
+`from_module` leaves the parameters in the module, so it is `unsafe` where the project asks that module or its owner for
+`parameters()` afterwards. `torchrl-lazy` keeps a stack of parameters connected to them. Where the old stack gave a
+copy, as for `detach` and `apply`, this rule adds `contiguous()`.""",
+    gate="the source may be older than tensordict 0.6.0, and the target is 0.3.0 or later",
     example=Example(
         before="""\
 from tensordict.nn import make_functional
