@@ -10,6 +10,7 @@ from rl_migrate.shims._torchrl.site import library_object
 
 _Module: Any = library_object("tensordict.nn.TensorDictModuleBase")
 _Wrapper: Any = library_object("tensordict.nn.TensorDictModuleWrapper")
+_Composite: Any = library_object("torchrl.data.Composite")
 _modules = library_object("torchrl.modules")
 
 
@@ -34,8 +35,10 @@ class _Exploring(_Wrapper):  # type: ignore[misc]
         spec = keywords.pop("spec", None)
         spec = getattr(policy, "spec", None) if spec is None else spec
         action_key = keywords.get("action_key", "action")
-        if spec is None or (hasattr(spec, "keys") and action_key not in spec.keys(True, True)):
-            spec = library_object("torchrl.data.Composite")({action_key: None})
+        if spec is None or (isinstance(spec, _Composite) and spec.get(action_key, None) is None):
+            # An empty composite bounds nothing. Safe Gaussian noise raised without a spec.
+            is_free = module is _modules.AdditiveGaussianModule and not keywords["safe"]
+            spec = _Composite({action_key: _Composite() if is_free else None})
         noise = module(spec.clone(), **keywords)
         object.__setattr__(self, "_noise", noise)  # Not a submodule, whose buffers would be in the state dict.
         for name, buffer in noise.named_buffers(recurse=False):
@@ -78,7 +81,7 @@ class EGreedyWrapper(_Exploring):
 class AdditiveGaussianWrapper(_Exploring):
     def __init__(self, policy: Any, *arguments: Any, **keywords: Any) -> None:
         names = ("sigma_init", "sigma_end", "annealing_num_steps")
-        super().__init__(policy, _modules.AdditiveGaussianModule, _named(names, arguments, keywords))
+        super().__init__(policy, _modules.AdditiveGaussianModule, {"safe": True, **_named(names, arguments, keywords)})
 
 
 class OrnsteinUhlenbeckProcessWrapper(_Exploring):

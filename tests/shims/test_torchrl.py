@@ -434,3 +434,24 @@ def test_a_loss_names_the_methods_to_make_functional(old_code):
     """
     got = old_code(code, torchrl="0.2")
     assert got.loss.actor_params["module", "weight"] is got.net.module.weight
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_gaussian_noise_is_bounded_only_by_a_spec_and_is_safe_by_default(old_code):
+    got = old_code(
+        """
+        import torch
+        from tensordict import TensorDict
+        from torchrl.data import BoundedTensorSpec
+        from torchrl.envs.utils import ExplorationType, set_exploration_type
+        from torchrl.modules import Actor, AdditiveGaussianWrapper
+        def act(policy):
+            return policy(TensorDict({"observation": torch.full((1,), 100.0)}, []))["action"].item()
+        free = act(AdditiveGaussianWrapper(Actor(torch.nn.Identity()), safe=False))
+        with set_exploration_type(ExplorationType.MEAN):
+            bounded = act(AdditiveGaussianWrapper(Actor(torch.nn.Identity(), spec=BoundedTensorSpec(-1, 1, (1,)))))
+        """,
+        torchrl="0.5.0",
+    )
+    assert 0 < abs(got.free - 100) < 10
+    assert got.bounded == 1

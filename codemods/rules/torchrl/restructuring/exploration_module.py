@@ -21,6 +21,7 @@ from rl_migrate.codemods.rules.torchrl.restructuring.sites import (
     constructions,
     context_of,
     held,
+    holds,
     is_instance,
     project_says,
 )
@@ -40,17 +41,14 @@ _OF_ANY_MODULE = frozenset(
 def rewrites(context: Context) -> list[Rewrite]:
     if not project_says(context, *_WORDS):
         return []
-    return [
-        *_constructions(context),
-        *(_members(context) if _names_a_wrapper(context.names) else ()),
-        *_probes(context),
-    ]
+    uses = (*_members(context), *_probes(context)) if _builds_a_wrapper(context.names) else ()
+    return [*_constructions(context), *uses]
 
 
 @kept
-def _names_a_wrapper(names: Names) -> bool:
-    """Following every receiver is costly, and the words may stand in prose or for the project's own classes."""
-    mentions = (each for word in _WORDS for each in names.project.mentions(word))
+def _builds_a_wrapper(names: Names) -> bool:
+    """Following every receiver is costly, and the words may stand in prose, exports or the project's classes."""
+    mentions = (each for word in _WORDS for each in names.project.mentions(word) if call_of(*each))
     return any(isinstance(each, External) for module, node in mentions for each in names.origins(module, node))
 
 
@@ -64,7 +62,8 @@ def _constructions(context: Context) -> Iterator[Rewrite]:
             )
             if found[0] == wrappers.DRIFTING:
                 message += " The noise restarts with an episode only if the env has an InitTracker."
-            if "spec" not in found[1] and any(map(wrappers.lacks_spec, held(context, found[1]["policy"].value))):
+            policies = held(context, found[1]["policy"].value)
+            if "spec" not in found[1] and wrappers.needs_spec(*found) and any(map(wrappers.lacks_spec, policies)):
                 message += " A policy without a `spec` may get here too: for that one, pass the action spec."
             fix = wrappers.sequence_for(context, call, *found)
             yield Rewrite(call, "fix", message, fix, True, settles=(call, call.func, *call.args, *call.keywords))
@@ -85,6 +84,12 @@ def _members(context: Context) -> Iterator[Rewrite]:
             others = [each for each in owners if not _becomes_a_sequence(context, each)]
             if len(others) < len(owners):
                 yield _member(context, node, others)
+            elif name in _SCHEDULE | {"step"} and _is_a_collectors_policy(context, node.value):
+                yield _member(context, node, [UNKNOWN])
+
+
+def _is_a_collectors_policy(context: Context, node: ast.expr) -> bool:
+    return isinstance(node, ast.Attribute) and node.attr == "policy" and any(holds(context, node.value, "collector"))
 
 
 def _member(context: Context, node: ast.Attribute, others: list[Value]) -> Rewrite:
@@ -160,7 +165,8 @@ RULE = Rule(
 Covers `EGreedyWrapper`, `AdditiveGaussianWrapper` and `OrnsteinUhlenbeckProcessWrapper`. Wherever the project uses the
 result, `step`, `eps` and their kin go to the last module, and what the wrapper passed on goes to the first.
 
-A subclass, a call with spread arguments and a policy without a spec are left to `torchrl-removed`.""",
+Where the wrapper could do without a spec, the module gets an empty composite, which bounds nothing. A subclass, a call
+with spread arguments, and a policy that lacks a spec which its wrapper needed are left to `torchrl-removed`.""",
     gate="the wrapper raises on the target release",
     example=Example(
         before="""\

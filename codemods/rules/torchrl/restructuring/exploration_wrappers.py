@@ -5,17 +5,19 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
-from rl_migrate.codemods.analysis.calls import has_stars
+from rl_migrate.codemods.analysis.calls import argument, has_stars, literal
 from rl_migrate.codemods.analysis.kinds import NONE, Instance, Value
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.editing.listing import Item, Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.spelling import same_thing
 from rl_migrate.codemods.rules.torchrl.argument_fates import target_signature
 from rl_migrate.codemods.rules.torchrl.invocations import Callee
+from rl_migrate.codemods.rules.torchrl.meanings.gates import between
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import Argument, add, arguments_of, put, take, value_of
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import held, is_instance, is_plain, releasing, successor
 from rl_migrate.codemods.rules.variables import fresh
@@ -25,6 +27,8 @@ GREEDY = "torchrl.modules.EGreedyWrapper"
 GAUSSIAN = "torchrl.modules.AdditiveGaussianWrapper"
 DRIFTING = "torchrl.modules.OrnsteinUhlenbeckProcessWrapper"
 WRAPPERS = (GREEDY, GAUSSIAN, DRIFTING)
+_SEQUENCE = "tensordict.nn.TensorDictSequential"
+_WITH_SPECS = ("torchrl.modules.SafeModule", "torchrl.modules.SafeSequential")
 
 
 def module_for(wrapper: str) -> str:
@@ -43,29 +47,60 @@ def rewritable(context: Context, call: ast.Call) -> tuple[str, dict[str, Argumen
         return None
     if not all(each.is_certain for each in given.values()):
         return None
-    if "spec" in given:
-        return None if NONE in context.values.of(context.module, given["spec"].value) else (wrapper, given)
+    if "spec" in given and NONE in context.values.of(context.module, given["spec"].value):
+        return None
     policy = given["policy"].value
     in_comprehension = any(isinstance(each, COMPREHENSIONS) for each in context.module.ancestors(call))
-    lacking = [lacks_spec(each) for each in held(context, policy) - {UNKNOWN}]
-    has_no_spec = bool(lacking) and all(lacking)
-    return None if has_no_spec or (in_comprehension and not is_plain(policy)) else (wrapper, given)
+    can_name = is_plain(policy) or (context.versions.has_python(8) and not in_comprehension)
+    if "spec" in given:
+        return (wrapper, given) if can_name or wrapper != GREEDY else None
+    policies = held(context, policy) - {UNKNOWN}
+    if needs_spec(wrapper, given):
+        is_lost = bool(policies) and all(map(lacks_spec, policies))
+    else:
+        is_lost = any(_loses_spec(context, each) for each in policies)
+    return (wrapper, given) if can_name and not is_lost else None
+
+
+def needs_spec(wrapper: str, given: dict[str, Argument]) -> bool:
+    """The wrapper raised without one."""
+    return wrapper == GREEDY or (wrapper == GAUSSIAN and ("safe" not in given or literal(given["safe"].value) is True))
 
 
 def lacks_spec(policy: Value) -> bool:
     """tensordict's own modules have none, unless `torchrl-safe-module` rebuilds them."""
     if not isinstance(policy, Instance) or not isinstance(policy.of, External) or not policy.site:
         return False
-    has_spec = any(each.arg == "spec" for each in policy.site.call.keywords)
+    is_sequence = same_thing(policy.of.path, _SEQUENCE)
+    has_spec = argument(policy.site.call, None if is_sequence else 3, "spec") is not None
     return (catalogue.canonical(policy.of.path) or "").startswith("tensordict.") and not has_spec
 
 
+def _loses_spec(context: Context, policy: Value) -> bool:
+    """TorchRL's own sequence had the specs of its parts, and becomes tensordict's."""
+    path = policy.of.path if isinstance(policy, Instance) and isinstance(policy.of, External) else ""
+    return same_thing(path, _SEQUENCE) and (path.startswith("torchrl.") or _had_own_sequence(context))
+
+
+def _had_own_sequence(context: Context) -> bool:
+    return between(context.versions, "torchrl", None, "0.0.4") == "yes"
+
+
+def _is_given_a_spec(context: Context, policy: Value) -> bool:
+    site = policy.site if isinstance(policy, Instance) else None
+    spec = argument(site.call, None, "spec") if site else None
+    return bool(site and spec and NONE not in context.values.of(site.module, spec))
+
+
 def sequence_for(context: Context, call: ast.Call, wrapper: str, given: dict[str, Argument]) -> Fix:
-    sequential, for_sequential = successor(context, "tensordict.nn.TensorDictSequential", call.func)
+    sequential, for_sequential = successor(context, _SEQUENCE, call.func)
     explorer, for_explorer = successor(context, module_for(wrapper), call.func)
     policy = given["policy"].value
     name = context.module.text(policy) if is_plain(policy) else fresh(context, "policy", call)
-    added = _added(context, wrapper, given, name)
+    added, for_spec = _added(context, wrapper, given, name), Fix()
+    if "spec" not in given:
+        spec, for_spec = _spec(context, call, wrapper, given, name)
+        added = {"spec": spec, **added}
     positions = {call.args.index(each.value): key for key, each in given.items() if each.value in call.args}
 
     def change(listing: Listing) -> str:
@@ -75,7 +110,7 @@ def sequence_for(context: Context, call: ast.Call, wrapper: str, given: dict[str
             if item.keyword == "key":
                 put(item, "action_key", value_of(item))
         policy_text = take(listing, "policy")
-        if not is_plain(policy) and any(value.startswith(f"{name}.") for value in added.values()):
+        if not is_plain(policy) and any(value.startswith((f"{name}.", f"getattr({name},")) for value in added.values()):
             policy_text = f"({name} := {policy_text})"
         for keyword, value in added.items():
             add(listing, keyword, value)
@@ -83,14 +118,36 @@ def sequence_for(context: Context, call: ast.Call, wrapper: str, given: dict[str
         return _nested(sequential, policy_text, listing)
 
     edit = replace(reshape(context.module, call, change), layer=2)
-    return Fix.joined([Fix((edit,)), for_sequential, for_explorer, releasing(call.func)])
+    return Fix.joined([Fix((edit,)), for_sequential, for_explorer, for_spec, releasing(call.func)])
+
+
+def _spec(context: Context, call: ast.Call, wrapper: str, given: dict[str, Argument], policy: str) -> tuple[str, Fix]:
+    """The wrappers took the policy's spec, and two of them could do without. The modules must be given one."""
+    policies = held(context, given["policy"].value)
+    is_absent = all(map(lacks_spec, policies))
+    if wrapper == DRIFTING:
+        is_there = all(is_instance(context, each, *_WITH_SPECS) for each in policies)
+    else:
+        is_there = needs_spec(wrapper, given) or all(_is_given_a_spec(context, each) for each in policies)
+    # A sequence of the first releases loses its spec, and that must not pass for having had none.
+    if is_there or (UNKNOWN in policies and _had_own_sequence(context)):
+        # That module adds its own entries to the spec that it is given.
+        return f"{policy}.spec.clone()" if wrapper == DRIFTING else f"{policy}.spec", Fix()
+    composite, needs = successor(context, "torchrl.data.Composite", call.func)
+    attribute = quoted(context.module, "spec", call)
+    if wrapper == DRIFTING:
+        return f"{composite}()" if is_absent else f"getattr({policy}, {attribute}, {composite}()).clone()", needs
+    key = (
+        context.module.text(given["action_key"].value)
+        if "action_key" in given
+        else quoted(context.module, "action", call)
+    )
+    free = f"{composite}({{{key}: {composite}()}})"  # An empty composite bounds no value of any shape or dtype.
+    return free if is_absent else f"getattr({policy}, {attribute}, {{}}).get({key}, None) or {free}", needs
 
 
 def _added(context: Context, wrapper: str, given: dict[str, Argument], policy: str) -> dict[str, str]:
     added = {}
-    if "spec" not in given:
-        # That module adds its own entries to the spec that it is given.
-        added["spec"] = f"{policy}.spec.clone()" if wrapper == DRIFTING else f"{policy}.spec"
     if wrapper == GAUSSIAN and "safe" not in given:
         added["safe"] = "True"
     signature = target_signature(Callee(module_for(wrapper)), context.versions)
