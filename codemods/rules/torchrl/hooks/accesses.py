@@ -43,7 +43,8 @@ def without_next(module: Module, key: ast.expr) -> list[Edit]:
     """`("next", k)` becomes `k`."""
     assert isinstance(key, ast.Tuple)
     first, second, *others = map(module.span, key.elts)
-    if others:
-        return [Edit(first[0], second[0], "")]
+    if others or isinstance(key.elts[1], ast.Starred):
+        is_closed = others or b"," in module.document.code[second[1] : module.span(key)[1]]
+        return [Edit(first[0], second[0], ""), *([] if is_closed else [Edit(second[1], second[1], ",")])]
     start, end = module.span(key)
     return [Edit(start, second[0], ""), Edit(second[1], end, "")]

@@ -18,7 +18,9 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import changing, operand, quoted
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.hooks.accesses import access_of, without_next
+from rl_migrate.codemods.rules.torchrl.meanings.gates import between, proposal
 from rl_migrate.codemods.rules.torchrl.meanings.makers import makers
+from rl_migrate.compat.catalogue.layout import OUTCOME
 
 _PLAIN_AGAIN = Version("0.2.0")
 _BATCHED_SPECS = Version("0.0.4")
@@ -53,6 +55,9 @@ def _returned(context: Context, result: ast.expr) -> Iterator[Proposal]:
     is_transition = any(each.role == "transition" for each in held)
     if not any("next" in each for each in heads) and not (is_transition and _crosses(context)):
         return
+    is_dated = any("next" in each for each in heads) or context.versions.crosses("torchrl", _PLAIN_AGAIN) == "yes"
+    if _takes_next_out(module, result):
+        return
     if beside := sorted({head for each in heads for head in each} - {"next"}):
         advice = f'Return the "next" entry alone, with {", ".join(beside)} inside it, and read those under "next".'
         yield Proposal(result, "manual", f"{_CHANGE}. {advice}")
@@ -61,7 +66,18 @@ def _returned(context: Context, result: ast.expr) -> Iterator[Proposal]:
     else:
         key = quoted(module, "next", result)
         edit = changing(module, result, lambda text: f"{operand(result, text)}[{key}]")
-        yield Proposal(result, "fix", _CHANGE, Fix((edit,)))
+        yield proposal(result, "yes" if is_dated else "maybe", f"{_CHANGE}.", Fix((edit,)))
+
+
+def _takes_next_out(module: Module, result: ast.expr) -> bool:
+    """As in `td.update(td.pop("next"))`, and the function does not write it again."""
+    names = (each for each in ast.walk(module.index.scope_at[result].node) if isinstance(each, ast.Name))
+    accesses = (access_of(module, each) for each in names)
+    nodes = sorted((each.node for each in accesses if each and string_of(each.key) == "next"), key=module.span)
+    return any(
+        last_name(each.func) == "pop" if isinstance(each, ast.Call) else isinstance(each.ctx, ast.Del)
+        for each in nodes[-1:]
+    )
 
 
 def _crosses(context: Context) -> bool:
@@ -168,10 +184,15 @@ def _callers(context: Context) -> Iterator[Proposal]:
     module = context.module
     scopes = {module.index.scope_at[each].node for each in module.attributes.get("_step", ())}
     for node in dict.fromkeys(each for scope in scopes for each in ast.walk(scope)):
-        access = access_of(module, node) if isinstance(node, ast.Name | ast.Call) else None
-        if not access or access.head != "next" or not isinstance(node, ast.expr) or not _is_from_a_step(context, node):
+        if not isinstance(node, ast.Name | ast.Call) or isinstance(getattr(node, "ctx", None), ast.Store):
             continue
-        if access.is_below_next:
+        access = access_of(module, node)
+        if not (access and access.head == "next"):
+            if _is_from_a_step(context, node) and _may_use_next(context, node):
+                yield Proposal(node, "manual", f'{_CHANGE}. Take "next" out of the keys that are used on this result.')
+        elif not _is_from_a_step(context, node):
+            continue
+        elif access.is_below_next:
             yield Proposal(access.key, "fix", _CHANGE, Fix(tuple(without_next(module, access.key))))
         elif access.is_write:
             yield Proposal(access.key, "manual", f"{_CHANGE}. Use the new value in place of this tensordict.")
@@ -179,6 +200,20 @@ def _callers(context: Context) -> Iterator[Proposal]:
             yield Proposal(
                 access.key, "fix", _CHANGE, Fix((Edit(module.span(node)[1], module.span(access.node)[1], ""),))
             )
+
+
+def _may_use_next(context: Context, result: ast.expr) -> bool:
+    """Through a computed key, as an argument of one of its methods, or inside a function of the project."""
+    module = context.module
+    if access := access_of(module, result):
+        return access.head is None and between(context.versions, "torchrl", OUTCOME.changed, _PLAIN_AGAIN) == "yes"
+    parent = module.parent(result)
+    code: list[ast.AST] = []
+    if isinstance(parent, ast.Attribute) and (call := call_of(module, parent)):
+        code = [*call.args]
+    elif isinstance(parent, ast.Call) and result in parent.args:
+        code = [each.node for each in context.values.of(module, parent.func) if isinstance(each, Function)]
+    return any(string_of(each) == "next" for one in code for each in ast.walk(one))
 
 
 def _batched(context: Context) -> Iterator[Proposal]:
@@ -207,8 +242,8 @@ RULE = Rule(
     summary='Make the `_step` of your envs return its entries without `"next"` around them.',
     description="""\
 From 0.0.5 to 0.1.1, `_step` wrapped all that it returned in `"next"`. The rule takes the wrapping off, and follows
-the code that calls another env's `_step`. An entry beside `"next"` is reported. So is an env with a batch size whose
-specs lack it.""",
+the code that calls another env's `_step`. An entry beside `"next"` is reported, as are computed keys and helper
+functions that use such a result, and an env with a batch size whose specs lack it.""",
     gate="the target release is TorchRL 0.2 or later",
     example=Example(
         before="""\

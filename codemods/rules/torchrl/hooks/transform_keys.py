@@ -10,6 +10,7 @@ from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import argument, has_stars
 from rl_migrate.codemods.analysis.kinds import NONE
+from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
@@ -69,11 +70,11 @@ def _copied(
     if out is not None and (ast.dump(out) == ast.dump(keys) or not _may_be_none(context, out)):
         return
     message = f"A transform's `{name}` are no longer a copy of its `{name.replace('out', 'in')}` since torchrl 0.2.0"
-    if has_effects(keys) or (out is None and has_stars(node)):
+    if not _can_repeat(keys) or (has_stars(node) if out is None else not _can_repeat(out)):
         yield Proposal(keys, "manual", f"{message}. Pass the same keys as `{name}` where none are given.")
         return
     arguments = sorted([*node.args, *(each.value for each in node.keywords)], key=module.span)
-    change = partial(_pass, arguments.index(keys), None if out is None else arguments.index(out), name)
+    change = partial(_pass, keys, arguments.index(keys), None if out is None else arguments.index(out), name)
     fix = Fix((reshape(module, node, change),))
     if context.versions.crosses("torchrl", _NOT_COPIED) == "yes":
         yield Proposal(keys, "fix", message, fix)
@@ -81,23 +82,36 @@ def _copied(
         yield Proposal(keys, "unsafe", f"{message}. {PASS_FROM}", fix)
 
 
+def _can_repeat(node: ast.expr) -> bool:
+    is_look_up = isinstance(node, ast.Call) and last_name(node.func) == "get"
+    return not any(
+        has_effects(each)
+        for each in (ast.iter_child_nodes(node) if is_look_up else [node])
+        if isinstance(each, ast.expr)
+    )
+
+
 def _may_be_none(context: Context, node: ast.expr) -> bool:
-    if not isinstance(node, ast.Name):
-        return ast.unparse(node) == "None"
     module = context.module
+    if isinstance(node, ast.Call) and last_name(node.func) in ("get", "pop"):
+        defaults = [ast.unparse(each) for each in node.args[1:]]
+        return defaults == ["None"] or (not defaults and last_name(node.func) == "get")
+    if not isinstance(node, ast.Name):
+        return not isinstance(node, ast.IfExp | ast.BoolOp) and NONE in context.values.of(module, node)
     bindings = [each for each in context.names.bindings(module, node) if each]
     if not all(isinstance(each.node, ast.arg) for each in bindings):
         return False
     return NONE in context.values.of(module, node)
 
 
-def _pass(source: int, target: int | None, name: str, listing: Listing) -> None:
+def _pass(node: ast.expr, source: int, target: int | None, name: str, listing: Listing) -> None:
     keys = value_of(listing.items[source])
     if target is None:
         listing.insert(len(listing.items), f"{name}={keys}", name)
         return
     item = listing.items[target]
     own = value_of(item)
+    keys = f"({keys})" if isinstance(node, ast.IfExp) and own != "None" else keys
     item.text = item.text.removesuffix(own) + (keys if own == "None" else f"{keys} if {own} is None else {own}")
 
 

@@ -15,10 +15,10 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.statements import last_import
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.spelling import spell
-from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.hooks.accesses import access_of
 from rl_migrate.codemods.rules.torchrl.hooks.carried import carried_reads
 from rl_migrate.codemods.rules.torchrl.hooks.transform_keys import is_bare_base
+from rl_migrate.codemods.rules.torchrl.meanings.gates import proposal
 from rl_migrate.compat.catalogue.layout import OUTCOME
 
 _FORWARD_ON_STEP, _FORWARD_ON_RESET, _RESET = Version("0.0.3"), Version("0.0.4"), Version("0.2.1")
@@ -28,6 +28,7 @@ _MESSAGES = {
     "_reset": "Since torchrl 0.2.1 the env calls `_reset` alone: not `reset`, nor `_call` on the first observation",
     "forward": "A transform's `forward` no longer calls `_call`, since torchrl 0.0.4",
 }
+_AFTER_BASE = "Your `reset` then sees the observation as the base class has transformed it."
 
 
 @dataclass(frozen=True)
@@ -69,16 +70,19 @@ def check(context: Context) -> Iterator[Proposal]:
             and _is_called(context, cls)
         ):
             methods["forward"] = ["def forward(self, tensordict):", "\treturn self._call(tensordict)"]
+        builds_on_base = own.has_library_logic and _builds_on_base_reset(context, node)
         if "_reset" not in own.names and _plan(context, own) != _plan(context, inherited):
-            methods["_reset"], needs = _reset(context, cls, own)
+            methods["_reset"], needs = _reset(context, cls, own, builds_on_base)
+        base_resets = list(_base_resets(context, node))
         if methods:
             message = "; ".join(_MESSAGES[each] for each in methods)
             fix = Fix((_appended(context, node, list(methods.values())),), needs.needs)
-            is_certain = crosses == "yes" or "reset" in own.names
-            yield Proposal(
-                node, "fix" if is_certain else "unsafe", message if is_certain else f"{message}. {PASS_FROM}", fix
-            )
-        yield from _base_resets(context, node)
+            doubt = _AFTER_BASE if builds_on_base else ""
+            if doubt:  # The call of the base class shows the order, so it stays until this fix is made.
+                fix, base_resets = Fix.joined([fix, *(each.fix for each in base_resets if each.fix)]), []
+            yield proposal(node, "yes" if "reset" in own.names else crosses, f"{message}.", fix, doubt)
+        yield from _taken_names(context, node)
+        yield from base_resets
         yield from _action_reads(context, node)
         yield from _carried_reads(context, node)
         yield from _inplace_checks(context, node)
@@ -90,19 +94,50 @@ def _is_before(context: Context, release: Version) -> bool:
 
 def _overrides(context: Context, cls: Class, skip: int) -> _Overrides:
     lineage = [each for each in context.values.classes.lineage(cls)[skip:] if isinstance(each, Class)]
-    names = frozenset(name for each in lineage for name in each.module.index.scope_of[each.node].bindings)
+    scopes = [each.module.index.scope_of[each.node].bindings for each in lineage]
+    names = frozenset(name for each in scopes for name in each)
+    if not all(_takes(each.node, 1) for scope in scopes for each in scope.get("reset", ())):
+        names -= {"reset"}  # A method of the project's own, which no env could call.
     return _Overrides(names, not any(map(is_bare_base, context.values.classes.library_bases(cls))))
+
+
+def _takes(method: ast.AST, count: int) -> bool:
+    if not isinstance(method, ast.FunctionDef):
+        return True
+    arguments = method.args
+    most = len(arguments.posonlyargs) + len(arguments.args) - 1
+    return most - len(arguments.defaults) <= count and (count <= most or arguments.vararg is not None)
+
+
+def _taken_names(context: Context, node: ast.ClassDef) -> Iterator[Proposal]:
+    for method in node.body:
+        if isinstance(method, ast.FunctionDef) and method.name == "_reset" and not _takes(method, 2):
+            yield Proposal(method, "manual", f"{_MESSAGES['_reset']}. Give this method of yours another name.")
+
+
+def _builds_on_base_reset(context: Context, node: ast.ClassDef) -> bool:
+    """Its `reset` uses the tensordict after the base class's has filled it."""
+    module = context.module
+    for hook in (each for each in node.body if isinstance(each, ast.FunctionDef) and each.name == "reset"):
+        methods = (each for each in module.attributes.get("reset", ()) if hook in module.ancestors(each))
+        ends = [module.span(each)[1] for each in methods if ast.unparse(each.value).startswith("super(")]
+        accesses = (each for each in ast.walk(hook) if isinstance(each, ast.Name) and access_of(module, each))
+        if any(module.span(each)[0] > end for each in accesses for end in ends):
+            return True
+    return False
 
 
 def _plan(context: Context, overrides: _Overrides) -> tuple[bool, str | None]:
     return "reset" in overrides.names, overrides.first_observation(_is_before(context, _FORWARD_ON_RESET))
 
 
-def _reset(context: Context, cls: Class, own: _Overrides) -> tuple[list[str], Fix]:
+def _reset(context: Context, cls: Class, own: _Overrides, builds_on_base: bool) -> tuple[list[str], Fix]:
     resets, method = _plan(context, own)
     lines = ["def _reset(self, tensordict, tensordict_reset):"]
     if not method and not own.has_library_logic:
         return [*lines, "\treturn self.reset(tensordict_reset)"], Fix()
+    if not method and builds_on_base:
+        return [*lines, "\treturn self.reset(super()._reset(tensordict, tensordict_reset))"], Fix()
     lines += ["\ttensordict_reset = self.reset(tensordict_reset)"] * resets
     if not method:
         return [*lines, "\treturn super()._reset(tensordict, tensordict_reset)"], Fix()

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.hooks import returns
 from rl_migrate.codemods.analysis.kinds import Class, Function
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
@@ -42,7 +43,10 @@ def check(context: Context) -> Iterator[Proposal]:
 
 def _proposal(context: Context, node: ast.FunctionDef) -> Proposal:
     module, parameter = context.module, node.args.args[1]
-    reads = [each for each in module.index.reads.get(parameter.arg, ()) if node in module.ancestors(each)]
+    bindings = module.index.scope_of[node].bindings[parameter.arg]
+    reads = sorted(
+        {e for one in bindings for e in context.names.uses(module, one) if isinstance(e, ast.Name)}, key=module.span
+    )
     accesses = {each: access_of(module, each) for each in reads}
     was_flat = context.versions.crosses("torchrl", OUTCOME.changed)
     if was_flat != "no" and not any(string_of(each) == "next" for each in ast.walk(node)):
@@ -57,9 +61,22 @@ def _proposal(context: Context, node: ast.FunctionDef) -> Proposal:
     ):
         advice = f'Write "{written.head}" into the second, as a change to the first is lost, and read it under "next".'
         return Proposal(parameter, "manual", f"{_CHANGE}. {advice}")
-    is_rebound = len(module.index.scope_of[node].bindings[parameter.arg]) > 1
-    edits = None if is_rebound else _split(context, node, accesses)
-    return Proposal(parameter, "fix", _CHANGE, Fix(tuple(edits or _joined(context, node))))
+    edits = None if len(bindings) > 1 else _split(context, node, accesses)
+    fix = Fix(tuple(edits or _joined(context, node)))
+    if any(_may_write_at_root(context, read, access) for read, access in accesses.items()):
+        return Proposal(parameter, "unsafe", f'{_CHANGE}. What it writes outside "next" is lost; check its keys.', fix)
+    return Proposal(parameter, "fix", _CHANGE, fix)
+
+
+def _may_write_at_root(context: Context, read: ast.Name, access: Access | None) -> bool:
+    module = context.module
+    if access is None:
+        call = call_of(module, module.parent(read))
+        keys = [key for each in call.args[:1] for key in getattr(each, "keys", [None])] if call else []
+        return last_name(module.parent(read)) == "update" and any(string_of(each) != "next" for each in keys)
+    keys = [getattr(each, "node", None) for each in context.values.of(module, access.key)] if access.is_write else []
+    heads = [string_of(each.elts[0]) if isinstance(each, ast.Tuple) and each.elts else None for each in keys]
+    return access.head is None and any(each != "next" for each in heads)
 
 
 def _from_flat(context: Context, node: ast.FunctionDef, accesses: dict[ast.Name, Access | None]) -> Iterator[Edit]:
@@ -149,8 +166,23 @@ def _taking(module: Module, node: ast.FunctionDef, access: Access) -> ast.Assign
     ):
         return None
     target = statement.targets[0]
-    is_first = isinstance(target, ast.Name) and module.index.scope_of[node].bindings[target.id][0].node is target
-    return statement if is_first and len(statement.targets) == 1 else None
+    bindings = module.index.scope_of[node].bindings[target.id] if isinstance(target, ast.Name) else []
+    if not bindings or bindings[0].node is not target or len(statement.targets) > 1:
+        return None
+    # A variable that is assigned again is the outcome only if it is then written back.
+    later = (
+        each
+        for each in ast.walk(node)
+        if isinstance(each, ast.Name) and module.span(each) > module.span(bindings[-1].node)
+    )
+    writes = (write for each in later if (write := access_of(module, each)) and write.is_write)
+    is_written_back = any(
+        string_of(each.key) == "next"
+        and _written(module, each) == ast.unparse(target)
+        and module.statement(each.node) in node.body
+        for each in writes
+    )
+    return statement if len(bindings) == 1 or is_written_back else None
 
 
 def _written(module: Module, access: Access) -> str | None:
@@ -174,7 +206,8 @@ RULE = Rule(
     summary="Give the `_step` of your transforms its second argument.",
     description="""\
 Each use of the old argument goes to the half of the step that it meant. Where the code needs the whole step, the rule
-joins the halves in the first line. A write to the first half is reported, since today it is lost.""",
+joins the halves in the first line. A write to the first half is reported, since today it is lost,
+and a write with a computed key makes the fix `unsafe`.""",
     gate="the target release is TorchRL 0.2 or later",
     example=Example(
         before="""\

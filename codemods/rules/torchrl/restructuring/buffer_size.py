@@ -40,7 +40,7 @@ def _sized(context: Context, call: Invocation) -> Iterator[Rewrite]:
         return
     doubts = [] if call.certain and size.is_certain and all("size" in each for each in readings) else [PASS_FROM]
     storages = context.values.of(context.module, storage.value) if storage else {NONE}
-    if storages == {NONE}:
+    if storages == {NONE} and not call.is_partial:  # All the buffers of a partial would share one storage.
         fix = _in_a_list(context, call.node, storage is not None)
     elif storage and NONE not in storages:
         fix = Fix((replace(reshape(context.module, call.node, _without_size), layer=2),))

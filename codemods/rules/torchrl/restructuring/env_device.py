@@ -9,6 +9,7 @@ from dataclasses import replace
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import has_stars
+from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.lines import Lines
@@ -28,6 +29,14 @@ def rewrites(context: Context) -> list[Rewrite]:
     return [*_rewrites(context), *_later_moves(context)] if is_old and "device" in context.module.attributes else []
 
 
+def _has_own_device(context: Context, node: ast.AST) -> bool:
+    cls = context.values.classes.around(context.module, node)
+    lineage = context.values.classes.lineage(cls) if cls else ()
+    return any(
+        isinstance(each, Class) and "device" in each.module.index.scope_of[each.node].bindings for each in lineage
+    )
+
+
 def _later_moves(context: Context) -> Iterator[Rewrite]:
     """An env that follows the device of its input, as in `_reset`. The old setter only stored the value."""
     module, values = context.module, context.values
@@ -40,7 +49,11 @@ def _later_moves(context: Context) -> Iterator[Rewrite]:
         ):
             continue
         is_later = getattr(module.index.scope_at[target].node, "name", "__init__") != "__init__"
-        if is_later and {values.tensordicts.sort(each) for each in values.of(module, target.value)} == {"env"}:
+        if (
+            is_later
+            and not _has_own_device(context, target)
+            and {values.tensordicts.sort(each) for each in values.of(module, target.value)} == {"env"}
+        ):
             message = "Assigning an env's `device` raises since torchrl 0.2.0. The old setter stored it as `_device`."
             yield Rewrite(
                 target, "fix", message, Fix((rename_attribute(context, target, "_device"),)), settles=(target,)
@@ -68,6 +81,7 @@ def _rewrites(context: Context) -> Iterator[Rewrite]:
         if (
             len(stores) != 1
             or callee.taken is not None
+            or _has_own_device(context, start)
             or not _is_fixed(context, device := _device(context, stores[0].value))
         ):
             continue
@@ -103,6 +117,8 @@ def _device(context: Context, node: ast.expr) -> ast.expr:
 def _is_fixed(context: Context, node: ast.expr) -> bool:
     """It has the same value at the start of the constructor."""
     while isinstance(node, ast.Attribute):
+        if any(isinstance(e.ctx, ast.Store) and same_text(e, node) for e in context.module.attributes[node.attr]):
+            return False
         node = node.value
     if not isinstance(node, ast.Name):
         return isinstance(node, ast.Constant)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import argument, call_of
-from rl_migrate.codemods.analysis.kinds import Constant
+from rl_migrate.codemods.analysis.kinds import Class, Constant, Instance, Value
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing
@@ -34,6 +34,7 @@ _KEYWORDS = ("exploration_mode", "default_interaction_mode")
 _MODES = ("mode", "median", "mean", "random")
 # Their deterministic sample is the mean, which is not their mode.
 _SKEWED = ("TruncatedNormal", "Beta", "Gamma", "LogNormal", "Dirichlet", "Exponential", "Poisson", "Kumaraswamy")
+_SKEWED += ("Chi2", "Gumbel", "HalfCauchy", "HalfNormal", "InverseGamma", "Pareto", "Weibull")
 _MODE_RAISES = Version("0.6.0")
 _NO_MODE = "A TanhNormal has no mode since torchrl 0.6.0; the same value is its deterministic sample."
 
@@ -91,9 +92,25 @@ def _from_member(context: Context, node: ast.Attribute) -> Iterator[Proposal]:
 
 
 def _verdict(context: Context, crosses: str) -> tuple[Kind, str]:
-    if skewed := [each for each in _SKEWED if _is_imported(context, each)]:
-        return "unsafe", f"{_NO_MODE} For a {skewed[0]}, which the project also names, that is the mean."
+    if skewed := [*(each for each in _SKEWED if _is_imported(context, each)), *_own_distributions(context)]:
+        return "unsafe", f"{_NO_MODE} For a {skewed[0]}, which the project also names, that is not its mode."
     return ("fix", _NO_MODE) if crosses == "yes" else ("unsafe", f"{_NO_MODE} {PASS_FROM}")
+
+
+def _own_distributions(context: Context) -> Iterator[str]:
+    for module in context.names.project.modules_with("mode"):
+        for node in module.all(ast.ClassDef):
+            if "mode" in module.index.scope_of[node].bindings:
+                bases = context.values.classes.library_bases(Class(module, node))
+                if any(".distributions." in (catalogue.canonical(each) or each) or "Normal" in each for each in bases):
+                    yield node.name
+
+
+def _has_own_mode(context: Context, value: Value) -> bool:
+    lineage = (
+        context.values.classes.lineage(value.of) if isinstance(value, Instance) and isinstance(value.of, Class) else ()
+    )
+    return any(isinstance(each, Class) and "mode" in each.module.index.scope_of[each.node].bindings for each in lineage)
 
 
 def _is_imported(context: Context, name: str) -> bool:
@@ -105,7 +122,10 @@ def _from_distribution(context: Context, node: ast.Attribute) -> Iterator[Propos
     if not isinstance(node.ctx, ast.Load) or call_of(context.module, node) or not project_says(context, "TanhNormal"):
         return
     fix = Fix((rename_attribute(context, node, "deterministic_sample"),))
-    squashed = [is_instance(context, each, "torchrl.modules.TanhNormal") for each in held(context, node.value)]
+    squashed = [
+        is_instance(context, each, "torchrl.modules.TanhNormal") and not _has_own_mode(context, each)
+        for each in held(context, node.value)
+    ]
     if squashed and all(squashed):
         yield Proposal(node, "fix", _NO_MODE, fix)
     elif any(squashed) or (
@@ -126,8 +146,8 @@ RULE = Rule(
     summary="Write exploration modes as `ExplorationType`, and a `TanhNormal`'s mode as its deterministic sample.",
     description="""\
 `MODE` becomes `DETERMINISTIC` only in a project that uses `TanhNormal`. That is `unsafe` if the project also uses a
-distribution whose deterministic sample is not its mode, such as `TruncatedNormal`. A mode that is held in a variable
-stays a string, which today's functions accept.""",
+distribution whose deterministic sample is not its mode, such as `TruncatedNormal` or one of its own. A mode that is
+held in a variable stays a string, which today's functions accept.""",
     gate="the target is torchrl 0.6.0 or later",
     example=Example(
         before="""\

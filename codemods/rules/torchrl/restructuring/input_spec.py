@@ -14,10 +14,12 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.editing.statements import after, stands_alone
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.spelling import rename_attribute, same_thing
+from rl_migrate.codemods.rules.torchrl.meanings.gates import between
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import take
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import Rewrite, holds, is_plain, releasing, target_has
 
 _MESSAGE = "Since torchrl 0.2.0, an env has `action_spec` for the action and `state_spec` for its other inputs."
+_BY_ENTRY = ("rand", "zero", "keys", "items", "values")
 _BY_HAND = f"{_MESSAGE} Assign those two in place of `input_spec`."
 
 
@@ -36,6 +38,10 @@ def _rewritten(context: Context, node: ast.Attribute) -> Iterator[Rewrite]:
     elif isinstance(parent, ast.Subscript) and key and not key.startswith(("full_", "_")):
         fix = _entry(context, node, parent, key)
     else:
+        if last_name(parent) in _BY_ENTRY and between(context.versions, "torchrl", None, "0.2.0") == "yes":
+            yield Rewrite(
+                node, "manual", f'{_MESSAGE} `input_spec` holds them under "full_action_spec" and "full_state_spec".'
+            )
         return
     if fix is None:
         yield Rewrite(node, "manual", _BY_HAND, settles=(node,))
@@ -89,7 +95,7 @@ RULE = Rule(
     summary="Split an env's `input_spec` into `action_spec` and `state_spec`.",
     description="""\
 Rewrites the assignment of a composite that is written out with keywords, or of the observation spec, and the look-up
-of an entry. Any other assignment is reported.""",
+of an entry. Any other assignment is reported, and so is old code that lists or samples the whole spec.""",
     gate="the target is torchrl 0.2.0 or later",
     example=Example(
         before="""\

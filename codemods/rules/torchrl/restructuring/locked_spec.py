@@ -31,6 +31,10 @@ def check(context: Context) -> Iterator[Proposal]:
         statement = module.statement(node)
         if isinstance(statement, ast.stmt) and _is_changed(context, node) and _is_locked(context, node):
             changes[statement] = node
+        elif any(_is_changed(context, each) for each in _through_a_variable(context, node)) and _is_locked(
+            context, node
+        ):
+            yield Proposal(node, "manual", f"{_MESSAGE} This one is changed through its variable.")
     while changes:
         first = min(changes, key=module.span)
         run, spec = [first], changes.pop(first)
@@ -56,7 +60,16 @@ def _is_locked(context: Context, spec: ast.Attribute) -> bool:
     return not is_own or is_derived or callers != {"__init__"}
 
 
-def _is_changed(context: Context, spec: ast.Attribute) -> bool:
+def _through_a_variable(context: Context, spec: ast.Attribute) -> list[ast.expr]:
+    """The uses of `name` after `name = env.spec`, where nothing else is assigned to it."""
+    module, statement = context.module, context.module.parent(spec)
+    is_kept = isinstance(statement, ast.Assign) and statement.value is spec
+    binding = module.index.binding_of.get(vars(statement)["targets"][0]) if is_kept else None
+    uses = context.names.uses(module, binding) if binding else ()
+    return [each for each in uses if isinstance(each, ast.Name) and context.names.bindings(module, each) == (binding,)]
+
+
+def _is_changed(context: Context, spec: ast.expr) -> bool:
     module, node = context.module, context.module.parent(spec)
     inner: ast.AST = spec
     while isinstance(node, ast.Subscript) and node.value is inner:
@@ -78,6 +91,11 @@ def _through_a_clone(context: Context, spec: ast.Attribute, run: list[ast.stmt])
         *(Edit(*module.span(each), lambda _: name) for each in uses),
         after(module, run[-1], [f"{module.text(spec)} = {name}"]),
     )
+    earlier = (
+        each for each in module.attributes[spec.attr] if same_text(each, spec) and module.span(each) < module.span(spec)
+    )
+    if any(module.span(use) > module.span(spec) for each in earlier for use in _through_a_variable(context, each)):
+        return Proposal(spec, "unsafe", f"{_MESSAGE} A variable that holds the spec will miss the change.", Fix(edits))
     return Proposal(spec, "fix" if all(holds(context, spec.value, "env")) else "unsafe", _MESSAGE, Fix(edits))
 
 
@@ -86,6 +104,7 @@ RULE = Rule(
     summary="Change an env's spec through a clone.",
     description="""\
 Covers item assignment, `del`, `set` and `update` on a composite spec that is read from an env in the same statement.
+A change through a variable is reported.
 The env's own constructor, and a file that unlocks specs itself, are left alone.""",
     gate="torchrl 0.7.0 may lie between the source and the target release",
     example=Example(

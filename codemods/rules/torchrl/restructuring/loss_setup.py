@@ -42,6 +42,10 @@ def built_here(context: Context) -> Iterator[Invocation]:
             yield call
 
 
+def built_later(context: Context) -> Iterator[Invocation]:
+    return (call for call in constructions(context, LOSS, ESTIMATOR) if call.is_partial)
+
+
 def handle_for(context: Context, call: Invocation) -> Handle | None:
     is_loss = LOSS in catalogue.bases(call.callees[0].path)
     return handle_of(context, call.node, "loss_module" if is_loss else "estimator")
@@ -67,6 +71,7 @@ def _moved(context: Context, call: Invocation) -> Iterator[Rewrite]:
         *([] if call.certain else ["This call may also reach something else."]),
         *([REORDERS] if handle.reorders else []),
         *([] if all(each.is_certain for each in given.values()) else [PASS_FROM]),
+        *_too_late(context, call, plan),
     ]
     message = f"{call.callees[0]} no longer takes {', '.join(f'{name}=' for name in plan)}; it is set afterwards."
     settles = tuple(each.node for each in given.values())
@@ -113,6 +118,30 @@ def _is_set_up_later(context: Context, call: Invocation) -> bool:
                 if any(is_instance(context, each, *paths) for each in owners) or (UNKNOWN in owners and use):
                     return True
     return False
+
+
+def _too_late(context: Context, call: Invocation, plan: dict[str, str]) -> Iterator[str]:
+    """The uses of the object that statements after its constructor do not serve."""
+    paths, methods = [each.path for each in call.callees], {each.partition(".")[0] for each in plan.values()}
+    is_forwarded = any(each.taken is not None for each in call.callees) and last_name(call.node.func) != "__init__"
+    for name in (
+        *([_ESTIMATING, "value_estimator", *plan] if _ESTIMATING in methods else []),
+        *["forward"] * (_HOOK in methods),
+    ):
+        for module, node in (*context.names.project.mentions(name), *context.values.classes.stores_of(name)):
+            owners = context.values.of(module, node.value) if isinstance(node, ast.Attribute) else ()
+            if not any(is_instance(context, each, *paths) for each in owners):
+                continue
+            is_in_constructor = getattr(module.index.scope_at[node].node, "name", "") == "__init__"
+            if name == "forward":
+                yield "A direct call of `forward` skips the hook that runs the estimator."
+            elif is_in_constructor and is_forwarded:
+                yield f"A subclass's constructor uses `{name}` before that."
+            elif isinstance(getattr(node, "ctx", None), ast.Store) and name in plan and not is_in_constructor:
+                yield f"The project assigns `{name}` later, which an estimator that exists by then ignores."
+            else:
+                continue
+            return
 
 
 def _statements(owner: str, plan: dict[str, str], texts: dict[str, str], is_lazy: bool) -> list[str]:

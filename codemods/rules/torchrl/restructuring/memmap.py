@@ -36,12 +36,14 @@ def _rewrites(context: Context) -> Iterator[Rewrite]:
 def _method(context: Context, call: ast.Call, path: str) -> str | None:
     """The first releases also took a tensor, and copied it."""
     first, values = call.args[0], held(context, call.args[0])
-    if len(call.args) > 1 or isinstance(first, ast.Starred) or not may_be(context, first, "device"):
+    if isinstance(first, ast.Starred) or not may_be(context, first, "device"):
         return "empty"
     makers = [each.of.path if isinstance(each, Instance) and isinstance(each.of, External) else "" for each in values]
+    takes_data = path.startswith("torchrl.") or context.versions.sources["tensordict"][0] < _ONLY_SHAPES
+    if len(call.args) > 1:
+        return None if takes_data and any(each.startswith("torch.") for each in makers) else "empty"
     if any(each.startswith(("torch.", "numpy.")) for each in makers):
         return "from_tensor" if not call.keywords and all(each.startswith("torch.") for each in makers) else None
-    takes_data = path.startswith("torchrl.") or context.versions.sources["tensordict"][0] < _ONLY_SHAPES
     return "empty" if not takes_data or all(isinstance(each, Constant) for each in values) else None
 
 

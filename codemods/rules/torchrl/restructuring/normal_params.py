@@ -6,9 +6,11 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rl_migrate.codemods.analysis.calls import argument
-from rl_migrate.codemods.analysis.kinds import Class, Function, Instance
-from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.analysis.calls import argument, has_stars
+from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Instance, Site, Value
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import External, Names
+from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
@@ -25,9 +27,11 @@ from rl_migrate.codemods.rules.torchrl.restructuring.sites import (
     successor,
     target_has,
 )
+from rl_migrate.compat import catalogue
 
 _WRAPPER = "torchrl.modules.NormalParamWrapper"
 _MEMBERS = {"operator": "[0]", "scale_lb": "[1].scale_lb"}
+_RECURRENT = ("RNN", "GRU", "LSTM", "LSTMCell", "LSTMNet")
 _MESSAGE = (
     "NormalParamWrapper raises since torchrl 0.7.0, so the network is followed by a NormalParamExtractor. "
     "In saved weights, the prefix `operator.` becomes `0.`"
@@ -76,38 +80,44 @@ def _sequential(context: Context, at: ast.AST) -> tuple[str, Fix]:
 
 def _fits_a_sequence(context: Context, call: ast.Call, network: ast.expr) -> bool:
     """`nn.Sequential` passes one value on, where the wrapper took and gave several."""
-    own = [each for each in held(context, network) if isinstance(each, Instance) and isinstance(each.of, Class)]
-    forwards = [each for one in own for each in context.values.attribute(one, "forward") if isinstance(each, Function)]
-    if any(_takes_or_gives_several(each) for each in forwards):
+    networks = [each for each in held(context, network) if isinstance(each, Instance)]
+    if any(isinstance(each.of, External) and each.of.path.rpartition(".")[2] in _RECURRENT for each in networks):
         return False
-    for use in _uses(context, call):
-        parent = context.module.parent(use)
-        user = context.module.parent(parent) if isinstance(parent, ast.keyword) else parent
-        if isinstance(user, ast.Call) and user.func is use and len(user.args) > 1:
-            return False
-        if isinstance(user, ast.Call) and argument(user, 0, "module") is use:
-            inputs, outputs = argument(user, 1, "in_keys"), argument(user, 2, "out_keys")
-            if _count(inputs) > 1 or _count(outputs) > 2:
-                return False
-    return True
+    own = [each for each in networks if isinstance(each.of, Class)]
+    forwards = [each for one in own for each in context.values.attribute(one, "forward") if isinstance(each, Function)]
+    is_given_several = Site(context.module, call) in context.names.shared(_used_with_several)
+    return not is_given_several and not any(map(_takes_or_gives_several, forwards))
 
 
-def _count(keys: ast.expr | None) -> int:
-    return len(keys.elts) if isinstance(keys, ast.List) else 0
+def _used_with_several(names: Names) -> set[Site | None]:
+    """The modules that are called with several values, or that stand between several keys."""
+    values = names.shared(Values)
+    found: set[Value] = set()
+    for module in dict.fromkeys(
+        each for word in ("torch", *catalogue.PACKAGES) for each in names.project.modules_with(word)
+    ):
+        for call in module.all(ast.Call):
+            if len(call.args) < 2 and not call.keywords and not has_stars(call):
+                continue
+            callee = call.func
+            if not isinstance(callee, ast.Attribute) or values.classes.stores_of(callee.attr):
+                found |= values.of(module, callee) if len(call.args) > 1 or has_stars(call) else set()
+            inputs, outputs = argument(call, 1, "in_keys"), argument(call, 2, "out_keys")
+            if inputs and (network := argument(call, 0, "module")) and (outputs or call.keywords):
+                is_wide = _count(values, module, inputs) > 1 or _count(values, module, outputs) > 2
+                found |= values.of(module, network) if is_wide else set()
+    return {each.site for each in found if isinstance(each, Instance)}
+
+
+def _count(values: Values, module: Module, keys: ast.expr | None) -> int:
+    lists = (each.node for each in values.of(module, keys) if isinstance(each, Container)) if keys else ()
+    return max((len(each.elts) for each in lists if isinstance(each, ast.List)), default=0)
 
 
 def _takes_or_gives_several(forward: Function) -> bool:
     arguments = forward.node.args
     returns = (each for each in ast.walk(forward.node) if isinstance(each, ast.Return))
     return len(arguments.args) - len(arguments.defaults) > 2 or any(isinstance(e.value, ast.Tuple) for e in returns)
-
-
-def _uses(context: Context, call: ast.Call) -> list[ast.expr]:
-    module = context.module
-    statement = module.statement(call)
-    targets = statement.targets if isinstance(statement, ast.Assign) and statement.value is call else []
-    bindings = [module.index.binding_of[each] for each in targets if isinstance(each, ast.Name)]
-    return [call, *(use for each in bindings for use in context.names.uses(module, each))]
 
 
 def _members(context: Context) -> Iterator[Rewrite]:

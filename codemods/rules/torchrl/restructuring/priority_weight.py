@@ -15,7 +15,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import with_keywords
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM, target_signature
-from rl_migrate.codemods.rules.torchrl.restructuring.loss_setup import built_here
+from rl_migrate.codemods.rules.torchrl.restructuring.loss_setup import built_here, built_later
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import held, holds, is_instance
 
 _RENAMED = Version("0.11.0")
@@ -59,11 +59,11 @@ def _triples(context: Context) -> Iterator[Proposal]:
 def _keys(context: Context) -> Iterator[Proposal]:
     module = context.module
     for node, text in module.strings:
-        owner = _keyed(module, node) if text == "_weight" else None
-        span = module.string_span(node) if owner else None
-        if owner is None or span is None:
+        span = module.string_span(node) if text == "_weight" else None
+        owner = _keyed(module, node) if span else None
+        if span is None or (owner is None and not _is_kept(module, node)):
             continue
-        values = held(context, owner)
+        values = held(context, owner) if owner else frozenset({UNKNOWN})
         is_sample = _is_sampled(context, owner) or all(map(is_data, values))
         if is_sample or UNKNOWN in values or any(map(is_data, values)):
             is_safe = is_sample and not _is_written(context)
@@ -85,6 +85,11 @@ def _keyed(module: Module, key: ast.Constant) -> ast.expr | None:
     return None
 
 
+def _is_kept(module: Module, text: ast.Constant) -> bool:
+    """In a variable or a list, from where it may be used as a key."""
+    return isinstance(module.parent(text), ast.Assign | ast.AnnAssign | ast.List | ast.Tuple | ast.arguments)
+
+
 def _is_sampled(context: Context, node: ast.AST | None, seen: tuple[ast.AST, ...] = ()) -> bool:
     """Also the parts of `batch, info = buffer.sample(...)`, which the value analysis does not follow."""
     if isinstance(node, ast.Name) and node not in seen:
@@ -100,15 +105,19 @@ def _is_sampled(context: Context, node: ast.AST | None, seen: tuple[ast.AST, ...
 
 def _is_written(context: Context) -> bool:
     for module in context.names.project.modules_with("_weight"):
-        for parent in (module.parent(node) for node, text in module.strings if text == "_weight"):
-            is_set = isinstance(parent, ast.Call) and last_name(parent.func) == "set"
-            if is_set or isinstance(parent, ast.Dict) or isinstance(getattr(parent, "ctx", None), ast.Store):
+        if "_weight" in module.keywords:
+            return True
+        for node in (node for node, text in module.strings if text == "_weight"):
+            parent = module.parent(node)
+            is_set = isinstance(parent, ast.Call) and (last_name(parent.func) or "").startswith(("set", "rename_key"))
+            is_stored = isinstance(parent, ast.Dict) or isinstance(getattr(parent, "ctx", None), ast.Store)
+            if is_set or is_stored or _is_kept(module, node):
                 return True
     return False
 
 
 def _losses(context: Context, is_old: bool) -> Iterator[Proposal]:
-    for call in built_here(context):
+    for call in (*built_here(context), *built_later(context)):
         signatures = [target_signature(each, context.versions) if each.taken is None else None for each in call.callees]
         if all(each and _SWITCH in each.names for each in signatures) and not keyword_of(call.node, _SWITCH):
             fix = Fix((with_keywords(context.module, call.node, add=[f"{_SWITCH}=False"]),))

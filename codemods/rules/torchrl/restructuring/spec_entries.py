@@ -68,7 +68,9 @@ def _knows_the_layout(hook: ast.FunctionDef) -> bool:
 
 def _in_hook(context: Context, hook: ast.FunctionDef) -> Iterator[Proposal]:
     module, answer = context.module, between(context.versions, "torchrl", None, _CHANGED)
-    reads = [each for each in module.index.reads.get(hook.args.args[1].arg, ()) if hook in module.ancestors(each)]
+    reads = [
+        each for name in _holders(hook) for each in module.index.reads.get(name, ()) if hook in module.ancestors(each)
+    ]
     accesses = [access for each in reads if (access := access_of(module, each))]
     is_listed = any(last_name(module.parent(each)) in _KEYED for each in reads)
     if answer == "no":
@@ -84,7 +86,8 @@ def _in_hook(context: Context, hook: ast.FunctionDef) -> Iterator[Proposal]:
     message = f"Since torchrl {_CHANGED}, the spec that `{hook.name}` gets holds {_LAYOUTS[hook.name]}."
     keys = [_nested(hook.name, string_of(each.key)) for each in accesses]
     is_tested = any(isinstance(module.parent(each), ast.Compare) for each in reads)
-    if is_listed or is_tested or not all(keys):
+    is_rebuilt = any(_builds_the_old_layout(hook.name, each) for each in ast.walk(hook))
+    if is_listed or is_tested or is_rebuilt or not all(keys):
         yield from [proposal(hook, answer, f"{message} Use those entries.", None)] * (answer == "yes")
     elif accesses:
         edits = []
@@ -92,7 +95,37 @@ def _in_hook(context: Context, hook: ast.FunctionDef) -> Iterator[Proposal]:
             text = ", ".join(quoted(module, each, access.key) for each in key)
             is_bare = len(key) == 1 or isinstance(access.node, ast.Subscript)
             edits.append(Edit(*module.span(access.key), text if is_bare else f"({text})"))
-        yield Proposal(hook, "fix", message, Fix(tuple(edits)))
+        # A read of an old key raises today, so it dates the code.
+        is_dated = not all(each.is_write for each in accesses)
+        yield proposal(hook, "yes" if is_dated else answer, message, Fix(tuple(edits)))
+
+
+def _holders(hook: ast.FunctionDef) -> list[str]:
+    """The parameter, and the variables for its clones and for what a base class's hook makes of it."""
+    names = [hook.args.args[1].arg]
+    for node in (each for each in ast.walk(hook) if isinstance(each, ast.Assign)):
+        value = node.value
+        if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
+            value = (
+                value.func.value
+                if value.func.attr == "clone"
+                else value.args[-1]
+                if value.func.attr == hook.name and value.args
+                else value
+            )
+        if isinstance(value, ast.Name) and value.id in names:
+            names += [each.id for each in node.targets if isinstance(each, ast.Name) and each.id not in names]
+    return names
+
+
+def _builds_the_old_layout(hook: str, node: ast.AST) -> bool:
+    if not isinstance(node, ast.Call) or last_name(node.func) not in ("Composite", "CompositeSpec"):
+        return False
+    keys = [
+        *(each.arg for each in node.keywords),
+        *(string_of(key) for each in node.args for key in getattr(each, "keys", ())),
+    ]
+    return ("action" if hook == "transform_input_spec" else "reward") in keys
 
 
 def _nested(hook: str, key: str | None) -> tuple[str, ...]:
@@ -114,7 +147,8 @@ RULE = Rule(
     description="""\
 `env.specs["action_spec"]` and `env.output_spec["reward"]` become the env's own properties. In `transform_input_spec`
 and `transform_output_spec`, a key goes under today's `full_..._spec`; with the old key, a new action spec is ignored
-without an error. Computed keys are reported, and so is a `transform_reward_spec` that takes the reward's own spec.""",
+without an error. Computed keys and a new composite are reported, and so is a
+`transform_reward_spec` that takes the reward's own spec.""",
     gate="the target is torchrl 0.2.0 or later",
     example=Example(
         before="""\

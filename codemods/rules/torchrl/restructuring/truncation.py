@@ -15,7 +15,13 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl.invocations import Invocation
 from rl_migrate.codemods.rules.torchrl.restructuring.follow_ups import Handle, is_dropped
-from rl_migrate.codemods.rules.torchrl.restructuring.loss_setup import ESTIMATOR, REORDERS, built_here, handle_for
+from rl_migrate.codemods.rules.torchrl.restructuring.loss_setup import (
+    ESTIMATOR,
+    REORDERS,
+    built_here,
+    built_later,
+    handle_for,
+)
 from rl_migrate.codemods.rules.torchrl.restructuring.sites import is_instance, project_says
 
 _SPLIT = Version("0.2.0")
@@ -40,12 +46,12 @@ def check(context: Context) -> Iterator[Proposal]:
     crosses = context.versions.crosses("torchrl", _SPLIT)
     if crosses == "no" or not _meets_time_limits(context):
         return
-    for call in built_here(context):
+    for call in (*built_here(context), *built_later(context)):
         if not all(any(derives(e.path, base) for base in (ESTIMATOR, *_ON_POLICY, *_OFF_POLICY)) for e in call.callees):
             continue
         if any(each.taken is not None for each in call.callees) or _is_given_advantages(context, call):
             continue
-        handle = handle_for(context, call)
+        handle = None if call.is_partial else handle_for(context, call)
         if not is_dropped(context.module, call.node) and not _is_settled(context, call, handle):
             yield _proposal(context, call, handle, crosses == "yes")
 

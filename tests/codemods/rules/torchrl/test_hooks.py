@@ -1,6 +1,7 @@
 """The hooks of custom envs and transforms. In each case, `«old|new»` marks what changes."""
 
 import re
+import textwrap
 
 import pytest
 
@@ -106,3 +107,64 @@ def test_before_0_0_5_a_transform_saw_what_it_wrote_a_step_earlier(project, body
     project.migrate(code, source="torchrl==0.0.3", select="torchrl-transform-reset")
     assert [kind for _, _, kind in project.left] == ["manual"] * count
     assert "_check_inplace" not in project.read()
+
+
+@pytest.mark.parametrize(
+    ("base", "method", "rule", "kind"),
+    [
+        (
+            "EnvBase",
+            "def _step(self, td):\n  out = super()._step(td)\n  out[KEY] = 1\n  return out",
+            "env-step",
+            "manual",
+        ),
+        ("EnvBase", 'def _step(self, td):\n  return super()._step(td).update({"next": extra})', "env-step", "manual"),
+        (
+            "EnvBase",
+            'def _step(self, td):\n  self.log(super()._step(td))\ndef log(self, td):\n  td["next"]',
+            "env-step",
+            "manual",
+        ),
+        (
+            "Transform",
+            'def _step(self, td):\n  td[self.key] = td["next", "reward"]\n  return td',
+            "transform-step",
+            "unsafe",
+        ),
+        (
+            "Transform",
+            'def _step(self, td):\n  return td.update({"bonus": td["next", "reward"]})',
+            "transform-step",
+            "unsafe",
+        ),
+        ("Transform", "def _reset(self):\n  self.count = 0", "transform-reset", "manual"),
+        (
+            "StepCounter",
+            'def reset(self, td):\n  super().reset(td)\n  td["step_count"] += 5\n  return td',
+            "transform-reset",
+            "unsafe",
+        ),
+        ("Transform", "def transform_input_spec(self, spec):\n  return Composite(action=wide)", "spec-entry", "manual"),
+    ],
+)
+def test_a_hook_that_may_not_do_the_same_is_reported(project, base, method, rule, kind):
+    code = f"from torchrl.envs import {base}\nclass Mine({base}):\n" + textwrap.indent(method, "  ") + "\n"
+    project.migrate(code, source="torchrl==0.1.1", select=f"torchrl-{rule}")
+    assert [each[1:] for each in project.left] == [(f"torchrl-{rule}", kind)]
+
+
+def test_current_hooks_without_a_pin_stay(project):
+    code = """
+        from torchrl.envs import EnvBase, GymEnv, Transform
+
+        class Flat(EnvBase):
+            def _step(self, td):
+                out = GymEnv("Pendulum-v1").step(td)
+                out.update(out.pop("next"))
+                return out
+
+        class Count(Transform):
+            def reset(self):
+                self.steps = 0
+        """
+    project.leaves(code, select=["torchrl-env-step", "torchrl-transform-reset"])

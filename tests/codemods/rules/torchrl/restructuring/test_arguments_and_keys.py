@@ -150,3 +150,56 @@ def test_a_size_is_never_taken_for_a_priority_key(project):
 def test_the_order_of_frames_is_reported_where_no_argument_changes(project, source, count):
     project.migrate("from torchrl.envs import CatFrames\nCatFrames(4, -1)\n", source=f"torchrl=={source}")
     assert project.left == [(2, "torchrl-required-argument", "manual")] * count
+
+
+@pytest.mark.parametrize("name", ["LLMCollector", "RayLLMCollector"])
+@pytest.mark.parametrize("pin", ["torchrl==0.15.0", "torchrl"])
+def test_a_subclass_gets_no_keyword_that_it_does_not_take(project, name, pin):
+    code = f"from torchrl.collectors.llm import {name}\n{name}(None, dialog_turns_per_batch=4)\n"
+    project.leaves({"main.py": code, "requirements.txt": pin})
+
+
+def test_code_for_the_target_gets_no_old_default(project):
+    code = "import torchrl\ntorchrl.objectives.SoftUpdate(loss)\ntorchrl.envs.ObservationNorm(0, 1)\n"
+    project.leaves(code, source="torchrl==0.15.0")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "@dataclass\nclass Mine(SoftUpdate):\n    loss: object\nMine(loss)\n",
+        "class Base(SoftUpdate):\n    @classmethod\n    def of(cls, loss):\n        return cls(loss)\n"
+        "class Mine(Base):\n    def __init__(self, loss): ...\n",
+        "class Logged(SoftUpdate):\n    def __init__(self, loss):\n        super().__init__(loss)\n"
+        "class Slow(SoftUpdate):\n    def __init__(self, loss): ...\nclass Both(Logged, Slow): ...\n",
+    ],
+)
+def test_the_projects_subclass_gets_no_keyword_that_it_does_not_take(project, code):
+    imports = "from dataclasses import dataclass\nfrom torchrl.objectives import SoftUpdate\n"
+    assert project.migrate(imports + code, **FIRST).report.changes == ()
+    assert "eps=" in project.migrate(imports + "class Mine(SoftUpdate): ...\nMine(loss)\n", **FIRST).read()
+
+
+def test_the_buffers_of_a_partial_do_not_share_a_storage(project):
+    project.migrate(f"{BUFFERS}from functools import partial\npartial(ReplayBuffer, size=4)\n", **FIRST)
+    assert project.left == [(3, "torchrl-keyword", "manual")]
+
+
+@pytest.mark.parametrize("own", ['Module(net, ["x"], ["_weight"])', "TensorDict(_weight=ones)", 'KEY = "_weight"'])
+def test_a_weight_of_the_projects_own_keeps_its_key(project, own):
+    code = f'{BUFFERS}{own}\nPrioritizedReplayBuffer(alpha=1, beta=1).sample(4)["_weight"]\n'
+    assert project.migrate(code, source="torchrl==0.8").report.changes == ()
+    assert (3, "torchrl-priority-weight", "unsafe") in project.left
+
+
+def test_a_distribution_with_its_own_mode_keeps_it(project):
+    code = "from torchrl.modules import TanhNormal\nclass Sharp(TanhNormal):\n    mode = 1\nSharp(0, 1).mode\n"
+    project.migrate(f"{MODES}{code}set_exploration_type(ExplorationType.MODE)\n", source="torchrl==0.4")
+    assert project.report.changes == ()
+    assert project.left == [(6, "torchrl-exploration-type", "unsafe")]
+
+
+def test_a_tensor_with_a_flag_is_no_shape(project):
+    code = "import torch\nfrom torchrl.data import MemmapTensor\nMemmapTensor(torch.ones(2), False)\n"
+    assert ".empty" not in project.migrate(code, source="torchrl==0.0.2a0").read()
+    assert project.left

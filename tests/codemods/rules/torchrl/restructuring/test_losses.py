@@ -134,3 +134,23 @@ def test_the_discount_that_a_run_writes_does_not_make_the_next_one_set_keys(proj
     text = project.migrate(code, source="torchrl==0.0.4").read()
     assert "loss.make_value_estimator(gamma=0.9)" in text
     assert "loss.set_keys" not in text
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "class Mine(PPOLoss):\n    def __init__(self, *given, **named):\n"
+        "        super().__init__(*given, **named)\n        self.make_value_estimator()\nloss = Mine(a, c, gamma=0.5)",
+        "loss = PPOLoss(a, c, gamma=0.5)\nloss(batch)\nloss.gamma = annealed",
+        "loss = PPOLoss(a, c, advantage_module=gae)\nloss.forward(batch)",
+    ],
+)
+def test_a_use_that_the_later_statements_do_not_serve_is_a_guess(project, code):
+    project.migrate(f"{PPO}{code}\n")
+    assert [each[1:] for each in project.left] == [("torchrl-loss-setup", "unsafe")]
+
+
+def test_a_loss_in_a_partial_is_not_passed_over(project):
+    code = f"{GYM}{DQN}from functools import partial\nmake = partial(DQNLoss)\nPrioritizedSampler\n"
+    assert "partial(DQNLoss, use_prioritized_weights=False)" in project.migrate(code, **OLD).read()
+    assert (4, "torchrl-truncation", "manual") in project.left

@@ -32,6 +32,9 @@ def test_a_normal_wrapper_and_its_operator_become_a_sequence(project):
         'Module(NormalParamWrapper(net), in_keys=["state", "belief"], out_keys=["loc", "scale"])',
         "class Net:\n    def forward(self, x):\n        return x, x\nNormalParamWrapper(Net())",
         "class Head(NormalParamWrapper): ...",
+        "class Net:\n    def build(self):\n        self.head = NormalParamWrapper(net)\nNet().head(state, action)",
+        'def make():\n    return NormalParamWrapper(net)\nkeys = ["a", "b"]\nModule(make(), keys, ["loc", "scale"])',
+        "import torch\nNormalParamWrapper(torch.nn.GRU(1, 2))",
     ],
 )
 def test_a_normal_wrapper_that_no_sequence_can_replace_is_reported(project, use):
@@ -161,3 +164,20 @@ def test_one_policy_without_a_spec_among_others_does_not_stop_the_rewrite(projec
         """
     assert "AdditiveGaussianModule(spec=policy.spec" in project.migrate(code, **OLD).read()
     assert any("without a `spec`" in each.message for each in project.report.findings)
+
+
+def test_a_project_that_only_exports_a_wrapper_may_probe_for_a_step(project):
+    project.migrate(f'{GREEDY}hasattr(scene, "step")\n', select="torchrl-exploration-module")
+    assert project.report.findings == ()
+
+
+def test_a_collectors_policy_may_be_the_wrapper(project):
+    code = "from torchrl.collectors import Collector\nc = Collector(env, EGreedyWrapper(actor), frames_per_batch=1)\n"
+    project.migrate(f"{GREEDY}{code}c.policy.step(1)\n", **OLD)
+    assert project.left == [(4, "torchrl-exploration-module", "unsafe")]
+
+
+def test_a_sequence_that_loses_its_spec_does_not_lose_its_bounds_unseen(project):
+    code = "from torchrl import modules\nmodules.AdditiveGaussianWrapper(modules.TensorDictSequential(a), safe=False)\n"
+    assert "AdditiveGaussianWrapper" in project.migrate(code, source="torchrl==0.0.3").read()
+    assert [each[1:] for each in project.left] == [("torchrl-removed", "manual")]
