@@ -26,7 +26,9 @@ NEED_RUN = {
     "numpy-scaled-rewards",
     "torchrl-done-loop",
     "torchrl-input-map",
+    "torchrl-parameter-views",
     "torchrl-policy-hash",
+    "torchrl-stack-of-functional-params",
 }
 
 

@@ -122,22 +122,16 @@ def _has_generated_constructor(context: Context, cls: Class) -> bool:
 
 
 def _may_be_overridden(context: Context, function: ast.expr, value: Value) -> bool:
-    """A call through `cls`, `self` or `super()` may reach a subclass's method, which has its own parameters."""
-    start = function.value if isinstance(function, ast.Attribute) else function
-    if isinstance(value, Member) and value.receiver and isinstance(value.receiver.of, Class):
-        cls, name = value.receiver.of, value.name
-    elif isinstance(value, Class):
-        cls, name = value, "__init__"
-    else:
+    """A call through `self` or `super()` may reach a subclass's method, which has its own parameters."""
+    cls = value.receiver.of if isinstance(value, Member) and is_catalogued(value.owner) and value.receiver else None
+    if not isinstance(cls, Class) or not isinstance(function, ast.Attribute):
         return False
-    classes, text = context.values.classes, ast.unparse(start)
-    if text not in ("cls", "self") and not text.startswith("super("):
-        return False
-    if not any(map(is_catalogued, classes.library_bases(cls))):
+    classes, text, name = context.values.classes, ast.unparse(function.value), function.attr
+    if text != "self" and not text.startswith("super("):
         return False
     own = classes.lineage(cls)
-    for lineage in map(classes.lineage, classes.subclasses(cls)):
-        reached = lineage[lineage.index(cls) :] if text.startswith("super(") and cls in lineage else lineage
+    for order in map(classes.lineage, classes.subclasses(cls)):
+        reached = order[order.index(cls) :] if text != "self" and cls in order else order
         if any(isinstance(each, Class) and each not in own and _defines(each, name) for each in reached):
             return True
     return False
