@@ -24,6 +24,7 @@ class DroppedName:
     advice: str | None = None
     since: Version | None = None
     restored: Version | None = None
+    kind: str | None = None
 
     @property
     def package(self) -> str:
@@ -94,6 +95,12 @@ def dropped_keywords(package: str) -> tuple[DroppedKeyword, ...]:
 def requiring(package: str, form: str) -> tuple[str, ...]:
     """The lower bound of code that holds a form of the table `added`."""
     return _at_least(package, version(curated("numeric")["added"][package][form]))
+
+
+@cache
+def earlier_than(package: str, release: str) -> Mapping[str, Version]:
+    """By other package: the bound below which its releases are older than this one."""
+    return {other: version(bound) for other, bound in curated("numeric")["earlier"][package][release].items()}
 
 
 def _at_least(package: str, release: Version | None) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.analysis.solver import Solver
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.numeric import operations
+from rl_migrate.codemods.rules.numeric import old_dtypes, operations
 from rl_migrate.codemods.rules.numeric.operations import NOTHING_KNOWN, Array, Dtype, combined, merged
 from rl_migrate.codemods.rules.numeric.sources import EACH, CompleteSources, Source, Sources
 from rl_migrate.codemods.versions.releases import Versions
@@ -27,6 +27,7 @@ _NUMBER_FROM: dict[str, Dtype] = {
     **dict.fromkeys(("builtins.int", "builtins.len", "random.randint", "random.randrange"), "int"),
     **dict.fromkeys(("builtins.float", "random.random", "random.uniform"), "float64"),
 }
+_COUNT = Array("python", 0, True, "int")
 _WHOLE = ("int", "uint8")
 _KEEPS_RANK = {"Linear", "ReLU", "LeakyReLU", "ELU", "Tanh", "Sigmoid", "Softmax", "LogSoftmax", "Softplus", "Dropout"}
 
@@ -40,10 +41,19 @@ def arrays_of(context: Context) -> Arrays:
     return context.names.shared(Arrays, context.versions)
 
 
+def _is_shape(node: ast.expr) -> bool:
+    if isinstance(node, ast.Call):
+        return getattr(node.func, "attr", "") == "size" and not node.args and not node.keywords
+    return getattr(node, "attr", "") == "shape"
+
+
 class Arrays:
     def __init__(self, names: Names, versions: Versions) -> None:
         values = names.shared(Values)
         self._had_integer_division = versions.crosses("torch", Version("1.6"))
+        self._had_byte_masks = versions.crosses("torch", Version("1.2")) == "yes"
+        self._had_float_ranges = versions.crosses("torch", Version("0.4")) == "yes"
+        self._may_promote_by_value = versions.crosses("numpy", Version("2.0")) != "no"
         self.sources, self.complete_sources = Sources(values), CompleteSources(values)
         self._values = values
         self._solver: Solver[Array] = Solver(NOTHING_KNOWN, values.project.ledger)
@@ -108,21 +118,27 @@ class Arrays:
     def _evaluated(self, module: Module, node: ast.expr | ast.AugAssign) -> Iterable[Array]:
         look = partial(self._look, module)
         if isinstance(node, (ast.BinOp, ast.AugAssign)):
-            left, right = (node.left, node.right) if isinstance(node, ast.BinOp) else (node.target, node.value)
+            left, right = old_dtypes.operands(node)
             pairs = [(a, b) for a in self.each(module, left) for b in self.each(module, right)]
             if isinstance(node.op, ast.MatMult):
                 return [Array(combined(a, b).library) for a, b in pairs]
-            return [self._quotient(a, b, left) if isinstance(node.op, ast.Div) else combined(a, b) for a, b in pairs]
+            return [self._operated(module, node, a, b) for a, b in pairs]
         if isinstance(node, ast.Compare) and len(node.ops) == 1:
             is_elementwise = not isinstance(node.ops[0], ast.Is | ast.IsNot | ast.In | ast.NotIn)
             result = combined(look(node.left), look(node.comparators[0])) if is_elementwise else NOTHING_KNOWN
             return [replace(result, dtype="bool", learned=False)]
         if isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.Not):
-            return self.each(module, node.operand)
+            gives_mask = isinstance(node.op, ast.Invert) and self._had_byte_masks
+            return [
+                replace(each, dtype="bool") if gives_mask and (each.library, each.dtype) == ("torch", "uint8") else each
+                for each in self.each(module, node.operand)
+            ]
         if isinstance(node, ast.Constant) and type(node.value) in _NUMBERS:
             return [Array("python", 0, True, _NUMBERS[type(node.value)])]
         if isinstance(node, (ast.List, ast.Tuple, ast.ListComp)):
             element = merged(map(look, [node.elt] if isinstance(node, ast.ListComp) else node.elts))
+            if isinstance(node, ast.List) and element.dtype in _WHOLE and self.sources.may_change(module, node):
+                element = replace(element, dtype=None)  # `totals = [0, 0]` may come to hold floats.
             return [replace(element.ranked(element.rank + 1), library="python")]
         if isinstance(node, ast.Attribute):
             owner = look(node.value)
@@ -131,6 +147,8 @@ class Arrays:
             return [owner if node.attr == "T" else NOTHING_KNOWN]
         if isinstance(node, ast.Subscript):
             position = literal(node.slice)
+            if isinstance(position, int) and _is_shape(node.value):
+                return [_COUNT]
             if isinstance(position, int) and (parts := self._of_pairs(module, node.value, position)):
                 return parts
             owner = look(node.value)
@@ -138,9 +156,22 @@ class Arrays:
                 operations.indexed(owner, node.slice, look) if owner.library in ("torch", "numpy") else NOTHING_KNOWN
             ]
         if isinstance(node, ast.Call):
+            if (
+                getattr(node.func, "attr", "") == "size"
+                and len(node.args) == 1
+                and isinstance(literal(node.args[0]), int)
+            ):
+                return [_COUNT]
             is_pair = self._pair_receiver(module, node) is not None
             return [NOTHING_KNOWN if is_pair else self._called(module, node)]
         return [NOTHING_KNOWN]
+
+    def _operated(self, module: Module, node: old_dtypes.Operation, left: Array, right: Array) -> Array:
+        is_division, at = isinstance(node.op, ast.Div), old_dtypes.operands(node)[0]
+        result = self._quotient(left, right, at) if is_division else combined(left, right)
+        old = old_dtypes.promoted(node, left, right) if self._may_promote_by_value else None
+        old = old or old_dtypes.of_masks(module, node, left, right, self._had_byte_masks)
+        return replace(result, dtype=old) if old else result
 
     def _quotient(self, dividend: Array, divisor: Array, at: ast.expr) -> Array:
         """As it is once `torch-division` has put the old rounding back."""
@@ -152,8 +183,9 @@ class Arrays:
     def _unpacked(self, module: Module, node: ast.expr, position: int) -> Array:
         if position != EACH and (parts := self._of_pairs(module, node, position)):
             return merged(parts)
-        if isinstance(node, ast.Call) and self._values.names.path(module, node.func) == "builtins.range":
-            return Array("python", 0, True, "int")
+        is_range = isinstance(node, ast.Call) and self._values.names.path(module, node.func) == "builtins.range"
+        if is_range or _is_shape(node):
+            return _COUNT
         whole = self._look(module, node)
         return whole.ranked(whole.rank - 1) if whole.library in ("torch", "numpy") else NOTHING_KNOWN
 
@@ -205,10 +237,11 @@ class Arrays:
             return self._quotient(owner, look(call.args[0]), call.func.value)
         return operations.applied(owner, name, call, look) if owner.library in ("torch", "numpy") else NOTHING_KNOWN
 
-    @staticmethod
-    def _function(path: str, call: ast.Call, look: operations.Look) -> Array:
+    def _function(self, path: str, call: ast.Call, look: operations.Look) -> Array:
         if path in _NUMBER_FROM:
             return Array("python", 0, True, _NUMBER_FROM[path])
+        if path == "torch.arange" and self._had_float_ranges:
+            return Array("torch", 1, True)
         if path == "torch.device":
             return operations.DEVICE
         if path.startswith(("torch.", "numpy.")):

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules.numeric.sources import Source, called_method
+from rl_migrate.codemods.rules.numeric.sources import Source, Sources, called_method
 
 
 def contents(context: Context, module: Module, node: ast.expr) -> list[Source]:
@@ -16,28 +15,25 @@ def contents(context: Context, module: Module, node: ast.expr) -> list[Source]:
     sources = arrays_of(context).sources
     found = [each for each in sources.of(module, node) if each]
     for whole in found:
-        for where, item in _items(context, whole):
+        for where, item in (parts_of(sources, whole.module, whole.node) if whole.item is None else None) or ():
             found += [each for each in sources.of(where, item) if each and each not in found]
     return found
 
 
-def _items(context: Context, source: Source) -> Iterator[tuple[Module, ast.expr]]:
-    module, node = source.module, source.node
-    if source.item is not None:
-        return
+def parts_of(sources: Sources, module: Module, node: ast.AST) -> list[tuple[Module, ast.expr]] | None:
+    """What a display holds or is given later. None for anything but a display."""
     if isinstance(node, ast.Dict):
         items = node.values
     elif isinstance(node, ast.List | ast.Tuple):
         items = node.elts
     elif isinstance(node, ast.ListComp | ast.DictComp):
         items = [node.elt if isinstance(node, ast.ListComp) else node.value]
-    elif isinstance(node, ast.Call) and context.names.path(module, node.func) == "builtins.dict":
+    elif isinstance(node, ast.Call) and sources.names.path(module, node.func) == "builtins.dict":
         items = [*node.args, *(each.value for each in node.keywords)]
     else:
-        return
-    yield from ((module, each) for each in items)
-    for where, reader in arrays_of(context).sources.readers(module, node):
-        yield from ((where, each) for each in _put_in(where, reader))
+        return None
+    added = [(where, each) for where, reader in sources.readers(module, node) for each in _put_in(where, reader)]
+    return [*((module, each) for each in items), *added]
 
 
 def _put_in(module: Module, holder: ast.expr) -> list[ast.expr]:

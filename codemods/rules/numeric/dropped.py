@@ -29,7 +29,7 @@ def proposals(context: Context, package: str) -> Iterator[Proposal]:
         for node in module.attributes[row.name]:
             is_read = isinstance(node.ctx, ast.Load) and context.names.path(module, node) == row.old
             if is_read and _has_changed(context, row, node):
-                yield _proposal(context, row, node, _at_use(context, row, node))
+                yield _as_kind(context, row, node) or _proposal(context, row, node, _at_use(context, row, node))
     for binding, path in context.shared(imported_paths).items():
         if path.partition(".")[0] != package:
             continue
@@ -60,6 +60,18 @@ def _proposal(context: Context, row: DroppedName, at: ast.AST, fix: Fix | None) 
     message = f"{row.old} was Python's {builtin} before numpy 1.24, and is a numpy scalar type since 2.0."
     is_certain = context.versions.crosses(row.package, row.dropped) == "yes"
     return Proposal(at, "manual" if not fix else "fix" if is_certain else "unsafe", message, fix)
+
+
+def _as_kind(context: Context, row: DroppedName, node: ast.expr) -> Proposal | None:
+    """`np.issubdtype(dtype, np.float)` took every float dtype before numpy 1.19, and only float64 since."""
+    call, crosses = context.module.parent(node), context.versions.crosses("numpy", Version("1.19"))
+    if not row.kind or crosses == "no" or not isinstance(call, ast.Call) or call.args[1:] != [node]:
+        return None
+    if context.names.path(context.module, call.func) != "numpy.issubdtype":
+        return None
+    meant = replace(row, new=row.kind) if crosses == "yes" else row
+    message = f"{message_of(meant)} Before numpy 1.19 this test took every {row.kind}, and since then one dtype."
+    return Proposal(node, "fix", message, _at_use(context, meant, node), differs=crosses == "maybe")
 
 
 def _is_back(context: Context, row: DroppedName) -> bool:
@@ -105,7 +117,8 @@ def _as_call(context: Context, row: DroppedName, node: ast.expr) -> Fix | None:
 
     def filled(listing: Listing) -> str:
         if template.startswith("{0}."):
-            return template.format(operand(call.args[0], listing.items[0].text))
+            text = listing.items[0].text
+            return template.format(f"({text})" if "\n" in text else operand(call.args[0], text))
         opening, _, closing = template.replace("{0}, {1}", "{0}").partition("{0}")
         listing.trailing_comma = False
         listing.opening, listing.closing = (each.format(**{row.package: package}) for each in (opening, closing))

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from rl_migrate.codemods.analysis.calls import argument, literal
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.numeric.age import predates
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.operations import NOTHING_KNOWN, merged
 from rl_migrate.codemods.rules.numeric.sources import EACH, Source
@@ -90,10 +91,15 @@ def _counts(context: Context, source: Source) -> bool:
 
 def may_have_dimensions(context: Context, value: ast.expr) -> bool:
     """Some term of it comes from `.numpy()`, or is an array with a dimension on some path."""
-    return (
-        any(_is_from_a_tensor(each.node) for each in _made_from(context, value, _terms_or_wholes))
-        or any(_has_a_dimension(context, each) for each in _made_from(context, value, _terms_of_its_shape))
-        or any(each.library == "numpy" and each.rank > 0 for each in arrays_of(context).each(context.module, value))
+    held = arrays_of(context).each(context.module, value)
+    if any(each.library == "torch" for each in held):  # A view would refuse one that has a gradient.
+        return False
+    return any(each.library == "numpy" and each.rank > 0 for each in held) or (
+        predates(context, "numpy", "2.4")
+        and (
+            any(_is_from_a_tensor(each.node) for each in _made_from(context, value, _terms_or_wholes))
+            or any(_has_a_dimension(context, each) for each in _made_from(context, value, _terms_of_its_shape))
+        )
     )
 
 

@@ -16,7 +16,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.dropped import dropped_by, message_of
-from rl_migrate.codemods.rules.numeric.writing import qualified
+from rl_migrate.codemods.rules.numeric.writing import is_defined, qualified
 from rl_migrate.codemods.rules.spelling import rename_attribute
 from rl_migrate.compat.catalogue.numeric import DroppedKeyword, DroppedName, dropped_keywords
 
@@ -39,9 +39,8 @@ def _may_be(context: Context, row: DroppedName, method: ast.Attribute, call: ast
         return False
     owners = context.values.of(context.module, method.value)
     paths = [each.of.path for each in owners if isinstance(each, Instance) and isinstance(each.of, External)]
-    defines = (each for module in context.names.project.modules_with(row.name) for each in module.all(ast.FunctionDef))
     is_open = UNKNOWN in owners or any(path.startswith(f"{row.package}.") for path in paths)
-    return is_open and not any(each.name == row.name for each in defines)
+    return is_open and not is_defined(context, row.name)
 
 
 def _method_fix(context: Context, row: DroppedName, method: ast.Attribute, call: ast.Call) -> Fix | None:
@@ -108,5 +107,20 @@ def _keyword_proposal(context: Context, row: DroppedKeyword, call: ast.Call, ski
             else reshape(module, call, lambda each: each.remove(len(call.args) - 1))
         )
         differs = row.lost is not None and literal(value) not in (False, None)
-        if not isinstance(value, ast.Starred):
+        if _is_read_back(context, row, call):
+            yield Proposal(value, "manual", f"{message} This class reads self.{row.old}, and must now set it itself.")
+        elif not isinstance(value, ast.Starred):
             yield Proposal(value, "fix", f"{message} {row.lost}" if differs else message, Fix((edit,)), differs)
+
+
+def _is_read_back(context: Context, row: DroppedKeyword, call: ast.Call) -> bool:
+    """The call makes an object of the project's class, which counts on its base class to keep the argument."""
+    values, module = context.values, context.module
+    owners = [each for each in values.of(module, call.func) if isinstance(each, Class)]
+    if getattr(call.func, "attr", "") == "__init__" and (around := values.classes.around(module, call)):
+        owners.append(around)
+    return any(
+        not values.classes.stores(owner, row.old)
+        and any(isinstance(each, ast.Attribute) and each.attr == row.old for each in ast.walk(owner.node))
+        for owner in owners
+    )

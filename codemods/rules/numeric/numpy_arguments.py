@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rl_migrate.codemods.analysis.calls import argument, has_stars
-from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing, dropping
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
@@ -62,11 +62,23 @@ def _binary_strings(context: Context) -> Iterator[Proposal]:
         message = "Since numpy 2.3, np.fromstring reads only text. np.frombuffer(...).copy() reads bytes as it did."
         if len(call.args) not in (1, 2, 3) or not isinstance(call.func, ast.Attribute):
             yield Proposal(call, "manual", message)
+        elif _may_be_text(context, call.args[0]):
+            yield Proposal(call, "manual", f"{message} A str needs .encode() first.")
         else:
             copied = replace(changing(context.module, call, lambda text: f"{text}.copy()"), layer=1)
             edits = [dropping(context.module, call, "sep")] if separator else []
             edits += [rename_attribute(context, call.func, "frombuffer"), copied]
             yield Proposal(call, "fix", message, Fix(tuple(edits)))
+
+
+def _may_be_text(context: Context, node: ast.expr) -> bool:
+    made = [each.node for each in arrays_of(context).sources.of(context.module, node) if each]
+    return any(
+        isinstance(each, ast.JoinedStr)
+        or string_of(each) is not None
+        or last_name(getattr(each, "func", each)) in ("str", "decode", "format")
+        for each in made
+    )
 
 
 def _float_counts(context: Context) -> Iterator[Proposal]:

@@ -9,6 +9,7 @@ from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.numeric.age import predates
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.element_stores import (
     has_an_index_for_each_axis,
@@ -88,6 +89,7 @@ def _is_from_a_tensor(context: Context, node: ast.expr) -> bool:
         0 < len(calls) == len(arrays.complete_sources.of(module, node))
         and all(isinstance(each.func, ast.Attribute) and each.func.attr == "numpy" for each in calls)
         and not arrays.of(module, node).has_rank(0)
+        and predates(context, "numpy", "2.4")
     )
 
 
@@ -101,7 +103,8 @@ one element. `float` and `int` also get it for the result of `.numpy()`.
 Where `a` is computed from the result of `.numpy()`, or on some path from an array such as `np.zeros(shape)`, its rank
 is unknown. So `b[i] = a` becomes `b[i, ...] = a`, which is right for every rank, and `b[i] += a` is reported. That
 includes a `b` that is shaped like a list, as by `np.zeros_like(rewards)`, or that lies in a dict. Elsewhere, an unknown
-rank gives no finding: nearly all such lines are right.""",
+rank gives no finding: nearly all such lines are right. In code that may have been written for numpy 2.4, only a known
+dimension counts.""",
     gate="target numpy 2.4 or later",
     example=Example(
         before="""\

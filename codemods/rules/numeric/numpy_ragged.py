@@ -24,22 +24,25 @@ def check(context: Context) -> Iterator[Proposal]:
     for call in library_calls(context, "numpy.array", "numpy.asarray") if reaches(context, "numpy", "1.24") else ():
         if not call.args or has_stars(call) or argument(call, 1, "dtype"):
             continue
-        whole = {each for each in arrays.sources.of(module, call.args[0]) if each}
-        rows = [*whole, *(row for each in whole for row in _elements(arrays, each, 0))]
-        verdicts = {
-            _is_ragged(arrays, each.module, each.node.elts)
-            for each in rows
-            if isinstance(each.node, ast.Tuple | ast.List) and each.item is None
-        }
-        if True in verdicts or None in verdicts:
+        verdicts = {_verdict(arrays, each) if each else False for each in arrays.sources.of(module, call.args[0])}
+        if verdicts - {False}:
             name, needs = qualified(context, "builtins.object", call)
             fix = Fix((adding(module, call, f"dtype={name}"),), needs.needs)
-            if True in verdicts and (len(whole) == 1 or verdicts == {True}):
+            if verdicts == {True}:
                 yield Proposal(call, "fix", _MESSAGE, fix)
             else:
-                yield Proposal(
-                    call, "unsafe", f"{_MESSAGE} These rows need it unless all their parts are numbers.", fix
-                )
+                yield Proposal(call, "unsafe", f"{_MESSAGE} These rows need it unless all their parts are alike.", fix)
+
+
+def _verdict(arrays: Arrays, whole: Source) -> bool | None:
+    """One ragged row is enough. None is "perhaps"."""
+    found = set()
+    for module, row, item in (whole, *_elements(arrays, whole, 0)):
+        if isinstance(row, ast.Tuple | ast.List) and item is None:
+            is_ragged = _is_ragged(arrays, module, row.elts)
+            may_change = is_ragged and isinstance(row, ast.List) and arrays.sources.may_change(module, row)
+            found.add(None if may_change else is_ragged)
+    return True if True in found else None if None in found else False
 
 
 def _is_ragged(arrays: Arrays, module: Module, parts: list[ast.expr]) -> bool | None:
@@ -48,11 +51,15 @@ def _is_ragged(arrays: Arrays, module: Module, parts: list[ast.expr]) -> bool | 
         return False
     held = [arrays.of(module, each) for each in parts]
     results = [_step_results(arrays, module, each) for each in parts]
-    has_number = any(each.has_rank(0) for each in held) or {1} in results
-    if has_number and any(each.rank > 0 for each in held):
-        return True
+    has_number, has_array = any(each.has_rank(0) for each in held), any(each.rank > 0 for each in held)
+    if not has_number and {1} not in results:
+        return False
     others = (part for part, each in zip(parts, held, strict=True) if not each.has_rank(0))
-    return None if has_number and any(_is_an_observation(arrays, module, each, set()) for each in others) else False
+    has_observation = any(_is_an_observation(arrays, module, each, set()) for each in others)
+    # A vector env's reward is an array, which may well go with another array, but not with its observation.
+    if has_array and (has_number or has_observation):
+        return True
+    return None if has_array or has_observation else False
 
 
 def _is_an_observation(arrays: Arrays, module: Module, node: ast.expr, seen: set[ast.expr]) -> bool:
@@ -112,7 +119,8 @@ RULE = Rule(
     description="""\
 The rule follows the rows through lists, deques and `random.sample`. It is a fix where a row is known to hold both an
 array and a number. It is `unsafe` where a row holds an env's observation, perhaps scaled, and a number, since the
-observation may be a number too, and then `dtype=object` would change the result.""",
+observation may be a number too, and then `dtype=object` would change the result. So it is where a list
+is changed afterwards, or where other values reach the same call.""",
     gate="target numpy 1.24 or later",
     example=Example(
         before="""\

@@ -147,7 +147,7 @@ def made(library: Library, path: str, call: ast.Call, look: Look) -> Array:
         return replace(given, library=library, learned=learned, is_data=False)
     if name in _FILLED and first:
         is_one_shape = library == "numpy" or name == "full"
-        stated = stated or (argument(call, 1) if library == "numpy" and name != "full" else None)
+        stated = stated or (argument(call, 1 + (name == "full")) if library == "numpy" else None)
         shape = _shaped([first] if is_one_shape else call.args, look)
         return replace(shape, library=library, dtype=_dtype(stated) if stated else None if name == "full" else floats)
     if name in ("arange", "linspace", "randperm"):

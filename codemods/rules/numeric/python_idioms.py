@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import argument, literal
+from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
@@ -30,7 +31,8 @@ def check(context: Context) -> Iterator[Proposal]:
     for call in library_calls(context, "random.randint", "random.randrange"):
         for given in call.args:
             if isinstance(number := literal(given), float) and number.is_integer():
-                fix = Fix((changing(module, given, f"{int(number):_}".format),))
+                text = f"{int(number):_}" if context.versions.has_python(6) else str(int(number))
+                fix = Fix((changing(module, given, text.format),))
                 yield Proposal(given, "fix", "Since Python 3.12, the bounds of a random integer must be integers.", fix)
 
 
@@ -39,7 +41,10 @@ def _is_used_as_list(context: Context, call: ast.Call) -> bool:
     sources = arrays_of(context).sources
     if isinstance(context.module.parent(call), ast.For | ast.comprehension):
         return False
-    for module, reader in sources.readers(context.module, call):
+    readers = sources.readers(context.module, call)
+    if any(last_name(getattr(module.parent(each), "func", each)) == "next" for module, each in readers):
+        return False
+    for module, reader in readers:
         parent = module.parent(reader)
         is_measured = isinstance(parent, ast.Call) and context.names.path(module, parent.func) == "builtins.len"
         is_indexed = isinstance(parent, ast.Subscript) and parent.value is reader

@@ -10,15 +10,17 @@ from typing import Literal
 
 from rl_migrate.codemods.analysis.calls import argument, call_of
 from rl_migrate.codemods.analysis.kinds import Class, Instance
-from rl_migrate.codemods.analysis.module import Module, string_of
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.numeric.arrays import Arrays, arrays_of
-from rl_migrate.codemods.rules.numeric.sources import Source, called_method
+from rl_migrate.codemods.rules.numeric.contents import parts_of
+from rl_migrate.codemods.rules.numeric.sources import Source
 
-Content = Literal["plain", "other"] | Class
-"""What torch loads by default, what may need an allow-list, or an object of the project's own class."""
+Content = Literal["plain", "refused", "other"] | Class
+"""What torch loads by default, what needs an allow-list, what may need one, or an object of the project's own class."""
 
 _MAX_DEPTH = 5
+_REFUSED = ("numpy.", "argparse.", "pathlib.", "types.SimpleNamespace", "collections.deque", "collections.defaultdict")
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ def _contents(arrays: Arrays, module: Module, node: ast.expr, depth: int) -> Ite
         yield from own
     elif held.library == "torch" or (held.library == "python" and held.has_rank(0)):
         yield "plain"
+    elif held.library == "numpy":
+        yield "refused"
     elif depth > _MAX_DEPTH:
         yield "other"
     else:
@@ -68,10 +72,13 @@ def _of_source(arrays: Arrays, source: Source | None, depth: int) -> Iterator[Co
         or getattr(getattr(node, "func", None), "attr", "") == "state_dict"
     ):
         yield "plain"
-    elif source and isinstance(node, ast.Dict | ast.List | ast.Tuple):
+    elif source and isinstance(node, ast.expr) and (parts := parts_of(arrays.sources, source.module, node)) is not None:
         yield "other" if _may_grow(arrays, source.module, node) else "plain"
-        for part in node.values if isinstance(node, ast.Dict) else node.elts:
-            yield from _contents(arrays, source.module, part, depth)
+        for module, part in parts:
+            yield from _contents(arrays, module, part, depth)
+    elif source and isinstance(node, ast.Call):
+        path = arrays.sources.names.path(source.module, node.func) or ""
+        yield "refused" if path.startswith(_REFUSED) or last_name(node.func) == "parse_args" else "other"
     else:
         yield "other"
 
@@ -80,8 +87,7 @@ def _may_grow(arrays: Arrays, module: Module, display: ast.expr) -> bool:
     """A display tells what a container holds only if it goes straight into the file, or into another display."""
     for where, reader in arrays.sources.readers(module, display):
         parent = where.parent(reader)
-        is_attribute = isinstance(parent, ast.Assign) and not all(isinstance(each, ast.Name) for each in parent.targets)
         is_lent = isinstance(parent, ast.Call) and arrays.sources.names.path(where, parent.func) != "torch.save"
-        if is_attribute or is_lent or called_method(where, reader) or isinstance(parent, ast.Subscript | ast.AugAssign):
+        if is_lent or isinstance(parent, ast.Subscript | ast.AugAssign):
             return True
-    return False
+    return arrays.sources.may_change(module, display)

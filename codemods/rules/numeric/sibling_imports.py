@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Edit, Fix
@@ -15,31 +15,41 @@ from rl_migrate.codemods.rules.base import Context, Proposal
 def sibling_imports(context: Context) -> Iterator[Proposal]:
     module = context.module
     # Any other file may be run as a script, where the bare name works.
-    if module.file.name != "__init__.py" or _edits_path(context):
+    if module.file.name != "__init__.py" or _edits_path(context, module):
         return
     for statement in module.tree.body:
         if isinstance(statement, ast.Import):
             if all(_has(context, alias.name, _read_from(context, alias)) for alias in statement.names):
-                yield _proposal(module, statement, Edit(*module.span(statement), "from . {}".format))
+                names = [alias.name for alias in statement.names]
+                yield _proposal(context, statement, names, "from . {}".format)
         elif isinstance(statement, ast.ImportFrom) and not statement.level and statement.module:
             wanted = {alias.name for alias in statement.names}
             if _has(context, statement.module, wanted):
-                yield _proposal(module, statement, Edit(*module.span(statement), _with_dot))
+                yield _proposal(context, statement, [statement.module], _with_dot)
 
 
 def _with_dot(text: str) -> str:
     return re.sub(r"^from\s+", r"\g<0>.", text)
 
 
-def _proposal(module: Module, statement: ast.stmt, edit: Edit) -> Proposal:
+def _proposal(context: Context, statement: ast.stmt, names: list[str], change: Callable[[str], str]) -> Proposal:
+    module = context.module
     message = (
         f"Python 3 does not look for this module in the package {module.file.parent.name}; the import must say so."
     )
-    return Proposal(statement, "fix", message, Fix((edit,)))
+    # With the package's folder on the path, the bare name works, and the two forms would load the module twice.
+    is_on_path = any(
+        _edits_path(context, each) and not each.document.words.isdisjoint(names)
+        for each in context.names.project.modules_with("sys")
+    )
+    message += " But another file changes sys.path, and may import it by its bare name." * is_on_path
+    return Proposal(
+        statement, "unsafe" if is_on_path else "fix", message, Fix((Edit(*module.span(statement), change),))
+    )
 
 
-def _edits_path(context: Context) -> bool:
-    return any(context.names.path(context.module, each) == "sys.path" for each in context.module.mentions("path"))
+def _edits_path(context: Context, module: Module) -> bool:
+    return any(context.names.path(module, each) == "sys.path" for each in module.mentions("path"))
 
 
 def _read_from(context: Context, alias: ast.alias) -> set[str]:

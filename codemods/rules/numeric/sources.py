@@ -71,6 +71,18 @@ class Sources:
             found += [one for one in self._next_readers(where, each) if one not in found]
         return found
 
+    def may_change(self, module: Module, display: ast.expr) -> bool:
+        """A list or dict is kept in an object, or it or an item is stored into or has a method called."""
+        for where, reader in self.readers(module, display):
+            parent = where.parent(reader)
+            if isinstance(parent, ast.Assign) and not all(isinstance(each, ast.Name) for each in parent.targets):
+                return True
+            while isinstance(parent, ast.Subscript) and parent.value is reader:
+                reader, parent = parent, where.parent(parent)
+            if isinstance(getattr(reader, "ctx", None), ast.Store | ast.Del) or called_method(where, reader):
+                return True
+        return False
+
     def _next_readers(self, module: Module, node: ast.expr) -> Iterator[tuple[Module, ast.expr]]:
         parent = module.parent(node)
         if isinstance(parent, ast.IfExp) and node is not parent.test:

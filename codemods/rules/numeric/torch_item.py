@@ -11,10 +11,12 @@ from packaging.version import Version
 from rl_migrate.codemods.analysis.calls import literal, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Instance
 from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
+from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import followed_by
+from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.numeric.age import has_merged_variables, may_need_variables
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.operations import Array
 from rl_migrate.codemods.rules.numeric.sources import called_method
@@ -40,7 +42,7 @@ def _proposals(context: Context) -> Iterator[Proposal]:
         if subscripts := _subscripts(module, _past_conversions(module, data)):
             handled.update(subscripts)
             yield from _data_read(context, data, subscripts)
-    if _is_old(context):
+    if may_need_variables(context):
         yield from _single_values(context, (each for each in module.all(ast.Subscript) if each not in handled))
     for _, call in method_calls(module, "step"):
         action = call.args[0] if len(call.args) == 1 else None
@@ -58,11 +60,10 @@ def _single_values(context: Context, subscripts: Iterable[ast.Subscript]) -> Ite
             continue
         held = arrays_of(context).of(module, node.value)
         if (held.library == "torch" or held.is_data) and held.has_rank(0):
-            bracket = module.document.code.index(b"[", module.span(node.value)[1])
             # Indexing a Variable gave a Variable, so a value that may carry a gradient only loses the index.
             is_number = held.is_data and not _is_used_as_tensor(context, node)
-            edit = Edit(bracket, module.span(node)[1], ".item()" if is_number else "")
-            yield Proposal(node, "fix", _SINGLE if is_number else _NO_DIMENSION, Fix((edit,)))
+            fix = _without_index(module, node, ".item()" if is_number else "")
+            yield Proposal(node, "fix", _SINGLE if is_number else _NO_DIMENSION, fix)
 
 
 def _data_read(context: Context, data: ast.Attribute, subscripts: list[ast.Subscript]) -> Iterator[Proposal]:
@@ -76,22 +77,41 @@ def _data_read(context: Context, data: ast.Attribute, subscripts: list[ast.Subsc
         isinstance(subscripts[0].value, ast.Call) and getattr(subscripts[0].value.func, "attr", "") == "numpy"
     )
     if is_first and (
-        (_is_differentiated(context, data.value) and tensor.rank == 0)
-        or (tensor.library == "torch" and tensor.has_rank(0))
-        or (tensor.library is None and _is_old(context) and _is_reduced(context, data.value))
+        (tensor.library == "torch" and tensor.has_rank(0))
+        or (tensor.library is None and may_need_variables(context) and _is_reduced(context, data.value))
     ):
-        yield Proposal(data, "fix", _SINGLE, _ending(module, data, whole, ".item()"))
+        if _is_used_as_tensor(context, whole):
+            yield Proposal(data, "fix", _NO_DIMENSION, _without_index(module, whole, ""))
+        else:
+            yield Proposal(data, "fix", _SINGLE, _ending(module, data, whole, ".item()"))
         return
-    if is_converted or tensor.rank > len(indices) or not _is_old(context) or _is_used_as_tensor(context, whole):
+    if is_first and tensor.rank == 0 and _is_differentiated(context, data.value):
+        # It has one element, but perhaps a dimension too, and then the line works. On torch 1.0 it must have had one.
+        if context.versions.crosses("torch", Version("1.0")) == "no":
+            return
+        is_certain = may_need_variables(context) or context.versions.crosses("torch", Version("1.0")) == "yes"
+        if _is_used_as_tensor(context, whole):
+            fix = _without_index(module, whole, ".reshape(-1)[0]")
+        else:
+            fix = _ending(module, data, whole, ".item()")
+        yield Proposal(data, "fix" if is_certain else "unsafe", _NO_DIMENSION, fix)
+        return
+    if (
+        is_converted
+        or tensor.rank > len(indices)
+        or not may_need_variables(context)
+        or _is_used_as_tensor(context, whole)
+    ):
         return
     if not all(arrays.of(module, each) == Array("python", 0, True, "int") for each in indices):
         return
     is_action = tensor.library == "torch" and tensor.dtype == "int" and _is_action(context, whole)
+    kind: Kind = "unsafe" if has_merged_variables(context) and not is_action else "fix"
     if tensor.library == "torch" and (tensor.has_rank(len(indices)) or (is_action and tensor.rank == len(indices))):
-        yield Proposal(data, "fix", _ELEMENT, _element(module, data, whole))
+        yield Proposal(data, kind, _ELEMENT, _element(module, data, whole))
     elif is_action or (len(indices) == 2 and _is_drawn(context, data.value)):
         fix = _ending(module, data, whole, ".flatten()[0].item()") if is_first else _element(module, data, whole)
-        yield Proposal(data, "fix", _ELEMENT, fix)
+        yield Proposal(data, kind, _ELEMENT, fix)
     elif tensor.library == "torch" or (tensor.library is None and _may_be_tensor(context, data, indices)):
         fix = _ending(module, data, whole, ".item()") if is_first and not tensor.rank else _element(module, data, whole)
         yield Proposal(data, "unsafe", _GUESS, fix)
@@ -108,6 +128,11 @@ def _subscripts(module: Module, node: ast.expr) -> list[ast.Subscript]:
     while isinstance(parent := module.parent(node), ast.Subscript) and parent.value is node:
         found.append(node := parent)
     return found if all(isinstance(each.ctx, ast.Load) for each in found) else []
+
+
+def _without_index(module: Module, node: ast.Subscript, ending: str) -> Fix:
+    bracket = module.document.code.index(b"[", module.span(node.value)[1])
+    return Fix((Edit(bracket, module.span(node)[1], ending),))
 
 
 def _dot(module: Module, data: ast.Attribute) -> int:
@@ -174,6 +199,10 @@ def _is_action(context: Context, node: ast.expr) -> bool:
         call = module.parent(reader)
         if isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute) and call.func.attr == "step":
             owners = [each.of for each in values.of(module, call.func.value) if isinstance(each, Instance)]
+            # A `step` of the project's own may count on a tensor, once an element has been one.
+            is_own = any(isinstance(each, Class) for each in owners)
+            if is_own and (has_merged_variables(context) or not may_need_variables(context)):
+                continue
             paths = [
                 path
                 for each in owners
@@ -183,16 +212,6 @@ def _is_action(context: Context, node: ast.expr) -> bool:
             if paths and all(path.startswith(("gym.", "gymnasium.")) and "vec" not in path for path in paths):
                 return True
     return False
-
-
-def _is_old(context: Context) -> bool:
-    crosses = context.versions.crosses("torch", Version("0.4"))
-    return crosses == "yes" or (crosses == "maybe" and context.names.shared(uses_variable))
-
-
-def uses_variable(names: Names) -> bool:
-    mentions = names.project.mentions("Variable")
-    return any((names.path(module, node) or "").startswith("torch.") for module, node in mentions)
 
 
 RULE = Rule(
@@ -207,7 +226,8 @@ RULE = Rule(
 | of unknown rank | `unsafe` |
 
 All but the first row need a sign that the code is older than torch 0.4: a pin, or else a use of `Variable`. So
-does `x[0]` of a single value whose `.data` or `.numpy()` was taken earlier.""",
+does `x[0]` of a single value whose `.data` or `.numpy()` was taken earlier. Where the code also uses later names,
+such as `torch.device`, a line that may work as it stands is `unsafe`.""",
     gate="target torch 0.4 or later",
     example=Example(
         before="""\

@@ -12,7 +12,7 @@ RULE = Rule(
     summary="Drop `verbose` from the calls of learning-rate schedulers.",
     description="""\
 Also in the `super().__init__` of a scheduler of your own, by keyword or by position. Where the value may be true, the
-report says that the learning rate is no longer printed.""",
+report says that the learning rate is no longer printed. A scheduler that reads `self.verbose` is reported.""",
     gate="target torch 2.7 or later",
     example=Example(
         before="""\

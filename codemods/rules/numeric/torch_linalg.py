@@ -8,6 +8,7 @@ from functools import partial
 
 from rl_migrate.codemods.analysis.calls import argument, has_stars, literal, method_calls
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
@@ -49,7 +50,7 @@ def _eigh(context: Context, call: ast.Call, is_method: bool) -> Fix | None:
         while len(listing.items) > 1:
             listing.remove(1)
         if not upper or literal(upper):
-            listing.insert(1, 'UPLO="U"')
+            listing.insert(1, f"UPLO={quoted(context.module, 'U', call)}")
 
     return Fix((reshape(context.module, call, change),), needs.needs, releases=_callee(call))
 

@@ -14,9 +14,10 @@ from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.numeric.age import predates
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.saved import file_name, saves
-from rl_migrate.codemods.rules.numeric.writing import library_calls
+from rl_migrate.codemods.rules.numeric.writing import is_defined, library_calls
 from rl_migrate.codemods.rules.spelling import replacing, spell
 from rl_migrate.compat.catalogue.numeric import requiring
 
@@ -54,9 +55,13 @@ def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
     if contents == {"plain"} and "network" not in uses:
         return
     classes = sorted({each.node.name for each in contents if isinstance(each, Class)})
+    has_objects = classes or "network" in uses or any(_has_object(context, *each) for each in readers)
+    is_old = predates(context, "torch", "2.6")
+    if not is_old and (_has_allow_list(context) or not (has_objects or "refused" in contents)):
+        return
     if has_stars(call):
         yield Proposal(call, "manual", f"{_CHANGE} If the file holds more, use {_HELPER}.")
-    elif classes or "network" in uses or any(_has_object(context, *each) for each in readers):
+    elif has_objects:
         message = (
             f"{_CHANGE} This file may hold whole objects. weights_only=False lets it run any code, so pass that only "
             f"for files that you trust. Otherwise use {_HELPER}(file, allow=[{', '.join(classes) or 'YourClass'}])."
@@ -76,7 +81,13 @@ def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
             "rl_migrate.compat, so the project now needs rl-migrate at run time."
         )
         requires = requiring("torch", "serialization.safe_globals() with names")
-        yield Proposal(call, "fix", message, fix, differs=True, requires=requires)
+        named = [each for each in writers if name and each.file_name == name]
+        is_certain = is_old or all("refused" in each.contents for each in named or writers)
+        yield Proposal(call, "fix" if is_certain else "unsafe", message, fix, differs=True, requires=requires)
+
+
+def _has_allow_list(context: Context) -> bool:
+    return context.names.project.has_any("safe_globals", "add_safe_globals")
 
 
 def _has_object(context: Context, module: Module, holder: ast.expr) -> bool:
@@ -87,7 +98,7 @@ def _has_object(context: Context, module: Module, holder: ast.expr) -> bool:
     name = parent.attr if isinstance(parent, ast.Attribute) and call_of(module, parent) else None
     if name is None or name in _OF_DATA:
         return call_of(module, holder) is not None
-    return name in _OF_NETWORKS or any(name in each.definitions for each in context.names.project.modules_with(name))
+    return name in _OF_NETWORKS or is_defined(context, name)
 
 
 def is_state_loader(node: ast.AST | None) -> bool:
@@ -120,6 +131,9 @@ RULE = Rule(
 | may hold numpy values, a `Namespace`, a `defaultdict` or the like | `load_checkpoint` |
 | holds a whole network or other objects of your classes | `unsafe`: `weights_only=False` |
 
+Where the code may have been written for torch 2.6 or later, a call changes only if the project shows that the file
+holds such a value, and has no allow-list of its own.
+
 `rl_migrate.compat.checkpoints.load_checkpoint` is `torch.load(..., weights_only=True)` with a longer allow-list. It
 needs rl-migrate at run time. Its `allow=[...]` takes classes of your own, in place of `weights_only=False`.""",
     gate="torch 2.6 lies between the source and the target release",
@@ -139,6 +153,7 @@ model = torch.nn.Linear(4, 2)
 checkpoint = load_checkpoint("agent.pt", map_location="cpu")
 model.load_state_dict(checkpoint["model"])
 """,
+        source=("torch==1.13",),
     ),
     check=check,
     needs_any=("torch",),

@@ -12,7 +12,7 @@ from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.members import method_proposals
-from rl_migrate.codemods.rules.numeric.writing import library_calls, reaches
+from rl_migrate.codemods.rules.numeric.writing import is_defined, library_calls, reaches
 from rl_migrate.compat.catalogue.numeric import requiring
 
 _MESSAGE = "multinomial needs num_samples since torch 0.4; it used to draw one."
@@ -28,8 +28,10 @@ def check(context: Context) -> Iterator[Proposal]:
     for method, call in method_calls(module, "multinomial"):
         # numpy's and scipy's `multinomial` always took arguments.
         is_open = not call.args and not call.keywords and context.values.of(module, method.value) == {UNKNOWN}
-        if is_open or arrays_of(context).receiver(module, method.value).library == "torch":
+        if arrays_of(context).receiver(module, method.value).library == "torch":
             yield from _counted(context, call, 0)
+        elif is_open:
+            yield from _counted(context, call, 0, is_defined(context, "multinomial"))
     yield from _retained(context)
 
 
@@ -49,9 +51,11 @@ def _retained(context: Context) -> Iterator[Proposal]:
             yield Proposal(keyword, "unsafe" if is_own_too else "fix", message, fix, requires=requires)
 
 
-def _counted(context: Context, call: ast.Call, position: int) -> Iterator[Proposal]:
+def _counted(context: Context, call: ast.Call, position: int, is_own_too: bool = False) -> Iterator[Proposal]:
     if not argument(call, position, "num_samples") and not has_stars(call):
-        yield Proposal(call, "fix", _MESSAGE, Fix((adding(context.module, call, "num_samples=1"),)))
+        message = _MESSAGE + " This may be the project's own multinomial()." * is_own_too
+        fix = Fix((adding(context.module, call, "num_samples=1"),))
+        yield Proposal(call, "unsafe" if is_own_too else "fix", message, fix)
 
 
 RULE = Rule(

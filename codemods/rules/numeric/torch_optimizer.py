@@ -10,11 +10,13 @@ from packaging.version import Version
 from rl_migrate.codemods.analysis.calls import literal, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Function
 from rl_migrate.codemods.analysis.module import Module, string_of
-from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.analysis.names import UNKNOWN, Names
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding, changing
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.numeric.writing import qualified, reaches
+from rl_migrate.codemods.rules.numeric.age import predates
+from rl_migrate.codemods.rules.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules.numeric.writing import is_defined, qualified, reaches
 from rl_migrate.compat.catalogue.numeric import requiring
 
 _COUNTS_IN_TENSORS = {
@@ -38,12 +40,27 @@ def _step_counts(context: Context) -> Iterator[Proposal]:
         statement = module.parent(entry) if text == "step" and isinstance(entry, ast.Subscript) else None
         if isinstance(statement, ast.Assign) and entry in statement.targets and type(literal(statement.value)) is int:
             owner = values.classes.around(module, key)
-            if owner and _steps_as_torch_does(context, owner):
+            if owner and _steps_as_torch_does(context, owner) and _is_state(context, entry):
                 tensor, needs = qualified(context, "torch.tensor", key)
                 edit = changing(module, statement.value, f"{tensor}({literal(statement.value)}.0)".format)
                 message = "Since torch 1.12, an optimizer's step count must be a tensor."
                 requires = requiring("torch", "state['step'] as a tensor")
                 yield Proposal(statement, "fix", message, Fix((edit,), needs.needs), requires=requires)
+
+
+def _is_state(context: Context, entry: ast.AST | None) -> bool:
+    """It may be an entry of `self.state[parameter]`, and is not one of a group or of a dict for other ends."""
+    assert isinstance(entry, ast.Subscript)
+    made = arrays_of(context).sources.of(context.module, entry.value)
+    return any(
+        each is None or any(getattr(one, "attr", "") == "state" for one in ast.walk(each.node)) for each in made
+    ) or any(_is_kept_as_state(context, each.node) for each in made if each and each.module is context.module)
+
+
+def _is_kept_as_state(context: Context, made: ast.AST) -> bool:
+    readers = arrays_of(context).sources.readers(context.module, made) if isinstance(made, ast.expr) else []
+    targets = (each for module, reader in readers for each in getattr(module.parent(reader), "targets", ()))
+    return any(isinstance(each, ast.Subscript) and getattr(each.value, "attr", "") == "state" for each in targets)
 
 
 def _steps_as_torch_does(context: Context, owner: Class) -> bool:
@@ -70,7 +87,13 @@ def _zeroings(context: Context) -> Iterator[Proposal]:
         else:
             continue
         fix = Fix((adding(module, call, "set_to_none=False"),))
-        yield Proposal(call, "fix", f"{_NONE} {reason}", fix, requires=requiring("torch", "zero_grad(set_to_none=)"))
+        doubt = ""
+        if not predates(context, "torch", "2.0"):
+            doubt = " Pass --from to say which release the code was written for."
+        elif UNKNOWN in context.values.of(module, call.func) and is_defined(context, "zero_grad"):
+            doubt = " This may be the project's own zero_grad()."
+        requires = requiring("torch", "zero_grad(set_to_none=)")
+        yield Proposal(call, "unsafe" if doubt else "fix", f"{_NONE} {reason}{doubt}", fix, requires=requires)
 
 
 def _shares_gradients(context: Context) -> bool:
@@ -121,7 +144,8 @@ RULE = Rule(
     description="""\
 A worker that runs `shared._grad = local.grad` relies on `zero_grad()` to clear both in place. Since torch 2.0 it only
 drops one of them, and the other keeps adding up, with no error. The rule passes `set_to_none=False` there, and where
-`.grad` is used right after the call. Other calls of `zero_grad()` are left alone.
+`.grad` is used right after the call. That is `unsafe` while the code may have been written for torch 2.0 or later.
+Other calls of `zero_grad()` are left alone.
 
 In a subclass of `Adam` or its kin that keeps torch's own `step`, `state["step"] = 0` becomes a tensor.""",
     gate="torch 2.0 lies between the source and the target release; for the step count, target torch 1.12 or later",
@@ -148,6 +172,7 @@ def push(loss, local, shared, optimizer: torch.optim.Optimizer):
         theirs._grad = mine.grad
     optimizer.step()
 """,
+        source=("torch==1.4",),
     ),
     check=check,
     needs_any=("torch",),

@@ -12,6 +12,7 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules.numeric.writing import is_defined
 from rl_migrate.codemods.rules.spelling import rename_attribute
 from rl_migrate.compat.catalogue.numeric import requiring
 
@@ -22,11 +23,16 @@ def check(context: Context) -> Iterator[Proposal]:
     module, answer = context.module, context.versions.crosses("torch", Version("1.9"))
     for method, call in method_calls(module, "chunk", "split") if answer != "no" else ():
         is_function = context.names.path(module, method.value) == "torch"
-        if _is_changed(context, method, call, is_function):
+        if _is_changed(context, method, call, is_function) and not any(
+            arrays_of(context).sources.functions(module, call)
+        ):
             message = f"Today's autograd refuses an in-place change to a result of {method.attr}."
             if name := _successor(method.attr, call.args[is_function:]):
                 message += f" {name} is the old {method.attr}."
                 hint = "" if answer == "yes" else " Pass --from to say which release the code was written for."
+                is_open = not is_function and arrays_of(context).of(module, method.value).library != "torch"
+                if is_open and is_defined(context, method.attr):
+                    hint = f" This may be the project's own {method.attr}()."
                 fix = Fix((rename_attribute(context, method, name),))
                 requires = requiring("torch", f"{name}()")
                 yield Proposal(call, "unsafe" if hint else "fix", message + hint, fix, requires=requires)

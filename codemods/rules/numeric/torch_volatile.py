@@ -17,7 +17,9 @@ from rl_migrate.codemods.analysis.scopes import FUNCTIONS
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import dropping
 from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.numeric.age import has_merged_variables
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules.numeric.volatile_reads import reading, reads_flag
 from rl_migrate.codemods.rules.numeric.volatility import Spread, clears
@@ -104,7 +106,9 @@ def _proposals(context: Context, calls: list[ast.Call], spread: Spread) -> Itera
     blocks = [_wrapped(module, run, no_grad) for run in _runs(module, statements)]
     fix = Fix((*blocks, *(dropping(module, call, "volatile") for call in calls)), needs.needs)
     outcome = "torch.no_grad() takes its place." if statements else "No gradient can matter here."
-    yield from (Proposal(call, "fix", f"{_IGNORED} {outcome}", fix, requires=_HAS_NO_GRAD) for call in calls)
+    kind: Kind = "unsafe" if statements and has_merged_variables(context) else "fix"
+    outcome += " But this code has run on later releases, and may count on the gradient." * (kind == "unsafe")
+    yield from (Proposal(call, kind, f"{_IGNORED} {outcome}", fix, requires=_HAS_NO_GRAD) for call in calls)
 
 
 def _is_under_no_grad(module: Module, node: ast.AST) -> bool:
@@ -116,12 +120,24 @@ def _unwrappable(context: Context, statement: ast.AST, spread: Spread) -> str | 
     module = context.module
     if not isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return | ast.Expr):
         return "it is used in the head of a block"
+    for each in ast.walk(statement):
+        is_late = isinstance(each, ast.Lambda | ast.GeneratorExp) and not spread.meets_weights.isdisjoint(
+            ast.walk(each)
+        )
+        if isinstance(each, ast.Yield | ast.YieldFrom | ast.Await) or (is_late and not _is_consumed(context, each)):
+            return f"a block around line {statement.lineno} would not cover the time at which it runs"
     texts = (each for each in ast.walk(statement) if isinstance(each, ast.Constant | ast.JoinedStr))
     if not Lines(module).stands_alone(statement) or any(each.lineno != each.end_lineno for each in texts):
         return f"line {statement.lineno} cannot be indented"
     if spread.is_mixed(statement):
         return f"line {statement.lineno} also computes something that may need its gradient"
     return None
+
+
+def _is_consumed(context: Context, lazy: ast.AST) -> bool:
+    call = context.module.parent(lazy)
+    path = context.names.path(context.module, call.func) if isinstance(call, ast.Call) else None
+    return path in {f"builtins.{name}" for name in ("list", "tuple", "sum", "min", "max", "sorted")}
 
 
 def _runs(module: Module, statements: set[ast.AST]) -> list[list[ast.AST]]:
@@ -172,7 +188,8 @@ a network. `x.volatile = False` becomes `x = x.detach()`. A test of `x.volatile`
 `torch.is_grad_enabled()`, which is `unsafe`.
 
 It reports a value that is returned or stored before it meets a network, one that reaches `backward()`, and a flag that
-is computed. `Variable` itself still works, and stays.""",
+is computed. `Variable` itself still works, and stays. A new block is `unsafe` where the code also uses later names,
+such as `torch.device`, and no pin settles the release.""",
     gate="torch 0.4 lies between the source and the target release",
     example=Example(
         before="""\

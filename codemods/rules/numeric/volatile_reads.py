@@ -7,8 +7,8 @@ import ast
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules.numeric.age import uses_variable
 from rl_migrate.codemods.rules.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules.numeric.torch_item import uses_variable
 from rl_migrate.codemods.rules.numeric.writing import qualified
 from rl_migrate.codemods.rules.spelling import replacing
 from rl_migrate.compat.catalogue.numeric import requiring

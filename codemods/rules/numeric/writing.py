@@ -26,6 +26,11 @@ def library_calls(context: Context, *paths: str) -> Iterator[ast.Call]:
                 yield call
 
 
+def is_defined(context: Context, name: str) -> bool:
+    """The project has a function or method of that name, which an unknown object's may be."""
+    return any(name in each.definitions for each in context.names.project.modules_with(name))
+
+
 def qualified(context: Context, path: str, at: ast.AST) -> tuple[str, Fix]:
     """A path through the name that the file has for its package: `np.inf`, `th.no_grad`, `math`."""
     module, (top, dot, rest) = context.module, path.partition(".")

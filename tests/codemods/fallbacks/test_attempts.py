@@ -3,6 +3,7 @@
 import pytest
 
 NUMPY = "import numpy as np\n"
+SAVES_AN_ARRAY = f"{NUMPY}import torch\ntorch.save(np.zeros(2), p)\n"
 GYM = 'import gymnasium as gym\nenv = gym.make("CartPole-v1")\n'
 OLD_GYM = GYM.replace("gymnasium as ", "")
 NEW_SPEC, OLD_SPEC = "from torchrl.data import Composite", "from torchrl.data import CompositeSpec"
@@ -70,7 +71,7 @@ def test_a_fallback_after_a_return_is_left(project):
         ((NUMPY, "x = np.trapz(y)", "Exception", "x = np.trapz(y[1:])"), "trapz"),
         ((NUMPY, "import torch", "ImportError", "x = np.trapz(y)"), "trapz"),
         ((NUMPY, "for y in rows: np.trapz(y)", "Exception", "np.trapezoid(y)"), "trapz"),
-        (("import torch\n", "torch.load(p)", "RuntimeError", "torch.load(p, map_location='cpu')"), "load(p)"),
+        ((SAVES_AN_ARRAY, "torch.load(p)", "RuntimeError", "torch.load(p, map_location='cpu')"), "load(p)"),
     ],
 )
 def test_a_fault_in_a_try_is_mended(project, parts, gone):

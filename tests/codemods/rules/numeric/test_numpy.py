@@ -89,8 +89,8 @@ def test_reported(snippet, code, advice):
     [
         ("isinstance(x, (np.bool, str))", "isinstance(x, (bool, str))"),
         ("np.array(x, copy=flag)", "np.array(x, copy=flag or None)"),
-        ("np.uint8(200) + 100", "int(np.uint8(200)) + 100"),
-        ("t = 0.0\nt += np.float32(x.size).sum()", "t = 0.0\nt += float(np.float32(x.size).sum())"),
+        ("np.uint8(200) + 100", "np.int64(np.uint8(200)) + 100"),
+        ("t = 0.0\nt += np.float32(x.size).sum()", "t = 0.0\nt += np.float64(np.float32(x.size).sum())"),
     ],
 )
 def test_what_numpy_2_also_takes_depends_on_the_source(snippet, before, after):
@@ -167,7 +167,7 @@ def test_a_row_of_numbers_beside_a_reward_stays(snippet, state):
 
 def test_a_tensor_of_unknown_rank_gives_its_number(project):
     code = "import numpy, torch\n\ndef act(policy, x):\n    a = policy(x)[0].numpy()\n    return int(a{}), int(x)\n"
-    project.rewrites(code.format(""), code.format(".item()"), select=["numpy-item"])
+    project.rewrites(code.format(""), code.format(".item()"), select=["numpy-item"], **OLD)
 
 
 STORE = """
@@ -194,13 +194,13 @@ VALUE, ROW = "net(x).data.numpy()[0]", "np.zeros_like(rewards)"
 )
 def test_a_value_of_unknown_rank_is_stored_through_a_view(project, array, store):
     code = STORE.format(VALUE, array, store)
-    project.rewrites(code.format(""), code.format(", ..."), select=["numpy-item"])
+    project.rewrites(code.format(""), code.format(", ..."), select=["numpy-item"], **OLD)
 
 
 @pytest.mark.parametrize("store", ["out[t] += total", "out[(t)] = total"])
 def test_a_store_that_no_view_serves_is_reported(project, store):
     code = STORE.format(VALUE, ROW, store)
-    assert project.rewrites(code, code, select=["numpy-item"]).left == [(8, "numpy-item", "manual")]
+    assert project.rewrites(code, code, select=["numpy-item"], **OLD).left == [(8, "numpy-item", "manual")]
 
 
 @pytest.mark.parametrize(
@@ -218,7 +218,7 @@ def test_a_store_that_no_view_serves_is_reported(project, store):
     ],
 )
 def test_other_stores_are_left(project, value, array, index):
-    project.leaves(STORE.format(value, array, f"out[{index}] = total"), select=["numpy-item"])
+    project.leaves(STORE.format(value, array, f"out[{index}] = total"), select=["numpy-item"], **OLD)
 
 
 TABLE = """
@@ -251,7 +251,7 @@ SCALED, GRID = "x / np.sqrt(self.spread)", "np.zeros((2, 4))"
 )
 def test_what_is_computed_from_an_array_is_stored_through_a_view(project, table, index):
     code = TABLE.format(SCALED, table, index)
-    project.rewrites(code.format(""), code.format(", ..."), select=["numpy-item"])
+    project.rewrites(code.format(""), code.format(", ..."), select=["numpy-item"], **OLD)
 
 
 @pytest.mark.parametrize(
@@ -269,7 +269,7 @@ def test_what_is_computed_from_an_array_is_stored_through_a_view(project, table,
     ],
 )
 def test_a_number_or_a_row_is_stored_as_it_was(project, value, table, index):
-    project.leaves(TABLE.format(value, table, index), select=["numpy-item"])
+    project.leaves(TABLE.format(value, table, index), select=["numpy-item"], **OLD)
 
 
 def test_a_stub_stands_for_the_methods_of_its_subclasses(project):
@@ -288,4 +288,50 @@ def test_a_stub_stands_for_the_methods_of_its_subclasses(project):
             def value(self):
                 return self.net().numpy()[0]
         """
-    project.rewrites(code.format(""), code.format(", ..."), select=["numpy-item"])
+    project.rewrites(code.format(""), code.format(", ..."), select=["numpy-item"], **OLD)
+
+
+RAM = "ram, weights = np.zeros(2, np.uint8), np.ones(2, np.float32)\n"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "ram + ram[0] * 2",
+        "score = ram[0] * 10\nunknown * (score + 1)",
+        "state.score = ram[0] * 10\nnp.minimum(weights, state.score)",
+        "last = ram[1] if x else 0\nram[0] - last",
+    ],
+)
+def test_a_scalar_is_not_widened_where_that_may_widen_something_else(snippet, code):
+    snippet.stays(RAM + code, ["unsafe"], **OLD)
+
+
+def test_bytes_that_wrapped_around_still_do(snippet):
+    snippet.stays(RAM + "ram[0] += 100\nram[0] + ram[1], ram[0] / 255, ram + 1", **OLD)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "o, rewards, d, i = envs.step(a)\nnp.array([rewards, np.zeros(2)])",
+        "def pack(x):\n    return np.array(x)\npack([np.zeros(2), 1]), pack(np.ones(2))",
+        "row = [np.zeros(2), 1.0]\nrow[0] = 0.0\nnp.array(row)",
+    ],
+)
+def test_rows_that_may_be_even_keep_their_dtype(snippet, code):
+    snippet.stays(code, ["unsafe"])
+
+
+def test_a_text_has_no_buffer(snippet):
+    snippet.stays("np.fromstring('ab', 'u1')", ["manual"])
+
+
+def test_a_test_for_floats_keeps_the_meaning_of_its_release(snippet):
+    code = "np.issubdtype(t, {})"
+    snippet.becomes(code.format("np.float"), code.format("np.floating"), source=["numpy==1.16"])
+    snippet.becomes(code.format("np.float"), code.format("float"), **OLD)
+
+
+def test_a_tensor_is_not_stored_through_a_view(snippet):
+    snippet.stays("b = np.zeros(2)\nb[0] = torch.ones(1) * net().numpy()[0]", **OLD)

@@ -45,3 +45,16 @@ def test_sibling_imports(project):
 )
 def test_imports_that_may_work_stay(project, files):
     project.leaves(files)
+
+
+def test_an_iterator_that_goes_to_next_stays_one(project):
+    project.leaves("def pairs():\n    return zip(a, b)\nnext(pairs())\nlen(pairs())\n")
+
+
+def test_a_sibling_that_is_also_on_the_path_is_not_loaded_twice(project):
+    files = {
+        "agent/__init__.py": "import config\nconfig.rate\n",
+        "agent/config.py": "rate = 1\n",
+        "main.py": "import sys\nsys.path.append('agent')\nimport agent, config\nconfig.rate = 2\n",
+    }
+    assert project.migrate(files).left == [(1, "python-idioms", "unsafe")]

@@ -66,9 +66,9 @@ def test_reported(snippet, code, advice):
     ("before", "after"),
     [
         ("~torch.ByteTensor([1])", "~torch.ByteTensor([1]).bool()"),
-        ("x.long() / width", 'x.long().div(width, rounding_mode="trunc")'),
-        ("x.long() * 2 / (a / b)", '(x.long() * 2).div((a / b), rounding_mode="trunc")'),
-        ("i = x.long()\ni /= a + b", 'i = x.long()\ni.div_(a + b, rounding_mode="trunc")'),
+        ("x.long() / x.size(1)", 'x.long().div(x.size(1), rounding_mode="trunc")'),
+        ("x.long() * 2 / (len(a) - 1)", '(x.long() * 2).div((len(a) - 1), rounding_mode="trunc")'),
+        ("i = x.long()\ni /= len(a) + 1", 'i = x.long()\ni.div_(len(a) + 1, rounding_mode="trunc")'),
     ],
 )
 def test_silent_changes_depend_on_the_source(snippet, before, after):
@@ -82,7 +82,7 @@ def test_silent_changes_depend_on_the_source(snippet, before, after):
     ("before", "after"),
     [
         ("x.long() / 4 / 2", "x.long().div(4, {0}).div(2, {0})"),
-        ("row = x.long().div(n)\n(row + 1) / 2", "row = x.long().div(n, {0})\n(row + 1).div(2, {0})"),
+        ("row = x.long().div(x.shape[0])\n(row + 1) / 2", "row = x.long().div(x.shape[0], {0})\n(row + 1).div(2, {0})"),
     ],
 )
 def test_a_quotient_of_integers_was_an_integer(snippet, before, after, options):
@@ -120,7 +120,7 @@ def test_shared_gradients_reach_the_caller_and_no_namesake(project):
         "main.py": user.format("from sharing import share"),
         "other.py": user.format("def share(a, b): ..."),
     }
-    project.migrate(files)
+    project.migrate(files, **OLD)
     assert "set_to_none=False" in project.read()
     assert project.read("other.py") == files["other.py"]
 
@@ -128,3 +128,59 @@ def test_shared_gradients_reach_the_caller_and_no_namesake(project):
 def test_a_backward_that_may_be_the_projects_own_keeps_its_keyword(snippet):
     code = "class Loss:\n    def backward(self, retain_variables): ...\nx.backward(retain_variables=True)"
     snippet.stays(code, ["unsafe"])
+
+
+def test_a_divisor_of_unknown_type_follows_the_source(snippet):
+    code = "x.long() / width"
+    snippet.becomes(code, 'x.long().div(torch.as_tensor(width).long(), rounding_mode="trunc")', **OLD)
+    snippet.stays(code, ["unsafe"], source=["torch==1.4"])
+
+
+def test_a_count_may_have_been_a_python_number(snippet):
+    snippet.stays("x.long().sum() / 4", ["unsafe"], source=["torch==0.3"])
+    snippet.stays("torch.arange(0, 4) / 4", source=["torch==0.3"])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "totals = [0, 0]\ntotals[0] += 0.5\ntorch.tensor(totals) / 2",
+        "a = torch.rand(2)\na[(a < 0) + (a > 1)] = 0\na.masked_fill((a < 0) + (a > 1), 0)",
+        "class O(torch.optim.Adam):\n    def f(self):\n        self.stats = {}\n        self.stats['step'] = 0",
+        "class B:\n    def chunk(self, n):\n        return [], []\na, b = B().chunk(2)\na += [1]\nx.backward()",
+        "loss = f()\nloss.backward()\nloss.data[0].item(), loss.data[0]",
+    ],
+)
+def test_old_code_that_works_stays(snippet, code):
+    snippet.stays(code, **OLD)
+
+
+@pytest.mark.parametrize(
+    ("own", "call"),
+    [("multinomial", "p.multinomial()"), ("zero_grad", "o.zero_grad()\na._grad = b.grad")],
+)
+def test_a_method_that_may_be_the_projects_own_keeps_its_arguments(snippet, own, call):
+    snippet.stays(f"class Own:\n    def {own}(self): ...\n{call}", ["unsafe"], **OLD)
+
+
+def test_a_scheduler_that_reads_verbose_is_reported(snippet):
+    code = """
+        class Mine(torch.optim.lr_scheduler._LRScheduler):
+            def __init__(self, optimizer, verbose=False):
+                super().__init__(optimizer, -1, verbose)
+                print(self.verbose)
+        """
+    snippet.stays(code, ["manual"])
+
+
+def test_a_single_value_that_is_used_as_a_tensor_stays_one(snippet):
+    snippet.becomes("torch.rand(2).sum().data[0].cpu()", "torch.rand(2).sum().data.cpu()")
+    code = "loss = f()\nloss.backward()\nloss.data{}[0].cpu()"
+    snippet.becomes(code.format(""), code.format(".reshape(-1)"), source=["torch==0.4"])
+
+
+@pytest.mark.parametrize(
+    "body", ["yield net(Variable(x, volatile=True))", "return (net(Variable(a, volatile=True)) for a in x)"]
+)
+def test_no_grad_is_not_put_around_what_runs_later(snippet, body):
+    snippet.stays(f"def values(net, x):\n    {body}", ["manual"])
