@@ -7,7 +7,7 @@ import ast
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.gym.envs import Held
-from rl_migrate.codemods.rules.gym.layers import is_known_to_lack, is_only_annotated, wrappers_in
+from rl_migrate.codemods.rules.gym.layers import is_known_to_lack, is_only_annotated, may_be_no_env, wrappers_in
 from rl_migrate.codemods.rules.gym.survey import Stack, Survey, survey
 from rl_migrate.compat.catalogue import gym as rows
 
@@ -30,7 +30,7 @@ def kind_of_read(context: Context, receiver: ast.expr, held: Held, name: str) ->
     envs = survey(context)
     if relied_on_wrappers(envs, held) == "yes":
         return "fix"
-    if held.others or all(is_only_annotated(envs, each) for each in held.envs):
+    if may_be_no_env(envs, context.module, receiver) or all(is_only_annotated(envs, each) for each in held.envs):
         return None
     return "fix" if name and is_known_to_lack(envs, context.module, receiver, name) else "unsafe"
 

@@ -50,6 +50,12 @@ def is_only_annotated(envs: Survey, env: Instance) -> bool:
     return not isinstance(env.of, Class) and env.of.path.endswith(".Env") and env.site is None
 
 
+def may_be_no_env(envs: Survey, module: Module, node: ast.expr) -> bool:
+    """It is known to hold other objects too, or is the `.env` of something that does."""
+    nodes = [node, node.value] if isinstance(node, ast.Attribute) and node.attr == "env" else [node]
+    return any(held.envs and held.others for held in (envs.held(module, each) for each in nodes))
+
+
 def is_known_to_lack(envs: Survey, module: Module, node: ast.expr, name: str) -> bool:
     """The receiver can be a wrapper that is in sight, and that has no such attribute."""
     layers = envs.held(module, node).envs

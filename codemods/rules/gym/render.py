@@ -16,7 +16,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import authored_at
 from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, path_is_old
-from rl_migrate.codemods.rules.gym.layers import is_known_to_lack
+from rl_migrate.codemods.rules.gym.layers import is_known_to_lack, may_be_no_env
 from rl_migrate.codemods.rules.gym.reach import is_in_reach
 from rl_migrate.codemods.rules.gym.render_modes import (
     chosen_modes,
@@ -75,7 +75,7 @@ def _as_old(context: Context, use: EnvUse, call: ast.Call) -> EnvUse | None:
     if (method and method.is_old) or any(path_is_old(envs, each) is not False for each in paths):
         return use
     given = known_argument(call, 0, "mode") or keyword_of(call, "close")
-    if given is None or (use.is_mixed and use.held.envs and not isinstance(given, ast.Constant)):
+    if given is None or may_be_no_env(envs, module, use.node.value):
         return None
     if use.held.envs and (isinstance(given, ast.Constant) or is_known_to_lack(envs, module, use.node.value, "mode")):
         return use

@@ -25,6 +25,9 @@ def resets_in_the_same_step(envs: Survey, path: str) -> str:
     answer = envs.predates(path, "1.0")
     if answer != "maybe":
         return answer
+    # No rule writes the other modes, so code that names one has met the change.
+    if envs.project.has_any("AutoresetMode") and envs.project.has_any("NEXT_STEP", "DISABLED"):
+        return "no"
     if has_string(envs, "final_observation") or (
         has_string(envs, "final_info") and not envs.project.has_any("autoreset_mode")
     ):

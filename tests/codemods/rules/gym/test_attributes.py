@@ -105,3 +105,10 @@ def test_a_renderer_is_no_env(project):
 )
 def test_an_attribute_that_only_sometimes_is_a_wrappers_is_looked_for(gym, code):
     assert gym(code).count('.get_wrapper_attr("tau")') == 1
+
+
+@pytest.mark.parametrize("use", ["it.physics", "it.env.physics", 'it.render(mode="rgb_array")'])
+def test_such_code_may_mean_the_other_object_that_a_variable_holds(project, use):
+    project.leaves(
+        f"import gymnasium as gym, dm_env\nfor it in (gym.Wrapper(gym.make(name)), dm_env.Environment()):\n    {use}\n"
+    )

@@ -85,3 +85,7 @@ def test_it_does_not_in_later_code_or_for_numpy(gym):
 def test_a_space_that_cannot_be_moved_is_reported(gym, project):
     gym("gym.vector.utils.concatenate(*given)\n", "gym==0.21")
     assert project.left == [(3, "gym-vector", "manual")]
+
+
+def test_code_that_handles_both_kinds_of_autoreset_is_left(project):
+    project.leaves(f'{BUILT}key = None if mode == gym.vector.AutoresetMode.NEXT_STEP else "final_observation"\n')
