@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -26,7 +27,15 @@ from rl_migrate.codemods.rules.base import Context, Proposal, Rule
 from rl_migrate.codemods.settling import Found, described, finding_at, settle
 from rl_migrate.codemods.ties import Held
 from rl_migrate.codemods.todos.comments import TODO, Todo, read_todos
-from rl_migrate.codemods.todos.examining import PINS_RULE, is_at, reminder, reopened, versions_for, versions_of_file
+from rl_migrate.codemods.todos.examining import (
+    PINS_RULE,
+    as_guess,
+    is_at,
+    reminder,
+    reopened,
+    versions_for,
+    versions_of_file,
+)
 from rl_migrate.codemods.versions.releases import Versions
 from rl_migrate.codemods.versions.subprojects import entry_for
 from rl_migrate.compat import catalogue
@@ -124,10 +133,10 @@ class Examiner:
         rules = (rule for rule in all_rules() if rule.name not in self._terms.turned_off)
         found = [each for rule in rules for each in found_by(rule, versions_of_file(todos, self._names, versions))]
         again = [
-            each
+            replace(each, proposal=as_guess(each.proposal))
             for todo, rule in _known(todos)
             for each in found_by(rule, versions_for(todo, self._names, versions))
-            if each.todo == todo and each.proposal.kind != "fix"
+            if each.todo == todo
         ]
         settle(
             label,
@@ -165,8 +174,11 @@ def _known(todos: Sequence[Todo]) -> list[tuple[Todo, Rule]]:
 
 def _joined(found: list[Found], again: list[Found], todos: Sequence[Todo], document: Document) -> list[Found]:
     """Each todo comment has a finding, until a fix or a person removes it."""
-    places = {(each.rule, each.offset) for each in found}
-    found = [*found, *(each for each in again if (each.rule, each.offset) not in places)]
+    # The comment knows the line's age best, unless the code proves the fix without it.
+    proved = {(each.rule, each.offset) for each in found if each.proposal.kind == "fix"}
+    again = [each for each in again if (each.rule, each.offset) not in proved]
+    places = {(each.rule, each.offset) for each in again}
+    found = [*(each for each in found if (each.rule, each.offset) not in places), *again]
     answered = {each.todo for each in found}
     for todo, rule in _known(todos):
         if todo not in answered:

@@ -39,15 +39,21 @@ def packages_of(todo: Todo) -> list[str]:
 
 
 def reopened(todo: Todo, rule: Rule, context: Context) -> Iterator[Proposal]:
-    """Never a plain fix: the run that left the comment has made those, so it would be made twice."""
-    names = context.names
+    names, was_gym = context.names, "gym" in packages_of(todo)
     versions = versions_for(todo, names, context.versions)
-    if "gym" in packages_of(todo):
+    if was_gym:
         names = names.shared(_GymNames)
     old = Context(context.module, names, Exports(names), names.shared(Values), versions, context.ignores)
-    proposals = [each for each in proposals_of(rule, old) if each.kind != "fix" and is_at(todo, context.module, each)]
+    proposals = [each for each in proposals_of(rule, old) if is_at(todo, context.module, each)]
+    # Read as gym's, a call that is migrated already would get its fix again.
+    proposals = [as_guess(each) for each in proposals if not (was_gym and each.kind == "fix")]
     # A formatter may have moved the comment to the end of the statement.
     yield from [each for each in proposals if getattr(each.at, "lineno", 0) == todo.line] or proposals
+
+
+def as_guess(proposal: Proposal) -> Proposal:
+    """The line may have been edited by hand since the comment was left."""
+    return replace(proposal, kind="unsafe") if proposal.kind == "fix" else proposal
 
 
 def is_at(todo: Todo, module: Module, proposal: Proposal) -> bool:

@@ -22,6 +22,9 @@ from rl_migrate.codemods.versions.needs import GROUPS, needs_of, unmet_notes
 from rl_migrate.codemods.versions.pins import Pins
 from rl_migrate.codemods.versions.releases import Versions
 
+# The old imports, names and keys that these rules rewrite are also what shows the code's age.
+_DATED_BY_CODE = ("gym", "torchrl")
+
 
 @dataclass(frozen=True)
 class Migrated:
@@ -64,9 +67,7 @@ def _about_to_be_forgotten(findings: Sequence[Finding], subproject: Migrated) ->
     for group, packages in GROUPS.items():
         own = [each for each in findings if covers(group, each.rule)]
         has_moved = any(pinned_releases(each, before) != pinned_releases(each, after) for each in packages)
-        # Imports show that code is for gym, and old names and keys for which TorchRL it is.
-        shown_by_code = group == "torchrl" or (group == "gym" and group in versions.used)
-        if has_moved or (shown_by_code and any(each.fixed for each in own)):
+        if has_moved or (group in _DATED_BY_CODE and any(each.fixed for each in own)):
             sources = _sources(versions, packages)
             yield from ((each, sources) for each in own if not each.fixed and not each.from_todo)
 

@@ -127,3 +127,10 @@ def test_a_rule_that_is_off_says_nothing_and_the_comment_stays(project, options)
 def test_a_wrong_comment_is_reported(project, comment, message):
     findings = project.migrate(f"first = 1  # rl-migrate: {comment}\n").report.findings
     assert [message in each.message for each in findings if each.rule == "ignore-comment"] == [True]
+
+
+def test_the_comment_outranks_what_the_half_migrated_code_suggests(project):
+    code = "from torchrl.envs import EnvBase, step_mdp\n\ntd = step_mdp(EnvBase().rollout(1))\n"
+    todo = "  # rl-migrate: todo[torchrl-default] from torchrl==0.0.3\n"
+    project.migrate({"requirements.txt": "torchrl>=0.1\n", "main.py": code[:-1] + todo}, unsafe_fixes=True)
+    assert project.read(todos=True).endswith("exclude_done=True, exclude_reward=False)\n")
