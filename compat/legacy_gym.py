@@ -102,6 +102,8 @@ def old_vector_step(result: Sequence[Any], layout: Literal["list", "dict", "fina
     if len(result) != 5:
         return tuple(result)
     observations, rewards, terminated, truncated, infos = result
+    if not isinstance(terminated, np.ndarray):  # The same code may also step a single env.
+        return tuple(result if layout == "final" else old_step(result))
     dones = terminated | truncated
     rest = {key: value for key, value in infos.items() if key.lstrip("_") not in _ENDINGS}
     if layout == "final":

@@ -47,6 +47,10 @@ def test_other_results_pass_through(legacy, result):
     assert legacy.old_step(result) is legacy.new_step(result) is result
 
 
+def test_a_single_envs_step_passes_for_a_vectors(legacy):
+    assert legacy.old_vector_step((0, 1.0, True, False, {}), "list") == (0, 1.0, True, {})
+
+
 def test_seed_env_starts_the_stream_of_a_seeded_reset(legacy, gymnasium):
     env = gymnasium.make("CartPole-v1")
     assert legacy.seed_env(env, 4) == [4]

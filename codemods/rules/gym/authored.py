@@ -9,7 +9,7 @@ from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.hooks import returns
 from rl_migrate.codemods.analysis.kinds import Class, Function
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.gym.calls import EnvUse, class_is_old, env_class_for, path_is_old
+from rl_migrate.codemods.rules.gym.calls import EnvUse, class_is_old, env_class_for, methods_in, path_is_old
 from rl_migrate.codemods.rules.gym.flags import parts_of, relays, step_method
 from rl_migrate.codemods.rules.gym.survey import Survey, survey
 from rl_migrate.codemods.rules.gym.timeouts import form_of
@@ -50,8 +50,8 @@ def authored(context: Context) -> dict[ast.AST, Authored]:
     found: dict[ast.AST, Authored] = {}
     for cls in (Class(context.module, node) for node in context.module.all(ast.ClassDef)):
         owner = env_class_for(envs, cls)
-        for node in cls.node.body if owner else ():
-            if owner and isinstance(node, ast.FunctionDef):
+        for node in methods_in(cls) if owner else ():
+            if owner:
                 name = hook_name(envs, cls, node.name) or node.name
                 is_migrated = name == "reset" and returns_info(envs, owner, Function(cls.module, node))
                 is_old = class_is_old(envs, owner) and not is_migrated
@@ -87,11 +87,9 @@ def hook_name(envs: Survey, cls: Class, name: str) -> str | None:
         for each in ast.walk(member.node)
     )
     is_complete = sort_of(base) == "env" and not any(envs.method(each, "step") for each in family)
-    return (
-        public
-        if envs.predates(base, "0.10" if public in _ENV_HOOKS else "0.15") != "no" and (is_complete or not is_helper)
-        else None
-    )
+    era = envs.predates(base, "0.10" if public in _ENV_HOOKS else "0.15")
+    is_later = era == "maybe" and public in _ENV_HOOKS and all(envs.method(cls, each) for each in ("step", "reset"))
+    return public if era != "no" and not is_later and (is_complete or not is_helper) else None
 
 
 def defines_seed(envs: Survey, cls: Class) -> bool:

@@ -91,7 +91,7 @@ def _class_era(envs: Survey, cls: Class) -> bool | None:
     if inside.others and not inside.envs and not inside.is_open:
         return False  # it only wraps things that keep their own API, which `gym-wrapper` reports
     for base in envs.own_lineage(cls):
-        methods = {each.name: each for each in base.node.body if isinstance(each, ast.FunctionDef)}
+        methods = {each.name: each for each in methods_in(base)}
         step = methods.pop("step", None) or methods.pop("_step", None)
         results = list(_results(base.module, step, methods)) if step else []
         widths = {len(each.elts) for each in results if isinstance(each, ast.Tuple)}
@@ -99,6 +99,12 @@ def _class_era(envs: Survey, cls: Class) -> bool | None:
         if len(widths & {4, 5}) == 1:
             return 4 in widths
     return path_is_old(envs, envs.base_of(cls) or "")
+
+
+def methods_in(cls: Class) -> list[ast.FunctionDef]:
+    """Those of its own body, also under an `if` or a `try`."""
+    nodes = (each.node for bindings in cls.module.index.scope_of[cls.node].bindings.values() for each in bindings)
+    return sorted((each for each in nodes if isinstance(each, ast.FunctionDef)), key=cls.module.span)
 
 
 def _results(module: Module, method: ast.FunctionDef, others: dict[str, ast.FunctionDef]) -> Iterator[ast.expr]:
@@ -141,6 +147,12 @@ def eras_of(envs: Survey, held: Held) -> set[bool | None]:
     }
 
 
+def has_only_modern_envs(envs: Survey, held: Held) -> bool:
+    """They are gymnasium's, and neither a pin nor an env's own `step` says that they were gym's until lately."""
+    is_gymnasiums = not any(each.startswith("gym.") for each in envs.packages(held))
+    return is_gymnasiums and eras_of(envs, held) == {False} and envs.predates("gym.", "0.26") != "yes"
+
+
 def receiver_of(envs: Survey, module: Module, node: ast.Attribute) -> tuple[Held, list[Instance], bool]:
     """What a method is called on, the other objects among them that have it, and whether it is a base's method."""
     values = [_as_mixed_in(envs, each) for each in envs.values.of(module, node.value)]
@@ -177,6 +189,8 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
         is_suspect = any(map(is_opaque, values)) and _may_have_lost_envs(context) and is_used_as_of_old(context, node)
         return EnvUse(node, call_of(module, node), held, True, GUESS, True, is_inherited) if is_suspect else None
     is_old, doubt = _era(context, node, held)
+    if others and has_only_modern_envs(envs, held):
+        is_old = False  # An old use then belongs to the other objects, and works.
     if held.envs and envs.stack(held).has_other_core:
         doubt = "this may wrap something that is no gym env"
     is_batch = any(_is_batch(envs, each) for each in others)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rl_migrate.codemods.analysis.kinds import Function
 from rl_migrate.codemods.analysis.module import Module
@@ -38,5 +38,5 @@ def _calls_of_parameters(envs: Survey, function: Function) -> Iterator[ast.Call]
 
 def _only_returns(envs: Survey, module: Module, call: ast.Call) -> bool:
     parent = module.parent(call)
-    reads = reads_of(envs, module, parent.targets[0]) if isinstance(parent, ast.Assign) else []
+    reads: Sequence[ast.expr] = reads_of(envs, module, parent.targets[0]) if isinstance(parent, ast.Assign) else []
     return all(isinstance(module.parent(each), ast.Return | ast.Lambda) for each in reads or [call])

@@ -40,6 +40,9 @@ def check(context: Context) -> Iterator[Proposal]:
             advice = "It is no `Env`, and has no `step_wait`. Define `reset` and `step` with today's results."
             yield Proposal(node, "manual", f"gymnasium 1.0 rewrote {base.rpartition('.')[2]}. {advice}")
         for name in ("step", "reset") if base and class_is_old(envs, cls) else ():
+            bindings = context.module.index.scope_of[node].bindings.get(name, ())
+            for alias in (each.node for each in bindings if isinstance(each.node, ast.Name)):
+                yield Proposal(alias, "manual", f"{name} is assigned here. Make sure that it gives gym 0.26's results.")
             if plain := plain_base(envs, cls, name):
                 advice = "Override it here with the results of gym 0.26, or gymnasium's wrappers will fail."
                 yield Proposal(

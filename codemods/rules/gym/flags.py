@@ -10,7 +10,7 @@ from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.hooks import returns
 from rl_migrate.codemods.analysis.kinds import Class, Function
 from rl_migrate.codemods.analysis.module import Module, last_name
-from rl_migrate.codemods.rules.gym.calls import receiver_of
+from rl_migrate.codemods.rules.gym.calls import methods_in, receiver_of
 from rl_migrate.codemods.rules.gym.survey import Survey
 from rl_migrate.codemods.rules.gym.widths import step_width, unpacked
 
@@ -39,7 +39,8 @@ class StepMethod:
     def hands_on_info(self, info: ast.expr) -> bool:
         """As it is, or as `{**info, ...}`."""
         pairs = zip(info.keys, info.values, strict=True) if isinstance(info, ast.Dict) else [(None, info)]
-        return any(key is None and self.is_own(value, 3) for key, value in pairs)
+        is_emptied = any(self.is_own(each.value, 3) for each in self.module.attributes.get("clear", ()))
+        return not is_emptied and any(key is None and self.is_own(value, 3) for key, value in pairs)
 
     def keeps_limit(self, done: ast.expr) -> bool:
         """It is True whenever the latest step met a time limit. At other times it may be anything."""
@@ -140,8 +141,8 @@ def step_methods(envs: Survey, cls: Class) -> list[tuple[StepMethod, ast.expr]]:
 
 def _results(envs: Survey, cls: Class) -> Iterator[tuple[StepMethod, ast.expr]]:
     for base in envs.own_lineage(cls):
-        for node in base.node.body:
-            if isinstance(node, ast.FunctionDef) and node.name in ("step", "_step"):
+        for node in methods_in(base):
+            if node.name in ("step", "_step"):
                 method = step_method(envs, cls, base.module, node)
                 yield from ((method, each) for each in returns(Function(base.module, node)))
 

@@ -83,7 +83,7 @@ def _gives_int(call: ast.Call) -> bool:
     """One number was Python's own, which JSON and `seed` insist on."""
     size = argument(call, 2, "size")
     is_array = size is not None and (isinstance(size, ast.Tuple | ast.List) or isinstance(literal(size), int))
-    return not (is_array or argument(call, 3, "dtype"))
+    return not (is_array or argument(call, 3, "dtype")) and all(each.arg for each in call.keywords)
 
 
 def _fixed(context: Context, node: ast.Attribute, paths: list[str], message: str, fix: Fix, doubt: str) -> Proposal:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator
 
-from rl_migrate.codemods.analysis.calls import call_of, keyword_of
+from rl_migrate.codemods.analysis.calls import call_of, keyword_of, literal
 from rl_migrate.codemods.analysis.kinds import Class, Value
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.editing.edits import Fix
@@ -68,7 +68,9 @@ def option_names(envs: Survey) -> set[str]:
     for module, node in envs.project.mentions("reset"):
         if isinstance(node, ast.Attribute) and (call := call_of(module, node)) and call.keywords:
             wanted.update(_through_wrappers(envs, call, envs.held(module, node.value)))
-    defaults = map(parameters, _resets(envs, envs.env_classes))
+    # An `options` with a default of its own is not the dict that gymnasium means.
+    taken = map(parameters, _resets(envs, envs.env_classes))
+    defaults = [each for each in taken if not each.get("options") or literal(each["options"]) is None]
     return {name for each in defaults for name, default in each.items() if default is not None} & wanted
 
 

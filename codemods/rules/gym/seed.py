@@ -16,7 +16,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.editing.statements import stands_alone
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import authored_at, defines_seed
-from rl_migrate.codemods.rules.gym.calls import UNDATED, EnvUse, env_uses, eras_of, is_handed_out
+from rl_migrate.codemods.rules.gym.calls import UNDATED, EnvUse, env_uses, eras_of, has_only_modern_envs, is_handed_out
 from rl_migrate.codemods.rules.gym.generator import is_random_state
 from rl_migrate.codemods.rules.gym.ids import may_be_atari
 from rl_migrate.codemods.rules.gym.indirect import by_name
@@ -66,9 +66,8 @@ def _may_work_today(context: Context, use: EnvUse) -> bool:
     """Code for gymnasium that allows for a missing method, or that may reach one of an env from elsewhere."""
     envs, held = survey(context), use.held
     may_find_it = use.is_mixed or held.is_open or any(envs.sort(each) == "bare" for each in held.envs)
-    is_modern = eras_of(envs, held) == {False} and not any(each.startswith("gym.") for each in envs.packages(held))
     is_probing = use.call is not None and is_probed(context.module, use.call) and eras_of(envs, held) == {False}
-    return is_probing or (is_modern and may_find_it and envs.predates("gym.", "0.26") != "yes")
+    return is_probing or (may_find_it and has_only_modern_envs(envs, held))
 
 
 def _makes_own_generator(envs: Survey, cls: Class, use: EnvUse) -> bool:
@@ -151,7 +150,8 @@ def _fix(context: Context, use: EnvUse, call: ast.Call, stack: Stack) -> Fix:
         return Fix((rename_attribute(context, use.node, "unwrapped.seed"),))
     if is_plain and isinstance(statement, ast.Expr):
         # A wrapper of the project's own may reset twice or not at all, and would then seed twice or never.
-        is_clear = envs.is_vector(use.held) or not (own or any(envs.method(cls, "reset") for cls in stack.classes))
+        is_vector = envs.is_vector(use.held) and not any(_ignores_seed(envs, cls) for cls in stack.classes)
+        is_clear = is_vector or not (own or any(envs.method(cls, "reset") for cls in stack.classes))
         if is_clear and (reset := _next_reset(context, use, statement, given[0])):
             removal = Lines(module).remove([statement], _NOTHING)
             return Fix((*removal, with_keywords(module, reset, [f"seed={module.text(given[0])}"])))
@@ -159,6 +159,13 @@ def _fix(context: Context, use: EnvUse, call: ast.Call, stack: Stack) -> Fix:
             is_bare = bool(use.held.envs) and all(envs.sort(each) in ("env", "bare") for each in use.held.envs)
             return _assignment(context, call, lambda receiver: receiver if is_bare else f"{receiver}.unwrapped")
     return _through_helper(context, call, None)
+
+
+def _ignores_seed(envs: Survey, cls: Class) -> bool:
+    """Its `reset` has the parameter already, and does nothing with it."""
+    reset = envs.method(cls, "reset")
+    taken = [each for each in ast.walk(reset.node.args) if getattr(each, "arg", "") == "seed"] if reset else []
+    return bool(reset and taken and not envs.values.names.uses(reset.module, reset.module.index.binding_of[taken[0]]))
 
 
 def _inherited(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
@@ -216,8 +223,11 @@ def _next_reset(context: Context, use: EnvUse, statement: ast.Expr, seed: ast.ex
         if called == f"{receiver}.reset":
             return None if value.args or value.keywords else value
         path = context.names.path(module, value.func) or ""
-        if not isinstance(following, ast.Expr) or not (
-            called.endswith("_space.seed") or path.endswith(("random.seed", "manual_seed"))
+        may_draw = any(map(has_call, [*value.args, *(each.value for each in value.keywords)]))
+        if (
+            may_draw
+            or not isinstance(following, ast.Expr)
+            or not (called.endswith("_space.seed") or path.endswith(("random.seed", "manual_seed")))
         ):
             return None
     return None

@@ -57,12 +57,11 @@ def _habits(envs: Survey) -> Iterator[bool]:
     """`a, b = env.reset()` is none by itself: an observation may have two parts."""
     for module, node, call in _calls(envs, "reset"):
         parent = module.parent(call)
-        if isinstance(parent, ast.Assign) and _is_gyms(envs, module, node):
+        reads = reads_of(envs, module, parent.targets[0]) if isinstance(parent, ast.Assign) else []
+        if isinstance(parent, ast.Assign | ast.Attribute | ast.BinOp) and _is_gyms(envs, module, node):
             if takes_info(envs, module, call):
                 yield False
-            elif not unpacked(module, call) and not any(
-                takes_first(module, each) for each in reads_of(envs, module, parent.targets[0])
-            ):
+            elif not any(takes_first(module, each) for each in (call, *reads)):
                 yield True
     for module in envs.project.modules_with("render_mode"):
         yield from (False for call, _ in envs.library_calls(module, "make") if keyword_of(call, "render_mode"))

@@ -11,11 +11,11 @@ from rl_migrate.codemods.editing.expressions import quoted, wrapping
 from rl_migrate.codemods.editing.statements import after, stands_alone
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, flags_replace, never_truncates, passed_on
-from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, is_handed_out
+from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, has_only_modern_envs, is_handed_out
 from rl_migrate.codemods.rules.gym.flags import ends_with_bool, spells_out_results
 from rl_migrate.codemods.rules.gym.indirect import out_of_sight
 from rl_migrate.codemods.rules.gym.signs import reads_of
-from rl_migrate.codemods.rules.gym.survey import survey
+from rl_migrate.codemods.rules.gym.survey import Survey, survey
 from rl_migrate.codemods.rules.gym.timeouts import KEY, flag_read, hides_flags, key_nodes, must_keep_key, shows_key
 from rl_migrate.codemods.rules.gym.vector_infos import vector_step
 from rl_migrate.codemods.rules.gym.widths import step_width, unpacked
@@ -28,7 +28,8 @@ _MESSAGE = "step gives terminated and truncated in place of done since gym 0.26"
 def check(context: Context) -> Iterator[Proposal]:
     envs = survey(context)
     for use in context.shared(env_uses)["step"]:
-        if use.call and envs.is_vector(use.held) and (proposal := vector_step(context, use, use.call)):
+        is_vector = envs.is_vector(use.held) and not _may_work_today(envs, use)
+        if use.call and is_vector and (proposal := vector_step(context, use, use.call)):
             yield proposal
         elif use.is_old and is_handed_out(context, use):
             yield _reference(context, use)
@@ -42,13 +43,19 @@ def check(context: Context) -> Iterator[Proposal]:
             yield _flag(context, read)
 
 
+def _may_work_today(envs: Survey, use: EnvUse) -> bool:
+    """The code also serves other objects, and no pin says that it expects an earlier layout."""
+    return use.is_mixed and has_only_modern_envs(envs, use.held) and envs.predates("gymnasium.", "1.0") != "yes"
+
+
 def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
     module, parent = context.module, context.module.parent(call)
     method = authored_at(context, call)
     if isinstance(parent, ast.Expr) or (method and passed_on(context, method, use)) or _tests_length(context, parent):
         return None
     target = unpacked(module, call)
-    if not use.is_mixed:
+    # A guessed step must not overwrite the flags that its method hands on.
+    if not use.is_mixed and not (use.doubt and method and method.name == "step"):
         if target and isinstance(parent, ast.Assign) and step_width(module, use.node) == 4:
             return _four(context, use, parent, target, method)
         if _takes_only_the_start(context, parent, target):

@@ -57,7 +57,7 @@ def form_of(step: StepMethod, result: ast.expr) -> Form:
 
 def _writes_key(step: StepMethod) -> bool:
     """The class reports a time limit of its own."""
-    module, cls = step.module, step.module.parent(step.node)
+    module, cls = step.module, step.module.index.scope_at[step.node].node
     uses = (module.parent(each) for each in key_nodes(module) if cls in module.ancestors(each))
     return not all(
         isinstance(each, ast.Compare)
@@ -174,7 +174,13 @@ def flag_read(envs: Survey, module: Module, key: ast.Constant) -> ast.Call | Non
     is_only = {ast.unparse(each) for each in targets} == {info.id} and all(
         each and each.node in targets for each in bindings
     )
-    return call if are_plain and is_only else None
+    # A result that is kept whole is taken apart into the same two flags.
+    is_shared = any(
+        isinstance(module.statement(each), ast.Assign) and envs.held(module, each.value).envs
+        for each in module.attributes.get("step", ())
+        if module.index.scope_at[each] is scope and each not in steps
+    )
+    return call if are_plain and is_only and not is_shared else None
 
 
 def _is_tested(module: Module, node: ast.AST) -> bool:

@@ -15,6 +15,7 @@ OWN = "class E(gym.Env):\n    def step(self, a):\n        return {}\n"
         'env.render(mode="rgb_array")',
         "env.reset(return_info=True)",
         "o = env.reset()",
+        "print(env.reset().shape)",
         OWN.format("0, 0, False, {}"),
         "env.seed(7)\nimport gymnasium\no, r, x, y, i = gymnasium.make('CartPole-v1').step(0)",
     ],

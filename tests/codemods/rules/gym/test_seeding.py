@@ -12,7 +12,13 @@ class E(gym.Env):
 
 
 @pytest.mark.parametrize(
-    "code", ["env.seed(None)\nenv.reset()\n", "env.seed(env.spec.n)\nenv.reset()\n", "f().seed(1)\nf().reset()\n"]
+    "code",
+    [
+        "env.seed(None)\nenv.reset()\n",
+        "env.seed(env.spec.n)\nenv.reset()\n",
+        "f().seed(1)\nf().reset()\n",
+        "env.seed(1)\nenv.action_space.seed(f())\nenv.reset()\n",
+    ],
 )
 def test_a_seed_that_would_change_does_not_move_into_the_reset(gym, code):
     assert gym(f"def f():\n    return env\n{code}").endswith(".reset()\n")
@@ -45,6 +51,7 @@ def test_modern_code_that_may_work_is_not_seeded(project, code):
         ("randint(9)", "gym==0.21", "integers(9, dtype=int)"),
         ("randint(0, 9, size=3)", "gym==0.21", "integers(0, 9, size=3)"),
         ('randint(9, dtype="uint8")', "gym==0.21", 'integers(9, dtype="uint8")'),
+        ("randint(9, **given)", "gym==0.21", "integers(9, **given)"),
         ("random_integers(0, 9, 3)", "gym==0.21", "integers(0, 9, 3, endpoint=True)"),
         ("random_integers(0, 9, 3)", "gym==0.23", "integers(0, 9, 3)"),
     ],
@@ -76,6 +83,10 @@ def test_a_draw_that_may_differ_is_reported(gym, project, code, source, kind):
             "        return self.env.reset(**kw)\nW(E()).reset(level=1)\n",
             [("gym-reset", "manual")],
         ),
+        (
+            LEVELS.replace("level=0", "options=(), level=0") + "gym.Wrapper(E()).reset(level=1)\n",
+            [("gym-reset", "manual")],
+        ),
         (LEVELS.replace("level=0", "seed=SEED"), [("gym-env-reset", "unsafe")]),
         (LEVELS.replace("level=0", "seed=1") + "E().reset(seed=None)\n", [("gym-env-reset", "unsafe")]),
     ],
@@ -93,3 +104,9 @@ def test_the_annotation_suits_the_oldest_python(gym, python, name):
 
 def test_a_modern_reset_that_only_raises_is_left(project):
     project.leaves("import gymnasium\nclass E(gymnasium.Env):\n    def reset(self):\n        raise ImportError\n")
+
+
+@pytest.mark.parametrize(("body", "after"), [("0", "seed_env(envs, 1)"), ("seed", "envs.reset(seed=1)")])
+def test_a_vector_is_seeded_through_a_reset_that_reads_the_seed(gym, body, after):
+    own = f"class E(gym.Env):\n    def reset(self, seed=None):\n        return {body}\n"
+    assert after in gym(f"{own}envs = gym.vector.SyncVectorEnv([E])\nenvs.seed(1)\nenvs.reset()\n")

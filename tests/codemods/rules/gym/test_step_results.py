@@ -93,3 +93,60 @@ DECORATED = "class E(gym.Env):\n    @logged\n    def {}(self, a=0):\n        ret
 def test_what_stands_between_the_two_ends_is_reported(gym, project, code, left):
     gym(code)
     assert [each[1:] for each in project.left] == left
+
+
+@pytest.mark.parametrize(
+    ("test", "result"),
+    [("d", 'not i.get("TimeLimit.truncated", False) and d,'), ("a", "new_step((0, 0, d, i))")],
+)
+def test_an_own_time_limit_needs_a_done_that_is_no_array(gym, test, result):
+    body = f'        d, i = a > 3, {{}}\n        if {test}:\n            i["TimeLimit.truncated"] = True\n'
+    assert result in gym(f"class E(gym.Env):\n    def step(self, a):\n{body}        return 0, 0, d, i\n")
+
+
+READ = 'print(i.get("TimeLimit.truncated", False))\n'
+
+
+def test_the_key_is_not_read_from_the_flags_of_another_step(gym):
+    assert gym(f"o, r, d, i = env.step(0)\nother = env.step(0)\n{READ}").endswith(READ)
+
+
+def test_an_emptied_info_hands_on_no_limit(gym):
+    assert "new_step(" in gym(
+        f"{WRAPPER}        i.clear()\n        return o, r, d, i\no, r, d, i = env.step(0)\n{READ}"
+    )
+
+
+def test_a_guessed_step_leaves_the_flags_that_are_handed_on(gym):
+    migrated = gym(f"{WRAPPER}        _, r, _, _ = model.step(a)\n        return o, r, d, i\n", unsafe_fixes=True)
+    assert migrated.endswith("_, r, _, _ = old_step(model.step(a))\n        return o, r, terminated, truncated, i\n")
+
+
+def test_a_step_under_an_if_is_migrated(gym):
+    code = "class E(gym.Env):\n    if fast:\n        def step(self, a):\n            return 0, 0, False, {}\n"
+    assert gym(code).endswith("return 0, 0, False, False, {}\n")
+
+
+def test_an_assigned_step_is_reported(gym, project):
+    gym("class E(gym.Env):\n    step = advance\n")
+    assert project.left == [(4, "gym-env-step", "manual")]
+
+
+def test_a_private_method_beside_public_ones_is_no_hook(project):
+    own = ENV.format("0, 0, False, {}") + "    def reset(self):\n        return 0\n    def _close(self): ...\n"
+    assert "def _close" in project.migrate(f"import gym\n{own}").read()
+
+
+def test_old_uses_in_modern_code_belong_to_the_other_objects(project):
+    project.leaves(
+        """
+        import gymnasium
+        class Robot:
+            def reset(self, quietly): ...
+            def step(self, a): ...
+        def play(it):
+            o = it.reset(quietly=True)
+            o, r, d, i = it.step(0)
+        play(Robot() if real else gymnasium.make("CartPole-v1"))
+        """
+    )
