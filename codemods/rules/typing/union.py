@@ -11,6 +11,7 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.typing.operands import Takes, takes_bar
+from rl_migrate.codemods.rules.typing.readers import is_evaluated_later, needs_union
 from rl_migrate.codemods.rules.typing.uses import TypeUse, comes_through_project, type_uses
 
 
@@ -24,6 +25,8 @@ def check(context: Context) -> Iterator[Proposal]:
 
 def _rewrite(context: Context, use: TypeUse, node: ast.Subscript) -> Iterator[Proposal]:
     module, parent = context.module, context.module.parent(node)
+    if needs_union(context.names, module, node):
+        return
     operands = _operands(node)
     members = [member for operand in operands for member in _members(module, operand)]
     if not operands or (isinstance(parent, ast.Subscript) and parent.value is node) or all(map(_is_none, members)):
@@ -32,7 +35,7 @@ def _rewrite(context: Context, use: TypeUse, node: ast.Subscript) -> Iterator[Pr
         return
     if isinstance(node.slice, ast.Tuple) and module.span(node.slice)[0] < module.span(operands[0])[0]:
         return  # `Union[(a, b)]` is one item to libcst
-    edits, doubtful = [], []
+    edits = []
     for operand in operands:
         inner = module.quoted.types.get(operand) if use.role == "lazy" else None
         if inner is not None and "\n" not in module.text(operand):
@@ -43,19 +46,17 @@ def _rewrite(context: Context, use: TypeUse, node: ast.Subscript) -> Iterator[Pr
         else:
             inner = None
         answer = Takes.YES if _is_none(operand) else takes_bar(context.names, module, inner or operand)
-        if answer is Takes.NO:
+        if answer is Takes.NO or (answer is Takes.PERHAPS and _is_evaluated(context, use)):
             return
-        if answer is Takes.PERHAPS and use.role == "evaluated":
-            doubtful.append(operand.value if isinstance(operand, ast.Subscript) else operand)
     adds_none = use.name == "Optional" and not any(map(_is_none, members))
     edits.append(reshape(module, node, lambda listing: _joined(listing, adds_none)))
     root = root_of(use.node)
     fix = Fix(tuple(edits), releases=(root,) if isinstance(root, ast.Name) else ())
-    message = f"typing.{use.name} is written with | since Python 3.10"
-    if doubtful:
-        yield Proposal(use.node, "unsafe", f"{message}, if {ast.unparse(doubtful[0])} is a class", fix)
-    else:
-        yield Proposal(use.node, "fix", message, fix)
+    yield Proposal(use.node, "fix", f"typing.{use.name} is written with | since Python 3.10", fix)
+
+
+def _is_evaluated(context: Context, use: TypeUse) -> bool:
+    return use.role == "evaluated" or is_evaluated_later(context.names, context.module, use.node)
 
 
 def _operands(node: ast.Subscript) -> list[ast.expr]:
@@ -97,9 +98,11 @@ RULE = Rule(
     description="""\
 `Optional` takes any callable and a quoted name, but `|` raises `TypeError` unless its operands are real types. So the
 rule leaves `Optional[multiprocessing.Queue]`, `Optional[torch.tensor]` and an evaluated `Optional["Node"]` alone.
-Where Python evaluates the union and an operand comes from a package that the rule does not know, the fix is `unsafe`.
+It also leaves an operand from a package that it does not know, if Python, `get_type_hints` or a library such as tyro
+evaluates the union. None of this is reported, since the code works as it is.
 
-In a project that reads annotations and compares them with `Union`, nothing is rewritten.""",
+Fields and decorated functions keep their unions in a project that uses pyrallis, pydantic, OmegaConf's structured
+configs or their like. In one that uses `torch.jit.script`, or compares annotations with `Union`, all unions stay.""",
     gate="target Python 3.10 or later",
     example=Example(
         before="""\

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.kept import kept, kept_by_file
-from rl_migrate.codemods.analysis.module import Module, root_of, string_of
+from rl_migrate.codemods.analysis.module import Module, last_name, root_of, string_of
 from rl_migrate.codemods.analysis.names import Defined, External, Names
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.typing.homes import TRACKED
+from rl_migrate.codemods.rules.typing.homes import CLASSES, TRACKED
+from rl_migrate.codemods.rules.typing.readers import can_be_read, is_evaluated_later
 
 Role = Literal["lazy", "evaluated", "called", "object"]
 """A type that Python does not evaluate, or one that it does; something called; anything else."""
@@ -27,6 +29,8 @@ _READS_ANNOTATIONS = (
     "fields",
 )
 _READS_ARGUMENTS = ("get_args", "__args__")
+# What else annotations may be compared with: typing's private classes or its names as text, and `type`.
+_INTERNALS, _CLASS_TEST = ("<internals>", False), ("<class>", False)
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,21 @@ def type_uses(context: Context) -> list[TypeUse]:
     uses = _uses(context.names, context.module)
     if not uses:
         return []
-    compared, reads_arguments = _reflection(context.names)
+    names, module = context.names, context.module
+    compared, reads_arguments = _reflection(names)
+    # Before 3.11, `list[int]` passes for a class, and the string in `list["Node"]` is never resolved.
+    is_early = not context.versions.has_python(11)
 
     def is_inspected(use: TypeUse) -> bool:
+        is_told_apart = _INTERNALS in compared or (is_early and _CLASS_TEST in compared and use.name in CLASSES)
+        if is_told_apart and can_be_read(names, module, use.node):
+            return True
         if use.name in ("Optional", "Union"):
             return ("Union", False) in compared
-        if use.subscript and reads_arguments and _has_converted_argument(use.subscript):
-            return True
+        if use.subscript and _has_converted_argument(use.subscript):
+            is_quoted = any(string_of(each) for each in ast.walk(use.subscript.slice))
+            if reads_arguments or (is_early and is_quoted and is_evaluated_later(names, module, use.node)):
+                return True
         return (use.name, use.subscript is not None) in compared
 
     return [TypeUse(use.node, use.name, "object", use.subscript) if is_inspected(use) else use for use in uses]
@@ -158,4 +170,13 @@ def _reflection_in(names: Names, module: Module, word: str) -> Iterator[tuple[fr
     if module.mentions(word):
         found = frozenset((use.name, use.subscript is not None) for use in _uses(names, module) if use.role == "object")
         compared = found - {("Union", False)} if module.mentions("UnionType") else found
-        yield compared, any(module.mentions(each) for each in _READS_ARGUMENTS)
+        yield compared | set(_other_tests(module)), any(module.mentions(each) for each in _READS_ARGUMENTS)
+
+
+def _other_tests(module: Module) -> Iterator[tuple[str, bool]]:
+    is_private = module.mentions("_GenericAlias") or module.mentions("_UnionGenericAlias")
+    if is_private or any(text.startswith("typing.") for _, text in module.strings):
+        yield _INTERNALS
+    for call in (call_of(module, node) for name in ("isinstance", "isclass") for node in module.mentions(name)):
+        if call and [last_name(each) for each in call.args[1:]] in ([], ["type"]):
+            yield _CLASS_TEST

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 # A package of spaces that lies outside the project, as gymnasium does.
-SPACES = "class Dict:\n    def __init__(self, *parts): ...\n\nclass Tuple(Dict): ...\n"
+SPACES = "class Dict:\n    def __init__(self, *parts): ...\n\nclass Tuple(Dict): ...\n\ndef Factory(): ...\n"
 
 TRAPS = {
     "isinstance": ("from typing import Dict\nprint(isinstance({}, Dict))", "isinstance({}, dict)"),
@@ -68,6 +68,35 @@ TRAPS = {
     "annotations compared with Union": (
         "from typing import Optional, Union, get_origin\ndef f(x: Optional[int]): ...\n"
         "print(get_origin(f.__annotations__['x']) is Union)",
+        None,
+    ),
+    "a postponed field that is evaluated": (
+        "from __future__ import annotations\nimport spaces\nfrom typing import Optional, get_type_hints\n"
+        "class A:\n    make: Optional[spaces.Factory] = None\nprint(len(get_type_hints(A)))",
+        None,
+    ),
+    "a postponed signature that is evaluated": (
+        "from __future__ import annotations\nimport functools, spaces\nfrom typing import Optional\n"
+        "@functools.singledispatch\ndef f(x): ...\n@f.register\ndef _(x: int, make: Optional[spaces.Factory]): ...",
+        None,
+    ),
+    "a forward reference in a generic": (
+        "from typing import List, get_type_hints\nclass Node:\n    children: List['Node']\nprint(get_type_hints(Node))",
+        None,
+    ),
+    "fields told apart by their text": (
+        "import dataclasses\nfrom typing import List\n@dataclasses.dataclass\nclass A:\n    x: List[int]\n"
+        "print([str(each.type).startswith('typing.List') for each in dataclasses.fields(A)])",
+        None,
+    ),
+    "fields told apart by typing's classes": (
+        "import typing\nclass A:\n    x: typing.Optional[int]\n"
+        "print(isinstance(A.__annotations__['x'], typing._GenericAlias))",
+        None,
+    ),
+    "fields that are classes": (
+        "import dataclasses\nfrom typing import List\n@dataclasses.dataclass\nclass A:\n    x: List[int]\n"
+        "print([isinstance(each.type, type) for each in dataclasses.fields(A)])",
         None,
     ),
 }

@@ -40,9 +40,9 @@ def test_what_a_bar_would_break_is_left(project, code):
     project.leaves(f"{IMPORTS}{code}\n")
 
 
-def test_an_unknown_operand_is_unsafe_only_where_it_is_evaluated(project):
+def test_an_unknown_operand_is_left_only_where_it_is_evaluated(project):
     code = f"{IMPORTS}x: Optional[other.Thing]\n"
-    assert project.rewrites(code, code).left == [(3, "typing-union", "unsafe")]
+    project.leaves(code)
     project.rewrites(LAZY + code, f"{LAZY}{IMPORTS}x: other.Thing | None\n")
 
 
@@ -52,3 +52,23 @@ def test_a_quoted_operand_loses_its_quotes_where_nothing_is_evaluated(project):
 
 def test_python_3_9_keeps_optional(project):
     project.rewrites(f"{IMPORTS}x: Optional[List]\n", f"{IMPORTS}x: Optional[list]\n", target="python==3.9")
+
+
+@pytest.mark.parametrize(
+    "reader",
+    [
+        "import pyrallis",
+        "import pydantic",
+        "from omegaconf import OmegaConf\nOmegaConf.structured(Config)",
+        "from hydra.core.config_store import ConfigStore",
+    ],
+)
+def test_fields_keep_their_unions_for_a_library_that_may_not_take_a_bar(project, reader):
+    code = f"{IMPORTS}class Config:\n    seed: Optional[int] = None\n{reader}\n"
+    project.rewrites(f"{code}def f(x: Optional[int]): ...\n", f"{code}def f(x: int | None): ...\n")
+
+
+def test_torchscript_keeps_all_unions(project):
+    project.leaves(
+        {"net.py": f"{IMPORTS}def f(x: 'Optional[int]'): ...\n", "main.py": f"{IMPORTS}torch.jit.script(x)\n"}
+    )
