@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -71,15 +71,15 @@ class Links:
         self._project = project
 
     def joined_to(self, file: Path) -> set[Path]:
-        return _reached(file, self._neighbours)
+        return _reached([file], self._neighbours)
 
     def in_line_with(self, file: Path) -> set[Path]:
         """What it imports and what imports it, in any number of steps. Two users of one module are not in line."""
-        return _reached(file, self._nearest) | _reached(file, self._nearest_reversed)
+        return _reached([file], self._nearest) | _reached([file], self._nearest_reversed)
 
     def run_with(self, file: Path) -> set[Path]:
         """The files of every program that it is part of."""
-        return set[Path]().union(*(_reached(each, self._nearest) for each in _reached(file, self._nearest_reversed)))
+        return _reached(_reached([file], self._nearest_reversed), self._nearest)
 
     @cached_property
     def _neighbours(self) -> dict[Path, set[Path]]:
@@ -132,8 +132,9 @@ def _nearest_to(file: Path, namesakes: list[Path]) -> list[Path]:
     return [each for each, length in zip(namesakes, shared, strict=True) if length == most]
 
 
-def _reached(start: Path, edges: Mapping[Path, set[Path]]) -> set[Path]:
-    reached, pending = {start}, [start]
+def _reached(starts: Iterable[Path], edges: Mapping[Path, set[Path]]) -> set[Path]:
+    reached = set(starts)
+    pending = list(reached)
     while pending:
         new = edges.get(pending.pop(), set()) - reached
         reached |= new

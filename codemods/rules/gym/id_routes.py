@@ -9,8 +9,10 @@ from functools import cache
 from pathlib import Path
 
 from rl_migrate.codemods.analysis.calls import argument
+from rl_migrate.codemods.analysis.kept_gym import keeps_gym
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.fallbacks.branches import Branches
 from rl_migrate.codemods.files.roots import is_project
 from rl_migrate.codemods.rules.gym.id_makers import Maker, all_makers, may_get
 from rl_migrate.codemods.rules.gym.id_sources import (
@@ -58,6 +60,7 @@ def registers(module: Module, node: ast.AST) -> bool:
 class _Finder:
     def __init__(self, envs: Survey) -> None:
         self._envs, self._project, self._names = envs, envs.project, envs.values.names
+        self._branches = self._names.shared(Branches, envs.versions)
         self._program = cache(Links(envs.project).run_with)
         self._needs_something = cache(self._is_affected)
         self._made_from = cache(lambda key: Uses(envs, set(envs.project.files)).of_entry(key).makers)
@@ -95,10 +98,12 @@ class _Finder:
 
     def _from_code(self, module: Module, node: ast.AST, env_id: str) -> Iterator[Route]:
         program = self._program(module.file)
-        if self._is_served(env_id, program):
+        if self._is_served(env_id, program) or self._branches.is_skipped(module, node):
             return
         uses = Uses(self._envs, program).of(module, node)
         makers = set(uses.makers)
+        if not makers and self._project.outermost_package(module.file.parent) and keeps_gym(self._names, module):
+            return  # A library for both gym and gymnasium names the ids of many releases.
         if uses.is_lost:
             near = [each for each in all_makers(self._envs) if each.module.file in program]
             # With none, it may leave through a command line or a computed import.
@@ -118,9 +123,8 @@ class _Finder:
         root = self._project.root
         home = next((each for each in (root / file).parents if each == root or self._is_subproject(each)), root)
         near = [each for each in all_makers(self._envs) if each.module.file.is_relative_to(home)]
-        named = self._made_from(key) if key and near else set()
         if makers := self._unseen(env_id, near) or [
-            each for each in near if each in named and may_get(self._envs, each, env_id)
+            each for each in near if key and may_get(self._envs, each, env_id) and each in self._made_from(key)
         ]:
             unserved = [each for each in makers if not self._is_served(env_id, self._program(each.module.file))]
             yield Route(env_id, file, makers=unserved)
@@ -159,8 +163,8 @@ class _Finder:
                 makers += [each for each in all_makers(self._envs) if each.module.file in program]
             else:
                 makers += Uses(self._envs, program).of_the_same_variable(where, other).makers
-        is_old = uses_package(self._names, "gym") or self._age(env_id) == "yes"
-        return self._unseen(env_id, makers) if is_old else []
+        old = [each for each in makers if each.path.startswith("gym.") or self._age(env_id, each) == "yes"]
+        return self._unseen(env_id, old)
 
     def _age(self, env_id: str, maker: Maker | None = None) -> str:
         """Whether the code is from a time when the id worked."""

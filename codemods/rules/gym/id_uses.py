@@ -13,6 +13,7 @@ from rl_migrate.codemods.analysis.calls import argument, call_of, keyword_of
 from rl_migrate.codemods.analysis.classes import decorators
 from rl_migrate.codemods.analysis.functions import default_of, given_for
 from rl_migrate.codemods.analysis.gym_library import is_registry
+from rl_migrate.codemods.analysis.kept_gym import KEPT_GYM
 from rl_migrate.codemods.analysis.kinds import Class, Function, Value
 from rl_migrate.codemods.analysis.library import (
     CHAINS,
@@ -242,7 +243,7 @@ class Uses:
             for module in self._envs.project.modules_with(name)
             if module.file in self._files
             for read in _reads_of(module, name)
-            if not self._envs.held_if_env(module, read).envs
+            if name != "env" or not self._envs.held_if_env(module, read).envs
         ]
         self.is_lost |= not reads
         for module, read in reads:
@@ -335,7 +336,7 @@ class Uses:
             may_make = _SOUNDS_LIKE_MAKING.search(f"{name} {keyword}") is not None
             self.is_lost |= is_own or is_variable or may_make
             self.foreign |= {name} if may_make and not is_own else set()
-        elif path.partition(".")[0] not in (*sys.stdlib_module_names, *table["make_none"]):
+        elif path.partition(".")[0] not in (KEPT_GYM, *sys.stdlib_module_names, *table["make_none"]):
             self.is_lost = True
             self.foreign.add(path)
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from rl_migrate.codemods.analysis.kept_gym import keeps_gym
 from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted
@@ -50,9 +51,8 @@ def check(context: Context) -> Iterator[Proposal]:
             yield Proposal(at, "manual", f"{_named(context, route)} is retired{doubt}. {advice}".rstrip())
         elif change.new and route.is_only_made and route.module and route.module.string_span(vars(route)["node"]):
             if isinstance(node, ast.Constant) and (span := module.string_span(node)):
-                yield _fixed(
-                    node, change, f"{route.id} is retired; {change.new} follows it.", Fix((Edit(*span, change.new),))
-                )
+                message = f"{route.id} is retired; {change.new} follows it."
+                yield _fixed(context, route.makers, node, change, message, Fix((Edit(*span, change.new),)))
         elif change.new and own:
             aliased.setdefault(route.id, (route, set()))[1].update(own)
     done = {text for node, text in written_ids(module) if registers(module, node)} if aliased else set()
@@ -71,8 +71,12 @@ def _first(makers: set[Maker]) -> Maker:
     return min(makers, key=lambda each: (each.module.span(each.callee), each.path))
 
 
-def _fixed(at: ast.AST, change: rows.Replacement, message: str, fix: Fix) -> Proposal:
+def _fixed(
+    context: Context, makers: Iterable[Maker], at: ast.AST, change: rows.Replacement, message: str, fix: Fix
+) -> Proposal:
     message = f"{message} {change.note}".rstrip()
+    if any(_may_be_gym(context, each) for each in makers):
+        return Proposal(at, "unsafe", f"{message} The fallback to gym may not have it.", fix)
     return Proposal(at, "fix", message, fix, differs=bool(change.note), requires=(f"gymnasium>={change.since}",))
 
 
@@ -88,7 +92,7 @@ def _alias(context: Context, route: Route, makers: set[Maker]) -> Proposal:
         line = f"{registry}[{old}] = {copy}({spec}({new}), id={old})"
         fixes += [first, second, third, _inserted(context, statement, [line], is_local)]
     message = f"{_named(context, route)} is retired; it now stands for {change.new}."
-    proposal = _fixed(_first(makers).callee, change, message, Fix.joined(fixes))
+    proposal = _fixed(context, makers, _first(makers).callee, change, message, Fix.joined(fixes))
     if _sends_by_value(module) and not all(_in_function(module, each.callee) for each in makers):
         return replace(proposal, kind="unsafe", message=f"{proposal.message} A worker needs that line too.")
     return proposal
@@ -98,12 +102,21 @@ def _ale_import(context: Context, makers: set[Maker]) -> Proposal:
     """As under gym, code that can also make other envs needs ale-py only for Atari's."""
     envs, module = survey(context), context.module
     given = [envs.constants(module, each.given) for each in makers]
-    is_certain = all(ids and all(is_atari(str(each)) for each in ids) for ids in given) and any(
-        module.parent(module.statement(each.callee)) is module.tree for each in makers
+    is_certain = (
+        not any(_may_be_gym(context, each) for each in makers)
+        and all(ids and all(is_atari(str(each)) for each in ids) for ids in given)
+        and any(module.parent(module.statement(each.callee)) is module.tree for each in makers)
     )
     lines = [_IMPORT_ALE] if is_certain else ["try:", f"\t{_IMPORT_ALE}", "except ImportError:", "\tpass"]
     fixes = (_inserted(context, statement, lines, is_local) for statement, is_local in _places(context, makers))
     return Proposal(_first(makers).callee, "fix", _ATARI, Fix.joined(fixes), differs=True)
+
+
+def _may_be_gym(context: Context, maker: Maker) -> bool:
+    """The module takes gym where gymnasium is missing."""
+    root = root_of(maker.callee)
+    is_either = isinstance(root, ast.Name) and len(context.names.bindings(maker.module, root)) > 1
+    return is_either and keeps_gym(context.names, maker.module)
 
 
 def _registers_atari(maker: Maker, env_id: str) -> bool:

@@ -213,3 +213,18 @@ def test_in_a_notebook_it_goes_into_the_cell_that_makes_the_env(project):
     project.migrate({"a.ipynb": json.dumps({"cells": cells, "metadata": {}, "nbformat": 4})}, **ONLY)
     after = ["".join(cell["source"]) for cell in json.loads(project.read("a.ipynb"))["cells"]]
     assert after == [sources[0], f"import ale_py  # noqa: F401\n{sources[1]}"]
+
+
+def test_a_fallback_to_gym_is_not_broken(project):
+    code = 'try:\n    import gymnasium as gym\nexcept ImportError:\n    import gym\ngym.make("Taxi-v3")\n'
+    assert project.rewrites(code, code).left == [(5, "gym-id", "unsafe")]
+
+
+def test_an_id_for_another_release_is_left_alone(project):
+    choice = 'name = "Taxi-v3" if gym.__version__.startswith("0.") else "Taxi-v4"\n'
+    project.leaves(f"import gymnasium as gym\n{choice}print(name, gym.make(name))\n", **ONLY)
+
+
+def test_a_library_for_gym_and_gymnasium_may_name_old_ids(project):
+    backend = f"{OPEN}try:\n    import gym as old\nexcept ImportError:\n    old = None\n"
+    project.leaves({"lib/__init__.py": 'DEFAULT = "Taxi-v3"\n', "lib/backend.py": backend}, **ONLY)
