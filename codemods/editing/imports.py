@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import ast
 import re
+import sys
+from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rl_migrate.codemods.analysis.exports import Exports
 from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.analysis.names import Names
-from rl_migrate.codemods.editing.edits import Edit, Fix, Import
+from rl_migrate.codemods.analysis.names import External, Names
+from rl_migrate.codemods.editing.edits import Edit, Fix, Import, compose
 from rl_migrate.codemods.editing.import_text import edited_statement, new_statement
 from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.files.document import WORD
+from rl_migrate.compat import catalogue
 
 ImportNode = ast.Import | ast.ImportFrom
 _PRAGMA = re.compile(r"#\s*(noqa|type:|pylint:|isort:|pyright:)")
@@ -34,16 +38,53 @@ def as_written(statement: ImportNode, alias: ast.alias) -> Import:
 
 def import_edits(module: Module, names: Names, exports: Exports, fix: Fix) -> list[Edit]:
     replacements = dict(fix.replaces)
-    released = set(fix.releases)
+    overwritten = set(_overwritten(module, fix)).difference(fix.releases)
+    released = overwritten.union(fix.releases)
     for binding in {each for node in released for each in names.bindings(module, node) if each and each.name != "*"}:
-        is_unused = released.issuperset(names.uses(module, binding))
-        if isinstance(binding.node, ast.alias) and is_unused and not exports.must_stay(module, binding):
-            replacements[binding.node] = None
+        alias, statement, uses = binding.node, module.parent(binding.node), names.uses(module, binding)
+        if isinstance(alias, ast.alias) and isinstance(statement, ImportNode) and released.issuperset(uses):
+            kept = replacements.get(alias, as_written(statement, alias))
+            may_act = not overwritten.isdisjoint(uses) and not _is_inert(module, names, as_written(statement, alias))
+            if not may_act and not exports.must_stay(module, binding):
+                replacements[alias] = None
+            elif (
+                kept
+                and (kept.name or kept.module) == binding.name
+                and binding.name not in (module.listed_exports or ())
+            ):
+                replacements[alias] = replace(kept, asname=binding.name)  # Or a linter would remove it.
     planner = _Planner(module)
     needs = [*planner.replace(replacements), *fix.needs]
     for wanted, anchor in sorted(needs, key=lambda need: (module.span(need[1]) if need[1] else (0, 0), repr(need[0]))):
         planner.add(wanted, anchor)
     return list(planner.edits())
+
+
+def _overwritten(module: Module, fix: Fix) -> Iterator[ast.Name]:
+    """The reads of imports that lie in an edit, where no new text has the import's name."""
+    splices = compose(module.document.code, fix.edits)
+    starts = [each.start for each in splices]
+    written = set(WORD.findall(b" ".join(each.text for each in splices).decode()))
+    renamed = {alias.asname or alias.name for alias, new in fix.replaces if new and _local(new) in written}
+    for name in {binding.name for binding in module.imports} - written - renamed if splices else ():
+        for read in module.index.reads.get(name, ()):
+            start, end = module.span(read)
+            if (position := bisect_right(starts, start)) and end <= splices[position - 1].end:
+                yield read
+
+
+def _local(wanted: Import) -> str:
+    return wanted.asname or wanted.name or wanted.module.partition(".")[0]
+
+
+def _is_inert(module: Module, names: Names, written: Import) -> bool:
+    """Importing anything else may have an effect, such as registering envs."""
+    is_known = written.module.partition(".")[0] in (
+        *sys.stdlib_module_names,
+        *catalogue.PACKAGES,
+        *catalogue.SERIES_PACKAGES,
+    )
+    return is_known and isinstance(names.module_named(module, written.module), External)
 
 
 def _source(statement: ast.ImportFrom) -> str:

@@ -28,15 +28,16 @@ class Migration:
 def migrate(name: str, scratch: Path, *flags: str) -> Migration:
     original = store.release(name)
     folder = shutil.copytree(original, scratch / name)
-    if source := store.LISTED["releases"][name].get("from"):
-        flags = ("--from", source, *flags)
-    findings, _ = _rl_migrate(folder, *flags)
-    left, changed_again = _rl_migrate(folder, "--check", *flags)
+    findings, _ = rewrite(name, folder, *flags)
+    left, changed_again = rewrite(name, folder, "--check", *flags)
     assert changed_again == [], f"a second run would change {changed_again}"
     return Migration(original, folder, findings, left)
 
 
-def _rl_migrate(folder: Path, *flags: str) -> tuple[list[Finding], list[str]]:
+def rewrite(name: str, folder: Path, *flags: str) -> tuple[list[Finding], list[str]]:
+    """One run on a copy of the release: its findings, and the files that it changes."""
+    if source := store.LISTED["releases"][name].get("from"):
+        flags = ("--from", source, *flags)
     # -I keeps the release's own folders, such as compat or tests, off the import path.
     command = [sys.executable, "-I", "-m", "rl_migrate.cli", "--output-format", "json", *flags, "."]
     result = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE)

@@ -41,8 +41,9 @@ def _imports(context: Context) -> Iterator[Proposal]:
         if binding.name == "*" or (row and row.is_module):
             yield _module_import(context, binding, path, fate)
         elif fate.new:
-            fix = rebind(context, RENAMING_RULE, binding, fate.new)
-            yield renaming(binding.node, _with_merger(context, binding, path, fate), fix)
+            merged = _with_merger(context, binding, path, fate)
+            fix = rebind(context, RENAMING_RULE, binding, fate.new, keep_name=merged is not fate)
+            yield renaming(binding.node, merged, fix)
         else:
             yield Proposal(binding.node, "manual", fate.message)
             if row and row.still_imports:

@@ -81,3 +81,10 @@ def test_a_line_that_grows_too_long_is_wrapped(project):
     kept = "Binary, Bounded, Categorical, MultiOneHot, OneHot, TensorSpec"
     project.migrate(f"from torchrl.data import {kept}\nfrom torchrl.data.rlhf import PromptData\n")
     assert project.read().splitlines()[:2] == ["from torchrl.data import (", "    Binary,"]
+
+
+def test_an_import_goes_with_the_last_read_that_any_edit_removes(project):
+    code = (
+        'import gym\nfrom gym import wrappers\nwrappers.Monitor(gym.make("CartPole-v1"), "a", video_callable=False)\n'
+    )
+    assert "import wrappers" not in project.migrate(code, source="gym==0.21").read()

@@ -135,7 +135,9 @@ def test_a_name_that_another_module_takes_is_still_handed_out(project, user):
 def test_a_name_that_the_project_passes_on_by_a_star_is_taken_from_the_library(project):
     user = "import specs\nfrom specs import BoundedTensorSpec\nspecs.CompositeSpec(a=BoundedTensorSpec())\n"
     project.migrate({"specs.py": "from torchrl.data import *\n", "main.py": user})
-    assert project.read() == "import specs\nfrom torchrl.data import Bounded, Composite\nComposite(a=Bounded())\n"
+    assert (
+        project.read() == "import specs as specs\nfrom torchrl.data import Bounded, Composite\nComposite(a=Bounded())\n"
+    )
 
 
 @pytest.mark.parametrize("own", ["torchrl.py", "torchrl/__init__.py", "src/torchrl/__init__.py"])
@@ -189,6 +191,7 @@ def test_two_classes_that_become_one_are_pointed_out_where_code_tells_them_apart
         """
     )
     assert [each.differs for each in project.report.findings] == [True, True]
+    assert "{BoundedTensorSpec: 1, NdBoundedTensorSpec: 4}" in project.read()
 
 
 @pytest.mark.parametrize(

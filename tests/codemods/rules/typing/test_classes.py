@@ -39,7 +39,7 @@ def test_only_imports_that_this_run_made_unused_go(project):
 
 def test_an_import_that_another_module_takes_stays(project):
     project.migrate({"main.py": "from typing import List\nx: List\n", "other.py": "from main import List\n"})
-    assert project.read() == "from typing import List\nx: list\n"
+    assert project.read() == "from typing import List as List\nx: list\n"
 
 
 def test_an_unknown_star_import_does_not_hide_the_builtins(project):

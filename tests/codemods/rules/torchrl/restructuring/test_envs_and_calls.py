@@ -80,6 +80,8 @@ def test_code_that_unlocks_specs_stays(project):
 )
 def test_the_device_assignment_goes_only_if_the_device_stays(project, body, new):
     before, after = (OWN_ENV + textwrap.indent(each, " " * 8) for each in (body, new or body))
+    if "torch." in before and "torch." not in after:
+        after = after.removeprefix("import torch\n")
     project.rewrites(before, after, **OLD)
     assert [rule for _, rule, _ in project.left] == ([] if new else ["torchrl-behaviour"])
 

@@ -16,7 +16,6 @@ def test_a_normal_wrapper_and_its_operator_become_a_sequence(project):
         """
         import torch
         from tensordict.nn import NormalParamExtractor
-        from torchrl import modules
 
         head = torch.nn.Sequential(net, NormalParamExtractor(scale_lb=0.1))
         print(head[0].weight)
