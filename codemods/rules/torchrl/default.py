@@ -220,7 +220,9 @@ the program can tell the difference: `log_prob_key` where it names "sample_log_p
 key too), an env's `device` where it looks at one or uses a GPU, and `default_interaction_type` for a distribution whose
 mode is not its mean.
 
-The fix is `unsafe` while the change lies inside the range of source releases.""",
+The fix is `unsafe` while the change lies inside the range of source releases, and where the call may reach a
+constructor of your own instead. Where an argument or a dict from elsewhere decides whether the default counts, as
+`num_cells` does for an `MLP`, the call is reported.""",
     gate="the default changed between the source and the target release",
     example=Example(
         before="""\

@@ -142,29 +142,30 @@ def _defines(cls: Class, name: str) -> bool:
 
 
 def _called(context: Context, module: Module, function: ast.expr) -> Iterable[Value]:
-    """`cls` may be any subclass, and `super(Base, self)` passes over `Base`."""
-    values, start = context.values, _super_of(function)
+    """The value analysis takes `cls` and `super` for those of the class in which they stand."""
+    values, owner = context.values, getattr(function, "value", None)
     held = values.of(module, function)
     if _is_receiver(context, module, function):
         return {one for each in held for one in (values.classes.subclasses(each) if type(each) is Class else [each])}
-    if start is None or not isinstance(function, ast.Attribute):
-        return held
-    found: list[Value] = []
-    for each in values.of(module, start):
-        if isinstance(each, External) and is_catalogued(each.path):
-            parents = lineage.ancestry(catalogue.canonical(each.path) or each.path)[1:2]
-            owner = values.classes.around(module, function)
-            is_next = bool(parents and owner and len(owner.node.bases) == 1)
-            found.append(Member(parents[0], function.attr, Instance(each)) if is_next else UNKNOWN)
+    if isinstance(function, ast.Attribute) and isinstance(owner, ast.Call) and last_name(owner.func) == "super":
+        cls = values.classes.around(module, owner)
+        return _through_super(context, cls, owner, function.attr) if cls else held
+    return held
+
+
+def _through_super(context: Context, cls: Class, call: ast.Call, name: str) -> Iterator[Value]:
+    """`super(Base, self)` passes over `Base`, and a subclass with several bases may put another class next."""
+    values, classes = context.values, context.values.classes
+    for start in values.of(cls.module, call.args[0]) if call.args else [cls]:
+        if isinstance(start, External) and is_catalogued(start.path):
+            parents = lineage.ancestry(catalogue.canonical(start.path) or start.path)[1:]
+            yield Member(parents[0], name, Instance(start)) if parents and len(cls.node.bases) == 1 else UNKNOWN
         else:
-            found += values.attribute(Super(each), function.attr) if isinstance(each, Class) else held
-    return found
-
-
-def _super_of(function: ast.expr) -> ast.expr | None:
-    owner = getattr(function, "value", None)
-    is_super = isinstance(owner, ast.Call) and last_name(owner.func) == "super"
-    return next(iter(owner.args), None) if is_super and isinstance(owner, ast.Call) else None
+            yield from values.attribute(Super(start if isinstance(start, Class) else cls), name)
+    for order in (classes.lineage(each) for each in classes.subclasses(cls) if len(each.node.bases) > 1):
+        later = set(order[order.index(cls) :] if cls in order else ()) - set(classes.lineage(cls))
+        if any(isinstance(each, Class) and name in each.module.index.scope_of[each.node].bindings for each in later):
+            yield UNKNOWN
 
 
 def _as_bound(constructor: Value, cls: Class) -> Value:

@@ -90,7 +90,8 @@ Reads the call by the signature of the source release, and names every argument 
 release would take for something else. Arguments are never reordered.
 
 The fix is `unsafe` while the source is a range in which the call has more than one reading; `--from` or a pin settles
-it. Arguments behind a `*` cannot be counted, and are not checked.""",
+it. Arguments behind a `*` cannot be counted, and are not checked. A `partial` that gets more positional arguments
+later is reported.""",
     gate="the signature differs between the source and the target release",
     example=Example(
         before="""\

@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
-from rl_migrate.codemods.analysis.calls import argument, literal
+from rl_migrate.codemods.analysis.calls import argument, call_of, literal
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, EditError
 from rl_migrate.codemods.editing.expressions import changing, operand, quoted
@@ -105,9 +105,9 @@ def with_last_dimension(place: Place) -> Iterator[Edit]:
     is_read = is_get or isinstance(getattr(read, "ctx", None), ast.Load)
     if is_read and isinstance(read, ast.Subscript | ast.Call):
         method = module.parent(read)
-        call = module.parent(method)
-        arguments = [ast.unparse(each) for each in getattr(call, "args", ())] + list(getattr(call, "keywords", ()))
-        if last_name(method) == "squeeze" and arguments == ["-1"]:
+        call = call_of(module, method)
+        arguments = [ast.unparse(each) for each in (*call.args, *call.keywords)] if call else []
+        if call and last_name(method) == "squeeze" and arguments == ["-1"]:
             yield Edit(module.span(read)[1], module.span(call)[1], "")
         elif last_name(method) not in _IGNORES_SHAPE or (arguments and last_name(method) not in ("view", "reshape")):
             yield Edit(module.span(read)[1], module.span(read)[1], ".unsqueeze(-1)")

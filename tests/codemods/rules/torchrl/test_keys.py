@@ -179,3 +179,10 @@ def test_keys_that_cannot_simply_be_nested(project, code, kinds):
     project.migrate(f"{HEAD}{code}\n", source="torchrl==0.0.3", select="torchrl-step-key")
     assert project.report.changes == ()
     assert [kind for _, _, kind in project.left] == kinds
+
+
+@pytest.mark.parametrize("shape", ["def read():\n    return {}", "read = lambda: 2 * {}"])
+def test_a_mask_that_a_function_returns(project, shape):
+    code = "from torchrl.collectors import Collector\nbatch = next(iter(Collector(env)))\n" + shape + "\n"
+    before, after = code.format('batch["mask"]'), code.format('batch["collector", "mask"].unsqueeze(-1)')
+    project.rewrites(before, after, source="torchrl==0.0.3", select="torchrl-step-key")

@@ -62,6 +62,11 @@ def test_the_librarys_constructor_is_still_reached(run, code, before, after):
         ),
         (INIT.format("ToTensorImage", "*a, **k", "super().__init__(*a, **k); print(a[0])") + "Own(True)", "unsafe"),
         (INIT.format("ToTensorImage", "*a, unsqueeze=0, **k", "super().__init__(*a, **k)") + "Own(True)", "manual"),
+        (
+            INIT.format("MLP", "n", "super().__init__(n, 1)")
+            + "class Wide(MLP):\n    def __init__(self, a, b): ...\nclass Both(Own, Wide): ...",
+            "unsafe",
+        ),
         ("make = partial(ToTensorImage, True)\nmake(dtype)", "manual"),
         ("MLP(3, 1, **read_config())", "manual"),
         ("def make(cells=None):\n    MLP(3, 1, num_cells=cells)\nmake(), make([4])", "manual"),
