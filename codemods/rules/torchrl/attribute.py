@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import call_of
-from rl_migrate.codemods.analysis.kinds import NONE
+from rl_migrate.codemods.analysis.kinds import NONE, Constant, Container, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Fix
@@ -16,6 +16,7 @@ from rl_migrate.codemods.rules.spelling import rename_attribute
 from rl_migrate.codemods.rules.torchrl.behaviour import member_rows
 from rl_migrate.codemods.rules.torchrl.invocations import members_at_stake
 from rl_migrate.codemods.rules.torchrl.members import assigns, lenders, stores_of
+from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import Caution
 
@@ -27,11 +28,11 @@ def check(context: Context) -> Iterator[Proposal]:
     module, known = context.module, {node: row for node, _, row in context.shared(member_rows)}
     for node, row in known.items():
         yield from _judged(context, node, node.value, row)
-    for node, owner in _probes(context):
-        paths = {path for each in context.values.of(module, owner) for path in lenders(context, each, str(node.value))}
-        rows = (row for path in sorted(paths) for row in catalogue.cautions(path) if row.member == node.value)
+    for name, owner in _probes(context):
+        paths = {path for each in context.values.of(module, owner) for path in lenders(context, each, str(name.value))}
+        rows = (row for path in sorted(paths) for row in catalogue.cautions(path) if row.member == name.value)
         if found := next((each for each in rows if each.new_member), None):
-            yield from _judged(context, node, owner, found)
+            yield from _judged(context, name, owner, found)
     for row in (row for path in _PASSED_AROUND for row in catalogue.cautions(path) if _is_distinctive(row)):
         for node in module.attributes.get(row.member or "", ()):
             is_open = node not in known and context.versions.crosses(row.package, row.changed) == "yes"
@@ -45,13 +46,22 @@ def check(context: Context) -> Iterator[Proposal]:
 
 def _judged(context: Context, node: ast.expr, owner: ast.expr, row: Caution) -> Iterator[Proposal]:
     name, owners = row.member or "", context.values.of(context.module, owner) - {NONE}
-    are_renamed = (any(row in catalogue.cautions(path) for path in lenders(context, each, name)) for each in owners)
-    is_certain = all(are_renamed) and not any(assigns(context, each, name) for each in owners)
+    is_certain = not any(_may_keep_it(context, each, row, isinstance(node, ast.Constant)) for each in owners)
     is_newer, modules = context.versions.crosses(row.package, row.changed) == "no", context.names.project.modules_with
     if is_newer and (not is_certain or any(any(stores_of(each, name)) for each in modules(name))):
         return  # Such code works, with another object's attribute or one that it has made itself.
     if not _tries_both(context.module, node, row):
         yield from _renamed(context, node, row, is_certain)
+
+
+def _may_keep_it(context: Context, owner: Value, row: Caution, is_probe: bool) -> bool:
+    """A read would have raised on the library's other objects, but a probe of the new name may find one there."""
+    paths = lenders(context, owner, row.member or "")
+    if assigns(context, owner, row.member or ""):
+        return True
+    if is_probe:
+        return not any(row in catalogue.cautions(path) for path in paths)
+    return not isinstance(owner, Container | Constant) and not any(map(is_catalogued, paths))
 
 
 def _probes(context: Context) -> Iterator[tuple[ast.Constant, ast.expr]]:

@@ -6,7 +6,6 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from rl_migrate.codemods.analysis.classes import decorators
 from rl_migrate.codemods.analysis.functions import positional_parameters
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Member, Partial, Super, Value
 from rl_migrate.codemods.analysis.ledger import Memo
@@ -101,24 +100,12 @@ def _reached(
         if isinstance(value, Class):
             if any(isinstance(each, Function) for each in context.values.attribute(value, "__new__")):
                 yield None
-            if _has_generated_constructor(context, value):
-                yield None
-                continue
             for constructor in context.values.attribute(value, "__init__"):
                 yield from _callee(context, module, _as_bound(constructor, value), call, depth)
         elif value != NONE:
             yield from _callee(context, module, value, call, depth)
         if _may_be_overridden(context, function, value):
             yield None
-
-
-def _has_generated_constructor(context: Context, cls: Class) -> bool:
-    for base in (each for each in context.values.classes.lineage(cls) if isinstance(each, Class)):
-        if _defines(base, "__init__"):
-            return False
-        if not decorators(base.node).isdisjoint(("dataclass", "define")):
-            return not any("init=False" in ast.unparse(each) for each in base.node.decorator_list)
-    return False
 
 
 def _may_be_overridden(context: Context, function: ast.expr, value: Value) -> bool:
@@ -154,18 +141,14 @@ def _called(context: Context, module: Module, function: ast.expr) -> Iterable[Va
 
 
 def _through_super(context: Context, cls: Class, call: ast.Call, name: str) -> Iterator[Value]:
-    """`super(Base, self)` passes over `Base`, and a subclass with several bases may put another class next."""
-    values, classes = context.values, context.values.classes
+    """`super(Base, self)` passes over `Base`. With several bases, which comes next is not known."""
+    values = context.values
     for start in values.of(cls.module, call.args[0]) if call.args else [cls]:
         if isinstance(start, External) and is_catalogued(start.path):
             parents = lineage.ancestry(catalogue.canonical(start.path) or start.path)[1:]
             yield Member(parents[0], name, Instance(start)) if parents and len(cls.node.bases) == 1 else UNKNOWN
         else:
             yield from values.attribute(Super(start if isinstance(start, Class) else cls), name)
-    for order in (classes.lineage(each) for each in classes.subclasses(cls) if len(each.node.bases) > 1):
-        later = set(order[order.index(cls) :] if cls in order else ()) - set(classes.lineage(cls))
-        if any(isinstance(each, Class) and name in each.module.index.scope_of[each.node].bindings for each in later):
-            yield UNKNOWN
 
 
 def _as_bound(constructor: Value, cls: Class) -> Value:

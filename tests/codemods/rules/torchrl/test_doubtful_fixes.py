@@ -11,6 +11,7 @@ td, space, loss = TensorDict({}, [3]), data.Bounded(0, 1).space, objectives.PPOL
 """
 GREEDY = "greedy = modules.EGreedyModule(spec)\ngreedy.eps = torch.ones(2)\nprint(greedy.eps[0])"
 CAST = "envs.TransformedEnv(envs.GymEnv('Pendulum-v1'), envs.Compose({}envs.DoubleToFloat({})))"
+EITHER = "(loss if on_policy else objectives.SACLoss(a, b))"
 CAUGHT = "try:\n    {}\nexcept KeyError:\n    pass"
 OWN_LOSS = "class Own(objectives.PPOLoss):\n    def __init__(self):\n        self.{}\n        print(self.{})"
 BELOW = "class Base({}):\n    def go(self):\n        self.{}({})\nclass Below(Base):\n    def {}(self, given): ..."
@@ -31,6 +32,7 @@ def run(project):
         ("attribute", "0.1.1", "class Door:\n    def lock(self): ...\nfor each in (td, Door()): each.lock()", "unsafe"),
         ("attribute", "0.1.1", OWN_LOSS.format("convert_to_functional(net, 'actor')", "actor_params"), "unsafe"),
         ("attribute", "0.1.1", OWN_LOSS.format("register_buffer('entropy_coef', x)", "entropy_coef"), "unsafe"),
+        ("attribute", "0.1.1", f"hasattr({EITHER}, 'actor')", "unsafe"),
         ("behaviour", "0.5", "print(type(spec) is data.BoundedTensorSpec)", "manual"),
         ("behaviour", "0.5", "print(spec.__class__ in (data.BoundedTensorSpec, int))", "manual"),
         ("behaviour", "0.5", "print({data.BoundedTensorSpec: 1}[type(spec)])", "manual"),
@@ -75,6 +77,7 @@ def test_code_that_works_is_left(run, rule, source, code):
     ("rule", "source", "before", "after"),
     [
         ("attribute", "0.1.1", "hasattr(space, 'minimum') and space.minimum", "hasattr(space, 'low') and space.low"),
+        ("attribute", "0.1.1", f"{EITHER}.actor_params", f"{EITHER}.actor_network_params"),
         ("lazy", "0.1.1", "td.view(-1)['a'] = x", "with td.view(-1) as view:\n    view['a'] = x"),
         (
             "needless-cast",
