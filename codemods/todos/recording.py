@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -38,53 +38,47 @@ class Migrated:
 
 
 def with_todos_recorded(
-    report: Report,
-    project: Project,
-    subprojects: Sequence[Migrated],
-    turned_off: Collection[str],
+    report: Report, project: Project, subprojects: Sequence[Migrated], turned_off: Collection[str]
 ) -> Report:
     recorder = _Recorder(report, project)
+    # A file counts as migrated only if every rule has been through it.
+    is_whole = not report.failures and not any(covers(one, rule) for one in (*GROUPS, PINS_RULE) for rule in turned_off)
     for subproject in subprojects:
         files = {label_of(file): file for file in subproject.files}
-        own = [each for each in report.findings if each.path in files]
-        for finding, sources in _about_to_be_forgotten(own, subproject):
-            recorder.want(files[finding.path], finding, sources)
-        for finding in (each for each in own if each.from_todo and each.rule == PINS_RULE):
+        findings = [each for each in report.findings if each.path in files]
+        for finding in (each for each in findings if each.from_todo and each.rule == PINS_RULE):
             recorder.settle_pins(files[finding.path], finding, subproject)
-        # A file counts as migrated only if every rule has been through it.
-        is_whole = not report.failures and not any(
-            covers(group, each) for group in (*GROUPS, PINS_RULE) for each in turned_off
-        )
-        for finding, sources in _ahead_of_pins(own, subproject) if is_whole else ():
-            recorder.findings.append(finding)
-            recorder.want(files[finding.path], finding, sources)
-        recorder.notes += unmet_notes(needs_of(own, subproject.versions), subproject.pins_after)
+        for group, packages in GROUPS.items():
+            own = [each for each in findings if covers(group, each.rule)]
+            sources = _sources(subproject.versions, packages)
+            ahead = _ahead_of_pins(own, subproject, packages) if is_whole else {}
+            recorder.findings += ahead.values()
+            has_moved = _has_evidence_moved(group, own, subproject)
+            still_open = [each for each in own if not each.fixed and not each.from_todo]
+            for finding in (*ahead.values(), *(each for each in still_open if has_moved or each.path in ahead)):
+                recorder.want(files[finding.path], finding, sources)
+        recorder.notes += unmet_notes(needs_of(findings, subproject.versions), subproject.pins_after)
     return recorder.report()
 
 
-def _about_to_be_forgotten(findings: Sequence[Finding], subproject: Migrated) -> Iterator[tuple[Finding, str]]:
-    versions, before, after = subproject.versions, subproject.pins_before, subproject.pins_after
-    for group, packages in GROUPS.items():
-        own = [each for each in findings if covers(group, each.rule)]
-        has_moved = any(pinned_releases(each, before) != pinned_releases(each, after) for each in packages)
-        if has_moved or (group in _DATED_BY_CODE and any(each.fixed for each in own)):
-            sources = _sources(versions, packages)
-            yield from ((each, sources) for each in own if not each.fixed and not each.from_todo)
+def _has_evidence_moved(group: str, findings: Sequence[Finding], subproject: Migrated) -> bool:
+    before, after = subproject.pins_before, subproject.pins_after
+    if any(pinned_releases(each, before) != pinned_releases(each, after) for each in GROUPS[group]):
+        return True
+    return group in _DATED_BY_CODE and any(each.fixed for each in findings)
 
 
-def _ahead_of_pins(findings: Sequence[Finding], subproject: Migrated) -> Iterator[tuple[Finding, str]]:
-    """In each file, the first edit that does not work on a pin which had to stay."""
-    marked = {each.path for each in findings if each.rule == PINS_RULE}
-    for finding in findings:
+def _ahead_of_pins(findings: Sequence[Finding], subproject: Migrated, packages: Sequence[str]) -> dict[str, Finding]:
+    """For each file, a finding at the first edit that does not work on a pin which had to stay."""
+    newest = {each: pinned_releases(each, subproject.pins_after)[-1] for each in _old_pins(subproject)}
+    message = behind_message(_sources(subproject.versions, packages))
+    ahead: dict[str, Finding] = {}
+    for finding in (each for each in findings if not each.from_todo) if newest else ():
         needs = needs_of([finding], subproject.versions)
-        behind = [package for package in _old_pins(subproject) if package in needs]
-        if finding.path not in marked and any(
-            pinned_releases(package, subproject.pins_after)[-1] < needs[package] for package in behind
-        ):
-            marked.add(finding.path)
-            sources = _sources(subproject.versions, [each for each in needs if each != "gymnasium"] or behind)
+        if any(newest[each] < needs[each] for each in packages if each in newest and each in needs):
             place = replace(finding, rule=PINS_RULE, kind="manual", fixed=False, differs=False, requires=())
-            yield replace(place, message=behind_message(sources)), sources
+            ahead.setdefault(finding.path, replace(place, message=message))
+    return ahead
 
 
 def _old_pins(subproject: Migrated) -> list[str]:

@@ -74,6 +74,7 @@ def choose_versions(
         python.lowest,
         python.for_stack,
         tuple(used),
+        tuple(sorted(stated_targets)),
     )
     return versions, choices
 

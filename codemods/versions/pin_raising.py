@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from packaging.version import Version
+
 from rl_migrate.codemods.files.globs import Exclusions
 from rl_migrate.codemods.files.labels import label_of
 from rl_migrate.codemods.report import Change, Report
@@ -46,16 +48,14 @@ def with_pins_raised(
     keeping_gym: dict[Path, str] = {}
     for file in files:
         users = {folder for folder, pins in subprojects.items() if file.file in pins.files}
-        own_gate, own_versions = (
-            gate_for(frozenset(users or {folder_of(subprojects, file.file)})),
-            entry_for(versions, file.file),
-        )
+        own_gate = gate_for(frozenset(users or {folder_of(subprojects, file.file)}))
+        own_versions = entry_for(versions, file.file)
         targets, added = _targets(own_gate, own_versions, reading.installed_with(file.file)), None
         for package in sorted(file.old_packages(targets)):
             target, reason = targets[package], _reason_to_stay(own_gate, own_versions, package, targets)
             if package == "gym" and (why := reason or gate.reason_to_keep_gym(file.file, reading)):
                 keeping_gym[file.file] = why
-                added = None if reason or not own_gate.moves_to_gymnasium else target
+                added = target if target.floor and own_gate.moves_to_gymnasium else None
                 del targets[package]
             elif reason:
                 targets[package] = replace(target, moves=False)
@@ -80,24 +80,30 @@ def with_pins_raised(
 
 def _targets(gate: Gate, versions: Versions, pins: Sequence[Pin]) -> dict[str, Target]:
     needs = needs_of(gate.report.findings, versions)
-    targets = {package: target_of(successor, versions) for package, successor in _SUCCESSORS.items()}
-    old = [pin for pin in pins if pin.package in targets and not pin.is_optional]
-    old = [pin for pin in old if is_old(pin.package, pin.specifier, targets[pin.package])]
+    targets = {
+        package: replace(target_of(successor, versions), needed=needs.get(successor))
+        for package, successor in _SUCCESSORS.items()
+    }
+    for package in ("gymnasium", "numpy", "torch"):
+        is_forced = package in versions.stated_targets or gate.is_ahead_of_pins
+        moves = is_forced or any(_must_move(pin, package, targets, versions) for pin in pins)
+        targets[package] = replace(targets[package], moves=moves)
     # An extra must install beside the requirement that is raised.
-    raised = {targets[pin.package].package for pin in old}
-    for package, target in targets.items():
-        needed = needs.get(target.package)
-        targets[package] = replace(target, needed=needed, follows=target.package in raised)
-    torch = targets["torch"]
-    # torch is large and tied to a machine's drivers, so it moves only where it has to.
-    must_move = gate.is_ahead_of_pins or any(
-        is_replaced(pin, targets[pin.package])
-        if pin.package in catalogue.PACKAGES
-        else cannot_be_installed(pin, versions) or bool(torch.needed and is_below(pin.specifier, torch.needed))
-        for pin in pins
-        if pin.package in TORCH_STACK
-    )
-    return {**targets, "torch": replace(torch, moves=must_move)}
+    required = [pin for pin in pins if pin.package in targets and not pin.is_optional]
+    raised = {targets[pin.package].package for pin in required if is_replaced(pin, targets[pin.package])}
+    return {package: replace(target, follows=target.package in raised) for package, target in targets.items()}
+
+
+def _must_move(pin: Pin, package: str, targets: Mapping[str, Target], versions: Versions) -> bool:
+    """Whether this requirement takes the package to its target. A release on which the code works is left alone."""
+    target = targets[package]
+    if pin.package != package:
+        leaders = {"torch": catalogue.PACKAGES, "gymnasium": ("gym",)}.get(package, ())
+        return pin.package in leaders and is_replaced(pin, targets[pin.package])
+    if cannot_be_installed(pin, versions) or (target.needed and is_below(pin.specifier, target.needed)):
+        return True
+    # torch is large and tied to a machine's drivers, so it does not move for its age alone.
+    return package != "torch" and is_below(pin.specifier, Version(str(target.release.major or target.release)))
 
 
 def _reason_to_stay(gate: Gate, versions: Versions, package: str, targets: Mapping[str, Target]) -> str | None:

@@ -20,6 +20,8 @@ class Versions:
     """The lowest that raised pins must install on."""
     used: tuple[str, ...]
     """The packages that the code imports, or whose source the user gave."""
+    stated_targets: tuple[str, ...]
+    """The packages whose target the user gave."""
 
     def crosses(self, package: str, release: Version) -> Literal["yes", "maybe", "no"]:
         """Whether a change made in that release lies between the source and the target."""

@@ -29,7 +29,7 @@ def ends(project):
 def test_an_end_in_a_file_that_was_not_named_is_reported(project, named, other):
     project.migrate(FILES, named)
     assert ends(project) == [(named, other)]
-    assert [each.path for each in project.report.changes] == [named]
+    assert [each.path for each in project.report.changes] == [named, "requirements.txt"]
 
 
 def test_so_is_one_in_an_excluded_file(project):

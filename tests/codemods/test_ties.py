@@ -32,7 +32,12 @@ FILES = {
     "requirements.txt": "gym==0.21.0\n",
 }
 COPIES = "import numpy as np\n\na = np.array(first, copy=False)\nb = np.array({}, copy=False)\n"
-TYPING_AND_APART = {("world.py", "typing-builtins"), ("apart.py", "gym-import"), ("apart.py", "gym-step")}
+TYPING_AND_APART = {
+    ("world.py", "typing-builtins"),
+    ("apart.py", "gym-import"),
+    ("apart.py", "gym-step"),
+    ("requirements.txt", "pins"),
+}
 
 
 def fixed(report):
@@ -66,7 +71,7 @@ def test_a_failure_at_one_end_of_a_call_holds_back_the_other_and_nothing_else(pr
     project.write(FILES)
     sabotage(monkeypatch, rule, file, spoil)
     report = migrate(".")
-    assert fixed(report) - {("requirements.txt", "pins")} == TYPING_AND_APART
+    assert fixed(report) == TYPING_AND_APART
     assert project.read("play.py") == FILES["play.py"]
     assert project.read("requirements.txt").endswith(FILES["requirements.txt"])
     assert "import gym\n" in project.read("world.py")

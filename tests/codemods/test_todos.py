@@ -133,4 +133,4 @@ def test_the_comment_outranks_what_the_half_migrated_code_suggests(project):
     code = "from torchrl.envs import EnvBase, step_mdp\n\ntd = step_mdp(EnvBase().rollout(1))\n"
     todo = "  # rl-migrate: todo[torchrl-default] from torchrl==0.0.3\n"
     project.migrate({"requirements.txt": "torchrl>=0.1\n", "main.py": code[:-1] + todo}, unsafe_fixes=True)
-    assert project.read(todos=True).endswith("exclude_done=True, exclude_reward=False)\n")
+    assert project.read(todos=True).endswith("rollout(1), exclude_done=True)\n")

@@ -128,3 +128,31 @@ def test_a_source_in_the_settings_gets_a_note_once_the_code_has_moved(project):
     project.migrate({"pyproject.toml": "[tool.rl-migrate]\nfrom = 'torch==1.1'\n", "main.py": DIVISION})
     assert any("remove `from` in pyproject.toml" in note for note in project.report.notes)
     assert project.migrate({}).report.notes == ()
+
+
+CURRENT = {
+    "requirements.txt": "gymnasium>=0.29.1,<1.3.0\nnumpy==2.1.0\n",
+    "main.py": "import gymnasium\nimport numpy\n",
+}
+
+
+def test_pins_of_the_targets_major_version_stay(project):
+    project.leaves(CURRENT)
+
+
+def test_a_stated_target_moves_them(project):
+    assert (
+        project.migrate(CURRENT, target="gymnasium==1.4").read("requirements.txt") == "gymnasium==1.4.*\nnumpy==2.1.0\n"
+    )
+
+
+def test_a_file_that_is_marked_as_migrated_keeps_its_open_findings(project):
+    code = DIVISION + "\n\ndef rate(games):\n    return wins / games\n"
+    project.migrate({"requirements.txt": "torch==1.4.0\n", "main.py": code, "other.py": DIVISION}, paths="main.py")
+    assert project.left == [(4, "pins", "manual"), (8, "torch-division", "unsafe")]
+    assert project.migrate({}).left == [(8, "torch-division", "unsafe")]
+
+
+def test_gymnasium_is_added_while_a_file_keeps_gym(project):
+    project.migrate({"requirements.txt": "gym==0.21\n", "main.py": "import gym\n", "two.py": "import gym\nprint 'a'\n"})
+    assert project.read("requirements.txt") == "gymnasium==1.4.*\ngym==0.21\n"
