@@ -53,7 +53,8 @@ def is_only_annotated(envs: Survey, env: Instance) -> bool:
 def may_be_no_env(envs: Survey, module: Module, node: ast.expr) -> bool:
     """It is known to hold other objects too, or is the `.env` of something that does."""
     nodes = [node, node.value] if isinstance(node, ast.Attribute) and node.attr == "env" else [node]
-    return any(held.envs and held.others for held in (envs.held(module, each) for each in nodes))
+    found = (envs.held(module, each) for each in nodes)
+    return any(held.others and any(envs.base_of(each.of) for each in (*held.envs, *held.others)) for held in found)
 
 
 def is_known_to_lack(envs: Survey, module: Module, node: ast.expr, name: str) -> bool:
