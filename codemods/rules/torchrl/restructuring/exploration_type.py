@@ -33,8 +33,10 @@ _GETTERS = ("exploration_mode", "interaction_mode")
 _KEYWORDS = ("exploration_mode", "default_interaction_mode")
 _MODES = ("mode", "median", "mean", "random")
 # Their deterministic sample is the mean, which is not their mode.
-_SKEWED = ("TruncatedNormal", "Beta", "Gamma", "LogNormal", "Dirichlet", "Exponential", "Poisson", "Kumaraswamy")
-_SKEWED += ("Chi2", "Gumbel", "HalfCauchy", "HalfNormal", "InverseGamma", "Pareto", "Weibull")
+_SKEWED = (
+    *("TruncatedNormal", "Beta", "Gamma", "LogNormal", "Dirichlet", "Exponential", "Poisson", "Kumaraswamy"),
+    *("Chi2", "Gumbel", "HalfCauchy", "HalfNormal", "InverseGamma", "Pareto", "Weibull"),
+)
 _MODE_RAISES = Version("0.6.0")
 _NO_MODE = "A TanhNormal has no mode since torchrl 0.6.0; the same value is its deterministic sample."
 
