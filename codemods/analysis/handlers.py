@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from rl_migrate.codemods.analysis.module import last_name
 
 IMPORT_ERRORS = frozenset({"ImportError", "ModuleNotFoundError"})
+MESSAGE_CALLS = ("print", "warn", "warning", "error", "critical", "exception")
 
 
 def caught_by(handler: ast.ExceptHandler) -> set[str]:

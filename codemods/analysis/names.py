@@ -17,6 +17,7 @@ from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.analysis.scopes import Binding, Scope
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue import gym as gym_rows
 
 Result = TypeVar("Result")
 _BUILTINS = frozenset(vars(builtins))
@@ -319,6 +320,8 @@ def _library_exports(path: str, name: str) -> bool | None:
         return name in getattr(library, "__all__", vars(library))
     if name in _BUILTINS or name.startswith("_"):
         return False
+    if path.startswith(("gym.wrappers", "gymnasium.wrappers")):
+        return name in gym_rows.table("wrapper_modules")["classes"].split() or None
     if path.partition(".")[0] in catalogue.PACKAGES and catalogue.lifetime(path):
         return catalogue.lifetime(f"{path}.{name}") is not None
     return None

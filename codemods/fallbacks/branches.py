@@ -40,7 +40,7 @@ class Branches:
 
     def verdicts(self, module: Module, node: ast.AST) -> list[Verdict]:
         """On the tests of a release that lead to the node."""
-        return [verdict for each in forks_to(module, node) if (verdict := self._verdict(module, each)).packages]
+        return [verdict for each in forks_to(module, node) if (verdict := self.verdict(module, each)).packages]
 
     def is_skipped(self, module: Module, node: ast.AST) -> bool:
         """The target never gets there, or only code that it skips uses the definition that holds it."""
@@ -88,7 +88,7 @@ class Branches:
 
         return self._unused.get(definition, find)
 
-    def _verdict(self, module: Module, fork: Fork) -> Verdict:
+    def verdict(self, module: Module, fork: Fork) -> Verdict:
         truth, packages = self._truths.get(fork.test, lambda: self._truth(module, fork, {}))
         return Verdict(fork, None if truth is None else truth == fork.outcome, packages)
 

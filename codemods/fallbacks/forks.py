@@ -6,10 +6,8 @@ import ast
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rl_migrate.codemods.analysis.handlers import called_by, gives_up
+from rl_migrate.codemods.analysis.handlers import MESSAGE_CALLS, called_by, gives_up
 from rl_migrate.codemods.analysis.module import Module
-
-_COMPLAINTS = ("print", "warn", "warning", "error", "critical", "exception")
 
 
 class Fork(NamedTuple):
@@ -76,4 +74,4 @@ def _leaves(block: Sequence[ast.stmt]) -> bool:
 
 def _refuses(block: Sequence[ast.AST]) -> bool:
     deeds = [each for each in block if not (isinstance(each, ast.Return) and each.value is None)]
-    return gives_up(block) or (bool(deeds) and all(called_by(each) in _COMPLAINTS for each in deeds))
+    return gives_up(block) or (bool(deeds) and all(called_by(each) in MESSAGE_CALLS for each in deeds))

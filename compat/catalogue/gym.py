@@ -49,6 +49,13 @@ def path_on(path: str, target: Version) -> Replacement:
     return Replacement(".".join(["gymnasium", *parts]), since)
 
 
+@cache
+def changed_names() -> frozenset[str]:
+    """The last names of the paths that moved or went."""
+    paths = (*table("moved"), *_removed(), *table("wrapper_modules")["names"])
+    return frozenset(each.rpartition(".")[2] for each in paths)
+
+
 def keywords_of(name: str) -> dict[str, KeywordChange]:
     found = {}
     for row in curated("gym")["keywords"]:

@@ -8,6 +8,7 @@ from rl_migrate.codemods.editing.edits import Fix, Import
 from rl_migrate.codemods.editing.statements import last_import
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.spelling import imported_path, is_free, spell
+from rl_migrate.compat.catalogue.gym import Replacement
 
 HELPERS = "rl_migrate.compat.legacy_gym"
 FROM_HELPERS = f"it now calls a helper from {HELPERS}"
@@ -41,3 +42,10 @@ def gymnasium(context: Context, path: str, at: ast.AST) -> tuple[str, Fix]:
     if is_free(context, "gymnasium", lambda each: each == "gymnasium"):
         return f"gymnasium.{path}", Fix(needs=((Import("gymnasium"), last_import(module, at)),))
     return spell(context, f"gymnasium.{path}", at, None)
+
+
+def fate_of_path(old: str, change: Replacement) -> str:
+    if change.new is None:
+        package = "gym" if change.since.release < (0, 27) else "gymnasium"
+        return f"{old} is gone since {package} {change.since}. {change.note}"
+    return f"{old} is {change.new}" + (f"; {FROM_HELPERS}" if change.new.startswith(HELPERS) else "")
