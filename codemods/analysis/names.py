@@ -321,7 +321,9 @@ def _library_exports(path: str, name: str) -> bool | None:
     if name in _BUILTINS or name.startswith("_"):
         return False
     if path.startswith(("gym.wrappers", "gymnasium.wrappers")):
-        return name in gym_rows.table("wrapper_modules")["classes"].split() or None
+        listed = gym_rows.table("wrapper_modules")
+        is_open = path != "gym.wrappers" or name in listed["names"]
+        return name in listed["classes"].split() or (None if is_open else False)
     if path.partition(".")[0] in catalogue.PACKAGES and catalogue.lifetime(path):
         return catalogue.lifetime(f"{path}.{name}") is not None
     return None

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from rl_migrate.codemods.analysis.kept_gym import homes_of_both
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.errors import UnreadableError
@@ -64,6 +65,9 @@ class Gate:
             home = next((folder for folder in importer.parents if folder in homes), None)
             if home is None or home in own:
                 return f"{label_of(importer)} still imports {name}"
+        for folder in map(Path, sorted(homes_of_both(self.names))):
+            if any(folder.is_relative_to(home) for home in own):
+                return f"{label_of(folder)} supports it beside gymnasium"
         is_wrapped = self.names.project.has_any("GymEnv") and self._mends_torchrl and not any(self._open(TORCH_STACK))
         if self.names.project.files and not is_wrapped and not self._imports_gymnasium:
             return "the project does not import it, so another package may be what needs it"

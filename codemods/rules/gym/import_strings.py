@@ -69,7 +69,9 @@ def _is_no_path(module: Module, node: ast.Constant) -> bool:
 
 def _user(module: Module, node: ast.AST) -> ast.AST:
     """What takes the string, once it is put together."""
-    return next(each for each in module.ancestors(node) if not isinstance(each, ast.JoinedStr | ast.BinOp | ast.keyword))
+    return next(
+        each for each in module.ancestors(node) if not isinstance(each, ast.JoinedStr | ast.BinOp | ast.keyword)
+    )
 
 
 def _path(context: Context, node: ast.Constant, text: str) -> Proposal:

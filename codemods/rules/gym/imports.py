@@ -103,7 +103,7 @@ def _import(context: Context, binding: Binding, path: str) -> Iterator[Proposal]
     assert isinstance(alias, ast.alias)
     change = rows.path_on(path, survey(context).target)
     is_plain = isinstance(module.parent(alias), ast.Import)
-    if binding.name == "*" and change.new == "gymnasium.wrappers" and survey(context).target >= _wrappers_moved():
+    if binding.name == "*" and change.new == "gymnasium.wrappers" and _star_must_go(context, path):
         yield from _wrappers_by_name(context, binding, path)
     elif change.new == path:
         return
@@ -129,8 +129,12 @@ def _import(context: Context, binding: Binding, path: str) -> Iterator[Proposal]
         yield Proposal(alias, "fix", fate_of_path(path, change), fix)
 
 
-def _wrappers_moved() -> Version:
-    return Version(rows.table("wrapper_modules")["since"])
+def _star_must_go(context: Context, path: str) -> bool:
+    """One that is written for today's gymnasium has what it needs."""
+    envs, since = survey(context), rows.table("wrapper_modules")["since"]
+    has_old_name = any(each[0].isupper() and each in context.module.index.reads for each in rows.changed_names())
+    is_old = has_old_name or path != "gymnasium.wrappers" or envs.predates(path, since) == "yes"
+    return is_old and envs.target >= Version(since)
 
 
 def _wrappers_by_name(context: Context, star: Binding, path: str) -> Iterator[Proposal]:

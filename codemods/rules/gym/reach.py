@@ -32,6 +32,7 @@ from rl_migrate.codemods.analysis.names import External, Names, OwnModule, Unkno
 from rl_migrate.codemods.analysis.records import is_record
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS, FunctionNode, Scope
 from rl_migrate.codemods.analysis.values import Values
+from rl_migrate.compat.catalogue import gym as rows
 
 _PASSING_ATTRIBUTES = {
     *("env", "envs", "unwrapped", "spec", "make", "__enter__"),
@@ -84,6 +85,8 @@ class Reach:
                 path = f"{owner}.{alias.name}" if owner else alias.name
                 if gym_library.may_give_envs(path if owner or alias.asname else path.partition(".")[0]):
                     self._bind(module, alias)
+                    for name in rows.table("wrapper_modules")["classes"].split() if alias.name == "*" else ():
+                        self._global(name)
         while self._pending:
             self._spread(*self._pending.pop())
 

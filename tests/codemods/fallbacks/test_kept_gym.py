@@ -61,8 +61,9 @@ def test_gymnasiums_envs_are_still_mended_beside_it(project):
     project.rewrites(code, code.replace(").gravity", ").unwrapped.gravity"), source=["gym==0.21", "gymnasium==0.29"])
 
 
-def test_its_requirement_stays(project):
-    project.migrate({"requirements.txt": "gym==0.21.0\ngymnasium==1.4.0\n", "main.py": f"import gymnasium\n{OPTIONAL}"})
+@pytest.mark.parametrize("code", [OPTIONAL, 'backend = import_module("gym") if old else gymnasium\n'])
+def test_its_requirement_stays(project, code):
+    project.migrate({"requirements.txt": "gym==0.21.0\ngymnasium==1.4.0\n", "main.py": f"import gymnasium\n{code}"})
     assert project.read("requirements.txt") == "gym==0.21.0\ngymnasium==1.4.0\n"
 
 

@@ -30,6 +30,7 @@ def test_it_follows(project, before, after):
         'sys.modules["gym.spaces"] = gymnasium.spaces',
         'name.replace("gym.spaces", "gymnasium.spaces")',
         'stack = getattr(gymnasium.wrappers, "FrameStack", None)',
+        "from gymnasium.wrappers import *\nClipReward(TimeLimit(env, 3))",
         "mine.FrameStack(env)",
         'assert gymnasium.__version__ >= "0.29"',
     ],
