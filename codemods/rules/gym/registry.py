@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from packaging.version import Version
 
@@ -15,7 +16,7 @@ from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.survey import PACKAGES, Registration, Survey, survey
+from rl_migrate.codemods.rules.gym.survey import PACKAGES, Registration, Survey, once, survey
 from rl_migrate.codemods.rules.spelling import rename_attribute
 from rl_migrate.compat.catalogue import gym as rows
 
@@ -28,13 +29,39 @@ def check(context: Context) -> Iterator[Proposal]:
         for node in module.attributes.get(name, ()):
             if is_registry(context.names.path(module, node.value) or ""):
                 yield _on_registry(context, node)
+            elif _is_handed_on(survey(context)) and any(map(_is_registry, context.values.of(module, node.value))):
+                yield _unless_mixed(context, node, _is_registry, _on_registry(context, node))
     for name in (*rows.table("spec_attributes"), *rows.table("removed_spec_attributes"), "entry_point"):
         for node in module.attributes.get(name, ()):
             if any(_is_spec(each) for each in context.values.of(module, node.value)):
-                yield from _on_spec(context, node)
+                yield from (_unless_mixed(context, node, _is_spec, each) for each in _on_spec(context, node))
     for registration in survey(context).registrations if module.mentions("register") else ():
         if registration.site.module is module:
             yield from _registration(context, registration)
+
+
+@once
+def _is_handed_on(envs: Survey) -> bool:
+    """Only then can another expression hold the registry, and following each `x.all()` is costly."""
+    return any(
+        not isinstance(module.parent(node), ast.Attribute | ast.Subscript | ast.Compare)
+        and is_registry(envs.values.names.path(module, node) or "")
+        for module, node in envs.project.mentions("registry")
+    )
+
+
+def _unless_mixed(
+    context: Context, node: ast.Attribute, is_meant: Callable[[Value], bool], proposal: Proposal
+) -> Proposal:
+    """The same code may also serve an object of the project's own, which still has the attribute."""
+    values = context.values.of(context.module, node.value)
+    if proposal.fix and any(isinstance(each, Instance | Class) and not is_meant(each) for each in values):
+        return replace(proposal, kind="unsafe", message=f"{proposal.message}, but this may also be another object")
+    return proposal
+
+
+def _is_registry(value: Value) -> bool:
+    return isinstance(value, External) and is_registry(value.path)
 
 
 def _is_spec(value: Value) -> bool:
@@ -44,6 +71,8 @@ def _is_spec(value: Value) -> bool:
 def _on_registry(context: Context, node: ast.Attribute) -> Proposal:
     if node.attr == "all":
         return Proposal(node, "fix", _MESSAGE, Fix((rename_attribute(context, node, "values"),)))
+    if node.attr == "env_specs" and not isinstance(node.ctx, ast.Load):
+        return Proposal(node, "manual", f"{_MESSAGE}. Change it in place, with `clear` and `update`.")
     if node.attr == "env_specs":
         return Proposal(
             node, "fix", _MESSAGE, Fix((Edit(context.module.span(node.value)[1], context.module.span(node)[1], ""),))
@@ -59,12 +88,17 @@ def _on_spec(context: Context, node: ast.Attribute) -> Iterator[Proposal]:
     elif node.attr != "entry_point":
         new = rows.table("spec_attributes")[node.attr]
         yield Proposal(node, "fix", f"a spec's {node.attr} is {new}", Fix((rename_attribute(context, node, new),)))
-    if node.attr.endswith("entry_point") and (
-        isinstance(parent, ast.Attribute)
-        or (
-            isinstance(parent, ast.Compare)
-            and isinstance(parent.ops[0], ast.In | ast.NotIn)
-            and parent.left is not node
+    is_gyms = Instance(External("gym.spec")) in context.values.of(module, node.value)
+    if (
+        is_gyms
+        and node.attr.endswith("entry_point")
+        and (
+            (isinstance(parent, ast.Attribute) and parent.attr in vars(str) and not parent.attr.startswith("_"))
+            or (
+                isinstance(parent, ast.Compare)
+                and isinstance(parent.ops[0], ast.In | ast.NotIn)
+                and parent.left is not node
+            )
         )
     ):
         message = "some of gymnasium's own entry points are functions, where gym's were all strings"
