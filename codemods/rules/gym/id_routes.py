@@ -20,6 +20,7 @@ from rl_migrate.codemods.rules.gym.id_sources import (
     configured_ids,
     filled,
     reads_version,
+    scripts_in,
     templates,
     written_ids,
 )
@@ -79,9 +80,9 @@ class _Finder:
             for node, env_id in found:
                 if self._needs_something(env_id) and module.statement(node) not in own:
                     yield from self._from_code(module, node, env_id)
-        for env_id, file, key in configured_ids(self._names):
+        for env_id, file, key, scripts in configured_ids(self._names):
             if self._needs_something(env_id):
-                yield from self._from_configuration(env_id, file, key)
+                yield from self._from_configuration(env_id, file, key, scripts)
 
     def _is_affected(self, env_id: str) -> bool:
         if change := rows.id_on(env_id, self._envs.target):
@@ -106,8 +107,9 @@ class _Finder:
             return  # A library for both gym and gymnasium names the ids of many releases.
         if uses.is_lost:
             near = [each for each in all_makers(self._envs) if each.module.file in program]
+            scripts = scripts_in(" ".join(text for _, text in module.strings))
             # With none, it may leave through a command line or a computed import.
-            makers.update(self._unseen(env_id, near or all_makers(self._envs)))
+            makers.update(self._unseen(env_id, near or self._started(scripts)))
         elif not makers:
             makers.update(self._expecting(env_id, module, uses))
         route = Route(env_id, module.file.relative_to(self._project.root).as_posix(), module, node, list(makers))
@@ -119,10 +121,10 @@ class _Finder:
         if route.makers or route.foreign:
             yield route
 
-    def _from_configuration(self, env_id: str, file: str, key: str) -> Iterator[Route]:
+    def _from_configuration(self, env_id: str, file: str, key: str, scripts: tuple[str, ...]) -> Iterator[Route]:
         root = self._project.root
         home = next((each for each in (root / file).parents if each == root or self._is_subproject(each)), root)
-        near = [each for each in all_makers(self._envs) if each.module.file.is_relative_to(home)]
+        near = [each for each in self._started(scripts) if each.module.file.is_relative_to(home)]
         if makers := self._unseen(env_id, near) or [
             each for each in near if key and may_get(self._envs, each, env_id) and each in self._made_from(key)
         ]:
@@ -135,6 +137,11 @@ class _Finder:
                     if imports and not self._is_served(env_id, self._program(module.file)):
                         yield Route(env_id, file, module, imports[0], foreign=package)
                         return
+
+    def _started(self, scripts: tuple[str, ...]) -> list[Maker]:
+        """The makers of the programs with these names; all of them, if none of those has any."""
+        files = {each for file in self._project.files if file.stem in scripts for each in self._program(file)}
+        return [each for each in all_makers(self._envs) if each.module.file in files] or all_makers(self._envs)
 
     def _is_subproject(self, folder: Path) -> bool:
         return is_project(folder) and any(each.is_relative_to(folder) for each in self._project.files)

@@ -74,14 +74,20 @@ def reads_version(module: Module, node: ast.Attribute) -> bool:
     return "spec" in (last_name(owner) or "") and (part is None or re.search(r"v\d", part) is not None)
 
 
+def scripts_in(text: str) -> tuple[str, ...]:
+    """The stems of the Python programs that commands start."""
+    return tuple(sorted({file or module for file, module in re.findall(r"\b(\w+)\.py\b|\s-m\s+[\w.]*?(\w+)\s", text)}))
+
+
 @kept
-def configured_ids(names: Names) -> tuple[tuple[str, str, str], ...]:
-    """The ids in configurations and shell scripts, each with its file and the key or option before it, if any."""
+def configured_ids(names: Names) -> tuple[tuple[str, str, str, tuple[str, ...]], ...]:
+    """The ids in configurations and shell scripts: each with its file, its key or option, and the scripts it is for."""
     root, folders = names.project.root, count()
     names.project.ledger.note(*UNWATCHED)
     if is_common_ground(root) or root.name in INSTALL_FOLDERS:
         return ()
-    is_whole, found = is_project(root), set()
+    is_whole = is_project(root)
+    found: set[tuple[str, str, str, tuple[str, ...]]] = set()
     files = walk(
         root,
         root,
@@ -91,6 +97,13 @@ def configured_ids(names: Names) -> tuple[tuple[str, str, str], ...]:
     for file in sorted(files, key=lambda each: (each.suffix == ".json", len(each.parts), each))[:_MOST_FILES]:
         with suppress(OSError):
             text = read_config_text(file) if file.stat().st_size <= MOST_YAML_BYTES else ""
-            ids = _KEYED.findall(re.sub(r"(?m)(^|\s)#.*", "", text)) if "-v" in text else []
-            found.update((each, file.relative_to(root).as_posix(), key.replace("-", "_")) for key, each in ids)
+            found.update(_ids_in(file.relative_to(root).as_posix(), text) if "-v" in text else ())
     return tuple(sorted(found))
+
+
+def _ids_in(file: str, text: str) -> Iterator[tuple[str, str, str, tuple[str, ...]]]:
+    text = re.sub(r"(?m)(^|\s)#.*", "", text).replace("\\\n", " ")
+    all_scripts = scripts_in(text)
+    for line in text.splitlines():
+        scripts = scripts_in(line) or all_scripts
+        yield from ((each, file, key.replace("-", "_"), scripts) for key, each in _KEYED.findall(line))

@@ -24,7 +24,7 @@ from rl_migrate.codemods.analysis.library import (
     RETURNS_ITS_ARGUMENT,
     ZIPS,
 )
-from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.analysis.module import Module, last_name, root_of, string_of
 from rl_migrate.codemods.analysis.names import Defined
 from rl_migrate.codemods.analysis.scopes import FUNCTIONS, VARIABLES, Binding
 from rl_migrate.codemods.rules.gym.id_makers import Maker, library_path, makers_at
@@ -320,6 +320,8 @@ class Uses:
             self._go(module, call, inside)
         elif name in ("format", "join") and not path:
             self._formatted(module, call)
+        elif last_name(root_of(call.func)) == "gym":  # Also one that a project keeps, or that a shim serves.
+            self.is_label = True
         elif path != "builtins.len":
             self._left(path, name, keyword or "")
 

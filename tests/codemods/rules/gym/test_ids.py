@@ -143,6 +143,13 @@ def test_an_id_from_outside_is_registered_where_any_id_is_made(project, name, te
     assert ALIAS in project.read()
 
 
+def test_a_command_gives_its_id_only_to_the_script_that_it_starts(project):
+    commands = "python atari.py \\\n  --env Pong-v4\npython -m jobs.taxi --env Taxi-v3\n"
+    project.migrate({"atari.py": OPEN, "jobs/taxi.py": OPEN, "main.py": OPEN, "run.sh": commands}, **ONLY)
+    found = [(each.path, each.message.split()[0]) for each in project.report.findings]
+    assert found == [("atari.py", "Atari"), ("jobs/taxi.py", "Taxi-v3")]
+
+
 def test_comments_file_names_and_other_subprojects_do_not_count(project):
     files = {"a.yaml": "# Taxi-v3\nfile: runs/Taxi-v3.pt\n", "b/setup.cfg": "", "b/b.py": "", "b/b.yaml": "a: Taxi-v3"}
     project.leaves({"main.py": OPEN, **files}, **ONLY)
