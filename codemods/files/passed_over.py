@@ -21,13 +21,17 @@ from rl_migrate.codemods.files.walking import is_own_folder
 _RL_LIBRARIES = frozenset({"gym", "gymnasium", "pettingzoo", "stable_baselines3", "tensordict", "torchrl"})
 _LIBRARIES = _RL_LIBRARIES | sys.stdlib_module_names | {"numpy", "torch"}
 
-_IMPORT = re.compile(
-    r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^()]*\)|(?:\\\r?\n|[^\r\n#;])*)", re.MULTILINE
-)
-# An entry point, a Hydra target, or an import by name.
-_NAMED = re.compile(
-    r"""(?:["'](?=[\w.]+:\w+["'])|(?:_target_|entry_point): *["']?|import_(?:module|_)\(["'])([\w.]+)"""
-)
+_IMPORT = re.compile(r"[\n;:][ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^()]*\)|(?:\\\r?\n|[^\r\n#;])*)")
+# Entry points, Hydra targets and imports by name. Apart, each begins with a fixed sign, which is far quicker to find.
+_NAMED = [
+    re.compile(pattern)
+    for pattern in (
+        r"""["']([\w.]+):\w+["']""",
+        r"""_target_: *["']?([\w.]+)""",
+        r"""entry_point: *([\w.]+)""",
+        r"""import_(?:module|_)\(["']([\w.]+)""",
+    )
+]
 _ENV_CALL = re.compile(r"\.(?:step|reset)\(")
 _GENERATED = re.compile(r"^#.*(generated (by|file|from)|auto-?generated|@generated|do not edit)", re.IGNORECASE | re.M)
 
@@ -70,6 +74,8 @@ class _Search:
             place = file.parent if file.stem == "__init__" else file
             if file.suffix == ".py" and "__init__.py" not in self._names_in(place.parent):
                 self._top_level[_module_name(file)].append(file)
+        self._words = set(filter(str.isidentifier, {*self._top_level, *map(_module_name, passed_over)}))
+        """An import that leads from the project's own files to one that was passed over holds one of these."""
 
     def is_rl_code(self, file: Path) -> bool:
         if is_yaml(file) or any(map(self._is_project, self._unlisted_folders(file))):
@@ -80,9 +86,14 @@ class _Search:
         return bool(is_rl) and _LIBRARIES.isdisjoint(self._packages_of(file)) and not self._is_copy(file)
 
     def imported_by(self, importer: Path) -> Iterator[Path]:
+        text, is_own = self.text(importer), not self._is_passed_over(importer)
+        if is_own and not any(word in text for word in self._words):
+            return
         bases = [*(each for each in importer.parents if each.is_relative_to(self._root)), self._root / "src"]
-        for name in set(_imports(self.text(importer))):
+        for name in set(_imports(text)):
             level, parts = len(name) - len(name.lstrip(".")), name.lstrip(".").split(".")
+            if is_own and self._words.isdisjoint(parts):
+                continue
             starts = importer.parents[level - 1 : level] if level else bases
             files = [file for base in starts for file in self._along(base, parts)]
             yield from filter(self._is_passed_over, files)
@@ -130,6 +141,10 @@ class _Search:
 
     def _is_copy(self, file: Path) -> bool:
         """Of one of the project's files, as it was at some time."""
+        if len(self._unlisted_folders(file)) > 1:  # As deep as a run's own folder.
+            beside = {name[:-3] for name in self._names_in(file.parent) if name.endswith(".py")} - {"__init__"}
+            if beside and 2 * len(beside & self._own.keys()) >= len(beside):
+                return True
         lines = _telling_lines(self.text(file))
         namesakes = self._own.get(re.sub(r"_[0-9a-f]{32}$", "", _module_name(file)), ())  # Sacred adds a hash.
         return any(3 * len(lines & _telling_lines(self.text(each))) >= len(lines) for each in namesakes)
@@ -149,10 +164,10 @@ def _text(file: Path) -> str:
 
 def _imports(text: str) -> Iterator[str]:
     """Dotted names, with the dots of a relative import. It reads text, so that a file need not parse."""
-    for source, names in _IMPORT.findall(text):
+    for source, names in _IMPORT.findall(f"\n{text}"):
         prefix = source if source.endswith(".") or not source else f"{source}."
         yield from (prefix + name for name in re.findall(r"(?:^|[,(])[\s\\]*([\w.*]+)", re.sub("#.*", "", names)))
-    yield from _NAMED.findall(text)
+    yield from (name for pattern in _NAMED for name in pattern.findall(text))
 
 
 def _top_names(text: str) -> set[str]:

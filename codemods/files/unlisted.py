@@ -9,15 +9,14 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from rl_migrate.codemods.files.walking import holds_output, is_own_folder, is_source
+from rl_migrate.codemods.files.walking import MOST_ENTRIES, holds_output, is_own_folder, is_source
 
 # They keep a tree of data cheap. A package is searched whole, and an import is followed past them.
-MOST_ENTRIES = 1000
-"""Of one folder."""
 MOST_FOLDERS_EACH = 100
 MOST_FOLDERS = 2000
 
-_LEFT_BY_A_RUN = re.compile(r"events\.out\.tfevents.*|\.hydra|(progress|.*monitor)\.csv|.*\.(ckpt|dist-info|pth?)")
+_LEFT_BY_A_RUN = re.compile(r"events\.out\.tfevents.*|\.hydra|(progress|.*monitor)\.csv|.*\.dist-info")
+_CHECKPOINTS = (".ckpt", ".pt", ".pth")
 
 
 def sources_in(entries: Iterable[Path]) -> Iterator[Path]:
@@ -39,9 +38,14 @@ def sources_in(entries: Iterable[Path]) -> Iterator[Path]:
                     found = sorted(islice(listing, None if is_package else MOST_ENTRIES), key=lambda each: each.name)
             except OSError:
                 continue
-            if is_package or not any(_LEFT_BY_A_RUN.fullmatch(each.name) for each in found):
+            if is_package or not any(_marks_output(each.name, is_top=folder == entry) for each in found):
                 yield from (folder / each.name for each in found if not each.is_symlink() and is_source(each))
                 pending += [folder / each.name for each in found if _is_folder(each)]
+
+
+def _marks_output(name: str, *, is_top: bool) -> bool:
+    """A run has a folder of its own below the ignored one. In that one, a checkpoint may lie beside its script."""
+    return _LEFT_BY_A_RUN.fullmatch(name) is not None or (not is_top and name.endswith(_CHECKPOINTS))
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -15,6 +15,8 @@ from rl_migrate.codemods.files.roots import INSTALL_FOLDERS
 PYTHON_SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
 YAML_SUFFIXES = (".yaml", ".yml")
 _SUFFIXES = PYTHON_SUFFIXES + YAML_SUFFIXES
+MOST_ENTRIES = 1000
+"""A folder with more holds data, and its files are not opened to look for a shebang."""
 
 _TOOL_FOLDERS = INSTALL_FOLDERS | {
     ".bzr",
@@ -73,6 +75,8 @@ def walk(
         rules = inherited.inside(folder)
         for entry in entries:
             is_folder = _leads_to_folder(entry)
+            if len(entries) > MOST_ENTRIES and not is_folder and "." not in entry.name:
+                continue
             if not (is_own_folder(entry.path) if is_folder else (is_wanted or is_source)(entry)):
                 continue
             path = folder / entry.name

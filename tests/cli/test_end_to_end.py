@@ -163,4 +163,4 @@ def test_a_closed_pipe_is_quiet(flag):
 def test_the_pre_commit_hook_passes_exactly_the_supported_files():
     [hook] = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     supported = PYTHON_SUFFIXES + YAML_SUFFIXES
-    assert tuple(end for end in (*supported, ".pyw", ".toml") if re.search(hook["files"], f"a{end}")) == supported
+    assert tuple(end for end in (*supported, ".pyx", ".toml") if re.search(hook["files"], f"a{end}")) == supported
