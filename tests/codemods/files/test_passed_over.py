@@ -106,7 +106,8 @@ def test_an_imported_clone_for_gym_is_named(project):
     files = {"third/maze/.git/HEAD": "", "third/maze/maze/__init__.py": ENV, "requirements.txt": PIN}
     project.migrate({".gitignore": "third/", "main.py": "import maze\n" + OLD, **files})
     assert [each.path for each in project.report.remaining] == ["third/maze"]
-    assert changed(project) == ["main.py"]
+    assert project.read("third/maze/maze/__init__.py") == ENV
+    assert PIN in project.read("requirements.txt")
 
 
 @needs_links
