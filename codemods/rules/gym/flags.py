@@ -34,7 +34,12 @@ class StepMethod:
         return all(self._is_stepped(each, position) for each in self._targets(node))
 
     def hands_on_done(self, done: ast.expr) -> bool:
-        return self.is_own(done, 2) and self._has_stepped(done)
+        """The two flags can stand for it, and would leave no other assignment of the name unread."""
+        if not (isinstance(done, ast.Name) and self.is_own(done, 2) and self._has_stepped(done)):
+            return False
+        reads = (each for each in self.module.index.reads[done.id] if self.node in self.module.ancestors(each))
+        is_read = not all(isinstance(self.module.statement(each), ast.Return) for each in reads)
+        return is_read or len(self.module.index.scope_of[self.node].bindings.get(done.id, ())) == len(self.steps)
 
     def hands_on_info(self, info: ast.expr) -> bool:
         """As it is, or as `{**info, ...}`."""

@@ -150,3 +150,8 @@ def test_old_uses_in_modern_code_belong_to_the_other_objects(project):
         play(Robot() if real else gymnasium.make("CartPole-v1"))
         """
     )
+
+
+def test_no_assignment_of_done_is_left_unread(gym):
+    start = WRAPPER.replace("        o, r", "        d = False\n        o, r")
+    assert gym(f"{start}        return o, r, d, i\n").endswith(" and d, truncated and d, i\n")
