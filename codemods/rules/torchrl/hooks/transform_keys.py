@@ -9,8 +9,8 @@ from functools import partial
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import argument, has_stars
-from rl_migrate.codemods.analysis.kinds import NONE
-from rl_migrate.codemods.analysis.module import last_name
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Container
+from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
@@ -20,8 +20,11 @@ from rl_migrate.codemods.rules.torchrl.invocations import Invocation, invocation
 from rl_migrate.codemods.rules.torchrl.keyword_sites import has_effects
 from rl_migrate.codemods.rules.torchrl.restructuring.reading import value_of
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.layout import OUTCOME
 
 _NOT_COPIED, _INVERSE_TURNED = Version("0.2.0"), Version("0.7.0")
+_SPEC_NEEDED = Version("0.9.0")
+_OF_THE_ENV = ("observation", "pixels", "action", "terminated", "truncated", *OUTCOME.keys)
 _PARAMETERS = (
     ("in_keys", "keys_in"),
     ("out_keys", "keys_out"),
@@ -35,7 +38,7 @@ def is_bare_base(path: str) -> bool:
 
 
 def check(context: Context) -> Iterator[Proposal]:
-    if context.versions.crosses("torchrl", _INVERSE_TURNED) == "no":
+    if context.versions.crosses("torchrl", _SPEC_NEEDED) == "no":
         return
     for call in context.shared(invocations):
         callee = call.callees[0]
@@ -52,6 +55,8 @@ def check(context: Context) -> Iterator[Proposal]:
         ):
             yield from _copied(context, call, given[0], given[1], "out_keys")
             yield from _copied(context, call, given[2], given[3], "out_keys_inv")
+        if given[1] and context.versions.crosses("torchrl", _SPEC_NEEDED) == "yes":
+            yield from _without_a_spec(context, given[0], given[1])
         is_certain = context.versions.crosses("torchrl", _INVERSE_TURNED) == "yes"
         if is_certain and isinstance(given[3], ast.List) and given[2] and ast.dump(given[2]) != ast.dump(given[3]):
             yield Proposal(
@@ -59,6 +64,33 @@ def check(context: Context) -> Iterator[Proposal]:
                 "manual",
                 "Since torchrl 0.7.0 the inverse reads `out_keys_inv` and writes `in_keys_inv`. Swap the two lists.",
             )
+
+
+def _without_a_spec(context: Context, keys: ast.expr | None, out: ast.expr) -> Iterator[Proposal]:
+    cls = context.values.classes.around(context.module, out)
+    if cls is None or not context.names.project.has_any("TransformedEnv", "append_transform"):
+        return
+    family = [*context.values.classes.lineage(cls), *context.values.classes.subclasses(cls)]
+    names = (name for e in family if isinstance(e, Class) for name in e.module.index.scope_of[e.node].bindings)
+    if any(name.startswith("transform_") and name.endswith("_spec") for name in names):
+        return
+    new = _texts(context, out) - _texts(context, keys) - set(_OF_THE_ENV)
+    # A keyword of that name is most likely an entry of an env's composite spec.
+    for key in sorted(new):
+        if not key.startswith("next_") and not any(key in e.keywords for e in context.names.project.modules_with(key)):
+            advice = "Add it in `transform_observation_spec`, unless the env has that key."
+            yield Proposal(
+                out,
+                "manual",
+                f'An env raises for a new key without a spec, such as "{key}", since torchrl 0.9.0. {advice}',
+            )
+            return
+
+
+def _texts(context: Context, keys: ast.expr | None) -> set[str]:
+    lists = context.values.of(context.module, keys) if keys else ()
+    items = (each for one in lists if isinstance(one, Container) for each in getattr(one.node, "elts", ()))
+    return set(filter(None, map(string_of, items)))
 
 
 def _copied(
@@ -120,8 +152,9 @@ RULE = Rule(
     summary="Pass `out_keys` to the base class of your transforms.",
     description="""\
 `Transform(in_keys)` used to write to the keys that it read. Today it writes to none, which on some releases makes the
-transform do nothing. The rule also reports `in_keys_inv` and `out_keys_inv` that differ, which 0.7 swapped.""",
-    gate="the source release is before TorchRL 0.2",
+transform do nothing. The rule also reports `in_keys_inv` and `out_keys_inv` that differ, which 0.7 swapped,
+and a new output key without a spec, which 0.9 refuses.""",
+    gate="the source release is before TorchRL 0.2, or for the reports, before their release",
     example=Example(
         before="""\
 from torchrl.envs import Transform

@@ -168,3 +168,28 @@ def test_current_hooks_without_a_pin_stay(project):
                 self.steps = 0
         """
     project.leaves(code, select=["torchrl-env-step", "torchrl-transform-reset"])
+
+
+@pytest.mark.parametrize(
+    ("key", "hook", "source", "count"),
+    [
+        ("bonus", "describe", "0.8", 1),
+        ("bonus", "transform_observation_spec", "0.8", 0),
+        ("observation", "describe", "0.8", 0),
+        ("bonus", "describe", "0.9", 0),
+    ],
+)
+def test_a_new_key_needs_a_spec(project, key, hook, source, count):
+    code = f"""
+        from torchrl.envs import Transform, TransformedEnv
+
+        class Copy(Transform):
+            def __init__(self, target):
+                super().__init__(["reward"], target)
+
+            def {hook}(self, spec): ...
+
+        TransformedEnv(env, Copy(["{key}"]))
+        """
+    project.migrate(code, source=f"torchrl=={source}", select="torchrl-transform-keys")
+    assert project.left == [(5, "torchrl-transform-keys", "manual")] * count
