@@ -68,6 +68,8 @@ class Gate:
         for folder in map(Path, sorted(homes_of_both(self.names))):
             if any(folder.is_relative_to(home) for home in own):
                 return f"{label_of(folder)} supports it beside gymnasium"
+        if any(pin.package == "gymnasium" for pin in requirements) and not self.moves_to_gymnasium:
+            return "it is required beside gymnasium, so another package may be what needs it"
         is_wrapped = self.names.project.has_any("GymEnv") and self._mends_torchrl and not any(self._open(TORCH_STACK))
         if self.names.project.files and not is_wrapped and not self._imports_gymnasium:
             return "the project does not import it, so another package may be what needs it"

@@ -98,8 +98,7 @@ def _must_move(pin: Pin, package: str, targets: Mapping[str, Target], versions: 
     """Whether this requirement takes the package to its target. A release on which the code works is left alone."""
     target = targets[package]
     if pin.package != package:
-        leaders = {"torch": catalogue.PACKAGES, "gymnasium": ("gym",)}.get(package, ())
-        return pin.package in leaders and is_replaced(pin, targets[pin.package])
+        return package == "torch" and pin.package in catalogue.PACKAGES and is_replaced(pin, targets[pin.package])
     if cannot_be_installed(pin, versions) or (target.needed and is_below(pin.specifier, target.needed)):
         return True
     # torch is large and tied to a machine's drivers, so it does not move for its age alone.

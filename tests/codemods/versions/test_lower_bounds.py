@@ -156,3 +156,10 @@ def test_a_file_that_is_marked_as_migrated_keeps_its_open_findings(project):
 def test_gymnasium_is_added_while_a_file_keeps_gym(project):
     project.migrate({"requirements.txt": "gym==0.21\n", "main.py": "import gym\n", "two.py": "import gym\nprint 'a'\n"})
     assert project.read("requirements.txt") == "gymnasium==1.4.*\ngym==0.21\n"
+
+
+def test_has_wrapper_attr_is_written_only_with_the_bound_that_it_needs(project):
+    code = 'import gymnasium as gym\n\nprint(hasattr(gym.make("CartPole-v1"), "horizon"))\n'
+    assert project.migrate({"requirements.txt": "gymnasium>=0.29.1\n", "main.py": code}).report.changes == ()
+    assert "has_wrapper_attr" in project.migrate({}, unsafe_fixes=True).read()
+    assert project.read("requirements.txt") == "gymnasium>=1.0\n"

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from packaging.version import Version
 
+from rl_migrate.codemods import migrate
 from rl_migrate.codemods.versions import pin_formats as formats
 from rl_migrate.codemods.versions.pin_file import DependencyFile
 from rl_migrate.codemods.versions.pin_targets import Target
@@ -111,14 +112,14 @@ def test_all_other_bytes_stay(project, newline, encoding, mark):
     def saved(text):
         return (mark + text.replace("\n", newline)).encode(encoding)
 
-    project.migrate({**CODE, "requirements.txt": saved("gym\n# café €\n\ngymnasium<1\nnumpy<2\n")})
+    project.migrate({**OLD_CODE, "requirements.txt": saved("gym\n# café €\n\ngymnasium<1\nnumpy<2\n")})
     assert (project.root / "requirements.txt").read_bytes() == saved("# café €\n\ngymnasium==1.4.*\nnumpy>=2.2,<2.5\n")
 
 
 @pytest.mark.parametrize(
     ("name", "before", "after"),
     [
-        ("requirements.txt", "gym[atari]==0.21\nsix\ngymnasium>=1.0\n", "six\ngymnasium[atari]>=1.0\n"),
+        ("requirements.txt", "gym[atari]==0.21\nsix\ngymnasium>=1.0\n", "six\ngymnasium[atari]>=1.4\n"),
         ("requirements.txt", "gymnasium==0.29.1\ngym  # envs\n", "gymnasium==1.4.*\n# envs\n"),
         ("requirements.txt", "gymnasium; os_name=='nt'\ngym\n", "gymnasium; os_name=='nt'\ngymnasium>=1.4\n"),
         ("setup.py", "setup(install_requires=['gym', 'gymnasium'])", "setup(install_requires=['gymnasium'])"),
@@ -147,7 +148,11 @@ def test_all_other_bytes_stay(project, newline, encoding, mark):
     ],
 )
 def test_gymnasium_is_listed_already(raises, name, before, after):
-    raises(name, before, after)
+    raises(name, before, after, OLD_CODE)
+
+
+def test_gym_beside_gymnasium_stays_unless_the_code_leaves_it(raises):
+    raises("requirements.txt", "gym==0.26.2\ngymnasium>=0.29.1,<1.3\n", "gym==0.26.2\ngymnasium>=0.29.1,<1.3\n")
 
 
 def test_each_extra_is_a_list_of_its_own(raises):
@@ -252,12 +257,18 @@ def test_includes_and_the_files_of_subfolders(project):
         ("setup.py", "V = '0.21'\nsetup(install_requires=[f'gym=={V}'])\n", 2),
         ("setup.py", "V = '==0.21'\nsetup(install_requires=['gym' + V])\n", 2),
         ("pyproject.toml", '[tool.poetry.dependencies]\ngym = {git = "https://example.org/a"}\n', 2),
-        ("Pipfile", '[packages]\ngym = "*"\ngymnasium = {version = "*", os_name = "== \'nt\'"}\n', 2),
         ("environment.yml", "dependencies: [numpy=1.19, six]\n", 1),
     ],
 )
 def test_what_needs_a_person(raises, name, text, line):
     assert raises(name, text, text).left == [(line, "pins", "manual")]
+
+
+def test_so_does_a_gym_that_cannot_be_merged_into_gymnasium(project):
+    project.write(
+        {**OLD_CODE, "Pipfile": '[packages]\ngym = "*"\ngymnasium = {version = "*", os_name = "== \'nt\'"}\n'}
+    )
+    assert [(each.line, each.rule, each.kind) for each in migrate(".").remaining] == [(2, "pins", "manual")]
 
 
 @pytest.mark.parametrize(
