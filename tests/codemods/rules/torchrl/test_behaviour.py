@@ -19,7 +19,7 @@ def test_a_changed_meaning_is_reported_on_every_run_but_not_for_newer_code(proje
         assert (finding.rule, finding.kind) == ("torchrl-behaviour", "manual")
         assert advice in finding.message
     project.write({"main.py": f"import torchrl\n{code}\n"})  # without the todo comment
-    assert migrate(".", source="torchrl==0.11").findings == ()
+    assert migrate(".", source="torchrl==0.11", select="torchrl-behaviour").findings == ()
 
 
 @pytest.mark.parametrize(
