@@ -28,7 +28,8 @@ Rewrites annotations (also quoted ones and type comments), aliases, base classes
 builtin's name is taken, it writes `builtins.dict`.
 
 It leaves a name that may not be typing's, such as one that a later import can rebind, and a use as an object:
-`{Dict: ...}`, `get_args(Dict[str, None])`, or an annotation of a form that the project compares annotations with.""",
+`{Dict: ...}`, `get_args(Dict[str, None])`, or an annotation of a form that the project compares annotations with. For
+Python before 3.11, it also leaves a `List["Node"]` that `get_type_hints` may resolve.""",
     gate="target Python 3.9 or later",
     example=Example(
         before="""\

@@ -11,10 +11,11 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Names
 
 # Their releases are the project's own choice, and some or all of them fail on `X | None`.
-_NEED_UNION = (
-    *("ConfigStore", "HfArgumentParser", "LightningCLI", "argparse_dataclass", "cattr", "cattrs", "dacite"),
-    *("dataclasses_json", "jsonargparse", "marshmallow_dataclass", "pydantic", "pyrallis", "simple_parsing", "typer"),
+_READ_FIELDS = (
+    *("ConfigStore", "HfArgumentParser", "argparse_dataclass", "cattr", "cattrs", "dacite", "dataclasses_json"),
+    *("marshmallow_dataclass", "pydantic", "pyrallis", "simple_parsing"),
 )
+_READ_SIGNATURES = ("LightningCLI", "jsonargparse", "typer", "validate_arguments")
 _EVALUATE = (
     *("beartype", "draccus", "eval_str", "get_type_hints", "msgspec", "singledispatch", "singledispatchmethod"),
     *("typeguard", "tyro"),
@@ -24,28 +25,51 @@ _PLAIN_DECORATORS = {"abstractmethod", "classmethod", "no_grad", "overload", "pr
 
 def needs_union(names: Names, module: Module, node: ast.AST) -> bool:
     """TorchScript reads every annotation that a scripted function leads to, and takes `|` only in some."""
-    is_scripted = any(_uses(names, f"torch.jit.{name}") for name in ("script", "script_method"))
-    return is_scripted or (_has_union_reader(names) and can_be_read(names, module, node))
+    if any(_uses(names, f"torch.jit.{name}") for name in ("script", "script_method")):
+        return True
+    if names.project.has_any(*_READ_SIGNATURES):
+        return can_be_read(names, module, node)
+    has_reader = names.project.has_any(*_READ_FIELDS) or _uses(names, "omegaconf.OmegaConf.structured")
+    return has_reader and "field" in _places(names, module, node)
 
 
 def is_evaluated_later(names: Names, module: Module, node: ast.AST) -> bool:
-    return (names.project.has_any(*_EVALUATE) or _has_union_reader(names)) and can_be_read(names, module, node)
+    has_reader = names.project.has_any(*_EVALUATE, *_READ_FIELDS, *_READ_SIGNATURES)
+    return has_reader and can_be_read(names, module, node)
 
 
 def can_be_read(names: Names, module: Module, node: ast.AST) -> bool:
-    """It is in a field, an alias, or the signature of something that is decorated or handed to other code."""
+    return bool(_places(names, module, node))
+
+
+def _places(names: Names, module: Module, node: ast.AST) -> set[str]:
+    """Where it can be read, itself or through the alias that it is part of."""
     owner = module.statement(node)
-    if module.file.suffix == ".pyi" or not isinstance(owner, ast.FunctionDef | ast.AsyncFunctionDef):
-        is_alias = isinstance(owner, ast.Assign) and module.parent(owner) is module.tree
-        is_field = isinstance(owner, ast.AnnAssign) and module.index.scope_at[owner].kind == "class"
-        return module.file.suffix != ".pyi" and (is_alias or is_field)
-    around = module.parent(owner)
-    name = around.name if owner.name == "__init__" and isinstance(around, ast.ClassDef) else owner.name
-    return bool(decorators(owner) - _PLAIN_DECORATORS) or any(_is_argument(names, name))
+    if isinstance(owner, ast.Assign | ast.AnnAssign) and module.index.scope_at[owner].kind == "module":
+        target = owner.targets[0] if isinstance(owner, ast.Assign) else owner.target
+        return set(_places_of_alias(names, target.id)) if isinstance(target, ast.Name) else set()
+    return set(_place(names, module, node))
 
 
-def _has_union_reader(names: Names) -> bool:
-    return names.project.has_any(*_NEED_UNION) or _uses(names, "omegaconf.OmegaConf.structured")
+@kept_by_file
+def _places_of_alias(names: Names, module: Module, name: str) -> Iterator[str]:
+    for node in module.mentions(name):
+        is_in_alias = isinstance(owner := module.statement(node), ast.Assign) and module.parent(owner) is module.tree
+        yield from ["field"] if is_in_alias else _place(names, module, node)
+
+
+def _place(names: Names, module: Module, node: ast.AST) -> Iterator[str]:
+    """A signature counts if its function or class is decorated or handed to other code."""
+    owner = module.statement(node)
+    if module.file.suffix == ".pyi":
+        return
+    if isinstance(owner, ast.AnnAssign) and module.index.scope_at[owner].kind == "class":
+        yield "field"
+    elif isinstance(owner, ast.FunctionDef | ast.AsyncFunctionDef):
+        around = module.parent(owner)
+        name = around.name if owner.name == "__init__" and isinstance(around, ast.ClassDef) else owner.name
+        if decorators(owner) - _PLAIN_DECORATORS or any(_is_argument(names, name)):
+            yield "signature"
 
 
 @kept

@@ -101,8 +101,9 @@ rule leaves `Optional[multiprocessing.Queue]`, `Optional[torch.tensor]` and an e
 It also leaves an operand from a package that it does not know, if Python, `get_type_hints` or a library such as tyro
 evaluates the union. None of this is reported, since the code works as it is.
 
-Fields and decorated functions keep their unions in a project that uses pyrallis, pydantic, OmegaConf's structured
-configs or their like. In one that uses `torch.jit.script`, or compares annotations with `Union`, all unions stay.""",
+Fields keep their unions in a project that uses pyrallis, pydantic, OmegaConf's structured configs or their like, and
+commands in one that uses typer or jsonargparse. In one that uses `torch.jit.script`, or compares annotations with
+`Union`, all unions stay.""",
     gate="target Python 3.10 or later",
     example=Example(
         before="""\

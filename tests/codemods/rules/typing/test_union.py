@@ -72,3 +72,18 @@ def test_torchscript_keeps_all_unions(project):
     project.leaves(
         {"net.py": f"{IMPORTS}def f(x: 'Optional[int]'): ...\n", "main.py": f"{IMPORTS}torch.jit.script(x)\n"}
     )
+
+
+def test_an_alias_keeps_its_union_for_a_field_in_another_module(project):
+    config = "import pyrallis\nfrom kinds import Seed\nclass Config:\n    seed: Seed\n"
+    project.leaves({"kinds.py": f"{IMPORTS}Seed = Optional[int]\n", "main.py": config})
+
+
+def test_a_command_keeps_its_unions(project):
+    project.leaves(f"{IMPORTS}import typer\ndef main(seed: Optional[int] = None): ...\ntyper.run(main)\n")
+
+
+@pytest.mark.parametrize("python", ["3.7", "3.8"])
+def test_the_oldest_pythons_keep_all_of_typing(project, python):
+    code = "from typing import Callable, List, Optional\nx: Optional[List[Callable]]\n"
+    project.leaves(code, target=f"python=={python}")
