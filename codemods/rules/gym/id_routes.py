@@ -19,6 +19,7 @@ from rl_migrate.codemods.rules.gym.id_sources import (
     VERSIONS,
     configured_ids,
     filled,
+    numbered,
     reads_version,
     scripts_in,
     templates,
@@ -68,9 +69,10 @@ class _Finder:
         self._reads_spec_ids = cache(self._has_spec_ids)
 
     def routes(self) -> Iterator[Route]:
-        modules = {module for word in VERSIONS for module in self._project.modules_with(word)}
+        modules = {module for word in (*VERSIONS, "make") for module in self._project.modules_with(word)}
         for module in sorted(modules, key=lambda each: each.file):
             found: list[tuple[ast.AST, str]] = list(written_ids(module))
+            found += [(node, each) for node, each in numbered(module) if self._age(each) != "no"]
             for node, template in templates(module):
                 loaded = map(self._project.load, sorted(self._program(module.file)))
                 found += [
@@ -112,6 +114,8 @@ class _Finder:
             makers.update(self._unseen(env_id, near or self._started(scripts)))
         elif not makers:
             makers.update(self._expecting(env_id, module, uses))
+        for key in uses.saved_as:
+            makers.update(self._unseen(env_id, list(self._made_from(key))))
         route = Route(env_id, module.file.relative_to(self._project.root).as_posix(), module, node, list(makers))
         is_plain = string_of(node) == env_id and not self._reads_spec_ids(module.file)
         if uses.makers:

@@ -23,7 +23,8 @@ from rl_migrate.compat.catalogue import gym as rows
 ID = re.compile(r"(?<![\w/-])(?:ALE/)?[A-Z][\w-]*?-v\d+(?![\w-]|\.\w)")
 _KEYED = re.compile(rf"""(?:\b([a-z][\w-]{{0,40}})["']?[:= ]+["']?)?({ID.pattern})""")
 VERSIONS = tuple(f"v{number}" for number in range(6))
-_TEMPLATE = re.compile(r"(?P<before>ALE/)?(\{\w*\}|%s)?(?P<after>(NoFrameskip|Deterministic)?-v\d)")
+_TEMPLATE = re.compile(r"(ALE/)?(\{\w*\}|%s)?(?P<after>(NoFrameskip|Deterministic)?-v\d)")
+_NUMBERED = re.compile(r"([A-Z]\w+)-v(\{\w*\}|%[sd])?")
 _CONFIGURATIONS = (*YAML_SUFFIXES, ".json", ".toml", ".ini", ".cfg", ".gin", ".sh", ".sbatch", ".slurm", ".bat")
 # A data set may be thousands of JSON files.
 _MOST_FILES = 2000
@@ -44,12 +45,23 @@ def written_ids(module: Module) -> Iterator[tuple[ast.Constant, str]]:
 def templates(module: Module) -> Iterator[tuple[ast.AST, str]]:
     """Expressions such as `f"{game}-v2"`, each with a format for the name."""
     for node, text in module.strings:
-        match, parent = _TEMPLATE.fullmatch(text), module.parent(node)
-        is_formatted = isinstance(parent, ast.Attribute) and parent.attr == "format"
-        whole = call_of(module, parent) if is_formatted else parent
-        if match and whole and (is_formatted or isinstance(whole, ast.JoinedStr | ast.BinOp)):
+        if (match := _TEMPLATE.fullmatch(text)) and (whole := _formatting(module, node)):
             is_ale = any((string_of(each) or "").startswith("ALE/") for each in ast.walk(whole))
             yield whole, f"{'ALE/' * is_ale}{{}}{match['after']}"
+
+
+def numbered(module: Module) -> Iterator[tuple[ast.AST, str]]:
+    """Expressions such as `f"Hopper-v{version}"`, with each id that they may give."""
+    for node, text in module.strings:
+        if (match := _NUMBERED.fullmatch(text)) and (whole := _formatting(module, node)):
+            yield from ((whole, f"{match[1]}-{each}") for each in VERSIONS)
+
+
+def _formatting(module: Module, node: ast.Constant) -> ast.AST | None:
+    parent = module.parent(node)
+    if isinstance(parent, ast.Attribute) and parent.attr == "format":
+        return call_of(module, parent)
+    return parent if isinstance(parent, ast.JoinedStr | ast.BinOp) else None
 
 
 def filled(template: str, modules: Iterable[Module]) -> set[str]:

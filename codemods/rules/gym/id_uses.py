@@ -12,7 +12,7 @@ from pathlib import Path
 from rl_migrate.codemods.analysis.calls import argument, call_of, keyword_of
 from rl_migrate.codemods.analysis.classes import decorators
 from rl_migrate.codemods.analysis.functions import default_of, given_for
-from rl_migrate.codemods.analysis.gym_library import is_registry
+from rl_migrate.codemods.analysis.gym_library import is_gym, is_registry
 from rl_migrate.codemods.analysis.kept_gym import KEPT_GYM
 from rl_migrate.codemods.analysis.kinds import Class, Function, Value
 from rl_migrate.codemods.analysis.library import (
@@ -42,6 +42,7 @@ _PASSES_ON |= {"builtins.str", "builtins.vars", "os.getenv", "os.environ.get", "
 _PICKS = {"builtins.next", "random.choice", "numpy.random.choice"}
 _SENDS = re.compile(r"i?map\w*|starmap\w*|apply\w*|submit|put\w*|send|remote|update|set\w+defaults?|parse\w+args")
 _SOUNDS_LIKE_MAKING = re.compile(r"make|env|gym", re.IGNORECASE)
+_LOAD_MODULES = ("import_module", "__import__", "spec_from_file_location", "SourceFileLoader", "load_source")
 _COMMAND = re.compile(r"(^|\s)--?[a-z]|\bpython")
 
 
@@ -55,6 +56,8 @@ class Uses:
         """What it is given to that may make an env of it, and of which there is no model."""
         self.matched: list[tuple[Module, ast.expr]] = []
         """What it is compared with, or looked up by."""
+        self.saved_as: set[str] = set()
+        """The keys under which it is written to a file."""
         self.is_label = False
         self.is_lost = False
         self._seen: set[tuple[ast.AST | Binding | str, Inside]] = set()
@@ -185,7 +188,8 @@ class Uses:
         elif node.attr in ("copy", "strip", "__dict__"):
             self._go(module, call or node, inside)
         elif call is None:
-            pass
+            if node.attr == "value" and not inside:  # The member of an enum.
+                self._go(module, node, ())
         elif not inside:
             self.is_label = True
             if node.attr == "split" and all((string_of(each) or "-") in ",; " for each in call.args):
@@ -226,10 +230,14 @@ class Uses:
             return
         reads: list[tuple[Module, ast.expr]] = [(module, each) for each in self._names.uses(module, binding)]
         for other, node in self._envs.project.mentions(binding.name) if binding.scope.kind == "module" else ():
-            if other is not module and Defined(module, binding) in self._names.origins(other, node):
+            may_be_loaded = isinstance(node, ast.Attribute) and not other.document.words.isdisjoint(_LOAD_MODULES)
+            if other is not module and (may_be_loaded or Defined(module, binding) in self._names.origins(other, node)):
                 reads.append((other, node))
         for where, read in reads:
             self._go(where, read, inside)
+        self.is_lost |= any(
+            module.index.scope_at[each] is binding.scope for each in module.index.reads.get("locals", ())
+        )
         if binding.scope.kind == "class":
             self._named(binding.name, inside)
         elif not reads or (binding.scope.kind == "module" and module.looks_up_names):
@@ -297,6 +305,7 @@ class Uses:
         fields, path = self._envs.values.records.fields(callee), library_path(self._envs, callee)
         name = last_name(seen_as.func) or ""
         if isinstance(function, Function):
+            self.is_lost |= self._may_be_replaced(function)
             arguments = function.node.args
             for parameter in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)[function.bound :]:
                 if given_for(seen_as, function.node, parameter, function.bound) is node:
@@ -320,10 +329,27 @@ class Uses:
             self._go(module, call, inside)
         elif name in ("format", "join") and not path:
             self._formatted(module, call)
+        elif name in ("register", "make") and is_gym(path):  # It goes on to an env's constructor.
+            self.is_lost = True
+        elif name in ("dump", "dumps", "safe_dump", "save") and inside and isinstance(inside[-1], str):
+            self.is_label = True
+            self.saved_as.add(inside[-1])
         elif last_name(root_of(call.func)) == "gym":  # Also one that a project keeps, or that a shim serves.
             self.is_label = True
         elif path != "builtins.len":
             self._left(path, name, keyword or "")
+
+    def _may_be_replaced(self, function: Function) -> bool:
+        """A decorator or an override may get the argument instead."""
+        name, classes = getattr(function.node, "name", "__init__"), self._envs.values.classes
+        owner = function.module.parent(function.node)
+        is_method = isinstance(owner, ast.ClassDef) and name != "__init__"
+        heirs = (
+            classes.subclasses(Class(function.module, owner)) if isinstance(owner, ast.ClassDef) and is_method else []
+        )
+        methods = (self._envs.method(each, name) for each in heirs)
+        is_overridden = any(each and each.node is not function.node for each in methods)
+        return is_overridden or bool(decorators(function.node) - {"classmethod", "staticmethod"})
 
     def _left(self, path: str, name: str, keyword: str) -> None:
         """It goes to code that is out of sight."""
