@@ -37,7 +37,7 @@ def _added(before: Errors, after: Errors) -> list[str]:
 
 def _errors(folder: Path, *flags: str) -> Errors:
     options = ["--isolated", "--no-cache", "--no-respect-gitignore", "--exclude", ".rl-migrate", "--exit-zero"]
-    command = [sys.executable, "-I", "-m", "ruff", "check", "--select", "F", "--output-format", "json", *options]
+    command = [sys.executable, "-I", "-m", "ruff", "check", "-q", "--select", "F", "--output-format", "json", *options]
     errors: Errors = defaultdict(set)
     for each in json.loads(subprocess.run([*command, *flags, folder], stdout=subprocess.PIPE, check=True).stdout):
         errors[Path(each["filename"]).relative_to(folder).as_posix(), each["code"]].add(each["message"])
