@@ -14,7 +14,7 @@ from rl_migrate.cli.progress import progress_bar
 from rl_migrate.cli.sarif_report import sarif_report
 from rl_migrate.cli.streams import Stream
 from rl_migrate.cli.text_report import print_text_report
-from rl_migrate.codemods import engine
+from rl_migrate.codemods.engine import run as engine
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.report import Report
 from rl_migrate.codemods.rules import all_rules

@@ -7,7 +7,7 @@ from pathlib import Path
 from rl_migrate.cli.status import FAILED, NOTHING_LEFT, WORK_LEFT
 from rl_migrate.cli.streams import Stream
 from rl_migrate.cli.wording import counted, label
-from rl_migrate.codemods.files.undoing import undo
+from rl_migrate.codemods.writing.undoing import undo
 
 
 def undo_last_rewrite(path: str, keep_edited: bool, stdout: Stream, stderr: Stream) -> int:

@@ -28,7 +28,7 @@ def migrate(
 
     `source` and `target` are the values of `--from` and `--to`. Raises `UsageError` for a wrong call.
     """
-    from rl_migrate.codemods.engine import run  # keeps `rl-migrate --help` quick
+    from rl_migrate.codemods.engine.run import run  # keeps `rl-migrate --help` quick
 
     chosen = None if select is None else _listed(select)
     options = Options(_listed(source), _listed(target), chosen, _listed(ignore), _listed(exclude), unsafe_fixes, jobs)
@@ -47,8 +47,8 @@ def migrate_source(
     unsafe_fixes: bool | None = None,
 ) -> tuple[str, Report]:
     """Migrate a text and return the new text with the report. The suffix of `filename` says what kind of text it is."""
-    from rl_migrate.codemods.engine import run_on_bytes
-    from rl_migrate.codemods.files.reading import as_saved
+    from rl_migrate.codemods.engine.run import run_on_bytes
+    from rl_migrate.codemods.project.reading import as_saved
 
     chosen = None if select is None else _listed(select)
     options = Options(_listed(source), _listed(target), chosen, _listed(ignore), (), unsafe_fixes, 1)

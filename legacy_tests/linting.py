@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
-from rl_migrate.codemods.files.walking import PYTHON_SUFFIXES
+from rl_migrate.codemods.project.walking import PYTHON_SUFFIXES
 
 Errors = dict[tuple[str, str], set[str]]
 """The messages by file and rule."""

@@ -12,10 +12,10 @@ from dataclasses import replace
 from itertools import filterfalse
 from pathlib import Path
 
-from rl_migrate.codemods import engine
-from rl_migrate.codemods.files import roots
-from rl_migrate.codemods.files.discovery import discover
+from rl_migrate.codemods.engine import run as engine
 from rl_migrate.codemods.options import Options
+from rl_migrate.codemods.project import roots
+from rl_migrate.codemods.project.discovery import discover
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.codemods.rules import rules_matching
 

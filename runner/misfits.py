@@ -10,11 +10,11 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from rl_migrate.codemods import engine
+from rl_migrate.codemods.engine import run as engine
 from rl_migrate.codemods.errors import UnreadableError
-from rl_migrate.codemods.files.document import python_document
-from rl_migrate.codemods.files.syntax import parse
 from rl_migrate.codemods.options import Options
+from rl_migrate.codemods.project.document import python_document
+from rl_migrate.codemods.project.syntax import parse
 from rl_migrate.codemods.report import Report
 
 _FIVE_VALUES = Version("0.26")

@@ -13,14 +13,15 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from rl_migrate.codemods import engine, migrate_source
+from rl_migrate.codemods import migrate_source
+from rl_migrate.codemods.dependencies.python import PYTHONS
+from rl_migrate.codemods.engine import run as engine
 from rl_migrate.codemods.errors import UsageError
-from rl_migrate.codemods.files import roots
-from rl_migrate.codemods.files.discovery import discover
 from rl_migrate.codemods.options import Options
+from rl_migrate.codemods.project import roots
+from rl_migrate.codemods.project.discovery import discover
+from rl_migrate.codemods.project.settings import read_settings
 from rl_migrate.codemods.report import Finding, Report
-from rl_migrate.codemods.settings import read_settings
-from rl_migrate.codemods.versions.python import PYTHONS
 from rl_migrate.compat.installed import installed_version
 from rl_migrate.runner.examining import examine, source_specifiers
 from rl_migrate.runner.launching import Program

@@ -1,13 +1,16 @@
 """Which folder may import which, and that all of them are shipped."""
 
 import ast
+import importlib
+import keyword
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from rl_migrate.codemods.files.config_text import parse_toml
+from rl_migrate.codemods.project.config_text import parse_toml
+from rl_migrate.codemods.rules import all_rules
 
 ROOT = Path(__file__).parents[1]
 MAY_IMPORT = {
@@ -62,3 +65,16 @@ def test_pyproject_lists_every_package():
     packages = {file.parent.relative_to(ROOT) for folder in MAY_IMPORT for file in (ROOT / folder).rglob("*.py")}
     assert sorted(listed["packages"]) == sorted(".".join(("rl_migrate", *each.parts)) for each in packages)
     assert listed["package-dir"] == {f"rl_migrate.{folder}": folder for folder in MAY_IMPORT}
+
+
+@pytest.mark.parametrize("folder", MAY_IMPORT)
+def test_an_editor_finds_each_folder_under_src(folder):
+    assert (ROOT / "src/rl_migrate" / folder).resolve() == (ROOT / folder).resolve()
+
+
+def test_a_rule_lies_in_the_file_of_its_name():
+    for rule in all_rules():
+        if rule.check and "-" in rule.name and rule.name != "ignore-comment":
+            group, _, name = rule.name.partition("-")
+            stem = name.replace("-", "_") + "_" * keyword.iskeyword(name)
+            assert importlib.import_module(f"rl_migrate.codemods.rules.{group}.{stem}").RULE is rule

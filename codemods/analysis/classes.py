@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from rl_migrate.codemods.analysis import library
 from rl_migrate.codemods.analysis.calls import call_of, has_stars, known_argument
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Member, Super, Value
 from rl_migrate.codemods.analysis.ledger import Memo
+from rl_migrate.codemods.analysis.models import library
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External, Unknown
 from rl_migrate.codemods.analysis.scopes import FunctionNode

@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Set
 
 from rl_migrate.codemods.analysis.scopes import Index
-from rl_migrate.codemods.files.document import Document
+from rl_migrate.codemods.project.document import Document
 
 _LITERALS = [getattr(ast, name) for name in ("Constant", "JoinedStr", "TemplateStr") if hasattr(ast, name)]
 

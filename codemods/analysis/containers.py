@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from rl_migrate.codemods.analysis import library
-from rl_migrate.codemods.analysis.gym_library import is_gym, is_registry
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Container, ContainerMethod, Form, Instance, Site, Value
+from rl_migrate.codemods.analysis.models import library
+from rl_migrate.codemods.analysis.models.gym_library import is_gym, is_registry
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 

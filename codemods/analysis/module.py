@@ -13,8 +13,8 @@ from typing import TypeVar
 from rl_migrate.codemods.analysis.comments import comments_on
 from rl_migrate.codemods.analysis.quoted import index_quoted_types
 from rl_migrate.codemods.analysis.scopes import Binding, Index, Scope
-from rl_migrate.codemods.files.document import WORD, Document
-from rl_migrate.codemods.files.syntax import parse
+from rl_migrate.codemods.project.document import WORD, Document
+from rl_migrate.codemods.project.syntax import parse
 
 Node = TypeVar("Node", bound=ast.AST)
 _STATEMENTS = {*ast.stmt.__subclasses__(), ast.ExceptHandler, ast.Module}

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from rl_migrate.codemods.analysis.flow import Flow
-from rl_migrate.codemods.analysis.kept_gym import KEPT_GYM, keeps_gym
 from rl_migrate.codemods.analysis.ledger import Memo
+from rl_migrate.codemods.analysis.models.kept_gym import KEPT_GYM, keeps_gym
 from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.analysis.scopes import Binding, Scope

@@ -13,9 +13,9 @@ from pathlib import Path
 from rl_migrate.codemods.analysis.ledger import UNWATCHED, Ledger, Memo
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.errors import UnreadableError
-from rl_migrate.codemods.files.document import Document
-from rl_migrate.codemods.files.limits import read_source
-from rl_migrate.codemods.files.reading import open_document
+from rl_migrate.codemods.project.document import Document
+from rl_migrate.codemods.project.limits import read_source
+from rl_migrate.codemods.project.reading import open_document
 
 # An installed package wins over a folder without `__init__.py`, and over a file that is not on the import path.
 _INSTALLED = sys.stdlib_module_names | {

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from rl_migrate.codemods.files.syntax import try_parse
+from rl_migrate.codemods.project.syntax import try_parse
 
 if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.module import Module

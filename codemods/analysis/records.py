@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from rl_migrate.codemods.analysis import library
 from rl_migrate.codemods.analysis.calls import argument, keyword_of
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Site, Value
+from rl_migrate.codemods.analysis.models import library
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 

@@ -6,7 +6,6 @@ import ast
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from rl_migrate.codemods.analysis import gym_library, library
 from rl_migrate.codemods.analysis.calls import argument, keyword_of
 from rl_migrate.codemods.analysis.classes import Classes
 from rl_migrate.codemods.analysis.containers import Containers
@@ -27,14 +26,15 @@ from rl_migrate.codemods.analysis.kinds import (
     Super,
     Value,
 )
+from rl_migrate.codemods.analysis.models import gym_library, library
+from rl_migrate.codemods.analysis.models.stepping import after_steps
+from rl_migrate.codemods.analysis.models.tensordicts import TensorDicts
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External, Names, Origin, OwnModule
 from rl_migrate.codemods.analysis.records import RECORDS, Records, is_row_type
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS, VARIABLES, Binding
 from rl_migrate.codemods.analysis.solver import Solver
 from rl_migrate.codemods.analysis.spreads import Spreads
-from rl_migrate.codemods.analysis.stepping import after_steps
-from rl_migrate.codemods.analysis.tensordicts import TensorDicts
 
 _MAX_PATH_PARTS = 9
 _LISTS = (ast.List, ast.ListComp, ast.Tuple)

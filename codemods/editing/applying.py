@@ -10,10 +10,10 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Edit, FailedEditError, Fix, compose
 from rl_migrate.codemods.editing.untouched import untouched_definitions
 from rl_migrate.codemods.errors import UnreadableError
-from rl_migrate.codemods.files.document import Document, Splice, spliced
-from rl_migrate.codemods.files.hydra import read_hydra
-from rl_migrate.codemods.files.reading import is_yaml, open_document
-from rl_migrate.codemods.files.syntax import check_compiles, compiler_fault
+from rl_migrate.codemods.project.document import Document, Splice, spliced
+from rl_migrate.codemods.project.hydra import read_hydra
+from rl_migrate.codemods.project.reading import is_yaml, open_document
+from rl_migrate.codemods.project.syntax import check_compiles, compiler_fault
 
 
 @dataclass(frozen=True)

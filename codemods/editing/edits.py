@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from rl_migrate.codemods.files.document import Splice, spliced
+from rl_migrate.codemods.project.document import Splice, spliced
 
 
 class EditError(Exception):

@@ -15,7 +15,7 @@ from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.editing.edits import Edit, Fix, Import, compose
 from rl_migrate.codemods.editing.import_text import edited_statement, new_statement
 from rl_migrate.codemods.editing.lines import Lines
-from rl_migrate.codemods.files.document import WORD
+from rl_migrate.codemods.project.document import WORD
 from rl_migrate.compat import catalogue
 
 ImportNode = ast.Import | ast.ImportFrom

@@ -10,8 +10,8 @@ from itertools import pairwise
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Edit, EditError, FailedEditError
 from rl_migrate.codemods.editing.listing import Item, Listing
-from rl_migrate.codemods.files.document import Document
-from rl_migrate.codemods.files.syntax import try_parse
+from rl_migrate.codemods.project.document import Document
+from rl_migrate.codemods.project.syntax import try_parse
 
 # libcst recurses natively, and ends the process on very deep trees.
 _MAX_DEPTH = 100

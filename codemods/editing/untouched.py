@@ -7,8 +7,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.files.document import Splice
-from rl_migrate.codemods.files.notebook import Notebook
+from rl_migrate.codemods.project.document import Splice
+from rl_migrate.codemods.project.notebook import Notebook
 
 _DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from rl_migrate.codemods.errors import UsageError
-from rl_migrate.codemods.ignores import covers
+from rl_migrate.codemods.project.ignores import covers
 from rl_migrate.codemods.rules.base import Example, Rule
 
 __all__ = ["UNREADABLE", "Example", "Rule", "all_rules", "rule_named", "rules_matching"]

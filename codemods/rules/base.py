@@ -11,11 +11,11 @@ from rl_migrate.codemods.analysis.exports import Exports
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.values import Values
+from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.files.hydra import HydraConfig
-from rl_migrate.codemods.ignores import Ignores
+from rl_migrate.codemods.project.hydra import HydraConfig
+from rl_migrate.codemods.project.ignores import Ignores
 from rl_migrate.codemods.report import Kind
-from rl_migrate.codemods.versions.releases import Versions
 
 Result = TypeVar("Result")
 

@@ -8,14 +8,14 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from rl_migrate.codemods.dependencies.choice import Stated, stated_sources
+from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.engine.todos.comments import TODO, rules_in
 from rl_migrate.codemods.errors import UsageError
-from rl_migrate.codemods.files.hydra import HydraConfig
-from rl_migrate.codemods.ignores import DIRECTIVE, selectors_of
+from rl_migrate.codemods.project.hydra import HydraConfig
+from rl_migrate.codemods.project.ignores import DIRECTIVE, selectors_of
 from rl_migrate.codemods.rules import rule_named, rules_matching
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.todos.comments import TODO, rules_in
-from rl_migrate.codemods.versions.choice import Stated, stated_sources
-from rl_migrate.codemods.versions.releases import Versions
 
 _ADDRESSED = re.compile(rb"#\s*rl-migrate:\s*([\w-]+)[^#\r\n]*")
 _EXAMPLE = "import os  # rl-migrate: ignore[torchrl-nmae]\n"

@@ -1,4 +1,4 @@
-"""The rule `pins`. It has no check: `versions/pin_raising.py` runs after all the other rules."""
+"""The rule `pins`. It has no check: `dependencies/pin_raising.py` runs after all the other rules."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from rl_migrate.codemods.files.discovery import discover
+from rl_migrate.codemods.project.discovery import discover
 
 _DEPENDENCY_FILES = ("pyproject.toml", "requirements*.txt", "setup.cfg")
 _CODE = (".py", ".pyi", ".pyw", "")

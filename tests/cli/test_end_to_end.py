@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from rl_migrate.cli.main import main
-from rl_migrate.codemods.files.walking import PYTHON_SUFFIXES, YAML_SUFFIXES
+from rl_migrate.codemods.project.walking import PYTHON_SUFFIXES, YAML_SUFFIXES
 from rl_migrate.codemods.rules import all_rules
 
 OLD = b"import os\r\nfrom typing import List\r\nx: List[int] = []\r\n"

@@ -16,7 +16,7 @@ def test_help_and_version_load_nothing_heavy(flag, opening):
     )
     result = subprocess.run([sys.executable, "-c", program, flag], capture_output=True, text=True, check=True)
     assert result.stdout.startswith(opening)
-    assert not {"libcst", "torch", "rich", "rl_migrate.codemods.engine"} & set(result.stderr.split())
+    assert not {"libcst", "torch", "rich", "rl_migrate.codemods.engine.run"} & set(result.stderr.split())
 
 
 def test_the_manual_names_every_flag(capsys):

@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from rl_migrate.cli.main import main
-from rl_migrate.codemods import cache, engine, workers
-from rl_migrate.codemods.examiner import Examiner
+from rl_migrate.codemods.engine import cache, workers
+from rl_migrate.codemods.engine import run as engine
+from rl_migrate.codemods.engine.examiner import Examiner
 from rl_migrate.codemods.options import Options
 
 PROGRAMS = Path(__file__).parents[2] / "legacy_tests/programs"

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from rl_migrate.codemods import UsageError, migrate
-from rl_migrate.codemods.files import limits
+from rl_migrate.codemods.project import limits
 
 TYPED = "from typing import List\nx: List[int]\n"
 HYDRA = "_target_: torchrl.data.CompositeSpec\nshape: "

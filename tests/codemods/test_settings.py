@@ -1,9 +1,9 @@
 import pytest
 
 from rl_migrate.codemods.errors import UsageError
-from rl_migrate.codemods.files.discovery import discover
 from rl_migrate.codemods.options import Options
-from rl_migrate.codemods.settings import Settings, read_settings
+from rl_migrate.codemods.project.discovery import discover
+from rl_migrate.codemods.project.settings import Settings, read_settings
 
 
 def write_table(folder, body, encoding="utf-8"):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rl_migrate.codemods import migrate
-from rl_migrate.codemods.ignores import covers
+from rl_migrate.codemods.project.ignores import covers
 
 LIBRARY = Path(sysconfig.get_path("stdlib"))
 # The oldest releases, so that no rule is gated off.

@@ -10,11 +10,12 @@ from dataclasses import replace
 import libcst
 import pytest
 
-from rl_migrate.codemods import examiner, migrate, workers
+from rl_migrate.codemods import migrate
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.ignores import covers
+from rl_migrate.codemods.engine import examiner, workers
+from rl_migrate.codemods.engine.edit_groups import _FAMILIES, _UNTIED
+from rl_migrate.codemods.project.ignores import covers
 from rl_migrate.codemods.rules import all_rules
-from rl_migrate.codemods.ties import _FAMILIES, _UNTIED
 
 FILES = {
     "world.py": """

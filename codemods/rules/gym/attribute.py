@@ -12,17 +12,18 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import changing, quoted
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
+from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.calls import builtin_calls
-from rl_migrate.codemods.rules.gym.envs import Held
-from rl_migrate.codemods.rules.gym.forwarding import (
+from rl_migrate.codemods.rules.gym._shared.calls import builtin_calls
+from rl_migrate.codemods.rules.gym._shared.envs import Held
+from rl_migrate.codemods.rules.gym._shared.forwarding import (
     is_surely_an_env,
     kind_of_read,
     relied_on_wrappers,
     still_passes_on,
     todays_name,
 )
-from rl_migrate.codemods.rules.gym.layers import (
+from rl_migrate.codemods.rules.gym._shared.layers import (
     had_layers,
     has_on_top,
     is_only_on_the_base,
@@ -33,10 +34,9 @@ from rl_migrate.codemods.rules.gym.layers import (
     was_base,
     was_second_layer,
 )
-from rl_migrate.codemods.rules.gym.reach import Reach, is_in_reach
-from rl_migrate.codemods.rules.gym.survey import PACKAGES, Stack, Survey, has_call, once, survey
-from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
-from rl_migrate.codemods.rules.spelling import rename_attribute
+from rl_migrate.codemods.rules.gym._shared.reach import Reach, is_in_reach
+from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Stack, Survey, has_call, once, survey
+from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, helper
 from rl_migrate.compat.catalogue import gym as rows
 
 _MESSAGE = "wrappers do not pass on attributes since gymnasium 1.0"

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from rl_migrate.codemods.analysis.calls import literal
 from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, wrapping
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.authored import Authored, authored
-from rl_migrate.codemods.rules.gym.calls import class_is_old
-from rl_migrate.codemods.rules.gym.signatures import (
+from rl_migrate.codemods.rules.gym._shared.authored import Authored, authored
+from rl_migrate.codemods.rules.gym._shared.calls import class_is_old
+from rl_migrate.codemods.rules.gym._shared.signatures import (
     above_method,
     add_parameters,
     at_start,
@@ -22,8 +23,7 @@ from rl_migrate.codemods.rules.gym.signatures import (
     parameters,
     self_name,
 )
-from rl_migrate.codemods.rules.gym.survey import PACKAGES, Survey, survey
-from rl_migrate.codemods.versions.evidence import uses_package
+from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Survey, survey
 from rl_migrate.compat.catalogue import gym as rows
 
 _MESSAGE = "an env is given its render mode when it is made since gym 0.26"

@@ -13,14 +13,14 @@ from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import is_bare_tuple, quoted, with_keywords, wrapping
 from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.rules._shared.spelling import spell
+from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.authored import Authored, authored, defines_seed, passed_on
-from rl_migrate.codemods.rules.gym.calls import UNDATED, EnvUse, class_era, env_uses
-from rl_migrate.codemods.rules.gym.decorators import meddling_decorators
-from rl_migrate.codemods.rules.gym.generator import is_random_state
-from rl_migrate.codemods.rules.gym.reset import info_taker, switches_on_info
-from rl_migrate.codemods.rules.gym.reset_options import given_to_reset, option_names
-from rl_migrate.codemods.rules.gym.signatures import (
+from rl_migrate.codemods.rules.gym._shared.authored import Authored, authored, defines_seed, passed_on
+from rl_migrate.codemods.rules.gym._shared.calls import UNDATED, EnvUse, class_era, env_uses
+from rl_migrate.codemods.rules.gym._shared.decorators import meddling_decorators
+from rl_migrate.codemods.rules.gym._shared.reset_options import given_to_reset, option_names
+from rl_migrate.codemods.rules.gym._shared.signatures import (
     add_parameters,
     at_start,
     is_abstract,
@@ -29,10 +29,10 @@ from rl_migrate.codemods.rules.gym.signatures import (
     self_name,
     statements,
 )
-from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
-from rl_migrate.codemods.rules.gym.writing import gymnasium
-from rl_migrate.codemods.rules.spelling import spell
-from rl_migrate.codemods.rules.variables import fresh
+from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
+from rl_migrate.codemods.rules.gym._shared.writing import gymnasium
+from rl_migrate.codemods.rules.gym.random import is_random_state
+from rl_migrate.codemods.rules.gym.reset import info_taker, switches_on_info
 
 _KEYWORDS = ("seed", "options")
 _TAKES = "reset must take seed and options since gym 0.26"

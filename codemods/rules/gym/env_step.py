@@ -6,20 +6,20 @@ import ast
 import re
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.kinds import Class, Function
+from rl_migrate.codemods.analysis.models.gym_library import sort_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import is_bare_tuple, quoted, wrapping
+from rl_migrate.codemods.rules._shared.spelling import rename_attribute
+from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.authored import Authored, authored, hook_name, passed_on
-from rl_migrate.codemods.rules.gym.calls import class_is_old, env_uses, plain_base
-from rl_migrate.codemods.rules.gym.decorators import meddling_decorators
-from rl_migrate.codemods.rules.gym.flags import step_method
-from rl_migrate.codemods.rules.gym.survey import PACKAGES, survey
-from rl_migrate.codemods.rules.gym.timeouts import KEY, Form, form_of
-from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
-from rl_migrate.codemods.rules.spelling import rename_attribute
-from rl_migrate.codemods.rules.variables import fresh
+from rl_migrate.codemods.rules.gym._shared.authored import Authored, authored, hook_name, passed_on
+from rl_migrate.codemods.rules.gym._shared.calls import class_is_old, env_uses, plain_base
+from rl_migrate.codemods.rules.gym._shared.decorators import meddling_decorators
+from rl_migrate.codemods.rules.gym._shared.flags import step_method
+from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
+from rl_migrate.codemods.rules.gym._shared.timeouts import KEY, Form, form_of
+from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, helper
 
 _MESSAGE = "step must return terminated and truncated in place of done since gym 0.26"
 _HOOKS = ("_step", "_reset", "_render", "_close", "_seed", "_action", "_reverse_action", "_observation", "_reward")

@@ -10,14 +10,14 @@ from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import has_stars, keyword_of
 from rl_migrate.codemods.analysis.containers import is_dict
-from rl_migrate.codemods.analysis.gym_library import is_gym, is_registry, sort_of
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Constant, Container, Instance, Member, Value
+from rl_migrate.codemods.analysis.models.gym_library import is_gym, is_registry, sort_of
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
+from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.survey import PACKAGES, Registration, Survey, once, survey
-from rl_migrate.codemods.rules.spelling import rename_attribute
+from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Registration, Survey, once, survey
 from rl_migrate.compat.catalogue import gym as rows
 
 _MESSAGE = "the registry is a plain dict since gym 0.26"

@@ -9,27 +9,27 @@ from dataclasses import replace
 from rl_migrate.codemods.analysis.calls import keyword_of, known_argument
 from rl_migrate.codemods.analysis.kinds import Class, Site
 from rl_migrate.codemods.analysis.module import Module, string_of
+from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, with_keywords
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
+from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.authored import authored_at
-from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, path_is_old
-from rl_migrate.codemods.rules.gym.layers import is_known_to_lack, may_be_no_env
-from rl_migrate.codemods.rules.gym.reach import is_in_reach
-from rl_migrate.codemods.rules.gym.render_modes import (
+from rl_migrate.codemods.rules.gym._shared.authored import authored_at
+from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, env_uses, path_is_old
+from rl_migrate.codemods.rules.gym._shared.layers import is_known_to_lack, may_be_no_env
+from rl_migrate.codemods.rules.gym._shared.reach import is_in_reach
+from rl_migrate.codemods.rules.gym._shared.render_modes import (
     chosen_modes,
     filmed_stack,
     filming_calls,
     fixed_mode,
     printed_text,
 )
-from rl_migrate.codemods.rules.gym.signatures import parameters
-from rl_migrate.codemods.rules.gym.survey import Survey, survey
-from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
-from rl_migrate.codemods.rules.spelling import rename_attribute
-from rl_migrate.codemods.versions.evidence import uses_package
+from rl_migrate.codemods.rules.gym._shared.signatures import parameters
+from rl_migrate.codemods.rules.gym._shared.survey import Survey, survey
+from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, helper
 
 _MESSAGE = "the render mode is chosen when the env is made since gym 0.26"
 

@@ -6,17 +6,18 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import keyword_of
-from rl_migrate.codemods.analysis.hooks import returns
 from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.analysis.models.hooks import returns
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
+from rl_migrate.codemods.rules._shared.variables import can_discard, fresh
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, passed_on, returns_info
-from rl_migrate.codemods.rules.gym.both_apis import is_in_new_branch
-from rl_migrate.codemods.rules.gym.calls import (
+from rl_migrate.codemods.rules.gym._shared.authored import Authored, authored_at, passed_on, returns_info
+from rl_migrate.codemods.rules.gym._shared.both_apis import is_in_new_branch
+from rl_migrate.codemods.rules.gym._shared.calls import (
     EnvUse,
     builtin_calls,
     class_is_old,
@@ -24,13 +25,12 @@ from rl_migrate.codemods.rules.gym.calls import (
     is_handed_out,
     path_is_old,
 )
-from rl_migrate.codemods.rules.gym.indirect import out_of_sight
-from rl_migrate.codemods.rules.gym.reset_options import into_options
-from rl_migrate.codemods.rules.gym.signs import imports, reads_of, takes_first, takes_info
-from rl_migrate.codemods.rules.gym.survey import Survey, survey
-from rl_migrate.codemods.rules.gym.widths import unpacked
-from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
-from rl_migrate.codemods.rules.variables import can_discard, fresh
+from rl_migrate.codemods.rules.gym._shared.indirect import out_of_sight
+from rl_migrate.codemods.rules.gym._shared.reset_options import into_options
+from rl_migrate.codemods.rules.gym._shared.signs import imports, reads_of, takes_first, takes_info
+from rl_migrate.codemods.rules.gym._shared.survey import Survey, survey
+from rl_migrate.codemods.rules.gym._shared.widths import unpacked
+from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, helper
 
 _MESSAGE = "reset gives the observation and an info dict since gym 0.26"
 

@@ -14,17 +14,24 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.editing.statements import stands_alone
+from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.authored import authored_at, defines_seed
-from rl_migrate.codemods.rules.gym.calls import UNDATED, EnvUse, env_uses, eras_of, has_only_modern_envs, is_handed_out
-from rl_migrate.codemods.rules.gym.generator import is_random_state
-from rl_migrate.codemods.rules.gym.ids import may_be_atari
-from rl_migrate.codemods.rules.gym.indirect import by_name
-from rl_migrate.codemods.rules.gym.signatures import self_name
-from rl_migrate.codemods.rules.gym.signs import is_probed
-from rl_migrate.codemods.rules.gym.survey import Stack, Survey, has_call, survey
-from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, HELPERS, gymnasium, helper
-from rl_migrate.codemods.rules.spelling import rename_attribute
+from rl_migrate.codemods.rules.gym._shared.authored import authored_at, defines_seed
+from rl_migrate.codemods.rules.gym._shared.calls import (
+    UNDATED,
+    EnvUse,
+    env_uses,
+    eras_of,
+    has_only_modern_envs,
+    is_handed_out,
+)
+from rl_migrate.codemods.rules.gym._shared.indirect import by_name
+from rl_migrate.codemods.rules.gym._shared.signatures import self_name
+from rl_migrate.codemods.rules.gym._shared.signs import is_probed
+from rl_migrate.codemods.rules.gym._shared.survey import Stack, Survey, has_call, survey
+from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, HELPERS, gymnasium, helper
+from rl_migrate.codemods.rules.gym.id import may_be_atari
+from rl_migrate.codemods.rules.gym.random import is_random_state
 
 _MESSAGE = "envs have no seed method since gym 0.26"
 _USE_HELPER = f"Call `seed_env(env, seed)` from {HELPERS}."

@@ -9,18 +9,31 @@ from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, wrapping
 from rl_migrate.codemods.editing.statements import after, stands_alone
+from rl_migrate.codemods.rules._shared.variables import can_discard, fresh, is_unread
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.authored import Authored, authored_at, flags_replace, never_truncates, passed_on
-from rl_migrate.codemods.rules.gym.calls import EnvUse, env_uses, has_only_modern_envs, is_handed_out
-from rl_migrate.codemods.rules.gym.flags import ends_with_bool, spells_out_results
-from rl_migrate.codemods.rules.gym.indirect import out_of_sight
-from rl_migrate.codemods.rules.gym.signs import reads_of
-from rl_migrate.codemods.rules.gym.survey import Survey, survey
-from rl_migrate.codemods.rules.gym.timeouts import KEY, flag_read, hides_flags, key_nodes, must_keep_key, shows_key
-from rl_migrate.codemods.rules.gym.vector_infos import vector_step
-from rl_migrate.codemods.rules.gym.widths import step_width, unpacked
-from rl_migrate.codemods.rules.gym.writing import FROM_HELPERS, helper
-from rl_migrate.codemods.rules.variables import can_discard, fresh, is_unread
+from rl_migrate.codemods.rules.gym._shared.authored import (
+    Authored,
+    authored_at,
+    flags_replace,
+    never_truncates,
+    passed_on,
+)
+from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, env_uses, has_only_modern_envs, is_handed_out
+from rl_migrate.codemods.rules.gym._shared.flags import ends_with_bool, spells_out_results
+from rl_migrate.codemods.rules.gym._shared.indirect import out_of_sight
+from rl_migrate.codemods.rules.gym._shared.signs import reads_of
+from rl_migrate.codemods.rules.gym._shared.survey import Survey, survey
+from rl_migrate.codemods.rules.gym._shared.timeouts import (
+    KEY,
+    flag_read,
+    hides_flags,
+    key_nodes,
+    must_keep_key,
+    shows_key,
+)
+from rl_migrate.codemods.rules.gym._shared.vector_infos import vector_step
+from rl_migrate.codemods.rules.gym._shared.widths import step_width, unpacked
+from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, helper
 
 _MESSAGE = "step gives terminated and truncated in place of done since gym 0.26"
 

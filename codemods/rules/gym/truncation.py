@@ -6,8 +6,8 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.calls import env_uses
-from rl_migrate.codemods.rules.gym.widths import step_width, unpacked
+from rl_migrate.codemods.rules.gym._shared.calls import env_uses
+from rl_migrate.codemods.rules.gym._shared.widths import step_width, unpacked
 
 _EXAMPLE = """\
 import gymnasium as gym

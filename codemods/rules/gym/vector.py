@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import has_stars, keyword_of, known_argument
-from rl_migrate.codemods.analysis.gym_library import sort_of
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Container, Function, Partial
+from rl_migrate.codemods.analysis.models.gym_library import sort_of
 from rl_migrate.codemods.analysis.module import Module, root_of, string_of
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
@@ -17,17 +17,17 @@ from rl_migrate.codemods.editing.expressions import quoted, with_keywords, wrapp
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.report import Kind
+from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.calls import builtin_calls
-from rl_migrate.codemods.rules.gym.envs import Held
-from rl_migrate.codemods.rules.gym.layers import has_on_top
-from rl_migrate.codemods.rules.gym.library_calls import LibraryCall, for_each_call
-from rl_migrate.codemods.rules.gym.statistics import as_numbers
-from rl_migrate.codemods.rules.gym.survey import PACKAGES, Survey, has_call, survey
-from rl_migrate.codemods.rules.gym.vector_infos import resets_in_the_same_step
-from rl_migrate.codemods.rules.gym.vector_tools import space_first
-from rl_migrate.codemods.rules.gym.writing import gymnasium
-from rl_migrate.codemods.rules.spelling import rename_attribute
+from rl_migrate.codemods.rules.gym._shared.calls import builtin_calls
+from rl_migrate.codemods.rules.gym._shared.envs import Held
+from rl_migrate.codemods.rules.gym._shared.layers import has_on_top
+from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall, for_each_call
+from rl_migrate.codemods.rules.gym._shared.statistics import as_numbers
+from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Survey, has_call, survey
+from rl_migrate.codemods.rules.gym._shared.vector_infos import resets_in_the_same_step
+from rl_migrate.codemods.rules.gym._shared.vector_tools import space_first
+from rl_migrate.codemods.rules.gym._shared.writing import gymnasium
 from rl_migrate.compat.catalogue import gym as rows
 
 _MESSAGE = "a vector env resets one step later since gymnasium 1.0"

@@ -9,12 +9,12 @@ from rl_migrate.codemods.analysis.kinds import Class, Instance
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.statements import last_import
+from rl_migrate.codemods.rules._shared.spelling import rename_attribute, spell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym.calls import class_is_old
-from rl_migrate.codemods.rules.gym.envs import Held
-from rl_migrate.codemods.rules.gym.signatures import above_method
-from rl_migrate.codemods.rules.gym.survey import PACKAGES, Survey, survey
-from rl_migrate.codemods.rules.spelling import rename_attribute, spell
+from rl_migrate.codemods.rules.gym._shared.calls import class_is_old
+from rl_migrate.codemods.rules.gym._shared.envs import Held
+from rl_migrate.codemods.rules.gym._shared.signatures import above_method
+from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Survey, survey
 
 # With the release that made each a property of `Wrapper`.
 _TAKEN = {"np_random": "0.25", "render_mode": "0.25", "spec": "0.12"}

@@ -11,12 +11,12 @@ from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing
+from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.spelling import rename_attribute
+from rl_migrate.codemods.rules.torchrl._shared.invocations import members_at_stake
+from rl_migrate.codemods.rules.torchrl._shared.members import assigns, lenders, stores_of
+from rl_migrate.codemods.rules.torchrl._shared.path_fates import is_catalogued
 from rl_migrate.codemods.rules.torchrl.behaviour import member_rows
-from rl_migrate.codemods.rules.torchrl.invocations import members_at_stake
-from rl_migrate.codemods.rules.torchrl.members import assigns, lenders, stores_of
-from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import Caution
 

@@ -8,15 +8,15 @@ from collections.abc import Collection, Iterator
 from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External
-from rl_migrate.codemods.files.hydra import HydraConfig
+from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
-from rl_migrate.codemods.rules.torchrl.invocations import invocations, members_at_stake
-from rl_migrate.codemods.rules.torchrl.meanings import epsilon, spec_subclass
-from rl_migrate.codemods.rules.torchrl.members import assigns, lenders
-from rl_migrate.codemods.rules.torchrl.path_fates import crosses, is_catalogued
-from rl_migrate.codemods.rules.torchrl.restructuring.settled import settled
-from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.codemods.rules.torchrl import epsilon, spec_subclass
+from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.invocations import invocations, members_at_stake
+from rl_migrate.codemods.rules.torchrl._shared.members import assigns, lenders
+from rl_migrate.codemods.rules.torchrl._shared.path_fates import crosses, is_catalogued
+from rl_migrate.codemods.rules.torchrl._shared.settled import settled
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import Caution
 

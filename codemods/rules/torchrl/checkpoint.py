@@ -14,15 +14,15 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
+from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules._shared.numeric.saved import file_name
+from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
+from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules.numeric.saved import file_name
-from rl_migrate.codemods.rules.numeric.torch_load import is_state_loader
-from rl_migrate.codemods.rules.numeric.writing import library_calls
-from rl_migrate.codemods.rules.spelling import spell
-from rl_migrate.codemods.rules.torchrl.meanings.gates import Answer, imports_tensordict, imports_torchrl, proposal
-from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
-from rl_migrate.codemods.rules.torchrl.restructuring.sites import held, holds, is_plain, project_says, target_has
+from rl_migrate.codemods.rules.torch.load import is_state_loader
+from rl_migrate.codemods.rules.torchrl._shared.gates import Answer, imports_tensordict, imports_torchrl, proposal
+from rl_migrate.codemods.rules.torchrl._shared.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl._shared.sites import held, holds, is_plain, project_says, target_has
 from rl_migrate.compat import catalogue
 
 _LOADERS = ("torch.load", "pickle.load", "rl_migrate.compat.checkpoints.load_checkpoint")

@@ -10,19 +10,19 @@ from functools import partial
 from rl_migrate.codemods.analysis.calls import argument, literal, method_calls
 from rl_migrate.codemods.analysis.kinds import NONE, Container
 from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.files.hydra import HydraConfig
+from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.torchrl.argument_fates import PASS_FROM
-from rl_migrate.codemods.rules.torchrl.invocations import Callee, Invocation, callees_of, invocations
-from rl_migrate.codemods.rules.torchrl.meanings import default_writing as writing
-from rl_migrate.codemods.rules.torchrl.meanings import log_prob_readers
-from rl_migrate.codemods.rules.torchrl.meanings.gates import Answer, between, imports_tensordict, proposal
-from rl_migrate.codemods.rules.torchrl.meanings.idle_updater import needs_targets
-from rl_migrate.codemods.rules.torchrl.meanings.lost_defaults import lost, takes_by_position
-from rl_migrate.codemods.rules.torchrl.meanings.makers import by_branch
-from rl_migrate.codemods.rules.torchrl.meanings.relevance import matters, matters_in_yaml
-from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.codemods.rules.torchrl._shared import default_writing as writing
+from rl_migrate.codemods.rules.torchrl._shared import log_prob_readers
+from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.gates import Answer, between, imports_tensordict, proposal
+from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, Invocation, callees_of, invocations
+from rl_migrate.codemods.rules.torchrl._shared.lost_defaults import lost, takes_by_position
+from rl_migrate.codemods.rules.torchrl._shared.makers import by_branch
+from rl_migrate.codemods.rules.torchrl._shared.relevance import matters, matters_in_yaml
+from rl_migrate.codemods.rules.torchrl.idle_updater import needs_targets
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import DefaultChange
 

@@ -8,18 +8,18 @@ from collections.abc import Iterator
 from functools import partial
 
 from rl_migrate.codemods.analysis.kinds import Partial
+from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
-from rl_migrate.codemods.files.hydra import HydraConfig
+from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.torchrl.argument_fates import Verdict, agreed, positional_verdict
-from rl_migrate.codemods.rules.torchrl.invocations import Callee, Invocation, invocations
-from rl_migrate.codemods.rules.torchrl.keyword_sites import has_effects
-from rl_migrate.codemods.rules.torchrl.path_fates import is_catalogued
-from rl_migrate.codemods.rules.torchrl.restructuring.reading import may_be
-from rl_migrate.codemods.rules.torchrl.restructuring.settled import settled
-from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.codemods.rules.torchrl._shared.argument_fates import Verdict, agreed, positional_verdict
+from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, Invocation, invocations
+from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import has_effects
+from rl_migrate.codemods.rules.torchrl._shared.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl._shared.reading import may_be
+from rl_migrate.codemods.rules.torchrl._shared.settled import settled
 from rl_migrate.compat import catalogue
 
 

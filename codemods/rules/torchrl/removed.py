@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rl_migrate.codemods.files.hydra import HydraConfig
+from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.torchrl.path_fates import fate_of_dotted
-from rl_migrate.codemods.rules.torchrl.path_sites import path_sites
-from rl_migrate.codemods.versions.releases import Versions
+from rl_migrate.codemods.rules.torchrl._shared.path_fates import fate_of_dotted
+from rl_migrate.codemods.rules.torchrl._shared.path_sites import path_sites
 from rl_migrate.compat import catalogue
 
 _EXAMPLE = """\

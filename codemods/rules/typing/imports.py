@@ -6,10 +6,10 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.scopes import Binding
+from rl_migrate.codemods.rules._shared.spelling import imported_path, is_importable, rebind, respell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.spelling import imported_path, is_importable, rebind, respell
-from rl_migrate.codemods.rules.typing.homes import BACKPORTS, LEFT_COLLECTIONS, MOVED
-from rl_migrate.codemods.rules.typing.uses import comes_through_project, type_uses
+from rl_migrate.codemods.rules.typing._shared.homes import BACKPORTS, LEFT_COLLECTIONS, MOVED
+from rl_migrate.codemods.rules.typing._shared.uses import comes_through_project, type_uses
 
 _NAME = "typing-imports"
 

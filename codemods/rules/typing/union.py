@@ -10,9 +10,9 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.typing.operands import Takes, takes_bar
-from rl_migrate.codemods.rules.typing.readers import is_evaluated_later, needs_union
-from rl_migrate.codemods.rules.typing.uses import TypeUse, comes_through_project, type_uses
+from rl_migrate.codemods.rules.typing._shared.operands import Takes, takes_bar
+from rl_migrate.codemods.rules.typing._shared.readers import is_evaluated_later, needs_union
+from rl_migrate.codemods.rules.typing._shared.uses import TypeUse, comes_through_project, type_uses
 
 
 def check(context: Context) -> Iterator[Proposal]:

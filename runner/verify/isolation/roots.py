@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rl_migrate.codemods.errors import UsageError
-from rl_migrate.codemods.files.walking import is_environment
+from rl_migrate.codemods.project.walking import is_environment
 
 
 def temporary_folder(trees: Collection[Path]) -> Path:

@@ -5,7 +5,7 @@ import pytest
 
 from rl_migrate.codemods.analysis.comments import comments_on, tokenized_comments
 from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.files.document import Document
+from rl_migrate.codemods.project.document import Document
 
 PARTS = [
     "é = 1  # one # two",

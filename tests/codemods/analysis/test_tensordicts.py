@@ -4,9 +4,9 @@ import ast
 
 import pytest
 
+from rl_migrate.codemods.analysis.models.tensordicts import is_data
 from rl_migrate.codemods.analysis.names import UNKNOWN, Names
 from rl_migrate.codemods.analysis.project import Project
-from rl_migrate.codemods.analysis.tensordicts import is_data
 from rl_migrate.codemods.analysis.values import Values
 
 HEAD = """\

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rl_migrate.codemods.editing.edits import Edit, EditError, compose
-from rl_migrate.codemods.files.document import spliced
+from rl_migrate.codemods.project.document import spliced
 
 
 def applied(text, edits):

@@ -4,7 +4,7 @@ import pytest
 
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.untouched import untouched_definitions
-from rl_migrate.codemods.files.document import Document, Splice, spliced
+from rl_migrate.codemods.project.document import Document, Splice, spliced
 
 CODE = b"""\
 top = 0

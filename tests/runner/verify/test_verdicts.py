@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from rl_migrate.cli.main import main
-from rl_migrate.codemods.examiner import Examiner
+from rl_migrate.codemods.engine.examiner import Examiner
 
 PLAY = "import os, sys, time, walk\nwalk.play(25, lambda step: 1.0)\n"
 PAGE = (Path(__file__).parents[3] / "docs/verify.md").read_text("utf-8")

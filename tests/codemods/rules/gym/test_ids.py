@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rl_migrate.codemods import engine
+from rl_migrate.codemods.engine import run as engine
 from rl_migrate.codemods.options import Options
 
 ALIAS = 'envs.registry["Taxi-v3"] = dataclasses.replace('

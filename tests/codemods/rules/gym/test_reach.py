@@ -9,8 +9,8 @@ from rl_migrate.codemods.analysis.kinds import Super
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.analysis.values import Values
-from rl_migrate.codemods.rules.gym.envs import Envs
-from rl_migrate.codemods.rules.gym.reach import is_in_reach
+from rl_migrate.codemods.rules.gym._shared.envs import Envs
+from rl_migrate.codemods.rules.gym._shared.reach import is_in_reach
 from tests.codemods.rules.gym.test_carried import WAYS as CARRIED
 from tests.codemods.rules.gym.test_carried import program
 

@@ -1,0 +1,1 @@
+"""What the analysis knows of libraries, whose code it never reads."""

@@ -1,0 +1,56 @@
+"""What the value analysis knows of libraries, whose code it never reads."""
+
+from __future__ import annotations
+
+from rl_migrate.codemods.analysis.kinds import Instance, Member, Value
+from rl_migrate.codemods.analysis.models import gym_library
+from rl_migrate.codemods.analysis.models.torchrl import sort_of
+from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.compat import catalogue
+
+PARAMETERS = External("tensordict.TensorDictParams")
+"""Stands for any tensordict of a module's parameters. Its site is the call that stacked it."""
+RETURNS_ITS_ARGUMENT = {"copy.copy": 0, "copy.deepcopy": 0, "typing.cast": 1, "typing_extensions.cast": 1}
+KEEPS_ELEMENTS = {f"builtins.{name}" for name in ("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter")}
+KEEPS_ELEMENTS |= {"collections.deque", "itertools.cycle", "itertools.islice", "tqdm.tqdm", "tqdm.auto.tqdm"}
+KEEPS_ELEMENTS |= {"random.sample", "random.choices"}
+MAKES_A_DICT = {"builtins.dict", "collections.OrderedDict", "collections.defaultdict"}
+ZIPS = {"builtins.zip", "itertools.zip_longest", "itertools.product"}
+"""Their rows have one element of each argument."""
+CHAINS = {"itertools.chain", "builtins.filter"}
+MAKES_A_ROW_TYPE = "collections.namedtuple"
+NAMESPACES = {
+    *("types.SimpleNamespace", "argparse.Namespace", "easydict.EasyDict", "munch.Munch", "addict.Dict"),
+    *("attrdict.AttrDict", "ml_collections.ConfigDict"),
+}
+HOLDS_MODULES = {"torch.nn.ModuleDict", "torch.nn.ModuleList"}
+LENDS = {"contextlib.closing", "contextlib.nullcontext"}
+"""`with` gets their argument."""
+DECLARES_A_FIELD = {"dataclasses.field", "attrs.field", "attr.field", "attr.ib", "attr.attrib", "pydantic.Field"}
+_RETURNS_ITS_KIND = {"to", "cpu", "cuda", "clone", "expand", "squeeze", "unsqueeze", "eval", "train", "__enter__"}
+
+
+def attribute(owner: str, name: str, receiver: Instance) -> Value:
+    if gym_library.is_gym(owner):
+        return gym_library.attribute(owner, name, receiver)
+    if name.endswith("_params") and sort_of(owner) == "loss":
+        return Instance(PARAMETERS, role="own")
+    known = catalogue.attribute_class(owner, name)
+    return Instance(External(known)) if known else Member(owner, name, receiver)
+
+
+def method_result(method: Member) -> Value:
+    if gym_library.is_gym(method.owner):
+        return gym_library.method_result(method)
+    if (method.owner, method.name) == ("argparse.ArgumentParser", "parse_args"):
+        return Instance(External("argparse.Namespace"))
+    if method.receiver and method.name in _RETURNS_ITS_KIND and catalogue.is_class(method.owner):
+        return method.receiver
+    return UNKNOWN
+
+
+def item(owner: str, key: object) -> Value:
+    if gym_library.is_gym(owner):
+        return gym_library.item(owner, key)
+    known = catalogue.attribute_class(owner, "__getitem__")
+    return Instance(External(known)) if known else UNKNOWN

@@ -1,0 +1,1 @@
+"""A project's dependency files: the releases that they imply, and raising them."""

@@ -1,0 +1,243 @@
+"""Choosing each package's source and target release, and saying why."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.dependencies.evidence import bounds_from_code, uses_package
+from rl_migrate.codemods.dependencies.pins import Pins
+from rl_migrate.codemods.dependencies.python import PYTHONS, PythonChoice, choose_python
+from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.dependencies.torch_pairs import torch_range
+from rl_migrate.codemods.errors import UsageError
+from rl_migrate.codemods.report import VersionChoice
+from rl_migrate.compat import catalogue
+
+_PACKAGES = (*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES)
+_NEWEST = "the newest known"
+
+
+@dataclass(frozen=True)
+class Stated:
+    """Requirements that the user gave, and where."""
+
+    requirements: Sequence[str]
+    where: str
+
+
+@dataclass(frozen=True)
+class _Source:
+    releases: tuple[Version, ...]
+    reason: str
+    rests_on_code: bool = False
+
+
+def choose_versions(
+    sources: Sequence[Stated], targets: Sequence[Stated], pins: Pins, python_pins: Pins, names: Names
+) -> tuple[Versions, list[VersionChoice]]:
+    """For one subproject, and how to announce them. Earlier statements win over later ones."""
+    given, stated_targets = _parsed(sources), _parsed(targets)
+    if "gym" in stated_targets:
+        raise UsageError(
+            f"{stated_targets['gym'][1]}: gym code moves to gymnasium; name a release such as gymnasium==0.29"
+        )
+    chosen_targets = _targets(stated_targets)
+    chosen_sources = _sources(given, pins, names)
+    if "torch" not in stated_targets:
+        chosen_targets["torch"] = _torch_beside(chosen_targets["torchrl"][0], chosen_sources["torch"].releases[0])
+    used = [package for package in _PACKAGES if uses_package(names, package) or package in given]
+    choices = []
+    for package in _PACKAGES:
+        source, target = chosen_sources[package], chosen_targets[package][0]
+        oldest = source.releases[0]
+        if package in given and package in stated_targets and oldest > target:
+            raise UsageError(f"the target {package}=={target} is older than the source {oldest}; no rule goes back")
+        if package in used:
+            choices.append(_announced(package, source, chosen_targets))
+    needed = max(catalogue.python_needed(package, chosen_targets[package][0]) for package in catalogue.PACKAGES)
+    python = choose_python(python_pins, needed)
+    if "python" in stated_targets:
+        stated = _stated_releases("python", *stated_targets["python"])[0]
+        python = PythonChoice(stated, stated_targets["python"][1], stated)
+    choices.append(VersionChoice("python", None, None, str(python.lowest), python.reason))
+    versions = Versions(
+        {package: source.releases for package, source in chosen_sources.items()},
+        {package: target for package, (target, _) in chosen_targets.items()},
+        python.lowest,
+        python.for_stack,
+        tuple(used),
+        tuple(sorted(stated_targets)),
+    )
+    return versions, choices
+
+
+def stated_sources(stated: Stated) -> dict[str, tuple[Version, ...]]:
+    """Raises UsageError."""
+    return {package: _stated_releases(package, *said) for package, said in _parsed([stated]).items()}
+
+
+def pinned_releases(package: str, pins: Pins) -> tuple[Version, ...]:
+    return _pinned(package, pins).releases
+
+
+def as_requirement(package: str, releases: Sequence[Version]) -> str:
+    """The shortest `--from` value that stands for these releases."""
+    is_series = package in catalogue.SERIES_PACKAGES
+    first, last = (f"{each.major}.{each.minor}" if is_series else str(each) for each in (releases[0], releases[-1]))
+    if first == last:
+        return f"{package}=={first}"
+    ceiling = f"<={releases[-1] if releases[-1].micro else last}"
+    return package + (ceiling if releases[0] == catalogue.releases(package)[0] else f">={first},{ceiling}")
+
+
+def _announced(package: str, source: _Source, targets: dict[str, tuple[Version, str]]) -> VersionChoice:
+    oldest, newest = source.releases[0], source.releases[-1]
+    span = str(oldest) if oldest == newest else f"{oldest} to {newest}"
+    repeat = f"{package}>={oldest},<={newest}" if source.rests_on_code else None
+    target, why = targets["gymnasium" if package == "gym" else package]
+    return VersionChoice(
+        package, span, source.reason, f"gymnasium {target}" if package == "gym" else str(target), why, repeat
+    )
+
+
+def _parsed(layers: Sequence[Stated]) -> dict[str, tuple[SpecifierSet, str]]:
+    known = (*_PACKAGES, "python")
+    found: dict[str, tuple[SpecifierSet, str]] = {}
+    for layer in reversed(layers):
+        for text in layer.requirements:
+            try:
+                requirement = Requirement(text)
+            except InvalidRequirement:
+                requirement = None
+            if requirement is None or not requirement.specifier:
+                raise UsageError(f"{layer.where}: {text!r} is not a package with a version, such as torchrl==0.5")
+            package = canonicalize_name(requirement.name)
+            if package not in known:
+                hint = "".join(f" (did you mean {each}?)" for each in difflib.get_close_matches(package, known, 1))
+                raise UsageError(
+                    f"{layer.where}: unknown package {requirement.name!r}{hint}; known: {', '.join(known)}"
+                )
+            found[package] = requirement.specifier, layer.where
+    return found
+
+
+def _matching(releases: Sequence[Version], specifier: SpecifierSet, series: bool) -> tuple[Version, ...]:
+    """The catalogue's releases that stand for a specifier. With `series`, `==0.9` means any 0.9.x."""
+    exact = _exact(specifier)
+    if exact is None:
+        # A listed release stands for its later patches too.
+        unlisted = [Version(each.version) for each in specifier if each.operator in (">=", "~=")]
+        within = {each for bound in unlisted for each in _standing_for(releases, bound) if bound in specifier}
+        return tuple(sorted({*specifier.filter(releases, prereleases=True), *within}))
+    if series and len(exact.release) < 3:
+        return tuple(each for each in releases if each.release[: len(exact.release)] == exact.release)
+    return _standing_for(releases, exact)
+
+
+def _standing_for(releases: Sequence[Version], exact: Version) -> tuple[Version, ...]:
+    same = [each for each in releases if each == exact] or [each for each in releases if each.release == exact.release]
+    earlier = [each for each in releases if each.release[:2] == exact.release[:2] and each <= exact]
+    return tuple(same or earlier[-1:] or [each for each in releases if each.release[:2] == exact.release[:2]][:1])
+
+
+def _exact(specifier: SpecifierSet) -> Version | None:
+    for clause in specifier:
+        if clause.operator in ("==", "==="):
+            try:
+                return Version(Version(clause.version).public)
+            except InvalidVersion:
+                return None
+    return None
+
+
+def _stated_releases(package: str, specifier: SpecifierSet, where: str) -> tuple[Version, ...]:
+    releases = PYTHONS if package == "python" else catalogue.releases(package)
+    found = _matching(releases, specifier, series=True)
+    if not found:
+        raise UsageError(f"{where}: no known release is {package}{specifier}; known: {releases[0]} to {releases[-1]}")
+    return found
+
+
+def _targets(stated: dict[str, tuple[SpecifierSet, str]]) -> dict[str, tuple[Version, str]]:
+    chosen = {package: (catalogue.releases(package)[-1], _NEWEST) for package in _PACKAGES}
+    chosen.update(
+        {each: (_stated_releases(each, *stated[each])[0], stated[each][1]) for each in _PACKAGES if each in stated}
+    )
+    for package, other in (catalogue.PACKAGES, catalogue.PACKAGES[::-1]):
+        if other in stated and package not in stated:
+            companions = catalogue.companions(other, chosen[other][0]) or catalogue.releases(package)
+            chosen[package] = companions[0], f"goes with {other} {chosen[other][0]}"
+    return chosen
+
+
+def _torch_beside(torchrl: Version, source: Version) -> tuple[Version, str]:
+    highest = torch_range(torchrl)[1]
+    if highest < source:
+        return source, "no rule goes back"
+    return highest, _NEWEST if highest == catalogue.releases("torch")[-1] else f"goes with torchrl {torchrl}"
+
+
+def _sources(stated: dict[str, tuple[SpecifierSet, str]], pins: Pins, names: Names) -> dict[str, _Source]:
+    chosen = {}
+    for package in _PACKAGES:
+        if package in stated:
+            chosen[package] = _Source(_stated_releases(package, *stated[package]), stated[package][1])
+        else:
+            chosen[package] = _pinned(package, pins)
+    for package, other in (catalogue.PACKAGES, catalogue.PACKAGES[::-1]):
+        if other in stated and package not in stated:
+            chosen[package] = _beside(package, chosen[package], other, chosen[other], overrule=True)
+    for package, source in chosen.items():
+        if (
+            len(source.releases) > 1
+            and package not in stated
+            and package in catalogue.PACKAGES
+            and uses_package(names, package)
+        ):
+            releases, shown = bounds_from_code(names, package, source.releases)
+            if shown:
+                chosen[package] = _Source(releases, f"{source.reason}; {shown}", releases[-1] < source.releases[-1])
+    for package, other in (catalogue.PACKAGES, catalogue.PACKAGES[::-1]):
+        if package not in stated and (uses_package(names, other) or pins.of(other)):
+            chosen[package] = _beside(package, chosen[package], other, chosen[other], overrule=False)
+    return chosen
+
+
+def _pinned(package: str, pins: Pins) -> _Source:
+    releases, reasons = catalogue.releases(package), []
+    for pin in pins.of(package):
+        allowed = _matching(catalogue.releases(package), pin.specifier, series=False)
+        exact = _exact(pin.specifier)
+        # A nightly is numbered by its year, and says nothing.
+        if not allowed and exact and exact.major < 100:
+            allowed = releases[-1:] if exact > releases[-1] else releases[:1] if exact < releases[0] else ()
+        narrowed = tuple(each for each in releases if each in allowed)
+        if allowed and allowed[0] > releases[-1]:
+            # A lock file that is behind the raised requirement cannot say which lines are old.
+            narrowed = tuple(each for each in catalogue.releases(package) if releases[0] <= each <= allowed[-1])
+        if narrowed and narrowed != releases:
+            releases = narrowed
+            reasons.append(f"{package}{pin.specifier} in {pin.file.name}")
+    return _Source(releases, ", ".join(reasons) or "no pin")
+
+
+def _beside(package: str, source: _Source, other: str, known: _Source, overrule: bool) -> _Source:
+    """Narrow a range to the releases that went with those of the other package."""
+    if known.releases == catalogue.releases(other):
+        return source
+    companions = {each for release in known.releases for each in catalogue.companions(other, release)}
+    companions = companions or {catalogue.releases(package)[0]}
+    narrowed = tuple(each for each in source.releases if min(companions) <= each <= max(companions))
+    if not narrowed and overrule:
+        return _Source(tuple(sorted(companions)), f"goes with {other}")
+    if not narrowed or narrowed == source.releases:
+        return source
+    return _Source(narrowed, f"{source.reason}; goes with {other}", source.rests_on_code)

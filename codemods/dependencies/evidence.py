@@ -1,0 +1,70 @@
+"""What a project's code shows of the release that it was written for."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.kept import kept, kept_by_file
+from rl_migrate.codemods.analysis.models.kept_gym import keeps_gym
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import External, Names
+from rl_migrate.codemods.dependencies.layout_evidence import Sign, is_conditional, new_forms, old_forms
+from rl_migrate.compat import catalogue
+
+
+@kept
+def uses_package(names: Names, package: str) -> bool:
+    return any(_imports(names, package))
+
+
+def bounds_from_code(names: Names, package: str, releases: tuple[Version, ...]) -> tuple[tuple[Version, ...], str]:
+    """The releases that have all that the project uses, and the uses that show it."""
+    narrowed, shown = _kept_bounds(names, package, *map(str, releases))
+    return tuple(map(Version, narrowed)), shown
+
+
+@kept
+def _kept_bounds(names: Names, package: str, *releases: str) -> tuple[tuple[str, ...], str]:
+    narrowed, shown = _bounds(names, package, tuple(map(Version, releases)))
+    return tuple(map(str, narrowed)), shown
+
+
+def _bounds(names: Names, package: str, releases: tuple[Version, ...]) -> tuple[tuple[Version, ...], str]:
+    """A new name or layout of an old thing counts only as far as the old forms allow: it may be half migrated."""
+    since, spelled, until = [], list(new_forms(names, package)), list(old_forms(names, package))
+    for path in {path for path, is_optional in _imports(names, package) if not is_optional}:
+        if first := catalogue.first_seen(path):
+            since.append(Sign(first, path.rpartition(".")[2]))
+        if lifetime := catalogue.lifetime(path):
+            spelled.append(Sign(lifetime.since, path))
+            until += [Sign(lifetime.until, path)] if lifetime.until and lifetime.until <= releases[-1] else []
+    narrowed, shown = releases, []
+    if since and (came := max(since)).release > releases[0]:
+        narrowed = tuple(each for each in narrowed if each >= came.release)
+        shown.append(f"{came.text} came in {came.release}")
+    if until and (went := min(until)).release <= releases[-1]:
+        narrowed = tuple(each for each in narrowed if each < went.release)
+        shown.append(f"{went.text} went in {went.release}")
+    if not narrowed:
+        return releases, "no one release has all that the code uses"
+    if (came := max(spelled, default=Sign(releases[0], ""))).release > narrowed[0] and came.release <= narrowed[-1]:
+        narrowed = tuple(each for each in narrowed if each >= came.release)
+        shown.append(f"{came.text} came in {came.release}")
+    return narrowed, ", ".join(shown)
+
+
+@kept_by_file
+def _imports(names: Names, module: Module, package: str) -> Iterator[tuple[str, bool]]:
+    """Each path, and whether its import is conditional."""
+    if package == "gym" and keeps_gym(names, module):
+        return
+    for alias in module.all(ast.alias):
+        statement = module.parent(alias)
+        path = alias.name
+        if isinstance(statement, ast.ImportFrom):
+            path = f"{'.' * statement.level}{statement.module}.{alias.name}".removesuffix(".*")
+        if path.partition(".")[0] == package and isinstance(names.module_named(module, path), External):
+            yield path, is_conditional(module, statement)

@@ -1,0 +1,44 @@
+"""The lowest releases on which a run's edits work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from packaging.version import Version
+
+from rl_migrate.codemods.dependencies.choice import pinned_releases
+from rl_migrate.codemods.dependencies.pin_targets import target_of
+from rl_migrate.codemods.dependencies.pins import Pins
+from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.project.ignores import covers
+from rl_migrate.codemods.report import Finding
+from rl_migrate.compat import catalogue
+
+GROUPS = {"gym": ("gym", "gymnasium"), "torchrl": catalogue.PACKAGES, "torch": ("torch",), "numpy": ("numpy",)}
+"""The packages whose releases the rules of each group ask about."""
+
+
+def needs_of(findings: Iterable[Finding], versions: Versions) -> dict[str, Version]:
+    needs: dict[str, Version] = {}
+    for package, release in (need for each in findings if each.fixed for need in _needs(each, versions)):
+        needs[package] = max(release, needs.get(package, release))
+    return needs
+
+
+def unmet_notes(needs: Mapping[str, Version], pins: Pins) -> Iterator[str]:
+    """For the bounds that the run could not raise."""
+    for package, release in sorted(needs.items()):
+        if pins.of(package) and pinned_releases(package, pins)[0].release[:2] < release.release[:2]:
+            pin = pins.of(package)[0]
+            yield f"The edits need {package}>={release}, but {pin.file.name} allows {package}{pin.specifier}."
+
+
+def _needs(finding: Finding, versions: Versions) -> Iterator[tuple[str, Version]]:
+    for requirement in finding.requires:
+        package, _, release = requirement.partition(">=")
+        yield package, Version(release)
+    # These rules write for the target, and are not tried on the releases before it.
+    leaves_gym = finding.rule == "gym-import" and "gym" in versions.used
+    for package in catalogue.PACKAGES if covers("torchrl", finding.rule) else ("gymnasium",) if leaves_gym else ():
+        if floor := target_of(package, versions).floor:
+            yield package, floor

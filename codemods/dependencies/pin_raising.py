@@ -1,0 +1,161 @@
+"""The last step of a run: the project's dependency files follow its code."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from packaging.version import Version
+
+from rl_migrate.codemods.dependencies.needs import needs_of
+from rl_migrate.codemods.dependencies.pin_changes import PinChanges
+from rl_migrate.codemods.dependencies.pin_edits import is_old, is_replaced
+from rl_migrate.codemods.dependencies.pin_file import RULE_NAME, DependencyFile
+from rl_migrate.codemods.dependencies.pin_gate import TORCH_STACK, Gate
+from rl_migrate.codemods.dependencies.pin_syntax import is_below
+from rl_migrate.codemods.dependencies.pin_targets import (
+    Target,
+    cannot_be_installed,
+    target_of,
+)
+from rl_migrate.codemods.dependencies.pins import Pin, Pins, Reading, read_folders
+from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.dependencies.subprojects import entry_for, folder_of
+from rl_migrate.codemods.project.globs import Exclusions
+from rl_migrate.codemods.project.labels import label_of
+from rl_migrate.codemods.report import Change, Report
+from rl_migrate.compat import catalogue
+
+_SUCCESSORS = {"gym": "gymnasium", "gymnasium": "gymnasium", "numpy": "numpy", **{each: each for each in TORCH_STACK}}
+
+
+def with_pins_raised(
+    gate: Gate, subprojects: Mapping[Path, Pins], versions: Mapping[Path, Versions], exclude: Sequence[str]
+) -> Report:
+    """The gate's report, with the findings, changes and notes of the rule `pins`."""
+    if RULE_NAME in gate.turned_off:
+        return gate.report
+    root = gate.names.project.root
+    reading = read_folders(root, {file.parent for file in gate.examined})
+    files = list(_editable(reading, Exclusions(exclude, [root]), versions))
+    notes = [f"{label_of(file)} was not read for pins: {cause}" for file, cause in reading.problems]
+    owners = {file: folder_of(subprojects, file) for file in (*gate.served, *gate.examined)}
+    gate_for = cache(lambda folders: gate.for_files({file for file, owner in owners.items() if owner in folders}))
+    raising = PinChanges(gate, reading)
+    staying: dict[tuple[str, str], dict[str, list[Path]]] = {}
+    keeping_gym: dict[Path, str] = {}
+    for file in files:
+        users = {folder for folder, pins in subprojects.items() if file.file in pins.files}
+        own_gate = gate_for(frozenset(users or {folder_of(subprojects, file.file)}))
+        own_versions = entry_for(versions, file.file)
+        targets, added = _targets(own_gate, own_versions, reading.installed_with(file.file)), None
+        for package in sorted(file.old_packages(targets)):
+            target, reason = targets[package], _reason_to_stay(own_gate, own_versions, package, targets)
+            if package == "gym" and (why := reason or gate.reason_to_keep_gym(file.file, reading)):
+                keeping_gym[file.file] = why
+                added = target if target.floor and own_gate.moves_to_gymnasium else None
+                del targets[package]
+            elif reason:
+                targets[package] = replace(target, moves=False)
+                group = "torch" if package in TORCH_STACK else package
+                staying.setdefault((group, reason), {}).setdefault(package, []).append(file.file)
+        added = added if added and _can_add(added, file, targets, reading) else None
+        if added or file.packages_to_change(targets):
+            raising.add(file, targets, added, own_versions.stack_python)
+    notes += [_staying_note(places, reason) for (_, reason), places in staying.items()]
+    notes += _gym_notes(gate, keeping_gym, reading, raising.given_gymnasium)
+    for folder, each in versions.items() if gate.report.changes else ():
+        raising.raise_python(subprojects[folder].python, each.python, Exclusions(exclude, [root]))
+    changes = {change.file: change for change in gate.report.changes} | raising.changes
+    return replace(
+        gate.report,
+        findings=(*gate.report.findings, *raising.findings),
+        changes=tuple(changes.values()),
+        files=gate.report.files + len(raising.reported.difference(gate.examined)),
+        notes=tuple(dict.fromkeys((*gate.report.notes, *notes, *raising.notes))),
+    )
+
+
+def _targets(gate: Gate, versions: Versions, pins: Sequence[Pin]) -> dict[str, Target]:
+    needs = needs_of(gate.report.findings, versions)
+    targets = {
+        package: replace(target_of(successor, versions), needed=needs.get(successor))
+        for package, successor in _SUCCESSORS.items()
+    }
+    for package in ("gymnasium", "numpy", "torch"):
+        is_forced = package in versions.stated_targets or gate.is_ahead_of_pins
+        moves = is_forced or any(_must_move(pin, package, targets, versions) for pin in pins)
+        targets[package] = replace(targets[package], moves=moves)
+    # An extra must install beside the requirement that is raised.
+    required = [pin for pin in pins if pin.package in targets and not pin.is_optional]
+    raised = {targets[pin.package].package for pin in required if is_replaced(pin, targets[pin.package])}
+    return {package: replace(target, follows=target.package in raised) for package, target in targets.items()}
+
+
+def _must_move(pin: Pin, package: str, targets: Mapping[str, Target], versions: Versions) -> bool:
+    """Whether this requirement takes the package to its target. A release on which the code works is left alone."""
+    target = targets[package]
+    if pin.package != package:
+        return package == "torch" and pin.package in catalogue.PACKAGES and is_replaced(pin, targets[pin.package])
+    if cannot_be_installed(pin, versions) or (target.needed and is_below(pin.specifier, target.needed)):
+        return True
+    # torch is large and tied to a machine's drivers, so it does not move for its age alone.
+    return package != "torch" and is_below(pin.specifier, Version(str(target.release.major or target.release)))
+
+
+def _reason_to_stay(gate: Gate, versions: Versions, package: str, targets: Mapping[str, Target]) -> str | None:
+    target = targets[package]
+    if target.floor is None:
+        return f"{target.package} {target.release} does not install on Python {versions.stack_python}"
+    has_torchrl = not set(catalogue.PACKAGES).isdisjoint(versions.used)
+    is_in_doubt = package in catalogue.PACKAGES or (package == "torch" and has_torchrl)
+    return gate.reason_to_stay(package) or (gate.reason_to_doubt(versions) if is_in_doubt else None)
+
+
+def _can_add(gymnasium: Target, file: DependencyFile, targets: Mapping[str, Target], reading: Reading) -> bool:
+    if file.is_lock or file.lists("gymnasium"):
+        return False
+    others = (pin for pin in reading.installed_with(file.file) if pin.package == "gymnasium")
+    return targets["gymnasium"].moves or not any(is_old(pin.package, pin.specifier, gymnasium) for pin in others)
+
+
+def _gym_notes(gate: Gate, reasons: Mapping[Path, str], reading: Reading, given: Collection[Path]) -> Iterator[str]:
+    def lacks_gymnasium(file: Path) -> bool:
+        return not any(pin.package == "gymnasium" or pin.file in given for pin in reading.installed_with(file))
+
+    for reason in dict.fromkeys(reasons.values()):
+        files = [file for file in reasons if reasons[file] == reason]
+        need = " Migrated code needs gymnasium." if any(map(lacks_gymnasium, files)) else ""
+        yield f"gym stays as it is in {', '.join(map(label_of, files))}: {reason}.{need}"
+    listed = {pin.package for pin in reading.pins}
+    if listed and listed.isdisjoint(("gym", "gymnasium")) and gate.moves_to_gymnasium:
+        yield "Migrated code needs gymnasium, which no dependency file lists."
+
+
+def _staying_note(places: Mapping[str, Sequence[Path]], reason: str) -> str:
+    *others, last = sorted(places)
+    what = f"{', '.join(others)} and {last} stay as they are" if others else f"{last} stays as it is"
+    files = dict.fromkeys(file for each in places.values() for file in each)
+    return f"{what} in {', '.join(map(label_of, files))}: {reason}."
+
+
+def helper_notes(changes: Sequence[Change]) -> list[str]:
+    """A rewrite that imports a helper gives the project a dependency."""
+    paths = [each.path for each in changes if each.after.count(b"rl_migrate") > each.before.count(b"rl_migrate")]
+    if not paths:
+        return []
+    others = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
+    return [f"The project now needs rl-migrate installed: rl_migrate.compat is imported in {paths[0]}{others}."]
+
+
+def _editable(reading: Reading, exclusions: Exclusions, versions: Mapping[Path, Versions]) -> Iterator[DependencyFile]:
+    unreadable = {file for file, _ in reading.problems}
+    for file in dict.fromkeys(pin.file for pin in reading.pins if pin.package in _SUCCESSORS):
+        if file not in unreadable and not exclusions.cover(file):
+            try:
+                python, is_optional = entry_for(versions, file).stack_python, file in reading.optional_files
+                yield DependencyFile(file, file.read_bytes(), reading.readers[file], python, is_optional)
+            except (OSError, ValueError) as error:
+                reading.problems.append((file, str(error)))

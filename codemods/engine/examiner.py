@@ -1,0 +1,199 @@
+"""One file's way through the rules: what they propose, also on the lines with a todo comment."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from rl_migrate.codemods.analysis.exports import Exports
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.analysis.values import Values
+from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.dependencies.subprojects import entry_for
+from rl_migrate.codemods.editing.applying import Editor
+from rl_migrate.codemods.editing.imports import import_edits
+from rl_migrate.codemods.engine.checking import proposals_of
+from rl_migrate.codemods.engine.edit_groups import Held
+from rl_migrate.codemods.engine.fixing import Found, described, finding_at, settle
+from rl_migrate.codemods.engine.outcome import Outcome, Terms, keep
+from rl_migrate.codemods.engine.todos.comments import TODO, Todo, read_todos
+from rl_migrate.codemods.engine.todos.examining import (
+    PINS_RULE,
+    as_guess,
+    is_at,
+    reminder,
+    reopened,
+    versions_for,
+    versions_of_file,
+)
+from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.project.document import Document, Position
+from rl_migrate.codemods.project.hydra import read_hydra
+from rl_migrate.codemods.project.ignores import DIRECTIVE, Ignores, skips_unparsed
+from rl_migrate.codemods.project.reading import is_yaml, open_document
+from rl_migrate.codemods.rules import UNREADABLE, all_rules
+from rl_migrate.codemods.rules.base import Context, Proposal, Rule
+from rl_migrate.compat import catalogue
+
+
+class Examiner:
+    def __init__(self, names: Names, terms: Terms, keeps_outcomes: bool) -> None:
+        self._names, self._terms, self.keeps_outcomes = names, terms, keeps_outcomes
+        self._exports = Exports(names)
+        self._values = names.shared(Values)
+        self._reports_unreadable = UNREADABLE.name not in terms.turned_off
+
+    def prepare(self) -> None:
+        """Works out what every file needs, so that forked workers inherit it."""
+        nothing = Module(self._names.project.root / "<nothing>", Document(b""))
+        versions, *_ = self._terms.versions.values()
+        context = Context(nothing, self._names, self._exports, self._values, versions, Ignores(nothing.document, ()))
+        for rule in self._names.shared(_rules_for, self._terms.turned_off):
+            if rule.check:
+                _guarded(rule.name, "", partial(proposals_of, rule, context), Outcome())
+
+    def examine(self, file: Path, label: str, held: Held | None = None) -> Outcome:
+        project = self._names.project
+        outcome, rests_on = project.ledger.traced(lambda: self._examine(file, label, held))
+        if self.keeps_outcomes:
+            keep(project, self._terms, file, label, outcome, rests_on)
+        return outcome
+
+    def _examine(self, file: Path, label: str, held: Held | None) -> Outcome:
+        outcome, data = Outcome(), b""
+        try:
+            data = self._names.project.read(file)
+            if is_yaml(file):
+                self._yaml(file, label, data, held or {}, outcome)
+            else:
+                self._python(file, label, held or {}, outcome)
+        except UnreadableError as error:
+            position = Position(error.line, error.column, error.cell)
+            message = f"not migrated: {error.cause}"
+            is_reported = self._reports_unreadable and not skips_unparsed(data)
+            findings = [finding_at(label, position, UNREADABLE.name, "manual", message)] if is_reported else []
+            return Outcome(findings, broken=outcome.broken)
+        except Exception as error:
+            return Outcome.lost(label, described(error))
+        return outcome
+
+    def _python(self, file: Path, label: str, held: Held, outcome: Outcome) -> None:
+        module = self._names.project.load(file)
+        if not isinstance(module, Module):
+            raise module
+        self._names.project.note_layout(module)
+        ignores = Ignores(module.document, module.comments(DIRECTIVE))
+        if ignores.skips_file:
+            return
+        todos = self._todos(module.document, module.comments(TODO), ignores, outcome)
+        versions = versions_of_file(todos, self._names, entry_for(self._terms.versions, file))
+        context = Context(module, self._names, self._exports, self._values, versions, ignores)
+        outcome.is_covered = True
+
+        def found_by(rule: Rule, check: Callable[[], Iterable[Proposal]]) -> Iterator[Found]:
+            for proposal in _guarded(rule.name, label, check, outcome):
+                assert isinstance(proposal.at, ast.AST)
+                if not ignores.at_node(rule.name, module, proposal.at):
+                    own = (each for each in todos if each.rule == rule.name and is_at(each, module, proposal))
+                    yield Found(rule.name, module.span(proposal.at)[0], proposal, next(own, None))
+
+        rules = self._names.shared(_rules_for, self._terms.turned_off)
+        found = [each for rule in rules for each in found_by(rule, partial(proposals_of, rule, context))]
+        again = [
+            each for todo, rule in _known(todos) for each in found_by(rule, partial(reopened, todo, rule, context))
+        ]
+        imports = partial(import_edits, module, self._names, self._exports)
+        found = _joined(found, again, todos, module.document)
+        settle(label, Editor(file, module.document, imports, module), found, held, self._terms, outcome)
+
+    def _yaml(self, file: Path, label: str, data: bytes, held: Held, outcome: Outcome) -> None:
+        plain = data.replace(b"\0", b"")  # UTF-16
+        has_targets = b"_target_" in plain and any(package.encode() in plain for package in catalogue.PACKAGES)
+        if not has_targets and not TODO.search(plain):
+            return
+        document = open_document(file, data)
+        ignores = Ignores(document, ((match.start(), match) for match in DIRECTIVE.finditer(document.code)))
+        if ignores.skips_file:
+            return
+        todos = self._todos(document, ((0, match) for match in TODO.finditer(document.code)), ignores, outcome)
+        config, versions = read_hydra(document), entry_for(self._terms.versions, file)
+
+        def found_by(rule: Rule, versions: Versions) -> Iterator[Found]:
+            check = rule.check_yaml and partial(rule.check_yaml, config, versions)
+            for proposal in _guarded(rule.name, label, check, outcome) if check else ():
+                if isinstance(at := proposal.at, int) and not ignores.at_offset(rule.name, at):
+                    own = (each for each in todos if (each.rule, each.line) == (rule.name, document.line_of(at)))
+                    yield Found(rule.name, at, proposal, next(own, None))
+
+        rules = (rule for rule in all_rules() if rule.name not in self._terms.turned_off)
+        found = [each for rule in rules for each in found_by(rule, versions_of_file(todos, self._names, versions))]
+        again = [
+            replace(each, proposal=as_guess(each.proposal))
+            for todo, rule in _known(todos)
+            for each in found_by(rule, versions_for(todo, self._names, versions))
+            if each.todo == todo
+        ]
+        settle(
+            label,
+            Editor(file, document, lambda fix: []),
+            _joined(found, again, todos, document),
+            held,
+            self._terms,
+            outcome,
+        )
+
+    def _todos(
+        self, document: Document, matches: Iterable[tuple[int, re.Match[bytes]]], ignores: Ignores, outcome: Outcome
+    ) -> list[Todo]:
+        todos = read_todos(document, matches)
+        outcome.has_todos = bool(todos)
+        return [
+            each
+            for each in todos
+            if each.rule == PINS_RULE
+            or not (each.rule in self._terms.turned_off or ignores.at_offset(each.rule, each.end - 1))
+        ]
+
+
+def _rules_for(names: Names, turned_off: frozenset[str]) -> list[Rule]:
+    """Those that may have something to say about the project's Python files."""
+    rules = all_rules() if names.project.has_any(*catalogue.PACKAGES) else all_rules("torchrl")
+    chosen = (rule for rule in rules if rule.name not in turned_off)
+    return [rule for rule in chosen if not rule.needs_any or names.project.has_any(*rule.needs_any)]
+
+
+def _known(todos: Sequence[Todo]) -> list[tuple[Todo, Rule]]:
+    """The rule ignore-comment reports the others."""
+    return [(todo, rule) for todo in todos for rule in all_rules() if rule.name == todo.rule]
+
+
+def _joined(found: list[Found], again: list[Found], todos: Sequence[Todo], document: Document) -> list[Found]:
+    """Each todo comment has a finding, until a fix or a person removes it."""
+    # The comment knows the line's age best, unless the code proves the fix without it.
+    proved = {(each.rule, each.offset) for each in found if each.proposal.kind == "fix"}
+    again = [each for each in again if (each.rule, each.offset) not in proved]
+    places = {(each.rule, each.offset) for each in again}
+    found = [*(each for each in found if (each.rule, each.offset) not in places), *again]
+    answered = {each.todo for each in found}
+    for todo, rule in _known(todos):
+        if todo not in answered:
+            offset = todo.end - len(document.code[document.line_starts[todo.line - 1] : todo.end].lstrip())
+            found.append(Found(rule.name, offset, Proposal(offset, "manual", reminder(todo, rule)), todo))
+    return found
+
+
+def _guarded(rule: str, label: str, check: Callable[[], Iterable[Proposal]], outcome: Outcome) -> list[Proposal]:
+    proposals: list[Proposal] = []
+    try:
+        proposals.extend(check())  # It keeps what came before a crash.
+    except MemoryError:
+        raise
+    except Exception as error:
+        outcome.failures.append(f"{label}: the rule {rule} failed: {described(error)}")
+        outcome.break_tie(rule, label)
+    return proposals

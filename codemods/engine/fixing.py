@@ -1,0 +1,78 @@
+"""Makes the fixes of one file, and turns what the rules proposed into findings."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from rl_migrate.codemods.editing.applying import Editor
+from rl_migrate.codemods.editing.edits import EditError
+from rl_migrate.codemods.engine.edit_groups import EVERY_TIE, Held, tie_of
+from rl_migrate.codemods.engine.outcome import Outcome, Terms
+from rl_migrate.codemods.engine.todos.comments import Todo, without_todos
+from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.project.document import Position
+from rl_migrate.codemods.report import Change, Finding, Kind
+from rl_migrate.codemods.rules.base import Proposal
+
+
+@dataclass(frozen=True)
+class Found:
+    rule: str
+    offset: int
+    proposal: Proposal
+    todo: Todo | None
+
+
+def settle(label: str, editor: Editor, found: list[Found], held: Held, terms: Terms, outcome: Outcome) -> None:
+    applied = ("fix", "unsafe") if terms.unsafe_fixes else ("fix",)
+    document = editor.document
+    found = [each for each in found if each.rule not in terms.turned_off]
+    unique = {(each.rule, each.offset, each.proposal.message): each for each in found}
+    found = sorted(unique.values(), key=lambda each: (each.rule, each.offset))
+    chosen = [each for each in found if each.proposal.fix and each.proposal.kind in applied]
+    left_out = {id(each): why for each in chosen if held and (why := _why_held(each.rule, held))}
+    chosen = [each for each in chosen if id(each) not in left_out]
+    try:
+        after, refused = editor.apply([each.proposal.fix for each in chosen if each.proposal.fix])
+    except UnreadableError:
+        for each in chosen:
+            outcome.break_tie(each.rule, label)
+        raise
+    for position, error in refused.items():
+        each = chosen[position]
+        place = f"{label}:{document.locate(each.offset).line}"
+        left_out[id(each)] = f"Make this edit by hand: {described(error)}"
+        if type(error) is not EditError:
+            outcome.break_tie(each.rule, place)
+        if not isinstance(error, EditError | RecursionError):
+            outcome.failures.append(f"{place}: an edit of the rule {each.rule} failed: {described(error)}")
+    fixed = {id(each) for each in chosen} - left_out.keys()
+    for each in found:
+        kind, message = each.proposal.kind, each.proposal.message
+        if id(each) in left_out:
+            kind, message = "manual", f"{message.rstrip('.')}. {left_out[id(each)]}"
+        finding = finding_at(label, document.locate(each.offset), each.rule, kind, message)
+        finding = replace(finding, differs=each.proposal.differs, requires=each.proposal.requires)
+        outcome.findings.append(replace(finding, fixed=id(each) in fixed, from_todo=each.todo is not None))
+    still_open = {each.todo for each in found if id(each) not in fixed}
+    if settled := {each.todo for each in found if each.todo and each.todo not in still_open}:
+        after = without_todos(editor.file, document, after, settled)
+    if after != document.data:
+        outcome.change = Change(label, editor.file, document.data, after, document.encoding)
+
+
+def _why_held(rule: str, held: Held) -> str | None:
+    tie = tie_of(rule)
+    place = tie and (held.get(tie) or held.get(EVERY_TIE))
+    return place and f"Held back with what failed at {place}: deal with that, or silence it, and run again"
+
+
+def described(error: Exception) -> str:
+    if isinstance(error, RecursionError | MemoryError):
+        return "the code is nested too deeply" if isinstance(error, RecursionError) else "out of memory"
+    return str(error) if isinstance(error, EditError) else f"{type(error).__name__}: {error}"
+
+
+def finding_at(label: str, at: Position, rule: str, kind: Kind, message: str) -> Finding:
+    cell, cell_line = at.cell or (None, None)
+    return Finding(label, at.line, at.column, rule, kind, message, cell=cell, cell_line=cell_line)

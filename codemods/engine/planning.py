@@ -1,0 +1,124 @@
+"""Plans the changes to one partition of a project: its versions, and each file's outcome, from the cache or anew."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.analysis.project import Project, ProjectView
+from rl_migrate.codemods.dependencies.choice import Stated, choose_versions
+from rl_migrate.codemods.dependencies.pins import Pins
+from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.dependencies.subprojects import folder_of, with_python
+from rl_migrate.codemods.engine.cache import Cache
+from rl_migrate.codemods.engine.outcome import Outcome, Terms, recalled
+from rl_migrate.codemods.engine.partial_runs import ends_left_out
+from rl_migrate.codemods.engine.partitions import size_of
+from rl_migrate.codemods.engine.processes import collector_paused
+from rl_migrate.codemods.engine.withdrawal import with_ties_held
+from rl_migrate.codemods.engine.workers import Task, outcomes
+from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.project.labels import label_of
+from rl_migrate.codemods.project.limits import MOST_YAML_BYTES
+from rl_migrate.codemods.project.reading import is_yaml
+from rl_migrate.codemods.report import Finding, Report, VersionChoice
+
+
+@dataclass(frozen=True)
+class Partition:
+    root: Path
+    files: tuple[Path, ...]
+    """To read."""
+    targets: Sequence[tuple[Path, str]]
+    """To rewrite, each with its label."""
+    given: Mapping[Path, bytes]
+    sources: Sequence[Stated]
+    goals: Sequence[Stated]
+    subprojects: Mapping[Path, Pins]
+    turned_off: frozenset[str]
+    unsafe_fixes: bool
+    jobs: int
+    uses_cache: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    report: Report
+    versions: Mapping[Path, Versions]
+    covered: frozenset[Path]
+    """The files that went through the rules."""
+
+
+def plan(partition: Partition, on_step: Callable[[int, int], None] | None = None) -> Plan:
+    """`on_step` is told of files parsed and files examined."""
+    step = on_step or (lambda parsed, examined: None)
+    with collector_paused():
+        # What is hashed must be what is examined, so with a cache each file is read just once.
+        given = _contents(partition) if partition.uses_cache else partition.given
+        names = Names(Project(partition.root, partition.files, given, lambda: step(1, 0)))
+        cache = Cache(names.project, given) if partition.uses_cache else None
+        versions, choices = _versions(partition, names)
+        terms = Terms(versions, partition.turned_off, partition.unsafe_fixes)
+        task = Task(partition.root, partition.files, given, terms, partition.uses_cache)
+        known = {file: recalled(names, terms, file, label) if cache else None for file, label in partition.targets}
+        unknown = [each for each in partition.targets if known[each[0]] is None]
+        step(0, len(known) - len(unknown))
+        for (file, _), outcome in zip(unknown, outcomes(task, names, unknown, partition.jobs), strict=True):
+            known[file] = outcome
+            step(0, 1)
+        if cache:
+            cache.save()
+        first_try = [outcome for outcome in known.values() if outcome]
+        task = replace(task, keeps_outcomes=False)
+        results = with_ties_held(task, names, partition.targets, first_try)
+        by_file = dict(zip(known, results, strict=True))
+        # Making an examiner reads every file's words, which most cached runs never need.
+        examiner = functools.cache(lambda: task.examiner(names))
+        ends = list(ends_left_out(names.project, by_file, lambda file: examiner().examine(file, "")))
+    covered = frozenset(file for file, outcome in by_file.items() if outcome.is_covered)
+    return Plan(replace(_report(results, ends), versions=tuple(choices)), versions, covered)
+
+
+def _versions(partition: Partition, names: Names) -> tuple[dict[Path, Versions], list[VersionChoice]]:
+    """For the subprojects around the targets. Of a subproject's, only what differs from the root's is announced."""
+    root, *_ = partition.subprojects
+    around = {folder for file, _ in partition.targets for folder in file.parents}
+    with_targets = {folder_of(partition.subprojects, file) for file, _ in partition.targets} or {root}
+    owners = {file: folder_of(partition.subprojects, file) for file in partition.files}
+    chosen: dict[Path, Versions] = {}
+    distinct: dict[str, Versions] = {}
+    announced: list[VersionChoice] = []
+    for folder in (each for each in partition.subprojects if each in around or each == root):
+        own = [file for file, owner in owners.items() if owner == folder]
+        evidence = names if len(own) == len(owners) else Names(ProjectView(names.project, own))
+        pins, python_pins = partition.subprojects[folder], with_python(partition.subprojects, folder)
+        versions, choices = choose_versions(partition.sources, partition.goals, pins, python_pins, evidence)
+        # The rules keep an analysis for each object.
+        chosen[folder] = distinct.setdefault(repr(versions), versions)
+        label = None if folder == root else label_of(folder)
+        if folder in with_targets:
+            announced += [replace(each, folder=label) for each in choices if each not in announced]
+    return chosen, announced
+
+
+def _contents(partition: Partition) -> dict[Path, bytes]:
+    project, contents = Project(partition.root, partition.files, partition.given), {}
+    configurations = [file for file, _ in partition.targets if is_yaml(file) and size_of([file]) <= MOST_YAML_BYTES]
+    for file in (*partition.files, *configurations):
+        with suppress(UnreadableError):
+            contents[file] = project.read(file)
+    return contents
+
+
+def _report(results: Sequence[Outcome], more: Sequence[Finding]) -> Report:
+    return Report(
+        findings=(*(finding for outcome in results for finding in outcome.findings), *more),
+        changes=tuple(outcome.change for outcome in results if outcome.change),
+        versions=(),
+        files=len(results),
+        failures=tuple(failure for outcome in results for failure in outcome.failures),
+    )

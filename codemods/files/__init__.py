@@ -1,1 +1,0 @@
-"""Finding, reading and writing the files of a project."""

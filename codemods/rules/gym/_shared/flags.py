@@ -1,0 +1,196 @@
+"""What the `done` of a project's `step` is, and how it follows from the steps of the env inside."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.kinds import Class, Function
+from rl_migrate.codemods.analysis.models.hooks import returns
+from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.rules.gym._shared.calls import methods_in, receiver_of
+from rl_migrate.codemods.rules.gym._shared.survey import Survey
+from rl_migrate.codemods.rules.gym._shared.widths import step_width, unpacked
+
+_GIVE_BOOL = tuple(f"builtins.{each}" for each in ("bool", "any", "all", "isinstance"))
+
+
+@dataclass(frozen=True)
+class StepMethod:
+    envs: Survey
+    module: Module
+    node: ast.FunctionDef
+    relays: bool
+    """There is another env inside, which may have a time limit."""
+    steps: list[list[ast.expr]]
+    """The four targets of each step of another env, beside which the rewrite binds `terminated` and `truncated`."""
+
+    def is_own(self, node: ast.expr, position: int) -> bool:
+        """The name can only hold the `done` (2) or the `info` (3) of the latest step."""
+        if not isinstance(node, ast.Name) or {ast.unparse(each[position]) for each in self.steps} != {node.id}:
+            return False
+        return all(self._is_stepped(each, position) for each in self._targets(node))
+
+    def hands_on_done(self, done: ast.expr) -> bool:
+        """The two flags can stand for it, and would leave no other assignment of the name unread."""
+        if not (isinstance(done, ast.Name) and self.is_own(done, 2) and self._has_stepped(done)):
+            return False
+        reads = (each for each in self.module.index.reads[done.id] if self.node in self.module.ancestors(each))
+        is_read = not all(isinstance(self.module.statement(each), ast.Return) for each in reads)
+        return is_read or len(self.module.index.scope_of[self.node].bindings.get(done.id, ())) == len(self.steps)
+
+    def hands_on_info(self, info: ast.expr) -> bool:
+        """As it is, or as `{**info, ...}`."""
+        pairs = zip(info.keys, info.values, strict=True) if isinstance(info, ast.Dict) else [(None, info)]
+        is_emptied = any(self.is_own(each.value, 3) for each in self.module.attributes.get("clear", ()))
+        return not is_emptied and any(key is None and self.is_own(value, 3) for key, value in pairs)
+
+    def keeps_limit(self, done: ast.expr) -> bool:
+        """It is True whenever the latest step met a time limit. At other times it may be anything."""
+        is_one = len({ast.unparse(each[2]) for each in self.steps}) == 1
+        return is_one and self._has_stepped(done) and self._follows(done, set())
+
+    def is_bool(self, done: ast.expr | None, seen: frozenset[ast.AST] = frozenset()) -> bool:
+        """Python's own, if the inner env's is. A comparison may give numpy's, or an array."""
+        if isinstance(done, ast.Name):
+            return all(
+                self._is_stepped(each, 2)
+                or self._is_terminated(each)
+                or self.is_bool(_assigned(self.module, each), seen | {each})
+                for each in self._targets(done)
+                if each not in seen
+            )
+        if isinstance(done, ast.BoolOp):
+            return all(self.is_bool(each, seen) for each in done.values)
+        if isinstance(done, ast.Call):
+            return self.envs.values.names.path(self.module, done.func) in _GIVE_BOOL
+        if isinstance(done, ast.Compare):
+            return all(isinstance(each, ast.Is | ast.IsNot | ast.In | ast.NotIn) for each in done.ops)
+        is_negation = isinstance(done, ast.UnaryOp) and isinstance(done.op, ast.Not)
+        return is_negation or (isinstance(done, ast.Constant) and isinstance(done.value, bool))
+
+    def is_whole_step(self, result: ast.expr | None) -> bool:
+        """Another step's result, as it came."""
+        if isinstance(result, ast.Name):
+            sources = (_assigned(self.module, each) for each in self._targets(result))
+            return all(isinstance(each, ast.Call) and self.is_whole_step(each) for each in sources)
+        return isinstance(result, ast.Call) and last_name(result.func) == "step"
+
+    def _follows(self, node: ast.expr | None, seen: set[ast.AST]) -> bool:
+        if isinstance(node, ast.Name):
+            return all(
+                self._is_stepped(each, 2) or self._follows(_assigned(self.module, each), seen | {each})
+                for each in self._targets(node)
+                if each not in seen
+            )
+        if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.Or):
+            return any(self._follows(each, seen) for each in node.values)
+        if isinstance(node, ast.Call) and self.envs.values.names.path(self.module, node.func) == "builtins.bool":
+            return any(self._follows(each, seen) for each in node.args)
+        return isinstance(node, ast.Constant) and node.value is True
+
+    def _targets(self, read: ast.Name) -> list[ast.AST]:
+        """Where the name got its value. The read itself stands for a binding out of sight."""
+        return [each.node if each else read for each in self.envs.values.names.bindings(self.module, read)]
+
+    def _is_stepped(self, target: ast.AST, position: int) -> bool:
+        """A step binds it, or it only holds the place before the first, as `done = False` does before a loop."""
+        same = [each[position] for each in self.steps if ast.unparse(each[position]) == last_name(target)]
+        if target in same:
+            return True
+        value = _assigned(self.module, target)
+        is_empty = (isinstance(value, ast.Constant) and not value.value) or getattr(value, "keys", None) == []
+        return is_empty and bool(same) and self.module.span(target) < min(map(self.module.span, same))
+
+    def _is_terminated(self, target: ast.AST) -> bool:
+        """The third of five values from a step, as an earlier run leaves it."""
+        row = self.module.parent(target)
+        return (
+            isinstance(row, ast.Tuple)
+            and row.elts[2:-2] == [target]
+            and self.is_whole_step(_assigned(self.module, row))
+        )
+
+    def _has_stepped(self, at: ast.AST) -> bool:
+        """A step has run whenever the node does, or the old code would have failed there too."""
+        module = self.module
+        statements = [module.statement(each[0]) for each in self.steps]
+        around = {module.statement(each) for each in (at, *module.ancestors(at))}
+        earlier = (each for each in statements if module.span(each) < module.span(at))
+        reads = (each for each in ast.walk(module.statement(at)) if isinstance(each, ast.Name))
+        return any(not around.isdisjoint(module.block(each)) for each in earlier) or any(
+            all(module.statement(target) in statements for target in self._targets(each)) for each in reads
+        )
+
+
+def step_method(envs: Survey, owner: Class, module: Module, node: ast.FunctionDef) -> StepMethod:
+    """`owner` is the env that has the method, from its own body or from a base."""
+    steps, has_inner = [], relays(envs, owner)
+    for step in module.attributes.get("step", ()):
+        call = call_of(module, step)
+        if call and module.index.scope_at[step].node is node and step_width(module, step) == 4:
+            held, others, is_inherited = receiver_of(envs, module, step)
+            is_plain = held.envs and not (others or envs.is_vector(held) or envs.stack(held).has_other_core)
+            if is_plain and (has_inner or not is_inherited) and (target := unpacked(module, call)):
+                steps.append(target.elts)
+    return StepMethod(envs, module, node, has_inner or bool(steps), steps)
+
+
+def step_methods(envs: Survey, cls: Class) -> list[tuple[StepMethod, ast.expr]]:
+    """Each result of a `step` in the class or its bases."""
+    found: list[tuple[StepMethod, ast.expr]] = envs.answers.get((step_methods, cls), lambda: [*_results(envs, cls)])
+    return found
+
+
+def _results(envs: Survey, cls: Class) -> Iterator[tuple[StepMethod, ast.expr]]:
+    for base in envs.own_lineage(cls):
+        for node in methods_in(base):
+            if node.name in ("step", "_step"):
+                method = step_method(envs, cls, base.module, node)
+                yield from ((method, each) for each in returns(Function(base.module, node)))
+
+
+def ends_with_bool(envs: Survey, cls: Class) -> bool:
+    """Its `done` is proved to be Python's True or False."""
+    return spells_out_results(envs, cls) and all(
+        method.is_bool(parts[2]) for method, result in step_methods(envs, cls) if (parts := parts_of(result))
+    )
+
+
+def spells_out_results(envs: Survey, cls: Class) -> bool:
+    """Its `step` is proved to return the usual values."""
+    return all(len(parts_of(each)) > 3 or method.is_whole_step(each) for method, each in step_methods(envs, cls))
+
+
+def parts_of(result: ast.expr | None) -> list[ast.expr]:
+    """The values of a tuple that spells out each of them."""
+    parts = result.elts if isinstance(result, ast.Tuple) else []
+    return [] if any(isinstance(each, ast.Starred) for each in parts) else parts
+
+
+def relays(envs: Survey, cls: Class) -> bool:
+    """It is a wrapper, or it or one of its bases steps another env, which may have a time limit."""
+    return envs.is_wrapper(cls) or any(
+        _steps_a_kept_env(envs, base.module, step)
+        for base in envs.own_lineage(cls)
+        for step in base.module.attributes.get("step", ())
+        if base.node in base.module.ancestors(step)
+    )
+
+
+def _steps_a_kept_env(envs: Survey, module: Module, step: ast.Attribute) -> bool:
+    if not isinstance(step.value, ast.Attribute | ast.Subscript):
+        return False
+    held, call = envs.held(module, step.value), call_of(module, step)
+    is_handed_on = call is not None and (step_width(module, step) == 4 or isinstance(module.parent(call), ast.Return))
+    return bool(held.envs) or (held.is_open and is_handed_on)
+
+
+def _assigned(module: Module, target: ast.AST) -> ast.expr | None:
+    """The expression that a plain or parallel assignment gives the target."""
+    parent = module.parent(target)
+    if isinstance(parent, ast.Tuple) and len(parts := parts_of(_assigned(module, parent))) == len(parent.elts):
+        return next(value for name, value in zip(parent.elts, parts, strict=True) if name is target)
+    return parent.value if isinstance(parent, ast.Assign) and target in parent.targets else None

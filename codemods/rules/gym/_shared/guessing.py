@@ -1,0 +1,105 @@
+"""Signs that an object is a gym env, where the analysis does not know what it is."""
+
+from __future__ import annotations
+
+import ast
+
+from rl_migrate.codemods.analysis.calls import argument, call_of, literal
+from rl_migrate.codemods.analysis.kinds import Instance, Value
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.gym._shared.handles import uses_on_alike, uses_on_same
+from rl_migrate.codemods.rules.gym._shared.survey import survey
+from rl_migrate.codemods.rules.gym._shared.widths import step_width, unpacked
+
+_MODES = ("human", "rgb_array", "ansi")
+_OF_GENERATORS = ("sample", "contains", "rand", "randn", "randint", "random", "uniform", "normal", "choice", "shuffle")
+
+
+def looks_like_env(context: Context, method: ast.Attribute) -> bool:
+    def uses(*names: str) -> list[tuple[Module, ast.Attribute]]:
+        return [each for name in names for each in uses_on_alike(context.values, context.module, method.value, name)]
+
+    steps = uses("step")
+    widths = {step_width(*each) for each in steps} - {None}
+    if not widths.isdisjoint((4, 5)):
+        return True
+    if not context.names.project.has_any("gym", "gymnasium") or (method.attr == "step" and widths):
+        return False
+    if uses("action_space", "observation_space") or _held_an_env(context, method.value):
+        return True
+    calls = [(module, call) for module, node in steps if (call := call_of(module, node))]
+    uses_result = any(call.args and not isinstance(module.parent(call), ast.Expr) for module, call in calls)
+    return uses_result and not any(_is_an_agents(*each) for each in steps) and bool(uses("reset"))
+
+
+def _is_an_agents(module: Module, step: ast.Attribute) -> bool:
+    """Such a step takes an observation and a reward, or gives an action and a state."""
+    call = call_of(module, step)
+    return step_width(module, step) not in (None, 4, 5) or (call is not None and len(call.args) > 1)
+
+
+def _held_an_env(context: Context, receiver: ast.expr) -> bool:
+    """As after `env = unknown.Wrapper(env)`."""
+    module = context.module
+    bindings = context.names.bindings(module, receiver) if isinstance(receiver, ast.Name) else ()
+    for binding in filter(None, bindings):
+        statement = module.parent(binding.node)
+        call = statement.value if isinstance(statement, ast.Assign) else None
+        inner = argument(call, 0, "env") if isinstance(call, ast.Call) else None
+        if isinstance(inner, ast.Name) and inner.id == binding.name:
+            earlier = (context.values.of_binding(module, each) for each in binding.scope.bindings[binding.name])
+            return any(survey(context).held_in(each).envs for each in earlier)
+    return False
+
+
+def is_opaque(value: Value) -> bool:
+    """It is unknown, or what a library's function returns, such as `pickle.load`."""
+    maker = value.of.path if isinstance(value, Instance) and isinstance(value.of, External) else ""
+    return value is UNKNOWN or maker.rpartition(".")[2].islower()
+
+
+def is_used_as_of_old(context: Context, node: ast.Attribute) -> bool:
+    """This use alone would break on a gymnasium env. The helpers that mend it do other objects no harm."""
+    module, call = context.module, call_of(context.module, node)
+    if any(_is_an_agents(module, each) for each in uses_on_same(module, node.value, "step")):
+        return False
+    parent = module.parent(call or node)
+    if call is None:
+        is_wrapped = isinstance(parent, ast.arguments)
+        partner = {"step": "reset", "reset": "step"}.get(node.attr)
+        has_partner = partner is not None and any(True for _ in uses_on_same(module, node.value, partner))
+        return not is_wrapped and (has_partner or (node.attr == "step" and _is_called_for_four(context, node)))
+    count, index = len(call.args) + len(call.keywords), literal(getattr(parent, "slice", None))
+    if node.attr == "reset":
+        is_pair = len(getattr(unpacked(module, call), "elts", ())) == 2 or index == 0
+        return not count and not is_pair and not isinstance(parent, ast.Expr)
+    if node.attr == "seed":
+        owner = node.value.attr if isinstance(node.value, ast.Attribute) else ""
+        return count == 1 and not owner.endswith(("_space", "random")) and not _draws(context, node.value)
+    if node.attr == "render":
+        return string_of(argument(call, 0, "mode")) in _MODES
+    return node.attr == "step" and count == 1 and (index in (2, 3, -1, -2) or _is_unzipped_in_four(module, parent))
+
+
+def _draws(context: Context, receiver: ast.expr) -> bool:
+    """It is a space or a random generator, whose `seed` stays."""
+    return any(True for name in _OF_GENERATORS for _ in uses_on_same(context.module, receiver, name))
+
+
+def _is_called_for_four(context: Context, method: ast.Attribute) -> bool:
+    """`step = env.step`, and later `a, b, c, d = step(action)`."""
+    module, parent = context.module, context.module.parent(method)
+    target = parent.targets[0] if isinstance(parent, ast.Assign) else None
+    name = last_name(target) if target else None
+    calls = filter(None, (call_of(module, each) for each in module.mentions(name or "")))
+    return any(len(getattr(unpacked(module, call), "elts", ())) == 4 for call in calls)
+
+
+def _is_unzipped_in_four(module: Module, results: ast.AST) -> bool:
+    """`a, b, c, d = zip(*[env.step(action) for ...])`."""
+    if not isinstance(results, ast.ListComp | ast.GeneratorExp) or not isinstance(module.parent(results), ast.Starred):
+        return False
+    statement = module.statement(results)
+    return isinstance(statement, ast.Assign) and len(getattr(statement.targets[0], "elts", ())) == 4

@@ -1,0 +1,121 @@
+"""Where a project writes the ids that need something: retired ones, changed ones and Atari's."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import count
+
+from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.kept import kept
+from rl_migrate.codemods.analysis.ledger import UNWATCHED
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.project.config_text import read_config_text
+from rl_migrate.codemods.project.context import MOST_UNMARKED_FOLDERS
+from rl_migrate.codemods.project.limits import MOST_YAML_BYTES
+from rl_migrate.codemods.project.roots import INSTALL_FOLDERS, is_common_ground, is_project
+from rl_migrate.codemods.project.walking import YAML_SUFFIXES, holds_output, walk
+from rl_migrate.compat.catalogue import gym as rows
+
+ID = re.compile(r"(?<![\w/-])(?:ALE/)?[A-Z][\w-]*?-v\d+(?![\w-]|\.\w)")
+_KEYED = re.compile(rf"""(?:\b([a-z][\w-]{{0,40}})["']?[:= ]+["']?)?({ID.pattern})""")
+VERSIONS = tuple(f"v{number}" for number in range(6))
+_TEMPLATE = re.compile(r"(ALE/)?(\{\w*\}|%s)?(?P<after>(NoFrameskip|Deterministic)?-v\d)")
+_NUMBERED = re.compile(r"([A-Z]\w+)-v(\{\w*\}|%[sd])?")
+_CONFIGURATIONS = (*YAML_SUFFIXES, ".json", ".toml", ".ini", ".cfg", ".gin", ".sh", ".sbatch", ".slurm", ".bat")
+# A data set may be thousands of JSON files.
+_MOST_FILES = 2000
+
+
+def is_atari(text: str) -> bool:
+    """A whole id, or the end of one."""
+    return rows.is_atari_id(text) or re.fullmatch(r"(\{\w*\}|%s)?NoFrameskip-v[04]", text) is not None
+
+
+def written_ids(module: Module) -> Iterator[tuple[ast.Constant, str]]:
+    """Each id in a string, which may hold more."""
+    for node, text in module.strings:
+        if "-v" in text and not isinstance(module.parent(node), ast.Expr):
+            yield from ((node, each) for each in ([text] if is_atari(text) else ID.findall(text)))
+
+
+def templates(module: Module) -> Iterator[tuple[ast.AST, str]]:
+    """Expressions such as `f"{game}-v2"`, each with a format for the name."""
+    for node, text in module.strings:
+        if (match := _TEMPLATE.fullmatch(text)) and (whole := _formatting(module, node)):
+            is_ale = any((string_of(each) or "").startswith("ALE/") for each in ast.walk(whole))
+            yield whole, f"{'ALE/' * is_ale}{{}}{match['after']}"
+
+
+def numbered(module: Module) -> Iterator[tuple[ast.AST, str]]:
+    """Expressions such as `f"Hopper-v{version}"`, with each id that they may give."""
+    for node, text in module.strings:
+        if (match := _NUMBERED.fullmatch(text)) and (whole := _formatting(module, node)):
+            yield from ((whole, f"{match[1]}-{each}") for each in VERSIONS)
+
+
+def _formatting(module: Module, node: ast.Constant) -> ast.AST | None:
+    parent = module.parent(node)
+    if isinstance(parent, ast.Attribute) and parent.attr == "format":
+        return call_of(module, parent)
+    return parent if isinstance(parent, ast.JoinedStr | ast.BinOp) else None
+
+
+def filled(template: str, modules: Iterable[Module]) -> set[str]:
+    """The ids that it gives with the strings of a program. Atari's may need no string."""
+    words = {text for module in modules for _, text in module.strings if text.isalnum() and text[0].isupper()}
+    if is_atari(unnamed := template.format("Pong")) and (template.startswith("ALE/") or "NoFrameskip" in template):
+        return {unnamed}
+    return set(map(template.format, words))
+
+
+def reads_version(module: Module, node: ast.Attribute) -> bool:
+    """It is a `spec.id` of which the version can matter."""
+    parent = module.parent(node)
+    if isinstance(parent, ast.Compare) and isinstance(parent.ops[0], ast.In | ast.NotIn) and parent.left is not node:
+        part = string_of(parent.left)
+    elif isinstance(parent, ast.Attribute) and parent.attr in ("startswith", "find"):
+        call = call_of(module, parent)
+        part = string_of(call.args[0]) if call and call.args else None
+    else:
+        part = None
+    owner = node.value.func if isinstance(node.value, ast.Call) else node.value
+    return "spec" in (last_name(owner) or "") and (part is None or re.search(r"v\d", part) is not None)
+
+
+def scripts_in(text: str) -> tuple[str, ...]:
+    """The stems of the Python programs that commands start."""
+    return tuple(sorted({file or module for file, module in re.findall(r"\b(\w+)\.py\b|\s-m\s+[\w.]*?(\w+)\s", text)}))
+
+
+@kept
+def configured_ids(names: Names) -> tuple[tuple[str, str, str, tuple[str, ...]], ...]:
+    """The ids in configurations and shell scripts: each with its file, its key or option, and the scripts it is for."""
+    root, folders = names.project.root, count()
+    names.project.ledger.note(*UNWATCHED)
+    if is_common_ground(root) or root.name in INSTALL_FOLDERS:
+        return ()
+    is_whole = is_project(root)
+    found: set[tuple[str, str, str, tuple[str, ...]]] = set()
+    files = walk(
+        root,
+        root,
+        enter=lambda folder: not holds_output(folder.name) and (is_whole or next(folders) < MOST_UNMARKED_FOLDERS),
+        is_wanted=lambda entry: entry.name.lower().endswith(_CONFIGURATIONS),
+    )
+    for file in sorted(files, key=lambda each: (each.suffix == ".json", len(each.parts), each))[:_MOST_FILES]:
+        with suppress(OSError):
+            text = read_config_text(file) if file.stat().st_size <= MOST_YAML_BYTES else ""
+            found.update(_ids_in(file.relative_to(root).as_posix(), text) if "-v" in text else ())
+    return tuple(sorted(found))
+
+
+def _ids_in(file: str, text: str) -> Iterator[tuple[str, str, str, tuple[str, ...]]]:
+    text = re.sub(r"(?m)(^|\s)#.*", "", text).replace("\\\n", " ")
+    all_scripts = scripts_in(text)
+    for line in text.splitlines():
+        scripts = scripts_in(line) or all_scripts
+        yield from ((each, file, key.replace("-", "_"), scripts) for key, each in _KEYED.findall(line))

@@ -1,0 +1,100 @@
+"""The calls of a module that reach the library's functions and constructors."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Member, Value
+from rl_migrate.codemods.analysis.module import last_name
+from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules.gym._shared.reach import is_in_reach
+from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
+from rl_migrate.compat.catalogue import gym as rows
+
+_OTHER = "something else"
+_FUNCTIONS = ("__init__", "make", "make_vec", "register")
+
+
+@dataclass(frozen=True)
+class LibraryCall:
+    node: ast.Call
+    path: str
+    name: str
+    """On the target release."""
+    is_direct: bool
+    """Not through a subclass or its `super().__init__`."""
+    rivals: frozenset[str]
+    """The names of what else the call may make."""
+
+    @property
+    def skip(self) -> int:
+        """How many arguments come before the constructor's own: one in `Base.__init__(self, ...)`."""
+        callee = self.node.func
+        is_unbound = isinstance(callee, ast.Attribute) and not isinstance(callee.value, ast.Call)
+        return int(is_unbound and last_name(callee) == "__init__")
+
+
+def library_calls(context: Context) -> list[LibraryCall]:
+    """A call that may reach several is listed once for each."""
+    found = []
+    is_near = not context.module.document.words.isdisjoint((*PACKAGES, "spaces"))
+    for call in context.module.all(ast.Call) if is_near or is_in_reach(context.names, context.module) else ():
+        name = last_name(call.func) or ""
+        if _may_be_the_librarys(context, call.func) or name in _FUNCTIONS or name[:1].isupper():
+            values = context.values.of(context.module, call.func)
+            paths = [_constructor(context, each) or "" for each in values - {NONE}]
+            is_direct = all(isinstance(each, External) for each in values - {NONE}) and name != "__init__"
+            known = {_todays_name(context, each): each for each in sorted(paths, reverse=True) if _is_gyms(each)}
+            names = {*known, *(_OTHER for each in paths if not _is_gyms(each))}
+            found += [
+                LibraryCall(call, path, new, is_direct, frozenset(names - {new})) for new, path in sorted(known.items())
+            ]
+    return found
+
+
+def for_each_call(context: Context, check: Callable[[Context, LibraryCall], Iterable[Proposal]]) -> Iterator[Proposal]:
+    """The proposals for all calls. An edit is made only if it is right for everything that the call may make."""
+    calls: dict[ast.Call, list[LibraryCall]] = defaultdict(list)
+    for call in context.shared(library_calls):
+        calls[call.node].append(call)
+    for readings in calls.values():
+        found = [(call, each) for call in readings for each in check(context, call)]
+        for at in dict.fromkeys(each.at for _, each in found):
+            here = [(call, each) for call, each in found if each.at is at]
+            first = here[0][0]
+            rivals = first.rivals - {call.name for call, _ in here}
+            for proposal in (each for call, each in here if call is first):
+                if _OTHER in rivals and proposal.kind == "unsafe":
+                    continue  # A guess about a class that is itself a guess.
+                if rivals and proposal.fix and proposal.fix.edits:
+                    message = f"{proposal.message}; this call may also make {' or '.join(sorted(rivals))}"
+                    yield replace(proposal, kind="unsafe", message=message)
+                else:
+                    yield proposal
+
+
+def _is_gyms(path: str) -> bool:
+    return path.startswith(("gym.", "gymnasium."))
+
+
+def _todays_name(context: Context, path: str) -> str:
+    return (rows.path_on(path, survey(context).target).new or path).rpartition(".")[2]
+
+
+def _may_be_the_librarys(context: Context, callee: ast.expr) -> bool:
+    """Following a local variable is costly, unless an env or what makes one can get there."""
+    bindings = context.names.bindings(context.module, callee) if isinstance(callee, ast.Name) else ()
+    is_global = any(each and (each.scope.kind == "module" or isinstance(each.node, ast.alias)) for each in bindings)
+    return is_global or (any(bindings) and is_in_reach(context.names, context.module, callee))
+
+
+def _constructor(context: Context, value: Value) -> str | None:
+    if isinstance(value, Class):
+        value = next(iter(context.values.attribute(value, "__init__")), value)
+    if isinstance(value, Member):
+        return value.owner if value.name == "__init__" else None
+    return value.path.removesuffix(".__init__") if isinstance(value, External) else None

@@ -1,0 +1,130 @@
+"""Which render mode an env can be given once, when it is made."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.calls import call_of, has_stars, keyword_of, known_argument
+from rl_migrate.codemods.analysis.kinds import Class, Site
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.rules.gym._shared.calls import path_is_old
+from rl_migrate.codemods.rules.gym._shared.envs import Held
+from rl_migrate.codemods.rules.gym._shared.survey import Stack, Survey, once
+from rl_migrate.codemods.rules.gym.env_render import takes_render_mode
+from rl_migrate.compat.catalogue import gym as rows
+
+
+@once
+def chosen_modes(envs: Survey) -> dict[Site, str]:
+    """The `make` calls whose env is only ever drawn in one mode, with that mode."""
+    wishes: list[tuple[set[Site], str | None]] = []
+    self_drawn: set[Class] = set()  # A render mode would change what their plain `render()` does.
+    for module, node in envs.project.mentions("render"):
+        call = call_of(module, node)
+        held = envs.held_if_env(module, node.value) if call and isinstance(node, ast.Attribute) else Held()
+        is_old = bool(held.envs) and path_is_old(envs, envs.packages(held)[0])
+        # In code for gymnasium, a mode that goes straight to the project's own method works as it is.
+        is_direct = all(isinstance(each.of, Class) or envs.sort(each) == "bare" for each in held.envs)
+        is_direct = (
+            is_direct and is_old is False and any(envs.method(cls, "render") for cls in envs.stack(held).classes)
+        )
+        if call and held.envs and (call.args or call.keywords or is_old):
+            wishes.append((envs.stack(held).makes, None if is_direct else fixed_mode(envs, module, call, held)))
+        if call and not (call.args or call.keywords):
+            self_drawn |= {each.of for each in held.envs if isinstance(each.of, Class)}
+    filmed = {site for module, call in filming_calls(envs) for site in filmed_stack(envs, module, call).makes}
+    modes: dict[Site, set[str | None]] = defaultdict(set, {site: {"rgb_array"} for site in filmed})
+    for _ in wishes:  # a call that one of its envs cannot serve needs the helper for all of them
+        for sites, mode in wishes:
+            is_possible = all(modes[site] <= {mode} and _can_take_mode(envs, site) for site in sites)
+            for site in sites:
+                modes[site].add(mode if is_possible else None)
+    chosen = {site: mode for site, (mode, *others) in modes.items() if mode and not others}
+    if any(not self_drawn.isdisjoint(envs.own_lineage(cls)) for site in chosen for cls in _classes(envs, site)):
+        chosen = {}
+    return {
+        site: mode
+        for site, mode in {**dict.fromkeys(filmed, "rgb_array"), **chosen}.items()
+        if _can_take_mode(envs, site)
+    }
+
+
+def filming_calls(envs: Survey) -> Iterator[tuple[Module, ast.Call]]:
+    """The calls of gym's wrappers that drew frames, and now need the env to have been made for that."""
+    for name in ("RecordVideo", "PixelObservationWrapper"):
+        for module in envs.project.modules_with(name):
+            yield from ((module, call) for call, path in envs.library_calls(module, name) if path.startswith("gym."))
+
+
+def filmed_stack(envs: Survey, module: Module, call: ast.Call) -> Stack:
+    inner = known_argument(call, 0, "env")
+    return envs.stack(envs.held(module, inner) if inner else Held(is_open=True))
+
+
+def fixed_mode(envs: Survey, module: Module, call: ast.Call, held: Held) -> str | None:
+    """None where fixing the mode at `make` would not do what the call did."""
+    given, stack = known_argument(call, 0, "mode"), envs.stack(held)
+    if len(call.args) + len(call.keywords) > (given is not None) or held.others or stack.is_open:
+        return None
+    if printed_text(envs, module, call, held) or _precedes_reset(module, call, stack.makes):
+        return None
+    mode, *others = (envs.constants(module, given) or {None}) if given else {"human"}
+    if others or not isinstance(mode, str) or (given is not None and not isinstance(given, ast.Constant)):
+        return None
+    # With "human", the library's envs draw in every step, so the code must have done that too.
+    return (
+        mode if mode != "human" or (not stack.classes and _draws_every_step(envs, module, call, stack.makes)) else None
+    )
+
+
+def printed_text(envs: Survey, module: Module, call: ast.Call, held: Held) -> bool:
+    """The call printed a toy text env's board, where today's "human" mode opens a window."""
+    given, stack = known_argument(call, 0, "mode"), envs.stack(held)
+    is_human = envs.constants(module, given) == {"human"} if given else not (call.args or call.keywords)
+    if not is_human or not isinstance(module.parent(call), ast.Expr) or held.others or not stack.makes:
+        return False
+    if stack.is_open or any(envs.method(cls, "render") for cls in stack.classes):
+        return False
+    ids = (
+        each for site in stack.makes for each in envs.constants(site.module, known_argument(site.call, 0, "id")) or [""]
+    )
+    releases = [rows.table("printed_envs").get(_library_name(envs, str(each))) for each in ids]
+    path = envs.packages(held)[0]
+    return path.startswith("gym.") and all(each and envs.predates(path, each) != "no" for each in releases)
+
+
+def _library_name(envs: Survey, env_id: str) -> str:
+    """FrozenLake, both for FrozenLake-v1 and for an id that the project registers for FrozenLakeEnv."""
+    entry = next((each.library_entry for each in envs.registrations if env_id in (each.ids or ())), None)
+    return env_id.rpartition("-v")[0] if entry is None else re.split("[.:]", entry)[-1].removesuffix("Env")
+
+
+def _precedes_reset(module: Module, call: ast.Call, makes: set[Site]) -> bool:
+    """It follows the `make` with no reset between. gymnasium's wrappers refuse that, and gym's did not."""
+    scopes, resets = module.index.scope_at, [module.span(each) for each in module.attributes.get("reset", ())]
+    starts = (module.span(each.call) for each in makes if each.module is module and scopes[each.call] is scopes[call])
+    return any(not any(start < each < module.span(call) for each in resets) for start in starts)
+
+
+def _draws_every_step(envs: Survey, module: Module, call: ast.Call, makes: set[Site]) -> bool:
+    block = module.block(module.statement(call))
+    steps = [(where, node) for where, node in envs.project.mentions("step") if isinstance(node, ast.Attribute)]
+    own = [(where, node) for where, node in steps if envs.stack(envs.held(where, node.value)).makes & makes]
+    return (
+        bool(own)
+        and isinstance(module.parent(call), ast.Expr)
+        and all(where is module and module.statement(node) in block for where, node in own)
+    )
+
+
+def _can_take_mode(envs: Survey, site: Site) -> bool:
+    if has_stars(site.call) or keyword_of(site.call, "render_mode"):
+        return False
+    return all(takes_render_mode(envs, cls) for cls in _classes(envs, site))
+
+
+def _classes(envs: Survey, site: Site) -> set[Class]:
+    return envs.stack(envs.held(site.module, site.call)).classes

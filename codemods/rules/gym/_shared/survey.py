@@ -1,0 +1,220 @@
+"""Facts about a whole project's use of gym, gathered once and shared by the gym rules."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.calls import known_argument
+from rl_migrate.codemods.analysis.kinds import Class, Constant, Container, Function, Instance, Site, Value
+from rl_migrate.codemods.analysis.ledger import Memo
+from rl_migrate.codemods.analysis.models.gym_library import is_gym, sort_of
+from rl_migrate.codemods.analysis.models.hooks import returns
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
+from rl_migrate.codemods.analysis.values import Values
+from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.gym._shared.envs import Envs, Held
+from rl_migrate.codemods.rules.gym._shared.reach import Reach
+
+Result = TypeVar("Result")
+PACKAGES = ("gym", "gymnasium")
+
+
+@dataclass(frozen=True)
+class Registration:
+    site: Site
+    ids: frozenset[object] | None
+    classes: tuple[Class, ...]
+    prefix: str
+    """How a computed id begins."""
+    library_entry: str
+    """The entry point, if it is one of the library's envs."""
+
+    def may_have(self, name: str) -> bool:
+        return name.startswith(self.prefix) if self.ids is None else name in self.ids
+
+
+@dataclass
+class Stack:
+    """Everything that may lie in or under an env."""
+
+    classes: set[Class] = field(default_factory=set)
+    """The project's own envs and wrappers."""
+    wrappers: set[str] = field(default_factory=set)
+    """The names of the library's wrappers, but for those that `make` adds."""
+    wrapper_paths: set[str] = field(default_factory=set)
+    """The paths of those wrappers, and of the bases of the project's own."""
+    makes: set[Site] = field(default_factory=set)
+    has_library_env: bool = False
+    has_vector: bool = False
+    is_open: bool = False
+    has_other_core: bool = False
+    """A wrapper in it lies around something that is known to be no gym env."""
+
+
+def has_call(node: ast.expr) -> bool:
+    """Writing the expression twice might do something twice."""
+    return any(
+        isinstance(each, ast.Call) and last_name(each.func) not in ("bool", "len", "abs") for each in ast.walk(node)
+    )
+
+
+def _prefix(node: ast.expr | None) -> str:
+    if isinstance(node, ast.BinOp):
+        return _prefix(node.left)
+    if isinstance(node, ast.JoinedStr):
+        return _prefix(node.values[0]) if node.values else ""
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "format":
+        return _prefix(node.func.value)
+    return re.split("[{%]", string_of(node) or "")[0]
+
+
+def survey(context: Context) -> Survey:
+    return context.names.shared(Survey, context.versions)
+
+
+def once(compute: Callable[[Survey], Result]) -> Callable[[Survey], Result]:
+    """Keeps a function's answer for as long as the survey lives."""
+
+    @wraps(compute)
+    def answer(envs: Survey) -> Result:
+        return cast("Result", envs.answers.get(compute, lambda: compute(envs)))
+
+    return answer
+
+
+class Survey(Envs):
+    def __init__(self, names: Names, versions: Versions) -> None:
+        super().__init__(names.shared(Values))
+        self.versions = versions
+        self.answers: Memo[object, Any] = Memo(names.project.ledger)
+        self._stacks: Memo[object, Stack] = Memo(names.project.ledger)
+        self.target = versions.targets["gymnasium"]
+
+    def predates(self, path: str, release: str) -> str:
+        """Whether code that reaches the library by this path was written before a release: yes, maybe or no."""
+        boundary, package = Version(release), "gym" if path.startswith("gym.") else "gymnasium"
+        sources = self.versions.sources[package]
+        return (
+            "no" if sources[0] >= boundary or self.target < boundary else "yes" if sources[-1] < boundary else "maybe"
+        )
+
+    def packages(self, held: Held) -> list[str]:
+        """The library paths that the envs go back to, gym's first."""
+        return sorted({self.base_of(each.of) or "" for each in held.envs})
+
+    @property
+    @once
+    def env_classes(self) -> list[Class]:
+        """The project's subclasses of the library's envs and wrappers, at any depth."""
+        found = filter(self.base_of, self.values.names.shared(Reach).classes)
+        return sorted(found, key=lambda cls: (cls.module.file, cls.node.lineno))
+
+    def is_wrapper(self, cls: Class) -> bool:
+        return sort_of(self.base_of(cls) or "") == "wrapper"
+
+    @property
+    @once
+    def registrations(self) -> list[Registration]:
+        found = []
+        for module in self.project.modules_with("register"):
+            for call, _ in self.library_calls(module, "register"):
+                named, entry = known_argument(call, 0, "id"), known_argument(call, 1, "entry_point")
+                ids = self.constants(module, named)
+                classes = tuple(self._entry_classes(module, entry)) if entry else ()
+                path = (string_of(entry) or self.values.names.path(module, entry) or "") if entry else ""
+                prefix, known = _prefix(named), None if ids is None else frozenset(ids)
+                found.append(Registration(Site(module, call), known, classes, prefix, path if is_gym(path) else ""))
+        return found
+
+    def stack(self, held: Held) -> Stack:
+        """Not to be changed."""
+        return self._stacks.get((frozenset(held.envs), held.is_open), lambda: self._stack(held))
+
+    def _stack(self, held: Held) -> Stack:
+        stack, pending, seen = Stack(is_open=held.is_open), list(held.envs), set(held.envs)
+        while pending:
+            inside = self.held_in(self._enter(pending.pop(), stack))
+            stack.is_open = stack.is_open or inside.is_open
+            stack.has_other_core |= bool(inside.others) and not inside.envs and not inside.is_open
+            pending += [each for each in inside.envs if each not in seen]
+            seen.update(inside.envs)
+        if stack.is_open:
+            stack.classes.update(self.env_classes)
+            stack.has_library_env = True
+        return stack
+
+    def step_results(self) -> Iterator[tuple[Module, ast.Tuple]]:
+        for cls in self.env_classes:
+            for method in cls.node.body:
+                if isinstance(method, ast.FunctionDef) and method.name in ("step", "_step"):
+                    results = returns(Function(cls.module, method))
+                    yield from (
+                        (cls.module, each) for each in results if isinstance(each, ast.Tuple) and len(each.elts) > 3
+                    )
+
+    def is_plural(self, module: Module, node: ast.expr) -> bool:
+        """It may be a list, dict or array, going by how it is made."""
+        return any(
+            isinstance(each, Container)
+            or (
+                isinstance(each, Instance)
+                and isinstance(each.of, External)
+                and each.of.path.endswith(("array", "zeros", "ones", "full"))
+            )
+            for each in self.values.of(module, node)
+        )
+
+    def _enter(self, env: Instance, stack: Stack) -> Iterable[Value]:
+        """Note one layer, and give the next."""
+        path = self.base_of(env.of) or ""
+        sort = sort_of(path)
+        stack.has_vector |= sort == "vector"
+        stack.wrapper_paths |= {path} if sort == "wrapper" else set()
+        if isinstance(env.of, Class):
+            stack.classes.add(env.of)
+            return self.wrapped(env) if sort == "wrapper" else ()
+        if env.site and sort in ("inner", "bare"):
+            return self.values.of(env.site.module, env.site.call)
+        if sort == "wrapper":
+            stack.wrappers.add(path.rpartition(".")[2])
+            return self.wrapped(env)
+        if sort == "made" and env.site:
+            stack.makes.add(env.site)
+            return self._made_by(env.site, stack)
+        if sort == "env" and not path.endswith(".Env"):
+            stack.has_library_env = True
+            return ()
+        return [UNKNOWN]
+
+    def _made_by(self, site: Site, stack: Stack) -> Iterator[Value]:
+        ids = self.constants(site.module, known_argument(site.call, 0, "id"))
+        names = None if ids is None else {str(each).rpartition(":")[2] for each in ids}
+        matching = [each for each in self.registrations if names is None or any(map(each.may_have, names))]
+        telling = [each for each in matching if each.ids or each.prefix]
+        is_settled = names is not None and all(any(each.may_have(name) for each in telling) for name in names)
+        # An id with a module before it is never one of the library's.
+        stack.has_library_env |= not is_settled and not (ids and all(":" in str(each) for each in ids))
+        for registration in telling if is_settled else matching:
+            if registration.library_entry:
+                stack.has_library_env = True
+            else:
+                yield from map(Instance, registration.classes or self.env_classes)
+
+    def _entry_classes(self, module: Module, entry: ast.expr) -> Iterator[Class]:
+        for value in self.values.of(module, entry):
+            found: Iterable[Value] = [value]
+            if isinstance(value, Constant) and isinstance(value.value, str) and ":" in value.value:
+                owner, _, name = value.value.partition(":")
+                found = self.values.attribute(self.values.names.module_named(module, owner), name)
+                if owner == "__main__":
+                    found = [Class(module, node) for node in module.all(ast.ClassDef) if node.name == name]
+            yield from (each for each in found if isinstance(each, Class))

@@ -1,0 +1,227 @@
+"""Env ids that were retired, and Atari's, which no longer register themselves."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from rl_migrate.codemods.analysis.models.kept_gym import keeps_gym
+from rl_migrate.codemods.analysis.module import Module, root_of
+from rl_migrate.codemods.dependencies.evidence import uses_package
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import quoted
+from rl_migrate.codemods.editing.statements import after, before, stands_alone
+from rl_migrate.codemods.rules._shared.spelling import spell
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gym._shared.id_makers import Maker
+from rl_migrate.codemods.rules.gym._shared.id_routes import Route, registers, routes
+from rl_migrate.codemods.rules.gym._shared.id_sources import is_atari, written_ids
+from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Stack, Survey, once, survey
+from rl_migrate.codemods.rules.gym._shared.writing import gymnasium
+from rl_migrate.compat.catalogue import gym as rows
+
+_ATARI = "Atari ids are registered by importing ale_py since gymnasium 1.0; install gymnasium[atari]"
+_IMPORT_ALE = "import ale_py  # noqa: F401"
+# They send a function to a process that never imports its module.
+_SEND_BY_VALUE = ("ray", "joblib", "dask", "submitit")
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    envs, module = survey(context), context.module
+    aliased: dict[str, tuple[Route, set[Maker]]] = {}
+    atari: set[Maker] = set()
+    for route in routes(envs):
+        change, node = rows.id_on(route.id, envs.target), route.node if route.module is module else None
+        own = {each for each in route.makers if each.module is module}
+        at = node or (_first(own).callee if own and not route.module else None)
+        if change is None and is_atari(route.id):
+            atari |= {each for each in own if not _registers_atari(each, route.id)}
+            if node and route.foreign:
+                message = f"{_ATARI}, if {route.foreign} makes {route.id}"
+                yield Proposal(node, "unsafe", message, _inserted(context, node, [_IMPORT_ALE]))
+        elif change is None:
+            row = rows.table("changed_envs")[route.id]
+            if at and uses_package(context.names, "gym") and envs.predates("gym.", row["since"]) != "no":
+                message = f"{route.id} changed in gym {row['since']}. {row['differs']}"
+                yield Proposal(at, "fix", message, Fix(), differs=True)
+        elif at and (route.foreign or not change.new):
+            doubt = f", and {route.foreign} may make it" if route.foreign else ""
+            advice = f"Write {change.new} where it is made. {change.note}" if change.new else change.note
+            yield Proposal(at, "manual", f"{_named(context, route)} is retired{doubt}. {advice}".rstrip())
+        elif change.new and route.is_only_made and route.module and route.module.string_span(vars(route)["node"]):
+            if isinstance(node, ast.Constant) and (span := module.string_span(node)):
+                message = f"{route.id} is retired; {change.new} follows it."
+                yield _fixed(context, route.makers, node, change, message, Fix((Edit(*span, change.new),)))
+        elif change.new and own:
+            aliased.setdefault(route.id, (route, set()))[1].update(own)
+    done = {text for node, text in written_ids(module) if registers(module, node)} if aliased else set()
+    for env_id in sorted(aliased.keys() - done):
+        yield _alias(context, *aliased[env_id])
+    if atari:
+        yield _ale_import(context, atari)
+
+
+def _named(context: Context, route: Route) -> str:
+    is_here = context.names.project.root / route.file == context.module.file
+    return route.id if is_here else f"{route.id} of {route.file}"
+
+
+def _first(makers: set[Maker]) -> Maker:
+    return min(makers, key=lambda each: (each.module.span(each.callee), each.path))
+
+
+def _fixed(
+    context: Context, makers: Iterable[Maker], at: ast.AST, change: rows.Replacement, message: str, fix: Fix
+) -> Proposal:
+    message = f"{message} {change.note}".rstrip()
+    if any(_may_be_gym(context, each) for each in makers):
+        return Proposal(at, "unsafe", f"{message} The fallback to gym may not have it.", fix)
+    return Proposal(at, "fix", message, fix, differs=bool(change.note), requires=(f"gymnasium>={change.since}",))
+
+
+def _alias(context: Context, route: Route, makers: set[Maker]) -> Proposal:
+    """The old id stays in use as a name, so it is registered for the env of the new one."""
+    module, change = context.module, rows.id_on(route.id, survey(context).target)
+    assert change and change.new
+    fixes = []
+    for statement, is_local in _places(context, makers):
+        (registry, first), (spec, second) = (gymnasium(context, each, statement) for each in ("envs.registry", "spec"))
+        copy, third = spell(context, "dataclasses.replace", statement, None, dotted=True)
+        old, new = (quoted(module, each, statement) for each in (route.id, change.new))
+        line = f"{registry}[{old}] = {copy}({spec}({new}), id={old})"
+        fixes += [first, second, third, _inserted(context, statement, [line], is_local)]
+    message = f"{_named(context, route)} is retired; it now stands for {change.new}."
+    proposal = _fixed(context, makers, _first(makers).callee, change, message, Fix.joined(fixes))
+    if _sends_by_value(module) and not all(_in_function(module, each.callee) for each in makers):
+        return replace(proposal, kind="unsafe", message=f"{proposal.message} A worker needs that line too.")
+    return proposal
+
+
+def _ale_import(context: Context, makers: set[Maker]) -> Proposal:
+    """As under gym, code that can also make other envs needs ale-py only for Atari's."""
+    envs, module = survey(context), context.module
+    given = [envs.constants(module, each.given) for each in makers]
+    is_certain = (
+        not any(_may_be_gym(context, each) for each in makers)
+        and all(ids and all(is_atari(str(each)) for each in ids) for ids in given)
+        and any(module.parent(module.statement(each.callee)) is module.tree for each in makers)
+    )
+    lines = [_IMPORT_ALE] if is_certain else ["try:", f"\t{_IMPORT_ALE}", "except ImportError:", "\tpass"]
+    fixes = (_inserted(context, statement, lines, is_local) for statement, is_local in _places(context, makers))
+    return Proposal(_first(makers).callee, "fix", _ATARI, Fix.joined(fixes), differs=True)
+
+
+def _may_be_gym(context: Context, maker: Maker) -> bool:
+    """The module takes gym where gymnasium is missing."""
+    root = root_of(maker.callee)
+    is_either = isinstance(root, ast.Name) and len(context.names.bindings(maker.module, root)) > 1
+    return is_either and keeps_gym(context.names, maker.module)
+
+
+def _registers_atari(maker: Maker, env_id: str) -> bool:
+    """`GymEnv` imports ale_py for these ids."""
+    return maker.path.endswith("GymEnv") and (env_id.startswith("ALE/") or "NoFrameskip" in env_id)
+
+
+def _sends_by_value(module: Module) -> bool:
+    return any(each in module.document.words for each in _SEND_BY_VALUE)
+
+
+def _in_function(module: Module, node: ast.AST) -> bool:
+    scopes = (each for each in module.ancestors(node) if isinstance(each, ast.FunctionDef | ast.Lambda))
+    return isinstance(next(scopes, None), ast.FunctionDef)
+
+
+def _places(context: Context, makers: set[Maker]) -> list[tuple[ast.stmt, bool]]:
+    """The statements that a registration must come before, and whether right before.
+
+    It belongs with the imports, where a subprocess runs it too, unless the module imports the library only on demand.
+    """
+    module, local, shared = context.module, [], []
+    for maker in sorted(makers, key=lambda each: module.span(each.callee)):
+        root, statement = root_of(maker.callee), module.statement(maker.callee)
+        bindings = context.names.bindings(module, root) if isinstance(root, ast.Name) else ()
+        imports = [module.parent(each.node) for each in bindings if each and isinstance(each.node, ast.alias)]
+        is_lazy = any(module.parent(each) is not module.tree for each in imports)
+        is_sent = (module.file.suffix == ".ipynb" or _sends_by_value(module)) and _in_function(module, maker.callee)
+        assert isinstance(statement, ast.stmt)
+        if is_lazy or is_sent:
+            local.append((statement, True))
+        else:
+            shared.append((_top_statement(module, statement), False))
+    return [*shared[:1], *dict.fromkeys(local)]
+
+
+def _top_statement(module: Module, node: ast.AST) -> ast.stmt:
+    top = next(each for each in (node, *module.ancestors(node)) if module.parent(each) is module.tree)
+    assert isinstance(top, ast.stmt)
+    return top
+
+
+def _inserted(context: Context, at: ast.AST, lines: list[str], is_local: bool = False) -> Fix:
+    """In a notebook they go into the cell that needs them, so that the cells before run as they did."""
+    module = context.module
+    statement = at if is_local and isinstance(at, ast.stmt) else _top_statement(module, at)
+    earlier = [] if is_local else module.tree.body[: module.tree.body.index(statement)]
+    imports = [each for each in earlier if isinstance(each, ast.Import | ast.ImportFrom)]
+    is_decorated = bool(getattr(statement, "decorator_list", None))
+    if not imports or (module.file.suffix == ".ipynb" and not is_decorated):
+        return Fix((before(module, statement, lines),))
+    gap = [after(module, imports[-1], [""])] if stands_alone(module, imports[-1]) else []
+    return Fix((*gap, after(module, imports[-1], lines)))
+
+
+def may_be_atari(envs: Survey, stack: Stack) -> bool:
+    """Going by the ids in the modules that make the env, or where those name none, by the whole project's."""
+    ids = [text for site in stack.makes for _, text in written_ids(site.module)]
+    return any(map(is_atari, ids)) if ids else _uses_atari(envs)
+
+
+@once
+def _uses_atari(envs: Survey) -> bool:
+    modules = {module for word in ("v0", "v4", "v5") for module in envs.project.modules_with(word)}
+    return any(is_atari(text) for module in modules for _, text in written_ids(module))
+
+
+RULE = Rule(
+    name="gym-id",
+    summary="Make the successor of a retired env id, and import `ale_py` for Atari's.",
+    description="""\
+An id is followed to `make`, `make_vec`, `spec`, the registry, TorchRL's `GymEnv`, and the env makers and algorithms of
+Stable-Baselines3. Where the successor behaves differently, such as Pendulum-v1 or the MuJoCo v4 envs, the finding says
+how.
+
+| The id is | Result |
+|---|---|
+| Only made | It is replaced. |
+| Only a label, a key or a file name, or the project registers it | It stays. |
+| Both, or the program reads `spec.id` | It stays, and the module that makes it registers it for the successor's env. |
+| Computed, configured, or out of sight on its way | The same, in each module that may make it. |
+| Given to another library that may make it, or without a successor | It is reported. |
+
+YAML, JSON, TOML, INI and gin files and shell scripts are searched for ids, and never edited. A module that makes an
+Atari id imports `ale_py`, within a `try` if it can also run without Atari.""",
+    gate="the target release has retired the id",
+    example=Example(
+        before="""\
+import gym
+
+TASK = "Taxi-v3"
+lake, taxi = gym.make("FrozenLake-v0"), gym.make(TASK)
+scores = open(TASK + ".csv")
+""",
+        after="""\
+import dataclasses
+import gymnasium as gym
+
+gym.envs.registry["Taxi-v3"] = dataclasses.replace(gym.spec("Taxi-v4"), id="Taxi-v3")
+
+TASK = "Taxi-v3"
+lake, taxi = gym.make("FrozenLake-v1"), gym.make(TASK)
+scores = open(TASK + ".csv")
+""",
+    ),
+    check=check,
+    needs_any=(*PACKAGES, "GymEnv", "stable_baselines3", "sb3_contrib", "rllib"),
+)

@@ -1,0 +1,323 @@
+"""`gym` becomes `gymnasium`, and the names that moved inside it follow."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.calls import call_of, has_stars
+from rl_migrate.codemods.analysis.handlers import gives_up
+from rl_migrate.codemods.analysis.kinds import NONE, Class
+from rl_migrate.codemods.analysis.models.kept_gym import keeps_gym
+from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.analysis.scopes import Binding
+from rl_migrate.codemods.editing.edits import Edit, Fix, Import
+from rl_migrate.codemods.editing.expressions import wrapping
+from rl_migrate.codemods.engine.fallbacks.branches import Branches
+from rl_migrate.codemods.engine.fallbacks.forks import Fork
+from rl_migrate.codemods.rules._shared.spelling import (
+    imported_path,
+    is_free,
+    rebind,
+    rename_attribute,
+    replacing,
+    respell,
+)
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gym._shared.import_strings import string_proposals
+from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
+from rl_migrate.codemods.rules.gym._shared.writing import HELPERS, fate_of_path, helper
+from rl_migrate.compat.catalogue import gym as rows
+
+_NAME = "gym-import"
+_LOADED_WITH_THE_PACKAGE = {
+    "",
+    "core",
+    "envs",
+    "envs.registration",
+    "error",
+    "logger",
+    "spaces",
+    "utils",
+    "utils.seeding",
+    "vector",
+    "wrappers",
+}
+_GOAL_ENV = "GoalEnv is gone since gym 0.22. As a base class it only checked the observation space, so Env serves"
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    for binding in context.module.imports:
+        path = imported_path(context, binding) or ""
+        package = path.partition(".")[0]
+        if package == "gymnasium" or (package == "gym" and not _is_kept(context)):
+            yield from (_bounded(context, each, path) for each in _import(context, binding, path))
+        elif package in rows.table("env_packages") and not _is_kept(context):
+            successor = rows.table("env_packages")[package]
+            advice = f"Use {successor} instead, or" if successor else "Find a release for gymnasium, or"
+            yield Proposal(
+                binding.node, "manual", f"{package} makes its envs with gym. {advice} run rl-migrate on its code."
+            )
+    yield from _attributes(context)
+    yield from string_proposals(context)
+    yield from _version_checks(context)
+
+
+def moves_with_gym(context: Context, node: ast.AST) -> bool:
+    """It is an import of gym. One that stayed behind in some branch would mix the two packages."""
+    binding = context.module.index.binding_of[node] if isinstance(node, ast.alias) else None
+    return binding is not None and (imported_path(context, binding) or "").partition(".")[0] == "gym"
+
+
+def _is_kept(context: Context) -> bool:
+    return keeps_gym(context.names, context.module)
+
+
+def _bounded(context: Context, proposal: Proposal, path: str) -> Proposal:
+    """Code for gymnasium may allow releases that lack the new name."""
+    since = rows.path_on(path, survey(context).target).since
+    is_needed = proposal.fix is not None and path.startswith("gymnasium")
+    return replace(proposal, requires=(f"gymnasium>={since}",)) if is_needed else proposal
+
+
+def _version_checks(context: Context) -> Iterator[Proposal]:
+    module = context.module
+    if not module.attributes.keys() & {"__version__", "VERSION"}:
+        return
+    checks = [Fork(each.test, False, []) for each in module.all(ast.Assert)]
+    checks += [Fork(each.test, True, []) for each in module.all(ast.If) if gives_up(each.body)]
+    checks += [Fork(each.test, False, []) for each in module.all(ast.If) if gives_up(each.orelse)]
+    for failure in checks:
+        verdict = context.names.shared(Branches, context.versions).verdict(module, failure)
+        if verdict.is_taken and verdict.packages == {"gym"}:
+            advice = "Delete it, or let it accept that release."
+            yield Proposal(failure.test, "manual", f"this check fails on gymnasium {survey(context).target}. {advice}")
+
+
+def _import(context: Context, binding: Binding, path: str) -> Iterator[Proposal]:
+    alias, module = binding.node, context.module
+    assert isinstance(alias, ast.alias)
+    change = rows.path_on(path, survey(context).target)
+    is_plain = isinstance(module.parent(alias), ast.Import)
+    if binding.name == "*" and change.new == "gymnasium.wrappers" and _star_must_go(context, path):
+        yield from _wrappers_by_name(context, binding, path)
+    elif change.new == path:
+        return
+    elif is_plain and not alias.asname:
+        yield Proposal(alias, "fix", f"{path} is in gymnasium", _package_import(context, binding, change.new))
+    elif change.new is None:
+        uses = context.names.uses(module, binding)
+        is_private = not context.exports.must_stay(module, binding)
+        if is_private and alias.name == "Monitor" and all(call_of(module, use) for use in uses):
+            yield Proposal(alias, "fix", f"{path} is gone", Fix(replaces=((alias, None),)))
+        elif is_private and alias.name == "GoalEnv" and all(_can_be_env(context, use) for use in uses):
+            yield Proposal(alias, "fix", _GOAL_ENV, rebind(context, _NAME, binding, "gymnasium.Env"))
+        else:
+            yield Proposal(alias, "manual", fate_of_path(path, change))
+    elif is_plain or binding.name == "*":
+        new = Import(change.new, "*") if binding.name == "*" else Import(change.new, None, binding.name)
+        yield Proposal(alias, "fix", fate_of_path(path, change), Fix(replaces=((alias, new),)))
+    else:
+        is_module = change.new.endswith((".wrappers", ".spaces", ".utils", HELPERS)) and not change.new.endswith(
+            alias.name
+        )
+        fix = rebind(context, _NAME, binding, change.new, keep_name=is_module or alias.name == "make")
+        yield Proposal(alias, "fix", fate_of_path(path, change), fix)
+
+
+def _star_must_go(context: Context, path: str) -> bool:
+    """One that is written for today's gymnasium has what it needs."""
+    envs, since = survey(context), rows.table("wrapper_modules")["since"]
+    has_old_name = any(each[0].isupper() and each in context.module.index.reads for each in rows.changed_names())
+    is_old = has_old_name or path != "gymnasium.wrappers" or envs.predates(path, since) == "yes"
+    return is_old and envs.target >= Version(since)
+
+
+def _wrappers_by_name(context: Context, star: Binding, path: str) -> Iterator[Proposal]:
+    """`from gymnasium.wrappers import *` also loads the wrappers that need jax, torch and array-api-compat."""
+    module, names, alias = context.module, context.names, star.node
+    statement, needs = module.parent(alias), []
+    assert isinstance(alias, ast.alias) and isinstance(statement, ast.stmt)
+    for name in rows.table("wrapper_modules")["classes"].split():
+        is_read = any(star in names.bindings(module, each) for each in module.index.reads.get(name, ()))
+        if is_read or context.exports.must_stay(module, replace(star, name=name)):
+            change = rows.path_on(f"{path}.{name}", survey(context).target)
+            owner, _, new = (change.new or "").rpartition(".")
+            needs += [(Import(owner, new, None if new == name else name), statement)] if new else []
+            yield from () if new else [Proposal(alias, "manual", fate_of_path(f"{path}.{name}", change))]
+    unlisted = (name for name in sorted(module.index.reads) if names.star_provides(module, star, name) is None)
+    if lost := [name for name in unlisted if names.bindings(module, module.index.reads[name][0]) == (star,)]:
+        yield Proposal(alias, "manual", f"{path} no longer brings {', '.join(lost)}. Import what you need by name.")
+    message = "a star import of gymnasium.wrappers needs optional packages, so the wrappers are imported by name"
+    yield Proposal(alias, "fix", message, Fix(needs=tuple(needs), replaces=((alias, None),)))
+
+
+def _can_be_env(context: Context, base: ast.expr) -> bool:
+    """It is a base class, and no later one is an env: `Env` cannot stand before its subclass."""
+    cls = context.module.parent(base)
+    if not isinstance(cls, ast.ClassDef) or base not in cls.bases:
+        return False
+    later = (each for one in cls.bases[cls.bases.index(base) + 1 :] for each in context.values.of(context.module, one))
+    return not any(isinstance(each, Class | External) and survey(context).base_of(each) for each in later)
+
+
+def _package_import(context: Context, binding: Binding, new: str | None) -> Fix:
+    """`import gym.a.b` binds the package, and loads a module of it."""
+    assert isinstance(binding.node, ast.alias)
+    statement = context.module.parent(binding.node)
+    assert isinstance(statement, ast.stmt)
+    inner = (new or "").removeprefix("gymnasium").lstrip(".")
+    loads = inner not in _LOADED_WITH_THE_PACKAGE and not inner.startswith(("spaces.", HELPERS))
+    if binding.name == "gymnasium":
+        return Fix(replaces=((binding.node, Import(new if new and loads else "gymnasium")),))
+    name = None if is_free(context, "gymnasium", lambda each: each == "gymnasium") else f"_{inner.replace('.', '_')}"
+    needs = ((Import(new, None, name), statement),) if new and loads else ()
+    return Fix(needs=needs, replaces=((binding.node, Import("gymnasium", None, "gym")),))
+
+
+def _starts(context: Context) -> Iterator[tuple[ast.expr, str]]:
+    """The expressions that hold something of gym's and start a chain of attributes, each with its path."""
+    module, found = context.module, set()
+    imported = set(module.index.reads) if module.index.has_star_import else set()
+    for binding in module.imports:
+        origins = context.names.origins_of(module, binding, binding.name)
+        if any(isinstance(each, External) and each.path.startswith(PACKAGES) for each in origins):
+            imported.add(binding.name)
+    # A variable or a module of the project may hold one too. `load` and `info` are too common to ask about.
+    changed = (each for name in sorted(rows.changed_names()) for each in module.attributes.get(name, ()))
+    owners = (each.value for each in changed if each.attr[0].isupper() or context.names.path(module, each))
+    chains = (reversed(list(_chain(each))) for each in owners)
+    for chain in (*([read] for name in imported for read in module.index.reads.get(name, ())), *chains):
+        start, path = next(((each, path) for each in chain if (path := _path_of(context, each))), (None, ""))
+        if start and start not in found:
+            found.add(start)
+            yield start, path
+
+
+def _chain(node: ast.expr) -> Iterator[ast.expr]:
+    yield node
+    if isinstance(node, ast.Attribute):
+        yield from _chain(node.value)
+
+
+def _path_of(context: Context, node: ast.expr) -> str:
+    """A fallback to gym does not count if the target never takes it."""
+    module, values = context.module, context.values.of(context.module, node)
+    paths = {each.path for each in values if isinstance(each, External)}
+    if isinstance(node, ast.Name) and len(paths) > 1:
+        branches = context.names.shared(Branches, context.versions)
+        taken = [
+            one for one in context.names.bindings(module, node) if one and not branches.is_skipped(module, one.node)
+        ]
+        values = frozenset(each for one in taken for each in context.values.of_binding(module, one))
+    first, *others = values - {NONE} or {NONE}
+    return first.path if isinstance(first, External) and not others and first.path.partition(".")[0] in PACKAGES else ""
+
+
+def _attributes(context: Context) -> Iterator[Proposal]:
+    module, target = context.module, survey(context).target
+    for root, start in _starts(context):
+        node, path, new_start = root, start, rows.path_on(start, target).new
+        while isinstance(parent := module.parent(node), ast.Attribute):
+            node, path = parent, f"{path}.{parent.attr}"
+        yield from _looked_up(context, node, path)
+        change = rows.path_on(path, target)
+        if node is root or new_start is None or change.new == new_start + path.removeprefix(start):
+            continue
+        assert isinstance(node, ast.Attribute)
+        # The shortest part of the chain from which the rest goes on unchanged.
+        part = node
+        while isinstance(part.value, ast.Attribute) and part.value is not root and _follows_its_owner(path, target):
+            path, part = path.rpartition(".")[0], part.value
+            change = rows.path_on(path, target)
+        message = fate_of_path(path, change)
+        if node.attr == "GoalEnv" and _can_be_env(context, node):
+            yield Proposal(node, "fix", _GOAL_ENV, Fix((rename_attribute(context, node, "Env"),)))
+        elif change.new:
+            fix = _respelled(context, part, module.text(root), new_start, change.new)
+            yield _bounded(context, Proposal(part, "fix", message, fix), path)
+        elif node.attr in ("set_level", "setLevel"):
+            yield _log_level(context, node, message)
+        elif node.attr != "Monitor" or not call_of(module, node):  # `gym-wrapper` rewrites its calls.
+            yield Proposal(node, "manual", message)
+
+
+def _looked_up(context: Context, owner: ast.expr, path: str) -> Iterator[Proposal]:
+    """`getattr(gym.wrappers, "FrameStack")`. With a default, the code allows for the name to be missing."""
+    module, call, target = context.module, context.module.parent(owner), survey(context).target
+    if not isinstance(call, ast.Call) or len(call.args) != 2 or module.imported_name(call.func) != "getattr":
+        return
+    if isinstance(name := call.args[1], ast.Constant) and (span := module.string_span(name)):
+        old = f"{path}.{string_of(name)}"
+        change, new_owner = rows.path_on(old, target), rows.path_on(path, target).new
+        home, _, new = (change.new or "").rpartition(".")
+        if new_owner and (home, new) != (new_owner, name.value):
+            fix = Fix((Edit(*span, new),)) if home == new_owner else None
+            yield _bounded(context, Proposal(name, "unsafe" if fix else "manual", fate_of_path(old, change), fix), old)
+
+
+def _follows_its_owner(path: str, target: Version) -> bool:
+    """It has kept its name inside whatever became of its owner. A helper is imported by its own name."""
+    owner, _, name = path.rpartition(".")
+    new_owner = rows.path_on(owner, target).new
+    return new_owner not in (None, HELPERS) and rows.path_on(path, target).new == f"{new_owner}.{name}"
+
+
+def _respelled(context: Context, node: ast.Attribute, root: str, new_start: str, new: str) -> Fix:
+    if new.startswith(f"{HELPERS}."):
+        text, needs = helper(context, new.rpartition(".")[2], node)
+        return Fix((replacing(context, node, text),), needs.needs)
+    if new.startswith(f"{new_start}.") and not new.startswith("gymnasium.utils.save_video"):
+        return Fix((replacing(context, node, root + new.removeprefix(new_start)),))
+    return respell(context, node, "", new)
+
+
+def _log_level(context: Context, node: ast.Attribute, message: str) -> Proposal:
+    module = context.module
+    call = call_of(module, node)
+    if call is None or not isinstance(module.parent(call), ast.Expr) or len(call.args) != 1 or has_stars(call):
+        return Proposal(node, "manual", message)
+
+    def assignment(text: str) -> str:
+        level = text[text.index("(") :]
+        plain = level if "\n" in level or isinstance(call.args[0], ast.NamedExpr) else level[1:-1].strip()
+        return f"{module.text(node.value)}.min_level = {plain}"
+
+    if module.text(call)[:-1].rstrip().endswith(","):
+        return Proposal(node, "manual", message)
+    edit = wrapping(module, call, assignment)
+    return Proposal(node, "fix", "gymnasium's log level is the variable logger.min_level", Fix((edit,)))
+
+
+RULE = Rule(
+    name=_NAME,
+    summary="Import gymnasium in place of gym, and follow the names that moved.",
+    description="""\
+`import gym` becomes `import gymnasium as gym`. Renamed wrappers, the wrappers' old modules and strings that are used
+as paths follow, and a star import of the wrappers names those that it brings. A name without a successor is reported
+with what to write. So is a package that is known to make its envs with gym, and a check of gym's version that the
+target fails. TorchRL's `set_gym_backend("gym")` and `GymEnv(..., backend="gym")` get `"gymnasium"`.
+
+A file that [uses gym on purpose beside gymnasium](versions.md#code-for-two-releases) keeps it.""",
+    gate="the target release has the new name",
+    example=Example(
+        before="""\
+import gym
+from gym.wrappers.frame_stack import FrameStack
+
+env = FrameStack(gym.make("CartPole-v1"), 4)
+""",
+        after="""\
+import gymnasium as gym
+from gymnasium.wrappers import FrameStackObservation
+
+env = FrameStackObservation(gym.make("CartPole-v1"), 4)
+""",
+    ),
+    check=check,
+    needs_any=PACKAGES,
+)

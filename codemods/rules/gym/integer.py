@@ -1,0 +1,142 @@
+"""Code that needs an `int` from a discrete space, which gives a numpy integer now."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.calls import keyword_of
+from rl_migrate.codemods.analysis.kinds import Instance
+from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.dependencies.evidence import uses_package
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules._shared.numeric.contents import contents
+from rl_migrate.codemods.rules._shared.numeric.sources import Source
+from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gym._shared.calls import builtin_calls
+from rl_migrate.compat import catalogue
+
+_MESSAGE = "a Discrete space's n and samples are numpy integers in gymnasium, and no `int`"
+_SPACES = ("action_space", "observation_space", "single_action_space", "single_observation_space")
+_SPACE_CLASSES = ("gym.spaces.", "gymnasium.spaces.")
+_TAKES_NUMPY_INTEGERS = {"integer", "int64", "int_", "number", "generic", "Integral", "Real", "Number"}
+_WRITERS = {
+    **dict.fromkeys(("json.dump", "json.dumps", "yaml.safe_dump"), "this fails"),
+    "yaml.dump": "this writes a numpy object",
+}
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    module = context.module
+    if module.document.words.isdisjoint((*_SPACES, "spaces")):  # To follow every tested value would be costly.
+        return
+    imports_gym = uses_package(context.names, "gym")
+    # After a first run only the pin is left of gym, and the guesses stay on offer.
+    if not imports_gym and context.versions.sources["gym"] == catalogue.releases("gym"):
+        return
+    for call in builtin_calls(context, "isinstance"):
+        if len(call.args) == 2 and (kind := _plain_int(context, call.args[1])):
+            answers = _are_from_a_space(context, call.args[0])
+            if any(answers):
+                name, needs = qualified(context, "numbers.Integral", kind)
+                fix = Fix((Edit(*module.span(kind), name),), needs.needs)
+                doubt = "" if all(answers) else "; the new test also lets in numpy integers from elsewhere"
+                doubt = doubt or ("" if imports_gym else "; this code may have been written for gymnasium")
+                yield Proposal(kind, "unsafe" if doubt else "fix", f"{_MESSAGE}{doubt}", fix)
+    for call in builtin_calls(context, "type"):
+        test = module.parent(call)
+        is_tested = isinstance(test, ast.Compare) and _plain_int(context, test.comparators[0])
+        if is_tested and len(call.args) == 1 and any(_are_from_a_space(context, call.args[0])):
+            yield Proposal(call, "manual", f"{_MESSAGE}. Test with `isinstance(..., numbers.Integral)`.")
+    for writer, effect in _WRITERS.items():
+        for dump in library_calls(context, writer):
+            if dump.args and not (keyword_of(dump, "default") or keyword_of(dump, "cls")):
+                yield from _written(context, dump, effect)
+
+
+def _written(context: Context, dump: ast.Call, effect: str) -> Iterator[Proposal]:
+    found = {
+        each.module.text(each.node)
+        for each in contents(context, context.module, dump.args[0])
+        if _is_from_a_space(context, each)
+    }
+    if found:
+        yield Proposal(dump, "manual", f"{_MESSAGE}, so {effect}. Put `int()` around {' and '.join(sorted(found))}.")
+
+
+def _plain_int(context: Context, kinds: ast.expr) -> ast.expr | None:
+    """The `int` of a test that a numpy integer fails."""
+    parts = _alternatives(kinds)
+    if not _TAKES_NUMPY_INTEGERS.isdisjoint(map(context.module.imported_name, parts)):
+        return None
+    return next((each for each in parts if context.names.path(context.module, each) == "builtins.int"), None)
+
+
+def _alternatives(kinds: ast.expr) -> list[ast.expr]:
+    if isinstance(kinds, ast.BinOp):
+        return [*_alternatives(kinds.left), *_alternatives(kinds.right)]
+    return kinds.elts if isinstance(kinds, ast.Tuple | ast.List) else [kinds]
+
+
+def _are_from_a_space(context: Context, node: ast.expr) -> list[bool]:
+    """An answer for each source that is no literal."""
+    sources = arrays_of(context).sources.of(context.module, node)
+    others = (each for each in sources if each is None or not isinstance(each.node, ast.Constant))
+    return [each is not None and _is_from_a_space(context, each) for each in others]
+
+
+def _is_from_a_space(context: Context, source: Source) -> bool:
+    member, name = (source.node.func, "sample") if isinstance(source.node, ast.Call) else (source.node, "n")
+    if source.item is not None or not isinstance(member, ast.Attribute) or member.attr != name:
+        return False
+    return _is_space(context, source.module, member.value) and not _is_multi_binary(source.module, member.value)
+
+
+def _is_multi_binary(module: Module, space: ast.expr) -> bool:
+    """A test on the way says so. The `n` of such a space is still what it was given."""
+    around = {space, *module.ancestors(space)}
+    tests = (each.test for each in around if isinstance(each, ast.If) and around.intersection(each.body))
+    return any(
+        isinstance(test, ast.Call)
+        and [last_name(test.func), *map(last_name, test.args)] == ["isinstance", last_name(space), "MultiBinary"]
+        for test in tests
+    )
+
+
+def _is_space(context: Context, module: Module, node: ast.expr) -> bool:
+    makers = (each.of for each in context.values.of(module, node) if isinstance(each, Instance))
+    return any(isinstance(each, External) and each.path.startswith(_SPACE_CLASSES) for each in makers) or any(
+        each and isinstance(each.node, ast.Attribute) and each.node.attr in _SPACES
+        for each in arrays_of(context).sources.of(module, node)
+    )
+
+
+RULE = Rule(
+    name="gym-integer",
+    summary="Let a test for `int` go on accepting a discrete space's samples and size.",
+    description="""\
+gym's `Discrete` gave plain integers, and gymnasium's gives numpy's, so `isinstance(space.sample(), int)` silently takes
+the other branch. The rule looks at the files that name a space. The fix is `unsafe` where the tested value may also
+come from elsewhere. A comparison of `type(...)` is reported, and so is such a number on its way into JSON or YAML.""",
+    gate="the project imports or pins gym",
+    example=Example(
+        before="""\
+import gym
+
+env = gym.make("CartPole-v1")
+print(isinstance(env.action_space.sample(), int))
+""",
+        after="""\
+import gymnasium as gym
+import numbers
+
+env = gym.make("CartPole-v1")
+print(isinstance(env.action_space.sample(), numbers.Integral))
+""",
+    ),
+    check=check,
+    needs_any=("gym", "gymnasium"),
+)

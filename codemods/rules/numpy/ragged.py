@@ -1,0 +1,143 @@
+"""`np.array` of rows whose parts differ in shape, which used to give an array of objects."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.calls import argument, has_stars, method_calls
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import adding
+from rl_migrate.codemods.rules._shared.numeric.arrays import Arrays, arrays_of
+from rl_migrate.codemods.rules._shared.numeric.sources import EACH, Source
+from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified, reaches
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+
+_MESSAGE = "Since numpy 1.24, parts of different shapes need dtype=object."
+_SAME_ELEMENTS = {"builtins.list", "builtins.tuple", "random.sample", "random.choices", "itertools.islice"}
+_MAX_DEPTH = 6
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    module, arrays = context.module, arrays_of(context)
+    for call in library_calls(context, "numpy.array", "numpy.asarray") if reaches(context, "numpy", "1.24") else ():
+        if not call.args or has_stars(call) or argument(call, 1, "dtype"):
+            continue
+        verdicts = {_verdict(arrays, each) if each else False for each in arrays.sources.of(module, call.args[0])}
+        if verdicts - {False}:
+            name, needs = qualified(context, "builtins.object", call)
+            fix = Fix((adding(module, call, f"dtype={name}"),), needs.needs)
+            if verdicts == {True}:
+                yield Proposal(call, "fix", _MESSAGE, fix)
+            else:
+                yield Proposal(call, "unsafe", f"{_MESSAGE} These rows need it unless all their parts are alike.", fix)
+
+
+def _verdict(arrays: Arrays, whole: Source) -> bool | None:
+    """One ragged row is enough. None is "perhaps"."""
+    found = set()
+    for module, row, item in (whole, *_elements(arrays, whole, 0)):
+        if isinstance(row, ast.Tuple | ast.List) and item is None:
+            is_ragged = _is_ragged(arrays, module, row.elts)
+            may_change = is_ragged and isinstance(row, ast.List) and arrays.sources.may_change(module, row)
+            found.add(None if may_change else is_ragged)
+    return True if True in found else None if None in found else False
+
+
+def _is_ragged(arrays: Arrays, module: Module, parts: list[ast.expr]) -> bool | None:
+    """None for an observation beside a reward, where the observation may be a number too."""
+    if len(parts) < 2 or any(isinstance(each, ast.Starred) for each in parts):
+        return False
+    held = [arrays.of(module, each) for each in parts]
+    results = [_step_results(arrays, module, each) for each in parts]
+    has_number, has_array = any(each.has_rank(0) for each in held), any(each.rank > 0 for each in held)
+    if not has_number and {1} not in results:
+        return False
+    others = (part for part, each in zip(parts, held, strict=True) if not each.has_rank(0))
+    has_observation = any(_is_an_observation(arrays, module, each, set()) for each in others)
+    # A vector env's reward is an array, which may well go with another array, but not with its observation.
+    if has_array and (has_number or has_observation):
+        return True
+    return None if has_array or has_observation else False
+
+
+def _is_an_observation(arrays: Arrays, module: Module, node: ast.expr, seen: set[ast.expr]) -> bool:
+    """Also after a call or a sum has changed it, as a normaliser does."""
+    if node in seen:
+        return False
+    seen.add(node)
+    inner: list[ast.expr] = []
+    if isinstance(node, ast.Name):
+        statements = (module.parent(each.node) for each in arrays.sources.names.bindings(module, node) if each)
+        inner = [each.value for each in statements if isinstance(each, ast.Assign)]
+    elif isinstance(node, ast.BinOp):
+        inner = [node.left, node.right]
+    elif isinstance(node, ast.Call) and not arrays.of(module, node).has_rank(0):
+        inner = node.args[:1]
+    return 0 in _step_results(arrays, module, node) or any(
+        _is_an_observation(arrays, module, each, seen) for each in inner
+    )
+
+
+def _step_results(arrays: Arrays, module: Module, node: ast.expr) -> set[int | None]:
+    """The positions in the result of a `step(...)` that the value comes from."""
+    found = (each for each in arrays.sources.of(module, node) if each and each.item != EACH)
+    return {each.item for each in found if getattr(getattr(each.node, "func", None), "attr", "") == "step"}
+
+
+def _elements(arrays: Arrays, container: Source, depth: int) -> Iterator[Source]:
+    module, node, sources = container.module, container.node, arrays.sources
+    if container.item is not None or depth > _MAX_DEPTH:
+        return
+    members: list[tuple[Module, ast.expr]] = []
+    wholes: list[ast.expr] = []
+    if isinstance(node, ast.List | ast.ListComp):
+        members = [(module, each) for each in (node.elts if isinstance(node, ast.List) else [node.elt])]
+    elif isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice):
+        wholes = [node.value]
+    elif isinstance(node, ast.Call) and node.args and sources.names.path(module, node.func) in _SAME_ELEMENTS:
+        wholes = node.args[:1]
+    if isinstance(node, ast.List) or (
+        isinstance(node, ast.Call) and module.imported_name(node.func) in ("deque", "list")
+    ):
+        appends = (each for each in method_calls(module, "append") if container in sources.of(module, each[0].value))
+        members += [(module, given) for _, call in appends for given in call.args]
+    for where, member in members:
+        if isinstance(member, ast.Subscript) and not isinstance(member.slice, ast.Slice | ast.Constant):
+            wholes.append(member.value)  # `[memory[i] for i in chosen]`
+        else:
+            yield from filter(None, sources.of(where, member))
+    for whole in wholes:
+        for each in filter(None, sources.of(module, whole)):
+            yield from _elements(arrays, each, depth + 1)
+
+
+RULE = Rule(
+    name="numpy-ragged",
+    summary="Pass `dtype=object` where `np.array` gets transitions or other ragged rows.",
+    description="""\
+The rule follows the rows through lists, deques and `random.sample`. It is a fix where a row is known to hold both an
+array and a number. It is `unsafe` where a row holds an env's observation, perhaps scaled, and a number, since the
+observation may be a number too, and then `dtype=object` would change the result. So it is where a list
+is changed afterwards, or where other values reach the same call.""",
+    gate="target numpy 1.24 or later",
+    example=Example(
+        before="""\
+import numpy as np
+
+memory = []
+memory.append((np.zeros(4), 1, 0.5))
+states = np.array(memory)[:, 0]
+""",
+        after="""\
+import numpy as np
+
+memory = []
+memory.append((np.zeros(4), 1, 0.5))
+states = np.array(memory, dtype=object)[:, 0]
+""",
+    ),
+    check=check,
+    needs_any=("numpy",),
+)

@@ -1,0 +1,160 @@
+"""`torch.load`, which reads only tensors and plain containers since torch 2.6."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import Literal
+
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, keyword_of
+from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.analysis.module import Module, root_of
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import adding
+from rl_migrate.codemods.rules._shared.numeric.age import predates
+from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules._shared.numeric.saved import file_name, saves
+from rl_migrate.codemods.rules._shared.numeric.writing import is_defined, library_calls
+from rl_migrate.codemods.rules._shared.spelling import replacing, spell
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.compat.catalogue.numeric import requiring
+
+_HELPER = "rl_migrate.compat.checkpoints.load_checkpoint"
+_CHANGE = "Since torch 2.6, torch.load reads only tensors and plain containers."
+_OF_DICTS = {"items", "keys", "values", "get", "pop", "update", "copy", "setdefault"}
+_OF_NETWORKS = {"eval", "train", "state_dict", "parameters", "forward", "load_state_dict"}
+# Methods of containers, tensors and arrays that a project's own classes often have too.
+_OF_DATA = {
+    *(*dir(dict), *dir(list), *dir(str), *dir(set)),
+    *("to", "cpu", "cuda", "clone", "detach", "float", "item", "numpy", "tolist", "size", "view", "reshape", "flatten"),
+    *("mean", "std", "var", "sum", "min", "max", "log", "norm", "clip"),
+}
+Use = Literal["weights", "container", "network", "other"]
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    if context.versions.crosses("torch", Version("2.6")) == "no":
+        return
+    for call in library_calls(context, "torch.load"):
+        if not keyword_of(call, "weights_only") and not argument(call, 2, "pickle_module"):
+            yield from _proposal(context, call)
+
+
+def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
+    module = context.module
+    readers = arrays_of(context).sources.readers(module, call)
+    uses = {_use(*each) for each in readers} - {None}
+    if uses == {"weights"}:
+        return
+    name = file_name(argument(call, 0, "f"))
+    writers = [each for each in context.shared(saves) if not (each.is_object and "container" in uses)]
+    writers = [each for each in writers if None in (name, each.file_name) or name == each.file_name]
+    contents = {each for writer in writers for each in writer.contents}
+    if contents == {"plain"} and "network" not in uses:
+        return
+    classes = sorted({each.node.name for each in contents if isinstance(each, Class)})
+    has_objects = classes or "network" in uses or any(_has_object(context, *each) for each in readers)
+    is_old = predates(context, "torch", "2.6")
+    if not is_old and (_has_allow_list(context) or not (has_objects or "refused" in contents)):
+        return
+    if has_stars(call):
+        yield Proposal(call, "manual", f"{_CHANGE} If the file holds more, use {_HELPER}.")
+    elif has_objects:
+        message = (
+            f"{_CHANGE} This file may hold whole objects. weights_only=False lets it run any code, so pass that only "
+            f"for files that you trust. Otherwise use {_HELPER}(file, allow=[{', '.join(classes) or 'YourClass'}])."
+        )
+        fix = Fix((adding(module, call, "weights_only=False"),))
+        yield Proposal(call, "unsafe", message, fix, requires=requiring("torch", "load(weights_only=)"))
+    else:
+        helper, needs = spell(context, _HELPER, call, None)
+        root = root_of(call.func)
+        fix = Fix(
+            (replacing(context, call.func, helper),),
+            needs.needs,
+            releases=(root,) if isinstance(root, ast.Name) else (),
+        )
+        message = (
+            f"{_CHANGE} load_checkpoint also allows numpy values, Namespace and the like. It is imported from "
+            "rl_migrate.compat, so the project now needs rl-migrate at run time."
+        )
+        requires = requiring("torch", "serialization.safe_globals() with names")
+        named = [each for each in writers if name and each.file_name == name]
+        is_certain = is_old or all("refused" in each.contents for each in named or writers)
+        yield Proposal(call, "fix" if is_certain else "unsafe", message, fix, differs=True, requires=requires)
+
+
+def _has_allow_list(context: Context) -> bool:
+    return context.names.project.has_any("safe_globals", "add_safe_globals")
+
+
+def _has_object(context: Context, module: Module, holder: ast.expr) -> bool:
+    """It, or an entry of it, is called or has a method that only a network or a class of the project has."""
+    parent = module.parent(holder)
+    if isinstance(parent, ast.Subscript) and parent.value is holder and isinstance(parent.ctx, ast.Load):
+        return any(_has_object(context, *each) for each in arrays_of(context).sources.readers(module, parent))
+    name = parent.attr if isinstance(parent, ast.Attribute) and call_of(module, parent) else None
+    if name is None or name in _OF_DATA:
+        return call_of(module, holder) is not None
+    return name in _OF_NETWORKS or is_defined(context, name)
+
+
+def is_state_loader(node: ast.AST | None) -> bool:
+    """A call of the method, or of the helper that `torchrl-checkpoint` puts in its place."""
+    return isinstance(node, ast.Call) and getattr(node.func, "attr", getattr(node.func, "id", "")) == "load_state_dict"
+
+
+def _use(module: Module, reader: ast.expr) -> Use | None:
+    """None where the value only goes on to another reader."""
+    parent = module.parent(reader)
+    parent = module.parent(parent) if isinstance(parent, ast.keyword) else parent
+    if isinstance(parent, ast.Assign) and all(isinstance(each, ast.Name) for each in parent.targets):
+        return None
+    if call_of(module, reader) or getattr(parent, "attr", "") in _OF_NETWORKS:
+        return "network"
+    if is_state_loader(parent):
+        return "weights"
+    if isinstance(parent, ast.Subscript) or getattr(parent, "attr", "") in _OF_DICTS:
+        return "container"
+    return None if isinstance(parent, ast.IfExp) else "other"
+
+
+RULE = Rule(
+    name="torch-load",
+    summary="Keep loading checkpoints that hold more than tensors, through an allow-list.",
+    description="""\
+| The file | Outcome |
+|---|---|
+| goes straight to `load_state_dict`, or all the project's `torch.save` calls write plain data | nothing |
+| may hold numpy values, a `Namespace`, a `defaultdict` or the like | `load_checkpoint` |
+| holds a whole network or other objects of your classes | `unsafe`: `weights_only=False` |
+
+Where the code may have been written for torch 2.6 or later, a call changes only if the project shows that the file
+holds such a value, and has no allow-list of its own.
+
+`rl_migrate.compat.checkpoints.load_checkpoint` is `torch.load(..., weights_only=True)` with a longer allow-list. It
+needs rl-migrate at run time. Its `allow=[...]` takes classes of your own, in place of `weights_only=False`.""",
+    gate="torch 2.6 lies between the source and the target release",
+    example=Example(
+        before="""\
+import torch
+
+model = torch.nn.Linear(4, 2)
+checkpoint = torch.load("agent.pt", map_location="cpu")
+model.load_state_dict(checkpoint["model"])
+""",
+        after="""\
+import torch
+from rl_migrate.compat.checkpoints import load_checkpoint
+
+model = torch.nn.Linear(4, 2)
+checkpoint = load_checkpoint("agent.pt", map_location="cpu")
+model.load_state_dict(checkpoint["model"])
+""",
+        source=("torch==1.13",),
+    ),
+    check=check,
+    needs_any=("torch",),
+)

@@ -1,0 +1,36 @@
+"""The functions and modules that torch dropped."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from rl_migrate.codemods.rules._shared.numeric.dropped import proposals
+from rl_migrate.codemods.rules.base import Example, Rule
+
+RULE = Rule(
+    name="torch-names",
+    summary="Replace `torch._six`, and report the functions that torch dropped.",
+    description="""\
+The names of `torch._six` come from the standard library. `torch.eig`, `torch.lstsq`, `torch.rfft`, `torch.potrf` and
+their kin have successors with other results, and are reported with what to write. What only warns, such as
+`clip_grad_norm` or `torch.cholesky`, is left alone.""",
+    gate="the target torch has dropped the name",
+    example=Example(
+        before="""\
+from torch._six import inf, string_classes
+
+
+def limit(value):
+    return inf if isinstance(value, string_classes) else value
+""",
+        after="""\
+from math import inf
+
+
+def limit(value):
+    return inf if isinstance(value, (str, bytes)) else value
+""",
+    ),
+    check=partial(proposals, package="torch"),
+    needs_any=("torch",),
+)

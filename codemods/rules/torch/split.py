@@ -1,0 +1,112 @@
+"""Parts of a tensor, from `chunk` or `split`, that are changed in place."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.calls import call_of, literal, method_calls
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules._shared.numeric.writing import is_defined
+from rl_migrate.codemods.rules._shared.spelling import rename_attribute
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.compat.catalogue.numeric import requiring
+
+_NO_WRITES = ("requires_grad_", "detach_", "share_memory_")
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    module, answer = context.module, context.versions.crosses("torch", Version("1.9"))
+    for method, call in method_calls(module, "chunk", "split") if answer != "no" else ():
+        is_function = context.names.path(module, method.value) == "torch"
+        if _is_changed(context, method, call, is_function) and not any(
+            arrays_of(context).sources.functions(module, call)
+        ):
+            message = f"Today's autograd refuses an in-place change to a result of {method.attr}."
+            if name := _successor(method.attr, call.args[is_function:]):
+                message += f" {name} is the old {method.attr}."
+                hint = "" if answer == "yes" else " Pass --from to say which release the code was written for."
+                is_open = not is_function and arrays_of(context).of(module, method.value).library != "torch"
+                if is_open and is_defined(context, method.attr):
+                    hint = f" This may be the project's own {method.attr}()."
+                fix = Fix((rename_attribute(context, method, name),))
+                requires = requiring("torch", f"{name}()")
+                yield Proposal(call, "unsafe" if hint else "fix", message + hint, fix, requires=requires)
+            else:
+                advice = "Call unsafe_split for one size, or unsafe_split_with_sizes for a list of them."
+                yield Proposal(call, "manual", f"{message} {advice}")
+
+
+def _is_changed(context: Context, method: ast.Attribute, call: ast.Call, is_function: bool) -> bool:
+    parts = list(_parts(context, call))
+    if any(_has_writing_method(*each) for each in parts):  # Only tensors have those.
+        return True
+    return any(_is_assigned_in_place(*each) for each in parts) and (
+        is_function or method.attr == "chunk" or arrays_of(context).of(context.module, method.value).library == "torch"
+    )
+
+
+def _parts(context: Context, call: ast.Call) -> Iterator[tuple[Module, ast.expr]]:
+    """The expressions that hold one of its results."""
+    readers = arrays_of(context).sources.readers
+    for module, whole in readers(context.module, call):
+        parent = module.parent(whole)
+        if isinstance(parent, ast.Subscript) and parent.value is whole:
+            yield from readers(module, parent)
+        takers = getattr(parent.targets[0], "elts", ()) if isinstance(parent, ast.Assign) else ()
+        takers = [parent.target] if isinstance(parent, ast.For) else takers
+        for name in (each for each in takers if isinstance(each, ast.Name)):
+            for use in context.names.uses(module, module.index.binding_of[name]):
+                yield from readers(module, use)
+
+
+def _has_writing_method(module: Module, part: ast.expr) -> bool:
+    method = module.parent(part)
+    name = method.attr if isinstance(method, ast.Attribute) and call_of(module, method) else ""
+    return name.endswith("_") and not name.startswith("_") and name not in _NO_WRITES
+
+
+def _is_assigned_in_place(module: Module, part: ast.expr) -> bool:
+    parent = module.parent(part)
+    if isinstance(parent, ast.Subscript):
+        return parent.value is part and isinstance(parent.ctx, ast.Store)
+    return isinstance(parent, ast.AugAssign) and parent.target is part
+
+
+def _successor(name: str, given: list[ast.expr]) -> str | None:
+    if name == "chunk":
+        return "unsafe_chunk"
+    if given and isinstance(given[0], ast.List | ast.Tuple):
+        return "unsafe_split_with_sizes"
+    return "unsafe_split" if given and isinstance(literal(given[0]), int) else None
+
+
+RULE = Rule(
+    name="torch-split",
+    summary="Keep in-place changes to the results of `chunk` and `split` working.",
+    description="""\
+torch keeps the old functions as `unsafe_chunk` and `unsafe_split`, which give the old values and gradients. As before,
+a gradient is wrong if the code changes both a part and the whole. A `split` whose size is no literal is reported.""",
+    gate="the source may be older than torch 1.9, and the project calls `backward`",
+    example=Example(
+        before="""\
+import torch
+
+mean, log_std = torch.nn.Linear(2, 4)(torch.ones(2)).chunk(2)
+log_std.clamp_(-20, 2).sum().backward()
+""",
+        after="""\
+import torch
+
+mean, log_std = torch.nn.Linear(2, 4)(torch.ones(2)).unsafe_chunk(2)
+log_std.clamp_(-20, 2).sum().backward()
+""",
+        source=("torch==1.6",),
+    ),
+    check=check,
+    needs_any=("backward",),
+)

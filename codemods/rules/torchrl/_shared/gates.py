@@ -1,0 +1,53 @@
+"""Whether the code was written while an old meaning held, and what kind of finding follows."""
+
+from __future__ import annotations
+
+import ast
+from typing import Literal
+
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.kinds import NONE
+from rl_migrate.codemods.analysis.models.tensordicts import is_data
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.dependencies.evidence import uses_package
+from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
+from rl_migrate.compat import catalogue
+
+Answer = Literal["yes", "maybe", "no"]
+
+
+def between(versions: Versions, package: str, since: Version | str | None, changed: Version | str) -> Answer:
+    """The source lies from `since` up to the change, and the target behind it."""
+    return not_before(versions, package, since, versions.crosses(package, _release(changed)))
+
+
+def _release(given: Version | str) -> Version:
+    return catalogue.version(given) if isinstance(given, str) else given
+
+
+def not_before(versions: Versions, package: str, since: Version | str | None, answer: Answer) -> Answer:
+    before = versions.crosses(package, _release(since)) if since else "no"
+    return "no" if answer == "no" or before == "yes" else "maybe" if before == "maybe" else answer
+
+
+def holds_data(context: Context, node: ast.expr) -> Answer:
+    found = [is_data(each) for each in context.values.of(context.module, node) - {NONE}]
+    return "no" if not any(found) else "yes" if all(found) else "maybe"
+
+
+def proposal(at: ast.AST, answer: Answer, message: str, fix: Fix | None, doubt: str = "") -> Proposal:
+    """`answer` is that of the version gate, and `doubt` is a sentence on what else is a guess."""
+    message = " ".join(filter(None, [message, doubt, "" if answer == "yes" else PASS_FROM]))
+    return Proposal(at, "manual" if fix is None else "fix" if answer == "yes" and not doubt else "unsafe", message, fix)
+
+
+def imports_torchrl(names: Names) -> bool:
+    return uses_package(names, "torchrl")
+
+
+def imports_tensordict(names: Names) -> bool:
+    return uses_package(names, "tensordict")

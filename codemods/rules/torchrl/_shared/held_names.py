@@ -1,0 +1,62 @@
+"""Old names that must stay for now, since only they show that a use needs a person.
+
+Renamed, such a use would look like new code: the next run would say nothing, and the program would be wrong.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.project.hydra import HydraConfig, Scalar
+from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.torchrl import behaviour, default, positional
+from rl_migrate.codemods.rules.torchrl._shared.argument_fates import positional_verdict
+from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, invocations
+from rl_migrate.codemods.rules.torchrl._shared.path_fates import Fate, fate_of, lost_cautions
+from rl_migrate.compat import catalogue
+
+
+def fate_here(context: Context, path: str) -> Fate | None:
+    """As `fate_of`, but without a new name while a use in this module holds the old one."""
+    fate = fate_of(path, context.versions)
+    if fate and fate.new and path in context.shared(_held):
+        return Fate(None, f"{fate.message}. It is renamed once the findings on its uses in this file are settled.")
+    return fate
+
+
+def held_in_yaml(config: HydraConfig, versions: Versions) -> Iterator[Scalar]:
+    for target in config.targets:
+        if (fate := fate_of(target.path.text, versions)) and fate.new:
+            values = [None] * target.positional
+            if fate.caveat or positional_verdict(Callee(target.path.text), values, target.names, versions):
+                yield target.path
+
+
+def _held(context: Context) -> set[str]:
+    module, ignores = context.module, context.ignores
+    return {path for rule, node, path in _open_uses(context) if not ignores.at_node(rule, module, node)}
+
+
+def _open_uses(context: Context) -> Iterator[tuple[str, ast.AST, str]]:
+    for node, path, row in context.shared(behaviour.cautioned):
+        if (new := _new_path(context, path)) and row in lost_cautions(path, new):
+            yield behaviour.RULE.name, node, path
+    for call in context.shared(invocations):
+        for callee in call.callees:
+            new = _new_path(context, callee.path)
+            if new is None:
+                continue
+            if catalogue.signatures(callee.path, callee.method) != catalogue.signatures(new, callee.method) and any(
+                each.kind == "manual" for each in positional.proposals(context, call)
+            ):
+                yield positional.RULE.name, call.node, callee.path
+            is_lost = catalogue.default_changes(callee.path) and not catalogue.default_changes(new)
+            if is_lost and any(each.kind == "manual" for each in default.proposals(context, call)):
+                yield default.RULE.name, call.node, callee.path
+
+
+def _new_path(context: Context, path: str) -> str | None:
+    fate = fate_of(path, context.versions)
+    return fate.new if fate else None

@@ -1,0 +1,1 @@
+"""Helpers for the rules that move the keys of a tensordict."""

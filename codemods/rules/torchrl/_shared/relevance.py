@@ -1,0 +1,122 @@
+"""Whether a program can tell an old default from today's. The catalogue's `matters_if` names these tests."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable
+
+from rl_migrate.codemods.analysis.calls import argument, call_of
+from rl_migrate.codemods.analysis.kinds import Class, Instance
+from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.names import External, Names
+from rl_migrate.codemods.project.hydra import Target
+from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.torchrl._shared.makers import makers
+from rl_migrate.compat.catalogue import DefaultChange
+
+# The deterministic sample of these is their mean, and their mode is another point.
+_SKEWED = frozenset(
+    """Beta Cauchy Chi2 Dirichlet Exponential FisherSnedecor Gamma Geometric Gumbel HalfCauchy HalfNormal InverseGamma
+    Kumaraswamy LogNormal NegativeBinomial Pareto Poisson Weibull Wishart""".split()  # noqa: SIM905
+)
+_ACCELERATOR = re.compile(r"(cuda|mps)(:\d*)?")
+
+
+def matters(context: Context, call: ast.Call, row: DefaultChange) -> bool:
+    return row.matters_if is None or TESTS[row.matters_if](context, call)
+
+
+def matters_in_yaml(target: Target, row: DefaultChange) -> bool:
+    """The code that uses the object is out of sight, so a default that can do no harm is written."""
+    if row.matters_if == "log_prob_key":
+        return "return_log_prob" in target.names and "distribution_kwargs" not in target.names
+    return row.matters_if in (None, "device")
+
+
+def reads_log_prob(names: Names) -> bool:
+    """The project names the old key, and has not chosen how log-probabilities are written."""
+    project = names.project
+    texts = (text for module in project.modules_with("sample_log_prob") for _, text in module.strings)
+    is_read = any(text.rpartition(".")[2] == "sample_log_prob" for text in texts)
+    return is_read and not project.mentions("set_composite_lp_aggregate")
+
+
+def _log_prob_key(context: Context, call: ast.Call) -> bool:
+    """A module with several samples refuses a single key."""
+    if not context.names.shared(reads_log_prob):
+        return False
+    keys = argument(call, None, "out_keys")
+    is_composite = any(path.endswith(".CompositeDistribution") for path in _distributions(context, call)[0])
+    return not is_composite and not (isinstance(keys, ast.List) and len(keys.elts) > 1)
+
+
+def _mode(context: Context, call: ast.Call) -> bool:
+    paths, own_members = _distributions(context, call)
+    if "deterministic_sample" in own_members or any(path.endswith(".TanhNormal") for path in paths):
+        return False
+    is_skewed = any(path.startswith("torch.") and path.rpartition(".")[2] in _SKEWED for path in paths)
+    return is_skewed or "mode" in own_members
+
+
+def _distributions(context: Context, call: ast.Call) -> tuple[set[str], set[str]]:
+    """The library's classes behind `distribution_class`, and the members that the project's own define."""
+    chosen, classes = argument(call, None, "distribution_class"), context.values.classes
+    values = context.values.of(context.module, chosen) if chosen else ()
+    family = [base for each in values for base in (classes.lineage(each) if isinstance(each, Class) else [each])]
+    scopes = (each.module.index.scope_of[each.node] for each in family if isinstance(each, Class))
+    return (
+        {each.path for each in family if isinstance(each, External)},
+        {name for scope in scopes for name in scope.bindings},
+    )
+
+
+def _device(context: Context, call: ast.Call) -> bool:
+    owner = context.values.classes.around(context.module, call) if last_name(call.func) == "__init__" else None
+    assigned = (each for each in context.module.attributes.get("device", ()) if isinstance(each.ctx, ast.Store))
+    if owner and any(owner.node in context.module.ancestors(each) for each in assigned):
+        return False
+    return context.names.shared(_uses_accelerator) or context.shared(_sees_device)
+
+
+def _sees_device(context: Context) -> bool:
+    return any(_looks_at_device(context, module, node) for module, node in context.names.project.mentions("device"))
+
+
+def _uses_accelerator(names: Names) -> bool:
+    modules = [module for word in ("cuda", "mps") for module in names.project.modules_with(word)]
+    texts = (text for module in modules for _, text in module.strings)
+    return any(map(_ACCELERATOR.fullmatch, texts)) or any(
+        call_of(module, node) for module, node in names.project.mentions("cuda")
+    )
+
+
+def _looks_at_device(context: Context, module: Module, node: ast.expr) -> bool:
+    """To `device=` and `to`, None means the CPU just as well."""
+    parent = module.parent(node)
+    is_passed = isinstance(parent, ast.keyword) or (isinstance(parent, ast.Call) and last_name(parent.func) == "to")
+    if not isinstance(node, ast.Attribute) or is_passed:
+        return False
+    owners = (each for each in context.values.of(module, node.value) if isinstance(each, Instance))
+    return any(context.values.tensordicts.sort(each) == "env" or each.role not in (None, "own") for each in owners)
+
+
+def _looked_into(context: Context, call: ast.Call) -> bool:
+    """Today's `load_state_dict` takes either layout."""
+    parent = context.module.parent(call)
+    return not (isinstance(parent, ast.Call) and last_name(parent.func) == "load_state_dict")
+
+
+def _plain_tensors(context: Context, call: ast.Call) -> bool:
+    """What `from_module` gives holds the parameters themselves."""
+    made = makers(context, call.func.value) if isinstance(call.func, ast.Attribute) else None
+    return not made or not all(isinstance(each, ast.Call) and last_name(each.func) == "from_module" for _, each in made)
+
+
+TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
+    "device": _device,
+    "log_prob_key": _log_prob_key,
+    "looked_into": _looked_into,
+    "mode": _mode,
+    "plain_tensors": _plain_tensors,
+}

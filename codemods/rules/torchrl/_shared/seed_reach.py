@@ -1,0 +1,157 @@
+"""What an old `set_seed` did to torch's generator, by the env that it reached through collectors and transforms."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import Literal
+
+from rl_migrate.codemods.analysis.calls import call_of, known_argument, literal
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Member, Partial, Super, Value
+from rl_migrate.codemods.analysis.models.gym_library import is_gym
+from rl_migrate.codemods.analysis.models.torchrl import derives
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.rules._shared.numeric.sources import returned_by
+from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.torchrl._shared.makers import makers
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance
+
+Effect = Literal["seeded", "chained", "still seeds", "none", "unknown"]
+"""`chained` left the seed of a serial env's last sub-env. An env that `still seeds` does so in its own `_set_seed`."""
+
+_SERIAL = "torchrl.envs.SerialEnv"
+# The argument that is the env, or makes it.
+_HOLDERS = {
+    "torchrl.envs.TransformedEnv": (0, ["env", "base_env"]),
+    "torchrl.collectors.Collector": (0, ["create_env_fn"]),
+    "torchrl.envs.EnvCreator": (0, ["create_env_fn"]),
+    _SERIAL: (1, ["create_env_fn"]),
+}
+_SEEDS_TORCH = ("torch.manual_seed", "torch.random.manual_seed")
+_NEXT_SEED = "torchrl._utils.seed_generator"
+_SEEDS_OTHERS = ("random.seed", "numpy.random.seed", "torch.cuda.manual_seed", "torch.cuda.manual_seed_all")
+
+
+class Reach:
+    """Serves one call. With a static seed, all envs of a batch got the same."""
+
+    def __init__(self, context: Context, is_static: bool) -> None:
+        self._context, self._values, self._is_static = context, context.values, is_static
+        self._seen: set[ast.expr] = set()
+
+    def of(self, module: Module, node: ast.expr, may_build: bool = False) -> Iterator[Effect]:
+        """With `may_build`, a function or class stands for the env that it makes."""
+        for owner, maker in makers(self._context, node, module):
+            if maker not in self._seen:
+                self._seen.add(maker)
+                for value in self._values.of(owner, maker) - {NONE}:
+                    is_factory = may_build and isinstance(value, Function | Class | External | Partial)
+                    yield from self._built_by(value) if is_factory else self._object(value, owner, maker)
+
+    def _built_by(self, factory: Value) -> Iterator[Effect]:
+        if isinstance(factory, Function):
+            for result in returned_by(factory):
+                yield from self.of(factory.module, result)
+        else:
+            for value in self._values.result(factory):
+                yield from self._object(value, self._context.module, None)
+
+    def _object(self, value: Value, module: Module, maker: ast.expr | None) -> Iterator[Effect]:
+        env = Instance(value.of) if isinstance(value, Super) else value
+        methods = set(self._values.attribute(value, "set_seed"))
+        holder = next((each for each in _HOLDERS if is_instance(self._context, env, each)), None)
+        if isinstance(value, Instance) and isinstance(maker, ast.Name) and self._is_overridden_below(value):
+            yield "none"
+        if not isinstance(env, Instance):
+            yield "unknown" if env is UNKNOWN or isinstance(env, Member) else "none"
+        elif methods and all(isinstance(each, Function) for each in methods):
+            yield "none"  # If the project's own method calls the library's, that call is the one to mend.
+        elif holder:
+            yield from self._held(env, holder, module, maker)
+        elif is_instance(self._context, env, "torchrl.envs.ParallelEnv", "torchrl.collectors.BaseCollector"):
+            yield "unknown" if _is_only(env, "torchrl.collectors.BaseCollector") else "none"
+        elif is_instance(self._context, env, "torchrl.envs.EnvBase"):
+            is_vague = _is_only(env, "torchrl.envs.EnvBase")
+            yield "unknown" if is_vague else "still seeds" if self._seeds_torch(env) else "seeded"
+        elif isinstance(env.of, External):  # A library's function, such as Hydra's `instantiate`, may give anything.
+            yield "unknown" if env.of.path.rpartition(".")[2].islower() and not is_gym(env.of.path) else "none"
+        else:
+            yield "unknown" if UNKNOWN in self._values.classes.lineage(env.of) else "none"
+
+    def _is_overridden_below(self, env: Instance) -> bool:
+        """`self`, or an annotated parameter, may be of a subclass."""
+        below = self._values.classes.subclasses(env.of) if isinstance(env.of, Class) else []
+        return any("set_seed" in each.module.index.scope_of[each.node].bindings for each in below)
+
+    def _held(self, env: Instance, holder: str, module: Module, maker: ast.expr | None) -> Iterator[Effect]:
+        """Where the trail to the constructor's call is lost, it may be any in the project."""
+        calls: list[tuple[Module, ast.Call]] = []
+        if isinstance(env.of, External):
+            if isinstance(maker, ast.Call) and env.of in self._values.of(module, maker.func):
+                calls = [(module, maker)]
+            else:
+                mentions = self._context.names.project.mentions(env.of.path.rpartition(".")[2])
+                calls = [(owner, call) for owner, each in mentions if (call := call_of(owner, each))]
+        is_chain = holder == _SERIAL and not self._is_static
+        if not calls:
+            yield "chained" if is_chain else "unknown"
+        position, names = _HOLDERS[holder]
+        for owner, call in calls:
+            inner = next(filter(None, (known_argument(call, position, name) for name in names)), None)
+            parts = inner.elts if isinstance(inner, ast.List | ast.Tuple) else [inner]
+            effects = {effect for each in parts for effect in self._given(owner, each)}
+            is_long = is_chain and literal(known_argument(call, 0, "num_workers")) != 1
+            if is_long and effects != {"still seeds"}:
+                yield "chained"
+            else:
+                yield from effects
+
+    def _given(self, module: Module, env: ast.expr | None) -> Iterator[Effect]:
+        if env is None or isinstance(env, ast.ListComp | ast.BinOp):
+            yield "unknown"
+        else:
+            yield from self.of(module, env, may_build=True)
+
+    def _seeds_torch(self, env: Instance) -> bool:
+        hooks = set(self._values.attribute(env, "_set_seed"))
+        return bool(hooks) and all(
+            isinstance(hook, Function)
+            and isinstance(hook.node, ast.FunctionDef)
+            and any(
+                first_seeding(self._context, hook.module, hook.node.body, ast.Name(each.arg))
+                for each in hook.node.args.args[-1:]
+            )
+            for hook in hooks
+        )
+
+
+def _is_only(env: Instance, base: str) -> bool:
+    """An annotation has named the base class, and the object may be of any class below it."""
+    return isinstance(env.of, External) and derives(base, env.of.path)
+
+
+def first_seeding(
+    context: Context, module: Module, statements: list[ast.stmt], given: ast.expr | None
+) -> ast.expr | None:
+    """Torch's seed, if it gets one before any of the statements can draw a number or change a variable.
+
+    A test that `given`, the seed of `set_seed`, is not None counts as passed.
+    """
+    for statement in statements:
+        if (
+            isinstance(statement, ast.If)
+            and given
+            and ast.unparse(statement.test) == f"{ast.unparse(given)} is not None"
+        ):
+            is_alone = len(statement.body) == 1 and not statement.orelse
+            return first_seeding(context, module, statement.body, given) if is_alone else None
+        value = statement.value if isinstance(statement, ast.Expr | ast.Assign) else None
+        path = context.names.path(module, value.func) if isinstance(value, ast.Call) else None
+        if isinstance(value, ast.Call) and path in _SEEDS_TORCH:
+            seed = known_argument(value, 0, "seed")
+            calls = [each for each in ast.walk(value) if isinstance(each, ast.Call) and each is not value]
+            return seed if all(context.names.path(module, each.func) == _NEXT_SEED for each in calls) else None
+        if not isinstance(statement, ast.Expr) or not (path in _SEEDS_OTHERS or isinstance(value, ast.Constant)):
+            return None
+    return None

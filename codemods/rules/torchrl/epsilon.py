@@ -1,0 +1,81 @@
+"""The `eps` of an epsilon-greedy module had shape (1,), and has shape () now."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.calls import literal
+from rl_migrate.codemods.analysis.kinds import Value
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.rules._shared.numeric.writing import reaches
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.torchrl._shared.gates import proposal
+from rl_migrate.codemods.rules.torchrl._shared.members import stores_of
+from rl_migrate.codemods.rules.torchrl._shared.sites import held, is_instance
+from rl_migrate.compat import catalogue
+
+_CHANGED = "0.7.0"
+_MESSAGE = f"`eps` has shape () since torchrl {_CHANGED}, so it has no element 0."
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    module = context.module
+    for node in module.attributes.get("eps", ()) if reaches(context, "torchrl", _CHANGED) else ():
+        parent = module.parent(node)
+        if not isinstance(parent, ast.Subscript) or parent.value is not node or literal(parent.slice) not in (0, -1):
+            continue
+        owners = [_is_greedy(context, each) for each in held(context, node.value)]
+        if not owners or not all(owners):
+            continue
+        is_own = _is_replaced(context)
+        if is_own and context.versions.crosses("torchrl", catalogue.version(_CHANGED)) == "no":
+            continue
+        start, end = module.span(parent.slice)
+        before, after = module.span(node)[1], module.span(parent)[1]
+        is_read = isinstance(parent.ctx, ast.Load) and (before + 1, end + 1) == (start, after)
+        fix = Fix((Edit(before, after, "") if is_read else Edit(start, end, "..."),))
+        yield proposal(node, "yes", _MESSAGE, fix, "The project also gives it a tensor of its own." * is_own)
+
+
+def _is_greedy(context: Context, value: Value) -> bool:
+    return is_instance(context, value, "torchrl.modules.EGreedyModule")
+
+
+def _is_replaced(context: Context) -> bool:
+    """A tensor that the project assigns keeps its shape."""
+    return any(
+        _is_greedy(context, each)
+        for module in context.names.project.modules_with("eps")
+        for node in stores_of(module, "eps")
+        if not isinstance(parent := module.parent(node), ast.AugAssign)
+        and isinstance(member := getattr(parent, "func", node), ast.Attribute)
+        for each in context.values.of(module, member.value)
+    )
+
+
+RULE = Rule(
+    name="torchrl-epsilon",
+    summary="Stop indexing the `eps` of an epsilon-greedy module.",
+    description="""\
+`eps[0]` becomes `eps`, and as the target of an assignment `eps[...]`. Other uses that may depend on the shape are
+reported by `torchrl-behaviour`. The fix is `unsafe` where the project replaces `eps` with a tensor of its own.""",
+    gate="the target is torchrl 0.7 or later",
+    example=Example(
+        before="""\
+from torchrl.modules import EGreedyModule
+
+greedy = EGreedyModule(spec)
+greedy.eps[0] = greedy.eps[0] / 2
+""",
+        after="""\
+from torchrl.modules import EGreedyModule
+
+greedy = EGreedyModule(spec)
+greedy.eps[...] = greedy.eps / 2
+""",
+        source=("torchrl==0.5",),
+    ),
+    check=check,
+    needs_any=catalogue.PACKAGES,
+)

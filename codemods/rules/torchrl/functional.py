@@ -1,0 +1,284 @@
+"""Functional modules: `make_functional`, and the calls that pass a module its parameters."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+from packaging.version import Version
+
+from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, keyword_of, literal, method_calls
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance
+from rl_migrate.codemods.analysis.models.library import PARAMETERS
+from rl_migrate.codemods.analysis.models.tensordicts import is_data
+from rl_migrate.codemods.analysis.module import Module, string_of
+from rl_migrate.codemods.analysis.names import UNKNOWN
+from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
+from rl_migrate.codemods.report import Kind
+from rl_migrate.codemods.rules._shared.spelling import spell
+from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.torchrl._shared.gates import Answer
+from rl_migrate.codemods.rules.torchrl._shared.parameter_stacks import stack_methods
+from rl_migrate.codemods.rules.torchrl._shared.reading import put, take, value_of
+from rl_migrate.codemods.rules.torchrl._shared.sites import (
+    Rewrite,
+    direct_calls,
+    held,
+    holds,
+    is_plain,
+    project_says,
+    releasing,
+    same_text,
+    successor,
+    target_has,
+)
+
+_MAKER = "tensordict.nn.make_functional"
+_MAKERS = ("make_functional", "convert_to_functional")
+_NO_ARGUMENT = Version("0.6.0")
+_SIMPLE = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Return, ast.Expr)
+_DEFERRED = (ast.Lambda, ast.IfExp, ast.BoolOp, *COMPREHENSIONS)
+_MESSAGE = "Modules no longer take their parameters as an argument; they run inside `with params.to_module(module):`."
+_MAPPED = (
+    "Modules no longer take their parameters as an argument. Map a function that takes the data and the parameters, "
+    "and calls the module inside `with params.to_module(module):`."
+)
+
+
+def rewrites(context: Context) -> list[Rewrite]:
+    if not target_has(context, "0.3.0", "tensordict"):
+        return []
+    if not project_says(context, "make_functional") and context.versions.sources["tensordict"][0] >= _NO_ARGUMENT:
+        return []
+    return [*_extractions(context), *_calls(context), *_mapped(context), *stack_methods(context)]
+
+
+def _extractions(context: Context) -> Iterator[Rewrite]:
+    for call in direct_calls(context, _MAKER):
+        returns = argument(call, 3, "return_params")
+        is_used = not isinstance(context.module.parent(call), ast.Expr) and (not returns or literal(returns) is True)
+        if is_used and call.args and not has_stars(call):
+            yield _extraction(context, call)
+
+
+def _extraction(context: Context, call: ast.Call) -> Rewrite:
+    name, needs = successor(context, "tensordict.TensorDict", call.func)
+
+    def change(listing: Listing) -> None:
+        while len(listing.items) > 1:
+            listing.remove(1)
+        listing.opening = f"{name}.from_module("
+
+    fix = Fix.joined([Fix((replace(reshape(context.module, call, change), layer=2),)), needs, releasing(call.func)])
+    message = "make_functional is TensorDict.from_module, which also leaves the parameters in the module."
+    is_listed = literal(argument(call, 2, "keep_params")) is not True and _lists_its_parameters(context, call)
+    message += " The project asks for `parameters()`, which then has them too." * is_listed
+    return Rewrite(call, "unsafe" if is_listed else "fix", message, fix, settles=(call, call.func, *call.keywords))
+
+
+def _lists_its_parameters(context: Context, call: ast.Call) -> bool:
+    """Of the module or of its owner, perhaps after the call has taken them out."""
+    home, network = context.module, call.args[0]
+    owners = held(context, network.value) if isinstance(network, ast.Attribute) else frozenset()
+    owners = frozenset(each for each in owners if isinstance(each, Instance) and isinstance(each.of, Class))
+    for module, method in (
+        e for name in ("parameters", "named_parameters") for e in context.names.project.mentions(name)
+    ):
+        if not isinstance(method, ast.Attribute):
+            continue
+        is_beside = module is home and home.index.scope_at[method] is home.index.scope_at[home.statement(call)]
+        if is_beside and home.span(method) < home.span(call):
+            continue
+        if (is_beside and same_text(method.value, network)) or owners & context.values.of(module, method.value):
+            return True
+    return False
+
+
+def _calls(context: Context) -> Iterator[Rewrite]:
+    is_possible = "params" in context.module.keywords or project_says(context, *_MAKERS, "from_module")
+    for call in context.module.all(ast.Call) if is_possible else ():
+        given = _parameters(context, call)
+        owner = _module_of(call.func)
+        if given is None or (answer := _takes_parameters(context, owner, given)) == "no":
+            continue
+        settles = (*(each for each in call.keywords if each.arg in ("params", "buffers")), given)
+        fix = None if keyword_of(call, "buffers") else _inside_with(context, call, owner, given)
+        doubts = [
+            *([] if answer == "yes" else ["This may be no module, or these no parameters."]),
+            *(["The other calls of the statement would run with them too."] if _runs_others(context, call) else []),
+        ]
+        kind: Kind = "manual" if fix is None else "unsafe" if doubts else "fix"
+        yield Rewrite(call, kind, " ".join([_MESSAGE, *doubts]), fix, settles=settles)
+
+
+def _module_of(function: ast.expr) -> ast.expr:
+    return (
+        function.value if isinstance(function, ast.Attribute) and function.attr in ("forward", "get_dist") else function
+    )
+
+
+def _parameters(context: Context, call: ast.Call) -> ast.expr | None:
+    if keyword := keyword_of(call, "params"):
+        return None if literal(keyword.value) is None else keyword.value
+    if len(call.args) < 2 or has_stars(call) or not project_says(context, *_MAKERS, "from_module"):
+        return None
+    last, owner = call.args[-1], _module_of(call.func)
+    if _are_parameters(context, last):
+        return last
+    # Such a module took a second tensordict for its parameters. Today a sequence writes its results there.
+    is_second = len(call.args) == 2 and _was_made_functional(context, owner) and any(holds(context, owner, "module"))
+    return last if is_second and all(each == UNKNOWN or is_data(each) for each in held(context, last)) else None
+
+
+def _are_parameters(context: Context, node: ast.expr) -> bool:
+    return any(isinstance(each, Instance) and each.of == PARAMETERS for each in held(context, node))
+
+
+def _takes_parameters(context: Context, node: ast.expr, given: ast.expr) -> Answer:
+    """A module that was given the `params` argument, as against one that has it of its own."""
+    owners, are_parameters = held(context, node), _are_parameters(context, given)
+    call = context.module.parent(given)
+    count = len(call.args) if isinstance(call, ast.Call) else None  # None for a keyword.
+    instances = [each for each in owners if isinstance(each, Instance) and each.of != PARAMETERS]
+    forwards = [each for one in instances for each in context.values.attribute(one, "forward")]
+    was_made = _is_converted(context, node) or _was_made_functional(context, node)
+    for one in (each.node.args for each in forwards if isinstance(each, Function)):
+        has_room = one.kwarg and not are_parameters if count is None else len(one.args) > count
+        if (has_room and not was_made) or any(each.arg == "params" for each in (*one.args, *one.kwonlyargs)):
+            return "no"
+    if was_made or any(holds(context, node, "module")):
+        return "yes" if are_parameters or count is None else "maybe"
+    if not are_parameters:
+        return "no"
+    if networks := [each for each in instances if _is_a_network(context, each)]:
+        return "yes" if len(networks) == len(owners) else "maybe"
+    is_method = isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self"
+    return "maybe" if owners == {UNKNOWN} and not is_method else "no"
+
+
+def _is_a_network(context: Context, value: Instance) -> bool:
+    """A loss or an estimator still takes parameters."""
+    tensordicts = context.values.tensordicts
+    return tensordicts.sort(value) is None and any(
+        each.startswith(("torch.nn.", "torchrl.modules.")) for each in tensordicts.bases(value)
+    )
+
+
+def _runs_others(context: Context, call: ast.Call) -> bool:
+    """They may run the module with its own parameters, if it has kept any."""
+    if project_says(context, *_MAKERS) and not project_says(context, "keep_params", "repopulate_module"):
+        return False
+    seen, pending = {call}, [(context.module, context.module.statement(call))]
+    for module, code in pending:
+        for other in {each for each in ast.walk(code) if isinstance(each, ast.Call)} - seen:
+            seen.add(other)
+            for callee in context.values.of(module, _module_of(other.func)):
+                if isinstance(callee, Instance):
+                    return True
+                pending += [(callee.module, callee.node)] if isinstance(callee, Function) else []
+    return False
+
+
+def _is_converted(context: Context, node: ast.expr) -> bool:
+    """A loss's network, which `convert_to_functional` stores under a name."""
+    if not isinstance(node, ast.Attribute) or not any(holds(context, node.value, "loss")):
+        return False
+    modules = context.names.project.modules_with("convert_to_functional")
+    calls = (call for module in modules for _, call in method_calls(module, "convert_to_functional"))
+    return node.attr.endswith("_network") or any(string_of(argument(e, 1, "module_name")) == node.attr for e in calls)
+
+
+def _was_made_functional(context: Context, node: ast.expr) -> bool:
+    return any(call.args and same_text(call.args[0], node) for call in direct_calls(context, _MAKER))
+
+
+def _inside_with(context: Context, call: ast.Call, owner: ast.expr, given: ast.expr) -> Fix | None:
+    module, statement = context.module, context.module.statement(call)
+    if not isinstance(statement, _SIMPLE) or not is_plain(owner) or not _can_be_indented(module, statement, call):
+        return None
+    others = [each for each in ast.walk(statement) if isinstance(each, ast.Call) and each is not call]
+    if any(_parameters(context, each) or same_text(_module_of(each.func), owner) for each in others):
+        return None
+    is_optional = NONE in context.values.of(module, given)
+    if is_optional and not is_plain(given):
+        return None
+    nothing, needs = spell(context, "contextlib.nullcontext", call, None) if is_optional else ("", Fix())
+    lines, texts = Lines(module), [""]
+    parent = module.parent(statement)
+    own = lines.indent(statement)
+    level = (own.removeprefix(lines.indent(parent)) if isinstance(parent, ast.stmt) else "") or "    "
+    # Without it, plain tensors would be copied into parameters, and their gradients lost.
+    option = ", preserve_module_state=False" if target_has(context, "0.14.0", "tensordict") else ""
+
+    def change(listing: Listing) -> None:
+        if given in call.args:
+            item = listing.items[len(call.args) - 1]
+            put(item, "params", value_of(item))
+        texts[0] = take(listing, "params")
+
+    def wrap(text: str) -> str:
+        params = texts[0] if is_plain(given) or isinstance(given, ast.Call) else f"({texts[0]})"
+        otherwise = f" if {params} is not None else {nothing}()" * is_optional
+        header = f"with {params}.to_module({module.text(owner)}{option}){otherwise}:{lines.newline_of(statement)}"
+        return header + own + level + text.replace("\n", f"\n{level}")
+
+    return Fix((replace(reshape(module, call, change), layer=2), Edit(*module.span(statement), wrap, 3)), needs.needs)
+
+
+def _can_be_indented(module: Module, statement: ast.stmt, call: ast.Call) -> bool:
+    around = itertools.takewhile(lambda each: each is not statement, module.ancestors(call))
+    texts = (each for each in ast.walk(statement) if isinstance(each, ast.Constant | ast.JoinedStr))
+    return (
+        Lines(module).stands_alone(statement)
+        and not any(isinstance(each, _DEFERRED) for each in around)
+        and not any(isinstance(each, ast.Yield | ast.YieldFrom | ast.Await) for each in ast.walk(statement))
+        and all(each.lineno == each.end_lineno for each in texts)
+    )
+
+
+def _mapped(context: Context) -> Iterator[Rewrite]:
+    for node in context.module.mentions("vmap"):
+        call = context.module.parent(node)
+        if isinstance(call, ast.Call) and call.func is node and call.args:
+            dims, use, owner = argument(call, 1, "in_dims"), call_of(context.module, call), _module_of(call.args[0])
+            has_two = isinstance(dims, ast.Tuple) and len(dims.elts) > 1
+            given = use.args[-1] if use and len(use.args) > 1 else None
+            if (mapped := given or (dims if has_two else None)) and _takes_parameters(context, owner, mapped) != "no":
+                yield Rewrite(call, "manual", _MAPPED)
+
+
+RULE = Rule(
+    name="torchrl-functional",
+    summary="Replace `make_functional` and `params=` by `from_module` and `to_module`.",
+    description="""\
+The statement that calls the module moves into a `with` block. That also serves the networks of a loss of your own.
+`vmap` over a module, two such calls in one statement, and a call in a lambda or a comprehension are reported.
+
+`from_module` leaves the parameters in the module, so it is `unsafe` where the project asks that module or its owner for
+`parameters()` afterwards. `torchrl-lazy` keeps a stack of parameters connected to them. Where the old stack gave a
+copy, as for `detach` and `apply`, this rule adds `contiguous()`.""",
+    gate="the source may be older than tensordict 0.6.0, and the target is 0.3.0 or later",
+    example=Example(
+        before="""\
+from tensordict.nn import make_functional
+
+params = make_functional(critic)
+value = critic(batch, params=params)
+""",
+        after="""\
+from tensordict import TensorDict
+
+params = TensorDict.from_module(critic)
+with params.to_module(critic, preserve_module_state=False):
+    value = critic(batch)
+""",
+    ),
+    check=lambda context: context.shared(rewrites),
+    needs_any=("torchrl", "tensordict"),
+)

@@ -1,0 +1,189 @@
+"""`set_seed` also seeded torch's global generator, and many programs seed nothing else."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.calls import has_stars, known_argument, literal, method_calls
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Constant, Value
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.editing import statements
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import changing
+from rl_migrate.codemods.rules._shared.numeric.writing import qualified
+from rl_migrate.codemods.rules._shared.variables import fresh
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, imports_torchrl, proposal
+from rl_migrate.codemods.rules.torchrl._shared.makers import makers
+from rl_migrate.codemods.rules.torchrl._shared.seed_reach import Reach, first_seeding
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain, same_text
+
+_MESSAGE = "Before torchrl 0.5.0, `set_seed` also called `torch.manual_seed`."
+_BY_HAND = "Give the call a statement of its own, and put `torch.manual_seed(seed)` before it."
+_CHAINED = (
+    "A SerialEnv left torch with the seed of its last env. Call `torch.manual_seed` after this statement; for the old "
+    "numbers, apply `torchrl._utils.seed_generator` to the seed once for each env but the first."
+)
+_DOUBT = "That holds if the seed reaches one TorchRL env in this process, and not a SerialEnv or a ParallelEnv."
+_SIMPLE = (ast.Expr, ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Return)
+_EFFECTS = (ast.Call, ast.NamedExpr, ast.Await, ast.Yield, ast.YieldFrom)
+_EVALUATE_ALL = (ast.Call, ast.keyword, ast.Tuple, ast.List, ast.BinOp, ast.JoinedStr, ast.FormattedValue)
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    module, calls = context.module, list(method_calls(context.module, "set_seed"))
+    answer = between(context.versions, "torchrl", None, "0.5.0") if calls else "no"
+    for method, call in calls if answer != "no" and context.names.shared(imports_torchrl) else ():
+        is_unbound = all(_is_env_class(context, each) for each in context.values.of(module, method.value))
+        seed, static = known_argument(call, is_unbound, "seed"), known_argument(call, is_unbound + 1, "static_seed")
+        is_unseeded = context.values.of(module, seed) == {NONE} if seed else not has_stars(call)
+        if is_unseeded or _is_overwritten(context, call, seed):
+            continue
+        is_static = static is not None and context.values.of(module, static) == {Constant(True)}
+        effects = set(Reach(context, is_static).of(module, method.value, may_build=is_unbound)) - {"still seeds"}
+        if effects - {"none"} == {"chained"}:
+            yield proposal(call, answer, f"{_MESSAGE} {_CHAINED}", None)
+        elif effects - {"none"} and not (seed and _is_seeded(context, call, seed)):
+            fix = _seeding(context, call, seed) if seed and _runs_first(module, call, seed) else None
+            message = _MESSAGE if fix else f"{_MESSAGE} {_BY_HAND}"
+            yield proposal(call, answer, message, fix, "" if effects == {"seeded"} else _DOUBT)
+
+
+def _is_env_class(context: Context, value: Value) -> bool:
+    return isinstance(value, Class | External) and context.values.tensordicts.sort(value) in ("env", "collector")
+
+
+def _neighbours(module: Module, node: ast.expr) -> tuple[list[ast.stmt], list[ast.stmt]]:
+    """The statements before and after the node's own, the nearest first."""
+    statement = module.statement(node)
+    if not isinstance(statement, ast.stmt):
+        return [], []
+    block = module.block(statement)
+    position = block.index(statement)
+    return block[:position][::-1], block[position + 1 :]
+
+
+def _is_overwritten(context: Context, call: ast.Call, seed: ast.expr | None) -> bool:
+    """Torch is seeded right afterwards."""
+    module, statement = context.module, context.module.statement(call)
+    is_last = isinstance(statement, ast.Expr | ast.Assign) and statement.value is call
+    return is_last and first_seeding(context, module, _neighbours(module, call)[1], seed) is not None
+
+
+def _is_seeded(context: Context, call: ast.Call, seed: ast.expr) -> bool:
+    module = context.module
+    earlier = first_seeding(context, module, _neighbours(module, call)[0], seed)
+    return earlier is not None and same_text(earlier, seed) and _runs_first(module, call, seed)
+
+
+def _runs_first(module: Module, call: ast.Call, seed: ast.expr) -> bool:
+    """The statement makes the call exactly once, and nothing but the seed can draw a number before it."""
+    statement = module.statement(call)
+    around = set(module.ancestors(call)) - {statement, *module.ancestors(statement)}
+    if not isinstance(statement, _SIMPLE) or not all(isinstance(each, _EVALUATE_ALL) for each in around):
+        return False
+    own = {call, *around, *ast.walk(seed)}
+    return not any(
+        isinstance(each, _EFFECTS)
+        and module.span(each)[0] < module.span(call)[1]
+        and each not in own
+        and not (isinstance(each, ast.Call) and ast.unparse(each) == "super()")
+        for each in ast.walk(statement)
+    )
+
+
+def _seeding(context: Context, call: ast.Call, seed: ast.expr) -> Fix | None:
+    module, statement = context.module, context.module.statement(call)
+    assert isinstance(statement, ast.stmt)
+    function, needs = qualified(context, "torch.manual_seed", call)
+    is_guarded, written = not _is_number(context, seed), module.text(seed)
+    if is_guarded and not statements.stands_alone(module, statement):
+        return None
+    has_effects = any(isinstance(each, _EFFECTS) for each in ast.walk(seed))
+    is_repeated = not has_effects and "\n" not in written and (is_plain(seed) or not is_guarded)
+    is_quoted = any(isinstance(each, ast.JoinedStr) for each in module.ancestors(call))
+    name = (ast.unparse(seed) if is_quoted else written) if is_repeated else _variable(context, call)
+    lines = [f"if {name} is not None:", f"\t{function}({name})"] if is_guarded else [f"{function}({name})"]
+    if is_repeated:
+        return Fix((statements.before(module, statement, lines),), needs.needs)
+    taken: list[str] = []
+
+    def take(text: str) -> str:
+        taken.append(f"({text})" if "\n" in text or isinstance(seed, ast.NamedExpr | ast.Yield) else text)
+        return name
+
+    def prefix(text: str) -> str:
+        return f"{statements.before(module, statement, [f'{name} = {taken[-1]}', *lines]).change}{text}"
+
+    return Fix((changing(module, seed, take), Edit(*module.span(statement), prefix, layer=2)), needs.needs)
+
+
+def _variable(context: Context, at: ast.AST) -> str:
+    return "seed" if fresh(context, "seed", at) == "seed" else fresh(context, "torch_seed", at)
+
+
+def _is_number(context: Context, seed: ast.expr) -> bool:
+    """It cannot be None, which `set_seed` took and torch refuses."""
+    module, statement = context.module, context.module.statement(seed)
+    parent, text = module.parent(statement), ast.unparse(seed)
+    test = ast.unparse(parent.test) if isinstance(parent, ast.If) and parent.body[0] is statement else None
+    if is_plain(seed) and test in (text, f"{text} is not None"):
+        return True
+    for earlier in _neighbours(module, seed)[0][:1]:
+        if isinstance(earlier, ast.If) and ast.unparse(earlier.test) == f"{text} is None" and not earlier.orelse:
+            last = earlier.body[-1]
+            if isinstance(last, ast.Assign) and same_text(last.targets[0], seed):
+                return _makes_number(context, module, last.value)
+    return all(_makes_number(context, owner, each) for owner, each in makers(context, seed))
+
+
+def _makes_number(context: Context, module: Module, node: ast.expr) -> bool:
+    def calls(each: ast.AST | None, name: str) -> bool:
+        return isinstance(each, ast.Call) and context.names.path(module, each.func) == f"builtins.{name}"
+
+    if isinstance(node, ast.BinOp) or isinstance(literal(node), int) or calls(node, "int"):
+        return True
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "item":
+        return True
+    bindings = context.names.bindings(module, node) if isinstance(node, ast.Name) else ()
+    if bindings and all(each and calls(getattr(module.parent(each.node), "iter", None), "range") for each in bindings):
+        return True
+    return all(isinstance(each, Constant) and each != NONE for each in context.values.of(module, node))
+
+
+RULE = Rule(
+    name="torchrl-global-seed",
+    summary="Seed torch where `set_seed` used to.",
+    description="""\
+`torch.manual_seed(seed)` goes before the statement, under a test for None unless the seed is known to be a number. A
+seed that calls something is first put into a variable. The fix is `unsafe` where the env behind the call is not known.
+
+A `SerialEnv`, which left the seed of its last env, is reported. So is a call that its statement may skip, repeat or
+make after another call. There is no finding for a `ParallelEnv` or a collector with worker processes, which did not
+seed the calling process, nor where the env's own `_set_seed` or a neighbouring statement seeds torch already.""",
+    gate="the source is older than torchrl 0.5",
+    example=Example(
+        before="""\
+import torch
+from torchrl.envs import GymEnv
+
+env = GymEnv("Pendulum-v1")
+env.set_seed(0)
+policy = torch.nn.Linear(3, 1)
+""",
+        after="""\
+import torch
+from torchrl.envs import GymEnv
+
+env = GymEnv("Pendulum-v1")
+torch.manual_seed(0)
+env.set_seed(0)
+policy = torch.nn.Linear(3, 1)
+""",
+        source=("torchrl==0.4",),
+    ),
+    check=check,
+    needs_any=("set_seed",),
+)

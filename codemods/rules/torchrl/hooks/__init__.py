@@ -1,1 +1,0 @@
-"""The methods by which TorchRL calls the envs and transforms of a project."""

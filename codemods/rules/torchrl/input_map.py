@@ -1,0 +1,109 @@
+"""A dict of `in_keys` led from the tensordict's keys to the arguments, and leads the other way now."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.calls import keyword_of
+from rl_migrate.codemods.analysis.containers import is_dict
+from rl_migrate.codemods.analysis.kinds import NONE, Container
+from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import with_keywords
+from rl_migrate.codemods.rules._shared.spelling import same_thing
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.torchrl._shared.gates import Answer, between, proposal
+from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
+from rl_migrate.codemods.rules.torchrl._shared.reading import arguments_of
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, same_text, target_has
+from rl_migrate.compat import catalogue
+
+_CLASS, _CHANGED = "tensordict.nn.TensorDictModule", "0.9.0"
+_MESSAGE = f"A dict of in_keys was read as {{key: argument}}, and since tensordict {_CHANGED} as {{argument: key}}."
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    for call in constructions(context, _CLASS) if target_has(context, _CHANGED, "tensordict") else ():
+        callee = call.callees[0]
+        given = arguments_of(context, call.node, callee).get("in_keys")
+        if given is None or "in_keys" in (callee.taken or ()) or keyword_of(call.node, "out_to_in_map"):
+            continue
+        values = context.values.of(context.module, given.value) - {NONE}
+        maps = [each.node for each in values if isinstance(each, Container) and is_dict(each)]
+        answers = {_is_old(context, each) for each in maps}
+        if answers - {"no"}:
+            answer: Answer = "yes" if answers == {"yes"} else "maybe"
+            if _takes_switch(call):
+                yield _switched(context, call, answer, len(maps) == len(values))
+            else:
+                fix = _turned(context, given.value) if call.certain else None
+                advice = "" if fix else " This class has no switch for that, so turn the dict round."
+                yield proposal(call.node, answer, _MESSAGE + advice, fix)
+
+
+def _is_old(context: Context, made: ast.AST) -> Answer:
+    """What can name no argument is a key of the tensordict, and shows the direction whatever the release."""
+    pairs = list(zip(made.keys, made.values, strict=True)) if isinstance(made, ast.Dict) else []
+    if pairs and all(key and same_text(key, value) for key, value in pairs):
+        return "no"
+    if any(_is_no_argument(value) for _, value in pairs):
+        return "no"
+    if any(key and _is_no_argument(key) for key, _ in pairs):
+        return "yes"
+    return between(context.versions, "tensordict", None, _CHANGED)
+
+
+def _is_no_argument(node: ast.expr) -> bool:
+    return isinstance(node, ast.Tuple) or not (string_of(node) or "unknown").isidentifier()
+
+
+def _takes_switch(call: Invocation) -> bool:
+    """With a spec, the call becomes one of `SafeModule`."""
+    has_spec = len(call.node.args) > 3 or any(each.arg in ("spec", "safe") for each in call.node.keywords)
+    return not has_spec and all(same_thing(each.path, _CLASS) for each in call.callees)
+
+
+def _turned(context: Context, given: ast.expr) -> Fix | None:
+    """Only where the result shows its direction, or the next run would turn it back."""
+    if not isinstance(given, ast.Dict):
+        return None
+    pairs = [(key, value) for key, value in zip(given.keys, given.values, strict=True) if key and string_of(value)]
+    if len(pairs) < len(given.keys) or not any(_is_no_argument(key) for key, _ in pairs):
+        return None
+    module = context.module
+    swaps = [swap for key, value in pairs for swap in ((key, value), (value, key))]
+    return Fix(tuple(Edit(*module.span(place), module.text(other)) for place, other in swaps))
+
+
+def _switched(context: Context, call: Invocation, answer: Answer, is_always_a_dict: bool) -> Proposal:
+    node = call.node
+    is_plain = call.certain and is_always_a_dict and all(each.arg for each in node.keywords)
+    fix = Fix((with_keywords(context.module, node, ["out_to_in_map=False"]),))
+    return proposal(node, answer, _MESSAGE, fix, "" if is_plain else "The call may also get other arguments.")
+
+
+RULE = Rule(
+    name="torchrl-input-map",
+    summary="Keep the direction of a dict of `in_keys`.",
+    description="""\
+`TensorDictModule` gets `out_to_in_map=False`. A nested key in the dict shows its direction without a source release.
+TorchRL's subclasses, such as `Actor`, do not take that keyword: their dict is turned round if it stands in the call and
+has a nested key, and is reported otherwise.""",
+    gate="the source is older than tensordict 0.9, or the dict shows it",
+    example=Example(
+        before="""\
+from tensordict.nn import TensorDictModule
+
+module = TensorDictModule(net, in_keys={"observation": "x"}, out_keys=["y"])
+""",
+        after="""\
+from tensordict.nn import TensorDictModule
+
+module = TensorDictModule(net, in_keys={"observation": "x"}, out_keys=["y"], out_to_in_map=False)
+""",
+        source=("tensordict==0.5",),
+    ),
+    check=check,
+    needs_any=catalogue.PACKAGES,
+)

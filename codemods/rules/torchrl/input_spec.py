@@ -1,0 +1,123 @@
+"""An env's `input_spec`, which held the action beside the state and can no longer be assigned."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rl_migrate.codemods.analysis.calls import has_stars, keyword_of
+from rl_migrate.codemods.analysis.module import last_name, string_of
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
+from rl_migrate.codemods.editing.statements import after, stands_alone
+from rl_migrate.codemods.rules._shared.spelling import rename_attribute, same_thing
+from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.torchrl._shared.gates import between
+from rl_migrate.codemods.rules.torchrl._shared.reading import take
+from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, holds, is_plain, releasing, target_has
+
+_MESSAGE = "Since torchrl 0.2.0, an env has `action_spec` for the action and `state_spec` for its other inputs."
+_BY_ENTRY = ("rand", "zero", "keys", "items", "values")
+_BY_HAND = f"{_MESSAGE} Assign those two in place of `input_spec`."
+
+
+def rewrites(context: Context) -> list[Rewrite]:
+    nodes = context.module.attributes.get("input_spec", ()) if target_has(context, "0.2.0") else ()
+    return [each for node in nodes for each in _rewritten(context, node)]
+
+
+def _rewritten(context: Context, node: ast.Attribute) -> Iterator[Rewrite]:
+    envs, parent = holds(context, node.value, "env"), context.module.parent(node)
+    key = string_of(parent.slice) if isinstance(parent, ast.Subscript) else None
+    if not any(envs):
+        return
+    if isinstance(node.ctx, ast.Store):
+        fix = _assigned(context, node, parent) if isinstance(parent, ast.Assign) else None
+    elif isinstance(parent, ast.Subscript) and key and not key.startswith(("full_", "_")):
+        fix = _entry(context, node, parent, key)
+    else:
+        if last_name(parent) in _BY_ENTRY and between(context.versions, "torchrl", None, "0.2.0") == "yes":
+            yield Rewrite(
+                node, "manual", f'{_MESSAGE} `input_spec` holds them under "full_action_spec" and "full_state_spec".'
+            )
+        return
+    if fix is None:
+        yield Rewrite(node, "manual", _BY_HAND, settles=(node,))
+    else:
+        yield Rewrite(node, "fix" if all(envs) else "unsafe", _MESSAGE, fix, settles=(node,))
+
+
+def _entry(context: Context, node: ast.Attribute, entry: ast.Subscript, key: str) -> Fix | None:
+    if key == "action":
+        return Fix((Edit(*context.module.span(entry), lambda text: text.rpartition("input_spec")[0] + "action_spec"),))
+    return Fix((rename_attribute(context, node, "state_spec"),)) if isinstance(entry.ctx, ast.Load) else None
+
+
+def _assigned(context: Context, node: ast.Attribute, statement: ast.Assign) -> Fix | None:
+    module, value = context.module, statement.value
+    as_state = Fix((rename_attribute(context, node, "state_spec"),))
+    if _is_observation_spec(value):
+        return as_state
+    if not isinstance(value, ast.Call) or value.args or has_stars(value) or len(statement.targets) > 1:
+        return None
+    names = {each.arg or "" for each in value.keywords} - {"shape", "device"}
+    is_composite = same_thing(context.names.path(module, value.func) or "", "torchrl.data.Composite")
+    if not is_composite or any(name.startswith(("full_", "_")) for name in names):
+        return None
+    if not keyword_of(value, "action"):
+        return as_state
+    if not is_plain(node.value) or not stands_alone(module, statement):
+        return None
+    action = [""]
+
+    def change(listing: Listing) -> str | None:
+        action[0] = take(listing, "action")
+        return action[0] if names == {"action"} else None
+
+    edit = replace(reshape(module, value, change), layer=2)
+    if names == {"action"}:
+        return Fix((rename_attribute(context, node, "action_spec"), edit), releases=releasing(value.func).releases)
+    place = after(module, statement, [f"{module.text(node.value)}.action_spec = "])
+    return Fix((*as_state.edits, edit, replace(place, change=lambda _: f"{place.change}{action[0]}")))
+
+
+def _is_observation_spec(node: ast.expr) -> bool:
+    """As a stateless env has it."""
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "clone":
+        node = node.func.value
+    return isinstance(node, ast.Attribute) and last_name(node) == "observation_spec"
+
+
+RULE = Rule(
+    name="torchrl-input-spec",
+    summary="Split an env's `input_spec` into `action_spec` and `state_spec`.",
+    description="""\
+Rewrites the assignment of a composite that is written out with keywords, or of the observation spec, and the look-up
+of an entry. Any other assignment is reported, and so is old code that lists or samples the whole spec.""",
+    gate="the target is torchrl 0.2.0 or later",
+    example=Example(
+        before="""\
+from torchrl.data import Composite
+from torchrl.envs import EnvBase
+
+
+class Cart(EnvBase):
+    def describe(self, position, force):
+        self.input_spec = Composite(position=position, action=force)
+""",
+        after="""\
+from torchrl.data import Composite
+from torchrl.envs import EnvBase
+
+
+class Cart(EnvBase):
+    def describe(self, position, force):
+        self.state_spec = Composite(position=position)
+        self.action_spec = force
+""",
+    ),
+    check=lambda context: context.shared(rewrites),
+    needs_any=("input_spec",),
+)

@@ -1,0 +1,175 @@
+"""Renamed and removed keywords of TorchRL and tensordict."""
+
+from __future__ import annotations
+
+import ast
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.project.hydra import HydraConfig, Keyword
+from rl_migrate.codemods.rules._shared.spelling import is_importable
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.torchrl._shared.argument_fates import Verdict, agreed, keyword_verdict
+from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, callees_of, invocations
+from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import (
+    KeywordSite,
+    assigned_value,
+    entries,
+    own_keywords,
+    spread_keywords,
+)
+from rl_migrate.codemods.rules.torchrl._shared.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl._shared.path_strings import is_hydra_target
+from rl_migrate.codemods.rules.torchrl._shared.settled import settled
+from rl_migrate.compat import catalogue
+
+_PASSED_AROUND = (
+    "torchrl.envs.EnvBase",
+    "torchrl.data.TensorSpec",
+    "torchrl.data.ReplayBuffer",
+    "torchrl.objectives.LossModule",
+    "tensordict.TensorDict",
+)
+_YAML_LITERALS = {"true": "True", "false": "False", "null": "None", "~": "None"}
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    known = context.shared(invocations)
+    for call in known:
+        if any(catalogue.keyword_changes(each.path, each.method) for each in call.callees):
+            spread = [each.value for each in call.node.keywords if each.arg is None]
+            sites = [*own_keywords(context.module, call.node), *spread_keywords(context, spread)]
+            yield from _judged(context, call.callees, call.certain, sites)
+        given = {each.arg: each.value for each in call.node.keywords}
+        if "distribution_class" in given and "distribution_kwargs" in given:
+            yield from _distribution(context, given["distribution_class"], given["distribution_kwargs"])
+    yield from _on_unknown_receivers(context, {call.node for call in known})
+    yield from _beside_targets(context)
+
+
+def _distribution(context: Context, chosen: ast.expr, keywords: ast.expr) -> Iterator[Proposal]:
+    by_class = defaultdict(list)
+    for site in spread_keywords(context, [keywords]):
+        by_class[_chosen_beside(context, chosen, site.at)].append(site)
+    for each, sites in by_class.items():
+        yield from _judged(context, *callees_of(context, each), sites)
+
+
+def _chosen_beside(context: Context, chosen: ast.expr, key: ast.AST) -> ast.expr:
+    """Where each branch of an `if` sets both the class and its keywords, those of one branch go together."""
+    module = context.module
+    statement = module.statement(key)
+    if not isinstance(chosen, ast.Name) or not isinstance(branching := module.parent(statement), ast.If):
+        return chosen
+    bindings = [each for each in context.names.bindings(module, chosen) if each]
+    own = [each for each in bindings if module.statement(each.node) in module.block(statement)]
+    is_reassigned = any(module.span(each.node)[0] > module.span(branching)[1] for each in bindings)
+    return (assigned_value(module, own[0]) if len(own) == 1 and not is_reassigned else None) or chosen
+
+
+def _beside_targets(context: Context) -> Iterator[Proposal]:
+    """Hydra's configs in Python: a dict or a dataclass with a `_target_`."""
+    module = context.module
+    for node, path in module.strings:
+        if not is_catalogued(path) or not is_importable(context, path) or not is_hydra_target(module, node):
+            continue
+        holder = module.parent(node)
+        holder = holder if isinstance(holder, ast.Dict) else module.parent(holder)
+        if isinstance(holder, ast.ClassDef):
+            fields = (each.target for each in holder.body if isinstance(each, ast.AnnAssign))
+            sites = [KeywordSite(each, each.id, None) for each in fields if isinstance(each, ast.Name)]
+        else:
+            sites = list(entries(module, holder, ""))
+        yield from _judged(context, (Callee(path),), True, sites)
+
+
+def _judged(
+    context: Context, callees: tuple[Callee, ...], certain: bool, sites: list[KeywordSite]
+) -> Iterator[Proposal]:
+    names = {site.name for site in sites}
+    for site in (each for each in sites if each.at not in context.shared(settled)):
+        if not certain and all(each.method for each in callees) and _is_refused_at_source(context, callees, site.name):
+            continue
+        judge = partial(keyword_verdict, keyword=site.name, value=site.value, others=names, versions=context.versions)
+        if verdict := agreed(callees, certain, judge):
+            yield site.proposal(verdict)
+
+
+def _is_refused_at_source(context: Context, callees: tuple[Callee, ...], keyword: str) -> bool:
+    """The source release had dropped the keyword already, so code that worked reaches something else with it."""
+    rows = (row for each in callees for row in catalogue.keyword_changes(each.path, each.method) if row.old == keyword)
+    return all(context.versions.sources[row.package][0] >= row.dropped for row in rows)
+
+
+def _on_unknown_receivers(context: Context, known: set[ast.Call]) -> Iterator[Proposal]:
+    """A method with a name of the library's own making, called on something that the analysis cannot follow."""
+    module = context.module
+    for call in module.all(ast.Call):
+        method = call.func.attr if isinstance(call.func, ast.Attribute) else ""
+        if call.keywords and "_" in method and method in catalogue.changed_methods() and call not in known:
+            owners = [each for each in _PASSED_AROUND if catalogue.keyword_changes(each, method)]
+            if owners and context.values.is_unknown(module, call.func):
+                callees = tuple(Callee(owner, method) for owner in owners)
+                yield from _judged(context, callees, False, list(own_keywords(module, call)))
+
+
+def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
+    for target in config.targets:
+        for keyword in target.keywords if is_catalogued(target.path.text) else ():
+            text = keyword.value
+            value = text and _YAML_LITERALS.get(text.lower(), json.dumps(text))
+            if verdict := keyword_verdict(Callee(target.path.text), keyword.key.text, value, target.names, versions):
+                yield _in_yaml(config, keyword, verdict)
+
+
+def _in_yaml(config: HydraConfig, keyword: Keyword, verdict: Verdict) -> Proposal:
+    key = keyword.key
+    if verdict.kind == "manual":
+        return Proposal(key.start, "manual", verdict.message)
+    new = verdict.keywords[0]
+    place = key if new else keyword.line
+    if place is None:
+        return Proposal(key.start, "manual", f"{verdict.message}, so delete this key")
+    fix = Fix((Edit(place.start, place.end, new or ""),))
+    if key.text in config.interpolated or keyword.is_shared:
+        return Proposal(key.start, "unsafe", f"{verdict.message}; something else in this file may use the key", fix)
+    message = f"{verdict.message}; overrides and interpolations of this key must follow"
+    return Proposal(key.start, verdict.kind, message, fix, differs=True)
+
+
+RULE = Rule(
+    name="torchrl-keyword",
+    summary="Rename the keywords that TorchRL and tensordict renamed, and report those that they removed.",
+    description="""\
+Reaches constructors, functions and methods, also through a subclass, `super().__init__`, `functools.partial`, a
+function that passes on its `**kwargs`, a dict that is spread into the call, `distribution_kwargs`, and the keys beside
+a Hydra `_target_`.
+
+A removed keyword is deleted only where that keeps the behaviour; otherwise the finding says what to write. The fix is
+`unsafe` where the call may also reach something else, or where a spread dict has other uses. If the source release
+had dropped the keyword already, a method's call gets a finding only if its object is surely the library's.""",
+    gate="the target release takes the new keyword, or has dropped the old",
+    example=Example(
+        before="""\
+from torchrl.data import Bounded
+from torchrl.envs import GymEnv
+
+spec = Bounded(minimum=-1.0, maximum=1.0, shape=(1,))
+GymEnv("CartPole-v1").auto_specs_(policy, batch_size=[])
+""",
+        after="""\
+from torchrl.data import Bounded
+from torchrl.envs import GymEnv
+
+spec = Bounded(low=-1.0, high=1.0, shape=(1,))
+GymEnv("CartPole-v1").auto_specs_(policy)
+""",
+    ),
+    check=check,
+    check_yaml=check_yaml,
+    needs_any=catalogue.PACKAGES,
+)

@@ -1,0 +1,207 @@
+"""Stacks and reshaped tensordicts were views of their sources, and are copies now."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.calls import call_of, method_calls
+from rl_migrate.codemods.analysis.kinds import Function, Instance, Member
+from rl_migrate.codemods.analysis.models.tensordicts import is_data
+from rl_migrate.codemods.analysis.module import Module, root_of
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import changing
+from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
+from rl_migrate.codemods.rules._shared.spelling import replacing, spell
+from rl_migrate.codemods.rules._shared.variables import fresh
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.torchrl._shared.enclosing import enclosed
+from rl_migrate.codemods.rules.torchrl._shared.gates import Answer, between, holds_data, imports_torchrl, proposal
+from rl_migrate.codemods.rules.torchrl._shared.stores import is_key
+from rl_migrate.compat import catalogue
+
+_VIEWS = ("unsqueeze", "squeeze", "permute", "transpose", "view")
+_BY_KEY = {"get", "set", "set_"}
+_WRITES = {"set", "update", "setdefault", "set_default"}
+_STACK = (
+    "`torch.stack` of tensordicts was lazy: it shared their data and allowed different keys. Today it copies them, "
+    "and `lazy_stack` does what it did."
+)
+_UNEVEN = (
+    "`torch.stack` of tensordicts with different keys or shapes gave a lazy stack until tensordict 0.4.0. Today it "
+    "raises, and `maybe_dense_stack` does what it did."
+)
+_VIEW = "Keys set on the result of `{0}` reached the source. Today they do only inside `with td.{0}(...) as view:`."
+
+
+def was_lazy(context: Context) -> Answer:
+    """Importing TorchRL turned laziness off before tensordict itself did."""
+    if _sets_laziness(context):
+        return "no"
+    if context.names.shared(imports_torchrl):
+        return between(context.versions, "torchrl", None, "0.3.0")
+    return between(context.versions, "tensordict", None, "0.3.2")
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    if (answer := was_lazy(context)) != "no":
+        yield from _stacks(context, answer, "tensordict.lazy_stack", _STACK)
+        yield from _views(context, answer)
+    # Most stacks are even, and the others fail aloud, so a range of releases is not worth a finding.
+    elif between(context.versions, "tensordict", None, "0.4.0") == "yes" and not _sets_laziness(context):
+        yield from _stacks(context, "yes", "tensordict.maybe_dense_stack", _UNEVEN)
+
+
+def _sets_laziness(context: Context) -> bool:
+    return context.names.project.has_any("set_lazy_legacy")
+
+
+def _stacks(context: Context, answer: Answer, successor: str, message: str) -> Iterator[Proposal]:
+    lifetime = catalogue.lifetime(successor)
+    if lifetime is None or context.versions.targets["tensordict"] not in lifetime:
+        return
+    for call in library_calls(context, "torch.stack"):
+        is_plain = all(each.arg == "dim" for each in call.keywords)
+        if is_plain and (stacks := _stacks_tensordicts(context, call)) != "no":
+            name, needs = spell(context, successor, call, None)
+            root = root_of(call.func)
+            releases = (root,) if isinstance(root, ast.Name) else ()
+            fix = Fix((replacing(context, call.func, name),), needs.needs, releases=releases)
+            yield proposal(call, answer, message, fix, "" if stacks == "yes" else "These may not all be tensordicts.")
+
+
+def _stacks_tensordicts(context: Context, call: ast.Call) -> Answer:
+    """An annotation alone is no proof: many a function that promises a tensordict returns a tensor."""
+    module, values = context.module, context.values
+    results = values.of(module, call)
+    traced = [isinstance(each, Instance) and is_data(each) and bool(each.role or each.site) for each in results]
+    if all(traced):
+        return "yes"
+    parent = module.parent(call)
+    uses = _uses(context, module, parent.targets[0]) if isinstance(parent, ast.Assign) else []
+    stacked = [
+        item for each in call.args[:1] for one in values.of(module, each) for item in values.containers.iterated(one)
+    ]
+    if any(_is_keyed(module, each) for each in (call, *uses)):
+        is_specs = any(values.tensordicts.sort(each) == "spec" for each in stacked)
+        return "no" if is_specs else "yes" if any(map(is_data, results)) else "maybe"
+    is_mixed = any(isinstance(each, Instance) and not is_data(each) for each in stacked)
+    return "maybe" if any(traced) and not is_mixed else "no"
+
+
+def _is_keyed(module: Module, node: ast.expr) -> bool:
+    parent = module.parent(node)
+    method = call_of(module, parent) if isinstance(parent, ast.Attribute) and parent.attr in _BY_KEY else None
+    key = parent.slice if isinstance(parent, ast.Subscript) else next(iter(method.args), None) if method else None
+    return key is not None and is_key(key)
+
+
+def _views(context: Context, answer: Answer) -> Iterator[Proposal]:
+    module = context.module
+    for function, call in method_calls(module, *_VIEWS):
+        source, statement = function.value, module.statement(call)
+        if not isinstance(source, ast.Name | ast.Attribute):
+            continue
+        message = _VIEW.format(function.attr)
+        if _only_writes(statement, _writer(context, call)):
+            if (holds := holds_data(context, source)) != "no":
+                doubt = "" if holds == "yes" else "This may not be a tensordict."
+                yield proposal(call, answer, message, _in_with(context, statement, call), doubt)
+        elif _is_read_back(context, call, source) and holds_data(context, source) != "no":
+            yield proposal(call, answer, message, None)
+
+
+def _writer(context: Context, view: ast.expr) -> ast.AST | None:
+    """The call or item assignment that may set keys on it."""
+    module = context.module
+    parent = module.parent(view)
+    if isinstance(parent, ast.Attribute) and parent.attr in _WRITES:
+        return call_of(module, parent)
+    if isinstance(parent, ast.Subscript) and isinstance(parent.ctx, ast.Store) and parent.value is view:
+        return parent
+    if isinstance(parent, ast.Call) and view in parent.args:
+        callees = context.values.of(module, parent.func)
+        steps = (
+            each for each in callees if isinstance(each, Member) and not (each.receiver and is_data(each.receiver))
+        )
+        if any(isinstance(each, Instance | Function) for each in callees) or any("step" in each.name for each in steps):
+            return parent
+    return None
+
+
+def _only_writes(statement: ast.AST, writer: ast.AST | None) -> bool:
+    if isinstance(writer, ast.Subscript):
+        return isinstance(statement, ast.Assign) and statement.targets == [writer] and is_key(writer.slice)
+    return isinstance(statement, ast.Expr) and statement.value is writer
+
+
+def _in_with(context: Context, statement: ast.AST, call: ast.Call) -> Fix | None:
+    module, name, written = context.module, fresh(context, "view", call), [""]
+    others = [each for _, each in method_calls(module, *_VIEWS) if module.statement(each) is statement]
+
+    def take(text: str) -> str:
+        written[0] = text
+        return name
+
+    block = enclosed(module, statement, lambda: f"{written[0]} as {name}")
+    # A `squeeze()` without its dimension cannot be undone, and raises at the end of the block.
+    is_undone = bool(call.args or call.keywords)
+    return Fix((changing(module, call, take), block)) if block and len(others) == 1 and is_undone else None
+
+
+def _is_read_back(context: Context, call: ast.Call, source: ast.expr) -> bool:
+    """The view is written to, and the source is used after that."""
+    module, statement = context.module, context.module.statement(call)
+    if not isinstance(source, ast.Name) or not isinstance(statement, ast.Assign):
+        return False
+    target = statement.targets[0]
+    if statement.value is call and ast.unparse(target) == source.id:
+        return False  # where the view is made, the name no longer leads to its source
+    views = _uses(context, module, target) if statement.value is call else [call]
+    later = [
+        use
+        for binding in filter(None, context.names.bindings(module, source))
+        for use in context.names.uses(module, binding)
+        if module.span(use)[0] > module.span(statement)[1]
+    ]
+    writers = filter(None, (_writer(context, each) for each in views)) if later else ()
+    return any(module.span(use)[0] > module.span(writer)[1] for writer in writers for use in later)
+
+
+def _uses(context: Context, module: Module, target: ast.expr) -> list[ast.expr]:
+    binding = module.index.binding_of.get(target)
+    return list(context.names.uses(module, binding)) if binding else []
+
+
+RULE = Rule(
+    name="torchrl-lazy",
+    summary="Keep stacks and reshaped tensordicts connected to their sources.",
+    description="""\
+`torch.stack` of tensordicts was lazy, and becomes `lazy_stack`. Where the inputs have the same keys and nothing writes
+to either side afterwards, today's `torch.stack` gives the same values faster. On tensordict 0.3 it was lazy only for
+uneven inputs, and becomes `maybe_dense_stack`.
+
+Keys that were set on `td.unsqueeze(0)` and its kin reached `td`. A statement such as `policy(td.unsqueeze(0))` goes
+into a `with` block, which writes them back. A view that is kept in a variable is reported if its source is
+used later.""",
+    gate="the source is older than torchrl 0.3, or without TorchRL, than tensordict 0.3.2; for uneven stacks, 0.4",
+    example=Example(
+        before="""\
+import torch
+from tensordict import TensorDict
+
+team = torch.stack([TensorDict({}, []) for _ in range(2)])
+print(torch.__version__, team)
+""",
+        after="""\
+import torch
+from tensordict import TensorDict, lazy_stack
+
+team = lazy_stack([TensorDict({}, []) for _ in range(2)])
+print(torch.__version__, team)
+""",
+        source=("tensordict==0.1.2",),
+    ),
+    check=check,
+    needs_any=catalogue.PACKAGES,
+)

@@ -1,0 +1,129 @@
+"""Changes made in place to an env's specs, which are locked."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from packaging.version import Version
+
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.statements import after, before
+from rl_migrate.codemods.rules._shared.variables import fresh
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.torchrl._shared.sites import held, holds, is_instance, is_plain, same_text
+
+_LOCKED = Version("0.7.0")
+_SPECS = (
+    "observation_spec",
+    "state_spec",
+    *(f"full_{each}_spec" for each in ("observation", "state", "action", "reward", "done")),
+)
+_MESSAGE = "An env's specs are locked since torchrl 0.7.0: change a clone, and assign it."
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    module = context.module
+    if context.versions.crosses("torchrl", _LOCKED) == "no" or {"set_spec_lock_", "unlock_"} & module.attributes.keys():
+        return
+    changes: dict[ast.stmt, ast.Attribute] = {}
+    for node in (each for name in _SPECS for each in module.attributes.get(name, ())):
+        statement = module.statement(node)
+        if isinstance(statement, ast.stmt) and _is_changed(context, node) and _is_locked(context, node):
+            changes[statement] = node
+        elif any(_is_changed(context, each) for each in _through_a_variable(context, node)) and _is_locked(
+            context, node
+        ):
+            yield Proposal(node, "manual", f"{_MESSAGE} This one is changed through its variable.")
+    while changes:
+        first = min(changes, key=module.span)
+        run, spec = [first], changes.pop(first)
+        for statement in module.block(first)[module.block(first).index(first) + 1 :]:
+            if statement not in changes or not same_text(changes[statement], spec):
+                break
+            run.append(statement)
+            del changes[statement]
+        yield _through_a_clone(context, spec, run)
+
+
+def _is_locked(context: Context, spec: ast.Attribute) -> bool:
+    """An env locks its specs when its constructor returns."""
+    if not any(holds(context, spec.value, "env")):
+        return False
+    function = context.module.index.scope_at[spec].node
+    if not isinstance(function, ast.FunctionDef) or not isinstance(context.module.parent(function), ast.ClassDef):
+        return True
+    is_own = [ast.unparse(spec.value)] == [each.arg for each in function.args.args[:1]]
+    is_derived = any(is_instance(context, each, "torchrl.envs.TransformedEnv") for each in held(context, spec.value))
+    mentions = [] if function.name == "__init__" else context.names.project.mentions(function.name)
+    callers = {getattr(module.index.scope_at[node].node, "name", "") for module, node in mentions} or {function.name}
+    return not is_own or is_derived or callers != {"__init__"}
+
+
+def _through_a_variable(context: Context, spec: ast.Attribute) -> list[ast.expr]:
+    """The uses of `name` after `name = env.spec`, where nothing else is assigned to it."""
+    module, statement = context.module, context.module.parent(spec)
+    is_kept = isinstance(statement, ast.Assign) and statement.value is spec
+    binding = module.index.binding_of.get(vars(statement)["targets"][0]) if is_kept else None
+    uses = context.names.uses(module, binding) if binding else ()
+    return [each for each in uses if isinstance(each, ast.Name) and context.names.bindings(module, each) == (binding,)]
+
+
+def _is_changed(context: Context, spec: ast.expr) -> bool:
+    module, node = context.module, context.module.parent(spec)
+    inner: ast.AST = spec
+    while isinstance(node, ast.Subscript) and node.value is inner:
+        if not isinstance(node.ctx, ast.Load):
+            return isinstance(module.parent(node), ast.Assign | ast.Delete)
+        inner, node = node, module.parent(node)
+    if not isinstance(node, ast.Attribute) or node.attr not in ("set", "update"):
+        return False
+    return isinstance(call := module.parent(node), ast.Call) and isinstance(module.parent(call), ast.Expr)
+
+
+def _through_a_clone(context: Context, spec: ast.Attribute, run: list[ast.stmt]) -> Proposal:
+    if not is_plain(spec):
+        return Proposal(spec, "manual", _MESSAGE)
+    module, name = context.module, fresh(context, f"new_{spec.attr}", spec)
+    uses = [each for each in module.attributes[spec.attr] if module.statement(each) in run and same_text(each, spec)]
+    edits = (
+        before(module, run[0], [f"{name} = {module.text(spec)}.clone()"]),
+        *(Edit(*module.span(each), lambda _: name) for each in uses),
+        after(module, run[-1], [f"{module.text(spec)} = {name}"]),
+    )
+    earlier = (
+        each for each in module.attributes[spec.attr] if same_text(each, spec) and module.span(each) < module.span(spec)
+    )
+    if any(module.span(use) > module.span(spec) for each in earlier for use in _through_a_variable(context, each)):
+        return Proposal(spec, "unsafe", f"{_MESSAGE} A variable that holds the spec will miss the change.", Fix(edits))
+    return Proposal(spec, "fix" if all(holds(context, spec.value, "env")) else "unsafe", _MESSAGE, Fix(edits))
+
+
+RULE = Rule(
+    name="torchrl-locked-spec",
+    summary="Change an env's spec through a clone.",
+    description="""\
+Covers item assignment, `del`, `set` and `update` on a composite spec that is read from an env in the same statement.
+A change through a variable is reported.
+The env's own constructor, and a file that unlocks specs itself, are left alone.""",
+    gate="torchrl 0.7.0 may lie between the source and the target release",
+    example=Example(
+        before="""\
+from torchrl.envs import GymEnv
+
+env = GymEnv("Pendulum-v1")
+env.observation_spec["goal"] = goal
+""",
+        after="""\
+from torchrl.envs import GymEnv
+
+env = GymEnv("Pendulum-v1")
+new_observation_spec = env.observation_spec.clone()
+new_observation_spec["goal"] = goal
+env.observation_spec = new_observation_spec
+""",
+        source=("torchrl==0.5",),
+    ),
+    check=check,
+    needs_any=("torchrl",),
+)

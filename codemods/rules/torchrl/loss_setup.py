@@ -1,0 +1,201 @@
+"""Arguments of losses and value estimators that are now given after the constructor."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rl_migrate.codemods.analysis.calls import call_of, keyword_of
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Constant, Function
+from rl_migrate.codemods.analysis.module import last_name
+from rl_migrate.codemods.analysis.names import UNKNOWN
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
+from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM, keyword_verdict
+from rl_migrate.codemods.rules.torchrl._shared.follow_ups import Handle, handle_of
+from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, Invocation
+from rl_migrate.codemods.rules.torchrl._shared.reading import Argument, arguments_of, take
+from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, constructions, held, is_instance
+from rl_migrate.compat import catalogue
+
+LOSS, ESTIMATOR = "torchrl.objectives.LossModule", "torchrl.objectives.value.ValueEstimatorBase"
+REORDERS = "The object is built before the other calls of its statement."
+_ESTIMATING, _HOOK = "make_value_estimator", "register_forward_pre_hook"
+_GRADIENTS = (
+    'gradient_mode=True detached the advantage and wrote a "value_error"; differentiable=True does neither. For PPO '
+    'and A2C, delete the argument: the critic now learns from "value_target".'
+)
+
+
+def rewrites(context: Context) -> list[Rewrite]:
+    return [each for call in built_here(context) for each in (*_moved(context, call), *_differentiated(context, call))]
+
+
+def built_here(context: Context) -> Iterator[Invocation]:
+    """The calls whose result, or whose `self`, is a new loss or estimator."""
+    for call in constructions(context, LOSS, ESTIMATOR):
+        is_function = any(isinstance(each, Function) for each in held(context, call.node.func))
+        if not call.is_partial and (not is_function or last_name(call.node.func) == "__init__"):
+            yield call
+
+
+def built_later(context: Context) -> Iterator[Invocation]:
+    return (call for call in constructions(context, LOSS, ESTIMATOR) if call.is_partial)
+
+
+def handle_for(context: Context, call: Invocation) -> Handle | None:
+    is_loss = LOSS in catalogue.bases(call.callees[0].path)
+    return handle_of(context, call.node, "loss_module" if is_loss else "estimator")
+
+
+def _moved(context: Context, call: Invocation) -> Iterator[Rewrite]:
+    plans = [_destinations(context, call.node, each) for each in call.callees]
+    if not plans[0] or any(each != plans[0] for each in plans):
+        return
+    handle, plan = handle_for(context, call), plans[0]
+    given = {name: each for name, each in arguments_of(context, call.node, call.callees[0]).items() if name in plan}
+    if handle is None or not all(_can_move(context, each, handle, plan[name]) for name, each in given.items()):
+        return
+    texts: dict[str, str] = {}
+    is_lazy = _is_set_up_later(context, call)
+
+    def change(listing: Listing) -> None:
+        texts.update({name: take(listing, name) for name in plan})
+
+    edit = replace(reshape(context.module, call.node, change), layer=2)
+    fix = Fix((edit, *handle.followed_by(lambda: _statements(handle.name, plan, texts, is_lazy))))
+    doubts = [
+        *([] if call.certain else ["This call may also reach something else."]),
+        *([REORDERS] if handle.reorders else []),
+        *([] if all(each.is_certain for each in given.values()) else [PASS_FROM]),
+        *_too_late(context, call, plan),
+    ]
+    message = f"{call.callees[0]} no longer takes {', '.join(f'{name}=' for name in plan)}; it is set afterwards."
+    settles = tuple(each.node for each in given.values())
+    yield Rewrite(call.node, "unsafe" if doubts else "fix", " ".join([message, *doubts]), fix, settles=settles)
+
+
+def _differentiated(context: Context, call: Invocation) -> Iterator[Rewrite]:
+    """`gradient_mode` is `differentiable` by name, but means the same only when it is off."""
+    given = arguments_of(context, call.node, call.callees[0]).get("gradient_mode")
+    if given and context.values.of(context.module, given.value) != {Constant(False)}:
+        yield Rewrite(given.node, "manual", _GRADIENTS, settles=(given.node,))
+
+
+def _destinations(context: Context, call: ast.Call, callee: Callee) -> dict[str, str]:
+    """For each argument that must leave the call, `method.keyword` of its new place."""
+    rows = {row.old: row.moved_to for row in catalogue.keyword_changes(callee.path) if row.moved_to}
+    found = {}
+    for name, given in arguments_of(context, call, callee).items() if rows else ():
+        text = repr(given.value.value) if isinstance(given.value, ast.Constant) else None
+        verdict = keyword_verdict(callee, name, text, (), context.versions) if name in rows else None
+        if verdict and verdict.kind == "manual":
+            found[name] = rows[name]
+    return found
+
+
+def _can_move(context: Context, given: Argument, handle: Handle, destination: str) -> bool:
+    """None stood for the default, and after the statement its target holds something else."""
+    is_rebound = any(ast.unparse(each) == handle.name for each in ast.walk(given.value)) and not any(
+        isinstance(each, ast.Attribute) and each.attr == "__init__" for each in ast.walk(handle.statement)
+    )
+    return NONE not in context.values.of(context.module, given.value) and not is_rebound
+
+
+def _is_set_up_later(context: Context, call: Invocation) -> bool:
+    """A later estimator took its discount from the loss, and an early one would not know a value key set later."""
+    if last_name(call.node.func) == "__init__" or any(isinstance(e, Class) for e in held(context, call.node.func)):
+        return True
+    paths = [each.path for each in call.callees]
+    for name in (_ESTIMATING, "set_keys", "gamma"):
+        for module, node in context.names.project.mentions(name):
+            use = call_of(module, node)
+            if isinstance(node, ast.Attribute) and (name != "set_keys" or (use and keyword_of(use, "value"))):
+                owners = context.values.of(module, node.value)
+                if any(is_instance(context, each, *paths) for each in owners) or (UNKNOWN in owners and use):
+                    return True
+    return False
+
+
+def _too_late(context: Context, call: Invocation, plan: dict[str, str]) -> Iterator[str]:
+    """The uses of the object that statements after its constructor do not serve."""
+    paths, methods = [each.path for each in call.callees], {each.partition(".")[0] for each in plan.values()}
+    is_forwarded = any(each.taken is not None for each in call.callees) and last_name(call.node.func) != "__init__"
+    for name in (
+        *([_ESTIMATING, "value_estimator", *plan] if _ESTIMATING in methods else []),
+        *["forward"] * (_HOOK in methods),
+    ):
+        for module, node in (*context.names.project.mentions(name), *context.values.classes.stores_of(name)):
+            owners = context.values.of(module, node.value) if isinstance(node, ast.Attribute) else ()
+            if not any(is_instance(context, each, *paths) for each in owners):
+                continue
+            is_in_constructor = getattr(module.index.scope_at[node].node, "name", "") == "__init__"
+            if name == "forward":
+                yield "A direct call of `forward` skips the hook that runs the estimator."
+            elif is_in_constructor and is_forwarded:
+                yield f"A subclass's constructor uses `{name}` before that."
+            elif isinstance(getattr(node, "ctx", None), ast.Store) and name in plan and not is_in_constructor:
+                yield f"The project assigns `{name}` later, which an estimator that exists by then ignores."
+            else:
+                continue
+            return
+
+
+def _statements(owner: str, plan: dict[str, str], texts: dict[str, str], is_lazy: bool) -> list[str]:
+    by_method: dict[str, dict[str, str]] = {"set_keys": {}, _ESTIMATING: {}, _HOOK: {}}
+    for name, destination in plan.items():
+        method, _, keyword = destination.partition(".")
+        by_method[method][keyword] = texts[name]
+    lines = []
+    for method, given in by_method.items():
+        if method == _HOOK or (method == _ESTIMATING and is_lazy):
+            lines += [f"{owner}.{name} = {_bracketed(text)}" for name, text in given.items()]
+        elif given:
+            lines.append(f"{owner}.{method}({', '.join(f'{name}={text}' for name, text in given.items())})")
+    return [*lines, *(f"{owner}.{_HOOK}(lambda loss, args: loss.{name}(*args))" for name in by_method[_HOOK])]
+
+
+def _bracketed(text: str) -> str:
+    """An argument may break its lines anywhere, and a statement may not."""
+    try:
+        ast.parse(text, mode="eval")
+    except SyntaxError:
+        return f"({text})"
+    return text
+
+
+RULE = Rule(
+    name="torchrl-loss-setup",
+    summary="Move a loss's `gamma=` to `make_value_estimator`, and its keys to `set_keys`.",
+    description="""\
+A loss that is returned or passed on at once gets a variable first. Where the project builds the estimator later, or
+reads the discount back, the rule writes `loss.gamma = ...`, which every later estimator takes, as it used to.
+PPO's `advantage_module=` becomes a hook that runs the estimator before each call of the loss.
+
+An argument that may be `None`, one in a spread dict or a `partial`, and a call in a lambda, a comprehension or a
+conditional expression are left to `torchrl-keyword`.""",
+    gate="the target release has dropped the argument",
+    example=Example(
+        before="""\
+from torchrl.objectives import DDPGLoss
+
+
+def make_loss(actor, critic):
+    return DDPGLoss(actor, critic, gamma=0.9)
+""",
+        after="""\
+from torchrl.objectives import DDPGLoss
+
+
+def make_loss(actor, critic):
+    loss_module = DDPGLoss(actor, critic)
+    loss_module.make_value_estimator(gamma=0.9)
+    return loss_module
+""",
+    ),
+    check=lambda context: context.shared(rewrites),
+    needs_any=("torchrl",),
+)

@@ -1,1 +1,0 @@
-"""Changed defaults and meanings: code that still runs, and computes something else."""

@@ -1,0 +1,144 @@
+"""`MultiStep(gamma, n)` summed n + 1 rewards, and now sums n."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, literal
+from rl_migrate.codemods.analysis.models.torchrl import derives
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import changing
+from rl_migrate.codemods.project.hydra import HydraConfig
+from rl_migrate.codemods.rules._shared.numeric.writing import reaches
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
+from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation, invocations
+from rl_migrate.compat import catalogue
+
+_CLASS, _CHANGED, _OLD_KEYWORD = "torchrl.data.MultiStep", "0.4.0", "n_steps_max"
+_NOTE = "# n_steps counts the first reward too"
+_NOTED = re.compile(_NOTE.removeprefix("# ").encode())
+_MESSAGE = "`MultiStep` summed n + 1 rewards before torchrl 0.4.0 and now sums n, so its step count needs one more."
+_BINDS_TIGHTER = (ast.Name, ast.Attribute, ast.Subscript, ast.Call)
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    module = context.module
+    for call in context.shared(invocations):
+        callee, node = call.callees[0], call.node
+        if callee.method or not derives(callee.path, _CLASS) or _is_noted(module, node):
+            continue
+        is_old = keyword_of(node, _OLD_KEYWORD) and reaches(context, "torchrl", _CHANGED)
+        answer = "yes" if is_old else between(context.versions, "torchrl", None, _CHANGED)
+        count = _count(call)
+        if answer == "no":
+            continue
+        if count is not None and (fix := _one_more(module, node, count)):
+            is_certain = call.certain and len(call.callees) == 1
+            yield proposal(count, answer, _MESSAGE, fix, "" if is_certain else "This may also call something else.")
+        elif count is not None or call.is_partial or (has_stars(node) and not _passes_on(context, node)):
+            yield proposal(node, answer, f"{_MESSAGE} Add 1, and the comment `{_NOTE}`.", None)
+
+
+def rewritten_keywords(context: Context) -> set[ast.AST]:
+    """The `n_steps_max=` that this rule renames."""
+    counts = (each.at for each in check(context) if each.fix and isinstance(each.at, ast.AST))
+    heeded = (each for each in counts if not context.ignores.at_node(RULE.name, context.module, each))
+    return {node for each in heeded if isinstance(node := context.module.parent(each), ast.keyword)}
+
+
+def _count(call: Invocation) -> ast.expr | None:
+    callee, node = call.callees[0], call.node
+    names = {"n_steps", _OLD_KEYWORD} - (callee.taken or set())
+    is_placed = callee.skip is not None and not any(isinstance(each, ast.Starred) for each in node.args)
+    return argument(node, callee.skip + 1 if callee.skip is not None and is_placed else None, *names)
+
+
+def _passes_on(context: Context, call: ast.Call) -> bool:
+    """The call spreads its function's own `**kwargs`, so the count is seen where that function is called."""
+    arguments = getattr(context.module.index.scope_at[call].node, "args", None)
+    own = arguments.kwarg.arg if isinstance(arguments, ast.arguments) and arguments.kwarg else None
+    return any(each.arg is None and getattr(each.value, "id", "") == own for each in call.keywords)
+
+
+def _one_more(module: Module, call: ast.Call, count: ast.expr) -> Fix | None:
+    end = _line_end(module, count)
+    if end is None:
+        return None
+    number = literal(count)
+
+    def add(text: str) -> str:
+        if isinstance(number, int):
+            return str(number + 1)
+        return f"{text} + 1" if isinstance(count, _BINDS_TIGHTER) else f"({text}) + 1"
+
+    edits = [changing(module, count, add), Edit(end, end, f"  {_NOTE}")]
+    if keyword := keyword_of(call, _OLD_KEYWORD):
+        start = module.span(keyword)[0]
+        edits.append(Edit(start, start + len(_OLD_KEYWORD), "n_steps"))
+    return Fix(tuple(edits))
+
+
+def _line_end(module: Module, node: ast.expr) -> int | None:
+    """None where no comment can stand there."""
+    start, line = module.span(node)[1], node.end_lineno or 0
+    rest = module.document.code[start:].split(b"\n", 1)[0].rstrip(b"\r")
+    texts = (each for each in ast.walk(module.statement(node)) if isinstance(each, ast.Constant | ast.JoinedStr))
+    is_in_text = any(each.lineno <= line < (each.end_lineno or 0) for each in texts)
+    return None if is_in_text or rest.endswith(b"\\") else start + len(rest)
+
+
+def _is_noted(module: Module, call: ast.Call) -> bool:
+    """A formatter may have moved the comment within the statement."""
+    statement = module.statement(call)
+    around = call if hasattr(statement, "body") else statement
+    first, last = (module.document.line_of(each) for each in module.span(around))
+    return any(first <= module.document.line_of(offset) <= last for offset, _ in module.comments(_NOTED))
+
+
+def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
+    answer = between(versions, "torchrl", None, _CHANGED)
+    for target in config.targets if answer != "no" else ():
+        for keyword in target.keywords if derives(target.path.text, _CLASS) else ():
+            rest = config.document.code[keyword.key.end :].split(b"\n", 1)[0].rstrip(b"\r")
+            if keyword.key.text != "n_steps" or _NOTED.search(rest):
+                continue
+            message = _MESSAGE if answer == "yes" else f"{_MESSAGE} {PASS_FROM}"
+            if number := re.fullmatch(rb"(: +)([1-9]\d*|0)((?: +#.*)?) *", rest):
+                text = f"{number[1].decode()}{int(number[2]) + 1}{number[3].decode()}  {_NOTE}"
+                fix = Fix((Edit(keyword.key.end, keyword.key.end + len(rest), text),))
+                is_safe = answer == "yes" and not keyword.is_shared and "n_steps" not in config.interpolated
+                yield Proposal(keyword.key.start, "fix" if is_safe else "unsafe", message, fix)
+            else:
+                yield Proposal(keyword.key.start, "manual", f"{message} Add 1, and the comment `{_NOTE}`.")
+
+
+RULE = Rule(
+    name="torchrl-multi-step",
+    summary="Keep the number of rewards that `MultiStep` sums.",
+    description="""\
+`MultiStep(gamma, n)` summed n + 1 rewards, and now sums n. The rule adds one, and leaves a comment by which a later run
+knows that it has done so. Keep the comment until you have raised the pin.""",
+    gate="the source is older than torchrl 0.4, or passes `n_steps_max`",
+    example=Example(
+        before="""\
+from torchrl.data import MultiStep
+
+returns = MultiStep(gamma=0.99, n_steps=2)
+""",
+        after=f"""\
+from torchrl.data import MultiStep
+
+returns = MultiStep(gamma=0.99, n_steps=3)  {_NOTE}
+""",
+        source=("torchrl==0.3",),
+    ),
+    check=check,
+    check_yaml=check_yaml,
+    needs_any=catalogue.PACKAGES,
+)

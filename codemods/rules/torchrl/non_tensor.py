@@ -1,0 +1,117 @@
+"""Strings in a tensordict: a list was one shared entry, and a stack of equal values was one value."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.kinds import Instance
+from rl_migrate.codemods.analysis.models.tensordicts import is_data
+from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import changing
+from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified
+from rl_migrate.codemods.rules._shared.spelling import spell
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.torchrl._shared.enclosing import enclosed
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, holds_data, proposal
+from rl_migrate.codemods.rules.torchrl._shared.makers import makers
+from rl_migrate.codemods.rules.torchrl._shared.stores import given_entries, holds_text, stores
+from rl_migrate.codemods.rules.torchrl.lazy import was_lazy
+from rl_migrate.compat import catalogue
+
+_SWITCH = "set_capture_non_tensor_stack"
+_LIST = (
+    "A list of strings became one numpy array, which the whole batch shared. Since tensordict 0.10.0 a list is spread "
+    "over the batch, and an array still is not."
+)
+_STACK = (
+    "Stacking equal strings gave that one string, and since tensordict 0.9.0 gives a list. It stays one inside "
+    f"`with {_SWITCH}(True):`, which tensordict 0.17 will drop; from then on read `td.get(key).data`."
+)
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    yield from _lists(context)
+    yield from _stacks(context)
+
+
+def _lists(context: Context) -> Iterator[Proposal]:
+    answer = between(context.versions, "tensordict", "0.3.0", "0.10.0")
+    if answer == "no" or context.names.project.has_any("set_list_to_stack"):
+        return
+    for store in context.shared(stores):
+        is_list = all(_lists_texts(context, *each) for each in makers(context, store.value))
+        if is_list and (holds := holds_data(context, store.owner)) != "no":
+            name, needs = qualified(context, "numpy.array", store.value)
+            fix = Fix((changing(context.module, store.value, f"{name}({{}})".format),), needs.needs)
+            yield proposal(store.value, answer, _LIST, fix, "" if holds == "yes" else "This may not be a tensordict.")
+
+
+def _lists_texts(context: Context, module: Module, node: ast.expr) -> bool:
+    items = node.elts if isinstance(node, ast.List) else [node.elt] if isinstance(node, ast.ListComp) else []
+    return bool(items) and all(holds_text(context, module, each) for each in items)
+
+
+def _stacks(context: Context) -> Iterator[Proposal]:
+    module, answer = context.module, between(context.versions, "tensordict", "0.3.0", "0.9.0")
+    if answer == "no" or was_lazy(context) == "yes" or _is_chosen_for_all(context):
+        return
+    done = set()
+    for call in library_calls(context, "torch.stack"):
+        statement = module.statement(call)
+        if statement in done or _is_chosen_here(module, call):
+            continue
+        if any(_has_text(context, each) for each in context.values.of(module, call) if isinstance(each, Instance)):
+            done.add(statement)
+            name, needs = spell(context, f"tensordict.{_SWITCH}", call, None)
+            is_deferred = any(isinstance(each, ast.Lambda | ast.GeneratorExp) for each in module.ancestors(call))
+            block = None if is_deferred else enclosed(module, statement, f"{name}(True)".format)
+            yield proposal(call, answer, _STACK, Fix((block,), needs.needs) if block else None)
+
+
+def _has_text(context: Context, data: Instance) -> bool:
+    if not is_data(data) or data.site is None:
+        return False
+    if any(holds_text(context, data.site.module, value) for _, value in given_entries(data.site.call)):
+        return True
+    texts = (each for each in context.shared(stores) if holds_text(context, context.module, each.value))
+    return any(data in context.values.of(context.module, each.owner) for each in texts)
+
+
+def _is_chosen_here(module: Module, call: ast.Call) -> bool:
+    items = (item for each in module.ancestors(call) if isinstance(each, ast.With) for item in each.items)
+    return any(_SWITCH in (last_name(each) or "") for item in items for each in ast.walk(item.context_expr))
+
+
+def _is_chosen_for_all(context: Context) -> bool:
+    mentions = context.names.project.mentions(_SWITCH)
+    return any(not isinstance(module.parent(module.parent(node)), ast.withitem) for module, node in mentions)
+
+
+RULE = Rule(
+    name="torchrl-non-tensor",
+    summary="Keep what strings in a tensordict read back as.",
+    description="""\
+A list of strings became one array for the whole batch, and is now spread over it: the rule makes the array.
+Stacking tensordicts that hold equal strings gave one string, and now gives a list: the statement goes into
+`with set_capture_non_tensor_stack(True):`. The rule sees strings that the project writes out, not those that it reads
+from elsewhere.""",
+    gate="the source is tensordict 0.3 or later, and older than 0.10 (lists) or 0.9 (stacks)",
+    example=Example(
+        before="""\
+from tensordict import TensorDict
+
+batch = TensorDict({"sensors": ["left", "right"]}, [8])
+""",
+        after="""\
+import numpy as np
+from tensordict import TensorDict
+
+batch = TensorDict({"sensors": np.array(["left", "right"])}, [8])
+""",
+        source=("tensordict==0.8",),
+    ),
+    check=check,
+    needs_any=catalogue.PACKAGES,
+)

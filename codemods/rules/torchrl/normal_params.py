@@ -1,0 +1,162 @@
+"""`NormalParamWrapper`, which became a layer that follows the network."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rl_migrate.codemods.analysis.calls import argument, has_stars
+from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Instance, Site, Value
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import External, Names
+from rl_migrate.codemods.analysis.values import Values
+from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.reshaping import reshape
+from rl_migrate.codemods.rules._shared.numeric.writing import qualified
+from rl_migrate.codemods.rules._shared.spelling import imported_path
+from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.torchrl._shared.reading import put, value_of
+from rl_migrate.codemods.rules.torchrl._shared.sites import (
+    Rewrite,
+    direct_calls,
+    held,
+    is_instance,
+    releasing,
+    successor,
+    target_has,
+)
+from rl_migrate.compat import catalogue
+
+_WRAPPER = "torchrl.modules.NormalParamWrapper"
+_MEMBERS = {"operator": "[0]", "scale_lb": "[1].scale_lb"}
+_RECURRENT = ("RNN", "GRU", "LSTM", "LSTMCell", "LSTMNet")
+_MESSAGE = (
+    "NormalParamWrapper raises since torchrl 0.7.0, so the network is followed by a NormalParamExtractor. "
+    "In saved weights, the prefix `operator.` becomes `0.`"
+)
+
+
+def rewrites(context: Context) -> list[Rewrite]:
+    return [*_constructions(context), *_members(context)] if target_has(context, "0.7.0") else []
+
+
+def _constructions(context: Context) -> Iterator[Rewrite]:
+    for call in direct_calls(context, _WRAPPER):
+        network = argument(call, 0, "operator")
+        if network and not isinstance(network, ast.Starred) and _fits_a_sequence(context, call, network):
+            yield Rewrite(call, "fix", _MESSAGE, _fix(context, call, network), True, settles=(call, call.func))
+
+
+def _fix(context: Context, call: ast.Call, network: ast.expr) -> Fix:
+    sequential, for_sequential = _sequential(context, call)
+    extractor, for_extractor = successor(context, "tensordict.nn.NormalParamExtractor", call.func)
+
+    def change(listing: Listing) -> None:
+        first = next(item for item in listing.items if item.keyword in (None, "operator"))
+        options = [item.text for item in listing.items if item is not first]
+        for position in reversed(range(len(listing.items))):
+            if listing.items[position] is not first:
+                listing.remove(position)
+        put(first, None, value_of(first))
+        listing.opening = f"{sequential}("
+        listing.insert(1, f"{extractor}({', '.join(options)})")
+
+    edit = replace(reshape(context.module, call, change), layer=2)
+    return Fix.joined([Fix((edit,)), for_sequential, for_extractor, releasing(call.func)])
+
+
+def _sequential(context: Context, at: ast.AST) -> tuple[str, Fix]:
+    module = context.module
+    for binding in module.imports:
+        rest = {"torch.nn": ".Sequential", "torch.nn.Sequential": ""}.get(imported_path(context, binding) or "")
+        scopes = module.index.scope_at[at].visible(binding.name)
+        visible = [each for scope in scopes for each in scope.bindings.get(binding.name, ())]
+        if rest is not None and binding.name != "torch" and visible == [binding]:
+            return binding.name + rest, Fix()
+    return qualified(context, "torch.nn.Sequential", at)
+
+
+def _fits_a_sequence(context: Context, call: ast.Call, network: ast.expr) -> bool:
+    """`nn.Sequential` passes one value on, where the wrapper took and gave several."""
+    networks = [each for each in held(context, network) if isinstance(each, Instance)]
+    if any(isinstance(each.of, External) and each.of.path.rpartition(".")[2] in _RECURRENT for each in networks):
+        return False
+    own = [each for each in networks if isinstance(each.of, Class)]
+    forwards = [each for one in own for each in context.values.attribute(one, "forward") if isinstance(each, Function)]
+    is_given_several = Site(context.module, call) in context.names.shared(_used_with_several)
+    return not is_given_several and not any(map(_takes_or_gives_several, forwards))
+
+
+def _used_with_several(names: Names) -> set[Site | None]:
+    """The modules that are called with several values, or that stand between several keys."""
+    values = names.shared(Values)
+    found: set[Value] = set()
+    for module in dict.fromkeys(
+        each for word in ("torch", *catalogue.PACKAGES) for each in names.project.modules_with(word)
+    ):
+        for call in module.all(ast.Call):
+            if len(call.args) < 2 and not call.keywords and not has_stars(call):
+                continue
+            callee = call.func
+            if not isinstance(callee, ast.Attribute) or values.classes.stores_of(callee.attr):
+                found |= values.of(module, callee) if len(call.args) > 1 or has_stars(call) else set()
+            inputs, outputs = argument(call, 1, "in_keys"), argument(call, 2, "out_keys")
+            if inputs and (network := argument(call, 0, "module")) and (outputs or call.keywords):
+                is_wide = _count(values, module, inputs) > 1 or _count(values, module, outputs) > 2
+                found |= values.of(module, network) if is_wide else set()
+    return {each.site for each in found if isinstance(each, Instance)}
+
+
+def _count(values: Values, module: Module, keys: ast.expr | None) -> int:
+    lists = (each.node for each in values.of(module, keys) if isinstance(each, Container)) if keys else ()
+    return max((len(each.elts) for each in lists if isinstance(each, ast.List)), default=0)
+
+
+def _takes_or_gives_several(forward: Function) -> bool:
+    arguments = forward.node.args
+    returns = (each for each in ast.walk(forward.node) if isinstance(each, ast.Return))
+    return len(arguments.args) - len(arguments.defaults) > 2 or any(isinstance(e.value, ast.Tuple) for e in returns)
+
+
+def _members(context: Context) -> Iterator[Rewrite]:
+    module = context.module
+    for name, new in _MEMBERS.items():
+        for node in module.attributes.get(name, ()):
+            owners = [
+                is_instance(context, each, _WRAPPER) and isinstance(each, Instance) and isinstance(each.of, External)
+                for each in held(context, node.value)
+            ]
+            if any(owners):
+                end = module.span(node)[1]
+                fix = Fix((Edit(end - len(name) - 1, end, new),))
+                is_safe = all(owners) and module.text(node).endswith(f".{name}")
+                message = f"`{name}` of a NormalParamWrapper is `{new}` of the sequence that replaces it"
+                yield Rewrite(node, "fix" if is_safe else "unsafe", message, fix)
+
+
+RULE = Rule(
+    name="torchrl-normal-params",
+    summary="Replace `NormalParamWrapper` by the network and a `NormalParamExtractor`.",
+    description="""\
+`nn.Sequential` passes on one value, so a network that is seen to take or to return several is left to
+`torchrl-removed`, as is a subclass of the wrapper.""",
+    gate="the target is torchrl 0.7.0 or later",
+    example=Example(
+        before="""\
+from torch import nn
+from torchrl.modules import NormalParamWrapper
+
+head = NormalParamWrapper(nn.Linear(3, 2), scale_lb=0.01)
+""",
+        after="""\
+from tensordict.nn import NormalParamExtractor
+from torch import nn
+
+head = nn.Sequential(nn.Linear(3, 2), NormalParamExtractor(scale_lb=0.01))
+""",
+    ),
+    check=lambda context: context.shared(rewrites),
+    needs_any=("NormalParamWrapper",),
+)

@@ -1,0 +1,104 @@
+"""Bounded normal distributions, which measured `loc` from the middle of their range until torchrl 0.5.0."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Mapping
+
+from rl_migrate.codemods.analysis.calls import argument, call_of, literal
+from rl_migrate.codemods.analysis.models.torchrl import derives
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
+from rl_migrate.codemods.rules.torchrl._shared.invocations import callees_of, invocations
+from rl_migrate.codemods.rules.torchrl._shared.makers import by_branch, makers
+
+_TANH, _TRUNCATED = "torchrl.modules.TanhNormal", "torchrl.modules.TruncatedNormal"
+_CHANGED, _RAW_BY_DEFAULT = "0.5.0", "0.2.0"
+_SPECS = ("Bounded", "BoundedTensorSpec", "NdBoundedTensorSpec")
+_EXAMPLE = """\
+from torchrl.modules import TruncatedNormal
+
+throttle = TruncatedNormal(loc, scale, low=0.0, high=4.0, tanh_loc=False)
+"""
+
+_Given = Mapping[str | None, tuple[Module, ast.expr]]
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    if between(context.versions, "torchrl", None, _CHANGED) == "no":
+        return
+    module = context.module
+    for call in context.shared(invocations):
+        node = call.node
+        given: dict[str | None, tuple[Module, ast.expr]] = {each.arg: (module, each.value) for each in node.keywords}
+        given.update((name, (module, each)) for name, each in zip(("min", "max"), node.args[3:], strict=False))
+        yield from _reported(context, node, [each.path for each in call.callees if not each.method], given)
+        later = argument(node, None, "distribution_class"), argument(node, None, "distribution_kwargs")
+        for chosen, options in by_branch(context, *later):
+            if chosen and options:
+                paths = [each.path for each in callees_of(context, chosen)[0]]
+                for owner, made in makers(context, options)[:1]:
+                    yield from _reported(context, chosen, paths, _entries(owner, made))
+
+
+def _entries(module: Module, node: ast.expr) -> _Given:
+    if isinstance(node, ast.Dict):
+        return {string_of(key): (module, value) for key, value in zip(node.keys, node.values, strict=True)}
+    return {each.arg: (module, each.value) for each in getattr(node, "keywords", ())}
+
+
+def _reported(context: Context, at: ast.expr, paths: list[str], given: _Given) -> Iterator[Proposal]:
+    path = next((base for base in (_TRUNCATED, _TANH) if any(derives(each, base) for each in paths)), None)
+    if path is None or (path == _TANH and "tanh_loc" in given and literal(given["tanh_loc"][1]) is True):
+        return
+    # Older code gets `tanh_loc=True` from `torchrl-default`, and with that TanhNormal still adds the middle.
+    since = _RAW_BY_DEFAULT if path == _TANH and "tanh_loc" not in given else None
+    answer = between(context.versions, "torchrl", since, _CHANGED)
+    low, high = given.get("min") or given.get("low"), given.get("max") or given.get("high")
+    bounds = _number(context, *low) if low else -1.0, _number(context, *high) if high else 1.0
+    is_affected = context.shared(_has_off_centre_actions) if None in bounds else _is_off_centre(*bounds)
+    if answer != "no" and is_affected:
+        message = (
+            f"Until torchrl {_CHANGED}, {path.rpartition('.')[2]} added the middle of its range to `loc`, so the same "
+            "weights now give other actions. Add `(low + high) / 2` to `loc`; with `tanh_loc=True`, first apply "
+            "`upscale * tanh(loc / upscale)` yourself and pass `tanh_loc=False`."
+        )
+        yield proposal(at, answer, message, None)
+
+
+def _number(context: Context, module: Module, node: ast.expr | None) -> float | None:
+    found = [literal(each) for _, each in makers(context, node, module)] if node else []
+    return found[0] if len(found) == 1 and isinstance(found[0], int | float) else None
+
+
+def _is_off_centre(low: float | None, high: float | None) -> bool:
+    return low is not None and high is not None and low != -high
+
+
+def _has_off_centre_actions(context: Context) -> bool:
+    """Bounds that are not written out mostly come from an action spec."""
+    for module, node in (each for name in _SPECS for each in context.names.project.mentions(name)):
+        if call := call_of(module, node):
+            use = module.parent(call)
+            name = last_name(use.targets[0]) if isinstance(use, ast.Assign) else getattr(use, "arg", None)
+            bounds = argument(call, 0, "minimum", "low"), argument(call, 1, "maximum", "high")
+            if name in ("action", "action_spec") and _is_off_centre(*(_number(context, module, e) for e in bounds)):
+                return True
+    return False
+
+
+RULE = Rule(
+    name="torchrl-range-centre",
+    summary="Report a `TanhNormal` or `TruncatedNormal` whose range is not centred on zero.",
+    description="""\
+Both used to add the middle of the range to `loc`. Today `TanhNormal` does so only with `tanh_loc=True`, and
+`TruncatedNormal` never. The rule reports bounds that are written out and off centre. It reports computed bounds only
+where the project builds such an action spec, so check those of other libraries' envs yourself.
+
+Once you have added the middle, silence the finding with an ignore comment or raise the pin.""",
+    gate="the source is older than torchrl 0.5.0",
+    example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.4",)),
+    check=check,
+    needs_any=("TanhNormal", "TruncatedNormal"),
+)

@@ -1,0 +1,134 @@
+"""The first tensordicts gave a value with the shape of the batch a last dimension of size 1."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.calls import argument, keyword_of, literal
+from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.editing.expressions import followed_by
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, holds_data, proposal
+from rl_migrate.codemods.rules.torchrl._shared.makers import builds_tensordict, makers
+from rl_migrate.codemods.rules.torchrl._shared.sites import same_text
+from rl_migrate.codemods.rules.torchrl._shared.stores import Store, stores
+from rl_migrate.compat import catalogue
+
+_BY_SIZE = {"zeros", "ones", "empty", "rand", "randn"}
+_KEEPS_SHAPE = {"float", "double", "long", "int", "bool", "clone", "detach", "to", "abs", "exp", "log"}
+_DROPS_A_DIMENSION = {"sum", "mean", "norm", "argmax", "argmin", "any", "all", "squeeze"}
+_MESSAGE = "A value with the shape of the batch gained a last dimension of size 1, and is now stored as it is."
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    answer = between(context.versions, "tensordict", None, "0.0.1rc0")
+    # Few projects are that old, so a mere possibility is not worth a finding at every entry.
+    for store in context.shared(stores) if answer == "yes" else ():
+        rank, batch_rank = _rank(context, context.module, store.value), _batch_rank(context, store)
+        if rank is not None and rank == batch_rank:
+            fix = followed_by(context.module, store.value, ".unsqueeze(-1)")
+            yield proposal(store.value, answer, f"{_MESSAGE} It needs `.unsqueeze(-1)`.", fix, _doubt(context, store))
+        elif rank is None and _is_reduced(store.value) and holds_data(context, store.owner) != "no":
+            yield proposal(store.value, answer, f"{_MESSAGE} If this is one, add `.unsqueeze(-1)`.", None)
+
+
+def _doubt(context: Context, store: Store) -> str:
+    attributes = context.module.attributes
+    changes = [each for each in attributes.get("batch_size", ()) if isinstance(each.ctx, ast.Store)]
+    changes += [each for name in ("unsqueeze_", "squeeze_", "resize_") for each in attributes.get(name, ())]
+    is_changed = any(same_text(each.value, part) for each in changes for part in (store.owner, store.value))
+    return "One of the two shapes is changed in place." if is_changed else ""
+
+
+def _batch_rank(context: Context, store: Store) -> int | None:
+    if isinstance(store.key, ast.Tuple):
+        return None
+    return _only(
+        {
+            _length(argument(node, 1, "batch_size"))
+            if isinstance(node, ast.Call) and builds_tensordict(context, module, node)
+            else None
+            for module, node in makers(context, store.owner)
+        }
+    )
+
+
+def _rank(context: Context, module: Module, node: ast.expr) -> int | None:
+    """The number of dimensions of a tensor, where the code spells it out."""
+    return _only({_made_rank(context, *each) for each in makers(context, node, module)})
+
+
+def _made_rank(context: Context, module: Module, node: ast.expr) -> int | None:
+    if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Attribute | ast.Name):
+        return None
+    owner, _, name = (context.names.path(module, node.func) or "").rpartition(".")
+    first = node.args[0] if node.args else None
+    if owner != "torch":
+        method = node.func if isinstance(node.func, ast.Attribute) and node.func.attr in _KEEPS_SHAPE else None
+        is_inline = method is not None and isinstance(method.value, ast.Call)
+        return _made_rank(context, module, method.value) if method and is_inline else None
+    if name in ("arange", "linspace", "randperm"):
+        return 1
+    if name in ("tensor", "as_tensor"):
+        return _depth(first)
+    if name == "full" or (name in _BY_SIZE and len(node.args) == 1 and not _is_number(first)):
+        return _length(first)
+    is_spelled_out = name in _BY_SIZE and node.args and not any(isinstance(each, ast.Starred) for each in node.args)
+    return len(node.args) if is_spelled_out else None
+
+
+def _depth(node: ast.expr | None) -> int | None:
+    if isinstance(node, ast.List | ast.Tuple) and node.elts:
+        inner = _depth(node.elts[0])
+        return None if inner is None else inner + 1
+    return 0 if _is_number(node) else None
+
+
+def _is_number(node: ast.expr | None) -> bool:
+    return isinstance(literal(node), int | float) or (isinstance(node, ast.Call) and last_name(node.func) == "len")
+
+
+def _length(size: ast.expr | None) -> int | None:
+    is_listed = isinstance(size, ast.List | ast.Tuple) and not any(isinstance(each, ast.Starred) for each in size.elts)
+    return len(size.elts) if isinstance(size, ast.List | ast.Tuple) and is_listed else None
+
+
+def _only(found: set[int | None]) -> int | None:
+    return found.pop() if len(found) == 1 else None
+
+
+def _is_reduced(node: ast.expr) -> bool:
+    """Over the last dimension, as when features become one number for each row."""
+    if not isinstance(node, ast.Call) or last_name(node.func) not in _DROPS_A_DIMENSION:
+        return False
+    dim = keyword_of(node, "dim")
+    return literal(dim.value if dim else next(reversed(node.args), None)) == -1 and not keyword_of(node, "keepdim")
+
+
+RULE = Rule(
+    name="torchrl-trailing-dim",
+    summary="Keep the last dimension that the first tensordicts added to a value.",
+    description="""\
+A value with the shape of the batch gained a last dimension of size 1, on which broadcasting relied. The rule adds
+`.unsqueeze(-1)` where the code spells out the dimensions of both the value and the batch, and reports values that were
+reduced over their last dimension. It cannot see the shapes of other values.""",
+    gate="the source is known to be torchrl 0.0.3 or tensordict 0.0.1b0, or older",
+    example=Example(
+        before="""\
+import torch
+from tensordict import TensorDict
+
+batch = TensorDict({"weight": torch.ones(3)}, [3])
+""",
+        after="""\
+import torch
+from tensordict import TensorDict
+
+batch = TensorDict({"weight": torch.ones(3).unsqueeze(-1)}, [3])
+""",
+        source=("tensordict==0.0.1b0",),
+    ),
+    check=check,
+    needs_any=catalogue.PACKAGES,
+)

@@ -1,0 +1,143 @@
+"""State that went from step to step in the tensordict, although no observation spec declares it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.calls import has_stars
+from rl_migrate.codemods.analysis.kinds import Class, Function
+from rl_migrate.codemods.analysis.models.hooks import own_hooks
+from rl_migrate.codemods.analysis.models.torchrl import derives
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
+from rl_migrate.codemods.rules.torchrl._shared.makers import makers
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, project_says
+from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
+
+_CHANGED = "0.4.0"
+_CHANGE = f"Since torchrl {_CHANGED}, rollouts and collectors hand on only what the observation spec declares."
+_RECURRENT = ("torchrl.modules.LSTMModule", "torchrl.modules.GRUModule")
+_PRIMING = ("make_tensordict_primer", "TensorDictPrimer", "get_primers_from_module", "auto_register_policy_transforms")
+_SPECS = ("observation_spec", "full_observation_spec")
+_ALWAYS_DECLARED = {*OUTCOME.keys, "action", "terminated", "truncated", PREFIXED.group}
+_EXAMPLE = """\
+from tensordict import TensorDict
+from torchrl.data import Composite, Unbounded
+from torchrl.envs import EnvBase
+
+
+class Clock(EnvBase):
+    def __init__(self):
+        super().__init__()
+        self.observation_spec = Composite(angle=Unbounded(1))
+
+    def _step(self, data):
+        ticks = data["ticks"] + 1
+        return TensorDict({"ticks": ticks, "angle": ticks.sin()}, [])
+"""
+
+
+def check(context: Context) -> Iterator[Proposal]:
+    if (answer := between(context.versions, "torchrl", None, _CHANGED)) == "no":
+        return
+    for call in constructions(context, *_RECURRENT):
+        if not project_says(context, *_PRIMING):
+            advice = "So this module forgets its state at each step. Append its make_tensordict_primer() to the env."
+            yield proposal(call.node, answer, f"{_CHANGE} {advice}", None)
+    for node in context.module.all(ast.ClassDef) if "_step" in context.module.document.words else ():
+        cls = Class(context.module, node)
+        for step in own_hooks(context.values, cls, "_step") if context.values.tensordicts.sort(cls) == "env" else ():
+            state = _renewed(context, step)
+            declared = _declared(context, cls) if state else None
+            for key in sorted(state - declared) if declared is not None else ():
+                advice = f"So each step of this env reads the {key!r} of the reset. Add it to observation_spec."
+                yield proposal(node, answer, f"{_CHANGE} {advice}", None)
+
+
+def _renewed(context: Context, step: Function) -> set[str]:
+    """The entries that a step reads from its input, and writes with another value."""
+    module, read, written = step.module, dict[str, set[ast.AST]](), list[tuple[str, ast.AST | None]]()
+    for parameter in step.node.args.args[-1:]:
+        for use in context.names.uses(module, module.index.binding_of[parameter]):
+            if (access := access_of(module, use)) and not access.is_write and access.head:
+                read.setdefault(access.head, set()).add(access.node)
+    for node in ast.walk(step.node):
+        written += [(name, value) for key, value in _entries(module, node) if (name := _entry_named(key))]
+    passed_on = {
+        name
+        for name, value in written
+        if isinstance(value, ast.expr) and all(each in read.get(name, ()) for _, each in makers(context, value, module))
+    }
+    return ({name for name, _ in written} - passed_on - _ALWAYS_DECLARED) & read.keys()
+
+
+def _entries(module: Module, node: ast.AST) -> Iterator[tuple[ast.expr | None, ast.expr | None]]:
+    if isinstance(node, ast.Dict):
+        yield from zip(node.keys, node.values, strict=True)
+    elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
+        statement = module.parent(node)
+        yield node.slice, statement.value if isinstance(statement, ast.Assign) else None
+    elif isinstance(node, ast.Call) and last_name(node.func) == "set" and len(node.args) == 2:
+        yield node.args[0], node.args[1]
+
+
+def _entry_named(key: ast.expr | None) -> str | None:
+    """The top-level entry of the next state that a key means, in any release's layout."""
+    parts = [string_of(each) for each in (key.elts if isinstance(key, ast.Tuple) else [key])]
+    first = next((each for each in parts if each != PREFIXED.group), None)
+    return first and first.removeprefix(PREFIXED.prefix)
+
+
+def _declared(context: Context, cls: Class) -> set[str] | None:
+    """None unless the code spells out every key of the env's observation spec."""
+    classes, found = context.values.classes, set[str]()
+    assigned = [each for name in _SPECS for each in classes.stores(cls, name)]
+    if not assigned or any(_extends_spec(*each) for name in _SPECS for each in context.names.project.mentions(name)):
+        return None
+    for module, target in assigned:
+        statement = module.parent(target)
+        if not isinstance(statement, ast.Assign):
+            return None
+        for owner, made in makers(context, statement.value, module):
+            if (keys := _keys(context, owner, made)) is None:
+                return None
+            found |= keys
+    return found
+
+
+def _extends_spec(module: Module, spec: ast.expr) -> bool:
+    access = access_of(module, spec)
+    return access.is_write if access else last_name(module.parent(spec)) == "update"
+
+
+def _keys(context: Context, module: Module, made: ast.expr) -> set[str] | None:
+    if not isinstance(made, ast.Call) or has_stars(made):
+        return None
+    path = context.names.path(module, made.func) or ""
+    if not derives(path, "torchrl.data.Composite"):
+        return {"observation"} if derives(path, "torchrl.data.TensorSpec") else None
+    holder = module.parent(made)
+    if not isinstance(holder, ast.Assign) or not isinstance(holder.targets[0], ast.Attribute):
+        return None  # Whatever else holds it may add to it.
+    names = [each.arg and each.arg.removeprefix(PREFIXED.prefix) for each in made.keywords]
+    for given in made.args:
+        names += map(_entry_named, given.keys) if isinstance(given, ast.Dict) else [None]
+    return None if None in names else set(filter(None, names))
+
+
+RULE = Rule(
+    name="torchrl-undeclared-state",
+    summary="Report state that no longer goes from one step to the next, because no observation spec declares it.",
+    description="""\
+That is an entry which an env's `_step` reads and renews, and the state of an `LSTMModule` or `GRUModule` in a project
+without a primer. Neither raises: the env stays at its first step, and the module has no memory. To be in `state_spec`
+is not enough. Only you know the entry's spec, and which env the module runs on, so the edit is left to you. An env
+whose observation spec is computed is not reported; `check_env_specs` tests it.""",
+    gate="the source may be older than torchrl 0.4.0",
+    example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.3.1",)),
+    check=check,
+    needs_any=("_step", "LSTMModule", "GRUModule"),
+)

@@ -1,0 +1,1 @@
+"""Writes the changes of a run, all or none, and takes them back."""
