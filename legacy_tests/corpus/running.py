@@ -36,13 +36,14 @@ def migrate(name: str, scratch: Path, *flags: str) -> Migration:
 
 def rewrite(name: str, folder: Path, *flags: str) -> tuple[list[Finding], list[str]]:
     """One run on a copy of the release: its findings, and the files that it changes."""
-    if source := store.LISTED["releases"][name].get("from"):
+    if source := store.LISTED["releases"].get(name, {}).get("from"):
         flags = ("--from", source, *flags)
     # -I keeps the release's own folders, such as compat or tests, off the import path.
     command = [sys.executable, "-I", "-m", "rl_migrate.cli", "--output-format", "json", *flags, "."]
     result = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE)
     assert result.returncode in (0, 1), "rl-migrate failed"
     report = json.loads(result.stdout)
+    assert report["failures"] == []
     return [Finding(**finding) for finding in report["findings"]], report["changed_files"]
 
 

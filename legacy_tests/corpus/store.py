@@ -12,6 +12,8 @@ from pathlib import Path
 from rl_migrate.codemods.project.config_text import parse_toml
 
 LISTED = parse_toml(Path(__file__).with_name("releases.toml").read_text("utf-8"))
+CURRENT = {name: f"{name}=={version}" for name, version in LISTED["current"].items()}
+"""Some packages have an old release too, so a current one goes by its requirement."""
 
 _CACHE = Path(sys.prefix, "corpus")
 _OLD_INSTALLERS = ("pip==23.3.2", "setuptools==65.5.0", "wheel==0.38.4")
@@ -19,14 +21,14 @@ _OLD_INSTALLERS = ("pip==23.3.2", "setuptools==65.5.0", "wheel==0.38.4")
 
 def release(name: str) -> Path:
     """The unpacked wheel or, if there is none, source distribution. Not to be changed."""
-    requirement = f"{name}=={LISTED['releases'][name]['version']}"
+    requirement = name if name in CURRENT.values() else f"{name}=={LISTED['releases'][name]['version']}"
 
     def fetch(folder: Path) -> None:
         _pip(sys.executable, "download", "--no-deps", "--ignore-requires-python", "--dest", str(folder), requirement)
         [archive] = folder.iterdir()
         shutil.unpack_archive(archive, folder / "unpacked", "zip" if archive.suffix == ".whl" else None)
 
-    unpacked = _cached(name, [requirement], fetch) / "unpacked"
+    unpacked = _cached(name.partition("==")[0], [requirement], fetch) / "unpacked"
     return next((file.parent for file in unpacked.glob("*/PKG-INFO")), unpacked)
 
 
