@@ -56,6 +56,9 @@ def import_edits(module: Module, names: Names, exports: Exports, fix: Fix) -> li
     planner = _Planner(module)
     needs = [*planner.replace(replacements), *fix.needs]
     for wanted, anchor in sorted(needs, key=lambda need: (module.span(need[1]) if need[1] else (0, 0), repr(need[0]))):
+        star = next((each for each in getattr(anchor, "names", ()) if each.name == "*"), None)
+        if star and replacements.get(star, star) is None and _local(wanted) not in module.index.reads:
+            planner.keep_unread(wanted)  # Other modules took it from the star import.
         planner.add(wanted, anchor)
     return list(planner.edits())
 
@@ -124,6 +127,9 @@ class _Planner:
                 elif each.name == "*" or not self._has(each, statement):
                     plan.kept[position] = each
         return leaving
+
+    def keep_unread(self, wanted: Import) -> None:
+        self._pragmas[wanted] = "  # noqa: F401"
 
     def add(self, wanted: Import, anchor: ast.stmt | None) -> None:
         anchor = anchor or self._first_import()

@@ -58,7 +58,8 @@ def test_it_is_reported(project, code, kind):
 
 def test_a_star_import_names_the_wrappers_that_any_file_takes_from_it(project):
     files = {"a.py": "from gym.wrappers import *\nFrameStack\n", "main.py": "from a import *\nTimeLimit\n"}
-    expected = "from gymnasium.wrappers import FrameStackObservation as FrameStack, TimeLimit\nFrameStack\n"
+    expected = "from gymnasium.wrappers import FrameStackObservation as FrameStack\n"
+    expected += "from gymnasium.wrappers import TimeLimit  # noqa: F401\nFrameStack\n"
     assert project.migrate(files, **OPTIONS).read("a.py") == expected
 
 
