@@ -45,6 +45,7 @@ class Call:
     output_format: str = "text"
     version: bool = False
     uses_cache: bool = True
+    shows_unchecked: bool = False
 
     @property
     def reads_stdin(self) -> bool:
@@ -90,7 +91,16 @@ def parse_rewrite(arguments: Sequence[str]) -> Call:
         unsafe_fixes=parsed.unsafe_fixes or None,
         jobs=parsed.jobs,
     )
-    return Call(paths, options, parsed.check, parsed.diff, parsed.output_format, parsed.version, not parsed.no_cache)
+    return Call(
+        paths,
+        options,
+        parsed.check,
+        parsed.diff,
+        parsed.output_format,
+        parsed.version,
+        not parsed.no_cache,
+        parsed.show_unchecked,
+    )
 
 
 def parse_rules(arguments: Sequence[str]) -> str | None:
@@ -143,6 +153,7 @@ def _rewrite_parser() -> Parser:
         add(flag, action="extend", default=[], type=_rule_names, metavar="RULES", help=help_text)
     add("--exclude", action="append", default=[], metavar="GLOB", help="leave these files as they are; may repeat")
     add("--unsafe-fixes", action="store_true", help="also make the fixes that rest on a guess")
+    add("--show-unchecked", action="store_true", help="list the sites whose values could not be traced")
     add("--jobs", type=_process_count, metavar="N", help="how many processes to use (default: one per core)")
     add("--no-cache", action="store_true", help="neither read nor write the cache")
     add(

@@ -18,6 +18,7 @@ def json_report(outcome: Outcome) -> str:
         {
             "format_version": FORMAT_VERSION,
             "findings": [asdict(finding) for finding in report.findings],
+            "unchecked": [asdict(site) for site in report.unchecked],
             "versions": [asdict(choice) for choice in report.versions],
             "files_examined": report.files,
             "changed_files": [change.path for change in report.changes],

@@ -9,7 +9,7 @@ from rl_migrate.cli.next_steps import next_steps
 from rl_migrate.cli.outcome import Outcome, place_in_notebook
 from rl_migrate.cli.streams import Span, Stream, Style
 from rl_migrate.cli.wording import counted
-from rl_migrate.codemods.report import Finding, Kind, VersionChoice
+from rl_migrate.codemods.report import Finding, Kind, Unchecked, VersionChoice
 
 Line = Sequence[Span]
 
@@ -27,6 +27,7 @@ def print_text_report(outcome: Outcome, stream: Stream) -> None:
         _section("Would fix", [] if outcome.call.diff else list(_findings(would_fix))),
         _section("Fixes that change something", list(_findings(differing))),
         _section("Left to do", list(_findings(report.remaining))),
+        _section("Unchecked", [_site(each) for each in report.unchecked if outcome.call.shows_unchecked]),
         _section("Notes", [("  ", line) for note in report.notes for line in note.split("\n")]),
         list(_summary(outcome)),
         _section("Next", list(_steps(outcome))),
@@ -74,6 +75,10 @@ def _heading(finding: Finding) -> Line:
     ]
 
 
+def _site(site: Unchecked) -> Line:
+    return [(f"{site.path}:{site.line}:{site.column}:", "bold"), (" unchecked ", "dim"), (f"[{site.rule}]", "cyan")]
+
+
 def _summary(outcome: Outcome) -> Iterator[Line]:
     report = outcome.report
     examined = counted(report.files, "file")
@@ -93,6 +98,10 @@ def _summary(outcome: Outcome) -> Iterator[Line]:
         yield [(f"The run is incomplete: {counted(len(report.failures), 'error')}.", "red")]
     elif not report.changes and not report.remaining:
         yield [(f"Nothing to do in {examined}.", "green") if report.files else ("No files to examine.", "yellow")]
+    if report.unchecked:
+        hint = "" if outcome.call.shows_unchecked else " (--show-unchecked lists them)"
+        yield [f"{counted(len(report.unchecked), 'site')} unchecked, where a value could not be traced{hint}:"]
+        yield from _tally(Counter(site.rule for site in report.unchecked))
 
 
 def _tally(by_rule: Counter[str]) -> Iterator[Line]:

@@ -2,6 +2,6 @@
 
 from rl_migrate.codemods.api import migrate, migrate_source
 from rl_migrate.codemods.errors import UsageError
-from rl_migrate.codemods.report import Change, Finding, Report, VersionChoice
+from rl_migrate.codemods.report import Change, Finding, Report, Unchecked, VersionChoice
 
-__all__ = ["Change", "Finding", "Report", "UsageError", "VersionChoice", "migrate", "migrate_source"]
+__all__ = ["Change", "Finding", "Report", "Unchecked", "UsageError", "VersionChoice", "migrate", "migrate_source"]

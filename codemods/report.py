@@ -33,6 +33,16 @@ class Finding:
     """A todo comment keeps it open."""
 
 
+@dataclass(frozen=True, order=True)
+class Unchecked:
+    """Ordinary syntax on a value that could not be traced. The rule's change may or may not concern it."""
+
+    path: str
+    line: int
+    column: int
+    rule: str
+
+
 @dataclass(frozen=True)
 class Change:
     path: str
@@ -69,6 +79,8 @@ class Report:
     """What the user should know about the project as a whole."""
     failures: tuple[str, ...] = ()
     """Failures of the tool itself: a file that could not be written, a rule that crashed."""
+    unchecked: tuple[Unchecked, ...] = ()
+    """Sorted by path, line and column."""
 
     @property
     def remaining(self) -> tuple[Finding, ...]:

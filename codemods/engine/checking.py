@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from rl_migrate.codemods.analysis.models.kept_gym import KEPT_GYM
 from rl_migrate.codemods.engine.fallbacks.branches import Branches
 from rl_migrate.codemods.engine.fallbacks.forks import forks_to
 from rl_migrate.codemods.engine.fallbacks.twins import site_of, twins_of
+from rl_migrate.codemods.engine.verdicts import verdict
 from rl_migrate.codemods.project.ignores import covers
 from rl_migrate.codemods.rules import all_rules
-from rl_migrate.codemods.rules.base import Context, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gym.import_ import moves_with_gym
 
 
@@ -34,8 +35,10 @@ def proposals_of(rule: Rule, context: Context) -> Iterator[Proposal]:
             yield from (each for each in narrowed[versions] if each.at is proposal.at)
 
 
-def _proposed(rule: Rule, context: Context) -> Iterable[Proposal]:
-    return rule.check(context) if rule.check else ()
+def _proposed(rule: Rule, context: Context) -> Iterator[Proposal]:
+    for each in rule.check(context) if rule.check else ():
+        if proposal := verdict(each) if isinstance(each, Suspect) else each:
+            yield proposal
 
 
 def _is_for_another_release(rule: Rule, context: Context, proposal: Proposal) -> bool:
@@ -56,7 +59,7 @@ def _is_for_another_release(rule: Rule, context: Context, proposal: Proposal) ->
 
 def _outdated(context: Context) -> set[ast.AST]:
     """What any rule has something to say about."""
-    places = (each.at for rule in all_rules() for each in _proposed(rule, context))
+    places = (each.at for rule in all_rules() for each in _proposed(rule, context) if not each.is_unchecked)
     return {
         site_of(context.module, each)
         for each in places

@@ -11,7 +11,7 @@ from rl_migrate.codemods.engine.outcome import Outcome, Terms
 from rl_migrate.codemods.engine.todos.comments import Todo, without_todos
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.document import Position
-from rl_migrate.codemods.report import Change, Finding, Kind
+from rl_migrate.codemods.report import Change, Finding, Kind, Unchecked
 from rl_migrate.codemods.rules.base import Proposal
 
 
@@ -27,6 +27,11 @@ def settle(label: str, editor: Editor, found: list[Found], held: Held, terms: Te
     applied = ("fix", "unsafe") if terms.unsafe_fixes else ("fix",)
     document = editor.document
     found = [each for each in found if each.rule not in terms.turned_off]
+    reported = {(each.rule, each.offset) for each in found if not each.proposal.is_unchecked}
+    for rule, offset in sorted({(each.rule, each.offset) for each in found} - reported):
+        at = document.locate(offset)
+        outcome.unchecked.append(Unchecked(label, at.line, at.column, rule))
+    found = [each for each in found if not each.proposal.is_unchecked]
     unique = {(each.rule, each.offset, each.proposal.message): each for each in found}
     found = sorted(unique.values(), key=lambda each: (each.rule, each.offset))
     chosen = [each for each in found if each.proposal.fix and each.proposal.kind in applied]

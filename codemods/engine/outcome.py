@@ -14,7 +14,7 @@ from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.engine.edit_groups import EVERY_TIE, tie_of
 from rl_migrate.codemods.project.reading import is_yaml
-from rl_migrate.codemods.report import Change, Finding
+from rl_migrate.codemods.report import Change, Finding, Unchecked
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Outcome:
     is_covered: bool = False
     """The file went through the rules as Python."""
     has_todos: bool = False
+    unchecked: list[Unchecked] = field(default_factory=list)
 
     def break_tie(self, rule: str, place: str) -> None:
         if tie := tie_of(rule):
@@ -58,8 +59,9 @@ def keep(project: Project, terms: Terms, file: Path, label: str, outcome: Outcom
     is_sound = (outcome.is_covered or is_yaml(file)) and not outcome.failures and not outcome.broken
     if is_sound and not outcome.has_todos and (key := _key(project, terms, file, label)):
         findings = [tuple(vars(each).values()) for each in outcome.findings]
+        unchecked = [tuple(vars(each).values()) for each in outcome.unchecked]
         change = outcome.change and (outcome.change.after, outcome.change.encoding)
-        project.ledger.keep(("outcome", str(file)), (key, findings, change, outcome.is_covered), rests_on)
+        project.ledger.keep(("outcome", str(file)), (key, findings, unchecked, change, outcome.is_covered), rests_on)
 
 
 def recalled(names: Names, terms: Terms, file: Path, label: str) -> Outcome | None:
@@ -67,9 +69,10 @@ def recalled(names: Names, terms: Terms, file: Path, label: str) -> Outcome | No
     kept, _ = names.project.ledger.kept.get(question, ((), 0))
     if kept[:1] != (_key(names.project, terms, file, label),) or not names.shared(Facts).still_holds(question):
         return None
-    findings, change, is_covered = kept[1:]
+    findings, unchecked, change, is_covered = kept[1:]
     change = change and Change(label, file, names.project.read(file), *change)
-    return Outcome([Finding(*each) for each in findings], change, is_covered=is_covered)
+    sites = [Unchecked(*each) for each in unchecked]
+    return Outcome([Finding(*each) for each in findings], change, is_covered=is_covered, unchecked=sites)
 
 
 def _key(project: Project, terms: Terms, file: Path, label: str) -> tuple[bytes, str, bytes] | None:

@@ -121,4 +121,5 @@ def _report(results: Sequence[Outcome], more: Sequence[Finding]) -> Report:
         versions=(),
         files=len(results),
         failures=tuple(failure for outcome in results for failure in outcome.failures),
+        unchecked=tuple(site for outcome in results for site in outcome.unchecked),
     )

@@ -201,6 +201,7 @@ def _merged(reports: Sequence[Report]) -> Report:
         files=sum(report.files for report in reports),
         notes=tuple(dict.fromkeys(note for report in reports for note in report.notes)),
         failures=tuple(failure for report in reports for failure in report.failures),
+        unchecked=tuple(sorted(site for report in reports for site in report.unchecked)),
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 from rl_migrate.codemods.analysis.exports import Exports
 from rl_migrate.codemods.analysis.module import Module
@@ -18,6 +18,7 @@ from rl_migrate.codemods.project.ignores import Ignores
 from rl_migrate.codemods.report import Kind
 
 Result = TypeVar("Result")
+Answer = Literal["yes", "maybe", "no"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,39 @@ class Proposal:
     """The fix cannot keep the behaviour exactly, so the report shows its message even when it is applied."""
     requires: tuple[str, ...] = ()
     """The first releases on which the fixed code works, such as `numpy>=1.22`. The run raises lower bounds to them."""
+    is_unchecked: bool = False
+    """The engine's verdict: the site is counted, and is no finding."""
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A place with the syntax of an old form. The rule says what it knows, and `engine/verdicts.py` decides.
+
+    Give the edits whatever the answer is, so that other evidence, such as a real run, can settle `affected` later.
+    """
+
+    at: ast.AST
+    affected: Answer
+    """Whether the value is one that the change concerns. What the analysis cannot see is "maybe", never "no"."""
+    message: str
+    exact: Fix | None = None
+    """The plain edit, which is right only for an affected value."""
+    tolerant: Fix | None = None
+    """An edit that is right for an affected value, and leaves any other as it behaves."""
+    is_ordinary: bool = False
+    """The syntax is plain arithmetic, indexing or an attribute read, so findings on unknown values would be a flood."""
+    is_old: Answer = "yes"
+    """Whether the code is from before the change. With "maybe" it may work on the target, and gets no default fix."""
+    doubt: str = ""
+    """What is not known. It is added to the message of an unproved site that is left open."""
+    differs: bool = False
+    requires: tuple[str, ...] = ()
+
+
+def answer_of(possibilities: Iterable[bool | None]) -> Answer:
+    """From whether each value that an expression may hold is affected, with None for an unknown one."""
+    found = set(possibilities)
+    return "yes" if found == {True} else "no" if found == {False} else "maybe"
 
 
 @dataclass
@@ -72,7 +106,7 @@ class Rule:
     description: str
     gate: str
     example: Example
-    check: Callable[[Context], Iterable[Proposal]] | None = None
+    check: Callable[[Context], Iterable[Proposal | Suspect]] | None = None
     check_yaml: Callable[[HydraConfig, Versions], Iterable[Proposal]] | None = None
     needs_any: tuple[str, ...] = ()
     """The rule is skipped in a project that holds none of these words."""

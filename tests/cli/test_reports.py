@@ -132,6 +132,7 @@ def test_json(make_outcome):
     assert document == {
         "format_version": 1,
         "findings": [place | fix | {"requires": [], "from_todo": False}],
+        "unchecked": [],
         "files_examined": 5,
         "changed_files": ["a.py"],
         "written": True,

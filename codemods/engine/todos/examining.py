@@ -57,7 +57,7 @@ def as_guess(proposal: Proposal) -> Proposal:
 
 
 def is_at(todo: Todo, module: Module, proposal: Proposal) -> bool:
-    at = proposal.at
+    at = None if proposal.is_unchecked else proposal.at
     return isinstance(at, ast.AST) and (todo.line in lines_of(module, at) or todo.line == getattr(at, "end_lineno", 0))
 
 
