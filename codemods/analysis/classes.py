@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _MAX_FILES = 5
 _MAX_WRAPPINGS = 3
 _GENERATE_A_CONSTRUCTOR = ("dataclass", "tensorclass", "define", "frozen", "attrs", "s")
+_COPY_A_RECORD = ("replace", "_replace", "type", "__class__", "setattr")
 _EMPTY_BASES = {"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"}
 
 
@@ -83,6 +84,12 @@ class Classes:
             if isinstance(base, External)
         ]
 
+    def is_network(self, value: Value) -> bool:
+        """An instance of the project's own subclass of a torch module. To call it runs `forward`."""
+        if type(value) is not Instance or type(value.of) is not Class:
+            return False
+        return any(base.startswith("torch.nn.") for base in self.library_bases(value.of))
+
     def subclasses(self, cls: Class) -> list[Class]:
         """The class and all below it in the project."""
         found = self._values.solver.ask(("subclasses", cls), self._subclasses, cls, capped=False)
@@ -104,21 +111,25 @@ class Classes:
         return self._values.solver.ask((owner, name), self._attribute, owner, cls, name)
 
     def _attribute(self, owner: Class | Instance | Super, cls: Class, name: str) -> Iterator[Value]:
-        candidates = self.stores_of(name) if isinstance(owner, Instance) else []
-        stores = self.stores(cls, name) if candidates else []
+        known = self._values.objects.classes
+        candidates = known.stores_of(name) if isinstance(owner, Instance) else []
+        stores = known.stores(cls, name) if candidates else []
         for module, target in stores:
             yield from self._values.assigned(module, target)
         if isinstance(owner, Instance):
             yield from self._values.records.copied(cls, name)
         inherited: list[Value] = []
-        for base in self.lineage(cls)[isinstance(owner, Super) :]:
+        for base in known.lineage(cls)[isinstance(owner, Super) :]:
             if isinstance(base, Class):
                 if bindings := base.module.index.scope_of[base.node].bindings.get(name):
+                    is_field = isinstance(owner, Instance) and name in known.fields(base)
                     for binding in bindings:
-                        for value in self._values.of_binding(base.module, binding):
-                            for each in self._implementations(cls, value, name) or [value]:
+                        found = self._values.of_binding(base.module, binding)
+                        is_bare = is_field and getattr(base.module.parent(binding.node), "value", 0) is None
+                        for value in found - {UNKNOWN} if is_bare and known._is_made_in_sight(base) else found:
+                            for each in known._implementations(cls, value, name) or [value]:
                                 yield from self._bound(each, owner)
-                    if isinstance(owner, Instance) and name in self.fields(base):
+                    if is_field:
                         yield from self._values.solver.ask(("field", base, name), self._given_for, base, name)
                     break
                 if name == "__init__" and _has_generated_constructor(base.node):
@@ -155,12 +166,20 @@ class Classes:
         bases = (base.node for base in reversed(self.lineage(cls)) if isinstance(base, Class))
         return list(dict.fromkeys(name for node in bases for name in self._own_fields(node)))
 
+    def _is_made_in_sight(self, record: Class) -> bool:
+        """Only calls that name the class give its fields their values."""
+        mentions = self._values.project.mentions(record.node.name)
+        has_copies = any(each.mentions(word) for each, _ in mentions for word in _COPY_A_RECORD)
+        has_copies = has_copies or bool(record.module.mentions("cls"))
+        return bool(mentions) and not has_copies and all(call_of(*each) for each in mentions)
+
     def _given_for(self, base: Class, field: str) -> Iterator[Value]:
-        for cls in self.subclasses(base):
-            position = fields.index(field) if field in (fields := self.fields(cls)) else None
+        objects = self._values.objects
+        for cls in objects.classes.subclasses(base):
+            position = fields.index(field) if field in (fields := objects.classes.fields(cls)) else None
             giving = partial(self._calls_that_give, cls.node.name, position, field)
             for module, call in self._givers.get((cls.node.name, position, field), giving):
-                if cls in self._values.partial_answer(module, call.func):
+                if cls in objects.partial_answer(module, call.func):
                     yield from self._values.spreads.given(module, call, position, field)
 
     def _calls_that_give(self, name: str, position: int | None, field: str) -> list[tuple[Module, ast.Call]]:

@@ -7,7 +7,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from rl_migrate.codemods.analysis.kinds import NONE, Class, Container, ContainerMethod, Form, Instance, Site, Value
+from rl_migrate.codemods.analysis.kinds import (
+    NONE,
+    Class,
+    Container,
+    ContainerMethod,
+    Form,
+    Instance,
+    Origin,
+    Site,
+    Value,
+)
 from rl_migrate.codemods.analysis.models import library
 from rl_migrate.codemods.analysis.models.gym_library import is_gym, is_registry
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
@@ -38,7 +48,7 @@ class Containers:
         self._changes_in: dict[Module, dict[str | None, list[_Change]]] = {}
 
     def iterated(self, value: Value) -> Iterable[Value]:
-        if type(value) is Instance and self._values.classes.special(value, "__iter__"):
+        if type(value) is Instance and self._values.objects.classes.special(value, "__iter__"):
             # Rows, as a view of a mapping yields them, cost much to follow.
             yielded = self._values.solver.ask(("iterated", value), self._yielded, value)
             return [UNKNOWN, *(each for each in yielded if type(each) is Instance)]
@@ -46,6 +56,8 @@ class Containers:
 
     def item(self, value: Value, key: object) -> Iterable[Value]:
         """What stands at a constant index or key; with None, at any."""
+        if type(value) is Origin:
+            return self._values.item_of(value, key)
         if not isinstance(key, str) and (found := self._values.tensordicts.element(value)) is not None:
             return found
         if type(value) is Instance and (found := self._of_instance(value, key)) is not None:
@@ -76,16 +88,16 @@ class Containers:
             for holder, change in self._changes(container)
             if isinstance(change, ast.Subscript)
             and string_of(change.slice) == key
-            and container in self._values.partial_answer(container.module, holder)
+            and container in self._values.objects.partial_answer(container.module, holder)
         ]
 
     def _of_instance(self, instance: Instance, key: object) -> Iterable[Value] | None:
         values, site = self._values, instance.site
-        if values.records.is_row(instance):
+        if values.objects.records.is_row(instance):
             return values.records.item(instance, key)
         if isinstance(instance.of, Class):
             # By name, it may hold things of all kinds, and the method does not tell its callers apart.
-            getters = values.classes.special(instance, "__getitem__") if not isinstance(key, str) else []
+            getters = values.objects.classes.special(instance, "__getitem__") if not isinstance(key, str) else []
             return [UNKNOWN, *(value for each in getters for value in values.functions.returned(each))]
         if instance.of.path not in library.HOLDS_MODULES or site is None or not site.call.args:
             return None
@@ -99,9 +111,9 @@ class Containers:
 
     def _yielded(self, instance: Instance) -> Iterator[Value]:
         values = self._values
-        for method in values.classes.special(instance, "__iter__"):
+        for method in values.objects.classes.special(instance, "__iter__"):
             for iterator in values.functions.returned(method):
-                steps = values.classes.special(iterator, "__next__") if type(iterator) is Instance else []
+                steps = values.objects.classes.special(iterator, "__next__") if type(iterator) is Instance else []
                 yield from (value for each in steps for value in values.functions.returned(each))
                 yield from self.iterated(iterator)
 
@@ -124,7 +136,7 @@ class Containers:
         if form in _ROWS:
             return [container._replace(form=_ROWS[form])]
         if form == "map" and isinstance(node, ast.Call):
-            functions = self._values.partial_answer(container.module, node.args[0])
+            functions = self._values.objects.partial_answer(container.module, node.args[0])
             return [value for each in functions for value in self._mapped(each)]
         if form == "values" or (form == "pair" and key == 1):
             return self.item(container._replace(form="plain"), None)
@@ -211,7 +223,9 @@ class Containers:
             return
         module, values = container.module, self._values
         for holder, change in self._changes(container):
-            if not _can_change(container, change, key) or container not in values.partial_answer(module, holder):
+            if not _can_change(container, change, key) or container not in values.objects.partial_answer(
+                module, holder
+            ):
                 continue
             if isinstance(change, ast.Subscript):
                 yield from values.assigned(module, change)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # To find the calls of a method, each receiver of that name must be followed. For a name such as `to` that is the whole
 # project, so past this count only the receivers that are quick to tell are.
 _MAX_RECEIVERS = 60
+_RUN_BY_A_CALL = ("__call__", "forward")
 
 
 def positional_parameters(node: FunctionNode) -> list[ast.arg]:
@@ -66,7 +67,7 @@ class Functions:
         if (passed := passed_by_pytest(self._values, function, parameter.arg)) is not None:
             return passed
         if position == 1 and isinstance(owner, ast.ClassDef) and "setter" in decorators(node):
-            stores = self._values.classes.stores(Class(module, owner), vars(node)["name"])
+            stores = self._values.objects.classes.stores(Class(module, owner), vars(node)["name"])
             return [UNKNOWN, *(value for each in stores for value in self._values.assigned(*each))]
         found = self._arguments(function, parameter)
         if position == isinstance(owner, ast.ClassDef):
@@ -84,9 +85,9 @@ class Functions:
             is_taken = any(each.arg == key for each in (*function.args.args, *function.args.kwonlyargs))
             if not isinstance(key, str) or is_taken:
                 return [UNKNOWN]
-            uses = self.uses(Function(module, function))
+            uses = self._values.objects.functions.uses(Function(module, function))
             return [UNKNOWN, *(value for use in uses for value in self._given(module, use, None, key))]
-        uses = self.uses(Function(module, function))
+        uses = self._values.objects.functions.uses(Function(module, function))
         if isinstance(key, int) and key >= 0 and any(use.call for use in uses):
             calls = [use for use in uses if use.call]
             return [value for use in calls for value in self._given(module, use, max(named - use.bound, 0) + key, None)]
@@ -119,7 +120,7 @@ class Functions:
         if holders := self._holders(function, own):
             own += [each for each in self._values.indirect.uses(node, holders) if each not in own]
         is_complete = scope.kind == "function" or node.name == "__init__" or not self._is_common(node.name)
-        is_complete = is_complete and node.name != "__call__"
+        is_complete = is_complete and node.name not in _RUN_BY_A_CALL
         return own if is_complete else [*own, Use(node, module, None, False)]
 
     def _is_only_called(self, module: Module, node: ast.Lambda) -> bool:
@@ -137,8 +138,8 @@ class Functions:
     def _holders(self, function: Function, named: list[Use]) -> Iterable[Module]:
         """The modules that may call it without its name: those that take it as a value, or name its class."""
         owner = function.module.parent(function.node)
-        if getattr(function.node, "name", None) == "__call__" and isinstance(owner, ast.ClassDef):
-            is_followed = self._values.classes.special(Instance(Class(function.module, owner)), "__call__")
+        if (name := getattr(function.node, "name", "")) in _RUN_BY_A_CALL and isinstance(owner, ast.ClassDef):
+            is_followed = self._values.classes.special(Instance(Class(function.module, owner)), name)
             return self._values.project.modules_with(owner.name) if is_followed else ()
         return {each.module for each in named if each.is_kept}
 
@@ -149,7 +150,7 @@ class Functions:
             return None
         mentions = values.project.mentions(node.name)
         takers = {mention: _class_that_takes(module, mention) for module, mention in mentions}
-        own = [each for each in mentions if function in values.partial_answer(*each)] if any(takers.values()) else []
+        own = [each for each in mentions if any(takers.values()) and function in values.objects.partial_answer(*each)]
         if not any(takers[mention] for _, mention in own):
             return None
         found: list[Value] = []
@@ -255,7 +256,7 @@ class Functions:
         return [node for node in function.module.exits.get(function.node, ()) if isinstance(node, kinds)]
 
     def _arguments(self, function: Function, parameter: ast.arg) -> set[Value]:
-        uses = self.uses(function)
+        uses = self._values.objects.functions.uses(function)
         takes_default = not uses and self._values.solver.nothing_more_comes()
         found: set[Value] = {UNKNOWN} if takes_default else set()
         for use in uses:
@@ -278,7 +279,7 @@ class Functions:
 
     def _is_from_a_base(self, module: Module, use: Use, call: ast.Call) -> bool:
         """A base class that hands on `**kwargs` would give each subclass those of all the others."""
-        classes = self._values.classes
+        classes = self._values.objects.classes
         callee = classes.around(module, use.function)
         caller = classes.around(use.module, call.func) if callee else None
         return callee is not None and caller in classes.lineage(callee)[1:]

@@ -93,7 +93,11 @@ class Indirect:
     def runs(self, callee: Value) -> list[Function]:
         """The project's function that a call of the value runs, constructors aside."""
         if type(callee) is Instance and type(callee.of) is Class:
-            return self._values.classes.special(callee, "__call__")
+            classes = self._values.objects.classes
+            if own := classes.special(callee, "__call__"):
+                return own
+            methods = classes.attribute(callee, "forward") if classes.is_network(callee) else ()
+            return [each for each in methods if type(each) is Function]
         return [callee] if type(callee) is Function else []
 
     def registered(self, function: Function, parameter: ast.arg) -> Iterator[Value]:
@@ -107,7 +111,7 @@ class Indirect:
                     yield from self._values.of_binding(module, module.index.binding_of[module.parent(decorator)])
 
     def _of(self, module: Module, node: ast.expr) -> frozenset[Value]:
-        return self._values.partial_answer(module, node)
+        return self._values.objects.partial_answer(module, node)
 
     def _decorating(self, name: str) -> list[tuple[Module, ast.expr]]:
         found = ((module, call_of(module, each) or each) for module, each in self._values.project.mentions(name))

@@ -106,6 +106,19 @@ class Use(NamedTuple):
     tag: str = "Use"
 
 
+class Origin(NamedTuple):
+    """What made a value. Only the flow graph answers with these."""
+
+    module: Module
+    node: ast.AST
+    """An expression, an augmented assignment, a definition or import, or the parameter or target that has a `*`."""
+    items: tuple[object, ...] = ()
+    """The value is not what the node gives, but is taken out of that: by these keys or positions in turn. None stands
+    for any, as in a loop, and `"values()"` and `"items()"` for the views of a dict."""
+    tag: str = "Origin"
+
+
 Callable = Class | Function | Member | Partial
-Value = External | OwnModule | Unknown | Callable | Instance | Super | Container | ContainerMethod | Constant | Use
+_Object = External | OwnModule | Unknown | Callable | Instance | Super | Container | ContainerMethod | Constant
+Value = _Object | Use | Origin
 NONE = Constant(None)

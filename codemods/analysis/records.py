@@ -40,7 +40,7 @@ class Records:
     def fields(self, maker: Value) -> list[str]:
         """The names that a call gives its positional arguments: that of a named tuple's or a dataclass's type."""
         if isinstance(maker, Class):
-            return self._values.classes.fields(maker)
+            return self._values.objects.classes.fields(maker)
         if not isinstance(maker, Instance) or not is_row_type(maker) or maker.site is None:
             return []
         given = argument(maker.site.call, 1, "field_names")
@@ -53,7 +53,7 @@ class Records:
 
     def copied_into(self, cls: Class) -> list[tuple[Module, ast.expr]]:
         """The mappings whose entries its constructors make attributes of."""
-        bases = (each for each in self._values.classes.lineage(cls) if isinstance(each, Class))
+        bases = (each for each in self._values.objects.classes.lineage(cls) if isinstance(each, Class))
         return [(base.module, each) for base in bases for each in self._own_copies(base)]
 
     def copied(self, cls: Class, name: str) -> Iterator[Value]:
@@ -69,7 +69,7 @@ class Records:
         if not isinstance(value, Instance):
             return False
         if isinstance(value.of, Class):
-            return "typing.NamedTuple" in self._values.classes.library_bases(value.of)
+            return "typing.NamedTuple" in self._values.objects.classes.library_bases(value.of)
         return value.of == _ROW
 
     def item(self, row: Instance, key: object) -> Iterable[Value]:
@@ -80,7 +80,7 @@ class Records:
         return [value for name in names for value in (self._values.attribute(row, name) if name else [UNKNOWN])]
 
     def _layouts(self, row: Instance) -> list[list[str]]:
-        makers = self._values.partial_answer(row.site.module, row.site.call.func) if row.site else [row.of]
+        makers = self._values.objects.partial_answer(row.site.module, row.site.call.func) if row.site else [row.of]
         return [self.fields(each) for each in makers]
 
     def _attribute(self, record: Instance, name: str) -> Iterator[Value]:
@@ -97,8 +97,8 @@ class Records:
             yield from values.spreads.given(module, call, None, name)
             for source in call.args[:1] if not keyword_of(call, name) else ():
                 yield from values.spreads.entries(module, source, name)
-        for module, target in values.classes.stores_of(name):
-            if record in values.partial_answer(module, target.value):
+        for module, target in values.objects.classes.stores_of(name):
+            if record in values.objects.partial_answer(module, target.value):
                 yield from values.assigned(module, target)
 
 

@@ -21,6 +21,7 @@ from rl_migrate.codemods.analysis.kinds import (
     Function,
     Instance,
     Member,
+    Origin,
     Partial,
     Site,
     Super,
@@ -30,7 +31,7 @@ from rl_migrate.codemods.analysis.models import gym_library, library
 from rl_migrate.codemods.analysis.models.stepping import after_steps
 from rl_migrate.codemods.analysis.models.tensordicts import TensorDicts
 from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External, Names, Origin, OwnModule
+from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External, Names, OwnModule, Unknown
 from rl_migrate.codemods.analysis.records import RECORDS, Records, is_row_type
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS, VARIABLES, Binding
 from rl_migrate.codemods.analysis.solver import Solver
@@ -45,8 +46,10 @@ _ONLY_UNKNOWN: frozenset[Value] = frozenset({UNKNOWN})
 class Values:
     """An answer with `UNKNOWN` beside other values says "perhaps"; one without it is complete."""
 
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Names, objects: Values | None = None) -> None:
         self.names = names
+        self.objects = objects or self
+        """Says what a callee, an owner or a holder is. The routes ask it, and carry what `self` answers."""
         self.project = names.project
         self.solver: Solver[Value] = Solver(UNKNOWN, names.project.ledger)
         self._library_attribute = cache(library.attribute)
@@ -72,8 +75,14 @@ class Values:
             if binding:
                 return self.solver.ask(binding, self._binding, module, binding)
         elif type(node) is ast.Constant:
-            return frozenset((Constant(node.value),))
+            return frozenset((self.constant(module, node),))
         return self.solver.ask(node, self._expression, module, node)
+
+    def constant(self, module: Module, node: ast.Constant) -> Value:
+        return Constant(node.value)
+
+    def item_of(self, origin: Origin, key: object) -> Iterable[Value]:
+        return _ONLY_UNKNOWN
 
     def is_final(self, module: Module, node: ast.expr) -> bool:
         return self.solver.is_final((type(node) is ast.Name and self._sole_binding(module, node)) or node)
@@ -135,7 +144,7 @@ class Values:
         if type(callee) is Class or type(callee) is External:
             return [Instance(callee)]
         if type(callee) is Partial:
-            inner = self.partial_answer(callee.module, callee.node.args[0])
+            inner = self.objects.partial_answer(callee.module, callee.node.args[0])
             return self.solver.ask(callee, lambda: [value for each in inner for value in self.result(each)])
         if callee == NONE:
             return []
@@ -145,7 +154,7 @@ class Values:
         """What a field's or a `defaultdict`'s factory gives."""
         if self.names.path(module, factory) in (*library.KEEPS_ELEMENTS, *library.MAKES_A_DICT):
             return [Container(module, factory)]
-        return [value for each in self.partial_answer(module, factory) for value in self.result(each)]
+        return [value for each in self.objects.partial_answer(module, factory) for value in self.result(each)]
 
     def declared(
         self, module: Module, annotation: ast.AST | None, aliases: tuple[ast.AST, ...] = ()
@@ -195,7 +204,7 @@ class Values:
             opened = parent.context_expr
             if isinstance(opened, ast.Call) and opened.args and self.names.path(module, opened.func) in library.LENDS:
                 return self.partial_answer(module, opened.args[0])
-            managers = self.partial_answer(module, opened)
+            managers = self.objects.partial_answer(module, opened)
             return [each for one in managers for each in self._entered(one)]
         return _ONLY_UNKNOWN
 
@@ -249,7 +258,7 @@ class Values:
             return self._from_origins(self.names.origins(module, node))
         if isinstance(module.index.scope_at[node].node, ast.Lambda):
             variables = _before_rebinding(module, node, variables)
-        if not module.may_be_narrowed(node):
+        if self.objects is not self or not module.may_be_narrowed(node):
             return _NOTHING.union(*[self.of_binding(module, each) for each in variables])
         found = (after_steps(self, module, node, each, guarded(self, module, node, each)) for each in variables)
         return [value for each in found for value in each]
@@ -279,7 +288,8 @@ class Values:
         if path in library.NAMESPACES or path in library.HOLDS_MODULES or path == library.MAKES_A_ROW_TYPE:
             return [Instance(callee, Site(module, node))]
         if path == "functools.reduce" and node.args:
-            steps = [value for each in self.partial_answer(module, node.args[0]) for value in self.result(each)]
+            functions = self.objects.partial_answer(module, node.args[0])
+            steps = [value for each in functions for value in self.result(each)]
             return [UNKNOWN, *steps, *(value for each in node.args[2:] for value in self.partial_answer(module, each))]
         if path == "numpy.random.choice" and len(node.args) == 1 and not keyword_of(node, "size"):
             lists = [each for each in self.partial_answer(module, node.args[0]) if type(each) is Container]
@@ -309,7 +319,7 @@ class Values:
             return self.partial_answer(module, default) if default else _ONLY_UNKNOWN
         return self.made_by(module, factory)
 
-    def _from_origins(self, origins: Iterable[Origin]) -> Iterator[Value]:
+    def _from_origins(self, origins: Iterable[External | OwnModule | Defined | Unknown]) -> Iterator[Value]:
         for origin in origins:
             if isinstance(origin, Defined):
                 yield from self.of_binding(origin.module, origin.binding)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar, cast
 
 from rl_migrate.codemods.analysis.exports import Exports
+from rl_migrate.codemods.analysis.graph import Graph
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.values import Values
@@ -76,6 +77,10 @@ class Context:
     versions: Versions
     ignores: Ignores
     _shared: dict[object, Any] = field(default_factory=dict)
+
+    @property
+    def graph(self) -> Graph:
+        return self.names.shared(Graph)
 
     def shared(self, compute: Callable[[Context], Result]) -> Result:
         """Something that several rules need of this file, computed once."""

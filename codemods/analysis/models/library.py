@@ -14,6 +14,8 @@ RETURNS_ITS_ARGUMENT = {"copy.copy": 0, "copy.deepcopy": 0, "typing.cast": 1, "t
 KEEPS_ELEMENTS = {f"builtins.{name}" for name in ("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter")}
 KEEPS_ELEMENTS |= {"collections.deque", "itertools.cycle", "itertools.islice", "tqdm.tqdm", "tqdm.auto.tqdm"}
 KEEPS_ELEMENTS |= {"random.sample", "random.choices"}
+_TAKES_ELEMENTS = {f"builtins.{name}" for name in ("enumerate", "map", "min", "max", "next")}
+_TAKES_ELEMENTS |= {"functools.reduce", "random.choice", "numpy.random.choice"}
 MAKES_A_DICT = {"builtins.dict", "collections.OrderedDict", "collections.defaultdict"}
 ZIPS = {"builtins.zip", "itertools.zip_longest", "itertools.product"}
 """Their rows have one element of each argument."""
@@ -28,6 +30,12 @@ LENDS = {"contextlib.closing", "contextlib.nullcontext"}
 """`with` gets their argument."""
 DECLARES_A_FIELD = {"dataclasses.field", "attrs.field", "attr.field", "attr.ib", "attr.attrib", "pydantic.Field"}
 _RETURNS_ITS_KIND = {"to", "cpu", "cuda", "clone", "expand", "squeeze", "unsqueeze", "eval", "train", "__enter__"}
+
+
+def passes_on(path: str) -> bool:
+    """What the function gives is an argument, or is taken from one."""
+    tables = (RETURNS_ITS_ARGUMENT, KEEPS_ELEMENTS, MAKES_A_DICT, ZIPS, CHAINS, DECLARES_A_FIELD, _TAKES_ELEMENTS)
+    return any(path in table for table in tables)
 
 
 def attribute(owner: str, name: str, receiver: Instance) -> Value:

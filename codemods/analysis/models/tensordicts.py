@@ -75,7 +75,7 @@ class TensorDicts:
     @property
     def are_used(self) -> bool:
         self._ledger.rests_on |= self._use_rests_on
-        return self._are_used
+        return self._are_used and self._values.objects is self._values
 
     def sort(self, value: Value) -> Sort | None:
         """Of a class or an instance, be it the library's or a subclass in the project."""
