@@ -7,6 +7,7 @@ import difflib
 from rl_migrate.cli.diff import print_diff_line
 from rl_migrate.cli.streams import Stream
 from rl_migrate.codemods.rules import Rule, all_rules, rule_named
+from rl_migrate.codemods.rules.gates import in_words
 
 _WIDEST_PROSE = 100
 
@@ -30,7 +31,7 @@ def _list_rules(stream: Stream) -> None:
 
 def _explain(rule: Rule, stream: Stream) -> None:
     stream.line((rule.name, "bold"), ": ", rule.summary)
-    stream.line(("Applies to: ", "dim"), rule.gate)
+    stream.line(("Applies to: ", "dim"), in_words(rule.gate))
     stream.line()
     _print_markdown(rule.description, stream)
     stream.line()

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rl_migrate.codemods.rules import Example, Rule, all_rules
+from rl_migrate.codemods.rules.gates import in_words
 
 PAGE = Path(__file__).parents[1] / "docs/rules.md"
 
@@ -33,7 +34,7 @@ def page() -> str:
 def _section(rule: Rule) -> Iterator[str]:
     yield f"## {rule.name}"
     yield rule.summary
-    yield f"Applies to: {rule.gate}."
+    yield f"Applies to: {in_words(rule.gate)}."
     yield rule.description.strip()
     example = rule.example
     flags = " ".join(example.flags)

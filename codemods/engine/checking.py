@@ -14,6 +14,7 @@ from rl_migrate.codemods.engine.verdicts import verdict
 from rl_migrate.codemods.project.ignores import covers
 from rl_migrate.codemods.rules import all_rules
 from rl_migrate.codemods.rules.base import Context, Proposal, Rule, Suspect
+from rl_migrate.codemods.rules.gates import is_open
 from rl_migrate.codemods.rules.gym.import_ import moves_with_gym
 
 
@@ -36,7 +37,7 @@ def proposals_of(rule: Rule, context: Context) -> Iterator[Proposal]:
 
 
 def _proposed(rule: Rule, context: Context) -> Iterator[Proposal]:
-    for each in rule.check(context) if rule.check else ():
+    for each in rule.check(context) if rule.check and is_open(rule.gate, context.versions) else ():
         if proposal := verdict(each) if isinstance(each, Suspect) else each:
             yield proposal
 

@@ -34,11 +34,19 @@ from rl_migrate.codemods.engine.todos.examining import (
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.document import Document, Position
 from rl_migrate.codemods.project.hydra import read_hydra
-from rl_migrate.codemods.project.ignores import DIRECTIVE, Ignores, skips_unparsed
+from rl_migrate.codemods.project.ignores import DIRECTIVE, Ignores, covers, skips_unparsed
 from rl_migrate.codemods.project.reading import is_yaml, open_document
-from rl_migrate.codemods.rules import UNREADABLE, all_rules
+from rl_migrate.codemods.rules import UNREADABLE, rule_named, rule_names
 from rl_migrate.codemods.rules.base import Context, Proposal, Rule
+from rl_migrate.codemods.rules.gates import is_open
 from rl_migrate.compat import catalogue
+
+# The modules of a group are not even imported for a project that holds none of its words.
+_GROUP_NEEDS_ANY = {
+    "torchrl": catalogue.PACKAGES,
+    "torch": ("torch", *catalogue.PACKAGES),
+    "numpy": ("numpy", "torch", "gym", "gymnasium"),
+}
 
 
 class Examiner:
@@ -124,13 +132,13 @@ class Examiner:
         config, versions = read_hydra(document), entry_for(self._terms.versions, file)
 
         def found_by(rule: Rule, versions: Versions) -> Iterator[Found]:
-            check = rule.check_yaml and partial(rule.check_yaml, config, versions)
+            check = is_open(rule.gate, versions) and rule.check_yaml and partial(rule.check_yaml, config, versions)
             for proposal in _guarded(rule.name, label, check, outcome) if check else ():
                 if isinstance(at := proposal.at, int) and not ignores.at_offset(rule.name, at):
                     own = (each for each in todos if (each.rule, each.line) == (rule.name, document.line_of(at)))
                     yield Found(rule.name, at, proposal, next(own, None))
 
-        rules = (rule for rule in all_rules() if rule.name not in self._terms.turned_off)
+        rules = (rule_named(name) for name in rule_names() if name not in self._terms.turned_off)
         found = [each for rule in rules for each in found_by(rule, versions_of_file(todos, self._names, versions))]
         again = [
             replace(each, proposal=as_guess(each.proposal))
@@ -162,14 +170,15 @@ class Examiner:
 
 def _rules_for(names: Names, turned_off: frozenset[str]) -> list[Rule]:
     """Those that may have something to say about the project's Python files."""
-    rules = all_rules() if names.project.has_any(*catalogue.PACKAGES) else all_rules("torchrl")
-    chosen = (rule for rule in rules if rule.name not in turned_off)
+    unused = [group for group, words in _GROUP_NEEDS_ANY.items() if not names.project.has_any(*words)]
+    left_out = turned_off | {name for group in unused for name in rule_names() if covers(group, name)}
+    chosen = (rule_named(name) for name in rule_names() if name not in left_out)
     return [rule for rule in chosen if not rule.needs_any or names.project.has_any(*rule.needs_any)]
 
 
 def _known(todos: Sequence[Todo]) -> list[tuple[Todo, Rule]]:
     """The rule ignore-comment reports the others."""
-    return [(todo, rule) for todo in todos for rule in all_rules() if rule.name == todo.rule]
+    return [(todo, rule_named(todo.rule)) for todo in todos if todo.rule in rule_names()]
 
 
 def _joined(found: list[Found], again: list[Found], todos: Sequence[Todo], document: Document) -> list[Found]:

@@ -27,7 +27,7 @@ from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.project.roots import place_of, resolve_given
 from rl_migrate.codemods.project.settings import Settings, read_settings
 from rl_migrate.codemods.report import Finding, Report
-from rl_migrate.codemods.rules import UNREADABLE, all_rules, rules_matching
+from rl_migrate.codemods.rules import UNREADABLE, rule_names, rules_matching
 from rl_migrate.codemods.writing.transaction import transact
 
 Progress = Callable[[int, int], None]
@@ -188,7 +188,7 @@ def _turned_off(options: Options, saved: Options, where: str) -> frozenset[str]:
     unselected: set[str] = set()
     for layer, label in ((saved, f"{where}select"), (options, "--select")):
         if layer.select is not None:
-            unselected = {rule.name for rule in all_rules()} - rules_matching(layer.select, label) - {UNREADABLE.name}
+            unselected = set(rule_names()) - rules_matching(layer.select, label) - {UNREADABLE.name}
     ignored = rules_matching(saved.ignore, f"{where}ignore") - set(options.select or ())
     return frozenset(unselected | ignored | rules_matching(options.ignore, "--ignore"))
 

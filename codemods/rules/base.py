@@ -17,6 +17,7 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.project.ignores import Ignores
 from rl_migrate.codemods.report import Kind
+from rl_migrate.codemods.rules.gates import Gate
 
 Result = TypeVar("Result")
 Answer = Literal["yes", "maybe", "no"]
@@ -109,8 +110,9 @@ class Rule:
     name: str
     summary: str
     description: str
-    gate: str
     example: Example
+    gate: Gate = ()
+    """The engine skips the rule for other releases."""
     check: Callable[[Context], Iterable[Proposal | Suspect]] | None = None
     check_yaml: Callable[[HydraConfig, Versions], Iterable[Proposal]] | None = None
     needs_any: tuple[str, ...] = ()

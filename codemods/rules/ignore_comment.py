@@ -58,7 +58,6 @@ RULE = Rule(
     name="ignore-comment",
     summary="Report an ignore or todo comment that names an unknown rule or release, or is misspelled.",
     description="Such a comment does not do what it was meant to, so a line is rewritten or a finding forgotten.",
-    gate="always",
     example=Example(before=_EXAMPLE, after=_EXAMPLE),
     check=check,
     check_yaml=check_yaml,

@@ -25,7 +25,6 @@ or while a file that may use it cannot be read or was not part of the run. gym a
 it, depends on something known to need it (such as Stable-Baselines3 before 2.0), or does not use it itself.
 
 A lock file gets a note. A requirement with hashes, from a URL or built by code gets a `manual` finding.""",
-    gate="gym, a pin that allows only releases before the target, or a lower bound that an edit needs higher",
     example=Example(
         before="gym[atari,accept-rom-license]==0.21.0\nnumpy>=1.16,<1.24\ntorch>=1.13\n",
         after="gymnasium[atari]==1.4.*\nnumpy>=2.2,<2.5\ntorch>=1.13\n",

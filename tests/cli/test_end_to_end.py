@@ -15,6 +15,7 @@ import yaml
 from rl_migrate.cli.main import main
 from rl_migrate.codemods.project.walking import PYTHON_SUFFIXES, YAML_SUFFIXES
 from rl_migrate.codemods.rules import all_rules
+from rl_migrate.codemods.rules.gates import in_words
 
 OLD = b"import os\r\nfrom typing import List\r\nx: List[int] = []\r\n"
 NEW = b"import os\r\nx: list[int] = []\r\n"
@@ -138,7 +139,7 @@ def test_every_rule_is_listed_and_explained(run):
     for rule in all_rules():
         status, out, _ = run("rules", rule.name)
         assert status == 0
-        assert all(line in out.decode() for line in (rule.gate, *rule.example.after.splitlines()))
+        assert all(line in out.decode() for line in (in_words(rule.gate), *rule.example.after.splitlines()))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")

@@ -54,8 +54,8 @@ def sabotage(monkeypatch, name, file, spoil):
 
         return replace(rule, check=check) if rule.name == name else rule
 
-    rules = tuple(map(spoiled, all_rules()))
-    monkeypatch.setattr(examiner, "all_rules", lambda *_: rules)
+    rules = {rule.name: spoiled(rule) for rule in all_rules()}
+    monkeypatch.setattr(examiner, "rule_named", rules.__getitem__)
 
 
 def crash(_):

@@ -276,8 +276,9 @@ left alone, unless `make` then gave the bare env. `make(...).env` becomes `.unwr
 `reward_range` gets its old default, and an attribute that one of the library's wrappers has lost is reported.
 
 Where the code may be for gymnasium 1.0 already, only a read that must fail there is a `fix`. Tests with `hasattr`
-or a default are `unsafe`, and a value that is only annotated as `Env` is left alone.""",
-    gate="the source is gym, or gymnasium before 1.0",
+or a default are `unsafe`, and a value that is only annotated as `Env` is left alone.
+
+It applies where the source is gym, or gymnasium before 1.0.""",
     example=Example(
         before='import gym\n\nprint(gym.make("CartPole-v1").gravity)\n',
         after='import gymnasium as gym\n\nprint(gym.make("CartPole-v1").unwrapped.gravity)\n',

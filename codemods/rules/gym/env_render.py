@@ -180,8 +180,9 @@ RULE = Rule(
 The constructor of an env that can draw takes `render_mode`. Its `render` keeps the parameter `mode`, which now
 defaults to the env's render mode and then to the old default, so that both old and new callers get what they ask
 for. A class that already means something of its own by `render_mode` keeps that, and metadata with both keys stays
-as it is.""",
-    gate="the class's `step` returns four values, or the source is gym before 0.26",
+as it is.
+
+It applies where the class's `step` returns four values, or the source is gym before 0.26.""",
     example=Example(
         before="""\
 import gym

@@ -212,8 +212,9 @@ An env seeds its generator, through its own `seed` method too if it has one; tha
 it work. A wrapper hands the seed on to its first inner `reset`. gymnasium's wrappers pass on no other keyword, so
 parameters of your own that callers give through wrappers are also read from `options`. They also pass None where
 gym's passed nothing, so a default of your own for `seed` is repeated in the body, and `**kwargs` gets only what was
-given.""",
-    gate="the class's `step` returns four values, or the source is gym before 0.26",
+given.
+
+It applies where the class's `step` returns four values, or the source is gym before 0.26.""",
     example=Example(
         before="""\
 import gym

@@ -148,8 +148,9 @@ truncation. A `done` that is not proved to be one flag keeps its value and type,
 The hooks `_step`, `_reset`, `_action` and their kin lose their underscore, unless the class has the public
 method too, in which case they are its own helpers.
 
-An env that counts its own steps goes on reporting the last one as terminated: gym could not tell the two apart.""",
-    gate="the class's `step` returns four values, or the source is gym before 0.26",
+An env that counts its own steps goes on reporting the last one as terminated: gym could not tell the two apart.
+
+It applies where the class's `step` returns four values, or the source is gym before 0.26.""",
     example=Example(
         before="""\
 import gym

@@ -201,8 +201,9 @@ how.
 | Given to another library that may make it, or without a successor | It is reported. |
 
 YAML, JSON, TOML, INI and gin files and shell scripts are searched for ids, and never edited. A module that makes an
-Atari id imports `ale_py`, within a `try` if it can also run without Atari.""",
-    gate="the target release has retired the id",
+Atari id imports `ale_py`, within a `try` if it can also run without Atari.
+
+It applies where the target release has retired the id.""",
     example=Example(
         before="""\
 import gym

@@ -302,8 +302,9 @@ as paths follow, and a star import of the wrappers names those that it brings. A
 with what to write. So is a package that is known to make its envs with gym, and a check of gym's version that the
 target fails. TorchRL's `set_gym_backend("gym")` and `GymEnv(..., backend="gym")` get `"gymnasium"`.
 
-A file that [uses gym on purpose beside gymnasium](versions.md#code-for-two-releases) keeps it.""",
-    gate="the target release has the new name",
+A file that [uses gym on purpose beside gymnasium](versions.md#code-for-two-releases) keeps it.
+
+It applies where the target release has the new name.""",
     example=Example(
         before="""\
 import gym

@@ -120,8 +120,9 @@ RULE = Rule(
     description="""\
 gym's `Discrete` gave plain integers, and gymnasium's gives numpy's, so `isinstance(space.sample(), int)` silently takes
 the other branch. The rule looks at the files that name a space. The fix is `unsafe` where the tested value may also
-come from elsewhere. A comparison of `type(...)` is reported, and so is such a number on its way into JSON or YAML.""",
-    gate="the project imports or pins gym",
+come from elsewhere. A comparison of `type(...)` is reported, and so is such a number on its way into JSON or YAML.
+
+It applies where the project imports or pins gym.""",
     example=Example(
         before="""\
 import gym

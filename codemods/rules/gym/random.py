@@ -122,7 +122,6 @@ RULE = Rule(
 `randn` becomes `standard_normal`. `seed` becomes an assignment to the bit generator's state. From gym 0.22 on they give
 the same numbers. A `RandomState` that your code makes itself is left alone, and where one may arrive beside an env's
 generator, only the names that both have are written.""",
-    gate="always",
     example=Example(
         before="""\
 from gym.utils import seeding

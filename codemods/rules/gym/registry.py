@@ -157,7 +157,6 @@ RULE = Rule(
 Also renames the private attributes of specs, and reports those that are gone. `make` now checks an env, and raises on
 much that gym before 0.24 let pass, so an env without plain spaces and a dict for info is registered with
 `disable_env_checker=True`.""",
-    gate="always",
     example=Example(
         before="import gym\n\nprint([spec._kwargs for spec in gym.envs.registry.all()])\n",
         after="import gymnasium as gym\n\nprint([spec.kwargs for spec in gym.envs.registry.values()])\n",

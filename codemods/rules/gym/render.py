@@ -157,8 +157,9 @@ Where an env is only drawn in one mode, or is filmed by `RecordVideo`, that mode
 moves only if the code drew in every step, because gymnasium then does. All other calls, such as `if show:
 env.render()`, go through a helper that draws one frame and leaves the steps alone. FrozenLake, Taxi and
 CliffWalking go on printing their boards if they did in the source release. In code for gymnasium, arguments that
-are only handed on are left alone.""",
-    gate="the call passes a mode, or the source is gym before 0.26",
+are only handed on are left alone.
+
+It applies where the call passes a mode, or the source is gym before 0.26.""",
     example=Example(
         before="""\
 import gym

@@ -174,8 +174,9 @@ Without a pin, the whole project's use of gym's envs decides what `a, b = env.re
 `env.seed`, `render(mode)` and `return_info`.
 
 The fix is `unsafe` where only its use suggests that the receiver is an env, where neither the pins nor the code show
-which gym it was written for, and where half-migrated code may take the observation already.""",
-    gate="the same env's steps give four values, or the source is gym before 0.26",
+which gym it was written for, and where half-migrated code may take the observation already.
+
+It applies where the same env's steps give four values, or the source is gym before 0.26.""",
     example=Example(
         before="""\
 import gym

@@ -251,7 +251,6 @@ it is removed. Code for gymnasium that first tests for the method is left alone.
 
 From gym 0.22 on, a seed gives the same episodes as on gymnasium. Earlier releases used another generator, and the
 finding says so.""",
-    gate="always",
     example=Example(
         before="""\
 import gym

@@ -221,8 +221,9 @@ that is kept whole, returned or sent keeps its four values.
 
 For a vector env, `infos` gets back the layout of the source release if the code reads it.
 
-The fix is `unsafe` where only its use suggests that the receiver is an env.""",
-    gate="the code takes four values, or the source is gym before 0.26",
+The fix is `unsafe` where only its use suggests that the receiver is an env.
+
+It applies where the code takes four values, or the source is gym before 0.26.""",
     example=Example(
         before="""\
 import gym

@@ -52,7 +52,6 @@ RULE = Rule(
     description="""\
 The usual hand migration, `obs, reward, done, _, info = env.step(a)`, runs without an error, but its episodes no longer
 end at the time limit. Only you know whether that was meant, so this is reported and not rewritten.""",
-    gate="always",
     example=Example(before=_EXAMPLE, after=_EXAMPLE),
     check=check,
     needs_any=("step",),

@@ -210,8 +210,9 @@ a wrapper. Without it, such a script runs, but takes one idle step after each ep
 infos. `gym-step` restores the layout of the infos. `concatenate` and the shared-memory functions of `vector.utils`
 get their space first.
 
-The fix is `unsafe` where neither the pins nor the code show that it predates gymnasium 1.0.""",
-    gate="the source is gym, or gymnasium before 1.0",
+The fix is `unsafe` where neither the pins nor the code show that it predates gymnasium 1.0.
+
+It applies where the source is gym, or gymnasium before 1.0.""",
     example=Example(
         before="""\
 import gymnasium as gym

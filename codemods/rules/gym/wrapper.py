@@ -233,8 +233,9 @@ RULE = Rule(
 Renames keywords, passes the arguments that became necessary, and keeps `ClipAction`'s finite bounds. `Monitor`
 becomes a helper with the same arguments, counts and videos. A `RecordEpisodeStatistics` goes on replacing the
 `info["episode"]` of a wrapper inside it. Where a wrapper now computes something else, as the normalizing ones do,
-the report says so. A fix is `unsafe` if the same call may make another class that it does not suit.""",
-    gate="the target release has the change",
+the report says so. A fix is `unsafe` if the same call may make another class that it does not suit.
+
+It applies where the target release has the change.""",
     example=Example(
         before="""\
 import gymnasium as gym

@@ -101,8 +101,9 @@ RULE = Rule(
     description="""\
 On today's `Wrapper`, an assignment to `np_random` replaces the generator of the inner env, so that both draw from
 one stream, and an assignment to the other two fails. The wrapper's own attribute is renamed, and falls back to the
-inner env's until it is assigned. A read of it through another wrapper is reported.""",
-    gate="the source is a gym in which the assignment stayed on the wrapper",
+inner env's until it is assigned. A read of it through another wrapper is reported.
+
+It applies where the source is a gym in which the assignment stayed on the wrapper.""",
     example=Example(
         before="""\
 import gym

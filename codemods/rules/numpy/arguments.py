@@ -94,8 +94,9 @@ RULE = Rule(
     summary="Pass what numpy no longer converts: a list to `np.stack`, an integer to `np.linspace`.",
     description="""\
 `np.stack` and its kin get a list in place of a generator, a `map` or a dict's values. `np.sum` of a generator becomes
-Python's `sum`, which is what it called. `np.fromstring` of bytes becomes `np.frombuffer(...).copy()`.""",
-    gate="the target numpy refuses the argument",
+Python's `sum`, which is what it called. `np.fromstring` of bytes becomes `np.frombuffer(...).copy()`.
+
+It applies where the target numpy refuses the argument.""",
     example=Example(
         before="""\
 import numpy as np

@@ -15,6 +15,7 @@ from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.compat.catalogue.numeric import requiring
 
 _MESSAGE = "Since numpy 2.0, np.array(copy=False) raises where a copy is needed."
@@ -68,7 +69,7 @@ RULE = Rule(
 Where `np.asarray` lacks one of the other keywords, the rule writes `copy=None`. A computed flag becomes
 `copy=flag or None`, which is `unsafe` while the code may have been written for numpy 2. In such code, a call stays
 if it needs no copy, expects the `ValueError`, or stands in `__array__`.""",
-    gate="numpy 2.0 lies between the source and the target release",
+    gate=(Crosses("numpy", "2.0"),),
     example=Example(
         before="""\
 import numpy as np

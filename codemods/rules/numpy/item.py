@@ -17,6 +17,7 @@ from rl_migrate.codemods.rules._shared.numeric.element_stores import (
 )
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, reaches
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Target
 
 _MESSAGE = "Since numpy 2.4, an array of one element no longer passes for a number. .item() gives the number."
 _VIEW = (
@@ -105,7 +106,7 @@ is unknown. So `b[i] = a` becomes `b[i, ...] = a`, which is right for every rank
 includes a `b` that is shaped like a list, as by `np.zeros_like(rewards)`, or that lies in a dict. Elsewhere, an unknown
 rank gives no finding: nearly all such lines are right. In code that may have been written for numpy 2.4, only a known
 dimension counts.""",
-    gate="target numpy 2.4 or later",
+    gate=(Target("numpy", "2.4"),),
     example=Example(
         before="""\
 import numpy as np

@@ -12,8 +12,9 @@ RULE = Rule(
     summary="Rename or drop the keywords that numpy's functions lost.",
     description="""\
 `interpolation=` of `percentile` and `quantile` is `method=`, and `newshape=` of `reshape` goes by position. Keywords
-that had no effect are dropped. `histogram(normed=)` is reported, since `density=` differs for uneven bins.""",
-    gate="the target numpy has dropped the keyword",
+that had no effect are dropped. `histogram(normed=)` is reported, since `density=` differs for uneven bins.
+
+It applies where the target numpy has dropped the keyword.""",
     example=Example(
         before="""\
 import numpy as np

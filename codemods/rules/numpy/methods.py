@@ -12,8 +12,9 @@ RULE = Rule(
     summary="Replace the methods that arrays lost: `tostring`, `ptp`, `itemset`, `newbyteorder`.",
     description="""\
 `a.tostring()` becomes `a.tobytes()` and `a.ptp()` becomes `np.ptp(a)`; the other two are reported. The fix is `unsafe`
-where the analysis cannot show that the object is an array.""",
-    gate="the target numpy has dropped the method",
+where the analysis cannot show that the object is an array.
+
+It applies where the target numpy has dropped the method.""",
     example=Example(
         before="""\
 import numpy as np

@@ -15,8 +15,9 @@ RULE = Rule(
 becomes `a.item()`, also through `from` and star imports. A name with no equivalent is reported with what to write.
 
 `np.bool` and `np.long` exist again in numpy 2, as scalar types. They stay where they name a dtype, and change where
-they are called or given to `isinstance`.""",
-    gate="the target numpy has dropped the name",
+they are called or given to `isinstance`.
+
+It applies where the target numpy has dropped the name.""",
     example=Example(
         before="""\
 import numpy as np

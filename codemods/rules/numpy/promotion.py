@@ -21,6 +21,7 @@ from rl_migrate.codemods.rules._shared.numeric.old_dtypes import (
 )
 from rl_migrate.codemods.rules._shared.numeric.writing import passed_to, qualified
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 
 _COMBINING = {
     f"numpy.{name}"
@@ -180,7 +181,7 @@ to a running total gets `np.float64()`. The result has its old type. A 64-bit sc
 
 A fix is `unsafe` while the code may have been written for numpy 2, and where the wider result goes on to meet a value
 that may be a narrower array. Most dtypes are known only at run time, so this rule cannot find every change.""",
-    gate="numpy 2.0 lies between the source and the target release",
+    gate=(Crosses("numpy", "2.0"),),
     example=Example(
         before="""\
 import numpy as np

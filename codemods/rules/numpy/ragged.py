@@ -13,6 +13,7 @@ from rl_migrate.codemods.rules._shared.numeric.arrays import Arrays, arrays_of
 from rl_migrate.codemods.rules._shared.numeric.sources import EACH, Source
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified, reaches
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Target
 
 _MESSAGE = "Since numpy 1.24, parts of different shapes need dtype=object."
 _SAME_ELEMENTS = {"builtins.list", "builtins.tuple", "random.sample", "random.choices", "itertools.islice"}
@@ -121,7 +122,7 @@ The rule follows the rows through lists, deques and `random.sample`. It is a fix
 array and a number. It is `unsafe` where a row holds an env's observation, perhaps scaled, and a number, since the
 observation may be a number too, and then `dtype=object` would change the result. So it is where a list
 is changed afterwards, or where other values reach the same call.""",
-    gate="target numpy 1.24 or later",
+    gate=(Target("numpy", "1.24"),),
     example=Example(
         before="""\
 import numpy as np

@@ -63,7 +63,6 @@ the program on today's Python, and the new form gives the same values on the old
 
 In an `__init__.py`, `import layers` becomes `from . import layers` where `layers.py` stands beside it, defines all that
 is read from it, and does not itself import a library of that name.""",
-    gate="always",
     example=Example(
         before="""\
 import random

@@ -17,6 +17,7 @@ from rl_migrate.codemods.rules._shared.numeric.age import has_merged_variables
 from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.writing import qualified, reaches
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.compat.catalogue.numeric import requiring
 
 _MESSAGE = "Before torch 1.6, the division of integer tensors dropped the fraction."
@@ -99,7 +100,7 @@ RULE = Rule(
 It is `unsafe` while the code may have been written for torch 1.6 or later, and then passes over the divisions that only
 make sense as fractions: of bytes, and of a count. It is also `unsafe` for a single value before torch 0.4. A divisor
 of unknown type is cut to an integer, as it was before torch 1.3; for a later source, that fix is `unsafe`.""",
-    gate="torch 1.6 lies between the source and the target release",
+    gate=(Crosses("torch", "1.6"),),
     example=Example(
         before="""\
 import torch

@@ -21,6 +21,7 @@ from rl_migrate.codemods.rules._shared.numeric.operations import Array
 from rl_migrate.codemods.rules._shared.numeric.sources import called_method
 from rl_migrate.codemods.rules._shared.numeric.writing import reaches
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.compat.catalogue.numeric import requiring
 
 _REDUCTIONS = ("sum", "mean", "max", "min", "norm", "std", "var")
@@ -228,7 +229,7 @@ RULE = Rule(
 All but the first row need a sign that the code is older than torch 0.4: a pin, or else a use of `Variable`. So
 does `x[0]` of a single value whose `.data` or `.numpy()` was taken earlier. Where the code also uses later names,
 such as `torch.device`, a line that may work as it stands is `unsafe`.""",
-    gate="target torch 0.4 or later",
+    gate=(Target("torch", "0.4"),),
     example=Example(
         before="""\
 import torch

@@ -12,8 +12,9 @@ RULE = Rule(
     summary="Drop `verbose` from the calls of learning-rate schedulers.",
     description="""\
 Also in the `super().__init__` of a scheduler of your own, by keyword or by position. Where the value may be true, the
-report says that the learning rate is no longer printed. A scheduler that reads `self.verbose` is reported.""",
-    gate="target torch 2.7 or later",
+report says that the learning rate is no longer printed. A scheduler that reads `self.verbose` is reported.
+
+It applies where the target is torch 2.7 or later.""",
     example=Example(
         before="""\
 from torch.optim.lr_scheduler import StepLR

@@ -104,8 +104,9 @@ RULE = Rule(
     summary="Move `symeig` and `solve` to `torch.linalg`.",
     description="""\
 `symeig` read the upper triangle and `eigh` reads the lower, so the rule passes `UPLO="U"`. `linalg.solve` takes its
-arguments in the other order and returns no LU factors; a call whose factors may be used is reported.""",
-    gate="the target torch has dropped the function",
+arguments in the other order and returns no LU factors; a call whose factors may be used is reported.
+
+It applies where the target torch has dropped the function.""",
     example=Example(
         before="""\
 import torch

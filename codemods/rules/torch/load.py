@@ -19,6 +19,7 @@ from rl_migrate.codemods.rules._shared.numeric.saved import file_name, saves
 from rl_migrate.codemods.rules._shared.numeric.writing import is_defined, library_calls
 from rl_migrate.codemods.rules._shared.spelling import replacing, spell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.compat.catalogue.numeric import requiring
 
 _HELPER = "rl_migrate.compat.checkpoints.load_checkpoint"
@@ -136,7 +137,7 @@ holds such a value, and has no allow-list of its own.
 
 `rl_migrate.compat.checkpoints.load_checkpoint` is `torch.load(..., weights_only=True)` with a longer allow-list. It
 needs rl-migrate at run time. Its `allow=[...]` takes classes of your own, in place of `weights_only=False`.""",
-    gate="torch 2.6 lies between the source and the target release",
+    gate=(Crosses("torch", "2.6"),),
     example=Example(
         before="""\
 import torch

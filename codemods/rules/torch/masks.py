@@ -16,6 +16,7 @@ from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.old_dtypes import only_selects
 from rl_migrate.codemods.rules._shared.numeric.writing import reaches
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.compat.catalogue.numeric import requiring
 
 _TAKES_MASK = [f"masked_{name}" for name in ("fill", "fill_", "select", "scatter", "scatter_")]
@@ -134,7 +135,7 @@ that is `unsafe` while the code may have been written for torch 1.2 or later.
 
 What reads such a result follows it: a sum that is then used as a mask gets `.bool()`, and `1 - mask` gets `.byte()`
 before `argmax`, `item`, `numpy` and `tolist`. Reading through a byte mask only warns, and is left alone.""",
-    gate="target torch 1.2 or later",
+    gate=(Target("torch", "1.2"),),
     example=Example(
         before="""\
 import torch

@@ -63,8 +63,9 @@ RULE = Rule(
     summary="Give `multinomial()` its sample count, and report the methods that tensors lost.",
     description="""\
 `probs.multinomial()` drew one sample, and now says so. `backward`'s `retain_variables` becomes `retain_graph`.
-`action.reinforce(reward)`, `a.eig()`, `b.lstsq(a)` and `a.potrf()` are reported with what to write.""",
-    gate="the target torch has dropped the old form",
+`action.reinforce(reward)`, `a.eig()`, `b.lstsq(a)` and `a.potrf()` are reported with what to write.
+
+It applies where the target torch has dropped the old form.""",
     example=Example(
         before="""\
 import torch

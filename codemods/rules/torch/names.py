@@ -13,8 +13,9 @@ RULE = Rule(
     description="""\
 The names of `torch._six` come from the standard library. `torch.eig`, `torch.lstsq`, `torch.rfft`, `torch.potrf` and
 their kin have successors with other results, and are reported with what to write. What only warns, such as
-`clip_grad_norm` or `torch.cholesky`, is left alone.""",
-    gate="the target torch has dropped the name",
+`clip_grad_norm` or `torch.cholesky`, is left alone.
+
+It applies where the target torch has dropped the name.""",
     example=Example(
         before="""\
 from torch._six import inf, string_classes

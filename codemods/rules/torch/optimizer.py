@@ -17,6 +17,7 @@ from rl_migrate.codemods.rules._shared.numeric.age import predates
 from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.writing import is_defined, qualified, reaches
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.compat.catalogue.numeric import requiring
 
 _COUNTS_IN_TENSORS = {
@@ -147,8 +148,10 @@ drops one of them, and the other keeps adding up, with no error. The rule passes
 `.grad` is used right after the call. That is `unsafe` while the code may have been written for torch 2.0 or later.
 Other calls of `zero_grad()` are left alone.
 
-In a subclass of `Adam` or its kin that keeps torch's own `step`, `state["step"] = 0` becomes a tensor.""",
-    gate="torch 2.0 lies between the source and the target release; for the step count, target torch 1.12 or later",
+In a subclass of `Adam` or its kin that keeps torch's own `step`, `state["step"] = 0` becomes a tensor.
+
+Gradients are zeroed as before where torch 2.0 lies between the source and the target release.""",
+    gate=(Target("torch", "1.12"),),
     example=Example(
         before="""\
 import torch

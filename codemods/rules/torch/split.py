@@ -14,6 +14,7 @@ from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.writing import is_defined
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.compat.catalogue.numeric import requiring
 
 _NO_WRITES = ("requires_grad_", "detach_", "share_memory_")
@@ -91,7 +92,7 @@ RULE = Rule(
     description="""\
 torch keeps the old functions as `unsafe_chunk` and `unsafe_split`, which give the old values and gradients. As before,
 a gradient is wrong if the code changes both a part and the whole. A `split` whose size is no literal is reported.""",
-    gate="the source may be older than torch 1.9, and the project calls `backward`",
+    gate=(Crosses("torch", "1.9"),),
     example=Example(
         before="""\
 import torch

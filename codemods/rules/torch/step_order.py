@@ -12,6 +12,7 @@ from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.gradients import forward_passes, is_in_body, loops_around
 from rl_migrate.codemods.rules._shared.numeric.sources import Source
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 
 _OLD_NUMBERS = "Before, the gradient mixed old activations with new weights, so neither gives exactly the old numbers."
 _MESSAGE = (
@@ -111,7 +112,7 @@ in "modified by an inplace operation". The old gradient was wrong, so no rewrite
 `backward()` where one function shows the forward pass, the step of that network's optimizer, and the backward pass.
 That includes a loop that steps in each round, on results from an earlier round or from before the loop.
 `load_state_dict` counts as a step.""",
-    gate="torch 1.5 lies between the source and the target release",
+    gate=(Crosses("torch", "1.5"),),
     example=Example(before=_EXAMPLE, after=_EXAMPLE),
     check=check,
     needs_any=("backward",),

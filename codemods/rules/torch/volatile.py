@@ -24,6 +24,7 @@ from rl_migrate.codemods.rules._shared.numeric.volatile_reads import reading, re
 from rl_migrate.codemods.rules._shared.numeric.volatility import Spread, clears
 from rl_migrate.codemods.rules._shared.numeric.writing import qualified
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.compat.catalogue.numeric import requiring
 
 _IGNORED = "volatile has had no effect since torch 0.4, so gradients are tracked."
@@ -190,7 +191,7 @@ a network. `x.volatile = False` becomes `x = x.detach()`. A test of `x.volatile`
 It reports a value that is returned or stored before it meets a network, one that reaches `backward()`, and a flag that
 is computed. `Variable` itself still works, and stays. A new block is `unsafe` where the code also uses later names,
 such as `torch.device`, and no pin settles the release.""",
-    gate="torch 0.4 lies between the source and the target release",
+    gate=(Crosses("torch", "0.4"),),
     example=Example(
         before="""\
 import torch

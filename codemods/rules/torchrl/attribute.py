@@ -119,8 +119,9 @@ RULE = Rule(
     description="""\
 `spec.space.minimum` becomes `spec.space.low`, `td.lock()` becomes `td.lock_()`, and `loss.actor` becomes
 `loss.actor_network`, also as the name in `hasattr` and `getattr`. Code that tries both names stays. The fix is `unsafe`
-where the object may be another than TorchRL's, or where a subclass makes the attribute itself.""",
-    gate="the target release has dropped the old attribute",
+where the object may be another than TorchRL's, or where a subclass makes the attribute itself.
+
+It applies where the target release has dropped the old attribute.""",
     example=Example(
         before="""\
 from torchrl.envs import GymEnv

@@ -9,6 +9,7 @@ from rl_migrate.codemods.analysis.calls import argument, call_of, literal
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
 from rl_migrate.codemods.rules.torchrl._shared.makers import makers
 from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, project_says
@@ -70,7 +71,7 @@ RULE = Rule(
     description="""\
 Today `action_spec.shape[0]` of a `ParallelEnv` is the number of workers, and `action_spec.rand(env.batch_size)` has
 that number twice. Neither raises. A dimension that is counted from the end needs nothing.""",
-    gate="the source is older than torchrl 0.0.4",
+    gate=(Crosses("torchrl", "0.0.4"),),
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.0.3",)),
     check=check,
     needs_any=("shape", "rand", "zero"),

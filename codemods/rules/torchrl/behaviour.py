@@ -152,8 +152,9 @@ For example: `MemoryMappedTensor` has other constructors than `MemmapTensor` had
 It covers the members of classes that are gone, where the object is known to be TorchRL's, and overrides that
 nothing calls any more. Each finding says what to write.
 
-Once you have dealt with one that still matches, silence it with an ignore comment or raise the pin.""",
-    gate="the change may lie between the source and the target release",
+Once you have dealt with one that still matches, silence it with an ignore comment or raise the pin.
+
+It applies where the change may lie between the source and the target release.""",
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.1.1",)),
     check=check,
     check_yaml=check_yaml,

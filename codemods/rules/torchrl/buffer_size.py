@@ -13,6 +13,7 @@ from rl_migrate.codemods.editing.expressions import position_of
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import assigned_value
@@ -80,7 +81,7 @@ RULE = Rule(
     description="""\
 Without a storage, the buffer gets the `ListStorage` that it used to build. With one, the size is deleted, which is
 `unsafe` unless the storage is seen to have the same size.""",
-    gate="the target is torchrl 0.0.4 or later",
+    gate=(Target("torchrl", "0.0.4"),),
     example=Example(
         before="""\
 from torchrl.data import ReplayBuffer

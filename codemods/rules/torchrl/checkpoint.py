@@ -19,6 +19,7 @@ from rl_migrate.codemods.rules._shared.numeric.saved import file_name
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torch.load import is_state_loader
 from rl_migrate.codemods.rules.torchrl._shared.gates import Answer, imports_tensordict, imports_torchrl, proposal
 from rl_migrate.codemods.rules.torchrl._shared.path_fates import is_catalogued
@@ -195,8 +196,10 @@ RULE = Rule(
 | a memmap folder, a buffer's dump, or a file of tensordicts or specs | reported |
 
 `rl_migrate.compat.load_state_dict` reads the states of every release, today's too, and needs rl-migrate at run time.
-See [stored data](stored-data.md).""",
-    gate="the target is torchrl 0.15.0 or later, and the source saved that kind of object in another form",
+See [stored data](stored-data.md).
+
+It applies where the target is torchrl 0.15.0 or later, and the source saved that kind of object in another form.""",
+    gate=(Target("torchrl", "0.15.0"),),
     example=Example(
         before="""\
 import torch

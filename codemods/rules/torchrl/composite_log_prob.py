@@ -166,8 +166,9 @@ reads that key or calls the distribution's `log_prob`, the rule turns the sum ba
 holds for the whole process, and can make PPO's losses fail on a `name_map`, so a project with both gets a finding
 instead. `aggregate_probabilities=True` is dropped where one file has all the project's uses
 and each composite there passes it. Before tensordict 0.7, `log_prob` returned the sample, so it becomes
-`log_prob_composite`.""",
-    gate="the source is older than tensordict 0.9, and does not call `set_composite_lp_aggregate`",
+`log_prob_composite`.
+
+It applies where the source is older than tensordict 0.9, and does not call `set_composite_lp_aggregate`.""",
     example=Example(
         before="""\
 from tensordict.nn import CompositeDistribution

@@ -9,6 +9,7 @@ from rl_migrate.codemods.analysis.calls import argument, keyword_of, literal
 from rl_migrate.codemods.analysis.kinds import Instance
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions
 
@@ -75,7 +76,7 @@ RULE = Rule(
 `StepCounter(max_steps)` and a collector's `max_frames_per_traj` cut an episode without setting `"done"`, so a value
 target that you compute yourself bootstrapped through them. Today they set it. TorchRL's own losses are not affected,
 and nor is a project that reads `"truncated"` or `"terminated"`.""",
-    gate="the source is older than torchrl 0.2.0",
+    gate=(Crosses("torchrl", _CHANGED),),
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.1.1",)),
     check=check,
     needs_any=("StepCounter", "max_frames_per_traj"),

@@ -222,8 +222,9 @@ mode is not its mean.
 
 The fix is `unsafe` while the change lies inside the range of source releases, and where the call may reach a
 constructor of your own instead. Where an argument or a dict from elsewhere decides whether the default counts, as
-`num_cells` does for an `MLP`, the call is reported.""",
-    gate="the default changed between the source and the target release",
+`num_cells` does for an `MLP`, the call is reported.
+
+It applies where the default changed between the source and the target release.""",
     example=Example(
         before="""\
 from torchrl.objectives import ClipPPOLoss

@@ -17,6 +17,7 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, same_thing
 from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.reading import add, arguments_of, put
 from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, constructions, same_text
 
@@ -134,7 +135,7 @@ RULE = Rule(
 Deletes the assignment where `super().__init__` is given the same device, and moves it there where that is given none.
 A later method that takes over the device of a tensor sets `_device`, as the old setter did. Any other assignment is
 left to `torchrl-behaviour`.""",
-    gate="torchrl 0.2.0 may lie between the source and the target release",
+    gate=(Crosses("torchrl", "0.2.0"),),
     example=Example(
         before="""\
 from torchrl.envs import EnvBase

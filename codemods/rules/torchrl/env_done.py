@@ -12,6 +12,7 @@ from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.editing.statements import after, before, stands_alone
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import assigned_value
 from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, held, holds, is_plain, same_text
@@ -174,7 +175,7 @@ RULE = Rule(
 Rewrites a read that follows a step in the same block, and the test of a `while` loop that follows a reset and takes
 one step in each round. Any other read is reported, as is one before which a function or another name may move
 the env.""",
-    gate="torchrl 0.0.4 may lie between the source and the target release",
+    gate=(Crosses("torchrl", "0.0.4"),),
     example=Example(
         before="""\
 from torchrl.envs import GymEnv

@@ -17,6 +17,7 @@ from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import changing, operand, quoted
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of, without_next
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
 from rl_migrate.codemods.rules.torchrl._shared.makers import makers
@@ -244,7 +245,7 @@ RULE = Rule(
 From 0.0.5 to 0.1.1, `_step` wrapped all that it returned in `"next"`. The rule takes the wrapping off, and follows
 the code that calls another env's `_step`. An entry beside `"next"` is reported, as are computed keys and helper
 functions that use such a result, and an env with a batch size whose specs lack it.""",
-    gate="the target release is TorchRL 0.2 or later",
+    gate=(Target("torchrl", _PLAIN_AGAIN),),
     example=Example(
         before="""\
 from tensordict import TensorDict

@@ -10,6 +10,7 @@ from rl_migrate.codemods.analysis.kinds import Value
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules._shared.numeric.writing import reaches
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.gates import proposal
 from rl_migrate.codemods.rules.torchrl._shared.members import stores_of
 from rl_migrate.codemods.rules.torchrl._shared.sites import held, is_instance
@@ -60,7 +61,7 @@ RULE = Rule(
     description="""\
 `eps[0]` becomes `eps`, and as the target of an assignment `eps[...]`. Other uses that may depend on the shape are
 reported by `torchrl-behaviour`. The fix is `unsafe` where the project replaces `eps` with a tensor of its own.""",
-    gate="the target is torchrl 0.7 or later",
+    gate=(Target("torchrl", _CHANGED),),
     example=Example(
         before="""\
 from torchrl.modules import EGreedyModule

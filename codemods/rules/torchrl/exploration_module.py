@@ -166,8 +166,9 @@ Covers `EGreedyWrapper`, `AdditiveGaussianWrapper` and `OrnsteinUhlenbeckProcess
 result, `step`, `eps` and their kin go to the last module, and what the wrapper passed on goes to the first.
 
 Where the wrapper could do without a spec, the module gets an empty composite, which bounds nothing. A subclass, a call
-with spread arguments, and a policy that lacks a spec which its wrapper needed are left to `torchrl-removed`.""",
-    gate="the wrapper raises on the target release",
+with spread arguments, and a policy that lacks a spec which its wrapper needed are left to `torchrl-removed`.
+
+It applies where the wrapper raises on the target release.""",
     example=Example(
         before="""\
 from torchrl.modules import AdditiveGaussianWrapper

@@ -15,6 +15,7 @@ from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, same_thing
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.invocations import invocations
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import assigned_value
@@ -150,7 +151,7 @@ RULE = Rule(
 `MODE` becomes `DETERMINISTIC` only in a project that uses `TanhNormal`. That is `unsafe` if the project also uses a
 distribution whose deterministic sample is not its mode, such as `TruncatedNormal` or one of its own. A mode that is
 held in a variable stays a string, which today's functions accept.""",
-    gate="the target is torchrl 0.6.0 or later",
+    gate=(Target("torchrl", _MODE_RAISES),),
     example=Example(
         before="""\
 from torchrl.envs import set_exploration_mode

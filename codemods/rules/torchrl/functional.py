@@ -23,6 +23,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.gates import Answer
 from rl_migrate.codemods.rules.torchrl._shared.parameter_stacks import stack_methods
 from rl_migrate.codemods.rules.torchrl._shared.reading import put, take, value_of
@@ -262,8 +263,10 @@ The statement that calls the module moves into a `with` block. That also serves 
 
 `from_module` leaves the parameters in the module, so it is `unsafe` where the project asks that module or its owner for
 `parameters()` afterwards. `torchrl-lazy` keeps a stack of parameters connected to them. Where the old stack gave a
-copy, as for `detach` and `apply`, this rule adds `contiguous()`.""",
-    gate="the source may be older than tensordict 0.6.0, and the target is 0.3.0 or later",
+copy, as for `detach` and `apply`, this rule adds `contiguous()`.
+
+It applies where the source may be older than tensordict 0.6.0, and the target is 0.3.0 or later.""",
+    gate=(Target("tensordict", "0.3.0"),),
     example=Example(
         before="""\
 from tensordict.nn import make_functional

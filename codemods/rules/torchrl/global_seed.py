@@ -15,6 +15,7 @@ from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules._shared.numeric.writing import qualified
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, imports_torchrl, proposal
 from rl_migrate.codemods.rules.torchrl._shared.makers import makers
 from rl_migrate.codemods.rules.torchrl._shared.seed_reach import Reach, first_seeding
@@ -163,7 +164,7 @@ seed that calls something is first put into a variable. The fix is `unsafe` wher
 A `SerialEnv`, which left the seed of its last env, is reported. So is a call that its statement may skip, repeat or
 make after another call. There is no finding for a `ParallelEnv` or a collector with worker processes, which did not
 seed the calling process, nor where the env's own `_set_seed` or a neighbouring statement seeds torch already.""",
-    gate="the source is older than torchrl 0.5",
+    gate=(Crosses("torchrl", "0.5.0"),),
     example=Example(
         before="""\
 import torch

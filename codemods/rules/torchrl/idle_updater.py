@@ -16,6 +16,7 @@ from rl_migrate.codemods.editing.expressions import quoted, wrapping
 from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import proposal
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
 from rl_migrate.codemods.rules.torchrl._shared.sites import (
@@ -146,7 +147,7 @@ Today it raises. Unless the project always builds that loss with targets, the ru
 in the updater's place whenever the loss has none. If you meant to have targets, set the flag and drop the stand-in.
 
 Your own subclass of an updater, and an updater in YAML, are reported.""",
-    gate="the source is older than torchrl 0.2",
+    gate=(Crosses("torchrl", _row().changed),),
     example=Example(
         before="""\
 from torchrl.objectives import DDPGLoss, SoftUpdate

@@ -13,6 +13,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import with_keywords
 from rl_migrate.codemods.rules._shared.spelling import same_thing
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.gates import Answer, between, proposal
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
 from rl_migrate.codemods.rules.torchrl._shared.reading import arguments_of
@@ -89,8 +90,10 @@ RULE = Rule(
     description="""\
 `TensorDictModule` gets `out_to_in_map=False`. A nested key in the dict shows its direction without a source release.
 TorchRL's subclasses, such as `Actor`, do not take that keyword: their dict is turned round if it stands in the call and
-has a nested key, and is reported otherwise.""",
-    gate="the source is older than tensordict 0.9, or the dict shows it",
+has a nested key, and is reported otherwise.
+
+It applies where the source is older than tensordict 0.9, or the dict shows it.""",
+    gate=(Target("tensordict", _CHANGED),),
     example=Example(
         before="""\
 from tensordict.nn import TensorDictModule

@@ -14,6 +14,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.editing.statements import after, stands_alone
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, same_thing
 from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
 from rl_migrate.codemods.rules.torchrl._shared.reading import take
 from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, holds, is_plain, releasing, target_has
@@ -96,7 +97,7 @@ RULE = Rule(
     description="""\
 Rewrites the assignment of a composite that is written out with keywords, or of the observation spec, and the look-up
 of an entry. Any other assignment is reported, and so is old code that lists or samples the whole spec.""",
-    gate="the target is torchrl 0.2.0 or later",
+    gate=(Target("torchrl", "0.2.0"),),
     example=Example(
         before="""\
 from torchrl.data import Composite

@@ -151,8 +151,9 @@ a Hydra `_target_`.
 
 A removed keyword is deleted only where that keeps the behaviour; otherwise the finding says what to write. The fix is
 `unsafe` where the call may also reach something else, or where a spread dict has other uses. If the source release
-had dropped the keyword already, a method's call gets a finding only if its object is surely the library's.""",
-    gate="the target release takes the new keyword, or has dropped the old",
+had dropped the keyword already, a method's call gets a finding only if its object is surely the library's.
+
+It applies where the target release takes the new keyword, or has dropped the old.""",
     example=Example(
         before="""\
 from torchrl.data import Bounded

@@ -15,6 +15,7 @@ from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
 from rl_migrate.codemods.rules._shared.spelling import replacing, spell
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.enclosing import enclosed
 from rl_migrate.codemods.rules.torchrl._shared.gates import Answer, between, holds_data, imports_torchrl, proposal
 from rl_migrate.codemods.rules.torchrl._shared.stores import is_key
@@ -183,8 +184,11 @@ uneven inputs, and becomes `maybe_dense_stack`.
 
 Keys that were set on `td.unsqueeze(0)` and its kin reached `td`. A statement such as `policy(td.unsqueeze(0))` goes
 into a `with` block, which writes them back. A view that is kept in a variable is reported if its source is
-used later.""",
-    gate="the source is older than torchrl 0.3, or without TorchRL, than tensordict 0.3.2; for uneven stacks, 0.4",
+used later.
+
+It applies where the source is older than torchrl 0.3, or without TorchRL, than tensordict 0.3.2; for uneven stacks,
+0.4.""",
+    gate=(Crosses("torchrl", "0.3.0"), Crosses("tensordict", "0.3.2"), Crosses("tensordict", "0.4.0")),
     example=Example(
         before="""\
 import torch

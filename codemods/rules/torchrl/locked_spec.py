@@ -11,6 +11,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.statements import after, before
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.sites import held, holds, is_instance, is_plain, same_text
 
 _LOCKED = Version("0.7.0")
@@ -106,7 +107,7 @@ RULE = Rule(
 Covers item assignment, `del`, `set` and `update` on a composite spec that is read from an env in the same statement.
 A change through a variable is reported.
 The env's own constructor, and a file that unlocks specs itself, are left alone.""",
-    gate="torchrl 0.7.0 may lie between the source and the target release",
+    gate=(Crosses("torchrl", _LOCKED),),
     example=Example(
         before="""\
 from torchrl.envs import GymEnv

@@ -176,8 +176,9 @@ reads the discount back, the rule writes `loss.gamma = ...`, which every later e
 PPO's `advantage_module=` becomes a hook that runs the estimator before each call of the loss.
 
 An argument that may be `None`, one in a spread dict or a `partial`, and a call in a lambda, a comprehension or a
-conditional expression are left to `torchrl-keyword`.""",
-    gate="the target release has dropped the argument",
+conditional expression are left to `torchrl-keyword`.
+
+It applies where the target release has dropped the argument.""",
     example=Example(
         before="""\
 from torchrl.objectives import DDPGLoss

@@ -12,6 +12,7 @@ from rl_migrate.codemods.analysis.kinds import Constant, Instance
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.reading import may_be
 from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, direct_calls, held, target_has
 
@@ -53,7 +54,7 @@ RULE = Rule(
     description="""\
 `torchrl-name` renames the class. A call with a file name or another device than the CPU, or whose one argument may be
 a shape or a tensor, is left to `torchrl-behaviour`.""",
-    gate="the target is tensordict 0.4.0 or later",
+    gate=(Target("tensordict", "0.4.0"),),
     example=Example(
         before="""\
 from tensordict import MemmapTensor

@@ -143,8 +143,9 @@ function or up to two calls above it, the rule writes `td[key]`. In a project wi
 index would unpack, it passes `default=NO_DEFAULT`. Other calls of `get` stay: a missing key stopped the old program.
 The fix is `unsafe` where the object may not be a tensordict.
 
-It also reports reads of "__batch_size" and "__device", which a tensordict's state dict no longer holds.""",
-    gate="the source is older than tensordict 0.7",
+It also reports reads of "__batch_size" and "__device", which a tensordict's state dict no longer holds.
+
+It applies where the source is older than tensordict 0.7.""",
     example=Example(
         before="""\
 from tensordict import TensorDict

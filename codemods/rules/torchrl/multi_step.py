@@ -15,6 +15,7 @@ from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules._shared.numeric.writing import reaches
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation, invocations
@@ -123,8 +124,10 @@ RULE = Rule(
     summary="Keep the number of rewards that `MultiStep` sums.",
     description="""\
 `MultiStep(gamma, n)` summed n + 1 rewards, and now sums n. The rule adds one, and leaves a comment by which a later run
-knows that it has done so. Keep the comment until you have raised the pin.""",
-    gate="the source is older than torchrl 0.4, or passes `n_steps_max`",
+knows that it has done so. Keep the comment until you have raised the pin.
+
+It applies where the source is older than torchrl 0.4, or passes `n_steps_max`.""",
+    gate=(Target("torchrl", _CHANGED),),
     example=Example(
         before="""\
 from torchrl.data import MultiStep

@@ -39,8 +39,9 @@ else relies on the old: another module, `__all__`, a package's `__init__.py`, a 
 An import that is the fallback beside a working one is left alone.
 
 A name is not renamed while one of its uses needs a person and only the old name shows it, as with a call of
-`KLRewardTransform`. The next run would take the use for new code and say nothing.""",
-    gate="the target release has the new name",
+`KLRewardTransform`. The next run would take the use for new code and say nothing.
+
+It applies where the target release has the new name.""",
     example=Example(
         before="""\
 from torchrl.collectors import SyncDataCollector

@@ -11,6 +11,7 @@ from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
 from rl_migrate.codemods.rules.torchrl._shared.gym_ids import DOUBLE_VECTORS, FLOAT_VECTORS, has_only
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import has_effects
@@ -72,7 +73,7 @@ RULE = Rule(
 It is a fix where all the project's envs are gym's with float32 vectors, such as Pendulum, and no other transform or
 data may bring doubles. There is no finding where all are MuJoCo's, or where the call also names a reward or an action.
 Elsewhere it is `unsafe`.""",
-    gate="the source is older than torchrl 0.2",
+    gate=(Crosses("torchrl", "0.2.0"),),
     example=Example(
         before="""\
 from torchrl.envs import DoubleToFloat, GymEnv, TransformedEnv

@@ -10,6 +10,7 @@ from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.editing.expressions import changing, quoted
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.keys import origins
 from rl_migrate.codemods.rules.torchrl._shared.keys.flow import ANY, Carrier
 from rl_migrate.codemods.rules.torchrl._shared.keys.places import Places
@@ -108,7 +109,7 @@ transition is read. Concatenation, f-strings and code that cuts the prefix off f
 
 Plain dicts, identifiers, and a tensordict of your own that TorchRL never sees stay as they are. Where the analysis
 cannot see what the key is used on, the fix is `unsafe`.""",
-    gate="the source release is before TorchRL 0.0.3",
+    gate=(Crosses("torchrl", PREFIXED.changed),),
     example=Example(
         before="""\
 from torchrl.envs import GymEnv, ObservationNorm, TransformedEnv

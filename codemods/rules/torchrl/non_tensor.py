@@ -13,6 +13,7 @@ from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.enclosing import enclosed
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, holds_data, proposal
 from rl_migrate.codemods.rules.torchrl._shared.makers import makers
@@ -96,8 +97,10 @@ RULE = Rule(
 A list of strings became one array for the whole batch, and is now spread over it: the rule makes the array.
 Stacking tensordicts that hold equal strings gave one string, and now gives a list: the statement goes into
 `with set_capture_non_tensor_stack(True):`. The rule sees strings that the project writes out, not those that it reads
-from elsewhere.""",
-    gate="the source is tensordict 0.3 or later, and older than 0.10 (lists) or 0.9 (stacks)",
+from elsewhere.
+
+It applies where the source is tensordict 0.3 or later, and older than 0.10 (lists) or 0.9 (stacks).""",
+    gate=(Crosses("tensordict", "0.10.0"), Crosses("tensordict", "0.9.0")),
     example=Example(
         before="""\
 from tensordict import TensorDict

@@ -17,6 +17,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.numeric.writing import qualified
 from rl_migrate.codemods.rules._shared.spelling import imported_path
 from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.reading import put, value_of
 from rl_migrate.codemods.rules.torchrl._shared.sites import (
     Rewrite,
@@ -142,7 +143,7 @@ RULE = Rule(
     description="""\
 `nn.Sequential` passes on one value, so a network that is seen to take or to return several is left to
 `torchrl-removed`, as is a subclass of the wrapper.""",
-    gate="the target is torchrl 0.7.0 or later",
+    gate=(Target("torchrl", "0.7.0"),),
     example=Example(
         before="""\
 from torch import nn

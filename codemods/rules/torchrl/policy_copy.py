@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import literal
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
 from rl_migrate.codemods.rules.torchrl._shared.networks import is_network
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions
@@ -78,8 +79,10 @@ RULE = Rule(
     summary="Report a collector that ran a copy of a policy with a state.",
     description="""\
 It applies to a collector in one process that is given `device` or `policy_device`, in a project with a module whose
-`forward` changes the module's attributes. Whether the copy was wanted is left to you.""",
-    gate="the source is torchrl 0.3 to 0.5",
+`forward` changes the module's attributes. Whether the copy was wanted is left to you.
+
+It applies where the source is torchrl 0.3 to 0.5.""",
+    gate=(Crosses("torchrl", "0.6.0"),),
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.5",)),
     check=check,
     needs_any=("torchrl",),

@@ -10,6 +10,7 @@ from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
 from rl_migrate.codemods.rules.torchrl._shared.networks import is_network
 
@@ -79,7 +80,7 @@ RULE = Rule(
     description="""\
 In a project that uses TorchRL's collectors, a module that is a `@dataclass` or defines `__eq__` gets the hash that
 other modules have. Unlike `eq=False`, that leaves `==` as it was.""",
-    gate="the source may be older than torchrl 0.11",
+    gate=(Crosses("torchrl", "0.11.0"),),
     example=Example(before=_EXAMPLE, after=f"{_EXAMPLE}\n    {_LINE}\n", source=("torchrl==0.5",)),
     check=check,
     needs_any=("torchrl",),

@@ -91,8 +91,9 @@ release would take for something else. Arguments are never reordered.
 
 The fix is `unsafe` while the source is a range in which the call has more than one reading; `--from` or a pin settles
 it. Arguments behind a `*` cannot be counted, and are not checked. A `partial` that gets more positional arguments
-later is reported.""",
-    gate="the signature differs between the source and the target release",
+later is reported.
+
+It applies where the signature differs between the source and the target release.""",
     example=Example(
         before="""\
 from torchrl.envs import DoubleToFloat

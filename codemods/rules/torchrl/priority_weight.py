@@ -14,6 +14,7 @@ from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import with_keywords
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM, target_signature
 from rl_migrate.codemods.rules.torchrl._shared.sites import held, holds, is_instance
 from rl_migrate.codemods.rules.torchrl.loss_setup import built_here, built_later
@@ -131,7 +132,7 @@ RULE = Rule(
     description="""\
 Runs only in a project that names a prioritized buffer or sampler. The key is `unsafe` where the analysis cannot show
 that it is read from a sample, or where the project writes an entry of that name itself.""",
-    gate="torchrl 0.11.0 lies between the source and the target release",
+    gate=(Crosses("torchrl", _RENAMED), Crosses("torchrl", _SAMPLES_DATA_ALONE)),
     example=Example(
         before="""\
 from torchrl.data import TensorDictPrioritizedReplayBuffer

@@ -9,6 +9,7 @@ from rl_migrate.codemods.analysis.calls import argument, call_of, literal
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
 from rl_migrate.codemods.rules.torchrl._shared.invocations import callees_of, invocations
 from rl_migrate.codemods.rules.torchrl._shared.makers import by_branch, makers
@@ -97,7 +98,7 @@ Both used to add the middle of the range to `loc`. Today `TanhNormal` does so on
 where the project builds such an action spec, so check those of other libraries' envs yourself.
 
 Once you have added the middle, silence the finding with an ignore comment or raise the pin.""",
-    gate="the source is older than torchrl 0.5.0",
+    gate=(Crosses("torchrl", _CHANGED),),
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.4",)),
     check=check,
     needs_any=("TanhNormal", "TruncatedNormal"),

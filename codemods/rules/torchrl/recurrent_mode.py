@@ -13,6 +13,7 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.reading import value_of
 from rl_migrate.codemods.rules.torchrl._shared.sites import (
     Rewrite,
@@ -63,7 +64,7 @@ RULE = Rule(
     description="""\
 The new module shares its cell with the first, as the old one did. A call on a subclass, on an object that the analysis
 cannot follow, or whose result is dropped, is reported.""",
-    gate="the target is torchrl 0.8.0 or later",
+    gate=(Target("torchrl", "0.8.0"),),
     example=Example(
         before="""\
 from torchrl.modules import GRUModule

@@ -34,8 +34,9 @@ RULE = Rule(
     description="""\
 Covers removed names, those that still import but raise when they are built (reported at each call too), those that
 came after an older target, and an old name in a place that cannot be edited, such as the target of an assignment.
-It also reports an old name that is kept until the findings on its uses are settled.""",
-    gate="the target release lacks the name",
+It also reports an old name that is kept until the findings on its uses are settled.
+
+It applies where the target release lacks the name.""",
     example=Example(before=_EXAMPLE, after=_EXAMPLE),
     check=check,
     check_yaml=check_yaml,

@@ -88,8 +88,9 @@ RULE = Rule(
     description="""\
 Covers `SoftUpdate`'s `eps`, a collector's `frames_per_batch`, `N` and `dim` of `CatFrames`, and `in_keys` of
 `ObservationNorm`. The last depends on the env: it is a fix where all the project's envs are gym's with vector
-observations. A call with spread arguments is not checked, and fails loudly if the argument is missing.""",
-    gate="the source release may have had the default, and the target requires the argument",
+observations. A call with spread arguments is not checked, and fails loudly if the argument is missing.
+
+It applies where the source release may have had the default, and the target requires the argument.""",
     example=Example(
         before="""\
 from torchrl.objectives import SoftUpdate

@@ -10,6 +10,7 @@ from rl_migrate.codemods.analysis.kinds import Function, Instance, Value
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, holds_data, proposal
 from rl_migrate.compat import catalogue
 
@@ -70,7 +71,7 @@ RULE = Rule(
     description="""\
 `rollout` returned contiguous data by default. It still does when every step holds the same keys, so the rule adds
 `.contiguous()` only where the project's policy sets a key under a condition.""",
-    gate="the source is older than torchrl 0.7",
+    gate=(Crosses("torchrl", "0.7.0"),),
     example=Example(
         before="""\
 from torchrl.envs import GymEnv

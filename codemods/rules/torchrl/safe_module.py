@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from rl_migrate.codemods.analysis.calls import argument, literal
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.sites import (
     Rewrite,
     direct_calls,
@@ -41,7 +42,7 @@ RULE = Rule(
     name="torchrl-safe-module",
     summary="Build a `SafeModule` where a `TensorDictModule` is given a spec.",
     description="A subclass that passes a spec on is left to `torchrl-keyword`.",
-    gate="the target is torchrl 0.0.4 or later",
+    gate=(Target("torchrl", "0.0.4"),),
     example=Example(
         before="""\
 from torchrl.modules import TensorDictModule

@@ -8,6 +8,7 @@ from rl_migrate.codemods.analysis.calls import call_of, keyword_of, literal
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.rules._shared.spelling import same_thing
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions
 
@@ -46,7 +47,7 @@ RULE = Rule(
     description="""\
 Today's collectors refuse the two together. Moving the limit into the env also cuts that env's other rollouts, such as
 those of an evaluation, so it is left to you.""",
-    gate="the source is older than torchrl 0.1.1",
+    gate=(Crosses("torchrl", "0.1.1"),),
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.0.4",)),
     check=check,
     needs_any=("max_frames_per_traj",),

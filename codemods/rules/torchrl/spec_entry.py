@@ -11,6 +11,7 @@ from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
 from rl_migrate.codemods.rules.torchrl._shared.sites import held, holds, target_has
@@ -149,7 +150,7 @@ RULE = Rule(
 and `transform_output_spec`, a key goes under today's `full_..._spec`; with the old key, a new action spec is ignored
 without an error. Computed keys and a new composite are reported, and so is a
 `transform_reward_spec` that takes the reward's own spec.""",
-    gate="the target is torchrl 0.2.0 or later",
+    gate=(Target("torchrl", _CHANGED),),
     example=Example(
         before="""\
 from torchrl.envs import Transform

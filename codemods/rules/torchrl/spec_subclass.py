@@ -66,8 +66,9 @@ RULE = Rule(
     description="""\
 Today's metaclass of these specs replaces the class of each new instance, so a subclass loses its methods. The rule
 gives the subclass a metaclass that does not. A subclass that is nested, decorated or has several bases is reported by
-`torchrl-behaviour`.""",
-    gate="the source is older than torchrl 0.6",
+`torchrl-behaviour`.
+
+It applies where the source is older than torchrl 0.6.""",
     example=Example(
         before="""\
 from torchrl.data import BoundedTensorSpec

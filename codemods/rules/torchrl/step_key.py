@@ -12,6 +12,7 @@ from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
 from rl_migrate.codemods.rules.torchrl._shared.keys import origins
@@ -127,7 +128,7 @@ estimator. A state from `reset` or `step_mdp`, and what an env or transform retu
 
 `"traj_ids"` and `"mask"` lost their last dimension, which the rule puts back where it can matter. `"step_count"` needs
 a `StepCounter`, and is reported unless the collector adds one for `max_frames_per_traj`.""",
-    gate="the source release is before TorchRL 0.0.5",
+    gate=(Crosses("torchrl", OUTCOME.changed),),
     example=Example(
         before="""\
 from torchrl.envs import GymEnv

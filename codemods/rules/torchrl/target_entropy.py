@@ -8,6 +8,7 @@ from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import keyword_of, literal
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions
 
 _BROKEN, _MENDED = Version("0.6.0"), Version("0.11.0")
@@ -32,7 +33,7 @@ RULE = Rule(
     name="torchrl-target-entropy",
     summary="Report a `SACLoss` that would get a wrong target entropy on the target release.",
     description="Some releases, such as the example's target 0.8, take -1 for the automatic target entropy.",
-    gate=f"the source is before TorchRL {_BROKEN}, and the target lies from there to before {_MENDED}",
+    gate=(Crosses("torchrl", _BROKEN),),
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.5",), target=("torchrl==0.8",)),
     check=check,
     needs_any=("SACLoss",),

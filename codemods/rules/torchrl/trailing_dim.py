@@ -9,6 +9,7 @@ from rl_migrate.codemods.analysis.calls import argument, keyword_of, literal
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, holds_data, proposal
 from rl_migrate.codemods.rules.torchrl._shared.makers import builds_tensordict, makers
 from rl_migrate.codemods.rules.torchrl._shared.sites import same_text
@@ -112,8 +113,10 @@ RULE = Rule(
     description="""\
 A value with the shape of the batch gained a last dimension of size 1, on which broadcasting relied. The rule adds
 `.unsqueeze(-1)` where the code spells out the dimensions of both the value and the batch, and reports values that were
-reduced over their last dimension. It cannot see the shapes of other values.""",
-    gate="the source is known to be torchrl 0.0.3 or tensordict 0.0.1b0, or older",
+reduced over their last dimension. It cannot see the shapes of other values.
+
+It applies where the source is known to be torchrl 0.0.3 or tensordict 0.0.1b0, or older.""",
+    gate=(Crosses("tensordict", "0.0.1rc0"),),
     example=Example(
         before="""\
 import torch

@@ -15,6 +15,7 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation, invocations
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import has_effects
@@ -153,8 +154,10 @@ RULE = Rule(
     description="""\
 `Transform(in_keys)` used to write to the keys that it read. Today it writes to none, which on some releases makes the
 transform do nothing. The rule also reports `in_keys_inv` and `out_keys_inv` that differ, which 0.7 swapped,
-and a new output key without a spec, which 0.9 refuses.""",
-    gate="the source release is before TorchRL 0.2, or for the reports, before their release",
+and a new output key without a spec, which 0.9 refuses.
+
+It applies where the source release is before TorchRL 0.2, or for the reports, before their release.""",
+    gate=(Crosses("torchrl", _SPEC_NEEDED),),
     example=Example(
         before="""\
 from torchrl.envs import Transform

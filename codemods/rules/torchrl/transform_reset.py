@@ -15,6 +15,7 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.statements import last_import
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of
 from rl_migrate.codemods.rules.torchrl._shared.carried import carried_reads
 from rl_migrate.codemods.rules.torchrl._shared.gates import proposal
@@ -241,7 +242,7 @@ The rule adds a `_reset`, and for the oldest code a `_step`, that call your meth
 Before 0.0.5 a transform also saw the action and what it had written a step earlier; such reads are reported.
 
 One thing differs: a `reset` now sees the observation as the transforms before it have left it.""",
-    gate="the source release is before TorchRL 0.2.1",
+    gate=(Crosses("torchrl", _RESET),),
     example=Example(
         before="""\
 from torchrl.envs import Transform

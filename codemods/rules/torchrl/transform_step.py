@@ -17,6 +17,7 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.statements import before
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.accesses import Access, access_of, without_next
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
 from rl_migrate.compat.catalogue.layout import OUTCOME
@@ -208,7 +209,7 @@ RULE = Rule(
 Each use of the old argument goes to the half of the step that it meant. Where the code needs the whole step, the rule
 joins the halves in the first line. A write to the first half is reported, since today it is lost,
 and a write with a computed key makes the fix `unsafe`.""",
-    gate="the target release is TorchRL 0.2 or later",
+    gate=(Target("torchrl", _TWO_ARGUMENTS),),
     example=Example(
         before="""\
 from torchrl.envs import Transform

@@ -12,6 +12,7 @@ from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.follow_ups import Handle, is_dropped
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
@@ -121,7 +122,7 @@ flag again. Ignore it to get today's targets, which are the correct ones for a t
 
 `StepCounter` and `max_frames_per_traj` did not set the old flag and do set today's, so the fix is `unsafe` in a project
 that uses either. A project whose envs are all its own is left alone.""",
-    gate="the source is older than torchrl 0.2.0",
+    gate=(Crosses("torchrl", _SPLIT),),
     example=Example(
         before="""\
 from torchrl.envs import GymEnv

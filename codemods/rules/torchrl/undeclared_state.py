@@ -11,6 +11,7 @@ from rl_migrate.codemods.analysis.models.hooks import own_hooks
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
 from rl_migrate.codemods.rules.torchrl._shared.makers import makers
@@ -136,7 +137,7 @@ That is an entry which an env's `_step` reads and renews, and the state of an `L
 without a primer. Neither raises: the env stays at its first step, and the module has no memory. To be in `state_spec`
 is not enough. Only you know the entry's spec, and which env the module runs on, so the edit is left to you. An env
 whose observation spec is computed is not reported; `check_env_specs` tests it.""",
-    gate="the source may be older than torchrl 0.4.0",
+    gate=(Crosses("torchrl", _CHANGED),),
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.3.1",)),
     check=check,
     needs_any=("_step", "LSTMModule", "GRUModule"),

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.rules._shared.spelling import respell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.typing._shared.homes import CLASSES
 from rl_migrate.codemods.rules.typing._shared.uses import comes_through_project, type_uses
 
@@ -30,7 +31,7 @@ builtin's name is taken, it writes `builtins.dict`.
 It leaves a name that may not be typing's, such as one that a later import can rebind, and a use as an object:
 `{Dict: ...}`, `get_args(Dict[str, None])`, or an annotation of a form that the project compares annotations with. For
 Python before 3.11, it also leaves a `List["Node"]` that `get_type_hints` may resolve.""",
-    gate="target Python 3.9 or later",
+    gate=(Target("python", "3.9"),),
     example=Example(
         before="""\
 from typing import Dict, List

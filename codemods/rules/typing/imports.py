@@ -70,8 +70,10 @@ to `collections`; `Match` and `Pattern` to `re`; and a name of `typing_extension
 target Python has all of it.
 
 It leaves a `typing` name that is also used as an object (`origin is Sequence`), and an import that is one branch of a
-fallback for several Pythons.""",
-    gate="target Python 3.9 or later (3.10 for `typing.Callable`); any Python for the names that left `collections`",
+fallback for several Pythons.
+
+It needs a target of Python 3.9, or 3.10 for `typing.Callable`. The names that left `collections` move on any
+Python.""",
     example=Example(
         before="""\
 from collections import Mapping, deque

@@ -10,6 +10,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.typing._shared.operands import Takes, takes_bar
 from rl_migrate.codemods.rules.typing._shared.readers import is_evaluated_later, needs_union
 from rl_migrate.codemods.rules.typing._shared.uses import TypeUse, comes_through_project, type_uses
@@ -104,7 +105,7 @@ evaluates the union. None of this is reported, since the code works as it is.
 Fields keep their unions in a project that uses pyrallis, pydantic, OmegaConf's structured configs or their like, and
 commands in one that uses typer or jsonargparse. In one that uses `torch.jit.script`, or compares annotations with
 `Union`, all unions stay.""",
-    gate="target Python 3.10 or later",
+    gate=(Target("python", "3.10"),),
     example=Example(
         before="""\
 import multiprocessing
