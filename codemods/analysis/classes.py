@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.calls import call_of, has_stars, known_argument
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Member, Super, Value
-from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.models import library
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External, Unknown
@@ -36,10 +35,9 @@ class Classes:
     def __init__(self, values: Values) -> None:
         self._values = values
         self._own_fields = cache(_own_fields)
-        self._ledger = values.project.ledger
-        self._lineages: Memo[ast.ClassDef, list[Class | External | Unknown]] = Memo(self._ledger)
-        self._givers: Memo[object, list[tuple[Module, ast.Call]]] = Memo(self._ledger)
-        self._stores: Memo[str, list[tuple[Module, ast.Attribute]]] = Memo(self._ledger)
+        self._lineages: dict[ast.ClassDef, list[Class | External | Unknown]] = {}
+        self._givers = cache(self._calls_that_give)
+        self.stores_of = cache(self._stores_of)
 
     def around(self, module: Module, node: ast.AST) -> Class | None:
         return next((Class(module, each) for each in module.ancestors(node) if isinstance(each, ast.ClassDef)), None)
@@ -48,9 +46,9 @@ class Classes:
         """The class and its bases in the order of look-up, up to the first classes outside the project."""
         if cls.node in self._lineages:
             return self._lineages[cls.node]
-        (order, is_settled), bits = self._ledger.traced(lambda: self._lineage(cls, below))
+        order, is_settled = self._lineage(cls, below)
         if is_settled:
-            self._lineages.put(cls.node, order, bits)
+            self._lineages[cls.node] = order
         return order
 
     def _lineage(self, cls: Class, below: tuple[Class, ...]) -> tuple[list[Class | External | Unknown], bool]:
@@ -177,8 +175,7 @@ class Classes:
         objects = self._values.objects
         for cls in objects.classes.subclasses(base):
             position = fields.index(field) if field in (fields := objects.classes.fields(cls)) else None
-            giving = partial(self._calls_that_give, cls.node.name, position, field)
-            for module, call in self._givers.get((cls.node.name, position, field), giving):
+            for module, call in self._givers(cls.node.name, position, field):
                 if cls in objects.partial_answer(module, call.func):
                     yield from self._values.spreads.given(module, call, position, field)
 
@@ -210,13 +207,10 @@ class Classes:
         is_bound = "classmethod" in kinds or ("staticmethod" not in kinds and not isinstance(owner, Class))
         return [Function(value.module, value.node, is_bound)]
 
-    def stores_of(self, name: str) -> list[tuple[Module, ast.Attribute]]:
-        def search() -> list[tuple[Module, ast.Attribute]]:
-            modules = (each for each in self._values.project.modules_with(name) if name in each.assigned_attributes)
-            nodes = ((module, node) for module in modules for node in module.attributes[name])
-            return [(module, node) for module, node in nodes if isinstance(node.ctx, ast.Store)]
-
-        return self._stores.get(name, search)
+    def _stores_of(self, name: str) -> list[tuple[Module, ast.Attribute]]:
+        modules = (each for each in self._values.project.modules_with(name) if name in each.assigned_attributes)
+        nodes = ((module, node) for module in modules for node in module.attributes[name])
+        return [(module, node) for module, node in nodes if isinstance(node.ctx, ast.Store)]
 
     def stores(self, cls: Class, name: str) -> list[tuple[Module, ast.Attribute]]:
         """The assignments that are made on instances of the class, its bases or its subclasses."""

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import ast
+from functools import cache
 from pathlib import Path
 
-from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Names, OwnModule
 from rl_migrate.codemods.analysis.scopes import Binding
@@ -14,7 +14,7 @@ from rl_migrate.codemods.analysis.scopes import Binding
 class Exports:
     def __init__(self, names: Names) -> None:
         self._names = names
-        self._borrowed: Memo[str, set[Path]] = Memo(names.project.ledger)
+        self._exporters = cache(self._find_exporters)
 
     def must_stay(self, module: Module, binding: Binding) -> bool:
         """Renaming or removing the binding would break code that no edit of this module reaches."""
@@ -27,21 +27,17 @@ class Exports:
             return False
         if isinstance(alias, ast.alias) and alias.asname == alias.name:
             return True
-        return name in (module.listed_exports or ()) or _place(module) in self._lenders(name)
+        return name in (module.listed_exports or ()) or _place(module) in self._exporters(name)
 
     def would_leak(self, module: Module, name: str) -> bool:
         """A new global would reach, through star imports, a module that has its own use for the name."""
         others = (other for other in self._names.project.modules_with(name) if "*" in other.index.top.bindings)
         return any(_place(module) in self._with_star_sources(self._star_sources(other)) for other in others)
 
-    def _lenders(self, name: str) -> set[Path]:
+    def _find_exporters(self, name: str) -> set[Path]:
         """The project's modules from which another takes the name."""
-
-        def search() -> set[Path]:
-            modules = self._names.project.modules_with(name)
-            return self._with_star_sources({place for each in modules for place in self._taken_from(each, name)})
-
-        return self._borrowed.get(name, search)
+        modules = self._names.project.modules_with(name)
+        return self._with_star_sources({place for each in modules for place in self._taken_from(each, name)})
 
     def _with_star_sources(self, places: set[Path]) -> set[Path]:
         pending = list(places)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.calls import call_of, has_stars, known_argument
@@ -12,7 +12,6 @@ from rl_migrate.codemods.analysis.classes import decorators
 from rl_migrate.codemods.analysis.fixtures import passed_by_pytest
 from rl_migrate.codemods.analysis.indirect import is_kept, mapped_over
 from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Instance, Use, Value
-from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.analysis.scopes import FUNCTIONS, VARIABLES, FunctionNode
@@ -44,9 +43,9 @@ def default_of(function: FunctionNode, parameter: ast.arg) -> ast.expr | None:
 class Functions:
     def __init__(self, values: Values) -> None:
         self._values = values
-        self._common: Memo[str, bool] = Memo(values.project.ledger)
-        self._mentions: Memo[str, list[tuple[Module, ast.expr]]] = Memo(values.project.ledger)
-        self._later_calls: Memo[ast.expr, ast.Call | None] = Memo(values.project.ledger)
+        self._is_common = cache(self._has_many_receivers)
+        self._mentions = cache(self._followed)
+        self._later_calls = cache(self._later_call)
 
     def returned(self, function: Function) -> Iterable[Value]:
         return self._values.solver.ask(("returned", function.node), self._returned, function)
@@ -163,14 +162,11 @@ class Functions:
                 found.append(UNKNOWN)
         return found
 
-    def _is_common(self, name: str) -> bool:
-        def count() -> int:
-            return sum(isinstance(each, ast.Attribute) for _, each in self._values.project.mentions(name))
-
-        return self._common.get(name, lambda: count() > _MAX_RECEIVERS)
+    def _has_many_receivers(self, name: str) -> bool:
+        return sum(isinstance(each, ast.Attribute) for _, each in self._values.project.mentions(name)) > _MAX_RECEIVERS
 
     def _uses_by_name(self, name: str) -> Iterator[Use]:
-        return self._uses(self._mentions.get(name, partial(self._followed, name)))
+        return self._uses(self._mentions(name))
 
     def _followed(self, name: str) -> list[tuple[Module, ast.expr]]:
         mentions = [each for each in self._values.project.mentions(name) if not self._only_passes_on(*each)]
@@ -190,9 +186,7 @@ class Functions:
 
     def _uses(self, mentions: Iterable[tuple[Module, ast.expr]]) -> Iterator[Use]:
         for module, mention in mentions:
-            call = call_of(module, mention) or self._later_calls.get(
-                mention, partial(self._later_call, module, mention)
-            )
+            call = call_of(module, mention) or self._later_calls(module, mention)
             for value in self._values.partial_answer(module, mention):
                 if type(value) is Function:
                     over = () if call else mapped_over(module, mention)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.calls import call_of, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Partial, Use, Value
-from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Defined
 from rl_migrate.codemods.analysis.scopes import VARIABLES, FunctionNode
@@ -64,8 +63,8 @@ class Indirect:
         self._values = values
         self._joined = cache(_joined)
         self._put_into_tables = cache(_put_into_tables)
-        self._held: Memo[Module, list[ast.Call]] = Memo(values.project.ledger)
-        self._decorators: Memo[str, list[tuple[Module, ast.expr]]] = Memo(values.project.ledger)
+        self._held = cache(self._calls_of_held)
+        self._decorators = cache(self._decorating)
 
     def uses(self, function: FunctionNode, modules: Iterable[Module]) -> list[Use]:
         """Its calls in these modules through a variable, a table or an instance."""
@@ -75,7 +74,7 @@ class Indirect:
 
     def calls(self, module: Module) -> list[ast.Call]:
         """The calls with arguments of something that the code assigns, looks up or has just made."""
-        return self._held.get(module, partial(self._calls_of_held, module))
+        return self._held(module)
 
     def choosers(self, cls: Class) -> Iterator[Module]:
         """The modules that may call the class without its name, as `AGENTS[name](env)` does."""
@@ -106,7 +105,7 @@ class Indirect:
             return
         owners = (function.node, *function.module.ancestors(function.node))
         for name in [each.name for each in owners if isinstance(each, ast.FunctionDef)][:2]:
-            for module, decorator in self._decorators.get(name, partial(self._decorating, name)):
+            for module, decorator in self._decorators(name):
                 if any(type(each) is Function and each.node is function.node for each in self._of(module, decorator)):
                     yield from self._values.of_binding(module, module.index.binding_of[module.parent(decorator)])
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from rl_migrate.codemods.analysis.flow import Flow
-from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.models.kept_gym import KEPT_GYM, keeps_gym
 from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.analysis.project import Project
@@ -69,14 +68,16 @@ class Names:
         self._candidates_in: dict[tuple[Scope, str], list[Binding]] = {}
         self._modules: dict[tuple[Module, str], External | OwnModule] = {}
         self._sources: dict[ast.ImportFrom, Origin] = {}
-        self._imported: Memo[tuple[Binding, str], set[Origin]] = Memo(project.ledger)
+        self._imported: dict[tuple[Binding, str], set[Origin]] = {}
         self._following: set[tuple[Path, str]] = set()
-        self._starred_bindings: Memo[ast.Name, tuple[Binding | None, ...]] = Memo(project.ledger)
-        self._shared: Memo[object, Any] = Memo(project.ledger)
+        self._shared: dict[object, Any] = {}
 
     def shared(self, compute: Callable[..., Result], *arguments: Hashable) -> Result:
-        """`compute(self, *arguments)`, once for the project. What it fills in later belongs in a `Memo`."""
-        result: Result = self._shared.get((compute, arguments), lambda: compute(self, *arguments))
+        """`compute(self, *arguments)`, once for the project."""
+        key = compute, arguments
+        if key not in self._shared:
+            self._shared[key] = compute(self, *arguments)
+        result: Result = self._shared[key]
         return result
 
     def origins(self, module: Module, node: ast.expr) -> set[Origin]:
@@ -122,8 +123,6 @@ class Names:
         if len(own) == 1 and scope.kind == "function" and not _only_declares(module, own[0]):
             found = self._bindings[node] = (own[0],)
             return found
-        if module.index.has_star_import:
-            return self._starred_bindings.get(node, lambda: self._reaching(module, node))
         found = self._bindings[node] = self._reaching(module, node)
         return found
 
@@ -136,7 +135,9 @@ class Names:
             return {Defined(module, binding)}
         if self._following:  # In a circle of imports, the answer depends on the way that led here.
             return self._follow(module, binding, alias, name)
-        return self._imported.get((binding, name), lambda: self._follow(module, binding, alias, name))
+        if (binding, name) not in self._imported:
+            self._imported[binding, name] = self._follow(module, binding, alias, name)
+        return self._imported[binding, name]
 
     def _follow(self, module: Module, binding: Binding, alias: ast.alias, name: str) -> set[Origin]:
         statement = module.parent(alias)

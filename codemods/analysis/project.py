@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from pathlib import Path
 
-from rl_migrate.codemods.analysis.ledger import UNWATCHED, Ledger, Memo
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.project.configurations import read_configurations
 from rl_migrate.codemods.project.document import Document
 from rl_migrate.codemods.project.limits import read_source
 from rl_migrate.codemods.project.reading import open_document
@@ -42,33 +42,29 @@ class Project:
         self.files = tuple(files)
         self.given = given or {}
         self.on_load = on_load
-        self.ledger = Ledger()
         self._documents: dict[Path, Document | UnreadableError] = {}
-        self._modules: dict[Path, tuple[Module | UnreadableError, int]] = {}
-        self._mentions: Memo[str, list[tuple[Module, ast.expr]]] = Memo(self.ledger)
+        self._modules: dict[Path, Module | UnreadableError] = {}
+        self._mentions: dict[str, list[tuple[Module, ast.expr]]] = {}
         self._links: dict[Path, Path] = {}
         self._packages: dict[Path, Path | None] = {}
         self._found: dict[tuple[Path, str, str], Path | None] = {}
 
     def read(self, file: Path) -> bytes:
-        self.ledger.note("text", str(file))
         try:
             return self.given[file] if file in self.given else read_source(file)
         except OSError as error:
             raise UnreadableError(error.strerror or str(error)) from None
 
     def load(self, file: Path) -> Module | UnreadableError:
-        loaded = self._modules.get(file)
-        if loaded is None:
-            loaded = self._modules[file] = self._parsed(file), self.ledger.bit(("file", str(file)))
+        if file not in self._modules:
+            self._modules[file] = self._parsed(file)
             if self.on_load:
                 self.on_load()
-        self.ledger.rests_on |= loaded[1]
-        return loaded[0]
+        return self._modules[file]
 
-    def note_layout(self, module: Module) -> None:
-        """For an answer that depends on a file's comments or line numbers, and not just on its code."""
-        self.ledger.note("text", str(module.file))
+    def configurations(self) -> Iterator[tuple[Path, str]]:
+        """The text of the project's YAML, JSON and TOML files, shell scripts and the like."""
+        return read_configurations(self.root)
 
     def _parsed(self, file: Path) -> Module | UnreadableError:
         document = self._document(file)
@@ -78,14 +74,11 @@ class Project:
             return error
 
     def _document(self, file: Path) -> Document | UnreadableError:
-        """Whoever asks notes what it takes from the file: all of it, or only whether it holds a word."""
         if file not in self._documents:
-            outer = self.ledger.rests_on
             try:
                 self._documents[file] = open_document(file, self.read(file))
             except UnreadableError as error:
                 self._documents[file] = error
-            self.ledger.rests_on = outer
         return self._documents[file]
 
     def words(self, file: Path) -> Set[str]:
@@ -93,14 +86,10 @@ class Project:
         return document.words if isinstance(document, Document) else frozenset()
 
     def files_with(self, word: str) -> Sequence[Path]:
-        self.ledger.note("word", word)
         return self._files_by_word.get(word, ())
 
     def has_any(self, *words: str) -> bool:
-        """Some file holds one of the words. Which files do plays no part."""
-        answer = any(word in self._files_by_word for word in words)
-        self.ledger.note("any", answer, *words)
-        return answer
+        return any(word in self._files_by_word for word in words)
 
     def modules_with(self, word: str) -> Iterator[Module]:
         """The modules whose text holds a word. No other can refer to something of that name."""
@@ -108,16 +97,14 @@ class Project:
 
     def modules_starting(self, prefix: str) -> Iterator[Module]:
         """The modules whose text holds a word that starts so."""
-        for file in self.files:
-            self.ledger.note("file", str(file))
         words = sorted(word for word in self._files_by_word if word.startswith(prefix))
         files = {file for word in words for file in self.files_with(word)}
         return (module for module in map(self.load, sorted(files)) if isinstance(module, Module))
 
     def mentions(self, name: str) -> list[tuple[Module, ast.expr]]:
-        return self._mentions.get(
-            name, lambda: [(each, node) for each in self.modules_with(name) for node in each.mentions(name)]
-        )
+        if name not in self._mentions:
+            self._mentions[name] = [(each, node) for each in self.modules_with(name) for node in each.mentions(name)]
+        return self._mentions[name]
 
     def module_at(self, place: Path) -> Module | None:
         """A place is the path of a module without its suffix, or of a package's folder."""
@@ -139,8 +126,6 @@ class Project:
             real = self._behind_links(place.parent) / place.name
             link = next(filter(os.path.islink, (str(real), f"{real}.py")), None)
             self._links[place] = Path(os.path.realpath(link).removesuffix(".py")) if link else real
-        if self._links[place] != place:
-            self.ledger.note(*UNWATCHED)
         return self._links[place]
 
     def find(self, importer: Path, top_name: str, submodule: str = "") -> Path | None:
@@ -210,7 +195,7 @@ class Project:
 
 
 class ProjectView(Project):
-    """Some files of a project, for an analysis of their own. It shares the parsed modules, and keeps no answers."""
+    """Some files of a project, for an analysis of their own. It shares the parsed modules."""
 
     def __init__(self, whole: Project, files: Sequence[Path]) -> None:
         super().__init__(whole.root, files, whole.given)

@@ -8,8 +8,6 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import Generic, TypeVar
 
-from rl_migrate.codemods.analysis.ledger import Ledger
-
 Item = TypeVar("Item", bound=Hashable)
 
 _MAX_STACK = 30
@@ -28,7 +26,6 @@ class _Question(Generic[Item]):
     has_waited: bool = False
     may_grow: bool = False
     """It has read an answer that was not final, or waits."""
-    rests_on: int = 0
     rank: int = 0
     """Above that of the questions that it read at first, so that those settle before it is asked again."""
 
@@ -39,8 +36,7 @@ class Solver(Generic[Item]):
     So the answers are the same in whatever order the questions come. A very large one is cut off with `unknown`.
     """
 
-    def __init__(self, unknown: Item, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, unknown: Item) -> None:
         self._unknown = frozenset({unknown})
         self._questions: dict[Hashable, _Question[Item]] = {}
         self._unsettled: list[_Question[Item]] = []
@@ -64,9 +60,7 @@ class Solver(Generic[Item]):
                     self._unsettled.pop().compute = None
             else:
                 self._enqueue(question)
-        if question.compute is None:
-            self._ledger.rests_on |= question.rests_on
-        else:
+        if question.compute is not None:
             reader = self._stack[-1]
             question.readers[reader], reader.may_grow = None, True
         return question.answer
@@ -93,8 +87,6 @@ class Solver(Generic[Item]):
                 _, question = heappop(self._queue)
                 question.is_queued = False
                 self._evaluate(question)
-            if len(self._unsettled) > 1 and self._ledger.is_on:
-                self._pass_on_grounds()
         except BaseException:
             self._questions = {key: each for key, each in self._questions.items() if each.compute is None}
             raise
@@ -108,30 +100,15 @@ class Solver(Generic[Item]):
     def _evaluate(self, question: _Question[Item]) -> None:
         if question.compute is None or (question.is_capped and len(question.answer) > _MAX_ITEMS):
             return
-        ledger = self._ledger
         self._stack.append(question)
-        outer, ledger.rests_on = ledger.rests_on, question.rests_on
         found = question.compute(*question.arguments)
         answer = question.answer.union(found) if question.answer else frozenset(found)
-        question.rests_on, ledger.rests_on = ledger.rests_on, outer
         self._stack.pop()
         question.rank = question.rank or next(self._ranks)
         if len(answer) > len(question.answer):
             question.answer = answer | self._unknown if question.is_capped and len(answer) > _MAX_ITEMS else answer
             for reader in question.readers:
                 self._enqueue(reader)
-
-    def _pass_on_grounds(self) -> None:
-        """An answer rests on all that those it has read rest on."""
-        for question in reversed(self._unsettled):
-            self._enqueue(question)
-        while self._queue:
-            _, question = heappop(self._queue)
-            question.is_queued = False
-            for reader in question.readers:
-                if (joined := reader.rests_on | question.rests_on) != reader.rests_on:
-                    reader.rests_on = joined
-                    self._enqueue(reader)
 
     def _enqueue(self, question: _Question[Item]) -> None:
         if not question.is_queued:

@@ -51,7 +51,7 @@ class Values:
         self.objects = objects or self
         """Says what a callee, an owner or a holder is. The routes ask it, and carry what `self` answers."""
         self.project = names.project
-        self.solver: Solver[Value] = Solver(UNKNOWN, names.project.ledger)
+        self.solver: Solver[Value] = Solver(UNKNOWN)
         self._library_attribute = cache(library.attribute)
         self._sole: dict[ast.Name, Binding | None] = {}
         self.classes = Classes(self)
@@ -93,8 +93,7 @@ class Values:
             return None
         bindings = self.names.bindings(module, node)
         sole = bindings[0] if len(bindings) == 1 and bindings[0] and bindings[0].name != "*" else None
-        if not module.index.has_star_import:  # Else it rests on other files.
-            self._sole[node] = sole
+        self._sole[node] = sole
         return sole
 
     def is_near(self, module: Module, node: ast.expr) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
-from rl_migrate.codemods.analysis.kept import kept, kept_by_file
+from rl_migrate.codemods.analysis.caching import over_modules, per_project
 from rl_migrate.codemods.analysis.models.kept_gym import keeps_gym
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, Names
@@ -15,25 +15,16 @@ from rl_migrate.codemods.dependencies.layout_evidence import Sign, is_conditiona
 from rl_migrate.compat import catalogue
 
 
-@kept
+@per_project
 def uses_package(names: Names, package: str) -> bool:
     return any(_imports(names, package))
 
 
 def bounds_from_code(names: Names, package: str, releases: tuple[Version, ...]) -> tuple[tuple[Version, ...], str]:
-    """The releases that have all that the project uses, and the uses that show it."""
-    narrowed, shown = _kept_bounds(names, package, *map(str, releases))
-    return tuple(map(Version, narrowed)), shown
+    """The releases that have all that the project uses, and the uses that show it.
 
-
-@kept
-def _kept_bounds(names: Names, package: str, *releases: str) -> tuple[tuple[str, ...], str]:
-    narrowed, shown = _bounds(names, package, tuple(map(Version, releases)))
-    return tuple(map(str, narrowed)), shown
-
-
-def _bounds(names: Names, package: str, releases: tuple[Version, ...]) -> tuple[tuple[Version, ...], str]:
-    """A new name or layout of an old thing counts only as far as the old forms allow: it may be half migrated."""
+    A new name or layout of an old thing counts only as far as the old forms allow: it may be half migrated.
+    """
     since, spelled, until = [], list(new_forms(names, package)), list(old_forms(names, package))
     for path in {path for path, is_optional in _imports(names, package) if not is_optional}:
         if first := catalogue.first_seen(path):
@@ -56,7 +47,7 @@ def _bounds(names: Names, package: str, releases: tuple[Version, ...]) -> tuple[
     return narrowed, ", ".join(shown)
 
 
-@kept_by_file
+@over_modules
 def _imports(names: Names, module: Module, package: str) -> Iterator[tuple[str, bool]]:
     """Each path, and whether its import is conditional."""
     if package == "gym" and keeps_gym(names, module):

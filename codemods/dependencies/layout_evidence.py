@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from packaging.version import Version
 
-from rl_migrate.codemods.analysis.kept import kept_by_file
+from rl_migrate.codemods.analysis.caching import over_modules
 from rl_migrate.codemods.analysis.kinds import Instance
 from rl_migrate.codemods.analysis.models.hooks import hooks_in
 from rl_migrate.codemods.analysis.models.torchrl import sort_of
@@ -57,13 +57,13 @@ def new_forms(names: Names, package: str) -> Iterator[Sign]:
             yield Sign(_TERMINATED, "a transform's _step with two arguments")
 
 
-@kept_by_file
+@over_modules
 def _steps_with_next(names: Names, module: Module, name: str) -> Iterator[bool]:
     for step in hooks_in(names.shared(Values), module, "env", name):
         yield any("next" in map(string_of, each.keys) for each in ast.walk(step.node) if isinstance(each, ast.Dict))
 
 
-@kept_by_file
+@over_modules
 def _transform_hooks(names: Names, module: Module, name: str) -> list[int]:
     """How many parameters each has."""
     return sorted(len(each.node.args.args) for each in hooks_in(names.shared(Values), module, "transform", name))
@@ -77,7 +77,7 @@ def _nested_keys(names: Names) -> Iterator[Sign]:
             yield Sign(OUTCOME.changed if key in OUTCOME.keys else PREFIXED.changed, f'the key ("next", "{key}")')
 
 
-@kept_by_file
+@over_modules
 def _keys_under(_: Names, module: Module, group: str) -> Iterator[str | None]:
     for node in _texts(module, group):
         parent = module.parent(node)
@@ -88,7 +88,7 @@ def _keys_under(_: Names, module: Module, group: str) -> Iterator[str | None]:
             yield string_of(outer.slice)
 
 
-@kept_by_file
+@over_modules
 def _keywords(names: Names, module: Module, package: str) -> Iterator[tuple[str, str]]:
     for call in module.all(ast.Call):
         path = names.path(module, call.func) if call.keywords else None
@@ -107,7 +107,7 @@ def _texts(module: Module, key: str) -> Iterator[ast.Constant]:
     return (node for node, text in module.strings if text == key)
 
 
-@kept_by_file
+@over_modules
 def _reads(names: Names, module: Module, key: str) -> list[bool]:
     return [any(_is_read(names.shared(Values), module, node) for node in _texts(module, key))]
 
@@ -123,7 +123,7 @@ def _is_read(values: Values, module: Module, key: ast.Constant) -> bool:
     return all(isinstance(each, Instance) and each.role in ("transition", "batch") for each in held)
 
 
-@kept_by_file
+@over_modules
 def _writes(names: Names, module: Module, key: str) -> Iterator[bool]:
     """The project may put the key there itself."""
     uses = map(module.parent, _texts(module, key))
@@ -135,7 +135,7 @@ def _writes(names: Names, module: Module, key: str) -> Iterator[bool]:
     )
 
 
-@kept_by_file
+@over_modules
 def _in_spec_or_transform(names: Names, module: Module, key: str) -> list[bool]:
     return [any(_is_in_spec_or_transform(names, module, node) for node in _texts(module, key))]
 

@@ -20,7 +20,7 @@ from rl_migrate.codemods.editing.imports import import_edits
 from rl_migrate.codemods.engine.checking import proposals_of
 from rl_migrate.codemods.engine.edit_groups import Held
 from rl_migrate.codemods.engine.fixing import Found, described, finding_at, settle
-from rl_migrate.codemods.engine.outcome import Outcome, Terms, keep
+from rl_migrate.codemods.engine.outcome import Outcome, Terms
 from rl_migrate.codemods.engine.todos.comments import TODO, Todo, read_todos
 from rl_migrate.codemods.engine.todos.examining import (
     PINS_RULE,
@@ -50,8 +50,8 @@ _GROUP_NEEDS_ANY = {
 
 
 class Examiner:
-    def __init__(self, names: Names, terms: Terms, keeps_outcomes: bool) -> None:
-        self._names, self._terms, self.keeps_outcomes = names, terms, keeps_outcomes
+    def __init__(self, names: Names, terms: Terms) -> None:
+        self._names, self._terms = names, terms
         self._exports = Exports(names)
         self._values = names.shared(Values)
         self._reports_unreadable = UNREADABLE.name not in terms.turned_off
@@ -66,13 +66,6 @@ class Examiner:
                 _guarded(rule.name, "", partial(proposals_of, rule, context), Outcome())
 
     def examine(self, file: Path, label: str, held: Held | None = None) -> Outcome:
-        project = self._names.project
-        outcome, rests_on = project.ledger.traced(lambda: self._examine(file, label, held))
-        if self.keeps_outcomes:
-            keep(project, self._terms, file, label, outcome, rests_on)
-        return outcome
-
-    def _examine(self, file: Path, label: str, held: Held | None) -> Outcome:
         outcome, data = Outcome(), b""
         try:
             data = self._names.project.read(file)
@@ -94,11 +87,10 @@ class Examiner:
         module = self._names.project.load(file)
         if not isinstance(module, Module):
             raise module
-        self._names.project.note_layout(module)
         ignores = Ignores(module.document, module.comments(DIRECTIVE))
         if ignores.skips_file:
             return
-        todos = self._todos(module.document, module.comments(TODO), ignores, outcome)
+        todos = self._todos(module.document, module.comments(TODO), ignores)
         versions = versions_of_file(todos, self._names, entry_for(self._terms.versions, file))
         context = Context(module, self._names, self._exports, self._values, versions, ignores)
         outcome.is_covered = True
@@ -128,7 +120,7 @@ class Examiner:
         ignores = Ignores(document, ((match.start(), match) for match in DIRECTIVE.finditer(document.code)))
         if ignores.skips_file:
             return
-        todos = self._todos(document, ((0, match) for match in TODO.finditer(document.code)), ignores, outcome)
+        todos = self._todos(document, ((0, match) for match in TODO.finditer(document.code)), ignores)
         config, versions = read_hydra(document), entry_for(self._terms.versions, file)
 
         def found_by(rule: Rule, versions: Versions) -> Iterator[Found]:
@@ -156,10 +148,9 @@ class Examiner:
         )
 
     def _todos(
-        self, document: Document, matches: Iterable[tuple[int, re.Match[bytes]]], ignores: Ignores, outcome: Outcome
+        self, document: Document, matches: Iterable[tuple[int, re.Match[bytes]]], ignores: Ignores
     ) -> list[Todo]:
         todos = read_todos(document, matches)
-        outcome.has_todos = bool(todos)
         return [
             each
             for each in todos

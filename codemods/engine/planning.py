@@ -1,8 +1,7 @@
-"""Plans the changes to one partition of a project: its versions, and each file's outcome, from the cache or anew."""
+"""Plans the changes to one partition of a project, or takes the plan from the cache."""
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,17 +13,15 @@ from rl_migrate.codemods.dependencies.choice import Stated, choose_versions
 from rl_migrate.codemods.dependencies.pins import Pins
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.dependencies.subprojects import folder_of, with_python
-from rl_migrate.codemods.engine.cache import Cache
-from rl_migrate.codemods.engine.outcome import Outcome, Terms, recalled
+from rl_migrate.codemods.engine import cache
+from rl_migrate.codemods.engine.examiner import Examiner
+from rl_migrate.codemods.engine.outcome import Outcome, Terms
 from rl_migrate.codemods.engine.partial_runs import ends_left_out
-from rl_migrate.codemods.engine.partitions import size_of
 from rl_migrate.codemods.engine.processes import collector_paused
 from rl_migrate.codemods.engine.withdrawal import with_ties_held
 from rl_migrate.codemods.engine.workers import Task, outcomes
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.labels import label_of
-from rl_migrate.codemods.project.limits import MOST_YAML_BYTES
-from rl_migrate.codemods.project.reading import is_yaml
 from rl_migrate.codemods.report import Finding, Report, VersionChoice
 
 
@@ -42,7 +39,8 @@ class Partition:
     turned_off: frozenset[str]
     unsafe_fixes: bool
     jobs: int
-    uses_cache: bool
+    cache_key: bytes | None
+    """For the inputs that all partitions share. None turns the cache off."""
 
 
 @dataclass(frozen=True)
@@ -56,29 +54,33 @@ class Plan:
 def plan(partition: Partition, on_step: Callable[[int, int], None] | None = None) -> Plan:
     """`on_step` is told of files parsed and files examined."""
     step = on_step or (lambda parsed, examined: None)
+    if partition.cache_key is None:
+        return _computed(partition, step)
+    # What is hashed must be what is examined, so each file is read just once.
+    partition = replace(partition, given=_contents(partition))
+    entry = cache.Entry((partition.root, partition.targets[:1]), replace(partition, jobs=0))
+    if isinstance(found := entry.load(), Plan):
+        step(0, len(partition.targets))
+        return found
+    planned = _computed(partition, step)
+    if not planned.report.failures:  # A failure may be the machine's.
+        entry.store(planned)
+    return planned
+
+
+def _computed(partition: Partition, step: Callable[[int, int], None]) -> Plan:
     with collector_paused():
-        # What is hashed must be what is examined, so with a cache each file is read just once.
-        given = _contents(partition) if partition.uses_cache else partition.given
-        names = Names(Project(partition.root, partition.files, given, lambda: step(1, 0)))
-        cache = Cache(names.project, given) if partition.uses_cache else None
+        names = Names(Project(partition.root, partition.files, partition.given, lambda: step(1, 0)))
         versions, choices = _versions(partition, names)
         terms = Terms(versions, partition.turned_off, partition.unsafe_fixes)
-        task = Task(partition.root, partition.files, given, terms, partition.uses_cache)
-        known = {file: recalled(names, terms, file, label) if cache else None for file, label in partition.targets}
-        unknown = [each for each in partition.targets if known[each[0]] is None]
-        step(0, len(known) - len(unknown))
-        for (file, _), outcome in zip(unknown, outcomes(task, names, unknown, partition.jobs), strict=True):
-            known[file] = outcome
+        task, examiner = Task(partition.root, partition.files, partition.given, terms), Examiner(names, terms)
+        results = []
+        for outcome in outcomes(task, names, partition.targets, partition.jobs):
+            results.append(outcome)
             step(0, 1)
-        if cache:
-            cache.save()
-        first_try = [outcome for outcome in known.values() if outcome]
-        task = replace(task, keeps_outcomes=False)
-        results = with_ties_held(task, names, partition.targets, first_try)
-        by_file = dict(zip(known, results, strict=True))
-        # Making an examiner reads every file's words, which most cached runs never need.
-        examiner = functools.cache(lambda: task.examiner(names))
-        ends = list(ends_left_out(names.project, by_file, lambda file: examiner().examine(file, "")))
+        results = with_ties_held(examiner, names.project, partition.targets, results)
+        by_file = {file: outcome for (file, _), outcome in zip(partition.targets, results, strict=True)}
+        ends = list(ends_left_out(names.project, by_file, lambda file: examiner.examine(file, "")))
     covered = frozenset(file for file, outcome in by_file.items() if outcome.is_covered)
     return Plan(replace(_report(results, ends), versions=tuple(choices)), versions, covered)
 
@@ -107,8 +109,7 @@ def _versions(partition: Partition, names: Names) -> tuple[dict[Path, Versions],
 
 def _contents(partition: Partition) -> dict[Path, bytes]:
     project, contents = Project(partition.root, partition.files, partition.given), {}
-    configurations = [file for file, _ in partition.targets if is_yaml(file) and size_of([file]) <= MOST_YAML_BYTES]
-    for file in (*partition.files, *configurations):
+    for file in dict.fromkeys([*partition.files, *(file for file, _ in partition.targets)]):
         with suppress(UnreadableError):
             contents[file] = project.read(file)
     return contents

@@ -15,6 +15,7 @@ from rl_migrate.codemods.dependencies.pin_gate import Gate
 from rl_migrate.codemods.dependencies.pin_raising import helper_notes, with_pins_raised
 from rl_migrate.codemods.dependencies.pins import read_pins
 from rl_migrate.codemods.dependencies.subprojects import folder_of, read_subprojects
+from rl_migrate.codemods.engine.cache import key_of_project
 from rl_migrate.codemods.engine.partitions import partitions
 from rl_migrate.codemods.engine.planning import Partition, Plan
 from rl_migrate.codemods.engine.processes import collector_paused
@@ -125,7 +126,7 @@ def _partitions(part: _Part, options: Options, given: Mapping[Path, bytes], *, c
         turned_off=turned_off,
         unsafe_fixes=bool(saved.unsafe_fixes if options.unsafe_fixes is None else options.unsafe_fixes),
         jobs=jobs or os.cpu_count() or 1,
-        uses_cache=cache,
+        cache_key=key_of_project(part.root, part.found.context) if cache else None,
     )
     cut = partitions(part.root, part.found.context, part.found.targets)
     return [replace(whole, files=files, targets=[(each, label_of(each)) for each in own]) for files, own in cut]

@@ -30,7 +30,7 @@ def plan_all(partitions: Sequence[Partition], on_step: Callable[[int, int], None
     batches = [batch for batch in (large, *([each] for each in largest_first[len(large) :])) if batch]
     plans: dict[int, Plan] = {}
     if min(count, len(batches)) > 1:
-        if not partitions[0].uses_cache:  # With one, a worker may need none.
+        if partitions[0].cache_key is None:  # With a cache, a worker may need none.
             all_rules()  # Imported here, they serve every forked worker.
         work = [[replace(partitions[each], jobs=1) for each in batch] for batch in batches]
         with suppress(WorkerDiedError):  # What is left is planned below, where a crash costs one file.

@@ -6,18 +6,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.engine.edit_groups import EVERY_TIE, Held, Links, tie_of
+from rl_migrate.codemods.engine.examiner import Examiner
 from rl_migrate.codemods.engine.outcome import Outcome
-from rl_migrate.codemods.engine.workers import Task
 from rl_migrate.codemods.report import Finding
 
 
 def with_ties_held(
-    task: Task, names: Names, targets: Sequence[tuple[Path, str]], results: Sequence[Outcome]
+    examiner: Examiner, project: Project, targets: Sequence[tuple[Path, str]], results: Sequence[Outcome]
 ) -> list[Outcome]:
     """The outcomes of the targets, without the edits that are tied to one that failed."""
-    settled, links = list(results), Links(names.project)
+    settled, links = list(results), Links(project)
     held: dict[Path, dict[str, str]] = defaultdict(dict)
     pending = [position for position, outcome in enumerate(settled) if outcome.broken]
     while pending:
@@ -27,7 +27,6 @@ def with_ties_held(
                 for other in () if tie in held[file] else links.joined_to(file):
                     held[other].setdefault(tie, place)
         pending = [each for each, (file, _) in enumerate(targets) if _makes_any(settled[each], held[file])]
-        examiner = task.examiner(names)
         for position in pending:
             file, label = targets[position]
             earlier, again = settled[position], examiner.examine(file, label, held[file])

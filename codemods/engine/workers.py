@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rl_migrate.codemods.analysis.ledger import News
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.engine.examiner import Examiner
@@ -16,7 +15,7 @@ from rl_migrate.codemods.engine.processes import WorkerDiedError, can_fork, in_p
 
 BYTES_PER_WORKER = 500_000
 """Each worker repeats much of the others' analysis, so with less to do than this it gains nothing."""
-_worker: tuple[Examiner, Names] | None = None
+_worker: Examiner | None = None
 
 
 @dataclass(frozen=True)
@@ -27,17 +26,13 @@ class Task:
     files: tuple[Path, ...]
     given: Mapping[Path, bytes]
     terms: Terms
-    keeps_outcomes: bool
-
-    def examiner(self, names: Names) -> Examiner:
-        return Examiner(names, self.terms, self.keeps_outcomes)
 
 
 def outcomes(task: Task, names: Names, targets: Sequence[tuple[Path, str]], jobs: int) -> Iterator[Outcome]:
     if not targets:
         return
     count = min(jobs, len(targets), size_of([file for file, _ in targets]) // BYTES_PER_WORKER)
-    examiner = task.examiner(names)
+    examiner = Examiner(names, task.terms)
     if count < 2:
         yield from (examiner.examine(file, label) for file, label in targets)
         return
@@ -47,8 +42,7 @@ def outcomes(task: Task, names: Names, targets: Sequence[tuple[Path, str]], jobs
     while done < len(targets):
         try:
             start = (task, names if can_fork() else None)  # A forked worker inherits what is parsed already.
-            for outcome, news in in_processes(_examine, targets[done:], count, _start, start, 4 if count > 1 else 1):
-                names.project.ledger.adopt(news)
+            for outcome in in_processes(_examine, targets[done:], count, _start, start, 4 if count > 1 else 1):
                 done += 1
                 yield outcome
         except WorkerDiedError:
@@ -62,13 +56,10 @@ def outcomes(task: Task, names: Names, targets: Sequence[tuple[Path, str]], jobs
 def _start(task: Task, names: Names | None) -> None:
     global _worker
     names = names or Names(Project(task.root, task.files, task.given))
-    names.project.on_load, names.project.ledger.is_on = None, task.keeps_outcomes
-    names.project.ledger.forget_news()
-    _worker = task.examiner(names), names
+    names.project.on_load = None
+    _worker = Examiner(names, task.terms)
 
 
-def _examine(target: tuple[Path, str]) -> tuple[Outcome, News]:
+def _examine(target: tuple[Path, str]) -> Outcome:
     assert _worker is not None
-    examiner, names = _worker
-    outcome = examiner.examine(*target)
-    return outcome, names.project.ledger.take_news() if examiner.keeps_outcomes else []
+    return _worker.examine(*target)

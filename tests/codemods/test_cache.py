@@ -1,9 +1,8 @@
 """A run with the cache says exactly what a cold one says."""
 
-import ast
 import os
 import random
-import shutil
+import subprocess
 import sys
 import threading
 from pathlib import Path
@@ -16,8 +15,6 @@ from rl_migrate.codemods.engine import run as engine
 from rl_migrate.codemods.engine.examiner import Examiner
 from rl_migrate.codemods.options import Options
 
-PROGRAMS = Path(__file__).parents[2] / "legacy_tests/programs"
-SEVERAL_FILES = sorted(each.name for each in PROGRAMS.iterdir() if len(list(each.rglob("*.py"))) > 1)
 FILES = {
     "maker.py": "import gym\n\ndef make():\n    return gym.make('CartPole-v1')\n",
     "user.py": "from maker import make\n\nprint(make().gravity)\n",
@@ -60,41 +57,53 @@ def test_a_configuration_is_examined_again_once_it_has_changed(project, examined
     examined()
     assert examined() == set()
     project.write({"model.yaml": "_target_: torchrl.data.CompositeSpec\n"})
-    assert examined() == {"model.yaml"}
+    assert "model.yaml" in examined()
     assert b"_target_: torchrl.data.Composite\n" in [each.after for each in examined.report.changes]
 
 
-def test_a_change_that_no_other_file_reads_costs_one_file(project, examined):
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("run.json", '{{"env": "{}"}}'), ("conf/run.yaml", "env: {}"), ("run.sh", "python main.py --env {}")],
+)
+def test_a_configuration_that_a_rule_reads(project, examined, name, text):
+    project.write({"main.py": "import gym\n\ngym.make(args.env)\n", name: text.format("CartPole-v1")})
+    examined("main.py")
+    assert examined("main.py") == set()
+    project.write({name: text.format("Pendulum-v0")})
+    assert examined("main.py") == {"main.py"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+def test_a_new_link(project, examined):
+    project.write({**FILES, "user.py": FILES["user.py"].replace("maker", "links.other"), "links/notes.txt": ""})
+    examined()
+    Path("links/other.py").symlink_to("../maker.py")
+    assert examined() == set(FILES)
+
+
+def test_another_process_finds_the_entry(project, home):
+    project.write({**FILES, "requirements.txt": "gym==0.21.0\nnumpy<1.20\ntorch\nscipy\n"})
+    entries = set()
+    for seed in "12":
+        command = [sys.executable, "-m", "rl_migrate.cli", "--check", "."]
+        subprocess.run(command, env={**os.environ, "PYTHONHASHSEED": seed}, capture_output=True, check=False)
+        entries.update((file, file.stat().st_ino) for file in home.iterdir())
+    assert len(entries) == 1
+
+
+def test_an_entry_holds_only_plain_records():
+    entry = cache.Entry("name", "inputs")
+    entry.store([Path("a")])
+    assert entry.load() == [Path("a")]
+    entry.store(print)
+    assert entry.load() is None
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="modes")
+def test_only_its_owner_can_read_it(project, examined, home):
     project.write(FILES)
     examined()
-    project.write({"apart.py": "from typing import Dict\n\nx: Dict[int, int]\n"})
-    assert examined() == {"apart.py"}
-
-
-def test_so_does_a_comment_in_a_file_that_others_read(project, examined):
-    project.write(FILES)
-    examined()
-    project.write(
-        {"maker.py": "# It makes an env.\n" + FILES["maker.py"].replace("gym\n", "gym  # rl-migrate: ignore\n")}
-    )
-    assert examined() == {"maker.py"}
-
-
-@pytest.mark.parametrize("types", ["(int) -> None", "int"])
-def test_a_type_comment_is_code(project, examined, types):
-    user = f"from lender import *\n\ndef f(y):\n    # type: {types}\n    print('a List')\n"
-    project.write({"lender.py": FILES["apart.py"], "user.py": user})
-    examined()
-    project.write({"user.py": user.replace("int)", "List[int])").replace(": int", ": List[int]")})
-    assert "lender.py" in examined()
-
-
-def test_a_comment_beside_very_deep_code(project, examined):
-    code = "x = 1" + " + 1" * 900 + "\n"
-    project.write({"deep.py": code})
-    examined()
-    project.write({"deep.py": f"{code}# The end.\n"})
-    assert examined() == {"deep.py"}
+    assert home.stat().st_mode & 0o777 == 0o700
 
 
 def test_a_change_reaches_the_file_that_depends_on_it(project, examined):
@@ -213,26 +222,6 @@ def test_what_workers_found_is_kept(project, examined, monkeypatch):
     assert examined() == set()
     project.write({"maker.py": FILES["maker.py"].replace("')", "').unwrapped")})
     assert "user.py" in examined()
-
-
-def without_a_statement(text, choice):
-    statements = [each for each in ast.walk(ast.parse(text)) if isinstance(each, ast.stmt)] or [ast.parse("0").body[0]]
-    gone, lines = choice.choice(statements), text.splitlines(keepends=True)
-    first = min(each.lineno for each in [gone, *getattr(gone, "decorator_list", [])])
-    return "".join([*lines[: first - 1], " " * gone.col_offset + "pass\n", *lines[gone.end_lineno :]])
-
-
-@pytest.mark.parametrize("name", SEVERAL_FILES)
-def test_after_random_edits_of_a_real_program(project, examined, name):
-    shutil.copytree(PROGRAMS / name, project.root, dirs_exist_ok=True)
-    choice, files = random.Random(name), sorted(project.root.rglob("*.py"))
-    examined(unsafe_fixes=True)
-    for _ in range(int(os.environ.get("RL_MIGRATE_EDITS", "3"))):
-        file = choice.choice(files)
-        original = file.read_text()
-        for text in (without_a_statement(original, choice), f"# A note.\n{original}"):
-            file.write_text(text)
-            examined(unsafe_fixes=True)
 
 
 def test_an_optional_gym_is_judged_anew_when_another_file_imports_gymnasium(project, examined):

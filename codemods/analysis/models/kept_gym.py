@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from rl_migrate.codemods.analysis.caching import over_modules, per_project
 from rl_migrate.codemods.analysis.handlers import IMPORT_ERRORS, caught_by, gives_up
-from rl_migrate.codemods.analysis.kept import kept, kept_by_file
 from rl_migrate.codemods.analysis.module import Module, last_name, root_of
 from rl_migrate.compat.catalogue import gym as rows
 
@@ -48,24 +48,24 @@ def _keeps_gym(names: Names, module: Module) -> bool:
     )
 
 
-@kept
+@per_project
 def homes_of_both(names: Names) -> frozenset[str]:
     """The packages and folders in which some file supports gym beside gymnasium."""
     return frozenset(_home_if_both(names, "gym"))
 
 
-@kept_by_file
+@over_modules
 def _home_if_both(names: Names, module: Module, _: str) -> Iterator[str]:
     if _supports_both(names, module):
         yield str(_home(names, module.file))
 
 
-@kept
+@per_project
 def _uses_gymnasium(names: Names) -> bool:
     return any(_imports_package(names, "gymnasium"))
 
 
-@kept_by_file
+@over_modules
 def _imports_package(_: Names, module: Module, package: str) -> Iterator[bool]:
     yield bool(_imports(module, package)) or _is_named(module, package)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.kinds import (
@@ -69,13 +70,11 @@ class TensorDicts:
     """Each answer is None where the question is not about these libraries."""
 
     def __init__(self, values: Values) -> None:
-        self._values, self._ledger = values, values.project.ledger
-        self._are_used, self._use_rests_on = self._ledger.traced(lambda: values.project.has_any(*catalogue.PACKAGES))
+        self._values = values
 
-    @property
+    @cached_property
     def are_used(self) -> bool:
-        self._ledger.rests_on |= self._use_rests_on
-        return self._are_used and self._values.objects is self._values
+        return self._values.objects is self._values and self._values.project.has_any(*catalogue.PACKAGES)
 
     def sort(self, value: Value) -> Sort | None:
         """Of a class or an instance, be it the library's or a subclass in the project."""

@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from packaging.version import Version
 
-from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.dependencies.python import PYTHONS
@@ -34,8 +34,8 @@ class Branches:
         self._targets = {**versions.targets, "gym": versions.targets["gymnasium"]}
         lowest = max(versions.python, catalogue.python_needed("torchrl", versions.targets["torchrl"]))
         self._pythons = [each for each in PYTHONS if each >= lowest]
-        self._truths: Memo[ast.AST, tuple[bool | None, frozenset[str]]] = Memo(names.project.ledger)
-        self._unused: Memo[ast.AST, bool] = Memo(names.project.ledger)
+        self._truths: dict[ast.AST, tuple[bool | None, frozenset[str]]] = {}
+        self._is_unused = cache(self._is_only_used_when_skipped)
         self._narrowed: dict[object, Versions] = {}
 
     def verdicts(self, module: Module, node: ast.AST) -> list[Verdict]:
@@ -71,25 +71,20 @@ class Branches:
     def _is_in_skipped_branch(self, module: Module, node: ast.AST) -> bool:
         return any(each.is_taken is False for each in self.verdicts(module, node))
 
-    def _is_unused(self, module: Module, definition: ast.FunctionDef | ast.ClassDef) -> bool:
-        def find() -> bool:
-            here = module.mentions(definition.name)
-            if (
-                definition.decorator_list
-                or not here
-                or not all(self._is_in_skipped_branch(module, each) for each in here)
-            ):
-                return False
-            # Its name may also be that of a method which a library calls.
-            owner = module.parent(definition)
-            if isinstance(owner, ast.ClassDef) and owner.bases and not definition.name.startswith("_"):
-                return False
-            return all(self._is_in_skipped_branch(*each) for each in self._names.project.mentions(definition.name))
-
-        return self._unused.get(definition, find)
+    def _is_only_used_when_skipped(self, module: Module, definition: ast.FunctionDef | ast.ClassDef) -> bool:
+        here = module.mentions(definition.name)
+        if definition.decorator_list or not here or not all(self._is_in_skipped_branch(module, each) for each in here):
+            return False
+        # Its name may also be that of a method which a library calls.
+        owner = module.parent(definition)
+        if isinstance(owner, ast.ClassDef) and owner.bases and not definition.name.startswith("_"):
+            return False
+        return all(self._is_in_skipped_branch(*each) for each in self._names.project.mentions(definition.name))
 
     def verdict(self, module: Module, fork: Fork) -> Verdict:
-        truth, packages = self._truths.get(fork.test, lambda: self._truth(module, fork, {}))
+        if fork.test not in self._truths:
+            self._truths[fork.test] = self._truth(module, fork, {})
+        truth, packages = self._truths[fork.test]
         return Verdict(fork, None if truth is None else truth == fork.outcome, packages)
 
     def _truth(self, module: Module, fork: Fork, releases: Mapping[str, Version]) -> tuple[bool | None, frozenset[str]]:

@@ -6,8 +6,8 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
+from rl_migrate.codemods.analysis.caching import per_project
 from rl_migrate.codemods.analysis.calls import call_of
-from rl_migrate.codemods.analysis.kept import kept
 from rl_migrate.codemods.analysis.kinds import Instance, Value
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
@@ -45,7 +45,7 @@ def rewrites(context: Context) -> list[Rewrite]:
     return [*_constructions(context), *uses]
 
 
-@kept
+@per_project
 def _builds_a_wrapper(names: Names) -> bool:
     """Following every receiver is costly, and the words may stand in prose, exports or the project's classes."""
     mentions = (each for word in _WORDS for each in names.project.mentions(word) if call_of(*each))

@@ -7,7 +7,6 @@ import textwrap
 import pytest
 
 from rl_migrate.codemods.analysis.kinds import Class, Instance
-from rl_migrate.codemods.analysis.ledger import Ledger
 from rl_migrate.codemods.analysis.names import UNKNOWN, Names
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.analysis.solver import Solver
@@ -112,7 +111,7 @@ def test_a_chain_longer_than_the_stack(tmp_path):
 def test_the_solver_gives_what_is_reachable_in_any_order(seed):
     draw = random.Random(seed)
     edges = {node: draw.sample(range(60), draw.randrange(3)) for node in range(60)}
-    solver = Solver(None, Ledger())
+    solver = Solver(None)
 
     def ask(node):
         return solver.ask(node, lambda: {node}.union(*map(ask, edges[node])))

@@ -56,7 +56,7 @@ class Arrays:
         self._may_promote_by_value = versions.crosses("numpy", Version("2.0")) != "no"
         self.sources, self.complete_sources = Sources(values), CompleteSources(values)
         self._values = values
-        self._solver: Solver[Array] = Solver(NOTHING_KNOWN, values.project.ledger)
+        self._solver: Solver[Array] = Solver(NOTHING_KNOWN)
 
     def of(self, module: Module, node: ast.expr) -> Array:
         return merged(self.each(module, node))

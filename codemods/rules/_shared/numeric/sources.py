@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache
 from typing import NamedTuple
 
 from rl_migrate.codemods.analysis.calls import call_of, has_stars, literal
 from rl_migrate.codemods.analysis.functions import default_of, given_for
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Value
-from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.models.hooks import returns
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Defined
@@ -37,8 +36,8 @@ class Sources:
     def __init__(self, values: Values) -> None:
         self.values = values
         self.names = values.names
-        self._solver: Solver[Source | None] = Solver(None, values.project.ledger)
-        self._stores_on: Memo[tuple[Class, str], list[tuple[Module, ast.Attribute]]] = Memo(values.project.ledger)
+        self._solver: Solver[Source | None] = Solver(None)
+        self._stores_on = cache(values.classes.stores)
 
     def of(self, module: Module, node: ast.expr) -> Found:
         """Follows variables, attributes, parameters, tuples, and calls of the project's functions and networks."""
@@ -127,12 +126,7 @@ class Sources:
 
     def _stores(self, module: Module, node: ast.Attribute) -> list[tuple[Module, ast.Attribute]]:
         owners = (each.of for each in self.values.of(module, node.value) if isinstance(each, Instance))
-        return [
-            store
-            for owner in owners
-            if isinstance(owner, Class)
-            for store in self._stores_on.get((owner, node.attr), partial(self.values.classes.stores, owner, node.attr))
-        ]
+        return [store for owner in owners if isinstance(owner, Class) for store in self._stores_on(owner, node.attr)]
 
     def _stored(self, module: Module, target: ast.AST) -> Iterable[Source | None]:
         parent = module.parent(target)

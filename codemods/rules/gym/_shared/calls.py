@@ -21,7 +21,7 @@ from rl_migrate.codemods.rules.gym._shared.envs import Held, is_vec_env
 from rl_migrate.codemods.rules.gym._shared.guessing import is_opaque, is_used_as_of_old, looks_like_env
 from rl_migrate.codemods.rules.gym._shared.handles import uses_on_alike, uses_on_same
 from rl_migrate.codemods.rules.gym._shared.signs import shows_old_api
-from rl_migrate.codemods.rules.gym._shared.survey import Survey, survey
+from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
 from rl_migrate.codemods.rules.gym._shared.widths import step_width
 
 _METHODS = ("step", "step_wait", "reset", "seed", "render")
@@ -80,13 +80,9 @@ def class_is_old(envs: Survey, cls: Class) -> bool:
     return class_era(envs, cls) is True
 
 
+@once
 def class_era(envs: Survey, cls: Class) -> bool | None:
     """Whether its `step` returns four values, or failing that, its base is from a gym that did."""
-    era: bool | None = envs.answers.get((class_era, cls), lambda: _class_era(envs, cls))
-    return era
-
-
-def _class_era(envs: Survey, cls: Class) -> bool | None:
     inside = envs.held_in(envs.wrapped(Instance(cls))) if envs.is_wrapper(cls) else Held()
     if inside.others and not inside.envs and not inside.is_open:
         return False  # it only wraps things that keep their own API, which `gym-wrapper` reports

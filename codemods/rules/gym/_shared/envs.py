@@ -5,10 +5,10 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 from rl_migrate.codemods.analysis.calls import known_argument, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Function, Instance, Member, Super, Value
-from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.models.gym_library import Sort, is_gym, sort_of
 from rl_migrate.codemods.analysis.models.kept_gym import KEPT_GYM, homes_of_both
 from rl_migrate.codemods.analysis.module import Module
@@ -42,12 +42,12 @@ class Envs:
     def __init__(self, values: Values) -> None:
         self.values = values
         self.project = values.project
-        self._bases: Memo[Class | External, str | None] = Memo(values.project.ledger)
-        self._wrapped: Memo[Instance, frozenset[Value]] = Memo(values.project.ledger)
+        self._bases = cache(self._base_of)
+        self._wrapped = cache(self._inside)
 
     def base_of(self, of: Class | External) -> str | None:
         """The library's env class that a class is, or derives from."""
-        return self._bases.get(of, lambda: self._base_of(of))
+        return self._bases(of)
 
     def _base_of(self, of: Class | External) -> str | None:
         paths = self.values.classes.library_bases(of)
@@ -96,7 +96,7 @@ class Envs:
 
     def wrapped(self, wrapper: Instance) -> frozenset[Value]:
         """What a wrapper was built around."""
-        return self._wrapped.get(wrapper, lambda: self._inside(wrapper))
+        return self._wrapped(wrapper)
 
     def _inside(self, wrapper: Instance) -> frozenset[Value]:
         if wrapper.site and (inner := known_argument(wrapper.site.call, 0, "env")):

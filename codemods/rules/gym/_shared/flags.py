@@ -11,7 +11,7 @@ from rl_migrate.codemods.analysis.kinds import Class, Function
 from rl_migrate.codemods.analysis.models.hooks import returns
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.rules.gym._shared.calls import methods_in, receiver_of
-from rl_migrate.codemods.rules.gym._shared.survey import Survey
+from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
 from rl_migrate.codemods.rules.gym._shared.widths import step_width, unpacked
 
 _GIVE_BOOL = tuple(f"builtins.{each}" for each in ("bool", "any", "all", "isinstance"))
@@ -138,10 +138,10 @@ def step_method(envs: Survey, owner: Class, module: Module, node: ast.FunctionDe
     return StepMethod(envs, module, node, has_inner or bool(steps), steps)
 
 
+@once
 def step_methods(envs: Survey, cls: Class) -> list[tuple[StepMethod, ast.expr]]:
     """Each result of a `step` in the class or its bases."""
-    found: list[tuple[StepMethod, ast.expr]] = envs.answers.get((step_methods, cls), lambda: [*_results(envs, cls)])
-    return found
+    return list(_results(envs, cls))
 
 
 def _results(envs: Survey, cls: Class) -> Iterator[tuple[StepMethod, ast.expr]]:

@@ -5,19 +5,11 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import count
 
+from rl_migrate.codemods.analysis.caching import per_project
 from rl_migrate.codemods.analysis.calls import call_of
-from rl_migrate.codemods.analysis.kept import kept
-from rl_migrate.codemods.analysis.ledger import UNWATCHED
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import Names
-from rl_migrate.codemods.project.config_text import read_config_text
-from rl_migrate.codemods.project.context import MOST_UNMARKED_FOLDERS
-from rl_migrate.codemods.project.limits import MOST_YAML_BYTES
-from rl_migrate.codemods.project.roots import INSTALL_FOLDERS, is_common_ground, is_project
-from rl_migrate.codemods.project.walking import YAML_SUFFIXES, holds_output, walk
 from rl_migrate.compat.catalogue import gym as rows
 
 ID = re.compile(r"(?<![\w/-])(?:ALE/)?[A-Z][\w-]*?-v\d+(?![\w-]|\.\w)")
@@ -25,9 +17,6 @@ _KEYED = re.compile(rf"""(?:\b([a-z][\w-]{{0,40}})["']?[:= ]+["']?)?({ID.pattern
 VERSIONS = tuple(f"v{number}" for number in range(6))
 _TEMPLATE = re.compile(r"(ALE/)?(\{\w*\}|%s)?(?P<after>(NoFrameskip|Deterministic)?-v\d)")
 _NUMBERED = re.compile(r"([A-Z]\w+)-v(\{\w*\}|%[sd])?")
-_CONFIGURATIONS = (*YAML_SUFFIXES, ".json", ".toml", ".ini", ".cfg", ".gin", ".sh", ".sbatch", ".slurm", ".bat")
-# A data set may be thousands of JSON files.
-_MOST_FILES = 2000
 
 
 def is_atari(text: str) -> bool:
@@ -91,25 +80,12 @@ def scripts_in(text: str) -> tuple[str, ...]:
     return tuple(sorted({file or module for file, module in re.findall(r"\b(\w+)\.py\b|\s-m\s+[\w.]*?(\w+)\s", text)}))
 
 
-@kept
+@per_project
 def configured_ids(names: Names) -> tuple[tuple[str, str, str, tuple[str, ...]], ...]:
     """The ids in configurations and shell scripts: each with its file, its key or option, and the scripts it is for."""
-    root, folders = names.project.root, count()
-    names.project.ledger.note(*UNWATCHED)
-    if is_common_ground(root) or root.name in INSTALL_FOLDERS:
-        return ()
-    is_whole = is_project(root)
     found: set[tuple[str, str, str, tuple[str, ...]]] = set()
-    files = walk(
-        root,
-        root,
-        enter=lambda folder: not holds_output(folder.name) and (is_whole or next(folders) < MOST_UNMARKED_FOLDERS),
-        is_wanted=lambda entry: entry.name.lower().endswith(_CONFIGURATIONS),
-    )
-    for file in sorted(files, key=lambda each: (each.suffix == ".json", len(each.parts), each))[:_MOST_FILES]:
-        with suppress(OSError):
-            text = read_config_text(file) if file.stat().st_size <= MOST_YAML_BYTES else ""
-            found.update(_ids_in(file.relative_to(root).as_posix(), text) if "-v" in text else ())
+    for file, text in names.project.configurations():
+        found.update(_ids_in(file.relative_to(names.project.root).as_posix(), text) if "-v" in text else ())
     return tuple(sorted(found))
 
 

@@ -14,7 +14,6 @@ from rl_migrate.codemods.analysis.classes import decorators
 from rl_migrate.codemods.analysis.fixtures import FIXTURE_REFERENCES
 from rl_migrate.codemods.analysis.functions import positional_parameters
 from rl_migrate.codemods.analysis.indirect import MAPS, TAKE_A_KEY
-from rl_migrate.codemods.analysis.kept import kept
 from rl_migrate.codemods.analysis.kinds import (
     Class,
     Constant,
@@ -56,12 +55,7 @@ _PASSING_NODES = (
 
 def is_in_reach(names: Names, module: Module, node: ast.expr | None = None) -> bool:
     """Without a node: whether anything in the module is."""
-    return str(module.file) in _files_in_reach(names) and (node is None or node in names.shared(Reach).nodes)
-
-
-@kept
-def _files_in_reach(names: Names) -> frozenset[str]:
-    return frozenset(str(module.file) for module in names.shared(Reach).modules)
+    return module in names.shared(Reach).modules and (node is None or node in names.shared(Reach).nodes)
 
 
 class Reach:

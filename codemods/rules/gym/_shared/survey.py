@@ -7,13 +7,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import known_argument
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Container, Function, Instance, Site, Value
-from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.models.gym_library import is_gym, sort_of
 from rl_migrate.codemods.analysis.models.hooks import returns
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
@@ -25,6 +24,7 @@ from rl_migrate.codemods.rules.gym._shared.envs import Envs, Held
 from rl_migrate.codemods.rules.gym._shared.reach import Reach
 
 Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
 PACKAGES = ("gym", "gymnasium")
 
 
@@ -81,12 +81,15 @@ def survey(context: Context) -> Survey:
     return context.names.shared(Survey, context.versions)
 
 
-def once(compute: Callable[[Survey], Result]) -> Callable[[Survey], Result]:
-    """Keeps a function's answer for as long as the survey lives."""
+def once(compute: Callable[Concatenate[Survey, Arguments], Result]) -> Callable[Concatenate[Survey, Arguments], Result]:
+    """Keeps a function's answers for as long as the survey lives."""
 
     @wraps(compute)
-    def answer(envs: Survey) -> Result:
-        return cast("Result", envs.answers.get(compute, lambda: compute(envs)))
+    def answer(envs: Survey, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        key = compute, arguments, *keywords.items()
+        if key not in envs.answers:
+            envs.answers[key] = compute(envs, *arguments, **keywords)
+        return cast("Result", envs.answers[key])
 
     return answer
 
@@ -95,8 +98,8 @@ class Survey(Envs):
     def __init__(self, names: Names, versions: Versions) -> None:
         super().__init__(names.shared(Values))
         self.versions = versions
-        self.answers: Memo[object, Any] = Memo(names.project.ledger)
-        self._stacks: Memo[object, Stack] = Memo(names.project.ledger)
+        self.answers: dict[object, Any] = {}
+        self._stacks: dict[object, Stack] = {}
         self.target = versions.targets["gymnasium"]
 
     def predates(self, path: str, release: str) -> str:
@@ -137,7 +140,10 @@ class Survey(Envs):
 
     def stack(self, held: Held) -> Stack:
         """Not to be changed."""
-        return self._stacks.get((frozenset(held.envs), held.is_open), lambda: self._stack(held))
+        key = frozenset(held.envs), held.is_open
+        if key not in self._stacks:
+            self._stacks[key] = self._stack(held)
+        return self._stacks[key]
 
     def _stack(self, held: Held) -> Stack:
         stack, pending, seen = Stack(is_open=held.is_open), list(held.envs), set(held.envs)

@@ -77,6 +77,7 @@ def _is_ever_tested(envs: Survey, module: Module, done: ast.Name) -> bool:
     return all(any(_is_tested(module, use) for use in envs.values.names.uses(module, each)) for each in bindings)
 
 
+@once
 def hides_flags(envs: Survey, cls: Class) -> bool:
     """Its `step` hands on that of another env in a way that does not keep the two flags apart, so the key must."""
 
@@ -85,10 +86,7 @@ def hides_flags(envs: Survey, cls: Class) -> bool:
             return form_of(step, result) not in ("same", "widened") and not _is_keyless(parts[3])
         return len(parts) != 5 and not step.is_whole_step(result) and not isinstance(result, ast.Constant)
 
-    def compute() -> bool:
-        return any(step.relays and hides(step, result) for step, result in step_methods(envs, cls))
-
-    return bool(envs.answers.get((hides_flags, cls), compute))
+    return any(step.relays and hides(step, result) for step, result in step_methods(envs, cls))
 
 
 @once

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 from rl_migrate.codemods.analysis.functions import positional_parameters
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Member, Partial, Super, Value
-from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.dependencies.evidence import uses_package
@@ -180,8 +179,10 @@ def _callee(
                 each, skip=each.skip if len(value.node.args) == 1 else None, taken=each.taken or frozenset()
             )
     elif isinstance(value, Function) and depth < _MAX_FORWARDS:
-        memo = context.names.shared(_forwardings)
-        yield from memo.get((value, depth), lambda: set(_forwarded(context, value, depth)))
+        known = context.names.shared(_forwardings)
+        if (value, depth) not in known:
+            known[value, depth] = set(_forwarded(context, value, depth))
+        yield from known[value, depth]
     else:
         yield None
 
@@ -198,8 +199,8 @@ def _is_receiver(context: Context, module: Module, node: ast.expr | None) -> boo
     )
 
 
-def _forwardings(names: Names) -> Memo[tuple[Function, int], set[Callee | None]]:
-    return Memo(names.project.ledger)
+def _forwardings(_: Names) -> dict[tuple[Function, int], set[Callee | None]]:
+    return {}
 
 
 def _forwarded(context: Context, function: Function, depth: int) -> Iterator[Callee | None]:

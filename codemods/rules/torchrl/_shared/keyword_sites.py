@@ -61,7 +61,6 @@ def spread_keywords(context: Context, spread: Sequence[ast.expr]) -> Iterator[Ke
             if each.module is context.module:
                 yield from entries(context.module, each.node, _doubt(context, each.node, expression))
             else:
-                context.names.project.note_layout(each.module)
                 where = f"the key is in {each.module.file.name}, line {each.node.lineno}"
                 yield from (
                     KeywordSite(expression, one.name, one.value, doubt=where)

@@ -72,7 +72,6 @@ def context_of(context: Context, module: Module) -> Context:
     """For questions about another file of the project."""
     if module is context.module:
         return context
-    context.names.project.note_layout(module)
     ignores = Ignores(module.document, module.comments(DIRECTIVE))
     return Context(module, context.names, context.exports, context.values, context.versions, ignores)
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.caching import over_modules, per_project
 from rl_migrate.codemods.analysis.classes import decorators
-from rl_migrate.codemods.analysis.kept import kept, kept_by_file
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Names
 
@@ -51,7 +51,7 @@ def _places(names: Names, module: Module, node: ast.AST) -> set[str]:
     return set(_place(names, module, node))
 
 
-@kept_by_file
+@over_modules
 def _places_of_alias(names: Names, module: Module, name: str) -> Iterator[str]:
     for node in module.mentions(name):
         is_in_alias = isinstance(owner := module.statement(node), ast.Assign) and module.parent(owner) is module.tree
@@ -72,17 +72,17 @@ def _place(names: Names, module: Module, node: ast.AST) -> Iterator[str]:
             yield "signature"
 
 
-@kept
+@per_project
 def _uses(names: Names, path: str) -> bool:
     return path in _paths_named(names, path.rpartition(".")[2])
 
 
-@kept_by_file
+@over_modules
 def _paths_named(names: Names, module: Module, name: str) -> Iterator[str | None]:
     return (names.path(module, node) for node in module.mentions(name))
 
 
-@kept_by_file
+@over_modules
 def _is_argument(_: Names, module: Module, name: str) -> Iterator[bool]:
     for node in module.mentions(name):
         parent = module.parent(node)

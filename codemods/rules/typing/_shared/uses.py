@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from rl_migrate.codemods.analysis.caching import over_modules, per_project
 from rl_migrate.codemods.analysis.calls import call_of
-from rl_migrate.codemods.analysis.kept import kept, kept_by_file
 from rl_migrate.codemods.analysis.module import Module, last_name, root_of, string_of
 from rl_migrate.codemods.analysis.names import Defined, External, Names
 from rl_migrate.codemods.rules.base import Context
@@ -158,14 +158,14 @@ def _has_converted_argument(node: ast.Subscript) -> bool:
     return any(isinstance(each, ast.Constant) and each.value is not ... for each in arguments)
 
 
-@kept
+@per_project
 def _reflection(names: Names) -> tuple[frozenset[tuple[str, bool]], bool]:
     """What the project compares annotations with, and whether it reads their arguments."""
     found = [each for word in _READS_ANNOTATIONS for each in _reflection_in(names, word)]
     return frozenset().union(*(compared for compared, _ in found)), any(reads for _, reads in found)
 
 
-@kept_by_file
+@over_modules
 def _reflection_in(names: Names, module: Module, word: str) -> Iterator[tuple[frozenset[tuple[str, bool]], bool]]:
     if module.mentions(word):
         found = frozenset((use.name, use.subscript is not None) for use in _uses(names, module) if use.role == "object")

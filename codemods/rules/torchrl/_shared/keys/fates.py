@@ -5,10 +5,10 @@ from __future__ import annotations
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Literal
 
 from rl_migrate.codemods.analysis.kinds import Instance, Member, Role, Site, Value
-from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.models.hooks import hooks
 from rl_migrate.codemods.analysis.models.tensordicts import is_data
 from rl_migrate.codemods.analysis.models.torchrl import Sort, derives
@@ -32,16 +32,16 @@ class Fates:
     def __init__(self, names: Names) -> None:
         self._values = names.shared(Values)
         self._sort = self._values.tensordicts.sort
-        self._memo: Memo[None, dict[Site, set[Fate]]] = Memo(names.project.ledger)
 
     def of(self, site: Site) -> set[Fate]:
         """For a module: the roles of the data that it is run on."""
-        return self._memo.get(None, self._all).get(site, set())
+        return self._all.get(site, set())
 
     def hook_results(self, name: str) -> Iterator[Value]:
         """What the method of that name returns in the project's envs."""
         return (each for hook in hooks(self._values, "env", name) for each in self._values.functions.returned(hook))
 
+    @cached_property
     def _all(self) -> dict[Site, set[Fate]]:
         project = self._values.project
         found: dict[Site, set[Fate]] = defaultdict(set)
