@@ -18,7 +18,7 @@ from rl_migrate.codemods.analysis.kinds import (
     Site,
     Value,
 )
-from rl_migrate.codemods.analysis.models import library
+from rl_migrate.codemods.analysis.models import containers, library
 from rl_migrate.codemods.analysis.models.gym_library import is_gym, is_registry
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
@@ -75,7 +75,7 @@ class Containers:
         container, first = method.of, call.args[0] if call.args else None
         if method.name in ("values", "items"):
             return [container._replace(form="values" if method.name == "values" else "items")]
-        if method.name in ("get", "pop", "popleft", "setdefault"):
+        if method.name in containers.GIVES_AN_ELEMENT:
             key = first.value if isinstance(first, ast.Constant) and is_dict(container) else None
             defaults = [value for each in call.args[1:] for value in self._values.partial_answer(module, each)]
             return [*self.item(container, key), *defaults]
@@ -231,7 +231,7 @@ class Containers:
                 yield from values.assigned(module, change)
                 continue
             for value in values.partial_answer(module, change.args[-1]):
-                yield from self.item(value, None) if last_name(change.func) in ("extend", "update") else [value]
+                yield from self.item(value, None) if last_name(change.func) in containers.ADDS_ELEMENTS else [value]
 
     def _changes(self, container: Container) -> list[_Change]:
         """In a module with many, only those that are made through the variable or attribute that first holds it."""
@@ -250,7 +250,7 @@ class Containers:
 
 
 def _all_changes(module: Module) -> Iterator[_Change]:
-    for name in ("append", "insert", "add", "setdefault", "extend", "update"):
+    for name in (*containers.ADDS_AN_ELEMENT, *containers.ADDS_ELEMENTS):
         for method in module.attributes.get(name, ()):
             if isinstance(call := module.parent(method), ast.Call) and call.args:
                 yield method.value, call
@@ -263,7 +263,7 @@ def _can_change(container: Container, change: ast.Call | ast.Subscript, key: obj
     if isinstance(change, ast.Subscript):
         is_by_name = string_of(change.slice) is not None or isinstance(change.slice, (ast.Tuple, ast.JoinedStr))
         return _may_be(change.slice, key) and not (is_list and is_by_name)
-    is_for_lists = last_name(change.func) in ("append", "insert", "extend")
+    is_for_lists = last_name(change.func) in containers.OF_SEQUENCES
     return is_for_lists if is_list else not (is_for_lists and is_dict(container))
 
 

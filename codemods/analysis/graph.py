@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ast
 
+from rl_migrate.codemods.analysis.forward.holders import Holder, Step, Table, Uses
+from rl_migrate.codemods.analysis.forward.walk import Forward
 from rl_migrate.codemods.analysis.kinds import Origin
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Names, Unknown
@@ -18,6 +20,7 @@ class Graph:
         self.names = names
         self.values = names.shared(Values)
         self._origins = Origins(self.values)
+        self.forward = Forward(self.values)
 
     def origins(self, module: Module, node: ast.expr) -> frozenset[Origin | Unknown]:
         """What made the value. Never empty. `UNKNOWN` stands for code that is out of sight or past a bound.
@@ -26,6 +29,10 @@ class Graph:
         unknown too.
         """
         return self._origins.all(module, node)
+
+    def uses(self, module: Module, node: ast.expr, *steps: Step, table: Table | None = None) -> Uses:
+        """The expressions that get the value, and where its paths end. With `steps`, the value is inside `node`."""
+        return self.forward.uses(Holder(module, node, steps), table=table)
 
     def calls(self, module: Module, node: ast.expr) -> list[tuple[Module, ast.Call]]:
         """The origins that are the whole result of a call."""

@@ -1,0 +1,1 @@
+"""The forward half of the flow graph: where a value goes."""
