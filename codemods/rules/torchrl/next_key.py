@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.forward.holders import ANY, Holder
 from rl_migrate.codemods.analysis.kinds import Instance
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import Names
@@ -12,7 +13,6 @@ from rl_migrate.codemods.editing.expressions import changing, quoted
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.keys import origins
-from rl_migrate.codemods.rules.torchrl._shared.keys.flow import ANY, Carrier
 from rl_migrate.codemods.rules.torchrl._shared.keys.places import Places
 from rl_migrate.codemods.rules.torchrl._shared.keys.plan import Plan
 from rl_migrate.codemods.rules.torchrl._shared.keys.prefixes import filtered_loop, stripping
@@ -42,8 +42,8 @@ def _doubtful(names: Names, is_certain: bool = False) -> Plan:
 def _certain(names: Names) -> Plan:
     plan = _doubtful(names, is_certain=True)
     plan.add_spreads(())
-    for carrier in origins.listed_keys(plan.places.values):
-        plan.add_unprefixed(carrier)
+    for holder in origins.listed_keys(plan.places.values):
+        plan.add_unprefixed(holder)
     for origin in origins.named(plan.places.values, [PREFIXED.prefix]):
         if isinstance(origin.node, ast.expr):
             _bare_prefix(plan, origin.module, origin.node)
@@ -56,7 +56,7 @@ def _bare_prefix(plan: Plan, module: Module, prefix: ast.expr) -> None:
         return
     if (found := filtered_loop(module, prefix)) and _filter(plan, module, *found):
         return
-    key = Carrier(module, call.func.value)
+    key = Holder(module, call.func.value)
     if not stripping(key) and call.func.attr != "format":
         plan.report(module, call, f'{_CHANGE}. If this is about such keys, go through `td["next"].keys()`.')
 
@@ -89,7 +89,7 @@ def _filter(plan: Plan, module: Module, loop: ast.For | ast.comprehension, test:
         changing(module, negated or test, lambda _: f"{key} {'in' if negated else 'not in'} ({outcome})"),
     ]
     plan.propose(module, test, _CHANGE, edits)
-    plan.add_unprefixed(Carrier(module, view, (ANY,) if view.func.attr == "keys" else (0, ANY)))
+    plan.add_unprefixed(Holder(module, view, (ANY,) if view.func.attr == "keys" else (0, ANY)))
     return True
 
 

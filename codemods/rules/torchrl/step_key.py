@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.forward.holders import Holder
 from rl_migrate.codemods.analysis.kinds import Instance
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.analysis.names import Names
@@ -16,7 +17,6 @@ from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
 from rl_migrate.codemods.rules.torchrl._shared.keys import origins
-from rl_migrate.codemods.rules.torchrl._shared.keys.flow import Carrier
 from rl_migrate.codemods.rules.torchrl._shared.keys.places import Places
 from rl_migrate.codemods.rules.torchrl._shared.keys.plan import Plan
 from rl_migrate.compat.catalogue.layout import BOOKKEEPING, OUTCOME, PREFIXED
@@ -92,7 +92,7 @@ class _Plans:
             plan.add(origin)
         for origin in origins.named(values, ["reset_workers"] if crosses != "no" else ()):
             if isinstance(origin.node, ast.expr):
-                places = self._places.of(Carrier(origin.module, origin.node), OUTCOME)
+                places = self._places.of(Holder(origin.module, origin.node), OUTCOME)
                 if any(each.need in ("plain", "nested", "either") for each in places):
                     plan.report(origin.module, origin.node, _PARTIAL_RESET)
         if versions.crosses("torchrl", OUTCOME.changed) == "yes":
@@ -112,7 +112,7 @@ class _Plans:
         for origin in origins.named(self._places.values, [key]):
             if isinstance(origin.node, ast.expr):
                 places = self._places.of(
-                    Carrier(origin.module, origin.node), BOOKKEEPING if key != "reward" else OUTCOME
+                    Holder(origin.module, origin.node), BOOKKEEPING if key != "reward" else OUTCOME
                 )
                 if any(each.need == "nested" and each.receiver and not each.is_guess for each in places):
                     plan.report(origin.module, origin.node, message)

@@ -7,12 +7,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from rl_migrate.codemods.analysis.calls import method_calls
+from rl_migrate.codemods.analysis.forward.holders import ANY, Holder
 from rl_migrate.codemods.analysis.kinds import Constant, Instance, Value
 from rl_migrate.codemods.analysis.models.tensordicts import is_data
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.values import Values
-from rl_migrate.codemods.rules.torchrl._shared.keys.fates import Fates
-from rl_migrate.codemods.rules.torchrl._shared.keys.flow import ANY, KEY_LISTS, Carrier
+from rl_migrate.codemods.rules.torchrl._shared.keys.roles import hook_results
+from rl_migrate.codemods.rules.torchrl._shared.keys.uses import KEY_LISTS
 from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 
 
@@ -55,25 +56,24 @@ def split_texts(values: Values) -> Iterator[tuple[Module, ast.Call, str]]:
                 yield from ((module, call, each) for each in text.split(next(iter(separators), None)))
 
 
-def listed_keys(values: Values) -> Iterator[Carrier]:
+def listed_keys(values: Values) -> Iterator[Holder]:
     """The keys that observation specs and transforms give out. They had the prefix, and no longer do."""
     for module, node in values.project.mentions("observation_spec"):
         view = module.parent(node)
         if isinstance(node, ast.Attribute) and isinstance(view, ast.For | ast.comprehension):
-            yield Carrier(module, node, (ANY,))
+            yield Holder(module, node, (ANY,))
         elif last_name(view) in ("keys", "items") and isinstance(call := module.parent(view), ast.Call):
-            yield Carrier(module, call, (ANY,) if last_name(view) == "keys" else (0, ANY))
+            yield Holder(module, call, (ANY,) if last_name(view) == "keys" else (0, ANY))
     for module, node in (each for name in KEY_LISTS for each in values.project.mentions(name)):
         owners = values.of(module, node.value) if isinstance(node, ast.Attribute) else ()
         if "transform" in map(values.tensordicts.sort, owners):
-            yield Carrier(module, node, (ANY,))
+            yield Holder(module, node, (ANY,))
 
 
 def step_extras(values: Values) -> set[str]:
     """What the project's envs return beside observations. It stayed at the root, like the reward."""
-    fates = values.names.shared(Fates)
     stepped, reset = (
-        {key for each in fates.hook_results(name) for key in _literal_keys(values, each)}
+        {key for each in hook_results(values, name) for key in _literal_keys(values, each)}
         for name in ("_step", "_reset")
     )
     is_flat = any(each.startswith(PREFIXED.prefix) for each in stepped)

@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from rl_migrate.codemods.analysis.forward.holders import ANY, AS_KEY, Holder
+from rl_migrate.codemods.analysis.graph import Graph
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Instance, Member, Site, Value
 from rl_migrate.codemods.analysis.models.tensordicts import data, is_data
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.rules.torchrl._shared.keys.copies import TRANSITIONS, is_copy, is_transition
-from rl_migrate.codemods.rules.torchrl._shared.keys.fates import Fate, Fates
-from rl_migrate.codemods.rules.torchrl._shared.keys.flow import ANY, AS_KEY, KEY_LISTS, Carrier, KeyFlow
 from rl_migrate.codemods.rules.torchrl._shared.keys.getters import looked_up_in
 from rl_migrate.codemods.rules.torchrl._shared.keys.prefixes import stripping
+from rl_migrate.codemods.rules.torchrl._shared.keys.roles import Roles, TakenAs
+from rl_migrate.codemods.rules.torchrl._shared.keys.uses import KEY_LISTS, final_uses
 from rl_migrate.compat.catalogue.layout import BOOKKEEPING, OUTCOME, PREFIXED, Move
 
 Need = Literal["nested", "plain", "either", "foreign", "lost", "by hand"]
@@ -34,7 +36,7 @@ _UNSEEN = "the analysis cannot see what it is used on"
 
 @dataclass(frozen=True)
 class Place:
-    use: Carrier
+    use: Holder
     need: Need
     doubt: str = ""
     receiver: ast.expr | None = None
@@ -45,21 +47,21 @@ class Place:
 class Places:
     def __init__(self, names: Names) -> None:
         self.values = names.shared(Values)
-        self.flow = KeyFlow(self.values)
-        self._fates = names.shared(Fates)
+        self._graph = names.shared(Graph)
+        self._roles = names.shared(Roles)
         self._sort = self.values.tensordicts.sort
 
-    def of(self, start: Carrier, move: Move) -> list[Place]:
-        return [place for use in self.flow.uses(start) for place in self._places(use, move)]
+    def of(self, start: Holder, move: Move) -> list[Place]:
+        return [place for use in final_uses(self._graph, start).items() for place in self._places(*use, move)]
 
     def of_keyword(self, module: Module, call: ast.Call, move: Move) -> list[Place]:
         """For a key that is written as a keyword."""
-        carrier = Carrier(module, call, (AS_KEY,))
+        holder = Holder(module, call, (AS_KEY,))
         if self.values.names.path(module, call.func) == "builtins.dict":
-            return self.of(carrier, move)
-        return [each for each in self._argument(carrier, call, None, move) if each.need not in ("lost", "foreign")]
+            return self.of(holder, move)
+        return [each for each in self._argument(holder, call, None, move) if each.need not in ("lost", "foreign")]
 
-    def _places(self, use: Carrier, move: Move) -> Iterator[Place]:
+    def _places(self, use: Holder, escapes: bool, move: Move) -> Iterator[Place]:
         module, node, parent = use.module, use.node, use.parent
         if isinstance(parent, ast.Subscript) and node is parent.slice:
             yield from () if use.steps else [self._on(use, parent.value, move)]
@@ -76,11 +78,11 @@ class Places:
             name, steps = getattr(parent, "arg", None), use.steps
             if name is None and steps and steps[-1] != AS_KEY:
                 name, steps = steps[-1] if isinstance(steps[-1], str) and steps[-1] != ANY else None, steps[:-1]
-            yield from (replace(each, use=use) for each in self._argument(replace(use, steps=steps), call, name, move))
+            yield from (replace(each, use=use) for each in self._argument(use._replace(steps=steps), call, name, move))
         elif not isinstance(parent, ast.Expr | ast.If | ast.UnaryOp):
-            yield Place(use, "lost" if isinstance(parent, ast.Return) else "foreign")
+            yield Place(use, "lost" if escapes else "foreign")
 
-    def _argument(self, use: Carrier, call: ast.Call, name: str | None, move: Move) -> Iterator[Place]:
+    def _argument(self, use: Holder, call: ast.Call, name: str | None, move: Move) -> Iterator[Place]:
         module, method = use.module, getattr(call.func, "attr", None)
         is_first = call.args[:1] == [use.node] or name in ("key", "source")
         is_mapping = use.steps == (AS_KEY,)
@@ -112,7 +114,7 @@ class Places:
             elif any(base.startswith("torchrl.trainers.") for base in bases) or name == "reward_key":
                 yield Place(use, "nested" if name in _READS_TRANSITIONS and bases else "foreign")
             elif sort == "module" and (use.steps or name):
-                yield self._in_module(use, self._fates.of(Site(module, call)), move)
+                yield self._in_module(use, self._roles.of(Site(module, call)), move)
             elif method == "init_stats":
                 yield Place(use, "plain")
             elif callee is UNKNOWN and move is OUTCOME and self._comes_after_a_transition(use, call):
@@ -121,24 +123,24 @@ class Places:
                 is_seen = isinstance(callee, External) and not callee.path.startswith(("torchrl", "tensordict"))
                 yield Place(use, "foreign" if is_seen and not isinstance(owner, Class) else "lost")
 
-    def _comes_after_a_transition(self, use: Carrier, call: ast.Call) -> bool:
+    def _comes_after_a_transition(self, use: Holder, call: ast.Call) -> bool:
         first = call.args[0] if call.args else use.node
         return first is not use.node and is_transition(self.values, use.module, first)
 
-    def _in_spec(self, use: Carrier, call: ast.Call, move: Move) -> Place:
-        for each in self.flow.uses(Carrier(use.module, call)) if move is PREFIXED else ():
+    def _in_spec(self, use: Holder, call: ast.Call, move: Move) -> Place:
+        for each in self._graph.uses(use.module, call).holders if move is PREFIXED else ():
             if getattr(each.parent, "arg", None) == "spec" or "spec" in each.steps or _is_item(each.parent, "spec"):
                 return Place(use, "nested")
         return Place(use, "plain")
 
-    def _in_module(self, use: Carrier, fates: set[Fate], move: Move) -> Place:
-        if "model" in fates:
-            return Place(use, "plain", "the module also runs outside the model-based env" if len(fates) > 1 else "")
-        if move is PREFIXED or fates & {"transition", "batch"}:
+    def _in_module(self, use: Holder, roles: frozenset[TakenAs], move: Move) -> Place:
+        if "model" in roles:
+            return Place(use, "plain", "the module also runs outside the model-based env" if len(roles) > 1 else "")
+        if move is PREFIXED or roles & {"transition", "batch"}:
             return Place(use, "nested")
-        return Place(use, "plain") if fates else Place(use, "nested", _UNSEEN, is_guess=True)
+        return Place(use, "plain") if roles else Place(use, "nested", _UNSEEN, is_guess=True)
 
-    def _compared(self, use: Carrier, test: ast.Compare, move: Move) -> Iterator[Place]:
+    def _compared(self, use: Holder, test: ast.Compare, move: Move) -> Iterator[Place]:
         other = test.comparators[0] if use.node is test.left else test.left
         keyed = _keyed(use.module, other)
         if not use.steps and use.node is test.left and isinstance(test.ops[0], ast.In | ast.NotIn):
@@ -160,7 +162,7 @@ class Places:
                     by_hand = replace(place, need="by hand", doubt="a loop over the keys no longer meets it")
                     yield from () if place.is_guess else [place if place.need == "plain" else by_hand]
 
-    def _on(self, use: Carrier, receiver: ast.expr, move: Move) -> Place:
+    def _on(self, use: Holder, receiver: ast.expr, move: Move) -> Place:
         held = self.values.of(use.module, receiver) - {NONE}
         if last_name(receiver) == "observation_spec" and isinstance(receiver, ast.Attribute):
             return Place(use, "plain")
@@ -168,7 +170,7 @@ class Places:
             return Place(use, "foreign")  # It is nested already.
         return replace(self._holding(use, list(held), move), receiver=receiver)
 
-    def _holding(self, use: Carrier, held: list[Value], move: Move) -> Place:
+    def _holding(self, use: Holder, held: list[Value], move: Move) -> Place:
         if any(is_copy(self.values, each, ["batch"] if move is BOOKKEEPING else TRANSITIONS) for each in held):
             return Place(use, "by hand", _COPIED)
         needs = {need for value in held for need in self._needs(value, move)}
@@ -188,23 +190,20 @@ class Places:
             is_opaque = value is UNKNOWN or (isinstance(value, Instance) and _may_be_data(value, self._sort(value)))
             yield None if is_opaque else "plain" if self._sort(value) == "spec" else "foreign"
             return
-        fates = self._fates.of(value.site) if value.site else {value.role}
+        roles = self._roles.of(value.site) if value.site else {value.role}
         if (
-            "transition" in fates
-            or "batch" in fates
-            or ("state" in fates and move is PREFIXED and "output" not in fates)
+            "transition" in roles
+            or "batch" in roles
+            or ("state" in roles and move is PREFIXED and "output" not in roles)
         ):
-            yield "nested" if move is not BOOKKEEPING or "batch" in fates else "foreign"
-        elif fates & {"state", "output"}:
+            yield "nested" if move is not BOOKKEEPING or "batch" in roles else "foreign"
+        elif roles & {"state", "output"}:
             yield "plain" if move is not BOOKKEEPING else "foreign"
         else:
             yield None if value.role is None or self._may_reach_the_library(value.site) else "foreign"
 
     def _may_reach_the_library(self, site: Site | None) -> bool:
-        if site is None or not _is_like_a_transition(site):
-            return False
-        ends = self.flow.uses(Carrier(site.module, site.call))
-        return "lost" in self._fates.of(site) or any(isinstance(each.parent, ast.Return) for each in ends)
+        return site is not None and _is_like_a_transition(site) and "unknown" in self._roles.of(site)
 
 
 def _may_be_data(value: Instance, sort: object) -> bool:

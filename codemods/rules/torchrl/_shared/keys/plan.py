@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from rl_migrate.codemods.analysis.forward.holders import ANY, Holder
 from rl_migrate.codemods.analysis.kinds import Constant
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.edits import Edit, EditError, Fix
@@ -14,7 +15,6 @@ from rl_migrate.codemods.rules.base import Proposal
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.keys import selections, writing
 from rl_migrate.codemods.rules.torchrl._shared.keys.copies import spread_parameters
-from rl_migrate.codemods.rules.torchrl._shared.keys.flow import ANY, Carrier
 from rl_migrate.codemods.rules.torchrl._shared.keys.origins import Origin
 from rl_migrate.codemods.rules.torchrl._shared.keys.places import Place, Places
 from rl_migrate.codemods.rules.torchrl._shared.keys.prefixes import stripping
@@ -51,7 +51,7 @@ class Plan:
             call = module.parent(node)
             places = self.places.of_keyword(module, call, self._move) if isinstance(call, ast.Call) else []
         else:
-            places = self.places.of(Carrier(module, node), self._move)
+            places = self.places.of(Holder(module, node), self._move)
         if not self._is_certain or (self._move is BOOKKEEPING and origin.name != "traj_ids"):
             places = [each for each in places if not (each.is_guess and each.need == "nested")]
         if any(not each.is_guess for each in places if each.need in ("plain", "nested")):
@@ -79,9 +79,9 @@ class Plan:
             advice = "write the plain name for a spec or transform, and the nested key for a transition"
             self.report(module, node, f"{self._change(origin.name, nested=True)}. Its use is out of sight: {advice}.")
 
-    def add_unprefixed(self, carrier: Carrier) -> None:
+    def add_unprefixed(self, holder: Holder) -> None:
         """For keys that lose their prefix without an edit."""
-        places = [each for each in self.places.of(carrier, self._move) if not _is_marked(each.use)]
+        places = [each for each in self.places.of(holder, self._move) if not _is_marked(each.use)]
         for place in places:
             if cut := stripping(place.use):
                 edits = writing.unstripped(place.use, cut, mark=True)
@@ -91,7 +91,7 @@ class Plan:
 
     def add_split(self, module: Module, call: ast.Call, name: str) -> None:
         """For a key in `"a b".split()`, which can only be nested where it is used."""
-        for place in self.places.of(Carrier(module, call, (ANY,)), self._move):
+        for place in self.places.of(Holder(module, call, (ANY,)), self._move):
             if place.need in ("nested", "either") and not (place.is_guess and not self._is_certain):
                 self._wrap(place, name, place.doubt, keeps_prefix=bool(self._move.prefix))
             elif place.need == "by hand" or (place.need == "plain" and self._move.prefix):
@@ -218,6 +218,6 @@ def _can_wrap(place: Place) -> bool:
     )
 
 
-def _is_marked(use: Carrier) -> bool:
+def _is_marked(use: Holder) -> bool:
     starts, line = use.module.document.line_starts, use.node.end_lineno or 0
     return writing.NO_PREFIX.search(use.module.document.code, starts[line - 1], starts[line]) is not None

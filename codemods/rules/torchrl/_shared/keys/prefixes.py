@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import ast
 
+from rl_migrate.codemods.analysis.forward.holders import Holder
 from rl_migrate.codemods.analysis.module import Module, string_of
-from rl_migrate.codemods.rules.torchrl._shared.keys.flow import Carrier
 from rl_migrate.compat.catalogue.layout import PREFIXED
 
 
-def stripping(use: Carrier) -> ast.expr | None:
+def stripping(use: Holder) -> ast.expr | None:
     """The expression around a key that takes its prefix off, such as `key[5:]` or `key.split("next_")[-1]`."""
     module, parent = use.module, use.parent
     if isinstance(parent, ast.Subscript) and isinstance(cut := parent.slice, ast.Slice) and parent.value is use.node:

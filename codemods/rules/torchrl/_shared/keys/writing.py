@@ -7,12 +7,12 @@ import re
 from collections.abc import Collection, Iterator
 
 from rl_migrate.codemods.analysis.calls import argument, call_of, literal
+from rl_migrate.codemods.analysis.forward.holders import Holder
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, EditError
 from rl_migrate.codemods.editing.expressions import changing, operand, quoted
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
-from rl_migrate.codemods.rules.torchrl._shared.keys.flow import Carrier
 from rl_migrate.codemods.rules.torchrl._shared.keys.origins import Origin
 from rl_migrate.codemods.rules.torchrl._shared.keys.places import Place
 from rl_migrate.compat.catalogue.layout import PREFIXED, Move
@@ -60,7 +60,7 @@ def keywords_as_dict(module: Module, call: ast.Call, move: Move) -> Edit:
     return reshape(module, call, change)
 
 
-def wrapped(use: Carrier, move: Move, only: Collection[str], cut: bool) -> Edit:
+def wrapped(use: Holder, move: Move, only: Collection[str], cut: bool) -> Edit:
     """Nest a key where it is used. With `only`, just those among the keys that arrive there."""
     module, node = use.module, use.node
 
@@ -123,7 +123,7 @@ def _stored(module: Module, access: ast.AST) -> ast.expr | None:
     return value if literal(value) is ... else None
 
 
-def unstripped(use: Carrier, cut: ast.expr, mark: bool) -> Iterator[Edit]:
+def unstripped(use: Holder, cut: ast.expr, mark: bool) -> Iterator[Edit]:
     """Drop `[5:]` and its kin. The rest looks like a key that is still to be nested, so a comment says otherwise."""
     module = use.module
     yield Edit(module.span(use.node)[1], module.span(cut)[1], "")
