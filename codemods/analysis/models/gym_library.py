@@ -13,9 +13,6 @@ from rl_migrate.codemods.analysis.names import UNKNOWN, External
 
 Sort = Literal["made", "env", "wrapper", "inner", "bare", "vector", "generator", "spec", "specs", "envs", "seeded"]
 
-PACKAGES = ("gym", "gymnasium", "stable_baselines3", "rl_migrate")
-
-_WITHOUT_ENVS = ("spaces", "logger", "error", "utils", "__version__")
 _WRAPPER_BASES = {"Wrapper", "ObservationWrapper", "ActionWrapper", "RewardWrapper"}
 _NOT_WRAPPERS = {"LazyFrames", "RunningMeanStd", "VideoRecorder", "StatsRecorder", "ImageEncoder", "TextEncoder"}
 # Wrappers of single envs outside the library. Stable-Baselines3's follow gymnasium from its release 2.
@@ -36,13 +33,6 @@ _MADE_UP: dict[str, Sort] = {
 
 def is_gym(path: str) -> bool:
     return path.startswith(("gym.", "gymnasium.", *_FOLLOWERS))
-
-
-def may_give_envs(path: str) -> bool:
-    """It is something of gym's that gives an env, or a module that may hold such a thing."""
-    if any(each.startswith(path) and path.startswith(PACKAGES) for each in _FOLLOWERS):
-        return True
-    return is_gym(f"{path}.") and not any(part in _WITHOUT_ENVS for part in path.split(".")[1:2])
 
 
 @cache

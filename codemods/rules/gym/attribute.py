@@ -3,38 +3,41 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from rl_migrate.codemods.analysis.calls import has_stars
-from rl_migrate.codemods.analysis.kinds import Instance, Super
+from rl_migrate.codemods.analysis.kinds import Class, Instance, Super
 from rl_migrate.codemods.analysis.module import Module, string_of
+from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import changing, quoted
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym._shared.calls import builtin_calls
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared.calls import GUESS, builtin_calls
 from rl_migrate.codemods.rules.gym._shared.envs import Held
 from rl_migrate.codemods.rules.gym._shared.forwarding import (
     is_surely_an_env,
     kind_of_read,
+    project_relied_on_wrappers,
     relied_on_wrappers,
     still_passes_on,
     todays_name,
 )
+from rl_migrate.codemods.rules.gym._shared.guessing import is_opaque, looks_like_env
 from rl_migrate.codemods.rules.gym._shared.layers import (
     had_layers,
     has_on_top,
     is_only_on_the_base,
+    is_stored_on_wrappers,
     makes_plain_env,
     may_have_been_bare,
-    stored_on_wrappers,
     was_bare,
     was_base,
     was_second_layer,
 )
-from rl_migrate.codemods.rules.gym._shared.reach import Reach, is_in_reach
 from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Stack, Survey, has_call, once, survey
 from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, helper
 from rl_migrate.compat.catalogue import gym as rows
@@ -46,7 +49,7 @@ _OF_EVERY_WRAPPER = {
     *("unwrapped", "step", "reset", "render", "close", "seed", "class_name", "wrapper_spec"),
     *("get_wrapper_attr", "has_wrapper_attr", "set_wrapper_attr"),
 }
-# Most attributes in a program are those of tensors, arrays and containers, and following each receiver is costly.
+# On an unknown object these are taken for the attributes of tensors, arrays and containers.
 _OF_TENSORS = """abs all any argmax astype backward bool cat clamp clone contiguous cpu cuda detach dim dtype exp expand
 expand_as flatten float gather grad item long masked_fill max mean min ndim ndimension numel numpy permute pow repeat
 requires_grad reshape scatter squeeze std sum to tolist transpose unbind unsqueeze view"""
@@ -54,39 +57,75 @@ _OF_DATA = {*_OF_TENSORS.split(), *(name for kind in (list, dict, set, str) for 
 
 
 @once
+def _of_other_classes(envs: Survey) -> set[str]:
+    """The members of the project's classes that are no envs."""
+    classes = (
+        Class(module, node) for module in envs.project.modules_with("class") for node in module.all(ast.ClassDef)
+    )
+    return {name for cls in classes if not envs.base_of(cls) for name in _members(cls)}
+
+
+@once
 def _of_own_envs(envs: Survey) -> set[str]:
-    found: set[str] = set()
-    for cls in envs.env_classes:
-        found.update(cls.module.index.scope_of[cls.node].bindings)
-        stores = (node for name in _OF_DATA & cls.module.assigned_attributes for node in cls.module.attributes[name])
-        found |= {
-            node.attr for node in stores if isinstance(node.ctx, ast.Store) and cls.node in cls.module.ancestors(node)
-        }
-    return found
+    return {name for cls in envs.env_classes for name in _members(cls)}
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def _members(cls: Class) -> set[str]:
+    stores = (
+        each for each in ast.walk(cls.node) if isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Store)
+    )
+    return {*cls.module.index.scope_of[cls.node].bindings, *(each.attr for each in stores)}
+
+
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     envs, module = survey(context), context.module
-    if not is_in_reach(context.names, module):
+    if project_relied_on_wrappers(envs) == "no":
         return
-    in_reach = context.names.shared(Reach).nodes
     for name, nodes in module.attributes.items():
-        is_safe = name.startswith("__") or (name in _OF_EVERY_WRAPPER and name != "env")
-        is_safe = is_safe or (name in _OF_DATA and name not in _of_own_envs(envs))
-        for node in () if is_safe else nodes:
-            if node.value in in_reach and (held := _held(envs, module, node.value, name)):
+        for node in () if name.startswith("__") or (name in _OF_EVERY_WRAPPER and name != "env") else nodes:
+            if held := _held(envs, module, node.value, name):
                 yield from _attribute(context, node, held)
+            elif isinstance(node.ctx, ast.Load):
+                yield from _on_unknown(context, node, node.value, name, partial(_through_helper, context, node, name))
     for function in ("hasattr", "getattr"):
-        for call in builtin_calls(context, function):
-            is_plain = len(call.args) > 1 and not still_passes_on(envs)
-            if is_plain and (held := _held(envs, module, call.args[0], string_of(call.args[1]))):
+        for call in builtin_calls(context, function) if not still_passes_on(envs) else ():
+            if len(call.args) < 2:
+                continue
+            receiver, key = call.args[0], string_of(call.args[1])
+            if held := _held(envs, module, receiver, key):
                 yield from _by_name(context, call, function, held)
+            else:
+                yield from _on_unknown(context, call, receiver, key or "", partial(_as_helper, context, call, function))
+
+
+def _on_unknown(
+    context: Context, at: ast.expr, receiver: ast.expr, name: str, through_helper: Callable[[], Fix]
+) -> Iterator[Suspect]:
+    envs, module = survey(context), context.module
+    is_own = name in _of_own_envs(envs)
+    if name.startswith("_") or name in _OF_EVERY_WRAPPER or (name in _OF_DATA and not is_own) or still_passes_on(envs):
+        return
+    held = envs.held(module, receiver)
+    if held.envs or not held.is_open or not any(map(is_opaque, context.values.of(module, receiver))):
+        return
+    is_old, is_used_as_env = project_relied_on_wrappers(envs), looks_like_env(context, receiver)
+    # The helper does no harm anywhere, but would make most lines of a program unreadable.
+    is_of_vectors = any(name in each for each in rows.table("vector_attributes").values())
+    is_likely = (
+        is_used_as_env and is_old == "yes" and not is_of_vectors and (is_own or name not in _of_other_classes(envs))
+    )
+    if is_likely and not is_own and (name == "reward_range" or name in rows.table("attributes")):
+        yield Suspect(at, "maybe", _gone(name), doubt=GUESS)
+    elif is_likely and uses_package(context.names, "gym"):
+        yield Suspect(at, "maybe", f"{_MESSAGE}; {FROM_HELPERS}", tolerant=through_helper())
+    elif is_old == "yes" or is_used_as_env:
+        yield Suspect(at, "maybe", _MESSAGE, is_ordinary=True, is_old=is_old)
 
 
 def _held(envs: Survey, module: Module, node: ast.expr, name: str | None) -> Held | None:
     if not isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript):
         return None
-    held = envs.held_if_env(module, node)
+    held = envs.held(module, node)
     if not held.envs or any(isinstance(each, Super) for each in envs.values.of(module, node)):
         return None
     if envs.is_vector(held) and name in ("env", "is_vector_env", *rows.table("vector_attributes")["of_the_base"]):
@@ -107,7 +146,7 @@ def _attribute(context: Context, node: ast.Attribute, held: Held) -> Iterator[Pr
 def _read(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> Iterator[Proposal]:
     envs, module, name = survey(context), context.module, node.attr
     is_defined = any(envs.defines(cls, name) for cls in stack.classes)
-    is_own = is_defined or name in stored_on_wrappers(envs)
+    is_own = is_defined or is_stored_on_wrappers(envs, name)
     new = name if is_own else todays_name(envs, stack, name)
     is_private_to_the_library = name.startswith("_") and not is_defined
     is_reached = has_on_top(envs, held, name) or was_base(envs, module, node.value) or is_private_to_the_library
@@ -127,14 +166,18 @@ def _read(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> It
     elif not is_reached and (kind := kind_of_read(context, node.value, held, name)):
         key, message = quoted(module, new, node), _MESSAGE if kind == "fix" else f"{_MESSAGE}{_UNDATED}"
         if not is_surely_an_env(envs, held, new):
-            function, needs = helper(context, "wrapper_attr", node)
-            edit = changing(module, node, lambda text: f"{function}({text.rpartition('.')[0]}, {key})")
-            yield Proposal(node, kind, f"{message}; {FROM_HELPERS}", Fix((edit,), needs.needs))
+            yield Proposal(node, kind, f"{message}; {FROM_HELPERS}", _through_helper(context, node, new))
         elif is_only_on_the_base(envs, stack, new):
             yield Proposal(node, kind, message, Fix((rename_attribute(context, node, f"unwrapped.{new}"),)))
         else:
             fix = Fix((rename_attribute(context, node, f"get_wrapper_attr({key})"),))
             yield Proposal(node, kind, message, fix, requires=rows.requirement("get_wrapper_attr"))
+
+
+def _through_helper(context: Context, node: ast.Attribute, name: str) -> Fix:
+    (function, needs), key = helper(context, "wrapper_attr", node), quoted(context.module, name, node)
+    edit = changing(context.module, node, lambda text: f"{function}({text.rpartition('.')[0]}, {key})")
+    return Fix((edit,), needs.needs)
 
 
 def _is_read_to_be_set(context: Context, node: ast.Attribute, held: Held) -> bool:
@@ -229,6 +272,11 @@ def _base_env(context: Context, node: ast.Attribute, held: Held) -> Iterator[Pro
         yield _if_only_envs(node, held, message, fix)
 
 
+def _as_helper(context: Context, call: ast.Call, function: str) -> Fix:
+    text, needs = helper(context, "has_wrapper_attr" if function == "hasattr" else "wrapper_attr", call)
+    return Fix((Edit(*context.module.span(call.func), text),), needs.needs)
+
+
 def _by_name(context: Context, call: ast.Call, function: str, held: Held) -> Iterator[Proposal]:
     envs, module, name = survey(context), context.module, string_of(call.args[1])
     stack = envs.stack(held)
@@ -250,9 +298,7 @@ def _by_name(context: Context, call: ast.Call, function: str, held: Held) -> Ite
     is_always_env = all(isinstance(each, Instance) for each in envs.values.of(module, call.args[0]))
     is_repeatable = len(call.args) == 2 or not any(map(has_call, call.args))
     if not (is_always_env and is_repeatable and is_surely_an_env(envs, held, name)) or has_stars(call):
-        text, needs = helper(context, "has_wrapper_attr" if function == "hasattr" else "wrapper_attr", call)
-        fix = Fix((Edit(*module.span(call.func), text),), needs.needs)
-        yield Proposal(call, kind, f"{message}; {FROM_HELPERS}", fix)
+        yield Proposal(call, kind, f"{message}; {FROM_HELPERS}", _as_helper(context, call, function))
         return
     method = "has_wrapper_attr" if function == "hasattr" else "get_wrapper_attr"
 
@@ -274,6 +320,9 @@ have the attribute, and `get_wrapper_attr` on any other single env. What may als
 goes through a helper that serves all of them. An assignment to a wrapper stayed on the wrapper in gym too, so it is
 left alone, unless `make` then gave the bare env. `make(...).env` becomes `.unwrapped` where that is what it was.
 `reward_range` gets its old default, and an attribute that one of the library's wrappers has lost is reported.
+
+A read on an unknown object is an unchecked site. It goes through the helper if the code is for gym, and steps or resets
+that object as an env.
 
 Where the code may be for gymnasium 1.0 already, only a read that must fail there is a `fix`. Tests with `hasattr`
 or a default are `unsafe`, and a value that is only annotated as `Env` is left alone.

@@ -23,6 +23,7 @@ from rl_migrate.codemods.rules.gym._shared.reset_options import given_to_reset, 
 from rl_migrate.codemods.rules.gym._shared.signatures import (
     add_parameters,
     at_start,
+    has_instance,
     is_abstract,
     may_fall_off,
     parameters,
@@ -41,7 +42,7 @@ _RETURNS = "reset must return the observation and an info dict since gym 0.26"
 
 def check(context: Context) -> Iterator[Proposal]:
     for method in context.shared(authored).values():
-        if method.name != "reset" or not (method.node.args.args or method.node.args.posonlyargs):
+        if method.name != "reset":
             continue
         inner = [
             use
@@ -86,7 +87,7 @@ def _signature(context: Context, method: Authored, inner: list[EnvUse], absent: 
         if first and first.call:
             added = [f"{each}={each}" for each in given if not keyword_of(first.call, each)]
             edits.append(with_keywords(module, first.call, added))
-        if not first or (first.is_inherited and defines_seed(envs, method.cls)):
+        if has_instance(node) and (not first or (first.is_inherited and defines_seed(envs, method.cls))):
             lines, needs = _seeding(context, method, inherited=first is not None)
     for name in missing:
         if hands_on or name in keys or (None in keys and given_to_reset(envs, method.cls, name)):

@@ -19,7 +19,6 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym._shared.authored import authored_at
 from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, env_uses, path_is_old
 from rl_migrate.codemods.rules.gym._shared.layers import is_known_to_lack, may_be_no_env
-from rl_migrate.codemods.rules.gym._shared.reach import is_in_reach
 from rl_migrate.codemods.rules.gym._shared.render_modes import (
     chosen_modes,
     filmed_stack,
@@ -36,7 +35,7 @@ _MESSAGE = "the render mode is chosen when the env is made since gym 0.26"
 
 def check(context: Context) -> Iterator[Proposal]:
     envs, module = survey(context), context.module
-    for site, mode in chosen_modes(envs).items() if is_in_reach(context.names, module) else ():
+    for site, mode in chosen_modes(envs).items():
         if site.module is module:
             edit = with_keywords(module, site.call, [f"render_mode={quoted(module, mode, site.call)}"])
             yield Proposal(site.call, "fix", _MESSAGE, Fix((edit,)))

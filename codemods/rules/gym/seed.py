@@ -218,7 +218,7 @@ def _next_reset(context: Context, use: EnvUse, statement: ast.Expr, seed: ast.ex
     if (
         not stands_alone(module, statement)
         or any(isinstance(each, ast.Call | ast.NamedExpr) for each in parts)
-        or any(survey(context).held_if_env(module, each).envs for each in owners)  # Another rule may edit that read.
+        or any(survey(context).held(module, each).envs for each in owners)  # Another rule may edit that read.
         or NONE in context.values.of(module, seed)  # `seed(None)` starts a new stream, and `reset(seed=None)` does not.
     ):
         return None

@@ -76,7 +76,7 @@ def _through_wrappers(context: Context) -> Iterator[Proposal]:
     for node in (
         node for name in rows.table("vector_attributes")["of_the_base"] for node in module.attributes.get(name, ())
     ):
-        held = envs.held_if_env(module, node.value)
+        held = envs.held(module, node.value)
         if envs.is_vector(held) and isinstance(node.ctx, ast.Load) and not has_on_top(envs, held, node.attr):
             edit = rename_attribute(context, node, f"unwrapped.{node.attr}")
             message = "vector wrappers do not pass on attributes since gymnasium 1.0"

@@ -18,7 +18,6 @@ from rl_migrate.codemods.editing.statements import after
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym._shared.envs import Held
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall, for_each_call
-from rl_migrate.codemods.rules.gym._shared.reach import is_in_reach
 from rl_migrate.codemods.rules.gym._shared.signatures import parameters
 from rl_migrate.codemods.rules.gym._shared.statistics import with_one_record
 from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, has_call, survey
@@ -96,11 +95,11 @@ def _keywords_handed_on(context: Context) -> Iterator[Proposal]:
     """Those that reach a wrapper through `partial`, or through the `**kwargs` of a subclass."""
     envs, module = survey(context), context.module
     renamed = rows.renamed_keywords()
-    for call in module.all(ast.Call) if is_in_reach(context.names, module) else ():
+    for call in module.all(ast.Call):
         keywords = [each for each in call.keywords if each.arg in renamed]
         is_partial = keywords and call.args and context.names.path(module, call.func) == "functools.partial"
         callee = call.args[0] if is_partial else call.func
-        values = context.values.of(module, callee) if keywords and is_in_reach(context.names, module, callee) else ()
+        values = context.values.of(module, callee) if keywords else ()
         made = next(iter(values)) if len(values) == 1 else None
         if not isinstance(made, Class | External):
             continue

@@ -180,7 +180,7 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
         return None
     if not held.envs and keeps_gym(context.names, module) and not uses_package(context.names, "gym"):
         return None  # The old use is that of an env which stays gym's.
-    if not held.envs and not looks_like_env(context, node):
+    if not held.envs and not looks_like_env(context, node.value, node.attr):
         values = context.values.of(module, node.value)
         is_suspect = any(map(is_opaque, values)) and _may_have_lost_envs(context) and is_used_as_of_old(context, node)
         return EnvUse(node, call_of(module, node), held, True, GUESS, True, is_inherited) if is_suspect else None

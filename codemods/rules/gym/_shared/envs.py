@@ -14,10 +14,9 @@ from rl_migrate.codemods.analysis.models.kept_gym import KEPT_GYM, homes_of_both
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.analysis.values import Values
-from rl_migrate.codemods.rules.gym._shared.reach import is_in_reach
 
 _SINGLE = ("made", "env", "wrapper", "inner", "bare")
-_NEVER_ENVS = ("torch.", "torchrl.", "tensordict.", "numpy.", "tensorflow.", "pettingzoo.", "dm_env.", "dm_control.")
+NEVER_ENVS = ("torch.", "torchrl.", "tensordict.", "numpy.", "tensorflow.", "pettingzoo.", "dm_env.", "dm_control.")
 
 
 @dataclass
@@ -64,10 +63,6 @@ class Envs:
 
     def held(self, module: Module, node: ast.expr) -> Held:
         return self.held_in(self.values.of(module, node))
-
-    def held_if_env(self, module: Module, node: ast.expr) -> Held:
-        """As `held` where that has an env, and much quicker to say that it has none."""
-        return self.held(module, node) if is_in_reach(self.values.names, module, node) else Held()
 
     def held_in(self, values: Iterable[Value]) -> Held:
         held = Held()
@@ -157,7 +152,7 @@ class Envs:
         if isinstance(of, Class) and self.method(of, "step"):
             return False
         return UNKNOWN in lineage or any(
-            not (is_vec_env(each) or is_gym(each) or each.startswith((*_NEVER_ENVS, KEPT_GYM))) for each in paths
+            not (is_vec_env(each) or is_gym(each) or each.startswith((*NEVER_ENVS, KEPT_GYM))) for each in paths
         )
 
     def _base_constructions(self, cls: Class) -> Iterator[tuple[Module, ast.Call, int]]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ast
 
+from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.report import Kind
-from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.base import Answer, Context
 from rl_migrate.codemods.rules.gym._shared.envs import Held
 from rl_migrate.codemods.rules.gym._shared.layers import is_known_to_lack, is_only_annotated, may_be_no_env, wrappers_in
-from rl_migrate.codemods.rules.gym._shared.survey import Stack, Survey, survey
+from rl_migrate.codemods.rules.gym._shared.survey import Stack, Survey, once, survey
 from rl_migrate.compat.catalogue import gym as rows
 
 
@@ -19,6 +20,16 @@ def relied_on_wrappers(envs: Survey, held: Held) -> str:
     made = (each for site in envs.stack(held).makes for each in envs.packages(envs.held(site.module, site.call)))
     is_for_gym = envs.predates("gym.", "0.26") == "yes" or any(each.startswith("gym.") for each in made)
     return "yes" if answer == "maybe" and is_for_gym else answer
+
+
+@once
+def project_relied_on_wrappers(envs: Survey) -> Answer:
+    """The same, for an env that cannot be seen."""
+    names = envs.values.names
+    if uses_package(names, "gym"):
+        return "yes"
+    answer = envs.predates("gymnasium.", "1.0")
+    return "yes" if answer == "maybe" and envs.predates("gym.", "0.26") == "yes" else answer
 
 
 def still_passes_on(envs: Survey) -> bool:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 
 from rl_migrate.codemods.analysis.calls import argument, call_of, literal
-from rl_migrate.codemods.analysis.kinds import Instance, Value
+from rl_migrate.codemods.analysis.kinds import Instance, Member, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.gym._shared.envs import NEVER_ENVS
 from rl_migrate.codemods.rules.gym._shared.handles import uses_on_alike, uses_on_same
 from rl_migrate.codemods.rules.gym._shared.survey import survey
 from rl_migrate.codemods.rules.gym._shared.widths import step_width, unpacked
@@ -17,17 +18,17 @@ _MODES = ("human", "rgb_array", "ansi")
 _OF_GENERATORS = ("sample", "contains", "rand", "randn", "randint", "random", "uniform", "normal", "choice", "shuffle")
 
 
-def looks_like_env(context: Context, method: ast.Attribute) -> bool:
+def looks_like_env(context: Context, receiver: ast.expr, method: str = "") -> bool:
     def uses(*names: str) -> list[tuple[Module, ast.Attribute]]:
-        return [each for name in names for each in uses_on_alike(context.values, context.module, method.value, name)]
+        return [each for name in names for each in uses_on_alike(context.values, context.module, receiver, name)]
 
     steps = uses("step")
     widths = {step_width(*each) for each in steps} - {None}
     if not widths.isdisjoint((4, 5)):
         return True
-    if not context.names.project.has_any("gym", "gymnasium") or (method.attr == "step" and widths):
+    if not context.names.project.has_any("gym", "gymnasium") or (method == "step" and widths):
         return False
-    if uses("action_space", "observation_space") or _held_an_env(context, method.value):
+    if uses("action_space", "observation_space") or _held_an_env(context, receiver):
         return True
     calls = [(module, call) for module, node in steps if (call := call_of(module, node))]
     uses_result = any(call.args and not isinstance(module.parent(call), ast.Expr) for module, call in calls)
@@ -55,7 +56,9 @@ def _held_an_env(context: Context, receiver: ast.expr) -> bool:
 
 
 def is_opaque(value: Value) -> bool:
-    """It is unknown, or what a library's function returns, such as `pickle.load`."""
+    """It is unknown, or it comes out of a library's function or object, such as `pickle.load`."""
+    if isinstance(value, Member):
+        return not value.owner.startswith((*NEVER_ENVS, "gym.", "gymnasium.", "builtins."))
     maker = value.of.path if isinstance(value, Instance) and isinstance(value.of, External) else ""
     return value is UNKNOWN or maker.rpartition(".")[2].islower()
 

@@ -251,7 +251,7 @@ class Uses:
             for module in self._envs.project.modules_with(name)
             if module.file in self._files
             for read in _reads_of(module, name)
-            if name != "env" or not self._envs.held_if_env(module, read).envs
+            if name != "env" or not self._envs.held(module, read).envs
         ]
         self.is_lost |= not reads
         for module, read in reads:

@@ -11,7 +11,6 @@ from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.gym._shared.authored import hook_name
 from rl_migrate.codemods.rules.gym._shared.envs import Held
-from rl_migrate.codemods.rules.gym._shared.reach import Reach
 from rl_migrate.codemods.rules.gym._shared.survey import Stack, Survey, once
 from rl_migrate.compat.catalogue import gym as rows
 
@@ -78,7 +77,7 @@ def wrappers_in(stack: Stack) -> set[str]:
 def is_only_on_the_base(envs: Survey, stack: Stack, name: str) -> bool:
     """Every wrapper is known, and none has the attribute."""
     known = rows.table("wrapper_attributes")
-    if name in stored_on_wrappers(envs) or any(name in each for each in known.values()):
+    if is_stored_on_wrappers(envs, name) or any(name in each for each in known.values()):
         return False
     own = (
         each for cls in filter(envs.is_wrapper, stack.classes) for each in (cls, *envs.values.classes.subclasses(cls))
@@ -96,7 +95,7 @@ def _set_by_name(envs: Survey) -> set[Site]:
     """The `make` calls whose wrappers may get any attribute from `setattr`."""
     found: set[Site] = set()
     for module, node in envs.project.mentions("setattr"):
-        held = envs.held_if_env(module, call.args[0]) if (call := call_of(module, node)) and call.args else Held()
+        held = envs.held(module, call.args[0]) if (call := call_of(module, node)) and call.args else Held()
         found |= envs.stack(Held([each for each in held.envs if envs.sort(each) != "bare"])).makes
     return found
 
@@ -124,16 +123,14 @@ def _may_have_anything(envs: Survey, cls: Class) -> bool:
 
 
 @once
-def stored_on_wrappers(envs: Survey) -> set[str]:
-    """The attributes that code outside a wrapper's class puts on a wrapper."""
-    found = set()
-    for module, node in envs.values.names.shared(Reach).stores:
+def is_stored_on_wrappers(envs: Survey, name: str) -> bool:
+    """Code outside a wrapper's class puts the attribute on a wrapper."""
+    for module, node in envs.values.classes.stores_of(name):
         held = envs.held(module, node.value)
-        if any(
-            envs.sort(each) in ("made", "wrapper", "inner") and not isinstance(each.of, Class) for each in held.envs
-        ):
-            found |= set() if was_bare(envs, held) or was_base(envs, module, node.value) else {node.attr}
-    return found
+        layers = {envs.sort(each) for each in held.envs if not isinstance(each.of, Class)}
+        if layers & {"made", "wrapper", "inner"} and not (was_bare(envs, held) or was_base(envs, module, node.value)):
+            return True
+    return False
 
 
 def may_have_been_bare(envs: Survey, held: Held) -> bool:

@@ -11,8 +11,7 @@ from rl_migrate.codemods.analysis.kinds import NONE, Class, Member, Value
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.codemods.rules.gym._shared.reach import is_in_reach
-from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
+from rl_migrate.codemods.rules.gym._shared.survey import survey
 from rl_migrate.compat.catalogue import gym as rows
 
 _OTHER = "something else"
@@ -41,10 +40,9 @@ class LibraryCall:
 def library_calls(context: Context) -> list[LibraryCall]:
     """A call that may reach several is listed once for each."""
     found = []
-    is_near = not context.module.document.words.isdisjoint((*PACKAGES, "spaces"))
-    for call in context.module.all(ast.Call) if is_near or is_in_reach(context.names, context.module) else ():
+    for call in context.module.all(ast.Call):
         name = last_name(call.func) or ""
-        if _may_be_the_librarys(context, call.func) or name in _FUNCTIONS or name[:1].isupper():
+        if isinstance(call.func, ast.Name) or name in _FUNCTIONS or name[:1].isupper():
             values = context.values.of(context.module, call.func)
             paths = [_constructor(context, each) or "" for each in values - {NONE}]
             is_direct = all(isinstance(each, External) for each in values - {NONE}) and name != "__init__"
@@ -83,13 +81,6 @@ def _is_gyms(path: str) -> bool:
 
 def _todays_name(context: Context, path: str) -> str:
     return (rows.path_on(path, survey(context).target).new or path).rpartition(".")[2]
-
-
-def _may_be_the_librarys(context: Context, callee: ast.expr) -> bool:
-    """Following a local variable is costly, unless an env or what makes one can get there."""
-    bindings = context.names.bindings(context.module, callee) if isinstance(callee, ast.Name) else ()
-    is_global = any(each and (each.scope.kind == "module" or isinstance(each.node, ast.alias)) for each in bindings)
-    return is_global or (any(bindings) and is_in_reach(context.names, context.module, callee))
 
 
 def _constructor(context: Context, value: Value) -> str | None:

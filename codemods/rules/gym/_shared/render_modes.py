@@ -24,7 +24,7 @@ def chosen_modes(envs: Survey) -> dict[Site, str]:
     self_drawn: set[Class] = set()  # A render mode would change what their plain `render()` does.
     for module, node in envs.project.mentions("render"):
         call = call_of(module, node)
-        held = envs.held_if_env(module, node.value) if call and isinstance(node, ast.Attribute) else Held()
+        held = envs.held(module, node.value) if call and isinstance(node, ast.Attribute) else Held()
         is_old = bool(held.envs) and path_is_old(envs, envs.packages(held)[0])
         # In code for gymnasium, a mode that goes straight to the project's own method works as it is.
         is_direct = all(isinstance(each.of, Class) or envs.sort(each) == "bare" for each in held.envs)

@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Sequence
 
+from rl_migrate.codemods.analysis.classes import decorators
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.editing.edits import Edit
 from rl_migrate.codemods.editing.lines import Lines
@@ -17,7 +18,16 @@ def parameters(node: ast.FunctionDef) -> dict[str, ast.expr | None]:
     positional = [*node.args.posonlyargs, *node.args.args]
     defaults = [None] * (len(positional) - len(node.args.defaults)) + list(node.args.defaults)
     pairs = [*zip(positional, defaults, strict=True), *zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True)]
-    return {each.arg: default for each, default in pairs[1:]}
+    return {each.arg: default for each, default in pairs[takes_self(node) :]}
+
+
+def takes_self(node: ast.FunctionDef) -> bool:
+    return "staticmethod" not in decorators(node) and bool(node.args.posonlyargs or node.args.args)
+
+
+def has_instance(node: ast.FunctionDef) -> bool:
+    """Its body has a name for the object."""
+    return takes_self(node) and "classmethod" not in decorators(node)
 
 
 def self_name(node: ast.FunctionDef) -> str:
@@ -37,6 +47,9 @@ def add_parameters(module: Module, node: ast.FunctionDef, new: Sequence[str], ke
             r"\S.*", "", module.document.code[line : module.span(named[-1])[0]].decode() + "x"
         )
     texts = ["*"] * needs_star + list(new)
+    if not named:
+        start = module.document.code.index(b"(", module.span(node)[0]) + 1
+        return Edit(start, start, ", ".join(texts + [""] * bool(arguments.kwarg)))
     last = max(
         [*named, *arguments.defaults, *filter(None, arguments.kw_defaults)], key=lambda each: module.span(each)[1]
     )

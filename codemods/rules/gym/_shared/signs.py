@@ -115,7 +115,7 @@ def _calls(envs: Survey, *methods: str) -> Iterator[tuple[Module, ast.Attribute,
 
 
 def _is_gyms(envs: Survey, module: Module, method: ast.Attribute) -> bool:
-    held = envs.held_if_env(module, method.value)
+    held = envs.held(module, method.value)
     return bool(held.envs) and not held.others and all(each.startswith("gym.") for each in envs.packages(held))
 
 

@@ -19,9 +19,8 @@ from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.dependencies.releases import Versions
-from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.base import Answer, Context
 from rl_migrate.codemods.rules.gym._shared.envs import Envs, Held
-from rl_migrate.codemods.rules.gym._shared.reach import Reach
 
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
@@ -102,7 +101,7 @@ class Survey(Envs):
         self._stacks: dict[object, Stack] = {}
         self.target = versions.targets["gymnasium"]
 
-    def predates(self, path: str, release: str) -> str:
+    def predates(self, path: str, release: str) -> Answer:
         """Whether code that reaches the library by this path was written before a release: yes, maybe or no."""
         boundary, package = Version(release), "gym" if path.startswith("gym.") else "gymnasium"
         sources = self.versions.sources[package]
@@ -118,7 +117,9 @@ class Survey(Envs):
     @once
     def env_classes(self) -> list[Class]:
         """The project's subclasses of the library's envs and wrappers, at any depth."""
-        found = filter(self.base_of, self.values.names.shared(Reach).classes)
+        modules = self.project.modules_with("class") if self.project.has_any(*PACKAGES, "stable_baselines3") else ()
+        classes = (Class(module, node) for module in modules for node in module.all(ast.ClassDef) if node.bases)
+        found = filter(self.base_of, classes)
         return sorted(found, key=lambda cls: (cls.module.file, cls.node.lineno))
 
     def is_wrapper(self, cls: Class) -> bool:

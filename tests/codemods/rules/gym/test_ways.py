@@ -1,20 +1,14 @@
-"""The sieve lets through every expression in which the value analysis finds an env."""
+"""The ways in which an env can move, and still be known as one."""
 
 import ast
-from pathlib import Path
 
 import pytest
 
-from rl_migrate.codemods.analysis.kinds import Super
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.rules.gym._shared.envs import Envs
-from rl_migrate.codemods.rules.gym._shared.reach import is_in_reach
-from tests.codemods.rules.gym.test_carried import WAYS as CARRIED
-from tests.codemods.rules.gym.test_carried import program
 
-PROGRAMS = Path(__file__).parents[4] / "legacy_tests/programs"
 HELPERS = """
 import gym as library
 from gym import Wrapper as Layer
@@ -72,47 +66,11 @@ WAYS = [
 ]
 
 
-def holders(root, given=None):
-    """Each expression that holds an env, and whether it is in reach."""
-    names = Names(Project(root, sorted(given or root.rglob("*.py")), given))
-    envs = Envs(names.shared(Values))
-    for module in map(names.project.load, names.project.files):
-        for kind in (ast.Name, ast.Attribute, ast.Call, ast.Subscript):
-            for node in module.all(kind) if hasattr(module, "all") else ():
-                is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-                values = (
-                    [each for each in envs.values.of(module, node) if not isinstance(each, Super)] if is_read else []
-                )
-                if envs.held_in(values).envs:
-                    yield module.text(node), is_in_reach(names, module, node)
-
-
 @pytest.mark.parametrize("way", WAYS)
 def test_each_way_that_a_value_moves(tmp_path, way):
     texts = {"helpers.py": HELPERS, "main.py": f"from helpers import *\n{way}\nit\n"}
-    found = list(holders(tmp_path, {tmp_path / name: text.encode() for name, text in texts.items()}))
-    assert ("it", True) in found
-    assert [text for text, is_reached in found if not is_reached] == []
-
-
-@pytest.mark.parametrize("way", CARRIED.values(), ids=CARRIED)
-def test_each_roundabout_way(tmp_path, way):
-    code = f"import gym\nenv = gym.make('A-v0')\n{program(way, 'gym.make(name)')[0]}"
-    found = list(holders(tmp_path, {tmp_path / "main.py": code.encode()}))
-    assert [text for text, is_reached in found if not is_reached] == []
-
-
-def test_the_legacy_programs():
-    found = [each for program in sorted(PROGRAMS.glob("gym*")) for each in holders(program)]
-    assert len(found) > 500
-    assert [text for text, is_reached in found if not is_reached] == []
-
-
-def test_it_keeps_other_values_out(tmp_path):
-    file = tmp_path / "main.py"
-    code = (
-        b"import gym\nenv = gym.make('A-v0')\nstate = env.reset()\nspace = gym.spaces.Discrete(2)\nenv, state, space\n"
-    )
-    names = Names(Project(tmp_path, [file], {file: code}))
-    module = names.project.load(file)
-    assert [is_in_reach(names, module, each) for each in module.tree.body[-1].value.elts] == [True, False, False]
+    given = {tmp_path / name: text.encode() for name, text in texts.items()}
+    names = Names(Project(tmp_path, sorted(given), given))
+    module, envs = names.project.load(tmp_path / "main.py"), Envs(names.shared(Values))
+    reads = (each for each in module.all(ast.Name) if each.id == "it" and isinstance(each.ctx, ast.Load))
+    assert any(envs.held(module, each).envs for each in reads)
