@@ -15,7 +15,7 @@ from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.configurations import read_configurations
 from rl_migrate.codemods.project.document import Document
 from rl_migrate.codemods.project.limits import read_source
-from rl_migrate.codemods.project.reading import open_document
+from rl_migrate.codemods.project.reading import is_script, open_module
 
 # An installed package wins over a folder without `__init__.py`, and over a file that is not on the import path.
 _INSTALLED = sys.stdlib_module_names | {
@@ -76,7 +76,7 @@ class Project:
     def _document(self, file: Path) -> Document | UnreadableError:
         if file not in self._documents:
             try:
-                self._documents[file] = open_document(file, self.read(file))
+                self._documents[file] = open_module(file, self.read(file))
             except UnreadableError as error:
                 self._documents[file] = error
         return self._documents[file]
@@ -167,8 +167,8 @@ class Project:
     @cached_property
     def _file_by_place(self) -> dict[Path, Path]:
         places = {}
-        for suffix in (".pyi", ".py"):
-            files = [file for file in self.files if file.suffix == suffix]
+        stubs, sources = ([file for file in self.files if file.suffix == suffix] for suffix in (".pyi", ".py"))
+        for files in (list(filter(is_script, self.files)), stubs, sources):
             places.update({file.with_suffix(""): file for file in files})
             places.update({file.parent: file for file in files if file.stem == "__init__"})
         return places

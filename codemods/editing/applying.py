@@ -12,7 +12,7 @@ from rl_migrate.codemods.editing.untouched import untouched_definitions
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.document import Document, Splice, spliced
 from rl_migrate.codemods.project.hydra import read_hydra
-from rl_migrate.codemods.project.reading import is_yaml, open_document
+from rl_migrate.codemods.project.reading import is_yaml
 from rl_migrate.codemods.project.syntax import check_compiles, compiler_fault
 
 
@@ -48,7 +48,9 @@ class Editor:
         splices = compose(self.document.code, [*fix.edits, *self.imports(fix)])
         after = self.document.render(splices)
         try:
-            result = open_document(self.file, after)
+            result = self.document.reopened(after)
+            if [each.text for each in result.hidden] != [each.text for each in self.document.hidden]:
+                raise FailedEditError("it does not fit the magic around it, or its cell would not parse")
             if is_yaml(self.file):
                 read_hydra(result)
             elif not self._touched_parts_compile(splices):

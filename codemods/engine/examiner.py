@@ -17,6 +17,7 @@ from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.dependencies.subprojects import entry_for
 from rl_migrate.codemods.editing.applying import Editor
 from rl_migrate.codemods.editing.imports import import_edits
+from rl_migrate.codemods.engine import notebooks
 from rl_migrate.codemods.engine.checking import proposals_of
 from rl_migrate.codemods.engine.edit_groups import Held
 from rl_migrate.codemods.engine.fixing import Found, described, finding_at, settle
@@ -88,7 +89,7 @@ class Examiner:
         if not isinstance(module, Module):
             raise module
         ignores = Ignores(module.document, module.comments(DIRECTIVE))
-        if ignores.skips_file:
+        if ignores.skips_file or notebooks.is_skipped(module.document):
             return
         todos = self._todos(module.document, module.comments(TODO), ignores)
         versions = versions_of_file(todos, self._names, entry_for(self._terms.versions, file))
@@ -110,6 +111,8 @@ class Examiner:
         imports = partial(import_edits, module, self._names, self._exports)
         found = _joined(found, again, todos, module.document)
         settle(label, Editor(file, module.document, imports, module), found, held, self._terms, outcome)
+        hidden = notebooks.findings_in_hidden_text(label, module.document, versions, outcome)
+        outcome.findings += [each for each in hidden if each.rule not in self._terms.turned_off]
 
     def _yaml(self, file: Path, label: str, data: bytes, held: Held, outcome: Outcome) -> None:
         plain = data.replace(b"\0", b"")  # UTF-16

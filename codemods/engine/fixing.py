@@ -61,7 +61,7 @@ def settle(label: str, editor: Editor, found: list[Found], held: Held, terms: Te
         outcome.findings.append(replace(finding, fixed=id(each) in fixed, from_todo=each.todo is not None))
     still_open = {each.todo for each in found if id(each) not in fixed}
     if settled := {each.todo for each in found if each.todo and each.todo not in still_open}:
-        after = without_todos(editor.file, document, after, settled)
+        after = without_todos(document, after, settled)
     if after != document.data:
         outcome.change = Change(label, editor.file, document.data, after, document.encoding)
 

@@ -15,6 +15,7 @@ from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.dependencies.subprojects import folder_of, with_python
 from rl_migrate.codemods.engine import cache
 from rl_migrate.codemods.engine.examiner import Examiner
+from rl_migrate.codemods.engine.notebooks import Scripts
 from rl_migrate.codemods.engine.outcome import Outcome, Terms
 from rl_migrate.codemods.engine.partial_runs import ends_left_out
 from rl_migrate.codemods.engine.processes import collector_paused
@@ -70,19 +71,25 @@ def plan(partition: Partition, on_step: Callable[[int, int], None] | None = None
 
 def _computed(partition: Partition, step: Callable[[int, int], None]) -> Plan:
     with collector_paused():
+        scripts = Scripts(Project(partition.root, partition.files, partition.given))
+        files, given = (*partition.files, *scripts.notebooks), {**partition.given, **scripts.contents}
+        partition = replace(partition, files=files, given=given, targets=scripts.with_targets(partition.targets))
         names = Names(Project(partition.root, partition.files, partition.given, lambda: step(1, 0)))
         versions, choices = _versions(partition, names)
         terms = Terms(versions, partition.turned_off, partition.unsafe_fixes)
         task, examiner = Task(partition.root, partition.files, partition.given, terms), Examiner(names, terms)
         results = []
-        for outcome in outcomes(task, names, partition.targets, partition.jobs):
+        for (file, _), outcome in zip(
+            partition.targets, outcomes(task, names, partition.targets, partition.jobs), strict=True
+        ):
             results.append(outcome)
-            step(0, 1)
+            step(0, file not in scripts.notebooks)
         results = with_ties_held(examiner, names.project, partition.targets, results)
         by_file = {file: outcome for (file, _), outcome in zip(partition.targets, results, strict=True)}
         ends = list(ends_left_out(names.project, by_file, lambda file: examiner.examine(file, "")))
+        by_file = scripts.merged(by_file)
     covered = frozenset(file for file, outcome in by_file.items() if outcome.is_covered)
-    return Plan(replace(_report(results, ends), versions=tuple(choices)), versions, covered)
+    return Plan(replace(_report(list(by_file.values()), ends), versions=tuple(choices)), versions, covered)
 
 
 def _versions(partition: Partition, names: Names) -> tuple[dict[Path, Versions], list[VersionChoice]]:

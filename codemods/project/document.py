@@ -35,6 +35,15 @@ class Position(NamedTuple):
     """The cell of a notebook, and the line in it."""
 
 
+class Hidden(NamedTuple):
+    """Text of the file that `code` has blanks for. No edit may change it."""
+
+    start: int
+    text: bytes
+    error: UnreadableError | None = None
+    """For a cell that does not parse."""
+
+
 def spliced(code: bytes, splices: Sequence[Splice], start: int = 0, end: int | None = None) -> bytes:
     """`code[start:end]` with sorted, disjoint splices made."""
     parts = []
@@ -55,6 +64,7 @@ class Document:
         self.code = _decoded(data[len(self.mark) :], self.encoding).encode()
         self.passed_over = ""
         """Text that runs with the code but is not Python, such as a notebook's magics."""
+        self.hidden: list[Hidden] = []
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -86,6 +96,10 @@ class Document:
     def part_at(self, offset: int) -> int:
         """Which separately stored part of the file holds the offset. Code does not move between parts."""
         return 0
+
+    def reopened(self, data: bytes) -> Document:
+        """The same document after an edit."""
+        return Document(data, self.encoding)
 
     def render(self, splices: Sequence[Splice]) -> bytes:
         return self._encoded(self.code, splices)

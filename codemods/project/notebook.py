@@ -1,4 +1,4 @@
-"""A notebook as one Python module. Only the source of a changed cell is written again."""
+"""A notebook's cells as one Python text. Only the source of a changed cell is written again."""
 
 from __future__ import annotations
 
@@ -7,15 +7,18 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rl_migrate.codemods.errors import UnreadableError
-from rl_migrate.codemods.project.document import Document, Position, Splice, spliced
+from rl_migrate.codemods.project.document import Document, Hidden, Position, Splice, spliced
 from rl_migrate.codemods.project.json_spans import Member, member_named, members
-from rl_migrate.codemods.project.limits import check_size
-from rl_migrate.codemods.project.magics import mask
+from rl_migrate.codemods.project.limits import check_code, check_size
+from rl_migrate.codemods.project.magics import blanked, mask, script_in
+from rl_migrate.codemods.project.syntax import Fault, try_parse
 
+KERNEL = 0
+"""The module of the cells that share the notebook's namespace."""
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 # Ends each cell, also one whose last line has no line end, and belongs to none.
 _AFTER_CELL = b"\n\n"
@@ -35,22 +38,68 @@ class _Cell:
 
 
 class Notebook(Document):
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, module: int | None = None) -> None:
+        """With a `module`, `KERNEL` or a key of `scripts`, the text has only the cells of that one."""
         super().__init__(data)
-        self._json = self.code.decode()
+        self._json, self._module = self.code.decode(), module
         self._cells: list[_Cell] = []
         self._pieces: dict[int, list[tuple[int, int]]] = {}
         """By cell, where each string of its source starts: in the source, and in the JSON."""
-        code, hidden = bytearray(), bytearray()
+        self.scripts: dict[int, str | None] = {}
+        """By their first cell, the modules that magics write, each with its file, or run in another process."""
+        self.sources: list[bytes] = []
+        """Of all code cells."""
+        code, names, size = bytearray(), list[bytes](), 0
         for number, stored, source in self._code_cells():
-            check_size(len(code) + len(source), what="its code")
-            masked, magics = mask(source)
-            start = len(code)
-            code += _BEFORE_INDENTED_CELL if _INDENTED.match(masked) else b""
-            self._cells.append(_Cell(number, stored, source, start, len(code)))
-            code += masked + _AFTER_CELL
-            hidden += magics + b"\n"
-        self.code, self.passed_over = bytes(code), hidden.decode()
+            check_size(size := size + len(source), what="its code")
+            self.sources.append(source)
+            own = self._module_of(number, source)
+            if module in (own, None):
+                code += self._add(
+                    _Cell(number, stored, source, len(code), len(code)), names, bool(module) and own < number
+                )
+        self.code, self.passed_over = bytes(code), b"\n".join(names).decode()
+
+    def _add(self, cell: _Cell, names: list[bytes], is_appended: bool) -> bytes:
+        """The cell's code. One that is appended to a file may go on in the block where that ends."""
+        masked = mask(cell.source)
+        lead = _BEFORE_INDENTED_CELL if _INDENTED.match(masked.code) else b""
+        check_code(text := lead + masked.code)
+        fault = try_parse(text.decode())
+        if isinstance(fault, Fault):
+            self._cells.append(cell)
+            at = self.locate(cell.start + len(b"".join(text.splitlines(True)[: fault.line - 1])) - len(lead))
+            self.hidden.append(
+                Hidden(cell.start, cell.source, UnreadableError(fault.cause, at.line, fault.column, at.cell))
+            )
+            names.append(cell.source)
+            return blanked(cell.source) + _AFTER_CELL
+        lead = b"" if is_appended else lead
+        self._cells.append(cell := replace(cell, offset=cell.start + len(lead)))
+        self.hidden += [Hidden(cell.offset + start, cell.source[start:end]) for start, end in masked.hidden]
+        names += masked.names
+        return lead + masked.code + _AFTER_CELL
+
+    def _module_of(self, number: int, source: bytes) -> int:
+        script = script_in(source)
+        if script is None:
+            return KERNEL
+        earlier = [each for each, file in self.scripts.items() if script.appends and file == script.file]
+        first = max(earlier, default=number)
+        self.scripts[first] = script.file
+        return first
+
+    def reopened(self, data: bytes) -> Notebook:
+        return Notebook(data, self._module)
+
+    def merged(self, edited: Sequence[bytes]) -> bytes:
+        """The notebook with the changes of several copies, each of which has edited other cells."""
+        splices, texts = [], [Document(each).code.decode() for each in edited]
+        for (place, old), *others in zip(*map(_stored_sources, [self._json, *texts]), strict=True):
+            for new in {source for _, source in others} - {old}:
+                start = len(self._json[:place].encode())
+                splices.append(Splice(start, start + len(old), new))
+        return self._encoded(self._json.encode(), splices)
 
     def part_at(self, offset: int) -> int:
         return bisect_right(self._cells, offset, key=lambda cell: cell.start) - 1
@@ -128,6 +177,14 @@ class Notebook(Document):
     @cached_property
     def _json_line_starts(self) -> list[int]:
         return [0, *(line_end.end() for line_end in re.finditer("\n", self._json))]
+
+
+def _stored_sources(text: str) -> Iterator[tuple[int, bytes]]:
+    """Where the source of each cell starts in the JSON, and how it is written there."""
+    cells = member_named(text, text.index("{"), "cells")
+    for cell in members(text, cells.start) if cells else ():
+        if stored := member_named(text, cell.start, "source"):
+            yield stored.start, text[stored.start : stored.end].encode()
 
 
 def _is_python(metadata: object) -> bool:

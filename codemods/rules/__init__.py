@@ -19,8 +19,9 @@ UNREADABLE = Rule(
     summary="Report a file that cannot be read, decoded or parsed.",
     description="""\
 The finding gives the line and the cause: Python 2, syntax newer than the interpreter that runs rl-migrate, a wrong
-encoding, a broken notebook. The file is left as it is, and the others go on. It also names code that the
-project uses and that is not rewritten unasked: behind a link that leads out of the project, or in an ignored clone.
+encoding, a broken notebook. The file is left as it is, and the others go on. In a notebook, the same
+holds for each cell. It also names code that the project uses and that is not rewritten unasked: behind a link
+that leads out of the project, or in an ignored clone.
 
 `--select` does not turn this rule off; `--ignore` and a skip-file comment do.""",
     example=Example(before='print "hello"\n', after='print "hello"\n'),

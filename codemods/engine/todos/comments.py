@@ -6,7 +6,7 @@ import io
 import re
 import tokenize
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,9 +56,9 @@ def with_todos(file: Path, data: bytes, wanted: Mapping[int, Collection[tuple[st
     return document.render(splices)
 
 
-def without_todos(file: Path, before: Document, data: bytes, settled: Collection[Todo]) -> bytes:
+def without_todos(before: Document, data: bytes, settled: Collection[Todo]) -> bytes:
     """`data` is the rewritten file. If an edit has copied or dropped a comment, all stay, and are reported again."""
-    document = open_document(file, data)
+    document = before.reopened(data)
     old, new = (list(TODO.finditer(each.code)) for each in (before, document))
     splices = []
     for was, match in zip(old, new, strict=True) if len(old) == len(new) else ():
@@ -74,10 +74,17 @@ def rules_in(match: re.Match[bytes]) -> list[str]:
     return match[1].decode().replace(",", " ").split()
 
 
-def _python_line_ends(document: Document) -> Iterator[int]:
-    """The lines that end outside a string, and not in a backslash."""
+def _python_line_ends(document: Document) -> set[int]:
+    """The lines that end outside a string, and not in a backslash or a notebook's magic."""
+    line_of, ends = document.line_of, document.line_starts
+    hidden = {
+        line
+        for each in document.hidden
+        for line in range(line_of(each.start), line_of(each.start + len(each.text)) + 1)
+        if not document.code[each.start + len(each.text) : ends[line]].strip()
+    }
     tokens = tokenize.generate_tokens(io.StringIO(document.code.decode(), newline=None).readline)
-    return (token.start[0] for token in tokens if token.type in (tokenize.NL, tokenize.NEWLINE))
+    return {token.start[0] for token in tokens if token.type in (tokenize.NL, tokenize.NEWLINE)} - hidden
 
 
 def _yaml_line_ends(document: Document) -> set[int]:

@@ -115,7 +115,7 @@ class _Recorder:
         todos = read_todos(document, ((0, match) for match in TODO.finditer(document.code)))
         own = [each for each in todos if each.rule == PINS_RULE]
         if not any(package in _old_pins(subproject) for each in own for package in packages_of(each)):
-            self._changes[file] = replace(change, after=without_todos(file, document, change.after, own))
+            self._changes[file] = replace(change, after=without_todos(document, change.after, own))
             settled = replace(finding, kind="fix", fixed=True, message="the pin is raised, so this todo comment goes")
             self.findings[self.findings.index(finding)] = settled
 

@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rl_migrate.codemods import migrate
 from rl_migrate.codemods.project.document import Splice
 from rl_migrate.codemods.project.magics import mask
 from rl_migrate.codemods.project.notebook import Notebook
+from rl_migrate.codemods.rules import UNREADABLE
 
 quick = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 IMPORT = "from torchrl.data import CompositeSpec"
@@ -44,6 +46,14 @@ def test_cells_share_a_scope_and_all_else_keeps_its_bytes(project, layout, as_li
     [
         "%matplotlib inline\n!pip install (a \\\n  b\n{}",
         "%%time\n{}",
+        "#@title A\n%%capture out\n{}",
+        "%time {}",
+        "%time a = \\\n  {}  # why",
+        "a = %time {}",
+        "a = %timeit -o -n 3 -r2 {}",
+        "%%timeit -n 3 a = {0}\n{0}",
+        "%prun -s time -q {}",
+        "if a:\n    %time for _ in a: {0}\n    %time {0}\nelse:\n    pass",
         "files = !ls\n{}",
         "print?\n??print\n{}",
         "pip install torchrl\n{}",
@@ -53,7 +63,7 @@ def test_cells_share_a_scope_and_all_else_keeps_its_bytes(project, layout, as_li
         "  a = 1\n  {}",
     ],
 )
-def test_ipythons_syntax_is_passed_over(project, cell):
+def test_the_python_among_ipythons_syntax_is_migrated(project, cell):
     assert migrated(project, IMPORT, cell.format("CompositeSpec()"))[1] == cell.format("Composite()")
 
 
@@ -62,8 +72,101 @@ def test_a_cell_of_another_language_is_left(project):
 
 
 def test_a_name_that_a_magic_uses_stays(project):
-    cells = migrated(project, IMPORT, "%timeit CompositeSpec()")
-    assert cells == ["from torchrl.data import Composite as CompositeSpec", "%timeit CompositeSpec()"]
+    cells = migrated(project, IMPORT, "!echo {CompositeSpec}")
+    assert cells == ["from torchrl.data import Composite as CompositeSpec", "!echo {CompositeSpec}"]
+
+
+MAKE = "import gym\nenv = gym.make('CartPole-v1')"
+ENV = "import gym\nclass Walk(gym.Env):\n    def reset(self):\n        return 0\n"
+
+
+def left(project, *sources):
+    report = project.migrate({"a.ipynb": notebook(*sources), "requirements.txt": "gym==0.21.0\n"}).report
+    return [(each.rule, each.cell, each.cell_line) for each in report.remaining]
+
+
+def cells(project):
+    return ["".join(cell["source"]) for cell in json.loads(project.read("a.ipynb", todos=True))["cells"][1:]]
+
+
+@pytest.mark.parametrize("bad", ["a = 1\nrate = # your answer", "!ls\nprint 'a'", "  a = 1\n  b = (", "a\n'open"])
+def test_a_cell_that_does_not_parse_is_reported_and_the_others_are_migrated(project, bad):
+    assert left(project, MAKE, bad, "obs = env.reset()") == [(UNREADABLE.name, 3, 2)]
+    assert cells(project) == [MAKE.replace("import gym", "import gymnasium as gym"), bad, "obs, _ = env.reset()"]
+
+
+def test_a_name_that_such_a_cell_uses_stays(project):
+    assert migrated(project, IMPORT, "CompositeSpec(")[0] == "from torchrl.data import Composite as CompositeSpec"
+
+
+def test_such_a_cell_can_be_silenced(project):
+    assert left(project, "rate = # rl-migrate: ignore") == []
+
+
+@pytest.mark.parametrize("cell", ["rate = {}", "%%writefile a.py\n{}", "{}"])
+def test_a_comment_in_any_cell_skips_the_whole_notebook(project, cell):
+    project.leaves({"a.ipynb": notebook(MAKE, f"%%file b.py\n{ENV}", cell.format("# rl-migrate: skip-file"))})
+
+
+def test_a_timed_statement_is_migrated(project):
+    assert left(project, MAKE, "%time s = env.reset()\nprint(s[0])") == []
+    assert cells(project)[1] == "%time s, _ = env.reset()\nprint(s[0])"
+
+
+def test_a_timed_step_stays_on_its_line(project):
+    assert left(project, MAKE, "%timeit s, r, done, info = env.step(0)\nprint(1)") == []
+    first, second = cells(project)[1].splitlines()
+    assert (first.startswith("%timeit s, r, "), "truncated" in first, second) == (True, True, "print(1)")
+
+
+@pytest.mark.parametrize("magic", ["%%writefile walk.py", "%%file 'walk.py'", "%%writefile /content/walk.py"])
+def test_a_written_module_moves_with_the_cells_that_import_it(project, magic):
+    assert left(project, f"{magic}\n{ENV}", "from walk import Walk\nobs = Walk().reset()") == []
+    written, user = cells(project)
+    assert written.startswith(f"{magic}\nimport gymnasium as gym\n")
+    assert "return 0, {}" in written
+    assert user == "from walk import Walk\nobs, _ = Walk().reset()"
+
+
+@pytest.mark.parametrize("magic", ["%%writefile other.py", "%%python3", "%%script python"])
+def test_a_written_module_has_its_own_names(project, magic):
+    other = f"{magic}\nfrom mine import CompositeSpec\nCompositeSpec()"
+    before = IMPORT, other, f"{magic}\n{IMPORT}\nCompositeSpec()", "CompositeSpec()"
+    assert migrated(project, *before) == [each if each == other else each.replace("Spec", "") for each in before]
+
+
+def test_an_appended_cell_goes_on_in_the_class(project):
+    head, tail = ENV.split("    def")
+    assert left(project, f"%%writefile a.py\n{head}    size = 1\n", f"%%writefile a.py -a\n    def{tail}") == []
+    assert "return 0, {}" in cells(project)[1]
+
+
+def test_a_module_that_is_written_in_several_cells(project):
+    assert left(project, f"%%writefile run.py\n{MAKE}\n", "a = 1", "%%writefile -a run.py\nobs = env.reset()") == []
+    assert cells(project)[2] == "%%writefile -a run.py\nobs, _ = env.reset()"
+
+
+@pytest.mark.parametrize("cell", ["%time {}\n!ls", "%%writefile b.py\nimport gym\n{}", "%%time\n!ls\n{}"])
+def test_a_todo_comment_goes_behind_the_code_and_is_read_again(project, cell):
+    line = "gym.wrappers.Monitor"
+    [(rule, *place)] = left(project, "import gym", "a = (", cell.format(line))[1:]
+    assert cell.format(f"{line}  # rl-migrate: todo[{rule}] from gym==0.21").replace("import gym", "") in [
+        each.replace("import gymnasium as gym", "") for each in cells(project)
+    ]
+    assert [(each.rule, each.cell, each.cell_line) for each in migrate(".").remaining][1:] == [(rule, *place)]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["a = 1\n!pip install -q gym==0.21.0", "\n%pip install 'gym[atari]' tqdm", "%%bash\npython -m pip install gym"],
+)
+def test_a_command_that_installs_an_old_release_is_reported(project, cell):
+    assert left(project, cell, MAKE) == [("pins", 2, 2)]
+
+
+@pytest.mark.parametrize("cell", ["!pip install gymnasium numpy==1.26 gym-notices", "!pip uninstall gym", "!echo gym"])
+def test_other_commands_are_not(project, cell):
+    assert left(project, cell, MAKE) == []
 
 
 def test_an_import_stays_in_its_cell(project):
@@ -100,4 +203,4 @@ def test_an_edit_changes_only_its_own_text(sources, layout, as_lines):
 @given(st.lists(st.sampled_from(["%", "%%", "!", "a", " ", "é", "=", "?", "\\", "\n", "\r\n", "'", "(", "time"])))
 def test_masking_moves_no_byte(pieces):
     cell = "".join(pieces).encode()
-    assert list(map(len, mask(cell)[0].splitlines(True))) == list(map(len, cell.splitlines(True)))
+    assert list(map(len, mask(cell).code.splitlines(True))) == list(map(len, cell.splitlines(True)))

@@ -1,0 +1,101 @@
+"""What a notebook holds besides its own namespace: written modules, cells that do not parse, and install commands."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from packaging.requirements import InvalidRequirement, Requirement
+
+from rl_migrate.codemods.analysis.project import Project
+from rl_migrate.codemods.dependencies.needs import needs_of
+from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.engine.fixing import finding_at
+from rl_migrate.codemods.engine.outcome import Outcome
+from rl_migrate.codemods.engine.todos.examining import PINS_RULE
+from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.project.document import Document, Position
+from rl_migrate.codemods.project.ignores import DIRECTIVE, covers, selectors_of, skips_unparsed
+from rl_migrate.codemods.project.notebook import Notebook
+from rl_migrate.codemods.project.reading import is_notebook, script_path
+from rl_migrate.codemods.report import Finding
+from rl_migrate.codemods.rules import UNREADABLE
+
+_INSTALL = re.compile(rb"(?m)^[^#\n]*?\b(?:pip[\d.]*|conda|mamba)\b[^#\n]*? install\b((?:\\\r?\n|[^\n])*)")
+_MAY_HOLD_SCRIPT = re.compile(rb"%%(?:writefile|file|python|script)")
+
+
+class Scripts:
+    """The modules inside notebooks. Each is examined as a file of its own."""
+
+    def __init__(self, project: Project) -> None:
+        self.notebooks: dict[Path, Path] = {}
+        self.contents: dict[Path, bytes] = {}
+        for number, file in enumerate(filter(is_notebook, project.files)):
+            with suppress(UnreadableError):
+                data = project.read(file)
+                for cell, written in Notebook(data).scripts.items() if _MAY_HOLD_SCRIPT.search(data) else ():
+                    script = script_path(file, number, cell, written)
+                    self.notebooks[script], self.contents[script] = file, data
+
+    def with_targets(self, targets: Sequence[tuple[Path, str]]) -> list[tuple[Path, str]]:
+        labels = dict(targets)
+        return [*targets, *((script, labels[file]) for script, file in self.notebooks.items() if file in labels)]
+
+    def merged(self, outcomes: Mapping[Path, Outcome]) -> dict[Path, Outcome]:
+        parts = defaultdict(list)
+        for file, outcome in outcomes.items():
+            parts[self.notebooks.get(file, file)].append(outcome)
+        return {file: _joined(file, each) if each[1:] else each[0] for file, each in parts.items()}
+
+
+def _joined(file: Path, parts: Sequence[Outcome]) -> Outcome:
+    change = None
+    if changes := [each.change for each in parts if each.change]:
+        change = replace(changes[0], file=file, after=Notebook(changes[0].before).merged([c.after for c in changes]))
+    return replace(
+        parts[0],
+        change=change,
+        findings=[finding for each in parts for finding in each.findings],
+        unchecked=[site for each in parts for site in each.unchecked],
+        failures=[failure for each in parts for failure in each.failures],
+    )
+
+
+def is_skipped(document: Document) -> bool:
+    """By a comment in any cell, also one that is not part of the document's code."""
+    return isinstance(document, Notebook) and any(map(skips_unparsed, document.sources))
+
+
+def findings_in_hidden_text(label: str, document: Document, versions: Versions, outcome: Outcome) -> Iterator[Finding]:
+    for start, text, error in document.hidden:
+        if error and not _is_ignored(UNREADABLE.name, text):
+            at = Position(error.line, error.column, error.cell)
+            yield finding_at(label, at, UNREADABLE.name, "manual", f"this cell is not migrated: {error.cause}")
+        for command in _INSTALL.finditer(text):
+            for old, needed in () if _is_ignored(PINS_RULE, command[0]) else _outdated(command[1], versions, outcome):
+                message = f"This installs {old}, but the migrated code needs {needed}: change the command."
+                yield finding_at(label, document.locate(start + command.start()), PINS_RULE, "manual", message)
+
+
+def _outdated(arguments: bytes, versions: Versions, outcome: Outcome) -> Iterator[tuple[Requirement, str]]:
+    named = {}
+    for word in arguments.decode().partition("#")[0].split():
+        with suppress(InvalidRequirement):
+            requirement = Requirement(re.sub(r"(?<=[\w\]])=(?=\d)", "==", word.strip("'\";")))  # conda has one `=`.
+            named[requirement.name.lower()] = requirement
+    if "gym" in named and "gymnasium" not in named:
+        yield named["gym"], "gymnasium"
+    for package, release in needs_of(outcome.findings, versions).items():
+        pin = named.get(package)
+        if pin and package != "gym" and not any(map(pin.specifier.contains, (release, versions.targets[package]))):
+            yield pin, f"{package}>={release}"
+
+
+def _is_ignored(rule: str, text: bytes) -> bool:
+    selectors = map(selectors_of, DIRECTIVE.finditer(text))
+    return any(not each or any(covers(one, rule) for one in each) for each in selectors)
