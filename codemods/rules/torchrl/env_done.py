@@ -190,6 +190,7 @@ env = GymEnv("CartPole-v1")
 td = env.rand_step(env.reset())
 print(td["next", "done"].all())
 """,
+        source=("torchrl==0.0.3",),
     ),
     check=lambda context: context.shared(rewrites),
     needs_any=("is_done",),
