@@ -24,7 +24,7 @@ from rl_migrate.codemods.engine.fallbacks.presence import family_of, is_present
 Arguments = Mapping[ast.AST, Any]
 """The values of parameters, and of a comprehension's variables."""
 
-_MOST_STEPS = 500
+_MOST_STEPS = 200
 _MOST_DEPTH = 12
 _VERSION_NAMES = ("__version__", "version.VERSION", "version.version", "version.__version__", "version.full_version")
 
@@ -113,7 +113,14 @@ class Evaluation:
     def _held_by(self, origin: Origin, given: Arguments) -> Any:
         if isinstance(origin, Defined):
             return self._stored(origin.module, origin.binding.node, given)
-        return _Library(origin.path) if isinstance(origin, External) else origin
+        return self._outside(origin.path) if isinstance(origin, External) else origin
+
+    def _outside(self, path: str) -> Any:
+        package, _, inner = path.partition(".")
+        if path == "sys.version_info":
+            self.read.append("python")
+            return operations.PythonVersion(*self._releases["python"].release[:2])
+        return self._version(package) if inner in _VERSION_NAMES and self._is_known(package) else _Library(path)
 
     def _last_stored(self, sites: list[tuple[Module, ast.AST]], given: Arguments) -> Any:
         values: list[Any] = []
@@ -156,12 +163,7 @@ class Evaluation:
 
     def _attribute(self, module: Module, owner: Any, name: str, written: ast.expr) -> Any:
         if isinstance(owner, _Library):
-            path = f"{owner.path}.{name}"
-            package, _, inner = path.partition(".")
-            if path == "sys.version_info":
-                self.read.append("python")
-                return operations.PythonVersion(*self._releases["python"].release[:2])
-            return self._version(package) if inner in _VERSION_NAMES and self._is_known(package) else _Library(path)
+            return self._outside(f"{owner.path}.{name}")
         if isinstance(written, ast.Name) and written.id in ("self", "cls"):
             around = [each for each in module.ancestors(written) if isinstance(each, ast.ClassDef)]
             own = [each.node for cls in around for each in module.index.scope_of[cls].bindings.get(name, ())]
@@ -190,6 +192,8 @@ class Evaluation:
             if name == "hasattr" or is_there is None:
                 return UNKNOWN if is_there is None else is_there
             return self._attribute(module, first, values[1], call) if is_there else values[-1]
+        if callee.path in ("inspect.signature", "inspect.getfullargspec") and isinstance(first, _Library):
+            self._has(first.path)  # It asks about the release, though the answer is not known.
         if callee.path.endswith(("metadata.version", ".get_distribution")):
             return self._installed(module, first)
         if name == "map" and isinstance(first, _Library) and len(values) == 2:

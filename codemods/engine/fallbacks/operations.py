@@ -48,7 +48,7 @@ class Release(str):
         return (own > theirs) - (own < theirs)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, str | tuple) and self._against(other) == 0
+        return isinstance(other, str | tuple) and bool(applied(self._against, other) == 0)
 
     def __ne__(self, other: object) -> bool:
         return not self == other

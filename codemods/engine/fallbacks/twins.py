@@ -8,15 +8,17 @@ from collections.abc import Iterator, Sequence
 
 from rl_migrate.codemods.analysis.calls import keyword_of
 from rl_migrate.codemods.analysis.handlers import IMPORT_ERRORS, caught_by
-from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.engine.fallbacks.forks import Fork
 from rl_migrate.codemods.engine.fallbacks.presence import family_of
 from rl_migrate.codemods.project.ignores import covers
 from rl_migrate.codemods.rules.base import Context, Proposal, Rule
+from rl_migrate.codemods.rules.gym._shared.widths import unpacked
 
 _MISSING_NAME = {*IMPORT_ERRORS, "AttributeError", "NameError"}
 _WRONG_CALL = {"TypeError", "ValueError", "RuntimeError", "UnpicklingError"}
 _UNKNOWN_ID = {"Error", "DeprecatedEnv", "UnregisteredEnv", "VersionNotFound", "NameNotFound", "NamespaceNotFound"}
+_STRICT_LOAD = "weights_only=True"
 # The old forms of these rules raise before they have done anything, so a handler can take over.
 _FAIL_AT_ONCE = (
     *("gym-attribute", "gym-id", "gym-import", "gym-random", "gym-registry", "gym-render", "gym-seed"),
@@ -38,12 +40,19 @@ def twins_of(context: Context, rule: Rule, proposal: Proposal, fork: Fork) -> It
     for handler in attempt.handlers:
         caught, other = caught_by(handler), handler.body if fork.outcome else fork.other
         for twin in _alike(context, site, advice, other, bool(caught & _MISSING_NAME)):
-            errors = {"Exception", *_MISSING_NAME}
-            # An old name raises none of the others, but a new call on an old release may.
-            if not fork.outcome or _is_same_callee(site, twin):
-                errors |= _WRONG_CALL | _UNKNOWN_ID
-            if caught & errors:
+            if caught & _errors_between(site, twin, is_tried_first=fork.outcome):
                 yield twin
+
+
+def _errors_between(old: ast.AST, new: ast.AST, is_tried_first: bool) -> set[str]:
+    """The errors by which the first of the two shows that it is not for this release."""
+    if _STRICT_LOAD in map(ast.unparse, getattr(new, "keywords", ())):
+        return {"TypeError"}  # Any other error is about the file, and the target takes that handler too.
+    if isinstance(old, ast.alias):
+        return {"Exception", *IMPORT_ERRORS}
+    if is_tried_first and not _is_same_callee(old, new):
+        return {"Exception", "AttributeError", "NameError"}
+    return {"Exception", *_MISSING_NAME, *_WRONG_CALL, *_UNKNOWN_ID}
 
 
 def site_of(module: Module, node: ast.AST) -> ast.AST:
@@ -67,7 +76,7 @@ def _is_probe(attempt: ast.Try) -> bool:
 def _alike(
     context: Context, site: ast.AST, advice: str, other: Sequence[ast.AST], asks_for_name: bool
 ) -> Iterator[ast.AST]:
-    advised = set(re.findall(r"\w+", advice))
+    advised = {*re.findall(r"\w+", advice), *re.findall(r"[\w/-]*\w", advice)}
     yield from (each for one in other for each in ast.walk(one) if _is_twin(context, site, each, advised))
     if asks_for_name and isinstance(site, ast.Attribute) and context.names.path(context.module, site):
         yield from _other_values(context, site, other)
@@ -79,16 +88,27 @@ def _is_twin(context: Context, old: ast.AST, new: ast.AST, advised: set[str]) ->
         is_named = (old.asname or old.name) == (new.asname or new.name) or new.name in advised
         return is_named and _family(context.module, old) == _family(context.module, new)
     if isinstance(old, ast.Call) and isinstance(new, ast.Call):
+        if _is_same_callee(old, new):
+            return _is_same_call(context.module, old, new, advised)
         is_named = last_name(new.func) in advised or keyword_of(new, last_name(old.func) or "") is not None
         shares_arguments = _passed(old) == _passed(new) or not _passed(old).isdisjoint(_passed(new))
-        return _is_same_callee(old, new) or (
-            is_named and shares_arguments and _may_replace(context, old.func, new.func)
-        )
+        return is_named and shares_arguments and _may_replace(context, old.func, new.func)
     if not isinstance(old, ast.Attribute) or not isinstance(new, ast.Attribute):
         return False
     if isinstance(new.ctx, ast.Store):  # It puts the old name back.
         return ast.unparse(old) == ast.unparse(new)
     return new.attr in advised - {old.attr} and _may_replace(context, old, new)
+
+
+def _is_same_call(module: Module, old: ast.Call, new: ast.Call, advised: set[str]) -> bool:
+    """It differs in its options, in how many results it gives or in an advised string. Else it is a second attempt."""
+    pairs = [(one, other) for one, other in zip(old.args, new.args, strict=False) if ast.dump(one) != ast.dump(other)]
+    if pairs:
+        return all(string_of(other) in advised for _, other in pairs)
+    options = [(len(each.args), {one.arg for one in each.keywords}) for each in (old, new)]
+    widths = [len(getattr(unpacked(module, each), "elts", ())) for each in (old, new)]
+    is_first = isinstance(module.parent(new), ast.Subscript) and not isinstance(module.parent(old), ast.Subscript)
+    return options[0] != options[1] or widths[0] < widths[1] or is_first
 
 
 def _other_values(context: Context, site: ast.Attribute, other: Sequence[ast.AST]) -> Iterator[ast.AST]:

@@ -46,6 +46,7 @@ def is_mended(project, code, files=None, **options):
         ("def predates(lib, text):\n    return Version(lib.__version__) < Version(text)", 'predates(np, "2")'),
         ('def is_old(text="2"):\n    if np.__version__ >= text:\n        return False\n    return True', "is_old()"),
         ("from compat import IS_OLD", "IS_OLD"),
+        ("from numpy import __version__ as release", 'release < "2"'),
         ("import compat", 'compat.older(than="2")'),
         ("try:\n    from numpy import trapezoid\n    NEW = True\nexcept ImportError:\n    NEW = False", "not NEW"),
     ],
@@ -69,6 +70,8 @@ def test_a_test_is_worked_out_for_the_target(project, setup, is_old):
         f'@pytest.mark.skipif(np.__version__ >= "2", reason="old")\ndef test(y):\n    {OLD}',
         'class A:\n    def __init__(self):\n        self.old = np.__version__ < "2"\n'
         f"    def f(self, y):\n        if self.old:\n            {OLD}",
+        'import inspect\nif "weights_only" in inspect.signature(torch.load).parameters:\n'
+        "    torch.load(p, weights_only=False)\nelse:\n    torch.load(p)",
         f"if is_recent(np.__version__):\n    area = np.trapezoid(y)\nelse:\n    {OLD}",
     ],
 )
@@ -130,3 +133,22 @@ else:
 """
     after = code.replace("import gym", "import gymnasium as gym").replace("FrameStack", "FrameStackObservation")
     assert project.rewrites(code, after, source="gym==0.23").left == []
+
+
+GYM = 'import gym\nNEW = gym.__version__ >= "0.26"\nenv = gym.make("CartPole-v1")\n'
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "result = env.reset()\nobservation = result[0] if NEW else result\n",
+        "result = env.step(0)\nif NEW:\n    o, r, d, c, i = result\nelse:\n    o, r, d, i = result\n",
+    ],
+)
+def test_a_result_that_a_branch_takes_apart_is_left(project, code):
+    project.rewrites(GYM + code, GYM.replace("import gym", "import gymnasium as gym") + code, source="gym==0.23")
+
+
+def test_the_old_branch_is_mended_if_gymnasiums_number_picks_it(project):
+    code = 'if int(gym.__version__.split(".")[1]) < 26:\n    position, speed = env.reset()\n'
+    assert "position, speed = env.reset()[0]" in project.migrate(GYM + code, source="gym==0.23").read()

@@ -4,26 +4,48 @@ from __future__ import annotations
 
 import ast
 
-from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.calls import call_of, literal
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.engine.fallbacks.branches import Branches
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES
+from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Survey
 from rl_migrate.codemods.rules.gym._shared.widths import unpacked
 
 
 def is_in_new_branch(context: Context, reset: ast.Call) -> bool:
     """The code takes this result apart as `observation, info`, under a test of the version or beside a plain twin."""
-    module, parent = context.module, context.module.parent(reset)
-    target = unpacked(module, reset)
-    is_pair = target is not None and len(target.elts) == 2
-    if not is_pair and not (isinstance(parent, ast.Subscript) and ast.unparse(parent.slice) == "0"):
+    module, target = context.module, unpacked(context.module, reset)
+    if not _is_taken_apart(module, reset, "reset"):
         return False
-    verdicts = context.names.shared(Branches, context.versions).verdicts(module, reset)
-    if any(not each.packages.isdisjoint(PACKAGES) for each in verdicts):
+    if _is_for_new_gym(context, reset):
         return True
     forks = (each for each in module.ancestors(reset) if isinstance(each, ast.If | ast.Try))
     return target is not None and any(_has_plain_twin(module, each, reset, target.elts[0]) for each in forks)
+
+
+def is_adapted_later(context: Context, method: ast.Attribute) -> bool:
+    """The result goes into a variable, which a branch for the later releases takes apart."""
+    module, call = context.module, call_of(context.module, method)
+    parent = module.parent(call or method)
+    if not call or not isinstance(parent, ast.Assign) or not isinstance(parent.targets[0], ast.Name):
+        return False
+    uses = context.names.uses(module, module.index.binding_of[parent.targets[0]])
+    return any(_is_taken_apart(module, each, method.attr) and _is_for_new_gym(context, each) for each in uses)
+
+
+def _is_taken_apart(module: Module, result: ast.expr, method: str) -> bool:
+    parent, width = module.parent(result), len(getattr(unpacked(module, result), "elts", ()))
+    index = literal(parent.slice) if isinstance(parent, ast.Subscript) else None
+    return (width == 2 or index == 0) if method == "reset" else method == "step" and (width == 5 or index == 4)
+
+
+def _is_for_new_gym(context: Context, node: ast.AST) -> bool:
+    """It is behind a test of gym's version, which the old releases are not known to pass."""
+    branches = context.names.shared(Branches, context.versions)
+    verdicts = [each for each in branches.verdicts(context.module, node) if not each.packages.isdisjoint(PACKAGES)]
+    if not verdicts or not all(each.is_taken for each in verdicts):
+        return bool(verdicts) and all(each.is_taken is not False for each in verdicts)
+    return context.names.shared(Survey, branches.versions_at(context.module, node)).predates("gym.", "0.26") == "no"
 
 
 def _twins(module: Module, fork: ast.AST, reset: ast.Call) -> list[ast.Call]:

@@ -17,6 +17,7 @@ from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.gym._shared.both_apis import is_adapted_later
 from rl_migrate.codemods.rules.gym._shared.envs import Held, is_vec_env
 from rl_migrate.codemods.rules.gym._shared.guessing import is_opaque, is_used_as_of_old, looks_like_env
 from rl_migrate.codemods.rules.gym._shared.handles import uses_on_alike, uses_on_same
@@ -189,6 +190,7 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
         is_suspect = any(map(is_opaque, values)) and _may_have_lost_envs(context) and is_used_as_of_old(context, node)
         return EnvUse(node, call_of(module, node), held, True, GUESS, True, is_inherited) if is_suspect else None
     is_old, doubt = _era(context, node, held)
+    is_old = is_old and not is_adapted_later(context, node)
     if others and has_only_modern_envs(envs, held):
         is_old = False  # An old use then belongs to the other objects, and works.
     if held.envs and envs.stack(held).has_other_core:
