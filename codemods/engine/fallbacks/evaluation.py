@@ -145,7 +145,8 @@ class Evaluation:
     def _stored(self, module: Module, target: ast.AST, given: Arguments) -> Any:
         if target in given or target in self._following or len(self._following) > _MOST_DEPTH:
             return given.get(target, UNKNOWN)
-        parent, value = module.parent(target), UNKNOWN
+        parent = module.parent(target)
+        value: Any = UNKNOWN
         self._following.append(target)
         if isinstance(target, ast.alias):
             binding = module.index.binding_of[target]
@@ -169,7 +170,7 @@ class Evaluation:
             own = [each.node for cls in around for each in module.index.scope_of[cls].bindings.get(name, ())]
             stores = [each for each in module.attributes[name] if isinstance(each.ctx, ast.Store)]
             value = self._last_stored([(module, each) for each in (*own, *stores)], {})
-            is_property = isinstance(value, _Function) and any("property" in each for each in decorators(value.node))
+            is_property = isinstance(value, _Function) and decorators(value.node) & {"property", "cached_property"}
             return self._returned(value, {}) if is_property else value
         if isinstance(owner, OwnModule):
             return self._chosen(self._names.member(owner, name), {})

@@ -70,7 +70,8 @@ def test_a_test_is_worked_out_for_the_target(project, setup, is_old):
         f'@pytest.mark.skipif(np.__version__ >= "2", reason="old")\ndef test(y):\n    {OLD}',
         'class A:\n    def __init__(self):\n        self.old = np.__version__ < "2"\n'
         f"    def f(self, y):\n        if self.old:\n            {OLD}",
-        'import inspect\nif "weights_only" in inspect.signature(torch.load).parameters:\n'
+        'torch.save({"a": np.zeros(1)}, p)\nimport inspect\n'
+        'if "weights_only" in inspect.signature(torch.load).parameters:\n'
         "    torch.load(p, weights_only=False)\nelse:\n    torch.load(p)",
         f"if is_recent(np.__version__):\n    area = np.trapezoid(y)\nelse:\n    {OLD}",
     ],
