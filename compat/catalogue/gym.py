@@ -38,6 +38,7 @@ def path_on(path: str, target: Version) -> Replacement:
     modules = table("wrapper_modules")
     if len(parts) > 1 and parts[0] == "wrappers" and parts[1] in modules["names"]:
         is_gone = parts[1] in ("monitor", "dict") or target >= version(modules["since"])
+        is_gone &= not (path.startswith("gymnasium.") and parts[1] in modules["still_there"])
         parts, since = ([parts[0], *parts[2:]], version(modules["since"])) if is_gone else (parts, since)
     for length in range(len(parts), 0, -1):
         head, rest = ".".join(parts[:length]), parts[length:]

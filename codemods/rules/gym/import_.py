@@ -29,6 +29,7 @@ from rl_migrate.codemods.rules._shared.spelling import (
 )
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym._shared.import_strings import string_proposals
+from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
 from rl_migrate.codemods.rules.gym._shared.writing import HELPERS, fate_of_path, helper
 from rl_migrate.compat.catalogue import gym as rows
@@ -56,7 +57,7 @@ def check(context: Context) -> Iterator[Proposal]:
         package = path.partition(".")[0]
         if package == "gymnasium" or (package == "gym" and not _is_kept(context)):
             yield from (_bounded(context, each, path) for each in _import(context, binding, path))
-        elif package in rows.table("env_packages") and not _is_kept(context):
+        elif package in rows.table("env_packages") and not _is_kept(context) and not _is_bridged(context, binding):
             successor = rows.table("env_packages")[package]
             advice = f"Use {successor} instead, or" if successor else "Find a release for gymnasium, or"
             yield Proposal(
@@ -75,6 +76,11 @@ def moves_with_gym(context: Context, node: ast.AST) -> bool:
 
 def _is_kept(context: Context) -> bool:
     return keeps_gym(context.names, context.module)
+
+
+def _is_bridged(context: Context, binding: Binding) -> bool:
+    """Code for gymnasium takes a class or a table from the package. An import that only registers envs is no use."""
+    return bool(context.names.uses(context.module, binding)) and is_written_for_gymnasium(survey(context))
 
 
 def _bounded(context: Context, proposal: Proposal, path: str) -> Proposal:

@@ -26,6 +26,7 @@ from rl_migrate.codemods.rules.gym._shared.calls import (
     is_handed_out,
 )
 from rl_migrate.codemods.rules.gym._shared.indirect import by_name
+from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.signatures import self_name
 from rl_migrate.codemods.rules.gym._shared.signs import is_probed
 from rl_migrate.codemods.rules.gym._shared.survey import Stack, Survey, has_call, survey
@@ -74,7 +75,17 @@ def _may_work_today(context: Context, use: EnvUse) -> bool:
     envs, held = survey(context), use.held
     may_find_it = use.is_mixed or held.is_open or any(envs.sort(each) == "bare" for each in held.envs)
     is_probing = use.call is not None and is_probed(context.module, use.call) and eras_of(envs, held) == {False}
+    may_find_it |= not use.is_inherited and any(_may_be_own_env(envs, each) for each in held.envs)
     return is_probing or (may_find_it and has_only_modern_envs(envs, held))
+
+
+def _may_be_own_env(envs: Survey, env: Instance) -> bool:
+    """It is known from an annotation alone, which a subclass with a `seed` method also fits."""
+    if env.site or not is_written_for_gymnasium(envs):
+        return False
+    if isinstance(env.of, Class):
+        return any(_own_seed(envs, each) for each in envs.values.classes.subclasses(env.of))
+    return env.of.path.endswith(".Env") and any(_own_seed(envs, each) for each in envs.env_classes)
 
 
 def _makes_own_generator(envs: Survey, cls: Class, use: EnvUse) -> bool:
@@ -105,7 +116,7 @@ def _look_ups(context: Context) -> Iterator[Proposal]:
     """`if hasattr(env, "seed"):` was true of every env, and would now skip the seeding without a word."""
     envs, module = survey(context), context.module
     for function in ("hasattr", "getattr"):
-        for call in by_name(context, function, "seed", or_undated=True):
+        for call in by_name(context, function, "seed"):
             held = envs.held(module, call.args[0])
             if all(isinstance(each.of, Class) and _own_seed(envs, each.of) for each in held.envs):
                 continue

@@ -5,12 +5,15 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym._shared.calls import env_uses
+from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, env_uses
+from rl_migrate.codemods.rules.gym._shared.origin import pins_old_gym
+from rl_migrate.codemods.rules.gym._shared.survey import survey
 from rl_migrate.codemods.rules.gym._shared.widths import step_width, unpacked
 
 _EXAMPLE = """\
-import gymnasium as gym
+import gym
 
 env = gym.make("MountainCar-v0")
 env.reset()
@@ -35,9 +38,17 @@ def check(context: Context) -> Iterator[Proposal]:
             and len(target.elts) == 5
             and _is_read(context, target.elts[2])
             and not _is_read(context, target.elts[3])
+            and _comes_from_gym(context, use)
         ):
             message = "truncated is never read, so this runs past the time limit. Stop on `terminated or truncated`."
             yield Proposal(target.elts[3], "manual", message)
+
+
+def _comes_from_gym(context: Context, use: EnvUse) -> bool:
+    envs = survey(context)
+    paths = envs.packages(use.held)
+    is_gyms = any(each.startswith("gym.") for each in paths) if paths else uses_package(context.names, "gym")
+    return is_gyms or pins_old_gym(envs)
 
 
 def _is_read(context: Context, target: ast.expr) -> bool:
@@ -51,9 +62,10 @@ RULE = Rule(
     summary="Report a loop that binds `truncated` and never reads it.",
     description="""\
 The usual hand migration, `obs, reward, done, _, info = env.step(a)`, runs without an error, but its episodes no longer
-end at the time limit. Only you know whether that was meant, so this is reported and not rewritten.""",
-    gate="always",
-    example=Example(before=_EXAMPLE, after=_EXAMPLE),
+end at the time limit. Only you know whether that was meant, so this is reported and not rewritten.
+Code that was written for gymnasium is left alone.""",
+    gate="the code still imports gym, or pins a release before 0.26",
+    example=Example(before=_EXAMPLE, after=_EXAMPLE.replace("import gym", "import gymnasium as gym")),
     check=check,
     needs_any=("step",),
 )

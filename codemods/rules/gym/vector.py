@@ -23,6 +23,7 @@ from rl_migrate.codemods.rules.gym._shared.calls import builtin_calls
 from rl_migrate.codemods.rules.gym._shared.envs import Held
 from rl_migrate.codemods.rules.gym._shared.layers import has_on_top
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall, for_each_call
+from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.statistics import as_numbers
 from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Survey, has_call, survey
 from rl_migrate.codemods.rules.gym._shared.vector_infos import resets_in_the_same_step
@@ -68,7 +69,10 @@ def _call(context: Context, call: LibraryCall) -> Iterator[Proposal]:
     if call.name in ("SyncVectorEnv", "AsyncVectorEnv", "make_vec"):
         yield from _constructor(context, call)
     elif inner and envs.is_vector(held := envs.held(context.module, inner)):
-        yield _wrapper(context, call, held)
+        # Code that was written for the split of the wrappers picks the right kind by itself.
+        may_be_single = held.is_open or any(envs.sort(each) != "vector" for each in held.envs)
+        if not (may_be_single and envs.predates(call.path, "1.0") == "no" and is_written_for_gymnasium(envs)):
+            yield _wrapper(context, call, held)
 
 
 def _through_wrappers(context: Context) -> Iterator[Proposal]:

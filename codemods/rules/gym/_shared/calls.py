@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,14 +17,17 @@ from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.report import Kind
+from rl_migrate.codemods.rules._shared.spelling import imported_path
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.gym._shared.both_apis import is_adapted_later
 from rl_migrate.codemods.rules.gym._shared.envs import Held, is_vec_env
 from rl_migrate.codemods.rules.gym._shared.guessing import is_opaque, is_used_as_of_old, looks_like_env
 from rl_migrate.codemods.rules.gym._shared.handles import uses_on_alike, uses_on_same
+from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium, pins_old_gym
 from rl_migrate.codemods.rules.gym._shared.signs import shows_old_api
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, survey
 from rl_migrate.codemods.rules.gym._shared.widths import step_width
+from rl_migrate.compat.catalogue import gym as rows
 
 _METHODS = ("step", "step_wait", "reset", "seed", "render")
 GUESS = "only its use suggests that this is a gym env"
@@ -151,7 +155,7 @@ def eras_of(envs: Survey, held: Held) -> set[bool | None]:
 def has_only_modern_envs(envs: Survey, held: Held) -> bool:
     """They are gymnasium's, and neither a pin nor an env's own `step` says that they were gym's until lately."""
     is_gymnasiums = not any(each.startswith("gym.") for each in envs.packages(held))
-    return is_gymnasiums and eras_of(envs, held) == {False} and envs.predates("gym.", "0.26") != "yes"
+    return is_gymnasiums and eras_of(envs, held) == {False} and not pins_old_gym(envs)
 
 
 def receiver_of(envs: Survey, module: Module, node: ast.Attribute) -> tuple[Held, list[Instance], bool]:
@@ -185,6 +189,10 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
         return None
     if not held.envs and keeps_gym(context.names, module) and not uses_package(context.names, "gym"):
         return None  # The old use is that of an env which stays gym's.
+    if held.envs and all(_bridges(envs, each, node) for each in held.envs):
+        return None
+    if not held.envs and _has_old_api_on_purpose(context, node.value):
+        return None
     if not held.envs and not looks_like_env(context, node):
         values = context.values.of(module, node.value)
         is_suspect = any(map(is_opaque, values)) and _may_have_lost_envs(context) and is_used_as_of_old(context, node)
@@ -202,6 +210,34 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
     return EnvUse(node, call_of(module, node), held, is_old, doubt, bool(others), is_inherited)
 
 
+def _bridges(envs: Survey, env: Instance, node: ast.Attribute) -> bool:
+    """An env written for gymnasium has the method from another package's class, whose API is its own."""
+    cls, base = env.of, envs.base_of(env.of) or ""
+    if not isinstance(cls, Class) or base.startswith("gym.") or class_era(envs, cls) is not False:
+        return False
+    is_super = isinstance(node.value, ast.Call) and last_name(node.value.func) == "super"
+    for each in envs.values.classes.lineage(cls)[is_super:]:
+        if isinstance(each, Class) and node.attr in each.module.index.scope_of[each.node].bindings:
+            break
+        if not isinstance(each, External) or each.path.partition(".")[0] in sys.stdlib_module_names:
+            continue
+        if each.path == base:
+            break
+        if envs.is_foreign(each):
+            return bool(is_super and envs.method(cls, "step")) or is_written_for_gymnasium(envs)
+    return False
+
+
+def _has_old_api_on_purpose(context: Context, receiver: ast.expr) -> bool:
+    """Code for gymnasium uses batches such as `VecEnv`, and the envs of packages for gym, as they are."""
+    module, values = context.module, context.values.of(context.module, receiver)
+    makers = (each.of.path for each in values if isinstance(each, Instance) and isinstance(each.of, External))
+    is_explained = any(each.partition(".")[0] in rows.table("env_packages") for each in makers) or any(
+        is_vec_env(imported_path(context, each) or "") for each in module.imports
+    )
+    return is_explained and is_written_for_gymnasium(survey(context))
+
+
 def _may_be_pickled(module: Module, method: ast.Attribute) -> bool:
     """The bound method is given to a call, in a module that has a pool of processes."""
     is_given = method in getattr(module.parent(method), "args", ())
@@ -213,7 +249,7 @@ def _may_have_lost_envs(context: Context) -> bool:
     envs = survey(context)
     if uses_package(context.names, "gym"):
         return path_is_old(envs, "gym.") is True
-    return envs.predates("gym.", "0.26") == "yes" and uses_package(context.names, "gymnasium")
+    return pins_old_gym(envs) and uses_package(context.names, "gymnasium")
 
 
 def _as_mixed_in(envs: Survey, value: Value) -> Value:

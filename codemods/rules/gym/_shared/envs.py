@@ -77,7 +77,7 @@ class Envs:
                 held.is_open = held.is_open or value is UNKNOWN or isinstance(value, Member)
             elif self.base_of(value.of):
                 held.envs.append(value)
-            elif self._is_foreign(value.of):
+            elif self.is_foreign(value.of):
                 held.is_open = True
             else:
                 held.others.append(value)
@@ -150,7 +150,7 @@ class Envs:
         seen.add(instance)
         return any(isinstance(each, Instance) and self._is_vector(each, seen) for each in self.wrapped(instance))
 
-    def _is_foreign(self, of: Class | External) -> bool:
+    def is_foreign(self, of: Class | External) -> bool:
         """It comes from a package that we do not know, so it may be an env."""
         lineage = self.values.classes.lineage(of) if isinstance(of, Class) else [of]
         paths = [each.path for each in lineage if isinstance(each, External)]

@@ -28,7 +28,9 @@ from rl_migrate.codemods.rules.gym._shared.id_sources import (
     written_ids,
 )
 from rl_migrate.codemods.rules.gym._shared.id_uses import Uses
+from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
+from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import gym as rows
 
 
@@ -59,6 +61,10 @@ def registers(module: Module, node: ast.AST) -> bool:
     return is_stored and last_name(vars(parent)["value"]) in ("registry", "env_specs")
 
 
+def _is_test(module: Module) -> bool:
+    return module.file.stem.startswith("test_") or module.file.stem.endswith(("_test", "conftest"))
+
+
 class _Finder:
     def __init__(self, envs: Survey) -> None:
         self._envs, self._project, self._names = envs, envs.project, envs.values.names
@@ -75,15 +81,14 @@ class _Finder:
             found += [(node, each) for node, each in numbered(module) if self._age(each) != "no"]
             for node, template in templates(module):
                 loaded = map(self._project.load, sorted(self._program(module.file)))
-                found += [
-                    (node, each) for each in sorted(filled(template, (e for e in loaded if isinstance(e, Module))))
-                ]
+                ids = sorted(filled(template, (each for each in loaded if isinstance(each, Module))))
+                found += [(node, each) for each in ids if rows.is_atari_id(each) or not self._is_outlived(each)]
             own = {module.statement(node) for node, _ in found if registers(module, node)}
             for node, env_id in found:
                 if self._needs_something(env_id) and module.statement(node) not in own:
                     yield from self._from_code(module, node, env_id)
         for env_id, file, key, scripts in configured_ids(self._names):
-            if self._needs_something(env_id):
+            if self._needs_something(env_id) and not self._is_left_over(env_id):
                 yield from self._from_configuration(env_id, file, key, scripts)
 
     def _is_affected(self, env_id: str) -> bool:
@@ -105,6 +110,8 @@ class _Finder:
             return
         uses = Uses(self._envs, program).of(module, node)
         makers = set(uses.makers)
+        if self._is_outlived(env_id) and _is_test(module):
+            makers = {each for each in makers if _is_test(each.module)}  # The test passes, so it never gets further.
         if not makers and self._project.outermost_package(module.file.parent) and keeps_gym(self._names, module):
             return  # A library for both gym and gymnasium names the ids of many releases.
         if uses.is_lost:
@@ -120,7 +127,7 @@ class _Finder:
         is_plain = string_of(node) == env_id and not self._reads_spec_ids(module.file)
         if uses.makers:
             route.is_only_made = is_plain and not uses.is_label and not uses.is_lost
-        elif uses.foreign and self._age(env_id) != "no":
+        elif uses.foreign and self._age(env_id) != "no" and not self._is_left_over(env_id):
             route.foreign = min(uses.foreign)
         if route.makers or route.foreign:
             yield route
@@ -161,6 +168,8 @@ class _Finder:
         )
 
     def _unseen(self, env_id: str, makers: list[Maker]) -> list[Maker]:
+        if self._is_left_over(env_id):
+            return []
         return [each for each in makers if self._age(env_id, each) != "no" and may_get(self._envs, each, env_id)]
 
     def _expecting(self, env_id: str, module: Module, uses: Uses) -> list[Maker]:
@@ -183,6 +192,24 @@ class _Finder:
         package = maker.path.partition(".")[0] if maker else ""
         is_gym = package == "gym" or (package != "gymnasium" and not uses_package(self._names, "gymnasium"))
         return self._envs.predates("gym." if is_gym else "gymnasium.", str(change.since) if change else "1.0")
+
+    def _is_outlived(self, env_id: str) -> bool:
+        """The code is written for gymnasium, and no release that it declares has the id."""
+        return self._age(env_id) == "no" and is_written_for_gymnasium(self._envs)
+
+    def _is_left_over(self, env_id: str) -> bool:
+        """The project runs on a release that lacks the id, or provides the id itself, so a guess at a route is moot."""
+        if self._age(env_id) == "yes" or not is_written_for_gymnasium(self._envs):
+            return False
+        # A range that is open from an earlier major release may just be old. A ceiling shows what was tried.
+        declared = self._envs.versions.sources["gymnasium"]
+        is_tried = declared[0].major == self._envs.target.major or declared[-1] < catalogue.releases("gymnasium")[-1]
+        return (
+            is_tried
+            or self._is_outlived(env_id)
+            or self._is_served(env_id, set(self._project.files))
+            or any(each.prefix and each.may_have(env_id) for each in self._envs.registrations)
+        )
 
     def _has_spec_ids(self, file: Path) -> bool:
         modules = (each for each in self._project.modules_with("spec") if each.file in self._program(file))

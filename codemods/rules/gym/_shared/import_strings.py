@@ -15,6 +15,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules._shared.spelling import is_importable
 from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.survey import survey
 from rl_migrate.codemods.rules.gym._shared.writing import fate_of_path
 from rl_migrate.compat.catalogue import gym as rows
@@ -31,7 +32,7 @@ def string_proposals(context: Context) -> Iterator[Proposal]:
     knows_both = any(text == "gymnasium" for _, text in module.strings)
     for node, text in module.strings:
         parent = module.parent(node)
-        if _DOTTED.fullmatch(text) and not _is_no_path(module, node):
+        if _DOTTED.fullmatch(text) and not _is_no_path(module, node) and not _is_test_for_gym(context, node):
             yield _path(context, node, text)
         elif text == "gym" and not knows_both and module.imported_name(getattr(parent, "func", node)) in BY_NAME:
             advice = "Name gymnasium here, and check the calls on its envs: they cannot be followed from a string."
@@ -65,6 +66,13 @@ def _is_no_path(module: Module, node: ast.Constant) -> bool:
     beside = (string_of(each) or "" for each in ast.iter_child_nodes(user))
     is_translated = any(each.startswith("gymnasium.") for each in beside)
     return node in module.quoted.types or isinstance(user, ast.Expr) or is_key or is_shown or is_translated
+
+
+def _is_test_for_gym(context: Context, node: ast.Constant) -> bool:
+    """In code for gymnasium, a comparison with one of gym's paths is there for the envs that still have it."""
+    user = _user(context.module, node)
+    is_compared = isinstance(user, ast.Compare) or last_name(getattr(user, "func", node)) == "startswith"
+    return is_compared and is_written_for_gymnasium(survey(context))
 
 
 def _user(module: Module, node: ast.AST) -> ast.AST:

@@ -28,14 +28,15 @@ def _uses_old_gym(context: Context) -> bool:
     return uses_package(context.names, "gym") and path_is_old(survey(context), "gym.") is not False
 
 
-def by_name(context: Context, function: str, method: str, or_undated: bool = False) -> Iterator[ast.Call]:
-    """The calls such as `hasattr(env, "seed")` on an env of gym before 0.26."""
+def by_name(context: Context, function: str, method: str) -> Iterator[ast.Call]:
+    """The calls such as `hasattr(env, "seed")` on an env that may be of gym before 0.26."""
     for call in builtin_calls(context, function):
-        if len(call.args) > 1 and string_of(call.args[1]) == method and is_old_env(context, call.args[0], or_undated):
+        if len(call.args) > 1 and string_of(call.args[1]) == method and is_old_env(context, call.args[0]):
             yield call
 
 
-def is_old_env(context: Context, node: ast.expr, or_undated: bool = False) -> bool:
+def is_old_env(context: Context, node: ast.expr) -> bool:
+    """Also where nothing shows which gym the code was written for."""
     envs = survey(context)
     eras = eras_of(envs, envs.held(context.module, node))
-    return True in eras or (or_undated and None in eras)
+    return True in eras or None in eras

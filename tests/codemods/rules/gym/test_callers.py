@@ -216,8 +216,8 @@ def test_a_removed_name_gets_advice(project):
     [("o, r, d, _, i", True), ("o, r, d, cut, i", True), ("o, r, d, stop, i", False), ("o, r, _, _, i", False)],
 )
 def test_a_dropped_truncation_is_reported(project, line, reported):
-    project.migrate(f"d = stop = False\nwhile not (d or stop):\n    {line} = env.step(0)\n")
-    assert project.left == [(3, "gym-truncation", "manual")] * reported
+    project.migrate(f"import gym\nd = stop = False\nwhile not (d or stop):\n    {line} = env.step(0)\n")
+    assert project.left == [(4, "gym-truncation", "manual")] * reported
 
 
 @pytest.mark.parametrize("given", ["1, env", "world=env"])
