@@ -10,7 +10,7 @@ from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, keyword_of
 from rl_migrate.codemods.analysis.kinds import Class
-from rl_migrate.codemods.analysis.module import Module, root_of
+from rl_migrate.codemods.analysis.module import Module, root_of, string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules._shared.numeric.age import predates
@@ -51,12 +51,15 @@ def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
     name = file_name(argument(call, 0, "f"))
     writers = [each for each in context.shared(saves) if not (each.is_object and "container" in uses)]
     writers = [each for each in writers if None in (name, each.file_name) or name == each.file_name]
+    is_old = predates(context, "torch", "2.6")
+    keys = {string_of(getattr(where.parent(each), "slice", None)) for where, each in readers} - {None}
+    if keys and not is_old:  # What other files hold shows nothing about one with these keys.
+        writers = [each for each in writers if keys <= each.keys or (name and name == each.file_name)] or writers
     contents = {each for writer in writers for each in writer.contents}
     if contents == {"plain"} and "network" not in uses:
         return
     classes = sorted({each.node.name for each in contents if isinstance(each, Class)})
     has_objects = classes or "network" in uses or any(_has_object(context, *each) for each in readers)
-    is_old = predates(context, "torch", "2.6")
     if not is_old and (_has_allow_list(context) or not (has_objects or "refused" in contents)):
         return
     if has_stars(call):

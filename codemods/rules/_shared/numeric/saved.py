@@ -29,6 +29,8 @@ class Save:
     is_object: bool
     """It writes an object of the project's own class, and not a dict or list."""
     contents: frozenset[Content]
+    keys: frozenset[str | None]
+    """Those that the call spells out."""
 
 
 def saves(context: Context) -> list[Save]:
@@ -39,7 +41,8 @@ def saves(context: Context) -> list[Save]:
             held = context.values.of(module, given)
             is_object = any(isinstance(each, Instance) and isinstance(each.of, Class) for each in held)
             contents = frozenset(_contents(arrays, module, given, 0))
-            found.append(Save(file_name(argument(call, 1, "f")), is_object, contents))
+            keys = frozenset(map(string_of, given.keys if isinstance(given, ast.Dict) else ()))
+            found.append(Save(file_name(argument(call, 1, "f")), is_object, contents, keys))
     return found
 
 

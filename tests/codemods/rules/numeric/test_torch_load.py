@@ -60,3 +60,21 @@ def test_an_entry_that_is_used_as_an_object_needs_more_than_the_allow_list(snipp
 def test_an_entry_that_is_used_as_a_tensor_does_not(snippet):
     code = AGENT + "data = {}(path)\ndata['mean'].to(device), data['scale'].sqrt()"
     snippet.becomes(code.format("torch.load"), code.format("load_checkpoint"))
+
+
+@pytest.mark.parametrize(("key", "is_reported"), [("weights", False), ("buffer", True)])
+def test_code_that_may_be_current_is_judged_by_the_save_with_its_keys(project, key, is_reported):
+    code = f"""
+        import torch
+
+        class Buffer:
+            pass
+
+        def save(net, first, second):
+            torch.save({{"weights": net.state_dict()}}, first)
+            torch.save({{"buffer": Buffer()}}, second)
+
+        def load(path):
+            return torch.load(path)["{key}"]
+        """
+    assert bool(project.migrate(code, source="torch>=1.12").report.findings) == is_reported
