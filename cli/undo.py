@@ -26,4 +26,6 @@ def undo_last_rewrite(path: str, keep_edited: bool, stdout: Stream, stderr: Stre
     stdout.line(f"Put back {counted(len(undone.restored), 'file')}.")
     if undone.earlier:
         stdout.line(f"Run `rl-migrate undo` again to go further back: {counted(undone.earlier, 'rewrite')} left.")
-    return WORK_LEFT if undone.edited else NOTHING_LEFT
+    for home in map(label, undone.elsewhere):
+        stdout.line((f"The same rewrite is still in place in {home}. Run `rl-migrate undo` there too.", "yellow"))
+    return WORK_LEFT if undone.edited or undone.elsewhere else NOTHING_LEFT

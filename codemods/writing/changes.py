@@ -62,7 +62,7 @@ def _begin(by_journal: Mapping[Journal, Sequence[Change]]) -> _Failures:
     run = hashlib.sha256(b"".join(written)).hexdigest() if len(by_journal) > 1 else None
     for journal, changes in by_journal.items():
         try:
-            journal.begin(Record(run, _entries(changes)))
+            journal.begin(Record(run, _entries(changes), [each.home for each in by_journal if each is not journal]))
         except OSError as error:
             return [_not_kept(journal, error)]
     return []

@@ -36,6 +36,8 @@ class Record:
     run: str | None
     """If one run rewrote several projects, their records share this."""
     entries: Sequence[Entry]
+    others: Sequence[Path] = ()
+    """The homes of those other records."""
 
 
 class Journal:
@@ -93,7 +95,9 @@ class Journal:
         import zipfile  # a run with nothing to write never needs it
 
         paths = [entry.file.relative_to(self.home).as_posix() for entry in record.entries]
-        index = {"format_version": FORMAT_VERSION, "run": record.run, "files": paths}
+        near = (home for home in record.others if home.anchor == self.home.anchor)
+        others = [Path(os.path.relpath(home, self.home)).as_posix() for home in near]
+        index = {"format_version": FORMAT_VERSION, "run": record.run, "files": paths, "others": others}
         draft, readers = self.folder / "journal.tmp", 0o044
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
             with zipfile.ZipFile(stream, "w") as archive:
@@ -126,7 +130,8 @@ class Journal:
                     Entry(self._file(path), archive.read(f"{number}.before"), archive.read(f"{number}.after"))
                     for number, path in enumerate(index["files"])
                 ]
-                return Record(index["run"] and str(index["run"]), entries)
+                others = [(self.home / home).resolve() for home in index.get("others", ())]
+                return Record(index["run"] and str(index["run"]), entries, others)
         except (UsageError, PermissionError):
             raise
         except Exception as error:  # zipfile has an exception for each kind of damage

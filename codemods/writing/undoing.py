@@ -25,6 +25,8 @@ class Undone:
     """For each edited file, the archive and the member with what it held before the rewrite."""
     earlier: int = 0
     """How many rewrites are left to undo."""
+    elsewhere: tuple[Path, ...] = ()
+    """The folders in which the same rewrite is still in place."""
 
 
 def undo(path: Path, *, keep_edited: bool = False) -> Undone:
@@ -35,7 +37,7 @@ def undo(path: Path, *, keep_edited: bool = False) -> Undone:
     linked = _journals_linked(near)
     with locked({start, *(journal.home for journal in (*near, *linked))}, write=True):
         newest = _newest_records(start, _journals_near(start))
-        records = _last_run(newest, linked)
+        records = _last_run(newest, [*near, *linked])
         standings = {journal: standing_of(record.entries) for journal, record in records.items()}
         # An interrupted run never reached its old files, so their edits stand in nobody's way.
         kept = {
@@ -62,7 +64,8 @@ def undo(path: Path, *, keep_edited: bool = False) -> Undone:
                 journal.tidy()
         earlier = {run for journal in newest for run in _runs(journal)}
     restored = tuple(sorted(each.file for own in staged.values() for each in own))
-    return Undone(restored, edited, originals=originals, earlier=len(earlier))
+    elsewhere = {home for record in records.values() for home in record.others if record.run in _runs(Journal(home))}
+    return Undone(restored, edited, originals=originals, earlier=len(earlier), elsewhere=tuple(sorted(elsewhere)))
 
 
 def _retire(journal: Journal, record: Record, kept: Sequence[Entry]) -> dict[Path, tuple[Path, str]]:
@@ -95,7 +98,7 @@ def _newest_records(start: Path, journals: Sequence[Journal]) -> dict[Journal, R
     return records
 
 
-def _last_run(records: Mapping[Journal, Record], linked: Collection[Journal]) -> dict[Journal, Record]:
+def _last_run(records: Mapping[Journal, Record], in_reach: Collection[Journal]) -> dict[Journal, Record]:
     starts = {(entry.file, entry.before) for record in records.values() for entry in record.entries}
 
     def lateness(journal: Journal) -> tuple[bool, bool, int, Path]:
@@ -106,8 +109,8 @@ def _last_run(records: Mapping[Journal, Record], linked: Collection[Journal]) ->
     latest = max(records, key=lateness)
     if (run := records[latest].run) is None:
         return {latest: records[latest]}
-    beyond = {}
-    for journal in linked:
+    beyond, known = {}, {journal.home for journal in records}
+    for journal in (each for each in in_reach if each.home not in known):
         with suppress(UsageError, OSError, IndexError):
             beyond[journal] = journal.read(journal.records()[0])
     return {journal: record for journal, record in {**records, **beyond}.items() if record.run == run}

@@ -204,6 +204,34 @@ def test_links_stay_links_and_are_not_followed_out(project, tmp_path_factory):
     assert [file.read_bytes() for file in (*outside.iterdir(), Path("own.py"))] == [TYPED, TYPED]
 
 
+def _two_projects():
+    for file in (Path("own/a.py"), Path("other/b.py")):
+        file.parent.mkdir()
+        file.write_bytes(TYPED)
+    Path("own/setup.cfg").touch()
+    return Path("own/a.py").resolve(), Path("other/b.py").resolve()
+
+
+def test_a_link_into_the_project_around_is_undone_with_the_rest(project, monkeypatch):
+    files = _two_projects()
+    monkeypatch.chdir("own")
+    Path("link").symlink_to("../other")
+    assert len(migrate([".", "link"]).changes) == 2
+    assert main(["undo"]) == 0
+    assert [file.read_bytes() for file in files] == [TYPED, TYPED]
+
+
+def test_the_part_of_a_run_that_is_out_of_reach_is_named(project, capsys):
+    own, other = _two_projects()
+    Path("other/setup.cfg").touch()
+    migrate(["own", "other"])
+    assert main(["undo", "own"]) == 1
+    assert "still in place in other." in capsys.readouterr().out
+    assert own.read_bytes() == TYPED != other.read_bytes()
+    assert main(["undo", "other"]) == 0
+    assert other.read_bytes() == TYPED
+
+
 def test_the_record_has_the_format_in_the_manual(project):
     project.migrate({"a b/é.py": TYPED})
     assert sorted(file.name for file in RECORD.parent.iterdir()) == [".gitignore", "last.zip"]
