@@ -43,9 +43,12 @@ _TOOL_FOLDERS = INSTALL_FOLDERS | {
 }
 # The last two mark what virtualenv made before it wrote a pyvenv.cfg.
 _ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta", "bin/activate_this.py", "Scripts/activate_this.py")
-_PYTHON_SHEBANG = re.compile(rb"#!.*\b((python|pypy)[\d.]*[dmtuw]?|uv run)(\s|$)")
-# No extension, though there may be a version. `train.py.bak` and `train~` are not scripts.
-_BARE_NAME = re.compile(r"\w[\w +-]*(\.\d+)*")
+_PYTHON_SHEBANG = re.compile(rb"#!.*\b((i?python|pypy)[\d.]*[dmtuw]?|uv run)(\s|$)")
+# A name that is hidden, or that of a copy or a template such as `train.py.bak` and `train~`, is not a script's.
+_SCRIPT_NAME = re.compile(
+    r"(?!.*\.(py|bak|backup|old|orig|rej|save|tmp|in|j2|jinja2?|template|tmpl|tpl|txt|md|rst)\b)\w[\w .+-]*",
+    re.IGNORECASE,
+)
 _OUTPUT_NAME = re.compile(
     r"(.*[-_.])?(archive|artifact|backup|bak|build|cache|checkpoint|ckpt|dist|log|mlrun|multirun|output|result|run"
     r"|sacred|snapshot|wandb)s?([-_.]?\d.*)?|out|.*(\d{4}[-_.]?\d\d[-_.]?\d\d|\d\d[-_:]\d\d[-_:]\d\d).*",
@@ -75,7 +78,7 @@ def walk(
         rules = inherited.inside(folder)
         for entry in entries:
             is_folder = _leads_to_folder(entry)
-            if len(entries) > MOST_ENTRIES and not is_folder and "." not in entry.name:
+            if len(entries) > MOST_ENTRIES and not is_folder and not (is_wanted or _has_suffix)(entry):
                 continue
             if not (is_own_folder(entry.path) if is_folder else (is_wanted or is_source)(entry)):
                 continue
@@ -91,11 +94,15 @@ def walk(
 
 def is_source(entry: os.DirEntry[str]) -> bool:
     try:
-        if entry.name.lower().endswith(_SUFFIXES):
+        if _has_suffix(entry):
             return not entry.name.startswith("._") and entry.is_file()  # macOS keeps attributes under that name.
-        return bool(_BARE_NAME.fullmatch(entry.name)) and entry.is_file() and has_python_shebang(entry.path)
+        return bool(_SCRIPT_NAME.fullmatch(entry.name)) and entry.is_file() and has_python_shebang(entry.path)
     except OSError:
         return False
+
+
+def _has_suffix(entry: os.DirEntry[str]) -> bool:
+    return entry.name.lower().endswith(_SUFFIXES)
 
 
 def has_python_shebang(file: str | Path) -> bool:

@@ -196,6 +196,12 @@ def test_a_script_is_known_by_its_shebang(targets):
     assert (targets("."), targets("train.bak")) == ("bin/run-1.2 gui.pyw train", "train.bak")
 
 
+def test_a_script_may_have_a_dot_in_its_name_or_run_on_ipython(targets):
+    python = dict.fromkeys(["train.v2", "serve.cgi", "run.in", "train.py.1"], "#!/usr/bin/python3\n")
+    make("weights.pt", {**python, "ipy": "#!/usr/bin/env ipython3\n", "run.sh": "#!/bin/sh\n"})
+    assert targets(".") == "ipy serve.cgi train.v2"
+
+
 @pytest.mark.parametrize("name", ["missing.py", "notes.txt", "launch", "notes.txt/a.py"])
 def test_a_wrong_path_is_named(targets, name):
     make("notes.txt", {"launch": "#!/bin/sh\npython train.py\n"})
