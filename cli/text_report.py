@@ -87,7 +87,10 @@ def _summary(outcome: Outcome) -> Iterator[Line]:
         kinds = Counter(finding.kind for finding in report.remaining)
         split = ", ".join(f"{number} {kind}" for kind, number in sorted(kinds.items()))
         files = len({finding.path for finding in report.remaining})
-        yield [(f"{counted(kinds.total(), 'finding')} left in {files} of {examined} ({split}):", "yellow")]
+        # A link or a folder that is reported as not migrated is none of the examined files.
+        has_others = any(finding.rule == "unreadable" for finding in report.remaining) or files > report.files
+        where = counted(files, "path") if has_others else f"{files} of {examined}"
+        yield [(f"{counted(kinds.total(), 'finding')} left in {where} ({split}):", "yellow")]
         yield from _tally(Counter(finding.rule for finding in report.remaining))
     if report.failures:
         yield [(f"The run is incomplete: {counted(len(report.failures), 'error')}.", "red")]

@@ -96,6 +96,11 @@ def test_a_preview_says_what_it_would_fix(text_of, flag, listed):
     assert text.endswith("    rl-migrate src\n")
 
 
+def test_a_link_is_not_counted_among_the_examined_files(text_of):
+    link = Finding("envs", 1, 1, "unreadable", "manual", "not migrated: it is a link")
+    assert "2 findings left in 2 paths (1 manual, 1 unsafe):" in text_of(findings=(UNSAFE, link), files=1)
+
+
 def test_a_failed_write_is_not_called_fixed(text_of):
     text = text_of(findings=(FIXED,), changes=(CHANGE,), failures=("a.py: read-only",))
     assert text.startswith("Could not write the fixes for 1 finding")
