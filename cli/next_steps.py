@@ -23,7 +23,7 @@ def next_steps(outcome: Outcome) -> Iterator[tuple[str, str | None]]:
         yield "Make the unsafe fixes too, which rest on a guess (add --diff to see them first):", unsafe.command_line()
     if "manual" in kinds:
         yield (
-            "Edit the places marked manual, delete any todo comment there, and check again:",
+            "Do what the findings marked manual say, delete the todo comments of lines that you edit, and check again:",
             replace(again, check=True).command_line(),
         )
     if report.remaining:

@@ -66,17 +66,22 @@ def choose_versions(
     python = choose_python(python_pins, needed)
     if "python" in stated_targets:
         stated = _stated_releases("python", *stated_targets["python"])[0]
-        python = PythonChoice(stated, stated_targets["python"][1], stated)
+        python = PythonChoice(stated, stated_targets["python"][1], stated, stated)
     choices.append(VersionChoice("python", None, None, str(python.lowest), python.reason))
     versions = Versions(
         {package: source.releases for package, source in chosen_sources.items()},
         {package: target for package, (target, _) in chosen_targets.items()},
         python.lowest,
+        python.supported,
         python.for_stack,
         tuple(used),
         tuple(sorted(stated_targets)),
     )
     return versions, choices
+
+
+def stated_packages(layers: Sequence[Stated]) -> frozenset[str]:
+    return frozenset(_parsed(layers))
 
 
 def stated_sources(stated: Stated) -> dict[str, tuple[Version, ...]]:

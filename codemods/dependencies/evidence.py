@@ -66,5 +66,6 @@ def _imports(names: Names, module: Module, package: str) -> Iterator[tuple[str, 
         path = alias.name
         if isinstance(statement, ast.ImportFrom):
             path = f"{'.' * statement.level}{statement.module}.{alias.name}".removesuffix(".*")
-        if path.partition(".")[0] == package and isinstance(names.module_named(module, path), External):
+        found = names.module_named(module, path) if path.startswith(package) else None
+        if isinstance(found, External) and found.path.partition(".")[0] == package:
             yield path, is_conditional(module, statement)

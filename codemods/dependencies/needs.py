@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from packaging.version import Version
 
 from rl_migrate.codemods.dependencies.choice import pinned_releases
-from rl_migrate.codemods.dependencies.pin_targets import target_of
+from rl_migrate.codemods.dependencies.pin_targets import needs_newer_python, target_of
 from rl_migrate.codemods.dependencies.pins import Pins
+from rl_migrate.codemods.dependencies.python import lowest_python
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.project.ignores import covers
 from rl_migrate.codemods.report import Finding
@@ -20,7 +21,8 @@ GROUPS = {"gym": ("gym", "gymnasium"), "torchrl": catalogue.PACKAGES, "torch": (
 
 def needs_of(findings: Iterable[Finding], versions: Versions) -> dict[str, Version]:
     needs: dict[str, Version] = {}
-    for package, release in (need for each in findings if each.fixed for need in _needs(each, versions)):
+    made = (each for each in findings if each.fixed or (each.from_todo and each.rule == "pins"))
+    for package, release in (need for each in made for need in _needs(each, versions)):
         needs[package] = max(release, needs.get(package, release))
     return needs
 
@@ -31,6 +33,14 @@ def unmet_notes(needs: Mapping[str, Version], pins: Pins) -> Iterator[str]:
         if pins.of(package) and pinned_releases(package, pins)[0].release[:2] < release.release[:2]:
             pin = pins.of(package)[0]
             yield f"The edits need {package}>={release}, but {pin.file.name} allows {package}{pin.specifier}."
+
+
+def outgrows_python(before: Pins, after: Pins) -> bool:
+    """A pin that the run has raised does not install on the lowest Python that the project supports."""
+    releases = {each: pinned_releases(each, after) for group in GROUPS.values() for each in group}
+    lowest = {each: own[0] for each, own in releases.items() if own != pinned_releases(each, before)}
+    python = after.python and lowest_python(after.python.specifier)
+    return python is not None and any(needs_newer_python(*each, python) for each in lowest.items())
 
 
 def _needs(finding: Finding, versions: Versions) -> Iterator[tuple[str, Version]]:

@@ -64,10 +64,10 @@ class PinChanges:
                     label, pin.file, earlier.before if earlier else data, after, file.encoding
                 )
                 self.reported.add(pin.file)
-                message = f"the lowest Python becomes {lowest}, for which the code is written"
+                message = f"the lowest Python becomes {lowest}, which the edits or the raised pins need"
                 self.findings.append(Finding(label, pin.line or 1, 1, RULE_NAME, "fix", message, fixed=True))
         if after is None:
-            self.notes.append(f"The edits are for Python {lowest}, but {label} allows {pin.specifier}.")
+            self.notes.append(f"The project now needs Python {lowest}, but {label} allows {pin.specifier}.")
 
     def _report_others(self, file: DependencyFile, label: str, targets: Mapping[str, Target]) -> None:
         why = "its hashes must be made again" if file.has_hashes else "it is not written as one plain requirement"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from pathlib import Path
 from rl_migrate.codemods.analysis.models.kept_gym import homes_of_both
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, Names
+from rl_migrate.codemods.dependencies.pin_syntax import is_below
 from rl_migrate.codemods.dependencies.pin_targets import MODULES_THAT_NEED_GYM, NEEDS_GYM, listed_in
 from rl_migrate.codemods.dependencies.pins import Reading, home_of
 from rl_migrate.codemods.dependencies.releases import Versions
@@ -19,7 +20,8 @@ from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.ignores import covers, skips_unparsed
 from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.project.reading import open_document
-from rl_migrate.codemods.report import Report
+from rl_migrate.codemods.report import Finding, Report
+from rl_migrate.compat import catalogue
 
 TORCH_STACK = ("tensordict", "torch", "torchrl")
 # The modules of a package, which are also the groups of its rules.
@@ -44,6 +46,8 @@ class Gate:
     turned_off: Collection[str]
     served: Sequence[Path]
     """The code that runs on the pins in question."""
+    left_out: Callable[[], Mapping[Path, Sequence[Finding]]]
+    """What the rules would find in the files that are not part of the run."""
 
     def for_files(self, files: Collection[Path]) -> Gate:
         labels = set(map(label_of, files))
@@ -52,6 +56,13 @@ class Gate:
 
     def reason_to_stay(self, package: str) -> str | None:
         return next(self._open(_MODULES[package]), None)
+
+    def reason_to_keep_bound(self, package: str) -> str | None:
+        """A higher bound would hide the findings of a file that this run cannot mark."""
+        for file in (each for each in self.served if each not in self.examined):
+            if any(covers(group, each.rule) for each in self.left_out().get(file, ()) for group in _MODULES[package]):
+                return f"{label_of(file)} has findings and was not part of this run"
+        return None
 
     def reason_to_keep_gym(self, file: Path, reading: Reading) -> str | None:
         """A folder that requires gym for itself is installed by itself, so its needs are not another's."""
@@ -68,7 +79,10 @@ class Gate:
         for folder in map(Path, sorted(homes_of_both(self.names))):
             if any(folder.is_relative_to(home) for home in own):
                 return f"{label_of(folder)} supports it beside gymnasium"
-        if any(pin.package == "gymnasium" for pin in requirements) and not self.moves_to_gymnasium:
+        is_old = any(
+            pin.package == "gym" and is_below(pin.specifier, catalogue.releases("gym")[-1]) for pin in requirements
+        )
+        if any(pin.package == "gymnasium" for pin in requirements) and not is_old and not self.moves_to_gymnasium:
             return "it is required beside gymnasium, so another package may be what needs it"
         is_wrapped = self.names.project.has_any("GymEnv") and self._mends_torchrl and not any(self._open(TORCH_STACK))
         if self.names.project.files and not is_wrapped and not self._imports_gymnasium:
@@ -110,7 +124,8 @@ class Gate:
             yield f"the rule {rule} is turned off"
         own = [each for each in self.report.findings if is_own(each.rule)]
         # Once code has moved the pin follows it, and todo comments keep the other findings open.
-        if not any(each.fixed for each in own) and not self.is_ahead_of_pins:
+        has_moved = any(each.fixed for each in own) or self.is_ahead_of_pins
+        if not has_moved:
             yield from (
                 f"findings are left, the first at {each.path}:{each.line}" for each in own if not each.from_todo
             )
@@ -131,7 +146,9 @@ class Gate:
             if not isinstance(module, Module):
                 yield f"{label_of(file)} may use it and cannot be read"
             elif is_passed_over and (drives_env or self._imported(module, modules)):
-                yield f"{label_of(file)} may use it and was not part of this run"
+                has_work = not has_moved or any(is_own(each.rule) for each in self.left_out().get(file, ()))
+                if has_work:
+                    yield f"{label_of(file)} may use it and was not part of this run"
 
     @cached_property
     def _importers_of_gym(self) -> list[tuple[Path, str]]:

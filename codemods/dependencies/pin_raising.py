@@ -61,13 +61,17 @@ def with_pins_raised(
                 targets[package] = replace(target, moves=False)
                 group = "torch" if package in TORCH_STACK else package
                 staying.setdefault((group, reason), {}).setdefault(package, []).append(file.file)
+        for package in sorted(file.packages_to_change(targets) - file.old_packages(targets)):
+            if reason := own_gate.reason_to_keep_bound(package):
+                targets[package] = replace(targets[package], needed=None)
+                staying.setdefault((package, reason), {}).setdefault(package, []).append(file.file)
         added = added if added and _can_add(added, file, targets, reading) else None
         if added or file.packages_to_change(targets):
             raising.add(file, targets, added, own_versions.stack_python)
     notes += [_staying_note(places, reason) for (_, reason), places in staying.items()]
     notes += _gym_notes(gate, keeping_gym, reading, raising.given_gymnasium)
-    for folder, each in versions.items() if gate.report.changes else ():
-        raising.raise_python(subprojects[folder].python, each.python, Exclusions(exclude, [root]))
+    for folder, each in versions.items() if gate.report.changes or raising.changes else ():
+        raising.raise_python(subprojects[folder].python, each.supported_python, Exclusions(exclude, [root]))
     changes = {change.file: change for change in gate.report.changes} | raising.changes
     return replace(
         gate.report,
@@ -85,8 +89,7 @@ def _targets(gate: Gate, versions: Versions, pins: Sequence[Pin]) -> dict[str, T
         for package, successor in _SUCCESSORS.items()
     }
     for package in ("gymnasium", "numpy", "torch"):
-        is_forced = package in versions.stated_targets or gate.is_ahead_of_pins
-        moves = is_forced or any(_must_move(pin, package, targets, versions) for pin in pins)
+        moves = package in versions.stated_targets or any(_must_move(pin, package, targets, versions) for pin in pins)
         targets[package] = replace(targets[package], moves=moves)
     # An extra must install beside the requirement that is raised.
     required = [pin for pin in pins if pin.package in targets and not pin.is_optional]

@@ -81,6 +81,10 @@ def with_floor(specifier: SpecifierSet, release: Version) -> str:
     return ",".join([f">={release}", *later, *([f"{ceiling[1]}{ceiling[0]}"] if ceiling else [])])
 
 
+def has_floor(specifier: SpecifierSet) -> bool:
+    return _floor(specifier) is not None
+
+
 def has_ceiling(specifier: SpecifierSet) -> bool:
     return _ceiling(specifier) is not None
 

@@ -118,6 +118,14 @@ def target_of(package: str, versions: Versions) -> Target:
     return Target(package, release, None if first and floor < first else floor)
 
 
+def needs_newer_python(package: str, lowest: Version, python: Version) -> bool:
+    """No release from `lowest` on installs on that Python."""
+    if package in catalogue.PACKAGES:
+        return catalogue.python_needed(package, lowest) > python
+    _, last = _SERIES_FOR_PYTHON.get(package, {}).get(python.minor, (None, None))
+    return last is not None and lowest.release[:2] > Version(last).release
+
+
 def cannot_be_installed(pin: Pin, versions: Versions) -> bool:
     """It allows no release that is built for the target Python."""
     first, _ = _series_for(pin.package, versions)

@@ -6,6 +6,7 @@ import configparser
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +29,7 @@ _READERS: tuple[tuple[str, Reader], ...] = (
     (r"setup\.cfg", formats.read_setup_cfg),
     (r"pipfile", formats.read_pipfile),
 )
+_SCRIPT_BLOCK = re.compile(r"^# /// script\n((?:#(?: .*)?\n)*?)# ///$", re.MULTILINE)
 # Folders that gather the dependency files of the code around them.
 _COLLECTIONS = ("requirements", "environment", "environments", "conda")
 
@@ -74,6 +76,17 @@ def read_pins(root: Path, starts: Sequence[Path] = (), given: Mapping[Path, byte
         files=frozenset(declared.readers),
         problems=(*declared.problems, *built.problems),
     )
+
+
+def read_script_pins(file: Path) -> Pins | None:
+    """What a script declares in its own `# /// script` block. That block is read and never edited."""
+    with suppress(OSError, ValueError):
+        if file.suffix == ".py" and (block := _SCRIPT_BLOCK.search(read_config_text(file))):
+            text = "[project]\n" + re.sub(r"(?m)^# ?", "", block[1])
+            found = [each for each in formats.read_pyproject(Document(file, text)) if isinstance(each, Pin)]
+            pins = tuple(pin for pin in found if pin.specifier and pin.package != PYTHON)
+            return Pins(pins, next((pin for pin in found if pin.package == PYTHON), None))
+    return None
 
 
 def read_folders(root: Path, starts: Iterable[Path], given: Mapping[Path, bytes] | None = None) -> Reading:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
@@ -17,6 +17,7 @@ class PythonChoice:
     lowest: Version
     """Rewrites use nothing newer."""
     reason: str
+    supported: Version
     for_stack: Version
     """Raised pins install on it."""
 
@@ -26,7 +27,12 @@ def choose_python(pins: Pins, needed: Version) -> PythonChoice:
     supported = lowest_python(pins.python.specifier) if pins.python else needed
     reason = _shown(pins.python) if pins.python else "what the target stack needs"
     candidates = [(supported, reason), *((lowest_python(each.specifier), _shown(each)) for each in pins.interpreters)]
-    return PythonChoice(*min(candidates, key=lambda each: each[0]), max(supported, needed))
+    return PythonChoice(*min(candidates, key=lambda each: each[0]), supported, max(supported, needed))
+
+
+def with_stack_python(pins: Pins, python: Version) -> Pins:
+    """As they will be once the supported Pythons start there."""
+    return replace(pins, python=pins.python and replace(pins.python, specifier=SpecifierSet(f">={python}")))
 
 
 def lowest_python(specifier: SpecifierSet) -> Version:

@@ -16,6 +16,8 @@ class Versions:
     targets: Mapping[str, Version]
     python: Version
     """The lowest that the rewritten code must run on."""
+    supported_python: Version
+    """The lowest that the project is to declare. An environment's interpreter may be lower."""
     stack_python: Version
     """The lowest that raised pins must install on."""
     used: tuple[str, ...]

@@ -2,36 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from rl_migrate.codemods.dependencies.pin_targets import NEEDS_GYM, TIED_TO_TORCH
-from rl_migrate.codemods.dependencies.pins import Pins, read_pins
+from rl_migrate.codemods.dependencies.pins import Pins, read_pins, read_script_pins
 from rl_migrate.codemods.project import roots
 from rl_migrate.compat import catalogue
 
 Entry = TypeVar("Entry")
 
-# A folder that lists one of these brings its own stack. One that lists only sphinx or pytest uses the project's.
 _STACK = frozenset({*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES, *NEEDS_GYM, *TIED_TO_TORCH})
+# Any other pinned package may bring a torch or numpy of its own time.
+_TOOLS = re.compile(
+    r".*(sphinx|pytest|flake8|mkdocs|myst).*|black|coverage|docutils|furo|hypothesis|isort|mypy|pip|pre-commit|pylint"
+    r"|ruff|setuptools|tox|twine|wheel"
+)
 
 
-def read_subprojects(root: Path, starts: Sequence[Path], files: Iterable[Path]) -> dict[Path, Pins]:
-    """The root first, and then the subprojects around the files."""
+def read_subprojects(root: Path, starts: Sequence[Path], files: Collection[Path]) -> dict[Path, Pins]:
+    """The root first, and then the subprojects around the files. A script that lists its own needs is one too."""
     found = {root: read_pins(root, starts)}
     folders = {folder for parent in {file.parent for file in files} for folder in (parent, *parent.parents)}
     for folder in sorted(each for each in folders if root in each.parents):
         if roots.is_project(folder) or roots.holds_installed_packages(folder):
             pins = read_pins(folder, [folder])
-            if pins.python or not _STACK.isdisjoint(pins.required):
+            has_libraries = not all(_TOOLS.fullmatch(pin.package) for pin in pins.pins)
+            if pins.python or has_libraries or not _STACK.isdisjoint(pins.required):
                 found[folder] = pins
-    return found
+    return found | {file: pins for file in sorted(set(files)) if (pins := read_script_pins(file))}
 
 
 def folder_of(subprojects: Mapping[Path, object], file: Path) -> Path:
     """A file outside the root counts as the root's, which is the first."""
-    return next((folder for folder in file.parents if folder in subprojects), next(iter(subprojects)))
+    return next((folder for folder in (file, *file.parents) if folder in subprojects), next(iter(subprojects)))
 
 
 def entry_for(subprojects: Mapping[Path, Entry], file: Path) -> Entry:

@@ -108,7 +108,7 @@ class Examiner:
             each for todo, rule in _known(todos) for each in found_by(rule, partial(reopened, todo, rule, context))
         ]
         imports = partial(import_edits, module, self._names, self._exports)
-        found = _joined(found, again, todos, module.document)
+        found = _joined(found, again, todos, module.document, versions)
         settle(label, Editor(file, module.document, imports, module), found, held, self._terms, outcome)
 
     def _yaml(self, file: Path, label: str, data: bytes, held: Held, outcome: Outcome) -> None:
@@ -141,7 +141,7 @@ class Examiner:
         settle(
             label,
             Editor(file, document, lambda fix: []),
-            _joined(found, again, todos, document),
+            _joined(found, again, todos, document, versions),
             held,
             self._terms,
             outcome,
@@ -172,7 +172,9 @@ def _known(todos: Sequence[Todo]) -> list[tuple[Todo, Rule]]:
     return [(todo, rule) for todo in todos for rule in all_rules() if rule.name == todo.rule]
 
 
-def _joined(found: list[Found], again: list[Found], todos: Sequence[Todo], document: Document) -> list[Found]:
+def _joined(
+    found: list[Found], again: list[Found], todos: Sequence[Todo], document: Document, versions: Versions
+) -> list[Found]:
     """Each todo comment has a finding, until a fix or a person removes it."""
     # The comment knows the line's age best, unless the code proves the fix without it.
     proved = {(each.rule, each.offset) for each in found if each.proposal.kind == "fix"}
@@ -183,7 +185,7 @@ def _joined(found: list[Found], again: list[Found], todos: Sequence[Todo], docum
     for todo, rule in _known(todos):
         if todo not in answered:
             offset = todo.end - len(document.code[document.line_starts[todo.line - 1] : todo.end].lstrip())
-            found.append(Found(rule.name, offset, Proposal(offset, "manual", reminder(todo, rule)), todo))
+            found.append(Found(rule.name, offset, reminder(todo, rule, offset, versions), todo))
     return found
 
 

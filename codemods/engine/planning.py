@@ -5,13 +5,16 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from packaging.version import Version
 
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.project import Project, ProjectView
-from rl_migrate.codemods.dependencies.choice import Stated, choose_versions
+from rl_migrate.codemods.dependencies.choice import Stated, choose_versions, stated_packages
 from rl_migrate.codemods.dependencies.pins import Pins
+from rl_migrate.codemods.dependencies.python import with_stack_python
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.dependencies.subprojects import folder_of, with_python
 from rl_migrate.codemods.engine.cache import Cache
@@ -19,6 +22,7 @@ from rl_migrate.codemods.engine.outcome import Outcome, Terms, recalled
 from rl_migrate.codemods.engine.partial_runs import ends_left_out
 from rl_migrate.codemods.engine.partitions import size_of
 from rl_migrate.codemods.engine.processes import collector_paused
+from rl_migrate.codemods.engine.todos.examining import half_migrated
 from rl_migrate.codemods.engine.withdrawal import with_ties_held
 from rl_migrate.codemods.engine.workers import Task, outcomes
 from rl_migrate.codemods.errors import UnreadableError
@@ -43,6 +47,8 @@ class Partition:
     unsafe_fixes: bool
     jobs: int
     uses_cache: bool
+    raised_pythons: Mapping[Path, Version] = field(default_factory=dict)
+    """By subproject, the Python that its raised pins need."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +92,7 @@ def plan(partition: Partition, on_step: Callable[[int, int], None] | None = None
 def _versions(partition: Partition, names: Names) -> tuple[dict[Path, Versions], list[VersionChoice]]:
     """For the subprojects around the targets. Of a subproject's, only what differs from the root's is announced."""
     root, *_ = partition.subprojects
-    around = {folder for file, _ in partition.targets for folder in file.parents}
+    around = {folder for file, _ in partition.targets for folder in (file, *file.parents)}
     with_targets = {folder_of(partition.subprojects, file) for file, _ in partition.targets} or {root}
     owners = {file: folder_of(partition.subprojects, file) for file in partition.files}
     chosen: dict[Path, Versions] = {}
@@ -96,7 +102,10 @@ def _versions(partition: Partition, names: Names) -> tuple[dict[Path, Versions],
         own = [file for file, owner in owners.items() if owner == folder]
         evidence = names if len(own) == len(owners) else Names(ProjectView(names.project, own))
         pins, python_pins = partition.subprojects[folder], with_python(partition.subprojects, folder)
+        if folder in partition.raised_pythons:
+            python_pins = with_stack_python(python_pins, partition.raised_pythons[folder])
         versions, choices = choose_versions(partition.sources, partition.goals, pins, python_pins, evidence)
+        versions = half_migrated(evidence, versions, stated_packages(partition.sources))
         # The rules keep an analysis for each object.
         chosen[folder] = distinct.setdefault(repr(versions), versions)
         label = None if folder == root else label_of(folder)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,9 +12,11 @@ from pathlib import Path
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.dependencies.choice import Stated
+from rl_migrate.codemods.dependencies.needs import outgrows_python
 from rl_migrate.codemods.dependencies.pin_gate import Gate
 from rl_migrate.codemods.dependencies.pin_raising import helper_notes, with_pins_raised
 from rl_migrate.codemods.dependencies.pins import read_pins
+from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.dependencies.subprojects import folder_of, read_subprojects
 from rl_migrate.codemods.engine.partitions import partitions
 from rl_migrate.codemods.engine.planning import Partition, Plan
@@ -161,21 +164,43 @@ def _completed(part: _Part, partition: Partition, plans: Sequence[Plan], options
             unsearched=[folder for folder, _ in part.found.problems],
             turned_off=partition.turned_off,
             served=part.found.context,
+            left_out=functools.cache(lambda: _findings_left_out(part, options)),
         )
         exclude = [*part.settings.options.exclude, *options.exclude]
         report = with_pins_raised(gate, partition.subprojects, versions, exclude)
     if not options.writes_todos:
         return report
+    migrated = {folder: _migrated(part, partition, folder, own, report) for folder, own in versions.items()}
+    pythons = {
+        folder: each.versions.stack_python
+        for folder, each in migrated.items()
+        if outgrows_python(each.pins_before, each.pins_after)
+    }
+    if pythons and not partition.raised_pythons:
+        # The rules may use more of Python then, and a second run is to find nothing left.
+        cut = [replace(each, raised_pythons=pythons) for each in _partitions(part, options, {}, cache=False)]
+        return _completed(part, cut[0], plan_all(cut, _Tally(0).add), options)
     report = replace(report, notes=(*report.notes, *_notes_on_settings(part.settings, report)))
+    return with_todos_recorded(report, project, list(migrated.values()), partition.turned_off)
+
+
+def _findings_left_out(part: _Part, options: Options) -> dict[Path, list[Finding]]:
+    files = {label_of(file): file for file in sorted({*part.found.context} - {*part.found.targets})}
+    others = replace(part, found=replace(part.found, targets=tuple(files.values())))
+    found: dict[Path, list[Finding]] = {}
+    for plan in plan_all(_partitions(others, options, {}, cache=False), _Tally(0).add):
+        for finding in plan.report.findings:
+            found.setdefault(files[finding.path], []).append(finding)
+    return found
+
+
+def _migrated(part: _Part, partition: Partition, folder: Path, versions: Versions, report: Report) -> Migrated:
     changed = {change.file: change.after for change in report.changes}
-    migrated = []
-    for folder, own in versions.items():
-        before = after = partition.subprojects[folder]
-        if not before.files.isdisjoint(changed):
-            after = read_pins(folder, part.paths if folder == part.root else [folder], changed)
-        files = [file for file in part.found.targets if folder_of(partition.subprojects, file) == folder]
-        migrated.append(Migrated(files, own, before, after))
-    return with_todos_recorded(report, project, migrated, partition.turned_off)
+    before = after = partition.subprojects[folder]
+    if not before.files.isdisjoint(changed):
+        after = read_pins(folder, part.paths if folder == part.root else [folder], changed)
+    files = [file for file in part.found.targets if folder_of(partition.subprojects, file) == folder]
+    return Migrated(files, versions, before, after, any(map(Path.is_dir, part.paths)))
 
 
 def _notes_on_settings(settings: Settings, report: Report) -> list[str]:

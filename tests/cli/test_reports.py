@@ -79,7 +79,7 @@ Fixed 1 finding in 1 of 5 files:
 Next
   Make the unsafe fixes too, which rest on a guess (add --diff to see them first):
     rl-migrate --unsafe-fixes --from 'Gym>=0.9' --from torch==1.9 'my src'
-  Edit the places marked manual, delete any todo comment there, and check again:
+  Do what the findings marked manual say, delete the todo comments of lines that you edit, and check again:
     rl-migrate --check --from 'Gym>=0.9' --from torch==1.9 'my src'
   Read what a rule does and why:
     rl-migrate rules gym-step

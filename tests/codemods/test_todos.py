@@ -134,3 +134,40 @@ def test_the_comment_outranks_what_the_half_migrated_code_suggests(project):
     todo = "  # rl-migrate: todo[torchrl-default] from torchrl==0.0.3\n"
     project.migrate({"requirements.txt": "torchrl>=0.1\n", "main.py": code[:-1] + todo}, unsafe_fixes=True)
     assert project.read(todos=True).endswith("rollout(1), exclude_done=True)\n")
+
+
+MAKER = {**GYM, "a.py": "import gym\n\n\ndef make():\n    return gym.make('CartPole-v1')\n"}
+CALLER = "from a import make\n\nfirst = make().reset()\n"
+
+
+@pytest.mark.parametrize(
+    ("caller", "options"),
+    [(CALLER, {"paths": "a.py"}), (CALLER + "print 'old'\n", {}), (CALLER, {"ignore": "gym-reset"})],
+    ids=["not named", "unreadable", "rule off"],
+)
+def test_a_call_that_the_first_run_could_not_move_is_not_forgotten(project, caller, options):
+    project.migrate({**MAKER, "main.py": caller}, **options)
+    assert (3, "gym-reset", "unsafe") in project.migrate(CALLER).left
+    assert "first, _ = make().reset()\n" in project.migrate({}, unsafe_fixes=True).read(todos=True)
+
+
+def test_a_migrated_call_beside_an_open_one_is_not_fixed_again(project):
+    lines = "x = [env.reset(), getattr(env, 'reset')()]\ny = [env.reset()[0], getattr(env, 'reset')()]\n"
+    migrated = project.migrate({**GYM, "main.py": "import gym\nenv = gym.make('CartPole-v1')\n" + lines}).read(
+        todos=True
+    )
+    assert migrated.count(COMMENT) == 2
+    assert project.migrate({}, unsafe_fixes=True).read(todos=True) == migrated
+
+
+def test_a_guess_that_rested_on_the_import_of_gym_can_still_be_fixed(project):
+    project.migrate({**GYM, "main.py": "import gym\ndef f(thing):\n    o = thing.reset()\n    w = thing.step(0)[3]\n"})
+    assert project.migrate({}, unsafe_fixes=True).left == []
+
+
+@pytest.mark.parametrize("statement", ["for x in [\n    {}\n]:{}\n    pass\n", "if (\n    {}\n):\n    pass{}\n"])
+def test_a_comment_that_a_formatter_moved_in_a_header(project, statement):
+    code = "import gymnasium as gym\nenv = gym.make('CartPole-v1')\n" + statement.format(
+        "getattr(env, 'reset')()", COMMENT
+    )
+    assert project.migrate(code).left == [(4, "gym-reset", "manual")]

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from rl_migrate.codemods.analysis.exports import Exports
 from rl_migrate.codemods.analysis.module import Module
@@ -14,14 +16,18 @@ from rl_migrate.codemods.analysis.names import External, Names, OwnModule
 from rl_migrate.codemods.analysis.project import ProjectView
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.dependencies.choice import Stated, stated_sources
+from rl_migrate.codemods.dependencies.pin_targets import target_of
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.engine.checking import proposals_of
-from rl_migrate.codemods.engine.todos.comments import Todo
+from rl_migrate.codemods.engine.todos.comments import TODO, Todo, read_todos
 from rl_migrate.codemods.errors import UsageError
-from rl_migrate.codemods.project.ignores import lines_of
 from rl_migrate.codemods.rules.base import Context, Proposal, Rule
 
 PINS_RULE = "pins"
+BEHIND = (
+    "This file is migrated, but the dependency files still allow a release on which it no longer works. Keep the todo "
+    "comment: a run removes it once it can raise the pin, or once you have."
+)
 
 
 def versions_for(todo: Todo, names: Names, versions: Versions) -> Versions:
@@ -45,10 +51,16 @@ def reopened(todo: Todo, rule: Rule, context: Context) -> Iterator[Proposal]:
         names = names.shared(_GymNames)
     old = Context(context.module, names, Exports(names), names.shared(Values), versions, context.ignores)
     proposals = [each for each in proposals_of(rule, old) if is_at(todo, context.module, each)]
+    # A formatter may have moved the comment away from the line.
+    proposals = [each for each in proposals if getattr(each.at, "lineno", 0) == todo.line] or proposals
+    if not was_gym:
+        yield from map(as_guess, proposals)
+        return
     # Read as gym's, a call that is migrated already would get its fix again.
-    proposals = [as_guess(each) for each in proposals if not (was_gym and each.kind == "fix")]
-    # A formatter may have moved the comment to the end of the statement.
-    yield from [each for each in proposals if getattr(each.at, "lineno", 0) == todo.line] or proposals
+    still_open = [each for each in proposals if each.kind == "manual"] or [
+        one for one in proposals if one.kind != "fix"
+    ]
+    yield from still_open if len(proposals) == 1 else (replace(each, kind="manual", fix=None) for each in still_open)
 
 
 def as_guess(proposal: Proposal) -> Proposal:
@@ -57,26 +69,38 @@ def as_guess(proposal: Proposal) -> Proposal:
 
 
 def is_at(todo: Todo, module: Module, proposal: Proposal) -> bool:
-    at = proposal.at
-    return isinstance(at, ast.AST) and (todo.line in lines_of(module, at) or todo.line == getattr(at, "end_lineno", 0))
+    """A formatter that wraps a header, or splits `if a: b`, leaves the comment on any of those lines."""
+    if not isinstance(proposal.at, ast.AST):
+        return False
+    statement: Any = module.statement(proposal.at)
+    if statement is module.tree:
+        return False
+    last = statement.body[0].lineno if hasattr(statement, "body") else statement.end_lineno
+    return bool(min(statement.lineno, getattr(proposal.at, "lineno", last)) <= todo.line <= last)
 
 
-def reminder(todo: Todo, rule: Rule) -> str:
+def reminder(todo: Todo, rule: Rule, offset: int, versions: Versions) -> Proposal:
     """For a comment of which the rule has nothing more to say."""
-    sources = " and ".join(todo.sources) or "an older release"
     if rule.name == PINS_RULE:
-        return behind_message(sources)
-    return (
-        f"An earlier run left this line open, as it was written for {sources}. Once the line is right, delete the "
-        f"todo comment. What the rule does: {rule.summary}"
+        floors = ((each, target_of(each, versions).floor) for each in packages_of(todo) if each in versions.targets)
+        return Proposal(offset, "manual", BEHIND, requires=tuple(f"{name}>={floor}" for name, floor in floors if floor))
+    sources = " and ".join(todo.sources) or "an old release"
+    message = (
+        f"An earlier run left a finding of this rule open here, in code for {sources}. Once this line and the code "
+        f"that depends on it are right, delete the todo comment. What the rule does: {rule.summary}"
     )
+    return Proposal(offset, "manual", message)
 
 
-def behind_message(sources: str) -> str:
-    return (
-        f"This file is migrated, but the dependency files still require {sources}, on which it no longer works. "
-        "A run that can raise the pin removes the todo comment."
-    )
+def half_migrated(names: Names, versions: Versions, stated: Collection[str]) -> Versions:
+    """With the sources that `todo[pins]` comments give for the files that have none."""
+    sources = dict(versions.sources)
+    for module in names.project.modules_with("todo"):
+        for todo in read_todos(module.document, module.comments(TODO)):
+            given = _with_sources(names, versions, todo.sources).sources if todo.rule == PINS_RULE else {}
+            for package in given.keys() & set(packages_of(todo)) - set(stated):
+                sources[package] = tuple(sorted({*sources[package], *given[package]}))
+    return replace(versions, sources=sources)
 
 
 def _with_sources(_: Names, versions: Versions, sources: tuple[str, ...]) -> Versions:
@@ -90,11 +114,17 @@ def _as_migrated(_: Names, versions: Versions, packages: frozenset[str]) -> Vers
     return replace(versions, sources={**versions.sources, **moved})
 
 
+class _GymProject(ProjectView):
+    def words(self, file: Path) -> Set[str]:
+        words = super().words(file)
+        return words | {"gym"} if "gymnasium" in words else words
+
+
 class _GymNames(Names):
     """Reads `gymnasium` as the `gym` that it was."""
 
     def __init__(self, names: Names) -> None:
-        super().__init__(ProjectView(names.project, names.project.files))
+        super().__init__(_GymProject(names.project, names.project.files))
 
     def module_named(self, importer: Module, dotted: str) -> External | OwnModule:
         found = super().module_named(importer, dotted)

@@ -8,19 +8,23 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from packaging.version import Version
+
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.dependencies.choice import as_requirement, pinned_releases
 from rl_migrate.codemods.dependencies.needs import GROUPS, needs_of, unmet_notes
+from rl_migrate.codemods.dependencies.pin_syntax import has_floor, is_below
 from rl_migrate.codemods.dependencies.pins import Pins
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.engine.todos.comments import TODO, read_todos, with_todos, without_todos
-from rl_migrate.codemods.engine.todos.examining import PINS_RULE, behind_message, packages_of
+from rl_migrate.codemods.engine.todos.examining import BEHIND, PINS_RULE
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.document import Document
 from rl_migrate.codemods.project.ignores import covers
 from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.project.reading import open_document
 from rl_migrate.codemods.report import Change, Finding, Report
+from rl_migrate.compat import catalogue
 
 # The old imports, names and keys that these rules rewrite are also what shows the code's age.
 _DATED_BY_CODE = ("gym", "torchrl")
@@ -35,6 +39,8 @@ class Migrated:
     versions: Versions
     pins_before: Pins
     pins_after: Pins
+    was_given_folders: bool
+    """False for a run on single files, which the rest of the project is still to follow."""
 
 
 def with_todos_recorded(
@@ -51,12 +57,17 @@ def with_todos_recorded(
         for group, packages in GROUPS.items():
             own = [each for each in findings if covers(group, each.rule)]
             sources = _sources(subproject.versions, packages)
-            ahead = _ahead_of_pins(own, subproject, packages) if is_whole else {}
+            ahead = _ahead_of_pins(own, subproject) if is_whole else {}
             recorder.findings += ahead.values()
             has_moved = _has_evidence_moved(group, own, subproject)
             still_open = [each for each in own if not each.fixed and not each.from_todo]
-            for finding in (*ahead.values(), *(each for each in still_open if has_moved or each.path in ahead)):
+            for finding in (each for each in still_open if has_moved or each.path in ahead):
                 recorder.want(files[finding.path], finding, sources)
+            others = _old_or_new(subproject.versions) if subproject.was_given_folders else subproject.versions
+            for finding in ahead.values():
+                recorder.want(
+                    files[finding.path], finding, _sources(others, [each for each in packages if each != "gym"])
+                )
         recorder.notes += unmet_notes(needs_of(findings, subproject.versions), subproject.pins_after)
     return recorder.report()
 
@@ -68,29 +79,42 @@ def _has_evidence_moved(group: str, findings: Sequence[Finding], subproject: Mig
     return group in _DATED_BY_CODE and any(each.fixed for each in findings)
 
 
-def _ahead_of_pins(findings: Sequence[Finding], subproject: Migrated, packages: Sequence[str]) -> dict[str, Finding]:
+def _ahead_of_pins(findings: Sequence[Finding], subproject: Migrated) -> dict[str, Finding]:
     """For each file, a finding at the first edit that does not work on a pin which had to stay."""
-    newest = {each: pinned_releases(each, subproject.pins_after)[-1] for each in _old_pins(subproject)}
-    message = behind_message(_sources(subproject.versions, packages))
+    lowest = _unchanged_pins(subproject)
     ahead: dict[str, Finding] = {}
-    for finding in (each for each in findings if not each.from_todo) if newest else ():
+    for finding in (each for each in findings if not each.from_todo) if lowest else ():
         needs = needs_of([finding], subproject.versions)
-        if any(newest[each] < needs[each] for each in packages if each in newest and each in needs):
+        if any(lowest[each].release[:2] < needs[each].release[:2] for each in needs.keys() & lowest.keys()):
             place = replace(finding, rule=PINS_RULE, kind="manual", fixed=False, differs=False, requires=())
-            ahead.setdefault(finding.path, replace(place, message=message))
+            ahead.setdefault(finding.path, replace(place, message=BEHIND))
     return ahead
 
 
-def _old_pins(subproject: Migrated) -> list[str]:
-    """The packages that a dependency file still keeps to the releases that the code was written for."""
+def _unchanged_pins(subproject: Migrated) -> dict[str, Version]:
+    """For each package whose dependency files set a lower bound that the run has left as it was, that bound."""
     before, after = subproject.pins_before, subproject.pins_after
-    return [
-        package
-        for package, target in subproject.versions.targets.items()
-        if any(pin.file in after.files for pin in after.of(package))
-        and (last := pinned_releases(package, after)[-1]) == pinned_releases(package, before)[-1]
-        and last.release[:2] < target.release[:2]
-    ]
+    return {
+        package: pinned_releases(package, after)[0]
+        for package in subproject.versions.targets
+        if any(
+            pin.file in after.files
+            and (has_floor(pin.specifier) or is_below(pin.specifier, subproject.versions.targets[package]))
+            for pin in after.of(package)
+        )
+        and pinned_releases(package, after) == pinned_releases(package, before)
+    }
+
+
+def _old_or_new(versions: Versions) -> Versions:
+    """A file that turns up in a folder after its migration may have been written for the target."""
+    sources = {
+        package: tuple(
+            each for each in catalogue.releases(package) if own[0] <= each <= max(own[-1], versions.targets[package])
+        )
+        for package, own in versions.sources.items()
+    }
+    return replace(versions, sources=sources)
 
 
 def _sources(versions: Versions, packages: Sequence[str]) -> str:
@@ -114,7 +138,7 @@ class _Recorder:
         document = open_document(file, change.after)
         todos = read_todos(document, ((0, match) for match in TODO.finditer(document.code)))
         own = [each for each in todos if each.rule == PINS_RULE]
-        if not any(package in _old_pins(subproject) for each in own for package in packages_of(each)):
+        if not _ahead_of_pins([replace(finding, fixed=True, from_todo=False)], subproject):
             self._changes[file] = replace(change, after=without_todos(file, document, change.after, own))
             settled = replace(finding, kind="fix", fixed=True, message="the pin is raised, so this todo comment goes")
             self.findings[self.findings.index(finding)] = settled
@@ -146,8 +170,8 @@ def _by_line(change: Change, wanted: Sequence[tuple[Finding, str]]) -> Mapping[i
     by_line = defaultdict(list)
     for finding, sources in wanted:
         index = min(_line_of(before, finding), len(old)) - 1
-        kind, start, _, first, last = next(each for each in blocks if each[1] <= index < each[2])
-        if kind == "equal":
+        _, start, end, first, last = next(each for each in blocks if each[1] <= index < each[2])
+        if end - start == last - first:
             first += index - start
         elif last > first:
             first = max(range(first, last), key=lambda at: difflib.SequenceMatcher(None, old[index], new[at]).ratio())

@@ -121,7 +121,7 @@ def test_a_python_that_cannot_be_edited_is_named(project):
     project.migrate(
         {"setup.py": "LOW = '3.8'\nsetup(python_requires='>=' + LOW)\n", "main.py": TYPED}, target="python==3.11"
     )
-    assert project.report.notes == ("The edits are for Python 3.11, but setup.py allows >=3.8.",)
+    assert project.report.notes == ("The project now needs Python 3.11, but setup.py allows >=3.8.",)
 
 
 def test_a_source_in_the_settings_gets_a_note_once_the_code_has_moved(project):
@@ -163,3 +163,36 @@ def test_has_wrapper_attr_is_written_only_with_the_bound_that_it_needs(project):
     assert project.migrate({"requirements.txt": "gymnasium>=0.29.1\n", "main.py": code}).report.changes == ()
     assert "has_wrapper_attr" in project.migrate({}, unsafe_fixes=True).read()
     assert project.read("requirements.txt") == "gymnasium>=1.0\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{"requirements.txt": "torch==1.1.0 --hash=sha256:00\n"}, {"python2.py": "import torch\nprint 'old'\n"}],
+    ids=["hashes", "unreadable file"],
+)
+def test_a_file_written_after_the_migration_is_not_taken_for_old(project, files):
+    project.migrate({"requirements.txt": "torch==1.1.0\n", "main.py": DIVISION, **files})
+    assert project.migrate({"new.py": DIVISION}).read("new.py") == DIVISION
+    assert ("new.py", "unsafe") in {(each.path, each.kind) for each in project.report.remaining}
+
+
+def test_a_file_that_is_left_out_and_needs_nothing_holds_no_pin_behind_the_code(project):
+    project.migrate(
+        {"requirements.txt": "torch==1.1.0\n", "main.py": DIVISION, "v.py": "import torch\n"}, exclude="v.py"
+    )
+    assert (project.read("requirements.txt"), project.left) == ("torch>=2.11,<2.15\n", [])
+
+
+def test_a_bound_waits_for_the_findings_that_it_would_hide(project):
+    files = {"requirements.txt": "torch>=1.1\n", "main.py": "import torch\ntorch.symeig(a)\n", "other.py": DIVISION}
+    assert project.migrate(files, paths="main.py").left == [(2, "pins", "manual")]
+    assert project.migrate({}).left == [(4, "torch-division", "unsafe")]
+    assert (project.read("requirements.txt"), project.read(todos=True)) == ("torch>=2.11\n", project.read())
+
+
+@pytest.mark.parametrize(("before", "after"), [(">=3.6,<3.9", ">=3.10"), (">=3.8", ">=3.10"), (">=3.11", ">=3.11")])
+def test_the_declared_python_rises_to_what_the_raised_pins_need(project, before, after):
+    text = "[options]\npython_requires = {}\ninstall_requires = {}\n"
+    project.migrate({"setup.cfg": text.format(before, "gym==0.21"), "main.py": "import gym\n" + TYPED})
+    assert project.read("setup.cfg") == text.format(after, "gymnasium==1.4.*")
+    assert "list[int] | None" in project.read()

@@ -34,6 +34,7 @@ def test_the_report_names_the_folder(project):
     [
         {"part/requirements.txt": "torch\n"},
         {"part/requirements.txt": "stable-baselines3==2.3.2\n"},
+        {"part/requirements.txt": "lightning==2.4.0\n"},
         {"part/environment.yml": "dependencies:\n- gymnasium=1.0\n"},
         {"part/pyproject.toml": "[project]\nrequires-python = '>=3.10'\n"},
     ],
@@ -48,6 +49,12 @@ def test_a_folder_with_a_stack_of_its_own_takes_no_pin_from_the_root(project, fi
 def test_a_folder_that_only_adds_to_the_roots_stack_goes_by_its_pins(project, listed):
     project.migrate({"requirements.txt": OLD, "part/requirements.txt": listed, "part/score.py": DIVISION})
     assert truncates(project, "part/score.py")
+
+
+def test_a_script_goes_by_its_own_block(project):
+    script = '# /// script\n# dependencies = [\n#   "torch==2.4.0",\n# ]\n# ///\n' + DIVISION
+    project.migrate({"requirements.txt": OLD, "main.py": DIVISION, "tool.py": script})
+    assert (truncates(project, "main.py"), project.read("tool.py", todos=True)) == (True, script)
 
 
 def test_old_names_date_only_their_own_subproject(project):
