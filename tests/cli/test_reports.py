@@ -79,7 +79,7 @@ Fixed 1 finding in 1 of 5 files:
 Next
   Make the unsafe fixes too, which rest on a guess (add --diff to see them first):
     rl-migrate --unsafe-fixes --from 'Gym>=0.9' --from torch==1.9 'my src'
-  Edit the places marked manual, delete any todo comment there, and check again:
+  Do what the findings marked manual say, delete the todo comments of lines that you edit, and check again:
     rl-migrate --check --from 'Gym>=0.9' --from torch==1.9 'my src'
   Read what a rule does and why:
     rl-migrate rules gym-step
@@ -94,6 +94,11 @@ def test_a_preview_says_what_it_would_fix(text_of, flag, listed):
     assert ("a.py:1:1: fix [typing-builtins] List is list" in text) == listed
     assert "Would fix 1 finding" in text
     assert text.endswith("    rl-migrate src\n")
+
+
+def test_a_link_is_not_counted_among_the_examined_files(text_of):
+    link = Finding("envs", 1, 1, "unreadable", "manual", "not migrated: it is a link")
+    assert "2 findings left in 2 paths (1 manual, 1 unsafe):" in text_of(findings=(UNSAFE, link), files=1)
 
 
 def test_a_failed_write_is_not_called_fixed(text_of):

@@ -24,7 +24,7 @@ from rl_migrate.codemods.engine.fallbacks.presence import family_of, is_present
 Arguments = Mapping[ast.AST, Any]
 """The values of parameters, and of a comprehension's variables."""
 
-_MOST_STEPS = 500
+_MOST_STEPS = 200
 _MOST_DEPTH = 12
 _VERSION_NAMES = ("__version__", "version.VERSION", "version.version", "version.__version__", "version.full_version")
 
@@ -113,7 +113,14 @@ class Evaluation:
     def _held_by(self, origin: Origin, given: Arguments) -> Any:
         if isinstance(origin, Defined):
             return self._stored(origin.module, origin.binding.node, given)
-        return _Library(origin.path) if isinstance(origin, External) else origin
+        return self._outside(origin.path) if isinstance(origin, External) else origin
+
+    def _outside(self, path: str) -> Any:
+        package, _, inner = path.partition(".")
+        if path == "sys.version_info":
+            self.read.append("python")
+            return operations.PythonVersion(*self._releases["python"].release[:2])
+        return self._version(package) if inner in _VERSION_NAMES and self._is_known(package) else _Library(path)
 
     def _last_stored(self, sites: list[tuple[Module, ast.AST]], given: Arguments) -> Any:
         values: list[Any] = []
@@ -138,7 +145,8 @@ class Evaluation:
     def _stored(self, module: Module, target: ast.AST, given: Arguments) -> Any:
         if target in given or target in self._following or len(self._following) > _MOST_DEPTH:
             return given.get(target, UNKNOWN)
-        parent, value = module.parent(target), UNKNOWN
+        parent = module.parent(target)
+        value: Any = UNKNOWN
         self._following.append(target)
         if isinstance(target, ast.alias):
             binding = module.index.binding_of[target]
@@ -156,18 +164,13 @@ class Evaluation:
 
     def _attribute(self, module: Module, owner: Any, name: str, written: ast.expr) -> Any:
         if isinstance(owner, _Library):
-            path = f"{owner.path}.{name}"
-            package, _, inner = path.partition(".")
-            if path == "sys.version_info":
-                self.read.append("python")
-                return operations.PythonVersion(*self._releases["python"].release[:2])
-            return self._version(package) if inner in _VERSION_NAMES and self._is_known(package) else _Library(path)
+            return self._outside(f"{owner.path}.{name}")
         if isinstance(written, ast.Name) and written.id in ("self", "cls"):
             around = [each for each in module.ancestors(written) if isinstance(each, ast.ClassDef)]
             own = [each.node for cls in around for each in module.index.scope_of[cls].bindings.get(name, ())]
             stores = [each for each in module.attributes[name] if isinstance(each.ctx, ast.Store)]
             value = self._last_stored([(module, each) for each in (*own, *stores)], {})
-            is_property = isinstance(value, _Function) and any("property" in each for each in decorators(value.node))
+            is_property = isinstance(value, _Function) and decorators(value.node) & {"property", "cached_property"}
             return self._returned(value, {}) if is_property else value
         if isinstance(owner, OwnModule):
             return self._chosen(self._names.member(owner, name), {})
@@ -190,6 +193,8 @@ class Evaluation:
             if name == "hasattr" or is_there is None:
                 return UNKNOWN if is_there is None else is_there
             return self._attribute(module, first, values[1], call) if is_there else values[-1]
+        if callee.path in ("inspect.signature", "inspect.getfullargspec") and isinstance(first, _Library):
+            self._has(first.path)  # It asks about the release, though the answer is not known.
         if callee.path.endswith(("metadata.version", ".get_distribution")):
             return self._installed(module, first)
         if name == "map" and isinstance(first, _Library) and len(values) == 2:
