@@ -3,22 +3,14 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Callable
-from itertools import pairwise
 
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Edit, EditError, FailedEditError
 from rl_migrate.codemods.editing.listing import Item, Listing
-from rl_migrate.codemods.project.document import Document
-from rl_migrate.codemods.project.syntax import try_parse
 
 # libcst recurses natively, and ends the process on very deep trees.
 _MAX_DEPTH = 100
-_PLAIN_IMPORT = re.compile(
-    r"(?P<opening>(?:from [\w.]+ )?import )(?:(?P<bracket>\()(?P<lead>\s*))?(?P<items>[\w\s.,]+)\)?"
-)
-_PLAIN_ITEM = re.compile(r"([\w.]+(?: as \w+)?)(,?)(\s*)")
 
 
 def reshape(module: Module, node: ast.Call | ast.Subscript, change: Callable[[Listing], str | None]) -> Edit:
@@ -34,51 +26,6 @@ def reshape(module: Module, node: ast.Call | ast.Subscript, change: Callable[[Li
 
 
 def parse_listing(text: str) -> Listing:
-    return split_plain_import(text) or split_plain_brackets(text) or split_with_libcst(text)
-
-
-def split_plain_import(text: str) -> Listing | None:
-    """Most edits are of an import without comments or odd gaps, which is not worth the time that libcst takes."""
-    match = _PLAIN_IMPORT.fullmatch(text)
-    if match is None:
-        return None
-    listing = Listing(match["opening"] + (match["bracket"] or ""), match["lead"] or "")
-    for name, comma, after in _PLAIN_ITEM.findall(match["items"]):
-        listing.items.append(Item(name, after=after))
-        listing.trailing_comma = bool(comma)
-    listing.closing = ")" if match["bracket"] else ""
-    return listing if str(listing) == text else None
-
-
-def split_plain_brackets(text: str) -> Listing | None:
-    """Nor is a call or subscript with only commas and blanks between its items."""
-    source = Document(f"({text})".encode())
-    tree = try_parse(source.code.decode(), "eval")
-    node = tree.body if isinstance(tree, ast.Expression) else None
-    parts: list[ast.expr | ast.keyword]
-    if isinstance(node, ast.Call):
-        head, parts = node.func, sorted([*node.args, *node.keywords], key=source.span)
-    elif isinstance(node, ast.Subscript):
-        head, parts = node.value, [*node.slice.elts] if isinstance(node.slice, ast.Tuple) else [node.slice]
-    else:
-        return None
-    bracket = source.span(head)[1]
-    edges = [bracket + 1, *(edge for part in parts for edge in source.span(part)), len(source.code) - 2]
-    lead, *pieces = (source.code[start:end].decode() for start, end in pairwise(edges))
-    listing = Listing(source.code[1 : bracket + 1].decode(), lead, closing=text[-1])
-    if listing.opening[-1] + listing.closing not in ("()", "[]") or lead.strip():
-        return None
-    for part, written, gap in zip(parts, pieces[::2], pieces[1::2], strict=True):
-        if gap.removeprefix(",").strip() or isinstance(part, (ast.GeneratorExp, ast.NamedExpr, ast.Slice)):
-            return None
-        star = "*" if isinstance(part, ast.Starred) and isinstance(node, ast.Call) else None
-        keyword = (part.arg or "**") if isinstance(part, ast.keyword) else star
-        listing.items.append(Item(written, keyword, after=gap.removeprefix(",")))
-        listing.trailing_comma = gap.startswith(",")
-    return listing
-
-
-def split_with_libcst(text: str) -> Listing:
     import libcst as cst  # slow to import, and many runs never need it
 
     is_import = text.split(maxsplit=1)[0].rstrip(".") in ("import", "from") or text.startswith("from.")

@@ -1,17 +1,11 @@
 import ast
-import random
 import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rl_migrate.codemods.editing.reshaping import (
-    parse_listing,
-    split_plain_brackets,
-    split_plain_import,
-    split_with_libcst,
-)
+from rl_migrate.codemods.editing.reshaping import parse_listing
 
 quick = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 GAPS = st.sampled_from(["", " ", "\t", "\n    ", "\r\n  ", "  # one, two)\n    ", "\n\n  # own\n  ", " \\\n "])
@@ -74,47 +68,3 @@ def test_a_new_item_follows_the_layout(before, after):
 def test_a_call_too_deep_for_libcst_is_left_to_a_person(project):
     code = f"from torchrl.envs import ToTensorImage\nToTensorImage({'+'.join('1' * 150)})\n"
     assert project.rewrites(code, code, source="torchrl==0.1.1").left == [(2, "torchrl-positional", "manual")]
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_a_plain_import_is_split_as_libcst_splits_it(seed):
-    choice = random.Random(seed).choice
-    opening = choice(["import ", "from a.b import ", "from . import (", "from a import (\n    ", "from a import ( "])
-    gaps = [", ", ",", ",  ", " , "] + ([",\n    ", ",\r\n\t", "\n, ", ",  # why\n"] if "(" in opening else [", \\\n "])
-    names = [choice(["one", "two as é", "three  as x"]) + choice(gaps) for _ in range(choice([0, 1, 2]))]
-    text = opening + "".join(names) + "last" + (choice([")", ",)", ",\n)", "\n)"]) if "(" in opening else "")
-    assert split_plain_import(text) in (None, split_with_libcst(text))
-    assert split_plain_import(text) or any(odd in text for odd in ("#", "\\", " , ", "\n, ", "  as"))
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_so_is_a_plain_subscript(seed):
-    choice = random.Random(seed).choice
-
-    def items(depth):
-        forms = ["a", "b.c", "...", "[]", "d | None", *(["[{}]", "e[{}]", "e[{}] | f", "e[{}][g]"] if depth else [])]
-        return ", ".join(choice(forms).format(depth and items(depth - 1)) for _ in range(choice([1, 2, 3])))
-
-    text = f"t.Union[{items(2)}]" + choice(["", "", "", "[T]", ".x[T]"])
-    assert split_plain_brackets(text) == split_with_libcst(text)
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_so_is_a_plain_call(seed):
-    choice, plain = random.Random(seed).choice, 0
-    values = ["a", "'é,)'", "f(b, c)", "(d, e)", "(g)", "(x for x in y)", "[1,\n 2]", "lambda: 0", "(w := 1)", "w := 1"]
-    named = ["k=1", "l = (m)", "n=(o, # why\n p)", "*q", "* (r)", "**s"]
-    gaps = [", ", ", ", ",", ",\n    ", ",\r\n\t", " , ", ",  # why\n", ", \\\n ", ",\n\n", ",\f"]
-    for _ in range(30):
-        items = [choice(values) for _ in range(choice([0, 1, 2]))] + [choice(named)] * choice([0, 1])
-        inside = "".join(each + choice(gaps) for each in items[:-1]) + "".join(items[-1:])
-        closing = choice([")", ")", ",)", ",\n)", "\n)", " )"]) if items else ")"
-        text = choice(["f(", "é.g(\n  ", "h(1)(", "(i)(", "(j).k(", "l (", "m[0]( "]) + inside + closing
-        assert split_plain_brackets(text) in (None, split_with_libcst(text))
-        plain += split_plain_brackets(text) is not None
-    assert plain > 0
-
-
-@pytest.mark.parametrize("text", ["f(x for x in y)", "f((a))", "(f)(a)", "f (a)", "a[(b, c)]", "a[()]", "a[1: ]"])
-def test_other_brackets_are_left_to_libcst(text):
-    assert split_plain_brackets(text) is None
