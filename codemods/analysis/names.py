@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import ast
-import builtins
-import importlib
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from pathlib import Path
@@ -15,21 +13,10 @@ from rl_migrate.codemods.analysis.models.kept_gym import KEPT_GYM, keeps_gym
 from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.analysis.scopes import Binding, Scope
+from rl_migrate.codemods.analysis.star_imports import BUILTINS, Source, StarImports
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue import gym as gym_rows
 
 Result = TypeVar("Result")
-_BUILTINS = frozenset(vars(builtins))
-_HARMLESS_TO_IMPORT = {
-    "abc",
-    "collections",
-    "collections.abc",
-    "dataclasses",
-    "functools",
-    "itertools",
-    "math",
-    "typing",
-}
 
 
 class External(NamedTuple):
@@ -70,6 +57,10 @@ class Names:
         self._sources: dict[ast.ImportFrom, Origin] = {}
         self._imported: dict[tuple[Binding, str], set[Origin]] = {}
         self._following: set[tuple[Path, str]] = set()
+        self._members: dict[tuple[Path, str], set[Origin]] = {}
+        self._circles = 0
+        """How often an import has led back to a name that was being followed."""
+        self._stars = StarImports(self._star_source)
         self._shared: dict[object, Any] = {}
 
     def shared(self, compute: Callable[..., Result], *arguments: Hashable) -> Result:
@@ -93,7 +84,7 @@ class Names:
             if binding is not None:
                 found |= self.origins_of(module, binding, node.id)
             else:
-                found.add(External(f"builtins.{node.id}") if node.id in _BUILTINS else UNKNOWN)
+                found.add(External(f"builtins.{node.id}") if node.id in BUILTINS else UNKNOWN)
         for attribute in reversed(attributes):
             found = {member for origin in found for member in self.member(origin, attribute)}
         return found
@@ -177,18 +168,25 @@ class Names:
             return {External(f"{origin.path}.{name}")}
         if not isinstance(origin, OwnModule):
             return {UNKNOWN}
+        key = origin.place, name
+        if key in self._members:
+            return self._members[key]
         found: set[Origin] = set()
-        module = self.project.module_at(origin.place)
-        if module and (origin.place, name) not in self._following:
-            self._following.add((origin.place, name))
+        circles = self._circles
+        if key in self._following:
+            self._circles += 1
+        elif module := self.project.module_at(origin.place):
+            self._following.add(key)
             try:
                 for binding in self.exported(module, name):
                     found |= self.origins_of(module, binding, name)
             finally:
-                self._following.discard((origin.place, name))
-        if found <= {UNKNOWN} and self.project.has(origin.place / name):
-            return {OwnModule(origin.place / name)}
-        return found or {UNKNOWN}
+                self._following.discard(key)
+        if found <= {UNKNOWN}:
+            found = {OwnModule(origin.place / name) if self.project.has(origin.place / name) else UNKNOWN}
+        if circles == self._circles:
+            self._members[key] = found
+        return found
 
     def exported(self, module: Module, name: str) -> list[Binding]:
         """The bindings of a global once the module has run."""
@@ -201,26 +199,13 @@ class Names:
 
     def star_provides(self, module: Module, star: Binding, name: str) -> bool | None:
         """Whether a star import binds the name; None if that cannot be known."""
-        statement = module.parent(star.node)
-        assert isinstance(statement, ast.ImportFrom)
+        return self._stars.provides(module, star, name)
+
+    def _star_source(self, module: Module, statement: ast.ImportFrom) -> Source:
         source = self.source_of(module, statement)
         if isinstance(source, External):
-            return _library_exports(source.path, name)
-        other = self.project.module_at(source.place) if isinstance(source, OwnModule) else None
-        if other is None:
-            return False if name in _BUILTINS else None
-        if other.listed_exports is not None:
-            return name in other.listed_exports
-        if name.startswith("_") or (other.file, name) in self._following:
-            return False
-        self._following.add((other.file, name))
-        try:
-            answers = {self.star_provides(other, each, name) for each in other.index.top.bindings.get("*", ())}
-        finally:
-            self._following.discard((other.file, name))
-        if name in other.index.top.bindings or True in answers:
-            return True
-        return None if None in answers else False
+            return source.path
+        return self.project.module_at(source.place) if isinstance(source, OwnModule) else None
 
     def _reaching(self, module: Module, node: ast.Name) -> tuple[Binding | None, ...]:
         found: list[Binding | None] = []
@@ -231,7 +216,7 @@ class Names:
             is_local = scope.kind in ("function", "comprehension") and node.id in scope.bindings
             if not candidates and not is_local:
                 continue
-            falls_through = not is_local and (scope.kind == "class" or node.id in _BUILTINS)
+            falls_through = not is_local and (scope.kind == "class" or node.id in BUILTINS)
             if (len(candidates) < 2 and not falls_through) or not isinstance(getattr(scope.node, "body", 0), list):
                 return (*found, *candidates) or (None,)
             state = self._state_at(module, scope, node, candidates)
@@ -313,18 +298,3 @@ def _has_one_meaning(module: Module, binding: Binding, name: str) -> bool:
     if isinstance(statement, ast.ImportFrom) and (statement.module or "").partition(".")[0] in catalogue.PACKAGES:
         return sum(map(str.isupper, name)) > 1 or "_" in name
     return isinstance(statement, ast.Import)
-
-
-def _library_exports(path: str, name: str) -> bool | None:
-    if path in _HARMLESS_TO_IMPORT:
-        library = importlib.import_module(path)
-        return name in getattr(library, "__all__", vars(library))
-    if name in _BUILTINS or name.startswith("_"):
-        return False
-    if path.startswith(("gym.wrappers", "gymnasium.wrappers")):
-        listed = gym_rows.table("wrapper_modules")
-        is_open = path != "gym.wrappers" or name in listed["names"]
-        return name in listed["classes"].split() or (None if is_open else False)
-    if path.partition(".")[0] in catalogue.PACKAGES and catalogue.lifetime(path):
-        return catalogue.lifetime(f"{path}.{name}") is not None
-    return None

@@ -64,3 +64,15 @@ def test_scopes_and_flow(project, code, expected):
 )
 def test_re_exports(project, files, expected):
     assert origins(project, {**files, "main.py": "from own import x\nprobe(x)"}) == expected
+
+
+@pytest.mark.parametrize("step", [1, -1], ids=["layers", "circles"])
+@pytest.mark.parametrize(("first", "expected"), [("from a import x", {"a.x"}), ("from a import *", {"unknown"})])
+def test_star_imports_with_very_many_paths(project, step, first, expected):
+    def stars(number):
+        others = [*range(number + 1, min(number + 3, 60) if step < 0 else 0), *range(max(number - 5, 0), number)]
+        return "".join(f"from m{each} import *\n" for each in others)
+
+    files = {f"m{number}.py": stars(number) for number in range(60)}
+    files["m0.py"] += first
+    assert origins(project, {**files, "main.py": "from m59 import *\nprobe(x)"}) == expected
