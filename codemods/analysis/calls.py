@@ -13,6 +13,12 @@ def call_of(module: Module, callee: ast.AST) -> ast.Call | None:
     return parent if isinstance(parent, ast.Call) and parent.func is callee else None
 
 
+def called_method(module: Module, node: ast.AST) -> ast.Call | None:
+    """The call `node.method(...)`."""
+    parent = module.parent(node)
+    return call_of(module, parent) if isinstance(parent, ast.Attribute) else None
+
+
 def method_calls(module: Module, *names: str) -> Iterator[tuple[ast.Attribute, ast.Call]]:
     for name in names:
         yield from ((node, call) for node in module.attributes.get(name, ()) if (call := call_of(module, node)))

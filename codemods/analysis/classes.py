@@ -230,7 +230,11 @@ def _is_abstract(method: FunctionNode) -> bool:
         is_alone = len(method.body) == 1 + (ast.get_docstring(method, clean=False) is not None)
         if is_alone and last_name(getattr(last.exc, "func", last.exc)) == "NotImplementedError":
             return True
-    return "abstractmethod" in decorators(method)
+    is_empty = not isinstance(method, ast.Lambda) and all(
+        isinstance(each, ast.Pass) or (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant))
+        for each in method.body
+    )
+    return (is_empty and vars(method)["name"] != "__init__") or "abstractmethod" in decorators(method)
 
 
 def _has_generated_constructor(node: ast.ClassDef) -> bool:

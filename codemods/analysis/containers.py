@@ -5,8 +5,10 @@ from __future__ import annotations
 import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
+from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.kinds import (
     NONE,
     Class,
@@ -28,8 +30,9 @@ if TYPE_CHECKING:
 
 _ROWS: dict[Form, Form] = {"items": "pair", "zip": "zipped", "enumerate": "numbered"}
 _DICTS = {path.rpartition(".")[2] for path in library.MAKES_A_DICT}
+_ADDING = (*containers.ADDS_AN_ELEMENT, *containers.ADDS_ELEMENTS)
 _MAX_CHANGES = 30
-_Change = tuple[ast.expr, ast.Call | ast.Subscript]
+Change = tuple[ast.expr, ast.Call | ast.Subscript]
 
 
 def is_dict(container: Container) -> bool:
@@ -45,7 +48,8 @@ def is_dict(container: Container) -> bool:
 class Containers:
     def __init__(self, values: Values) -> None:
         self._values = values
-        self._changes_in: dict[Module, dict[str | None, list[_Change]]] = {}
+        self._is_renamed = cache(_is_renamed)
+        self._changes_in: dict[Module, dict[str | None, list[Change]]] = {}
 
     def iterated(self, value: Value) -> Iterable[Value]:
         if type(value) is Instance and self._values.objects.classes.special(value, "__iter__"):
@@ -218,46 +222,74 @@ class Containers:
         return found
 
     def _added(self, container: Container, key: object) -> Iterator[Value]:
-        """What the module that made the container puts into it later."""
+        """What is put into the container later."""
         if isinstance(container.node, (ast.Tuple, ast.GeneratorExp, ast.arg, ast.FunctionDef)):
             return
-        module, values = container.module, self._values
-        for holder, change in self._changes(container):
-            if not _can_change(container, change, key) or container not in values.objects.partial_answer(
-                module, holder
-            ):
+        values = self._values
+        for module, change in self._changed(container, key):
+            if change is None:
+                yield UNKNOWN
                 continue
             if isinstance(change, ast.Subscript):
                 yield from values.assigned(module, change)
                 continue
-            for value in values.partial_answer(module, change.args[-1]):
+            for keyword in (each for each in change.keywords if each.arg and key in (None, each.arg)):
+                yield from values.partial_answer(module, keyword.value)
+            for value in (each for given in change.args[-1:] for each in values.partial_answer(module, given)):
                 yield from self.item(value, None) if last_name(change.func) in containers.ADDS_ELEMENTS else [value]
 
-    def _changes(self, container: Container) -> list[_Change]:
-        """In a module with many, only those that are made through the variable or attribute that first holds it."""
+    def _changed(self, container: Container, key: object) -> Iterator[tuple[Module, ast.Call | ast.Subscript | None]]:
+        """The changes in the module that made it. None would stand for one that is out of sight."""
+        module, held_by = container.module, self._values.objects.partial_answer
+        for holder, change in self._changes(container):
+            if can_change(container, change, key) and container in held_by(module, holder):
+                yield module, change
+
+    def _changes(self, container: Container) -> list[Change]:
+        """In a module with many, only those through the name that first holds it, unless it gets another name."""
         module = container.module
         if module not in self._changes_in:
             self._changes_in[module] = defaultdict(list)
             for holder, change in _all_changes(module):
                 self._changes_in[module][last_name(_outermost(holder))].append((holder, change))
         changes = self._changes_in[module]
-        if sum(map(len, changes.values())) <= _MAX_CHANGES:
-            return [each for group in changes.values() for each in group]
         statement = module.statement(container.node)
         targets = getattr(statement, "targets", None) or [getattr(statement, "target", statement)]
         holders = (last_name(each) for target in targets if isinstance(target, ast.expr) for each in ast.walk(target))
-        return [each for name in dict.fromkeys(holders) if name for each in changes.get(name, ())]
+        names = list(dict.fromkeys(filter(None, holders)))
+        if sum(map(len, changes.values())) <= _MAX_CHANGES or any(self._is_renamed(module, each) for each in names):
+            return [each for group in changes.values() for each in group]
+        return [each for name in names for each in changes.get(name, ())]
 
 
-def _all_changes(module: Module) -> Iterator[_Change]:
-    for name in (*containers.ADDS_AN_ELEMENT, *containers.ADDS_ELEMENTS):
+def _is_renamed(module: Module, name: str) -> bool:
+    """What the name holds is assigned, returned or passed to one of the module's functions."""
+    for parent in map(module.parent, module.mentions(name)):
+        call = module.parent(parent) if isinstance(parent, ast.keyword) else parent
+        is_passed = isinstance(call, ast.Call) and last_name(call.func) in module.definitions
+        if is_passed or isinstance(parent, ast.Assign | ast.Return):
+            return True
+    return False
+
+
+def change_at(module: Module, holder: ast.expr) -> ast.Call | ast.Subscript | None:
+    """The store into what the expression holds, or the call of its method that adds to it."""
+    parent = module.parent(holder)
+    if isinstance(parent, ast.Subscript):
+        return parent if parent.value is holder and isinstance(parent.ctx, ast.Store) else None
+    call = call_of(module, parent) if getattr(parent, "attr", "") in _ADDING else None
+    return call if call and (call.args or call.keywords) else None
+
+
+def _all_changes(module: Module) -> Iterator[Change]:
+    for name in _ADDING:
         for method in module.attributes.get(name, ()):
             if isinstance(call := module.parent(method), ast.Call) and call.args:
                 yield method.value, call
     yield from ((each.value, each) for each in module.all(ast.Subscript) if isinstance(each.ctx, ast.Store))
 
 
-def _can_change(container: Container, change: ast.Call | ast.Subscript, key: object) -> bool:
+def can_change(container: Container, change: ast.Call | ast.Subscript, key: object) -> bool:
     """Most changes in a module are of another type of container, and following each holder is costly."""
     is_list = isinstance(container.node, (ast.List, ast.ListComp, ast.BinOp))
     if isinstance(change, ast.Subscript):

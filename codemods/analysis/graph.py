@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
+from functools import cached_property
 
 from rl_migrate.codemods.analysis.forward.holders import Holder, Step, Table, Uses
 from rl_migrate.codemods.analysis.forward.walk import Forward
-from rl_migrate.codemods.analysis.kinds import Origin
+from rl_migrate.codemods.analysis.kinds import NONE, Function, Origin
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Names, Unknown
 from rl_migrate.codemods.analysis.origins import Origins
@@ -19,8 +20,13 @@ class Graph:
     def __init__(self, names: Names) -> None:
         self.names = names
         self.values = names.shared(Values)
-        self._origins = Origins(self.values)
         self.forward = Forward(self.values)
+        self._origins = Origins(self.values, self.forward)
+
+    @cached_property
+    def up_to_calls(self) -> Origins:
+        """As `origins` and `elements`, where a call of the project's own function or network makes its result."""
+        return Origins(self.values, self.forward, enters_calls=False)
 
     def origins(self, module: Module, node: ast.expr) -> frozenset[Origin | Unknown]:
         """What made the value. Never empty. `UNKNOWN` stands for code that is out of sight or past a bound.
@@ -34,7 +40,33 @@ class Graph:
         """The expressions that get the value, and where its paths end. With `steps`, the value is inside `node`."""
         return self.forward.uses(Holder(module, node, steps), table=table)
 
+    def known_origins(self, module: Module, node: ast.expr) -> list[Origin]:
+        """Those that are in sight, whether or not there are others."""
+        return [each for each in self.origins(module, node) if type(each) is Origin]
+
     def calls(self, module: Module, node: ast.expr) -> list[tuple[Module, ast.Call]]:
         """The origins that are the whole result of a call."""
-        found = (each for each in self.origins(module, node) if type(each) is Origin and not each.items)
+        found = (each for each in self.known_origins(module, node) if not each.items)
         return [(each.module, each.node) for each in found if isinstance(each.node, ast.Call)]
+
+    def only_calls(self, module: Module, node: ast.expr) -> list[tuple[Module, ast.Call]]:
+        """As `calls`, but none if anything else may have made the value."""
+        calls = self.calls(module, node)
+        return calls if len(calls) == len(self.origins(module, node)) else []
+
+    def elements(self, origin: Origin | Unknown) -> frozenset[Origin | Unknown] | None:
+        """What made the items of a list, tuple, set, dict or generator. None if the origin makes none of these."""
+        return self._origins.elements(origin) if type(origin) is Origin else None
+
+    def contents(self, module: Module, node: ast.expr) -> list[Origin | Unknown]:
+        """The origins of a value, and of its items at any depth."""
+        found = list(seen := set(self.origins(module, node)))
+        for whole in found:
+            found += (new := (self.elements(whole) or frozenset()) - seen)
+            seen |= new
+        return found
+
+    def callees(self, module: Module, call: ast.Call) -> list[Function]:
+        """The project's functions that a call may run."""
+        held = self.values.of(module, call.func) - {NONE}
+        return [function for each in held for function in self.values.indirect.runs(each)]

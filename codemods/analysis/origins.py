@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
+from functools import cache
 
+from rl_migrate.codemods.analysis.containers import Containers, can_change, change_at
+from rl_migrate.codemods.analysis.forward.holders import Holder
+from rl_migrate.codemods.analysis.forward.walk import Forward
 from rl_migrate.codemods.analysis.kinds import (
     NONE,
     Class,
@@ -19,6 +23,7 @@ from rl_migrate.codemods.analysis.kinds import (
     Value,
 )
 from rl_migrate.codemods.analysis.models import library
+from rl_migrate.codemods.analysis.models.wrappers import wrapped_methods
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, OwnModule, Unknown
 from rl_migrate.codemods.analysis.records import is_record
@@ -27,7 +32,27 @@ from rl_migrate.codemods.analysis.values import Values
 
 _MAX_ITEMS = 3
 _CHOICES = (ast.Name, ast.IfExp, ast.BoolOp, ast.NamedExpr, ast.Await)
+_DISPLAYS = (ast.List, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp, ast.Call)
 _ROWS = ("zipped", "numbered")
+
+
+class _Containers(Containers):
+    """Finds the changes to a container in the whole project, by following it forwards."""
+
+    def __init__(self, values: Values, forward: Forward) -> None:
+        super().__init__(values)
+        self._uses = cache(forward.uses)
+
+    def _changed(self, container: Container, key: object) -> Iterator[tuple[Module, ast.Call | ast.Subscript | None]]:
+        if not isinstance(container.node, _DISPLAYS):
+            yield from super()._changed(container, key)
+            return
+        uses = self._uses(Holder(container.module, container.node))
+        for module, reader in uses.readers:
+            if (change := change_at(module, reader)) and can_change(container, change, key):
+                yield module, change
+        if uses.escapes:
+            yield container.module, None
 
 
 class Origins(Values):
@@ -36,11 +61,21 @@ class Origins(Values):
     Containers and definitions name their node already, and travel as they do in `Values`.
     """
 
-    def __init__(self, objects: Values) -> None:
+    def __init__(self, objects: Values, forward: Forward, enters_calls: bool = True) -> None:
         super().__init__(objects.names, objects)
+        self._enters_calls = enters_calls
+        self.containers = _Containers(self, forward)
 
     def all(self, module: Module, node: ast.expr) -> frozenset[Origin | Unknown]:
-        return frozenset(map(_origin, self.of(module, node)))
+        """A `None` only holds the place of a value, and is left out beside others."""
+        found = frozenset(map(_origin, self.of(module, node)))
+        return frozenset(each for each in found if not _is_none(each)) or found
+
+    def elements(self, origin: Origin) -> frozenset[Origin | Unknown] | None:
+        module, node = origin.module, origin.node
+        made = self.of(module, node) if isinstance(node, ast.expr) and not isinstance(node, ast.Starred) else ()
+        own = [each for each in made if type(each) is Container and each.node is node and not origin.items]
+        return frozenset(_origin(each) for one in own for each in self.containers.item(one, None)) if own else None
 
     def constant(self, module: Module, node: ast.Constant) -> Value:
         return Origin(module, node)
@@ -56,6 +91,8 @@ class Origins(Values):
         return found
 
     def item_of(self, origin: Origin, key: object) -> Iterable[Value]:
+        if _is_none(origin):
+            return []
         if holders := self._holders(origin):
             return [each for holder in holders for each in self.containers.item(holder, key)]
         return [origin._replace(items=(*origin.items, key)) if len(origin.items) < _MAX_ITEMS else UNKNOWN]
@@ -83,7 +120,7 @@ class Origins(Values):
 
     def _subscript(self, module: Module, node: ast.Subscript, owner: Value) -> Iterable[Value]:
         is_opaque = owner is UNKNOWN or (type(owner) is Origin and not self._holders(owner))
-        if type(owner) is Origin and type(owner.node) is ast.Constant and owner.node.value is None:
+        if _is_none(owner):
             return []
         return [Origin(module, node)] if is_opaque else super()._subscript(module, node, owner)
 
@@ -102,10 +139,12 @@ class Origins(Values):
 
     def _result(self, module: Module, call: ast.Call) -> Iterator[Value]:
         for callee in self.objects.of(module, call.func):
-            if functions := self.objects.indirect.runs(callee):
-                yield from (each for function in functions for each in self.functions.returned(function))
+            if self.objects.indirect.runs(callee):
+                yield from self._returned(module, call, [callee])
             elif type(callee) is Partial:
-                yield from self._of_partial(module, call, callee)
+                yield from self._returned(module, call, self.objects.of(callee.module, callee.node.args[0]))
+            elif type(callee) is Member and (inner := wrapped_methods(self.objects, module, call, callee)):
+                yield from self._returned(module, call, inner)
             elif type(callee) is ContainerMethod or (type(callee) is External and library.passes_on(callee.path)):
                 found = list(self._call(module, call, callee))
                 is_followed = any(type(each) in (Origin, Container) for each in found)
@@ -115,12 +154,16 @@ class Origins(Values):
             elif callee != NONE:
                 yield Origin(module, call)
 
-    def _of_partial(self, module: Module, call: ast.Call, partial: Partial) -> Iterator[Value]:
-        for callee in self.objects.of(partial.module, partial.node.args[0]):
-            if functions := self.objects.indirect.runs(callee):
+    def _returned(self, module: Module, call: ast.Call, callees: Iterable[Value]) -> Iterator[Value]:
+        for callee in callees:
+            if self._enters_calls and (functions := self.objects.indirect.runs(callee)):
                 yield from (each for function in functions for each in self.functions.returned(function))
             else:
                 yield Origin(module, call)
+
+
+def _is_none(value: Value) -> bool:
+    return type(value) is Origin and type(value.node) is ast.Constant and value.node.value is None
 
 
 def _origin(value: Value) -> Origin | Unknown:

@@ -6,14 +6,11 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import keyword_of
-from rl_migrate.codemods.analysis.kinds import Instance
+from rl_migrate.codemods.analysis.kinds import Instance, Origin
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules._shared.numeric.contents import contents
-from rl_migrate.codemods.rules._shared.numeric.sources import Source
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym._shared.calls import builtin_calls
@@ -60,8 +57,8 @@ def check(context: Context) -> Iterator[Proposal]:
 def _written(context: Context, dump: ast.Call, effect: str) -> Iterator[Proposal]:
     found = {
         each.module.text(each.node)
-        for each in contents(context, context.module, dump.args[0])
-        if _is_from_a_space(context, each)
+        for each in context.graph.contents(context.module, dump.args[0])
+        if isinstance(each, Origin) and _is_from_a_space(context, each)
     }
     if found:
         yield Proposal(dump, "manual", f"{_MESSAGE}, so {effect}. Put `int()` around {' and '.join(sorted(found))}.")
@@ -83,14 +80,14 @@ def _alternatives(kinds: ast.expr) -> list[ast.expr]:
 
 def _are_from_a_space(context: Context, node: ast.expr) -> list[bool]:
     """An answer for each source that is no literal."""
-    sources = arrays_of(context).sources.of(context.module, node)
-    others = (each for each in sources if each is None or not isinstance(each.node, ast.Constant))
-    return [each is not None and _is_from_a_space(context, each) for each in others]
+    sources = context.graph.origins(context.module, node)
+    others = (each for each in sources if not isinstance(each, Origin) or not isinstance(each.node, ast.Constant))
+    return [isinstance(each, Origin) and _is_from_a_space(context, each) for each in others]
 
 
-def _is_from_a_space(context: Context, source: Source) -> bool:
+def _is_from_a_space(context: Context, source: Origin) -> bool:
     member, name = (source.node.func, "sample") if isinstance(source.node, ast.Call) else (source.node, "n")
-    if source.item is not None or not isinstance(member, ast.Attribute) or member.attr != name:
+    if source.items or not isinstance(member, ast.Attribute) or member.attr != name:
         return False
     return _is_space(context, source.module, member.value) and not _is_multi_binary(source.module, member.value)
 
@@ -109,8 +106,8 @@ def _is_multi_binary(module: Module, space: ast.expr) -> bool:
 def _is_space(context: Context, module: Module, node: ast.expr) -> bool:
     makers = (each.of for each in context.values.of(module, node) if isinstance(each, Instance))
     return any(isinstance(each, External) and each.path.startswith(_SPACE_CLASSES) for each in makers) or any(
-        each and isinstance(each.node, ast.Attribute) and each.node.attr in _SPACES
-        for each in arrays_of(context).sources.of(module, node)
+        isinstance(each.node, ast.Attribute) and each.node.attr in _SPACES
+        for each in context.graph.known_origins(module, node)
     )
 
 

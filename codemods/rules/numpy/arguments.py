@@ -72,7 +72,7 @@ def _binary_strings(context: Context) -> Iterator[Proposal]:
 
 
 def _may_be_text(context: Context, node: ast.expr) -> bool:
-    made = [each.node for each in arrays_of(context).sources.of(context.module, node) if each]
+    made = [each.node for each in context.graph.known_origins(context.module, node)]
     return any(
         isinstance(each, ast.JoinedStr)
         or string_of(each) is not None

@@ -85,9 +85,9 @@ def _has_dimensions(context: Context, node: ast.expr) -> bool:
 def _is_from_a_tensor(context: Context, node: ast.expr) -> bool:
     """`.numpy()` gives an array whatever the rank, and `.item()` is right for each."""
     module, arrays = context.module, arrays_of(context)
-    calls = [call for _, call in arrays.complete_sources.calls(module, node)]
+    calls = [call for _, call in context.graph.only_calls(module, node)]
     return (
-        0 < len(calls) == len(arrays.complete_sources.of(module, node))
+        bool(calls)
         and all(isinstance(each.func, ast.Attribute) and each.func.attr == "numpy" for each in calls)
         and not arrays.of(module, node).has_rank(0)
         and predates(context, "numpy", "2.4")

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import literal
+from rl_migrate.codemods.analysis.forward.holders import Holder, Next
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing
@@ -131,37 +132,39 @@ def _proposal(context: Context, at: ast.expr, message: str, fix: Fix, is_exact: 
 
 
 def _may_widen_an_array(context: Context, start: Operation) -> bool:
-    arrays = arrays_of(context)
-    found = [(context.module, each) for each in _results(context, context.module, start)]
-    for holder in found:
-        for module, reader in arrays.sources.readers(*holder):
-            parent = module.parent(reader)
-            if isinstance(parent, ast.BinOp | ast.AugAssign):
-                others = [each for each in operands(parent) if each is not reader]
-                is_kept = isinstance(parent, ast.BinOp) and module is context.module
-                if is_kept and _widens_array(context, others[0], reader):
-                    continue
-            else:
-                is_combined = isinstance(parent, ast.Call) and context.names.path(module, parent.func) in _COMBINING
-                others = parent.args if is_combined and isinstance(parent, ast.Call) else []
-            if any(_may_be_narrow_array(context, module, each) for each in others):
-                return True
-            found += [(module, each) for each in _results(context, module, parent) if (module, each) not in found]
+    graph = context.graph
+
+    def through_operators(holder: Holder) -> Next | None:
+        module, parent = holder.module, holder.parent
+        stored = [each.attr for each in getattr(parent, "targets", ()) if isinstance(each, ast.Attribute)]
+        if stored and "unknown" in (followed := list(graph.forward.after(holder))):
+            return [*followed, *(holder.at(each) for name in stored for each in module.attributes[name])]
+        if holder.steps or not isinstance(parent, ast.BinOp | ast.UnaryOp | ast.AugAssign):
+            return None
+        if isinstance(parent, ast.AugAssign):
+            return graph.forward.stores.target(module, parent.target, ())
+        is_scalar_still = arrays_of(context).of(module, parent).library in ("numpy", None)
+        return [holder.at(parent)] if is_scalar_still and not _is_narrowed(context, holder) else []
+
+    first = start.value if isinstance(start, ast.AugAssign) else start
+    for holder in graph.uses(context.module, first, table=through_operators).holders:
+        module, parent = holder.module, holder.parent
+        if holder.steps or parent is start or _is_narrowed(context, holder):
+            continue
+        others = [each for each in operands(parent) if each is not holder.node] if isinstance(parent, Operation) else []
+        if isinstance(parent, ast.Call) and context.names.path(module, parent.func) in _COMBINING:
+            others = parent.args
+        if any(_may_be_narrow_array(context, module, each) for each in others):
+            return True
     return False
 
 
-def _results(context: Context, module: Module, node: ast.AST | None) -> list[ast.expr]:
-    """Where a scalar goes on from an operator or a store, beyond what `readers` follows."""
-    if isinstance(node, ast.BinOp | ast.UnaryOp):
-        return [node] if arrays_of(context).of(module, node).library in ("numpy", None) else []
-    targets = [node.target] if isinstance(node, ast.AugAssign) else node.targets if isinstance(node, ast.Assign) else []
-    found: list[ast.expr] = []
-    for target in targets:
-        if isinstance(target, ast.Name):
-            found += context.names.uses(module, module.index.binding_of[target])
-        elif isinstance(target, ast.Attribute):
-            found += module.attributes[target.attr]
-    return found
+def _is_narrowed(context: Context, scalar: Holder) -> bool:
+    """The rule puts `float()` around it."""
+    parent = scalar.parent
+    if not isinstance(parent, ast.BinOp) or scalar.module is not context.module:
+        return False
+    return _widens_array(context, parent.left if parent.right is scalar.node else parent.right, scalar.node)
 
 
 def _may_be_narrow_array(context: Context, module: Module, node: ast.expr) -> bool:

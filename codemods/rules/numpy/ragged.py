@@ -5,19 +5,19 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import argument, has_stars, method_calls
+from rl_migrate.codemods.analysis.calls import argument, called_method, has_stars
+from rl_migrate.codemods.analysis.containers import change_at
+from rl_migrate.codemods.analysis.kinds import Origin
 from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import Unknown
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules._shared.numeric.arrays import Arrays, arrays_of
-from rl_migrate.codemods.rules._shared.numeric.sources import EACH, Source
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified, reaches
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gates import Target
 
 _MESSAGE = "Since numpy 1.24, parts of different shapes need dtype=object."
-_SAME_ELEMENTS = {"builtins.list", "builtins.tuple", "random.sample", "random.choices", "itertools.islice"}
-_MAX_DEPTH = 6
 
 
 def check(context: Context) -> Iterator[Proposal]:
@@ -25,7 +25,7 @@ def check(context: Context) -> Iterator[Proposal]:
     for call in library_calls(context, "numpy.array", "numpy.asarray") if reaches(context, "numpy", "1.24") else ():
         if not call.args or has_stars(call) or argument(call, 1, "dtype"):
             continue
-        verdicts = {_verdict(arrays, each) if each else False for each in arrays.sources.of(module, call.args[0])}
+        verdicts = {_verdict(arrays, each) for each in context.graph.origins(module, call.args[0])}
         if verdicts - {False}:
             name, needs = qualified(context, "builtins.object", call)
             fix = Fix((adding(module, call, f"dtype={name}"),), needs.needs)
@@ -35,15 +35,20 @@ def check(context: Context) -> Iterator[Proposal]:
                 yield Proposal(call, "unsafe", f"{_MESSAGE} These rows need it unless all their parts are alike.", fix)
 
 
-def _verdict(arrays: Arrays, whole: Source) -> bool | None:
+def _verdict(arrays: Arrays, whole: Origin | Unknown) -> bool | None:
     """One ragged row is enough. None is "perhaps"."""
     found = set()
-    for module, row, item in (whole, *_elements(arrays, whole, 0)):
-        if isinstance(row, ast.Tuple | ast.List) and item is None:
-            is_ragged = _is_ragged(arrays, module, row.elts)
-            may_change = is_ragged and isinstance(row, ast.List) and arrays.sources.may_change(module, row)
+    for row in (whole, *(arrays.graph.elements(whole) or ())):
+        if isinstance(row, Origin) and isinstance(row.node, ast.Tuple | ast.List) and not row.items:
+            is_ragged = _is_ragged(arrays, row.module, row.node.elts)
+            may_change = is_ragged and isinstance(row.node, ast.List) and _may_change(arrays, row.module, row.node)
             found.add(None if may_change else is_ragged)
     return True if True in found else None if None in found else False
+
+
+def _may_change(arrays: Arrays, module: Module, row: ast.List) -> bool:
+    uses = arrays.graph.uses(module, row)
+    return bool(uses.escapes) or any(change_at(*each) or called_method(*each) for each in uses.readers)
 
 
 def _is_ragged(arrays: Arrays, module: Module, parts: list[ast.expr]) -> bool | None:
@@ -70,7 +75,7 @@ def _is_an_observation(arrays: Arrays, module: Module, node: ast.expr, seen: set
     seen.add(node)
     inner: list[ast.expr] = []
     if isinstance(node, ast.Name):
-        statements = (module.parent(each.node) for each in arrays.sources.names.bindings(module, node) if each)
+        statements = (module.parent(each.node) for each in arrays.graph.names.bindings(module, node) if each)
         inner = [each.value for each in statements if isinstance(each, ast.Assign)]
     elif isinstance(node, ast.BinOp):
         inner = [node.left, node.right]
@@ -81,37 +86,10 @@ def _is_an_observation(arrays: Arrays, module: Module, node: ast.expr, seen: set
     )
 
 
-def _step_results(arrays: Arrays, module: Module, node: ast.expr) -> set[int | None]:
+def _step_results(arrays: Arrays, module: Module, node: ast.expr) -> set[object]:
     """The positions in the result of a `step(...)` that the value comes from."""
-    found = (each for each in arrays.sources.of(module, node) if each and each.item != EACH)
-    return {each.item for each in found if getattr(getattr(each.node, "func", None), "attr", "") == "step"}
-
-
-def _elements(arrays: Arrays, container: Source, depth: int) -> Iterator[Source]:
-    module, node, sources = container.module, container.node, arrays.sources
-    if container.item is not None or depth > _MAX_DEPTH:
-        return
-    members: list[tuple[Module, ast.expr]] = []
-    wholes: list[ast.expr] = []
-    if isinstance(node, ast.List | ast.ListComp):
-        members = [(module, each) for each in (node.elts if isinstance(node, ast.List) else [node.elt])]
-    elif isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice):
-        wholes = [node.value]
-    elif isinstance(node, ast.Call) and node.args and sources.names.path(module, node.func) in _SAME_ELEMENTS:
-        wholes = node.args[:1]
-    if isinstance(node, ast.List) or (
-        isinstance(node, ast.Call) and module.imported_name(node.func) in ("deque", "list")
-    ):
-        appends = (each for each in method_calls(module, "append") if container in sources.of(module, each[0].value))
-        members += [(module, given) for _, call in appends for given in call.args]
-    for where, member in members:
-        if isinstance(member, ast.Subscript) and not isinstance(member.slice, ast.Slice | ast.Constant):
-            wholes.append(member.value)  # `[memory[i] for i in chosen]`
-        else:
-            yield from filter(None, sources.of(where, member))
-    for whole in wholes:
-        for each in filter(None, sources.of(module, whole)):
-            yield from _elements(arrays, each, depth + 1)
+    found = (each for each in arrays.graph.known_origins(module, node) if len(each.items) == 1)
+    return {each.items[0] for each in found if getattr(getattr(each.node, "func", None), "attr", "") == "step"} - {None}
 
 
 RULE = Rule(

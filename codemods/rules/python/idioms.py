@@ -9,7 +9,6 @@ from rl_migrate.codemods.analysis.calls import argument, literal
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.iterables import kinds_of
 from rl_migrate.codemods.rules._shared.numeric.sibling_imports import sibling_imports
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, passed_to
@@ -38,17 +37,17 @@ def check(context: Context) -> Iterator[Proposal]:
 
 def _is_used_as_list(context: Context, call: ast.Call) -> bool:
     """Only a read that nothing else can reach proves it; on an iterator, that read always fails."""
-    sources = arrays_of(context).sources
+    graph = context.graph
     if isinstance(context.module.parent(call), ast.For | ast.comprehension):
         return False
-    readers = sources.readers(context.module, call)
+    readers = graph.uses(context.module, call).readers
     if any(last_name(getattr(module.parent(each), "func", each)) == "next" for module, each in readers):
         return False
     for module, reader in readers:
         parent = module.parent(reader)
         is_measured = isinstance(parent, ast.Call) and context.names.path(module, parent.func) == "builtins.len"
         is_indexed = isinstance(parent, ast.Subscript) and parent.value is reader
-        if (is_measured or is_indexed) and len(sources.of(module, reader)) == 1:
+        if (is_measured or is_indexed) and len(graph.origins(module, reader)) == 1:
             return True
     return False
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from packaging.version import Version
 
-from rl_migrate.codemods.analysis.calls import literal, method_calls
+from rl_migrate.codemods.analysis.calls import called_method, literal, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Instance
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import followed_by
@@ -18,7 +18,6 @@ from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules._shared.numeric.age import has_merged_variables, may_need_variables
 from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.operations import Array
-from rl_migrate.codemods.rules._shared.numeric.sources import called_method
 from rl_migrate.codemods.rules._shared.numeric.writing import reaches
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gates import Target
@@ -154,23 +153,22 @@ def _without_data(text: str) -> str:
 
 def _is_differentiated(context: Context, node: ast.expr) -> bool:
     """`backward()` without a gradient takes only a single value."""
-    module, sources = context.module, arrays_of(context).sources
-    made = sources.of(module, node)
+    module, graph = context.module, context.graph
+    made = graph.origins(module, node)
     losses = (method.value for method, call in method_calls(module, "backward") if not call.args)
-    return None not in made and any(made <= sources.of(module, each) for each in losses)
+    return UNKNOWN not in made and any(made <= graph.origins(module, each) for each in losses)
 
 
 def _is_reduced(context: Context, node: ast.expr) -> bool:
     """`x.mean()` of an unknown `x`. Were it numpy's, `.data[0]` would not have worked."""
-    sources = arrays_of(context).sources
-    calls = [call for _, call in sources.calls(context.module, node)]
-    return 0 < len(calls) == len(sources.of(context.module, node)) and all(
+    calls = [call for _, call in context.graph.only_calls(context.module, node)]
+    return bool(calls) and all(
         getattr(call.func, "attr", "") in _REDUCTIONS and not call.args and not call.keywords for call in calls
     )
 
 
 def _is_used_as_tensor(context: Context, node: ast.expr) -> bool:
-    for module, reader in arrays_of(context).sources.readers(context.module, node):
+    for module, reader in context.graph.uses(context.module, node).readers:
         parent = module.parent(reader)
         is_input = isinstance(parent, ast.Call) and parent.args[:1] == [reader]
         path = context.names.path(module, parent.func) if is_input and isinstance(parent, ast.Call) else None
@@ -181,8 +179,7 @@ def _is_used_as_tensor(context: Context, node: ast.expr) -> bool:
 
 def _is_drawn(context: Context, node: ast.expr) -> bool:
     """`multinomial` gives a vector or a matrix, and nothing higher."""
-    sources = arrays_of(context).sources.of(context.module, node)
-    return all(each and getattr(getattr(each.node, "func", None), "attr", "") == "multinomial" for each in sources)
+    return {last_name(call.func) for _, call in context.graph.only_calls(context.module, node)} == {"multinomial"}
 
 
 def _may_be_tensor(context: Context, data: ast.Attribute, indices: list[ast.expr]) -> bool:
@@ -196,7 +193,7 @@ def _may_be_tensor(context: Context, data: ast.Attribute, indices: list[ast.expr
 def _is_action(context: Context, node: ast.expr) -> bool:
     """It is given to a single gym env, which takes an index as a number and never as a row of a tensor."""
     values = context.values
-    for module, reader in arrays_of(context).sources.readers(context.module, node):
+    for module, reader in context.graph.uses(context.module, node).readers:
         call = module.parent(reader)
         if isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute) and call.func.attr == "step":
             owners = [each.of for each in values.of(module, call.func.value) if isinstance(each, Instance)]

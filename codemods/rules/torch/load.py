@@ -14,7 +14,6 @@ from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules._shared.numeric.age import predates
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.saved import file_name, saves
 from rl_migrate.codemods.rules._shared.numeric.writing import is_defined, library_calls
 from rl_migrate.codemods.rules._shared.spelling import replacing, spell
@@ -45,7 +44,7 @@ def check(context: Context) -> Iterator[Proposal]:
 
 def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
     module = context.module
-    readers = arrays_of(context).sources.readers(module, call)
+    readers = context.graph.uses(module, call).readers
     uses = {_use(*each) for each in readers} - {None}
     if uses == {"weights"}:
         return
@@ -95,7 +94,7 @@ def _has_object(context: Context, module: Module, holder: ast.expr) -> bool:
     """It, or an entry of it, is called or has a method that only a network or a class of the project has."""
     parent = module.parent(holder)
     if isinstance(parent, ast.Subscript) and parent.value is holder and isinstance(parent.ctx, ast.Load):
-        return any(_has_object(context, *each) for each in arrays_of(context).sources.readers(module, parent))
+        return any(_has_object(context, *each) for each in context.graph.uses(module, parent).readers)
     name = parent.attr if isinstance(parent, ast.Attribute) and call_of(module, parent) else None
     if name is None or name in _OF_DATA:
         return call_of(module, holder) is not None

@@ -40,8 +40,7 @@ def _retained(context: Context) -> Iterator[Proposal]:
     for keyword in module.keywords.get(old, ()):
         call = module.parent(keyword)
         if isinstance(call, ast.Call) and module.imported_name(call.func) == "backward":
-            callees = arrays_of(context).sources.functions(module, call)
-            if any(callees) or keyword_of(call, "retain_graph"):
+            if context.graph.callees(module, call) or keyword_of(call, "retain_graph"):
                 continue
             start, message = module.span(keyword)[0], f"{old} is retain_graph since torch 0.4."
             is_own_too = any("backward" in each.definitions for each in context.names.project.modules_with(old))

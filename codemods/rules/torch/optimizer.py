@@ -14,7 +14,6 @@ from rl_migrate.codemods.analysis.names import UNKNOWN, Names
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding, changing
 from rl_migrate.codemods.rules._shared.numeric.age import predates
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.writing import is_defined, qualified, reaches
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gates import Target
@@ -52,14 +51,16 @@ def _step_counts(context: Context) -> Iterator[Proposal]:
 def _is_state(context: Context, entry: ast.AST | None) -> bool:
     """It may be an entry of `self.state[parameter]`, and is not one of a group or of a dict for other ends."""
     assert isinstance(entry, ast.Subscript)
-    made = arrays_of(context).sources.of(context.module, entry.value)
-    return any(
-        each is None or any(getattr(one, "attr", "") == "state" for one in ast.walk(each.node)) for each in made
-    ) or any(_is_kept_as_state(context, each.node) for each in made if each and each.module is context.module)
+    made = context.graph.known_origins(context.module, entry.value)
+    return (
+        UNKNOWN in context.graph.origins(context.module, entry.value)
+        or any(any(getattr(one, "attr", "") == "state" for one in ast.walk(each.node)) for each in made)
+        or any(_is_kept_as_state(context, each.node) for each in made if each.module is context.module)
+    )
 
 
 def _is_kept_as_state(context: Context, made: ast.AST) -> bool:
-    readers = arrays_of(context).sources.readers(context.module, made) if isinstance(made, ast.expr) else []
+    readers = context.graph.uses(context.module, made).readers if isinstance(made, ast.expr) else []
     targets = (each for module, reader in readers for each in getattr(module.parent(reader), "targets", ()))
     return any(isinstance(each, ast.Subscript) and getattr(each.value, "attr", "") == "state" for each in targets)
 

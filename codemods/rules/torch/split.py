@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import call_of, literal, method_calls
+from rl_migrate.codemods.analysis.forward.holders import ANY
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
@@ -24,9 +25,7 @@ def check(context: Context) -> Iterator[Proposal]:
     module, answer = context.module, context.versions.crosses("torch", Version("1.9"))
     for method, call in method_calls(module, "chunk", "split") if answer != "no" else ():
         is_function = context.names.path(module, method.value) == "torch"
-        if _is_changed(context, method, call, is_function) and not any(
-            arrays_of(context).sources.functions(module, call)
-        ):
+        if _is_changed(context, method, call, is_function) and not context.graph.callees(module, call):
             message = f"Today's autograd refuses an in-place change to a result of {method.attr}."
             if name := _successor(method.attr, call.args[is_function:]):
                 message += f" {name} is the old {method.attr}."
@@ -43,26 +42,12 @@ def check(context: Context) -> Iterator[Proposal]:
 
 
 def _is_changed(context: Context, method: ast.Attribute, call: ast.Call, is_function: bool) -> bool:
-    parts = list(_parts(context, call))
+    parts = context.graph.uses(context.module, call, ANY).readers
     if any(_has_writing_method(*each) for each in parts):  # Only tensors have those.
         return True
     return any(_is_assigned_in_place(*each) for each in parts) and (
         is_function or method.attr == "chunk" or arrays_of(context).of(context.module, method.value).library == "torch"
     )
-
-
-def _parts(context: Context, call: ast.Call) -> Iterator[tuple[Module, ast.expr]]:
-    """The expressions that hold one of its results."""
-    readers = arrays_of(context).sources.readers
-    for module, whole in readers(context.module, call):
-        parent = module.parent(whole)
-        if isinstance(parent, ast.Subscript) and parent.value is whole:
-            yield from readers(module, parent)
-        takers = getattr(parent.targets[0], "elts", ()) if isinstance(parent, ast.Assign) else ()
-        takers = [parent.target] if isinstance(parent, ast.For) else takers
-        for name in (each for each in takers if isinstance(each, ast.Name)):
-            for use in context.names.uses(module, module.index.binding_of[name]):
-                yield from readers(module, use)
 
 
 def _has_writing_method(module: Module, part: ast.expr) -> bool:

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import ast
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Iterator
-
-from packaging.version import Version
+from typing import NamedTuple
 
 from rl_migrate.codemods.analysis.calls import method_calls
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules._shared.numeric.gradients import forward_passes, is_in_body, loops_around
-from rl_migrate.codemods.rules._shared.numeric.sources import Source
+from rl_migrate.codemods.analysis.kinds import Origin
+from rl_migrate.codemods.rules._shared.numeric.gradients import (
+    earliest_passes,
+    is_in_body,
+    loops_around,
+    passes_in_later_rounds,
+)
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gates import Crosses
 
@@ -25,68 +30,100 @@ _LOOP_MESSAGE = (
 )
 
 
+class _Steps(NamedTuple):
+    """The steps of one block that are written alike and change the same networks."""
+
+    text: str
+    networks: frozenset[Origin]
+
+
 def check(context: Context) -> Iterator[Proposal]:
     module = context.module
-    if context.versions.crosses("torch", Version("1.5")) == "no":
+    backwards = [method for method, _ in method_calls(module, "backward")]
+    blocks = _steps_by_block(context) if backwards else {}
+    changed = {network for block in blocks.values() for steps in block for network in steps.networks}
+    if not changed:
         return
-    steps = [(method, call) for method, call in method_calls(module, "step") if not call.args]
-    steps += method_calls(module, "load_state_dict")
-    for backward, _ in method_calls(module, "backward"):
-        around = {module.statement(each) for each in (backward, *module.ancestors(backward))}
+    passes = earliest_passes(
+        context, [each.value for each in backwards], lambda call: _network(context, call) & changed
+    )
+    for backward in backwards:
+        around = (each for each in module.ancestors(backward) if isinstance(each, ast.stmt))
         beside = [
-            method
-            for method, step in steps
-            if module.index.scope_at[step] is module.index.scope_at[backward]
-            and not around.isdisjoint(module.block(module.statement(step)))
+            (steps, methods)
+            for statement in around
+            for steps, methods in blocks.get(module.block(statement)[0], {}).items()
+            if module.index.scope_at[methods[0]] is module.index.scope_at[backward]
         ]
-        for passes_before, message in ((_in_this_round, _MESSAGE), (_in_a_later_round, _LOOP_MESSAGE)):
-            stale = {
-                f"{module.text(step)}()": module.text(forward.func)
-                for step in beside
-                for forward in passes_before(context, step, backward)
-                if _changed_by(context, step) & _network(context, forward)
-            }
-            if stale:
-                text = message.format(steps=" and ".join(stale), networks=" and ".join(stale.values()))
-                yield Proposal(backward, "manual", text)
-                break
+        beside.sort(key=lambda each: module.span(each[1][0]))
+        stale, message = dict(_in_this_round(context, beside, backward, passes[backward.value])), _MESSAGE
+        if not stale:
+            stale, message = dict(_in_a_later_round(context, beside, backward)), _LOOP_MESSAGE
+        if stale:
+            networks = " and ".join(module.text(each.func) for each in stale.values())
+            yield Proposal(backward, "manual", message.format(steps=" and ".join(stale), networks=networks))
 
 
-def _in_this_round(context: Context, step: ast.Attribute, backward: ast.Attribute) -> Iterator[ast.Call]:
+def _steps_by_block(context: Context) -> dict[ast.stmt, dict[_Steps, list[ast.Attribute]]]:
+    """By the first statement of the block, and in the order of the text."""
+    module = context.module
+    methods = [method for method, call in method_calls(module, "step") if not call.args]
+    methods += [method for method, _ in method_calls(module, "load_state_dict")]
+    blocks: dict[ast.stmt, dict[_Steps, list[ast.Attribute]]] = defaultdict(dict)
+    for method in sorted(methods, key=module.span):
+        if networks := _changed_by(context, method):
+            steps = _Steps(f"{module.text(method)}()", frozenset(networks))
+            blocks[module.block(module.statement(method))[0]].setdefault(steps, []).append(method)
+    return blocks
+
+
+def _in_this_round(
+    context: Context,
+    beside: list[tuple[_Steps, list[ast.Attribute]]],
+    backward: ast.Attribute,
+    passes: dict[Origin, ast.Call],
+) -> Iterator[tuple[str, ast.Call]]:
     span = context.module.span
-    if span(step) < span(backward):
-        yield from (each.call for each in forward_passes(context, backward.value) if span(each.call) < span(step))
+    for steps, methods in beside:
+        count = bisect(methods, span(backward), key=span)
+        for network, call in passes.items() if count else ():
+            if network in steps.networks and span(call) < span(methods[count - 1]):
+                yield steps.text, call
 
 
-def _in_a_later_round(context: Context, step: ast.Attribute, backward: ast.Attribute) -> Iterator[ast.Call]:
-    module, statement = context.module, context.module.statement(step)
-    loop = next(loops_around(module, step), None)
-    if loop is None or not is_in_body(module, backward, loop) or not _changed_by(context, step):
-        return
-    if isinstance(module.block(statement)[-1], ast.Break | ast.Return):
-        return
-    for call, is_carried in forward_passes(context, backward.value, loop):
-        # Under a condition, the branch that steps may also be the one that cuts the graph.
-        is_stepped_over = is_carried and statement in loop.body and module.span(call) < module.span(step)
-        if is_stepped_over or not is_in_body(module, call, loop):
-            yield call
+def _in_a_later_round(
+    context: Context, beside: list[tuple[_Steps, list[ast.Attribute]]], backward: ast.Attribute
+) -> Iterator[tuple[str, ast.Call]]:
+    module = context.module
+    for steps, methods in beside:
+        step = methods[-1]
+        loop, statement = next(loops_around(module, step), None), module.statement(step)
+        if loop is None or not is_in_body(module, backward, loop):
+            continue
+        if isinstance(module.block(statement)[-1], ast.Break | ast.Return):
+            continue
+        for call, is_carried in passes_in_later_rounds(context, backward.value, loop):
+            # Under a condition, the branch that steps may also be the one that cuts the graph.
+            is_stepped_over = is_carried and statement in loop.body and module.span(call) < module.span(step)
+            if (is_stepped_over or not is_in_body(module, call, loop)) and steps.networks & _network(context, call):
+                yield steps.text, call
 
 
-def _changed_by(context: Context, step: ast.Attribute) -> set[Source]:
-    sources, networks = arrays_of(context).sources, set()
+def _changed_by(context: Context, step: ast.Attribute) -> set[Origin]:
+    graph, networks = context.graph, set()
     if step.attr == "load_state_dict":
-        return {each for each in sources.of(context.module, step.value) if each}
-    for module, call in sources.calls(context.module, step.value):
+        return set(graph.known_origins(context.module, step.value))
+    for module, call in graph.calls(context.module, step.value):
         if (context.names.path(module, call.func) or "").startswith("torch.optim."):
             for node in ast.walk(call):
                 if isinstance(node, ast.Attribute) and node.attr == "parameters":
-                    networks |= {each for each in sources.of(module, node.value) if each}
+                    networks |= set(graph.known_origins(module, node.value))
     return networks
 
 
-def _network(context: Context, call: ast.Call) -> set[Source]:
+def _network(context: Context, call: ast.Call) -> set[Origin]:
     callee = call.func.value if isinstance(call.func, ast.Attribute) and call.func.attr == "forward" else call.func
-    return {each for each in arrays_of(context).sources.of(context.module, callee) if each}
+    return set(context.graph.known_origins(context.module, callee))
 
 
 _EXAMPLE = """\

@@ -9,12 +9,11 @@ from dataclasses import replace
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, method_calls
-from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Value
+from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Origin, Value
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.saved import file_name
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
 from rl_migrate.codemods.rules._shared.spelling import spell
@@ -96,8 +95,8 @@ def _has_own_loader(context: Context, owner: Instance) -> bool:
 
 
 def _may_come_from_a_file(context: Context, module: Module, node: ast.expr, depth: int) -> bool:
-    for source in arrays_of(context).sources.of(module, node) if depth < _MAX_DEPTH else ():
-        if source is None:  # A parameter, say, of a function that only the project's users call.
+    for source in context.graph.origins(module, node) if depth < _MAX_DEPTH else ():
+        if not isinstance(source, Origin):  # A parameter, say, of a function that only the project's users call.
             return True
         found = source.node
         if isinstance(found, ast.Call) and context.names.path(source.module, found.func) in _LOADERS:
@@ -133,7 +132,7 @@ def _files(context: Context) -> Iterator[Proposal]:
         name = file_name(argument(call, 0, "f"))
         sorts = {sort for saved, sort in context.shared(_saved_sorts) if saved == name or None in (saved, name)}
         sorts |= {"data"} if _fills_a_buffer(context, call) else set()
-        readers = arrays_of(context).sources.readers(context.module, call)
+        readers = context.graph.uses(context.module, call).readers
         is_weights = any(is_state_loader(module.parent(reader)) for module, reader in readers)
         if sorts and not is_weights:
             found.append((call, max(_FILES[each] for each in sorts)))
@@ -154,9 +153,9 @@ def _saved_sorts(context: Context) -> set[tuple[str | None, str]]:
         for module, node in context.names.project.mentions(word):
             call = call_of(module, node)
             if call and context.names.path(module, node) == path and (given := argument(call, 0, "obj")):
-                sources = arrays_of(context).sources.of(module, given)
+                sources = context.graph.known_origins(module, given)
                 parts = [(module, given)]
-                parts += [(s.module, v) for s in sources if s and isinstance(s.node, ast.Dict) for v in s.node.values]
+                parts += [(s.module, v) for s in sources if isinstance(s.node, ast.Dict) for v in s.node.values]
                 values = [value for part in parts for value in context.values.of(*part) if isinstance(value, Instance)]
                 sorts = map(context.values.tensordicts.sort, values)
                 found |= {(file_name(argument(call, 1, "f")), sort) for sort in sorts if sort and sort in _FILES}
@@ -164,7 +163,7 @@ def _saved_sorts(context: Context) -> set[tuple[str | None, str]]:
 
 
 def _fills_a_buffer(context: Context, call: ast.Call) -> bool:
-    for module, reader in arrays_of(context).sources.readers(context.module, call):
+    for module, reader in context.graph.uses(context.module, call).readers:
         method = getattr(module.parent(reader), "func", None)
         if isinstance(method, ast.Attribute) and method.attr == "extend":
             bases = (context.values.tensordicts.bases(each) for each in context.values.of(module, method.value))

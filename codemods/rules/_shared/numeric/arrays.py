@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import literal
-from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Value
+from rl_migrate.codemods.analysis.graph import Graph
+from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Origin, Value
 from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
+from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names, Unknown
 from rl_migrate.codemods.analysis.solver import Solver
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.rules._shared.numeric import old_dtypes, operations
-from rl_migrate.codemods.rules._shared.numeric.operations import NOTHING_KNOWN, Array, Dtype, combined, merged
-from rl_migrate.codemods.rules._shared.numeric.sources import EACH, CompleteSources, Source, Sources
+from rl_migrate.codemods.rules._shared.numeric.operations import (
+    NO_NUMBER,
+    NOTHING_KNOWN,
+    Array,
+    Dtype,
+    combined,
+    merged,
+)
 from rl_migrate.codemods.rules.base import Context
 
 _VARIABLE = {"torch.autograd.Variable", "torch.autograd.variable.Variable"}
@@ -28,6 +35,7 @@ _NUMBER_FROM: dict[str, Dtype] = {
     **dict.fromkeys(("builtins.float", "random.random", "random.uniform"), "float64"),
 }
 _COUNT = Array("python", 0, True, "int")
+_NO_NUMBERS = (ast.Constant, ast.JoinedStr, ast.Dict, ast.DictComp, ast.Set, ast.SetComp, ast.Lambda, ast.FunctionDef)
 _WHOLE = ("int", "uint8")
 _KEEPS_RANK = {"Linear", "ReLU", "LeakyReLU", "ELU", "Tanh", "Sigmoid", "Softmax", "LogSoftmax", "Softplus", "Dropout"}
 
@@ -54,7 +62,7 @@ class Arrays:
         self._had_byte_masks = versions.crosses("torch", Version("1.2")) == "yes"
         self._had_float_ranges = versions.crosses("torch", Version("0.4")) == "yes"
         self._may_promote_by_value = versions.crosses("numpy", Version("2.0")) != "no"
-        self.sources, self.complete_sources = Sources(values), CompleteSources(values)
+        self.graph = names.shared(Graph)
         self._values = values
         self._solver: Solver[Array] = Solver(NOTHING_KNOWN)
 
@@ -97,16 +105,21 @@ class Arrays:
 
     def _all(self, module: Module, node: ast.expr) -> Iterator[Array]:
         is_wrapped = isinstance(node, ast.Call) and self.is_variable(module, node)
-        for source in [Source(module, node)] if is_wrapped else self.complete_sources.of(module, node):
-            yield from self._solver.ask(source, self._made, source)
+        yield from self._of_origins([Origin(module, node)] if is_wrapped else self.graph.origins(module, node))
 
-    def _made(self, source: Source | None) -> Iterable[Array]:
-        if source is None:
+    def _of_origins(self, origins: Collection[Origin | Unknown]) -> Iterable[Array]:
+        """Where one is unknown, nothing can be proved of the value, and the others are not worth their cost."""
+        known = [each for each in origins if type(each) is Origin]
+        if len(known) < len(origins):
             return [NOTHING_KNOWN]
+        return [each for origin in known for each in self._solver.ask(origin, self._made, origin)]
+
+    def _made(self, origin: Origin) -> Iterable[Array]:
+        module, node = origin.module, origin.node
         try:
-            if source.item is not None and isinstance(source.node, ast.expr):
-                return [self._unpacked(source.module, source.node, source.item)]
-            return list(self._evaluated(source.module, source.node))
+            if isinstance(node, ast.expr) and origin.items:
+                return [self._unpacked(module, node, origin.items)]
+            return list(self._evaluated(module, node))
         except _NotYetError:
             return []
 
@@ -115,7 +128,7 @@ class Arrays:
             raise _NotYetError
         return merged(found)
 
-    def _evaluated(self, module: Module, node: ast.expr | ast.AugAssign) -> Iterable[Array]:
+    def _evaluated(self, module: Module, node: ast.AST) -> Iterable[Array]:
         look = partial(self._look, module)
         if isinstance(node, (ast.BinOp, ast.AugAssign)):
             left, right = old_dtypes.operands(node)
@@ -135,10 +148,13 @@ class Arrays:
             ]
         if isinstance(node, ast.Constant) and type(node.value) in _NUMBERS:
             return [Array("python", 0, True, _NUMBERS[type(node.value)])]
+        if isinstance(node, _NO_NUMBERS) and type(literal(node)) is not complex:
+            return [NO_NUMBER]
         if isinstance(node, (ast.List, ast.Tuple, ast.ListComp)):
-            element = merged(map(look, [node.elt] if isinstance(node, ast.ListComp) else node.elts))
-            if isinstance(node, ast.List) and element.dtype in _WHOLE and self.sources.may_change(module, node):
-                element = replace(element, dtype=None)  # `totals = [0, 0]` may come to hold floats.
+            elements = self.graph.elements(Origin(module, node)) or ()
+            if not (found := list(self._of_origins(elements))) and elements:
+                raise _NotYetError
+            element = merged(found)
             return [replace(element.ranked(element.rank + 1), library="python")]
         if isinstance(node, ast.Attribute):
             owner = look(node.value)
@@ -180,19 +196,21 @@ class Arrays:
             return replace(result, dtype=dividend.dtype)
         return replace(result, dtype=None) if result.dtype in _WHOLE else result
 
-    def _unpacked(self, module: Module, node: ast.expr, position: int) -> Array:
-        if position != EACH and (parts := self._of_pairs(module, node, position)):
+    def _unpacked(self, module: Module, node: ast.expr, items: tuple[object, ...]) -> Array:
+        first, *others = items
+        if isinstance(first, int) and not others and (parts := self._of_pairs(module, node, first)):
             return merged(parts)
         is_range = isinstance(node, ast.Call) and self._values.names.path(module, node.func) == "builtins.range"
         if is_range or _is_shape(node):
             return _COUNT
         whole = self._look(module, node)
-        return whole.ranked(whole.rank - 1) if whole.library in ("torch", "numpy") else NOTHING_KNOWN
+        is_array = whole.library in ("torch", "numpy") and not any(isinstance(each, str) for each in items)
+        return whole.ranked(whole.rank - len(items)) if is_array else NOTHING_KNOWN
 
     def _of_pairs(self, module: Module, node: ast.expr, position: int) -> list[Array]:
         """The values or the indices of `x.max(1)` and its kin."""
         parts = []
-        for where, call in self.complete_sources.calls(module, node):
+        for where, call in self.graph.only_calls(module, node):
             if receiver := self._pair_receiver(where, call):
                 name = getattr(call.func, "attr", "")
                 rest = (
@@ -203,7 +221,7 @@ class Arrays:
                 part = replace(self._look(where, receiver), library="torch")
                 part = operations.applied(part, name, rest, partial(self._look, where)) if name[0] == "m" else part
                 parts.append(replace(part, dtype="int", learned=False) if position else part)
-        return parts if len(parts) == len(self.complete_sources.of(module, node)) else []
+        return parts if len(parts) == len(self.graph.origins(module, node)) else []
 
     def _pair_receiver(self, module: Module, call: ast.Call) -> ast.expr | None:
         if not isinstance(call.func, ast.Attribute):
@@ -250,7 +268,7 @@ class Arrays:
 
     def _through_layer(self, module: Module, layer: ast.expr, given: Array, depth: int = 0) -> Array:
         results = []
-        calls = self.complete_sources.calls(module, layer)
+        calls = self.graph.only_calls(module, layer)
         for where, call in calls if depth < 4 else ():
             path = self._values.names.path(where, call.func) or ""
             name, result = path.rpartition(".")[2], NOTHING_KNOWN
@@ -268,4 +286,4 @@ class Arrays:
             elif name.startswith(("Conv", "BatchNorm", "MaxPool")) or name.endswith("Flatten"):
                 result = Array("torch", 1, learned=True)
             results.append(result)
-        return merged(results) if len(calls) == len(self.complete_sources.of(module, layer)) else NOTHING_KNOWN
+        return merged(results)

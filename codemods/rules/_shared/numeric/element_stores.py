@@ -5,12 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator
 
-from rl_migrate.codemods.analysis.calls import argument, literal
+from rl_migrate.codemods.analysis.calls import argument
+from rl_migrate.codemods.analysis.kinds import Origin
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.rules._shared.numeric.age import predates
 from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules._shared.numeric.operations import NOTHING_KNOWN, merged
-from rl_migrate.codemods.rules._shared.numeric.sources import EACH, Source
 from rl_migrate.codemods.rules.base import Context
 
 _LIKE = {f"numpy.{each}_like" for each in ("zeros", "ones", "empty")}
@@ -27,38 +26,18 @@ def has_an_index_for_each_axis(context: Context, target: ast.Subscript) -> bool:
         whole = whole.value
     if any(isinstance(each, ast.Slice | ast.Starred) or getattr(each, "value", 0) in (None, ...) for each in indexes):
         return False
-    made = merged(arrays.of(*each) if each else NOTHING_KNOWN for each in _stored_in(context, context.module, whole))
+    made = arrays.of(context.module, whole)
     is_numeric = made.library == "numpy" and made.dtype is not None
     return is_numeric and made.has_rank(len(indexes)) and is_integer(context, indexes[-1])
 
 
-def _stored_in(context: Context, module: Module, node: ast.expr) -> Iterator[tuple[Module, ast.expr] | None]:
-    """Its sources, also in a dict that is written out. A `None` that holds the place until then is left out."""
-    key = string_of(node.slice) if isinstance(node, ast.Subscript) else None
-    holder = node.value if isinstance(node, ast.Subscript) and key else node
-    for source in arrays_of(context).complete_sources.of(module, holder):
-        if source is None or source.item is not None or not isinstance(source.node, ast.expr):
-            yield None
-        elif literal(source.node) is not None:
-            entry = _entry(source.node, key) if key else source.node
-            yield (source.module, entry) if entry else None
-
-
-def _entry(table: ast.expr, key: str) -> ast.expr | None:
-    if isinstance(table, ast.Call) and last_name(table.func) == "dict":
-        return argument(table, None, key)
-    pairs = zip(table.keys, table.values, strict=True) if isinstance(table, ast.Dict) else ()
-    return next((value for name, value in pairs if string_of(name) == key), None)
-
-
 def is_in_a_row_of_numbers(context: Context, target: ast.Subscript) -> bool:
     """For an unknown rank: the array is shaped like a list, or by a count. Most such have one dimension."""
-    module, sources = context.module, arrays_of(context).sources
     if not isinstance(target.slice, ast.Name | ast.Constant | ast.UnaryOp):
         return False
-    calls = sources.calls(module, target.value)
+    calls = context.graph.only_calls(context.module, target.value)
     return (
-        0 < len(calls) == len(sources.of(module, target.value))
+        bool(calls)
         and all(_makes_a_row(context, where, call) for where, call in calls)
         and is_integer(context, target.slice)
     )
@@ -70,8 +49,8 @@ def _makes_a_row(context: Context, module: Module, call: ast.Call) -> bool:
         return False
     if path in _SIZED:
         return arrays_of(context).of(module, call).has_rank(1)
-    models = arrays_of(context).sources.of(module, call.args[0]) if path in _LIKE else ()
-    return any(each and each.item is None and isinstance(each.node, ast.List | ast.ListComp) for each in models)
+    models = context.graph.known_origins(module, call.args[0]) if path in _LIKE else ()
+    return any(not each.items and isinstance(each.node, ast.List | ast.ListComp) for each in models)
 
 
 def is_integer(context: Context, index: ast.expr) -> bool:
@@ -79,14 +58,16 @@ def is_integer(context: Context, index: ast.expr) -> bool:
     arrays = arrays_of(context)
     if arrays.of(context.module, index).has_rank(0):
         return True
-    return all(each and _counts(context, each) for each in arrays.sources.of(context.module, index))
+    return all(
+        isinstance(each, Origin) and _counts(context, each) for each in arrays.graph.origins(context.module, index)
+    )
 
 
-def _counts(context: Context, source: Source) -> bool:
+def _counts(context: Context, source: Origin) -> bool:
     node, path = source.node, context.names.path
     while isinstance(node, ast.Call) and node.args and path(source.module, node.func) == "builtins.reversed":
         node = node.args[0]
-    return source.item == EACH and isinstance(node, ast.Call) and path(source.module, node.func) == "builtins.range"
+    return source.items == (None,) and isinstance(node, ast.Call) and path(source.module, node.func) == "builtins.range"
 
 
 def may_have_dimensions(context: Context, value: ast.expr) -> bool:
@@ -104,12 +85,12 @@ def may_have_dimensions(context: Context, value: ast.expr) -> bool:
 
 
 def _made_from(
-    context: Context, value: ast.expr, terms_of: Callable[[Context, Source], list[ast.expr]]
-) -> Iterator[Source]:
+    context: Context, value: ast.expr, terms_of: Callable[[Context, Origin], list[ast.expr]]
+) -> Iterator[Origin]:
     arrays = arrays_of(context)
     queue, seen = [(context.module, value)], {value}
     for module, node in queue:
-        for source in () if arrays.of(module, node).has_rank(0) else filter(None, arrays.sources.of(module, node)):
+        for source in () if arrays.of(module, node).has_rank(0) else arrays.graph.known_origins(module, node):
             yield source
             terms = [each for each in terms_of(context, source) if each not in seen]
             seen.update(terms)
@@ -120,21 +101,21 @@ def _is_from_a_tensor(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "numpy"
 
 
-def _has_a_dimension(context: Context, source: Source) -> bool:
-    if source.item is not None or not isinstance(source.node, ast.Call):
+def _has_a_dimension(context: Context, source: Origin) -> bool:
+    if source.items or not isinstance(source.node, ast.Call):
         return False
     made = arrays_of(context).of(source.module, source.node)
     is_sized = context.names.path(source.module, source.node.func) in _SIZED and not made.has_rank(0)
     return is_sized or (made.library == "numpy" and made.rank > 0)
 
 
-def _terms_or_wholes(_: Context, source: Source) -> list[ast.expr]:
+def _terms_or_wholes(_: Context, source: Origin) -> list[ast.expr]:
     return [source.node.value] if isinstance(source.node, ast.Subscript) else _operands(source.node)
 
 
-def _terms_of_its_shape(context: Context, source: Source) -> list[ast.expr]:
+def _terms_of_its_shape(context: Context, source: Origin) -> list[ast.expr]:
     node = source.node
-    if source.item is not None:
+    if source.items:
         return []
     if isinstance(node, ast.Call) and context.names.path(source.module, node.func) in _KEEPS_SHAPE:
         return node.args[:1]

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from rl_migrate.codemods.analysis.calls import argument, literal
+from rl_migrate.codemods.analysis.kinds import Origin
 from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.names import Unknown
 from rl_migrate.codemods.analysis.scopes import FUNCTIONS
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules._shared.numeric.sources import called_method
 from rl_migrate.codemods.rules.base import Context
 
 Loop = ast.For | ast.While
@@ -23,34 +24,91 @@ _COPYING_CALLS = ("Tensor", "tensor", "Variable", "_like")
 _PASSING_BUILTINS = {f"builtins.{name}" for name in ("sum", "min", "max", "abs", "list", "reversed")}
 
 
-class Pass(NamedTuple):
-    call: ast.Call
-    is_carried: bool
-    """Its result reaches the loss from an earlier round of the loop."""
+class _Step(NamedTuple):
+    """An expression on a path from a loss back to a network."""
 
-
-class _Way(NamedTuple):
     node: ast.AST
     is_carried: bool = False
+    """It reaches the loss from an earlier round of the loop."""
     is_guessed: bool = False
-    """It leads through a call that may not pass the gradient on."""
+    """The path leads through a call that may not pass the gradient on."""
 
 
-def forward_passes(context: Context, loss: ast.expr, loop: Loop | None = None) -> Iterator[Pass]:
-    """With a loop, those of its later rounds. Lists and loops bring a whole rollout in reach, so they take no guess."""
-    module, found = context.module, [_Way(loss)]
-    for node, is_carried, is_guessed in found:
-        if _is_cut(context, node) or _holds_no_graph(context, node):
-            continue
-        if isinstance(node, ast.Call):
-            yield Pass(node, is_carried)
-        stored = [each for each in _stored(context, node, loop, is_guessed) if not _is_without_graph(module, each)]
-        if loop and is_in_body(module, node, loop):
-            # What was bound before the loop is gone after the first round, if the loop binds it too.
-            stored = [each for each in stored if is_in_body(module, each, loop)] or stored
-        ways = [_Way(each, is_carried or _comes_round(module, each, node, loop), is_guessed) for each in stored]
-        ways += [_Way(each, is_carried, is_guessed or not is_sure) for each, is_sure in _operands(context, node)]
-        found += [each for each in ways if each not in found and not (loop and each.is_guessed)]
+def earliest_passes(
+    context: Context, losses: list[ast.expr], networks_of: Callable[[ast.Call], Iterable[Origin]]
+) -> dict[ast.AST, dict[Origin, ast.Call]]:
+    """For each loss, the first call of each network that it depends on. One walk serves all, as they share paths."""
+    dependents = _paths(context, losses, None)
+    reached: dict[_Step, dict[Origin, ast.Call]] = defaultdict(dict)
+    for start in sorted(dependents, key=lambda each: context.module.span(each.node)):
+        for network in networks_of(start.node) if isinstance(start.node, ast.Call) else ():
+            pending = [start]
+            while pending:
+                if network not in reached[step := pending.pop()] and isinstance(start.node, ast.Call):
+                    reached[step][network] = start.node
+                    pending += dependents[step]
+    return {loss: reached[_Step(loss)] for loss in losses}
+
+
+def passes_in_later_rounds(context: Context, loss: ast.expr, loop: Loop) -> list[tuple[ast.Call, bool]]:
+    """The calls that the loss depends on, each with whether its result is from an earlier round."""
+    return [(each.node, each.is_carried) for each in _paths(context, [loss], loop) if isinstance(each.node, ast.Call)]
+
+
+def _paths(context: Context, losses: list[ast.expr], loop: Loop | None) -> dict[_Step, list[_Step]]:
+    """All that the gradient flows through, each with the expressions that are computed from it."""
+    found = [_Step(each) for each in losses if not _is_cut(context, each)]
+    dependents: dict[_Step, list[_Step]] = {each: [] for each in found}
+    for step in found:
+        for source in _sources(context, step, loop):
+            # Lists and loops bring in a whole rollout, so they take no guess.
+            if not (loop and source.is_guessed) and not _is_cut(context, source.node):
+                found += [] if source in dependents else [source]
+                dependents.setdefault(source, []).append(step)
+    return dependents
+
+
+def _sources(context: Context, step: _Step, loop: Loop | None) -> Iterator[_Step]:
+    module, node = context.module, step.node
+    origins = _origins(context, node, step.is_guessed)
+    if not isinstance(node, ast.Subscript) or Origin(module, node) in origins:
+        for operand, is_sure in _operands(context, node):
+            yield _Step(operand, step.is_carried, step.is_guessed or not is_sure)
+    bindings = context.names.bindings(module, node) if isinstance(node, ast.Name) else ()
+    statements = [module.statement(each.node) for each in bindings if each]
+    made = [
+        each
+        for each in origins
+        if each.module is module and each.node is not node and not _is_without_graph(module, each.node)
+        if loop in statements or _function_of(module, each.node) is _function_of(module, node)
+    ]
+    if loop and is_in_body(module, node, loop):
+        # What was bound before the loop is gone after the first round, if the loop binds it too.
+        made = [each for each in made if is_in_body(module, each.node, loop)] or made
+        if isinstance(getattr(loop, "iter", None), ast.GeneratorExp) and loop in statements:
+            made = []  # It is computed afresh in each round.
+    later = (each for each in statements if isinstance(each, ast.Assign) and _comes_round(module, each, node, loop))
+    carried = {origin for each in later for origin in context.graph.up_to_calls.all(module, each.value)}
+    for each in made:
+        is_carried = step.is_carried or each in carried or _comes_round(module, each.node, node, loop)
+        yield _Step(each.node, is_carried, step.is_guessed)
+
+
+def _origins(context: Context, node: ast.AST, is_guessed: bool) -> list[Origin]:
+    """What a variable or an item is given, or a list is filled with."""
+    module, graph = context.module, context.graph.up_to_calls
+    found: Iterable[Origin | Unknown] = ()
+    if isinstance(node, ast.List | ast.Call) and not is_guessed:
+        found = graph.elements(Origin(module, node)) or ()
+    elif isinstance(node, ast.Subscript) or (isinstance(node, ast.Name) and not _is_detached_in_place(context, node)):
+        found = graph.all(module, node)
+    return [each for each in found if isinstance(each, Origin) and isinstance(each.node, ast.expr | ast.AugAssign)]
+
+
+def _is_detached_in_place(context: Context, read: ast.Name) -> bool:
+    module, bindings = context.module, set(context.names.bindings(context.module, read))
+    detached = (each.value for each in module.attributes.get("detach_", ()) if isinstance(each.value, ast.Name))
+    return any(bindings.intersection(context.names.bindings(module, each)) for each in detached)
 
 
 def is_in_body(module: Module, node: ast.AST, loop: Loop) -> bool:
@@ -77,6 +135,8 @@ def _comes_round(module: Module, value: ast.AST, read: ast.AST, loop: Loop | Non
 
 
 def _is_cut(context: Context, node: ast.AST) -> bool:
+    if _holds_no_graph(context, node):
+        return True
     if isinstance(node, ast.Call):
         path = context.names.path(context.module, node.func) or ""
         is_torch = path.startswith("torch.")
@@ -88,8 +148,11 @@ def _holds_no_graph(context: Context, node: ast.AST) -> bool:
     """As an action that a network has sampled."""
     if not isinstance(node, ast.Name | ast.Call):
         return False
-    sources = arrays_of(context).sources.of(context.module, node)
-    return all(each and (_ends_a_graph(each.node) or _is_without_graph(each.module, each.node)) for each in sources)
+    sources = context.graph.origins(context.module, node)
+    return all(
+        isinstance(each, Origin) and (_ends_a_graph(each.node) or _is_without_graph(each.module, each.node))
+        for each in sources
+    )
 
 
 def _ends_a_graph(node: ast.AST) -> bool:
@@ -130,53 +193,9 @@ def _operands(context: Context, node: ast.AST) -> list[tuple[ast.AST, bool]]:
 
 
 def _passes_its_arguments_on(context: Context, call: ast.Call) -> bool:
-    module, sources = context.module, arrays_of(context).sources
+    module, graph = context.module, context.graph
     paths = [context.names.path(module, call.func)]
-    paths += [context.names.path(where, maker.func) for where, maker in sources.calls(module, call.func)]
+    paths += [context.names.path(where, maker.func) for where, maker in graph.calls(module, call.func)]
     return any(path and (path.startswith("torch.") or path in _PASSING_BUILTINS) for path in paths) or any(
-        map(sources.is_own_network, context.values.of(module, call.func))
+        map(graph.values.classes.is_network, context.values.of(module, call.func))
     )
-
-
-def _stored(context: Context, node: ast.AST, loop: Loop | None, is_guessed: bool) -> Iterator[ast.expr]:
-    """What a variable is given, or a list is filled with."""
-    module = context.module
-    if isinstance(node, ast.Name):
-        for binding in context.names.bindings(module, node):
-            if binding and _function_of(module, binding.node) is _function_of(module, node):
-                uses = context.names.uses(module, binding)
-                if not any(last_name(module.parent(each)) == "detach_" for each in uses):
-                    yield from _given(context, binding.node)
-                    yield from () if is_guessed else _added(module, uses)
-    elif isinstance(node, ast.Attribute) and isinstance(loop, ast.For) and loop.iter in (node, *module.ancestors(node)):
-        sources = arrays_of(context).sources
-        if lists := sources.of(module, node) - {None}:
-            yield from _added(module, [one for one in module.attributes[node.attr] if lists & sources.of(module, one)])
-
-
-def _added(module: Module, lists: list[ast.Name] | list[ast.Attribute]) -> Iterator[ast.expr]:
-    calls = (called_method(module, each) for each in lists)
-    items = (call.args[-1] for call in calls if call and call.args and last_name(call.func) in ("append", "insert"))
-    # Which part of a record is read later is not known.
-    return (each for each in items if not isinstance(each, ast.Tuple | ast.List | ast.Dict))
-
-
-def _given(context: Context, target: ast.AST) -> Iterator[ast.expr]:
-    parent = context.module.parent(target)
-    if isinstance(parent, ast.Assign | ast.AugAssign):
-        yield parent.value
-    elif isinstance(parent, ast.For | ast.comprehension) and not isinstance(parent.iter, ast.GeneratorExp):
-        yield parent.iter
-    elif isinstance(parent, ast.Tuple | ast.List):
-        position = [each is target for each in parent.elts].index(True)
-        for whole in _given(context, parent):
-            yield from _part(context, whole, position, len(parent.elts))
-
-
-def _part(context: Context, whole: ast.expr, position: int, width: int) -> list[ast.expr]:
-    path = context.names.path(context.module, whole.func) if isinstance(whole, ast.Call) else None
-    if isinstance(whole, ast.Call) and path == "builtins.enumerate":
-        return whole.args[:1] if position else []
-    if isinstance(whole, ast.Call) and path == "builtins.zip":
-        return [whole.args[position]] if len(whole.args) == width else []
-    return [whole.elts[position]] if isinstance(whole, ast.Tuple) and len(whole.elts) == width else [whole]

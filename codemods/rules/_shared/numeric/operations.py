@@ -10,7 +10,7 @@ from typing import Literal
 from rl_migrate.codemods.analysis.calls import argument, has_stars, literal
 from rl_migrate.codemods.analysis.module import last_name, string_of
 
-Library = Literal["torch", "numpy", "python"]
+Library = Literal["torch", "numpy", "python", "other"]
 Dtype = Literal["bool", "uint8", "int", "float32", "float64"]
 _MAX_RANK = 6
 
@@ -38,6 +38,7 @@ class Array:
 
 
 NOTHING_KNOWN = Array()
+NO_NUMBER = Array("other")
 
 _DTYPES: dict[str | None, Dtype] = {
     **dict.fromkeys(("bool", "bool_", "bool8", "BoolTensor"), "bool"),
@@ -87,6 +88,8 @@ def merged(arrays: Iterable[Array]) -> Array:
 def combined(left: Array, right: Array) -> Array:
     """The result of an arithmetic operator."""
     libraries = {left.library, right.library}
+    if "other" in libraries:
+        return NO_NUMBER
     library: Library | None = "torch" if "torch" in libraries else "numpy" if "numpy" in libraries else "python"
     if library != "torch" and (None in libraries or (library == "python" and left.rank + right.rank)):
         return NOTHING_KNOWN

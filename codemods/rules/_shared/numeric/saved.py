@@ -9,11 +9,10 @@ from pathlib import PurePath
 from typing import Literal
 
 from rl_migrate.codemods.analysis.calls import argument, call_of
-from rl_migrate.codemods.analysis.kinds import Class, Instance
+from rl_migrate.codemods.analysis.kinds import Class, Instance, Origin
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.analysis.names import Unknown
 from rl_migrate.codemods.rules._shared.numeric.arrays import Arrays, arrays_of
-from rl_migrate.codemods.rules._shared.numeric.contents import parts_of
-from rl_migrate.codemods.rules._shared.numeric.sources import Source
 from rl_migrate.codemods.rules.base import Context
 
 Content = Literal["plain", "refused", "other"] | Class
@@ -49,7 +48,7 @@ def file_name(path: ast.expr | None) -> str | None:
 
 
 def _contents(arrays: Arrays, module: Module, node: ast.expr, depth: int) -> Iterator[Content]:
-    values = arrays.sources.values.of(module, node)
+    values = arrays.graph.values.of(module, node)
     own = [each.of for each in values if isinstance(each, Instance) and isinstance(each.of, Class)]
     held = arrays.of(module, node)
     if own:
@@ -58,36 +57,28 @@ def _contents(arrays: Arrays, module: Module, node: ast.expr, depth: int) -> Ite
         yield "plain"
     elif held.library == "numpy":
         yield "refused"
-    elif depth > _MAX_DEPTH:
-        yield "other"
     else:
-        for source in arrays.sources.of(module, node):
-            yield from _of_source(arrays, source, depth + 1)
+        for origin in arrays.graph.origins(module, node):
+            yield from _of_origin(arrays, origin, depth + 1)
 
 
-def _of_source(arrays: Arrays, source: Source | None, depth: int) -> Iterator[Content]:
-    node = source.node if source and source.item is None else None
-    if (
-        isinstance(node, ast.Constant | ast.JoinedStr)
-        or getattr(getattr(node, "func", None), "attr", "") == "state_dict"
-    ):
+def _of_origin(arrays: Arrays, origin: Origin | Unknown, depth: int) -> Iterator[Content]:
+    if not isinstance(origin, Origin) or origin.items or depth > _MAX_DEPTH:
+        yield "other"
+        return
+    module, node = origin.module, origin.node
+    name = last_name(node.func) if isinstance(node, ast.Call) else None
+    path = arrays.graph.names.path(module, node.func) if isinstance(node, ast.Call) else None
+    if isinstance(node, ast.Constant | ast.JoinedStr) or name == "state_dict":
         yield "plain"
-    elif source and isinstance(node, ast.expr) and (parts := parts_of(arrays.sources, source.module, node)) is not None:
-        yield "other" if _may_grow(arrays, source.module, node) else "plain"
-        for module, part in parts:
-            yield from _contents(arrays, module, part, depth)
-    elif source and isinstance(node, ast.Call):
-        path = arrays.sources.names.path(source.module, node.func) or ""
-        yield "refused" if path.startswith(_REFUSED) or last_name(node.func) == "parse_args" else "other"
+    elif (path or "").startswith(_REFUSED) or name == "parse_args":
+        yield "refused"
+    elif (elements := arrays.graph.elements(origin)) is not None and not isinstance(node, ast.Set | ast.SetComp):
+        yield "plain"
+        for each in elements:
+            if isinstance(each, Origin) and isinstance(each.node, ast.expr) and not each.items:
+                yield from _contents(arrays, each.module, each.node, depth)
+            else:
+                yield "other"
     else:
         yield "other"
-
-
-def _may_grow(arrays: Arrays, module: Module, display: ast.expr) -> bool:
-    """A display tells what a container holds only if it goes straight into the file, or into another display."""
-    for where, reader in arrays.sources.readers(module, display):
-        parent = where.parent(reader)
-        is_lent = isinstance(parent, ast.Call) and arrays.sources.names.path(where, parent.func) != "torch.save"
-        if is_lent or isinstance(parent, ast.Subscript | ast.AugAssign):
-            return True
-    return arrays.sources.may_change(module, display)

@@ -62,7 +62,7 @@ class Spread:
         if isinstance(node, ast.expr) and self.arrays.of(self.module, node).library in ("python", "numpy"):
             return any(map(self._may_learn, getattr(node, "elts", ())))
         if isinstance(node, ast.Call):
-            callees = self.arrays.sources.values.of(self.module, node.func)
+            callees = self.arrays.graph.values.of(self.module, node.func)
             is_inert = getattr(node.func, "attr", "") in _APPENDS or all(isinstance(each, External) for each in callees)
             return any(map(self._may_learn, [*node.args, *node.keywords, *([] if is_inert else [node.func])]))
         return isinstance(node, ast.Name) or any(map(self._may_learn, ast.iter_child_nodes(node)))
@@ -99,7 +99,7 @@ class Spread:
 
     def _uses(self, binding: Binding) -> list[ast.AST]:
         """Those up to a `name.volatile = False`."""
-        module, uses = self.module, self.arrays.sources.names.uses(self.module, binding)
+        module, uses = self.module, self.arrays.graph.names.uses(self.module, binding)
         ends = [module.span(use) for use in uses if clears(module, use)]
         return [use for use in uses if not ends or module.span(use) <= min(ends)]
 
@@ -113,8 +113,8 @@ class Spread:
             self.meets_weights.add(result)
 
     def _through_call(self, call: ast.Call, node: ast.AST, has_met: bool) -> list[ast.AST]:
-        module, sources = self.module, self.arrays.sources
-        callees = sources.values.of(module, call.func)
+        module, graph = self.module, self.arrays.graph
+        callees = graph.values.of(module, call.func)
         if node is not call.func and self.arrays.is_variable(module, call):
             return []
         is_tensor_method = (
@@ -124,7 +124,7 @@ class Spread:
             self._meet_if_learned(call, call.args, node)
             if is_tensor_method and isinstance(call.func, ast.Attribute) and node is not call.func:
                 self._meet_if_learned(call, [call.func.value], node)
-            path = sources.names.path(module, call.func) or "torch."
+            path = graph.names.path(module, call.func) or "torch."
             return (
                 [call]
                 if path.startswith(("torch.", "builtins.")) and path not in ("builtins.print", "builtins.len")
@@ -146,7 +146,7 @@ class Spread:
 
     def _appended(self, method: ast.Attribute, has_met: bool) -> list[ast.AST]:
         module, owner = self.module, method.value
-        lists = self.arrays.sources.names.bindings(module, owner) if isinstance(owner, ast.Name) else ()
+        lists = self.arrays.graph.names.bindings(module, owner) if isinstance(owner, ast.Name) else ()
         local = [each for each in lists if each and each.scope is module.index.scope_at[method]]
         if not local:
             self._leaves(has_met, "it is stored in an object")
@@ -186,7 +186,7 @@ def trains(arrays: Arrays, function: Function, depth: int = 0) -> bool:
     for node in ast.walk(function.node):
         if isinstance(node, ast.Attribute) and node.attr in ("backward", "grad") and call_of(function.module, node):
             return True
-        callees = arrays.sources.functions(function.module, node) if isinstance(node, ast.Call) else []
+        callees = arrays.graph.callees(function.module, node) if isinstance(node, ast.Call) else []
         if depth < _MAX_CALL_DEPTH and any(each and trains(arrays, each, depth + 1) for each in callees):
             return True
     return False

@@ -9,10 +9,10 @@ from typing import Literal
 from rl_migrate.codemods.analysis.calls import call_of, known_argument, literal
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Member, Partial, Super, Value
 from rl_migrate.codemods.analysis.models.gym_library import is_gym
+from rl_migrate.codemods.analysis.models.hooks import returns
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
-from rl_migrate.codemods.rules._shared.numeric.sources import returned_by
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.makers import makers
 from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance
@@ -51,7 +51,7 @@ class Reach:
 
     def _built_by(self, factory: Value) -> Iterator[Effect]:
         if isinstance(factory, Function):
-            for result in returned_by(factory):
+            for result in [factory.node.body] if isinstance(factory.node, ast.Lambda) else returns(factory):
                 yield from self.of(factory.module, result)
         else:
             for value in self._values.result(factory):
