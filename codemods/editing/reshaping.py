@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from functools import cache
 
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Edit, EditError, FailedEditError
@@ -16,6 +17,7 @@ _MAX_DEPTH = 100
 def reshape(module: Module, node: ast.Call | ast.Subscript, change: Callable[[Listing], str | None]) -> Edit:
     """An edit of a node's items. `change` alters the listing, or returns a text to stand in its place."""
 
+    @cache  # Edits are composed several times.
     def rewrite(text: str) -> str:
         if len(text) > _MAX_DEPTH:  # A level takes a character or more.
             _check_depth(node)

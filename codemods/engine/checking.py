@@ -52,7 +52,11 @@ def _is_for_another_release(rule: Rule, context: Context, proposal: Proposal) ->
         return True
     # Where it cannot be told which side the target takes, the side that has a current twin is the old one.
     decided = {each.fork.test for each in verdicts if each.is_taken}
-    forks = [each for each in forks_to(module, at) if isinstance(each.test, ast.Try) and each.test not in decided]
+    forks = [
+        each
+        for each in forks_to(context.names, module, at)
+        if isinstance(each.test, ast.Try) and each.test not in decided
+    ]
     forks += [each.fork for each in verdicts if each.is_taken is None and each.packages != {"python"}]
     twins = (twin for each in forks for twin in twins_of(context, rule, proposal, each))
     return any(twin not in context.shared(_outdated) for twin in twins)

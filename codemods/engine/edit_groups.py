@@ -45,7 +45,7 @@ _FAMILIES = {
 }
 
 # Loose on purpose: a link too many holds back a good fix, and one too few lets a wrong one through.
-_IMPORT = re.compile(r"\b(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]*(\([^()]*\)|(?:\\\r?\n|[^\r\n#;])*)")
+_IMPORT = re.compile(r"(?:from[ \t]+([\w.]+)[ \t]+import|import)[ \t]*(\([^()]*\)|(?:\\\r?\n|[^\r\n#;])*)")
 _DOTTED_STRING = re.compile(r"""["'](\w+(?:[.:]\w+)+)["']""")
 
 

@@ -40,7 +40,9 @@ class Branches:
 
     def verdicts(self, module: Module, node: ast.AST) -> list[Verdict]:
         """On the tests of a release that lead to the node."""
-        return [verdict for each in forks_to(module, node) if (verdict := self.verdict(module, each)).packages]
+        return [
+            verdict for each in forks_to(self._names, module, node) if (verdict := self.verdict(module, each)).packages
+        ]
 
     def is_skipped(self, module: Module, node: ast.AST) -> bool:
         """The target never gets there, or only code that it skips uses the definition that holds it."""

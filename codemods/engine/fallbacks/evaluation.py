@@ -137,7 +137,7 @@ class Evaluation:
         if node in self._following or len(self._following) > _MOST_DEPTH or self._steps > _MOST_STEPS:
             return None
         self._following.append(node)
-        truths = [(self.truth(module, each.test, given), each.outcome) for each in forks_to(module, node)]
+        truths = [(self.truth(module, each.test, given), each.outcome) for each in forks_to(self._names, module, node)]
         self._following.pop()
         answers = {None if truth is None else truth == outcome for truth, outcome in truths}
         return False if False in answers else None if None in answers else True

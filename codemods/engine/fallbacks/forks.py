@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from rl_migrate.codemods.analysis.handlers import MESSAGE_CALLS, called_by, gives_up
 from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import Names
 
 
 class Fork(NamedTuple):
@@ -19,12 +20,43 @@ class Fork(NamedTuple):
     """What runs otherwise."""
 
 
-def forks_to(module: Module, node: ast.AST) -> Iterator[Fork]:
+def forks_to(names: Names, module: Module, node: ast.AST) -> Sequence[Fork]:
     """Innermost first. A check that refuses a release is no support for it, and is left out."""
-    while node is not module.tree:
-        found = [*_around(module.parent(node), node), *_decorators(module, node), *_early_exits(module, node)]
-        yield from (each for each in found if not _refuses(each.other))
-        node = module.parent(node)
+    return names.shared(_Forks, module).to(node)
+
+
+class _Forks:
+    """Nodes share the forks of their parents, and statements those of the ones before them."""
+
+    def __init__(self, _: Names, module: Module) -> None:
+        self._module = module
+        self._known: dict[ast.AST, tuple[Fork, ...]] = {module.tree: ()}
+        self._exits: dict[ast.AST, tuple[Fork, ...]] = {}
+
+    def to(self, node: ast.AST) -> tuple[Fork, ...]:
+        module, path = self._module, []
+        while node not in self._known:
+            path.append(node)
+            node = module.parent(node)
+        found = self._known[node]
+        for inner in reversed(path):
+            own = _supported([*_around(module.parent(inner), inner), *_decorators(module, inner)])
+            found = self._known[inner] = own + self._exits_before(inner) + found
+        return found
+
+    def _exits_before(self, node: ast.AST) -> tuple[Fork, ...]:
+        if not isinstance(node, ast.stmt) or self._module.parent(node) is self._module.tree:
+            return ()
+        if node not in self._exits:
+            found: tuple[Fork, ...] = ()
+            for statement in self._module.block(node):
+                self._exits[statement] = found
+                found += _supported(_early_exits(statement))
+        return self._exits[node]
+
+
+def _supported(forks: Iterable[Fork]) -> tuple[Fork, ...]:
+    return tuple(each for each in forks if not _refuses(each.other))
 
 
 def _around(parent: ast.AST, node: ast.AST) -> Iterator[Fork]:
@@ -52,20 +84,16 @@ def _decorators(module: Module, node: ast.AST) -> Iterator[Fork]:
             yield Fork(call.args[0], name == "skipUnless", [])
 
 
-def _early_exits(module: Module, node: ast.AST) -> Iterator[Fork]:
-    if not isinstance(node, ast.stmt) or module.parent(node) is module.tree:
-        return
-    block = module.block(node)
-    for earlier in block[: block.index(node)]:
-        while isinstance(earlier, ast.If) and _leaves(earlier.body):
-            yield Fork(earlier.test, False, earlier.body)
-            if len(earlier.orelse) != 1:
-                break
-            earlier = earlier.orelse[0]
-        if isinstance(earlier, ast.If) and not _leaves(earlier.body) and _leaves(earlier.orelse):
-            yield Fork(earlier.test, True, earlier.orelse)
-        elif isinstance(earlier, ast.Try) and _leaves(earlier.body):
-            yield Fork(earlier, False, earlier.body)
+def _early_exits(statement: ast.stmt) -> Iterator[Fork]:
+    while isinstance(statement, ast.If) and _leaves(statement.body):
+        yield Fork(statement.test, False, statement.body)
+        if len(statement.orelse) != 1:
+            break
+        statement = statement.orelse[0]
+    if isinstance(statement, ast.If) and not _leaves(statement.body) and _leaves(statement.orelse):
+        yield Fork(statement.test, True, statement.orelse)
+    elif isinstance(statement, ast.Try) and _leaves(statement.body):
+        yield Fork(statement, False, statement.body)
 
 
 def _leaves(block: Sequence[ast.stmt]) -> bool:
