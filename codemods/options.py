@@ -20,3 +20,7 @@ class Options:
     jobs: int | None = None
     writes_todos: bool = True
     """False where the result is run and never saved."""
+    modernizes: bool = True
+    """False leaves the spellings that are out of date and still work."""
+    keeps_gym: bool = False
+    """True takes every use of gym for one on purpose, so that the gym rules see only gymnasium."""

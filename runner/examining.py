@@ -2,27 +2,20 @@
 
 from __future__ import annotations
 
-import os
 import re
-import shutil
-import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import filterfalse
 from pathlib import Path
 
 from rl_migrate.codemods.engine import run as engine
 from rl_migrate.codemods.options import Options
-from rl_migrate.codemods.project import roots
-from rl_migrate.codemods.project.discovery import discover
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.codemods.rules import rules_matching
 
 _IMPORTS_GYM = re.compile(rb"(^|[;:]|\xef\xbb\xbf)[ \t\f]*(from\s+|import\s+([\w., ]+,\s*)?)gym\b", re.MULTILINE)
 # The gym rules that code for gymnasium before 1.0 needs.
 _FOR_GYMNASIUM = frozenset({"gym-attribute", "gym-id", "gym-import", "gym-step", "gym-vector", "gym-wrapper"})
-_SETTINGS = "pyproject.toml"
 
 
 def examine(paths: Sequence[Path], files: Sequence[Path], options: Options, progress: engine.Progress | None) -> Report:
@@ -32,7 +25,7 @@ def examine(paths: Sequence[Path], files: Sequence[Path], options: Options, prog
         if "gym" in used and not used.get("gymnasium", "").lstrip(">=").startswith("0."):
             return report
         if "gym" in used:
-            report = _with_gym_hidden(paths, options, report, progress)
+            report = _for_gymnasium_alone(paths, options, report, progress)
             # With unsafe fixes, a guess has changed gym code. Then the rules must have all of it.
             if not any(each.fixed for each in filter(_is_guessed_step, report.findings)):
                 return replace(report, findings=tuple(filterfalse(_is_guessed_step, report.findings)))
@@ -56,36 +49,14 @@ def _is_guessed_step(finding: Finding) -> bool:
     return (finding.rule, finding.kind) == ("gym-step", "unsafe")
 
 
-def _with_gym_hidden(
+def _for_gymnasium_alone(
     paths: Sequence[Path], options: Options, first: Report, progress: engine.Progress | None
 ) -> Report:
-    """The same rules serve gym and gymnasium. In a copy with a module `gym` of its own, they see only the latter."""
+    """The same rules serve gym and gymnasium. The releases stay those of the first report, which saw both."""
     options = replace(
         options,
         source=tuple(name + specifier for name, specifier in source_specifiers(first).items()),
         ignore=(*options.ignore, *sorted(rules_matching(["gym"], "run") - _FOR_GYMNASIUM)),
+        keeps_gym=True,
     )
-    root = roots.find_root(paths[0])
-    paths = [each for each in map(roots.resolve_given, paths) if each.is_relative_to(root)]
-    with tempfile.TemporaryDirectory(prefix="rl-migrate-") as name:
-        copy = Path(os.path.realpath(name), root.name or "project")
-        for file in (*discover(paths, root, ()).context, root / _SETTINGS):
-            with suppress(OSError, ValueError):  # It is unreadable, or a link out of the project.
-                (target := copy / file.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, target)
-        for marker in (_SETTINGS, "gym.py"):
-            (copy / marker).touch()
-        copies = [each for path in paths if (each := copy / path.relative_to(root)).exists()]
-        report = engine.run([*copies, copy / "gym.py"], options, write=False, progress=progress)
-
-        def original(path: str | Path) -> Path:
-            real = Path(os.path.realpath(path))
-            return root / real.relative_to(copy) if real.is_relative_to(copy) else real
-
-        failures = (each.partition(": ") for each in report.failures)
-        return replace(
-            first,
-            findings=tuple(replace(each, path=str(original(each.path))) for each in report.findings),
-            changes=tuple(replace(each, file=original(each.file)) for each in report.changes),
-            failures=tuple(f"{original(path)}: {cause}" if cause else path for path, _, cause in failures),
-        )
+    return replace(engine.run(paths, options, write=False, progress=progress), versions=first.versions)

@@ -33,7 +33,7 @@ from rl_migrate.shims._core.notices import Notice
 from rl_migrate.shims._core.source import PACKAGES, Source
 
 # The last one only reports, and its shim restores the behaviour or warns by itself.
-_NEEDLESS = ("ignore-comment", "pins", "typing", "unreadable", "torchrl-undeclared-state")
+_NEEDLESS = ("ignore-comment", "pins", "typing-builtins", "typing-union", "unreadable", "torchrl-undeclared-state")
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,8 @@ def make_plan(
         raise UsageError(f"--package: {error}") from None
     search = [str(script.resolve().parent if script else Path.cwd()), *sys.path]
     places = {name: _package_paths(name, search) for name in names}
-    options = replace(
-        options, target=tuple(_installed_targets()), ignore=(*options.ignore, *_NEEDLESS), writes_todos=False
-    )
+    options = replace(options, target=tuple(_installed_targets()), ignore=(*options.ignore, *_NEEDLESS))
+    options = replace(options, writes_todos=False, modernizes=False)
     scope = Scope(root, origin=str(script.absolute()) if script else None)
     project = _part(scope, _project_paths(root, script), options, progress)
     parts = [project]

@@ -48,8 +48,10 @@ Origin = External | OwnModule | Defined | Unknown
 
 
 class Names:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, keeps_gym: bool = False) -> None:
         self.project = project
+        self.keeps_gym = keeps_gym
+        """Every file uses gym on purpose."""
         self._flows: dict[tuple[Scope, str], Flow] = {}
         self._bindings: dict[ast.Name, tuple[Binding | None, ...]] = {}
         self._candidates_in: dict[tuple[Scope, str], list[Binding]] = {}

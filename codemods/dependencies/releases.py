@@ -24,6 +24,8 @@ class Versions:
     """The packages that the code imports, or whose source the user gave."""
     stated_targets: tuple[str, ...]
     """The packages whose target the user gave."""
+    modernizes: bool = True
+    """Whether a spelling that is out of date changes even though the target takes it."""
 
     def crosses(self, package: str, release: Version) -> Literal["yes", "maybe", "no"]:
         """Whether a change made in that release lies between the source and the target."""

@@ -20,6 +20,7 @@ class Terms:
     turned_off: frozenset[str]
     """The names of rules."""
     unsafe_fixes: bool
+    keeps_gym: bool = False
 
 
 @dataclass

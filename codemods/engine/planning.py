@@ -48,6 +48,8 @@ class Partition:
     """For the inputs that all partitions share. None turns the cache off."""
     raised_pythons: Mapping[Path, Version] = field(default_factory=dict)
     """By subproject, the Python that its raised pins need."""
+    modernizes: bool = True
+    keeps_gym: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,10 @@ def _computed(partition: Partition, step: Callable[[int, int], None]) -> Plan:
         scripts = Scripts(Project(partition.root, partition.files, partition.given))
         files, given = (*partition.files, *scripts.notebooks), {**partition.given, **scripts.contents}
         partition = replace(partition, files=files, given=given, targets=scripts.with_targets(partition.targets))
-        names = Names(Project(partition.root, partition.files, partition.given, lambda: step(1, 0)))
+        project = Project(partition.root, partition.files, partition.given, lambda: step(1, 0))
+        names = Names(project, partition.keeps_gym)
         versions, choices = _versions(partition, names)
-        terms = Terms(versions, partition.turned_off, partition.unsafe_fixes)
+        terms = Terms(versions, partition.turned_off, partition.unsafe_fixes, partition.keeps_gym)
         task, examiner = Task(partition.root, partition.files, partition.given, terms), Examiner(names, terms)
         results = []
         for (file, _), outcome in zip(
@@ -109,12 +112,13 @@ def _versions(partition: Partition, names: Names) -> tuple[dict[Path, Versions],
     announced: list[VersionChoice] = []
     for folder in (each for each in partition.subprojects if each in around or each == root):
         own = [file for file, owner in owners.items() if owner == folder]
-        evidence = names if len(own) == len(owners) else Names(ProjectView(names.project, own))
+        evidence = names if len(own) == len(owners) else Names(ProjectView(names.project, own), names.keeps_gym)
         pins, python_pins = partition.subprojects[folder], with_python(partition.subprojects, folder)
         if folder in partition.raised_pythons:
             python_pins = with_stack_python(python_pins, partition.raised_pythons[folder])
         versions, choices = choose_versions(partition.sources, partition.goals, pins, python_pins, evidence)
         versions = half_migrated(evidence, versions, stated_packages(partition.sources))
+        versions = replace(versions, modernizes=partition.modernizes)
         # The rules keep an analysis for each object.
         chosen[folder] = distinct.setdefault(repr(versions), versions)
         label = None if folder == root else label_of(folder)

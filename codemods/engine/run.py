@@ -130,6 +130,8 @@ def _partitions(part: _Part, options: Options, given: Mapping[Path, bytes], *, c
         unsafe_fixes=bool(saved.unsafe_fixes if options.unsafe_fixes is None else options.unsafe_fixes),
         jobs=jobs or os.cpu_count() or 1,
         cache_key=key_of_project(part.root, part.found.context) if cache else None,
+        modernizes=options.modernizes,
+        keeps_gym=options.keeps_gym,
     )
     cut = partitions(part.root, part.found.context, part.found.targets)
     return [replace(whole, files=files, targets=[(each, label_of(each)) for each in own]) for files, own in cut]

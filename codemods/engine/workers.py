@@ -55,7 +55,7 @@ def outcomes(task: Task, names: Names, targets: Sequence[tuple[Path, str]], jobs
 
 def _start(task: Task, names: Names | None) -> None:
     global _worker
-    names = names or Names(Project(task.root, task.files, task.given))
+    names = names or Names(Project(task.root, task.files, task.given), task.terms.keeps_gym)
     names.project.on_load = None
     _worker = Examiner(names, task.terms)
 

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import textwrap
+import typing
 from pathlib import Path
 
 import pytest
@@ -44,6 +45,18 @@ def test_modules_are_rewritten_in_memory_and_nothing_is_written(run):
     assert (status, out) == (0, "(1, 3)\n")
     assert "python-idioms  helper.py:2" in err
     assert tree(Path()) == {Path(name): text.encode() for name, text in {**files, "requirements.txt": ""}.items()}
+
+
+def test_of_the_typing_fixes_it_makes_those_that_the_program_needs(run):
+    code = """
+        import collections, typing
+        from collections import Sized, deque
+        from typing import Callable, List, Optional
+        def first(items: Optional[List[int]], key: Callable, more: typing.Iterable): ...
+        print(isinstance({}, collections.Mapping), isinstance(deque(), Sized), *first.__annotations__.values())
+    """
+    status, out, _ = run({"main.py": code}, "main.py")
+    assert (status, out) == (0, f"True True {typing.Optional[typing.List[int]]} typing.Callable typing.Iterable\n")  # noqa: UP006, UP045
 
 
 @pytest.mark.parametrize(
@@ -205,8 +218,8 @@ def test_gym_gets_the_shim_and_an_old_gymnasium_beside_it_the_rules(run):
 
 @pytest.mark.stack
 @pytest.mark.newest
-@pytest.mark.parametrize(("flags", "is_rewritten"), [((), False), (("--unsafe-fixes",), True)])
-def test_beside_an_old_gymnasium_a_gym_loop_is_never_half_rewritten(run, flags, is_rewritten):
+@pytest.mark.parametrize("flags", [(), ("--unsafe-fixes",)])
+def test_beside_an_old_gymnasium_a_gym_loop_is_never_half_rewritten(run, flags):
     code = """
         import gym, gymnasium
         class Doubled(gym.Wrapper):
@@ -219,7 +232,7 @@ def test_beside_an_old_gymnasium_a_gym_loop_is_never_half_rewritten(run, flags, 
         print(reward, gym is gymnasium)
     """
     status, out, err = run({"requirements.txt": "gym==0.23.1\ngymnasium==0.29.1", "main.py": code}, *flags, "main.py")
-    assert (status, out) == (0, f"2.0 {is_rewritten}\n")
+    assert (status, out) == (0, "2.0 False\n")
     assert "MeaningWarning" not in err
 
 

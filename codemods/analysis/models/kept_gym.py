@@ -34,7 +34,7 @@ class _Import(NamedTuple):
 
 def keeps_gym(names: Names, module: Module) -> bool:
     """A file that does not import gym counts if its package or folder supports both."""
-    return names.project.has_any("gymnasium") and names.shared(_keeps_gym, module)
+    return names.keeps_gym or (names.project.has_any("gymnasium") and names.shared(_keeps_gym, module))
 
 
 def _keeps_gym(names: Names, module: Module) -> bool:

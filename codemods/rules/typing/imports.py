@@ -21,7 +21,7 @@ def check(context: Context) -> Iterator[Proposal]:
         new = _new_home(context, binding, old)
         if new:
             yield Proposal(binding.node, "fix", _message(old, new), rebind(context, _NAME, binding, new))
-    for use in context.shared(type_uses):
+    for use in context.shared(type_uses) if context.versions.modernizes else ():
         new, minor = MOVED.get(use.name, ("", 0))
         is_moved = new and context.versions.has_python(minor) and is_importable(context, new)
         if is_moved and use.role != "object" and _has_no_import(context, use.node):
@@ -38,6 +38,8 @@ def _new_home(context: Context, binding: Binding, path: str) -> str | None:
     owner, _, name = path.rpartition(".")
     if _left_collections(path):
         return f"collections.abc.{name}"
+    if not context.versions.modernizes:
+        return None
     homes = [BACKPORTS[name]] if owner == "typing_extensions" and name in BACKPORTS else []
     if owner in ("typing", "typing_extensions") and name in MOVED:
         types = {use.node for use in context.shared(type_uses) if use.role != "object"}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 
+from rl_migrate.codemods.analysis.models.kept_gym import keeps_gym
 from rl_migrate.codemods.editing.edits import Fix, Import
 from rl_migrate.codemods.editing.statements import last_import
 from rl_migrate.codemods.rules._shared.spelling import imported_path, is_free, spell
@@ -21,13 +22,11 @@ def helper(context: Context, name: str, at: ast.AST) -> tuple[str, Fix]:
 def gymnasium(context: Context, path: str, at: ast.AST) -> tuple[str, Fix]:
     """The text for something in gymnasium, through the module's own name for the package if it has one."""
     module = context.module
+    packages = ("gymnasium",) if keeps_gym(context.names, module) else ("gym", "gymnasium")
     for binding in module.imports:
         imported = imported_path(context, binding) or ""
-        is_package = isinstance(module.parent(binding.node), ast.Import) and imported.partition(".")[0] in (
-            "gym",
-            "gymnasium",
-        )
-        if is_package and (imported in ("gym", "gymnasium") or binding.name == imported.partition(".")[0]):
+        is_package = isinstance(module.parent(binding.node), ast.Import) and imported.partition(".")[0] in packages
+        if is_package and (imported in packages or binding.name == imported.partition(".")[0]):
             owner = next(
                 (each for each in module.index.scope_at[at].visible(binding.name) if binding.name in each.bindings),
                 None,
