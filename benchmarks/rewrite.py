@@ -7,9 +7,7 @@ from __future__ import annotations
 
 import argparse
 import os
-import random
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -31,10 +29,7 @@ TOOLS: dict[str, Callable[[Path], list[str]]] = {
         *("--select", "UP006,UP007,UP035,UP045", "."),
     ],
 }
-EDITS = {"none": "", "a comment": "\n# Edited.\n", "code": "\n\ndef edited(value):\n    return value + 1\n"}
-FILES_EDITED = 30
-LARGEST = "torchrl"
-LIMIT = 0.1
+EDITED = ("gym-minigrid", "torchrl")
 COPIES = 10
 
 
@@ -91,21 +86,19 @@ def cold(rounds: int) -> None:
 
 
 def cached(rounds: int) -> None:
-    peer = min(_cold("pyupgrade", RELEASES).wall for _ in range(rounds))
-    print(f"Wall time of --check after one of {FILES_EDITED} files changed, as a multiple of pyupgrade's\n")
-    print(f"| Edit | Median | Worst in {LARGEST} | Worst elsewhere | Within {LIMIT} |\n|{'---|' * 5}")
+    peer = min(_cold("pyupgrade", RELEASES).cpu for _ in range(rounds))
+    print(
+        "CPU time of --check on all releases, as a multiple of pyupgrade's\n\n| Since the last run | Ratio |\n|---|---|"
+    )
     with fresh(RELEASES) as tree:
         check = ["rl_migrate.cli", "--check", *_projects(tree)]
         run(tree, *check)
-        for label, text in EDITS.items():
-            inside, outside = list[float](), list[float]()
-            for file in random.Random(0).sample(sorted(tree.rglob("*.py")), FILES_EDITED):
-                file.write_bytes(file.read_bytes() + text.encode())
-                last = run(tree, *check)
-                (inside if file.is_relative_to(tree / f"0-{LARGEST}") else outside).append(last.wall / peer)
-            ratios = [*inside, *outside]
-            cells = " | ".join(f"{each:.2f}" for each in (statistics.median(ratios), max(inside), max(outside)))
-            print(f"| {label} | {cells} | {sum(each <= LIMIT for each in ratios)} of {len(ratios)} |", flush=True)
+        print(f"| Nothing has changed | {run(tree, *check).cpu / peer:.2f} |", flush=True)
+        for name in EDITED:
+            file = min((tree / f"0-{name}").rglob("*.py"))
+            file.write_bytes(file.read_bytes() + b"\n# Edited.\n")
+            last = run(tree, *check)
+            print(f"| A file of {name} has changed | {last.cpu / peer:.2f} |", flush=True)
         if last.output != run(tree, *check, "--no-cache").output:
             raise SystemExit("The cached run says something else than a cold one.")
 

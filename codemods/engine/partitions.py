@@ -19,7 +19,7 @@ from rl_migrate.codemods.project.reading import open_document
 MOST_UNCUT_BYTES = 4_000_000
 PARTITION_BYTES = 1_000_000
 """Unjoined files are put together up to this size."""
-STRAY_BYTES = 100_000
+SMALL_GROUP_BYTES = 100_000
 """A smaller group, such as a setup script, stays with its neighbours."""
 
 _IMPORTED = re.compile(r"import\b[ \t]*([\w., \t]*)")
@@ -58,25 +58,25 @@ def _nearest(files: Sequence[Path], path: Path) -> Path:
 
 def _cut(root: Path, files: Sequence[Path]) -> list[tuple[Path, ...]]:
     found: list[list[Path]] = [[]]
-    filled = strays = 0
-    for island in _islands(Project(root, files)):
-        size = size_of(island)
-        is_stray = size < STRAY_BYTES
-        if strays > PARTITION_BYTES or (filled and not is_stray and filled + size > PARTITION_BYTES):
+    filled = small = 0
+    for group in _connected_groups(Project(root, files)):
+        size = size_of(group)
+        is_small = size < SMALL_GROUP_BYTES
+        if small > PARTITION_BYTES or (filled and not is_small and filled + size > PARTITION_BYTES):
             found.append([])
-            filled = strays = 0
-        found[-1] += island
-        filled, strays = (filled, strays + size) if is_stray else (filled + size, strays)
+            filled = small = 0
+        found[-1] += group
+        filled, small = (filled, small + size) if is_small else (filled + size, small)
     return [tuple(sorted(each)) for each in found]
 
 
-def _islands(project: Project) -> list[list[Path]]:
+def _connected_groups(project: Project) -> list[list[Path]]:
     """A package is one unit, and so is each file outside one. Imports join units, in either direction."""
     units: dict[Path, list[Path]] = defaultdict(list)
     for file in project.files:
         package = project.outermost_package(file.parent)
         units[package or file.with_suffix("")].append(file)
-    if sum(sorted(map(size_of, units.values()))[:-1]) < STRAY_BYTES:
+    if sum(sorted(map(size_of, units.values()))[:-1]) < SMALL_GROUP_BYTES:
         return [list(project.files)]
     leaders = {unit: unit for unit in units}
 
@@ -94,10 +94,10 @@ def _islands(project: Project) -> list[list[Path]]:
             for other in below[place]:
                 leaders[leader(other)] = leader(unit)
             below[place] = below[place][:1]
-    islands: dict[Path, list[Path]] = defaultdict(list)
+    groups: dict[Path, list[Path]] = defaultdict(list)
     for unit, files in units.items():
-        islands[leader(unit)] += files
-    return list(islands.values())
+        groups[leader(unit)] += files
+    return list(groups.values())
 
 
 def _within(top: Path, places: list[Path]) -> list[Path]:

@@ -18,7 +18,7 @@ PACKAGE = {"kit/__init__.py": "", "kit/maker.py": MAKER}
 
 @pytest.fixture
 def small_partitions(monkeypatch):
-    for name in ("MOST_UNCUT_BYTES", "PARTITION_BYTES", "STRAY_BYTES"):
+    for name in ("MOST_UNCUT_BYTES", "PARTITION_BYTES", "SMALL_GROUP_BYTES"):
         monkeypatch.setattr(partitions, name, 0)
 
 
