@@ -26,6 +26,7 @@ from rl_migrate.codemods.report import Finding
 from rl_migrate.codemods.rules import UNREADABLE
 
 _INSTALL = re.compile(rb"(?m)^[^#\n]*?\b(?:pip[\d.]*|conda|mamba)\b[^#\n]*? install\b((?:\\\r?\n|[^\n])*)")
+_REQUIREMENTS = re.compile(rb"%%(?:writefile|file) [^\n]*requirements[^\n]*\n(.*)", re.DOTALL)
 _MAY_HOLD_SCRIPT = re.compile(rb"%%(?:writefile|file|python|script)")
 
 
@@ -76,15 +77,15 @@ def findings_in_hidden_text(label: str, document: Document, versions: Versions, 
         if error and not _is_ignored(UNREADABLE.name, text):
             at = Position(error.line, error.column, error.cell)
             yield finding_at(label, at, UNREADABLE.name, "manual", f"this cell is not migrated: {error.cause}")
-        for command in _INSTALL.finditer(text):
+        for command in (*_INSTALL.finditer(text), *_REQUIREMENTS.finditer(text)):
             for old, needed in () if _is_ignored(PINS_RULE, command[0]) else _outdated(command[1], versions, outcome):
-                message = f"This installs {old}, but the migrated code needs {needed}: change the command."
+                message = f"This installs {old}, but the migrated code needs {needed}: change it."
                 yield finding_at(label, document.locate(start + command.start()), PINS_RULE, "manual", message)
 
 
 def _outdated(arguments: bytes, versions: Versions, outcome: Outcome) -> Iterator[tuple[Requirement, str]]:
     named = {}
-    for word in arguments.decode().partition("#")[0].split():
+    for word in re.sub(r"#.*", "", arguments.decode()).split():
         with suppress(InvalidRequirement):
             requirement = Requirement(re.sub(r"(?<=[\w\]])=(?=\d)", "==", word.strip("'\";")))  # conda has one `=`.
             named[requirement.name.lower()] = requirement

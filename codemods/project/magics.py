@@ -23,6 +23,9 @@ _RUNS_CODE = {
 }
 """The magics that run a statement or their cell, each with the letters of its options that take a value."""
 _PYTHON_BODIES = {*_RUNS_CODE, b"capture"}
+_OTHER_LANGUAGES = (
+    b"bash sh shell script system sx cmd html js javascript R sql perl ruby julia latex markdown writefile file"
+)
 _MAGIC_NAME = re.compile(rb"%{0,2}(\w+)[ \t]+")
 _WRITTEN_FILE = re.compile(rb"""(?:writefile|file)(\s+-a|\s+--append)?\s+["']?(.+\.py)["']?(\s+-a|\s+--append)?\s*""")
 _SUBPROCESS = re.compile(rb"(?:script\s+(?:\S*/)?)?python[\d.]*(?:\s.*)?")
@@ -63,6 +66,15 @@ def script_in(cell: bytes) -> Script | None:
     if written := _WRITTEN_FILE.fullmatch(command):
         return Script(written[2].decode(), bool(written[1] or written[3]))
     return Script(None) if _SUBPROCESS.fullmatch(command) else None
+
+
+def unknown_magic(cell: bytes) -> str | None:
+    """The name of a cell magic that may run its body as Python, in a way that is not known."""
+    magic = _CELL_MAGIC.match(cell)
+    if magic is None or magic["name"] in (*_PYTHON_BODIES, *_OTHER_LANGUAGES.split()) or script_in(cell):
+        return None
+    body = cell[magic.end() :]
+    return magic["name"].decode() if re.search(rb"\w\(|\bimport ", body) and _parses(body) else None
 
 
 def mask(cell: bytes) -> Masked:

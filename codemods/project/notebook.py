@@ -14,7 +14,7 @@ from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.document import Document, Hidden, Position, Splice, spliced
 from rl_migrate.codemods.project.json_spans import Member, member_named, members
 from rl_migrate.codemods.project.limits import check_code, check_size
-from rl_migrate.codemods.project.magics import blanked, mask, script_in
+from rl_migrate.codemods.project.magics import blanked, mask, script_in, unknown_magic
 from rl_migrate.codemods.project.syntax import Fault, try_parse
 
 KERNEL = 0
@@ -66,6 +66,8 @@ class Notebook(Document):
         lead = _BEFORE_INDENTED_CELL if _INDENTED.match(masked.code) else b""
         check_code(text := lead + masked.code)
         fault = try_parse(text.decode())
+        if magic := unknown_magic(cell.source):
+            fault = Fault(f"it is not known how %%{magic} runs its code", 1, 1)
         if isinstance(fault, Fault):
             self._cells.append(cell)
             at = self.locate(cell.start + len(b"".join(text.splitlines(True)[: fault.line - 1])) - len(lead))

@@ -53,7 +53,7 @@ def recover(journal: Journal) -> str:
             close(journal, entries)
             return "taken back"
         put_in_place([_staged(journal, entry.file, entry.before, entry.after) for entry in standing.old])
-        drop_strays(entries)
+        remove_staged_files(entries)
         journal.finish()
         return "finished"
     except OSError as error:
@@ -78,7 +78,7 @@ def put_in_place(staged: Sequence[Staged]) -> None:
 
 def close(journal: Journal, entries: Iterable[Entry]) -> None:
     """The pending rewrite is taken back."""
-    drop_strays(entries)
+    remove_staged_files(entries)
     journal.pending.unlink()
 
 
@@ -89,7 +89,7 @@ def _staged(journal: Journal, file: Path, old: bytes, new: bytes) -> Staged:
         raise OSError(f"{file}: {cause_of(error)}") from None
 
 
-def drop_strays(entries: Iterable[Entry]) -> None:
+def remove_staged_files(entries: Iterable[Entry]) -> None:
     for folder in {entry.file.parent for entry in entries}:
         with suppress(OSError):
             (folder / BESIDE).unlink()

@@ -12,7 +12,7 @@ from rl_migrate.codemods.project.roots import find_git_root, find_root, is_commo
 from rl_migrate.codemods.project.walking import walk
 from rl_migrate.codemods.writing.journal import Entry, Journal, Record
 from rl_migrate.codemods.writing.locks import locked
-from rl_migrate.codemods.writing.recovery import close, drop_strays, put_in_place, staged_back, standing_of
+from rl_migrate.codemods.writing.recovery import close, put_in_place, remove_staged_files, staged_back, standing_of
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def _retire(journal: Journal, record: Record, kept: Sequence[Entry]) -> dict[Pat
     if not kept:
         close(journal, record.entries)
         return {}
-    drop_strays(record.entries)
+    remove_staged_files(record.entries)
     archive = journal.set_aside()
     return {entry.file: (archive, f"{record.entries.index(entry)}.before") for entry in kept}
 

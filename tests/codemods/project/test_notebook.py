@@ -164,6 +164,14 @@ def test_a_command_that_installs_an_old_release_is_reported(project, cell):
     assert left(project, cell, MAKE) == [("pins", 2, 2)]
 
 
+def test_so_is_a_written_requirements_file(project):
+    assert left(project, "%%writefile requirements.txt\ntqdm  # bars\ngym==0.21.0", MAKE) == [("pins", 2, 1)]
+
+
+def test_python_under_an_unknown_magic_is_reported(project):
+    assert left(project, MAKE, "%%px\nobs = env.reset()", "%%js\nalert(1)") == [(UNREADABLE.name, 3, 1)]
+
+
 @pytest.mark.parametrize("cell", ["!pip install gymnasium numpy==1.26 gym-notices", "!pip uninstall gym", "!echo gym"])
 def test_other_commands_are_not(project, cell):
     assert left(project, cell, MAKE) == []
