@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from functools import cached_property
 
+from rl_migrate.codemods.analysis.aliases import Aliases
 from rl_migrate.codemods.analysis.forward.holders import Holder, Step, Table, Uses
 from rl_migrate.codemods.analysis.forward.walk import Forward
 from rl_migrate.codemods.analysis.kinds import NONE, Function, Origin
@@ -27,6 +28,10 @@ class Graph:
     def up_to_calls(self) -> Origins:
         """As `origins` and `elements`, where a call of the project's own function or network makes its result."""
         return Origins(self.values, self.forward, enters_calls=False)
+
+    @cached_property
+    def aliases(self) -> Aliases:
+        return Aliases(self.values, self.forward)
 
     def origins(self, module: Module, node: ast.expr) -> frozenset[Origin | Unknown]:
         """What made the value. Never empty. `UNKNOWN` stands for code that is out of sight or past a bound.

@@ -15,7 +15,7 @@ from rl_migrate.codemods.editing.expressions import quoted, with_keywords
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.authored import authored_at
 from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, env_uses, path_is_old
 from rl_migrate.codemods.rules.gym._shared.layers import is_known_to_lack, may_be_no_env
@@ -28,12 +28,12 @@ from rl_migrate.codemods.rules.gym._shared.render_modes import (
 )
 from rl_migrate.codemods.rules.gym._shared.signatures import parameters
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, survey
-from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, helper
+from rl_migrate.codemods.rules.gym._shared.writing import helper
 
 _MESSAGE = "the render mode is chosen when the env is made since gym 0.26"
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     envs, module = survey(context), context.module
     for site, mode in chosen_modes(envs).items():
         if site.module is module:
@@ -48,7 +48,7 @@ def check(context: Context) -> Iterator[Proposal]:
         if options and stack.has_library_env and not stack.classes and not stack.is_open:
             yield Proposal(use.node, "manual", f"{_MESSAGE}. Pass the mode and {options[0]}= to make.")
         elif fix := _call(context, old, use.call):
-            yield Proposal(use.node, old.kind, old.says(f"{_MESSAGE}; {FROM_HELPERS}" if fix.needs else _MESSAGE), fix)
+            yield old.suspect(_MESSAGE, fix, is_tolerant=bool(use.held.envs) or not use.is_inherited)
 
 
 def _filmed_without_a_mode(context: Context) -> Iterator[Proposal]:
@@ -79,7 +79,7 @@ def _as_old(context: Context, use: EnvUse, call: ast.Call) -> EnvUse | None:
     if use.held.envs and (isinstance(given, ast.Constant) or is_known_to_lack(envs, module, use.node.value, "mode")):
         return use
     is_mode = keyword_of(call, "mode") or string_of(given) or len(call.args) + len(call.keywords) == 1
-    return replace(use, doubt=use.doubt or "this env may take a mode all the same") if is_mode else None
+    return replace(use, doubt=use.doubt or "this env may take a mode all the same", is_dated=False) if is_mode else None
 
 
 def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
@@ -96,7 +96,8 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
     if use.is_inherited and not any(envs.is_wrapper(each.of) for each in use.held.envs if isinstance(each.of, Class)):
         keeps = int(not isinstance(use.node.value, ast.Call))
         return Fix((_without_arguments(module, call, keeps),)) if len(call.args) + len(call.keywords) > keeps else None
-    if (close := keyword_of(call, "close")) and ast.unparse(close.value) == "True" and not stack.classes:
+    close = keyword_of(call, "close")
+    if close and ast.unparse(close.value) == "True" and not stack.classes and (use.held.envs or not use.is_mixed):
         return Fix((rename_attribute(context, use.node, "close"), _without_arguments(module, call)))
     mode = fixed_mode(envs, module, call, use.held)
     if mode and stack.makes and all(chosen_modes(envs).get(site) == mode for site in stack.makes):

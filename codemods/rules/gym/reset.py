@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rl_migrate.codemods.analysis.calls import keyword_of
 from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.models.hooks import returns
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
+from rl_migrate.codemods.editing.expressions import changing, with_keywords, wrapping
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.variables import can_discard, fresh
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.authored import Authored, authored_at, passed_on, returns_info
 from rl_migrate.codemods.rules.gym._shared.both_apis import is_in_new_branch
 from rl_migrate.codemods.rules.gym._shared.calls import (
@@ -30,24 +31,33 @@ from rl_migrate.codemods.rules.gym._shared.reset_options import into_options
 from rl_migrate.codemods.rules.gym._shared.signs import imports, reads_of, takes_first, takes_info
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, survey
 from rl_migrate.codemods.rules.gym._shared.widths import unpacked
-from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, helper
+from rl_migrate.codemods.rules.gym._shared.writing import helper
 
 _MESSAGE = "reset gives the observation and an info dict since gym 0.26"
+_MAY_BE_MIGRATED = "this may take the observation already"
 
 
-def check(context: Context) -> Iterator[Proposal]:
-    module = context.module
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     for use in context.shared(env_uses)["reset"]:
         if use.is_old and use.call:
             yield from into_options(context, use, use.call)
             yield from _result(context, use, use.call)
         elif use.is_old and is_handed_out(context, use):
-            edit = wrapping(module, use.node, "(lambda *args, reset={}, **kwargs: reset(*args, **kwargs)[0])".format)
-            yield Proposal(use.node, use.kind, use.says(_MESSAGE), Fix((edit,)))
+            yield use.suspect(_MESSAGE, _reference(context, use), is_tolerant=bool(use.held.envs))
     yield from out_of_sight(context, "reset", "it takes seed= and options=, and gives the observation and an info dict")
 
 
-def _result(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Proposal]:
+def _reference(context: Context, use: EnvUse) -> Fix:
+    if not use.is_mixed:
+        template = "(lambda *args, reset={}, **kwargs: reset(*args, **kwargs)[0])"
+        return Fix((wrapping(context.module, use.node, template.format),))
+    name, needs = helper(context, "old_reset", use.node)
+    template = f"(lambda *args, env={{}}, **kwargs: {name}(env, *args, **kwargs))"
+    edit = changing(context.module, use.node, lambda text: template.format(text.rpartition(".")[0]))
+    return Fix((edit,), needs.needs)
+
+
+def _result(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Proposal | Suspect]:
     module, parent, method = context.module, context.module.parent(call), authored_at(context, call)
     edits, asked = [], keyword_of(call, "return_info")
     in_reset = method is not None and method.name == "reset" and "return_info" in ast.unparse(method.node)
@@ -59,15 +69,15 @@ def _result(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Proposal]
             return
     wants_both = asked is not None and (asked.value.value if isinstance(asked.value, ast.Constant) else has_own_switch)
     is_kept = isinstance(parent, ast.Expr) or bool(method and passed_on(context, method, use))
-    fix, doubt = Fix(), ""
+    fix = Fix()
     if not (wants_both or is_kept or (has_own_switch and any(each.arg is None for each in call.keywords))):
         is_migrated = _is_migrated(context, use, call)
         fix = Fix() if is_migrated else _observation(context, use, call, method)
-        doubt = "; this may take the observation already" if is_migrated is None else ""
+        if is_migrated is None:
+            use = replace(use, is_dated=False, doubt="; ".join(filter(None, [use.doubt, _MAY_BE_MIGRATED])))
     if edits or fix.edits:
-        message = f"{_MESSAGE}; {FROM_HELPERS}" if fix.needs else _MESSAGE
-        kind = "unsafe" if doubt else use.kind
-        yield Proposal(use.node, kind, use.says(message) + doubt, Fix((*edits, *fix.edits), fix.needs))
+        is_tolerant = not use.is_inherited and (not asked or bool(use.held.envs))
+        yield use.suspect(_MESSAGE, Fix((*edits, *fix.edits), fix.needs), is_tolerant=is_tolerant)
 
 
 def switches_on_info(context: Context, method: Authored) -> bool:
@@ -173,8 +183,8 @@ Keywords of your own that pass through wrappers move into `options`.
 Without a pin, the whole project's use of gym's envs decides what `a, b = env.reset()` means: the width of its steps,
 `env.seed`, `render(mode)` and `return_info`.
 
-The fix is `unsafe` where only its use suggests that the receiver is an env, where neither the pins nor the code show
-which gym it was written for, and where half-migrated code may take the observation already.
+Where the receiver is unknown, it writes `old_reset`, which serves other objects too. The fix is `unsafe` where neither
+the pins nor the code show which gym it was written for, and where half-migrated code may take the observation already.
 
 It applies where the same env's steps give four values, or the source is gym before 0.26.""",
     example=Example(

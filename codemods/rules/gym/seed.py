@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Instance
@@ -15,7 +16,7 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.editing.statements import stands_alone
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.authored import authored_at, defines_seed
 from rl_migrate.codemods.rules.gym._shared.calls import (
     UNDATED,
@@ -30,7 +31,7 @@ from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasiu
 from rl_migrate.codemods.rules.gym._shared.signatures import self_name
 from rl_migrate.codemods.rules.gym._shared.signs import is_probed
 from rl_migrate.codemods.rules.gym._shared.survey import Stack, Survey, has_call, survey
-from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, HELPERS, gymnasium, helper
+from rl_migrate.codemods.rules.gym._shared.writing import HELPERS, gymnasium, helper
 from rl_migrate.codemods.rules.gym.id import may_be_atari
 from rl_migrate.codemods.rules.gym.random import is_random_state
 
@@ -39,7 +40,7 @@ _USE_HELPER = f"Call `seed_env(env, seed)` from {HELPERS}."
 _NOTHING = re.compile("(?!)")
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     envs = survey(context)
     for use in context.shared(env_uses)["seed"]:
         if _has_seed(context, use) or (not use.held.envs and not use.is_old) or _may_work_today(context, use):
@@ -59,14 +60,12 @@ def check(context: Context) -> Iterator[Proposal]:
         if fix is None:
             yield Proposal(use.node, "manual", f"{_MESSAGE}. Write `self.np_random, seed = seeding.np_random(seed)`.")
             continue
-        message = (
-            f"{_MESSAGE}; {FROM_HELPERS}"
-            if any(each.module.startswith("rl_migrate") for each, _ in fix.needs)
-            else _MESSAGE
-        )
         differs = envs.predates(next(iter(envs.packages(use.held)), "gym."), "0.22") != "no"
         stream = ". If this ran on gym before 0.22, the same seed now gives other episodes" if differs else ""
-        yield Proposal(use.node, use.kind, use.says(message + stream), fix, differs=differs)
+        # The helper calls another object's method with one argument.
+        is_tolerant = bool(use.held.envs) or (len(use.call.args) + len(use.call.keywords) == 1 and not use.is_inherited)
+        site = use.suspect(_MESSAGE, fix, is_tolerant=is_tolerant, differs=differs)
+        yield replace(site, message=site.message + stream)
     yield from _look_ups(context)
 
 
@@ -98,7 +97,7 @@ def _makes_own_generator(envs: Survey, cls: Class, use: EnvUse) -> bool:
     return is_affected and not any(_own_seed(envs, each) for each in lineage)
 
 
-def _beside_own_generator(context: Context, use: EnvUse, call: ast.Call, unseeded: list[Class]) -> Proposal:
+def _beside_own_generator(context: Context, use: EnvUse, call: ast.Call, unseeded: list[Class]) -> Proposal | Suspect:
     """Before gym 0.22, `Env.seed` did nothing."""
     envs, statement = survey(context), context.module.parent(call)
     stack, message = envs.stack(use.held), f"{_MESSAGE}, and {unseeded[0].node.name} makes its own np_random"
@@ -108,7 +107,7 @@ def _beside_own_generator(context: Context, use: EnvUse, call: ast.Call, unseede
     is_idle = not any(map(has_call, [*call.args, *(each.value for each in call.keywords)]))
     if is_only and is_idle and isinstance(statement, ast.Expr) and envs.predates("gym.", "0.22") == "yes":
         removal = Fix(tuple(Lines(context.module).remove([statement], _NOTHING)))
-        return Proposal(use.node, use.kind, use.says(f"{message}, which this call never seeded"), removal)
+        return use.suspect(f"{message}, which this call never seeded", removal)
     return Proposal(use.node, "manual", f"{message}. Give it a seed method; gym's own did nothing before 0.22.")
 
 

@@ -10,7 +10,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, wrapping
 from rl_migrate.codemods.editing.statements import after, stands_alone
 from rl_migrate.codemods.rules._shared.variables import can_discard, fresh, is_unread
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.authored import (
     Authored,
     authored_at,
@@ -18,7 +18,13 @@ from rl_migrate.codemods.rules.gym._shared.authored import (
     never_truncates,
     passed_on,
 )
-from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, env_uses, has_only_modern_envs, is_handed_out
+from rl_migrate.codemods.rules.gym._shared.calls import (
+    EnvUse,
+    env_uses,
+    has_only_modern_envs,
+    is_handed_out,
+    spares_other_steps,
+)
 from rl_migrate.codemods.rules.gym._shared.flags import ends_with_bool, spells_out_results
 from rl_migrate.codemods.rules.gym._shared.indirect import out_of_sight
 from rl_migrate.codemods.rules.gym._shared.signs import reads_of
@@ -31,24 +37,23 @@ from rl_migrate.codemods.rules.gym._shared.timeouts import (
     must_keep_key,
     shows_key,
 )
-from rl_migrate.codemods.rules.gym._shared.vector_infos import vector_step
+from rl_migrate.codemods.rules.gym._shared.vector_infos import may_be_vector, vector_step
 from rl_migrate.codemods.rules.gym._shared.widths import step_width, unpacked
-from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, helper
+from rl_migrate.codemods.rules.gym._shared.writing import helper
 
 _MESSAGE = "step gives terminated and truncated in place of done since gym 0.26"
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     envs = survey(context)
     for use in context.shared(env_uses)["step"]:
-        is_vector = envs.is_vector(use.held) and not _may_work_today(envs, use)
+        is_vector = may_be_vector(envs, use) and not _may_work_today(envs, use)
         if use.call and is_vector and (proposal := vector_step(context, use, use.call)):
             yield proposal
         elif use.is_old and is_handed_out(context, use):
             yield _reference(context, use)
         elif use.is_old and use.call and (fix := _call(context, use, use.call)):
-            message = f"{_MESSAGE}; {FROM_HELPERS}" if fix.needs else _MESSAGE
-            yield Proposal(use.node, use.kind, use.says(message), fix)
+            yield use.suspect(_MESSAGE, fix, is_tolerant=spares_other_steps(context, use))
             yield from _fields(context, use.call)
     yield from out_of_sight(context, "step", "it gives five values")
     for key in key_nodes(context.module):
@@ -183,7 +188,7 @@ def _fields(context: Context, call: ast.Call) -> Iterator[Proposal]:
         yield Proposal(fields[0], "manual", f"{_MESSAGE}, and a plain tuple. Read {fields[0].attr} by its position.")
 
 
-def _reference(context: Context, use: EnvUse) -> Proposal:
+def _reference(context: Context, use: EnvUse) -> Suspect:
     envs, module = survey(context), context.module
     name, needs = helper(context, "old_step", use.node)
     action = fresh(context, "action", use.node)
@@ -192,7 +197,7 @@ def _reference(context: Context, use: EnvUse) -> Proposal:
     if any(each and ast.unparse(each.node.args) != "self, action" for each in own):
         template = f"(lambda *args, step={{}}, **kwargs: {name}(step(*args, **kwargs)))"
     edit = wrapping(module, use.node, template.format)
-    return Proposal(use.node, use.kind, use.says(f"{_MESSAGE}; {FROM_HELPERS}"), Fix((edit,), needs.needs))
+    return use.suspect(_MESSAGE, Fix((edit,), needs.needs), is_tolerant=bool(use.held.envs))
 
 
 def _flag(context: Context, read: ast.Call) -> Proposal:
@@ -221,7 +226,8 @@ that is kept whole, returned or sent keeps its four values.
 
 For a vector env, `infos` gets back the layout of the source release if the code reads it.
 
-The fix is `unsafe` where only its use suggests that the receiver is an env.
+Where the receiver is unknown, code for gym before 0.26 gets `old_step`, which lets other results through. In code
+of unknown age that fix is `unsafe`.
 
 It applies where the code takes four values, or the source is gym before 0.26.""",
     example=Example(

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from rl_migrate.codemods.analysis.aliases import uses_on_same
 from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Super, Value
 from rl_migrate.codemods.analysis.models.gym_library import sort_of
@@ -16,17 +17,22 @@ from rl_migrate.codemods.analysis.models.kept_gym import keeps_gym
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.dependencies.evidence import uses_package
-from rl_migrate.codemods.report import Kind
+from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules._shared.spelling import imported_path
-from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.base import Context, Suspect
 from rl_migrate.codemods.rules.gym._shared.both_apis import is_adapted_later
 from rl_migrate.codemods.rules.gym._shared.envs import Held, is_vec_env
-from rl_migrate.codemods.rules.gym._shared.guessing import is_opaque, is_used_as_of_old, looks_like_env
-from rl_migrate.codemods.rules.gym._shared.handles import uses_on_alike, uses_on_same
+from rl_migrate.codemods.rules.gym._shared.guessing import (
+    is_opaque,
+    is_unzipped_in_four,
+    is_used_as_of_old,
+    looks_like_env,
+)
 from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium, pins_old_gym
-from rl_migrate.codemods.rules.gym._shared.signs import shows_old_api
+from rl_migrate.codemods.rules.gym._shared.signs import imports, shows_old_api
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
 from rl_migrate.codemods.rules.gym._shared.widths import step_width
+from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, HELPERS
 from rl_migrate.compat.catalogue import gym as rows
 
 _METHODS = ("step", "step_wait", "reset", "seed", "render")
@@ -48,13 +54,23 @@ class EnvUse:
     """The receiver may also be an object that keeps the old results."""
     is_inherited: bool
     """`super().method` or `Base.method`."""
+    is_dated: bool
+    """The code is known to be for the old API. Otherwise a use with a doubt may work on the target as it is."""
 
-    @property
-    def kind(self) -> Kind:
-        return "unsafe" if self.doubt else "fix"
-
-    def says(self, message: str) -> str:
-        return f"{message}; {self.doubt}" if self.doubt else message
+    def suspect(self, message: str, fix: Fix, *, is_tolerant: bool = False, differs: bool = False) -> Suspect:
+        """`is_tolerant` says that the edit leaves objects other than envs as they behave."""
+        is_proved = not self.is_mixed and self.doubt in ("", UNDATED)
+        has_helper = any(each.module == HELPERS for each, _ in fix.needs)
+        return Suspect(
+            self.node,
+            "yes" if is_proved else "maybe",
+            f"{message}; {FROM_HELPERS}" if has_helper else message,
+            exact=fix,
+            tolerant=fix if is_tolerant and self.is_mixed else None,
+            is_old="yes" if self.is_dated or not self.doubt else "maybe",
+            doubt=self.doubt or "this may also be something else",
+            differs=differs,
+        )
 
 
 def env_uses(context: Context) -> dict[str, list[EnvUse]]:
@@ -72,6 +88,26 @@ def is_handed_out(context: Context, use: EnvUse) -> bool:
     callee = context.names.path(context.module, parent.func) or "" if isinstance(parent, ast.Call) else ""
     is_inspected = callee.startswith(("inspect.", "builtins.", "functools.wraps")) and callee != "builtins.map"
     return not (use.call or use.is_inherited or is_inspected or isinstance(parent, ast.Attribute | ast.Compare))
+
+
+def spares_other_steps(context: Context, use: EnvUse) -> bool:
+    """The helpers know an env's result by its five values, so they would also shorten another `step` that has five."""
+    takes_four = use.call and (
+        step_width(context.module, use.node) == 4
+        or is_unzipped_in_four(context.module, context.module.parent(use.call))
+    )
+    return bool(use.held.envs or takes_four) or not _has_other_step_of_five(survey(context))
+
+
+@once
+def _has_other_step_of_five(envs: Survey) -> bool:
+    for module in envs.project.modules_with("step"):
+        if any(step_width(module, each) == 5 for each in module.attributes.get("step", ())):
+            return True
+        own = (Function(module, each) for each in module.all(ast.FunctionDef) if each.name == "step")
+        if any(isinstance(each, ast.Tuple) and len(each.elts) == 5 for step in own for each in returns(step)):
+            return True
+    return False
 
 
 def builtin_calls(context: Context, name: str) -> Iterator[ast.Call]:
@@ -181,7 +217,7 @@ def plain_base(envs: Survey, cls: Class, method: str, is_super: bool = False) ->
 def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
     envs, module = survey(context), context.module
     held, others, is_inherited = receiver_of(envs, module, node)
-    if not held.envs and (not held.is_open or others):
+    if not held.envs and (not held.is_open or (others and not _may_also_be_env(context, node))):
         return None
     if not held.envs and keeps_gym(context.names, module) and not uses_package(context.names, "gym"):
         return None  # The old use is that of an env which stays gym's.
@@ -189,21 +225,38 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
         return None
     if not held.envs and _has_old_api_on_purpose(context, node.value):
         return None
+    is_dated = _is_for_old_gym(context)
     if not held.envs and not looks_like_env(context, node.value, node.attr):
-        values = context.values.of(module, node.value)
-        is_suspect = any(map(is_opaque, values)) and _may_have_lost_envs(context) and is_used_as_of_old(context, node)
-        return EnvUse(node, call_of(module, node), held, True, GUESS, True, is_inherited) if is_suspect else None
+        is_lost = any(map(is_opaque, context.values.of(module, node.value))) and _may_have_lost_envs(context)
+        if not (is_lost and is_used_as_of_old(context, node, is_dated)) or is_adapted_later(context, node):
+            return None
+        return EnvUse(node, call_of(module, node), held, True, GUESS, True, is_inherited, is_dated)
     is_old, doubt = _era(context, node, held)
     is_old = is_old and not is_adapted_later(context, node)
     if others and has_only_modern_envs(envs, held):
         is_old = False  # An old use then belongs to the other objects, and works.
-    if held.envs and envs.stack(held).has_other_core:
-        doubt = "this may wrap something that is no gym env"
-    is_batch = any(_is_batch(envs, each) for each in others)
-    doubt = GUESS if not held.envs else "this may also be a batch of envs that keeps the old API" if is_batch else doubt
+    is_dated &= not doubt
+    if not held.envs:
+        doubt = GUESS
+    elif any(_is_batch(envs, each) for each in others):
+        doubt = "this may also be a batch of envs that keeps the old API"
+    elif envs.stack(held).has_other_core:
+        doubt, is_dated = "this may wrap something that is no gym env", False
     if not doubt and _may_be_pickled(module, node):
-        doubt = "a pool of processes cannot take the lambda that this needs"
-    return EnvUse(node, call_of(module, node), held, is_old, doubt, bool(others), is_inherited)
+        doubt, is_dated = "a pool of processes cannot take the lambda that this needs", False
+    is_mixed = bool(others) or (held.is_open and is_dated and not is_inherited)
+    return EnvUse(node, call_of(module, node), held, is_old, doubt, is_mixed, is_inherited, is_dated)
+
+
+def _may_also_be_env(context: Context, node: ast.Attribute) -> bool:
+    """Beside an object that is known to have the method, only the use as an env speaks for the unknown one."""
+    return _is_for_old_gym(context) and looks_like_env(context, node.value, node.attr)
+
+
+def _is_for_old_gym(context: Context) -> bool:
+    """This run moves the project from a gym before 0.26, and the module has not gone ahead."""
+    has_moved = imports(context.module, "gymnasium") and not imports(context.module, "gym")
+    return uses_package(context.names, "gym") and path_is_old(survey(context), "gym.") is True and not has_moved
 
 
 def _bridges(envs: Survey, env: Instance, node: ast.Attribute) -> bool:
@@ -297,4 +350,4 @@ def _widths(context: Context, receiver: ast.expr, held: Held) -> set[int | None]
     widths = {step_width(module, each) for each in (*uses_on_same(module, receiver, "step"), *on_envs)} & {4, 5}
     if widths or envs:
         return widths
-    return {step_width(*each) for each in uses_on_alike(context.values, module, receiver, "step")} & {4, 5}
+    return {step_width(*each) for each in context.graph.aliases.uses(module, receiver, "step")} & {4, 5}

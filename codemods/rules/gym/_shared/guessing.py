@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import ast
 
-from rl_migrate.codemods.analysis.calls import argument, call_of, literal
+from rl_migrate.codemods.analysis.aliases import uses_on_same
+from rl_migrate.codemods.analysis.calls import argument, call_of, keyword_of, literal
 from rl_migrate.codemods.analysis.kinds import Instance, Member, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.gym._shared.envs import NEVER_ENVS
-from rl_migrate.codemods.rules.gym._shared.handles import uses_on_alike, uses_on_same
 from rl_migrate.codemods.rules.gym._shared.survey import survey
 from rl_migrate.codemods.rules.gym._shared.widths import step_width, unpacked
 
@@ -20,7 +20,7 @@ _OF_GENERATORS = ("sample", "contains", "rand", "randn", "randint", "random", "u
 
 def looks_like_env(context: Context, receiver: ast.expr, method: str = "") -> bool:
     def uses(*names: str) -> list[tuple[Module, ast.Attribute]]:
-        return [each for name in names for each in uses_on_alike(context.values, context.module, receiver, name)]
+        return [each for name in names for each in context.graph.aliases.uses(context.module, receiver, name)]
 
     steps = uses("step")
     widths = {step_width(*each) for each in steps} - {None}
@@ -63,7 +63,7 @@ def is_opaque(value: Value) -> bool:
     return value is UNKNOWN or maker.rpartition(".")[2].islower()
 
 
-def is_used_as_of_old(context: Context, node: ast.Attribute) -> bool:
+def is_used_as_of_old(context: Context, node: ast.Attribute, is_dated: bool) -> bool:
     """This use alone would break on a gymnasium env. The helpers that mend it do other objects no harm."""
     module, call = context.module, call_of(context.module, node)
     if any(_is_an_agents(module, each) for each in uses_on_same(module, node.value, "step")):
@@ -72,23 +72,29 @@ def is_used_as_of_old(context: Context, node: ast.Attribute) -> bool:
     if call is None:
         is_wrapped = isinstance(parent, ast.arguments)
         partner = {"step": "reset", "reset": "step"}.get(node.attr)
-        has_partner = partner is not None and any(True for _ in uses_on_same(module, node.value, partner))
+        has_partner = partner is not None and bool(uses_on_same(module, node.value, partner))
         return not is_wrapped and (has_partner or (node.attr == "step" and _is_called_for_four(context, node)))
     count, index = len(call.args) + len(call.keywords), literal(getattr(parent, "slice", None))
     if node.attr == "reset":
         is_pair = len(getattr(unpacked(module, call), "elts", ())) == 2 or index == 0
-        return not count and not is_pair and not isinstance(parent, ast.Expr)
+        is_gyms = not call.args and all(each.arg in (None, "seed", "options") for each in call.keywords)
+        return is_gyms and (is_dated or not (is_pair or count)) and not isinstance(parent, ast.Expr)
     if node.attr == "seed":
         owner = node.value.attr if isinstance(node.value, ast.Attribute) else ""
         return count == 1 and not owner.endswith(("_space", "random")) and not _draws(context, node.value)
     if node.attr == "render":
-        return string_of(argument(call, 0, "mode")) in _MODES
-    return node.attr == "step" and count == 1 and (index in (2, 3, -1, -2) or _is_unzipped_in_four(module, parent))
+        mode = keyword_of(call, "mode")
+        is_open = not isinstance(mode.value, ast.Constant) if mode else not count and isinstance(parent, ast.Expr)
+        return (is_dated and is_open) or string_of(argument(call, 0, "mode")) in _MODES
+    is_kept = is_dated and not isinstance(parent, ast.Expr) and index not in (0, 1)
+    is_optimizers = uses_on_same(module, node.value, "zero_grad")
+    takes_end = index in (2, 3, -1, -2) or is_unzipped_in_four(module, parent)
+    return node.attr == "step" and count == 1 and (takes_end or (is_kept and not is_optimizers))
 
 
 def _draws(context: Context, receiver: ast.expr) -> bool:
     """It is a space or a random generator, whose `seed` stays."""
-    return any(True for name in _OF_GENERATORS for _ in uses_on_same(context.module, receiver, name))
+    return any(uses_on_same(context.module, receiver, name) for name in _OF_GENERATORS)
 
 
 def _is_called_for_four(context: Context, method: ast.Attribute) -> bool:
@@ -100,7 +106,7 @@ def _is_called_for_four(context: Context, method: ast.Attribute) -> bool:
     return any(len(getattr(unpacked(module, call), "elts", ())) == 4 for call in calls)
 
 
-def _is_unzipped_in_four(module: Module, results: ast.AST) -> bool:
+def is_unzipped_in_four(module: Module, results: ast.AST) -> bool:
     """`a, b, c, d = zip(*[env.step(action) for ...])`."""
     if not isinstance(results, ast.ListComp | ast.GeneratorExp) or not isinstance(module.parent(results), ast.Starred):
         return False

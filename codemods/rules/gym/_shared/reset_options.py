@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from rl_migrate.codemods.analysis.calls import call_of, keyword_of, literal
 from rl_migrate.codemods.analysis.kinds import Class, Value
@@ -12,7 +13,7 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
-from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules.base import Context, Proposal, Suspect
 from rl_migrate.codemods.rules.gym._shared.authored import authored_at
 from rl_migrate.codemods.rules.gym._shared.calls import EnvUse
 from rl_migrate.codemods.rules.gym._shared.envs import Held
@@ -22,7 +23,7 @@ from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
 _STANDARD = ("seed", "options", "return_info")
 
 
-def into_options(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Proposal]:
+def into_options(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Proposal | Suspect]:
     envs, module = survey(context), context.module
     names = _through_wrappers(envs, call, use.held) if not use.is_inherited else []
     resets = _resets(envs, envs.stack(use.held).classes) if call.keywords else []
@@ -46,7 +47,7 @@ def into_options(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Prop
                 listing.remove(listing.items.index(item))
 
         message = "gymnasium's wrappers pass on only seed and options to reset"
-        yield Proposal(call, use.kind, use.says(message), Fix((reshape(module, call, gather),)))
+        yield replace(use.suspect(message, Fix((reshape(module, call, gather),))), at=call)
 
 
 def _through_wrappers(envs: Survey, call: ast.Call, held: Held) -> list[str]:

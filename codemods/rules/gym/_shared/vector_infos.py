@@ -5,15 +5,18 @@ from __future__ import annotations
 import ast
 
 from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.analysis.models.gym_library import sort_of
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import quoted, wrapping
 from rl_migrate.codemods.rules._shared.variables import is_unread
-from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.codemods.rules.gym._shared.calls import EnvUse
-from rl_migrate.codemods.rules.gym._shared.survey import Survey, survey
+from rl_migrate.codemods.rules.base import Context, Proposal, Suspect
+from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, spares_other_steps
+from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
 from rl_migrate.codemods.rules.gym._shared.widths import unpacked
-from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, helper
+from rl_migrate.codemods.rules.gym._shared.writing import helper
+
+_MAKERS = ("make", "SyncVectorEnv", "AsyncVectorEnv")
 
 
 def has_string(envs: Survey, text: str) -> bool:
@@ -35,15 +38,27 @@ def resets_in_the_same_step(envs: Survey, path: str) -> str:
     return "no" if envs.project.has_any("AutoresetMode") else "maybe"
 
 
-def vector_step(context: Context, use: EnvUse, call: ast.Call) -> Proposal | None:
+def may_be_vector(envs: Survey, use: EnvUse) -> bool:
+    """An unknown receiver may be any env that the project makes."""
+    return envs.is_vector(use.held) or (use.held.is_open and use.is_old and use.is_mixed and _makes_vectors(envs))
+
+
+@once
+def _makes_vectors(envs: Survey) -> bool:
+    makers = ((module, name) for module in envs.project.modules_with("vector") for name in _MAKERS)
+    return any(sort_of(path) == "vector" for each in makers for _, path in envs.library_calls(*each))
+
+
+def vector_step(context: Context, use: EnvUse, call: ast.Call) -> Proposal | Suspect | None:
     """None if the code never reads the infos, so that the plain rewrite serves."""
     envs, module, parent = survey(context), context.module, context.module.parent(call)
     target = unpacked(module, call)
     infos = target.elts[-1] if target else None
     is_converted = isinstance(parent, ast.Call) and module.imported_name(parent.func) == "old_vector_step"
-    if is_converted or isinstance(parent, ast.Expr) or (infos and _is_unused(context, infos)):
+    needs_helper = use.is_mixed and use.is_old
+    if is_converted or isinstance(parent, ast.Expr) or (infos and _is_unused(context, infos) and not needs_helper):
         return None
-    path = envs.packages(use.held)[0]
+    path = next(iter(envs.packages(use.held)), "gym.")
     if use.is_old:
         is_dict = {"no": True, "yes": False}.get(envs.predates(path, "0.24"), _reads_as_dict(context, infos))
         layout = "dict" if is_dict and path.startswith("gym.") else "list"
@@ -59,8 +74,8 @@ def vector_step(context: Context, use: EnvUse, call: ast.Call) -> Proposal | Non
         return Proposal(use.node, "manual", message) if use.is_old else None
     name, needs = helper(context, "old_vector_step", call)
     edit = wrapping(module, call, lambda text: f"{name}({text}, {quoted(module, layout, call)})")
-    message = f"a vector env's infos have another layout since gymnasium 1.0; {FROM_HELPERS}"
-    return Proposal(use.node, use.kind, use.says(message), Fix((edit,), needs.needs))
+    message = "a vector env's infos have another layout since gymnasium 1.0"
+    return use.suspect(message, Fix((edit,), needs.needs), is_tolerant=spares_other_steps(context, use))
 
 
 def _is_unused(context: Context, infos: ast.expr) -> bool:

@@ -125,7 +125,7 @@ def test_a_guess_holds_for_a_field_in_a_subclass(project, base, is_found, field)
 
 
 @pytest.mark.parametrize(
-    ("code", "left"),
+    ("code", "fixed"),
     [
         ("def film(task):\n    return task.render(mode='rgb_array')\n", ["gym-render"]),
         ("def film(page):\n    return page.render(mode='html')\n", []),
@@ -136,9 +136,10 @@ def test_a_guess_holds_for_a_field_in_a_subclass(project, base, is_found, field)
         ("task = kit.make('x')\ntask = kit.A(task)\ntask.seed(1)\n", []),
     ],
 )
-def test_other_signs_of_an_env(project, code, left):
+def test_other_signs_of_an_env(project, code, fixed):
     project.migrate(f"import gym, kit\n{code}", source="gym==0.21")
-    assert [(rule, kind) for _, rule, kind in project.left] == [(rule, "unsafe") for rule in left]
+    found = [(each.rule, each.kind) for each in project.report.findings if each.rule != "gym-import"]
+    assert found == [(rule, "fix") for rule in fixed]
 
 
 @pytest.mark.parametrize("step", ["action, extra = agent.step(o)", "action = agent.step(o, r)"])

@@ -70,7 +70,8 @@ def program(way, thing):
 def test_an_env_is_followed(gym, project, way):
     code, used = program(way, 'gym.make("Acrobot-v1")')
     after = gym(code)
-    assert f"({used}.reset()[0], " in after
+    # The helpers serve where the analysis sees an unknown value beside the env.
+    assert f"({used}.reset()[0], " in after or f"(old_reset({used}), wrapper_attr({used}, " in after
     assert f"{used}.mass" not in after
     assert project.left == []
 
@@ -104,15 +105,29 @@ LOST = {
     "it.seed(1)": "seed_env(it, 1)",
     "done = it.step(0)[2]": "done = old_step(it.step(0))[2]",
     "a, b, c, d = zip(*[x.step(0) for x in it])": "old_step(x.step(0))",
-    "go = it.step\n    a, b, c, d = go(0)": "go = (lambda action, step=it.step: old_step(step(action)))",
-    "work(it.reset, it.step)": "reset=it.reset",
+    "x = it.step(1)": "x = old_step(it.step(1))",
+    "x, y = it.reset()": "x, y = old_reset(it)",
+    "it.render()": "render_as(it)",
     "it.render('rgb_array')": "render_as(it, 'rgb_array')",
     "import pickle\n    x = pickle.load(it).reset()": "x = old_reset(pickle.load(it))",
 }
 
 
 @pytest.mark.parametrize(("use", "mended"), LOST.items())
-def test_a_lone_use_of_an_unknown_object_is_reported_and_stays_on_offer(gym, project, use, mended):
+def test_a_lone_use_of_an_unknown_object_gets_the_tolerant_edit(gym, project, use, mended):
+    assert mended in gym(f"def f(it):\n    {use}\n")
+    assert project.left == []
+
+
+@pytest.mark.parametrize(
+    ("use", "mended"),
+    [
+        ("go = it.step\n    a, b, c, d = go(0)", "go = (lambda action, step=it.step: old_step(step(action)))"),
+        ("work(it.reset, it.step)", "env=it, **kwargs: old_reset(env, "),
+        ("done = it.step(0)[2]\n    a, b, c, d, e = safe.step(0)", "done = old_step(it.step(0))[2]"),
+    ],
+)
+def test_one_without_such_an_edit_is_reported_and_stays_on_offer(gym, project, use, mended):
     code = f"def f(it):\n    {use}\n"
     assert gym(code) == code
     assert {kind for _, _, kind in project.left} == {"unsafe"}
@@ -124,10 +139,9 @@ def test_a_lone_use_of_an_unknown_object_is_reported_and_stays_on_offer(gym, pro
     [
         "it.reset()",
         "x = it.reset(1)",
-        "x, info = it.reset()",
         "it.seed(1), it.sample()",
         "it.action_space.seed(1)",
-        "x = it.step(1)",
+        "it.zero_grad()\n    x = it.step(1)",
         "work(it.step)",
         "it.render('page.html')",
         "import random\n    random.Random().seed(1)",

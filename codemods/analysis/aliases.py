@@ -1,0 +1,87 @@
+"""The places that may name one object. This still tells something where the object's class is unknown."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+
+from rl_migrate.codemods.analysis.forward.walk import Forward
+from rl_migrate.codemods.analysis.kinds import Class, Instance, Origin, Value
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import UNKNOWN
+from rl_migrate.codemods.analysis.origins import Origins
+from rl_migrate.codemods.analysis.scopes import Binding
+from rl_migrate.codemods.analysis.values import Values
+
+Place = tuple[Module, ast.Attribute]
+
+
+class Aliases(Origins):
+    """Origins that also name unknown values: a parameter's, a field's, and those in an unknown container."""
+
+    def __init__(self, objects: Values, forward: Forward) -> None:
+        super().__init__(objects, forward)
+        self._by_name: dict[str, dict[Hashable, list[Place]]] = {}
+
+    def uses(self, module: Module, receiver: ast.expr, name: str) -> list[Place]:
+        """The project's uses of an attribute on that object, or on another element of its container."""
+        if name not in self._by_name:
+            self._by_name[name] = defaultdict(list)
+            for where, node in self.project.mentions(name):
+                if isinstance(node, ast.Attribute):
+                    for key in self._keys(where, node.value, as_use=True):
+                        self._by_name[name][key].append((where, node))
+        found = self._by_name[name]
+        return [each for key in self._keys(module, receiver, as_use=False) for each in found.get(key, ())]
+
+    def _keys(self, module: Module, node: ast.expr, *, as_use: bool) -> Iterator[Hashable]:
+        """An element at any position is like all others. Two fixed positions may pick from a pair."""
+        yield _spelling(module, node)
+        for origin in self.all(module, node):
+            if type(origin) is Origin and not isinstance(origin.node, ast.Constant):
+                yield origin
+                if origin.items:
+                    yield origin.node, origin.items[:-1], (origin.items[-1] is None) == as_use
+
+    def _binding(self, module: Module, binding: Binding) -> Iterable[Value]:
+        found = super()._binding(module, binding)
+        is_parameter = isinstance(binding.node, ast.arg)
+        return [Origin(module, binding.node) if each is UNKNOWN and is_parameter else each for each in found]
+
+    def attribute(self, owner: Value, name: str) -> Iterable[Value]:
+        found = super().attribute(owner, name)
+        if type(owner) is not Instance or type(owner.of) is not Class:
+            return found
+        *_, top = (each for each in self.objects.classes.lineage(owner.of) if type(each) is Class)
+        return [Origin(top.module, top.node, (name,)) if each is UNKNOWN else each for each in found]
+
+    def item_of(self, origin: Origin, key: object) -> Iterable[Value]:
+        if key == 1 and origin.items[-2:] == ("items()", None):
+            return [origin._replace(items=(*origin.items[:-2], None))]
+        return super().item_of(origin, key)
+
+    def _result(self, module: Module, call: ast.Call) -> Iterator[Value]:
+        yield from super()._result(module, call)
+        if isinstance(view := call.func, ast.Attribute) and view.attr in ("values", "items"):
+            for owner in (each for each in self.of(module, view.value) if type(each) is Origin):
+                yield owner if view.attr == "values" else owner._replace(items=(*owner.items, "items()"))
+
+    def _subscript(self, module: Module, node: ast.Subscript, owner: Value) -> Iterable[Value]:
+        found = list(super()._subscript(module, node, owner))
+        if type(owner) is Origin and found == [Origin(module, node)] and not isinstance(node.slice, ast.Slice):
+            return self.item_of(owner, node.slice.value if isinstance(node.slice, ast.Constant) else None)
+        return found
+
+
+def uses_on_same(module: Module, receiver: ast.expr, name: str) -> list[ast.Attribute]:
+    """The module's uses of an attribute on the same variable or expression."""
+    nodes = module.attributes.get(name, ())
+    return [node for node in nodes if _spelling(module, node.value) == _spelling(module, receiver)]
+
+
+def _spelling(module: Module, node: ast.expr) -> Hashable:
+    if isinstance(node, ast.Name):
+        scopes = module.index.scope_at[node].visible(node.id)
+        return next((scope for scope in scopes if node.id in scope.bindings), module), node.id
+    return next((each for each in module.ancestors(node) if isinstance(each, ast.ClassDef)), module), ast.dump(node)
