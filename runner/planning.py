@@ -23,6 +23,7 @@ from rl_migrate.codemods.project.discovery import discover
 from rl_migrate.codemods.project.settings import read_settings
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.compat.installed import installed_version
+from rl_migrate.compat.pins.folders import INSTALL_FOLDERS, is_common_ground
 from rl_migrate.runner.examining import examine, source_specifiers
 from rl_migrate.runner.launching import Program
 from rl_migrate.runner.misfits import step_misfits
@@ -71,8 +72,8 @@ def make_plan(
 
 def _project_paths(root: Path, script: Path | None) -> list[Path]:
     own = [script] if script and (script.suffix == ".py" or _has_shebang(script)) else []
-    if roots.is_common_ground(root) or root.name in roots.INSTALL_FOLDERS:  # Its folders are unrelated.
-        return [*own, *([] if root.name in roots.INSTALL_FOLDERS else filter(Path.is_file, root.glob("*.py")))]
+    if is_common_ground(root) or root.name in INSTALL_FOLDERS:  # Its folders are unrelated.
+        return [*own, *([] if root.name in INSTALL_FOLDERS else filter(Path.is_file, root.glob("*.py")))]
     return [root, *own]
 
 
@@ -153,7 +154,7 @@ def _stated(options: Options) -> dict[str, str]:
 
 
 def _chosen(scope: Scope, report: Report) -> Mapping[str, str]:
-    """The releases about which the codemods know better than the shims, whose reading of pins is rough."""
+    """The releases about which the codemods, which read all of the code, know more than the pins say."""
     module = next(iter(scope.packages), "")
     return {
         package: specifier

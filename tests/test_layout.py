@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from rl_migrate.codemods.project.config_text import parse_toml
 from rl_migrate.codemods.rules import all_rules
+from rl_migrate.compat.pins.config_text import parse_toml
 
 ROOT = Path(__file__).parents[1]
 MAY_IMPORT = {

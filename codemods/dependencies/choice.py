@@ -9,17 +9,18 @@ from dataclasses import dataclass
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.dependencies.evidence import bounds_from_code, uses_package
-from rl_migrate.codemods.dependencies.pins import Pins
 from rl_migrate.codemods.dependencies.python import PYTHONS, PythonChoice, choose_python
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.dependencies.torch_pairs import torch_range
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.report import VersionChoice
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.pins.reading import Pins
+from rl_migrate.compat.pins.releases import companions_of, matching, pinned
 
 _PACKAGES = (*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES)
 _NEWEST = "the newest known"
@@ -134,38 +135,9 @@ def _parsed(layers: Sequence[Stated]) -> dict[str, tuple[SpecifierSet, str]]:
     return found
 
 
-def _matching(releases: Sequence[Version], specifier: SpecifierSet, series: bool) -> tuple[Version, ...]:
-    """The catalogue's releases that stand for a specifier. With `series`, `==0.9` means any 0.9.x."""
-    exact = _exact(specifier)
-    if exact is None:
-        # A listed release stands for its later patches too.
-        unlisted = [Version(each.version) for each in specifier if each.operator in (">=", "~=")]
-        within = {each for bound in unlisted for each in _standing_for(releases, bound) if bound in specifier}
-        return tuple(sorted({*specifier.filter(releases, prereleases=True), *within}))
-    if series and len(exact.release) < 3:
-        return tuple(each for each in releases if each.release[: len(exact.release)] == exact.release)
-    return _standing_for(releases, exact)
-
-
-def _standing_for(releases: Sequence[Version], exact: Version) -> tuple[Version, ...]:
-    same = [each for each in releases if each == exact] or [each for each in releases if each.release == exact.release]
-    earlier = [each for each in releases if each.release[:2] == exact.release[:2] and each <= exact]
-    return tuple(same or earlier[-1:] or [each for each in releases if each.release[:2] == exact.release[:2]][:1])
-
-
-def _exact(specifier: SpecifierSet) -> Version | None:
-    for clause in specifier:
-        if clause.operator in ("==", "==="):
-            try:
-                return Version(Version(clause.version).public)
-            except InvalidVersion:
-                return None
-    return None
-
-
 def _stated_releases(package: str, specifier: SpecifierSet, where: str) -> tuple[Version, ...]:
     releases = PYTHONS if package == "python" else catalogue.releases(package)
-    found = _matching(releases, specifier, series=True)
+    found = matching(releases, specifier, series=True)
     if not found:
         raise UsageError(f"{where}: no known release is {package}{specifier}; known: {releases[0]} to {releases[-1]}")
     return found
@@ -217,32 +189,18 @@ def _sources(stated: dict[str, tuple[SpecifierSet, str]], pins: Pins, names: Nam
 
 
 def _pinned(package: str, pins: Pins) -> _Source:
-    releases, reasons = catalogue.releases(package), []
-    for pin in pins.of(package):
-        allowed = _matching(catalogue.releases(package), pin.specifier, series=False)
-        exact = _exact(pin.specifier)
-        # A nightly is numbered by its year, and says nothing.
-        if not allowed and exact and exact.major < 100:
-            allowed = releases[-1:] if exact > releases[-1] else releases[:1] if exact < releases[0] else ()
-        narrowed = tuple(each for each in releases if each in allowed)
-        if allowed and allowed[0] > releases[-1]:
-            # A lock file that is behind the raised requirement cannot say which lines are old.
-            narrowed = tuple(each for each in catalogue.releases(package) if releases[0] <= each <= allowed[-1])
-        if narrowed and narrowed != releases:
-            releases = narrowed
-            reasons.append(f"{package}{pin.specifier} in {pin.file.name}")
-    return _Source(releases, ", ".join(reasons) or "no pin")
+    releases, telling = pinned(package, pins)
+    return _Source(releases, ", ".join(f"{package}{pin.specifier} in {pin.file.name}" for pin in telling) or "no pin")
 
 
 def _beside(package: str, source: _Source, other: str, known: _Source, overrule: bool) -> _Source:
     """Narrow a range to the releases that went with those of the other package."""
     if known.releases == catalogue.releases(other):
         return source
-    companions = {each for release in known.releases for each in catalogue.companions(other, release)}
-    companions = companions or {catalogue.releases(package)[0]}
+    companions = companions_of(other, known.releases)
     narrowed = tuple(each for each in source.releases if min(companions) <= each <= max(companions))
     if not narrowed and overrule:
-        return _Source(tuple(sorted(companions)), f"goes with {other}")
+        return _Source(companions, f"goes with {other}")
     if not narrowed or narrowed == source.releases:
         return source
     return _Source(narrowed, f"{source.reason}; goes with {other}", source.rests_on_code)

@@ -8,12 +8,12 @@ from packaging.version import Version
 
 from rl_migrate.codemods.dependencies.choice import pinned_releases
 from rl_migrate.codemods.dependencies.pin_targets import needs_newer_python, target_of
-from rl_migrate.codemods.dependencies.pins import Pins
 from rl_migrate.codemods.dependencies.python import lowest_python
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.project.ignores import covers
 from rl_migrate.codemods.report import Finding
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.pins.reading import Pins
 
 GROUPS = {"gym": ("gym", "gymnasium"), "torchrl": catalogue.PACKAGES, "torch": ("torch",), "numpy": ("numpy",)}
 """The packages whose releases the rules of each group ask about."""

@@ -8,11 +8,9 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from rl_migrate.codemods.dependencies import pin_formats as formats
 from rl_migrate.codemods.dependencies.pin_edits import Raise, is_replaced, must_change
 from rl_migrate.codemods.dependencies.pin_file import RULE_NAME, DependencyFile
 from rl_migrate.codemods.dependencies.pin_gate import Gate
-from rl_migrate.codemods.dependencies.pin_syntax import has_ceiling, is_below, parse_conda
 from rl_migrate.codemods.dependencies.pin_targets import (
     NEEDS_GYM,
     NEEDS_GYMNASIUM_0,
@@ -21,11 +19,13 @@ from rl_migrate.codemods.dependencies.pin_targets import (
     Target,
     listed_in,
 )
-from rl_migrate.codemods.dependencies.pins import Pin, Reading
 from rl_migrate.codemods.dependencies.python import lowest_python
 from rl_migrate.codemods.project.globs import Exclusions
 from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.report import Change, Finding
+from rl_migrate.compat.pins import formats
+from rl_migrate.compat.pins.reading import Pin, Reading
+from rl_migrate.compat.pins.syntax import has_ceiling, is_below, parse_conda
 
 
 class PinChanges:

@@ -12,9 +12,9 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from rl_migrate.codemods.dependencies.pin_entries import TABLE_EXTRAS, TABLE_VERSION, Entry
-from rl_migrate.codemods.dependencies.pin_formats import Pin
-from rl_migrate.codemods.dependencies.pin_syntax import has_ceiling, is_below, starts_below, with_floor
 from rl_migrate.codemods.dependencies.pin_targets import Target
+from rl_migrate.compat.pins.formats import Pin
+from rl_migrate.compat.pins.syntax import has_ceiling, is_below, starts_below, with_floor
 
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 _PYTHON_MARKER = re.compile(rf"(?:python_(?:full_)?version|and|or|{_STRING}|[\s()<>=!~])+")

@@ -13,9 +13,8 @@ from dataclasses import dataclass
 
 from packaging.specifiers import SpecifierSet
 
-from rl_migrate.codemods.dependencies import pin_syntax as syntax
-from rl_migrate.codemods.dependencies.pin_formats import Dialect, Document, Pin, Reader
-from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.compat.pins import syntax
+from rl_migrate.compat.pins.formats import Dialect, Document, Pin, Reader
 
 _PROBE, _PROBE_VERSION = "rl-migrate-probe", "==987"
 # Each takes a parse of the whole file. With more, the requirements are reported and not edited.
@@ -77,7 +76,7 @@ def read_text(text: str, document: Document, reader: Reader) -> list[Pin] | None
     """The requirements that the file would hold with that text, or None if it would not parse."""
     try:
         return [each for each in reader(Document(document.file, text)) if isinstance(each, Pin)]
-    except (ValueError, RecursionError, UnreadableError, configparser.Error):
+    except (ValueError, RecursionError, configparser.Error):
         return None
 
 

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from rl_migrate.codemods.dependencies import pin_formats as formats
 from rl_migrate.codemods.dependencies.pin_edits import Raise, additions, applies_from, is_replaced, must_change, raises
 from rl_migrate.codemods.dependencies.pin_entries import Entry, find_entries, read_text
-from rl_migrate.codemods.dependencies.pin_syntax import with_floor
 from rl_migrate.codemods.dependencies.pin_targets import Target
 from rl_migrate.codemods.project.ignores import DIRECTIVE, covers, selectors_of, skips_unparsed
+from rl_migrate.compat.pins import formats
+from rl_migrate.compat.pins.syntax import with_floor
 
 RULE_NAME = "pins"
 

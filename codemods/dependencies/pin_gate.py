@@ -12,9 +12,7 @@ from pathlib import Path
 from rl_migrate.codemods.analysis.models.kept_gym import homes_of_both
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, Names
-from rl_migrate.codemods.dependencies.pin_syntax import is_below
 from rl_migrate.codemods.dependencies.pin_targets import MODULES_THAT_NEED_GYM, NEEDS_GYM, listed_in
-from rl_migrate.codemods.dependencies.pins import Reading, home_of
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.ignores import covers, skips_unparsed
@@ -22,6 +20,8 @@ from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.project.reading import open_document
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.pins.reading import Reading, home_of
+from rl_migrate.compat.pins.syntax import is_below
 
 TORCH_STACK = ("tensordict", "torch", "torchrl")
 # The modules of a package, which are also the groups of its rules.

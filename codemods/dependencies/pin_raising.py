@@ -14,19 +14,19 @@ from rl_migrate.codemods.dependencies.pin_changes import PinChanges
 from rl_migrate.codemods.dependencies.pin_edits import is_old, is_replaced
 from rl_migrate.codemods.dependencies.pin_file import RULE_NAME, DependencyFile
 from rl_migrate.codemods.dependencies.pin_gate import TORCH_STACK, Gate
-from rl_migrate.codemods.dependencies.pin_syntax import is_below
 from rl_migrate.codemods.dependencies.pin_targets import (
     Target,
     cannot_be_installed,
     target_of,
 )
-from rl_migrate.codemods.dependencies.pins import Pin, Pins, Reading, read_folders
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.dependencies.subprojects import entry_for, folder_of
 from rl_migrate.codemods.project.globs import Exclusions
 from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.report import Change, Report
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.pins.reading import Pin, Pins, Reading, read_folders
+from rl_migrate.compat.pins.syntax import is_below
 
 _SUCCESSORS = {"gym": "gymnasium", "gymnasium": "gymnasium", "numpy": "numpy", **{each: each for each in TORCH_STACK}}
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 from packaging.version import Version
 
-from rl_migrate.codemods.dependencies.pin_formats import Pin
-from rl_migrate.codemods.dependencies.pin_syntax import is_below
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.dependencies.torch_pairs import torch_range
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import gym
+from rl_migrate.compat.pins.formats import Pin
+from rl_migrate.compat.pins.syntax import is_below
 
 # By minor version of Python 3: the first and the last series that install on it. None is no bound.
 _SERIES_FOR_PYTHON: Mapping[str, Mapping[int, tuple[str | None, str | None]]] = {

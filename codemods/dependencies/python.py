@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from rl_migrate.codemods.dependencies.pins import Pin, Pins
+from rl_migrate.compat.pins.reading import Pin, Pins
 
 PYTHONS = tuple(Version(f"3.{minor}") for minor in range(7, 15))
 

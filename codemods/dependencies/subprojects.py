@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from rl_migrate.codemods.dependencies.pin_targets import NEEDS_GYM, TIED_TO_TORCH
-from rl_migrate.codemods.dependencies.pins import Pins, read_pins, read_script_pins
-from rl_migrate.codemods.project import roots
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.pins.folders import holds_installed_packages, is_project
+from rl_migrate.compat.pins.reading import Pins, read_pins, read_script_pins
 
 Entry = TypeVar("Entry")
 
@@ -27,7 +27,7 @@ def read_subprojects(root: Path, starts: Sequence[Path], files: Collection[Path]
     found = {root: read_pins(root, starts)}
     folders = {folder for parent in {file.parent for file in files} for folder in (parent, *parent.parents)}
     for folder in sorted(each for each in folders if root in each.parents):
-        if roots.is_project(folder) or roots.holds_installed_packages(folder):
+        if is_project(folder) or holds_installed_packages(folder):
             pins = read_pins(folder, [folder])
             has_libraries = not all(_TOOLS.fullmatch(pin.package) for pin in pins.pins)
             if pins.python or has_libraries or not _STACK.isdisjoint(pins.required):

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.errors import UnreadableError
-from rl_migrate.codemods.project.limits import MOST_CODE_BYTES
 from rl_migrate.codemods.project.reading import open_document
+from rl_migrate.compat.pins.limits import MOST_CODE_BYTES
 
 MOST_UNCUT_BYTES = 4_000_000
 PARTITION_BYTES = 1_000_000

@@ -12,7 +12,6 @@ from packaging.version import Version
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.project import Project, ProjectView
 from rl_migrate.codemods.dependencies.choice import Stated, choose_versions, stated_packages
-from rl_migrate.codemods.dependencies.pins import Pins
 from rl_migrate.codemods.dependencies.python import with_stack_python
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.dependencies.subprojects import folder_of, with_python
@@ -28,6 +27,7 @@ from rl_migrate.codemods.engine.workers import Task, outcomes
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.report import Finding, Report, VersionChoice
+from rl_migrate.compat.pins.reading import Pins
 
 
 @dataclass(frozen=True)

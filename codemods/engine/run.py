@@ -15,7 +15,6 @@ from rl_migrate.codemods.dependencies.choice import Stated
 from rl_migrate.codemods.dependencies.needs import outgrows_python
 from rl_migrate.codemods.dependencies.pin_gate import Gate
 from rl_migrate.codemods.dependencies.pin_raising import helper_notes, with_pins_raised
-from rl_migrate.codemods.dependencies.pins import read_pins
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.dependencies.subprojects import folder_of, read_subprojects
 from rl_migrate.codemods.engine.cache import key_of_project
@@ -33,6 +32,7 @@ from rl_migrate.codemods.project.settings import Settings, read_settings
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.codemods.rules import UNREADABLE, rule_names, rules_matching
 from rl_migrate.codemods.writing.transaction import transact
+from rl_migrate.compat.pins.reading import read_pins
 
 Progress = Callable[[int, int], None]
 

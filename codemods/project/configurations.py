@@ -8,11 +8,11 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from rl_migrate.codemods.project.config_text import read_config_text
 from rl_migrate.codemods.project.context import MOST_UNMARKED_FOLDERS
-from rl_migrate.codemods.project.limits import MOST_YAML_BYTES
-from rl_migrate.codemods.project.roots import INSTALL_FOLDERS, is_common_ground, is_project
 from rl_migrate.codemods.project.walking import YAML_SUFFIXES, holds_output, walk
+from rl_migrate.compat.pins.config_text import read_config_text
+from rl_migrate.compat.pins.folders import INSTALL_FOLDERS, is_common_ground, is_project
+from rl_migrate.compat.pins.limits import MOST_YAML_BYTES
 
 _SUFFIXES = (*YAML_SUFFIXES, ".json", ".toml", ".ini", ".cfg", ".gin", ".sh", ".sbatch", ".slurm", ".bat")
 # A data set may be thousands of JSON files.

@@ -8,10 +8,11 @@ from itertools import count, islice
 from pathlib import Path
 
 from rl_migrate.codemods.errors import UnreadableError
-from rl_migrate.codemods.project import installed
 from rl_migrate.codemods.project.limits import read_source
 from rl_migrate.codemods.project.reading import is_yaml
-from rl_migrate.codemods.project.roots import (
+from rl_migrate.codemods.project.walking import PYTHON_SUFFIXES
+from rl_migrate.compat.pins import distributions
+from rl_migrate.compat.pins.folders import (
     INSTALL_FOLDERS,
     holds_installed_packages,
     is_common_ground,
@@ -20,7 +21,6 @@ from rl_migrate.codemods.project.roots import (
     names_in,
     outermost_package,
 )
-from rl_migrate.codemods.project.walking import PYTHON_SUFFIXES
 
 Walk = Callable[..., Iterator[Path]]
 """`walking.walk`, for a given root."""
@@ -41,7 +41,7 @@ def surroundings(root: Path, given: Collection[Path], found: Collection[Path], w
         return _whole_project(root, given, found, walk)
     entries = {root / path.relative_to(root).parts[0] for path in given if path.is_relative_to(root)}
     if holds_installed_packages(root):
-        entries.update(*map(installed.top_level_entries, installed.owners(root, given)))
+        entries.update(*map(distributions.top_level_entries, distributions.owners(root, given)))
         return {*found, *_python_in(entries.difference(given), walk)}
     own = {*found, *_python_in(filter(is_package, entries.difference(given)), walk)}
     neighbours = _whole_if_small(root, given, walk)

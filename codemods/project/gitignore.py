@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from rl_migrate.codemods.project.config_text import read_config_text
 from rl_migrate.codemods.project.globs import Glob, leaves_out
 from rl_migrate.codemods.project.roots import find_git_root
+from rl_migrate.compat.pins.config_text import read_config_text
 
 
 class _Repository:

@@ -9,16 +9,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.compat.pins.limits import MOST_CODE_BYTES, too_large, yaml_fault
 
-MOST_CODE_BYTES = 2_000_000
-"""Of a Python file, or a notebook's code cells."""
 MOST_TOKENS = 500_000
 """Words, signs and line ends. Dense code takes a kilobyte of memory for each."""
-MOST_YAML_BYTES = 250_000
-"""Of a YAML file that needs parsing."""
 MOST_FILE_BYTES = 100_000_000
 """Of a notebook with its outputs, and of YAML that is only searched for a word."""
-MOST_SETTINGS_BYTES = 10_000_000
 MOST_LEVELS = 1000
 """Of the syntax tree. Each link of a chain of operators, attributes, calls or `elif`s is one."""
 
@@ -47,13 +43,8 @@ def check_code(code: bytes) -> None:
 
 
 def check_yaml(text: str) -> None:
-    check_size(len(text.encode()), MOST_YAML_BYTES)
-    if re.search(r"(?:[\[{]\s*){200}", text):  # PyYAML takes seconds to give up on these.
-        raise UnreadableError("its YAML is nested too deeply")
-
-
-def too_large(size: int, limit: int, what: str = "it") -> str:
-    return f"{what} is too large: {size:,} bytes, and the limit is {limit:,}"
+    if fault := yaml_fault(text):
+        raise UnreadableError(fault)
 
 
 def too_deep() -> str:

@@ -14,9 +14,9 @@ from pathlib import Path
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.limits import read_source
 from rl_migrate.codemods.project.reading import is_yaml, open_document
-from rl_migrate.codemods.project.roots import INSTALL_FOLDERS, is_project, names_in
 from rl_migrate.codemods.project.unlisted import sources_in
 from rl_migrate.codemods.project.walking import is_own_folder
+from rl_migrate.compat.pins.folders import INSTALL_FOLDERS, is_project, names_in
 
 _RL_LIBRARIES = frozenset({"gym", "gymnasium", "pettingzoo", "stable_baselines3", "tensordict", "torchrl"})
 _LIBRARIES = _RL_LIBRARIES | sys.stdlib_module_names | {"numpy", "torch"}

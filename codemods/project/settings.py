@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import difflib
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.options import Options
-from rl_migrate.codemods.project.config_text import parse_toml, read_config_text
 from rl_migrate.codemods.project.globs import Glob, anchor
-from rl_migrate.codemods.project.roots import INSTALL_FOLDERS
+from rl_migrate.compat.pins.settings import settings_table
 
 _KEYS = ("from", "to", "select", "ignore", "exclude", "unsafe-fixes", "jobs")
 
@@ -27,33 +25,11 @@ class Settings:
 
 def read_settings(root: Path) -> Settings:
     """The table of the nearest pyproject.toml that has one, from `root` up to the top of the repository."""
-    root = root.resolve()
-    for folder in (root, *root.parents):
-        file = folder / "pyproject.toml"
-        if os.path.lexists(file) and (table := _read_table(file)) is not None:
-            return Settings(_Table(table, file).options(), file)
-        # An installed package is no part of the project whose environment holds it.
-        if os.path.lexists(folder / ".git") or folder.name in INSTALL_FOLDERS:
-            break
-    return Settings(Options(), None)
-
-
-def _read_table(file: Path) -> dict[str, Any] | None:
     try:
-        tools = parse_toml(read_config_text(file)).get("tool")
-    except OSError as error:
-        raise UsageError(f"{file}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{file}: not valid TOML: {error}") from error
-    if not isinstance(tools, dict):
-        return None
-    for name in tools:
-        if name != "rl-migrate" and name.lower().replace("_", "").replace("-", "") == "rlmigrate":
-            raise UsageError(f"{file}: the table [tool.{name}] must be spelled [tool.rl-migrate]")
-    table = tools.get("rl-migrate")
-    if table is not None and not isinstance(table, dict):
-        raise UsageError(f"{file}: tool.rl-migrate must be a table")
-    return table
+        found = settings_table(root.resolve())
+    except ValueError as error:
+        raise UsageError(str(error)) from error
+    return Settings(_Table(found[1], found[0]).options(), found[0]) if found else Settings(Options(), None)
 
 
 @dataclass(frozen=True)

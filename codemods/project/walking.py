@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rl_migrate.codemods.project.gitignore import IgnoreRules
-from rl_migrate.codemods.project.roots import INSTALL_FOLDERS
+from rl_migrate.compat.pins.folders import INSTALL_FOLDERS
 
 PYTHON_SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
 YAML_SUFFIXES = (".yaml", ".yml")

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from rl_migrate.codemods.errors import UsageError
-from rl_migrate.codemods.project.roots import names_in
+from rl_migrate.compat.pins.folders import names_in
 
 FOLDER = ".rl-migrate"
 FORMAT_VERSION = 1

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from rl_migrate.codemods.project.roots import is_common_ground
+from rl_migrate.compat.pins.folders import is_common_ground
 
 
 @contextmanager

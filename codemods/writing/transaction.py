@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rl_migrate.codemods.project.roots import find_root, is_common_ground, is_project
+from rl_migrate.codemods.project.roots import find_root
 from rl_migrate.codemods.report import Change, Report
 from rl_migrate.codemods.writing.changes import write_changes
 from rl_migrate.codemods.writing.journal import FOLDER, PENDING, Journal
 from rl_migrate.codemods.writing.locks import locked
 from rl_migrate.codemods.writing.recovery import recover
+from rl_migrate.compat.pins.folders import is_common_ground, is_project
 
 
 def transact(

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rl_migrate.codemods.errors import UsageError
-from rl_migrate.codemods.project.roots import find_git_root, find_root, is_common_ground, is_project, resolve_given
+from rl_migrate.codemods.project.roots import find_git_root, find_root, resolve_given
 from rl_migrate.codemods.project.walking import walk
 from rl_migrate.codemods.writing.journal import Entry, Journal, Record
 from rl_migrate.codemods.writing.locks import locked
 from rl_migrate.codemods.writing.recovery import close, put_in_place, remove_staged_files, staged_back, standing_of
+from rl_migrate.compat.pins.folders import is_common_ground, is_project
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from rl_migrate.codemods.project.config_text import parse_toml
+from rl_migrate.compat.pins.config_text import parse_toml
 
 LISTED = parse_toml(Path(__file__).with_name("releases.toml").read_text("utf-8"))
 CURRENT = {name: f"{name}=={version}" for name, version in LISTED["current"].items()}

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -13,6 +12,7 @@ from types import FrameType
 from typing import Any
 
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.pins.folders import INSTALL_FOLDERS, root_around
 from rl_migrate.shims._core import pins
 from rl_migrate.shims._core.evidence import evidence_in
 from rl_migrate.shims._core.source import Source
@@ -92,14 +92,12 @@ def declared_source(package: str, covering: list[Scope], module: str = "") -> So
     for scope in covering:
         if package in scope.releases:
             return Source.parse(package, scope.releases[package])
-    tables = [pins.package_pins(name) for scope in covering if (name := scope.package_of(module))]
-    tables += [pins.project_pins(scope.root) for scope in covering if scope.root]
+    found = [pins.installed_source(package, name) for scope in covering if (name := scope.package_of(module))]
+    found += [pins.project_source(package, scope.root, scope.origin) for scope in covering if scope.root]
     source = Source.unknown(package)
-    for specifier in (each for table in tables for each in table.get(package, ())):
-        with suppress(ValueError):
-            pinned = Source.parse(package, specifier)
-            fits = pinned.exact and not source.exact and set(pinned.releases) <= set(source.releases)
-            source = pinned if fits else source.narrowed(pinned.releases.__contains__)
+    for pinned in found:
+        fits = pinned.exact and not source.exact and set(pinned.releases) <= set(source.releases)
+        source = pinned if fits else source.narrowed(pinned.releases.__contains__)
     return source
 
 
@@ -150,9 +148,9 @@ def assumed_legacy(frame: FrameType) -> Legacy:
 def scope_of(module: str, file: str | None, packages: tuple[str, ...], releases: Mapping[str, str]) -> Scope:
     """The project around a module. For an installed module that is its own package, not all of site-packages."""
     path = Path(os.path.realpath(file)) if file and file != "<stdin>" else None
-    if path and not pins.INSTALL_FOLDERS.isdisjoint(path.parts):
+    if path and not INSTALL_FOLDERS.isdisjoint(path.parts):
         return Scope(None, (*packages, module.partition(".")[0]), releases, file)
-    return Scope(pins.project_root(path.parent if path else Path.cwd()), packages, releases, file)
+    return Scope(root_around(path.parent if path else Path.cwd()), packages, releases, file)
 
 
 def is_planned(file: str) -> bool:
@@ -172,8 +170,9 @@ def set_rewritten(file: str, changed: frozenset[int] | None) -> None:
 def set_scopes(new: list[Scope]) -> None:
     scopes[:] = new
     _known.clear()
-    for cached in (_assumed, _real_folder, _lies_in, evidence_in, pins.project_pins, pins.package_pins):
+    for cached in (_assumed, _real_folder, _lies_in, evidence_in):
         cached.cache_clear()
+    pins.forget()
 
 
 def _folder_of(file: str) -> str:
@@ -193,7 +192,7 @@ def _lies_in(root: Path, folder: str) -> bool:
     path = Path(folder)
     if not path.is_relative_to(root) or path.is_relative_to(_STANDARD_LIBRARY):
         return False
-    return pins.INSTALL_FOLDERS.isdisjoint(path.relative_to(root).parts)
+    return INSTALL_FOLDERS.isdisjoint(path.relative_to(root).parts)
 
 
 @cache

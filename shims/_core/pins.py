@@ -1,103 +1,66 @@
-"""Finds the old releases in a project's dependency files, or in the metadata of an installed package.
+"""The old releases that a project's settings and pins, or the metadata of an installed package, give.
 
-This is a quick reading by pattern. `rl-migrate run` passes on what the codemods' full readers find.
+Most programs name their releases or never ask, so the readers are imported at the first question.
 """
 
 from __future__ import annotations
 
-import os
-import re
-from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-INSTALL_FOLDERS = frozenset({"site-packages", "dist-packages"})
+from rl_migrate.compat.pins.releases import exact_release, pinned
+from rl_migrate.compat.pins.settings import settings_table
+from rl_migrate.compat.pins.syntax import parse_pip
+from rl_migrate.shims._core.source import Source
 
-_FILES = re.compile(
-    r"pyproject\.toml|setup\.(py|cfg)|pipfile|(uv|poetry|pdm)\.lock"
-    r"|(.*[-_.])?requirements.*\.(txt|in)|(conda|environment)([-_.].*)?\.ya?ml",
-    re.IGNORECASE,
-)
-_NAME = r"(?<![\w./-])(gym|gymnasium|numpy|tensordict|torchrl|(?:py)?torch)"
-_CLAUSE = r"(?:[=~!]=|[<>]=?|=)[ \t]*\d[\w.*+]*"
-_REQUIREMENT = re.compile(rf"{_NAME}(?:\[[^\]\n]*\])?[ \t]*\(?({_CLAUSE}(?:[ \t]*,[ \t]*{_CLAUSE})*)", re.IGNORECASE)
-_TABLE_ENTRY = re.compile(rf"""^{_NAME}\s*=\s*(?:\{{[^}}\n]*version\s*=\s*)?["']([\d^~<>=][^"'|]*)["']""", re.MULTILINE)
-_LOCKED = re.compile(rf'^name = "{_NAME}"\nversion = "([^"]+)"', re.MULTILINE)
-_STATED = re.compile(r"^\[tool\.rl-migrate\]\n(?:(?!\[).*\n)*?from\s*=\s*(\[[^\]]*\]|.*)", re.MULTILINE)
-_COMMENT = re.compile(r"(^|\s)#.*")
+if TYPE_CHECKING:
+    from rl_migrate.compat.pins.reading import Pins
 
 
-def project_root(start: Path) -> Path:
-    """The nearest folder that declares dependencies or is a repository, above the package that `start` is in."""
-    while (start / "__init__.py").exists() and start != start.parent and not (start / ".git").exists():
-        start = start.parent
-    for folder in (start, *start.parents):
-        if _is_common_ground(folder):
-            break
-        if (folder / ".git").exists() or _dependency_files(folder):
-            return folder
-    return start
+def project_source(package: str, root: Path, origin: str | None) -> Source:
+    """`origin` is the file that asked for the shims. It may be a script that lists its own needs."""
+    stated = _stated(root).get(package)
+    return Source.parse(package, stated) if stated else _source(package, _project_pins(root, origin))
 
 
-@cache
-def project_pins(root: Path) -> dict[str, list[str]]:
-    """The specifiers for each package, the most telling first."""
-    texts = [_text(file) for file in _dependency_files(root)]
-    stated = [pin for text in texts for match in _STATED.finditer(text) for pin in _pins_in(match[1])]
-    declared = [pin for text in texts for pin in _pins_in(text.partition("[tool.rl-migrate]")[0])]
-    declared += [pin for text in texts for pin in _pins_in(text.partition("[tool.rl-migrate]")[2].partition("\n[")[2])]
-    return _by_package([*stated, *sorted(declared, key=lambda pin: not pin[1].startswith("=="))])
+def installed_source(package: str, module: str) -> Source:
+    return _source(package, _installed_pins(module.partition(".")[0]))
+
+
+def forget() -> None:
+    for cached in (_stated, _project_pins, _installed_pins):
+        cached.cache_clear()
+
+
+def _source(package: str, pins: Pins) -> Source:
+    releases, telling = pinned(package, pins)
+    return Source(package, releases, exact_release(telling[-1].specifier) if telling and len(releases) == 1 else None)
 
 
 @cache
-def package_pins(name: str) -> dict[str, list[str]]:
-    from importlib import metadata  # Slow to import.
-
-    top = name.partition(".")[0]
-    found = list(metadata.distributions(name=top))
-    found = found or [metadata.distribution(each) for each in metadata.packages_distributions().get(top, ())]
-    lines = sorted((line for each in found for line in each.requires or ()), key=lambda line: "extra" in line)
-    return _by_package([pin for line in lines for pin in _pins_in(line.partition(";")[0])])
-
-
-def _pins_in(text: str) -> Iterator[tuple[str, str]]:
-    for pattern in (_LOCKED, _TABLE_ENTRY, _REQUIREMENT):
-        for name, specifier in pattern.findall(text):
-            yield name.lower().removeprefix("py"), _as_specifier(specifier.replace(" ", ""))
+def _stated(root: Path) -> dict[str, str]:
+    """A mistake in the settings does not stop a program. The command line reports it."""
+    with suppress(ValueError):
+        if found := settings_table(root):
+            listed = found[1].get("from", [])
+            parsed = (parse_pip(str(each)) for each in (listed if isinstance(listed, list) else [listed]))
+            return {name: str(specifier) for name, specifier in filter(None, parsed)}
+    return {}
 
 
-def _as_specifier(text: str) -> str:
-    if match := re.fullmatch(r"([\^~])(\d+)\.(\d+)[\d.]*", text):  # Poetry's
-        major, minor = int(match[2]), int(match[3])
-        return f">={text[1:]},<" + (f"{major + 1}" if match[1] == "^" and major else f"{major}.{minor + 1}")
-    return re.sub(r"^=?(?=\d)", "==", text)
+@cache
+def _project_pins(root: Path, origin: str | None) -> Pins:
+    from rl_migrate.compat.pins.reading import read_pins, read_script_pins
+
+    if origin is None:
+        return read_pins(root)
+    return read_script_pins(Path(origin)) or read_pins(root, [Path(origin)])
 
 
-def _by_package(pins: list[tuple[str, str]]) -> dict[str, list[str]]:
-    return {name: [specifier for each, specifier in pins if each == name] for name, _ in pins}
+@cache
+def _installed_pins(top: str) -> Pins:
+    from rl_migrate.compat.pins.reading import read_installed_pins
 
-
-def _dependency_files(folder: Path) -> list[Path]:
-    try:
-        files = [each for each in folder.iterdir() if _FILES.fullmatch(each.name)]
-        return sorted([*files, *folder.glob("requirements/*.txt")], key=lambda each: (len(each.stem), each.name))
-    except OSError:
-        return []
-
-
-def _text(file: Path) -> str:
-    try:
-        data = file.read_bytes()
-    except OSError:
-        return ""
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-    return _COMMENT.sub(r"\1", text.replace("\r\n", "\n"))
-
-
-def _is_common_ground(folder: Path) -> bool:
-    """What lies together in a home folder, above one, or in /tmp is unrelated."""
-    try:
-        is_shared = folder.stat().st_mode & 0o1000
-        return bool(is_shared) or folder == folder.parent or Path(os.path.realpath(Path.home())).is_relative_to(folder)
-    except (OSError, RuntimeError):
-        return False
+    return read_installed_pins(top)

@@ -8,10 +8,11 @@ from functools import cache
 from typing import Literal
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.installed import has_version
+from rl_migrate.compat.pins.releases import companions_of, exact_release, nearest_matching
 
 PACKAGES = (*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES)
 
@@ -40,11 +41,7 @@ class Source:
             specifier = SpecifierSet()
         if not specifier:
             raise ValueError(f"{package}={text!r} is neither a release such as '0.21' nor a range such as '<0.22'")
-        if exact := _exact(specifier):
-            return Source(package, _standing_for(known, exact), exact)
-        floors = [Version(each.version) for each in specifier if each.operator in (">=", "~=")]
-        within = {each for floor in floors for each in _standing_for(known, floor)[:1]}
-        return Source(package, tuple(sorted({*specifier.filter(known, prereleases=True), *within})) or known)
+        return Source(package, nearest_matching(package, specifier, series=True) or known, exact_release(specifier))
 
     @property
     def is_known(self) -> bool:
@@ -68,8 +65,7 @@ class Source:
         """TorchRL and tensordict were released together."""
         if not other.is_known:
             return self
-        together = {each for release in other.releases for each in catalogue.companions(other.package, release)}
-        together = together or {catalogue.releases(self.package)[0]}
+        together = companions_of(other.package, other.releases)
         return self.narrowed(lambda release: min(together) <= release <= max(together))
 
 
@@ -79,19 +75,3 @@ _version = cache(Version)
 @cache
 def is_installed(package: str, since: str) -> bool:
     return has_version(package, since)
-
-
-def _exact(specifier: SpecifierSet) -> Version | None:
-    try:
-        return next((Version(Version(each.version).public) for each in specifier if each.operator == "=="), None)
-    except InvalidVersion:  # ==0.5.*
-        return None
-
-
-def _standing_for(known: tuple[Version, ...], exact: Version) -> tuple[Version, ...]:
-    if exact.major >= 2000:  # A nightly, numbered by its date.
-        return known
-    same = [each for each in known if each == exact] or [each for each in known if each.release == exact.release]
-    series = [each for each in known if each.release[:2] == exact.release[:2]]
-    earlier = [each for each in series or known if each <= exact]
-    return tuple(same or earlier[-1:] or series[:1] or known[:1])

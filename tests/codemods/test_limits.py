@@ -10,6 +10,7 @@ import pytest
 
 from rl_migrate.codemods import UsageError, migrate
 from rl_migrate.codemods.project import limits
+from rl_migrate.compat.pins import limits as shared_limits
 
 TYPED = "from typing import List\nx: List[int]\n"
 HYDRA = "_target_: torchrl.data.CompositeSpec\nshape: "
@@ -146,4 +147,4 @@ def test_cycles_of_imports_calls_classes_and_includes_end(project):
 def test_the_manual_states_the_limits():
     manual = (Path(__file__).parents[2] / "docs/safety.md").read_text("utf-8").partition("## Limits")[2]
     stated = {int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*\d", manual)}
-    assert {value for name, value in vars(limits).items() if name.startswith("MOST_")} <= stated
+    assert {value for name, value in (vars(limits) | vars(shared_limits)).items() if name.startswith("MOST_")} <= stated

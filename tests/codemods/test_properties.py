@@ -14,13 +14,13 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from rl_migrate.codemods import migrate_source
-from rl_migrate.codemods.dependencies import pin_formats as formats
 from rl_migrate.codemods.dependencies.pin_file import DependencyFile
 from rl_migrate.codemods.dependencies.pin_targets import Target
 from rl_migrate.codemods.editing.edits import Edit, compose
-from rl_migrate.codemods.project.config_text import parse_toml
 from rl_migrate.codemods.project.document import spliced
 from rl_migrate.codemods.project.notebook import Notebook
+from rl_migrate.compat.pins import formats
+from rl_migrate.compat.pins.config_text import parse_toml
 
 FUZZ = int(os.environ.get("RL_MIGRATE_FUZZ", "0"))
 seeded = settings(

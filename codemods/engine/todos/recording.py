@@ -13,8 +13,6 @@ from packaging.version import Version
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.dependencies.choice import as_requirement, pinned_releases
 from rl_migrate.codemods.dependencies.needs import GROUPS, needs_of, unmet_notes
-from rl_migrate.codemods.dependencies.pin_syntax import has_floor, is_below
-from rl_migrate.codemods.dependencies.pins import Pins
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.engine.todos.comments import TODO, read_todos, with_todos, without_todos
 from rl_migrate.codemods.engine.todos.examining import BEHIND, PINS_RULE
@@ -25,6 +23,8 @@ from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.project.reading import open_document
 from rl_migrate.codemods.report import Change, Finding, Report
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.pins.reading import Pins
+from rl_migrate.compat.pins.syntax import has_floor, is_below
 
 # The old imports, names and keys that these rules rewrite are also what shows the code's age.
 _DATED_BY_CODE = ("gym", "torchrl")

@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from rl_migrate.codemods.errors import UsageError
-from rl_migrate.codemods.project.roots import names_in
 from rl_migrate.codemods.project.walking import is_environment
+from rl_migrate.compat.pins.folders import names_in
 from rl_migrate.runner.verify.isolation.base import Isolation
 from rl_migrate.runner.verify.isolation.cloning import clone
 from rl_migrate.runner.verify.isolation.roots import entries_below

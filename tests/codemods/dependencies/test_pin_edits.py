@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from packaging.version import Version
 
 from rl_migrate.codemods import migrate
-from rl_migrate.codemods.dependencies import pin_formats as formats
 from rl_migrate.codemods.dependencies.pin_file import DependencyFile
 from rl_migrate.codemods.dependencies.pin_targets import Target
+from rl_migrate.compat.pins import formats
 
 CODE = {"main.py": "import gymnasium\nimport numpy\n"}
 OLD_CODE = {"main.py": "import gym\nimport numpy\n"}

@@ -2,7 +2,7 @@ from textwrap import dedent
 
 import pytest
 
-from rl_migrate.codemods.dependencies.pins import read_pins
+from rl_migrate.compat.pins.reading import read_pins
 
 
 @pytest.fixture

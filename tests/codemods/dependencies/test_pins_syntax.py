@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from packaging.specifiers import SpecifierSet
 
-from rl_migrate.codemods.dependencies.pin_syntax import parse_conda, parse_pip, poetry_specifier
+from rl_migrate.compat.pins.syntax import parse_conda, parse_pip, poetry_specifier
 
 
 @pytest.mark.parametrize(

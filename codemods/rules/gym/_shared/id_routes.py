@@ -15,7 +15,6 @@ from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.engine.edit_groups import Links
 from rl_migrate.codemods.engine.fallbacks.branches import Branches
-from rl_migrate.codemods.project.roots import is_project
 from rl_migrate.codemods.rules.gym._shared.id_makers import Maker, all_makers, may_get
 from rl_migrate.codemods.rules.gym._shared.id_sources import (
     VERSIONS,
@@ -32,6 +31,7 @@ from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasiu
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import gym as rows
+from rl_migrate.compat.pins.folders import is_project
 
 
 @dataclass

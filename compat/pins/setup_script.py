@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import ast
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 
-from rl_migrate.codemods.project.limits import MOST_CODE_BYTES, too_large
-from rl_migrate.codemods.project.syntax import Fault, try_parse
+from rl_migrate.compat.pins.limits import MOST_CODE_BYTES, too_large
 
 
 class SetupScript:
@@ -15,9 +15,14 @@ class SetupScript:
         """Raises ValueError."""
         if len(text) > MOST_CODE_BYTES:
             raise ValueError(too_large(len(text), MOST_CODE_BYTES))
-        tree = try_parse(text)
-        if isinstance(tree, Fault):
-            raise ValueError(f"line {tree.line}: {tree.cause}")
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # Of invalid escapes.
+                tree = ast.parse(text)
+        except SyntaxError as error:
+            raise ValueError(f"line {error.lineno or 1}: {error.msg}") from None
+        except MemoryError:  # How the parser says that its own stack is full.
+            raise ValueError("it is nested too deeply") from None
         self._values: dict[str, list[ast.expr]] = defaultdict(list)
         self._arguments: dict[str, list[ast.expr]] = defaultdict(list)
         for node in ast.walk(tree):

@@ -12,11 +12,9 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from rl_migrate.codemods.dependencies import pin_formats as formats
-from rl_migrate.codemods.dependencies.pin_formats import INTERPRETER, PYTHON, Document, Include, Pin, Reader
-from rl_migrate.codemods.errors import UnreadableError
-from rl_migrate.codemods.project import installed, roots
-from rl_migrate.codemods.project.config_text import config_text, read_config_text
+from rl_migrate.compat.pins import distributions, folders, formats
+from rl_migrate.compat.pins.config_text import config_text, read_config_text
+from rl_migrate.compat.pins.formats import INTERPRETER, PYTHON, Document, Include, Pin, Reader
 
 __all__ = ["Pin", "Pins", "Reading", "home_of", "read_folders", "read_pins"]
 
@@ -89,16 +87,27 @@ def read_script_pins(file: Path) -> Pins | None:
     return None
 
 
+def read_installed_pins(top: str) -> Pins:
+    """What the installed distributions that provide a top-level package ask for."""
+    from importlib import metadata  # Slow to import.
+
+    found = list(metadata.distributions(name=top))
+    found = found or [metadata.distribution(each) for each in metadata.packages_distributions().get(top, ())]
+    text = "".join(f"Requires-Dist: {line}\n" for each in found for line in each.requires or ())
+    entries = formats.read_core_metadata(Document(Path("METADATA"), text))
+    return Pins(tuple(each for each in entries if isinstance(each, Pin) and each.specifier and not each.is_optional))
+
+
 def read_folders(root: Path, starts: Iterable[Path], given: Mapping[Path, bytes] | None = None) -> Reading:
     """The files that a project declares its dependencies in, nearest first. The paths are free of links."""
     above = {folder for start in starts for folder in (start, *start.parents)}
-    folders = {folder for folder in above if folder.is_relative_to(root)}
-    if root.name in roots.INSTALL_FOLDERS:
-        folders.discard(root)  # A loose file there could be any package's.
+    places = {folder for folder in above if folder.is_relative_to(root)}
+    if root.name in folders.INSTALL_FOLDERS:
+        places.discard(root)  # A loose file there could be any package's.
     else:
-        folders.add(root)
+        places.add(root)
     reading = Reading(given)
-    for folder in sorted(folders, key=lambda folder: (-len(folder.parts), folder)):
+    for folder in sorted(places, key=lambda folder: (-len(folder.parts), folder)):
         for file, reader in _dependency_files(folder):
             reading.read(file, reader)
     return reading
@@ -141,7 +150,7 @@ class Reading:
             self.problems.append((file, error.strerror or str(error)))
         except RecursionError:
             self.problems.append((file, "it is nested too deeply"))
-        except (ValueError, UnreadableError, configparser.Error) as error:
+        except (ValueError, configparser.Error) as error:
             self.problems.append((file, " ".join(str(error).split())))
 
 
@@ -155,7 +164,7 @@ def _dependency_files(folder: Path) -> Iterator[tuple[Path, Reader]]:
     for pattern, reader in _READERS:
         yield from ((folder / name, reader) for name in names if re.fullmatch(pattern, name.lower()))
     for name in names:
-        if roots.is_requirements_name(name) or name.lower() == "constraints.txt":
+        if folders.is_requirements_name(name) or name.lower() == "constraints.txt":
             yield folder / name, formats.read_requirements
     for subfolder in (folder / name for name in names if name.lower() == "requirements"):
         for name in _plainest_first(subfolder):
@@ -163,22 +172,22 @@ def _dependency_files(folder: Path) -> Iterator[tuple[Path, Reader]]:
                 yield subfolder / name, formats.read_requirements
     for home in (folder, *(folder / name for name in names if name.lower() in _COLLECTIONS)):
         for name in _plainest_first(home):
-            if roots.is_conda_environment(home, name):
+            if folders.is_conda_environment(home, name):
                 yield home / name, formats.read_conda_environment
 
 
 def _plainest_first(folder: Path) -> list[str]:
     """So that requirements.txt counts before requirements-dev.txt."""
-    return sorted(roots.names_in(folder), key=lambda name: len(name.rpartition(".")[0]))
+    return sorted(folders.names_in(folder), key=lambda name: len(name.rpartition(".")[0]))
 
 
 def _metadata_files(root: Path, starts: Sequence[Path]) -> Iterator[tuple[Path, Reader]]:
-    if roots.is_project(root) and root.name not in roots.INSTALL_FOLDERS:
-        folders = [root, *installed.metadata_in(root), *installed.metadata_in(root / "src")]
+    if folders.is_project(root) and root.name not in folders.INSTALL_FOLDERS:
+        places = [root, *distributions.metadata_in(root), *distributions.metadata_in(root / "src")]
     else:
-        folders = installed.owners(root, starts)
-    for folder in folders:
-        names = roots.names_in(folder)
+        places = distributions.owners(root, starts)
+    for folder in places:
+        names = folders.names_in(folder)
         yield from ((folder / name, formats.read_core_metadata) for name in ("METADATA", "PKG-INFO") if name in names)
         if "requires.txt" in names and folder != root:  # Where older setuptools kept the requirements.
             yield folder / "requires.txt", formats.read_requirements

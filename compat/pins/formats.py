@@ -13,10 +13,10 @@ from typing import Any, Literal
 
 from packaging.specifiers import SpecifierSet
 
-from rl_migrate.codemods.dependencies import pin_syntax as syntax
-from rl_migrate.codemods.dependencies.pin_setup_script import SetupScript
-from rl_migrate.codemods.project.config_text import parse_toml
-from rl_migrate.codemods.project.limits import check_yaml
+from rl_migrate.compat.pins import syntax
+from rl_migrate.compat.pins.config_text import parse_toml
+from rl_migrate.compat.pins.limits import yaml_fault
+from rl_migrate.compat.pins.setup_script import SetupScript
 
 PYTHON, INTERPRETER = "python", "python-interpreter"
 
@@ -199,7 +199,8 @@ def read_conda_environment(document: Document) -> Entries:
         lists = [value for name, value in pairs if name.value == key and isinstance(value, yaml.SequenceNode)]
         return [item for sequence in lists for item in sequence.value]
 
-    check_yaml(document.text)
+    if fault := yaml_fault(document.text):
+        raise ValueError(fault)
     try:
         top = yaml.compose(document.text, yaml.SafeLoader)
     except yaml.YAMLError as error:

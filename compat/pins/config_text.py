@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from rl_migrate.codemods.project.limits import MOST_SETTINGS_BYTES, too_large
+from rl_migrate.compat.pins.limits import MOST_SETTINGS_BYTES, too_large
 
 if sys.version_info >= (3, 11):
     import tomllib

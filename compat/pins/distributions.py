@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from rl_migrate.codemods.project.config_text import read_config_text
-from rl_migrate.codemods.project.roots import names_in
+from rl_migrate.compat.pins.config_text import read_config_text
+from rl_migrate.compat.pins.folders import names_in
 
 
 def metadata_in(folder: Path) -> list[Path]:
