@@ -113,8 +113,8 @@ class Examiner:
 
     def _yaml(self, file: Path, label: str, data: bytes, held: Held, outcome: Outcome) -> None:
         plain = data.replace(b"\0", b"")  # UTF-16
-        has_targets = b"_target_" in plain and any(package.encode() in plain for package in catalogue.PACKAGES)
-        if not has_targets and not TODO.search(plain):
+        has_targets = b"_target_" in plain and any(each.encode() in plain for each in (*catalogue.PACKAGES, "gym"))
+        if not has_targets and b"gym.wrappers." not in plain and not TODO.search(plain):
             return
         document = open_document(file, data)
         ignores = Ignores(document, ((match.start(), match) for match in DIRECTIVE.finditer(document.code)))

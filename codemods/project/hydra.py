@@ -39,6 +39,8 @@ class Keyword:
     """Its whole line, if nothing else stands there."""
     is_shared: bool
     """It comes from an anchor, which may serve other mappings too."""
+    written: Scalar | None
+    """The place of a scalar value."""
 
 
 @dataclass(frozen=True)
@@ -146,7 +148,8 @@ class _Reader:
         for name, (key, value) in _entries(node).items():
             if node and not (name.startswith("_") and name.endswith("_")) and (scalar := self._scalar(key)):
                 text = value.value if isinstance(value.value, str) else None
-                found.append(Keyword(scalar, text, self._line(key, value), (key, value) not in node.value))
+                is_shared = (key, value) not in node.value
+                found.append(Keyword(scalar, text, self._line(key, value), is_shared, self._scalar(value)))
         return tuple(found)
 
     def _line(self, key: yaml.Node, value: yaml.Node) -> Scalar | None:

@@ -200,8 +200,8 @@ how.
 | Computed, configured, or out of sight on its way | The same, in each module that may make it. |
 | Given to another library that may make it, or without a successor | It is reported. |
 
-YAML, JSON, TOML, INI and gin files and shell scripts are searched for ids, and never edited. A module that makes an
-Atari id imports `ale_py`, within a `try` if it can also run without Atari.""",
+YAML, JSON, TOML, INI and gin files and shell scripts are searched for ids, and this rule never edits them. A module
+that makes an Atari id imports `ale_py`, within a `try` if it can also run without Atari.""",
     gate="the target release has retired the id",
     example=Example(
         before="""\

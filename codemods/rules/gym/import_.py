@@ -28,6 +28,7 @@ from rl_migrate.codemods.rules._shared.spelling import (
     respell,
 )
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.gym._shared.hydra_targets import check_yaml
 from rl_migrate.codemods.rules.gym._shared.import_strings import string_proposals
 from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
@@ -308,6 +309,9 @@ as paths follow, and a star import of the wrappers names those that it brings. A
 with what to write. So is a package that is known to make its envs with gym, and a check of gym's version that the
 target fails. TorchRL's `set_gym_backend("gym")` and `GymEnv(..., backend="gym")` get `"gymnasium"`.
 
+In a Hydra configuration, a `_target_` follows too, with its renamed keywords and the `id` of `make`. One that gives an
+env of gym's is also reported, since the calls on that env cannot be found from there.
+
 A file that [uses gym on purpose beside gymnasium](versions.md#code-for-two-releases) keeps it.""",
     gate="the target release has the new name",
     example=Example(
@@ -325,5 +329,6 @@ env = FrameStackObservation(gym.make("CartPole-v1"), 4)
 """,
     ),
     check=check,
+    check_yaml=check_yaml,
     needs_any=PACKAGES,
 )
