@@ -19,7 +19,7 @@ from rl_migrate.codemods.rules._shared.spelling import rename_attribute, spell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import KeywordSite, entries
-from rl_migrate.codemods.rules.torchrl._shared.relevance import reads_log_prob
+from rl_migrate.codemods.rules.torchrl._shared.relevance import chooses_aggregation, reads_log_prob
 from rl_migrate.compat import catalogue
 
 _CLASS, _SWITCH = "tensordict.nn.CompositeDistribution", "set_composite_lp_aggregate"
@@ -46,7 +46,7 @@ _METHOD = (
 def check(context: Context) -> Iterator[Proposal]:
     module, project = context.module, context.names.project
     answer = between(context.versions, "tensordict", None, "0.9.0")
-    if not project.has_any("CompositeDistribution") or project.mentions(_SWITCH):
+    if not project.has_any("CompositeDistribution") or _is_chosen_already(context):
         return
     returned_sample = between(context.versions, "tensordict", None, "0.7.0")
     for function in _log_probs(context, module) if returned_sample != "no" else ():
@@ -69,6 +69,10 @@ def check(context: Context) -> Iterator[Proposal]:
             yield proposal(first, answer, _SUM, _switch(context, first))
 
 
+def _is_chosen_already(context: Context) -> bool:
+    return bool(context.module.mentions(_SWITCH)) or context.names.shared(chooses_aggregation)
+
+
 def _may_read_sum(context: Context) -> bool:
     return bool(context.names.shared(reads_log_prob) or context.names.project.mentions("log_prob"))
 
@@ -82,7 +86,7 @@ def _switch_breaks_ppo(context: Context) -> bool:
 def asked_sums(context: Context) -> tuple[list[ast.AST], Fix] | None:
     """The switch holds for the process, so the keyword goes only if every use in the project says True."""
     module, project = context.module, context.names.project
-    if list(project.modules_with(_KEYWORD)) != [module] or project.mentions(_SWITCH):
+    if list(project.modules_with(_KEYWORD)) != [module] or _is_chosen_already(context):
         return None
     uses = (each for each in module.mentions("CompositeDistribution") if _is_chosen(context, each))
     holders = {_keywords_of(module, each) for each in uses}

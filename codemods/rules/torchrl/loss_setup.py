@@ -15,7 +15,7 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM, keyword_verdict
-from rl_migrate.codemods.rules.torchrl._shared.follow_ups import Handle, handle_of
+from rl_migrate.codemods.rules.torchrl._shared.follow_ups import Handle, handle_of, sets_up_another
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, Invocation
 from rl_migrate.codemods.rules.torchrl._shared.reading import Argument, arguments_of, take
 from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, constructions, held, is_instance
@@ -112,6 +112,8 @@ def _is_set_up_later(context: Context, call: Invocation) -> bool:
     paths = [each.path for each in call.callees]
     for name in (_ESTIMATING, "set_keys", "gamma"):
         for module, node in context.names.project.mentions(name):
+            if sets_up_another(context, call.node, module, node, LOSS, ESTIMATOR):
+                continue
             use = call_of(module, node)
             if isinstance(node, ast.Attribute) and (name != "set_keys" or (use and keyword_of(use, "value"))):
                 owners = context.values.of(module, node.value)
@@ -131,6 +133,8 @@ def _too_late(context: Context, call: Invocation, plan: dict[str, str]) -> Itera
         for module, node in (*context.names.project.mentions(name), *context.values.classes.stores_of(name)):
             owners = context.values.of(module, node.value) if isinstance(node, ast.Attribute) else ()
             if not any(is_instance(context, each, *paths) for each in owners):
+                continue
+            if sets_up_another(context, call.node, module, node, *paths):
                 continue
             is_in_constructor = getattr(module.index.scope_at[node].node, "name", "") == "__init__"
             if name == "forward":

@@ -13,7 +13,7 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
-from rl_migrate.codemods.rules.torchrl._shared.follow_ups import Handle, is_dropped
+from rl_migrate.codemods.rules.torchrl._shared.follow_ups import Handle, is_dropped, sets_up_another
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
 from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, project_says
 from rl_migrate.codemods.rules.torchrl.loss_setup import (
@@ -99,7 +99,7 @@ def _chooses_estimator(context: Context) -> bool:
 
 
 def _is_settled(context: Context, call: Invocation, handle: Handle | None) -> bool:
-    """The project chooses the key itself, for this object or for one of its class."""
+    """The project chooses the key itself, for this object or for one of its class that may be the same."""
     paths = [each.path for each in call.callees]
     for module, node in context.names.project.mentions("set_keys"):
         use = call_of(module, node)
@@ -107,7 +107,9 @@ def _is_settled(context: Context, call: Invocation, handle: Handle | None) -> bo
             if handle and module is context.module and module.text(node.value) == handle.name:
                 if module.statement(use) in module.block(handle.statement):
                     return True
-            elif any(is_instance(context, each, *paths) for each in context.values.of(module, node.value)):
+            elif not sets_up_another(context, call.node, module, node, *paths) and any(
+                is_instance(context, each, *paths) for each in context.values.of(module, node.value)
+            ):
                 return True
     return False
 

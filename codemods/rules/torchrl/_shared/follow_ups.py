@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from rl_migrate.codemods.analysis.kinds import Class, Function
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS
 from rl_migrate.codemods.editing.edits import Edit
@@ -14,7 +15,7 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.statements import after
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, context_of, held, is_plain
 
 _RETURNS_ITSELF = ("to", "cuda", "cpu", "float", "double", "train", "eval", "requires_grad_")
 _CONDITIONAL = (ast.Lambda, ast.IfExp, ast.BoolOp, ast.JoinedStr, *COMPREHENSIONS)
@@ -112,3 +113,21 @@ def _hoisted(context: Context, call: ast.Call, statement: ast.stmt, wanted: str)
 def _gap(module: Module, statement: ast.stmt) -> str:
     lines = Lines(module)
     return lines.newline_of(statement) + lines.indent(statement) if lines.stands_alone(statement) else "; "
+
+
+def sets_up_another(context: Context, call: ast.Call, module: Module, use: ast.AST, *bases: str) -> bool:
+    """The use is on an object that another file has just built, so it says nothing of the one that `call` builds.
+
+    An earlier run on that file alone leaves such uses.
+    """
+    if module is context.module or not isinstance(use, ast.Attribute):
+        return False
+    there, statement = context_of(context, module), module.statement(use)
+    may_be_subclass = any(isinstance(each, Class) for each in held(context, call.func))
+    for built in constructions(there, *bases):
+        if built.is_partial or (may_be_subclass and last_name(built.node.func) == "__init__"):
+            continue
+        handle = handle_of(there, built.node, "built")
+        if handle and handle.name == module.text(use.value) and statement in module.block(handle.statement):
+            return not any(isinstance(each, Function) for each in held(there, built.node.func)) or handle.name == "self"
+    return False

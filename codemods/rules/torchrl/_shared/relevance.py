@@ -10,6 +10,7 @@ from rl_migrate.codemods.analysis.calls import argument, call_of
 from rl_migrate.codemods.analysis.kinds import Class, Instance
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External, Names
+from rl_migrate.codemods.engine.todos.comments import TODO
 from rl_migrate.codemods.project.hydra import Target
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.makers import makers
@@ -39,7 +40,17 @@ def reads_log_prob(names: Names) -> bool:
     project = names.project
     texts = (text for module in project.modules_with("sample_log_prob") for _, text in module.strings)
     is_read = any(text.rpartition(".")[2] == "sample_log_prob" for text in texts)
-    return is_read and not project.mentions("set_composite_lp_aggregate")
+    return is_read and not chooses_aggregation(names)
+
+
+def chooses_aggregation(names: Names) -> bool:
+    """A switch that only turns the old sum on, in a file migrated ahead of the others, leaves those still to mend."""
+    for module, node in names.project.mentions("set_composite_lp_aggregate"):
+        is_ahead = any(b"pins" in match[1] for _, match in module.comments(TODO))
+        names.project.note_layout(module)
+        if not (is_ahead and module.text(module.statement(node)).endswith("(True).set()")):
+            return True
+    return False
 
 
 def _log_prob_key(context: Context, call: ast.Call) -> bool:
