@@ -149,6 +149,9 @@ class Gate:
                 has_work = not has_moved or any(is_own(each.rule) for each in self.left_out().get(file, ()))
                 if has_work:
                     yield f"{label_of(file)} may use it and was not part of this run"
+        # A file can read the keys of a batch without importing anything.
+        if has_moved and modules == TORCH_STACK and (reason := self.reason_to_keep_bound("torchrl")):
+            yield reason
 
     @cached_property
     def _importers_of_gym(self) -> list[tuple[Path, str]]:
