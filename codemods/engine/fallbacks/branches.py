@@ -84,9 +84,16 @@ class Branches:
             owner = module.parent(definition)
             if isinstance(owner, ast.ClassDef) and owner.bases and not definition.name.startswith("_"):
                 return False
-            return all(self._is_in_skipped_branch(*each) for each in self._names.project.mentions(definition.name))
+            mentions = self._names.project.mentions(definition.name)
+            others = (each for each in mentions if each[0] is not module and not self._is_own_name(*each))
+            return all(self._is_in_skipped_branch(*each) for each in others)
 
         return self._unused.get(definition, find)
+
+    def _is_own_name(self, module: Module, node: ast.AST) -> bool:
+        """A variable or function of that module, which no import brings."""
+        bindings = self._names.bindings(module, node) if isinstance(node, ast.Name) else ()
+        return bool(bindings) and all(each and not isinstance(each.node, ast.alias) for each in bindings)
 
     def verdict(self, module: Module, fork: Fork) -> Verdict:
         truth, packages = self._truths.get(fork.test, lambda: self._truth(module, fork, {}))

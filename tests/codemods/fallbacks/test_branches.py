@@ -153,3 +153,27 @@ def test_a_result_that_a_branch_takes_apart_is_left(project, code):
 def test_the_old_branch_is_mended_if_gymnasiums_number_picks_it(project):
     code = 'if int(gym.__version__.split(".")[1]) < 26:\n    position, speed = env.reset()\n'
     assert "position, speed = env.reset()[0]" in project.migrate(GYM + code, source="gym==0.23").read()
+
+
+@pytest.mark.parametrize(
+    ("other", "is_left"),
+    [("old = 1\nprint(old)\n", True), ("from main import old, env\nold(env)\n", False)],
+)
+def test_a_function_of_the_skipped_side_is_not_used_by_a_namesake(project, other, is_left):
+    code = """
+        import gym
+
+        V = tuple(int(x) for x in gym.__version__.split(".")[:2])
+        env = gym.make("CartPole-v1")
+
+        def old(env):
+            o, r, d, i = env.step(0)
+
+        def new(env):
+            o, r, d, t, i = env.step(0)
+
+        STEP = new if V >= (0, 26) else old
+        STEP(env)
+    """
+    project.migrate({"main.py": code, "other.py": other, "requirements.txt": "gym==0.21.0\n"})
+    assert ("o, r, d, i = env.step(0)" in project.read()) == is_left
