@@ -151,6 +151,8 @@ class Evaluation:
         if isinstance(target, ast.alias):
             binding = module.index.binding_of[target]
             value = self._chosen(self._names.origins_of(module, binding, binding.name), {})
+        elif isinstance(target, ast.ClassDef):  # Projects copy `packaging`'s Version, to do without it.
+            value = operations.function(target.name)
         elif isinstance(target, ast.FunctionDef):
             value = _Function(module, target)
         elif isinstance(parent, ast.Assign | ast.AnnAssign | ast.NamedExpr) and parent.value:

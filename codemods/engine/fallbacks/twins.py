@@ -102,13 +102,15 @@ def _is_twin(context: Context, old: ast.AST, new: ast.AST, advised: set[str]) ->
 
 def _is_same_call(module: Module, old: ast.Call, new: ast.Call, advised: set[str]) -> bool:
     """It differs in its options, in how many results it gives or in an advised string. Else it is a second attempt."""
+    own, theirs = ({one.arg for one in each.keywords} for each in (old, new))
+    if (own - theirs) & advised and (theirs - own) & advised:
+        return True
     pairs = [(one, other) for one, other in zip(old.args, new.args, strict=False) if ast.dump(one) != ast.dump(other)]
     if pairs:
         return all(string_of(other) in advised for _, other in pairs)
-    options = [(len(each.args), {one.arg for one in each.keywords}) for each in (old, new)]
     widths = [len(getattr(unpacked(module, each), "elts", ())) for each in (old, new)]
     is_first = isinstance(module.parent(new), ast.Subscript) and not isinstance(module.parent(old), ast.Subscript)
-    return options[0] != options[1] or widths[0] < widths[1] or is_first
+    return own != theirs or len(old.args) != len(new.args) or widths[0] < widths[1] or is_first
 
 
 def _other_values(context: Context, site: ast.Attribute, other: Sequence[ast.AST]) -> Iterator[ast.AST]:

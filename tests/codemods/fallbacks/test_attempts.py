@@ -24,6 +24,7 @@ def test_the_fallback_for_an_older_numpy_is_left(project):
     [
         (NUMPY, "area = np.trapezoid(y)", "AttributeError", "area = np.trapz(y)"),
         (NUMPY, "area = np.trapz(y)", "", "area = np.trapezoid(y)"),
+        (NUMPY, "np.quantile(a[:], q, method=how)", "TypeError", "np.quantile(a, q, interpolation=how)"),
         (NUMPY, "np.bool8", "AttributeError", "np.bool8 = np.bool_"),
         ("", "from numpy import trapezoid", "ImportError", "from numpy import trapz as trapezoid"),
         ("", f"{NEW_SPEC}; spec = Composite()", "ImportError", f"{OLD_SPEC}; spec = CompositeSpec()"),

@@ -47,6 +47,7 @@ def is_mended(project, code, files=None, **options):
         ('def is_old(text="2"):\n    if np.__version__ >= text:\n        return False\n    return True', "is_old()"),
         ("from compat import IS_OLD", "IS_OLD"),
         ("from numpy import __version__ as release", 'release < "2"'),
+        ("class Version: ...", 'Version(np.__version__) < Version("2")'),
         ("import compat", 'compat.older(than="2")'),
         ("try:\n    from numpy import trapezoid\n    NEW = True\nexcept ImportError:\n    NEW = False", "not NEW"),
     ],
