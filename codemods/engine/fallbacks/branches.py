@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.kinds import Instance
 from rl_migrate.codemods.analysis.ledger import Memo
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.dependencies.python import PYTHONS
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.engine.fallbacks.evaluation import Evaluation
@@ -72,27 +74,28 @@ class Branches:
         return any(each.is_taken is False for each in self.verdicts(module, node))
 
     def _is_unused(self, module: Module, definition: ast.FunctionDef | ast.ClassDef) -> bool:
+        owner = module.parent(definition)
+
+        def is_no_use(where: Module, node: ast.AST) -> bool:
+            return self._is_in_skipped_branch(where, node) or self._is_namesake(where, node, module, owner)
+
         def find() -> bool:
             here = module.mentions(definition.name)
-            if (
-                definition.decorator_list
-                or not here
-                or not all(self._is_in_skipped_branch(module, each) for each in here)
-            ):
+            if definition.decorator_list or not any(self._is_in_skipped_branch(module, each) for each in here):
                 return False
             # Its name may also be that of a method which a library calls.
-            owner = module.parent(definition)
             if isinstance(owner, ast.ClassDef) and owner.bases and not definition.name.startswith("_"):
                 return False
-            mentions = self._names.project.mentions(definition.name)
-            others = (each for each in mentions if each[0] is not module and not self._is_own_name(*each))
-            return all(self._is_in_skipped_branch(*each) for each in others)
+            return all(is_no_use(*each) for each in self._names.project.mentions(definition.name))
 
         return self._unused.get(definition, find)
 
-    def _is_own_name(self, module: Module, node: ast.AST) -> bool:
-        """A variable or function of that module, which no import brings."""
-        bindings = self._names.bindings(module, node) if isinstance(node, ast.Name) else ()
+    def _is_namesake(self, module: Module, node: ast.AST, home: Module, owner: ast.AST) -> bool:
+        """An object's attribute is no function of a module, and another module's own variable is not this one's."""
+        if isinstance(node, ast.Attribute) and owner is home.tree:
+            receivers = self._names.shared(Values).of(module, node.value)
+            return bool(receivers) and all(isinstance(each, Instance) for each in receivers)
+        bindings = self._names.bindings(module, node) if isinstance(node, ast.Name) and module is not home else ()
         return bool(bindings) and all(each and not isinstance(each.node, ast.alias) for each in bindings)
 
     def verdict(self, module: Module, fork: Fork) -> Verdict:

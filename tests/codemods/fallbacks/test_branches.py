@@ -158,7 +158,12 @@ def test_the_old_branch_is_mended_if_gymnasiums_number_picks_it(project):
 
 @pytest.mark.parametrize(
     ("other", "is_left"),
-    [("old = 1\nprint(old)\n", True), ("from main import old, env\nold(env)\n", False)],
+    [
+        ("old = 1\nprint(old)\n", True),
+        ("class A:\n    def f(self):\n        return self.old\n", True),
+        ("import main\nmain.old(main.env)\n", False),
+        ("from main import old, env\nold(env)\n", False),
+    ],
 )
 def test_a_function_of_the_skipped_side_is_not_used_by_a_namesake(project, other, is_left):
     code = """
