@@ -39,7 +39,7 @@ def outgrows_python(before: Pins, after: Pins) -> bool:
     """A pin that the run has raised does not install on the lowest Python that the project supports."""
     releases = {each: pinned_releases(each, after) for group in GROUPS.values() for each in group}
     lowest = {each: own[0] for each, own in releases.items() if own != pinned_releases(each, before)}
-    python = after.python and lowest_python(after.python.specifier)
+    python = lowest_python(after.python.specifier) if after.python else None
     return python is not None and any(needs_newer_python(*each, python) for each in lowest.items())
 
 

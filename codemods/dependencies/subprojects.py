@@ -32,7 +32,7 @@ def read_subprojects(root: Path, starts: Sequence[Path], files: Collection[Path]
             has_libraries = not all(_TOOLS.fullmatch(pin.package) for pin in pins.pins)
             if pins.python or has_libraries or not _STACK.isdisjoint(pins.required):
                 found[folder] = pins
-    return found | {file: pins for file in sorted(set(files)) if (pins := read_script_pins(file))}
+    return found | {file: own for file in sorted(set(files)) if (own := read_script_pins(file))}
 
 
 def folder_of(subprojects: Mapping[Path, object], file: Path) -> Path:
