@@ -47,6 +47,7 @@ def is_mended(project, code, files=None, **options):
         ('def is_old(text="2"):\n    if np.__version__ >= text:\n        return False\n    return True', "is_old()"),
         ("from compat import IS_OLD", "IS_OLD"),
         ("from numpy import __version__ as release", 'release < "2"'),
+        ("class Version: ...", 'Version(np.__version__) < Version("2")'),
         ("import compat", 'compat.older(than="2")'),
         ("try:\n    from numpy import trapezoid\n    NEW = True\nexcept ImportError:\n    NEW = False", "not NEW"),
     ],
@@ -153,3 +154,32 @@ def test_a_result_that_a_branch_takes_apart_is_left(project, code):
 def test_the_old_branch_is_mended_if_gymnasiums_number_picks_it(project):
     code = 'if int(gym.__version__.split(".")[1]) < 26:\n    position, speed = env.reset()\n'
     assert "position, speed = env.reset()[0]" in project.migrate(GYM + code, source="gym==0.23").read()
+
+
+@pytest.mark.parametrize(
+    ("other", "is_left"),
+    [
+        ("old = 1\nprint(old)\n", True),
+        ("class A:\n    def f(self):\n        return self.old\n", True),
+        ("import main\nmain.old(main.env)\n", False),
+        ("from main import old, env\nold(env)\n", False),
+    ],
+)
+def test_a_function_of_the_skipped_side_is_not_used_by_a_namesake(project, other, is_left):
+    code = """
+        import gym
+
+        V = tuple(int(x) for x in gym.__version__.split(".")[:2])
+        env = gym.make("CartPole-v1")
+
+        def old(env):
+            o, r, d, i = env.step(0)
+
+        def new(env):
+            o, r, d, t, i = env.step(0)
+
+        STEP = new if V >= (0, 26) else old
+        STEP(env)
+    """
+    project.migrate({"main.py": code, "other.py": other, "requirements.txt": "gym==0.21.0\n"})
+    assert ("o, r, d, i = env.step(0)" in project.read()) == is_left
