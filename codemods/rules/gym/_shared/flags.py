@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rl_migrate.codemods.analysis.calls import call_of
@@ -127,8 +126,13 @@ class StepMethod:
 
 def step_method(envs: Survey, owner: Class, module: Module, node: ast.FunctionDef) -> StepMethod:
     """`owner` is the env that has the method, from its own body or from a base."""
-    steps, has_inner = [], relays(envs, owner)
-    for step in module.attributes.get("step", ()):
+    return _step_method(envs, relays(envs, owner), module, node)
+
+
+@once
+def _step_method(envs: Survey, has_inner: bool, module: Module, node: ast.FunctionDef) -> StepMethod:
+    steps = []
+    for step in _steps_in(module, node):
         call = call_of(module, step)
         if call and module.index.scope_at[step].node is node and step_width(module, step) == 4:
             held, others, is_inherited = receiver_of(envs, module, step)
@@ -141,15 +145,23 @@ def step_method(envs: Survey, owner: Class, module: Module, node: ast.FunctionDe
 @once
 def step_methods(envs: Survey, cls: Class) -> list[tuple[StepMethod, ast.expr]]:
     """Each result of a `step` in the class or its bases."""
-    return list(_results(envs, cls))
+    has_inner = relays(envs, cls)
+    return [each for base in envs.own_lineage(cls) for each in _own_results(envs, base, has_inner)]
 
 
-def _results(envs: Survey, cls: Class) -> Iterator[tuple[StepMethod, ast.expr]]:
-    for base in envs.own_lineage(cls):
-        for node in methods_in(base):
-            if node.name in ("step", "_step"):
-                method = step_method(envs, cls, base.module, node)
-                yield from ((method, each) for each in returns(Function(base.module, node)))
+@once
+def _own_results(envs: Survey, cls: Class, has_inner: bool) -> list[tuple[StepMethod, ast.expr]]:
+    return [
+        (_step_method(envs, has_inner, cls.module, node), each)
+        for node in methods_in(cls)
+        if node.name in ("step", "_step")
+        for each in returns(Function(cls.module, node))
+    ]
+
+
+def _steps_in(module: Module, definition: ast.AST) -> list[ast.Attribute]:
+    found = (each for each in ast.walk(definition) if isinstance(each, ast.Attribute) and each.attr == "step")
+    return sorted(found, key=module.span)
 
 
 def ends_with_bool(envs: Survey, cls: Class) -> bool:
@@ -170,14 +182,15 @@ def parts_of(result: ast.expr | None) -> list[ast.expr]:
     return [] if any(isinstance(each, ast.Starred) for each in parts) else parts
 
 
+@once
 def relays(envs: Survey, cls: Class) -> bool:
     """It is a wrapper, or it or one of its bases steps another env, which may have a time limit."""
-    return envs.is_wrapper(cls) or any(
-        _steps_a_kept_env(envs, base.module, step)
-        for base in envs.own_lineage(cls)
-        for step in base.module.attributes.get("step", ())
-        if base.node in base.module.ancestors(step)
-    )
+    return envs.is_wrapper(cls) or any(_steps_another_env(envs, base) for base in envs.own_lineage(cls))
+
+
+@once
+def _steps_another_env(envs: Survey, cls: Class) -> bool:
+    return any(_steps_a_kept_env(envs, cls.module, step) for step in _steps_in(cls.module, cls.node))
 
 
 def _steps_a_kept_env(envs: Survey, module: Module, step: ast.Attribute) -> bool:

@@ -29,8 +29,8 @@ def key_nodes(module: Module) -> list[ast.Constant]:
 def must_keep_key(envs: Survey) -> bool:
     """Some use cannot be written with the new flags, so every step goes on setting the key."""
     uses = [(module, node) for module in envs.project.modules_with("TimeLimit") for node in key_nodes(module)]
-    is_folded = any(hides_flags(envs, cls) for cls in envs.env_classes)
-    return bool(uses) and (is_folded or not all(flag_read(envs, module, node) for module, node in uses))
+    is_folded = bool(uses) and any(hides_flags(envs, cls) for cls in envs.env_classes)
+    return is_folded or not all(flag_read(envs, module, node) for module, node in uses)
 
 
 def form_of(step: StepMethod, result: ast.expr) -> Form:
