@@ -76,8 +76,8 @@ class Aliases(Origins):
 
 def uses_on_same(module: Module, receiver: ast.expr, name: str) -> list[ast.Attribute]:
     """The module's uses of an attribute on the same variable or expression."""
-    nodes = module.attributes.get(name, ())
-    return [node for node in nodes if _spelling(module, node.value) == _spelling(module, receiver)]
+    nodes, own = module.attributes.get(name, ()), _spelling(module, receiver)
+    return [node for node in nodes if type(node.value) is type(receiver) and _spelling(module, node.value) == own]
 
 
 def _spelling(module: Module, node: ast.expr) -> Hashable:
