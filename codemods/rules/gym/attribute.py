@@ -103,17 +103,16 @@ def _on_unknown(
 ) -> Iterator[Suspect]:
     envs, module = survey(context), context.module
     is_own = name in _of_own_envs(envs)
-    if name.startswith("_") or name in _OF_EVERY_WRAPPER or (name in _OF_DATA and not is_own) or still_passes_on(envs):
+    is_everywhere = name in _OF_EVERY_WRAPPER and name != "env"
+    if name.startswith("_") or is_everywhere or (name in _OF_DATA and not is_own) or still_passes_on(envs):
         return
     held = envs.held(module, receiver)
     if held.envs or not held.is_open or not any(map(is_opaque, context.values.of(module, receiver))):
         return
     is_old, is_used_as_env = project_relied_on_wrappers(envs), looks_like_env(context, receiver)
     # The helper does no harm anywhere, but would make most lines of a program unreadable.
-    is_of_vectors = any(name in each for each in rows.table("vector_attributes").values())
-    is_likely = (
-        is_used_as_env and is_old == "yes" and not is_of_vectors and (is_own or name not in _of_other_classes(envs))
-    )
+    may_work = name == "env" or any(name in each for each in rows.table("vector_attributes").values())
+    is_likely = is_used_as_env and is_old == "yes" and not may_work and (is_own or name not in _of_other_classes(envs))
     if is_likely and not is_own and (name == "reward_range" or name in rows.table("attributes")):
         yield Suspect(at, "maybe", _gone(name), doubt=GUESS)
     elif is_likely and uses_package(context.names, "gym"):

@@ -19,6 +19,7 @@ from rl_migrate.codemods.rules.gym._shared.signatures import (
     above_method,
     add_parameters,
     at_start,
+    has_instance,
     is_abstract,
     parameters,
     self_name,
@@ -143,6 +144,8 @@ def _render(context: Context, method: Authored) -> Fix | None:
     end = module.span(parameter)[1]
     if not context.names.uses(module, module.index.binding_of[parameter]):
         return None if default else Fix((Edit(end, end, "=None"),))
+    if not has_instance(node):  # It cannot see the env's render mode.
+        return None if default else Fix((Edit(end, end, f"={quoted(module, 'human', node)}"),))
     if default and not method.is_wrapper and _has_own_mode(survey(context), method.cls):
         return None
     old = module.text(default) if default else quoted(module, "human", node)

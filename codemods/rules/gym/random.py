@@ -10,16 +10,21 @@ from rl_migrate.codemods.analysis.kinds import NONE, Instance, Value
 from rl_migrate.codemods.analysis.models.gym_library import sort_of
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, spell
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared.envs import NEVER_ENVS
+from rl_migrate.codemods.rules.gym._shared.guessing import is_opaque
 from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
 
 _RENAMED = {"randint": "integers", "random_integers": "integers", "rand": "random", "randn": "standard_normal"}
 _RENAMED |= dict.fromkeys(("random_sample", "sample", "ranf"), "random")
+_MESSAGE = "np_random is a Generator since gym 0.26"
+_OF_SPACES = ("seed", "sample")
 _ADVICE = {
     "seed": "Write `np_random.bit_generator.state = numpy.random.PCG64(seed).state`.",
     "get_state": "Read `np_random.bit_generator.state`.",
@@ -27,7 +32,7 @@ _ADVICE = {
 }
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     module = context.module
     for name in (*_RENAMED, *_ADVICE):
         for node in module.attributes.get(name, ()):
@@ -37,9 +42,22 @@ def check(context: Context) -> Iterator[Proposal]:
             others = [each for each in values if isinstance(each, External)] + [
                 External(path) for path in paths if path not in ours
             ]
-            is_named = last_name(node.value) == "np_random" and context.values.is_unknown(module, node.value)
-            if ours or (is_named and not others):
+            is_unknown = any(map(is_opaque, values)) and not any(_is_generator(each.path) for each in others)
+            if ours or (is_unknown and not others and _is_named(context, node.value)):
                 yield _proposal(context, node, ours, others, UNKNOWN in values)
+            elif is_unknown and name not in _OF_SPACES and uses_package(context.names, "gym"):
+                yield Suspect(
+                    node, "maybe", _MESSAGE, is_ordinary=True, is_old=survey(context).predates("gym.", "0.26")
+                )
+
+
+def _is_named(context: Context, receiver: ast.expr) -> bool:
+    made = (each.node for each in context.graph.known_origins(context.module, receiver) if not each.items)
+    return any(last_name(each) == "np_random" for each in (receiver, *made))
+
+
+def _is_generator(path: str) -> bool:
+    return path.startswith((*NEVER_ENVS, "random."))
 
 
 def is_random_state(value: Value) -> bool:
@@ -48,9 +66,9 @@ def is_random_state(value: Value) -> bool:
 
 def _proposal(
     context: Context, node: ast.Attribute, paths: list[str], others: list[External], is_open: bool
-) -> Proposal:
+) -> Proposal | Suspect:
     module, name = context.module, node.attr
-    message, call = f"np_random is a Generator since gym 0.26, and has no {name}", call_of(module, node)
+    message, call = f"{_MESSAGE}, and has no {name}", call_of(module, node)
     # numpy's older generators have the new names for floats too, with the same numbers.
     suits_numpy = _RENAMED.get(name, "integers") != "integers"
     may_be_old = not all(suits_numpy and each.path.startswith("numpy.random") for each in others)
@@ -86,14 +104,12 @@ def _gives_int(call: ast.Call) -> bool:
     return not (is_array or argument(call, 3, "dtype")) and all(each.arg for each in call.keywords)
 
 
-def _fixed(context: Context, node: ast.Attribute, paths: list[str], message: str, fix: Fix, doubt: str) -> Proposal:
-    if not paths:
-        return Proposal(node, "unsafe", f"{message}; only its name suggests that this is an env's", fix)
-    if doubt:
-        return Proposal(node, "unsafe", f"{message}; {doubt}", fix)
+def _fixed(context: Context, node: ast.Attribute, paths: list[str], message: str, fix: Fix, doubt: str) -> Suspect:
+    if doubt := doubt if paths else "only its name suggests that this is an env's":
+        return Suspect(node, "maybe", message, fix, doubt=doubt)
     differs = survey(context).predates(paths[0], "0.22") != "no" and paths[0].startswith("gym.")
     stream = ". If this ran on gym before 0.22, the same seed now gives other numbers" if differs else ""
-    return Proposal(node, "fix", message + stream, fix, differs=differs)
+    return Suspect(node, "yes", message + stream, fix, differs=differs)
 
 
 def _reseeding(context: Context, node: ast.Attribute, call: ast.Call) -> Fix | None:

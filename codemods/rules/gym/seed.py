@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from rl_migrate.codemods.analysis.aliases import uses_on_same
 from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Instance
 from rl_migrate.codemods.editing.edits import Edit, Fix
@@ -26,7 +27,7 @@ from rl_migrate.codemods.rules.gym._shared.calls import (
     has_only_modern_envs,
     is_handed_out,
 )
-from rl_migrate.codemods.rules.gym._shared.indirect import by_name
+from rl_migrate.codemods.rules.gym._shared.indirect import by_name, on_unknown_by_name
 from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.signatures import self_name
 from rl_migrate.codemods.rules.gym._shared.signs import is_probed
@@ -67,6 +68,7 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
         site = use.suspect(_MESSAGE, fix, is_tolerant=is_tolerant, differs=differs)
         yield replace(site, message=site.message + stream)
     yield from _look_ups(context)
+    yield from _look_ups_on_unknown(context)
 
 
 def _may_work_today(context: Context, use: EnvUse) -> bool:
@@ -132,6 +134,31 @@ def _look_ups(context: Context) -> Iterator[Proposal]:
                 if is_old
                 else Proposal(call, "unsafe", f"{_MESSAGE}; {UNDATED}", fix)
             )
+
+
+def _look_ups_on_unknown(context: Context) -> Iterator[Suspect]:
+    """Only gymnasium's envs have `get_wrapper_attr`, so the new test keeps its answer for any other object."""
+    module = context.module
+    for function in ("hasattr", "getattr"):
+        for call in on_unknown_by_name(context, function, "seed"):
+            fix = None
+            if (
+                function == "hasattr"
+                and not has_call(call.args[0])
+                and _is_seeded_through_helper(context, call.args[0])
+            ):
+                test = (
+                    f"{module.text(call.func)}({module.text(call.args[0])}, {quoted(module, 'get_wrapper_attr', call)})"
+                )
+                fix = Fix((Edit(*module.span(call), f"({module.text(call)} or {test})"),))
+            yield Suspect(
+                call, "maybe", _MESSAGE if fix else f"{_MESSAGE}. {_USE_HELPER}", tolerant=fix, is_ordinary=not fix
+            )
+
+
+def _is_seeded_through_helper(context: Context, receiver: ast.expr) -> bool:
+    calls = uses_on_same(context.module, receiver, "seed")
+    return any(use.node in calls and use.call and use.call.args for use in context.shared(env_uses)["seed"])
 
 
 def _own_seed(envs: Survey, cls: Class) -> bool:

@@ -225,7 +225,7 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
         return None
     if not held.envs and _has_old_api_on_purpose(context, node.value):
         return None
-    is_dated = _is_for_old_gym(context)
+    is_dated = is_for_old_gym(context)
     if not held.envs and not looks_like_env(context, node.value, node.attr):
         is_lost = any(map(is_opaque, context.values.of(module, node.value))) and _may_have_lost_envs(context)
         if not (is_lost and is_used_as_of_old(context, node, is_dated)) or is_adapted_later(context, node):
@@ -250,10 +250,10 @@ def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
 
 def _may_also_be_env(context: Context, node: ast.Attribute) -> bool:
     """Beside an object that is known to have the method, only the use as an env speaks for the unknown one."""
-    return _is_for_old_gym(context) and looks_like_env(context, node.value, node.attr)
+    return is_for_old_gym(context) and looks_like_env(context, node.value, node.attr)
 
 
-def _is_for_old_gym(context: Context) -> bool:
+def is_for_old_gym(context: Context) -> bool:
     """This run moves the project from a gym before 0.26, and the module has not gone ahead."""
     has_moved = imports(context.module, "gymnasium") and not imports(context.module, "gym")
     return uses_package(context.names, "gym") and path_is_old(survey(context), "gym.") is True and not has_moved

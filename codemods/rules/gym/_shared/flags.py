@@ -6,7 +6,8 @@ import ast
 from dataclasses import dataclass
 
 from rl_migrate.codemods.analysis.calls import call_of
-from rl_migrate.codemods.analysis.kinds import Class, Function
+from rl_migrate.codemods.analysis.graph import Graph
+from rl_migrate.codemods.analysis.kinds import Class, Function, Origin, Value
 from rl_migrate.codemods.analysis.models.hooks import returns
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.rules.gym._shared.calls import methods_in, receiver_of
@@ -51,31 +52,31 @@ class StepMethod:
         is_one = len({ast.unparse(each[2]) for each in self.steps}) == 1
         return is_one and self._has_stepped(done) and self._follows(done, set())
 
-    def is_bool(self, done: ast.expr | None, seen: frozenset[ast.AST] = frozenset()) -> bool:
+    def is_bool(self, done: ast.expr) -> bool:
         """Python's own, if the inner env's is. A comparison may give numpy's, or an array."""
-        if isinstance(done, ast.Name):
-            return all(
-                self._is_stepped(each, 2)
-                or self._is_terminated(each)
-                or self.is_bool(_assigned(self.module, each), seen | {each})
-                for each in self._targets(done)
-                if each not in seen
-            )
-        if isinstance(done, ast.BoolOp):
-            return all(self.is_bool(each, seen) for each in done.values)
-        if isinstance(done, ast.Call):
-            return self.envs.values.names.path(self.module, done.func) in _GIVE_BOOL
-        if isinstance(done, ast.Compare):
-            return all(isinstance(each, ast.Is | ast.IsNot | ast.In | ast.NotIn) for each in done.ops)
-        is_negation = isinstance(done, ast.UnaryOp) and isinstance(done.op, ast.Not)
-        return is_negation or (isinstance(done, ast.Constant) and isinstance(done.value, bool))
+        return all(type(each) is Origin and self._gives_bool(each) for each in self._origins(done))
 
-    def is_whole_step(self, result: ast.expr | None) -> bool:
+    def is_whole_step(self, result: ast.expr) -> bool:
         """Another step's result, as it came."""
-        if isinstance(result, ast.Name):
-            sources = (_assigned(self.module, each) for each in self._targets(result))
-            return all(isinstance(each, ast.Call) and self.is_whole_step(each) for each in sources)
-        return isinstance(result, ast.Call) and last_name(result.func) == "step"
+        return all(type(each) is Origin and _step_of(each) and not each.items for each in self._origins(result))
+
+    def _origins(self, node: ast.expr) -> frozenset[Value]:
+        return self.envs.values.names.shared(Graph).up_to_calls.of(self.module, node)
+
+    def _gives_bool(self, origin: Origin) -> bool:
+        module, node = origin.module, origin.node
+        if step := _step_of(origin):
+            # With five values, an earlier run has left it.
+            is_inner = any(module.statement(step) is self.module.statement(each[0]) for each in self.steps)
+            return origin.items == (2,) and (is_inner or step_width(module, step) == 5)
+        if origin.items:
+            return False
+        if isinstance(node, ast.Call):
+            return self.envs.values.names.path(module, node.func) in _GIVE_BOOL
+        if isinstance(node, ast.Compare):
+            return all(isinstance(each, ast.Is | ast.IsNot | ast.In | ast.NotIn) for each in node.ops)
+        is_negation = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not)
+        return is_negation or (isinstance(node, ast.Constant) and isinstance(node.value, bool))
 
     def _follows(self, node: ast.expr | None, seen: set[ast.AST]) -> bool:
         if isinstance(node, ast.Name):
@@ -103,15 +104,6 @@ class StepMethod:
         is_empty = (isinstance(value, ast.Constant) and not value.value) or getattr(value, "keys", None) == []
         return is_empty and bool(same) and self.module.span(target) < min(map(self.module.span, same))
 
-    def _is_terminated(self, target: ast.AST) -> bool:
-        """The third of five values from a step, as an earlier run leaves it."""
-        row = self.module.parent(target)
-        return (
-            isinstance(row, ast.Tuple)
-            and row.elts[2:-2] == [target]
-            and self.is_whole_step(_assigned(self.module, row))
-        )
-
     def _has_stepped(self, at: ast.AST) -> bool:
         """A step has run whenever the node does, or the old code would have failed there too."""
         module = self.module
@@ -122,6 +114,11 @@ class StepMethod:
         return any(not around.isdisjoint(module.block(each)) for each in earlier) or any(
             all(module.statement(target) in statements for target in self._targets(each)) for each in reads
         )
+
+
+def _step_of(origin: Origin) -> ast.Attribute | None:
+    method = origin.node.func if isinstance(origin.node, ast.Call) else None
+    return method if isinstance(method, ast.Attribute) and method.attr == "step" else None
 
 
 def step_method(envs: Survey, owner: Class, module: Module, node: ast.FunctionDef) -> StepMethod:

@@ -181,3 +181,22 @@ class Box(gym.Env):
     project.migrate(code)
     assert "return 0, 0, 1, 1, 2\n" in project.read()
     assert "return corners(), 1.0, False, False, {}\n" in project.read()
+
+
+@pytest.mark.parametrize(
+    ("decorator", "before", "after"),
+    [
+        ("staticmethod", "", "*, seed=None, options=None"),
+        ("staticmethod", "level=1", "level=1, *, seed=None, options=None"),
+        ("staticmethod", "**more", "*, seed=None, options=None, **more"),
+        ("classmethod", "cls", "cls, *, seed=None, options=None"),
+    ],
+)
+def test_a_reset_without_an_instance_gets_the_new_signature_and_seeds_nothing(gym, decorator, before, after):
+    code = "class Fixed(gym.Env):\n    @{}\n    def reset({}):\n        return {}\n"
+    assert gym(code.format(decorator, before, "0")) == code.format(decorator, after, "0, {}")
+
+
+def test_a_static_render_keeps_its_default(gym):
+    code = 'class Fixed(gym.Env):\n    @staticmethod\n    def render(mode="human"):\n        return mode\n'
+    assert gym(code) == code

@@ -2,6 +2,8 @@
 
 import pytest
 
+from rl_migrate.codemods import migrate
+
 HEAD = """\
 import argparse, collections, contextlib, functools, itertools, random, types, typing
 import numpy
@@ -155,3 +157,26 @@ def test_other_uses_of_an_unknown_object_are_not(gym, project, use):
 @pytest.mark.parametrize("head", ["", "import gymnasium\n"])
 def test_a_lone_use_says_nothing_without_old_gym(project, head):
     project.leaves(f"{head}def f(it):\n    it.seed(1)\n    return it.reset()\n")
+
+
+def test_a_test_for_seed_on_an_unknown_env_stays_true(gym):
+    migrated = gym('def f(it):\n    if hasattr(it, "seed"):\n        it.seed(1)\n')
+    assert 'if (hasattr(it, "seed") or hasattr(it, "get_wrapper_attr")):\n        seed_env(it, 1)' in migrated
+
+
+def test_an_unknown_env_may_be_one_of_the_projects_vector_envs(gym):
+    code = 'many = gym.vector.make("CartPole-v1", 2)\ndef f(it):\n    o, r, d, _ = it.step(0)\n'
+    assert 'old_vector_step(it.step(0), "list")' in gym(code)
+
+
+def test_an_attribute_of_an_unknown_object_is_mended_only_if_that_is_used_as_an_env(gym, project):
+    migrated = gym("def f(it, other):\n    o, r, d, i = it.step(0)\n    return it.mass, other.mass\n")
+    assert 'return wrapper_attr(it, "mass"), other.mass' in migrated
+    assert [(each.line, each.column, each.rule) for each in project.report.unchecked] == [(5, 21, "gym-attribute")]
+
+
+def test_a_module_that_has_moved_to_gymnasium_gets_no_default_fix_on_an_unknown_object(project):
+    moved = "import gymnasium\ndef f(it):\n    return it.reset()\n"
+    project.write({"old.py": "import gym\n", "main.py": moved})
+    report = migrate(".", write=False, source="gym==0.23")
+    assert [each.kind for each in report.findings if each.path == "main.py"] == ["unsafe"]
