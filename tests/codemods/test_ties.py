@@ -14,8 +14,10 @@ from rl_migrate.codemods import migrate
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.engine import examiner, workers
 from rl_migrate.codemods.engine.edit_groups import _FAMILIES, _UNTIED
+from rl_migrate.codemods.engine.verdicts import verdict
 from rl_migrate.codemods.project.ignores import covers
 from rl_migrate.codemods.rules import all_rules
+from rl_migrate.codemods.rules.base import Suspect
 
 FILES = {
     "world.py": """
@@ -50,7 +52,8 @@ def sabotage(monkeypatch, name, file, spoil):
 
     def spoiled(rule):
         def check(context):
-            return map(spoil, rule.check(context)) if context.module.file.name == file else rule.check(context)
+            found = (verdict(each) if isinstance(each, Suspect) else each for each in rule.check(context))
+            return map(spoil, found) if context.module.file.name == file else found
 
         return replace(rule, check=check) if rule.name == name else rule
 

@@ -10,7 +10,7 @@ from rl_migrate.codemods import migrate, migrate_source
 RESET = 'import gym\n\nenv = gym.make("CartPole-v1")\nfirst = getattr(env, "reset")(){}\n'
 COMMENT = "  # rl-migrate: todo[gym-reset] from gym==0.23"
 GYM = {"requirements.txt": "gym==0.23.1\n"}
-GUESS = "import gym\n\nenv = gym.make('CartPole-v1')\n\n\ndef play(queue):\n    o, r, d, i = queue.get().step(0)\n"
+GUESS = "import gym\n\nenv = gym.make('CartPole-v1')\n\n\ndef play(it):\n    work(it.reset, it.step)\n"
 TORCH = {"requirements.txt": "torch>=1.1,<1.10\n"}
 DIVISION = "import torch\n\nwins = torch.tensor([7, 9])\ntorch.symeig(wins)\nhalf = wins / 2\n"
 
@@ -103,7 +103,7 @@ def test_a_configuration(project):
 
 
 def test_a_text_that_is_not_on_disk_gets_the_comment_too(project):
-    assert "todo[gym-step] from gym<=0.26\n" in migrate_source(GUESS)[0]
+    assert "todo[gym-reset] from gym<=0.26\n" in migrate_source(RESET.format(""))[0]
 
 
 def test_a_string_is_no_comment(project):

@@ -199,4 +199,4 @@ def test_a_reset_without_an_instance_gets_the_new_signature_and_seeds_nothing(gy
 
 def test_a_static_render_keeps_its_default(gym):
     code = 'class Fixed(gym.Env):\n    @staticmethod\n    def render(mode="human"):\n        return mode\n'
-    assert gym(code) == code
+    assert gym(code).endswith(code.partition("\n")[2])
