@@ -19,8 +19,12 @@ def verdict(site: Suspect) -> Proposal | None:
         return Proposal(site.at, "manual", site.message, is_unchecked=True)
     guess = safe or site.exact
     is_certain = is_proved and site.is_old == "yes"
-    message = site.message if is_certain or not site.doubt else f"{site.message}; {site.doubt}"
+    message = site.message if is_certain or not site.doubt else _with_doubt(site)
     return _proposal(site, "unsafe" if guess else "manual", guess, message)
+
+
+def _with_doubt(site: Suspect) -> str:
+    return f"{site.message}{' ' if site.doubt[0].isupper() else '; '}{site.doubt}"
 
 
 def _proposal(site: Suspect, kind: Kind, fix: Fix | None, message: str) -> Proposal:

@@ -61,8 +61,9 @@ def _translate_keys(patches: Patches, todays_key: Callable[[Any, Any, Site, bool
 
 
 def restore_spec_entries(patches: Patches) -> None:
-    def regrouped(spec: Any, key: Any, site: Site, _: bool) -> Any:
-        if site.is_as_written and site.crosses("torchrl", REGROUPED) != "no" and (new := _todays_entry(spec, key)):
+    def regrouped(spec: Any, key: Any, site: Site, is_absent: bool) -> Any:
+        is_old = (site.is_as_written or is_absent) and site.crosses("torchrl", REGROUPED) != "no"
+        if is_old and (new := _todays_entry(spec, key)):
             site.served("torchrl-spec-entry", f"The spec {key!r} is under {new!r} since torchrl {REGROUPED}.")
             return new
         return key

@@ -7,7 +7,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rl_migrate.codemods.analysis.calls import keyword_of
-from rl_migrate.codemods.analysis.forward.holders import ANY, AS_KEY, ENTERED, RESULT, End, Holder, Next, Step, is_entry
+from rl_migrate.codemods.analysis.forward.holders import (
+    ANY,
+    AS_KEY,
+    ENTERED,
+    ESCAPES,
+    RESULT,
+    End,
+    Holder,
+    Next,
+    Step,
+    is_entry,
+)
 from rl_migrate.codemods.analysis.forward.stores import Steps, Stores
 from rl_migrate.codemods.analysis.functions import positional_parameters
 from rl_migrate.codemods.analysis.indirect import mapped_over
@@ -122,11 +133,11 @@ class Arguments:
         if isinstance(callee, Partial):
             later = slot.shifted(len(callee.node.args) - 1)
             for inner in values.of(callee.module, callee.node.args[0]):
-                yield from ["unknown"] if isinstance(inner, Partial) else self._arrivals(module, call, inner, later)
+                yield from ESCAPES if isinstance(inner, Partial) else self._arrivals(module, call, inner, later)
         elif functions := self._functions(callee):
             for function in functions:
                 arrival = _parameter(function, slot)
-                yield from self._stores.target(function.module, *arrival) if arrival else ["unknown"]
+                yield from self._stores.target(function.module, *arrival) if arrival else ESCAPES
         elif fields := values.records.fields(callee):
             name = dict(enumerate(fields)).get(slot.place) if isinstance(slot.place, int) else slot.place
             if name is None or name not in fields:
@@ -153,7 +164,7 @@ class Arguments:
             names, steps = names[steps[-1] : steps[-1] + 1], steps[:-1]
         test = holder.module.parent(call)
         named = [each for each in test.args.args if [each.arg] == names] if isinstance(test, ast.FunctionDef) else []
-        return self._stores.target(holder.module, named[0], steps) if named else ["unknown"]
+        return self._stores.target(holder.module, named[0], steps) if named else ESCAPES
 
 
 def flag_name(holder: Holder) -> str | None:

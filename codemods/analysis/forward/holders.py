@@ -51,6 +51,8 @@ class Holder(NamedTuple):
 
 
 Next = Iterable[Holder | End]
+USED: Next = ("used",)
+ESCAPES: Next = ("unknown",)
 Table = Callable[[Holder], Next | None]
 """A rule's own edges from a holder. None leaves it to the graph."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection, Iterator
 
-from rl_migrate.codemods.analysis.forward.holders import ANY, AS_KEY, End, Holder, Step, is_entry
+from rl_migrate.codemods.analysis.forward.holders import ANY, AS_KEY, USED, End, Holder, Step, is_entry
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Container, Instance, Value
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, Defined
@@ -24,7 +24,7 @@ class Stores:
 
     def target(self, module: Module, target: ast.AST, steps: Steps) -> Iterator[Holder | End]:
         if isinstance(target, ast.Tuple | ast.List):
-            yield from self._unpacked(module, target.elts, steps) if steps else ["used"]
+            yield from self._unpacked(module, target.elts, steps) if steps else USED
         elif isinstance(target, ast.Attribute):
             yield from self.attribute(self._values.of(module, target.value), target.attr, steps)
         elif isinstance(target, ast.Subscript):
@@ -40,7 +40,7 @@ class Stores:
         for later in scope.bindings.get(binding.name, ()):  # `x += y` reads `x`, and keeps the elements of a list.
             if later is not binding and isinstance(module.parent(later.node), ast.AugAssign):
                 reads = self._names.uses(module, later)
-                yield from [Holder(module, each, steps) for each in reads] if steps else ["used"]
+                yield from [Holder(module, each, steps) for each in reads] if steps else USED
         if isinstance(scope.node, ast.ClassDef):
             yield from self.attribute([Class(module, scope.node)], binding.name, steps)
         elif scope.kind == "module":

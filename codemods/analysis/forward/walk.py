@@ -13,6 +13,7 @@ from rl_migrate.codemods.analysis.forward.holders import (
     ANY,
     AS_KEY,
     ENTERED,
+    ESCAPES,
     RESULT,
     End,
     Holder,
@@ -129,7 +130,7 @@ class Forward:
             yield from self._requested(function.name, steps)
         elif not isinstance(owner, ast.ClassDef):
             reads = list(self.stores.target(module, function, (*steps, RESULT)))
-            yield from reads or ["unknown"]
+            yield from reads or ESCAPES
         elif kinds & {"property", "cached_property"}:
             yield from self.stores.attribute([Class(module, owner)], function.name, steps)
         else:
@@ -140,7 +141,7 @@ class Forward:
                     if use.call and use.call in use.module.index.parents
                     else "unknown"
                 )
-            yield from () if uses else ["unknown"]
+            yield from () if uses else ESCAPES
 
     def _requested(self, fixture: str, steps: Steps) -> Iterator[Holder | End]:
         for module in self._values.project.modules_with(fixture):

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.kinds import NONE, Constant, Container, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
-from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import members_at_stake
 from rl_migrate.codemods.rules.torchrl._shared.members import assigns, lenders, stores_of
 from rl_migrate.codemods.rules.torchrl._shared.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_unknown
 from rl_migrate.codemods.rules.torchrl.behaviour import member_rows
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import Caution
@@ -24,7 +24,7 @@ _BOX = "torchrl.data.tensor_specs.Box"
 _PASSED_AROUND = ("torchrl.envs.EnvBase", "torchrl.objectives.PPOLoss", "tensordict.TensorDictBase")
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     module, known = context.module, {node: row for node, _, row in context.shared(member_rows)}
     for node, row in known.items():
         yield from _judged(context, node, node.value, row)
@@ -33,18 +33,20 @@ def check(context: Context) -> Iterator[Proposal]:
         rows = (row for path in sorted(paths) for row in catalogue.cautions(path) if row.member == name.value)
         if found := next((each for each in rows if each.new_member), None):
             yield from _judged(context, name, owner, found)
-    for row in (row for path in _PASSED_AROUND for row in catalogue.cautions(path) if _is_distinctive(row)):
+    for row in (row for path in _PASSED_AROUND for row in catalogue.cautions(path) if row.new_member):
         for node in module.attributes.get(row.member or "", ()):
             is_open = node not in known and context.versions.crosses(row.package, row.changed) == "yes"
             if is_open and _may_be_the_librarys(context, node):
-                yield from _renamed(context, node, row, False)
+                yield from _renamed(context, node, row, False, is_ordinary=not _is_distinctive(row))
     for row in catalogue.cautions(_BOX):
         for node in module.attributes.get(row.member or "", ()):
-            if node not in known and last_name(node.value) == "space" and context.values.is_unknown(module, node.value):
-                yield from _renamed(context, node, row, False)
+            is_space = last_name(node.value) == "space"
+            is_open = node not in known and (is_space or context.versions.crosses(row.package, row.changed) == "yes")
+            if is_open and may_be_unknown(context.values, module, node.value):
+                yield from _renamed(context, node, row, False, is_ordinary=not is_space)
 
 
-def _judged(context: Context, node: ast.expr, owner: ast.expr, row: Caution) -> Iterator[Proposal]:
+def _judged(context: Context, node: ast.expr, owner: ast.expr, row: Caution) -> Iterator[Suspect]:
     name, owners = row.member or "", context.values.of(context.module, owner) - {NONE}
     is_certain = not any(_may_keep_it(context, each, row, isinstance(node, ast.Constant)) for each in owners)
     is_newer, modules = context.versions.crosses(row.package, row.changed) == "no", context.names.project.modules_with
@@ -94,10 +96,12 @@ def _may_be_the_librarys(context: Context, node: ast.Attribute) -> bool:
             node.attr in each.bindings for each in module.index.scope_of.values() if each.kind == "class"
         ):
             return False
-    return UNKNOWN in context.values.of(context.module, node.value)
+    return may_be_unknown(context.values, context.module, node.value)
 
 
-def _renamed(context: Context, node: ast.expr, row: Caution, is_certain: bool) -> Iterator[Proposal]:
+def _renamed(
+    context: Context, node: ast.expr, row: Caution, is_certain: bool, is_ordinary: bool = False
+) -> Iterator[Suspect]:
     if row.new_member and context.versions.targets[row.package] >= row.changed:
         message = f"Changed in {row.package} {row.changed}: {row.message}"
         old, new = row.member or "", row.new_member
@@ -105,12 +109,8 @@ def _renamed(context: Context, node: ast.expr, row: Caution, is_certain: bool) -
             fix = Fix((rename_attribute(context, node, new),))
         else:
             fix = Fix((changing(context.module, node, lambda text: text.replace(old, new)),))
-        yield Proposal(
-            node,
-            "fix" if is_certain else "unsafe",
-            message if is_certain else f"{message} This may be another object's, or a subclass's own.",
-            fix,
-        )
+        doubt = "This may be another object's, or a subclass's own."
+        yield Suspect(node, "yes" if is_certain else "maybe", message, fix, is_ordinary=is_ordinary, doubt=doubt)
 
 
 RULE = Rule(

@@ -7,16 +7,18 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import argument, call_of, literal
 from rl_migrate.codemods.analysis.models.torchrl import derives
-from rl_migrate.codemods.analysis.module import Module, last_name
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
-from rl_migrate.codemods.rules.torchrl._shared.makers import makers
-from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, project_says
+from rl_migrate.codemods.rules.torchrl._shared.receivers import (
+    on_receiver,
+    possibilities,
+)
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, made_at
 
 _BATCHED = ("torchrl.envs.ParallelEnv", "torchrl.envs.SerialEnv")
 _SPECS = ("action_spec", "observation_spec", "reward_spec")
-_MAX_DEPTH = 4
 _CHANGE = "The specs of a ParallelEnv or SerialEnv begin with the number of workers since torchrl 0.0.4."
 _EXAMPLE = """\
 from torchrl.envs import SerialEnv
@@ -25,14 +27,17 @@ actions = SerialEnv(4, make_env).action_spec.shape[0]
 """
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     module = context.module
     if between(context.versions, "torchrl", None, "0.0.4") != "yes":
         return
-    for name in ("shape", "rand", "zero") if project_says(context, "ParallelEnv", "SerialEnv") else ():
+    for name in ("shape", "rand", "zero"):
         for node in module.attributes.get(name, ()):
-            if (advice := _advice(module, node)) and _is_batched_spec(context, module, node.value):
-                yield Proposal(node, "manual", f"{_CHANGE} {advice}")
+            if advice := _advice(module, node):
+                found = list(_of_a_batch(context, module, node.value, set()))
+                yield on_receiver(
+                    node, [True] if any(found) else found, "yes", f"{_CHANGE} {advice}", None, is_ordinary=True
+                )
 
 
 def _advice(module: Module, node: ast.Attribute) -> str | None:
@@ -45,24 +50,23 @@ def _advice(module: Module, node: ast.Attribute) -> str | None:
     return None if counts_from_the_end else "Count from the end, or take `.shape[1:]` for one worker's."
 
 
-def _is_batched_spec(context: Context, module: Module, node: ast.expr, depth: int = 0) -> bool:
-    for owner, made in makers(context, node, module) if depth < _MAX_DEPTH else ():
-        if isinstance(made, ast.Subscript) and _is_batched_spec(context, owner, made.value, depth + 1):
-            return True
-        if isinstance(made, ast.Attribute) and made.attr in _SPECS and _is_batched(context, owner, made.value):
-            return True
-    return False
+def _of_a_batch(context: Context, module: Module, spec: ast.expr, seen: set[ast.AST]) -> Iterator[bool | None]:
+    for owner, made in made_at(context, spec, module):
+        if made not in seen:
+            seen.add(made)
+            if isinstance(made, ast.Subscript):
+                yield from _of_a_batch(context, owner, made.value, seen)
+            elif isinstance(made, ast.Attribute) and made.attr in _SPECS:
+                yield from _is_batched(context, owner, made.value, seen)
 
 
-def _is_batched(context: Context, module: Module, env: ast.expr, depth: int = 0) -> bool:
-    if any(is_instance(context, each, *_BATCHED) for each in context.values.of(module, env)):
-        return True
-    for owner, made in makers(context, env, module) if depth < _MAX_DEPTH else ():
-        if isinstance(made, ast.Call) and derives(context.names.path(owner, made.func) or "", "torchrl.envs.EnvBase"):
-            inner = argument(made, 0, "env") if last_name(made.func) == "TransformedEnv" else None
-            if inner and _is_batched(context, owner, inner, depth + 1):
-                return True
-    return False
+def _is_batched(context: Context, module: Module, env: ast.expr, seen: set[ast.AST]) -> Iterator[bool | None]:
+    yield from possibilities(context.values, module, env, lambda each: is_instance(context, each, *_BATCHED))
+    for owner, call in context.graph.calls(module, env):
+        is_wrapper = derives(context.names.path(owner, call.func) or "", "torchrl.envs.TransformedEnv")
+        if is_wrapper and call not in seen and (inner := argument(call, 0, "env")):
+            seen.add(call)
+            yield from _is_batched(context, owner, inner, seen)
 
 
 RULE = Rule(

@@ -10,12 +10,13 @@ from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.project.hydra import HydraConfig
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl import epsilon, spec_subclass
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.invocations import invocations, members_at_stake
 from rl_migrate.codemods.rules.torchrl._shared.members import assigns, lenders
 from rl_migrate.codemods.rules.torchrl._shared.path_fates import crosses, is_catalogued
+from rl_migrate.codemods.rules.torchrl._shared.receivers import PASSED_AROUND, may_be_unknown
 from rl_migrate.codemods.rules.torchrl._shared.settled import settled
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import Caution
@@ -32,9 +33,20 @@ def place(loss: LossModule):
 """
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     for node, path, row in context.shared(cautioned):
         yield from _reported(node, path, row, context.versions)
+    yield from _on_unknown_objects(context)
+
+
+def _on_unknown_objects(context: Context) -> Iterator[Suspect]:
+    module, known = context.module, {node for node, _, _ in context.shared(member_rows)}
+    for row in (row for path in PASSED_AROUND for row in catalogue.cautions(path) if row.member and not row.new_member):
+        is_old = context.versions.crosses(row.package, row.changed) == "yes"
+        for node in module.attributes.get(row.member or "", ()) if is_old else ():
+            if node not in known and may_be_unknown(context.values, module, node.value):
+                known.add(node)
+                yield Suspect(node, "maybe", f"Changed in {row.package} {row.changed}: {row.message}", is_ordinary=True)
 
 
 def cautioned(context: Context) -> list[Site]:

@@ -16,11 +16,11 @@ from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
-from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import assigned_value
 from rl_migrate.codemods.rules.torchrl._shared.reading import Argument, arguments_of, put, take, value_of
 from rl_migrate.codemods.rules.torchrl._shared.sites import (
     Rewrite,
     constructions,
+    made_at,
     same_text,
     successor,
     target_has,
@@ -68,9 +68,7 @@ def _in_a_list(context: Context, call: ast.Call, names_storage: bool) -> Fix:
 
 
 def _is_as_large(context: Context, storage: Argument, size: Argument) -> bool:
-    module, node = context.module, storage.value
-    bindings = context.names.bindings(module, node) if isinstance(node, ast.Name) else ()
-    sources = [each and assigned_value(module, each) for each in bindings] or [node]
+    sources = [each for _, each in made_at(context, storage.value)]
     sizes = [argument(each, 0, "size", "max_size") if isinstance(each, ast.Call) else None for each in sources]
     return all(each is not None and same_text(each, size.value) for each in sizes)
 

@@ -17,11 +17,12 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.numeric.saved import file_name
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
 from rl_migrate.codemods.rules._shared.spelling import spell
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torch.load import is_state_loader
-from rl_migrate.codemods.rules.torchrl._shared.gates import Answer, imports_tensordict, imports_torchrl, proposal
+from rl_migrate.codemods.rules.torchrl._shared.gates import imports_tensordict, imports_torchrl, suspect
 from rl_migrate.codemods.rules.torchrl._shared.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_opaque, on_receiver
 from rl_migrate.codemods.rules.torchrl._shared.sites import held, holds, is_plain, project_says, target_has
 from rl_migrate.compat import catalogue
 
@@ -41,30 +42,32 @@ _HELPER = (
     "rl_migrate.compat.load_state_dict(module, state) takes old and new ones, and compat.load(path) reads a file that "
     "torch.load refuses"
 )
-_MAX_DEPTH = 5
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     is_imported = context.names.shared(imports_torchrl) or context.names.shared(imports_tensordict)
     if context.values.tensordicts.are_used and is_imported and target_has(context, "0.15.0"):
         yield from _states(context)
         yield from _files(context)
 
 
-def _states(context: Context) -> Iterator[Proposal]:
+def _states(context: Context) -> Iterator[Suspect]:
     for method, call in method_calls(context.module, "load_state_dict"):
         owners, state = held(context, method.value), argument(call, 0, "state_dict")
         answer = _strongest([_is_outdated(context, each) for each in owners])
-        if answer == "no" or state is None or not _may_come_from_a_file(context, context.module, state, 0):
+        if answer == "no" and any(is_opaque(context.values, each) for each in owners):
+            is_old = _strongest([_crosses(context, since) for _, since, _ in _STATES])
+            yield on_receiver(call, [None], is_old, f"{_STATE} {_HELPER}.", None, is_ordinary=True)
+        if answer == "no" or state is None or not _may_come_from_a_file(context, context.module, state, set()):
             continue
         is_simple = len(call.args) == 1 and not call.keywords and not has_stars(call) and is_plain(method.value)
         is_stock = all(isinstance(each, Instance) and not _has_own_loader(context, each) for each in owners)
         if is_simple and is_stock and isinstance(context.module.parent(call), ast.Expr):
             message = f"{_STATE} {_HELPER}. The project now needs rl-migrate at run time."
-            yield replace(proposal(call, answer, message, _through_helper(context, method, call)), differs=True)
+            yield replace(suspect(call, answer, message, _through_helper(context, method, call)), differs=True)
         else:
             silent = " With strict=False, they are skipped in silence." if argument(call, 1, "strict") else ""
-            yield proposal(call, answer, f"{_STATE}{silent} {_HELPER}.", None)
+            yield suspect(call, answer, f"{_STATE}{silent} {_HELPER}.", None)
 
 
 def _is_outdated(context: Context, owner: Value) -> Answer:
@@ -94,8 +97,11 @@ def _has_own_loader(context: Context, owner: Instance) -> bool:
     return any(isinstance(each, Function) for each in loaders)
 
 
-def _may_come_from_a_file(context: Context, module: Module, node: ast.expr, depth: int) -> bool:
-    for source in context.graph.origins(module, node) if depth < _MAX_DEPTH else ():
+def _may_come_from_a_file(context: Context, module: Module, node: ast.expr, seen: set[ast.expr]) -> bool:
+    if node in seen:
+        return False
+    seen.add(node)
+    for source in context.graph.origins(module, node):
         if not isinstance(source, Origin):  # A parameter, say, of a function that only the project's users call.
             return True
         found = source.node
@@ -104,7 +110,7 @@ def _may_come_from_a_file(context: Context, module: Module, node: ast.expr, dept
         if isinstance(found, ast.Call) and getattr(found.func, "attr", "") in ("get", "pop"):
             found = found.func
         if isinstance(found, ast.Subscript | ast.Attribute) and _may_come_from_a_file(
-            context, source.module, found.value, depth + 1
+            context, source.module, found.value, seen
         ):
             return True
     return False
@@ -121,7 +127,7 @@ def _through_helper(context: Context, method: ast.Attribute, call: ast.Call) -> 
     return Fix((replace(reshape(context.module, call, change), layer=2),), needs.needs)
 
 
-def _files(context: Context) -> Iterator[Proposal]:
+def _files(context: Context) -> Iterator[Suspect]:
     found = [(call, "0.3.0") for _, call in method_calls(context.module, "load_memmap")]
     found += [
         (call, "0.4.0")
@@ -143,7 +149,7 @@ def _files(context: Context) -> Iterator[Proposal]:
                 "old key layout. Run `rl-migrate convert SRC DST` on them once, or read them with "
                 "rl_migrate.compat.load(path)."
             )
-            yield proposal(call, answer, message, None)
+            yield suspect(call, answer, message, None)
 
 
 def _saved_sorts(context: Context) -> set[tuple[str | None, str]]:

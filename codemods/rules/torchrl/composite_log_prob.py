@@ -16,8 +16,8 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.statements import last_import
 from rl_migrate.codemods.rules._shared.numeric.writing import reaches
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, spell
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import KeywordSite, entries
 from rl_migrate.codemods.rules.torchrl._shared.relevance import chooses_aggregation, reads_log_prob
 from rl_migrate.compat import catalogue
@@ -43,7 +43,7 @@ _METHOD = (
 )
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     module, project = context.module, context.names.project
     answer = between(context.versions, "tensordict", None, "0.9.0")
     if not project.has_any("CompositeDistribution") or _is_chosen_already(context):
@@ -51,7 +51,7 @@ def check(context: Context) -> Iterator[Proposal]:
     returned_sample = between(context.versions, "tensordict", None, "0.7.0")
     for function in _log_probs(context, module) if returned_sample != "no" else ():
         fix = Fix((rename_attribute(context, function, "log_prob_composite"),))
-        yield proposal(function, returned_sample, _METHOD, fix)
+        yield suspect(function, returned_sample, _METHOD, fix)
     if asked := context.shared(asked_sums):
         sites, fix = asked
         yield Proposal(sites[0], "fix", _ASKED, fix)
@@ -64,9 +64,9 @@ def check(context: Context) -> Iterator[Proposal]:
     if uses and (is_read or any(_log_probs(context, each) for each in project.modules_with("log_prob"))):
         first = min(uses, key=module.span)
         if _switch_breaks_ppo(context):
-            yield proposal(first, answer, _RENAMED, None)
+            yield suspect(first, answer, _RENAMED, None)
         else:
-            yield proposal(first, answer, _SUM, _switch(context, first))
+            yield suspect(first, answer, _SUM, _switch(context, first))
 
 
 def _is_chosen_already(context: Context) -> bool:

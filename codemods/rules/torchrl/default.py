@@ -13,14 +13,14 @@ from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.project.hydra import HydraConfig
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Answer, Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared import default_writing as writing
 from rl_migrate.codemods.rules.torchrl._shared import log_prob_readers
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
-from rl_migrate.codemods.rules.torchrl._shared.gates import Answer, between, imports_tensordict, proposal
+from rl_migrate.codemods.rules.torchrl._shared.branches import by_branch
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, imports_tensordict, suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, Invocation, callees_of, invocations
 from rl_migrate.codemods.rules.torchrl._shared.lost_defaults import lost, takes_by_position
-from rl_migrate.codemods.rules.torchrl._shared.makers import by_branch
 from rl_migrate.codemods.rules.torchrl._shared.relevance import matters, matters_in_yaml
 from rl_migrate.codemods.rules.torchrl.idle_updater import needs_targets
 from rl_migrate.compat import catalogue
@@ -33,7 +33,7 @@ _BUILT_LATER = {"distribution_class": "distribution_kwargs", "layer_class": "lay
 _ELSE = "This call may also reach something else."
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     for call in context.shared(invocations):
         if not call.callees[0].method:
             yield from proposals(context, call)
@@ -43,7 +43,7 @@ def check(context: Context) -> Iterator[Proposal]:
     yield from log_prob_readers.check(context)
 
 
-def proposals(context: Context, call: Invocation) -> Iterator[Proposal]:
+def proposals(context: Context, call: Invocation) -> Iterator[Suspect]:
     """A call through the project's own `**kwargs` is left: the default is written where they are passed on."""
     node = call.node
     spreads = [each.value for each in node.keywords if each.arg is None]
@@ -135,7 +135,7 @@ def _is_defined(context: Context, name: str) -> bool:
     return any(each.name == name for module in modules for each in module.all(ast.FunctionDef))
 
 
-def _built_later(context: Context, node: ast.Call) -> Iterator[Proposal]:
+def _built_later(context: Context, node: ast.Call) -> Iterator[Suspect]:
     """The library builds `distribution_class(**distribution_kwargs)` itself."""
     choices = [
         (keyword, *pair)
@@ -160,13 +160,13 @@ def _built_later(context: Context, node: ast.Call) -> Iterator[Proposal]:
 
 def _proposed(
     at: ast.AST, callee: Callee, found: Lost, write: Writer | None, doubt: str, where: str = ""
-) -> Iterator[Proposal]:
+) -> Iterator[Suspect]:
     for answer, rows in _grouped(found).items():
         message = _message(callee, rows, where)
         if write:
-            yield proposal(at, answer, message, write(rows), doubt)
+            yield suspect(at, answer, message, write(rows), doubt)
         else:
-            yield proposal(at, answer, f"{message} Add what the arguments do not hold.", None)
+            yield suspect(at, answer, f"{message} Add what the arguments do not hold.", None)
 
 
 def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:

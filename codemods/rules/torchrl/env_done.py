@@ -14,27 +14,31 @@ from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
-from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import assigned_value
-from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, held, holds, is_plain, same_text
+from rl_migrate.codemods.rules.torchrl._shared.receivers import (
+    ReceiverSite,
+    may_be_a,
+    may_be_affected,
+    of_sort,
+    on_receiver,
+)
+from rl_migrate.codemods.rules.torchrl._shared.sites import held, holds, is_plain, made_at, same_text
 
 _MESSAGE = "Envs have no `is_done` since torchrl 0.0.4; the flag is in the result of the step."
 _MOVING = ("step", "rand_step", "reset", "rollout")
 _BY_HAND = f'{_MESSAGE} Read `td["next", "done"].all()` from it.'
 
 
-def rewrites(context: Context) -> list[Rewrite]:
+def rewrites(context: Context) -> list[ReceiverSite]:
     return list(_rewrites(context)) if between(context.versions, "torchrl", None, "0.0.4") != "no" else []
 
 
-def _rewrites(context: Context) -> Iterator[Rewrite]:
+def _rewrites(context: Context) -> Iterator[ReceiverSite]:
     for node in context.module.attributes.get("is_done", ()):
-        envs = holds(context, node.value, "env")
-        if isinstance(node.ctx, ast.Load) and any(envs) and not _is_the_projects_own(context):
+        envs = may_be_a(context, "env", node.value)
+        if isinstance(node.ctx, ast.Load) and may_be_affected(envs) and not _is_the_projects_own(context):
             fix = (_in_a_loop_test(context, node) or _after_a_step(context, node)) if is_plain(node.value) else None
-            if fix is None:
-                yield Rewrite(node, "manual", _BY_HAND, settles=(node,))
-            else:
-                yield Rewrite(node, "fix" if all(envs) else "unsafe", _MESSAGE, fix, settles=(node,))
+            is_old = "yes" if any(envs) else between(context.versions, "torchrl", None, "0.0.4")
+            yield on_receiver(node, envs, is_old, _MESSAGE if fix else _BY_HAND, fix, settles=(node,))
 
 
 def _is_the_projects_own(context: Context) -> bool:
@@ -96,7 +100,9 @@ def _may_move(context: Context, env: ast.expr, code: list[ast.AST]) -> bool:
     for call in (each for one in code for each in ast.walk(one) if isinstance(each, ast.Call)):
         if isinstance(call.func, ast.Attribute) and call.func.attr in _MOVING:
             other = call.func.value
-            if any(holds(context, other, "env")) and (same_text(other, env) or not _is_built_apart(context, other)):
+            if any(holds(context, other, "env")) and (
+                same_text(other, env) or not _is_built_apart(context, other, env)
+            ):
                 return True
         for function in (each for each in held(context, call.func) if isinstance(each, Function)):
             methods = (
@@ -108,14 +114,13 @@ def _may_move(context: Context, env: ast.expr, code: list[ast.AST]) -> bool:
     return False
 
 
-def _is_built_apart(context: Context, env: ast.expr) -> bool:
+def _is_built_apart(context: Context, env: ast.expr, other: ast.expr) -> bool:
     """A variable for the result of a call that is given no other env."""
-    bindings = context.names.bindings(context.module, env) if isinstance(env, ast.Name) else [None]
-    calls = [each and assigned_value(context.module, each) for each in bindings]
-    return all(
+    return isinstance(env, ast.Name) and all(
         isinstance(call, ast.Call)
-        and not any(any(holds(context, e, "env")) for e in call.args if isinstance(e, ast.Name))
-        for call in calls
+        and (module, call) not in made_at(context, other)
+        and not any(any(of_sort(context.values, "env", module, e)) for e in call.args if isinstance(e, ast.Name))
+        for module, call in made_at(context, env)
     )
 
 

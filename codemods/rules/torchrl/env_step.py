@@ -16,11 +16,12 @@ from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import changing, operand, quoted
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of, without_next
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
-from rl_migrate.codemods.rules.torchrl._shared.makers import makers
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
+from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import assigned_value
+from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
 from rl_migrate.compat.catalogue.layout import OUTCOME
 
 _PLAIN_AGAIN = Version("0.2.0")
@@ -29,7 +30,7 @@ _CHAINED = ("set", "update", "to", "clone")
 _CHANGE = '`_step` returns the entries themselves since torchrl 0.2.0, and the env puts them under "next"'
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     if context.versions.targets["torchrl"] < _PLAIN_AGAIN:
         return
     for function in context.names.shared(_steps) if context.module.exits else ():
@@ -46,7 +47,7 @@ def _steps(names: Names) -> list[Function]:
     return hooks(names.shared(Values), "env", "_step")
 
 
-def _returned(context: Context, result: ast.expr) -> Iterator[Proposal]:
+def _returned(context: Context, result: ast.expr) -> Iterator[Proposal | Suspect]:
     module = context.module
     if _is_from_a_step(context, result):
         return
@@ -67,7 +68,7 @@ def _returned(context: Context, result: ast.expr) -> Iterator[Proposal]:
     else:
         key = quoted(module, "next", result)
         edit = changing(module, result, lambda text: f"{operand(result, text)}[{key}]")
-        yield proposal(result, "yes" if is_dated else "maybe", f"{_CHANGE}.", Fix((edit,)))
+        yield suspect(result, "yes" if is_dated else "maybe", f"{_CHANGE}.", Fix((edit,)))
 
 
 def _takes_next_out(module: Module, result: ast.expr) -> bool:
@@ -117,7 +118,7 @@ def _written_at(context: Context, module: Module, holder: ast.expr) -> set[str]:
 
 def _heads_of_mapping(context: Context, module: Module, mapping: ast.expr | None) -> set[str]:
     heads: set[str | None] = set()
-    for _, made in makers(context, mapping, module) if mapping else ():
+    for _, made in made_at(context, mapping, module) if mapping else ():
         heads.update(string_of(key.elts[0] if isinstance(key, ast.Tuple) else key) for key in getattr(made, "keys", ()))
         if isinstance(made, ast.Call) and last_name(made.func) == "dict":
             heads.update(each.arg for each in made.keywords)
@@ -161,18 +162,15 @@ def _is_only_returned(context: Context, call: ast.Call) -> bool:
     return isinstance(parent, ast.Return)
 
 
-def _is_from_a_step(context: Context, node: ast.expr, depth: int = 0) -> bool:
+def _is_from_a_step(context: Context, node: ast.expr, seen: tuple[ast.expr, ...] = ()) -> bool:
     """It is what another env's `_step` returned, which changes with that method."""
-    module = context.module
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
         if node.func.attr == "_step":
             return len(node.args) + len(node.keywords) in (1, 2) and _is_env(context, node.func.value)
-        return node.func.attr in _CHAINED and _is_from_a_step(context, node.func.value, depth)
-    bindings = context.names.bindings(module, node) if isinstance(node, ast.Name) and depth < 4 else ()
-    sources = [each and module.parent(each.node) for each in bindings]
-    return bool(sources) and all(
-        isinstance(each, ast.Assign) and _is_from_a_step(context, each.value, depth + 1) for each in sources
-    )
+        return node.func.attr in _CHAINED and _is_from_a_step(context, node.func.value, seen)
+    bindings = context.names.bindings(context.module, node) if isinstance(node, ast.Name) else ()
+    sources = [each and assigned_value(context.module, each) for each in bindings if node not in seen]
+    return bool(sources) and all(each and _is_from_a_step(context, each, (*seen, node)) for each in sources)
 
 
 def _is_env(context: Context, node: ast.expr) -> bool:
@@ -181,7 +179,7 @@ def _is_env(context: Context, node: ast.expr) -> bool:
     return any(values.tensordicts.sort(each) == "env" for each in held) or last_name(node) == "base_env"
 
 
-def _callers(context: Context) -> Iterator[Proposal]:
+def _callers(context: Context) -> Iterator[Proposal | Suspect]:
     module = context.module
     scopes = {module.index.scope_at[each].node for each in module.attributes.get("_step", ())}
     for node in dict.fromkeys(each for scope in scopes for each in ast.walk(scope)):
@@ -217,7 +215,7 @@ def _may_use_next(context: Context, result: ast.expr) -> bool:
     return any(string_of(each) == "next" for one in code for each in ast.walk(one))
 
 
-def _batched(context: Context) -> Iterator[Proposal]:
+def _batched(context: Context) -> Iterator[Proposal | Suspect]:
     module = context.module
     for method in module.attributes.get("__init__", ()):
         call, cls = module.parent(method), context.values.classes.around(module, method)

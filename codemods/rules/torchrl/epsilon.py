@@ -4,30 +4,36 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from functools import partial
 
 from rl_migrate.codemods.analysis.calls import literal
 from rl_migrate.codemods.analysis.kinds import Value
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules._shared.numeric.writing import reaches
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.gates import proposal
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.members import stores_of
-from rl_migrate.codemods.rules.torchrl._shared.sites import held, is_instance
+from rl_migrate.codemods.rules.torchrl._shared.receivers import (
+    may_be_affected,
+    on_receiver,
+    possibilities,
+)
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance
 from rl_migrate.compat import catalogue
 
 _CHANGED = "0.7.0"
 _MESSAGE = f"`eps` has shape () since torchrl {_CHANGED}, so it has no element 0."
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     module = context.module
     for node in module.attributes.get("eps", ()) if reaches(context, "torchrl", _CHANGED) else ():
         parent = module.parent(node)
         if not isinstance(parent, ast.Subscript) or parent.value is not node or literal(parent.slice) not in (0, -1):
             continue
-        owners = [_is_greedy(context, each) for each in held(context, node.value)]
-        if not owners or not all(owners):
+        owners = possibilities(context.values, module, node.value, partial(_is_greedy, context))
+        if not may_be_affected(owners):
             continue
         is_own = _is_replaced(context)
         if is_own and context.versions.crosses("torchrl", catalogue.version(_CHANGED)) == "no":
@@ -36,7 +42,10 @@ def check(context: Context) -> Iterator[Proposal]:
         before, after = module.span(node)[1], module.span(parent)[1]
         is_read = isinstance(parent.ctx, ast.Load) and (before + 1, end + 1) == (start, after)
         fix = Fix((Edit(before, after, "") if is_read else Edit(start, end, "..."),))
-        yield proposal(node, "yes", _MESSAGE, fix, "The project also gives it a tensor of its own." * is_own)
+        if not all(owners):
+            yield on_receiver(node, owners, between(context.versions, "torchrl", None, _CHANGED), _MESSAGE, fix)
+            continue
+        yield suspect(node, "yes", _MESSAGE, fix, "The project also gives it a tensor of its own." * is_own)
 
 
 def _is_greedy(context: Context, value: Value) -> bool:

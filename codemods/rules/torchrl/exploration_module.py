@@ -15,7 +15,6 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.torchrl._shared import exploration_wrappers as wrappers
-from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import assigned_value
 from rl_migrate.codemods.rules.torchrl._shared.sites import (
     Rewrite,
     constructions,
@@ -23,6 +22,7 @@ from rl_migrate.codemods.rules.torchrl._shared.sites import (
     held,
     holds,
     is_instance,
+    made_at,
     project_says,
 )
 
@@ -131,9 +131,7 @@ def _is_only_a_number(context: Context, node: ast.Attribute) -> bool:
 
 def _may_be_a_whole_policy(context: Context, node: ast.expr) -> bool:
     """The analysis cannot follow it, and the code does not take a sequence's last module already."""
-    module = context.module
-    bindings = context.names.bindings(module, node) if isinstance(node, ast.Name) else ()
-    texts = [ast.unparse(node), *(ast.unparse(assigned_value(module, each) or node) for each in bindings if each)]
+    texts = (ast.unparse(each) for _, each in made_at(context, node))
     return held(context, node) == {UNKNOWN} and not any("[-1]" in each for each in texts)
 
 

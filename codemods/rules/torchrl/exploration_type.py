@@ -18,7 +18,6 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.invocations import invocations
-from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import assigned_value
 from rl_migrate.codemods.rules.torchrl._shared.sites import (
     held,
     is_instance,
@@ -138,9 +137,7 @@ def _from_distribution(context: Context, node: ast.Attribute) -> Iterator[Propos
 
 
 def _is_a_policys_distribution(context: Context, node: ast.expr) -> bool:
-    bindings = context.names.bindings(context.module, node) if isinstance(node, ast.Name) else ()
-    sources = [node, *(assigned_value(context.module, each) for each in bindings if each)]
-    methods = {last_name(each.func) for each in sources if isinstance(each, ast.Call)}
+    methods = {last_name(call.func) for _, call in context.graph.calls(context.module, node)}
     return bool(methods & {"get_dist", "build_dist_from_params"})
 
 

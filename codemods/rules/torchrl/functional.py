@@ -10,6 +10,7 @@ from dataclasses import replace
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, keyword_of, literal, method_calls
+from rl_migrate.codemods.analysis.forward.holders import Holder, Next
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance
 from rl_migrate.codemods.analysis.models.library import PARAMETERS
 from rl_migrate.codemods.analysis.models.tensordicts import is_data
@@ -22,13 +23,13 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules._shared.spelling import spell
-from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.gates import Answer
 from rl_migrate.codemods.rules.torchrl._shared.parameter_stacks import stack_methods
 from rl_migrate.codemods.rules.torchrl._shared.reading import put, take, value_of
 from rl_migrate.codemods.rules.torchrl._shared.sites import (
     Rewrite,
+    context_of,
     direct_calls,
     held,
     holds,
@@ -244,14 +245,28 @@ def _can_be_indented(module: Module, statement: ast.stmt, call: ast.Call) -> boo
 
 
 def _mapped(context: Context) -> Iterator[Rewrite]:
-    for node in context.module.mentions("vmap"):
-        call = context.module.parent(node)
-        if isinstance(call, ast.Call) and call.func is node and call.args:
-            dims, use, owner = argument(call, 1, "in_dims"), call_of(context.module, call), _module_of(call.args[0])
-            has_two = isinstance(dims, ast.Tuple) and len(dims.elts) > 1
-            given = use.args[-1] if use and len(use.args) > 1 else None
-            if (mapped := given or (dims if has_two else None)) and _takes_parameters(context, owner, mapped) != "no":
-                yield Rewrite(call, "manual", _MAPPED)
+    module = context.module
+    calls = {call for node in module.mentions("vmap") if (call := call_of(module, node)) and call.args}
+
+    def mapped_again(holder: Holder) -> Next | None:
+        outer = holder.call
+        is_mapped = outer and outer.args[:1] == [holder.node] and holder.module.imported_name(outer.func) == "vmap"
+        return [holder.at(outer)] if outer and is_mapped else None
+
+    for call in sorted(calls, key=module.span):
+        readers = context.graph.uses(module, call, table=mapped_again).readers
+        runs = [(where, run) for where, node in readers if (run := call_of(where, node)) and len(run.args) > 1]
+        dims = (argument(each, 1, "in_dims") for _, each in readers if each in calls and isinstance(each, ast.Call))
+        given = [run.args[-1] for where, run in runs if where is module]
+        given = given or [each for each in dims if isinstance(each, ast.Tuple) and len(each.elts) > 1]
+        owner = _module_of(call.args[0])
+        is_run_elsewhere = any(
+            _are_parameters(context_of(context, where), run.args[-1]) for where, run in runs if where is not module
+        )
+        if owner not in calls and (
+            is_run_elsewhere or any(_takes_parameters(context, owner, each) != "no" for each in given)
+        ):
+            yield Rewrite(call, "manual", _MAPPED)
 
 
 RULE = Rule(

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import has_stars, known_argument, literal, method_calls
-from rl_migrate.codemods.analysis.kinds import NONE, Class, Constant, Value
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Constant, Origin, Value
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing import statements
@@ -14,12 +14,11 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules._shared.numeric.writing import qualified
 from rl_migrate.codemods.rules._shared.variables import fresh
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, imports_torchrl, proposal
-from rl_migrate.codemods.rules.torchrl._shared.makers import makers
-from rl_migrate.codemods.rules.torchrl._shared.seed_reach import Reach, first_seeding
-from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain, same_text
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, imports_torchrl, suspect
+from rl_migrate.codemods.rules.torchrl._shared.seed_effects import SeedEffects, first_seeding
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain, made_at, same_text
 
 _MESSAGE = "Before torchrl 0.5.0, `set_seed` also called `torch.manual_seed`."
 _BY_HAND = "Give the call a statement of its own, and put `torch.manual_seed(seed)` before it."
@@ -33,7 +32,7 @@ _EFFECTS = (ast.Call, ast.NamedExpr, ast.Await, ast.Yield, ast.YieldFrom)
 _EVALUATE_ALL = (ast.Call, ast.keyword, ast.Tuple, ast.List, ast.BinOp, ast.JoinedStr, ast.FormattedValue)
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     module, calls = context.module, list(method_calls(context.module, "set_seed"))
     answer = between(context.versions, "torchrl", None, "0.5.0") if calls else "no"
     for method, call in calls if answer != "no" and context.names.shared(imports_torchrl) else ():
@@ -43,13 +42,13 @@ def check(context: Context) -> Iterator[Proposal]:
         if is_unseeded or _is_overwritten(context, call, seed):
             continue
         is_static = static is not None and context.values.of(module, static) == {Constant(True)}
-        effects = set(Reach(context, is_static).of(module, method.value, may_build=is_unbound)) - {"still seeds"}
+        effects = set(SeedEffects(context, is_static).of(module, method.value, may_build=is_unbound)) - {"still seeds"}
         if effects - {"none"} == {"chained"}:
-            yield proposal(call, answer, f"{_MESSAGE} {_CHAINED}", None)
+            yield suspect(call, answer, f"{_MESSAGE} {_CHAINED}", None)
         elif effects - {"none"} and not (seed and _is_seeded(context, call, seed)):
             fix = _seeding(context, call, seed) if seed and _runs_first(module, call, seed) else None
             message = _MESSAGE if fix else f"{_MESSAGE} {_BY_HAND}"
-            yield proposal(call, answer, message, fix, "" if effects == {"seeded"} else _DOUBT)
+            yield suspect(call, answer, message, fix, "" if effects == {"seeded"} else _DOUBT)
 
 
 def _is_env_class(context: Context, value: Value) -> bool:
@@ -137,21 +136,25 @@ def _is_number(context: Context, seed: ast.expr) -> bool:
             last = earlier.body[-1]
             if isinstance(last, ast.Assign) and same_text(last.targets[0], seed):
                 return _makes_number(context, module, last.value)
-    return all(_makes_number(context, owner, each) for owner, each in makers(context, seed))
+    return all(_makes_number(context, owner, each) for owner, each in made_at(context, seed))
 
 
 def _makes_number(context: Context, module: Module, node: ast.expr) -> bool:
     def calls(each: ast.AST | None, name: str) -> bool:
         return isinstance(each, ast.Call) and context.names.path(module, each.func) == f"builtins.{name}"
 
+    if NONE in context.values.of(module, node):
+        return False
     if isinstance(node, ast.BinOp) or isinstance(literal(node), int) or calls(node, "int"):
         return True
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "item":
         return True
-    bindings = context.names.bindings(module, node) if isinstance(node, ast.Name) else ()
-    if bindings and all(each and calls(getattr(module.parent(each.node), "iter", None), "range") for each in bindings):
+    if all(
+        isinstance(each, Origin) and each.items and calls(each.node, "range")
+        for each in context.graph.origins(module, node)
+    ):
         return True
-    return all(isinstance(each, Constant) and each != NONE for each in context.values.of(module, node))
+    return all(isinstance(each, Constant) for each in context.values.of(module, node))
 
 
 RULE = Rule(

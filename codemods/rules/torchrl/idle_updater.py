@@ -15,9 +15,9 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import quoted, wrapping
 from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules._shared.spelling import spell
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import proposal
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
 from rl_migrate.codemods.rules.torchrl._shared.sites import (
     constructions,
@@ -40,7 +40,7 @@ _CHOICE = (
 )
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     answer = context.versions.crosses("torchrl", _row().changed)
     for call in constructions(context, _UPDATER) if answer != "no" else ():
         node, callees = call.node, held(context, call.node.func)
@@ -53,7 +53,7 @@ def check(context: Context) -> Iterator[Proposal]:
         if False in found or (None in found and answer == "yes" and _builds_losses(context)):
             fix = _choice(context, call, loss) if loss and all(not isinstance(e, Class) for e in callees) else None
             doubt = "The project reads more of it than its stand-in has." if _is_looked_into(context) else ""
-            yield proposal(node, answer, _row().message, fix, doubt if fix else _BY_HAND)
+            yield suspect(node, answer, _row().message, fix, doubt if fix else _BY_HAND)
 
 
 def needs_targets(context: Context, loss: ast.Call, row: DefaultChange) -> bool:

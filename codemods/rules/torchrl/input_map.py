@@ -12,9 +12,9 @@ from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import with_keywords
 from rl_migrate.codemods.rules._shared.spelling import same_thing
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.gates import Answer, between, proposal
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
 from rl_migrate.codemods.rules.torchrl._shared.reading import arguments_of
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, same_text, target_has
@@ -24,7 +24,7 @@ _CLASS, _CHANGED = "tensordict.nn.TensorDictModule", "0.9.0"
 _MESSAGE = f"A dict of in_keys was read as {{key: argument}}, and since tensordict {_CHANGED} as {{argument: key}}."
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     for call in constructions(context, _CLASS) if target_has(context, _CHANGED, "tensordict") else ():
         callee = call.callees[0]
         given = arguments_of(context, call.node, callee).get("in_keys")
@@ -40,7 +40,7 @@ def check(context: Context) -> Iterator[Proposal]:
             else:
                 fix = _turned(context, given.value) if call.certain else None
                 advice = "" if fix else " This class has no switch for that, so turn the dict round."
-                yield proposal(call.node, answer, _MESSAGE + advice, fix)
+                yield suspect(call.node, answer, _MESSAGE + advice, fix)
 
 
 def _is_old(context: Context, made: ast.AST) -> Answer:
@@ -77,11 +77,11 @@ def _turned(context: Context, given: ast.expr) -> Fix | None:
     return Fix(tuple(Edit(*module.span(place), module.text(other)) for place, other in swaps))
 
 
-def _switched(context: Context, call: Invocation, answer: Answer, is_always_a_dict: bool) -> Proposal:
+def _switched(context: Context, call: Invocation, answer: Answer, is_always_a_dict: bool) -> Suspect:
     node = call.node
     is_plain = call.certain and is_always_a_dict and all(each.arg for each in node.keywords)
     fix = Fix((with_keywords(context.module, node, ["out_to_in_map=False"]),))
-    return proposal(node, answer, _MESSAGE, fix, "" if is_plain else "The call may also get other arguments.")
+    return suspect(node, answer, _MESSAGE, fix, "" if is_plain else "The call may also get other arguments.")
 
 
 RULE = Rule(

@@ -17,37 +17,40 @@ from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
 from rl_migrate.codemods.rules.torchrl._shared.reading import take
-from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, holds, is_plain, releasing, target_has
+from rl_migrate.codemods.rules.torchrl._shared.receivers import (
+    ReceiverSite,
+    may_be_a,
+    may_be_affected,
+    on_receiver,
+)
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain, releasing, target_has
 
 _MESSAGE = "Since torchrl 0.2.0, an env has `action_spec` for the action and `state_spec` for its other inputs."
 _BY_ENTRY = ("rand", "zero", "keys", "items", "values")
 _BY_HAND = f"{_MESSAGE} Assign those two in place of `input_spec`."
 
 
-def rewrites(context: Context) -> list[Rewrite]:
+def rewrites(context: Context) -> list[ReceiverSite]:
     nodes = context.module.attributes.get("input_spec", ()) if target_has(context, "0.2.0") else ()
     return [each for node in nodes for each in _rewritten(context, node)]
 
 
-def _rewritten(context: Context, node: ast.Attribute) -> Iterator[Rewrite]:
-    envs, parent = holds(context, node.value, "env"), context.module.parent(node)
+def _rewritten(context: Context, node: ast.Attribute) -> Iterator[ReceiverSite]:
+    envs, parent = may_be_a(context, "env", node.value), context.module.parent(node)
     key = string_of(parent.slice) if isinstance(parent, ast.Subscript) else None
-    if not any(envs):
+    if not may_be_affected(envs):
         return
+    is_old = between(context.versions, "torchrl", None, "0.2.0")
     if isinstance(node.ctx, ast.Store):
         fix = _assigned(context, node, parent) if isinstance(parent, ast.Assign) else None
     elif isinstance(parent, ast.Subscript) and key and not key.startswith(("full_", "_")):
         fix = _entry(context, node, parent, key)
     else:
-        if last_name(parent) in _BY_ENTRY and between(context.versions, "torchrl", None, "0.2.0") == "yes":
-            yield Rewrite(
-                node, "manual", f'{_MESSAGE} `input_spec` holds them under "full_action_spec" and "full_state_spec".'
-            )
+        if last_name(parent) in _BY_ENTRY and is_old == "yes":
+            message = f'{_MESSAGE} `input_spec` holds them under "full_action_spec" and "full_state_spec".'
+            yield on_receiver(node, envs, is_old, message, None)
         return
-    if fix is None:
-        yield Rewrite(node, "manual", _BY_HAND, settles=(node,))
-    else:
-        yield Rewrite(node, "fix" if all(envs) else "unsafe", _MESSAGE, fix, settles=(node,))
+    yield on_receiver(node, envs, "yes" if any(envs) else is_old, _MESSAGE if fix else _BY_HAND, fix, settles=(node,))
 
 
 def _entry(context: Context, node: ast.Attribute, entry: ast.Subscript, key: str) -> Fix | None:

@@ -8,11 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
+from rl_migrate.codemods.analysis.calls import method_calls
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.project.hydra import HydraConfig, Keyword
 from rl_migrate.codemods.rules._shared.spelling import is_importable
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import Verdict, agreed, keyword_verdict
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, callees_of, invocations
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import (
@@ -24,20 +25,14 @@ from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import (
 )
 from rl_migrate.codemods.rules.torchrl._shared.path_fates import is_catalogued
 from rl_migrate.codemods.rules.torchrl._shared.path_strings import is_hydra_target
+from rl_migrate.codemods.rules.torchrl._shared.receivers import PASSED_AROUND, may_be_unknown
 from rl_migrate.codemods.rules.torchrl._shared.settled import settled
 from rl_migrate.compat import catalogue
 
-_PASSED_AROUND = (
-    "torchrl.envs.EnvBase",
-    "torchrl.data.TensorSpec",
-    "torchrl.data.ReplayBuffer",
-    "torchrl.objectives.LossModule",
-    "tensordict.TensorDict",
-)
 _YAML_LITERALS = {"true": "True", "false": "False", "null": "None", "~": "None"}
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     known = context.shared(invocations)
     for call in known:
         if any(catalogue.keyword_changes(each.path, each.method) for each in call.callees):
@@ -105,16 +100,16 @@ def _is_refused_at_source(context: Context, callees: tuple[Callee, ...], keyword
     return all(context.versions.sources[row.package][0] >= row.dropped for row in rows)
 
 
-def _on_unknown_receivers(context: Context, known: set[ast.Call]) -> Iterator[Proposal]:
-    """A method with a name of the library's own making, called on something that the analysis cannot follow."""
+def _on_unknown_receivers(context: Context, known: set[ast.Call]) -> Iterator[Proposal | Suspect]:
+    """Only a name of the library's own making is worth a finding: tensors have `norm` and `view` too."""
     module = context.module
-    for call in module.all(ast.Call):
-        method = call.func.attr if isinstance(call.func, ast.Attribute) else ""
-        if call.keywords and "_" in method and method in catalogue.changed_methods() and call not in known:
-            owners = [each for each in _PASSED_AROUND if catalogue.keyword_changes(each, method)]
-            if owners and context.values.is_unknown(module, call.func):
-                callees = tuple(Callee(owner, method) for owner in owners)
-                yield from _judged(context, callees, False, list(own_keywords(module, call)))
+    for method, call in method_calls(module, *sorted(module.attributes.keys() & catalogue.changed_methods())):
+        callees = tuple(
+            Callee(each, method.attr) for each in PASSED_AROUND if catalogue.keyword_changes(each, method.attr)
+        )
+        if callees and call.keywords and call not in known and may_be_unknown(context.values, module, method.value):
+            for each in _judged(context, callees, False, list(own_keywords(module, call))):
+                yield each if "_" in method.attr else Suspect(call, "maybe", each.message, each.fix, is_ordinary=True)
 
 
 def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:

@@ -14,10 +14,14 @@ from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
 from rl_migrate.codemods.rules._shared.spelling import replacing, spell
 from rl_migrate.codemods.rules._shared.variables import fresh
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.enclosing import enclosed
-from rl_migrate.codemods.rules.torchrl._shared.gates import Answer, between, holds_data, imports_torchrl, proposal
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, imports_torchrl, suspect
+from rl_migrate.codemods.rules.torchrl._shared.receivers import (
+    may_be_a,
+    on_receiver,
+)
 from rl_migrate.codemods.rules.torchrl._shared.stores import is_key
 from rl_migrate.compat import catalogue
 
@@ -44,7 +48,7 @@ def was_lazy(context: Context) -> Answer:
     return between(context.versions, "tensordict", None, "0.3.2")
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     if (answer := was_lazy(context)) != "no":
         yield from _stacks(context, answer, "tensordict.lazy_stack", _STACK)
         yield from _views(context, answer)
@@ -57,7 +61,7 @@ def _sets_laziness(context: Context) -> bool:
     return context.names.project.has_any("set_lazy_legacy")
 
 
-def _stacks(context: Context, answer: Answer, successor: str, message: str) -> Iterator[Proposal]:
+def _stacks(context: Context, answer: Answer, successor: str, message: str) -> Iterator[Suspect]:
     lifetime = catalogue.lifetime(successor)
     if lifetime is None or context.versions.targets["tensordict"] not in lifetime:
         return
@@ -68,7 +72,7 @@ def _stacks(context: Context, answer: Answer, successor: str, message: str) -> I
             root = root_of(call.func)
             releases = (root,) if isinstance(root, ast.Name) else ()
             fix = Fix((replacing(context, call.func, name),), needs.needs, releases=releases)
-            yield proposal(call, answer, message, fix, "" if stacks == "yes" else "These may not all be tensordicts.")
+            yield suspect(call, answer, message, fix, "" if stacks == "yes" else "These may not all be tensordicts.")
 
 
 def _stacks_tensordicts(context: Context, call: ast.Call) -> Answer:
@@ -97,7 +101,7 @@ def _is_keyed(module: Module, node: ast.expr) -> bool:
     return key is not None and is_key(key)
 
 
-def _views(context: Context, answer: Answer) -> Iterator[Proposal]:
+def _views(context: Context, answer: Answer) -> Iterator[Suspect]:
     module = context.module
     for function, call in method_calls(module, *_VIEWS):
         source, statement = function.value, module.statement(call)
@@ -105,11 +109,12 @@ def _views(context: Context, answer: Answer) -> Iterator[Proposal]:
             continue
         message = _VIEW.format(function.attr)
         if _only_writes(statement, _writer(context, call)):
-            if (holds := holds_data(context, source)) != "no":
-                doubt = "" if holds == "yes" else "This may not be a tensordict."
-                yield proposal(call, answer, message, _in_with(context, statement, call), doubt)
-        elif _is_read_back(context, call, source) and holds_data(context, source) != "no":
-            yield proposal(call, answer, message, None)
+            fix = _in_with(context, statement, call)
+        elif _is_read_back(context, call, source):
+            fix = None
+        else:
+            continue
+        yield on_receiver(call, may_be_a(context, "data", source), answer, message, fix, is_ordinary=True)
 
 
 def _writer(context: Context, view: ast.expr) -> ast.AST | None:

@@ -7,12 +7,19 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
+from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.statements import after, before
 from rl_migrate.codemods.rules._shared.variables import fresh
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.sites import held, holds, is_instance, is_plain, same_text
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
+from rl_migrate.codemods.rules.torchrl._shared.receivers import (
+    may_be_a,
+    may_be_affected,
+    on_receiver,
+)
+from rl_migrate.codemods.rules.torchrl._shared.sites import held, is_instance, is_plain, same_text
 
 _LOCKED = Version("0.7.0")
 _SPECS = (
@@ -23,19 +30,17 @@ _SPECS = (
 _MESSAGE = "An env's specs are locked since torchrl 0.7.0: change a clone, and assign it."
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     module = context.module
     if context.versions.crosses("torchrl", _LOCKED) == "no" or {"set_spec_lock_", "unlock_"} & module.attributes.keys():
         return
     changes: dict[ast.stmt, ast.Attribute] = {}
     for node in (each for name in _SPECS for each in module.attributes.get(name, ())):
         statement = module.statement(node)
-        if isinstance(statement, ast.stmt) and _is_changed(context, node) and _is_locked(context, node):
+        if isinstance(statement, ast.stmt) and _is_changed(module, node) and _is_locked(context, node):
             changes[statement] = node
-        elif any(_is_changed(context, each) for each in _through_a_variable(context, node)) and _is_locked(
-            context, node
-        ):
-            yield Proposal(node, "manual", f"{_MESSAGE} This one is changed through its variable.")
+        elif any(_is_changed(*each) for each in _aliases(context, node)) and _is_locked(context, node):
+            yield _site(context, node, f"{_MESSAGE} This one is changed through its variable.", None)
     while changes:
         first = min(changes, key=module.span)
         run, spec = [first], changes.pop(first)
@@ -49,7 +54,7 @@ def check(context: Context) -> Iterator[Proposal]:
 
 def _is_locked(context: Context, spec: ast.Attribute) -> bool:
     """An env locks its specs when its constructor returns."""
-    if not any(holds(context, spec.value, "env")):
+    if not may_be_affected(may_be_a(context, "env", spec.value)):
         return False
     function = context.module.index.scope_at[spec].node
     if not isinstance(function, ast.FunctionDef) or not isinstance(context.module.parent(function), ast.ClassDef):
@@ -61,17 +66,12 @@ def _is_locked(context: Context, spec: ast.Attribute) -> bool:
     return not is_own or is_derived or callers != {"__init__"}
 
 
-def _through_a_variable(context: Context, spec: ast.Attribute) -> list[ast.expr]:
-    """The uses of `name` after `name = env.spec`, where nothing else is assigned to it."""
-    module, statement = context.module, context.module.parent(spec)
-    is_kept = isinstance(statement, ast.Assign) and statement.value is spec
-    binding = module.index.binding_of.get(vars(statement)["targets"][0]) if is_kept else None
-    uses = context.names.uses(module, binding) if binding else ()
-    return [each for each in uses if isinstance(each, ast.Name) and context.names.bindings(module, each) == (binding,)]
+def _aliases(context: Context, spec: ast.Attribute) -> list[tuple[Module, ast.expr]]:
+    return context.graph.uses(context.module, spec).readers[1:] if isinstance(spec.ctx, ast.Load) else []
 
 
-def _is_changed(context: Context, spec: ast.expr) -> bool:
-    module, node = context.module, context.module.parent(spec)
+def _is_changed(module: Module, spec: ast.expr) -> bool:
+    node = module.parent(spec)
     inner: ast.AST = spec
     while isinstance(node, ast.Subscript) and node.value is inner:
         if not isinstance(node.ctx, ast.Load):
@@ -82,9 +82,9 @@ def _is_changed(context: Context, spec: ast.expr) -> bool:
     return isinstance(call := module.parent(node), ast.Call) and isinstance(module.parent(call), ast.Expr)
 
 
-def _through_a_clone(context: Context, spec: ast.Attribute, run: list[ast.stmt]) -> Proposal:
+def _through_a_clone(context: Context, spec: ast.Attribute, run: list[ast.stmt]) -> Suspect:
     if not is_plain(spec):
-        return Proposal(spec, "manual", _MESSAGE)
+        return _site(context, spec, _MESSAGE, None)
     module, name = context.module, fresh(context, f"new_{spec.attr}", spec)
     uses = [each for each in module.attributes[spec.attr] if module.statement(each) in run and same_text(each, spec)]
     edits = (
@@ -95,9 +95,16 @@ def _through_a_clone(context: Context, spec: ast.Attribute, run: list[ast.stmt])
     earlier = (
         each for each in module.attributes[spec.attr] if same_text(each, spec) and module.span(each) < module.span(spec)
     )
-    if any(module.span(use) > module.span(spec) for each in earlier for use in _through_a_variable(context, each)):
-        return Proposal(spec, "unsafe", f"{_MESSAGE} A variable that holds the spec will miss the change.", Fix(edits))
-    return Proposal(spec, "fix" if all(holds(context, spec.value, "env")) else "unsafe", _MESSAGE, Fix(edits))
+    names = (use for each in earlier for where, use in _aliases(context, each) if where is module)
+    if any(module.span(use) > module.span(spec) and isinstance(use, ast.Name) for use in names):
+        return suspect(spec, "yes", _MESSAGE, Fix(edits), "A variable that holds the spec will miss the change.")
+    return _site(context, spec, _MESSAGE, Fix(edits))
+
+
+def _site(context: Context, spec: ast.Attribute, message: str, fix: Fix | None) -> Suspect:
+    """On an env the change raises today, so it dates the code."""
+    envs = may_be_a(context, "env", spec.value)
+    return on_receiver(spec, envs, "yes" if any(envs) else context.versions.crosses("torchrl", _LOCKED), message, fix)
 
 
 RULE = Rule(

@@ -14,19 +14,22 @@ from rl_migrate.codemods.editing.expressions import with_keywords
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.spelling import spell
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.gates import (
     between,
-    holds_data,
     imports_tensordict,
     imports_torchrl,
     not_before,
-    proposal,
+    suspect,
+)
+from rl_migrate.codemods.rules.torchrl._shared.receivers import (
+    may_be_a,
+    may_be_affected,
+    on_receiver,
 )
 from rl_migrate.codemods.rules.torchrl._shared.stores import stores_non_tensors
 from rl_migrate.compat import catalogue
 
-_MAX_CALLERS = 2
 _NON_TENSORS_CAME = "0.3.0"
 _BY_NAME = {"KeyError", "LookupError"}
 _BY_BREADTH = {"Exception", "BaseException"}
@@ -35,7 +38,7 @@ _EXPECTS = {"suppress", "raises", "assertRaises", "assertRaisesRegex"}
 _MESSAGE = "Since tensordict 0.7.0, `get` returns None for a missing key. The `KeyError` is caught, so it must stay."
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     if not context.names.shared(imports_torchrl) and not context.names.shared(imports_tensordict):
         return
     yield from _metadata(context)
@@ -45,17 +48,17 @@ def check(context: Context) -> Iterator[Proposal]:
         if has_stars(call) or (len(call.args), keywords) not in ((1, []), (0, ["key"])):
             continue
         guard = _guard(module, call, _BY_NAME | _BY_BREADTH)
-        if guard is None and not _callers_catch(context, module, call, _MAX_CALLERS):
+        if guard is None and not _callers_catch(context, module, call, set()):
             continue
-        holds = holds_data(context, function.value)
-        if holds == "no" and not (context.values.is_unknown(module, function.value) and _is_only_cause(module, call)):
+        found = may_be_a(context, "data", function.value)
+        if not may_be_affected(found):
             continue
         # After the edits of the key, which may reshape the call too.
         fix = Fix((replace(reshape(module, call, _as_subscript), layer=1),))
         if _may_be_no_tensor(context, call):
             name, needs = spell(context, "tensordict.base.NO_DEFAULT", call, None)
             fix = Fix((replace(with_keywords(module, call, [f"default={name}"]), layer=1),), needs.needs)
-        yield proposal(call, answer, _MESSAGE, fix, "" if holds == "yes" else "This may not be a tensordict.")
+        yield on_receiver(call, found, answer, _MESSAGE, fix, is_ordinary=not _is_only_cause(module, call))
 
 
 def _may_be_no_tensor(context: Context, call: ast.Call) -> bool:
@@ -84,13 +87,14 @@ def _guard(module: Module, node: ast.AST, errors: set[str]) -> ast.Try | ast.Wit
     return None
 
 
-def _callers_catch(context: Context, module: Module, node: ast.AST, depth: int) -> bool:
+def _callers_catch(context: Context, module: Module, node: ast.AST, seen: set[ast.AST]) -> bool:
     """A catch-all around a whole call is there for other faults, so only `KeyError` by name counts."""
     function = next((each for each in module.ancestors(node) if isinstance(each, ast.FunctionDef)), None)
-    if function is None or not depth or not context.names.project.has_any(*_BY_NAME):
+    if function is None or function in seen or not context.names.project.has_any(*_BY_NAME):
         return False
+    seen.add(function)
     return any(
-        _guard(use.module, use.call, _BY_NAME) or _callers_catch(context, use.module, use.call, depth - 1)
+        _guard(use.module, use.call, _BY_NAME) or _callers_catch(context, use.module, use.call, seen)
         if use.call in use.module.index.parents
         # A `partial` or an executor makes the call, so the error may come up anywhere.
         else not _BY_NAME.isdisjoint(use.module.document.words)
@@ -118,14 +122,14 @@ def _as_subscript(listing: Listing) -> None:
     item.text = item.text.partition("=")[2].lstrip() if item.keyword else item.value
 
 
-def _metadata(context: Context) -> Iterator[Proposal]:
+def _metadata(context: Context) -> Iterator[Suspect]:
     module, answer = context.module, between(context.versions, "tensordict", "0.0.2b0", "0.12.0")
     for node, text in module.strings if answer != "no" else ():
         parent = module.parent(node)
         is_read = isinstance(parent, ast.Subscript) and not isinstance(parent.ctx, ast.Store)
         if text in _METADATA and (is_read or isinstance(parent, ast.Call)) and not _is_tested_for(module, node):
             message = f'Since tensordict 0.12.0, a state dict has no "{text}". Read the tensordict\'s `{text[2:]}`.'
-            yield proposal(node, answer, message, None)
+            yield suspect(node, answer, message, None)
 
 
 def _is_tested_for(module: Module, node: ast.AST) -> bool:

@@ -14,10 +14,10 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules._shared.numeric.writing import reaches
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation, invocations
 from rl_migrate.compat import catalogue
 
@@ -28,7 +28,7 @@ _MESSAGE = "`MultiStep` summed n + 1 rewards before torchrl 0.4.0 and now sums n
 _BINDS_TIGHTER = (ast.Name, ast.Attribute, ast.Subscript, ast.Call)
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     module = context.module
     for call in context.shared(invocations):
         callee, node = call.callees[0], call.node
@@ -41,14 +41,14 @@ def check(context: Context) -> Iterator[Proposal]:
             continue
         if count is not None and (fix := _one_more(module, node, count)):
             is_certain = call.certain and len(call.callees) == 1
-            yield proposal(count, answer, _MESSAGE, fix, "" if is_certain else "This may also call something else.")
+            yield suspect(count, answer, _MESSAGE, fix, "" if is_certain else "This may also call something else.")
         elif count is not None or call.is_partial or (has_stars(node) and not _passes_on(context, node)):
-            yield proposal(node, answer, f"{_MESSAGE} Add 1, and the comment `{_NOTE}`.", None)
+            yield suspect(node, answer, f"{_MESSAGE} Add 1, and the comment `{_NOTE}`.", None)
 
 
 def rewritten_keywords(context: Context) -> set[ast.AST]:
     """The `n_steps_max=` that this rule renames."""
-    counts = (each.at for each in check(context) if each.fix and isinstance(each.at, ast.AST))
+    counts = (each.at for each in check(context) if each.exact and isinstance(each.at, ast.AST))
     heeded = (each for each in counts if not context.ignores.at_node(RULE.name, context.module, each))
     return {node for each in heeded if isinstance(node := context.module.parent(each), ast.keyword)}
 

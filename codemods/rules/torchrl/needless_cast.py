@@ -6,15 +6,19 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rl_migrate.codemods.analysis.calls import argument, call_of, literal
+from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, literal
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.gym_ids import DOUBLE_VECTORS, FLOAT_VECTORS, has_only
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import has_effects
+from rl_migrate.codemods.rules.torchrl._shared.receivers import (
+    on_receiver,
+)
 from rl_migrate.codemods.rules.torchrl._shared.sites import direct_calls
 
 _MESSAGE = (
@@ -24,25 +28,40 @@ _MESSAGE = (
 _DOUBT = "That includes those not listed here. Keep the keys if they are all doubles."
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     answer = between(context.versions, "torchrl", None, "0.2.0")
     for call in direct_calls(context, "torchrl.envs.DoubleToFloat") if answer != "no" else ():
-        if not _lists_only_observations(call) or has_only(context, DOUBLE_VECTORS):
+        if not _may_list_only_observations(call) or has_only(context, DOUBLE_VECTORS):
+            continue
+        keys = argument(call, 0, "in_keys", "keys_in")
+        if keys is None or has_stars(call) or has_effects(keys) or not all(map(_is_empty, _others(call, keys))):
+            yield on_receiver(call, [None], answer, f"{_MESSAGE} List only those that are.", None)
             continue
         # After the keyword's rename, which lies inside this edit.
-        edit = replace(reshape(context.module, call, lambda listing: listing.remove(0)), layer=2)
+        edit = replace(reshape(context.module, call, _without_arguments), layer=2)
         # With no double in the env, the keys raise on every later release, so the code is that old.
         is_certain = has_only(context, FLOAT_VECTORS) and _is_gyms_key(call) and not _may_meet_doubles(context, call)
-        yield proposal(call, "yes" if is_certain else answer, _MESSAGE, Fix((edit,)), "" if is_certain else _DOUBT)
+        yield suspect(call, "yes" if is_certain else answer, _MESSAGE, Fix((edit,)), "" if is_certain else _DOUBT)
 
 
-def _lists_only_observations(call: ast.Call) -> bool:
+def _may_list_only_observations(call: ast.Call) -> bool:
     """The dtypes of rewards and actions were always checked, so a call that names one is for an env of doubles."""
     keys = argument(call, 0, "in_keys", "keys_in")
-    if keys is None or len(call.args) + len(call.keywords) > 1 or isinstance(keys, ast.Starred) or has_effects(keys):
-        return False
-    texts = [each.value for each in ast.walk(keys) if isinstance(each, ast.Constant)]
-    return "reward" not in texts and ast.unparse(keys) not in ("None", "[]")
+    names = {string_of(each) for each in ast.walk(call)}
+    return names.isdisjoint(("reward", "action")) and (has_stars(call) if keys is None else not _is_empty(keys))
+
+
+def _others(call: ast.Call, keys: ast.expr) -> list[ast.expr]:
+    return [each for each in (*call.args, *(keyword.value for keyword in call.keywords)) if each is not keys]
+
+
+def _is_empty(keys: ast.expr) -> bool:
+    return ast.unparse(keys) in ("None", "[]", "()")
+
+
+def _without_arguments(listing: Listing) -> None:
+    while listing.items:
+        listing.remove(0)
 
 
 def _is_gyms_key(call: ast.Call) -> bool:
@@ -72,7 +91,7 @@ RULE = Rule(
     description="""\
 It is a fix where all the project's envs are gym's with float32 vectors, such as Pendulum, and no other transform or
 data may bring doubles. There is no finding where all are MuJoCo's, or where the call also names a reward or an action.
-Elsewhere it is `unsafe`.""",
+Elsewhere it is `unsafe`, or `manual` if the call has other keys too.""",
     gate=(Crosses("torchrl", "0.2.0"),),
     example=Example(
         before="""\

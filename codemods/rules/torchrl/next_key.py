@@ -10,7 +10,7 @@ from rl_migrate.codemods.analysis.kinds import Instance
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.editing.expressions import changing, quoted
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.keys import origins
 from rl_migrate.codemods.rules.torchrl._shared.keys.places import Places
@@ -21,7 +21,7 @@ from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 _CHANGE = f'Keys have no prefix "next_" since torchrl {PREFIXED.changed}; those of a transition are under "next"'
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     crosses = context.versions.crosses("torchrl", PREFIXED.changed)
     if crosses != "no":
         yield from context.names.shared(_certain if crosses == "yes" else _doubtful).proposals(context.module)

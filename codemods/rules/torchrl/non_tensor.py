@@ -12,11 +12,16 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified
 from rl_migrate.codemods.rules._shared.spelling import spell
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.enclosing import enclosed
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, holds_data, proposal
-from rl_migrate.codemods.rules.torchrl._shared.makers import makers
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
+from rl_migrate.codemods.rules.torchrl._shared.receivers import (
+    may_be_a,
+    may_be_affected,
+    on_receiver,
+)
+from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
 from rl_migrate.codemods.rules.torchrl._shared.stores import given_entries, holds_text, stores
 from rl_migrate.codemods.rules.torchrl.lazy import was_lazy
 from rl_migrate.compat import catalogue
@@ -32,21 +37,21 @@ _STACK = (
 )
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     yield from _lists(context)
     yield from _stacks(context)
 
 
-def _lists(context: Context) -> Iterator[Proposal]:
+def _lists(context: Context) -> Iterator[Suspect]:
     answer = between(context.versions, "tensordict", "0.3.0", "0.10.0")
     if answer == "no" or context.names.project.has_any("set_list_to_stack"):
         return
     for store in context.shared(stores):
-        is_list = all(_lists_texts(context, *each) for each in makers(context, store.value))
-        if is_list and (holds := holds_data(context, store.owner)) != "no":
+        is_list = all(_lists_texts(context, *each) for each in made_at(context, store.value))
+        if is_list and may_be_affected(found := may_be_a(context, "data", store.owner)):
             name, needs = qualified(context, "numpy.array", store.value)
             fix = Fix((changing(context.module, store.value, f"{name}({{}})".format),), needs.needs)
-            yield proposal(store.value, answer, _LIST, fix, "" if holds == "yes" else "This may not be a tensordict.")
+            yield on_receiver(store.value, found, answer, _LIST, fix, is_ordinary=True)
 
 
 def _lists_texts(context: Context, module: Module, node: ast.expr) -> bool:
@@ -54,7 +59,7 @@ def _lists_texts(context: Context, module: Module, node: ast.expr) -> bool:
     return bool(items) and all(holds_text(context, module, each) for each in items)
 
 
-def _stacks(context: Context) -> Iterator[Proposal]:
+def _stacks(context: Context) -> Iterator[Suspect]:
     module, answer = context.module, between(context.versions, "tensordict", "0.3.0", "0.9.0")
     if answer == "no" or was_lazy(context) == "yes" or _is_chosen_for_all(context):
         return
@@ -68,7 +73,7 @@ def _stacks(context: Context) -> Iterator[Proposal]:
             name, needs = spell(context, f"tensordict.{_SWITCH}", call, None)
             is_deferred = any(isinstance(each, ast.Lambda | ast.GeneratorExp) for each in module.ancestors(call))
             block = None if is_deferred else enclosed(module, statement, f"{name}(True)".format)
-            yield proposal(call, answer, _STACK, Fix((block,), needs.needs) if block else None)
+            yield suspect(call, answer, _STACK, Fix((block,), needs.needs) if block else None)
 
 
 def _has_text(context: Context, data: Instance) -> bool:

@@ -6,9 +6,9 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import literal
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.networks import is_network
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions
 
@@ -33,12 +33,12 @@ collector = Collector(env, Counting(), frames_per_batch=100, device="cpu")
 """
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     answer = between(context.versions, "torchrl", "0.3.0", "0.6.0")
     for call in constructions(context, "torchrl.collectors.Collector") if answer != "no" else ():
         devices = (each.value for each in call.node.keywords if each.arg in ("device", "policy_device"))
         if any(literal(each) is not None for each in devices) and (name := context.shared(_stateful_network)):
-            yield proposal(call.node, answer, _MESSAGE.format(name), None)
+            yield suspect(call.node, answer, _MESSAGE.format(name), None)
 
 
 def _stateful_network(context: Context) -> str | None:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import keyword_of, method_calls
+from rl_migrate.codemods.analysis.kinds import Origin
 from rl_migrate.codemods.analysis.models.tensordicts import is_data
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN
@@ -16,7 +17,8 @@ from rl_migrate.codemods.editing.expressions import with_keywords
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM, target_signature
-from rl_migrate.codemods.rules.torchrl._shared.sites import held, holds, is_instance
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_opaque, of_sort
+from rl_migrate.codemods.rules.torchrl._shared.sites import held, is_instance
 from rl_migrate.codemods.rules.torchrl.loss_setup import built_here, built_later
 
 _RENAMED = Version("0.11.0")
@@ -37,6 +39,7 @@ _APPLIED = (
     f"Since torchrl 0.11.0, this loss weighs a prioritized sample by its importance weights; {_SWITCH}=False keeps "
     "the plain mean."
 )
+_KEEPS = ("to", "clone", "cpu", "cuda", "reshape", "view")
 
 
 def check(context: Context) -> Iterator[Proposal]:
@@ -65,8 +68,8 @@ def _keys(context: Context) -> Iterator[Proposal]:
         if span is None or (owner is None and not _is_kept(module, node)):
             continue
         values = held(context, owner) if owner else frozenset({UNKNOWN})
-        is_sample = _is_sampled(context, owner) or all(map(is_data, values))
-        if is_sample or UNKNOWN in values or any(map(is_data, values)):
+        is_sample = (owner is not None and _is_sampled(context, module, owner)) or all(map(is_data, values))
+        if is_sample or any(is_opaque(context.values, each) for each in values) or any(map(is_data, values)):
             is_safe = is_sample and not _is_written(context)
             message = _KEY if is_safe else f"{_KEY} This may be an entry of the project's own."
             yield Proposal(node, "fix" if is_safe else "unsafe", message, Fix((Edit(*span, "priority_weight"),)))
@@ -91,17 +94,21 @@ def _is_kept(module: Module, text: ast.Constant) -> bool:
     return isinstance(module.parent(text), ast.Assign | ast.AnnAssign | ast.List | ast.Tuple | ast.arguments)
 
 
-def _is_sampled(context: Context, node: ast.AST | None, seen: tuple[ast.AST, ...] = ()) -> bool:
-    """Also the parts of `batch, info = buffer.sample(...)`, which the value analysis does not follow."""
-    if isinstance(node, ast.Name) and node not in seen:
-        bindings = context.names.bindings(context.module, node)
-        sources = [getattr(context.module.statement(each.node), "value", None) if each else None for each in bindings]
-        return bool(sources) and all(_is_sampled(context, each, (*seen, node)) for each in sources)
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-        if node.func.attr in ("to", "clone", "cpu", "cuda", "reshape", "view"):
-            return _is_sampled(context, node.func.value, seen)
-        return node.func.attr == "sample" and any(holds(context, node.func.value, "buffer"))
-    return isinstance(node, ast.Subscript) and _is_sampled(context, node.value, seen)
+def _is_sampled(context: Context, module: Module, node: ast.expr, seen: tuple[ast.AST, ...] = ()) -> bool:
+    """Also the parts of `batch, info = buffer.sample(...)`."""
+    for origin in context.graph.origins(module, node):
+        if not isinstance(origin, Origin) or origin.node in seen:
+            return False
+        made = origin.node
+        method = made.func if isinstance(made, ast.Call) and isinstance(made.func, ast.Attribute) else None
+        if method and method.attr == "sample":
+            is_sample = any(of_sort(context.values, "buffer", origin.module, method.value))
+        else:
+            whole = made if isinstance(made, ast.Subscript) else method if method and method.attr in _KEEPS else None
+            is_sample = whole is not None and _is_sampled(context, origin.module, whole.value, (*seen, made))
+        if not is_sample:
+            return False
+    return True
 
 
 def _is_written(context: Context) -> bool:

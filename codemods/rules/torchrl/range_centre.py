@@ -8,11 +8,12 @@ from collections.abc import Iterator, Mapping
 from rl_migrate.codemods.analysis.calls import argument, call_of, literal
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
+from rl_migrate.codemods.rules.torchrl._shared.branches import by_branch
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import callees_of, invocations
-from rl_migrate.codemods.rules.torchrl._shared.makers import by_branch, makers
+from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
 
 _TANH, _TRUNCATED = "torchrl.modules.TanhNormal", "torchrl.modules.TruncatedNormal"
 _CHANGED, _RAW_BY_DEFAULT = "0.5.0", "0.2.0"
@@ -26,7 +27,7 @@ throttle = TruncatedNormal(loc, scale, low=0.0, high=4.0, tanh_loc=False)
 _Given = Mapping[str | None, tuple[Module, ast.expr]]
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     if between(context.versions, "torchrl", None, _CHANGED) == "no":
         return
     module = context.module
@@ -39,7 +40,7 @@ def check(context: Context) -> Iterator[Proposal]:
         for chosen, options in by_branch(context, *later):
             if chosen and options:
                 paths = [each.path for each in callees_of(context, chosen)[0]]
-                for owner, made in makers(context, options)[:1]:
+                for owner, made in made_at(context, options)[:1]:
                     yield from _reported(context, chosen, paths, _entries(owner, made))
 
 
@@ -49,7 +50,7 @@ def _entries(module: Module, node: ast.expr) -> _Given:
     return {each.arg: (module, each.value) for each in getattr(node, "keywords", ())}
 
 
-def _reported(context: Context, at: ast.expr, paths: list[str], given: _Given) -> Iterator[Proposal]:
+def _reported(context: Context, at: ast.expr, paths: list[str], given: _Given) -> Iterator[Suspect]:
     path = next((base for base in (_TRUNCATED, _TANH) if any(derives(each, base) for each in paths)), None)
     if path is None or (path == _TANH and "tanh_loc" in given and literal(given["tanh_loc"][1]) is True):
         return
@@ -65,11 +66,11 @@ def _reported(context: Context, at: ast.expr, paths: list[str], given: _Given) -
             "weights now give other actions. Add `(low + high) / 2` to `loc`; with `tanh_loc=True`, first apply "
             "`upscale * tanh(loc / upscale)` yourself and pass `tanh_loc=False`."
         )
-        yield proposal(at, answer, message, None)
+        yield suspect(at, answer, message, None)
 
 
 def _number(context: Context, module: Module, node: ast.expr | None) -> float | None:
-    found = [literal(each) for _, each in makers(context, node, module)] if node else []
+    found = [literal(each) for _, each in made_at(context, node, module)] if node else []
     return found[0] if len(found) == 1 and isinstance(found[0], int | float) else None
 
 

@@ -15,6 +15,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.reading import value_of
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_opaque
 from rl_migrate.codemods.rules.torchrl._shared.sites import (
     Rewrite,
     held,
@@ -43,7 +44,7 @@ def _rewrites(context: Context) -> Iterator[Rewrite]:
             message = f"{_MESSAGE} It gave a second module over the same weights, which is now built as such."
             fix = _second_module(context, method, call, paths[0])
             yield Rewrite(call, "unsafe" if UNKNOWN in owners else "fix", message, fix, settles=(call, method))
-        elif paths or owners == {UNKNOWN}:
+        elif paths or all(is_opaque(context.values, each) for each in owners):
             yield Rewrite(call, "manual", _BY_HAND, settles=(call, method))
 
 

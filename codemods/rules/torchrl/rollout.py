@@ -9,9 +9,13 @@ from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, 
 from rl_migrate.codemods.analysis.kinds import Function, Instance, Value
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.expressions import followed_by
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, holds_data, proposal
+from rl_migrate.codemods.rules.torchrl._shared.gates import between
+from rl_migrate.codemods.rules.torchrl._shared.receivers import (
+    may_be_a,
+    on_receiver,
+)
 from rl_migrate.compat import catalogue
 
 _MESSAGE = (
@@ -20,7 +24,7 @@ _MESSAGE = (
 )
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     module, answer = context.module, between(context.versions, "torchrl", None, "0.7.0")
     for _, call in method_calls(module, "rollout") if answer != "no" else ():
         is_dense = last_name(module.parent(call)) in ("contiguous", "to_tensordict")
@@ -28,8 +32,14 @@ def check(context: Context) -> Iterator[Proposal]:
         if is_dense or policy is None or has_stars(call) or keyword_of(call, "return_contiguous"):
             continue
         keys = {key for each in _bodies(context, context.values.of(module, policy)) for key in _uneven_keys(each)}
-        if keys and holds_data(context, call) == "yes":
-            yield proposal(call, answer, _MESSAGE.format(min(keys)), followed_by(module, call, ".contiguous()"))
+        if keys and isinstance(call.func, ast.Attribute):
+            yield on_receiver(
+                call,
+                may_be_a(context, "env", call.func.value),
+                answer,
+                _MESSAGE.format(min(keys)),
+                followed_by(module, call, ".contiguous()"),
+            )
 
 
 def _bodies(context: Context, policies: Iterable[Value]) -> Iterator[list[ast.stmt]]:

@@ -11,8 +11,8 @@ from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules._shared.spelling import is_shadowed
 from rl_migrate.codemods.rules._shared.variables import fresh
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.torchrl._shared.gates import proposal
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.path_fates import crosses
 from rl_migrate.compat import catalogue
 
@@ -27,7 +27,7 @@ _METACLASS = (
 )
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     module = context.module
     for node in module.all(ast.ClassDef):
         is_plain = len(node.bases) == 1 and not node.keywords and not node.decorator_list
@@ -39,7 +39,7 @@ def check(context: Context) -> Iterator[Proposal]:
         row = next(each for each in catalogue.cautions(path) if each.use == "subclass")
         answer = crosses(path, row.package, row.changed, context.versions)
         if answer != "no" and not is_shadowed(context, "type", node.bases[0]):
-            yield proposal(node.bases[0], answer, _MESSAGE, _with_metaclass(context, node))
+            yield suspect(node.bases[0], answer, _MESSAGE, _with_metaclass(context, node))
 
 
 def _with_metaclass(context: Context, node: ast.ClassDef) -> Fix:

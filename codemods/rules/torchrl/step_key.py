@@ -12,7 +12,7 @@ from rl_migrate.codemods.analysis.kinds import Instance
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.dependencies.releases import Versions
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
@@ -40,7 +40,7 @@ _PREVIOUS_REWARD = (
 )
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     for plan in context.names.shared(_Plans, context.versions).all:
         yield from plan.proposals(context.module)
     if between(context.versions, "torchrl", PREFIXED.changed, OUTCOME.changed) == "yes":
@@ -128,7 +128,7 @@ estimator. A state from `reset` or `step_mdp`, and what an env or transform retu
 
 `"traj_ids"` and `"mask"` lost their last dimension, which the rule puts back where it can matter. `"step_count"` needs
 a `StepCounter`, and is reported unless the collector adds one for `max_frames_per_traj`.""",
-    gate=(Crosses("torchrl", OUTCOME.changed),),
+    gate=(Crosses("torchrl", OUTCOME.changed), Crosses("torchrl", _ROOT_REWARD_WENT)),
     example=Example(
         before="""\
 from torchrl.envs import GymEnv

@@ -8,11 +8,14 @@ from collections.abc import Iterator
 from rl_migrate.codemods.analysis.calls import argument, keyword_of, literal
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.expressions import followed_by
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, holds_data, proposal
-from rl_migrate.codemods.rules.torchrl._shared.makers import builds_tensordict, makers
-from rl_migrate.codemods.rules.torchrl._shared.sites import same_text
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
+from rl_migrate.codemods.rules.torchrl._shared.receivers import (
+    may_be_a,
+    on_receiver,
+)
+from rl_migrate.codemods.rules.torchrl._shared.sites import builds_tensordict, made_at, same_text
 from rl_migrate.codemods.rules.torchrl._shared.stores import Store, stores
 from rl_migrate.compat import catalogue
 
@@ -22,16 +25,19 @@ _DROPS_A_DIMENSION = {"sum", "mean", "norm", "argmax", "argmin", "any", "all", "
 _MESSAGE = "A value with the shape of the batch gained a last dimension of size 1, and is now stored as it is."
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     answer = between(context.versions, "tensordict", None, "0.0.1rc0")
     # Few projects are that old, so a mere possibility is not worth a finding at every entry.
     for store in context.shared(stores) if answer == "yes" else ():
         rank, batch_rank = _rank(context, context.module, store.value), _batch_rank(context, store)
         if rank is not None and rank == batch_rank:
             fix = followed_by(context.module, store.value, ".unsqueeze(-1)")
-            yield proposal(store.value, answer, f"{_MESSAGE} It needs `.unsqueeze(-1)`.", fix, _doubt(context, store))
-        elif rank is None and _is_reduced(store.value) and holds_data(context, store.owner) != "no":
-            yield proposal(store.value, answer, f"{_MESSAGE} If this is one, add `.unsqueeze(-1)`.", None)
+            yield suspect(store.value, answer, f"{_MESSAGE} It needs `.unsqueeze(-1)`.", fix, _doubt(context, store))
+        elif rank is None and _is_reduced(store.value):
+            message = f"{_MESSAGE} If this is one, add `.unsqueeze(-1)`."
+            yield on_receiver(
+                store.value, may_be_a(context, "data", store.owner), answer, message, None, is_ordinary=True
+            )
 
 
 def _doubt(context: Context, store: Store) -> str:
@@ -50,14 +56,14 @@ def _batch_rank(context: Context, store: Store) -> int | None:
             _length(argument(node, 1, "batch_size"))
             if isinstance(node, ast.Call) and builds_tensordict(context, module, node)
             else None
-            for module, node in makers(context, store.owner)
+            for module, node in made_at(context, store.owner)
         }
     )
 
 
 def _rank(context: Context, module: Module, node: ast.expr) -> int | None:
     """The number of dimensions of a tensor, where the code spells it out."""
-    return _only({_made_rank(context, *each) for each in makers(context, node, module)})
+    return _only({_made_rank(context, *each) for each in made_at(context, node, module)})
 
 
 def _made_rank(context: Context, module: Module, node: ast.expr) -> int | None:

@@ -14,11 +14,11 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.statements import last_import
 from rl_migrate.codemods.rules._shared.spelling import spell
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of
 from rl_migrate.codemods.rules.torchrl._shared.carried import carried_reads
-from rl_migrate.codemods.rules.torchrl._shared.gates import proposal
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl.transform_keys import is_bare_base
 from rl_migrate.compat.catalogue.layout import OUTCOME
 
@@ -46,7 +46,7 @@ class _Overrides:
         return "_call" if not self.has_library_logic and self.names & {"_call", "_apply_transform"} else None
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     module = context.module
     crosses = context.versions.crosses("torchrl", _RESET)
     for node in module.all(ast.ClassDef) if crosses != "no" else ():
@@ -81,7 +81,7 @@ def check(context: Context) -> Iterator[Proposal]:
             doubt = _AFTER_BASE if builds_on_base else ""
             if doubt:  # The call of the base class shows the order, so it stays until this fix is made.
                 fix, base_resets = Fix.joined([fix, *(each.fix for each in base_resets if each.fix)]), []
-            yield proposal(node, "yes" if "reset" in own.names else crosses, f"{message}.", fix, doubt)
+            yield suspect(node, "yes" if "reset" in own.names else crosses, f"{message}.", fix, doubt)
         yield from _taken_names(context, node)
         yield from base_resets
         yield from _action_reads(context, node)
@@ -110,7 +110,7 @@ def _takes(method: ast.AST, count: int) -> bool:
     return most - len(arguments.defaults) <= count and (count <= most or arguments.vararg is not None)
 
 
-def _taken_names(context: Context, node: ast.ClassDef) -> Iterator[Proposal]:
+def _taken_names(context: Context, node: ast.ClassDef) -> Iterator[Proposal | Suspect]:
     for method in node.body:
         if isinstance(method, ast.FunctionDef) and method.name == "_reset" and not _takes(method, 2):
             yield Proposal(method, "manual", f"{_MESSAGES['_reset']}. Give this method of yours another name.")
@@ -193,7 +193,7 @@ def _base_resets(context: Context, node: ast.ClassDef) -> Iterator[Proposal]:
             yield Proposal(call, "fix", "`Transform.reset` is gone since torchrl 0.4.0", Fix(edits))
 
 
-def _action_reads(context: Context, node: ast.ClassDef) -> Iterator[Proposal]:
+def _action_reads(context: Context, node: ast.ClassDef) -> Iterator[Proposal | Suspect]:
     module = context.module
     hooks = [each for each in node.body if isinstance(each, ast.FunctionDef) and each.name in ("_call", "forward")]
     for hook in hooks if _is_before(context, OUTCOME.changed) else ():
@@ -208,7 +208,7 @@ def _action_reads(context: Context, node: ast.ClassDef) -> Iterator[Proposal]:
                 )
 
 
-def _carried_reads(context: Context, node: ast.ClassDef) -> Iterator[Proposal]:
+def _carried_reads(context: Context, node: ast.ClassDef) -> Iterator[Proposal | Suspect]:
     names = ("_call", "forward", "_step") if _is_before(context, OUTCOME.changed) else ()
     for hook in (each for each in node.body if isinstance(each, ast.FunctionDef) and each.name in names):
         for access in carried_reads(context, node, hook):
@@ -221,7 +221,7 @@ def _carried_reads(context: Context, node: ast.ClassDef) -> Iterator[Proposal]:
             )
 
 
-def _inplace_checks(context: Context, node: ast.ClassDef) -> Iterator[Proposal]:
+def _inplace_checks(context: Context, node: ast.ClassDef) -> Iterator[Proposal | Suspect]:
     """It only checked that the class has an attribute `inplace`."""
     module = context.module
     for method in module.attributes.get("_check_inplace", ()):

@@ -10,12 +10,11 @@ from rl_migrate.codemods.analysis.kinds import Class, Function
 from rl_migrate.codemods.analysis.models.hooks import own_hooks
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, proposal
-from rl_migrate.codemods.rules.torchrl._shared.makers import makers
-from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, project_says
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, made_at, project_says
 from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 
 _CHANGED = "0.4.0"
@@ -41,13 +40,13 @@ class Clock(EnvBase):
 """
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     if (answer := between(context.versions, "torchrl", None, _CHANGED)) == "no":
         return
     for call in constructions(context, *_RECURRENT):
         if not project_says(context, *_PRIMING):
             advice = "So this module forgets its state at each step. Append its make_tensordict_primer() to the env."
-            yield proposal(call.node, answer, f"{_CHANGE} {advice}", None)
+            yield suspect(call.node, answer, f"{_CHANGE} {advice}", None)
     for node in context.module.all(ast.ClassDef) if "_step" in context.module.document.words else ():
         cls = Class(context.module, node)
         for step in own_hooks(context.values, cls, "_step") if context.values.tensordicts.sort(cls) == "env" else ():
@@ -55,7 +54,7 @@ def check(context: Context) -> Iterator[Proposal]:
             declared = _declared(context, cls) if state else None
             for key in sorted(state - declared) if declared is not None else ():
                 advice = f"So each step of this env reads the {key!r} of the reset. Add it to observation_spec."
-                yield proposal(node, answer, f"{_CHANGE} {advice}", None)
+                yield suspect(node, answer, f"{_CHANGE} {advice}", None)
 
 
 def _renewed(context: Context, step: Function) -> set[str]:
@@ -70,7 +69,8 @@ def _renewed(context: Context, step: Function) -> set[str]:
     passed_on = {
         name
         for name, value in written
-        if isinstance(value, ast.expr) and all(each in read.get(name, ()) for _, each in makers(context, value, module))
+        if isinstance(value, ast.expr)
+        and all(each in read.get(name, ()) for _, each in made_at(context, value, module))
     }
     return ({name for name, _ in written} - passed_on - _ALWAYS_DECLARED) & read.keys()
 
@@ -102,7 +102,7 @@ def _declared(context: Context, cls: Class) -> set[str] | None:
         statement = module.parent(target)
         if not isinstance(statement, ast.Assign):
             return None
-        for owner, made in makers(context, statement.value, module):
+        for owner, made in made_at(context, statement.value, module):
             if (keys := _keys(context, owner, made)) is None:
                 return None
             found |= keys

@@ -18,7 +18,7 @@ from rl_migrate.codemods.rules._shared.numeric.writing import qualified
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import entries
-from rl_migrate.codemods.rules.torchrl._shared.makers import makers
+from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
 from rl_migrate.compat.catalogue import DefaultChange
 
 Pairs = list[tuple[str, str]]
@@ -26,7 +26,7 @@ Pairs = list[tuple[str, str]]
 
 def sure_keys(context: Context, mapping: ast.expr) -> set[str]:
     """The keys that the dict was made with, wherever it was made."""
-    made = [{site.name for site in entries(module, node, "")} for module, node in makers(context, mapping)]
+    made = [{site.name for site in entries(module, node, "")} for module, node in made_at(context, mapping)]
     return set.intersection(*made)
 
 

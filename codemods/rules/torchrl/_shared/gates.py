@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from typing import Literal
 
 from packaging.version import Version
 
@@ -13,11 +12,9 @@ from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules.base import Answer, Context, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
 from rl_migrate.compat import catalogue
-
-Answer = Literal["yes", "maybe", "no"]
 
 
 def between(versions: Versions, package: str, since: Version | str | None, changed: Version | str) -> Answer:
@@ -39,10 +36,10 @@ def holds_data(context: Context, node: ast.expr) -> Answer:
     return "no" if not any(found) else "yes" if all(found) else "maybe"
 
 
-def proposal(at: ast.AST, answer: Answer, message: str, fix: Fix | None, doubt: str = "") -> Proposal:
-    """`answer` is that of the version gate, and `doubt` is a sentence on what else is a guess."""
-    message = " ".join(filter(None, [message, doubt, "" if answer == "yes" else PASS_FROM]))
-    return Proposal(at, "manual" if fix is None else "fix" if answer == "yes" and not doubt else "unsafe", message, fix)
+def suspect(at: ast.AST, is_old: Answer, message: str, fix: Fix | None, doubt: str = "") -> Suspect:
+    """`doubt` is a sentence on why the site may not be affected."""
+    doubts = " ".join(filter(None, [doubt, "" if is_old == "yes" else PASS_FROM]))
+    return Suspect(at, "maybe" if doubt else "yes", message, fix, is_old=is_old, doubt=doubts)
 
 
 def imports_torchrl(names: Names) -> bool:

@@ -53,7 +53,7 @@ def _open_uses(context: Context) -> Iterator[tuple[str, ast.AST, str]]:
             ):
                 yield positional.RULE.name, call.node, callee.path
             is_lost = catalogue.default_changes(callee.path) and not catalogue.default_changes(new)
-            if is_lost and any(each.kind == "manual" for each in default.proposals(context, call)):
+            if is_lost and any(each.exact is None for each in default.proposals(context, call)):
                 yield default.RULE.name, call.node, callee.path
 
 

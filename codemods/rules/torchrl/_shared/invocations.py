@@ -10,13 +10,12 @@ from rl_migrate.codemods.analysis.functions import positional_parameters
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Member, Partial, Super, Value
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
+from rl_migrate.codemods.analysis.solver import Solver
 from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.path_fates import is_catalogued
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import lineage
-
-_MAX_FORWARDS = 4
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ def invocations(context: Context) -> list[Invocation]:
 
 
 def callees_of(context: Context, function: ast.expr, call: ast.Call | None = None) -> tuple[tuple[Callee, ...], bool]:
-    reached = list(_reached(context, context.module, function, call, 0))
+    reached = list(_reached(context, context.module, function, call))
     return tuple(sorted({each for each in reached if each}, key=repr)), None not in reached
 
 
@@ -91,18 +90,16 @@ def _may_matter(context: Context, call: ast.Call, function: ast.Attribute) -> bo
     return is_catalogued(context.names.path(context.module, function) or "")
 
 
-def _reached(
-    context: Context, module: Module, function: ast.expr, call: ast.Call | None, depth: int
-) -> Iterator[Callee | None]:
+def _reached(context: Context, module: Module, function: ast.expr, call: ast.Call | None) -> Iterator[Callee | None]:
     """None stands for something else."""
     for value in _called(context, module, function):
         if isinstance(value, Class):
             if any(isinstance(each, Function) for each in context.values.attribute(value, "__new__")):
                 yield None
             for constructor in context.values.attribute(value, "__init__"):
-                yield from _callee(context, module, _as_bound(constructor, value), call, depth)
+                yield from _callee(context, module, _as_bound(constructor, value), call)
         elif value != NONE:
-            yield from _callee(context, module, value, call, depth)
+            yield from _callee(context, module, value, call)
         if _may_be_overridden(context, function, value):
             yield None
 
@@ -156,9 +153,7 @@ def _as_bound(constructor: Value, cls: Class) -> Value:
     return constructor._replace(receiver=Instance(cls)) if isinstance(constructor, Member) else constructor
 
 
-def _callee(
-    context: Context, module: Module, value: Value, call: ast.Call | None, depth: int
-) -> Iterator[Callee | None]:
+def _callee(context: Context, module: Module, value: Value, call: ast.Call | None) -> Iterator[Callee | None]:
     if isinstance(value, External) and is_catalogued(value.path):
         owner, _, name = value.path.rpartition(".")
         value = Member(owner, name, None) if owner and catalogue.is_class(owner) else value
@@ -173,16 +168,10 @@ def _callee(
     elif isinstance(value, Member) and value.receiver and isinstance(value.receiver.of, Class):
         if not any(map(is_catalogued, context.values.classes.library_bases(value.receiver.of))):
             yield None
-    elif isinstance(value, Partial) and depth < _MAX_FORWARDS:
-        for each in _reached(context, value.module, value.node.args[0], None, depth + 1):
-            yield each and replace(
-                each, skip=each.skip if len(value.node.args) == 1 else None, taken=each.taken or frozenset()
-            )
-    elif isinstance(value, Function) and depth < _MAX_FORWARDS:
-        known = context.names.shared(_forwardings)
-        if (value, depth) not in known:
-            known[value, depth] = set(_forwarded(context, value, depth))
-        yield from known[value, depth]
+    elif isinstance(value, Partial):
+        yield from context.names.shared(_solver).ask(value, _of_partial, context, value)
+    elif isinstance(value, Function):
+        yield from context.names.shared(_solver).ask(value, _forwarded, context, value)
     else:
         yield None
 
@@ -199,11 +188,17 @@ def _is_receiver(context: Context, module: Module, node: ast.expr | None) -> boo
     )
 
 
-def _forwardings(_: Names) -> dict[tuple[Function, int], set[Callee | None]]:
-    return {}
+def _solver(_: Names) -> Solver[Callee | None]:
+    return Solver(None)
 
 
-def _forwarded(context: Context, function: Function, depth: int) -> Iterator[Callee | None]:
+def _of_partial(context: Context, partial: Partial) -> Iterator[Callee | None]:
+    for each in _reached(context, partial.module, partial.node.args[0], None):
+        skip = each.skip if each and len(partial.node.args) == 1 else None
+        yield each and replace(each, skip=skip, taken=each.taken or frozenset())
+
+
+def _forwarded(context: Context, function: Function) -> Iterator[Callee | None]:
     """Where a function's `**kwargs` go."""
     module, arguments = function.module, function.node.args
     uses = context.names.uses(module, module.index.binding_of[arguments.kwarg]) if arguments.kwarg else []
@@ -218,7 +213,7 @@ def _forwarded(context: Context, function: Function, depth: int) -> Iterator[Cal
         if not isinstance(keyword, ast.keyword) or keyword.arg or not isinstance(inner, ast.Call):
             yield None
             continue
-        for each in _reached(context, module, inner.func, inner, depth + 1):
+        for each in _reached(context, module, inner.func, inner):
             if each is not None:
                 passes_all = each.skip is not None and _is_only_vararg(function, inner.args[each.skip :])
                 skip = len(positional_parameters(function.node)) - function.bound if passes_all else None

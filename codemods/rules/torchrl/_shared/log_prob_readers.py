@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import quoted
-from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules.base import Context, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.follow_ups import handle_of, sets_up_another
-from rl_migrate.codemods.rules.torchrl._shared.gates import proposal
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.lost_defaults import is_lost
 from rl_migrate.codemods.rules.torchrl._shared.relevance import reads_log_prob
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions
@@ -19,7 +19,7 @@ _VTRACE = "torchrl.objectives.value.VTrace"
 _MESSAGE = f'VTrace needs `set_keys({_KEY}="{_KEY}")` to find what the actor writes under the old key.'
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     for call in constructions(context, _VTRACE):
         row = next(each for each in catalogue.default_changes(_ACTOR) if each.keyword == "log_prob_key")
         answer = is_lost(_ACTOR, row, context.versions)
@@ -31,4 +31,4 @@ def check(context: Context) -> Iterator[Proposal]:
             handle = None if call.is_partial else handle_of(context, call.node, "estimator")
             lines = [f"{handle.name}.set_keys({_KEY}={quoted(context.module, _KEY, call.node)})"] if handle else []
             fix = Fix(handle.followed_by(lines.copy)) if handle and not handle.reorders else None
-            yield proposal(call.node, answer, _MESSAGE, fix, "" if call.certain else "This may be something else.")
+            yield suspect(call.node, answer, _MESSAGE, fix, "" if call.certain else "This may be something else.")

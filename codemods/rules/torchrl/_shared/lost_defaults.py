@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.rules.base import Answer
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import keyword_verdict, source_signatures
-from rl_migrate.codemods.rules.torchrl._shared.gates import Answer, not_before
+from rl_migrate.codemods.rules.torchrl._shared.gates import not_before
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee
 from rl_migrate.codemods.rules.torchrl._shared.path_fates import crosses, fate_of, is_catalogued, package_of
 from rl_migrate.compat import catalogue

@@ -13,7 +13,7 @@ from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.engine.todos.comments import TODO
 from rl_migrate.codemods.project.hydra import Target
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.makers import makers
+from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
 from rl_migrate.compat.catalogue import DefaultChange
 
 # The deterministic sample of these is their mean, and their mode is another point.
@@ -119,7 +119,7 @@ def _looked_into(context: Context, call: ast.Call) -> bool:
 
 def _plain_tensors(context: Context, call: ast.Call) -> bool:
     """What `from_module` gives holds the parameters themselves."""
-    made = makers(context, call.func.value) if isinstance(call.func, ast.Attribute) else None
+    made = made_at(context, call.func.value) if isinstance(call.func, ast.Attribute) else None
     return not made or not all(isinstance(each, ast.Call) and last_name(each.func) == "from_module" for _, each in made)
 
 

@@ -6,9 +6,10 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rl_migrate.codemods.analysis.kinds import NONE, Instance, Value
+from rl_migrate.codemods.analysis.kinds import NONE, Instance, Origin, Value
 from rl_migrate.codemods.analysis.models.torchrl import Sort, derives
 from rl_migrate.codemods.analysis.module import Module, root_of
+from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.imports import ImportNode
 from rl_migrate.codemods.project.ignores import DIRECTIVE, Ignores
@@ -62,6 +63,27 @@ def holds(context: Context, node: ast.expr, sort: Sort) -> list[bool]:
     """For each thing that the expression may hold, whether it is an object of the sort."""
     sort_of = context.values.tensordicts.sort
     return [isinstance(each, Instance) and sort_of(each) == sort for each in held(context, node)]
+
+
+def made_at(context: Context, node: ast.expr, module: Module | None = None) -> list[tuple[Module, ast.expr]]:
+    """The expressions that made the value. The node itself stands for None, and for what no expression shows."""
+    module = module or context.module
+    found = {
+        (each.module, each.node)
+        if isinstance(each, Origin) and isinstance(each.node, ast.expr) and not each.items
+        else (module, node)
+        for each in context.graph.origins(module, node)
+    }
+    if NONE in context.values.of(module, node):
+        found.add((module, node))
+    return sorted(found, key=lambda each: (each[0].file, each[0].span(each[1])))
+
+
+def builds_tensordict(context: Context, module: Module, node: ast.AST) -> bool:
+    callees = context.values.of(module, node.func) if isinstance(node, ast.Call) else ()
+    return bool(callees) and all(
+        isinstance(each, External) and derives(each.path, "tensordict.TensorDict") for each in callees
+    )
 
 
 def project_says(context: Context, *words: str) -> bool:

@@ -156,7 +156,7 @@ def test_a_composite_whose_sum_nobody_reads_is_left(project):
     [
         "from torchrl.data import Bounded\nclass Own(Bounded, metaclass=Meta): ...",
         "from torchrl.data import Categorical\nclass Own(Categorical): ...",
-        "class Own:\n    eps = [1]\nOwn().eps[0], thing.eps[0]",
+        "class Own:\n    eps = [1]\nOwn().eps[0]",
     ],
 )
 def test_other_subclasses_and_epsilons_are_left(project, code):

@@ -25,6 +25,8 @@ COMPUTED = ACTOR.format("dict(min=spec.low, max=spec.high)")
         'env.«output_spec["reward"]|reward_spec» = env.«output_spec["observation"]|observation_spec»["a"]',
         HOOK.format("input", 'spec[«|"full_action_spec", »"action"] = spec.get(«"a"|("full_state_spec", "a")»)'),
         HOOK.format("output", 'spec[«"observation"|"full_observation_spec"»]["a"] = spec[«|"full_done_spec", »"done"]'),
+        'def f(all):\n    return all["output_spec"][«"observation"|"full_observation_spec"»]\nf(env.specs)',
+        'kept = [env.input_spec.clone()]\nkept[0][«|"full_action_spec", »"action"], kept[0]["full_state_spec"]',
         HOOK.format("reward", "pass"),
         HOOK.format("reward", 'spec["reward"] = Bounded(0, 1)'),
         HOOK.format("input", 'spec["action"] = 1').replace("(Transform)", ""),

@@ -19,6 +19,7 @@ from rl_migrate.codemods.rules.torchrl._shared.keys.getters import looked_up_in
 from rl_migrate.codemods.rules.torchrl._shared.keys.prefixes import stripping
 from rl_migrate.codemods.rules.torchrl._shared.keys.roles import Roles, TakenAs
 from rl_migrate.codemods.rules.torchrl._shared.keys.uses import KEY_LISTS, final_uses
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_opaque, is_third_party
 from rl_migrate.compat.catalogue.layout import BOOKKEEPING, OUTCOME, PREFIXED, Move
 
 Need = Literal["nested", "plain", "either", "foreign", "lost", "by hand"]
@@ -120,7 +121,8 @@ class Places:
             elif callee is UNKNOWN and move is OUTCOME and self._comes_after_a_transition(use, call):
                 yield Place(use, "by hand", "it goes with one to code that is out of sight")
             else:
-                is_seen = isinstance(callee, External) and not callee.path.startswith(("torchrl", "tensordict"))
+                path = callee.path if isinstance(callee, External) else ""
+                is_seen = path and not is_third_party(path) and not path.startswith(("torchrl", "tensordict", "pickle"))
                 yield Place(use, "foreign" if is_seen and not isinstance(owner, Class) else "lost")
 
     def _comes_after_a_transition(self, use: Holder, call: ast.Call) -> bool:
@@ -187,8 +189,9 @@ class Places:
     def _needs(self, value: Value, move: Move) -> Iterator[Need | None]:
         """None is for a value that may be anything."""
         if not isinstance(value, Instance) or not is_data(value):
-            is_opaque = value is UNKNOWN or (isinstance(value, Instance) and _may_be_data(value, self._sort(value)))
-            yield None if is_opaque else "plain" if self._sort(value) == "spec" else "foreign"
+            sort = self._sort(value)
+            may_be_data = not sort and (is_opaque(self.values, value) or _is_torchs_result(value))
+            yield None if may_be_data else "plain" if sort == "spec" else "foreign"
             return
         roles = self._roles.of(value.site) if value.site else {value.role}
         if (
@@ -206,14 +209,10 @@ class Places:
         return site is not None and _is_like_a_transition(site) and "unknown" in self._roles.of(site)
 
 
-def _may_be_data(value: Instance, sort: object) -> bool:
-    """The result of a library's function, such as `torch.load`."""
-    path = value.of.path if isinstance(value.of, External) else ""
-    return (
-        not sort
-        and path.startswith(("torch.", "torchrl.", "tensordict.", "pickle."))
-        and path.rpartition(".")[2].islower()
-    )
+def _is_torchs_result(value: Value) -> bool:
+    """Many of torch's functions also work on tensordicts."""
+    path = value.of.path if isinstance(value, Instance) and isinstance(value.of, External) else ""
+    return path.startswith("torch.") and path.rpartition(".")[2].islower()
 
 
 def _is_like_a_transition(site: Site) -> bool:

@@ -11,7 +11,7 @@ from rl_migrate.codemods.analysis.forward.holders import ANY, Holder
 from rl_migrate.codemods.analysis.kinds import Constant
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.edits import Edit, EditError, Fix
-from rl_migrate.codemods.rules.base import Proposal
+from rl_migrate.codemods.rules.base import Proposal, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.keys import selections, writing
 from rl_migrate.codemods.rules.torchrl._shared.keys.copies import spread_parameters
@@ -38,10 +38,10 @@ class Plan:
 
     def __init__(self, places: Places, move: Move, is_certain: bool) -> None:
         self.places, self._move, self._is_certain = places, move, is_certain
-        self._proposals: dict[Module, list[Proposal]] = defaultdict(list)
+        self._proposals: dict[Module, list[Proposal | Suspect]] = defaultdict(list)
         self._wraps: dict[ast.expr, _Wrap] = {}
 
-    def proposals(self, module: Module) -> Iterator[Proposal]:
+    def proposals(self, module: Module) -> Iterator[Proposal | Suspect]:
         yield from self._proposals[module]
         yield from (self._wrapping(each) for each in self._wraps.values() if each.place.use.module is module)
 
@@ -52,6 +52,7 @@ class Plan:
             places = self.places.of_keyword(module, call, self._move) if isinstance(call, ast.Call) else []
         else:
             places = self.places.of(Holder(module, node), self._move)
+        is_unseen = any(each.need == "lost" or (each.is_guess and each.need == "nested") for each in places)
         if not self._is_certain or (self._move is BOOKKEEPING and origin.name != "traj_ids"):
             places = [each for each in places if not (each.is_guess and each.need == "nested")]
         if any(not each.is_guess for each in places if each.need in ("plain", "nested")):
@@ -78,6 +79,9 @@ class Plan:
         elif "lost" in needs and self._is_certain and (origin.name or "").startswith(_OBSERVATIONS):
             advice = "write the plain name for a spec or transform, and the nested key for a transition"
             self.report(module, node, f"{self._change(origin.name, nested=True)}. Its use is out of sight: {advice}.")
+        elif is_unseen:
+            message = self._change(origin.name, nested=True)
+            self._proposals[module].append(Suspect(node, "maybe", message, is_ordinary=True))
 
     def add_unprefixed(self, holder: Holder) -> None:
         """For keys that lose their prefix without an edit."""
@@ -168,7 +172,7 @@ class Plan:
         else:
             self.report(place.use.module, place.use.node, f"{self._change(name, nested=True)}. Nest the keys here.")
 
-    def _wrapping(self, wrap: _Wrap) -> Proposal:
+    def _wrapping(self, wrap: _Wrap) -> Proposal | Suspect:
         place, move, names = wrap.place, self._move, set(filter(None, wrap.names))
         message = self._change(min(names) if len(names) == 1 else None, nested=True)
         if place.need == "either":
@@ -184,15 +188,15 @@ class Plan:
         if self._move is BOOKKEEPING:
             yield from writing.with_last_dimension(place)
 
-    def _proposal(self, at: ast.AST, message: str, edits: Iterable[Edit], doubt: str) -> Proposal:
+    def _proposal(self, at: ast.AST, message: str, edits: Iterable[Edit], doubt: str) -> Proposal | Suspect:
         try:
             fix = Fix(tuple(edits))
         except EditError as error:
             return Proposal(at, "manual", f"{message}; {error}")
-        message = f"{message}; {doubt}" if doubt else message
-        if not self._is_certain:
-            return Proposal(at, "unsafe", f"{message}. {PASS_FROM}", fix)
-        return Proposal(at, "unsafe" if doubt else "fix", message, fix)
+        if self._is_certain:
+            return Suspect(at, "maybe" if doubt else "yes", message, fix, doubt=doubt)
+        message = f"{message}; {doubt}." if doubt else f"{message}."
+        return Suspect(at, "maybe" if doubt else "yes", message, fix, is_old="maybe", doubt=PASS_FROM)
 
     def _change(self, name: str | None, nested: bool) -> str:
         move = self._move

@@ -19,14 +19,14 @@ def written_for(code):
         ("env.input_spec = Composite(action=force, shape=())", "env.action_spec = force"),
         ("env.input_spec = env.observation_spec.clone()", "env.state_spec = env.observation_spec.clone()"),
         ('env.input_spec["action"].rand(), env.input_spec["x"]', 'env.action_spec.rand(), env.state_spec["x"]'),
-        ('env.input_spec["full_action_spec"], other.input_spec["action"]', None),
+        ('env.input_spec["full_action_spec"]', None),
         (
             'env.observation_spec["a"] = a\ndel env.observation_spec["b"]["c"]',
             "new_observation_spec = env.observation_spec.clone()\n"
             'new_observation_spec["a"] = a\ndel new_observation_spec["b"]["c"]\n'
             "env.observation_spec = new_observation_spec",
         ),
-        ('other.observation_spec["a"] = env.observation_spec["a"]', None),
+        ('class Own: ...\nOwn().observation_spec["a"] = env.observation_spec["a"]', None),
         (
             "env.reset()\nwhile not env.is_done:\n    td = env.step(td)\n    td = advance(td)",
             "env.reset()\ndone = False\nwhile not done:\n    td = env.step(td)\n"
@@ -36,7 +36,7 @@ def written_for(code):
             "env.step(td)\ntd = advance(td)\nprint(env.is_done)",
             'env.step(td)\ndone = td["next", "done"].all()\ntd = advance(td)\nprint(done)',
         ),
-        ("print(job.is_done)", None),
+        ("class Job: ...\nprint(Job().is_done)", None),
     ],
 )
 def test_specs_and_flags_of_an_env(project, old, new):
@@ -49,6 +49,7 @@ def test_specs_and_flags_of_an_env(project, old, new):
         ("env.input_spec = specs", "input-spec"),
         ('env.input_spec.rand()["action"]', "input-spec"),
         ('spec = env.observation_spec; spec["a"] = a', "locked-spec"),
+        ("print(job.is_done)", "env-done"),
         ("env.step(td); env.rollout(3); print(env.is_done)", "env-done"),
         ("same = env; env.step(td); same.reset(); print(env.is_done)", "env-done"),
         ("again = lambda: env.reset(); env.step(td); again(); print(env.is_done)", "env-done"),

@@ -1,4 +1,4 @@
-"""What an old `set_seed` did to torch's generator, by the env that it reached through collectors and transforms."""
+"""What an old `set_seed` did to torch's generator, by the env that it got to through collectors and transforms."""
 
 from __future__ import annotations
 
@@ -6,16 +6,15 @@ import ast
 from collections.abc import Iterator
 from typing import Literal
 
-from rl_migrate.codemods.analysis.calls import call_of, known_argument, literal
-from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Member, Partial, Super, Value
-from rl_migrate.codemods.analysis.models.gym_library import is_gym
+from rl_migrate.codemods.analysis.calls import known_argument, literal
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Partial, Super, Value
 from rl_migrate.codemods.analysis.models.hooks import returns
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.makers import makers
-from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_opaque
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, made_at
 
 Effect = Literal["seeded", "chained", "still seeds", "none", "unknown"]
 """`chained` left the seed of a serial env's last sub-env. An env that `still seeds` does so in its own `_set_seed`."""
@@ -33,7 +32,7 @@ _NEXT_SEED = "torchrl._utils.seed_generator"
 _SEEDS_OTHERS = ("random.seed", "numpy.random.seed", "torch.cuda.manual_seed", "torch.cuda.manual_seed_all")
 
 
-class Reach:
+class SeedEffects:
     """Serves one call. With a static seed, all envs of a batch got the same."""
 
     def __init__(self, context: Context, is_static: bool) -> None:
@@ -42,10 +41,12 @@ class Reach:
 
     def of(self, module: Module, node: ast.expr, may_build: bool = False) -> Iterator[Effect]:
         """With `may_build`, a function or class stands for the env that it makes."""
-        for owner, maker in makers(self._context, node, module):
+        makers = made_at(self._context, node, module)
+        shown = {value for each in makers if each[1] is not node for value in self._values.of(*each)}
+        for owner, maker in makers:
             if maker not in self._seen:
                 self._seen.add(maker)
-                for value in self._values.of(owner, maker) - {NONE}:
+                for value in self._values.of(owner, maker) - {NONE} - (shown if maker is node else set()):
                     is_factory = may_build and isinstance(value, Function | Class | External | Partial)
                     yield from self._built_by(value) if is_factory else self._object(value, owner, maker)
 
@@ -64,48 +65,44 @@ class Reach:
         if isinstance(value, Instance) and isinstance(maker, ast.Name) and self._is_overridden_below(value):
             yield "none"
         if not isinstance(env, Instance):
-            yield "unknown" if env is UNKNOWN or isinstance(env, Member) else "none"
+            yield "unknown" if is_opaque(self._values, env) else "none"
         elif methods and all(isinstance(each, Function) for each in methods):
             yield "none"  # If the project's own method calls the library's, that call is the one to mend.
         elif holder:
-            yield from self._held(env, holder, module, maker)
+            yield from self._inner(env, holder, module, maker)
         elif is_instance(self._context, env, "torchrl.envs.ParallelEnv", "torchrl.collectors.BaseCollector"):
             yield "unknown" if _is_only(env, "torchrl.collectors.BaseCollector") else "none"
         elif is_instance(self._context, env, "torchrl.envs.EnvBase"):
             is_vague = _is_only(env, "torchrl.envs.EnvBase")
             yield "unknown" if is_vague else "still seeds" if self._seeds_torch(env) else "seeded"
-        elif isinstance(env.of, External):  # A library's function, such as Hydra's `instantiate`, may give anything.
-            yield "unknown" if env.of.path.rpartition(".")[2].islower() and not is_gym(env.of.path) else "none"
         else:
-            yield "unknown" if UNKNOWN in self._values.classes.lineage(env.of) else "none"
+            yield "unknown" if is_opaque(self._values, env) else "none"
 
     def _is_overridden_below(self, env: Instance) -> bool:
         """`self`, or an annotated parameter, may be of a subclass."""
         below = self._values.classes.subclasses(env.of) if isinstance(env.of, Class) else []
         return any("set_seed" in each.module.index.scope_of[each.node].bindings for each in below)
 
-    def _held(self, env: Instance, holder: str, module: Module, maker: ast.expr | None) -> Iterator[Effect]:
-        """Where the trail to the constructor's call is lost, it may be any in the project."""
-        calls: list[tuple[Module, ast.Call]] = []
-        if isinstance(env.of, External):
-            if isinstance(maker, ast.Call) and env.of in self._values.of(module, maker.func):
-                calls = [(module, maker)]
-            else:
-                mentions = self._context.names.project.mentions(env.of.path.rpartition(".")[2])
-                calls = [(owner, call) for owner, each in mentions if (call := call_of(owner, each))]
+    def _inner(self, env: Instance, holder: str, module: Module, maker: ast.expr | None) -> Iterator[Effect]:
         is_chain = holder == _SERIAL and not self._is_static
-        if not calls:
+        method = getattr(maker, "func", None)
+        if isinstance(method, ast.Attribute) and env in self._values.of(module, method.value):  # Such as `to`.
+            yield from self.of(module, method.value)
+        elif (
+            not isinstance(maker, ast.Call)
+            or isinstance(env.of, Class)
+            or env.of not in self._values.of(module, maker.func)
+        ):
             yield "chained" if is_chain else "unknown"
-        position, names = _HOLDERS[holder]
-        for owner, call in calls:
-            inner = next(filter(None, (known_argument(call, position, name) for name in names)), None)
+        else:
+            position, names = _HOLDERS[holder]
+            inner = next(filter(None, (known_argument(maker, position, name) for name in names)), None)
             parts = inner.elts if isinstance(inner, ast.List | ast.Tuple) else [inner]
-            effects = {effect for each in parts for effect in self._given(owner, each)}
-            is_long = is_chain and literal(known_argument(call, 0, "num_workers")) != 1
+            effects = {effect for each in parts for effect in self._given(module, each)}
+            is_long = is_chain and literal(known_argument(maker, 0, "num_workers")) != 1
             if is_long and effects != {"still seeds"}:
-                yield "chained"
-            else:
-                yield from effects
+                effects = {"chained"}
+            yield from effects
 
     def _given(self, module: Module, env: ast.expr | None) -> Iterator[Effect]:
         if env is None or isinstance(env, ast.ListComp | ast.BinOp):

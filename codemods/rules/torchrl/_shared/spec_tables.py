@@ -1,0 +1,91 @@
+"""The expressions that hold an env's `specs`, `input_spec` or `output_spec`, wherever the code takes them."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.forward.holders import Holder, Next
+from rl_migrate.codemods.analysis.graph import Graph
+from rl_migrate.codemods.analysis.kinds import Origin
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.rules.torchrl._shared.receivers import Possibilities, may_be_affected, of_sort
+
+_HALVES = ("input_spec", "output_spec")
+
+
+class SpecTable(NamedTuple):
+    node: ast.expr
+    name: str
+    envs: Possibilities
+    """Whether it is an env's, for each value that the expression may have."""
+    escapes: bool
+
+
+def spec_tables(names: Names) -> dict[Module, list[SpecTable]]:
+    graph = names.shared(Graph)
+    found: dict[tuple[Holder, str], list[bool | None]] = defaultdict(list)
+    escapes: set[Holder] = set()
+    pending = list(_starts(graph))
+    for start, name, envs in pending:
+        uses = graph.forward.uses(start, table=through_a_clone)
+        escapes.update(uses.escapes)
+        for holder in (each for each in uses.holders if not each.steps):
+            is_new = (holder, name) not in found
+            found[holder, name] += envs
+            key = string_of(entry.slice) if isinstance(entry := holder.parent, ast.Subscript) else None
+            if is_new and name == "specs" and key in _HALVES and isinstance(entry, ast.Subscript):
+                pending.append((holder.at(entry), key, envs))
+    tables = defaultdict(list)
+    for (holder, name), envs in found.items():
+        others = [] if _is_only(graph, holder.module, holder.node, name, set()) else [None]
+        tables[holder.module].append(SpecTable(holder.node, name, [*envs, *others], holder in escapes))
+    return tables
+
+
+def _starts(graph: Graph) -> Iterator[tuple[Holder, str, Possibilities]]:
+    project = graph.names.project
+    for name in ("specs", *_HALVES):
+        for module in project.modules_with(name):
+            for node in module.attributes.get(name, ()):
+                if isinstance(node.ctx, ast.Load) and may_be_affected(
+                    envs := of_sort(graph.values, "env", module, node.value)
+                ):
+                    yield Holder(module, node), name, envs
+            for key, text in module.strings if name in _HALVES else ():
+                entry = module.parent(key)
+                if text != name or not isinstance(entry, ast.Subscript) or not isinstance(entry.ctx, ast.Load):
+                    continue
+                is_followed = _is_only(graph, module, entry.value, "specs", set())
+                if not is_followed and may_be_affected(of_sort(graph.values, "spec", module, entry.value)):
+                    yield Holder(module, entry), name, [None]
+
+
+def through_a_clone(holder: Holder) -> Next | None:
+    is_cloned = not holder.steps and isinstance(holder.parent, ast.Attribute) and holder.parent.attr == "clone"
+    call = call_of(holder.module, holder.parent) if is_cloned else None
+    return [holder.at(call)] if call else None
+
+
+def _is_only(graph: Graph, module: Module, node: ast.expr, name: str, seen: set[ast.AST]) -> bool:
+    """No value of another kind comes to the expression."""
+    for origin in graph.origins(module, node):
+        if not isinstance(origin, Origin) or origin.items:
+            return False
+        where, made = origin.module, origin.node
+        if made in seen or (isinstance(made, ast.Attribute) and made.attr == name):
+            continue
+        seen.add(made)
+        if isinstance(made, ast.Subscript) and string_of(made.slice) == name:
+            is_same = _is_only(graph, where, made.value, "specs", seen)
+        elif isinstance(made, ast.Call) and isinstance(made.func, ast.Attribute) and last_name(made.func) == "clone":
+            is_same = _is_only(graph, where, made.func.value, name, seen)
+        else:
+            is_same = False
+        if not is_same:
+            return False
+    return True
