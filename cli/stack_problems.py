@@ -9,6 +9,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from rl_migrate.cli.stack import Stack
 from rl_migrate.compat.catalogue import companions, releases
+from rl_migrate.compat.catalogue.stack import EXTENSION_LOADS_ON
 
 
 class Problem(NamedTuple):
@@ -23,17 +24,6 @@ class _BadPair(NamedTuple):
     cure: str
 
 
-# Most wheels do not say which torch they were built against.
-_EXTENSION_LOADS_ON = {
-    "0.0.2": "1.12",
-    "0.0.3": "1.13",
-    "0.1.1": "2.0",
-    "0.5.0": "2.4",
-    "0.8.1": "2.7",
-    "0.11.0": "2.9",
-    "0.11.1": "2.10",
-    "0.15.0": "2.14",
-}
 _OLD_NUMPY = 'pip install "numpy<2"'
 _TO_GYMNASIUM = f"{_OLD_NUMPY}, or move the code to gymnasium with `rl-migrate PATH`"
 _BAD_PAIRS = (
@@ -89,7 +79,7 @@ def _install_fitting_torch(stack: Stack) -> str:
     torchrl = stack["torchrl"]
     built_for = ".".join((torchrl.built_for or "").split(".")[:2])
     if not built_for[:1].isdigit():
-        built_for = next((torch for name, torch in _EXTENSION_LOADS_ON.items() if _has(stack, f"torchrl=={name}")), "")
+        built_for = next((torch for name, torch in EXTENSION_LOADS_ON.items() if _has(stack, f"torchrl=={name}")), "")
     if not built_for:
         return "install the torch that was newest when this TorchRL came out"
     # The same release from another source, such as conda-forge, may be built for another C++ ABI.

@@ -15,10 +15,10 @@ from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.dependencies.evidence import bounds_from_code, uses_package
 from rl_migrate.codemods.dependencies.python import PYTHONS, PythonChoice, choose_python
 from rl_migrate.codemods.dependencies.releases import Versions
-from rl_migrate.codemods.dependencies.torch_pairs import torch_range
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.report import VersionChoice
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.stack import torch_range
 from rl_migrate.compat.pins.reading import Pins
 from rl_migrate.compat.pins.releases import companions_of, matching, pinned
 

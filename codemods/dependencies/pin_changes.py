@@ -12,10 +12,6 @@ from rl_migrate.codemods.dependencies.pin_edits import Raise, is_replaced, must_
 from rl_migrate.codemods.dependencies.pin_file import RULE_NAME, DependencyFile
 from rl_migrate.codemods.dependencies.pin_gate import Gate
 from rl_migrate.codemods.dependencies.pin_targets import (
-    NEEDS_GYM,
-    NEEDS_GYMNASIUM_0,
-    NEEDS_NUMPY_1,
-    TIED_TO_TORCH,
     Target,
     listed_in,
 )
@@ -23,6 +19,7 @@ from rl_migrate.codemods.dependencies.python import lowest_python
 from rl_migrate.codemods.project.globs import Exclusions
 from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.report import Change, Finding
+from rl_migrate.compat.catalogue.stack import NEEDS_GYM, NEEDS_GYMNASIUM_0, NEEDS_NUMPY_1, TIED_TO_TORCH
 from rl_migrate.compat.pins import formats
 from rl_migrate.compat.pins.reading import Pin, Reading
 from rl_migrate.compat.pins.syntax import has_ceiling, is_below, parse_conda

@@ -12,7 +12,7 @@ from pathlib import Path
 from rl_migrate.codemods.analysis.models.kept_gym import homes_of_both
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, Names
-from rl_migrate.codemods.dependencies.pin_targets import MODULES_THAT_NEED_GYM, NEEDS_GYM, listed_in
+from rl_migrate.codemods.dependencies.pin_targets import listed_in
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.ignores import covers, skips_unparsed
@@ -20,6 +20,7 @@ from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.project.reading import open_document
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.stack import NEEDS_GYM, modules_that_need_gym
 from rl_migrate.compat.pins.reading import Reading, home_of
 from rl_migrate.compat.pins.syntax import is_below
 
@@ -155,7 +156,7 @@ class Gate:
 
     @cached_property
     def _importers_of_gym(self) -> list[tuple[Path, str]]:
-        return list(self._importers(("gym", *MODULES_THAT_NEED_GYM)))
+        return list(self._importers(("gym", *modules_that_need_gym())))
 
     @cached_property
     def _imports_gymnasium(self) -> bool:

@@ -1,4 +1,4 @@
-"""What a raised pin asks for, and what is known about the packages around it."""
+"""What a raised pin asks for."""
 
 from __future__ import annotations
 
@@ -9,68 +9,10 @@ from dataclasses import dataclass
 from packaging.version import Version
 
 from rl_migrate.codemods.dependencies.releases import Versions
-from rl_migrate.codemods.dependencies.torch_pairs import torch_range
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue import gym
+from rl_migrate.compat.catalogue.stack import extras_for, series_for_python, torch_range
 from rl_migrate.compat.pins.formats import Pin
 from rl_migrate.compat.pins.syntax import is_below
-
-# By minor version of Python 3: the first and the last series that install on it. None is no bound.
-_SERIES_FOR_PYTHON: Mapping[str, Mapping[int, tuple[str | None, str | None]]] = {
-    "gymnasium": {7: (None, "0.28"), 8: (None, "1.1"), 9: (None, "1.1")},
-    "numpy": {
-        7: (None, "1.21"),
-        8: ("1.17", "1.24"),
-        9: ("1.19", "2.0"),
-        10: ("1.21", "2.2"),
-        11: ("1.23", None),
-        12: ("1.26", None),
-        13: ("2.1", None),
-        14: ("2.3", None),
-    },
-    "torch": {
-        7: (None, "1.13"),
-        8: ("1.4", "2.4"),
-        9: ("1.7", "2.8"),
-        10: ("1.11", None),
-        11: ("1.13", None),
-        12: ("2.2", None),
-        13: ("2.5", None),
-        14: ("2.9", None),
-    },
-}
-TIED_TO_TORCH = ("functorch", "torchaudio", "torchtext", "torchvision")
-# An extra of gym or gymnasium: the release of gymnasium that lacks it, and the extras that took its place.
-_RETIRED_EXTRAS: Mapping[str, tuple[str, tuple[str, ...]]] = {
-    "accept-rom-license": ("1.0", ("atari",)),
-    "board-game": ("0", ()),
-    "mujoco-py": ("1.2", ("mujoco",)),
-    "nomujoco": ("0", ("box2d", "classic-control", "other", "toy-text")),
-    "parameter-tuning": ("0", ()),
-    "robotics": ("0", ()),
-}
-# In these three tables, each package has the first release of which it is no longer true, or None.
-NEEDS_GYM: Mapping[str, str | None] = {
-    **dict.fromkeys(("baselines", "d4rl", "garage", "ma-gym", "minerl", "pfrl", "procgen", "stable-baselines")),
-    **dict.fromkeys(("gym-all", "gym-atari", "gym-box2d", "gym-minigrid", "gym-retro", "tf-agents", "vmas")),
-    **dict.fromkeys(("rl-zoo3", "sb3-contrib", "stable-baselines3"), "2"),
-    "highway-env": "1.8",
-    "pettingzoo": "1.22",
-    "tianshou": "0.5",
-}
-NEEDS_GYMNASIUM_0: Mapping[str, str | None] = dict.fromkeys(("rl-zoo3", "sb3-contrib", "stable-baselines3"), "2.4")
-NEEDS_NUMPY_1: Mapping[str, str | None] = {
-    "gym": None,
-    "matplotlib": "3.8.4",
-    "numpy-base": "2",
-    "opencv-python": "4.10",
-    "pandas": "2.2.2",
-    "scikit-learn": "1.4.2",
-    "scipy": "1.13",
-    "tensorflow": "2.18",
-    "torch": "2.3",
-}
-MODULES_THAT_NEED_GYM = ("baselines", "pfrl", "stable_baselines", *gym.table("env_packages"))
 
 
 @dataclass(frozen=True)
@@ -102,16 +44,15 @@ class Target:
         new: list[str] = []
         lost = []
         for extra in old:
-            name = re.sub(r"[_.]", "-", extra.lower())
-            since, successors = _RETIRED_EXTRAS.get(name, ("0", (name,)))
-            new += successors if self.release >= Version(since) else (name,)
+            successors = extras_for(re.sub(r"[_.]", "-", extra.lower()), self.release)
+            new += successors
             lost += [] if successors else [extra]
         return list(dict.fromkeys(new)), lost
 
 
 def target_of(package: str, versions: Versions) -> Target:
     release = versions.targets[package]
-    first, last = _series_for(package, versions)
+    first, last = series_for_python(package, versions.stack_python)
     floor = min(Version(f"{release.major}.{release.minor}"), last or release)
     if package == "torch":
         floor = min(torch_range(versions.targets["torchrl"])[0], floor)
@@ -122,19 +63,14 @@ def needs_newer_python(package: str, lowest: Version, python: Version) -> bool:
     """No release from `lowest` on installs on that Python."""
     if package in catalogue.PACKAGES:
         return catalogue.python_needed(package, lowest) > python
-    _, last = _SERIES_FOR_PYTHON.get(package, {}).get(python.minor, (None, None))
-    return last is not None and lowest.release[:2] > Version(last).release
+    _, last = series_for_python(package, python)
+    return last is not None and lowest.release[:2] > last.release
 
 
 def cannot_be_installed(pin: Pin, versions: Versions) -> bool:
     """It allows no release that is built for the target Python."""
-    first, _ = _series_for(pin.package, versions)
+    first, _ = series_for_python(pin.package, versions.stack_python)
     return first is not None and is_below(pin.specifier, first)
-
-
-def _series_for(package: str, versions: Versions) -> tuple[Version | None, Version | None]:
-    first, last = _SERIES_FOR_PYTHON.get(package, {}).get(versions.stack_python.minor, (None, None))
-    return Version(first) if first else None, Version(last) if last else None
 
 
 def listed_in(table: Mapping[str, str | None], pins: Iterable[Pin]) -> list[Pin]:

@@ -7,8 +7,8 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from rl_migrate.codemods.dependencies.pin_targets import NEEDS_GYM, TIED_TO_TORCH
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.stack import NEEDS_GYM, TIED_TO_TORCH
 from rl_migrate.compat.pins.folders import holds_installed_packages, is_project
 from rl_migrate.compat.pins.reading import Pins, read_pins, read_script_pins
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -82,6 +83,17 @@ def id_on(env_id: str, target: Version) -> Replacement | None:
             note = row.get("differs") or row.get("advice", "")
             return Replacement(new, version(row["since"]), note, row.get("kept_by", ""))
     return None
+
+
+def builtin_ids(release: Version | None) -> Iterator[str]:
+    """gym's own ids in that release, or in any."""
+    for row in curated("gym")["builtin_id"]:
+        for name in row["names"].split():
+            ids = [f"{name}-v{each}" for each in row["versions"]]
+            if release is None:
+                yield from ids
+            elif version(row.get("since", "0")) <= release < version(row.get("until", "1")):
+                yield next(each for each in ids if id_on(each, release) is None)
 
 
 def id_makers() -> list[dict[str, Any]]:

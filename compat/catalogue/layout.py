@@ -26,3 +26,4 @@ def _move(name: str) -> Move:
 PREFIXED = _move("prefixed")
 OUTCOME = _move("outcome")
 BOOKKEEPING = _move("bookkeeping")
+ROOT_REWARD_GONE = version(curated("layout")["outcome"]["root_reward_gone"])

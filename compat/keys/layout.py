@@ -7,17 +7,15 @@ from typing import Any, TypeVar
 
 from packaging.version import InvalidVersion, Version
 
+from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED, ROOT_REWARD_GONE
 from rl_migrate.compat.keys import tree
 from rl_migrate.compat.keys.paths import Keys, Path, as_paths
 from rl_migrate.compat.keys.tree import KeyClashError, Node
 
 T = TypeVar("T")
 
-PREFIX = "next_"
+PREFIX = PREFIXED.prefix
 FLAGS = ("done", "terminated", "truncated")
-OBSERVATIONS_NESTED = Version("0.0.3")
-OUTCOME_NESTED = Version("0.0.5")
-ROOT_REWARD_GONE = Version("0.1.1")
 
 
 def nest_next(
@@ -39,10 +37,10 @@ def nest_next(
 
     def nest(member: Node) -> Node:
         root, after = split_next(member)
-        if release < OBSERVATIONS_NESTED:
+        if release < PREFIXED.changed:
             root, after = _nest_prefixed(root, after, kept)
         outcomes = _outcomes(root, after, named, groups_with_both=False)
-        if release < OUTCOME_NESTED:
+        if release < OUTCOME.changed:
             root, moved = _take(root, outcomes.__contains__)
             after = tree.merge(after, moved, lambda path: KeyClashError(path, _origin(member, path)))
         elif release < ROOT_REWARD_GONE:
@@ -66,12 +64,12 @@ def flatten_next(td: T, era: str | Version = "0.0.2a0", *, outcome_keys: Keys | 
 
     def flatten(member: Node) -> Node:
         root, after = split_next(member)
-        if release < OUTCOME_NESTED:
+        if release < OUTCOME.changed:
             outcomes = _outcomes(root, after, named, groups_with_both=True) & tree.paths(after)
             after, moved = _take(after, outcomes.__contains__)
             root, _ = _take(root, lambda path: path in outcomes and path[-1] in FLAGS)
             root = tree.merge(root, moved, lambda path: KeyClashError(path, ("next", *path)))
-        if release >= OBSERVATIONS_NESTED:
+        if release >= PREFIXED.changed:
             return _join(root, after)
         prefixed = tree.rename(after, lambda name: PREFIX + name)
         return tree.merge(root, prefixed, lambda path: KeyClashError(path, ("next", path[0][len(PREFIX) :], *path[1:])))

@@ -7,16 +7,17 @@ from typing import Any
 from packaging.version import Version
 from torchrl.data import Composite  # type: ignore[import-untyped]
 
+from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED, ROOT_REWARD_GONE
 from rl_migrate.compat.keys import KeyClashError, nest_next, tree
-from rl_migrate.compat.keys.layout import OBSERVATIONS_NESTED, OUTCOME_NESTED, PREFIX, ROOT_REWARD_GONE
+from rl_migrate.compat.keys.layout import PREFIX
 from rl_migrate.compat.keys.paths import Path
 from rl_migrate.compat.stored.reading import Reading
 
 _FLAT, _TERMINATED_CAME = Version("0.0.2"), Version("0.2")
 _ERAS = {
-    _FLAT: OBSERVATIONS_NESTED,
-    OBSERVATIONS_NESTED: OUTCOME_NESTED,
-    OUTCOME_NESTED: ROOT_REWARD_GONE,
+    _FLAT: PREFIXED.changed,
+    PREFIXED.changed: OUTCOME.changed,
+    OUTCOME.changed: ROOT_REWARD_GONE,
     ROOT_REWARD_GONE: Version("9999"),
 }
 """From the first release of each layout to the first of the next."""
@@ -39,7 +40,7 @@ def relaid(td: Any, reading: Reading) -> Any:
         raise reading.error(f"{error} Check the source release (--from, or source=)") from error
     now = tree.paths(new)
     for key in sorted(paths - now):
-        is_stale = era >= OUTCOME_NESTED
+        is_stale = era >= OUTCOME.changed
         reading.changed(
             f"dropped {_text(key)}, that of the step before" if is_stale else f"moved {_text(key)} under next"
         )
@@ -81,11 +82,11 @@ def relaid_spec(spec: Any, reading: Reading) -> Any:
 
 def is_flat_era(reading: Reading, what: str, all_are_prefixed: bool = False) -> bool:
     if reading.source is not None:
-        return reading.source < OBSERVATIONS_NESTED
-    if reading.since < OBSERVATIONS_NESTED < reading.until and not all_are_prefixed:
+        return reading.source < PREFIXED.changed
+    if reading.since < PREFIXED.changed < reading.until and not all_are_prefixed:
         # Envs of 0.0.3 have no such key, but a program of any release may have chosen it.
-        raise _ambiguous(reading, what, [_FLAT, OBSERVATIONS_NESTED])
-    return reading.since < OBSERVATIONS_NESTED
+        raise _ambiguous(reading, what, [_FLAT, PREFIXED.changed])
+    return reading.since < PREFIXED.changed
 
 
 def _given(reading: Reading) -> Version | None:
@@ -111,7 +112,7 @@ def _fits(era: Version, paths: set[Path]) -> bool:
     outcome_is_nested = bool({("next", "reward"), ("next", "done")} & paths)
     if ("terminated",) in paths:
         return era == ROOT_REWARD_GONE
-    if era < OUTCOME_NESTED:
+    if era < OUTCOME.changed:
         return not outcome_is_nested and not (has_next and era == _FLAT)
     return outcome_is_nested or not (has_next and ("reward",) in paths)
 

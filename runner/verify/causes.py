@@ -3,8 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
+from packaging.version import Version
+
+from rl_migrate.compat.catalogue import releases
+from rl_migrate.compat.catalogue.gym import builtin_ids, id_on, table
 from rl_migrate.runner.verify.comparison import Difference
 from rl_migrate.runner.verify.recorder import OLD_STREAM
 from rl_migrate.runner.verify.trace import Facts
@@ -29,14 +34,12 @@ def known_causes(difference: Difference, old: Facts, new: Facts) -> Iterator[str
             "gym 0.21's random stream: up to that release a seed gave other draws than it does today, so the episodes "
             "differ however faithful the migration. To check the rest, verify without the env's seed."
         )
-    if is_drawn and "PendulumEnv" in old.marks and (0,) < gym < (0, 21):
-        yield "Pendulum-v0 has other dynamics than Pendulum-v1."
+    if is_drawn and gym:
+        yield from _changed_envs(old)
     if "PendulumEnv" in new.marks and to_numpy_2 and (is_drift or difference.is_printed):
         yield "Pendulum on numpy 2: scalars are promoted in another way, so it drifts from the last digits up."
     elif to_numpy_2 and is_drift:
         yield "numpy 2 keeps float32 where numpy 1 went to float64, so sums drift from the last digits up."
-    if is_drawn and "BlackjackEnv" in old.marks and (0,) < gym < (0, 25):
-        yield "Blackjack deals other games since gym 0.25, as its reset also draws a suit."
     if is_drawn and gym and {"NormalizeObservation", "NormalizeReward"} & old.marks:
         yield "gymnasium's NormalizeObservation and NormalizeReward give other numbers than gym's."
     if field == "observation" and difference.ends_episode and "VectorEnv" in new.marks:
@@ -54,6 +57,21 @@ def known_causes(difference: Difference, old: Facts, new: Facts) -> Iterator[str
         yield f"Another TorchRL ({pair}): its specs, exploration and collectors draw random numbers in other ways."
     if (field in ("parameters", "action") or is_drift) and (pair := _changed(old, new, "torch")):
         yield f"Another torch ({pair}): releases round, and sometimes draw, differently. Try one for both sides."
+
+
+def _changed_envs(old: Facts) -> Iterator[str]:
+    """Those of the old run's envs that a later gym replaced or changed."""
+    gym = Version(".".join(map(str, old.release("gym"))))
+    classes = {env_id: f"{env_id.rpartition('-v')[0]}Env" for env_id in builtin_ids(gym)}
+    ids_served = Counter(classes.values())
+    for env_id, name in classes.items():
+        if name in old.marks and ids_served[name] == 1:  # A run records the class, and not the id.
+            row = id_on(env_id, releases("gymnasium")[-1])
+            if row and row.new and row.note:
+                yield f"{env_id} became {row.new}: {row.note}"
+            later = table("changed_envs").get(row.new if row and row.new else env_id)
+            if later and gym < Version(later["since"]):
+                yield f"{env_id} changed in gym {later['since']}: {later['differs']}"
 
 
 def _changed(old: Facts, new: Facts, library: str) -> str | None:

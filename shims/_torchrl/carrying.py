@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
+from rl_migrate.compat.catalogue.changes import UNDECLARED_STATE
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.patches import Patches
@@ -15,8 +16,7 @@ from rl_migrate.shims._torchrl.envs import place_of
 from rl_migrate.shims._torchrl.layout import NEXT
 from rl_migrate.shims._torchrl.site import driver, is_compiling, library_object
 
-DECLARED_SINCE = "0.4.0"
-_CHANGE = f"Since torchrl {DECLARED_SINCE}, a step hands on only what the observation spec declares"
+_CHANGE = f"Since torchrl {UNDECLARED_STATE.changed}, a step hands on only what the observation spec declares"
 _RECURRENT_STATE = "recurrent_state"
 
 Place = tuple[str, int]
@@ -28,7 +28,7 @@ def restore_undeclared_state(patches: Patches) -> None:
 
     def _step_mdp(self: Any) -> Any:
         found = None if is_compiling() else _old_code(self, sys._getframe(1))
-        crosses = found[0].source("torchrl").crosses(DECLARED_SINCE) if found else "no"
+        crosses = found[0].source("torchrl").crosses(UNDECLARED_STATE.changed) if found else "no"
         return _Carrying(today(self), found[1], crosses == "yes") if found and crosses != "no" else today(self)
 
     # The env keeps the result, so the steps of a modern env cost nothing more.

@@ -7,6 +7,7 @@ from functools import wraps
 from types import FunctionType
 from typing import Any
 
+from rl_migrate.compat.catalogue.layout import PREFIXED
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.patches import Patches
@@ -77,7 +78,7 @@ def restore_transitions(patches: Patches) -> None:
 def _adopt(cls: type) -> None:
     for name in ("_step", "_reset"):
         if (found := old_hook(cls, name)) and found[1].source("torchrl").crosses("0.2.0") != "no":
-            is_flat = not found[1].rewritten and found[1].source("torchrl").crosses("0.0.3") == "yes"
+            is_flat = not found[1].rewritten and found[1].source("torchrl").crosses(PREFIXED.changed) == "yes"
             adapted = _with_plain_output(found[0], is_flat)
             setattr(cls, name, staticmethod(adapted) if isinstance(vars(cls)[name], staticmethod) else adapted)
 

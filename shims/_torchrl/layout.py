@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from rl_migrate.compat.catalogue.changes import PRIORITY_WEIGHT
 from rl_migrate.compat.catalogue.layout import BOOKKEEPING, OUTCOME, PREFIXED
 from rl_migrate.shims._core.evidence import evidence_in
 from rl_migrate.shims._torchrl.call import Call
@@ -18,7 +19,7 @@ _RENAMED: dict[str, tuple[Any, str, str, str]] = {
     **{key: ((BOOKKEEPING.group, key), "torchrl", str(BOOKKEEPING.changed), "step-key") for key in BOOKKEEPING.keys},
     "step_count": ((NEXT, "step_count"), "torchrl", str(BOOKKEEPING.changed), "step-key"),
     "sample_log_prob": ("action_log_prob", "tensordict", "0.9.0", "default"),
-    "_weight": ("priority_weight", "torchrl", "0.11.0", "priority-weight"),
+    "_weight": ("priority_weight", "torchrl", PRIORITY_WEIGHT.changed, "priority-weight"),
 }
 MOVED_KEYS = frozenset(_RENAMED)
 _AT_BOTH_ENDS = ("reward", "done", "step_count")

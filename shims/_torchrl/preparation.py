@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from types import ModuleType
 
+from rl_migrate.compat.catalogue.changes import GLOBAL_SEED, SPEC_ENTRY, TRANSFORM_RESET, UNDECLARED_STATE
 from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 from rl_migrate.shims._core import legacy
 from rl_migrate.shims._core.legacy import Legacy
@@ -24,14 +25,14 @@ _PATCHES: tuple[tuple[Callable[[Patches], None], str, str, str], ...] = (
     (data.restore_views, "tensordict", "tensordict", "0.3.2"),
     (data.restore_layout, "torchrl", "torchrl", str(OUTCOME.changed)),
     (data.restore_layout, "tensordict", "tensordict", "0.0.1rc0"),
-    (specs.restore_spec_entries, "torchrl", "torchrl", specs.REGROUPED),
+    (specs.restore_spec_entries, "torchrl", "torchrl", SPEC_ENTRY.changed),
     (specs.restore_flat_specs, "torchrl", "torchrl", str(PREFIXED.changed)),
     (envs.restore_env_contract, "torchrl", "torchrl", "0.2.0"),
     (envs.restore_transitions, "torchrl", "torchrl", str(OUTCOME.changed)),
-    (transforms.restore_transform_contract, "torchrl", "torchrl", "0.2.1"),
+    (transforms.restore_transform_contract, "torchrl", "torchrl", TRANSFORM_RESET.changed),
     (transforms.restore_flat_transforms, "torchrl", "torchrl", str(PREFIXED.changed)),
-    (carrying.restore_undeclared_state, "torchrl", "torchrl", carrying.DECLARED_SINCE),
-    (seeding.restore_global_seed, "torchrl", "torchrl", seeding.LOCAL_SINCE),
+    (carrying.restore_undeclared_state, "torchrl", "torchrl", UNDECLARED_STATE.changed),
+    (seeding.restore_global_seed, "torchrl", "torchrl", GLOBAL_SEED.changed),
     (exploration.restore_tanh_mode, "torchrl", "torchrl", "0.6.0"),
     (leniency.restore_idle_updaters, "torchrl", "torchrl", leniency.REFUSED),
     (leniency.restore_needless_casts, "torchrl", "torchrl", leniency.REFUSED),

@@ -6,12 +6,9 @@ import sys
 from functools import wraps
 from typing import Any
 
+from rl_migrate.compat.catalogue.changes import GLOBAL_SEED
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl.site import driver, library_object
-
-LOCAL_SINCE = "0.5.0"
-_RULE = "torchrl-global-seed"
-_MESSAGE = f"Before torchrl {LOCAL_SINCE}, set_seed also called torch.manual_seed."
 
 
 def restore_global_seed(patches: Patches) -> None:
@@ -22,12 +19,12 @@ def restore_global_seed(patches: Patches) -> None:
     def set_seed(self: Any, seed: int | None = None, static_seed: bool = False) -> Any:
         site = None if seed is None else driver(sys._getframe(1))
         # Also where the codemods have been: to seed twice in a row is to seed once.
-        crosses = site.crosses("torchrl", LOCAL_SINCE) if site else "no"
+        crosses = site.crosses("torchrl", GLOBAL_SEED.changed) if site else "no"
         if site and crosses == "yes":
-            site.served(_RULE, _MESSAGE)
+            site.served(GLOBAL_SEED.rule, GLOBAL_SEED.message)
             seed_torch(seed)
         elif site and crosses != "no":
-            site.unsure(_RULE, "torchrl", _MESSAGE)
+            site.unsure(GLOBAL_SEED.rule, "torchrl", GLOBAL_SEED.message)
         return today(self, seed, static_seed)
 
     patches.set(base, "set_seed", set_seed)

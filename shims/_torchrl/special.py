@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.changes import MULTI_STEP, TRUNCATION
 from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._torchrl import exploration, history, layout, leniency
@@ -72,15 +73,14 @@ def _listed(keys: object) -> list[Any]:
 
 
 def _one_more_step(call: Call) -> None:
-    message = "MultiStep summed one reward more before torchrl 0.4.0."
-    crosses = call.site.silently_crosses("torchrl", "0.4.0")
+    crosses = call.site.silently_crosses("torchrl", MULTI_STEP.changed)
     if "n_steps_max" in call.keywords:
         call.add("n_steps", call.keywords.pop("n_steps_max") + 1)
     elif crosses == "yes" and "n_steps" in call.given:
         call.set("n_steps", call.given["n_steps"] + 1)
     else:
-        return call.site.unsure("torchrl-keyword", "torchrl", message)
-    return call.site.served("torchrl-keyword", message)
+        return call.site.unsure(MULTI_STEP.rule, "torchrl", MULTI_STEP.message)
+    return call.site.served(MULTI_STEP.rule, MULTI_STEP.message)
 
 
 def _storage_for_size(call: Call) -> None:
@@ -118,7 +118,7 @@ def _end_at_truncation(call: Call) -> None:
         if hasattr(getattr(built, "tensor_keys", None), "terminated") and type(built).__module__.startswith("torchrl."):
             built.set_keys(terminated="done")
 
-    if call.site.silently_crosses("torchrl", "0.2.0") == "yes":
+    if call.site.silently_crosses("torchrl", TRUNCATION.changed) == "yes":
         call.afterwards.insert(0, set_keys)
 
 
@@ -179,12 +179,12 @@ _TAKE_TYPES = (*_PROBABILISTIC, "torchrl.collectors.BaseCollector", "torchrl.tra
 _ESTIMATING = ("torchrl.objectives.LossModule", "torchrl.objectives.value.ValueEstimatorBase")
 _TRANSFORM, _FLAT = ("torchrl.envs.Transform",), str(PREFIXED.changed)
 _SPECIAL = (
-    Special(("torchrl.data.MultiStep",), "torchrl", "0.4.0", before=_one_more_step),
+    Special(("torchrl.data.MultiStep",), "torchrl", MULTI_STEP.changed, before=_one_more_step),
     Special(("torchrl.data.ReplayBuffer",), "torchrl", "0.0.4", before=_storage_for_size),
     Special(_TAKE_TYPES, "torchrl", "0.6.0", after=_exploration_types),
     Special(_PROBABILISTIC, "torchrl", "0.6.0", after=_distribution_keywords),
     Special(("torchrl.modules.TanhNormal", "torchrl.modules.TruncatedNormal"), "torchrl", "0.2.0", after=_off_centre),
-    Special(_ESTIMATING, "torchrl", "0.2.0", after=_end_at_truncation),
+    Special(_ESTIMATING, "torchrl", TRUNCATION.changed, after=_end_at_truncation),
     Special(("torchrl.objectives.value.VTrace",), "tensordict", "0.9.0", after=_actors_log_prob),
     Special(("torchrl.envs.StepCounter", "torchrl.collectors.BaseCollector"), "torchrl", "0.2.0", after=_counted_steps),
     Special(("torchrl.collectors.Collector",), "torchrl", "0.0.5", after=leniency.count_apart),

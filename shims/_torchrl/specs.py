@@ -6,6 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from rl_migrate.compat.catalogue.changes import SPEC_ENTRY
+from rl_migrate.compat.catalogue.layout import PREFIXED
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl import layout
 from rl_migrate.shims._torchrl.bypass import Method, unpatched
@@ -13,7 +15,6 @@ from rl_migrate.shims._torchrl.data import as_modern_code, wrap
 from rl_migrate.shims._torchrl.layout import PREFIX
 from rl_migrate.shims._torchrl.site import Site, caller
 
-REGROUPED = "0.2.0"
 _COMPOSITE = "torchrl.data.Composite"
 # What an env's `output_spec`, `input_spec` and `specs` had at the top, and where that is now.
 _ENTRIES = {
@@ -62,9 +63,9 @@ def _translate_keys(patches: Patches, todays_key: Callable[[Any, Any, Site, bool
 
 def restore_spec_entries(patches: Patches) -> None:
     def regrouped(spec: Any, key: Any, site: Site, is_absent: bool) -> Any:
-        is_old = (site.is_as_written or is_absent) and site.crosses("torchrl", REGROUPED) != "no"
+        is_old = (site.is_as_written or is_absent) and site.crosses("torchrl", SPEC_ENTRY.changed) != "no"
         if is_old and (new := _todays_entry(spec, key)):
-            site.served("torchrl-spec-entry", f"The spec {key!r} is under {new!r} since torchrl {REGROUPED}.")
+            site.served(SPEC_ENTRY.rule, f"The spec {key!r} is under {new!r} since torchrl {SPEC_ENTRY.changed}.")
             return new
         return key
 
@@ -82,9 +83,9 @@ def _todays_entry(spec: Any, key: Any) -> tuple[str, ...] | None:
 
 def restore_flat_specs(patches: Patches) -> None:
     def unprefixed(_: Any, key: Any, site: Site, is_absent: bool) -> Any:
-        is_old = site.is_flat or (is_absent and site.crosses("torchrl", "0.0.3") != "no")
+        is_old = site.is_flat or (is_absent and site.crosses("torchrl", PREFIXED.changed) != "no")
         if type(key) is str and key.startswith(PREFIX) and is_old:
-            site.served("torchrl-next-key", f"A spec's keys lost their {PREFIX} in torchrl 0.0.3.")
+            site.served("torchrl-next-key", f"A spec's keys lost their {PREFIX} in torchrl {PREFIXED.changed}.")
             return layout.unprefixed(key)
         return key
 
@@ -93,7 +94,9 @@ def restore_flat_specs(patches: Patches) -> None:
             found, site = original(self, *arguments, **keywords), caller()
             if site is None or not site.is_flat or "action" in as_modern_code(self, "keys"):
                 return found
-            site.served("torchrl-next-key", f"An observation spec's keys lost their {PREFIX} in torchrl 0.0.3.")
+            site.served(
+                "torchrl-next-key", f"An observation spec's keys lost their {PREFIX} in torchrl {PREFIXED.changed}."
+            )
             if original.__name__ == "items":
                 return [(layout.prefixed(key), spec) for key, spec in found]
             return list(map(layout.prefixed, found))

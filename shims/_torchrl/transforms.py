@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
+from rl_migrate.compat.catalogue.changes import TRANSFORM_RESET
+from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 from rl_migrate.shims._core import notices
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.patches import Patches
@@ -87,7 +89,7 @@ class _OldReset:
 
 def _adopt(cls: Any) -> None:
     found = next(filter(None, (old_hook(cls, name) for name in _HOOKS)), None)
-    if found is None or (crosses := found[1].source("torchrl").crosses("0.2.1")) == "no":
+    if found is None or (crosses := found[1].source("torchrl").crosses(TRANSFORM_RESET.changed)) == "no":
         return
     era, step = _era(found[1], place_of(found[0])), old_hook(cls, "_step")
     if takes_one := step is not None and len(inspect.signature(step[0]).parameters) == 2:
@@ -105,7 +107,9 @@ def _adopt(cls: Any) -> None:
 
 
 def _era(code: Legacy, place: tuple[str, int]) -> _Era:
-    flat, merged, skips = (code.source("torchrl").before(each) == "yes" for each in ("0.0.3", "0.0.5", "0.1.0"))
+    flat, merged, skips = (
+        code.source("torchrl").before(each) == "yes" for each in (PREFIXED.changed, OUTCOME.changed, "0.1.0")
+    )
     return _Era(flat, merged and not flat, skips, place)
 
 

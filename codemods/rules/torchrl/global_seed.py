@@ -19,8 +19,9 @@ from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, imports_torchrl, suspect
 from rl_migrate.codemods.rules.torchrl._shared.seed_effects import SeedEffects, first_seeding
 from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain, made_at, same_text
+from rl_migrate.compat.catalogue.changes import GLOBAL_SEED
 
-_MESSAGE = "Before torchrl 0.5.0, `set_seed` also called `torch.manual_seed`."
+_MESSAGE = GLOBAL_SEED.message
 _BY_HAND = "Give the call a statement of its own, and put `torch.manual_seed(seed)` before it."
 _CHAINED = (
     "A SerialEnv left torch with the seed of its last env. Call `torch.manual_seed` after this statement; for the old "
@@ -34,7 +35,7 @@ _EVALUATE_ALL = (ast.Call, ast.keyword, ast.Tuple, ast.List, ast.BinOp, ast.Join
 
 def check(context: Context) -> Iterator[Suspect]:
     module, calls = context.module, list(method_calls(context.module, "set_seed"))
-    answer = between(context.versions, "torchrl", None, "0.5.0") if calls else "no"
+    answer = between(context.versions, "torchrl", None, GLOBAL_SEED.changed) if calls else "no"
     for method, call in calls if answer != "no" and context.names.shared(imports_torchrl) else ():
         is_unbound = all(_is_env_class(context, each) for each in context.values.of(module, method.value))
         seed, static = known_argument(call, is_unbound, "seed"), known_argument(call, is_unbound + 1, "static_seed")
@@ -167,7 +168,7 @@ seed that calls something is first put into a variable. The fix is `unsafe` wher
 A `SerialEnv`, which left the seed of its last env, is reported. So is a call that its statement may skip, repeat or
 make after another call. There is no finding for a `ParallelEnv` or a collector with worker processes, which did not
 seed the calling process, nor where the env's own `_set_seed` or a neighbouring statement seeds torch already.""",
-    gate=(Crosses("torchrl", "0.5.0"),),
+    gate=(Crosses("torchrl", GLOBAL_SEED.changed),),
     example=Example(
         before="""\
 import torch

@@ -20,11 +20,12 @@ from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation, invocations
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.changes import MULTI_STEP
 
-_CLASS, _CHANGED, _OLD_KEYWORD = "torchrl.data.MultiStep", "0.4.0", "n_steps_max"
+_CLASS, _CHANGED, _OLD_KEYWORD = "torchrl.data.MultiStep", MULTI_STEP.changed, "n_steps_max"
 _NOTE = "# n_steps counts the first reward too"
 _NOTED = re.compile(_NOTE.removeprefix("# ").encode())
-_MESSAGE = "`MultiStep` summed n + 1 rewards before torchrl 0.4.0 and now sums n, so its step count needs one more."
+_MESSAGE = MULTI_STEP.message
 _BINDS_TIGHTER = (ast.Name, ast.Attribute, ast.Subscript, ast.Call)
 
 

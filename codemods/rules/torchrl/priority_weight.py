@@ -20,8 +20,9 @@ from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM, 
 from rl_migrate.codemods.rules.torchrl._shared.receivers import is_opaque, of_sort
 from rl_migrate.codemods.rules.torchrl._shared.sites import held, is_instance
 from rl_migrate.codemods.rules.torchrl.loss_setup import built_here, built_later
+from rl_migrate.compat.catalogue.changes import PRIORITY_WEIGHT
 
-_RENAMED = Version("0.11.0")
+_RENAMED = Version(PRIORITY_WEIGHT.changed)
 _BUFFERS = (
     "PrioritizedReplayBuffer",
     "TensorDictPrioritizedReplayBuffer",
@@ -29,7 +30,7 @@ _BUFFERS = (
     "PrioritizedSliceSampler",
 )
 _SWITCH = "use_prioritized_weights"
-_KEY = 'A prioritized sample holds its weights under "priority_weight" since torchrl 0.11.0.'
+_KEY = PRIORITY_WEIGHT.message
 _SAMPLES_DATA_ALONE = Version("0.0.4a0")
 _TRIPLE = (
     "`sample` returned `(data, weight, index)` before torchrl 0.0.4. Write `data, info = buffer.sample(n, "

@@ -19,8 +19,9 @@ from rl_migrate.codemods.rules.torchrl._shared.receivers import (
 )
 from rl_migrate.codemods.rules.torchrl._shared.sites import target_has
 from rl_migrate.codemods.rules.torchrl._shared.spec_tables import spec_tables, through_a_clone
+from rl_migrate.compat.catalogue.changes import SPEC_ENTRY
 
-_CHANGED = "0.2.0"
+_CHANGED = SPEC_ENTRY.changed
 _HOOKS = {"transform_input_spec": "input_spec", "transform_output_spec": "output_spec"}
 _ENTRIES: dict[str, dict[str, tuple[str, ...]]] = {
     "specs": {

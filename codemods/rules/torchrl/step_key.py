@@ -5,8 +5,6 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from packaging.version import Version
-
 from rl_migrate.codemods.analysis.forward.holders import Holder
 from rl_migrate.codemods.analysis.kinds import Instance
 from rl_migrate.codemods.analysis.module import string_of
@@ -19,9 +17,8 @@ from rl_migrate.codemods.rules.torchrl._shared.gates import between
 from rl_migrate.codemods.rules.torchrl._shared.keys import origins
 from rl_migrate.codemods.rules.torchrl._shared.keys.places import Places
 from rl_migrate.codemods.rules.torchrl._shared.keys.plan import Plan
-from rl_migrate.compat.catalogue.layout import BOOKKEEPING, OUTCOME, PREFIXED
+from rl_migrate.compat.catalogue.layout import BOOKKEEPING, OUTCOME, PREFIXED, ROOT_REWARD_GONE
 
-_ROOT_REWARD_WENT = Version("0.1.1")
 _COUNT = (
     "Collectors count no steps since torchrl 0.0.5. Append a `StepCounter` to the env and read "
     '("next", "step_count"), which counts the step just taken.'
@@ -81,7 +78,7 @@ class _Plans:
                     plan.add_split(module, call, word)
             if crosses == "yes":
                 plan.add_spreads(keys)
-        elif versions.crosses("torchrl", _ROOT_REWARD_WENT) == "yes":
+        elif versions.crosses("torchrl", ROOT_REWARD_GONE) == "yes":
             self._report_reads(plan, "reward", _PREVIOUS_REWARD)
         yield plan
 
@@ -128,7 +125,7 @@ estimator. A state from `reset` or `step_mdp`, and what an env or transform retu
 
 `"traj_ids"` and `"mask"` lost their last dimension, which the rule puts back where it can matter. `"step_count"` needs
 a `StepCounter`, and is reported unless the collector adds one for `max_frames_per_traj`.""",
-    gate=(Crosses("torchrl", OUTCOME.changed), Crosses("torchrl", _ROOT_REWARD_WENT)),
+    gate=(Crosses("torchrl", OUTCOME.changed), Crosses("torchrl", ROOT_REWARD_GONE)),
     example=Example(
         before="""\
 from torchrl.envs import GymEnv

@@ -20,9 +20,10 @@ from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of
 from rl_migrate.codemods.rules.torchrl._shared.carried import carried_reads
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl.transform_keys import is_bare_base
+from rl_migrate.compat.catalogue.changes import TRANSFORM_RESET
 from rl_migrate.compat.catalogue.layout import OUTCOME
 
-_FORWARD_ON_STEP, _FORWARD_ON_RESET, _RESET = Version("0.0.3"), Version("0.0.4"), Version("0.2.1")
+_FORWARD_ON_STEP, _FORWARD_ON_RESET, _RESET = Version("0.0.3"), Version("0.0.4"), Version(TRANSFORM_RESET.changed)
 _TOLERANCE = "torchrl.envs.transforms.utils._set_missing_tolerance"
 _MESSAGES = {
     "_step": "The env no longer calls a transform's `forward` on a step, since torchrl 0.0.3",

@@ -24,8 +24,9 @@ from rl_migrate.codemods.rules.torchrl.loss_setup import (
     built_later,
     handle_for,
 )
+from rl_migrate.compat.catalogue.changes import TRUNCATION
 
-_SPLIT = Version("0.2.0")
+_SPLIT = Version(TRUNCATION.changed)
 _ON_POLICY = tuple(f"torchrl.objectives.{name}Loss" for name in ("A2C", "PPO", "Reinforce"))
 _OFF_POLICY = (
     *(f"torchrl.objectives.{name}Loss" for name in "DDPG DQN DistributionalDQN DiscreteSAC IQL REDQ SAC TD3".split()),  # noqa: SIM905

@@ -15,10 +15,10 @@ from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, made_at, project_says
+from rl_migrate.compat.catalogue.changes import UNDECLARED_STATE
 from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 
-_CHANGED = "0.4.0"
-_CHANGE = f"Since torchrl {_CHANGED}, rollouts and collectors hand on only what the observation spec declares."
+_CHANGED, _CHANGE = UNDECLARED_STATE.changed, UNDECLARED_STATE.message
 _RECURRENT = ("torchrl.modules.LSTMModule", "torchrl.modules.GRUModule")
 _PRIMING = ("make_tensordict_primer", "TensorDictPrimer", "get_primers_from_module", "auto_register_policy_transforms")
 _SPECS = ("observation_spec", "full_observation_spec")

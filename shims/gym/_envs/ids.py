@@ -12,32 +12,10 @@ from typing import Any
 import gymnasium
 from packaging.version import Version
 
-from rl_migrate.compat.catalogue.gym import id_on, is_atari_id
+from rl_migrate.compat.catalogue.gym import builtin_ids, id_on, is_atari_id
 from rl_migrate.shims.gym import _callers, _release
 from rl_migrate.shims.gym._specs import EnvSpec
 
-_ROBOTS = "Ant HalfCheetah Hopper Humanoid Swimmer Walker2d"
-_ALL_ROBOTS = f"{_ROBOTS} HumanoidStandup InvertedDoublePendulum InvertedPendulum Pusher Reacher"
-# The names, their version, the first series that had it, and the first that did not.
-_IDS = (
-    ("CartPole MountainCar MountainCarContinuous CliffWalking", 0, 0, 99),
-    ("CartPole Acrobot", 1, 0, 99),
-    ("Pendulum", 0, 0, 21),
-    ("Pendulum", 1, 21, 99),
-    ("Blackjack FrozenLake FrozenLake8x8", 0, 0, 19),
-    ("Blackjack FrozenLake FrozenLake8x8", 1, 19, 99),
-    ("Taxi", 2, 0, 15),
-    ("Taxi", 3, 15, 99),
-    ("LunarLander LunarLanderContinuous", 2, 0, 99),
-    ("BipedalWalker BipedalWalkerHardcore", 2, 0, 16),
-    ("BipedalWalker BipedalWalkerHardcore", 3, 16, 99),
-    ("CarRacing", 0, 0, 22),
-    ("CarRacing", 1, 22, 25),
-    ("CarRacing", 2, 25, 99),
-    (_ALL_ROBOTS, 2, 0, 99),
-    (_ROBOTS, 3, 12, 99),
-    (_ALL_ROBOTS, 4, 24, 99),
-)
 # The shim restores what changed in these, so they need no warning.
 _RESTORED: dict[str, dict[str, Any]] = {"Pendulum-v0": {}, "Blackjack-v0": {"sab": False}}
 _ATARI_VARIANT = re.compile(r"([A-Za-z]+?)(-ram)?(Deterministic|NoFrameskip)?(-v[04])")
@@ -49,9 +27,7 @@ class BuiltinSpec(EnvSpec):
 
 def builtin_specs() -> Iterator[EnvSpec]:
     release = _release.current()
-    for names, version, since, until in _IDS:
-        if not release.is_certain or since <= release.series < until:
-            yield from filter(None, (_spec_for(f"{name}-v{version}") for name in names.split()))
+    return filter(None, map(_spec_for, builtin_ids(Version(f"0.{release.series}") if release.is_certain else None)))
 
 
 def borrowed_spec(id: str) -> EnvSpec | None:

@@ -134,6 +134,25 @@ def test_known_causes(field, gap, library, releases, cause):
     assert [each.partition(":")[0] for each in known_causes(difference, old, new)] == [cause] * bool(cause)
 
 
+@pytest.mark.parametrize(
+    ("env", "gym", "causes"),
+    [
+        ("PendulumEnv", "0.19.0", ["Pendulum-v0 became Pendulum-v1"]),
+        ("PendulumEnv", "0.21.0", []),
+        ("BlackjackEnv", "0.17.3", ["Blackjack-v0 became Blackjack-v1", "Blackjack-v0 changed in gym 0.25"]),
+        ("BlackjackEnv", "0.23.1", ["Blackjack-v1 changed in gym 0.25"]),
+        ("BlackjackEnv", "0.25.2", []),
+        ("TaxiEnv", "0.10.11", ["Taxi-v2 became Taxi-v4"]),
+        ("TaxiEnv", "0.26.2", []),
+        ("AntEnv", "0.26.2", []),
+    ],
+)
+def test_the_catalogue_gives_the_envs_that_changed(env, gym, causes):
+    difference = Difference(Strand("main", ""), 5, "reward", "", "", None, None, gap=1.0)
+    old, new = Facts({"gym": gym}, {env}, []), Facts({"gymnasium": "1.4.0"}, {env}, [])
+    assert [each.partition(":")[0] for each in known_causes(difference, old, new)] == causes
+
+
 @pytest.mark.parametrize(("release", "causes"), [("0.10.5", ["The spaces of gym up to 0.10"]), ("0.23.1", [])])
 def test_another_action_on_a_gym_whose_spaces_were_always_seeded(release, causes):
     difference = Difference(Strand("main", ""), 5, "action", "", "", None, None, gap=1.0)
