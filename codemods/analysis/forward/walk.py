@@ -36,9 +36,9 @@ _MAX_HOLDERS = 2000
 
 
 class Forward:
-    def __init__(self, values: Values) -> None:
+    def __init__(self, values: Values, stores: Stores | None = None) -> None:
         self._values = values
-        self.stores = Stores(self._values)
+        self.stores = stores or Stores(values)
         self._arguments = Arguments(self._values, self.stores)
 
     def uses(self, *starts: Holder, table: Table | None = None) -> Uses:

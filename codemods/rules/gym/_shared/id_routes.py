@@ -26,7 +26,7 @@ from rl_migrate.codemods.rules.gym._shared.id_sources import (
     templates,
     written_ids,
 )
-from rl_migrate.codemods.rules.gym._shared.id_uses import Uses
+from rl_migrate.codemods.rules.gym._shared.id_uses import IdUses
 from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
 from rl_migrate.compat import catalogue
@@ -71,7 +71,7 @@ class _Finder:
         self._branches = self._names.shared(Branches, envs.versions)
         self._program = cache(Links(envs.project).run_with)
         self._needs_something = cache(self._is_affected)
-        self._made_from = cache(lambda key: Uses(envs, set(envs.project.files)).of_entry(key).makers)
+        self._made_from = cache(lambda key: IdUses(envs, set(envs.project.files)).of_entry(key).makers)
         self._reads_spec_ids = cache(self._has_spec_ids)
 
     def routes(self) -> Iterator[Route]:
@@ -108,7 +108,7 @@ class _Finder:
         program = self._program(module.file)
         if self._is_served(env_id, program) or self._branches.is_skipped(module, node):
             return
-        uses = Uses(self._envs, program).of(module, node)
+        uses = IdUses(self._envs, program).of(module, node)
         makers = set(uses.makers)
         if self._is_outlived(env_id) and _is_test(module):
             makers = {each for each in makers if _is_test(each.module)}  # The test passes, so it never gets further.
@@ -172,7 +172,7 @@ class _Finder:
             return []
         return [each for each in makers if self._age(env_id, each) != "no" and may_get(self._envs, each, env_id)]
 
-    def _expecting(self, env_id: str, module: Module, uses: Uses) -> list[Maker]:
+    def _expecting(self, env_id: str, module: Module, uses: IdUses) -> list[Maker]:
         """A test for the id shows that a user may give it, unless the module is ready for its successor too."""
         change, program = rows.id_on(env_id, self._envs.target), self._program(module.file)
         if change and any(text == change.new for _, text in module.strings):
@@ -182,7 +182,7 @@ class _Finder:
             if isinstance(other, ast.Attribute) and other.attr == "id" and reads_version(where, other):
                 makers += [each for each in all_makers(self._envs) if each.module.file in program]
             else:
-                makers += Uses(self._envs, program).of_the_same_variable(where, other).makers
+                makers += IdUses(self._envs, program).of_the_same_variable(where, other).makers
         old = [each for each in makers if each.path.startswith("gym.") or self._age(env_id, each) == "yes"]
         return self._unseen(env_id, old)
 
