@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.calls import call_of, has_stars, known_argument
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
 
 # To find the calls of a method, each receiver of that name must be followed. For a name such as `to` that is the whole
-# project, so past this count only the receivers that are quick to tell are.
+# project, so past this count only those are that are quick to tell, or stand in a file that names the class.
 _MAX_RECEIVERS = 60
 _RUN_BY_A_CALL = ("__call__", "forward")
 
@@ -172,9 +173,21 @@ class Functions:
         mentions = [each for each in self._values.project.mentions(name) if not self._only_passes_on(*each)]
         if not self._is_common(name):
             return mentions
+        homes = self._homes(name)
+        if sum(module.file in homes for module, _ in mentions) > _MAX_RECEIVERS:
+            homes = set()
+        is_near = self._values.is_near
         return [
-            (module, each) for module, each in mentions if self._values.is_near(module, getattr(each, "value", each))
+            (module, each)
+            for module, each in mentions
+            if module.file in homes or is_near(module, getattr(each, "value", each))
         ]
+
+    def _homes(self, method: str) -> set[Path]:
+        """The files that name a class with such a method."""
+        project = self._values.project
+        classes = (each for module in project.modules_with(method) for each in _classes_with(module, method))
+        return {file for each in classes for file in project.files_with(each.name)}
 
     def _only_passes_on(self, module: Module, mention: ast.expr) -> bool:
         """A variable that is not called. If it holds the function, it has it from another mention."""
@@ -286,6 +299,10 @@ class Functions:
         source = dict(zip(positional, use.over, strict=False)).get(parameter)
         sources = values.partial_answer(use.module, source) if source else ()
         return [value for each in sources for value in values.containers.iterated(each)]
+
+
+def _classes_with(module: Module, method: str) -> Iterator[ast.ClassDef]:
+    return (each for each in module.all(ast.ClassDef) if method in module.index.scope_of[each].bindings)
 
 
 def _class_that_takes(module: Module, mention: ast.expr) -> Class | None:

@@ -100,7 +100,8 @@ def requiring(package: str, form: str) -> tuple[str, ...]:
 @cache
 def earlier_than(package: str, release: str) -> Mapping[str, Version]:
     """By other package: the bound below which its releases are older than this one."""
-    return {other: version(bound) for other, bound in curated("numeric")["earlier"][package][release].items()}
+    bounds = curated("numeric")["earlier"][package].get(release, {})
+    return {other: version(bound) for other, bound in bounds.items()}
 
 
 def _at_least(package: str, release: Version | None) -> tuple[str, ...]:

@@ -12,14 +12,15 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing, dropping
 from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.iterables import kinds_of
+from rl_migrate.codemods.rules._shared.numeric.suspects import Change
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, passed_to, qualified, reaches
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, replacing
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 
 _STACKS = [f"numpy.{name}" for name in ("stack", "vstack", "hstack", "dstack", "column_stack", "row_stack")]
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     if reaches(context, "numpy", "1.18"):
         yield from _float_counts(context)
     if reaches(context, "numpy", "1.25"):
@@ -30,12 +31,16 @@ def check(context: Context) -> Iterator[Proposal]:
         yield from _sums(context)
 
 
-def _stacks(context: Context) -> Iterator[Proposal]:
+def _stacks(context: Context) -> Iterator[Proposal | Suspect]:
     for call in library_calls(context, *_STACKS):
         given = argument(call, 0, "arrays", "tup")
-        if given and kinds_of(context, given) & {"generator", "iterator", "keys", "values", "set"}:
-            message = "Since numpy 1.25, the arrays to stack must be a list or a tuple."
+        if given is None or isinstance(given, ast.Starred):
+            continue
+        kinds, message = kinds_of(context, given), "Since numpy 1.25, the arrays to stack must be a list or a tuple."
+        if kinds - {"sequence", "unknown"}:
             yield Proposal(given, "fix", message, _listed(context, call, given))
+        elif "unknown" in kinds:
+            yield Change(context, "numpy", "1.25").unproved(given, message, _listed(context, call, given))
 
 
 def _listed(context: Context, call: ast.Call, given: ast.expr) -> Fix:
@@ -46,12 +51,16 @@ def _listed(context: Context, call: ast.Call, given: ast.expr) -> Fix:
     return Fix((changing(context.module, given, lambda text: form.format(text[1:-1])),))
 
 
-def _sums(context: Context) -> Iterator[Proposal]:
+def _sums(context: Context) -> Iterator[Proposal | Suspect]:
     for call in library_calls(context, "numpy.sum"):
-        if len(call.args) == 1 and not call.keywords and kinds_of(context, call.args[0]) == {"generator"}:
+        kinds = kinds_of(context, call.args[0]) if len(call.args) == 1 and not call.keywords else set()
+        message = "Since numpy 2.4, np.sum refuses a generator; it used Python's sum."
+        if kinds == {"generator"}:
             name, needs = qualified(context, "builtins.sum", call)
             fix = Fix((replacing(context, call.func, name),), needs.needs)
-            yield Proposal(call, "fix", "Since numpy 2.4, np.sum refuses a generator; it used Python's sum.", fix)
+            yield Proposal(call, "fix", message, fix)
+        elif kinds & {"generator", "unknown"}:
+            yield Change(context, "numpy", "2.4").unchecked(call, message)
 
 
 def _binary_strings(context: Context) -> Iterator[Proposal]:
@@ -81,12 +90,17 @@ def _may_be_text(context: Context, node: ast.expr) -> bool:
     )
 
 
-def _float_counts(context: Context) -> Iterator[Proposal]:
+def _float_counts(context: Context) -> Iterator[Proposal | Suspect]:
     for call in library_calls(context, "numpy.linspace"):
         count = argument(call, 2, "num")
-        if count and arrays_of(context).of(context.module, count).dtype == "float64":
-            message = "Since numpy 1.18, the number of points must be an integer."
+        if count is None or isinstance(count, ast.Starred):
+            continue
+        dtype = arrays_of(context).of(context.module, count).dtype
+        message = "Since numpy 1.18, the number of points must be an integer."
+        if dtype == "float64":
             yield Proposal(count, "fix", message, passed_to(context, count, "int"))
+        elif dtype is None:
+            yield Change(context, "numpy", "1.18").unproved(count, message, passed_to(context, count, "int"))
 
 
 RULE = Rule(
@@ -95,6 +109,8 @@ RULE = Rule(
     description="""\
 `np.stack` and its kin get a list in place of a generator, a `map` or a dict's values. `np.sum` of a generator becomes
 Python's `sum`, which is what it called. `np.fromstring` of bytes becomes `np.frombuffer(...).copy()`.
+
+In code that is known to be older than the change, an unknown value gets `list()` or `int()` too, which does no harm.
 
 It applies where the target numpy refuses the argument.""",
     example=Example(

@@ -15,8 +15,10 @@ from rl_migrate.codemods.rules._shared.numeric.element_stores import (
     is_in_a_row_of_numbers,
     may_have_dimensions,
 )
-from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, reaches
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules._shared.numeric.operations import Array
+from rl_migrate.codemods.rules._shared.numeric.suspects import Change
+from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Target
 
 _MESSAGE = "Since numpy 2.4, an array of one element no longer passes for a number. .item() gives the number."
@@ -26,15 +28,17 @@ _VIEW = (
 )
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     module = context.module
-    if not reaches(context, "numpy", "2.4"):
-        return
-    calls = library_calls(context, "builtins.float", "builtins.int")
-    given = (call.args[0] for call in calls if len(call.args) == 1)
-    found = [each for each in given if _has_dimensions(context, each) or _is_from_a_tensor(context, each)]
-    yield from (Proposal(each, "fix", _MESSAGE, followed_by(module, each, ".item()")) for each in found)
-    for target in module.all(ast.Subscript) if not module.document.words.isdisjoint(("numpy", "np")) else ():
+    conversions, stores = Change(context, "numpy", "2.4"), Change(context, "numpy", "2.4", _names_numpy(context))
+    for call in library_calls(context, "builtins.float", "builtins.int"):
+        if len(call.args) != 1 or isinstance(given := call.args[0], ast.Starred):
+            continue
+        if _has_dimensions(context, given) or _is_from_a_tensor(context, given):
+            yield Proposal(given, "fix", _MESSAGE, followed_by(module, given, ".item()"))
+        elif any(map(_may_have_one_element, conversions.operand(given))):
+            yield conversions.unchecked(given, _MESSAGE, followed_by(module, given, ".item()"))
+    for target in module.all(ast.Subscript):
         statement = module.parent(target)
         if (
             isinstance(target.ctx, ast.Store)
@@ -42,7 +46,24 @@ def check(context: Context) -> Iterator[Proposal]:
             and not isinstance(statement.value, ast.Constant)
             and _may_be_one_element(target.slice)
         ):
-            yield from _stored(context, target, statement)
+            is_array = any(each.may_be("numpy") for each in stores.operand(target.value))
+            proposals = list(_stored(context, target, statement)) if is_array and stores.is_followed else []
+            yield from proposals
+            if is_array and not proposals and _may_take_an_array(stores, target, statement.value):
+                yield stores.unchecked(target, _MESSAGE)
+
+
+def _names_numpy(context: Context) -> bool:
+    return not context.module.document.words.isdisjoint(("numpy", "np"))
+
+
+def _may_have_one_element(held: Array) -> bool:
+    return held.may_be("numpy") and not held.has_rank(0)
+
+
+def _may_take_an_array(change: Change, target: ast.Subscript, value: ast.expr) -> bool:
+    is_a_row = all(each.rank for each in change.operand(target))
+    return change.is_old != "no" and not is_a_row and any(map(_may_have_one_element, change.operand(value)))
 
 
 def _stored(context: Context, target: ast.Subscript, statement: ast.Assign | ast.AugAssign) -> Iterator[Proposal]:
@@ -104,8 +125,8 @@ one element. `float` and `int` also get it for the result of `.numpy()`.
 Where `a` is computed from the result of `.numpy()`, or on some path from an array such as `np.zeros(shape)`, its rank
 is unknown. So `b[i] = a` becomes `b[i, ...] = a`, which is right for every rank, and `b[i] += a` is reported. That
 includes a `b` that is shaped like a list, as by `np.zeros_like(rewards)`, or that lies in a dict. Elsewhere, an unknown
-rank gives no finding: nearly all such lines are right. In code that may have been written for numpy 2.4, only a known
-dimension counts.""",
+rank gives an unchecked site: nearly all such lines are right. In code that may have been written for numpy 2.4, only
+a known dimension counts.""",
     gate=(Target("numpy", "2.4"),),
     example=Example(
         before="""\

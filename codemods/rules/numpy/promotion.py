@@ -12,7 +12,8 @@ from rl_migrate.codemods.analysis.forward.holders import Holder, Next
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules._shared.numeric.age import predates
+from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of, as_written
 from rl_migrate.codemods.rules._shared.numeric.old_dtypes import (
     Operation,
     is_float32_array,
@@ -20,8 +21,10 @@ from rl_migrate.codemods.rules._shared.numeric.old_dtypes import (
     is_scalar,
     operands,
 )
+from rl_migrate.codemods.rules._shared.numeric.operations import Array
+from rl_migrate.codemods.rules._shared.numeric.suspects import Change
 from rl_migrate.codemods.rules._shared.numeric.writing import passed_to, qualified
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 
 _COMBINING = {
@@ -29,35 +32,64 @@ _COMBINING = {
     for name in ("add", "subtract", "multiply", "divide", "power", "minimum", "maximum", "clip", "where")
 }
 _WIDE = ("bool", "int", "float64")
+_NARROW = ("uint8", "float32")
+_UNKNOWN = "Since numpy 2.0, arithmetic on a uint8 or a float32 may give another dtype."
 _BYTE = "a uint8 and a Python int give a uint8, which wraps around"
 _TOTAL = "a sum that starts as a Python number stays float32"
 _ARRAY = "a 64-bit scalar makes a float32 array float64"
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     module = context.module
-    if context.versions.crosses("numpy", Version("2.0")) == "no":
-        return
-    has_bytes, has_singles = _names_dtype(context, "uint8"), _names_dtype(context, "float32")
-    nodes: list[Operation] = [*module.all(ast.BinOp), *module.all(ast.AugAssign)] if has_bytes or has_singles else []
+    is_named = _names_a_dtype(context) or (
+        predates(context, "numpy", "2.0") and context.names.project.has_any(*_NARROW)
+    )
+    change = Change(context, "numpy", "2.0", is_named)
+    nodes: list[Operation] = [*module.all(ast.BinOp), *module.all(ast.AugAssign)]
     for node in nodes:
-        left, right = operands(node)
-        if isinstance(node.op, ast.MatMult):
-            continue
-        for one, other in ((left, right), (right, left)):
-            if has_bytes and not isinstance(node.op, ast.Div) and literal(one) is ...:
-                yield from _with_int(context, node, one, other)
-            if isinstance(node, ast.BinOp) and _widens_array(context, one, other):
-                yield _proposal(context, other, f"{_ARRAY}. float() keeps it.", passed_to(context, other, "float"))
-        if has_singles and isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Add):
-            yield from _total(context, node)
+        if not isinstance(node.op, ast.MatMult) and all(map(_may_be_a_number, operands(node))):
+            left, right = map(change.operand, operands(node))
+            proposals = list(_proposals(context, node)) if any(each.library == "numpy" for each in left | right) else []
+            yield from proposals
+            if not proposals and any(_may_differ(node, one, other) for one in left for other in right):
+                yield change.unchecked(node, _UNKNOWN)
 
 
-def _names_dtype(context: Context, dtype: str) -> bool:
-    """Following every operand is costly, so only a file that names the dtype for an array is searched."""
+def _names_a_dtype(context: Context) -> bool:
     module = context.module
-    owners = {context.names.path(module, each.value) for each in module.attributes.get(dtype, ())}
+    owners = {context.names.path(module, each.value) for name in _NARROW for each in module.attributes.get(name, ())}
     return bool(owners if "numpy" in module.attributes else owners - {"torch"})
+
+
+def _may_be_a_number(node: ast.expr) -> bool:
+    written = as_written(node)
+    return written.library != "other" and not written.rank
+
+
+def _may_differ(node: Operation, left: Array, right: Array) -> bool:
+    """The operands may be those of one of the three changes."""
+    for one, other in ((left, right), (right, left)) if left.is_open or right.is_open else ():
+        is_byte = one.may_be("numpy", "uint8") and other.may_be("python", "int") and not isinstance(node.op, ast.Div)
+        is_array = one.may_be("numpy", "float32") and not one.has_rank(0) and other.may_be("numpy", "int", "float64")
+        is_total = _is_a_sum(node) and one is right and one.may_be("numpy", "float32") and other.may_be("python")
+        if not other.rank and (is_byte or is_array or is_total):
+            return True
+    return False
+
+
+def _is_a_sum(node: Operation) -> bool:
+    return isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Add)
+
+
+def _proposals(context: Context, node: Operation) -> Iterator[Proposal]:
+    left, right = operands(node)
+    for one, other in ((left, right), (right, left)):
+        if not isinstance(node.op, ast.Div) and literal(one) is ...:
+            yield from _with_int(context, node, one, other)
+        if isinstance(node, ast.BinOp) and _widens_array(context, one, other):
+            yield _proposal(context, other, f"{_ARRAY}. float() keeps it.", passed_to(context, other, "float"))
+    if isinstance(node, ast.AugAssign) and _is_a_sum(node):
+        yield from _total(context, node)
 
 
 def _with_int(context: Context, node: Operation, operand: ast.expr, other: ast.expr) -> Iterator[Proposal]:
@@ -183,7 +215,7 @@ to a running total gets `np.float64()`. The result has its old type. A 64-bit sc
 `float()`. A `uint8` array with a constant beyond 255 is reported.
 
 A fix is `unsafe` while the code may have been written for numpy 2, and where the wider result goes on to meet a value
-that may be a narrower array. Most dtypes are known only at run time, so this rule cannot find every change.""",
+that may be a narrower array. Arithmetic on a value whose dtype only a run shows is an unchecked site.""",
     gate=(Crosses("numpy", "2.0"),),
     example=Example(
         before="""\
@@ -199,5 +231,5 @@ weights = np.ones(4, dtype=np.float32) / float(np.sqrt(4))
         source=("numpy==1.23",),
     ),
     check=check,
-    needs_any=("uint8", "float32"),
+    needs_any=("numpy", "gym", "gymnasium"),
 )

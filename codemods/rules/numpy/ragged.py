@@ -13,16 +13,17 @@ from rl_migrate.codemods.analysis.names import Unknown
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules._shared.numeric.arrays import Arrays, arrays_of
-from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified, reaches
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules._shared.numeric.suspects import Change
+from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Target
 
 _MESSAGE = "Since numpy 1.24, parts of different shapes need dtype=object."
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     module, arrays = context.module, arrays_of(context)
-    for call in library_calls(context, "numpy.array", "numpy.asarray") if reaches(context, "numpy", "1.24") else ():
+    for call in library_calls(context, "numpy.array", "numpy.asarray"):
         if not call.args or has_stars(call) or argument(call, 1, "dtype"):
             continue
         verdicts = {_verdict(arrays, each) for each in context.graph.origins(module, call.args[0])}
@@ -33,6 +34,13 @@ def check(context: Context) -> Iterator[Proposal]:
                 yield Proposal(call, "fix", _MESSAGE, fix)
             else:
                 yield Proposal(call, "unsafe", f"{_MESSAGE} These rows need it unless all their parts are alike.", fix)
+        elif _may_have_unknown_rows(context, call.args[0]):
+            yield Change(context, "numpy", "1.24").unchecked(call, _MESSAGE)
+
+
+def _may_have_unknown_rows(context: Context, given: ast.expr) -> bool:
+    held = arrays_of(context).each(context.module, given)
+    return any(each.library is None or (each.library == "python" and each.rank and not each.exact) for each in held)
 
 
 def _verdict(arrays: Arrays, whole: Origin | Unknown) -> bool | None:
@@ -99,7 +107,7 @@ RULE = Rule(
 The rule follows the rows through lists, deques and `random.sample`. It is a fix where a row is known to hold both an
 array and a number. It is `unsafe` where a row holds an env's observation, perhaps scaled, and a number, since the
 observation may be a number too, and then `dtype=object` would change the result. So it is where a list
-is changed afterwards, or where other values reach the same call.""",
+is changed afterwards, or where other values reach the same call. Rows that are out of sight give an unchecked site.""",
     gate=(Target("numpy", "1.24"),),
     example=Example(
         before="""\

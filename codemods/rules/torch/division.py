@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -15,32 +15,46 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import adding, changing, operand, quoted
 from rl_migrate.codemods.rules._shared.numeric.age import has_merged_variables
 from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules._shared.numeric.suspects import Change
 from rl_migrate.codemods.rules._shared.numeric.writing import qualified, reaches
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.compat.catalogue.numeric import requiring
 
+_Edits = Callable[[], tuple[Edit, ...]]
 _MESSAGE = "Before torch 1.6, the division of integer tensors dropped the fraction."
 
 
-def check(context: Context) -> Iterator[Proposal]:
-    module, crosses = context.module, context.versions.crosses("torch", Version("1.6"))
-    if crosses == "no" or not reaches(context, "torch", "1.8"):
-        return
-    found: list[tuple[ast.AST, Sequence[ast.expr], tuple[Edit, ...]]] = []
+def check(context: Context) -> Iterator[Proposal | Suspect]:
+    module, change = context.module, Change(context, "torch", "1.6")
+    for at, operands, edits in _divisions(context) if reaches(context, "torch", "1.8") else ():
+        if edits and _truncated(context, *operands):
+            yield _proposal(context, at, operands, Fix(edits()))
+            continue
+        is_whole = any(
+            each.may_be("torch", "int", "uint8") and not each.learned for each in change.operand(operands[0])
+        )
+        if is_whole and arrays_of(context).of(module, operands[1]).dtype not in ("float32", "float64"):
+            yield change.unchecked(at, _MESSAGE)
+
+
+def _divisions(context: Context) -> Iterator[tuple[ast.AST, Sequence[ast.expr], _Edits | None]]:
+    module = context.module
     for node in module.all(ast.BinOp):
-        if isinstance(node.op, ast.Div) and _truncated(context, node.left, node.right):
-            # In `a / b / c` both divisions start at one place.
-            found.append((node.right, (node.left, node.right), _as_method(context, node)))
+        if isinstance(node.op, ast.Div):  # In `a / b / c` both divisions start at one place.
+            yield node.right, (node.left, node.right), partial(_as_method, context, node)
     for update in module.all(ast.AugAssign):
-        is_variable = not isinstance(update.target, ast.Subscript)  # indexing may give a copy
-        if isinstance(update.op, ast.Div) and is_variable and _truncated(context, update.target, update.value):
-            found.append((update, (update.target, update.value), _in_place(context, update)))
+        if isinstance(update.op, ast.Div):
+            is_variable = not isinstance(update.target, ast.Subscript)  # indexing may give a copy
+            yield update, (update.target, update.value), partial(_in_place, context, update) if is_variable else None
     for method, call in method_calls(module, "div", "div_"):
         operands = call.args if context.names.path(module, method.value) == "torch" else [method.value, *call.args]
-        if len(operands) == 2 and not call.keywords and _truncated(context, *operands):
-            found.append((call, operands, (adding(module, call, _rounding(context, call)),)))
-    yield from (_proposal(context, at, operands, Fix(edits)) for at, operands, edits in found)
+        if len(operands) == 2 and not call.keywords:
+            yield call, operands, partial(_with_keyword, context, call)
+
+
+def _with_keyword(context: Context, call: ast.Call) -> tuple[Edit, ...]:
+    return (adding(context.module, call, _rounding(context, call)),)
 
 
 def _proposal(context: Context, at: ast.AST, operands: Sequence[ast.expr], fix: Fix) -> Proposal:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -18,8 +19,8 @@ from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules._shared.numeric.age import has_merged_variables, may_need_variables
 from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.operations import Array
-from rl_migrate.codemods.rules._shared.numeric.writing import reaches
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules._shared.numeric.suspects import Change
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.compat.catalogue.numeric import requiring
 
@@ -30,18 +31,20 @@ _ELEMENT = "Before torch 0.4 this element was a Python number, and now it is a t
 _GUESS = "Before torch 0.4 this gave a Python number. Use .item(), unless it is meant to take a row of a matrix."
 
 
-def check(context: Context) -> Iterator[Proposal]:
-    if reaches(context, "torch", "0.4"):
-        yield from (replace(each, requires=requiring("torch", "item()")) for each in _proposals(context))
+def check(context: Context) -> Iterator[Proposal | Suspect]:
+    yield from (replace(each, requires=requiring("torch", "item()")) for each in _proposals(context))
 
 
-def _proposals(context: Context) -> Iterator[Proposal]:
+def _proposals(context: Context) -> Iterator[Proposal | Suspect]:
     module = context.module
     handled: set[ast.Subscript] = set()
     for data in module.attributes.get("data", ()):
         if subscripts := _subscripts(module, _past_conversions(module, data)):
             handled.update(subscripts)
-            yield from _data_read(context, data, subscripts)
+            proposals = list(_data_read(context, data, subscripts))
+            yield from proposals
+            if not proposals and literal(subscripts[0].slice) == 0:
+                yield from _unknown_rank(context, data.value, data)
     if may_need_variables(context):
         yield from _single_values(context, (each for each in module.all(ast.Subscript) if each not in handled))
     for _, call in method_calls(module, "step"):
@@ -52,7 +55,7 @@ def _proposals(context: Context) -> Iterator[Proposal]:
                 yield Proposal(action, "fix", _ELEMENT, followed_by(module, action, ".item()"))
 
 
-def _single_values(context: Context, subscripts: Iterable[ast.Subscript]) -> Iterator[Proposal]:
+def _single_values(context: Context, subscripts: Iterable[ast.Subscript]) -> Iterator[Proposal | Suspect]:
     """`x[0]`, where the `.data` or `.numpy()` was taken earlier."""
     module = context.module
     for node in subscripts:
@@ -64,6 +67,14 @@ def _single_values(context: Context, subscripts: Iterable[ast.Subscript]) -> Ite
             is_number = held.is_data and not _is_used_as_tensor(context, node)
             fix = _without_index(module, node, ".item()" if is_number else "")
             yield Proposal(node, "fix", _SINGLE if is_number else _NO_DIMENSION, fix)
+        else:
+            yield from _unknown_rank(context, node.value, node)
+
+
+def _unknown_rank(context: Context, indexed: ast.expr, at: ast.expr) -> Iterator[Suspect]:
+    change = Change(context, "torch", "1.0")
+    if change.is_old != "no" and any(each.may_be("torch") and not each.rank for each in change.operand(indexed)):
+        yield change.unchecked(at, _NO_DIMENSION)
 
 
 def _data_read(context: Context, data: ast.Attribute, subscripts: list[ast.Subscript]) -> Iterator[Proposal]:
@@ -153,10 +164,17 @@ def _without_data(text: str) -> str:
 
 def _is_differentiated(context: Context, node: ast.expr) -> bool:
     """`backward()` without a gradient takes only a single value."""
-    module, graph = context.module, context.graph
-    made = graph.origins(module, node)
-    losses = (method.value for method, call in method_calls(module, "backward") if not call.args)
-    return UNKNOWN not in made and any(made <= graph.origins(module, each) for each in losses)
+    made = context.graph.origins(context.module, node)
+    return UNKNOWN not in made and any(made <= each for each in context.shared(_losses).get(next(iter(made)), ()))
+
+
+def _losses(context: Context) -> dict[object, set[frozenset[object]]]:
+    """The origins of each value that gets `backward()`, under each of them."""
+    found: dict[object, set[frozenset[object]]] = defaultdict(set)
+    for method, call in method_calls(context.module, "backward"):
+        for origin in (made := context.graph.origins(context.module, method.value)) if not call.args else ():
+            found[origin].add(made)
+    return found
 
 
 def _is_reduced(context: Context, node: ast.expr) -> bool:

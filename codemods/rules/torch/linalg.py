@@ -12,15 +12,16 @@ from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules._shared.numeric.suspects import Change, may_be_any_object
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified, reaches
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.compat.catalogue.numeric import requiring
 
 _SYMEIG = 'symeig went in torch 2.0. Write torch.linalg.eigh(A, UPLO="U"), or UPLO="L" for upper=False.'
 _SOLVE = "solve(B, A) went in torch 1.13. Write torch.linalg.solve(A, B), which returns the solution alone."
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     for call, is_method in _calls(context, "symeig") if reaches(context, "torch", "2.0") else ():
         fix = _eigh(context, call, is_method)
         yield Proposal(call, "fix" if fix else "manual", _SYMEIG, fix, requires=requiring("torch", "linalg.eigh()"))
@@ -28,6 +29,13 @@ def check(context: Context) -> Iterator[Proposal]:
         fix = _solve(context, call, is_method)
         form = "linalg.solve(A=, B=)" if _keeps_order(call, is_method) else "linalg.solve()"
         yield Proposal(call, "fix" if fix else "manual", _SOLVE, fix, requires=requiring("torch", form))
+    for method, _ in method_calls(context.module, "symeig", "solve", "gesv"):
+        is_open = arrays_of(context).receiver(context.module, method.value).library is None
+        if is_open and may_be_any_object(context, method.value):
+            release, message = ("2.0", _SYMEIG) if method.attr == "symeig" else ("1.13", _SOLVE)
+            change = Change(context, "torch", release)
+            # Many other objects have a `solve`.
+            yield (change.unchecked if method.attr == "solve" else change.unproved)(method, message)
 
 
 def _calls(context: Context, *names: str) -> list[tuple[ast.Call, bool]]:

@@ -14,8 +14,10 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing, followed_by
 from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.old_dtypes import only_selects
-from rl_migrate.codemods.rules._shared.numeric.writing import reaches
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules._shared.numeric.operations import Dtype
+from rl_migrate.codemods.rules._shared.numeric.suspects import Change
+from rl_migrate.codemods.rules._shared.numeric.writing import is_defined, reaches
+from rl_migrate.codemods.rules.base import Answer, Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.compat.catalogue.numeric import requiring
 
@@ -25,32 +27,47 @@ _BOOLS = "Since torch 1.2, a comparison gives bools"
 _HAS_BOOL = requiring("torch", "bool()")
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     module = context.module
-    if not reaches(context, "torch", "1.2") or "torch" not in module.document.words:
-        return
     crosses = context.versions.crosses("torch", Version("1.2"))
+    change = Change(context, "torch", "1.2", crosses == "yes" or "torch" in module.document.words)
     for node in module.all(ast.BinOp):
-        if isinstance(node.op, ast.Sub) and (crosses != "no" or _compares_nearby(context, node)):
-            yield from _difference(context, node)
-        elif isinstance(node.op, ast.Add) and crosses == "yes" and _adds_masks(context, node):
-            message = f"{_BOOLS}, whose sum is their `or`. Bytes add up as they did."
-            yield Proposal(node, "fix", message, _converted(context, node.left, "byte"))
+        proposals = list(_arithmetic(context, node, crosses)) if change.is_followed else []
+        yield from proposals
+        if not proposals and crosses != "no" and isinstance(node.op, ast.Sub | ast.Add):
+            has_masks = any if isinstance(node.op, ast.Sub) else all
+            if has_masks(_may_hold(change, "bool", each) for each in (node.left, node.right)):
+                yield change.unchecked(node, f"{_BOOLS}, which do not add up or subtract as bytes did.")
     for unary in module.all(ast.UnaryOp) if crosses != "no" else ():
-        if isinstance(unary.op, ast.Invert) and _holds(context, "uint8", unary.operand):
+        if isinstance(unary.op, ast.Invert):
             message = "Since torch 1.2, ~ flips all the bits of a byte mask. It must be a bool mask."
             fix = _converted(context, unary.operand, "bool")
-            yield Proposal(unary, "fix" if crosses == "yes" else "unsafe", message, fix, requires=_HAS_BOOL)
+            if _holds(context, "uint8", unary.operand):
+                yield Suspect(unary, "yes", message, fix, is_old=crosses, requires=_HAS_BOOL)
+            elif _may_hold(change, "uint8", unary.operand):
+                yield change.unchecked(unary, message, fix)
     if reaches(context, "torch", "2.1"):
         yield from _selections(context, crosses != "no")
     yield from _numbers(context)
+
+
+def _arithmetic(context: Context, node: ast.BinOp, crosses: Answer) -> Iterator[Proposal]:
+    if isinstance(node.op, ast.Sub) and (crosses != "no" or _compares_nearby(context, node)):
+        yield from _difference(context, node)
+    elif isinstance(node.op, ast.Add) and crosses == "yes" and _adds_masks(context, node):
+        message = f"{_BOOLS}, whose sum is their `or`. Bytes add up as they did."
+        yield Proposal(node, "fix", message, _converted(context, node.left, "byte"))
+
+
+def _may_hold(change: Change, dtype: Dtype, node: ast.expr) -> bool:
+    return any(each.may_be("torch", dtype) and not each.learned for each in change.operand(node))
 
 
 def _adds_masks(context: Context, node: ast.BinOp) -> bool:
     return _holds(context, "bool", node.left, node.right) and not only_selects(context.module, node)
 
 
-def _selections(context: Context, may_be_old: bool) -> Iterator[Proposal]:
+def _selections(context: Context, may_be_old: bool) -> Iterator[Proposal | Suspect]:
     module = context.module
     masks = [
         (method.attr, argument(call, int(context.names.path(module, method.value) == "torch"), "mask"))
@@ -59,9 +76,13 @@ def _selections(context: Context, may_be_old: bool) -> Iterator[Proposal]:
     stores = (each for each in module.all(ast.Subscript) if may_be_old and isinstance(each.ctx, ast.Store))
     masks += [("An assignment", each.slice) for each in stores if _is_computed(context, each.slice, ast.Add, ast.Sub)]
     for taker, mask in masks:
-        if mask and _holds(context, "uint8", mask):
-            message = f"{taker} no longer takes a byte mask."
-            yield Proposal(mask, "fix", message, _converted(context, mask, "bool"), requires=_HAS_BOOL)
+        if mask is None or isinstance(mask, ast.Starred):
+            continue
+        message, fix = f"{taker} no longer takes a byte mask.", _converted(context, mask, "bool")
+        if _holds(context, "uint8", mask):
+            yield Proposal(mask, "fix", message, fix, requires=_HAS_BOOL)
+        elif taker in _TAKES_MASK and _may_hold(change := Change(context, "torch", "2.1"), "uint8", mask):
+            yield change.unproved(mask, message, None if is_defined(context, taker) else fix, _HAS_BOOL)
 
 
 def _numbers(context: Context) -> Iterator[Proposal]:
@@ -134,7 +155,9 @@ RULE = Rule(
 that is `unsafe` while the code may have been written for torch 1.2 or later.
 
 What reads such a result follows it: a sum that is then used as a mask gets `.bool()`, and `1 - mask` gets `.byte()`
-before `argmax`, `item`, `numpy` and `tolist`. Reading through a byte mask only warns, and is left alone.""",
+before `argmax`, `item`, `numpy` and `tolist`. Reading through a byte mask only warns, and is left alone.
+
+In code older than torch 2.1, a mask of unknown dtype gets `.bool()` too, which leaves a bool mask as it is.""",
     gate=(Target("torch", "1.2"),),
     example=Example(
         before="""\

@@ -6,19 +6,19 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, method_calls
-from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.members import method_proposals
+from rl_migrate.codemods.rules._shared.numeric.suspects import may_be_any_object
 from rl_migrate.codemods.rules._shared.numeric.writing import is_defined, library_calls, reaches
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.compat.catalogue.numeric import requiring
 
 _MESSAGE = "multinomial needs num_samples since torch 0.4; it used to draw one."
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     yield from method_proposals(context, "torch")
     if not reaches(context, "torch", "0.4"):
         return
@@ -27,7 +27,7 @@ def check(context: Context) -> Iterator[Proposal]:
         yield from _counted(context, call, 1)
     for method, call in method_calls(module, "multinomial"):
         # numpy's and scipy's `multinomial` always took arguments.
-        is_open = not call.args and not call.keywords and context.values.of(module, method.value) == {UNKNOWN}
+        is_open = not call.args and not call.keywords and may_be_any_object(context, method.value)
         if arrays_of(context).receiver(module, method.value).library == "torch":
             yield from _counted(context, call, 0)
         elif is_open:

@@ -9,21 +9,22 @@ from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import call_of, literal, method_calls
 from rl_migrate.codemods.analysis.forward.holders import ANY
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules._shared.numeric.suspects import Change
 from rl_migrate.codemods.rules._shared.numeric.writing import is_defined
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.compat.catalogue.numeric import requiring
 
 _NO_WRITES = ("requires_grad_", "detach_", "share_memory_")
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     module, answer = context.module, context.versions.crosses("torch", Version("1.9"))
-    for method, call in method_calls(module, "chunk", "split") if answer != "no" else ():
+    for method, call in method_calls(module, "chunk", "split"):
         is_function = context.names.path(module, method.value) == "torch"
         if _is_changed(context, method, call, is_function) and not context.graph.callees(module, call):
             message = f"Today's autograd refuses an in-place change to a result of {method.attr}."
@@ -39,6 +40,18 @@ def check(context: Context) -> Iterator[Proposal]:
             else:
                 advice = "Call unsafe_split for one size, or unsafe_split_with_sizes for a list of them."
                 yield Proposal(call, "manual", f"{message} {advice}")
+        elif _may_be_changed(context, method, call, is_function):
+            message = f"Today's autograd refuses an in-place change to a result of {method.attr}."
+            yield Change(context, "torch", "1.9").unchecked(call, message)
+
+
+def _may_be_changed(context: Context, method: ast.Attribute, call: ast.Call, is_function: bool) -> bool:
+    """A part goes out of sight, or is changed but may be no tensor."""
+    uses, held = context.graph.uses(context.module, call, ANY), arrays_of(context).of(context.module, method.value)
+    is_text = any(string_of(each) is not None for each in call.args) or not (call.args or call.keywords)
+    if is_text or not (is_function or held.may_be("torch")) or context.graph.callees(context.module, call):
+        return False
+    return bool(uses.escapes) or any(_is_assigned_in_place(*each) for each in uses.readers)
 
 
 def _is_changed(context: Context, method: ast.Attribute, call: ast.Call, is_function: bool) -> bool:

@@ -7,8 +7,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from packaging.version import Version
-
 from rl_migrate.codemods.analysis.calls import keyword_of, literal
 from rl_migrate.codemods.analysis.functions import default_of, given_for
 from rl_migrate.codemods.analysis.kinds import Function
@@ -20,10 +18,11 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules._shared.numeric.age import has_merged_variables
 from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules._shared.numeric.suspects import Change, may_be_any_object
 from rl_migrate.codemods.rules._shared.numeric.volatile_reads import reading, reads_flag
-from rl_migrate.codemods.rules._shared.numeric.volatility import Spread, clears
+from rl_migrate.codemods.rules._shared.numeric.volatility import Volatility, clears
 from rl_migrate.codemods.rules._shared.numeric.writing import qualified
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.compat.catalogue.numeric import requiring
 
@@ -32,10 +31,8 @@ _BY_HAND = "Run the networks that take this value under `with torch.no_grad():`"
 _HAS_NO_GRAD = requiring("torch", "no_grad()")
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     module = context.module
-    if context.versions.crosses("torch", Version("0.4")) == "no":
-        return
     by_scope: dict[ast.AST, list[ast.Call]] = defaultdict(list)
     for keyword in module.all(ast.keyword):
         call = module.parent(keyword)
@@ -49,12 +46,14 @@ def check(context: Context) -> Iterator[Proposal]:
                 )
             elif literal(keyword.value) is ... and not _is_handed_on(context, keyword):
                 yield Proposal(keyword, "manual", f"{_IGNORED} {_BY_HAND} where the flag is true.")
+        elif keyword.arg == "volatile" and literal(keyword.value) is not False and _may_make_variable(context, call):
+            yield Change(context, "torch", "0.4").unproved(keyword, f"{_IGNORED} {_BY_HAND}.")
     reached: set[ast.AST] = set()
     for calls in by_scope.values():
-        spread = Spread(arrays_of(context), module)
-        spread.follow(calls)
-        reached |= spread.reached
-        yield from _proposals(context, calls, spread)
+        volatility = Volatility(arrays_of(context), module)
+        volatility.follow(calls)
+        reached |= volatility.reached
+        yield from _proposals(context, calls, volatility)
     for flag in module.attributes.get("volatile", ()):
         if isinstance(flag.ctx, ast.Store):
             yield from _assignment(context, flag, flag.value in reached)
@@ -68,6 +67,10 @@ def _makes_variable(context: Context, call: ast.Call) -> bool:
     return arrays_of(context).is_variable(context.module, call) or all(
         isinstance(each, Function) and _flag_of(context, each) is not None for each in callees
     )
+
+
+def _may_make_variable(context: Context, call: ast.AST) -> bool:
+    return isinstance(call, ast.Call) and context.values.is_unknown(context.module, call.func)
 
 
 def _flag_of(context: Context, function: Function) -> ast.arg | None:
@@ -95,11 +98,13 @@ def _is_handed_on(context: Context, keyword: ast.keyword) -> bool:
     )
 
 
-def _proposals(context: Context, calls: list[ast.Call], spread: Spread) -> Iterator[Proposal]:
+def _proposals(context: Context, calls: list[ast.Call], volatility: Volatility) -> Iterator[Proposal]:
     module = context.module
-    statements = {module.statement(each) for each in spread.meets_weights if not _is_under_no_grad(module, each)}
-    statements = {each for each in statements if not (spread.is_mixed(each) and spread.is_cut_off(each))}
-    obstacle = spread.obstacle or next(filter(None, (_unwrappable(context, each, spread) for each in statements)), None)
+    statements = {module.statement(each) for each in volatility.meets_weights if not _is_under_no_grad(module, each)}
+    statements = {each for each in statements if not (volatility.is_mixed(each) and volatility.is_cut_off(each))}
+    obstacle = volatility.obstacle or next(
+        filter(None, (_unwrappable(context, each, volatility) for each in statements)), None
+    )
     if obstacle:
         yield from (Proposal(call, "manual", f"{_IGNORED} {_BY_HAND}; {obstacle}.") for call in calls)
         return
@@ -117,12 +122,12 @@ def _is_under_no_grad(module: Module, node: ast.AST) -> bool:
     return any(isinstance(each, ast.Call) and module.imported_name(each.func) == "no_grad" for each in managers)
 
 
-def _unwrappable(context: Context, statement: ast.AST, spread: Spread) -> str | None:
+def _unwrappable(context: Context, statement: ast.AST, volatility: Volatility) -> str | None:
     module = context.module
     if not isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return | ast.Expr):
         return "it is used in the head of a block"
     for each in ast.walk(statement):
-        is_late = isinstance(each, ast.Lambda | ast.GeneratorExp) and not spread.meets_weights.isdisjoint(
+        is_late = isinstance(each, ast.Lambda | ast.GeneratorExp) and not volatility.meets_weights.isdisjoint(
             ast.walk(each)
         )
         if isinstance(each, ast.Yield | ast.YieldFrom | ast.Await) or (is_late and not _is_consumed(context, each)):
@@ -130,7 +135,7 @@ def _unwrappable(context: Context, statement: ast.AST, spread: Spread) -> str | 
     texts = (each for each in ast.walk(statement) if isinstance(each, ast.Constant | ast.JoinedStr))
     if not Lines(module).stands_alone(statement) or any(each.lineno != each.end_lineno for each in texts):
         return f"line {statement.lineno} cannot be indented"
-    if spread.is_mixed(statement):
+    if volatility.is_mixed(statement):
         return f"line {statement.lineno} also computes something that may need its gradient"
     return None
 
@@ -166,10 +171,12 @@ def _wrapped(module: Module, run: list[ast.AST], no_grad: str) -> Edit:
     return Edit(start, end, lambda text: head + re.sub(r"\n(?=[^\r\n])", f"\n{step}", text), layer=9)
 
 
-def _assignment(context: Context, flag: ast.Attribute, was_volatile: bool) -> Iterator[Proposal]:
+def _assignment(context: Context, flag: ast.Attribute, was_volatile: bool) -> Iterator[Proposal | Suspect]:
     module = context.module
     statement, owner = module.parent(flag), flag.value
     if not was_volatile and arrays_of(context).receiver(module, owner).library != "torch":
+        if may_be_any_object(context, owner):
+            yield Change(context, "torch", "0.4").unproved(flag, f"{_IGNORED} {_BY_HAND}.")
         return
     if clears(module, owner) and isinstance(owner, ast.Name) and getattr(statement, "targets", None) == [flag]:
         fix = Fix((Edit(*module.span(statement), f"{owner.id} = {owner.id}.detach()"),))

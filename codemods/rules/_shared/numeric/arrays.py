@@ -49,6 +49,15 @@ def arrays_of(context: Context) -> Arrays:
     return context.names.shared(Arrays, context.versions)
 
 
+def as_written(node: ast.AST) -> Array:
+    """What the syntax alone shows."""
+    if (kind := type(literal(node))) in _NUMBERS:
+        return Array("python", 0, True, _NUMBERS[kind])
+    if isinstance(node, ast.List | ast.Tuple | ast.ListComp):
+        return Array("python", 1)
+    return NO_NUMBER if isinstance(node, _NO_NUMBERS) and kind is not complex else NOTHING_KNOWN
+
+
 def _is_shape(node: ast.expr) -> bool:
     if isinstance(node, ast.Call):
         return getattr(node.func, "attr", "") == "size" and not node.args and not node.keywords
@@ -146,10 +155,6 @@ class Arrays:
                 replace(each, dtype="bool") if gives_mask and (each.library, each.dtype) == ("torch", "uint8") else each
                 for each in self.each(module, node.operand)
             ]
-        if isinstance(node, ast.Constant) and type(node.value) in _NUMBERS:
-            return [Array("python", 0, True, _NUMBERS[type(node.value)])]
-        if isinstance(node, _NO_NUMBERS) and type(literal(node)) is not complex:
-            return [NO_NUMBER]
         if isinstance(node, (ast.List, ast.Tuple, ast.ListComp)):
             elements = self.graph.elements(Origin(module, node)) or ()
             if not (found := list(self._of_origins(elements))) and elements:
@@ -180,7 +185,7 @@ class Arrays:
                 return [_COUNT]
             is_pair = self._pair_receiver(module, node) is not None
             return [NOTHING_KNOWN if is_pair else self._called(module, node)]
-        return [NOTHING_KNOWN]
+        return [as_written(node)]
 
     def _operated(self, module: Module, node: old_dtypes.Operation, left: Array, right: Array) -> Array:
         is_division, at = isinstance(node.op, ast.Div), old_dtypes.operands(node)[0]
@@ -249,7 +254,7 @@ class Arrays:
         if owner.library is None and (name in operations.TENSORS_ALONE_HAVE or (name == "view" and call.args[1:])):
             is_open = values.of(module, call.func.value) == {UNKNOWN} and name not in ("cuda", "cpu")
             owner = replace(owner, library="torch") if is_open else owner
-        if owner.library is None and name in ("numpy", "item"):
+        if owner.library is None and name in ("numpy", "item", "bool"):
             owner = replace(owner, library="torch")
         if owner.library == "torch" and name in ("div", "div_") and len(call.args) == 1:
             return self._quotient(owner, look(call.args[0]), call.func.value)

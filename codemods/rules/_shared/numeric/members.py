@@ -8,20 +8,21 @@ from functools import partial
 
 from rl_migrate.codemods.analysis.calls import has_stars, keyword_of, literal, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Member
-from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import dropping
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.dropped import dropped_by, message_of
+from rl_migrate.codemods.rules._shared.numeric.suspects import Change, may_be_any_object
 from rl_migrate.codemods.rules._shared.numeric.writing import is_defined, qualified
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
-from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules.base import Context, Proposal, Suspect
 from rl_migrate.compat.catalogue.numeric import DroppedKeyword, DroppedName, dropped_keywords
 
 
-def method_proposals(context: Context, package: str) -> Iterator[Proposal]:
+def method_proposals(context: Context, package: str) -> Iterator[Proposal | Suspect]:
     module = context.module
     for row in dropped_by(package, context.versions.targets[package], methods=True).values():
         for method, call in method_calls(module, row.name):
@@ -31,16 +32,21 @@ def method_proposals(context: Context, package: str) -> Iterator[Proposal]:
                 fix, doubt = _method_fix(context, row, method, call), " This may be another kind of object."
                 message = message_of(row) + ("" if library else doubt)
                 yield Proposal(method, "manual" if not fix else "fix" if library else "unsafe", message, fix)
+            elif library is None and _is_open(context, row, method) and not (row.name == "tostring" and call.args):
+                yield Change(context, package, str(row.dropped)).unchecked(method, message_of(row))
 
 
 def _may_be(context: Context, row: DroppedName, method: ast.Attribute, call: ast.Call) -> bool:
     """Nothing speaks for another class. Many have an `eig`, and a dtype still has `newbyteorder`."""
     if row.name not in ("tostring", "ptp", "itemset", "reinforce") or (row.name == "tostring" and call.args):
         return False
+    return _is_open(context, row, method) and not is_defined(context, row.name)
+
+
+def _is_open(context: Context, row: DroppedName, method: ast.Attribute) -> bool:
     owners = context.values.of(context.module, method.value)
     paths = [each.of.path for each in owners if isinstance(each, Instance) and isinstance(each.of, External)]
-    is_open = UNKNOWN in owners or any(path.startswith(f"{row.package}.") for path in paths)
-    return is_open and not is_defined(context, row.name)
+    return may_be_any_object(context, method.value) or any(path.startswith(f"{row.package}.") for path in paths)
 
 
 def _method_fix(context: Context, row: DroppedName, method: ast.Attribute, call: ast.Call) -> Fix | None:

@@ -32,6 +32,14 @@ class Array:
     def has_rank(self, rank: int) -> bool:
         return self.exact and self.rank == rank
 
+    def may_be(self, library: Library, *dtypes: Dtype) -> bool:
+        """What is known does not rule it out."""
+        return self.library in (None, library) and (not dtypes or self.dtype in (None, *dtypes))
+
+    @property
+    def is_open(self) -> bool:
+        return self.library is None or (self.dtype is None and self.library != "other")
+
     def ranked(self, rank: int, exact: bool | None = None) -> Array:
         is_exact = self.exact if exact is None else exact
         return replace(self, rank=min(max(rank, 0), _MAX_RANK), exact=is_exact and 0 <= rank <= _MAX_RANK)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Literal
 
 from rl_migrate.codemods.analysis.calls import argument, call_of
-from rl_migrate.codemods.analysis.kinds import Class, Instance, Origin
+from rl_migrate.codemods.analysis.kinds import Class, Container, Instance, Origin, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import Unknown
 from rl_migrate.codemods.rules._shared.numeric.arrays import Arrays, arrays_of
@@ -38,7 +38,7 @@ def saves(context: Context) -> list[Save]:
         call = call_of(module, node)
         if call and names.path(module, node) == "torch.save" and (given := argument(call, 0, "obj")):
             held = context.values.of(module, given)
-            is_object = any(isinstance(each, Instance) and isinstance(each.of, Class) for each in held)
+            is_object = bool(_own_classes(held))
             contents = frozenset(_contents(arrays, module, given, 0))
             keys = frozenset(map(string_of, given.keys if isinstance(given, ast.Dict) else ()))
             found.append(Save(file_name(argument(call, 1, "f")), is_object, contents, keys))
@@ -51,11 +51,10 @@ def file_name(path: ast.expr | None) -> str | None:
 
 
 def _contents(arrays: Arrays, module: Module, node: ast.expr, depth: int) -> Iterator[Content]:
-    values = arrays.graph.values.of(module, node)
-    own = [each.of for each in values if isinstance(each, Instance) and isinstance(each.of, Class)]
+    own = _own_classes(arrays.graph.values.of(module, node))
     held = arrays.of(module, node)
     if own:
-        yield from own
+        yield from ["other"] if depth else own
     elif held.library == "torch" or (held.library == "python" and held.has_rank(0)):
         yield "plain"
     elif held.library == "numpy":
@@ -63,6 +62,10 @@ def _contents(arrays: Arrays, module: Module, node: ast.expr, depth: int) -> Ite
     else:
         for origin in arrays.graph.origins(module, node):
             yield from _of_origin(arrays, origin, depth + 1)
+
+
+def _own_classes(values: Iterable[Value]) -> list[Class]:
+    return [each.of for each in values if isinstance(each, Instance) and isinstance(each.of, Class)]
 
 
 def _of_origin(arrays: Arrays, origin: Origin | Unknown, depth: int) -> Iterator[Content]:
@@ -78,6 +81,8 @@ def _of_origin(arrays: Arrays, origin: Origin | Unknown, depth: int) -> Iterator
         yield "refused"
     elif (elements := arrays.graph.elements(origin)) is not None and not isinstance(node, ast.Set | ast.SetComp):
         yield "plain"
+        if isinstance(node, ast.expr):
+            yield from _own_classes(arrays.graph.values.containers.item(Container(module, node), None))
         for each in elements:
             if isinstance(each, Origin) and isinstance(each.node, ast.expr) and not each.items:
                 yield from _contents(arrays, each.module, each.node, depth)

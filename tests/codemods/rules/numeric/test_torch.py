@@ -32,7 +32,7 @@ def test_fixed(snippet, before, after):
     [
         "p.multinomial(1), np.random.multinomial(1, p), rng.multinomial(n=1, pvals=p)",
         "1 - (a > b), 1 - (np.zeros(2) > 0), 1 - (torch.rand(2) > 0).float(), 1 - torch.ByteTensor([1])",
-        "x[torch.ByteTensor([1])], x.masked_fill(torch.rand(2) > 0, 0), x.masked_fill(m, 0), ~(torch.rand(2) > 0)",
+        "x[torch.ByteTensor([1])], x.masked_fill(torch.rand(2) > 0, 0), x.masked_fill(m > 0, 0), ~(torch.rand(2) > 0)",
         "torch.rand(2) / 2, torch.LongTensor([1]) / 2.0, torch.LongTensor([1]).float() / 2, np.arange(3) / 2",
         "torch.ByteTensor(x) / 255, (torch.rand(2) > 0).sum() / 2 / 3",
         "np.linalg.solve(a, b), torch.linalg.solve(a, b), torch.linalg.eig(a), problem.solve(), model.eig()",

@@ -120,7 +120,13 @@ def test_another_object_with_such_a_flag_stays(project, snippet):
 
 
 def test_look_alikes_stay(snippet):
-    snippet.stays("Setting(volatile=True), Variable(x, volatile=False)\nmarket.volatile = False")
+    code = "market = Setting(volatile=True)\nVariable(x, volatile=False)\nmarket.volatile = False"
+    snippet.stays(f"class Setting: ...\n{code}")
+
+
+@pytest.mark.parametrize("code", ["wrap(x, volatile=True)", "x.volatile = True"])
+def test_the_flag_on_an_unknown_value_is_reported(snippet, code):
+    snippet.stays(code, ["manual"])
 
 
 def test_code_for_a_torch_that_ignored_the_flag_stays(snippet):
