@@ -6,6 +6,7 @@ import difflib
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from packaging.version import Version
@@ -25,6 +26,9 @@ from rl_migrate.codemods.report import Change, Finding, Report
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.pins.reading import Pins
 from rl_migrate.compat.pins.syntax import has_floor, is_below
+
+_NEAR = 100
+"""How many lines from its expected place a changed line is looked for."""
 
 # The old imports, names and keys that these rules rewrite are also what shows the code's age.
 _DATED_BY_CODE = ("gym", "torchrl")
@@ -167,16 +171,22 @@ def _by_line(change: Change, wanted: Sequence[tuple[Finding, str]]) -> Mapping[i
     before, after = (open_document(change.file, data) for data in (change.before, change.after))
     old, new = ([line.strip() for line in each.code.splitlines()] for each in (before, after))
     blocks = difflib.SequenceMatcher(None, old, new).get_opcodes()
-    by_line = defaultdict(list)
+    by_line, likeness = defaultdict(list), cache(_likeness)
     for finding, sources in wanted:
         index = min(_line_of(before, finding), len(old)) - 1
         _, start, end, first, last = next(each for each in blocks if each[1] <= index < each[2])
         if end - start == last - first:
             first += index - start
         elif last > first:
-            first = max(range(first, last), key=lambda at: difflib.SequenceMatcher(None, old[index], new[at]).ratio())
+            middle = first + (index - start) * (last - first) // (end - start)
+            near = sorted(range(max(first, middle - _NEAR), min(last, middle + _NEAR)), key=lambda at: abs(at - middle))
+            first = max(near, key=lambda at: likeness(old[index], new[at]))
         by_line[first + 1].append((finding.rule, sources))
     return by_line
+
+
+def _likeness(old: str, new: str) -> float:
+    return difflib.SequenceMatcher(None, old, new).ratio()
 
 
 def _line_of(document: Document, finding: Finding) -> int:

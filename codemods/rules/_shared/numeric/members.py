@@ -8,7 +8,7 @@ from functools import partial
 
 from rl_migrate.codemods.analysis.calls import has_stars, keyword_of, literal, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Member
-from rl_migrate.codemods.analysis.names import External
+from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import dropping
 from rl_migrate.codemods.editing.listing import Listing
@@ -32,21 +32,25 @@ def method_proposals(context: Context, package: str) -> Iterator[Proposal | Susp
                 fix, doubt = _method_fix(context, row, method, call), " This may be another kind of object."
                 message = message_of(row) + ("" if library else doubt)
                 yield Proposal(method, "manual" if not fix else "fix" if library else "unsafe", message, fix)
-            elif library is None and _is_open(context, row, method) and not (row.name == "tostring" and call.args):
-                yield Change(context, package, str(row.dropped)).unchecked(method, message_of(row))
+            elif library is None and may_be_any_object(context, method.value) and _fits(row, call):
+                change = Change(context, package, str(row.dropped))
+                yield (change.unproved if _is_telling(context, row) else change.unchecked)(method, message_of(row))
+
+
+def _fits(row: DroppedName, call: ast.Call) -> bool:
+    return row.name != "tostring" or not call.args
+
+
+def _is_telling(context: Context, row: DroppedName) -> bool:
+    """Nothing speaks for another class. Many have an `eig`, and a dtype still has `newbyteorder`."""
+    return row.name in ("tostring", "ptp", "itemset", "reinforce") and not is_defined(context, row.name)
 
 
 def _may_be(context: Context, row: DroppedName, method: ast.Attribute, call: ast.Call) -> bool:
-    """Nothing speaks for another class. Many have an `eig`, and a dtype still has `newbyteorder`."""
-    if row.name not in ("tostring", "ptp", "itemset", "reinforce") or (row.name == "tostring" and call.args):
-        return False
-    return _is_open(context, row, method) and not is_defined(context, row.name)
-
-
-def _is_open(context: Context, row: DroppedName, method: ast.Attribute) -> bool:
     owners = context.values.of(context.module, method.value)
     paths = [each.of.path for each in owners if isinstance(each, Instance) and isinstance(each.of, External)]
-    return may_be_any_object(context, method.value) or any(path.startswith(f"{row.package}.") for path in paths)
+    is_open = UNKNOWN in owners or any(path.startswith(f"{row.package}.") for path in paths)
+    return is_open and _fits(row, call) and _is_telling(context, row)
 
 
 def _method_fix(context: Context, row: DroppedName, method: ast.Attribute, call: ast.Call) -> Fix | None:

@@ -50,7 +50,8 @@ def file_name(path: ast.expr | None) -> str | None:
     return PurePath(text).name if text else None
 
 
-def _contents(arrays: Arrays, module: Module, node: ast.expr, depth: int) -> Iterator[Content]:
+def _contents(arrays: Arrays, module: Module, node: ast.expr, depth: int, is_near: bool = True) -> Iterator[Content]:
+    """Objects count only in the containers of one module. Further on, too many paths meet that no run takes."""
     own = _own_classes(arrays.graph.values.of(module, node))
     held = arrays.of(module, node)
     if own:
@@ -61,14 +62,14 @@ def _contents(arrays: Arrays, module: Module, node: ast.expr, depth: int) -> Ite
         yield "refused"
     else:
         for origin in arrays.graph.origins(module, node):
-            yield from _of_origin(arrays, origin, depth + 1)
+            yield from _of_origin(arrays, origin, depth + 1, is_near)
 
 
 def _own_classes(values: Iterable[Value]) -> list[Class]:
     return [each.of for each in values if isinstance(each, Instance) and isinstance(each.of, Class)]
 
 
-def _of_origin(arrays: Arrays, origin: Origin | Unknown, depth: int) -> Iterator[Content]:
+def _of_origin(arrays: Arrays, origin: Origin | Unknown, depth: int, is_near: bool) -> Iterator[Content]:
     if not isinstance(origin, Origin) or origin.items or depth > _MAX_DEPTH:
         yield "other"
         return
@@ -81,11 +82,11 @@ def _of_origin(arrays: Arrays, origin: Origin | Unknown, depth: int) -> Iterator
         yield "refused"
     elif (elements := arrays.graph.elements(origin)) is not None and not isinstance(node, ast.Set | ast.SetComp):
         yield "plain"
-        if isinstance(node, ast.expr):
+        if isinstance(node, ast.expr) and is_near:
             yield from _own_classes(arrays.graph.values.containers.item(Container(module, node), None))
         for each in elements:
             if isinstance(each, Origin) and isinstance(each.node, ast.expr) and not each.items:
-                yield from _contents(arrays, each.module, each.node, depth)
+                yield from _contents(arrays, each.module, each.node, depth, is_near and each.module is module)
             else:
                 yield "other"
     else:
