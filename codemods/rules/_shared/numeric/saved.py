@@ -61,8 +61,10 @@ def _contents(arrays: Arrays, module: Module, node: ast.expr, depth: int, is_nea
     elif held.library == "numpy":
         yield "refused"
     else:
-        for origin in arrays.graph.origins(module, node):
-            yield from _of_origin(arrays, origin, depth + 1, is_near)
+        origins = arrays.graph.origins(module, node)
+        for origin in origins:
+            is_beside = len(origins) == 1 or getattr(origin, "module", None) is module
+            yield from _of_origin(arrays, origin, depth + 1, is_near and is_beside)
 
 
 def _own_classes(values: Iterable[Value]) -> list[Class]:
