@@ -15,6 +15,7 @@ from rl_migrate.cli.run import parse_run
 from rl_migrate.codemods.options import Options
 from rl_migrate.runner.launching import Program
 from rl_migrate.runner.planning import make_plan
+from rl_migrate.shims._core.legacy import declared_source
 
 OLD = "def firsts():\n    return zip(*[(1, 2), (3, 4)])[0]\n"
 
@@ -239,4 +240,5 @@ def test_beside_an_old_gymnasium_a_gym_loop_is_never_half_rewritten(run, flags):
 def test_an_optional_extra_does_not_date_the_program(project):
     listed = '[project]\ndependencies = ["numpy>=1.20"]\noptional-dependencies.old = ["numpy==1.21.0"]\n'
     project.write({"pyproject.toml": listed, "main.py": "import numpy\n"})
-    assert make_plan(Program("main.py"), Options(jobs=1)).scopes[0].releases["numpy"].startswith(">=1.20.0,<=2.")
+    releases = declared_source("numpy", list(make_plan(Program("main.py"), Options(jobs=1)).scopes)).releases
+    assert (str(releases[0]), releases[-1].major) == ("1.20.0", 2)
