@@ -13,9 +13,11 @@ from rl_migrate.codemods.engine.fallbacks.twins import site_of, twins_of
 from rl_migrate.codemods.engine.verdicts import verdict
 from rl_migrate.codemods.project.ignores import covers
 from rl_migrate.codemods.rules import all_rules
+from rl_migrate.codemods.rules._shared.spelling import (
+    imported_path,
+)
 from rl_migrate.codemods.rules.base import Context, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import is_open
-from rl_migrate.codemods.rules.gym.import_ import moves_with_gym
 
 
 def proposals_of(rule: Rule, context: Context) -> Iterator[Proposal]:
@@ -24,7 +26,7 @@ def proposals_of(rule: Rule, context: Context) -> Iterator[Proposal]:
     for proposal in _proposed(rule, context):
         if not isinstance(proposal.at, ast.AST) or proposal.at not in module.index.parents:
             yield proposal  # It is about a comment.
-        elif moves_with_gym(context, proposal.at):
+        elif _moves_with_gym(context, proposal.at):
             yield proposal
         elif not _is_for_another_release(rule, context, proposal):
             versions = branches.versions_at(module, proposal.at)
@@ -70,3 +72,9 @@ def _outdated(context: Context) -> set[ast.AST]:
         for each in places
         if isinstance(each, ast.AST) and each in context.module.index.parents
     }
+
+
+def _moves_with_gym(context: Context, node: ast.AST) -> bool:
+    """It is an import of gym. One that stayed behind in some branch would mix the two packages."""
+    binding = context.module.index.binding_of[node] if isinstance(node, ast.alias) else None
+    return binding is not None and (imported_path(context, binding) or "").partition(".")[0] == "gym"

@@ -17,7 +17,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.calls import GUESS, builtin_calls
-from rl_migrate.codemods.rules.gym._shared.envs import Held
+from rl_migrate.codemods.rules.gym._shared.envs import Objects
 from rl_migrate.codemods.rules.gym._shared.forwarding import (
     is_surely_an_env,
     kind_of_read,
@@ -83,8 +83,8 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
         return
     for name, nodes in module.attributes.items():
         for node in () if name.startswith("__") or (name in _OF_EVERY_WRAPPER and name != "env") else nodes:
-            if held := _held(envs, module, node.value, name):
-                yield from _attribute(context, node, held)
+            if objects := _envs_at(envs, module, node.value, name):
+                yield from _attribute(context, node, objects)
             elif isinstance(node.ctx, ast.Load):
                 yield from _on_unknown(context, node, node.value, name, partial(_through_helper, context, node, name))
     for function in ("hasattr", "getattr"):
@@ -92,8 +92,8 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
             if len(call.args) < 2:
                 continue
             receiver, key = call.args[0], string_of(call.args[1])
-            if held := _held(envs, module, receiver, key):
-                yield from _by_name(context, call, function, held)
+            if objects := _envs_at(envs, module, receiver, key):
+                yield from _by_name(context, call, function, objects)
             else:
                 yield from _on_unknown(context, call, receiver, key or "", partial(_as_helper, context, call, function))
 
@@ -106,8 +106,8 @@ def _on_unknown(
     is_everywhere = name in _OF_EVERY_WRAPPER and name != "env"
     if name.startswith("_") or is_everywhere or (name in _OF_DATA and not is_own) or still_passes_on(envs):
         return
-    held = envs.held(module, receiver)
-    if held.envs or not held.is_open or not any(map(is_opaque, context.values.of(module, receiver))):
+    objects = envs.objects(module, receiver)
+    if objects.envs or not objects.is_open or not any(map(is_opaque, context.values.of(module, receiver))):
         return
     is_old, is_used_as_env = project_relied_on_wrappers(envs), looks_like_env(context, receiver)
     # The helper does no harm anywhere, but would make most lines of a program unreadable.
@@ -121,50 +121,50 @@ def _on_unknown(
         yield Suspect(at, "maybe", _MESSAGE, is_ordinary=True, is_old=is_old)
 
 
-def _held(envs: Survey, module: Module, node: ast.expr, name: str | None) -> Held | None:
+def _envs_at(envs: Survey, module: Module, node: ast.expr, name: str | None) -> Objects | None:
     if not isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript):
         return None
-    held = envs.held(module, node)
-    if not held.envs or any(isinstance(each, Super) for each in envs.values.of(module, node)):
+    objects = envs.objects(module, node)
+    if not objects.envs or any(isinstance(each, Super) for each in envs.values.of(module, node)):
         return None
-    if envs.is_vector(held) and name in ("env", "is_vector_env", *rows.table("vector_attributes")["of_the_base"]):
+    if envs.is_vector(objects) and name in ("env", "is_vector_env", *rows.table("vector_attributes")["of_the_base"]):
         return None  # gym-vector's
-    return held if relied_on_wrappers(envs, held) != "no" else None
+    return objects if relied_on_wrappers(envs, objects) != "no" else None
 
 
-def _attribute(context: Context, node: ast.Attribute, held: Held) -> Iterator[Proposal]:
+def _attribute(context: Context, node: ast.Attribute, objects: Objects) -> Iterator[Proposal]:
     envs = survey(context)
     if node.attr == "env":
-        yield from _base_env(context, node, held)
+        yield from _base_env(context, node, objects)
     elif isinstance(node.ctx, ast.Load):
-        yield from _read(context, node, held, envs.stack(held))
-    elif not envs.is_vector(held):
-        yield from _store(context, node, held, envs.stack(held))
+        yield from _read(context, node, objects, envs.stack(objects))
+    elif not envs.is_vector(objects):
+        yield from _store(context, node, objects, envs.stack(objects))
 
 
-def _read(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> Iterator[Proposal]:
+def _read(context: Context, node: ast.Attribute, objects: Objects, stack: Stack) -> Iterator[Proposal]:
     envs, module, name = survey(context), context.module, node.attr
     is_defined = any(envs.defines(cls, name) for cls in stack.classes)
     is_own = is_defined or is_stored_on_wrappers(envs, name)
     new = name if is_own else todays_name(envs, stack, name)
     is_private_to_the_library = name.startswith("_") and not is_defined
-    is_reached = has_on_top(envs, held, name) or was_base(envs, module, node.value) or is_private_to_the_library
-    is_reached = is_reached and not _is_read_to_be_set(context, node, held)
+    is_reached = has_on_top(envs, objects, name) or was_base(envs, module, node.value) or is_private_to_the_library
+    is_reached = is_reached and not _is_read_to_be_set(context, node, objects)
     if new is None:
         yield Proposal(node, "manual", _gone(name))
     elif "." in new:
-        yield _size(context, node, held, new)
+        yield _size(context, node, objects, new)
     elif still_passes_on(envs):
         return
     elif name == "reward_range" and not (is_own and is_reached):
-        yield _reward_range(context, node, held, is_own)
-    elif new != name and has_on_top(envs, held, new):
-        yield _if_only_envs(node, held, f"{name} is {new}", Fix((rename_attribute(context, node, new),)))
-    elif new != name and held.others:
+        yield _reward_range(context, node, objects, is_own)
+    elif new != name and has_on_top(envs, objects, new):
+        yield _if_only_envs(node, objects, f"{name} is {new}", Fix((rename_attribute(context, node, new),)))
+    elif new != name and objects.others:
         yield Proposal(node, "manual", f"{name} is {new} on an env; this may also be something else")
-    elif not is_reached and (kind := kind_of_read(context, node.value, held, name)):
+    elif not is_reached and (kind := kind_of_read(context, node.value, objects, name)):
         key, message = quoted(module, new, node), _MESSAGE if kind == "fix" else f"{_MESSAGE}{_UNDATED}"
-        if not is_surely_an_env(envs, held, new):
+        if not is_surely_an_env(envs, objects, new):
             yield Proposal(node, kind, f"{message}; {FROM_HELPERS}", _through_helper(context, node, new))
         elif is_only_on_the_base(envs, stack, new):
             yield Proposal(node, kind, message, Fix((rename_attribute(context, node, f"unwrapped.{new}"),)))
@@ -179,7 +179,7 @@ def _through_helper(context: Context, node: ast.Attribute, name: str) -> Fix:
     return Fix((edit,), needs.needs)
 
 
-def _is_read_to_be_set(context: Context, node: ast.Attribute, held: Held) -> bool:
+def _is_read_to_be_set(context: Context, node: ast.Attribute, objects: Objects) -> bool:
     """`self.speed = 2 * self.speed` in a wrapper's constructor, which first read that of the env inside."""
     envs, module = survey(context), context.module
     function = module.index.scope_at[node].node
@@ -188,48 +188,48 @@ def _is_read_to_be_set(context: Context, node: ast.Attribute, held: Held) -> boo
     stores = (each for each in module.attributes[node.attr] if isinstance(each.ctx, ast.Store))
     first = min((each for each in stores if function in module.ancestors(each)), key=module.span, default=None)
     is_first = first and module.statement(first) is module.statement(node) and module.text(first) == module.text(node)
-    return bool(is_first) and all(envs.sort(each) == "wrapper" for each in held.envs)
+    return bool(is_first) and all(envs.sort(each) == "wrapper" for each in objects.envs)
 
 
 def _gone(name: str) -> str:
     return f"{name} was an attribute of gym's envs or wrappers, and gymnasium's have none of that name"
 
 
-def _if_only_envs(node: ast.expr, held: Held, message: str, fix: Fix) -> Proposal:
-    if held.others:
+def _if_only_envs(node: ast.expr, objects: Objects, message: str, fix: Fix) -> Proposal:
+    if objects.others:
         return Proposal(node, "unsafe", f"{message}; this may also be something else", fix)
     return Proposal(node, "fix", message, fix)
 
 
-def _size(context: Context, node: ast.Attribute, held: Held, new: str) -> Proposal:
+def _size(context: Context, node: ast.Attribute, objects: Objects, new: str) -> Proposal:
     """`nS` and `nA` were plain integers, and those of the base, whatever the wrappers made of its spaces."""
-    stack = survey(context).stack(held)
+    stack = survey(context).stack(objects)
     path = f"unwrapped.{new}" if stack.wrapper_paths or stack.is_open else new
     edit = changing(context.module, node, lambda text: f"int({text.rpartition('.')[0]}.{path})")
-    return _if_only_envs(node, held, f"{node.attr} is {new}", Fix((edit,)))
+    return _if_only_envs(node, objects, f"{node.attr} is {new}", Fix((edit,)))
 
 
-def _reward_range(context: Context, node: ast.Attribute, held: Held, is_own: bool) -> Proposal:
+def _reward_range(context: Context, node: ast.Attribute, objects: Objects, is_own: bool) -> Proposal:
     """Every env had one. Those that set it still do."""
     envs, module, message = survey(context), context.module, "not every env has a reward_range since gymnasium 1.0"
     key, infinity = quoted(module, node.attr, node), quoted(module, "inf", node)
     rest = f"{key}, (-float({infinity}), float({infinity}))"
-    if is_surely_an_env(envs, held, node.attr) and is_only_on_the_base(envs, envs.stack(held), node.attr):
+    if is_surely_an_env(envs, objects, node.attr) and is_only_on_the_base(envs, envs.stack(objects), node.attr):
         template, needs = "getattr({}.unwrapped, {})", Fix()
     else:
         function, needs = helper(context, "wrapper_attr", node)
         template, message = f"{function}({{}}, {{}})", f"{message}; {FROM_HELPERS}"
     edit = changing(module, node, lambda text: template.format(text.rpartition(".")[0], rest))
-    if relied_on_wrappers(envs, held) != "yes" and (is_own or not envs.stack(held).makes):
+    if relied_on_wrappers(envs, objects) != "yes" and (is_own or not envs.stack(objects).makes):
         return Proposal(node, "unsafe", f"{message}{_UNDATED}", Fix((edit,), needs.needs))
     return Proposal(node, "fix", message, Fix((edit,), needs.needs))
 
 
-def _store(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> Iterator[Proposal]:
+def _store(context: Context, node: ast.Attribute, objects: Objects, stack: Stack) -> Iterator[Proposal]:
     """An assignment stayed on the outermost layer, and still does. But `make` now adds layers where it had none."""
     envs = survey(context)
-    if was_bare(envs, held):
-        is_certain = envs.predates(envs.packages(held)[0], "0.21") == "yes"
+    if was_bare(envs, objects):
+        is_certain = envs.predates(envs.packages(objects)[0], "0.21") == "yes"
         message = "make wraps every env since gym 0.21, so this assignment no longer reaches the env"
         yield Proposal(
             node,
@@ -237,7 +237,7 @@ def _store(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> I
             message,
             Fix((rename_attribute(context, node, f"unwrapped.{node.attr}"),)),
         )
-    elif may_have_been_bare(envs, held) and any(
+    elif may_have_been_bare(envs, objects) and any(
         envs.defines(cls, node.attr) and not envs.is_wrapper(cls) for cls in stack.classes
     ):
         message = "make wraps every env since gym 0.21; if this one had no time limit, the assignment reached it"
@@ -246,29 +246,29 @@ def _store(context: Context, node: ast.Attribute, held: Held, stack: Stack) -> I
         isinstance(context.module.parent(node), ast.AugAssign)
         and not still_passes_on(envs)
         and not node.attr.startswith("_")
-        and not has_on_top(envs, held, node.attr)
+        and not has_on_top(envs, objects, node.attr)
         and not was_base(envs, context.module, node.value)
     ):
         yield Proposal(node, "manual", f"{_MESSAGE}. This read the inner value, and kept the result on the wrapper.")
 
 
-def _base_env(context: Context, node: ast.Attribute, held: Held) -> Iterator[Proposal]:
+def _base_env(context: Context, node: ast.Attribute, objects: Objects) -> Iterator[Proposal]:
     envs, module = survey(context), context.module
     is_second = was_second_layer(envs, module, node) and not was_base(envs, module, node.value)
-    if not isinstance(node.ctx, ast.Load) or not (had_layers(envs, held, 1) or is_second):
+    if not isinstance(node.ctx, ast.Load) or not (had_layers(envs, objects, 1) or is_second):
         return
-    stack, message = envs.stack(held), "make adds more wrappers than it did, so the env itself is .unwrapped"
+    stack, message = envs.stack(objects), "make adds more wrappers than it did, so the env itself is .unwrapped"
     has_field = any(envs.defines(cls, "env") for cls in stack.classes if not envs.is_wrapper(cls))
-    if has_field and was_bare(envs, held) and envs.predates("gym.", "0.21") == "yes":
+    if has_field and was_bare(envs, objects) and envs.predates("gym.", "0.21") == "yes":
         yield Proposal(node, "fix", message, Fix((rename_attribute(context, node, "unwrapped.env"),)))
         return
     fix = Fix((rename_attribute(context, node, "unwrapped"),))
-    if has_field and (is_second or may_have_been_bare(envs, held)):
+    if has_field and (is_second or may_have_been_bare(envs, objects)):
         yield Proposal(node, "unsafe", f"{message}; this may also be the env's own attribute", fix)
     elif any(makes_plain_env(envs, site) is False for site in stack.makes):
         yield Proposal(node, "unsafe", f"{message}; that also strips any wrapper that the entry point adds", fix)
     else:
-        yield _if_only_envs(node, held, message, fix)
+        yield _if_only_envs(node, objects, message, fix)
 
 
 def _as_helper(context: Context, call: ast.Call, function: str) -> Fix:
@@ -276,19 +276,19 @@ def _as_helper(context: Context, call: ast.Call, function: str) -> Fix:
     return Fix((Edit(*context.module.span(call.func), text),), needs.needs)
 
 
-def _by_name(context: Context, call: ast.Call, function: str, held: Held) -> Iterator[Proposal]:
+def _by_name(context: Context, call: ast.Call, function: str, objects: Objects) -> Iterator[Proposal]:
     envs, module, name = survey(context), context.module, string_of(call.args[1])
-    stack = envs.stack(held)
+    stack = envs.stack(objects)
     if name and (name.startswith("_") or name in _OF_EVERY_WRAPPER):
         return
-    kind = kind_of_read(context, call.args[0], held, name or "")
-    is_old = relied_on_wrappers(envs, held) == "yes"
+    kind = kind_of_read(context, call.args[0], objects, name or "")
+    is_old = relied_on_wrappers(envs, objects) == "yes"
     is_gone = name and (name == "reward_range" or todays_name(envs, stack, name) != name)
     if name and is_old and is_gone and not any(envs.defines(cls, name) for cls in stack.classes):
         yield Proposal(call, "manual", _gone(name))
         return
-    was_hidden = envs.predates("gym.", "0.12") == "yes" and not may_have_been_bare(envs, held)
-    if kind is None or was_hidden or has_on_top(envs, held, name or ""):
+    was_hidden = envs.predates("gym.", "0.12") == "yes" and not may_have_been_bare(envs, objects)
+    if kind is None or was_hidden or has_on_top(envs, objects, name or ""):
         return
     message = _MESSAGE
     # A test runs on gymnasium 1.0 too, with another answer.
@@ -296,7 +296,7 @@ def _by_name(context: Context, call: ast.Call, function: str, held: Held) -> Ite
         kind, message = "unsafe", f"{_MESSAGE}{_UNDATED}"
     is_always_env = all(isinstance(each, Instance) for each in envs.values.of(module, call.args[0]))
     is_repeatable = len(call.args) == 2 or not any(map(has_call, call.args))
-    if not (is_always_env and is_repeatable and is_surely_an_env(envs, held, name)) or has_stars(call):
+    if not (is_always_env and is_repeatable and is_surely_an_env(envs, objects, name)) or has_stars(call):
         yield Proposal(call, kind, f"{message}; {FROM_HELPERS}", _as_helper(context, call, function))
         return
     method = "has_wrapper_attr" if function == "hasattr" else "get_wrapper_attr"

@@ -6,7 +6,6 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import literal
-from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.editing.edits import Edit, Fix
@@ -15,6 +14,12 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym._shared.authored import Authored, authored
 from rl_migrate.codemods.rules.gym._shared.calls import class_is_old
+from rl_migrate.codemods.rules.gym._shared.mode_parameter import (
+    hands_on,
+    has_no_constructor,
+    has_own_mode,
+    needs_parameter,
+)
 from rl_migrate.codemods.rules.gym._shared.signatures import (
     above_method,
     add_parameters,
@@ -24,7 +29,7 @@ from rl_migrate.codemods.rules.gym._shared.signatures import (
     parameters,
     self_name,
 )
-from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Survey, survey
+from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
 from rl_migrate.compat.catalogue import gym as rows
 
 _MESSAGE = "an env is given its render mode when it is made since gym 0.26"
@@ -45,12 +50,12 @@ def check(context: Context) -> Iterator[Proposal]:
         if (
             method.is_old
             and method.name == "__init__"
-            and _needs_parameter(envs, method.cls)
-            and not _hands_on(method.node)
+            and needs_parameter(envs, method.cls)
+            and not hands_on(method.node)
         ):
             yield Proposal(method.node, "fix", _MESSAGE, _constructor(context, method))
-        is_first = method.is_old and method.name == "render" and _has_no_constructor(envs, method.cls)
-        if is_first and _needs_parameter(envs, method.cls):
+        is_first = method.is_old and method.name == "render" and has_no_constructor(envs, method.cls)
+        if is_first and needs_parameter(envs, method.cls):
             yield Proposal(method.cls.node, "fix", _MESSAGE, _new_constructor(context, method))
 
 
@@ -73,61 +78,6 @@ def _is_stale(context: Context, key: ast.AST, old: str, new: str) -> bool:
     )
 
 
-def takes_render_mode(envs: Survey, cls: Class) -> bool:
-    """Whether the class, once migrated, can be made with `render_mode=`."""
-    if envs.is_wrapper(cls):
-        return False
-    for each in envs.own_lineage(cls):
-        node = next(
-            (one for one in each.node.body if isinstance(one, ast.FunctionDef) and one.name == "__init__"), None
-        )
-        if node and ("render_mode" in parameters(node) or not _hands_on(node)):
-            return "render_mode" in parameters(node) or _needs_parameter(envs, each)
-        if each.node.decorator_list:
-            return False
-        if _has_no_constructor(envs, each) and _needs_parameter(envs, each):
-            return True
-    return ".envs." in (envs.base_of(cls) or "")
-
-
-def _has_no_constructor(envs: Survey, cls: Class) -> bool:
-    """Nor does it or a subclass get one from a decorator or another base, which a new one would hide."""
-    family = [cls, *envs.values.classes.subclasses(cls)]
-    is_root = envs.own_lineage(cls) == [cls] and not cls.node.decorator_list
-    is_root = is_root and all(len(each.node.bases) == 1 for each in family)
-    return is_root and (envs.base_of(cls) or "").endswith((".Env", ".GoalEnv")) and not envs.method(cls, "__init__")
-
-
-def _needs_parameter(envs: Survey, cls: Class) -> bool:
-    draws = (
-        envs.method(cls, "render")
-        or envs.method(cls, "_render")
-        or not (envs.base_of(cls) or ".Env").endswith("Env")
-        or ".envs." in (envs.base_of(cls) or "")
-    )
-    is_old = class_is_old(envs, cls)
-    return bool(draws and envs.base_of(cls)) and not envs.is_wrapper(cls) and not _has_own_mode(envs, cls) and is_old
-
-
-def _has_own_mode(envs: Survey, cls: Class) -> bool:
-    """The class already means something by `render_mode`: an attribute, or a name or key in its constructor."""
-    constructors = filter(None, (envs.method(each, "__init__") for each in envs.own_lineage(cls)))
-    return envs.defines(cls, "render_mode") or any(
-        "render_mode" in (getattr(node, "arg", None), getattr(node, "id", None), string_of(node))
-        for each in constructors
-        for node in ast.walk(each.node)
-    )
-
-
-def _hands_on(node: ast.FunctionDef) -> bool:
-    """`render_mode` reaches the base class inside `**kwargs`."""
-    spread = f"**{node.args.kwarg.arg}" if node.args.kwarg else None
-    calls = (
-        each for each in ast.walk(node) if isinstance(each, ast.Call) and ast.unparse(each.func).endswith(".__init__")
-    )
-    return any(ast.unparse(each) == spread for call in calls for each in call.keywords)
-
-
 def _render(context: Context, method: Authored) -> Fix | None:
     """`mode` stays, for callers that the run did not reach, and defaults to the env's render mode."""
     module, node = context.module, method.node
@@ -146,7 +96,7 @@ def _render(context: Context, method: Authored) -> Fix | None:
         return None if default else Fix((Edit(end, end, "=None"),))
     if not has_instance(node):  # It cannot see the env's render mode.
         return None if default else Fix((Edit(end, end, f"={quoted(module, 'human', node)}"),))
-    if default and not method.is_wrapper and _has_own_mode(survey(context), method.cls):
+    if default and not method.is_wrapper and has_own_mode(survey(context), method.cls):
         return None
     old = module.text(default) if default else quoted(module, "human", node)
     signature = Edit(*module.span(default), "None") if default else Edit(end, end, "=None")

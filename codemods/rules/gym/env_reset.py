@@ -19,6 +19,8 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym._shared.authored import Authored, authored, defines_seed, passed_on
 from rl_migrate.codemods.rules.gym._shared.calls import UNDATED, EnvUse, class_era, env_uses
 from rl_migrate.codemods.rules.gym._shared.decorators import meddling_decorators
+from rl_migrate.codemods.rules.gym._shared.guessing import is_random_state
+from rl_migrate.codemods.rules.gym._shared.reset_infos import info_taker, switches_on_info
 from rl_migrate.codemods.rules.gym._shared.reset_options import given_to_reset, option_names
 from rl_migrate.codemods.rules.gym._shared.signatures import (
     add_parameters,
@@ -32,8 +34,6 @@ from rl_migrate.codemods.rules.gym._shared.signatures import (
 )
 from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
 from rl_migrate.codemods.rules.gym._shared.writing import gymnasium
-from rl_migrate.codemods.rules.gym.random import is_random_state
-from rl_migrate.codemods.rules.gym.reset import info_taker, switches_on_info
 
 _KEYWORDS = ("seed", "options")
 _TAKES = "reset must take seed and options since gym 0.26"
@@ -73,7 +73,9 @@ def _signature(context: Context, method: Authored, inner: list[EnvUse], absent: 
     envs, module, node = survey(context), context.module, method.node
     kwargs = node.args.kwarg.arg if node.args.kwarg else ""
     reads = context.names.uses(module, module.index.binding_of[node.args.kwarg]) if node.args.kwarg else []
-    spreads = {each.value for use in inner if use.call and use.held.envs for each in use.call.keywords if not each.arg}
+    spreads = {
+        each.value for use in inner if use.call and use.objects.envs for each in use.call.keywords if not each.arg
+    }
     hands_on = not spreads.isdisjoint(reads)
     # gymnasium's wrappers always pass both keywords, which code that looks into `**kwargs` has never seen.
     keys = {_key_of(module, each) for each in reads if each not in spreads} & {None, *_KEYWORDS}
@@ -135,7 +137,7 @@ def _uses_outer(context: Context, method: Authored, name: str) -> bool:
 def _can_hand_on(context: Context, method: Authored, use: EnvUse) -> bool:
     """The call resets the env below this one, and only once: in a loop it would repeat one episode."""
     is_below = use.is_inherited or (
-        method.is_wrapper and bool(use.held.envs) and ast.unparse(use.node.value) != self_name(method.node)
+        method.is_wrapper and bool(use.objects.envs) and ast.unparse(use.node.value) != self_name(method.node)
     )
     return is_below and not any(isinstance(each, ast.For | ast.While) for each in context.module.ancestors(use.node))
 

@@ -128,8 +128,8 @@ def _hook_uses(context: Context) -> Iterator[Proposal]:
     envs, module = survey(context), context.module
     for name in _HOOKS:
         for node in module.attributes.get(name, ()):
-            held = envs.held(module, node.value)
-            owners = [each.of for each in held.envs if isinstance(each.of, Class)]
+            objects = envs.objects(module, node.value)
+            owners = [each.of for each in objects.envs if isinstance(each.of, Class)]
             is_method = all(isinstance(each, Function) for each in context.values.of(module, node))
             if (
                 owners

@@ -17,7 +17,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym._shared.id_makers import Maker
 from rl_migrate.codemods.rules.gym._shared.id_routes import Route, registers, routes
 from rl_migrate.codemods.rules.gym._shared.id_sources import is_atari, written_ids
-from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Stack, Survey, once, survey
+from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
 from rl_migrate.codemods.rules.gym._shared.writing import gymnasium
 from rl_migrate.compat.catalogue import gym as rows
 
@@ -170,18 +170,6 @@ def _inserted(context: Context, at: ast.AST, lines: list[str], is_local: bool = 
         return Fix((before(module, statement, lines),))
     gap = [after(module, imports[-1], [""])] if stands_alone(module, imports[-1]) else []
     return Fix((*gap, after(module, imports[-1], lines)))
-
-
-def may_be_atari(envs: Survey, stack: Stack) -> bool:
-    """Going by the ids in the modules that make the env, or where those name none, by the whole project's."""
-    ids = [text for site in stack.makes for _, text in written_ids(site.module)]
-    return any(map(is_atari, ids)) if ids else _uses_atari(envs)
-
-
-@once
-def _uses_atari(envs: Survey) -> bool:
-    modules = {module for word in ("v0", "v4", "v5") for module in envs.project.modules_with(word)}
-    return any(is_atari(text) for module in modules for _, text in written_ids(module))
 
 
 RULE = Rule(

@@ -32,7 +32,7 @@ from rl_migrate.codemods.rules.gym._shared.hydra_targets import check_yaml
 from rl_migrate.codemods.rules.gym._shared.import_strings import string_proposals
 from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
-from rl_migrate.codemods.rules.gym._shared.writing import HELPERS, fate_of_path, helper
+from rl_migrate.codemods.rules.gym._shared.writing import HELPERS, helper, path_message
 from rl_migrate.compat.catalogue import gym as rows
 
 _NAME = "gym-import"
@@ -67,12 +67,6 @@ def check(context: Context) -> Iterator[Proposal]:
     yield from _attributes(context)
     yield from string_proposals(context)
     yield from _version_checks(context)
-
-
-def moves_with_gym(context: Context, node: ast.AST) -> bool:
-    """It is an import of gym. One that stayed behind in some branch would mix the two packages."""
-    binding = context.module.index.binding_of[node] if isinstance(node, ast.alias) else None
-    return binding is not None and (imported_path(context, binding) or "").partition(".")[0] == "gym"
 
 
 def _is_kept(context: Context) -> bool:
@@ -124,16 +118,16 @@ def _import(context: Context, binding: Binding, path: str) -> Iterator[Proposal]
         elif is_private and alias.name == "GoalEnv" and all(_can_be_env(context, use) for use in uses):
             yield Proposal(alias, "fix", _GOAL_ENV, rebind(context, _NAME, binding, "gymnasium.Env"))
         else:
-            yield Proposal(alias, "manual", fate_of_path(path, change))
+            yield Proposal(alias, "manual", path_message(path, change))
     elif is_plain or binding.name == "*":
         new = Import(change.new, "*") if binding.name == "*" else Import(change.new, None, binding.name)
-        yield Proposal(alias, "fix", fate_of_path(path, change), Fix(replaces=((alias, new),)))
+        yield Proposal(alias, "fix", path_message(path, change), Fix(replaces=((alias, new),)))
     else:
         is_module = change.new.endswith((".wrappers", ".spaces", ".utils", HELPERS)) and not change.new.endswith(
             alias.name
         )
         fix = rebind(context, _NAME, binding, change.new, keep_name=is_module or alias.name == "make")
-        yield Proposal(alias, "fix", fate_of_path(path, change), fix)
+        yield Proposal(alias, "fix", path_message(path, change), fix)
 
 
 def _star_must_go(context: Context, path: str) -> bool:
@@ -155,7 +149,7 @@ def _wrappers_by_name(context: Context, star: Binding, path: str) -> Iterator[Pr
             change = rows.path_on(f"{path}.{name}", survey(context).target)
             owner, _, new = (change.new or "").rpartition(".")
             needs += [(Import(owner, new, None if new == name else name), statement)] if new else []
-            yield from () if new else [Proposal(alias, "manual", fate_of_path(f"{path}.{name}", change))]
+            yield from () if new else [Proposal(alias, "manual", path_message(f"{path}.{name}", change))]
     unlisted = (name for name in sorted(module.index.reads) if names.star_provides(module, star, name) is None)
     if lost := [name for name in unlisted if names.bindings(module, module.index.reads[name][0]) == (star,)]:
         yield Proposal(alias, "manual", f"{path} no longer brings {', '.join(lost)}. Import what you need by name.")
@@ -241,7 +235,7 @@ def _attributes(context: Context) -> Iterator[Proposal]:
         while isinstance(part.value, ast.Attribute) and part.value is not root and _follows_its_owner(path, target):
             path, part = path.rpartition(".")[0], part.value
             change = rows.path_on(path, target)
-        message = fate_of_path(path, change)
+        message = path_message(path, change)
         if node.attr == "GoalEnv" and _can_be_env(context, node):
             yield Proposal(node, "fix", _GOAL_ENV, Fix((rename_attribute(context, node, "Env"),)))
         elif change.new:
@@ -264,7 +258,7 @@ def _looked_up(context: Context, owner: ast.expr, path: str) -> Iterator[Proposa
         home, _, new = (change.new or "").rpartition(".")
         if new_owner and (home, new) != (new_owner, name.value):
             fix = Fix((Edit(*span, new),)) if home == new_owner else None
-            yield _bounded(context, Proposal(name, "unsafe" if fix else "manual", fate_of_path(old, change), fix), old)
+            yield _bounded(context, Proposal(name, "unsafe" if fix else "manual", path_message(old, change), fix), old)
 
 
 def _follows_its_owner(path: str, target: Version) -> bool:

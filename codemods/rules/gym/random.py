@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, literal
-from rl_migrate.codemods.analysis.kinds import NONE, Instance, Value
+from rl_migrate.codemods.analysis.kinds import NONE, Instance
 from rl_migrate.codemods.analysis.models.gym_library import sort_of
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
@@ -58,10 +58,6 @@ def _is_named(context: Context, receiver: ast.expr) -> bool:
 
 def _is_generator(path: str) -> bool:
     return path.startswith((*NEVER_ENVS, "random."))
-
-
-def is_random_state(value: Value) -> bool:
-    return isinstance(value, Instance) and isinstance(value.of, External) and value.of.path.endswith("RandomState")
 
 
 def _proposal(

@@ -43,12 +43,12 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
     for use in context.shared(env_uses)["render"]:
         if use.call is None or (old := _as_old(context, use, use.call)) is None:
             continue
-        stack = envs.stack(use.held)
+        stack = envs.stack(use.objects)
         options = [each.arg for each in use.call.keywords if each.arg not in (None, "mode", "close")]
         if options and stack.has_library_env and not stack.classes and not stack.is_open:
             yield Proposal(use.node, "manual", f"{_MESSAGE}. Pass the mode and {options[0]}= to make.")
         elif fix := _call(context, old, use.call):
-            yield old.suspect(_MESSAGE, fix, is_tolerant=bool(use.held.envs) or not use.is_inherited)
+            yield old.suspect(_MESSAGE, fix, is_tolerant=bool(use.objects.envs) or not use.is_inherited)
 
 
 def _filmed_without_a_mode(context: Context) -> Iterator[Proposal]:
@@ -70,13 +70,13 @@ def _as_old(context: Context, use: EnvUse, call: ast.Call) -> EnvUse | None:
     if not (call.args or call.keywords):
         return use if use.is_old else None
     method = authored_at(context, call)
-    paths = envs.packages(use.held) or ["gym."] * uses_package(context.names, "gym")
+    paths = envs.packages(use.objects) or ["gym."] * uses_package(context.names, "gym")
     if (method and method.is_old) or any(path_is_old(envs, each) is not False for each in paths):
         return use
     given = known_argument(call, 0, "mode") or keyword_of(call, "close")
     if given is None or may_be_no_env(envs, module, use.node.value):
         return None
-    if use.held.envs and (isinstance(given, ast.Constant) or is_known_to_lack(envs, module, use.node.value, "mode")):
+    if use.objects.envs and (isinstance(given, ast.Constant) or is_known_to_lack(envs, module, use.node.value, "mode")):
         return use
     is_mode = keyword_of(call, "mode") or string_of(given) or len(call.args) + len(call.keywords) == 1
     return replace(use, doubt=use.doubt or "this env may take a mode all the same", is_dated=False) if is_mode else None
@@ -84,22 +84,24 @@ def _as_old(context: Context, use: EnvUse, call: ast.Call) -> EnvUse | None:
 
 def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
     envs, module = survey(context), context.module
-    has_arguments, stack = bool(call.args or call.keywords), envs.stack(use.held)
+    has_arguments, stack = bool(call.args or call.keywords), envs.stack(use.objects)
     # A plain call of an own method would now follow the mode that the env is given for a video.
     is_filmed = not has_arguments and not use.is_inherited and any(site in chosen_modes(envs) for site in stack.makes)
     if (_reaches_own_method(envs, use) and not is_filmed) or (any(map(_has_mode, stack.makes)) and not has_arguments):
         return None
-    if printed_text(envs, module, call, use.held):
+    if printed_text(envs, module, call, use.objects):
         name, needs = helper(context, "render_as", call)
         board = f"{name}({module.text(use.node.value)}, {quoted(module, 'ansi', call)})"
         return Fix((Edit(*module.span(call), f"print({board}, end={quoted(module, '', call)})"),), needs.needs)
-    if use.is_inherited and not any(envs.is_wrapper(each.of) for each in use.held.envs if isinstance(each.of, Class)):
+    if use.is_inherited and not any(
+        envs.is_wrapper(each.of) for each in use.objects.envs if isinstance(each.of, Class)
+    ):
         keeps = int(not isinstance(use.node.value, ast.Call))
         return Fix((_without_arguments(module, call, keeps),)) if len(call.args) + len(call.keywords) > keeps else None
     close = keyword_of(call, "close")
-    if close and ast.unparse(close.value) == "True" and not stack.classes and (use.held.envs or not use.is_mixed):
+    if close and ast.unparse(close.value) == "True" and not stack.classes and (use.objects.envs or not use.is_mixed):
         return Fix((rename_attribute(context, use.node, "close"), _without_arguments(module, call)))
-    mode = fixed_mode(envs, module, call, use.held)
+    mode = fixed_mode(envs, module, call, use.objects)
     if mode and stack.makes and all(chosen_modes(envs).get(site) == mode for site in stack.makes):
         return Fix((_without_arguments(module, call),)) if has_arguments else None
     drawers = [cls for cls in stack.classes if envs.method(cls, "render") or envs.method(cls, "_render")]
@@ -130,14 +132,14 @@ def _is_human_by_default(envs: Survey, cls: Class) -> bool:
 def _reaches_own_method(envs: Survey, use: EnvUse) -> bool:
     """The project's `render` methods keep their `mode`, so a direct call works as it stands."""
     skip = int(use.is_inherited and isinstance(use.node.value, ast.Call))
-    if use.held.envs and all(envs.sort(each) == "bare" for each in use.held.envs):
-        return not envs.stack(use.held).has_library_env
-    return bool(use.held.envs) and all(
+    if use.objects.envs and all(envs.sort(each) == "bare" for each in use.objects.envs):
+        return not envs.stack(use.objects).has_library_env
+    return bool(use.objects.envs) and all(
         isinstance(each.of, Class)
         and any(
             envs.method(base, "render") or envs.method(base, "_render") for base in envs.own_lineage(each.of)[skip:]
         )
-        for each in use.held.envs
+        for each in use.objects.envs
     )
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from rl_migrate.codemods.analysis.calls import keyword_of
 from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.models.hooks import returns
-from rl_migrate.codemods.analysis.module import last_name, string_of
+from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import changing, with_keywords, wrapping
 from rl_migrate.codemods.editing.listing import Listing
@@ -27,6 +27,7 @@ from rl_migrate.codemods.rules.gym._shared.calls import (
     path_is_old,
 )
 from rl_migrate.codemods.rules.gym._shared.indirect import out_of_sight
+from rl_migrate.codemods.rules.gym._shared.reset_infos import info_taker, is_plain_assignment, switches_on_info
 from rl_migrate.codemods.rules.gym._shared.reset_options import into_options
 from rl_migrate.codemods.rules.gym._shared.signs import imports, reads_of, takes_first, takes_info
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, survey
@@ -43,7 +44,7 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
             yield from into_options(context, use, use.call)
             yield from _result(context, use, use.call)
         elif use.is_old and is_handed_out(context, use):
-            yield use.suspect(_MESSAGE, _reference(context, use), is_tolerant=bool(use.held.envs))
+            yield use.suspect(_MESSAGE, _reference(context, use), is_tolerant=bool(use.objects.envs))
     yield from out_of_sight(context, "reset", "it takes seed= and options=, and gives the observation and an info dict")
 
 
@@ -76,18 +77,8 @@ def _result(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Proposal 
         if is_migrated is None:
             use = replace(use, is_dated=False, doubt="; ".join(filter(None, [use.doubt, _MAY_BE_MIGRATED])))
     if edits or fix.edits:
-        is_tolerant = not use.is_inherited and (not asked or bool(use.held.envs))
+        is_tolerant = not use.is_inherited and (not asked or bool(use.objects.envs))
         yield use.suspect(_MESSAGE, Fix((*edits, *fix.edits), fix.needs), is_tolerant=is_tolerant)
-
-
-def switches_on_info(context: Context, method: Authored) -> bool:
-    """What a `reset` returns may depend on its `return_info`. Many take it, and only pass it on or ignore it."""
-    module = context.module
-    reads = (each for each in module.index.reads.get("return_info", ()) if method.node in module.ancestors(each))
-    resets = (use.call for use in context.shared(env_uses)["reset"] if use.call)
-    passed = {given.value for call in resets if (given := keyword_of(call, "return_info"))}
-    is_named = any(string_of(each) == "return_info" for each in ast.walk(method.node))
-    return is_named or not passed.issuperset(reads)
 
 
 def _observation(context: Context, use: EnvUse, call: ast.Call, method: Authored | None) -> Fix:
@@ -100,37 +91,13 @@ def _observation(context: Context, use: EnvUse, call: ast.Call, method: Authored
             listing.opening = f"{name}("
 
         return Fix((Edit(*module.span(call), reshape(module, call, through_helper).change, layer=1),), needs.needs)
-    if _is_plain_assignment(parent):
+    if is_plain_assignment(parent):
         assert isinstance(parent, ast.Assign)
         is_taker = method is not None and info_taker(context, method) is parent
         if is_taker or can_discard(context, call):
             end = module.span(parent.targets[0])[1]
             return Fix((Edit(end, end, f", {fresh(context, 'info', call) if is_taker else '_'}"),))
     return Fix((wrapping(module, call, "{}[0]".format),))
-
-
-def info_taker(context: Context, method: Authored) -> ast.AST | None:
-    """The statement in a `reset` whose info dict the method can hand on, since it always runs."""
-    if method.name != "reset" or not method.is_old or switches_on_info(context, method):
-        return None
-    uses = (
-        each
-        for each in context.shared(env_uses)["reset"]
-        if each.call and each.is_old and not each.doubt and not each.is_mixed
-        if not keyword_of(each.call, "return_info")
-    )
-    statements = (
-        context.module.parent(each.call) for each in uses if each.call and not passed_on(context, method, each)
-    )
-    return next((each for each in statements if each in method.node.body and _is_plain_assignment(each)), None)
-
-
-def _is_plain_assignment(node: ast.AST) -> bool:
-    return (
-        isinstance(node, ast.Assign)
-        and len(node.targets) == 1
-        and isinstance(node.targets[0], ast.Name | ast.Attribute | ast.Subscript)
-    )
 
 
 def _is_migrated(context: Context, use: EnvUse, call: ast.Call) -> bool | None:
@@ -146,14 +113,18 @@ def _is_migrated(context: Context, use: EnvUse, call: ast.Call) -> bool | None:
     is_discarded = target is not None and last_name(target.elts[1]) == "_"
     has_old_steps = any(each.is_old for each in context.shared(env_uses)["step"])
     is_untouched = imports(module, "gym") or has_old_steps  # A run leaves neither.
-    if is_untouched and use.held.envs and any(_returns_observation(envs, cls) for cls in envs.stack(use.held).classes):
+    if (
+        is_untouched
+        and use.objects.envs
+        and any(_returns_observation(envs, cls) for cls in envs.stack(use.objects).classes)
+    ):
         return False  # That `reset` is rewritten, and both ends move together.
     is_modern = path_is_old(envs, "gym.") is False or (imports(module, "gymnasium") and not imports(module, "gym"))
     if is_modern:
         return True if is_discarded or keyword_of(call, "seed") or takes_info(envs, module, call) else None
     if is_untouched or (target and not is_discarded):
         return False
-    return True if is_discarded and not use.held.envs else None
+    return True if is_discarded and not use.objects.envs else None
 
 
 def _returns_observation(envs: Survey, cls: Class) -> bool:

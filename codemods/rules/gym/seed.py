@@ -18,6 +18,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.editing.statements import stands_alone
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared.atari import may_be_atari
 from rl_migrate.codemods.rules.gym._shared.authored import authored_at, defines_seed
 from rl_migrate.codemods.rules.gym._shared.calls import (
     UNDATED,
@@ -27,14 +28,13 @@ from rl_migrate.codemods.rules.gym._shared.calls import (
     has_only_modern_envs,
     is_handed_out,
 )
+from rl_migrate.codemods.rules.gym._shared.guessing import is_random_state
 from rl_migrate.codemods.rules.gym._shared.indirect import by_name, on_unknown_by_name
 from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.signatures import self_name
 from rl_migrate.codemods.rules.gym._shared.signs import is_probed
 from rl_migrate.codemods.rules.gym._shared.survey import Stack, Survey, has_call, survey
 from rl_migrate.codemods.rules.gym._shared.writing import HELPERS, gymnasium, helper
-from rl_migrate.codemods.rules.gym.id import may_be_atari
-from rl_migrate.codemods.rules.gym.random import is_random_state
 
 _MESSAGE = "envs have no seed method since gym 0.26"
 _USE_HELPER = f"Call `seed_env(env, seed)` from {HELPERS}."
@@ -44,27 +44,29 @@ _NOTHING = re.compile("(?!)")
 def check(context: Context) -> Iterator[Proposal | Suspect]:
     envs = survey(context)
     for use in context.shared(env_uses)["seed"]:
-        if _has_seed(context, use) or (not use.held.envs and not use.is_old) or _may_work_today(context, use):
+        if _has_seed(context, use) or (not use.objects.envs and not use.is_old) or _may_work_today(context, use):
             continue
         if use.call is None:
-            if use.held.envs and not use.is_mixed and is_handed_out(context, use):
+            if use.objects.envs and not use.is_mixed and is_handed_out(context, use):
                 yield Proposal(use.node, "manual", f"{_MESSAGE}. {_USE_HELPER}")
             continue
-        if unseeded := [cls for cls in envs.stack(use.held).classes if _makes_own_generator(envs, cls, use)]:
+        if unseeded := [cls for cls in envs.stack(use.objects).classes if _makes_own_generator(envs, cls, use)]:
             yield _beside_own_generator(context, use, use.call, unseeded)
             continue
         fix = (
             _inherited(context, use, use.call)
             if use.is_inherited
-            else _fix(context, use, use.call, envs.stack(use.held))
+            else _fix(context, use, use.call, envs.stack(use.objects))
         )
         if fix is None:
             yield Proposal(use.node, "manual", f"{_MESSAGE}. Write `self.np_random, seed = seeding.np_random(seed)`.")
             continue
-        differs = envs.predates(next(iter(envs.packages(use.held)), "gym."), "0.22") != "no"
+        differs = envs.predates(next(iter(envs.packages(use.objects)), "gym."), "0.22") != "no"
         stream = ". If this ran on gym before 0.22, the same seed now gives other episodes" if differs else ""
         # The helper calls another object's method with one argument.
-        is_tolerant = bool(use.held.envs) or (len(use.call.args) + len(use.call.keywords) == 1 and not use.is_inherited)
+        is_tolerant = bool(use.objects.envs) or (
+            len(use.call.args) + len(use.call.keywords) == 1 and not use.is_inherited
+        )
         site = use.suspect(_MESSAGE, fix, is_tolerant=is_tolerant, differs=differs)
         yield replace(site, message=site.message + stream)
     yield from _look_ups(context)
@@ -73,11 +75,11 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
 
 def _may_work_today(context: Context, use: EnvUse) -> bool:
     """Code for gymnasium that allows for a missing method, or that may reach one of an env from elsewhere."""
-    envs, held = survey(context), use.held
-    may_find_it = use.is_mixed or held.is_open or any(envs.sort(each) == "bare" for each in held.envs)
-    is_probing = use.call is not None and is_probed(context.module, use.call) and eras_of(envs, held) == {False}
-    may_find_it |= not use.is_inherited and any(_may_be_own_env(envs, each) for each in held.envs)
-    return is_probing or (may_find_it and has_only_modern_envs(envs, held))
+    envs, objects = survey(context), use.objects
+    may_find_it = use.is_mixed or objects.is_open or any(envs.sort(each) == "bare" for each in objects.envs)
+    is_probing = use.call is not None and is_probed(context.module, use.call) and eras_of(envs, objects) == {False}
+    may_find_it |= not use.is_inherited and any(_may_be_own_env(envs, each) for each in objects.envs)
+    return is_probing or (may_find_it and has_only_modern_envs(envs, objects))
 
 
 def _may_be_own_env(envs: Survey, env: Instance) -> bool:
@@ -92,7 +94,7 @@ def _may_be_own_env(envs: Survey, env: Instance) -> bool:
 def _makes_own_generator(envs: Survey, cls: Class, use: EnvUse) -> bool:
     """The call reaches `Env.seed`, on an env whose generator must not simply be replaced."""
     base, made = envs.base_of(cls) or "", envs.values.classes.attribute(Instance(cls), "np_random")
-    lineage = envs.own_lineage(cls)[use.is_inherited and any(each.of == cls for each in use.held.envs) :]
+    lineage = envs.own_lineage(cls)[use.is_inherited and any(each.of == cls for each in use.objects.envs) :]
     if not base.endswith((".Env", ".GoalEnv")) or not envs.defines(cls, "np_random"):
         return False
     is_affected = envs.predates(base, "0.22") != "no" or any(map(is_random_state, made))
@@ -102,7 +104,7 @@ def _makes_own_generator(envs: Survey, cls: Class, use: EnvUse) -> bool:
 def _beside_own_generator(context: Context, use: EnvUse, call: ast.Call, unseeded: list[Class]) -> Proposal | Suspect:
     """Before gym 0.22, `Env.seed` did nothing."""
     envs, statement = survey(context), context.module.parent(call)
-    stack, message = envs.stack(use.held), f"{_MESSAGE}, and {unseeded[0].node.name} makes its own np_random"
+    stack, message = envs.stack(use.objects), f"{_MESSAGE}, and {unseeded[0].node.name} makes its own np_random"
     is_only = not (stack.has_library_env or stack.has_vector or use.is_mixed) and all(
         cls in unseeded or (envs.is_wrapper(cls) and not _own_seed(envs, cls)) for cls in stack.classes
     )
@@ -118,17 +120,17 @@ def _look_ups(context: Context) -> Iterator[Proposal]:
     envs, module = survey(context), context.module
     for function in ("hasattr", "getattr"):
         for call in by_name(context, function, "seed"):
-            held = envs.held(module, call.args[0])
-            if all(isinstance(each.of, Class) and _own_seed(envs, each.of) for each in held.envs):
+            objects = envs.objects(module, call.args[0])
+            if all(isinstance(each.of, Class) and _own_seed(envs, each.of) for each in objects.envs):
                 continue
             if function == "getattr" or has_call(call.args[0]):
                 yield Proposal(call, "manual", f"{_MESSAGE}. {_USE_HELPER}")
                 continue
             test = f"{module.text(call.func)}({module.text(call.args[0])}, {quoted(module, 'np_random', call)})"
-            if held.others or held.is_open:
+            if objects.others or objects.is_open:
                 test = f"({module.text(call)} or {test})"
             fix = Fix((Edit(*module.span(call), test),))
-            is_old = True in eras_of(envs, held)
+            is_old = True in eras_of(envs, objects)
             yield (
                 Proposal(call, "fix", _MESSAGE, fix)
                 if is_old
@@ -171,12 +173,12 @@ def _has_seed(context: Context, use: EnvUse) -> bool:
     if use.is_inherited and isinstance(use.node.value, ast.Call):
         return all(
             isinstance(each.of, Class) and any(_own_seed(envs, base) for base in envs.own_lineage(each.of)[1:])
-            for each in use.held.envs
+            for each in use.objects.envs
         )
-    if use.held.envs and all(envs.sort(each) == "bare" for each in use.held.envs):
-        return _all_seed_themselves(envs, envs.stack(use.held))
-    return bool(use.held.envs) and all(
-        isinstance(each.of, Class) and _own_seed(envs, each.of) for each in use.held.envs
+    if use.objects.envs and all(envs.sort(each) == "bare" for each in use.objects.envs):
+        return _all_seed_themselves(envs, envs.stack(use.objects))
+    return bool(use.objects.envs) and all(
+        isinstance(each.of, Class) and _own_seed(envs, each.of) for each in use.objects.envs
     )
 
 
@@ -194,13 +196,13 @@ def _fix(context: Context, use: EnvUse, call: ast.Call, stack: Stack) -> Fix:
         return Fix((rename_attribute(context, use.node, "unwrapped.seed"),))
     if is_plain and isinstance(statement, ast.Expr):
         # A wrapper of the project's own may reset twice or not at all, and would then seed twice or never.
-        is_vector = envs.is_vector(use.held) and not any(_ignores_seed(envs, cls) for cls in stack.classes)
+        is_vector = envs.is_vector(use.objects) and not any(_ignores_seed(envs, cls) for cls in stack.classes)
         is_clear = is_vector or not (own or any(envs.method(cls, "reset") for cls in stack.classes))
         if is_clear and (reset := _next_reset(context, use, statement, given[0])):
             removal = Lines(module).remove([statement], _NOTHING)
             return Fix((*removal, with_keywords(module, reset, [f"seed={module.text(given[0])}"])))
-        if not own and not envs.is_vector(use.held) and not may_be_atari(envs, stack):
-            is_bare = bool(use.held.envs) and all(envs.sort(each) in ("env", "bare") for each in use.held.envs)
+        if not own and not envs.is_vector(use.objects) and not may_be_atari(envs, stack):
+            is_bare = bool(use.objects.envs) and all(envs.sort(each) in ("env", "bare") for each in use.objects.envs)
             return _assignment(context, call, lambda receiver: receiver if is_bare else f"{receiver}.unwrapped")
     return _through_helper(context, call, None)
 
@@ -255,7 +257,7 @@ def _next_reset(context: Context, use: EnvUse, statement: ast.Expr, seed: ast.ex
     if (
         not stands_alone(module, statement)
         or any(isinstance(each, ast.Call | ast.NamedExpr) for each in parts)
-        or any(survey(context).held(module, each).envs for each in owners)  # Another rule may edit that read.
+        or any(survey(context).objects(module, each).envs for each in owners)  # Another rule may edit that read.
         or NONE in context.values.of(module, seed)  # `seed(None)` starts a new stream, and `reset(seed=None)` does not.
     ):
         return None

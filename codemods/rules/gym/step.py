@@ -63,7 +63,7 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
 
 def _may_work_today(envs: Survey, use: EnvUse) -> bool:
     """The code also serves other objects, and no pin says that it expects an earlier layout."""
-    return use.is_mixed and has_only_modern_envs(envs, use.held) and envs.predates("gymnasium.", "1.0") != "yes"
+    return use.is_mixed and has_only_modern_envs(envs, use.objects) and envs.predates("gymnasium.", "1.0") != "yes"
 
 
 def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
@@ -82,7 +82,7 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
             isinstance(parent, ast.Return | ast.Assign)
             and not target
             and not (method and method.name == "step")
-            and all(spells_out_results(survey(context), cls) for cls in survey(context).stack(use.held).classes)
+            and all(spells_out_results(survey(context), cls) for cls in survey(context).stack(use.objects).classes)
             and stands_alone(module, parent)
             and module.index.scope_at[call].kind != "class"
         ):
@@ -140,9 +140,9 @@ def _spelled_out(context: Context, use: EnvUse, statement: ast.Return | ast.Assi
 
 def _either(context: Context, use: EnvUse, terminated: str, truncated: str) -> str:
     envs = survey(context)
-    if envs.is_vector(use.held) or envs.stack(use.held).has_vector:
+    if envs.is_vector(use.objects) or envs.stack(use.objects).has_vector:
         return f"{terminated} | {truncated}"
-    if all(ends_with_bool(envs, cls) for cls in envs.stack(use.held).classes):
+    if all(ends_with_bool(envs, cls) for cls in envs.stack(use.objects).classes):
         return f"{terminated} or {truncated}"
     # In this order, any `done` comes through as it is, and a time limit gives True as it did.
     return f"{truncated} or {terminated}"
@@ -193,11 +193,11 @@ def _reference(context: Context, use: EnvUse) -> Suspect:
     name, needs = helper(context, "old_step", use.node)
     action = fresh(context, "action", use.node)
     template = f"(lambda {action}, step={{}}: {name}(step({action})))"
-    own = (envs.method(cls, "step") for cls in envs.stack(use.held).classes)
+    own = (envs.method(cls, "step") for cls in envs.stack(use.objects).classes)
     if any(each and ast.unparse(each.node.args) != "self, action" for each in own):
         template = f"(lambda *args, step={{}}, **kwargs: {name}(step(*args, **kwargs)))"
     edit = wrapping(module, use.node, template.format)
-    return use.suspect(_MESSAGE, Fix((edit,), needs.needs), is_tolerant=bool(use.held.envs))
+    return use.suspect(_MESSAGE, Fix((edit,), needs.needs), is_tolerant=bool(use.objects.envs))
 
 
 def _flag(context: Context, read: ast.Call) -> Proposal:

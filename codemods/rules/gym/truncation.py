@@ -46,7 +46,7 @@ def check(context: Context) -> Iterator[Proposal]:
 
 def _comes_from_gym(context: Context, use: EnvUse) -> bool:
     envs = survey(context)
-    paths = envs.packages(use.held)
+    paths = envs.packages(use.objects)
     is_gyms = any(each.startswith("gym.") for each in paths) if paths else uses_package(context.names, "gym")
     return is_gyms or pins_old_gym(envs)
 

@@ -20,7 +20,7 @@ from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym._shared.calls import builtin_calls
-from rl_migrate.codemods.rules.gym._shared.envs import Held
+from rl_migrate.codemods.rules.gym._shared.envs import Objects
 from rl_migrate.codemods.rules.gym._shared.layers import has_on_top
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall, for_each_call
 from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium
@@ -53,7 +53,7 @@ def check(context: Context) -> Iterator[Proposal]:
         return
     yield from for_each_call(context, _call)
     for node in module.attributes.get("step_async", ()):
-        paths = [envs.base_of(each.of) or "" for each in envs.held(module, node.value).envs]
+        paths = [envs.base_of(each.of) or "" for each in envs.objects(module, node.value).envs]
         if any(each.endswith("SyncVectorEnv") for each in paths):
             yield Proposal(
                 node, "manual", "only AsyncVectorEnv has step_async and step_wait since gymnasium 1.0. Call step."
@@ -68,11 +68,11 @@ def _call(context: Context, call: LibraryCall) -> Iterator[Proposal]:
     inner = known_argument(call.node, call.skip, "env") if sort_of(call.path) == "wrapper" else None
     if call.name in ("SyncVectorEnv", "AsyncVectorEnv", "make_vec"):
         yield from _constructor(context, call)
-    elif inner and envs.is_vector(held := envs.held(context.module, inner)):
+    elif inner and envs.is_vector(objects := envs.objects(context.module, inner)):
         # Code that was written for the split of the wrappers picks the right kind by itself.
-        may_be_single = held.is_open or any(envs.sort(each) != "vector" for each in held.envs)
+        may_be_single = objects.is_open or any(envs.sort(each) != "vector" for each in objects.envs)
         if not (may_be_single and envs.predates(call.path, "1.0") == "no" and is_written_for_gymnasium(envs)):
-            yield _wrapper(context, call, held)
+            yield _wrapper(context, call, objects)
 
 
 def _through_wrappers(context: Context) -> Iterator[Proposal]:
@@ -80,11 +80,11 @@ def _through_wrappers(context: Context) -> Iterator[Proposal]:
     for node in (
         node for name in rows.table("vector_attributes")["of_the_base"] for node in module.attributes.get(name, ())
     ):
-        held = envs.held(module, node.value)
-        if envs.is_vector(held) and isinstance(node.ctx, ast.Load) and not has_on_top(envs, held, node.attr):
+        objects = envs.objects(module, node.value)
+        if envs.is_vector(objects) and isinstance(node.ctx, ast.Load) and not has_on_top(envs, objects, node.attr):
             edit = rename_attribute(context, node, f"unwrapped.{node.attr}")
             message = "vector wrappers do not pass on attributes since gymnasium 1.0"
-            yield Proposal(node, "unsafe" if held.others else "fix", message, Fix((edit,)))
+            yield Proposal(node, "unsafe" if objects.others else "fix", message, Fix((edit,)))
 
 
 def _vector_tests(context: Context) -> Iterator[Proposal]:
@@ -96,11 +96,11 @@ def _vector_tests(context: Context) -> Iterator[Proposal]:
     calls = (*builtin_calls(context, "getattr"), *builtin_calls(context, "hasattr"))
     tests += [(each, each.args[0]) for each in calls if len(each.args) > 1 and string_of(each.args[1]) == name]
     for test, subject in tests:
-        held = envs.held(module, subject)
-        if envs.is_vector(held) and not held.others and not has_call(subject):
+        objects = envs.objects(module, subject)
+        if envs.is_vector(objects) and not objects.others and not has_call(subject):
             base, needs = gymnasium(context, "vector.VectorEnv", test)
             edit = Edit(*module.span(test), f"isinstance({module.text(subject)}, {base})")
-            kind: Kind = "unsafe" if held.is_open else "fix"
+            kind: Kind = "unsafe" if objects.is_open else "fix"
             yield Proposal(test, kind, f"{name} is gone since gymnasium 1.0", Fix((edit,), needs.needs))
 
 
@@ -182,9 +182,9 @@ def _to_make_vec(context: Context, call: ast.Call, options: str) -> tuple[list[E
     return edits, doubt
 
 
-def _wrapper(context: Context, call: LibraryCall, held: Held) -> Proposal:
+def _wrapper(context: Context, call: LibraryCall, objects: Objects) -> Proposal:
     message = "the wrappers of single envs do not take a vector env since gymnasium 1.0"
-    if any(survey(context).sort(each) != "vector" for each in held.envs):
+    if any(survey(context).sort(each) != "vector" for each in objects.envs):
         advice = "This call gets both kinds; choose the class of gymnasium.wrappers.vector for a VectorEnv"
         return Proposal(call.node, "manual", f"{message}. {advice}.")
     if not call.is_direct or call.rivals or call.name not in _FOR_VECTORS:
@@ -200,7 +200,7 @@ def _wrapper(context: Context, call: LibraryCall, held: Held) -> Proposal:
     fix = Fix((wrapping(context.module, call.node.func, lambda _: text),), needs.needs, releases=releases)
     difference = _DIFFERENCES.get(call.name, "")
     message, requires = f"{message}. {difference}".rstrip(". "), rows.requirement("wrappers.vector")
-    if held.is_open:
+    if objects.is_open:
         return Proposal(call.node, "unsafe", f"{message}; this may also be a single env", fix, requires=requires)
     return Proposal(call.node, "fix", message, fix, differs=bool(difference), requires=requires)
 

@@ -16,7 +16,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, with_keywords, wrapping
 from rl_migrate.codemods.editing.statements import after
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym._shared.envs import Held
+from rl_migrate.codemods.rules.gym._shared.envs import Objects
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall, for_each_call
 from rl_migrate.codemods.rules.gym._shared.signatures import parameters
 from rl_migrate.codemods.rules.gym._shared.statistics import with_one_record
@@ -120,7 +120,7 @@ def _is_for_the_env(context: Context, call: LibraryCall, keyword: str) -> bool:
     envs = survey(context)
     if call.name != "make":
         return False
-    classes = envs.stack(envs.held(context.module, call.node)).classes
+    classes = envs.stack(envs.objects(context.module, call.node)).classes
     constructors = (each.node for cls in classes if (each := envs.method(cls, "__init__")))
     is_taken = any(isinstance(each, ast.FunctionDef) and keyword in parameters(each) for each in constructors)
     is_unknown_to_make = call.path.startswith("gym.") and envs.predates(call.path, "0.24") == "yes"
@@ -133,15 +133,15 @@ def _arguments(context: Context, call: LibraryCall) -> Iterator[Proposal]:
     envs, module, node = survey(context), context.module, call.node
     skip = call.skip
     inner = known_argument(node, skip, "env") if sort_of(call.path) == "wrapper" else None
-    held = envs.held(module, inner) if inner else None
+    objects = envs.objects(module, inner) if inner else None
     count = len(node.args) + len(node.keywords) - skip
-    if held and not held.envs and not held.is_open and held.others:
+    if objects and not objects.envs and not objects.is_open and objects.others:
         yield Proposal(
             node,
             "manual",
             "gymnasium wraps only subclasses of Env. Derive from gym.Env and run again, or wrap the single envs.",
         )
-    elif held and envs.is_vector(held):
+    elif objects and envs.is_vector(objects):
         return
     elif call.name == "TransformObservation" and count == 2:
         edit = with_keywords(module, node, ["observation_space=None"])
@@ -152,7 +152,7 @@ def _arguments(context: Context, call: LibraryCall) -> Iterator[Proposal]:
     elif call.name == "FrameStackObservation" and len(node.args) > skip + 2:
         yield Proposal(node, "manual", "frames are not compressed since gymnasium 1.0. Delete the third argument.")
     elif call.name == "ResizeObservation" and (shape := known_argument(node, skip + 1, "shape")):
-        yield from _resize(context, call, shape, held or Held())
+        yield from _resize(context, call, shape, objects or Objects())
     elif call.name == "AddRenderObservation" and "PixelObservationWrapper" in call.path:
         only = known_argument(node, skip + 1, "pixels_only")
         if only is None or envs.constants(module, only) != {False}:
@@ -175,7 +175,7 @@ def _time_limit(context: Context, call: ast.Call, limit: ast.expr | None) -> Ite
             yield Proposal(limit, "manual", f"{message}. Round it up.")
 
 
-def _resize(context: Context, call: LibraryCall, shape: ast.expr, held: Held) -> Iterator[Proposal]:
+def _resize(context: Context, call: LibraryCall, shape: ast.expr, objects: Objects) -> Iterator[Proposal]:
     envs, module, message = survey(context), context.module, "ResizeObservation takes only a tuple since gymnasium 1.0"
     values = context.values.of(module, shape)
     if all(isinstance(each, Constant) and isinstance(each.value, int) for each in values):
@@ -185,7 +185,7 @@ def _resize(context: Context, call: LibraryCall, shape: ast.expr, held: Held) ->
         yield Proposal(shape, "fix", message, Fix((wrapping(module, shape, "tuple({})".format),)))
     elif not all(isinstance(each, Container) for each in values) and envs.predates(call.path, "1.0") == "yes":
         yield Proposal(shape, "manual", f"{message}. Write (n, n) for a number.")
-    greys = (each.site.call for each in held.envs if each.site and (envs.base_of(each.of) or "").endswith(_GREY))
+    greys = (each.site.call for each in objects.envs if each.site and (envs.base_of(each.of) or "").endswith(_GREY))
     if call.path.startswith("gym.") and any(not known_argument(each, 1, "keep_dim") for each in greys):
         message = "gym's ResizeObservation gave a grey image a last axis of length 1, and gymnasium's does not"
         yield Proposal(call.node, "manual", f"{message}. To keep it, pass keep_dim=True to the wrapper inside.")

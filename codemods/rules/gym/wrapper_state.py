@@ -12,7 +12,7 @@ from rl_migrate.codemods.editing.statements import last_import
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, spell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gym._shared.calls import class_is_old
-from rl_migrate.codemods.rules.gym._shared.envs import Held
+from rl_migrate.codemods.rules.gym._shared.envs import Objects
 from rl_migrate.codemods.rules.gym._shared.signatures import above_method
 from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Survey, survey
 
@@ -25,10 +25,12 @@ def check(context: Context) -> Iterator[Proposal]:
     for name, release in _TAKEN.items():
         message = f"a wrapper's {name} is that of the env inside it since gym {release}"
         for node in module.attributes.get(name, ()):
-            held = envs.held(module, node.value)
-            if held.envs and all(_keeps(envs, each, name, release) for each in held.envs):
-                yield _renamed(context, node, held, f"{message}; its own is now {_own_name(envs, name)}")
-            elif held.envs and isinstance(node.ctx, ast.Load) and _may_read_from_inside(envs, held, name, release):
+            objects = envs.objects(module, node.value)
+            if objects.envs and all(_keeps(envs, each, name, release) for each in objects.envs):
+                yield _renamed(context, node, objects, f"{message}; its own is now {_own_name(envs, name)}")
+            elif (
+                objects.envs and isinstance(node.ctx, ast.Load) and _may_read_from_inside(envs, objects, name, release)
+            ):
                 advice = f"This may have read the one that is now {_own_name(envs, name)}"
                 yield Proposal(node, "manual", f"{message}. {advice}.")
 
@@ -40,7 +42,7 @@ def _own_name(envs: Survey, name: str) -> str:
     return new
 
 
-def _renamed(context: Context, node: ast.Attribute, held: Held, message: str) -> Proposal:
+def _renamed(context: Context, node: ast.Attribute, objects: Objects, message: str) -> Proposal:
     envs, module, name = survey(context), context.module, node.attr
     new = _own_name(envs, name)
     fix = Fix((rename_attribute(context, node, new),))
@@ -51,10 +53,10 @@ def _renamed(context: Context, node: ast.Attribute, held: Held, message: str) ->
         first = next(each for each in owner.node.body if isinstance(each, ast.FunctionDef))
         line = f"{new} = {cached}(lambda self: self.env.{name})"
         fix = Fix.joined([fix, needs, Fix((above_method(module, first, [line]),))])
-    if held.others:
+    if objects.others:
         return Proposal(node, "unsafe", f"{message}; this may also be something else", fix)
     # Since the change, an assignment to the other two fails, but one to `np_random` may be meant for the inner env.
-    classes = (each.of for each in held.envs if isinstance(each.of, Class))
+    classes = (each.of for each in objects.envs if isinstance(each.of, Class))
     if (
         name == "np_random"
         and envs.predates("gym.", _TAKEN[name]) != "yes"
@@ -74,9 +76,9 @@ def _is_set_from_the_start(envs: Survey, cls: Class, name: str) -> bool:
     )
 
 
-def _may_read_from_inside(envs: Survey, held: Held, name: str, release: str) -> bool:
-    stack = envs.stack(held)
-    is_outer = any(envs.sort(each) == "wrapper" and each.site for each in held.envs)
+def _may_read_from_inside(envs: Survey, objects: Objects, name: str, release: str) -> bool:
+    stack = envs.stack(objects)
+    is_outer = any(envs.sort(each) == "wrapper" and each.site for each in objects.envs)
     return is_outer and not stack.is_open and any(_keeps(envs, Instance(cls), name, release) for cls in stack.classes)
 
 

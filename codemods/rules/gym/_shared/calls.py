@@ -21,7 +21,7 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules._shared.spelling import imported_path
 from rl_migrate.codemods.rules.base import Context, Suspect
 from rl_migrate.codemods.rules.gym._shared.both_apis import is_adapted_later
-from rl_migrate.codemods.rules.gym._shared.envs import Held, is_vec_env
+from rl_migrate.codemods.rules.gym._shared.envs import Objects, is_vec_env
 from rl_migrate.codemods.rules.gym._shared.guessing import (
     is_opaque,
     is_unzipped_in_four,
@@ -46,7 +46,7 @@ class EnvUse:
 
     node: ast.Attribute
     call: ast.Call | None
-    held: Held
+    objects: Objects
     is_old: bool
     """Its code expects what gym gave before 0.26."""
     doubt: str
@@ -96,7 +96,7 @@ def spares_other_steps(context: Context, use: EnvUse) -> bool:
         step_width(context.module, use.node) == 4
         or is_unzipped_in_four(context.module, context.module.parent(use.call))
     )
-    return bool(use.held.envs or takes_four) or not _has_other_step_of_five(survey(context))
+    return bool(use.objects.envs or takes_four) or not _has_other_step_of_five(survey(context))
 
 
 @once
@@ -124,7 +124,7 @@ def class_is_old(envs: Survey, cls: Class) -> bool:
 @once
 def class_era(envs: Survey, cls: Class) -> bool | None:
     """Whether its `step` returns four values, or failing that, its base is from a gym that did."""
-    inside = envs.held_in(envs.wrapped(Instance(cls))) if envs.is_wrapper(cls) else Held()
+    inside = envs.objects_in(envs.wrapped(Instance(cls))) if envs.is_wrapper(cls) else Objects()
     if inside.others and not inside.envs and not inside.is_open:
         return False  # it only wraps things that keep their own API, which `gym-wrapper` reports
     for base in envs.own_lineage(cls):
@@ -176,35 +176,35 @@ def path_is_old(envs: Survey, path: str) -> bool | None:
     return shows_old_api(envs) if answer == "maybe" else answer == "yes"
 
 
-def eras_of(envs: Survey, held: Held) -> set[bool | None]:
+def eras_of(envs: Survey, objects: Objects) -> set[bool | None]:
     """For each env, whether it is from before gym 0.26."""
     return {
         class_era(envs, each.of) if isinstance(each.of, Class) else path_is_old(envs, each.of.path)
-        for each in held.envs
+        for each in objects.envs
     }
 
 
-def has_only_modern_envs(envs: Survey, held: Held) -> bool:
+def has_only_modern_envs(envs: Survey, objects: Objects) -> bool:
     """They are gymnasium's, and neither a pin nor an env's own `step` says that they were gym's until lately."""
-    is_gymnasiums = not any(each.startswith("gym.") for each in envs.packages(held))
-    return is_gymnasiums and eras_of(envs, held) == {False} and not pins_old_gym(envs)
+    is_gymnasiums = not any(each.startswith("gym.") for each in envs.packages(objects))
+    return is_gymnasiums and eras_of(envs, objects) == {False} and not pins_old_gym(envs)
 
 
-def receiver_of(envs: Survey, module: Module, node: ast.Attribute) -> tuple[Held, list[Instance], bool]:
+def receiver_of(envs: Survey, module: Module, node: ast.Attribute) -> tuple[Objects, list[Instance], bool]:
     """What a method is called on, the other objects among them that have it, and whether it is a base's method."""
     values = [_as_mixed_in(envs, each) for each in envs.values.of(module, node.value)]
     classes = [
         each for each in values if isinstance(each, Class) or (isinstance(each, External) and sort_of(each.path))
     ]
-    held = envs.held_in([*values, *map(Instance, classes)])
-    held.is_open |= values == [NONE]  # Only callers outside the project can give it one.
+    objects = envs.objects_in([*values, *map(Instance, classes)])
+    objects.is_open |= values == [NONE]  # Only callers outside the project can give it one.
     is_super = isinstance(node.value, ast.Call) and last_name(node.value.func) == "super"
     borrowing = [
-        each for each in held.envs if isinstance(each.of, Class) and plain_base(envs, each.of, node.attr, is_super)
+        each for each in objects.envs if isinstance(each.of, Class) and plain_base(envs, each.of, node.attr, is_super)
     ]
-    held.envs = [each for each in held.envs if each not in borrowing]
-    others = [each for each in held.others if isinstance(each.of, External) or envs.method(each.of, node.attr)]
-    return held, others + borrowing, bool(classes) or is_super
+    objects.envs = [each for each in objects.envs if each not in borrowing]
+    others = [each for each in objects.others if isinstance(each.of, External) or envs.method(each.of, node.attr)]
+    return objects, others + borrowing, bool(classes) or is_super
 
 
 def plain_base(envs: Survey, cls: Class, method: str, is_super: bool = False) -> Class | None:
@@ -216,36 +216,36 @@ def plain_base(envs: Survey, cls: Class, method: str, is_super: bool = False) ->
 
 def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
     envs, module = survey(context), context.module
-    held, others, is_inherited = receiver_of(envs, module, node)
-    if not held.envs and (not held.is_open or (others and not _may_also_be_env(context, node))):
+    objects, others, is_inherited = receiver_of(envs, module, node)
+    if not objects.envs and (not objects.is_open or (others and not _may_also_be_env(context, node))):
         return None
-    if not held.envs and keeps_gym(context.names, module) and not uses_package(context.names, "gym"):
+    if not objects.envs and keeps_gym(context.names, module) and not uses_package(context.names, "gym"):
         return None  # The old use is that of an env which stays gym's.
-    if held.envs and all(_bridges(envs, each, node) for each in held.envs):
+    if objects.envs and all(_bridges(envs, each, node) for each in objects.envs):
         return None
-    if not held.envs and _has_old_api_on_purpose(context, node.value):
+    if not objects.envs and _has_old_api_on_purpose(context, node.value):
         return None
     is_dated = is_for_old_gym(context)
-    if not held.envs and not looks_like_env(context, node.value, node.attr):
+    if not objects.envs and not looks_like_env(context, node.value, node.attr):
         is_lost = any(map(is_opaque, context.values.of(module, node.value))) and _may_have_lost_envs(context)
         if not (is_lost and is_used_as_of_old(context, node, is_dated)) or is_adapted_later(context, node):
             return None
-        return EnvUse(node, call_of(module, node), held, True, GUESS, True, is_inherited, is_dated)
-    is_old, doubt = _era(context, node, held)
+        return EnvUse(node, call_of(module, node), objects, True, GUESS, True, is_inherited, is_dated)
+    is_old, doubt = _era(context, node, objects)
     is_old = is_old and not is_adapted_later(context, node)
-    if others and has_only_modern_envs(envs, held):
+    if others and has_only_modern_envs(envs, objects):
         is_old = False  # An old use then belongs to the other objects, and works.
     is_dated &= not doubt
-    if not held.envs:
+    if not objects.envs:
         doubt = GUESS
     elif any(_is_batch(envs, each) for each in others):
         doubt = "this may also be a batch of envs that keeps the old API"
-    elif envs.stack(held).has_other_core:
+    elif envs.stack(objects).has_other_core:
         doubt, is_dated = "this may wrap something that is no gym env", False
     if not doubt and _may_be_pickled(module, node):
         doubt, is_dated = "a pool of processes cannot take the lambda that this needs", False
-    is_mixed = bool(others) or (held.is_open and is_dated and not is_inherited)
-    return EnvUse(node, call_of(module, node), held, is_old, doubt, is_mixed, is_inherited, is_dated)
+    is_mixed = bool(others) or (objects.is_open and is_dated and not is_inherited)
+    return EnvUse(node, call_of(module, node), objects, is_old, doubt, is_mixed, is_inherited, is_dated)
 
 
 def _may_also_be_env(context: Context, node: ast.Attribute) -> bool:
@@ -314,37 +314,37 @@ def _is_batch(envs: Survey, other: Instance) -> bool:
     return envs.defines(other.of, "step_wait") or envs.defines(other.of, "num_envs")
 
 
-def _era(context: Context, node: ast.Attribute, held: Held) -> tuple[bool, str]:
+def _era(context: Context, node: ast.Attribute, objects: Objects) -> tuple[bool, str]:
     envs, module = survey(context), context.module
     if node.attr.startswith("step") and step_width(module, node) in (4, 5):
         return step_width(module, node) == 4, ""
     call = call_of(module, node)
-    if held.envs and (node.attr == "seed" or (node.attr == "render" and call and (call.args or call.keywords))):
+    if objects.envs and (node.attr == "seed" or (node.attr == "render" and call and (call.args or call.keywords))):
         return True, ""
-    paths = envs.packages(held)
-    has_flag = any(each.arg == "new_step_api" for env in held.envs if env.site for each in env.site.call.keywords)
+    paths = envs.packages(objects)
+    has_flag = any(each.arg == "new_step_api" for env in objects.envs if env.site for each in env.site.call.keywords)
     if has_flag and paths[0].startswith("gym."):  # gym 0.25 could step in the new way and reset in the old
         return node.attr != "step", ""
-    widths = _widths(context, node.value, held)
+    widths = _widths(context, node.value, objects)
     if len(widths) == 1:
         return 4 in widths, ""
-    answers = eras_of(envs, held) or {path_is_old(envs, "gym.") if uses_package(context.names, "gym") else False}
-    if answers == {False} and any(isinstance(each.of, External) for each in held.envs):
+    answers = eras_of(envs, objects) or {path_is_old(envs, "gym.") if uses_package(context.names, "gym") else False}
+    if answers == {False} and any(isinstance(each.of, External) for each in objects.envs):
         answers = (
-            {any(class_is_old(envs, cls) for cls in envs.stack(held).classes if envs.method(cls, "step"))}
-            if not held.is_open
+            {any(class_is_old(envs, cls) for cls in envs.stack(objects).classes if envs.method(cls, "step"))}
+            if not objects.is_open
             else answers
         )
     if None in answers or len(answers) > 1:
         return True, UNDATED
-    if answers == {False} and held.envs and _may_have_lost_envs(context) and is_used_as_of_old(context, node, False):
+    if answers == {False} and objects.envs and _may_have_lost_envs(context) and is_used_as_of_old(context, node, False):
         return True, "gym is still pinned, so an earlier run may have moved the env without this call"
     return answers == {True}, ""
 
 
-def _widths(context: Context, receiver: ast.expr, held: Held) -> set[int | None]:
+def _widths(context: Context, receiver: ast.expr, objects: Objects) -> set[int | None]:
     """Of the steps on the same variable or the same envs. Failing those, of the steps on its like."""
-    module, envs = context.module, set(held.envs)
+    module, envs = context.module, set(objects.envs)
     steps = module.attributes.get("step", ()) if envs else ()
     on_envs = (each for each in steps if not envs.isdisjoint(context.values.of(module, each.value)))
     widths = {step_width(module, each) for each in (*uses_on_same(module, receiver, "step"), *on_envs)} & {4, 5}

@@ -20,7 +20,7 @@ NEVER_ENVS = ("torch.", "torchrl.", "tensordict.", "numpy.", "tensorflow.", "pet
 
 
 @dataclass
-class Held:
+class Objects:
     """What a receiver may be."""
 
     envs: list[Instance] = field(default_factory=list)
@@ -61,33 +61,33 @@ class Envs:
             else sort
         )
 
-    def held(self, module: Module, node: ast.expr) -> Held:
-        return self.held_in(self.values.of(module, node))
+    def objects(self, module: Module, node: ast.expr) -> Objects:
+        return self.objects_in(self.values.of(module, node))
 
-    def held_in(self, values: Iterable[Value]) -> Held:
-        held = Held()
+    def objects_in(self, values: Iterable[Value]) -> Objects:
+        objects = Objects()
         for value in values:
             value = Instance(value.of) if isinstance(value, Super) else value
             if not isinstance(value, Instance):
-                held.is_open = held.is_open or value is UNKNOWN or isinstance(value, Member)
+                objects.is_open = objects.is_open or value is UNKNOWN or isinstance(value, Member)
             elif self.base_of(value.of):
-                held.envs.append(value)
+                objects.envs.append(value)
             elif self.is_foreign(value.of):
-                held.is_open = True
+                objects.is_open = True
             else:
-                held.others.append(value)
-        return Held([], held.others + held.envs, True) if self._serves_any_backend(held) else held
+                objects.others.append(value)
+        return Objects([], objects.others + objects.envs, True) if self._serves_any_backend(objects) else objects
 
-    def _serves_any_backend(self, held: Held) -> bool:
+    def _serves_any_backend(self, objects: Objects) -> bool:
         """Code that takes gym's envs on purpose, and unknown ones too, does not rest on one API."""
-        paths = (each.of.path for each in held.others if isinstance(each.of, External))
-        if not held.envs or not held.is_open or not any(each.startswith(KEPT_GYM) for each in paths):
+        paths = (each.of.path for each in objects.others if isinstance(each.of, External))
+        if not objects.envs or not objects.is_open or not any(each.startswith(KEPT_GYM) for each in paths):
             return False
-        is_migrated = any((self.base_of(each.of) or "").startswith("gym.") for each in held.envs)
+        is_migrated = any((self.base_of(each.of) or "").startswith("gym.") for each in objects.envs)
         return not is_migrated and bool(homes_of_both(self.values.names))
 
-    def is_vector(self, held: Held) -> bool:
-        return any(self.sort(each) == "vector" for each in held.envs)
+    def is_vector(self, objects: Objects) -> bool:
+        return any(self.sort(each) == "vector" for each in objects.envs)
 
     def wrapped(self, wrapper: Instance) -> frozenset[Value]:
         """What a wrapper was built around."""

@@ -132,8 +132,8 @@ def _step_method(envs: Survey, has_inner: bool, module: Module, node: ast.Functi
     for step in _steps_in(module, node):
         call = call_of(module, step)
         if call and module.index.scope_at[step].node is node and step_width(module, step) == 4:
-            held, others, is_inherited = receiver_of(envs, module, step)
-            is_plain = held.envs and not (others or envs.is_vector(held) or envs.stack(held).has_other_core)
+            objects, others, is_inherited = receiver_of(envs, module, step)
+            is_plain = objects.envs and not (others or envs.is_vector(objects) or envs.stack(objects).has_other_core)
             if is_plain and (has_inner or not is_inherited) and (target := unpacked(module, call)):
                 steps.append(target.elts)
     return StepMethod(envs, module, node, has_inner or bool(steps), steps)
@@ -193,9 +193,9 @@ def _steps_another_env(envs: Survey, cls: Class) -> bool:
 def _steps_a_kept_env(envs: Survey, module: Module, step: ast.Attribute) -> bool:
     if not isinstance(step.value, ast.Attribute | ast.Subscript):
         return False
-    held, call = envs.held(module, step.value), call_of(module, step)
+    objects, call = envs.objects(module, step.value), call_of(module, step)
     is_handed_on = call is not None and (step_width(module, step) == 4 or isinstance(module.parent(call), ast.Return))
-    return bool(held.envs) or (held.is_open and is_handed_on)
+    return bool(objects.envs) or (objects.is_open and is_handed_on)
 
 
 def _assigned(module: Module, target: ast.AST) -> ast.expr | None:

@@ -28,7 +28,7 @@ def looks_like_env(context: Context, receiver: ast.expr, method: str = "") -> bo
         return True
     if not context.names.project.has_any("gym", "gymnasium") or (method == "step" and widths):
         return False
-    if uses("action_space", "observation_space") or _held_an_env(context, receiver):
+    if uses("action_space", "observation_space") or _wraps_an_env(context, receiver):
         return True
     calls = [(module, call) for module, node in steps if (call := call_of(module, node))]
     uses_result = any(call.args and not isinstance(module.parent(call), ast.Expr) for module, call in calls)
@@ -41,7 +41,7 @@ def _is_an_agents(module: Module, step: ast.Attribute) -> bool:
     return step_width(module, step) not in (None, 4, 5) or (call is not None and len(call.args) > 1)
 
 
-def _held_an_env(context: Context, receiver: ast.expr) -> bool:
+def _wraps_an_env(context: Context, receiver: ast.expr) -> bool:
     """As after `env = unknown.Wrapper(env)`."""
     module = context.module
     bindings = context.names.bindings(module, receiver) if isinstance(receiver, ast.Name) else ()
@@ -51,7 +51,7 @@ def _held_an_env(context: Context, receiver: ast.expr) -> bool:
         inner = argument(call, 0, "env") if isinstance(call, ast.Call) else None
         if isinstance(inner, ast.Name) and inner.id == binding.name:
             earlier = (context.values.of_binding(module, each) for each in binding.scope.bindings[binding.name])
-            return any(survey(context).held_in(each).envs for each in earlier)
+            return any(survey(context).objects_in(each).envs for each in earlier)
     return False
 
 
@@ -112,3 +112,7 @@ def is_unzipped_in_four(module: Module, results: ast.AST) -> bool:
         return False
     statement = module.statement(results)
     return isinstance(statement, ast.Assign) and len(getattr(statement.targets[0], "elts", ())) == 4
+
+
+def is_random_state(value: Value) -> bool:
+    return isinstance(value, Instance) and isinstance(value.of, External) and value.of.path.endswith("RandomState")

@@ -9,7 +9,7 @@ from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.project.hydra import HydraConfig, Scalar, Target
 from rl_migrate.codemods.rules.base import Proposal
-from rl_migrate.codemods.rules.gym._shared.writing import fate_of_path
+from rl_migrate.codemods.rules.gym._shared.writing import path_message
 from rl_migrate.compat.catalogue import gym as rows
 
 _PACKAGES = ("gym.", "gymnasium.")
@@ -36,7 +36,7 @@ def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
 
 def _path(path: Scalar, versions: Versions, is_sure: bool) -> Iterator[Proposal]:
     change = rows.path_on(path.text, versions.targets["gymnasium"])
-    message = fate_of_path(path.text, change)
+    message = path_message(path.text, change)
     if change.new is None:
         yield Proposal(path.start, "manual", message)
     elif change.new != path.text:

@@ -37,7 +37,7 @@ class StoresByName(Stores):
             for module in self._envs.project.modules_with(name)
             if module.file in self._files
             for read in _reads_of(module, name)
-            if name != "env" or not self._envs.held(module, read).envs
+            if name != "env" or not self._envs.objects(module, read).envs
         ]
         yield from () if reads else ESCAPES
         for module, read in reads:

@@ -17,7 +17,7 @@ from rl_migrate.codemods.rules._shared.spelling import is_importable
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.survey import survey
-from rl_migrate.codemods.rules.gym._shared.writing import fate_of_path
+from rl_migrate.codemods.rules.gym._shared.writing import path_message
 from rl_migrate.compat.catalogue import gym as rows
 
 _DOTTED = re.compile(r"gym\.(envs|wrappers|spaces|vector|core|make)\b[\w.:%{}]*")
@@ -86,7 +86,7 @@ def _path(context: Context, node: ast.Constant, text: str) -> Proposal:
     module, parent = context.module, context.module.parent(node)
     owner, colon, name = text.partition(":")
     change = rows.path_on(f"{owner}.{name}" if colon else owner, survey(context).target)
-    message = fate_of_path(text, change)
+    message = path_message(text, change)
     if change.new is None:
         return Proposal(node, "manual", message)
     new = ":".join(change.new.rsplit(".", 1)) if colon and name else change.new.rstrip("." * bool(colon)) + colon

@@ -49,11 +49,11 @@ def on_unknown_by_name(context: Context, function: str, method: str) -> Iterator
 
 def _is_unknown(context: Context, node: ast.expr) -> bool:
     values = context.values.of(context.module, node)
-    return any(map(is_opaque, values)) and not survey(context).held_in(values).envs
+    return any(map(is_opaque, values)) and not survey(context).objects_in(values).envs
 
 
 def is_old_env(context: Context, node: ast.expr) -> bool:
     """Also where nothing shows which gym the code was written for."""
     envs = survey(context)
-    eras = eras_of(envs, envs.held(context.module, node))
+    eras = eras_of(envs, envs.objects(context.module, node))
     return True in eras or None in eras

@@ -10,16 +10,16 @@ from rl_migrate.codemods.analysis.models.gym_library import is_gym, is_wrapper
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.gym._shared.authored import hook_name
-from rl_migrate.codemods.rules.gym._shared.envs import Held
+from rl_migrate.codemods.rules.gym._shared.envs import Objects
 from rl_migrate.codemods.rules.gym._shared.survey import Stack, Survey, once
 from rl_migrate.compat.catalogue import gym as rows
 
 _PLAIN = ("abc.", "builtins.", "typing.")
 
 
-def has_on_top(envs: Survey, held: Held, name: str) -> bool:
+def has_on_top(envs: Survey, objects: Objects, name: str) -> bool:
     """Whatever the receiver is, the attribute is on its outermost layer."""
-    return all(_layer_has(envs, each, name) for each in held.envs)
+    return all(_layer_has(envs, each, name) for each in objects.envs)
 
 
 def _layer_has(envs: Survey, env: Instance, name: str) -> bool:
@@ -52,16 +52,18 @@ def is_only_annotated(envs: Survey, env: Instance) -> bool:
 def may_be_no_env(envs: Survey, module: Module, node: ast.expr) -> bool:
     """It is known to hold other objects too, or is the `.env` of something that does."""
     nodes = [node, node.value] if isinstance(node, ast.Attribute) and node.attr == "env" else [node]
-    found = (envs.held(module, each) for each in nodes)
-    return any(held.others and any(envs.base_of(each.of) for each in (*held.envs, *held.others)) for held in found)
+    found = (envs.objects(module, each) for each in nodes)
+    return any(
+        objects.others and any(envs.base_of(each.of) for each in (*objects.envs, *objects.others)) for objects in found
+    )
 
 
 def is_known_to_lack(envs: Survey, module: Module, node: ast.expr, name: str) -> bool:
     """The receiver can be a wrapper that is in sight, and that has no such attribute."""
-    layers = envs.held(module, node).envs
+    layers = envs.objects(module, node).envs
     if isinstance(node, ast.Attribute) and node.attr == "env":
-        outer = (each for each in envs.held(module, node.value).envs if envs.sort(each) == "wrapper")
-        layers = [*layers, *(inner for each in outer for inner in envs.held_in(envs.wrapped(each)).envs)]
+        outer = (each for each in envs.objects(module, node.value).envs if envs.sort(each) == "wrapper")
+        layers = [*layers, *(inner for each in outer for inner in envs.objects_in(envs.wrapped(each)).envs)]
     return any(
         envs.sort(each) in ("made", "wrapper", "vector")
         and (not _may_have_anything(envs, each.of) if isinstance(each.of, Class) else each.site is not None)
@@ -95,8 +97,8 @@ def _set_by_name(envs: Survey) -> set[Site]:
     """The `make` calls whose wrappers may get any attribute from `setattr`."""
     found: set[Site] = set()
     for module, node in envs.project.mentions("setattr"):
-        held = envs.held(module, call.args[0]) if (call := call_of(module, node)) and call.args else Held()
-        found |= envs.stack(Held([each for each in held.envs if envs.sort(each) != "bare"])).makes
+        objects = envs.objects(module, call.args[0]) if (call := call_of(module, node)) and call.args else Objects()
+        found |= envs.stack(Objects([each for each in objects.envs if envs.sort(each) != "bare"])).makes
     return found
 
 
@@ -126,32 +128,34 @@ def _may_have_anything(envs: Survey, cls: Class) -> bool:
 def is_stored_on_wrappers(envs: Survey, name: str) -> bool:
     """Code outside a wrapper's class puts the attribute on a wrapper."""
     for module, node in envs.values.classes.stores_of(name):
-        held = envs.held(module, node.value)
-        layers = {envs.sort(each) for each in held.envs if not isinstance(each.of, Class)}
-        if layers & {"made", "wrapper", "inner"} and not (was_bare(envs, held) or was_base(envs, module, node.value)):
+        objects = envs.objects(module, node.value)
+        layers = {envs.sort(each) for each in objects.envs if not isinstance(each.of, Class)}
+        if layers & {"made", "wrapper", "inner"} and not (
+            was_bare(envs, objects) or was_base(envs, module, node.value)
+        ):
             return True
     return False
 
 
-def may_have_been_bare(envs: Survey, held: Held) -> bool:
+def may_have_been_bare(envs: Survey, objects: Objects) -> bool:
     """Up to gym 0.20, `make` gave the env itself unless it had a time limit."""
-    path, classes = next(iter(envs.packages(held)), ""), envs.stack(held).classes
+    path, classes = next(iter(envs.packages(objects)), ""), envs.stack(objects).classes
     limited = {
         cls for each in envs.registrations if keyword_of(each.site.call, "max_episode_steps") for cls in each.classes
     }
-    is_made = any(envs.sort(each) == "made" for each in held.envs)
+    is_made = any(envs.sort(each) == "made" for each in objects.envs)
     return is_made and bool(classes - limited) and path.startswith("gym.") and envs.predates(path, "0.21") != "no"
 
 
-def was_bare(envs: Survey, held: Held) -> bool:
-    stack = envs.stack(held)
+def was_bare(envs: Survey, objects: Objects) -> bool:
+    stack = envs.stack(objects)
     has_limit = any(
         keyword_of(each.site.call, "max_episode_steps")
         for each in envs.registrations
         if stack.classes & set(each.classes)
     )
-    is_own = all(envs.sort(each) == "made" for each in held.envs) and not stack.has_library_env
-    return is_own and not has_limit and may_have_been_bare(envs, held)
+    is_own = all(envs.sort(each) == "made" for each in objects.envs) and not stack.has_library_env
+    return is_own and not has_limit and may_have_been_bare(envs, objects)
 
 
 def was_base(envs: Survey, module: Module, node: ast.expr) -> bool:
@@ -160,21 +164,23 @@ def was_base(envs: Survey, module: Module, node: ast.expr) -> bool:
         return True
     values = [each for each in envs.values.of(module, node) if isinstance(each, Instance)]
     sites = [each.site for each in values if envs.sort(each) == "inner"]
-    made = [envs.held(site.module, site.call) if site else Held() for site in sites]
+    made = [envs.objects(site.module, site.call) if site else Objects() for site in sites]
     return bool(made) and len(made) == len(values) and all(had_layers(envs, each, 1) for each in made)
 
 
 def was_second_layer(envs: Survey, module: Module, node: ast.Attribute) -> bool:
     outer = node.value
     return (
-        isinstance(outer, ast.Attribute) and outer.attr == "env" and had_layers(envs, envs.held(module, outer.value), 2)
+        isinstance(outer, ast.Attribute)
+        and outer.attr == "env"
+        and had_layers(envs, envs.objects(module, outer.value), 2)
     )
 
 
-def had_layers(envs: Survey, held: Held, count: int) -> bool:
+def had_layers(envs: Survey, objects: Objects, count: int) -> bool:
     """`make` may have put no more than this many wrappers around the env."""
-    path = next(iter(envs.packages(held)), "")
-    is_made = path.startswith("gym.") and all(envs.sort(each) == "made" for each in held.envs)
+    path = next(iter(envs.packages(objects)), "")
+    is_made = path.startswith("gym.") and all(envs.sort(each) == "made" for each in objects.envs)
     # An entry point may add wrappers of the project's own, and then `.env` was one of those.
-    has_own_layers = is_made and any(map(envs.is_wrapper, envs.stack(Held(held.envs)).classes))
+    has_own_layers = is_made and any(map(envs.is_wrapper, envs.stack(Objects(objects.envs)).classes))
     return is_made and not has_own_layers and envs.predates(path, "0.22" if count == 1 else "0.24") != "no"

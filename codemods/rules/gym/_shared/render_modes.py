@@ -11,9 +11,9 @@ from rl_migrate.codemods.analysis.calls import call_of, has_stars, keyword_of, k
 from rl_migrate.codemods.analysis.kinds import Class, Site
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.rules.gym._shared.calls import path_is_old
-from rl_migrate.codemods.rules.gym._shared.envs import Held
+from rl_migrate.codemods.rules.gym._shared.envs import Objects
+from rl_migrate.codemods.rules.gym._shared.mode_parameter import takes_render_mode
 from rl_migrate.codemods.rules.gym._shared.survey import Stack, Survey, once
-from rl_migrate.codemods.rules.gym.env_render import takes_render_mode
 from rl_migrate.compat.catalogue import gym as rows
 
 
@@ -24,17 +24,17 @@ def chosen_modes(envs: Survey) -> dict[Site, str]:
     self_drawn: set[Class] = set()  # A render mode would change what their plain `render()` does.
     for module, node in envs.project.mentions("render"):
         call = call_of(module, node)
-        held = envs.held(module, node.value) if call and isinstance(node, ast.Attribute) else Held()
-        is_old = bool(held.envs) and path_is_old(envs, envs.packages(held)[0])
+        objects = envs.objects(module, node.value) if call and isinstance(node, ast.Attribute) else Objects()
+        is_old = bool(objects.envs) and path_is_old(envs, envs.packages(objects)[0])
         # In code for gymnasium, a mode that goes straight to the project's own method works as it is.
-        is_direct = all(isinstance(each.of, Class) or envs.sort(each) == "bare" for each in held.envs)
+        is_direct = all(isinstance(each.of, Class) or envs.sort(each) == "bare" for each in objects.envs)
         is_direct = (
-            is_direct and is_old is False and any(envs.method(cls, "render") for cls in envs.stack(held).classes)
+            is_direct and is_old is False and any(envs.method(cls, "render") for cls in envs.stack(objects).classes)
         )
-        if call and held.envs and (call.args or call.keywords or is_old):
-            wishes.append((envs.stack(held).makes, None if is_direct else fixed_mode(envs, module, call, held)))
+        if call and objects.envs and (call.args or call.keywords or is_old):
+            wishes.append((envs.stack(objects).makes, None if is_direct else fixed_mode(envs, module, call, objects)))
         if call and not (call.args or call.keywords):
-            self_drawn |= {each.of for each in held.envs if isinstance(each.of, Class)}
+            self_drawn |= {each.of for each in objects.envs if isinstance(each.of, Class)}
     filmed = {site for module, call in filming_calls(envs) for site in filmed_stack(envs, module, call).makes}
     modes: dict[Site, set[str | None]] = defaultdict(set, {site: {"rgb_array"} for site in filmed})
     for _ in wishes:  # a call that one of its envs cannot serve needs the helper for all of them
@@ -61,15 +61,15 @@ def filming_calls(envs: Survey) -> Iterator[tuple[Module, ast.Call]]:
 
 def filmed_stack(envs: Survey, module: Module, call: ast.Call) -> Stack:
     inner = known_argument(call, 0, "env")
-    return envs.stack(envs.held(module, inner) if inner else Held(is_open=True))
+    return envs.stack(envs.objects(module, inner) if inner else Objects(is_open=True))
 
 
-def fixed_mode(envs: Survey, module: Module, call: ast.Call, held: Held) -> str | None:
+def fixed_mode(envs: Survey, module: Module, call: ast.Call, objects: Objects) -> str | None:
     """None where fixing the mode at `make` would not do what the call did."""
-    given, stack = known_argument(call, 0, "mode"), envs.stack(held)
-    if len(call.args) + len(call.keywords) > (given is not None) or held.others or stack.is_open:
+    given, stack = known_argument(call, 0, "mode"), envs.stack(objects)
+    if len(call.args) + len(call.keywords) > (given is not None) or objects.others or stack.is_open:
         return None
-    if printed_text(envs, module, call, held) or _precedes_reset(module, call, stack.makes):
+    if printed_text(envs, module, call, objects) or _precedes_reset(module, call, stack.makes):
         return None
     mode, *others = (envs.constants(module, given) or {None}) if given else {"human"}
     if others or not isinstance(mode, str) or (given is not None and not isinstance(given, ast.Constant)):
@@ -80,11 +80,11 @@ def fixed_mode(envs: Survey, module: Module, call: ast.Call, held: Held) -> str 
     )
 
 
-def printed_text(envs: Survey, module: Module, call: ast.Call, held: Held) -> bool:
+def printed_text(envs: Survey, module: Module, call: ast.Call, objects: Objects) -> bool:
     """The call printed a toy text env's board, where today's "human" mode opens a window."""
-    given, stack = known_argument(call, 0, "mode"), envs.stack(held)
+    given, stack = known_argument(call, 0, "mode"), envs.stack(objects)
     is_human = envs.constants(module, given) == {"human"} if given else not (call.args or call.keywords)
-    if not is_human or not isinstance(module.parent(call), ast.Expr) or held.others or not stack.makes:
+    if not is_human or not isinstance(module.parent(call), ast.Expr) or objects.others or not stack.makes:
         return False
     if stack.is_open or any(envs.method(cls, "render") for cls in stack.classes):
         return False
@@ -92,7 +92,7 @@ def printed_text(envs: Survey, module: Module, call: ast.Call, held: Held) -> bo
         each for site in stack.makes for each in envs.constants(site.module, known_argument(site.call, 0, "id")) or [""]
     )
     releases = [rows.table("printed_envs").get(_library_name(envs, str(each))) for each in ids]
-    path = envs.packages(held)[0]
+    path = envs.packages(objects)[0]
     return path.startswith("gym.") and all(each and envs.predates(path, each) != "no" for each in releases)
 
 
@@ -112,7 +112,7 @@ def _precedes_reset(module: Module, call: ast.Call, makes: set[Site]) -> bool:
 def _draws_every_step(envs: Survey, module: Module, call: ast.Call, makes: set[Site]) -> bool:
     block = module.block(module.statement(call))
     steps = [(where, node) for where, node in envs.project.mentions("step") if isinstance(node, ast.Attribute)]
-    own = [(where, node) for where, node in steps if envs.stack(envs.held(where, node.value)).makes & makes]
+    own = [(where, node) for where, node in steps if envs.stack(envs.objects(where, node.value)).makes & makes]
     return (
         bool(own)
         and isinstance(module.parent(call), ast.Expr)
@@ -127,4 +127,4 @@ def _can_take_mode(envs: Survey, site: Site) -> bool:
 
 
 def _classes(envs: Survey, site: Site) -> set[Class]:
-    return envs.stack(envs.held(site.module, site.call)).classes
+    return envs.stack(envs.objects(site.module, site.call)).classes

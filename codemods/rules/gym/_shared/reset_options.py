@@ -16,7 +16,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Proposal, Suspect
 from rl_migrate.codemods.rules.gym._shared.authored import authored_at
 from rl_migrate.codemods.rules.gym._shared.calls import EnvUse
-from rl_migrate.codemods.rules.gym._shared.envs import Held
+from rl_migrate.codemods.rules.gym._shared.envs import Objects
 from rl_migrate.codemods.rules.gym._shared.signatures import parameters
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
 
@@ -25,13 +25,13 @@ _STANDARD = ("seed", "options", "return_info")
 
 def into_options(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Proposal | Suspect]:
     envs, module = survey(context), context.module
-    names = _through_wrappers(envs, call, use.held) if not use.is_inherited else []
-    resets = _resets(envs, envs.stack(use.held).classes) if call.keywords else []
+    names = _through_wrappers(envs, call, use.objects) if not use.is_inherited else []
+    resets = _resets(envs, envs.stack(use.objects).classes) if call.keywords else []
     by_key = {string_of(node) for each in resets if each.args.kwarg for node in ast.walk(each)}
     method = authored_at(context, call)
     if not all(each.arg for each in call.keywords) and not (method and method.name == "reset"):
         own = sorted({name for each in resets for name in parameters(each)} - {*_STANDARD})
-        if use.held.envs and (lost := _unnamed(envs, own, use.held)):
+        if use.objects.envs and (lost := _unnamed(envs, own, use.objects)):
             yield Proposal(call, "manual", f"gymnasium's wrappers pass on no {lost[0]}= to reset. Put it in options=.")
     if names and (keyword_of(call, "options") or not set(names) <= option_names(envs) - by_key):
         yield Proposal(call, "manual", f"gymnasium's wrappers pass on no {names[0]}= to reset. Put it in options=.")
@@ -50,15 +50,15 @@ def into_options(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Prop
         yield replace(use.suspect(message, Fix((reshape(module, call, gather),))), at=call)
 
 
-def _through_wrappers(envs: Survey, call: ast.Call, held: Held) -> list[str]:
+def _through_wrappers(envs: Survey, call: ast.Call, objects: Objects) -> list[str]:
     """The keywords of the project's own that would have to pass one of the library's wrappers."""
-    return _unnamed(envs, [each.arg for each in call.keywords if each.arg and each.arg not in _STANDARD], held)
+    return _unnamed(envs, [each.arg for each in call.keywords if each.arg and each.arg not in _STANDARD], objects)
 
 
-def _unnamed(envs: Survey, names: list[str], held: Held) -> list[str]:
-    methods = [envs.method(each.of, "reset") if isinstance(each.of, Class) else None for each in held.envs]
+def _unnamed(envs: Survey, names: list[str], objects: Objects) -> list[str]:
+    methods = [envs.method(each.of, "reset") if isinstance(each.of, Class) else None for each in objects.envs]
     named = [parameters(each.node) if each and isinstance(each.node, ast.FunctionDef) else {} for each in methods]
-    is_bare = all(envs.sort(each) in ("env", "bare") for each in held.envs)
+    is_bare = all(envs.sort(each) in ("env", "bare") for each in objects.envs)
     return [] if is_bare else [name for name in names if not all(name in each for each in named)]
 
 
@@ -68,7 +68,7 @@ def option_names(envs: Survey) -> set[str]:
     wanted: set[str] = set()
     for module, node in envs.project.mentions("reset"):
         if isinstance(node, ast.Attribute) and (call := call_of(module, node)) and call.keywords:
-            wanted.update(_through_wrappers(envs, call, envs.held(module, node.value)))
+            wanted.update(_through_wrappers(envs, call, envs.objects(module, node.value)))
     # An `options` with a default of its own is not the dict that gymnasium means.
     taken = map(parameters, _resets(envs, envs.env_classes))
     defaults = [each for each in taken if not each.get("options") or literal(each["options"]) is None]
@@ -80,7 +80,7 @@ def given_to_reset(envs: Survey, cls: Class, name: str) -> set[Value]:
     given: set[Value] = set()
     for module, node in envs.project.mentions("reset"):
         if isinstance(node, ast.Attribute) and (call := call_of(module, node)) and (keyword := keyword_of(call, name)):
-            reached = envs.stack(envs.held(module, node.value)).classes
+            reached = envs.stack(envs.objects(module, node.value)).classes
             if any(cls in envs.own_lineage(each) for each in reached):
                 given |= envs.values.of(module, keyword.value)
     return given

@@ -32,7 +32,7 @@ def _proofs(envs: Survey) -> Iterator[bool]:
             "reset": keyword_of(call, "return_info") is not None and not is_probed(module, call),
         }.get(node.attr)
         if (width in (4, 5) or is_old) and _is_gyms(envs, module, node):
-            classes = envs.stack(envs.held(module, node.value)).classes
+            classes = envs.stack(envs.objects(module, node.value)).classes
             if width or not any(envs.method(cls, node.attr) for cls in classes):
                 yield width != 5
     own = {cls.node for cls in _gym_classes(envs)}
@@ -46,7 +46,7 @@ def _steps_of_unknown_objects(envs: Survey) -> set[bool]:
         step_width(module, node)
         for module, node, _ in _calls(envs, "step")
         if step_width(module, node) in (4, 5) and not imports(module, "gymnasium")
-        if (held := envs.held(module, node.value)).is_open and not held.envs and not held.others
+        if (objects := envs.objects(module, node.value)).is_open and not objects.envs and not objects.others
     }
     # A batch of envs keeps four values in new code too, but old code has no five.
     passes_seed = any(keyword_of(call, "seed") for _, _, call in _calls(envs, "reset"))
@@ -115,8 +115,8 @@ def _calls(envs: Survey, *methods: str) -> Iterator[tuple[Module, ast.Attribute,
 
 
 def _is_gyms(envs: Survey, module: Module, method: ast.Attribute) -> bool:
-    held = envs.held(module, method.value)
-    return bool(held.envs) and not held.others and all(each.startswith("gym.") for each in envs.packages(held))
+    objects = envs.objects(module, method.value)
+    return bool(objects.envs) and not objects.others and all(each.startswith("gym.") for each in envs.packages(objects))
 
 
 def _gym_classes(envs: Survey) -> list[Class]:

@@ -25,12 +25,12 @@ def with_one_record(context: Context, call: LibraryCall) -> Iterator[Proposal]:
     envs, module, inner = survey(context), context.module, known_argument(call.node, call.skip, "env")
     if inner is None or not call.path.startswith("gym."):
         return
-    held = envs.held(module, inner)
-    stack = envs.stack(held)
+    objects = envs.objects(module, inner)
+    stack = envs.stack(objects)
     recorders = wrappers_in(stack) & {"RecordEpisodeStatistics", "stable_baselines3.Monitor"}
     is_lost = stack.is_open and _has_other_recorders(envs)
     message = 'RecordEpisodeStatistics fails where the env inside it has written info["episode"]'
-    if envs.is_vector(held):
+    if envs.is_vector(objects):
         if recorders:
             yield Proposal(call.node, "manual", f"{message}. Keep one of the two, or give one another stats_key.")
     elif (
@@ -70,9 +70,9 @@ def as_numbers(context: Context) -> Iterator[Proposal]:
         bindings = context.names.bindings(module, info) if isinstance(info, ast.Name) else ()
         sources = {module.statement(each.node) for each in bindings if each and not isinstance(each.node, ast.arg)}
         steps = [use for use in context.shared(env_uses)["step"] if module.statement(use.node) in sources]
-        if any(envs.is_vector(use.held) for use in steps):
+        if any(envs.is_vector(use.objects) for use in steps):
             continue
-        single = {module.statement(use.node) for use in steps if use.held.envs and not use.held.is_open}
+        single = {module.statement(use.node) for use in steps if use.objects.envs and not use.objects.is_open}
         is_single = bool(sources) and all(each in single or _takes_final_info(each) for each in sources)
         has_own = any(_writes_record(cls.node) for cls in envs.env_classes)
         is_certain = is_single and not has_own and resets_in_the_same_step(envs, "gymnasium.") == "yes"

@@ -20,7 +20,7 @@ from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.rules.base import Answer, Context
-from rl_migrate.codemods.rules.gym._shared.envs import Envs, Held
+from rl_migrate.codemods.rules.gym._shared.envs import Envs, Objects
 
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
@@ -109,9 +109,9 @@ class Survey(Envs):
             "no" if sources[0] >= boundary or self.target < boundary else "yes" if sources[-1] < boundary else "maybe"
         )
 
-    def packages(self, held: Held) -> list[str]:
+    def packages(self, objects: Objects) -> list[str]:
         """The library paths that the envs go back to, gym's first."""
-        return sorted({self.base_of(each.of) or "" for each in held.envs})
+        return sorted({self.base_of(each.of) or "" for each in objects.envs})
 
     @property
     @once
@@ -139,17 +139,17 @@ class Survey(Envs):
                 found.append(Registration(Site(module, call), known, classes, prefix, path if is_gym(path) else ""))
         return found
 
-    def stack(self, held: Held) -> Stack:
+    def stack(self, objects: Objects) -> Stack:
         """Not to be changed."""
-        key = frozenset(held.envs), held.is_open
+        key = frozenset(objects.envs), objects.is_open
         if key not in self._stacks:
-            self._stacks[key] = self._stack(held)
+            self._stacks[key] = self._stack(objects)
         return self._stacks[key]
 
-    def _stack(self, held: Held) -> Stack:
-        stack, pending, seen = Stack(is_open=held.is_open), list(held.envs), set(held.envs)
+    def _stack(self, objects: Objects) -> Stack:
+        stack, pending, seen = Stack(is_open=objects.is_open), list(objects.envs), set(objects.envs)
         while pending:
-            inside = self.held_in(self._enter(pending.pop(), stack))
+            inside = self.objects_in(self._enter(pending.pop(), stack))
             stack.is_open = stack.is_open or inside.is_open
             stack.has_other_core |= bool(inside.others) and not inside.envs and not inside.is_open
             pending += [each for each in inside.envs if each not in seen]

@@ -132,8 +132,8 @@ def _is_seen_whole(envs: Survey, module: Module, target: ast.AST, depth: int = 3
 
 
 def _had_key(envs: Survey, module: Module, receiver: ast.expr) -> bool:
-    held = envs.held(module, receiver)
-    stack = envs.stack(held)
+    objects = envs.objects(module, receiver)
+    stack = envs.stack(objects)
     limited = (each for each in envs.registrations if keyword_of(each.site.call, "max_episode_steps"))
     has_limit = (
         stack.has_library_env
@@ -141,7 +141,7 @@ def _had_key(envs: Survey, module: Module, receiver: ast.expr) -> bool:
         or any(keyword_of(each.call, "max_episode_steps") for each in stack.makes)
         or (bool(stack.makes) and any(not stack.classes.isdisjoint(each.classes) for each in limited))
     )
-    is_bare = bool(held.envs) and all(envs.sort(each) == "bare" for each in held.envs)
+    is_bare = bool(objects.envs) and all(envs.sort(each) == "bare" for each in objects.envs)
     return has_limit and not is_bare and not stack.has_vector and envs.predates("gym.", "0.12") != "yes"
 
 
@@ -167,14 +167,14 @@ def flag_read(envs: Survey, module: Module, key: ast.Constant) -> ast.Call | Non
         if isinstance(each, ast.Assign) and isinstance(each.targets[0], ast.Tuple | ast.List)
     ]
     bindings = envs.values.names.bindings(module, info)
-    held = [envs.held(module, each.value) for each in steps]
-    are_plain = all(each.envs and not each.others and not envs.is_vector(each) for each in held)
+    objects = [envs.objects(module, each.value) for each in steps]
+    are_plain = all(each.envs and not each.others and not envs.is_vector(each) for each in objects)
     is_only = {ast.unparse(each) for each in targets} == {info.id} and all(
         each and each.node in targets for each in bindings
     )
     # A result that is kept whole is taken apart into the same two flags.
     is_shared = any(
-        isinstance(module.statement(each), ast.Assign) and envs.held(module, each.value).envs
+        isinstance(module.statement(each), ast.Assign) and envs.objects(module, each.value).envs
         for each in module.attributes.get("step", ())
         if module.index.scope_at[each] is scope and each not in steps
     )

@@ -40,7 +40,7 @@ def resets_in_the_same_step(envs: Survey, path: str) -> str:
 
 def may_be_vector(envs: Survey, use: EnvUse) -> bool:
     """An unknown receiver may be any env that the project makes."""
-    return envs.is_vector(use.held) or (use.held.is_open and use.is_old and use.is_mixed and _makes_vectors(envs))
+    return envs.is_vector(use.objects) or (use.objects.is_open and use.is_old and use.is_mixed and _makes_vectors(envs))
 
 
 @once
@@ -58,7 +58,7 @@ def vector_step(context: Context, use: EnvUse, call: ast.Call) -> Proposal | Sus
     needs_helper = use.is_mixed and use.is_old
     if is_converted or isinstance(parent, ast.Expr) or (infos and _is_unused(context, infos) and not needs_helper):
         return None
-    path = next(iter(envs.packages(use.held)), "gym.")
+    path = next(iter(envs.packages(use.objects)), "gym.")
     if use.is_old:
         is_dict = {"no": True, "yes": False}.get(envs.predates(path, "0.24"), _reads_as_dict(context, infos))
         layout = "dict" if is_dict and path.startswith("gym.") else "list"
@@ -68,7 +68,7 @@ def vector_step(context: Context, use: EnvUse, call: ast.Call) -> Proposal | Sus
         layout = "final"
     else:
         return None
-    classes = (each.of for each in use.held.envs if isinstance(each.of, Class) and not envs.is_wrapper(each.of))
+    classes = (each.of for each in use.objects.envs if isinstance(each.of, Class) and not envs.is_wrapper(each.of))
     if not use.is_inherited and any(envs.method(each, name) for each in classes for name in ("step", "step_wait")):
         message = "this vector env's step is the project's own. Take what it returns once you have migrated its class."
         return Proposal(use.node, "manual", message) if use.is_old else None

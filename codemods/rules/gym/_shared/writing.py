@@ -43,7 +43,7 @@ def gymnasium(context: Context, path: str, at: ast.AST) -> tuple[str, Fix]:
     return spell(context, f"gymnasium.{path}", at, None)
 
 
-def fate_of_path(old: str, change: Replacement) -> str:
+def path_message(old: str, change: Replacement) -> str:
     if change.new is None:
         package = "gym" if change.since.release < (0, 27) else "gymnasium"
         return f"{old} is gone since {package} {change.since}. {change.note}"

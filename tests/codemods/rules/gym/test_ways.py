@@ -73,4 +73,4 @@ def test_each_way_that_a_value_moves(tmp_path, way):
     names = Names(Project(tmp_path, sorted(given), given))
     module, envs = names.project.load(tmp_path / "main.py"), Envs(names.shared(Values))
     reads = (each for each in module.all(ast.Name) if each.id == "it" and isinstance(each.ctx, ast.Load))
-    assert any(envs.held(module, each).envs for each in reads)
+    assert any(envs.objects(module, each).envs for each in reads)

@@ -1,0 +1,68 @@
+"""Whether a project's env takes `render_mode=`, or will once it is migrated."""
+
+from __future__ import annotations
+
+import ast
+
+from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.rules.gym._shared.calls import class_is_old
+from rl_migrate.codemods.rules.gym._shared.signatures import (
+    parameters,
+)
+from rl_migrate.codemods.rules.gym._shared.survey import Survey
+
+
+def takes_render_mode(envs: Survey, cls: Class) -> bool:
+    """Whether the class, once migrated, can be made with `render_mode=`."""
+    if envs.is_wrapper(cls):
+        return False
+    for each in envs.own_lineage(cls):
+        node = next(
+            (one for one in each.node.body if isinstance(one, ast.FunctionDef) and one.name == "__init__"), None
+        )
+        if node and ("render_mode" in parameters(node) or not hands_on(node)):
+            return "render_mode" in parameters(node) or needs_parameter(envs, each)
+        if each.node.decorator_list:
+            return False
+        if has_no_constructor(envs, each) and needs_parameter(envs, each):
+            return True
+    return ".envs." in (envs.base_of(cls) or "")
+
+
+def has_no_constructor(envs: Survey, cls: Class) -> bool:
+    """Nor does it or a subclass get one from a decorator or another base, which a new one would hide."""
+    family = [cls, *envs.values.classes.subclasses(cls)]
+    is_root = envs.own_lineage(cls) == [cls] and not cls.node.decorator_list
+    is_root = is_root and all(len(each.node.bases) == 1 for each in family)
+    return is_root and (envs.base_of(cls) or "").endswith((".Env", ".GoalEnv")) and not envs.method(cls, "__init__")
+
+
+def needs_parameter(envs: Survey, cls: Class) -> bool:
+    draws = (
+        envs.method(cls, "render")
+        or envs.method(cls, "_render")
+        or not (envs.base_of(cls) or ".Env").endswith("Env")
+        or ".envs." in (envs.base_of(cls) or "")
+    )
+    is_old = class_is_old(envs, cls)
+    return bool(draws and envs.base_of(cls)) and not envs.is_wrapper(cls) and not has_own_mode(envs, cls) and is_old
+
+
+def has_own_mode(envs: Survey, cls: Class) -> bool:
+    """The class already means something by `render_mode`: an attribute, or a name or key in its constructor."""
+    constructors = filter(None, (envs.method(each, "__init__") for each in envs.own_lineage(cls)))
+    return envs.defines(cls, "render_mode") or any(
+        "render_mode" in (getattr(node, "arg", None), getattr(node, "id", None), string_of(node))
+        for each in constructors
+        for node in ast.walk(each.node)
+    )
+
+
+def hands_on(node: ast.FunctionDef) -> bool:
+    """`render_mode` reaches the base class inside `**kwargs`."""
+    spread = f"**{node.args.kwarg.arg}" if node.args.kwarg else None
+    calls = (
+        each for each in ast.walk(node) if isinstance(each, ast.Call) and ast.unparse(each.func).endswith(".__init__")
+    )
+    return any(ast.unparse(each) == spread for call in calls for each in call.keywords)
