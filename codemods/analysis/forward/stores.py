@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Collection, Iterator
+from functools import cache
 
-from rl_migrate.codemods.analysis.forward.holders import ANY, AS_KEY, USED, End, Holder, Step, is_entry
+from rl_migrate.codemods.analysis.forward.holders import ANY, AS_KEY, ESCAPES, USED, End, Holder, Step, is_entry
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Container, Instance, Value
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, Defined
@@ -21,6 +22,8 @@ class Stores:
     def __init__(self, values: Values) -> None:
         self._values = values
         self._names = values.names
+        self._variable_reads = cache(self._reads_of_variable)
+        self._attribute_reads = cache(self._reads_of_attribute)
 
     def target(self, module: Module, target: ast.AST, steps: Steps) -> Iterator[Holder | End]:
         if isinstance(target, ast.Tuple | ast.List):
@@ -36,7 +39,7 @@ class Stores:
 
     def variable(self, module: Module, binding: Binding, steps: Steps) -> Iterator[Holder | End]:
         scope = binding.scope
-        yield from (Holder(module, each, steps) for each in self._names.uses(module, binding))
+        yield from (Holder(where, each, steps) for where, each in self._variable_reads(module, binding))
         for later in scope.bindings.get(binding.name, ()):  # `x += y` reads `x`, and keeps the elements of a list.
             if later is not binding and isinstance(module.parent(later.node), ast.AugAssign):
                 reads = self._names.uses(module, later)
@@ -44,11 +47,7 @@ class Stores:
         if isinstance(scope.node, ast.ClassDef):
             yield from self.attribute([Class(module, scope.node)], binding.name, steps)
         elif scope.kind == "module":
-            for where, node in self._names.project.mentions(binding.name):
-                if where is not module and Defined(module, binding) in self._names.origins(where, node):
-                    yield Holder(where, node, steps)
-            if module.looks_up_names:
-                yield "unknown"
+            yield from ESCAPES if module.looks_up_names else ()
         elif any(module.index.scope_at[each] is scope for each in module.index.reads.get("locals", ())):
             yield "unknown"
 
@@ -64,12 +63,11 @@ class Stores:
             else:
                 yield "unknown" if owner is UNKNOWN else "library"
         is_read = False
-        for module, read, holder in self._reads(name) if family else ():
-            held = self._values.of(module, holder)
-            if any((class_of(each) or each) in family for each in held):
+        for module, read, owners_there in self._attribute_reads(name) if family else ():
+            if not family.isdisjoint(owners_there):
                 is_read = True
                 yield Holder(module, read, steps)
-            elif UNKNOWN in held:
+            elif UNKNOWN in owners_there:
                 yield "unknown"
         if family and not is_read and not all(map(self._values.records.is_row, owners)):
             yield "unknown"  # It is there for a library, or is read by a computed name.
@@ -99,6 +97,20 @@ class Stores:
                     yield from self.target(module, part.value, (*steps[:-1], ANY))
                 else:
                     yield from self.target(module, part, steps[:-1])
+
+    def _reads_of_variable(self, module: Module, binding: Binding) -> list[tuple[Module, ast.expr]]:
+        reads: list[tuple[Module, ast.expr]] = [(module, each) for each in self._names.uses(module, binding)]
+        for where, node in self._names.project.mentions(binding.name) if binding.scope.kind == "module" else ():
+            if where is not module and Defined(module, binding) in self._names.origins(where, node):
+                reads.append((where, node))
+        return reads
+
+    def _reads_of_attribute(self, name: str) -> list[tuple[Module, ast.expr, set[Value]]]:
+        """Each with the classes and records that it may be read on."""
+        return [
+            (module, read, {class_of(each) or each for each in self._values.of(module, owner)})
+            for module, read, owner in self._reads(name)
+        ]
 
     def _reads(self, name: str) -> Iterator[tuple[Module, ast.expr, ast.expr]]:
         """Each `x.name` and `getattr(x, "name")`, with its `x`."""

@@ -40,6 +40,7 @@ class Forward:
         self._values = values
         self.stores = stores or Stores(values)
         self._arguments = Arguments(self._values, self.stores)
+        self._edges: dict[Holder, tuple[Holder | End, ...]] = {}
 
     def uses(self, *starts: Holder, table: Table | None = None) -> Uses:
         found, seen = Uses(list(starts)), set(starts)
@@ -59,6 +60,11 @@ class Forward:
 
     def after(self, holder: Holder) -> Next:
         """The edges that leave one expression."""
+        if holder not in self._edges:
+            self._edges[holder] = tuple(dict.fromkeys(self._after(holder)))
+        return self._edges[holder]
+
+    def _after(self, holder: Holder) -> Next:
         module, node, steps = holder
         if call := holder.call:
             return self._arguments.passed(holder, call)

@@ -14,7 +14,7 @@ from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import members_at_stake
 from rl_migrate.codemods.rules.torchrl._shared.members import assigns, lenders, stores_of
-from rl_migrate.codemods.rules.torchrl._shared.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import is_catalogued
 from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_unknown
 from rl_migrate.codemods.rules.torchrl.behaviour import member_rows
 from rl_migrate.compat import catalogue

@@ -12,10 +12,10 @@ from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl import epsilon, spec_subclass
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.invocations import invocations, members_at_stake
 from rl_migrate.codemods.rules.torchrl._shared.members import assigns, lenders
-from rl_migrate.codemods.rules.torchrl._shared.path_fates import crosses, is_catalogued
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import crosses, is_catalogued
 from rl_migrate.codemods.rules.torchrl._shared.receivers import PASSED_AROUND, may_be_unknown
 from rl_migrate.codemods.rules.torchrl._shared.settled import settled
 from rl_migrate.compat import catalogue

@@ -14,7 +14,7 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
 from rl_migrate.codemods.rules.torchrl._shared.reading import Argument, arguments_of, put, take, value_of
 from rl_migrate.codemods.rules.torchrl._shared.sites import (

@@ -21,9 +21,9 @@ from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspe
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torch.load import is_state_loader
 from rl_migrate.codemods.rules.torchrl._shared.gates import imports_tensordict, imports_torchrl, suspect
-from rl_migrate.codemods.rules.torchrl._shared.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import is_catalogued
 from rl_migrate.codemods.rules.torchrl._shared.receivers import is_opaque, on_receiver
-from rl_migrate.codemods.rules.torchrl._shared.sites import held, holds, is_plain, project_says, target_has
+from rl_migrate.codemods.rules.torchrl._shared.sites import holds, is_plain, project_says, target_has, values_at
 from rl_migrate.compat import catalogue
 
 _LOADERS = ("torch.load", "pickle.load", "rl_migrate.compat.checkpoints.load_checkpoint")
@@ -53,7 +53,7 @@ def check(context: Context) -> Iterator[Suspect]:
 
 def _states(context: Context) -> Iterator[Suspect]:
     for method, call in method_calls(context.module, "load_state_dict"):
-        owners, state = held(context, method.value), argument(call, 0, "state_dict")
+        owners, state = values_at(context, method.value), argument(call, 0, "state_dict")
         answer = _strongest([_is_outdated(context, each) for each in owners])
         if answer == "no" and any(is_opaque(context.values, each) for each in owners):
             is_old = _strongest([_crosses(context, since) for _, since, _ in _STATES])

@@ -16,7 +16,7 @@ from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared import default_writing as writing
 from rl_migrate.codemods.rules.torchrl._shared import log_prob_readers
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.branches import by_branch
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, imports_tensordict, suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, Invocation, callees_of, invocations

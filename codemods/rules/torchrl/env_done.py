@@ -21,7 +21,7 @@ from rl_migrate.codemods.rules.torchrl._shared.receivers import (
     of_sort,
     on_receiver,
 )
-from rl_migrate.codemods.rules.torchrl._shared.sites import held, holds, is_plain, made_at, same_text
+from rl_migrate.codemods.rules.torchrl._shared.sites import holds, is_plain, made_at, same_text, values_at
 
 _MESSAGE = "Envs have no `is_done` since torchrl 0.0.4; the flag is in the result of the step."
 _MOVING = ("step", "rand_step", "reset", "rollout")
@@ -104,7 +104,7 @@ def _may_move(context: Context, env: ast.expr, code: list[ast.AST]) -> bool:
                 same_text(other, env) or not _is_built_apart(context, other, env)
             ):
                 return True
-        for function in (each for each in held(context, call.func) if isinstance(each, Function)):
+        for function in (each for each in values_at(context, call.func) if isinstance(each, Function)):
             methods = (
                 each for each in ast.walk(function.node) if isinstance(each, ast.Attribute) and each.attr in _MOVING
             )

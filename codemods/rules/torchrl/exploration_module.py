@@ -19,11 +19,11 @@ from rl_migrate.codemods.rules.torchrl._shared.sites import (
     Rewrite,
     constructions,
     context_of,
-    held,
     holds,
     is_instance,
     made_at,
     project_says,
+    values_at,
 )
 
 _NAME = "torchrl-exploration-module"
@@ -62,7 +62,7 @@ def _constructions(context: Context) -> Iterator[Rewrite]:
             )
             if found[0] == wrappers.DRIFTING:
                 message += " The noise restarts with an episode only if the env has an InitTracker."
-            policies = held(context, found[1]["policy"].value)
+            policies = values_at(context, found[1]["policy"].value)
             if "spec" not in found[1] and wrappers.needs_spec(*found) and any(map(wrappers.lacks_spec, policies)):
                 message += " A policy without a `spec` may get here too: for that one, pass the action spec."
             fix = wrappers.sequence_for(context, call, *found)
@@ -80,7 +80,7 @@ def _becomes_a_sequence(context: Context, value: Value) -> bool:
 def _members(context: Context) -> Iterator[Rewrite]:
     for name, nodes in context.module.attributes.items():
         for node in nodes if name not in _OF_ANY_MODULE and not name.startswith("__") else ():
-            owners = held(context, node.value)
+            owners = values_at(context, node.value)
             others = [each for each in owners if not _becomes_a_sequence(context, each)]
             if len(others) < len(owners):
                 yield _member(context, node, others)
@@ -132,7 +132,7 @@ def _is_only_a_number(context: Context, node: ast.Attribute) -> bool:
 def _may_be_a_whole_policy(context: Context, node: ast.expr) -> bool:
     """The analysis cannot follow it, and the code does not take a sequence's last module already."""
     texts = (ast.unparse(each) for _, each in made_at(context, node))
-    return held(context, node) == {UNKNOWN} and not any("[-1]" in each for each in texts)
+    return values_at(context, node) == {UNKNOWN} and not any("[-1]" in each for each in texts)
 
 
 def _probes(context: Context) -> Iterator[Rewrite]:
@@ -143,12 +143,12 @@ def _probes(context: Context) -> Iterator[Rewrite]:
         name = context.module.imported_name(call.func)
         if name in ("hasattr", "getattr") and len(call.args) > 1 and string_of(call.args[1]) in _OWN:
             is_unseen = string_of(call.args[1]) == "step" and _may_be_a_whole_policy(context, call.args[0])
-            if is_unseen or any(map(is_sequence, held(context, call.args[0]))):
+            if is_unseen or any(map(is_sequence, values_at(context, call.args[0]))):
                 message = "An exploration wrapper is now a sequence without this member: ask its last module, `[-1]`."
                 yield Rewrite(call, "manual", message)
         elif name == "make_trainer" and (context.names.path(context.module, call.func) or "").startswith("torchrl."):
             given = [*call.args, *(each.value for each in call.keywords)]
-            if any(is_sequence(value) for each in given for value in held(context, each)):
+            if any(is_sequence(value) for each in given for value in values_at(context, each)):
                 message = (
                     "make_trainer does not anneal a sequence of a policy and an exploration module. Add "
                     '`trainer.register_op("post_steps", policy[-1].step, frames=frames_per_batch)`.'

@@ -16,14 +16,14 @@ from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, same_thing
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.invocations import invocations
 from rl_migrate.codemods.rules.torchrl._shared.sites import (
-    held,
     is_instance,
     project_says,
     successor,
     target_has,
+    values_at,
 )
 from rl_migrate.compat import catalogue
 
@@ -80,7 +80,7 @@ def _from_text(context: Context, node: ast.expr, beside: ast.expr) -> Iterator[P
         member = f"{enum}.{text.upper()}"
         fix = Fix((changing(context.module, node, lambda _: member),), needs.needs)
         yield Proposal(node, "fix" if kind == "fix" else "unsafe", message, fix)
-    elif is_squashed and Constant("mode") in held(context, node):
+    elif is_squashed and Constant("mode") in values_at(context, node):
         yield Proposal(node, "manual", f'{_NO_MODE} Where this holds "mode", give it "deterministic".')
 
 
@@ -126,7 +126,7 @@ def _from_distribution(context: Context, node: ast.Attribute) -> Iterator[Propos
     fix = Fix((rename_attribute(context, node, "deterministic_sample"),))
     squashed = [
         is_instance(context, each, "torchrl.modules.TanhNormal") and not _has_own_mode(context, each)
-        for each in held(context, node.value)
+        for each in values_at(context, node.value)
     ]
     if squashed and all(squashed):
         yield Proposal(node, "fix", _NO_MODE, fix)
@@ -137,7 +137,15 @@ def _from_distribution(context: Context, node: ast.Attribute) -> Iterator[Propos
 
 
 def _is_a_policys_distribution(context: Context, node: ast.expr) -> bool:
-    methods = {last_name(call.func) for _, call in context.graph.calls(context.module, node)}
+    """In code that may be current, only where the same function asks for it."""
+    module, is_old = context.module, context.versions.crosses("torchrl", _MODE_RAISES) == "yes"
+    scopes = module.index.scope_at
+    calls = (
+        call
+        for where, call in context.graph.calls(module, node)
+        if is_old or (where is module and scopes[call] is scopes[module.statement(node)])
+    )
+    methods = {last_name(call.func) for call in calls}
     return bool(methods & {"get_dist", "build_dist_from_params"})
 
 

@@ -31,7 +31,6 @@ from rl_migrate.codemods.rules.torchrl._shared.sites import (
     Rewrite,
     context_of,
     direct_calls,
-    held,
     holds,
     is_plain,
     project_says,
@@ -39,6 +38,7 @@ from rl_migrate.codemods.rules.torchrl._shared.sites import (
     same_text,
     successor,
     target_has,
+    values_at,
 )
 
 _MAKER = "tensordict.nn.make_functional"
@@ -87,7 +87,7 @@ def _extraction(context: Context, call: ast.Call) -> Rewrite:
 def _lists_its_parameters(context: Context, call: ast.Call) -> bool:
     """Of the module or of its owner, perhaps after the call has taken them out."""
     home, network = context.module, call.args[0]
-    owners = held(context, network.value) if isinstance(network, ast.Attribute) else frozenset()
+    owners = values_at(context, network.value) if isinstance(network, ast.Attribute) else frozenset()
     owners = frozenset(each for each in owners if isinstance(each, Instance) and isinstance(each.of, Class))
     for module, method in (
         e for name in ("parameters", "named_parameters") for e in context.names.project.mentions(name)
@@ -135,16 +135,16 @@ def _parameters(context: Context, call: ast.Call) -> ast.expr | None:
         return last
     # Such a module took a second tensordict for its parameters. Today a sequence writes its results there.
     is_second = len(call.args) == 2 and _was_made_functional(context, owner) and any(holds(context, owner, "module"))
-    return last if is_second and all(each == UNKNOWN or is_data(each) for each in held(context, last)) else None
+    return last if is_second and all(each == UNKNOWN or is_data(each) for each in values_at(context, last)) else None
 
 
 def _are_parameters(context: Context, node: ast.expr) -> bool:
-    return any(isinstance(each, Instance) and each.of == PARAMETERS for each in held(context, node))
+    return any(isinstance(each, Instance) and each.of == PARAMETERS for each in values_at(context, node))
 
 
 def _takes_parameters(context: Context, node: ast.expr, given: ast.expr) -> Answer:
     """A module that was given the `params` argument, as against one that has it of its own."""
-    owners, are_parameters = held(context, node), _are_parameters(context, given)
+    owners, are_parameters = values_at(context, node), _are_parameters(context, given)
     call = context.module.parent(given)
     count = len(call.args) if isinstance(call, ast.Call) else None  # None for a keyword.
     instances = [each for each in owners if isinstance(each, Instance) and each.of != PARAMETERS]

@@ -21,10 +21,10 @@ from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
 from rl_migrate.codemods.rules.torchrl._shared.sites import (
     constructions,
-    held,
     is_instance,
     is_plain,
     project_says,
+    values_at,
 )
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import Caution, DefaultChange
@@ -43,13 +43,13 @@ _CHOICE = (
 def check(context: Context) -> Iterator[Proposal | Suspect]:
     answer = context.versions.crosses("torchrl", _row().changed)
     for call in constructions(context, _UPDATER) if answer != "no" else ():
-        node, callees = call.node, held(context, call.node.func)
+        node, callees = call.node, values_at(context, call.node.func)
         if any(isinstance(each, Function) for each in callees) or _is_chosen(context.module, node):
             continue  # What a function passes on is seen in that function.
         loss = known_argument(node, call.callees[0].skip, "loss_module")
         if call.is_partial and not loss:
             continue
-        found = [_has_targets(context, each) for each in held(context, loss)] if loss else [None]
+        found = [_has_targets(context, each) for each in values_at(context, loss)] if loss else [None]
         if False in found or (None in found and answer == "yes" and _builds_losses(context)):
             fix = _choice(context, call, loss) if loss and all(not isinstance(e, Class) for e in callees) else None
             doubt = "The project reads more of it than its stand-in has." if _is_looked_into(context) else ""
@@ -60,7 +60,7 @@ def needs_targets(context: Context, loss: ast.Call, row: DefaultChange) -> bool:
     """The code gives this class of loss to an updater that would have raised under the old default."""
     if not row.keyword.startswith(_FLAGS) or context.versions.crosses("torchrl", _row().changed) != "no":
         return False
-    built = {each for each in held(context, loss) if isinstance(each, Instance)}
+    built = {each for each in values_at(context, loss) if isinstance(each, Instance)}
     mentions = (each for name in ("SoftUpdate", "HardUpdate") for each in context.names.project.mentions(name))
     calls = ((module, call) for module, node in mentions if (call := call_of(module, node)))
     given = ((module, each) for module, call in calls if (each := known_argument(call, 0, "loss_module")))

@@ -14,7 +14,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.project.hydra import HydraConfig, Keyword
 from rl_migrate.codemods.rules._shared.spelling import is_importable
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import Verdict, agreed, keyword_verdict
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import Verdict, agreed, keyword_verdict
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, callees_of, invocations
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import (
     KeywordSite,
@@ -23,7 +23,7 @@ from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import (
     own_keywords,
     spread_keywords,
 )
-from rl_migrate.codemods.rules.torchrl._shared.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import is_catalogued
 from rl_migrate.codemods.rules.torchrl._shared.path_strings import is_hydra_target
 from rl_migrate.codemods.rules.torchrl._shared.receivers import PASSED_AROUND, may_be_unknown
 from rl_migrate.codemods.rules.torchrl._shared.settled import settled

@@ -19,7 +19,7 @@ from rl_migrate.codemods.rules.torchrl._shared.receivers import (
     may_be_affected,
     on_receiver,
 )
-from rl_migrate.codemods.rules.torchrl._shared.sites import held, is_instance, is_plain, same_text
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, is_plain, same_text, values_at
 
 _LOCKED = Version("0.7.0")
 _SPECS = (
@@ -60,7 +60,9 @@ def _is_locked(context: Context, spec: ast.Attribute) -> bool:
     if not isinstance(function, ast.FunctionDef) or not isinstance(context.module.parent(function), ast.ClassDef):
         return True
     is_own = [ast.unparse(spec.value)] == [each.arg for each in function.args.args[:1]]
-    is_derived = any(is_instance(context, each, "torchrl.envs.TransformedEnv") for each in held(context, spec.value))
+    is_derived = any(
+        is_instance(context, each, "torchrl.envs.TransformedEnv") for each in values_at(context, spec.value)
+    )
     mentions = [] if function.name == "__init__" else context.names.project.mentions(function.name)
     callers = {getattr(module.index.scope_at[node].node, "name", "") for module, node in mentions} or {function.name}
     return not is_own or is_derived or callers != {"__init__"}

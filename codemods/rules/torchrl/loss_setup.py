@@ -14,11 +14,11 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM, keyword_verdict
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM, keyword_verdict
 from rl_migrate.codemods.rules.torchrl._shared.follow_ups import Handle, handle_of, sets_up_another
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, Invocation
 from rl_migrate.codemods.rules.torchrl._shared.reading import Argument, arguments_of, take
-from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, constructions, held, is_instance
+from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, constructions, is_instance, values_at
 from rl_migrate.compat import catalogue
 
 LOSS, ESTIMATOR = "torchrl.objectives.LossModule", "torchrl.objectives.value.ValueEstimatorBase"
@@ -37,7 +37,7 @@ def rewrites(context: Context) -> list[Rewrite]:
 def built_here(context: Context) -> Iterator[Invocation]:
     """The calls whose result, or whose `self`, is a new loss or estimator."""
     for call in constructions(context, LOSS, ESTIMATOR):
-        is_function = any(isinstance(each, Function) for each in held(context, call.node.func))
+        is_function = any(isinstance(each, Function) for each in values_at(context, call.node.func))
         if not call.is_partial and (not is_function or last_name(call.node.func) == "__init__"):
             yield call
 
@@ -107,7 +107,7 @@ def _can_move(context: Context, given: Argument, handle: Handle, destination: st
 
 def _is_set_up_later(context: Context, call: Invocation) -> bool:
     """A later estimator took its discount from the loss, and an early one would not know a value key set later."""
-    if last_name(call.node.func) == "__init__" or any(isinstance(e, Class) for e in held(context, call.node.func)):
+    if last_name(call.node.func) == "__init__" or any(isinstance(e, Class) for e in values_at(context, call.node.func)):
         return True
     paths = [each.path for each in call.callees]
     for name in (_ESTIMATING, "set_keys", "gamma"):

@@ -14,7 +14,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.reading import may_be
-from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, direct_calls, held, target_has
+from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, direct_calls, target_has, values_at
 
 _ONLY_SHAPES = Version("0.0.2b0")
 
@@ -36,7 +36,7 @@ def _rewrites(context: Context) -> Iterator[Rewrite]:
 
 def _method(context: Context, call: ast.Call, path: str) -> str | None:
     """The first releases also took a tensor, and copied it."""
-    first, values = call.args[0], held(context, call.args[0])
+    first, values = call.args[0], values_at(context, call.args[0])
     if isinstance(first, ast.Starred) or not may_be(context, first, "device"):
         return "empty"
     makers = [each.of.path if isinstance(each, Instance) and isinstance(each.of, External) else "" for each in values]

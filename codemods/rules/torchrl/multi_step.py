@@ -16,7 +16,7 @@ from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules._shared.numeric.writing import reaches
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation, invocations
 from rl_migrate.compat import catalogue

@@ -8,8 +8,8 @@ from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.torchrl._shared.held_names import held_in_yaml
-from rl_migrate.codemods.rules.torchrl._shared.path_fates import fate_of_dotted, renaming
+from rl_migrate.codemods.rules.torchrl._shared.kept_names import kept_in_yaml
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import change_of_dotted, renaming
 from rl_migrate.codemods.rules.torchrl._shared.path_sites import RENAMING_RULE, path_sites
 from rl_migrate.compat import catalogue
 
@@ -19,11 +19,11 @@ def check(context: Context) -> Iterator[Proposal]:
 
 
 def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
-    held = set(held_in_yaml(config, versions))
+    held = set(kept_in_yaml(config, versions))
     for path in (*config.references, *config.mentions):
-        if path not in held and (fate := fate_of_dotted(path.text, versions)) and fate.new:
+        if path not in held and (change := change_of_dotted(path.text, versions)) and change.new:
             doubt = "" if path in config.references else "this value may be imported"
-            yield renaming(path.start, fate, Fix((Edit(path.start, path.end, fate.new),)), doubt)
+            yield renaming(path.start, change, Fix((Edit(path.start, path.end, change.new),)), doubt)
 
 
 RULE = Rule(

@@ -22,11 +22,11 @@ from rl_migrate.codemods.rules.torchrl._shared.reading import put, value_of
 from rl_migrate.codemods.rules.torchrl._shared.sites import (
     Rewrite,
     direct_calls,
-    held,
     is_instance,
     releasing,
     successor,
     target_has,
+    values_at,
 )
 from rl_migrate.compat import catalogue
 
@@ -81,7 +81,7 @@ def _sequential(context: Context, at: ast.AST) -> tuple[str, Fix]:
 
 def _fits_a_sequence(context: Context, call: ast.Call, network: ast.expr) -> bool:
     """`nn.Sequential` passes one value on, where the wrapper took and gave several."""
-    networks = [each for each in held(context, network) if isinstance(each, Instance)]
+    networks = [each for each in values_at(context, network) if isinstance(each, Instance)]
     if any(isinstance(each.of, External) and each.of.path.rpartition(".")[2] in _RECURRENT for each in networks):
         return False
     own = [each for each in networks if isinstance(each.of, Class)]
@@ -127,7 +127,7 @@ def _members(context: Context) -> Iterator[Rewrite]:
         for node in module.attributes.get(name, ()):
             owners = [
                 is_instance(context, each, _WRAPPER) and isinstance(each, Instance) and isinstance(each.of, External)
-                for each in held(context, node.value)
+                for each in values_at(context, node.value)
             ]
             if any(owners):
                 end = module.span(node)[1]

@@ -14,10 +14,10 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import Verdict, agreed, positional_verdict
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import Verdict, agreed, positional_verdict
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, Invocation, invocations
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import has_effects
-from rl_migrate.codemods.rules.torchrl._shared.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import is_catalogued
 from rl_migrate.codemods.rules.torchrl._shared.reading import may_be
 from rl_migrate.codemods.rules.torchrl._shared.settled import settled
 from rl_migrate.compat import catalogue

@@ -16,9 +16,9 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import with_keywords
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM, target_signature
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM, target_signature
 from rl_migrate.codemods.rules.torchrl._shared.receivers import is_opaque, of_sort
-from rl_migrate.codemods.rules.torchrl._shared.sites import held, is_instance
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, values_at
 from rl_migrate.codemods.rules.torchrl.loss_setup import built_here, built_later
 from rl_migrate.compat.catalogue.changes import PRIORITY_WEIGHT
 
@@ -55,7 +55,7 @@ def check(context: Context) -> Iterator[Proposal]:
 def _triples(context: Context) -> Iterator[Proposal]:
     for method, call in method_calls(context.module, "sample"):
         is_plain = any(
-            is_instance(context, e, "torchrl.data.PrioritizedReplayBuffer") for e in held(context, method.value)
+            is_instance(context, e, "torchrl.data.PrioritizedReplayBuffer") for e in values_at(context, method.value)
         )
         if is_plain and not keyword_of(call, "return_info"):
             yield Proposal(call, "manual", _TRIPLE)
@@ -68,7 +68,7 @@ def _keys(context: Context) -> Iterator[Proposal]:
         owner = _keyed(module, node) if span else None
         if span is None or (owner is None and not _is_kept(module, node)):
             continue
-        values = held(context, owner) if owner else frozenset({UNKNOWN})
+        values = values_at(context, owner) if owner else frozenset({UNKNOWN})
         is_sample = (owner is not None and _is_sampled(context, module, owner)) or all(map(is_data, values))
         if is_sample or any(is_opaque(context.values, each) for each in values) or any(map(is_data, values)):
             is_safe = is_sample and not _is_written(context)

@@ -18,11 +18,11 @@ from rl_migrate.codemods.rules.torchrl._shared.reading import value_of
 from rl_migrate.codemods.rules.torchrl._shared.receivers import is_opaque
 from rl_migrate.codemods.rules.torchrl._shared.sites import (
     Rewrite,
-    held,
     is_instance,
     is_plain,
     successor,
     target_has,
+    values_at,
 )
 
 _CELLS = {"torchrl.modules.LSTMModule": "lstm", "torchrl.modules.GRUModule": "gru"}
@@ -36,7 +36,7 @@ def rewrites(context: Context) -> list[Rewrite]:
 
 def _rewrites(context: Context) -> Iterator[Rewrite]:
     for method, call in method_calls(context.module, "set_recurrent_mode"):
-        owners = held(context, method.value)
+        owners = values_at(context, method.value)
         paths = [path for path in _CELLS if any(is_instance(context, each, path) for each in owners)]
         is_stock = all(isinstance(each, Instance) and isinstance(each.of, External) for each in owners - {UNKNOWN})
         is_used = not isinstance(context.module.parent(call), ast.Expr)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.torchrl._shared.path_fates import fate_of_dotted
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import change_of_dotted
 from rl_migrate.codemods.rules.torchrl._shared.path_sites import path_sites
 from rl_migrate.compat import catalogue
 
@@ -24,8 +24,8 @@ def check(context: Context) -> Iterator[Proposal]:
 
 def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
     for path in (*config.references, *config.mentions):
-        if (fate := fate_of_dotted(path.text, versions)) and not fate.new:
-            yield Proposal(path.start, "manual", fate.message)
+        if (change := change_of_dotted(path.text, versions)) and not change.new:
+            yield Proposal(path.start, "manual", change.message)
 
 
 RULE = Rule(

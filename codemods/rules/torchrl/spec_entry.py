@@ -166,11 +166,10 @@ RULE = Rule(
     name="torchrl-spec-entry",
     summary="Follow the entries of `specs`, `output_spec` and the specs that a transform's hooks get.",
     description="""\
-`env.specs["action_spec"]` and `env.output_spec["reward"]` become the env's own properties. Where such
-a spec is kept in a variable or passed on, its keys are rewritten. In `transform_input_spec`
-and `transform_output_spec`, a key goes under today's `full_..._spec`; with the old key, a new action spec is ignored
-without an error. Computed keys and a new composite are reported, and so is a
-`transform_reward_spec` that takes the reward's own spec.""",
+`env.specs["action_spec"]` and `env.output_spec["reward"]` become the env's own properties. Where such a spec is kept
+in a variable or passed on, its keys are rewritten. In `transform_input_spec` and `transform_output_spec`, a key goes
+under today's `full_..._spec`; with the old key, a new action spec is ignored without an error. Computed keys and a new
+composite are reported, and so is a `transform_reward_spec` that takes the reward's own spec.""",
     gate=(Target("torchrl", _CHANGED),),
     example=Example(
         before="""\

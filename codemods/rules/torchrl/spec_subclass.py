@@ -13,7 +13,7 @@ from rl_migrate.codemods.rules._shared.spelling import is_shadowed
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
-from rl_migrate.codemods.rules.torchrl._shared.path_fates import crosses
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import crosses
 from rl_migrate.compat import catalogue
 
 _MESSAGE = (

@@ -16,11 +16,11 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.spelling import same_thing
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import target_signature
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import target_signature
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee
 from rl_migrate.codemods.rules.torchrl._shared.reading import Argument, add, arguments_of, put, take, value_of
-from rl_migrate.codemods.rules.torchrl._shared.sites import held, is_instance, is_plain, releasing, successor
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, is_plain, releasing, successor, values_at
 from rl_migrate.compat import catalogue
 
 GREEDY = "torchrl.modules.EGreedyWrapper"
@@ -54,7 +54,7 @@ def rewritable(context: Context, call: ast.Call) -> tuple[str, dict[str, Argumen
     can_name = is_plain(policy) or (context.versions.has_python(8) and not in_comprehension)
     if "spec" in given:
         return (wrapper, given) if can_name or wrapper != GREEDY else None
-    policies = held(context, policy) - {UNKNOWN}
+    policies = values_at(context, policy) - {UNKNOWN}
     if needs_spec(wrapper, given):
         is_lost = bool(policies) and all(map(lacks_spec, policies))
     else:
@@ -123,7 +123,7 @@ def sequence_for(context: Context, call: ast.Call, wrapper: str, given: dict[str
 
 def _spec(context: Context, call: ast.Call, wrapper: str, given: dict[str, Argument], policy: str) -> tuple[str, Fix]:
     """The wrappers took the policy's spec, and two of them could do without. The modules must be given one."""
-    policies = held(context, given["policy"].value)
+    policies = values_at(context, given["policy"].value)
     is_absent = all(map(lacks_spec, policies))
     if wrapper == DRIFTING:
         is_there = all(is_instance(context, each, *_WITH_SPECS) for each in policies)
@@ -153,7 +153,7 @@ def _added(context: Context, wrapper: str, given: dict[str, Argument], policy: s
     signature = target_signature(Callee(module_for(wrapper)), context.versions)
     if wrapper == GREEDY and signature and "device" in signature.names:
         # The module refuses an action on another device than its own.
-        policies = held(context, given["policy"].value)
+        policies = values_at(context, given["policy"].value)
         if "spec" not in given or all(is_instance(context, e, "tensordict.nn.TensorDictModule") for e in policies):
             added["device"] = f"{policy}.device"
     return added

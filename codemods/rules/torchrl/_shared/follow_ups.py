@@ -15,7 +15,7 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.statements import after
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, context_of, held, is_plain
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, context_of, is_plain, values_at
 
 _RETURNS_ITSELF = ("to", "cuda", "cpu", "float", "double", "train", "eval", "requires_grad_")
 _CONDITIONAL = (ast.Lambda, ast.IfExp, ast.BoolOp, ast.JoinedStr, *COMPREHENSIONS)
@@ -123,11 +123,14 @@ def sets_up_another(context: Context, call: ast.Call, module: Module, use: ast.A
     if module is context.module or not isinstance(use, ast.Attribute):
         return False
     there, statement = context_of(context, module), module.statement(use)
-    may_be_subclass = any(isinstance(each, Class) for each in held(context, call.func))
+    may_be_subclass = any(isinstance(each, Class) for each in values_at(context, call.func))
     for built in constructions(there, *bases):
         if built.is_partial or (may_be_subclass and last_name(built.node.func) == "__init__"):
             continue
         handle = handle_of(there, built.node, "built")
         if handle and handle.name == module.text(use.value) and statement in module.block(handle.statement):
-            return not any(isinstance(each, Function) for each in held(there, built.node.func)) or handle.name == "self"
+            return (
+                not any(isinstance(each, Function) for each in values_at(there, built.node.func))
+                or handle.name == "self"
+            )
     return False

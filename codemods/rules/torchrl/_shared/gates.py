@@ -13,7 +13,7 @@ from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules.base import Answer, Context, Suspect
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
 from rl_migrate.compat import catalogue
 
 

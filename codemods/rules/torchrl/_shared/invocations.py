@@ -13,7 +13,7 @@ from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.analysis.solver import Solver
 from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.path_fates import is_catalogued
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import is_catalogued
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import lineage
 

@@ -14,7 +14,7 @@ from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import dropping
 from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import Verdict
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import Verdict
 
 _SHARED = "other code may use this key of the dict"
 

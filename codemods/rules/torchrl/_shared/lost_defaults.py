@@ -6,10 +6,10 @@ from collections.abc import Collection
 
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.rules.base import Answer
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import keyword_verdict, source_signatures
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import keyword_verdict, source_signatures
 from rl_migrate.codemods.rules.torchrl._shared.gates import not_before
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee
-from rl_migrate.codemods.rules.torchrl._shared.path_fates import crosses, fate_of, is_catalogued, package_of
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import change_of, crosses, is_catalogued, package_of
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import DefaultChange, Signature
 
@@ -33,8 +33,8 @@ def is_lost(path: str, row: DefaultChange, versions: Versions) -> Answer:
     if first and first >= row.changed:
         return "no"
     # An old name may have kept a default for longer than the new one that this run writes.
-    fate = fate_of(path, versions)
-    for other in catalogue.default_changes(fate.new) if fate and fate.new and not row.method else ():
+    change = change_of(path, versions)
+    for other in catalogue.default_changes(change.new) if change and change.new and not row.method else ():
         is_earlier = (other.keyword, other.package) == (row.keyword, row.package) and other.changed < row.changed
         if is_earlier and versions.targets[other.package] >= other.changed:
             return "yes"

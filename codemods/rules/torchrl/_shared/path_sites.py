@@ -12,10 +12,10 @@ from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.editing.edits import Fix, Import
 from rl_migrate.codemods.rules._shared.spelling import imported_path, rebind, respell, same_thing
 from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.codemods.rules.torchrl._shared.held_names import fate_here
-from rl_migrate.codemods.rules.torchrl._shared.path_fates import (
-    Fate,
-    fate_of,
+from rl_migrate.codemods.rules.torchrl._shared.kept_names import change_here
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import (
+    PathChange,
+    change_of,
     renaming,
 )
 from rl_migrate.codemods.rules.torchrl._shared.path_strings import string_sites
@@ -34,20 +34,20 @@ def path_sites(context: Context) -> list[Proposal]:
 def _imports(context: Context) -> Iterator[Proposal]:
     for binding in context.module.imports:
         path = imported_path(context, binding) or _imported_through_stars(context, binding)
-        fate = fate_here(context, path) if path else None
-        if not path or not fate or _goes_with_its_uses(context, binding):
+        change = change_here(context, path) if path else None
+        if not path or not change or _goes_with_its_uses(context, binding):
             continue
         row = catalogue.name_change(path)
         if binding.name == "*" or (row and row.is_module):
-            yield _module_import(context, binding, path, fate)
-        elif fate.new:
-            merged = _with_merger(context, binding, path, fate)
-            fix = rebind(context, RENAMING_RULE, binding, fate.new, keep_name=merged is not fate)
+            yield _module_import(context, binding, path, change)
+        elif change.new:
+            merged = _with_merger(context, binding, path, change)
+            fix = rebind(context, RENAMING_RULE, binding, change.new, keep_name=merged is not change)
             yield renaming(binding.node, merged, fix)
         else:
-            yield Proposal(binding.node, "manual", fate.message)
+            yield Proposal(binding.node, "manual", change.message)
             if row and row.still_imports:
-                yield from _calls_of(context, binding, fate)
+                yield from _calls_of(context, binding, change)
 
 
 def _goes_with_its_uses(context: Context, binding: Binding) -> bool:
@@ -74,16 +74,16 @@ def _behind_stars(context: Context, origin: Origin, name: str) -> str | None:
     return first.path if isinstance(first, External) and not others else None
 
 
-def _with_merger(context: Context, binding: Binding, path: str, fate: Fate) -> Fate:
+def _with_merger(context: Context, binding: Binding, path: str, change: PathChange) -> PathChange:
     """Two classes that became one can no longer be told apart, as keys or by `isinstance`."""
-    if fate.caveat or not catalogue.is_class(path) or not _is_compared(context, binding):
-        return fate
+    if change.caveat or not catalogue.is_class(path) or not _is_compared(context, binding):
+        return change
     for other in context.module.imports:
         theirs = imported_path(context, other) or path
         is_twin = catalogue.name_change(theirs) and same_thing(theirs, path) and thing_at(theirs) != thing_at(path)
         if is_twin and _is_compared(context, other):
-            return replace(fate, caveat=f"{other.name} becomes the same class; check code that tells the two apart.")
-    return fate
+            return replace(change, caveat=f"{other.name} becomes the same class; check code that tells the two apart.")
+    return change
 
 
 def _is_compared(context: Context, binding: Binding) -> bool:
@@ -96,46 +96,46 @@ def _is_compared(context: Context, binding: Binding) -> bool:
     )
 
 
-def _calls_of(context: Context, binding: Binding, fate: Fate) -> Iterator[Proposal]:
+def _calls_of(context: Context, binding: Binding, change: PathChange) -> Iterator[Proposal]:
     """Such an import works, so the place to mend is where the name is built."""
     for use in context.names.uses(context.module, binding):
         parent = context.module.parent(use)
         if isinstance(parent, ast.ClassDef) or (isinstance(parent, ast.Call) and parent.func is use):
-            yield Proposal(use, "manual", fate.message)
+            yield Proposal(use, "manual", change.message)
 
 
-def _module_import(context: Context, binding: Binding, path: str, fate: Fate) -> Proposal:
+def _module_import(context: Context, binding: Binding, path: str, change: PathChange) -> Proposal:
     alias = binding.node
     assert isinstance(alias, ast.alias)
     is_plain = isinstance(context.module.parent(alias), ast.Import)
     new: Import | None
     if is_plain and not alias.asname:
         # Only the top package gets a name, and each attribute chain is mended where it stands.
-        stays = fate.new and fate.new.startswith(f"{binding.name}.")
-        new = Import(fate.new if stays and fate.new else binding.name)
-    elif fate.new is None:
+        stays = change.new and change.new.startswith(f"{binding.name}.")
+        new = Import(change.new if stays and change.new else binding.name)
+    elif change.new is None:
         uses = context.names.uses(context.module, binding)
-        fates = [_attribute_fate(context, context.module.parent(use)) for use in uses]
+        changes = [_attribute_change(context, context.module.parent(use)) for use in uses]
         if (
-            not fates
-            or not all(each and each.new for each in fates)
+            not changes
+            or not all(each and each.new for each in changes)
             or context.exports.must_stay(context.module, binding)
         ):
-            return Proposal(alias, "manual", fate.message)
+            return Proposal(alias, "manual", change.message)
         return Proposal(alias, "fix", f"{path} is gone; its names are imported from where they are now", Fix())
     elif binding.name == "*":
-        new = Import(fate.new, "*")
-    elif is_plain or "." not in fate.new:
-        new = Import(fate.new, None, binding.name)
+        new = Import(change.new, "*")
+    elif is_plain or "." not in change.new:
+        new = Import(change.new, None, binding.name)
     else:
-        owner, _, name = fate.new.rpartition(".")
+        owner, _, name = change.new.rpartition(".")
         new = Import(owner, name, None if name == binding.name else binding.name)
-    return Proposal(alias, "fix", fate.message, Fix(replaces=((alias, new),)))
+    return Proposal(alias, "fix", change.message, Fix(replaces=((alias, new),)))
 
 
-def _attribute_fate(context: Context, node: ast.AST) -> Fate | None:
+def _attribute_change(context: Context, node: ast.AST) -> PathChange | None:
     path = context.names.path(context.module, node) if isinstance(node, ast.Attribute) else None
-    return fate_here(context, path) if path else None
+    return change_here(context, path) if path else None
 
 
 def _attributes(context: Context) -> Iterator[Proposal]:
@@ -148,16 +148,16 @@ def _attributes(context: Context) -> Iterator[Proposal]:
             owner = _library_module(context, node.value, node.attr)
         else:
             owner = context.names.path(module, node.value) if last_name(node.value) in changed else None
-        fate = fate_here(context, f"{owner}.{node.attr}") if owner else None
-        if fate is None:
+        change = change_here(context, f"{owner}.{node.attr}") if owner else None
+        if change is None:
             continue
         handled.add(node.value)
-        if fate.new is None:
-            yield Proposal(node, "manual", fate.message)
+        if change.new is None:
+            yield Proposal(node, "manual", change.message)
         elif isinstance(node.ctx, ast.Load):
-            yield renaming(node, fate, respell(context, node, f"{owner}.{node.attr}", fate.new))
+            yield renaming(node, change, respell(context, node, f"{owner}.{node.attr}", change.new))
         else:
-            yield Proposal(node, "manual", f"{fate.message}. Assign to the name that the code under patch looks up.")
+            yield Proposal(node, "manual", f"{change.message}. Assign to the name that the code under patch looks up.")
 
 
 def _library_module(context: Context, node: ast.expr, name: str) -> str | None:
@@ -184,15 +184,15 @@ def _through_stars(context: Context) -> Iterator[Proposal]:
                 continue
             origins = names.origins(module, node)
             paths = sorted(each.path for each in origins if isinstance(each, External))
-            fate = fate_here(context, paths[0]) if paths else None
-            if fate is None or _is_imported_by_name(context, module, name, set()):
+            change = change_here(context, paths[0]) if paths else None
+            if change is None or _is_imported_by_name(context, module, name, set()):
                 continue
-            if fate.new is None:
-                yield Proposal(node, "manual", fate.message)
+            if change.new is None:
+                yield Proposal(node, "manual", change.message)
             elif not _star_will_provide(context, node, paths[0]):
                 is_certain = all(isinstance(each, External) for each in origins)
                 doubt = "" if is_certain else "another star import may bind the name too"
-                yield renaming(node, fate, respell(context, node, paths[0], fate.new), doubt)
+                yield renaming(node, change, respell(context, node, paths[0], change.new), doubt)
 
 
 def _is_imported_by_name(context: Context, module: Module, name: str, seen: set[Module]) -> bool:
@@ -209,6 +209,6 @@ def _is_imported_by_name(context: Context, module: Module, name: str, seen: set[
 
 
 def _star_will_provide(context: Context, node: ast.Name, path: str) -> bool:
-    module = fate_of(path.rpartition(".")[0], context.versions)
-    fate = fate_of(path, context.versions)
-    return bool(module and fate and fate.new == f"{module.new}.{node.id}")
+    module = change_of(path.rpartition(".")[0], context.versions)
+    change = change_of(path, context.versions)
+    return bool(module and change and change.new == f"{module.new}.{node.id}")

@@ -11,7 +11,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules._shared.spelling import is_importable
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.torchrl._shared.lost_defaults import is_lost
-from rl_migrate.codemods.rules.torchrl._shared.path_fates import Fate, fate_of, fate_of_dotted, renaming
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import PathChange, change_of, change_of_dotted, renaming
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import facts
 
@@ -39,21 +39,21 @@ def string_sites(context: Context) -> Iterator[Proposal]:
         if text in catalogue.changed_names():
             yield from _member_string(context, node, text)
             yield from _class_name(context, node, text)
-        elif (fate := fate_of_dotted(text.replace(":", "."), context.versions)) and is_importable(context, text):
+        elif (change := change_of_dotted(text.replace(":", "."), context.versions)) and is_importable(context, text):
             is_path, span = _is_taken_as_path(context, node), module.string_span(node)
-            if fate.new is None or span is None:
-                yield Proposal(node, "manual", fate.message)
+            if change.new is None or span is None:
+                yield Proposal(node, "manual", change.message)
             else:
-                new = ":".join(fate.new.rsplit(".", 1)) if ":" in text else fate.new
-                fate = _with_defaults(context, text, fate)
-                yield renaming(node, fate, Fix((Edit(*span, new),)), "" if is_path else "this string may be imported")
+                new = ":".join(change.new.rsplit(".", 1)) if ":" in text else change.new
+                change = _with_defaults(context, text, change)
+                yield renaming(node, change, Fix((Edit(*span, new),)), "" if is_path else "this string may be imported")
 
 
-def _with_defaults(context: Context, path: str, fate: Fate) -> Fate:
+def _with_defaults(context: Context, path: str, change: PathChange) -> PathChange:
     """No rule sees the call that is made of a string."""
     rows = [row for row in catalogue.default_changes(path) if is_lost(path, row, context.versions) != "no"]
     advice = [f"Pass {row.keyword}={row.old_value} to keep the old default." for row in rows if not row.matters_if]
-    return replace(fate, caveat=" ".join(filter(None, [fate.caveat, *advice])))
+    return replace(change, caveat=" ".join(filter(None, [change.caveat, *advice])))
 
 
 def _member_string(context: Context, node: ast.Constant, name: str) -> Iterator[Proposal]:
@@ -62,19 +62,19 @@ def _member_string(context: Context, node: ast.Constant, name: str) -> Iterator[
     if not isinstance(call, ast.Call) or call.args[1:2] != [node] or last_name(call.func) not in _TAKES_OWNER_AND_NAME:
         return
     owner = context.names.path(context.module, call.args[0])
-    fate = fate_of(f"{owner}.{name}", context.versions) if owner else None
-    if fate is None:
+    change = change_of(f"{owner}.{name}", context.versions) if owner else None
+    if change is None:
         return
-    home, _, new = (fate.new or "").rpartition(".")
+    home, _, new = (change.new or "").rpartition(".")
     if (
         any(new in (string_of(each), last_name(each)) for each in ast.walk(context.module.statement(call)))
         and new != name
     ):
         return
     if home == owner and (span := context.module.string_span(node)):
-        yield renaming(node, fate, Fix((Edit(*span, new),)))
+        yield renaming(node, change, Fix((Edit(*span, new),)))
     else:
-        yield Proposal(node, "manual", fate.message)
+        yield Proposal(node, "manual", change.message)
 
 
 def _class_name(context: Context, node: ast.Constant, name: str) -> Iterator[Proposal]:
@@ -88,11 +88,11 @@ def _class_name(context: Context, node: ast.Constant, name: str) -> Iterator[Pro
     if not any(last_name(part) in ("__name__", "__qualname__") for part in parts):
         return
     paths = sorted(path for package in catalogue.PACKAGES for path in facts.namesakes(package, name))
-    fates = [fate_of(path, context.versions) for path in paths]
-    if (fate := next(iter(fates), None)) and all(fates) and fate.new:
-        new, span = fate.new.rpartition(".")[2], context.module.string_span(node)
+    changes = [change_of(path, context.versions) for path in paths]
+    if (change := next(iter(changes), None)) and all(changes) and change.new:
+        new, span = change.new.rpartition(".")[2], context.module.string_span(node)
         if span and new not in map(string_of, parts):
-            yield renaming(node, fate, Fix((Edit(*span, new),)), "this may be the name of another class")
+            yield renaming(node, change, Fix((Edit(*span, new),)), "this may be the name of another class")
 
 
 def _is_own_class(context: Context, name: str) -> bool:

@@ -11,7 +11,7 @@ from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.expressions import position_of
 from rl_migrate.codemods.editing.listing import Item, Listing
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import source_signatures
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import source_signatures
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee
 from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, same_text
 from rl_migrate.compat.catalogue import Signature

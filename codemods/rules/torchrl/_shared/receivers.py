@@ -14,7 +14,7 @@ from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules.base import Answer, Context, Suspect, answer_of
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
 from rl_migrate.compat import catalogue
 
 Possibilities = Sequence[bool | None]

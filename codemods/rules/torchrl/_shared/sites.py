@@ -16,7 +16,7 @@ from rl_migrate.codemods.project.ignores import DIRECTIVE, Ignores
 from rl_migrate.codemods.rules._shared.spelling import imported_path, same_thing, spell
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation, invocations
-from rl_migrate.codemods.rules.torchrl._shared.path_fates import fate_of, is_catalogued
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import change_of, is_catalogued
 from rl_migrate.compat import catalogue
 
 
@@ -54,7 +54,7 @@ def is_instance(context: Context, value: Value, *bases: str) -> bool:
     return any(derives(path, base) for path in paths for base in bases)
 
 
-def held(context: Context, node: ast.expr) -> frozenset[Value]:
+def values_at(context: Context, node: ast.expr) -> frozenset[Value]:
     """Without None, on which no use would have worked."""
     return context.values.of(context.module, node) - {NONE}
 
@@ -62,7 +62,7 @@ def held(context: Context, node: ast.expr) -> frozenset[Value]:
 def holds(context: Context, node: ast.expr, sort: Sort) -> list[bool]:
     """For each thing that the expression may hold, whether it is an object of the sort."""
     sort_of = context.values.tensordicts.sort
-    return [isinstance(each, Instance) and sort_of(each) == sort for each in held(context, node)]
+    return [isinstance(each, Instance) and sort_of(each) == sort for each in values_at(context, node)]
 
 
 def made_at(context: Context, node: ast.expr, module: Module | None = None) -> list[tuple[Module, ast.expr]]:
@@ -115,7 +115,7 @@ def successor(context: Context, path: str, old: ast.expr) -> tuple[str, Fix]:
     module, root = context.module, root_of(old)
     for binding in module.imports:
         theirs = imported_path(context, binding) or ""
-        if is_catalogued(theirs) and same_thing(theirs, path) and fate_of(theirs, context.versions) is None:
+        if is_catalogued(theirs) and same_thing(theirs, path) and change_of(theirs, context.versions) is None:
             path = theirs
     bindings = [each for each in context.names.bindings(module, root) if each] if isinstance(root, ast.Name) else []
     anchor = module.parent(bindings[0].node) if len(bindings) == 1 else None

@@ -51,7 +51,7 @@ def _starts(graph: Graph) -> Iterator[tuple[Holder, str, Possibilities]]:
     project = graph.names.project
     for name in ("specs", *_HALVES):
         for module in project.modules_with(name):
-            for node in module.attributes.get(name, ()):
+            for node in (each for each in module.attributes.get(name, ()) if not _is_read_as_today(module, each)):
                 if isinstance(node.ctx, ast.Load) and may_be_affected(
                     envs := of_sort(graph.values, "env", module, node.value)
                 ):
@@ -63,6 +63,14 @@ def _starts(graph: Graph) -> Iterator[tuple[Holder, str, Possibilities]]:
                 is_followed = _is_only(graph, module, entry.value, "specs", set())
                 if not is_followed and may_be_affected(of_sort(graph.values, "spec", module, entry.value)):
                     yield Holder(module, entry), name, [None]
+
+
+def _is_read_as_today(module: Module, spec: ast.Attribute) -> bool:
+    parent = module.parent(spec)
+    if isinstance(parent, ast.Attribute):
+        return parent.attr not in ("clone", "get", "set")
+    key = getattr(parent, "slice", None)
+    return (string_of(key.elts[0] if isinstance(key, ast.Tuple) and key.elts else key) or "").startswith("full_")
 
 
 def through_a_clone(holder: Holder) -> Next | None:

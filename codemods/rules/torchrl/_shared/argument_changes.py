@@ -9,7 +9,7 @@ from functools import lru_cache
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee
-from rl_migrate.codemods.rules.torchrl._shared.path_fates import fate_of, package_of
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import change_of, package_of
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import KeywordChange, Signature, lineage
 
@@ -99,8 +99,8 @@ def _wraps_an_env(callee: Callee) -> bool:
 
 @lru_cache(maxsize=4096)
 def target_signature(callee: Callee, versions: Versions) -> Signature | None:
-    fate = fate_of(callee.path, versions)
-    path = callee.path if fate is None else fate.new
+    change = change_of(callee.path, versions)
+    path = callee.path if change is None else change.new
     if path is None or package_of(path) not in catalogue.PACKAGES:
         return None
     release = versions.targets[package_of(path)]

@@ -18,7 +18,7 @@ from rl_migrate.compat.catalogue.lineage import thing_at
 
 
 @dataclass(frozen=True)
-class Fate:
+class PathChange:
     new: str | None
     """None where a person must choose."""
     message: str
@@ -26,9 +26,9 @@ class Fate:
     """How the new thing differs whenever it is called."""
 
 
-def renaming(at: ast.AST | int, fate: Fate, fix: Fix, doubt: str = "") -> Proposal:
-    message = ". ".join(filter(None, ["; ".join(filter(None, [fate.message, doubt])), fate.caveat]))
-    return Proposal(at, "unsafe" if doubt else "fix", message, fix, differs=bool(fate.caveat))
+def renaming(at: ast.AST | int, change: PathChange, fix: Fix, doubt: str = "") -> Proposal:
+    message = ". ".join(filter(None, ["; ".join(filter(None, [change.message, doubt])), change.caveat]))
+    return Proposal(at, "unsafe" if doubt else "fix", message, fix, differs=bool(change.caveat))
 
 
 def package_of(path: str) -> str:
@@ -58,14 +58,14 @@ def lost_cautions(old: str, new: str) -> list[Caution]:
 
 
 @lru_cache(maxsize=4096)
-def fate_of(path: str, versions: Versions) -> Fate | None:
+def change_of(path: str, versions: Versions) -> PathChange | None:
     """None if the path is right as it is."""
     if not is_catalogued(path):
         return None
     package = package_of(path)
     target, row, lifetime = versions.targets[package], catalogue.name_change(path), catalogue.lifetime(path)
     if lifetime and target < lifetime.since:
-        return Fate(None, f"{path} came in {package} {lifetime.since}, after the target {target}")
+        return PathChange(None, f"{path} came in {package} {lifetime.since}, after the target {target}")
     if row is None:
         return _without_row(path, versions)
     for successor in reversed(row.successors):
@@ -76,16 +76,16 @@ def fate_of(path: str, versions: Versions) -> Fate | None:
             if target < row.dropped and (owner != package or caveat or _are_rivals(path, successor)):
                 return None
             message = f"{path} is {successor.path}; {package} {row.dropped} dropped the old name"
-            return Fate(successor.path, message, caveat)
+            return PathChange(successor.path, message, caveat)
     if target < row.dropped:
         return None
     state = "raises when it is built" if row.still_imports else "is gone"
     later = f"It is {row.successors[-1].path} from {row.successors[-1].lifetime.since}." if row.successors else ""
-    return Fate(None, f"{path} {state} since {package} {row.dropped}. {row.advice or later}")
+    return PathChange(None, f"{path} {state} since {package} {row.dropped}. {row.advice or later}")
 
 
-def fate_of_dotted(text: str, versions: Versions) -> Fate | None:
-    """As `fate_of`, for a path that may go on into the attributes of an object."""
+def change_of_dotted(text: str, versions: Versions) -> PathChange | None:
+    """As `change_of`, for a path that may go on into the attributes of an object."""
     parts = text.split(".") if text.startswith(catalogue.PACKAGES) and is_catalogued(text) else []
     if not all(part.isidentifier() for part in parts):
         return None
@@ -95,8 +95,8 @@ def fate_of_dotted(text: str, versions: Versions) -> Fate | None:
             row = catalogue.name_change(head)
             if row and row.is_module and rest:
                 head, rest = f"{head}.{rest[0]}", rest[1:]
-            fate = fate_of(head, versions)
-            return replace(fate, new=".".join([fate.new, *rest])) if fate and fate.new else fate
+            change = change_of(head, versions)
+            return replace(change, new=".".join([change.new, *rest])) if change and change.new else change
     return None
 
 
@@ -107,16 +107,16 @@ def _are_rivals(path: str, successor: Successor) -> bool:
     return is_as_old and thing_at(path) != thing_at(successor.path)
 
 
-def _without_row(path: str, versions: Versions) -> Fate | None:
+def _without_row(path: str, versions: Versions) -> PathChange | None:
     package, (owner, _, name) = package_of(path), path.rpartition(".")
     lifetime, row = catalogue.lifetime(path), catalogue.name_change(owner) if owner else None
     if row and row.is_module and versions.targets[package] >= row.dropped:
-        module = fate_of(owner, versions)
+        module = change_of(owner, versions)
         if module and module.new and exists(new := f"{module.new}.{name}", versions):
-            return Fate(new, f"{path} is {new}; {package} {row.dropped} dropped the old module")
+            return PathChange(new, f"{path} is {new}; {package} {row.dropped} dropped the old module")
         where = f"Most of it is in {module.new}, but not {name}" if module and module.new else row.advice
-        return Fate(None, f"{owner} is gone since {package} {row.dropped}. {where}")
+        return PathChange(None, f"{owner} is gone since {package} {row.dropped}. {where}")
     if lifetime and lifetime.until and versions.targets[package] >= lifetime.until:
         advice = "It was no public name; import it from where it is defined, or copy it from the old release."
-        return Fate(None, f"{path} is gone since {package} {lifetime.until}. {advice}")
+        return PathChange(None, f"{path} is gone since {package} {lifetime.until}. {advice}")
     return None

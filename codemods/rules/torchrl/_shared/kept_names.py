@@ -12,25 +12,27 @@ from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.project.hydra import HydraConfig, Scalar
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl import behaviour, default, positional
-from rl_migrate.codemods.rules.torchrl._shared.argument_fates import positional_verdict
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import positional_verdict
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, invocations
-from rl_migrate.codemods.rules.torchrl._shared.path_fates import Fate, fate_of, lost_cautions
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import PathChange, change_of, lost_cautions
 from rl_migrate.compat import catalogue
 
 
-def fate_here(context: Context, path: str) -> Fate | None:
-    """As `fate_of`, but without a new name while a use in this module holds the old one."""
-    fate = fate_of(path, context.versions)
-    if fate and fate.new and path in context.shared(_held):
-        return Fate(None, f"{fate.message}. It is renamed once the findings on its uses in this file are settled.")
-    return fate
+def change_here(context: Context, path: str) -> PathChange | None:
+    """As `change_of`, but without a new name while a use in this module holds the old one."""
+    change = change_of(path, context.versions)
+    if change and change.new and path in context.shared(_held):
+        return PathChange(
+            None, f"{change.message}. It is renamed once the findings on its uses in this file are settled."
+        )
+    return change
 
 
-def held_in_yaml(config: HydraConfig, versions: Versions) -> Iterator[Scalar]:
+def kept_in_yaml(config: HydraConfig, versions: Versions) -> Iterator[Scalar]:
     for target in config.targets:
-        if (fate := fate_of(target.path.text, versions)) and fate.new:
+        if (change := change_of(target.path.text, versions)) and change.new:
             values = [None] * target.positional
-            if fate.caveat or positional_verdict(Callee(target.path.text), values, target.names, versions):
+            if change.caveat or positional_verdict(Callee(target.path.text), values, target.names, versions):
                 yield target.path
 
 
@@ -58,5 +60,5 @@ def _open_uses(context: Context) -> Iterator[tuple[str, ast.AST, str]]:
 
 
 def _new_path(context: Context, path: str) -> str | None:
-    fate = fate_of(path, context.versions)
-    return fate.new if fate else None
+    change = change_of(path, context.versions)
+    return change.new if change else None
