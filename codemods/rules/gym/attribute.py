@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from rl_migrate.codemods.analysis.aliases import uses_on_same
 from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Super
 from rl_migrate.codemods.analysis.module import Module, string_of
@@ -109,16 +110,20 @@ def _on_unknown(
     objects = envs.objects(module, receiver)
     if objects.envs or not objects.is_open or not any(map(is_opaque, context.values.of(module, receiver))):
         return
-    is_old, is_used_as_env = project_relied_on_wrappers(envs), looks_like_env(context, receiver)
+    if (is_old := project_relied_on_wrappers(envs)) != "yes":
+        # Code that may be current has thousands of such reads, and nearly all are of other objects.
+        if any(uses_on_same(module, receiver, each) for each in ("step", "action_space", "observation_space")):
+            yield Suspect(at, "maybe", _MESSAGE, is_ordinary=True, is_old=is_old)
+        return
     # The helper does no harm anywhere, but would make most lines of a program unreadable.
     may_work = name == "env" or any(name in each for each in rows.table("vector_attributes").values())
-    is_likely = is_used_as_env and is_old == "yes" and not may_work and (is_own or name not in _of_other_classes(envs))
+    is_likely = not may_work and (is_own or name not in _of_other_classes(envs)) and looks_like_env(context, receiver)
     if is_likely and not is_own and (name == "reward_range" or name in rows.table("attributes")):
         yield Suspect(at, "maybe", _gone(name), doubt=GUESS)
     elif is_likely and uses_package(context.names, "gym"):
         yield Suspect(at, "maybe", f"{_MESSAGE}; {FROM_HELPERS}", tolerant=through_helper())
-    elif is_old == "yes" or is_used_as_env:
-        yield Suspect(at, "maybe", _MESSAGE, is_ordinary=True, is_old=is_old)
+    else:
+        yield Suspect(at, "maybe", _MESSAGE, is_ordinary=True)
 
 
 def _envs_at(envs: Survey, module: Module, node: ast.expr, name: str | None) -> Objects | None:
