@@ -46,10 +46,24 @@ class Classes:
         """The class and its bases in the order of look-up, up to the first classes outside the project."""
         if cls.node in self._lineages:
             return self._lineages[cls.node]
+        for base in [] if below else reversed(self._first_bases(cls)):  # From the top, so that no recursion is deep.
+            self.lineage(base, (cls,))
         order, is_settled = self._lineage(cls, below)
         if is_settled:
             self._lineages[cls.node] = order
         return order
+
+    def _first_bases(self, cls: Class) -> list[Class]:
+        """Its first base, that one's, and so on, as far as they are plain names without a lineage so far."""
+        found = {cls: None}
+        while cls.node.bases and cls.node not in self._lineages:
+            origin, *others = self._values.names.origins(cls.module, cls.node.bases[0])
+            if others or not isinstance(origin, Defined) or not isinstance(origin.binding.node, ast.ClassDef):
+                break
+            if (cls := Class(origin.module, origin.binding.node)) in found:
+                break
+            found[cls] = None
+        return list(found)[1:]
 
     def _lineage(self, cls: Class, below: tuple[Class, ...]) -> tuple[list[Class | External | Unknown], bool]:
         order: list[Class | External | Unknown] = [cls]

@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import count
 
 from rl_migrate.codemods.analysis.containers import Containers, can_change, change_at
-from rl_migrate.codemods.analysis.forward.holders import Holder
+from rl_migrate.codemods.analysis.forward.holders import Holder, Next, Uses
 from rl_migrate.codemods.analysis.forward.walk import Forward
 from rl_migrate.codemods.analysis.kinds import (
     NONE,
@@ -31,6 +32,8 @@ from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.analysis.values import Values
 
 _MAX_ITEMS = 3
+_MAX_NESTING = 2
+_MAX_HOLDERS = 60
 _CHOICES = (ast.Name, ast.IfExp, ast.BoolOp, ast.NamedExpr, ast.Await)
 _DISPLAYS = (ast.List, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp, ast.Call)
 _ROWS = ("zipped", "numbered")
@@ -41,7 +44,18 @@ class _Containers(Containers):
 
     def __init__(self, values: Values, forward: Forward) -> None:
         super().__init__(values)
-        self._uses = cache(forward.uses)
+        self._forward = forward
+        self._uses = cache(self._near_uses)
+
+    def _near_uses(self, start: Holder) -> Uses:
+        """Some containers reach much of a project. Past the bounds, anything may be put into them."""
+        visits = count()
+
+        def bounded(holder: Holder) -> Next | None:
+            is_far = len(holder.steps) > _MAX_NESTING or next(visits) > _MAX_HOLDERS
+            return ["unknown"] if is_far and not change_at(holder.module, holder.node) else None
+
+        return self._forward.uses(start, table=bounded)
 
     def _changed(self, container: Container, key: object) -> Iterator[tuple[Module, ast.Call | ast.Subscript | None]]:
         if not isinstance(container.node, _DISPLAYS):
@@ -106,7 +120,9 @@ class Origins(Values):
     def _has_items(self, value: Value) -> bool:
         if type(value) is not Instance:
             return False
-        return type(value.of) is Class or value.of.path in library.HOLDS_MODULES or self.objects.records.is_row(value)
+        return (
+            isinstance(value.of, Class) or value.of.path in library.HOLDS_MODULES or self.objects.records.is_row(value)
+        )
 
     def _expression(self, module: Module, node: ast.expr) -> Iterable[Value]:
         if type(node) is ast.Attribute:

@@ -70,3 +70,13 @@ def test_another_file(tmp_path):
 
 def test_past_the_bound_on_an_answer_lies_the_unknown(tmp_path):
     assert "?" in probed(tmp_path, "def f(x):\n    probe(x)\n" + "".join(f"f({n})\n" for n in range(300)))
+
+
+def test_a_chain_of_classes_may_be_deeper_than_the_stack(tmp_path):
+    chain = "".join(f"class C{n + 1}(C{n}): ...\n" for n in range(1200))
+    assert probed(tmp_path, f"class C0:\n    x = lib.a()\n{chain}probe(C1200.x)") == {"lib.a()"}
+
+
+def test_a_container_that_is_followed_past_the_bound_may_hold_anything(tmp_path):
+    aliases = "".join(f"x{n + 1} = x{n}\n" for n in range(100))
+    assert probed(tmp_path, f"x0 = [1]\n{aliases}x100.append(2)\nprobe(x0[0])") == {"1", "?"}

@@ -54,8 +54,10 @@ def _contents(arrays: Arrays, module: Module, node: ast.expr, depth: int, is_nea
     """Objects count only in the containers of one module. Further on, too many paths meet that no run takes."""
     own = _own_classes(arrays.graph.values.of(module, node))
     held = arrays.of(module, node)
-    if own:
-        yield from ["other"] if depth else own
+    if own and depth:
+        yield "other"
+    elif own:
+        yield from own
     elif held.library == "torch" or (held.library == "python" and held.has_rank(0)):
         yield "plain"
     elif held.library == "numpy":
