@@ -30,11 +30,12 @@ _VIEW = (
 
 def check(context: Context) -> Iterator[Proposal | Suspect]:
     module = context.module
-    conversions, stores = Change(context, "numpy", "2.4"), Change(context, "numpy", "2.4", _names_numpy(context))
+    stores = Change(context, "numpy", "2.4", _names_numpy(context))
+    conversions = Change(context, "numpy", "2.4", stores.is_followed or stores.is_old == "yes")
     for call in library_calls(context, "builtins.float", "builtins.int"):
         if len(call.args) != 1 or isinstance(given := call.args[0], ast.Starred):
             continue
-        if _has_dimensions(context, given) or _is_from_a_tensor(context, given):
+        if conversions.is_followed and (_has_dimensions(context, given) or _is_from_a_tensor(context, given)):
             yield Proposal(given, "fix", _MESSAGE, followed_by(module, given, ".item()"))
         elif any(map(_may_have_one_element, conversions.operand(given))):
             yield conversions.unchecked(given, _MESSAGE, followed_by(module, given, ".item()"))
