@@ -32,7 +32,7 @@ from rl_migrate.codemods.analysis.scopes import FUNCTIONS
 from rl_migrate.codemods.analysis.values import Values
 
 _MAX_NESTING = 5
-_MAX_HOLDERS = 2000
+_MAX_HOLDERS = 400
 
 
 class Forward:

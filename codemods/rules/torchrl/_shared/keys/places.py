@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from rl_migrate.codemods.analysis.forward.holders import ANY, AS_KEY, Holder
+from rl_migrate.codemods.analysis.forward.holders import ANY, AS_KEY, Holder, Next
 from rl_migrate.codemods.analysis.graph import Graph
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Instance, Member, Site, Value
 from rl_migrate.codemods.analysis.models.tensordicts import data, is_data
@@ -130,7 +130,7 @@ class Places:
         return first is not use.node and is_transition(self.values, use.module, first)
 
     def _in_spec(self, use: Holder, call: ast.Call, move: Move) -> Place:
-        for each in self._graph.uses(use.module, call).holders if move is PREFIXED else ():
+        for each in self._graph.uses(use.module, call, table=_until_an_env_has_it).holders if move is PREFIXED else ():
             if getattr(each.parent, "arg", None) == "spec" or "spec" in each.steps or _is_item(each.parent, "spec"):
                 return Place(use, "nested")
         return Place(use, "plain")
@@ -218,6 +218,16 @@ def _is_torchs_result(value: Value) -> bool:
 def _is_like_a_transition(site: Site) -> bool:
     keys = [string_of(key) or "" for node in ast.walk(site.call) if isinstance(node, ast.Dict) for key in node.keys]
     return any(each == PREFIXED.group or each.removeprefix(PREFIXED.prefix) in set(keys) - {each} for each in keys)
+
+
+def _until_an_env_has_it(spec: Holder) -> Next | None:
+    """An env's observation spec is read all over a project, and has plain keys."""
+    targets = spec.parent.targets if isinstance(spec.parent, ast.Assign) else []
+    return (
+        []
+        if any(isinstance(each, ast.Attribute) and each.attr.endswith("observation_spec") for each in targets)
+        else None
+    )
 
 
 def _is_item(node: ast.AST, name: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, cached_property, partial
 from typing import Literal
 
 from rl_migrate.codemods.analysis.forward.holders import Holder, Next
@@ -38,19 +38,23 @@ class Roles:
         self._values = self._graph.values
         self._sort = self._values.tensordicts.sort
         self._solver: Solver[TakenAs] = Solver("unknown")
+        self._uses = cache(lambda site: self._graph.uses(site.module, site.call, table=partial(self._edges, site)))
 
     def of(self, site: Site) -> frozenset[TakenAs]:
         """For a module: the roles of the data that it is run on."""
         return self._solver.ask(site, self._of, site)
 
+    @cached_property
+    def _outputs(self) -> set[Site | None]:
+        results = (each for name in ("_step", "_reset") for each in hook_results(self._values, name))
+        return {each.site for each in results if isinstance(each, Instance)}
+
     def _of(self, site: Site) -> Iterator[TakenAs]:
         values = self._values
-        if any(
-            getattr(each, "site", None) == site for name in ("_step", "_reset") for each in hook_results(values, name)
-        ):
+        if site in self._outputs:
             yield "output"
         is_module = "module" in map(self._sort, values.of(site.module, site.call))
-        uses = self._graph.uses(site.module, site.call, table=partial(self._edges, site))
+        uses = self._uses(site)
         for holder in uses.holders:
             if is_module:
                 yield from self._run_on(holder)
