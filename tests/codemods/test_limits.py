@@ -141,7 +141,7 @@ def test_cycles_of_imports_calls_classes_and_includes_end(project):
         },
         unsafe_fixes=True,  # Star imports in a circle leave the env in doubt.
     )
-    assert "terminated, truncated, info = again(3)" in project.read("b.py")
+    assert "done, info = old_step(again(3).step(" in project.read("b.py")
 
 
 def test_the_manual_states_the_limits():

@@ -15,8 +15,8 @@ from rl_migrate.codemods.writing.undoing import undo
 TYPED = b"from typing import List\nx: List[int]\n"
 GUESS = f"""{TYPED.decode()}import gym
 state = gym.make("CartPole-v1").reset()
-def play(queue):
-    state, reward, done, info = queue.get().step(0)
+def play(it):
+    work(it.reset, it.step)
 """
 RECORD = Path(".rl-migrate/last.zip")
 
