@@ -13,7 +13,8 @@ from rl_migrate.runner.planning import make_plan
 pytestmark = [pytest.mark.stack, pytest.mark.newest]
 
 PROGRAMS = [each for each in all_programs() if each.allows("run")]
-# Under `install()` alone these raise or give a MeaningWarning. All others must print what they did.
+# Under `install()` alone these raise, or give a MeaningWarning or numpy's warning of an overflow.
+# All others must print what they did.
 NEED_RUN = {
     *(f"gymnasium-{each}" for each in ("029-vector", "attribute-forwarding", "autoreset-wrapper", "renamed-wrappers")),
     *(f"gymnasium-vector-{each}" for each in ("replay", "statistics")),
@@ -22,7 +23,10 @@ NEED_RUN = {
     "torch-split-in-place",
     *(f"torchrl-{each}" for each in ("composite-log-prob", "env-is-done", "functional-params", "memmap-tensor")),
     *(f"torchrl-{each}" for each in ("norm-default-keys", "recurrent-mode", "spec-edit", "spec-subclass")),
+    "numpy-byte-scores",
     "numpy-replay-memory",
+    "torch-mask-arithmetic",
+    "uint8-half-widened",
     "numpy-scaled-rewards",
     "torchrl-done-loop",
     "torchrl-input-map",
@@ -53,7 +57,10 @@ def test_install_alone(program, tmp_path, run_python):
     copy = program.copy_into(tmp_path)
     needs_run = program.name in NEED_RUN
     start = "import warnings; from rl_migrate import shims; "
-    start += "warnings.simplefilter('error', shims.MeaningWarning); " * needs_run + "shims.install()\n"
+    if needs_run:
+        start += "warnings.simplefilter('error', shims.MeaningWarning); "
+        start += "warnings.filterwarnings('error', 'overflow encountered'); "
+    start += "shims.install()\n"
     lines = (copy / "main.py").read_text("utf-8").splitlines(keepends=True)
     after = max((number for number, line in enumerate(lines, 1) if line.startswith("from __future__")), default=0)
     (copy / "main.py").write_text("".join([*lines[:after], start, *lines[after:]]), "utf-8")
