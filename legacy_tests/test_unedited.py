@@ -23,16 +23,20 @@ NEED_RUN = {
     "torch-split-in-place",
     *(f"torchrl-{each}" for each in ("composite-log-prob", "env-is-done", "functional-params", "memmap-tensor")),
     *(f"torchrl-{each}" for each in ("norm-default-keys", "recurrent-mode", "spec-edit", "spec-subclass")),
+    "array-lost-in-a-list",
     "numpy-byte-scores",
     "numpy-replay-memory",
-    "torch-mask-arithmetic",
-    "uint8-half-widened",
     "numpy-scaled-rewards",
+    "prefilter-dtype-in-other-file",
+    "python-collections-abc",
+    "torch-mask-arithmetic",
     "torchrl-done-loop",
     "torchrl-input-map",
     "torchrl-parameter-views",
     "torchrl-policy-hash",
     "torchrl-stack-of-functional-params",
+    "uint8-half-widened",
+    "uint8-observation-arithmetic",
 }
 
 
