@@ -171,3 +171,10 @@ def test_a_comment_that_a_formatter_moved_in_a_header(project, statement):
         "getattr(env, 'reset')()", COMMENT
     )
     assert project.migrate(code).left == [(4, "gym-reset", "manual")]
+
+
+def test_gym_in_another_file_is_no_sign_that_an_env_of_gymnasium_was_moved(project):
+    modern = "import gymnasium\n\nprint(gymnasium.make('CartPole-v1').reset())\n"
+    old = "import gym\n\no, r, d, i = gym.make('CartPole-v1').step(0)\n"
+    project.write({"main.py": modern, "old.py": old})
+    assert [each.rule for each in migrate(".", write=False).findings if each.path == "main.py"] == []

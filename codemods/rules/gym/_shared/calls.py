@@ -337,7 +337,7 @@ def _era(context: Context, node: ast.Attribute, objects: Objects) -> tuple[bool,
         )
     if None in answers or len(answers) > 1:
         return True, UNDATED
-    if answers == {False} and objects.envs and _may_have_lost_envs(context) and is_used_as_of_old(context, node, False):
+    if answers == {False} and objects.envs and pins_old_gym(envs) and is_used_as_of_old(context, node, False):
         return True, "gym is still pinned, so an earlier run may have moved the env without this call"
     return answers == {True}, ""
 
