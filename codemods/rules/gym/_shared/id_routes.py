@@ -162,6 +162,9 @@ class _Finder:
         return written.partition(".")[0] == package and isinstance(self._names.module_named(module, package), External)
 
     def _is_served(self, env_id: str, program: set[Path]) -> bool:
+        own = (each for each in self._envs.registrations if each.site.module.file in program)
+        if self._is_outlived(env_id) and any((each.ids or each.prefix) and each.may_have(env_id) for each in own):
+            return True
         modules = (each for each in self._project.modules_with("ale_py") if each.file in program)
         return rows.is_atari_id(env_id) and any(
             self._leads_to(module, each.node, "ale_py") for module in modules for each in module.imports

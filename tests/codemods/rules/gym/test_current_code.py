@@ -140,3 +140,10 @@ def test_a_dropped_truncation_is_reported_while_the_pin_is_old(project):
 def test_a_method_out_of_sight_is_reported_if_nothing_dates_the_code(project, line):
     project.migrate(f'import gym\nenv = gym.make("CartPole-v1")\n{line}\n')
     assert project.left == [(3, "gym-reset", "manual")]
+
+
+@pytest.mark.parametrize(("name", "left"), [("FetchReach", []), ("Arm", [(2, "gym-id", "manual")])])
+def test_a_retired_id_that_the_project_registers_itself_is_served(project, name, left):
+    envs = f"{NEW_LOOP}for kind in kinds():\n    gym.register(f'{name}{{kind}}-v1', 'arms:Arm')\n"
+    files = {"envs.py": envs, "main.py": "import envs, gymnasium\ngymnasium.make('FetchReach-v1')\n"}
+    assert project.migrate(files, source="gymnasium>=1.2").left == left
