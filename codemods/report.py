@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 Kind = Literal["fix", "unsafe", "manual"]
+PINS_RULE = "pins"
 
 
 @dataclass(frozen=True)

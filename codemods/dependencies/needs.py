@@ -11,7 +11,7 @@ from rl_migrate.codemods.dependencies.pin_targets import needs_newer_python, tar
 from rl_migrate.codemods.dependencies.python import lowest_python
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.project.ignores import covers
-from rl_migrate.codemods.report import Finding
+from rl_migrate.codemods.report import PINS_RULE, Finding
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.pins.reading import Pins
 
@@ -19,9 +19,14 @@ GROUPS = {"gym": ("gym", "gymnasium"), "torchrl": catalogue.PACKAGES, "torch": (
 """The packages whose releases the rules of each group ask about."""
 
 
+def waits_for_pin(finding: Finding) -> bool:
+    """It comes from the `todo[pins]` comment of a file that an earlier run migrated."""
+    return finding.from_todo and finding.rule == PINS_RULE
+
+
 def needs_of(findings: Iterable[Finding], versions: Versions) -> dict[str, Version]:
     needs: dict[str, Version] = {}
-    made = (each for each in findings if each.fixed or (each.from_todo and each.rule == "pins"))
+    made = (each for each in findings if each.fixed or waits_for_pin(each))
     for package, release in (need for each in made for need in _needs(each, versions)):
         needs[package] = max(release, needs.get(package, release))
     return needs

@@ -9,7 +9,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from rl_migrate.codemods.dependencies.pin_edits import Raise, is_replaced, must_change
-from rl_migrate.codemods.dependencies.pin_file import RULE_NAME, DependencyFile
+from rl_migrate.codemods.dependencies.pin_file import DependencyFile
 from rl_migrate.codemods.dependencies.pin_gate import Gate
 from rl_migrate.codemods.dependencies.pin_targets import (
     Target,
@@ -18,7 +18,7 @@ from rl_migrate.codemods.dependencies.pin_targets import (
 from rl_migrate.codemods.dependencies.python import lowest_python
 from rl_migrate.codemods.project.globs import Exclusions
 from rl_migrate.codemods.project.labels import label_of
-from rl_migrate.codemods.report import Change, Finding
+from rl_migrate.codemods.report import PINS_RULE, Change, Finding
 from rl_migrate.compat.catalogue.stack import NEEDS_GYM, NEEDS_GYMNASIUM_0, NEEDS_NUMPY_1, TIED_TO_TORCH
 from rl_migrate.compat.pins import formats
 from rl_migrate.compat.pins.reading import Pin, Reading
@@ -62,7 +62,7 @@ class PinChanges:
                 )
                 self.reported.add(pin.file)
                 message = f"the lowest Python becomes {lowest}, which the edits or the raised pins need"
-                self.findings.append(Finding(label, pin.line or 1, 1, RULE_NAME, "fix", message, fixed=True))
+                self.findings.append(Finding(label, pin.line or 1, 1, PINS_RULE, "fix", message, fixed=True))
         if after is None:
             self.notes.append(f"The project now needs Python {lowest}, but {label} allows {pin.specifier}.")
 
@@ -73,7 +73,7 @@ class PinChanges:
             if target and must_change(pin, target):
                 versions = target.versions(False, False) if is_replaced(pin, target) else f">={target.needed}"
                 message = f"require {target.package}{versions} in place of this {pin.package}: {why}"
-                self.findings.append(Finding(label, pin.line or 1, 1, RULE_NAME, "manual", message))
+                self.findings.append(Finding(label, pin.line or 1, 1, PINS_RULE, "manual", message))
 
     def _edit(
         self, file: DependencyFile, label: str, targets: Mapping[str, Target], added: Target | None, python: Version
@@ -89,7 +89,7 @@ class PinChanges:
                 label,
                 file.line(each.entry.match),
                 len(each.entry.before) + 1,
-                RULE_NAME,
+                PINS_RULE,
                 "fix" if after else "manual",
                 "; ".join([each.message, *cautions, *([] if after else ["make this edit by hand"])]),
                 fixed=bool(after),

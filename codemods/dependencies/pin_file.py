@@ -14,10 +14,9 @@ from rl_migrate.codemods.dependencies.pin_edits import Raise, additions, applies
 from rl_migrate.codemods.dependencies.pin_entries import Entry, find_entries, read_text
 from rl_migrate.codemods.dependencies.pin_targets import Target
 from rl_migrate.codemods.project.ignores import DIRECTIVE, covers, selectors_of, skips_unparsed
+from rl_migrate.codemods.report import PINS_RULE
 from rl_migrate.compat.pins import formats
 from rl_migrate.compat.pins.syntax import with_floor
-
-RULE_NAME = "pins"
 
 _WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 _PYTHON_RANGE = re.compile(r"""[^\n]*?python\w*["']?[ \t]*[=:][ \t]*["']?([<>=~^\d][<>=!~^\d.,* \t]*[\d*])""")
@@ -112,7 +111,7 @@ class DependencyFile:
             return True
         directive = DIRECTIVE.search(self.text.split("\n")[line - 1].encode()) if line else None
         selectors = selectors_of(directive) if directive else []
-        is_ignored = directive and (not selectors or any(covers(each, RULE_NAME) for each in selectors))
+        is_ignored = directive and (not selectors or any(covers(each, PINS_RULE) for each in selectors))
         return not is_ignored and not skips_unparsed(self.text.encode())
 
 

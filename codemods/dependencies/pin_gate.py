@@ -12,6 +12,7 @@ from pathlib import Path
 from rl_migrate.codemods.analysis.models.kept_gym import homes_of_both
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, Names
+from rl_migrate.codemods.dependencies.needs import waits_for_pin
 from rl_migrate.codemods.dependencies.pin_targets import listed_in
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.errors import UnreadableError
@@ -109,7 +110,7 @@ class Gate:
 
     @cached_property
     def is_ahead_of_pins(self) -> bool:
-        return any(each.from_todo and each.rule == "pins" for each in self.report.findings)
+        return any(map(waits_for_pin, self.report.findings))
 
     @cached_property
     def _mends_torchrl(self) -> bool:

@@ -12,7 +12,7 @@ from packaging.version import Version
 from rl_migrate.codemods.dependencies.needs import needs_of
 from rl_migrate.codemods.dependencies.pin_changes import PinChanges
 from rl_migrate.codemods.dependencies.pin_edits import is_old, is_replaced
-from rl_migrate.codemods.dependencies.pin_file import RULE_NAME, DependencyFile
+from rl_migrate.codemods.dependencies.pin_file import DependencyFile
 from rl_migrate.codemods.dependencies.pin_gate import TORCH_STACK, Gate
 from rl_migrate.codemods.dependencies.pin_targets import (
     Target,
@@ -23,7 +23,7 @@ from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.dependencies.subprojects import entry_for, folder_of
 from rl_migrate.codemods.project.globs import Exclusions
 from rl_migrate.codemods.project.labels import label_of
-from rl_migrate.codemods.report import Change, Report
+from rl_migrate.codemods.report import PINS_RULE, Change, Report
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.pins.reading import Pin, Pins, Reading, read_folders
 from rl_migrate.compat.pins.syntax import is_below
@@ -35,7 +35,7 @@ def with_pins_raised(
     gate: Gate, subprojects: Mapping[Path, Pins], versions: Mapping[Path, Versions], exclude: Sequence[str]
 ) -> Report:
     """The gate's report, with the findings, changes and notes of the rule `pins`."""
-    if RULE_NAME in gate.turned_off:
+    if PINS_RULE in gate.turned_off:
         return gate.report
     root = gate.names.project.root
     reading = read_folders(root, {file.parent for file in gate.examined})

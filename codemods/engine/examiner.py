@@ -24,7 +24,6 @@ from rl_migrate.codemods.engine.fixing import Found, described, finding_at, sett
 from rl_migrate.codemods.engine.outcome import Outcome, Terms
 from rl_migrate.codemods.engine.todos.comments import TODO, Todo, read_todos
 from rl_migrate.codemods.engine.todos.examining import (
-    PINS_RULE,
     as_guess,
     is_at,
     reminder,
@@ -37,6 +36,7 @@ from rl_migrate.codemods.project.document import Document, Position
 from rl_migrate.codemods.project.hydra import read_hydra
 from rl_migrate.codemods.project.ignores import DIRECTIVE, Ignores, covers, skips_unparsed
 from rl_migrate.codemods.project.reading import is_yaml, open_document
+from rl_migrate.codemods.report import PINS_RULE
 from rl_migrate.codemods.rules import UNREADABLE, rule_named, rule_names
 from rl_migrate.codemods.rules.base import Context, Proposal, Rule
 from rl_migrate.codemods.rules.gates import is_open

@@ -16,13 +16,12 @@ from rl_migrate.codemods.dependencies.needs import needs_of
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.engine.fixing import finding_at
 from rl_migrate.codemods.engine.outcome import Outcome
-from rl_migrate.codemods.engine.todos.examining import PINS_RULE
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.document import Document, Position
 from rl_migrate.codemods.project.ignores import DIRECTIVE, covers, selectors_of, skips_unparsed
 from rl_migrate.codemods.project.notebook import Notebook
 from rl_migrate.codemods.project.reading import is_notebook, script_path
-from rl_migrate.codemods.report import Finding
+from rl_migrate.codemods.report import PINS_RULE, Finding
 from rl_migrate.codemods.rules import UNREADABLE
 
 _INSTALL = re.compile(rb"(?m)^[^#\n]*?\b(?:pip[\d.]*|conda|mamba)\b[^#\n]*? install\b((?:\\\r?\n|[^\n])*)")

@@ -21,9 +21,9 @@ from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.engine.checking import proposals_of
 from rl_migrate.codemods.engine.todos.comments import TODO, Todo, read_todos
 from rl_migrate.codemods.errors import UsageError
+from rl_migrate.codemods.report import PINS_RULE
 from rl_migrate.codemods.rules.base import Context, Proposal, Rule
 
-PINS_RULE = "pins"
 BEHIND = (
     "This file is migrated, but the dependency files still allow a release on which it no longer works. Keep the todo "
     "comment: a run removes it once it can raise the pin, or once you have."

@@ -13,16 +13,16 @@ from packaging.version import Version
 
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.dependencies.choice import as_requirement, pinned_releases
-from rl_migrate.codemods.dependencies.needs import GROUPS, needs_of, unmet_notes
+from rl_migrate.codemods.dependencies.needs import GROUPS, needs_of, unmet_notes, waits_for_pin
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.engine.todos.comments import TODO, read_todos, with_todos, without_todos
-from rl_migrate.codemods.engine.todos.examining import BEHIND, PINS_RULE
+from rl_migrate.codemods.engine.todos.examining import BEHIND
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.document import Document
 from rl_migrate.codemods.project.ignores import covers
 from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.project.reading import open_document
-from rl_migrate.codemods.report import Change, Finding, Report
+from rl_migrate.codemods.report import PINS_RULE, Change, Finding, Report
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.pins.reading import Pins
 from rl_migrate.compat.pins.syntax import has_floor, is_below
@@ -56,8 +56,9 @@ def with_todos_recorded(
     for subproject in subprojects:
         files = {label_of(file): file for file in subproject.files}
         findings = [each for each in report.findings if each.path in files]
-        for finding in (each for each in findings if each.from_todo and each.rule == PINS_RULE):
+        for finding in filter(waits_for_pin, findings):
             recorder.settle_pins(files[finding.path], finding, subproject)
+        others = _old_or_new(subproject.versions) if subproject.was_given_folders else subproject.versions
         for group, packages in GROUPS.items():
             own = [each for each in findings if covers(group, each.rule)]
             sources = _sources(subproject.versions, packages)
@@ -67,7 +68,6 @@ def with_todos_recorded(
             still_open = [each for each in own if not each.fixed and not each.from_todo]
             for finding in (each for each in still_open if has_moved or each.path in ahead):
                 recorder.want(files[finding.path], finding, sources)
-            others = _old_or_new(subproject.versions) if subproject.was_given_folders else subproject.versions
             for finding in ahead.values():
                 recorder.want(
                     files[finding.path], finding, _sources(others, [each for each in packages if each != "gym"])
