@@ -108,8 +108,8 @@ def _parser() -> Parser:
     add("--old-python", metavar="EXE", help="the old environment's Python (default: the shims, which is weaker proof)")
     meaning = "the release for the shims to be, such as gym==0.21 (default: from the old tree's pins); may repeat"
     add("--from", dest="source", action="append", default=[], metavar="RELEASE", help=meaning)
+    add("--steps", type=_steps, metavar="N", help="stop each run after N env steps (default: once it has learned)")
     for flag, kind, metavar, default, meaning in (
-        ("--steps", _steps, "N", Request.steps, "stop each run after this many env steps"),
         ("--tolerance", _tolerance, "X", Request.tolerance, "how far numbers may differ; relative above 1"),
         ("--timeout", _seconds, "SECONDS", Request.timeout, "give up on a run that takes longer"),
     ):

@@ -68,7 +68,8 @@ def _setting(outcome: Outcome) -> Iterator[str]:
     yield f"<table><tr><th>Script<td><code>{_text(shlex.join(request.program.words))}</code>"
     for tree, (name, description) in zip((request.old, request.new), stacks(outcome), strict=True):
         yield f"<tr><th>{name.capitalize()}<td><code>{_text(str(tree))}</code>, {_text(description)}"
-    yield f"<tr><th>Limits<td>{request.steps:,} steps, tolerance {request.tolerance:g}</table>"
+    steps = f"{request.steps:,} steps" if request.steps else "Until learning has been seen"
+    yield f"<tr><th>Limits<td>{steps}, tolerance {request.tolerance:g}</table>"
 
 
 def _difference(outcome: Outcome) -> Iterator[str]:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import marshal
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rl_migrate.runner.launching import NEXT_SITE
@@ -48,6 +49,8 @@ class Side:
     tree: Path
     other_tree: Path
     command: Sequence[str]
+    variables: Mapping[str, str] = field(default_factory=dict)
+    watched: Mapping[str, Collection[int]] = field(default_factory=dict)
     old_draws: bool = False
     """Unseeded envs draw as a RandomState does, because the other side's numpy has nothing else."""
 
@@ -75,8 +78,9 @@ def install_recorder(folder: Path) -> Path:
 def record(side: Side, setup: Setup, steps: int, timeout: float, progress: Callable[[int], None]) -> Trace:
     folder, isolation = Path(tempfile.mkdtemp(dir=setup.scratch.folder)), setup.isolation
     (folder / "processes").mkdir()
+    (folder / "watched").write_bytes(marshal.dumps({path: list(lines) for path, lines in side.watched.items()}, 2))
     isolation.reset()
-    tree, given = isolation.place(side.tree), isolation.variables(dict(os.environ))
+    tree, given = isolation.place(side.tree), isolation.variables({**os.environ, **side.variables})
     path = [str(setup.site), given.get("PYTHONPATH")]
     variables = {
         "PYTHONHASHSEED": "0",

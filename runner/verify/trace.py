@@ -122,6 +122,13 @@ class Trace:
         text = (self.folder / tally).read_text("utf-8") if count(self.folder, tally) else ""
         return self.restored(text).splitlines()
 
+    def executed(self) -> dict[str, set[int]]:
+        lines: dict[str, set[int]] = {}
+        for message in self.messages("lines"):
+            number, _, path = message.partition(" ")
+            lines.setdefault(path, set()).add(int(number))
+        return lines
+
     def last_errors(self) -> list[str]:
         with (self.folder / "errors").open("rb") as stream:
             stream.seek(max(0, count(self.folder, "errors") - _ERROR_BYTES))

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rl_migrate.codemods.errors import UsageError
@@ -28,16 +28,31 @@ _RUNS = 3
 
 
 @dataclass(frozen=True)
+class Launch:
+    """What one side has for itself."""
+
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """Added to the environment. The recorder goes before a PYTHONPATH."""
+    words: tuple[str, ...] | None = None
+    """What follows `python`, if not the words of the request's program."""
+
+
+@dataclass(frozen=True)
 class Request:
     old: Path
     new: Path
     program: Program
     old_python: str | None = None
-    steps: int = 1000
+    steps: int | None = None
+    """None runs until learning has been seen."""
     tolerance: float = 1e-5
     timeout: float = 300
     source: tuple[str, ...] = ()
     """The values of --from, for the shims."""
+    old_launch: Launch = Launch()
+    new_launch: Launch = Launch()
+    watched: Mapping[str, Collection[int]] = field(default_factory=dict)
+    """Lines of the new tree, by POSIX path within it. The outcome says which of them ran."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,8 @@ class Outcome:
     """None if the old side had failed already."""
     curves_of: str
     """The worker whose rewards the curves show, if it is not the main process."""
+    executed: Mapping[str, set[int]] = field(default_factory=dict)
+    """Those of the request's watched lines at which Python reported a line event on the new side."""
 
 
 def verify(request: Request, progress: Callable[[int, int], None] | None = None) -> Outcome:
@@ -73,14 +90,14 @@ def _compared(
     request: Request, old_tree: Path, new_tree: Path, setup: Setup, progress: Callable[[int, int], None] | None
 ) -> Outcome:
     with _old_side(request, old_tree, new_tree, setup) as (old_side, warnings):
-        traces = list[Trace]()
+        traces, steps = list[Trace](), request.steps or 1000
 
         def advance(done: int) -> None:
             if progress:
-                progress(len(traces) * request.steps + min(done, request.steps), _RUNS * request.steps)
+                progress(len(traces) * steps + min(done, steps), _RUNS * steps)
 
         def run(side: Side) -> Trace:
-            traces.append(record(side, setup, request.steps, request.timeout, advance))
+            traces.append(record(side, setup, steps, request.timeout, advance))
             return traces[-1]
 
         def outcome(verdict: Verdict, new: Trace | None = None) -> Outcome:
@@ -94,7 +111,8 @@ def _compared(
         if verdict := failure(again, "repeated old", request.timeout) or unrepeatable(old, again, request.tolerance):
             return outcome(verdict)
         old_draws = (0,) < old.facts.release("numpy") < (1, 17)
-        new = run(Side(new_tree, old_tree, [sys.executable, *request.program.words], old_draws=old_draws))
+        command = [sys.executable, *(request.new_launch.words or request.program.words)]
+        new = run(Side(new_tree, old_tree, command, request.new_launch.variables, request.watched, old_draws))
         return outcome(judge(old, again, new, request.tolerance, request.timeout), new)
 
 
@@ -112,11 +130,12 @@ def _tree(flag: str, folder: Path, program: Program) -> Path:
 @contextmanager
 def _old_side(request: Request, tree: Path, other: Path, setup: Setup) -> Iterator[tuple[Side, list[str]]]:
     """With what `run` would warn of."""
+    words, variables = request.old_launch.words or request.program.words, request.old_launch.variables
     if request.old_python is not None:
         if (python := shutil.which(request.old_python)) is None:
             raise UsageError(f"--old-python {request.old_python}: no such program")
         # A link is not followed: it is what makes a virtual environment.
-        yield Side(tree, other, [str(Path(python).absolute()), *request.program.words]), []
+        yield Side(tree, other, [str(Path(python).absolute()), *words], variables), []
         return
     from rl_migrate.runner.planning import make_plan
 
@@ -129,7 +148,7 @@ def _old_side(request: Request, tree: Path, other: Path, setup: Setup) -> Iterat
         os.chdir(here)
     with prepared(plan, setup.scratch.folder) as folder:
         warnings = [f"On the old side: {setup.isolation.restored(note)}" for note in plan.notes]
-        yield Side(tree, other, [sys.executable, str(folder / START), *request.program.words]), warnings
+        yield Side(tree, other, [sys.executable, str(folder / START), *words], variables), warnings
 
 
 def _outcome(request: Request, verdict: Verdict, old: Trace, new: Trace | None) -> Outcome:
@@ -139,4 +158,5 @@ def _outcome(request: Request, verdict: Verdict, old: Trace, new: Trace | None) 
     def run(trace: Trace) -> Run:
         return Run(trace.facts.versions, reward_curves(trace, shown) if shown else None)
 
-    return Outcome(request, verdict, run(old), run(new) if new else None, shown.label if shown else "")
+    label, executed = shown.label if shown else "", new.executed() if new else {}
+    return Outcome(request, verdict, run(old), run(new) if new else None, label, executed)

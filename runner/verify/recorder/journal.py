@@ -23,7 +23,7 @@ NAME_VARIABLE = "RL_MIGRATE_VERIFY_PROCESS"
 LABEL = "_rl_migrate_label"
 """The attribute in which a thread or a worker process carries its name."""
 
-_FOLDER = os.environ.get("RL_MIGRATE_VERIFY_FOLDER", "")
+FOLDER = os.environ.get("RL_MIGRATE_VERIFY_FOLDER", "")
 _LIMIT = int(os.environ.get("RL_MIGRATE_VERIFY_STEPS", "0"))
 _MOST_UPDATES_IN_A_ROW = max(_LIMIT, 1000)
 _LIBRARIES = ("gym", "gymnasium", "numpy", "torch", "torchrl")
@@ -32,7 +32,7 @@ _MARSHAL_VERSION = 2
 
 def tally(name: str, text: str = ".") -> None:
     """Adds to a file that all processes share. Its size is a count."""
-    _append(os.path.join(_FOLDER, name), text.encode("utf-8", "backslashreplace"))
+    _append(os.path.join(FOLDER, name), text.encode("utf-8", "backslashreplace"))
 
 
 def crashed(message: str) -> None:
@@ -42,7 +42,7 @@ def crashed(message: str) -> None:
 
 def _is_stopping() -> bool:
     """The processes are killed one by one, and the last may end or fail because the first are gone."""
-    return os.path.exists(os.path.join(_FOLDER, "stopping"))
+    return os.path.exists(os.path.join(FOLDER, "stopping"))
 
 
 def _append(file: str, data: bytes) -> None:
@@ -90,7 +90,7 @@ class Process:
         with self._lock:
             while not self._folder:
                 number = self.count("namesakes")  # A shell gives each Python that it starts the same name.
-                folder = os.path.join(_FOLDER, "processes", self.name + (f" #{number}" if number > 1 else ""))
+                folder = os.path.join(FOLDER, "processes", self.name + (f" #{number}" if number > 1 else ""))
                 try:
                     os.mkdir(folder)
                 except FileExistsError:

@@ -9,11 +9,13 @@ from rl_migrate.runner.verify.recorder import (
     calls,
     endings,
     imports,
+    lines,
     originals,
     printing,
     seeding,
     specs,
     unseeded,
+    windows,
     workers,
 )
 from rl_migrate.runner.verify.recorder.journal import process, tally
@@ -62,20 +64,30 @@ def _on_call(frame: FrameType, event: str, argument: Any, handlers: Any = _HANDL
     # This runs for every call in the process.
     if frame.f_code.co_name in handlers:
         return _begin(frame)
+    if lines.WATCHED and lines.waiting_in(frame.f_code):
+        return _follow(frame, None)
     return None
 
 
 def _begin(frame: FrameType) -> Any:
     end = _guarded(_HANDLERS[frame.f_code.co_name], frame)
-    if end is None:
+    return _follow(frame, end)
+
+
+def _follow(frame: FrameType, end: Ending) -> Any:
+    waiting = lines.waiting_in(frame.f_code) if lines.WATCHED else None
+    if end is None and not waiting:
         return None
 
     def on_event(frame: FrameType, event: str, argument: Any) -> None:
-        if event == "return":
+        if event == "line" and waiting is not None:
+            lines.ran(frame, waiting)
+        elif event == "return":
             frame.f_trace = None  # Else the frame and its env would wait for the garbage collector.
-            _guarded(end, argument)
+            if end is not None:
+                _guarded(end, argument)
 
-    frame.f_trace_lines = False
+    frame.f_trace_lines = bool(waiting)
     return on_event
 
 
@@ -89,6 +101,15 @@ def _guarded(handler: Callable[[Any], Any], argument: Any) -> Any:
         return None
 
 
+def _hook(name: str) -> Callable[[Any], None]:
+    def run_all(module: Any) -> None:
+        for hooks in (_ON_IMPORT, windows.ON_IMPORT):
+            if name in hooks:
+                hooks[name](module)
+
+    return run_all
+
+
 def _at_exit() -> None:
     process.note_facts()
     endings.first_thread_ends()
@@ -100,10 +121,11 @@ def _at_exit() -> None:
 def begin() -> None:
     tally("started")
     workers.watch_forks()
-    for name in _ON_IMPORT.keys() & sys.modules.keys():
-        _ON_IMPORT[name](sys.modules[name])
+    for hooks in (_ON_IMPORT, windows.ON_IMPORT):
+        for name in hooks.keys() & sys.modules.keys():
+            hooks[name](sys.modules[name])
     originals.guard()
-    sys.meta_path.insert(0, imports.Watcher(_ON_IMPORT))
+    sys.meta_path.insert(0, imports.Watcher({name: _hook(name) for name in (*_ON_IMPORT, *windows.ON_IMPORT)}))
     for stream in (sys.stdout, sys.stderr):
         if stream is not None:
             printing.watch(stream, own_only=stream is sys.stderr)
