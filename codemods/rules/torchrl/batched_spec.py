@@ -11,11 +11,8 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
-from rl_migrate.codemods.rules.torchrl._shared.receivers import (
-    on_receiver,
-    possibilities,
-)
-from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, made_at
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, on_receiver, possibilities
+from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
 
 _BATCHED = ("torchrl.envs.ParallelEnv", "torchrl.envs.SerialEnv")
 _SPECS = ("action_spec", "observation_spec", "reward_spec")

@@ -12,12 +12,12 @@ from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl import epsilon, spec_subclass
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.invocations import invocations, members_at_stake
 from rl_migrate.codemods.rules.torchrl._shared.members import assigns, lenders
 from rl_migrate.codemods.rules.torchrl._shared.path_changes import crosses, is_catalogued
 from rl_migrate.codemods.rules.torchrl._shared.receivers import PASSED_AROUND, may_be_unknown
-from rl_migrate.codemods.rules.torchrl._shared.settled import settled
+from rl_migrate.codemods.rules.torchrl._shared.settled import is_settled
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import Caution
 
@@ -50,16 +50,16 @@ def _on_unknown_objects(context: Context) -> Iterator[Suspect]:
 
 
 def cautioned(context: Context) -> list[Site]:
-    def is_settled(member: str | None) -> bool:
+    def is_used(member: str | None) -> bool:
         return member is not None and any(member in each.attributes for each in project.modules_with(member))
 
     project = context.names.project
     rewritten = {each.at for rule in (epsilon, spec_subclass) for each in rule.check(context)}
     finders = (_calls, _subclasses, _overrides, _exact_types)
     sites = dict.fromkeys([*(site for each in finders for site in each(context)), *context.shared(member_rows)])
-    open_sites = [site for site in sites if site[0] not in context.shared(settled) | rewritten]
+    open_sites = [site for site in sites if site[0] not in rewritten and not is_settled(context, site[0])]
     return [
-        (node, path, row) for node, path, row in open_sites if not row.new_member and not is_settled(row.unless_member)
+        (node, path, row) for node, path, row in open_sites if not row.new_member and not is_used(row.unless_member)
     ]
 
 

@@ -14,17 +14,11 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM, Rewrite, suspect, target_has
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
-from rl_migrate.codemods.rules.torchrl._shared.reading import Argument, arguments_of, put, take, value_of
-from rl_migrate.codemods.rules.torchrl._shared.sites import (
-    Rewrite,
-    constructions,
-    made_at,
-    same_text,
-    successor,
-    target_has,
-)
+from rl_migrate.codemods.rules.torchrl._shared.reading import Argument, arguments_of
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import put, successor, take, value_of
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, made_at, same_text
 
 _MESSAGE = "A replay buffer takes its size from its storage since torchrl 0.0.4."
 
@@ -48,7 +42,7 @@ def _sized(context: Context, call: Invocation) -> Iterator[Rewrite]:
         doubts += [] if _is_as_large(context, storage, size) else ["Check that the storage has this size."]
     else:
         return
-    yield Rewrite(size.node, "unsafe" if doubts else "fix", " ".join([_MESSAGE, *doubts]), fix, settles=(size.node,))
+    yield suspect(size.node, "yes", _MESSAGE, fix, " ".join(doubts), settles=(size.node,))
 
 
 def _without_size(listing: Listing) -> None:

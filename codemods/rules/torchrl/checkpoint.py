@@ -20,10 +20,10 @@ from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torch.load import is_state_loader
-from rl_migrate.codemods.rules.torchrl._shared.gates import imports_tensordict, imports_torchrl, suspect
+from rl_migrate.codemods.rules.torchrl._shared.gates import imports_tensordict, imports_torchrl, suspect, target_has
 from rl_migrate.codemods.rules.torchrl._shared.path_changes import is_catalogued
-from rl_migrate.codemods.rules.torchrl._shared.receivers import is_opaque, on_receiver
-from rl_migrate.codemods.rules.torchrl._shared.sites import holds, is_plain, project_says, target_has, values_at
+from rl_migrate.codemods.rules.torchrl._shared.receivers import holds, is_opaque, on_receiver, values_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain, project_says
 from rl_migrate.compat import catalogue
 
 _LOADERS = ("torch.load", "pickle.load", "rl_migrate.compat.checkpoints.load_checkpoint")

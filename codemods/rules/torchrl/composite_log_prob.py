@@ -16,7 +16,7 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.statements import last_import
 from rl_migrate.codemods.rules._shared.numeric.writing import reaches
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, spell
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import KeywordSite, entries
 from rl_migrate.codemods.rules.torchrl._shared.relevance import chooses_aggregation, reads_log_prob
@@ -43,7 +43,7 @@ _METHOD = (
 )
 
 
-def check(context: Context) -> Iterator[Proposal | Suspect]:
+def check(context: Context) -> Iterator[Suspect]:
     module, project = context.module, context.names.project
     answer = between(context.versions, "tensordict", None, "0.9.0")
     if not project.has_any("CompositeDistribution") or _is_chosen_already(context):
@@ -54,9 +54,9 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
         yield suspect(function, returned_sample, _METHOD, fix)
     if asked := context.shared(asked_sums):
         sites, fix = asked
-        yield Proposal(sites[0], "fix", _ASKED, fix)
+        yield suspect(sites[0], "yes", _ASKED, fix, settles=tuple(sites))
         if _may_read_sum(context) and _switch_breaks_ppo(context):
-            yield Proposal(sites[0], "manual", _RENAMED)
+            yield suspect(sites[0], "yes", _RENAMED, None)
     if asked or answer == "no":
         return
     uses = [each for each in module.mentions("CompositeDistribution") if _is_chosen(context, each)]

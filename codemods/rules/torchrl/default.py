@@ -16,9 +16,8 @@ from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared import default_writing as writing
 from rl_migrate.codemods.rules.torchrl._shared import log_prob_readers
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.branches import by_branch
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, imports_tensordict, suspect
+from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM, between, imports_tensordict, suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, Invocation, callees_of, invocations
 from rl_migrate.codemods.rules.torchrl._shared.lost_defaults import lost, takes_by_position
 from rl_migrate.codemods.rules.torchrl._shared.relevance import matters, matters_in_yaml

@@ -18,8 +18,10 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, same_thing
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.reading import add, arguments_of, put
-from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, constructions, same_text
+from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, suspect
+from rl_migrate.codemods.rules.torchrl._shared.reading import arguments_of
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import add, put
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, same_text
 
 _ENV = "torchrl.envs.EnvBase"
 _MESSAGE = "Assigning an env's `device` raises since torchrl 0.2.0; the base class's constructor sets it."
@@ -56,8 +58,8 @@ def _later_moves(context: Context) -> Iterator[Rewrite]:
             and {values.tensordicts.sort(each) for each in values.of(module, target.value)} == {"env"}
         ):
             message = "Assigning an env's `device` raises since torchrl 0.2.0. The old setter stored it as `_device`."
-            yield Rewrite(
-                target, "fix", message, Fix((rename_attribute(context, target, "_device"),)), settles=(target,)
+            yield suspect(
+                target, "yes", message, Fix((rename_attribute(context, target, "_device"),)), settles=(target,)
             )
 
 
@@ -93,7 +95,7 @@ def _rewrites(context: Context) -> Iterator[Rewrite]:
         elif not given or not same_text(_device(context, given.value), device):
             continue
         target = stores[0].targets[0]
-        yield Rewrite(target, "fix", _MESSAGE, Fix(tuple(edits)), settles=(target,))
+        yield suspect(target, "yes", _MESSAGE, Fix(tuple(edits)), settles=(target,))
 
 
 class _Passing:

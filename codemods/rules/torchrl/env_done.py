@@ -13,26 +13,27 @@ from rl_migrate.codemods.editing.statements import after, before, stands_alone
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import between
+from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, between
 from rl_migrate.codemods.rules.torchrl._shared.receivers import (
-    ReceiverSite,
+    holds,
     may_be_a,
     may_be_affected,
     of_sort,
     on_receiver,
+    values_at,
 )
-from rl_migrate.codemods.rules.torchrl._shared.sites import holds, is_plain, made_at, same_text, values_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain, made_at, same_text
 
 _MESSAGE = "Envs have no `is_done` since torchrl 0.0.4; the flag is in the result of the step."
 _MOVING = ("step", "rand_step", "reset", "rollout")
 _BY_HAND = f'{_MESSAGE} Read `td["next", "done"].all()` from it.'
 
 
-def rewrites(context: Context) -> list[ReceiverSite]:
+def rewrites(context: Context) -> list[Rewrite]:
     return list(_rewrites(context)) if between(context.versions, "torchrl", None, "0.0.4") != "no" else []
 
 
-def _rewrites(context: Context) -> Iterator[ReceiverSite]:
+def _rewrites(context: Context) -> Iterator[Rewrite]:
     for node in context.module.attributes.get("is_done", ()):
         envs = may_be_a(context, "env", node.value)
         if isinstance(node.ctx, ast.Load) and may_be_affected(envs) and not _is_the_projects_own(context):

@@ -20,8 +20,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Sus
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of, without_next
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
-from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import assigned_value
-from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import assigned_value, made_at
 from rl_migrate.compat.catalogue.layout import OUTCOME
 
 _PLAIN_AGAIN = Version("0.2.0")

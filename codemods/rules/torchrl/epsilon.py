@@ -14,12 +14,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.members import stores_of
-from rl_migrate.codemods.rules.torchrl._shared.receivers import (
-    may_be_affected,
-    on_receiver,
-    possibilities,
-)
-from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, may_be_affected, on_receiver, possibilities
 from rl_migrate.compat import catalogue
 
 _CHANGED = "0.7.0"

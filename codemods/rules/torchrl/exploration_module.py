@@ -15,16 +15,9 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.torchrl._shared import exploration_wrappers as wrappers
-from rl_migrate.codemods.rules.torchrl._shared.sites import (
-    Rewrite,
-    constructions,
-    context_of,
-    holds,
-    is_instance,
-    made_at,
-    project_says,
-    values_at,
-)
+from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, suspect
+from rl_migrate.codemods.rules.torchrl._shared.receivers import holds, is_instance, values_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, context_of, made_at, project_says
 
 _NAME = "torchrl-exploration-module"
 _WORDS = tuple(each.rpartition(".")[2] for each in wrappers.WRAPPERS)
@@ -66,7 +59,9 @@ def _constructions(context: Context) -> Iterator[Rewrite]:
             if "spec" not in found[1] and wrappers.needs_spec(*found) and any(map(wrappers.lacks_spec, policies)):
                 message += " A policy without a `spec` may get here too: for that one, pass the action spec."
             fix = wrappers.sequence_for(context, call, *found)
-            yield Rewrite(call, "fix", message, fix, True, settles=(call, call.func, *call.args, *call.keywords))
+            yield suspect(
+                call, "yes", message, fix, differs=True, settles=(call, call.func, *call.args, *call.keywords)
+            )
 
 
 def _becomes_a_sequence(context: Context, value: Value) -> bool:
@@ -101,14 +96,14 @@ def _member(context: Context, node: ast.Attribute, others: list[Value]) -> Rewri
     if name in _SCHEDULE | {"step"}:
         others = [each for each in others if not _is_bare_policy(context, each)]
     if any(each != UNKNOWN for each in others) or _is_probed(context, node):
-        return Rewrite(node, "manual", f"{message}. This may also be another object: tell the two apart.")
+        return suspect(node, "yes", f"{message}. This may also be another object: tell the two apart.", None)
     if name == "td_module":
         fix = Fix((Edit(*module.span(node), lambda text: text.removesuffix(name).rstrip().removesuffix(".") + new),))
     else:
         fix = followed_by(module, node.value, index)
     if name in _SCHEDULE and isinstance(node.ctx, ast.Load) and not _is_only_a_number(context, node):
         fix, message = Fix.joined([fix, followed_by(module, node, ".reshape(1)")]), f"{message}, with shape ()"
-    return Rewrite(node, "unsafe" if others else "fix", message, fix)
+    return suspect(node, "yes", message, fix, "this may be another object" * bool(others))
 
 
 def _is_probed(context: Context, node: ast.Attribute) -> bool:
@@ -145,7 +140,7 @@ def _probes(context: Context) -> Iterator[Rewrite]:
             is_unseen = string_of(call.args[1]) == "step" and _may_be_a_whole_policy(context, call.args[0])
             if is_unseen or any(map(is_sequence, values_at(context, call.args[0]))):
                 message = "An exploration wrapper is now a sequence without this member: ask its last module, `[-1]`."
-                yield Rewrite(call, "manual", message)
+                yield suspect(call, "yes", message, None)
         elif name == "make_trainer" and (context.names.path(context.module, call.func) or "").startswith("torchrl."):
             given = [*call.args, *(each.value for each in call.keywords)]
             if any(is_sequence(value) for each in given for value in values_at(context, each)):
@@ -153,7 +148,7 @@ def _probes(context: Context) -> Iterator[Rewrite]:
                     "make_trainer does not anneal a sequence of a policy and an exploration module. Add "
                     '`trainer.register_op("post_steps", policy[-1].step, frames=frames_per_batch)`.'
                 )
-                yield Rewrite(call, "manual", message)
+                yield suspect(call, "yes", message, None)
 
 
 RULE = Rule(

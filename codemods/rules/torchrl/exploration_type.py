@@ -16,15 +16,11 @@ from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, same_thing
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM, target_has
 from rl_migrate.codemods.rules.torchrl._shared.invocations import invocations
-from rl_migrate.codemods.rules.torchrl._shared.sites import (
-    is_instance,
-    project_says,
-    successor,
-    target_has,
-    values_at,
-)
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import successor
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, values_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import project_says
 from rl_migrate.compat import catalogue
 
 _ENUM = "torchrl.envs.ExplorationType"

@@ -21,25 +21,14 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
-from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Target
+from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, suspect, target_has
 from rl_migrate.codemods.rules.torchrl._shared.parameter_stacks import stack_methods
-from rl_migrate.codemods.rules.torchrl._shared.reading import put, take, value_of
-from rl_migrate.codemods.rules.torchrl._shared.sites import (
-    Rewrite,
-    context_of,
-    direct_calls,
-    holds,
-    is_plain,
-    project_says,
-    releasing,
-    same_text,
-    successor,
-    target_has,
-    values_at,
-)
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import put, releasing, successor, take, value_of
+from rl_migrate.codemods.rules.torchrl._shared.receivers import holds, values_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import context_of, direct_calls, is_plain, project_says, same_text
 
 _MAKER = "tensordict.nn.make_functional"
 _MAKERS = ("make_functional", "convert_to_functional")
@@ -80,8 +69,8 @@ def _extraction(context: Context, call: ast.Call) -> Rewrite:
     fix = Fix.joined([Fix((replace(reshape(context.module, call, change), layer=2),)), needs, releasing(call.func)])
     message = "make_functional is TensorDict.from_module, which also leaves the parameters in the module."
     is_listed = literal(argument(call, 2, "keep_params")) is not True and _lists_its_parameters(context, call)
-    message += " The project asks for `parameters()`, which then has them too." * is_listed
-    return Rewrite(call, "unsafe" if is_listed else "fix", message, fix, settles=(call, call.func, *call.keywords))
+    doubt = "The project asks for `parameters()`, which then has them too." * is_listed
+    return suspect(call, "yes", message, fix, doubt, settles=(call, call.func, *call.keywords))
 
 
 def _lists_its_parameters(context: Context, call: ast.Call) -> bool:
@@ -115,8 +104,7 @@ def _calls(context: Context) -> Iterator[Rewrite]:
             *([] if answer == "yes" else ["This may be no module, or these no parameters."]),
             *(["The other calls of the statement would run with them too."] if _runs_others(context, call) else []),
         ]
-        kind: Kind = "manual" if fix is None else "unsafe" if doubts else "fix"
-        yield Rewrite(call, kind, " ".join([_MESSAGE, *doubts]), fix, settles=settles)
+        yield suspect(call, "yes", _MESSAGE, fix, " ".join(doubts), settles=settles)
 
 
 def _module_of(function: ast.expr) -> ast.expr:
@@ -266,7 +254,7 @@ def _mapped(context: Context) -> Iterator[Rewrite]:
         if owner not in calls and (
             is_run_elsewhere or any(_takes_parameters(context, owner, each) != "no" for each in given)
         ):
-            yield Rewrite(call, "manual", _MAPPED)
+            yield suspect(call, "yes", _MAPPED, None)
 
 
 RULE = Rule(

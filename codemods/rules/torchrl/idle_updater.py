@@ -19,13 +19,8 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Sus
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
-from rl_migrate.codemods.rules.torchrl._shared.sites import (
-    constructions,
-    is_instance,
-    is_plain,
-    project_says,
-    values_at,
-)
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, values_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, is_plain, project_says
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import Caution, DefaultChange
 from rl_migrate.compat.catalogue.behaviour import rows_of

@@ -14,10 +14,10 @@ from rl_migrate.codemods.editing.expressions import with_keywords
 from rl_migrate.codemods.rules._shared.spelling import same_thing
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect, target_has
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
 from rl_migrate.codemods.rules.torchrl._shared.reading import arguments_of
-from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, same_text, target_has
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, same_text
 from rl_migrate.compat import catalogue
 
 _CLASS, _CHANGED = "tensordict.nn.TensorDictModule", "0.9.0"

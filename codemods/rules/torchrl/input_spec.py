@@ -15,27 +15,22 @@ from rl_migrate.codemods.editing.statements import after, stands_alone
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, same_thing
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.gates import between
-from rl_migrate.codemods.rules.torchrl._shared.reading import take
-from rl_migrate.codemods.rules.torchrl._shared.receivers import (
-    ReceiverSite,
-    may_be_a,
-    may_be_affected,
-    on_receiver,
-)
-from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain, releasing, target_has
+from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, between, target_has
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import releasing, take
+from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, may_be_affected, on_receiver
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain
 
 _MESSAGE = "Since torchrl 0.2.0, an env has `action_spec` for the action and `state_spec` for its other inputs."
 _BY_ENTRY = ("rand", "zero", "keys", "items", "values")
 _BY_HAND = f"{_MESSAGE} Assign those two in place of `input_spec`."
 
 
-def rewrites(context: Context) -> list[ReceiverSite]:
+def rewrites(context: Context) -> list[Rewrite]:
     nodes = context.module.attributes.get("input_spec", ()) if target_has(context, "0.2.0") else ()
     return [each for node in nodes for each in _rewritten(context, node)]
 
 
-def _rewritten(context: Context, node: ast.Attribute) -> Iterator[ReceiverSite]:
+def _rewritten(context: Context, node: ast.Attribute) -> Iterator[Rewrite]:
     envs, parent = may_be_a(context, "env", node.value), context.module.parent(node)
     key = string_of(parent.slice) if isinstance(parent, ast.Subscript) else None
     if not may_be_affected(envs):

@@ -16,17 +16,12 @@ from rl_migrate.codemods.rules._shared.spelling import is_importable
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.argument_changes import Verdict, agreed, keyword_verdict
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, callees_of, invocations
-from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import (
-    KeywordSite,
-    assigned_value,
-    entries,
-    own_keywords,
-    spread_keywords,
-)
+from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import KeywordSite, entries, own_keywords, spread_keywords
 from rl_migrate.codemods.rules.torchrl._shared.path_changes import is_catalogued
 from rl_migrate.codemods.rules.torchrl._shared.path_strings import is_hydra_target
 from rl_migrate.codemods.rules.torchrl._shared.receivers import PASSED_AROUND, may_be_unknown
-from rl_migrate.codemods.rules.torchrl._shared.settled import settled
+from rl_migrate.codemods.rules.torchrl._shared.settled import is_settled
+from rl_migrate.codemods.rules.torchrl._shared.sites import assigned_value
 from rl_migrate.compat import catalogue
 
 _YAML_LITERALS = {"true": "True", "false": "False", "null": "None", "~": "None"}
@@ -86,7 +81,7 @@ def _judged(
     context: Context, callees: tuple[Callee, ...], certain: bool, sites: list[KeywordSite]
 ) -> Iterator[Proposal]:
     names = {site.name for site in sites}
-    for site in (each for each in sites if each.at not in context.shared(settled)):
+    for site in (each for each in sites if not is_settled(context, each.at)):
         if not certain and all(each.method for each in callees) and _is_refused_at_source(context, callees, site.name):
             continue
         judge = partial(keyword_verdict, keyword=site.name, value=site.value, others=names, versions=context.versions)

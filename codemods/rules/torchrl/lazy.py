@@ -18,10 +18,7 @@ from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspe
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.enclosing import enclosed
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, imports_torchrl, suspect
-from rl_migrate.codemods.rules.torchrl._shared.receivers import (
-    may_be_a,
-    on_receiver,
-)
+from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, on_receiver
 from rl_migrate.codemods.rules.torchrl._shared.stores import is_key
 from rl_migrate.compat import catalogue
 

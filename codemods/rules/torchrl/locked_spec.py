@@ -15,11 +15,13 @@ from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.receivers import (
+    is_instance,
     may_be_a,
     may_be_affected,
     on_receiver,
+    values_at,
 )
-from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, is_plain, same_text, values_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain, same_text
 
 _LOCKED = Version("0.7.0")
 _SPECS = (

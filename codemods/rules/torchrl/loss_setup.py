@@ -14,11 +14,14 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM, keyword_verdict
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import keyword_verdict
 from rl_migrate.codemods.rules.torchrl._shared.follow_ups import Handle, handle_of, sets_up_another
+from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM, Rewrite, suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, Invocation
-from rl_migrate.codemods.rules.torchrl._shared.reading import Argument, arguments_of, take
-from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, constructions, is_instance, values_at
+from rl_migrate.codemods.rules.torchrl._shared.reading import Argument, arguments_of
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import take
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, values_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions
 from rl_migrate.compat import catalogue
 
 LOSS, ESTIMATOR = "torchrl.objectives.LossModule", "torchrl.objectives.value.ValueEstimatorBase"
@@ -75,14 +78,14 @@ def _moved(context: Context, call: Invocation) -> Iterator[Rewrite]:
     ]
     message = f"{call.callees[0]} no longer takes {', '.join(f'{name}=' for name in plan)}; it is set afterwards."
     settles = tuple(each.node for each in given.values())
-    yield Rewrite(call.node, "unsafe" if doubts else "fix", " ".join([message, *doubts]), fix, settles=settles)
+    yield suspect(call.node, "yes", message, fix, " ".join(doubts), settles=settles)
 
 
 def _differentiated(context: Context, call: Invocation) -> Iterator[Rewrite]:
     """`gradient_mode` is `differentiable` by name, but means the same only when it is off."""
     given = arguments_of(context, call.node, call.callees[0]).get("gradient_mode")
     if given and context.values.of(context.module, given.value) != {Constant(False)}:
-        yield Rewrite(given.node, "manual", _GRADIENTS, settles=(given.node,))
+        yield suspect(given.node, "yes", _GRADIENTS, None, settles=(given.node,))
 
 
 def _destinations(context: Context, call: ast.Call, callee: Callee) -> dict[str, str]:

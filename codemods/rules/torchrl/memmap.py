@@ -13,8 +13,10 @@ from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Target
+from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, suspect, target_has
 from rl_migrate.codemods.rules.torchrl._shared.reading import may_be
-from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, direct_calls, target_has, values_at
+from rl_migrate.codemods.rules.torchrl._shared.receivers import values_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import direct_calls
 
 _ONLY_SHAPES = Version("0.0.2b0")
 
@@ -31,7 +33,7 @@ def _rewrites(context: Context) -> Iterator[Rewrite]:
         if method:
             edit = Edit(*context.module.span(call.func), f"{{}}.{method}".format, 2)
             message = f"MemmapTensor(...) is MemoryMappedTensor.{method}(...) since tensordict 0.4.0."
-            yield Rewrite(call, "fix", message, Fix((edit,)), settles=(call,))
+            yield suspect(call, "yes", message, Fix((edit,)), settles=(call,))
 
 
 def _method(context: Context, call: ast.Call, path: str) -> str | None:

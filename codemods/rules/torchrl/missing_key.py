@@ -22,11 +22,7 @@ from rl_migrate.codemods.rules.torchrl._shared.gates import (
     not_before,
     suspect,
 )
-from rl_migrate.codemods.rules.torchrl._shared.receivers import (
-    may_be_a,
-    may_be_affected,
-    on_receiver,
-)
+from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, may_be_affected, on_receiver
 from rl_migrate.codemods.rules.torchrl._shared.stores import stores_non_tensors
 from rl_migrate.compat import catalogue
 

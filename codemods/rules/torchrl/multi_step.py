@@ -16,8 +16,7 @@ from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules._shared.numeric.writing import reaches
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
+from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM, between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation, invocations
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.changes import MULTI_STEP
@@ -42,16 +41,11 @@ def check(context: Context) -> Iterator[Suspect]:
             continue
         if count is not None and (fix := _one_more(module, node, count)):
             is_certain = call.certain and len(call.callees) == 1
-            yield suspect(count, answer, _MESSAGE, fix, "" if is_certain else "This may also call something else.")
+            doubt = "" if is_certain else "This may also call something else."
+            settles = tuple(each for each in node.keywords if each.value is count)
+            yield suspect(count, answer, _MESSAGE, fix, doubt, settles=settles)
         elif count is not None or call.is_partial or (has_stars(node) and not _passes_on(context, node)):
             yield suspect(node, answer, f"{_MESSAGE} Add 1, and the comment `{_NOTE}`.", None)
-
-
-def rewritten_keywords(context: Context) -> set[ast.AST]:
-    """The `n_steps_max=` that this rule renames."""
-    counts = (each.at for each in check(context) if each.exact and isinstance(each.at, ast.AST))
-    heeded = (each for each in counts if not context.ignores.at_node(RULE.name, context.module, each))
-    return {node for each in heeded if isinstance(node := context.module.parent(each), ast.keyword)}
 
 
 def _count(call: Invocation) -> ast.expr | None:

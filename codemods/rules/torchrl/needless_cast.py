@@ -15,11 +15,8 @@ from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.gym_ids import DOUBLE_VECTORS, FLOAT_VECTORS, has_only
-from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import has_effects
-from rl_migrate.codemods.rules.torchrl._shared.receivers import (
-    on_receiver,
-)
-from rl_migrate.codemods.rules.torchrl._shared.sites import direct_calls
+from rl_migrate.codemods.rules.torchrl._shared.receivers import on_receiver
+from rl_migrate.codemods.rules.torchrl._shared.sites import direct_calls, has_effects
 
 _MESSAGE = (
     "Since torchrl 0.2.0, DoubleToFloat raises for a listed observation that is no double. Without keys it casts the "

@@ -16,11 +16,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.enclosing import enclosed
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
-from rl_migrate.codemods.rules.torchrl._shared.receivers import (
-    may_be_a,
-    may_be_affected,
-    on_receiver,
-)
+from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, may_be_affected, on_receiver
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
 from rl_migrate.codemods.rules.torchrl._shared.stores import given_entries, holds_text, stores
 from rl_migrate.codemods.rules.torchrl.lazy import was_lazy

@@ -18,16 +18,10 @@ from rl_migrate.codemods.rules._shared.numeric.writing import qualified
 from rl_migrate.codemods.rules._shared.spelling import imported_path
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.reading import put, value_of
-from rl_migrate.codemods.rules.torchrl._shared.sites import (
-    Rewrite,
-    direct_calls,
-    is_instance,
-    releasing,
-    successor,
-    target_has,
-    values_at,
-)
+from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, suspect, target_has
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import put, releasing, successor, value_of
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, values_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import direct_calls
 from rl_migrate.compat import catalogue
 
 _WRAPPER = "torchrl.modules.NormalParamWrapper"
@@ -47,7 +41,7 @@ def _constructions(context: Context) -> Iterator[Rewrite]:
     for call in direct_calls(context, _WRAPPER):
         network = argument(call, 0, "operator")
         if network and not isinstance(network, ast.Starred) and _fits_a_sequence(context, call, network):
-            yield Rewrite(call, "fix", _MESSAGE, _fix(context, call, network), True, settles=(call, call.func))
+            yield suspect(call, "yes", _MESSAGE, _fix(context, call, network), differs=True, settles=(call, call.func))
 
 
 def _fix(context: Context, call: ast.Call, network: ast.expr) -> Fix:
@@ -134,7 +128,7 @@ def _members(context: Context) -> Iterator[Rewrite]:
                 fix = Fix((Edit(end - len(name) - 1, end, new),))
                 is_safe = all(owners) and module.text(node).endswith(f".{name}")
                 message = f"`{name}` of a NormalParamWrapper is `{new}` of the sequence that replaces it"
-                yield Rewrite(node, "fix" if is_safe else "unsafe", message, fix)
+                yield suspect(node, "yes", message, fix, "" if is_safe else "this may be another object")
 
 
 RULE = Rule(

@@ -9,7 +9,7 @@ from rl_migrate.codemods.analysis.calls import literal
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
-from rl_migrate.codemods.rules.torchrl._shared.networks import is_network
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_network
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions
 
 _CHANGERS = {"append", "appendleft", "extend", "insert", "pop", "popleft", "clear", "update", "setdefault"}

@@ -12,7 +12,7 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
-from rl_migrate.codemods.rules.torchrl._shared.networks import is_network
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_network
 
 _LINE = "__hash__ = object.__hash__"
 _MESSAGE = (

@@ -16,10 +16,10 @@ from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl._shared.argument_changes import Verdict, agreed, positional_verdict
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, Invocation, invocations
-from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import has_effects
 from rl_migrate.codemods.rules.torchrl._shared.path_changes import is_catalogued
 from rl_migrate.codemods.rules.torchrl._shared.reading import may_be
-from rl_migrate.codemods.rules.torchrl._shared.settled import settled
+from rl_migrate.codemods.rules.torchrl._shared.settled import is_settled
+from rl_migrate.codemods.rules.torchrl._shared.sites import has_effects
 from rl_migrate.compat import catalogue
 
 
@@ -29,7 +29,7 @@ def check(context: Context) -> Iterator[Proposal]:
 
 
 def proposals(context: Context, call: Invocation) -> Iterator[Proposal]:
-    if call.node in context.shared(settled):
+    if is_settled(context, call.node):
         return
     if verdict := agreed(call.callees, call.certain, partial(_verdict, context, call)):
         arguments = call.node.args[verdict.start :]
@@ -56,7 +56,7 @@ def _verdict(context: Context, call: Invocation, callee: Callee) -> Verdict | No
     arguments = list(itertools.takewhile(lambda each: not isinstance(each, ast.Starred), call.node.args[callee.skip :]))
     values = [repr(each.value) if isinstance(each, ast.Constant) else None for each in arguments]
     keywords = {each.arg for each in call.node.keywords if each.arg}
-    moved = [position for position, each in enumerate(arguments) if each in context.shared(settled)]
+    moved = [position for position, each in enumerate(arguments) if is_settled(context, each)]
     verdict = positional_verdict(
         callee, values, keywords, context.versions, lambda at, name: may_be(context, arguments[at], name), moved
     )

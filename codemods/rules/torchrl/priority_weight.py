@@ -16,9 +16,9 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import with_keywords
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM, target_signature
-from rl_migrate.codemods.rules.torchrl._shared.receivers import is_opaque, of_sort
-from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, values_at
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import target_signature
+from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, is_opaque, of_sort, values_at
 from rl_migrate.codemods.rules.torchrl.loss_setup import built_here, built_later
 from rl_migrate.compat.catalogue.changes import PRIORITY_WEIGHT
 

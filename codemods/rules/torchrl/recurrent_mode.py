@@ -14,16 +14,10 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.reading import value_of
-from rl_migrate.codemods.rules.torchrl._shared.receivers import is_opaque
-from rl_migrate.codemods.rules.torchrl._shared.sites import (
-    Rewrite,
-    is_instance,
-    is_plain,
-    successor,
-    target_has,
-    values_at,
-)
+from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, suspect, target_has
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import successor, value_of
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, is_opaque, values_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain
 
 _CELLS = {"torchrl.modules.LSTMModule": "lstm", "torchrl.modules.GRUModule": "gru"}
 _MESSAGE = "The method set_recurrent_mode raises since torchrl 0.8.0."
@@ -43,9 +37,11 @@ def _rewrites(context: Context) -> Iterator[Rewrite]:
         if len(paths) == 1 and is_stock and is_used and is_plain(method.value) and not has_stars(call):
             message = f"{_MESSAGE} It gave a second module over the same weights, which is now built as such."
             fix = _second_module(context, method, call, paths[0])
-            yield Rewrite(call, "unsafe" if UNKNOWN in owners else "fix", message, fix, settles=(call, method))
+            yield suspect(
+                call, "yes", message, fix, "This may be another object." * (UNKNOWN in owners), settles=(call, method)
+            )
         elif paths or all(is_opaque(context.values, each) for each in owners):
-            yield Rewrite(call, "manual", _BY_HAND, settles=(call, method))
+            yield suspect(call, "yes", _BY_HAND, None, settles=(call, method))
 
 
 def _second_module(context: Context, method: ast.Attribute, call: ast.Call, path: str) -> Fix:

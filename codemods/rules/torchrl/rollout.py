@@ -12,10 +12,7 @@ from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
-from rl_migrate.codemods.rules.torchrl._shared.receivers import (
-    may_be_a,
-    on_receiver,
-)
+from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, on_receiver
 from rl_migrate.compat import catalogue
 
 _MESSAGE = (

@@ -9,13 +9,9 @@ from rl_migrate.codemods.analysis.calls import argument, literal
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.sites import (
-    Rewrite,
-    direct_calls,
-    releasing,
-    successor,
-    target_has,
-)
+from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, suspect, target_has
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import releasing, successor
+from rl_migrate.codemods.rules.torchrl._shared.sites import direct_calls
 
 _MESSAGE = "tensordict's TensorDictModule knows no specs; since torchrl 0.0.4, the one that does is SafeModule."
 
@@ -35,7 +31,7 @@ def _as_safe(context: Context, call: ast.Call) -> Rewrite:
     name, needs = successor(context, "torchrl.modules.SafeModule", call.func)
     edit = Edit(*context.module.span(call.func), lambda _: name)
     fix = Fix.joined([Fix((edit,)), needs, releasing(call.func)])
-    return Rewrite(call, "fix", _MESSAGE, fix, settles=(call, call.func, *call.keywords))
+    return suspect(call, "yes", _MESSAGE, fix, settles=(call, call.func, *call.keywords))
 
 
 RULE = Rule(

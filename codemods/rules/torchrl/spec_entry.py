@@ -13,11 +13,8 @@ from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.accesses import Access, access_of
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
-from rl_migrate.codemods.rules.torchrl._shared.receivers import (
-    on_receiver,
-)
-from rl_migrate.codemods.rules.torchrl._shared.sites import target_has
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect, target_has
+from rl_migrate.codemods.rules.torchrl._shared.receivers import on_receiver
 from rl_migrate.codemods.rules.torchrl._shared.spec_tables import spec_tables, through_a_clone
 from rl_migrate.compat.catalogue.changes import SPEC_ENTRY
 

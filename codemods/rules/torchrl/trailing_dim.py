@@ -11,11 +11,8 @@ from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
-from rl_migrate.codemods.rules.torchrl._shared.receivers import (
-    may_be_a,
-    on_receiver,
-)
-from rl_migrate.codemods.rules.torchrl._shared.sites import builds_tensordict, made_at, same_text
+from rl_migrate.codemods.rules.torchrl._shared.receivers import builds_tensordict, may_be_a, on_receiver
+from rl_migrate.codemods.rules.torchrl._shared.sites import made_at, same_text
 from rl_migrate.codemods.rules.torchrl._shared.stores import Store, stores
 from rl_migrate.compat import catalogue
 

@@ -16,10 +16,10 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation, invocations
-from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import has_effects
-from rl_migrate.codemods.rules.torchrl._shared.reading import value_of
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import value_of
+from rl_migrate.codemods.rules.torchrl._shared.sites import has_effects
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.layout import OUTCOME
 

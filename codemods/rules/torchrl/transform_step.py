@@ -19,7 +19,7 @@ from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.accesses import Access, access_of, without_next
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM
 from rl_migrate.compat.catalogue.layout import OUTCOME
 
 _TWO_ARGUMENTS = Version("0.2.0")

@@ -13,17 +13,12 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.follow_ups import Handle, is_dropped, sets_up_another
+from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
-from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, project_says
-from rl_migrate.codemods.rules.torchrl.loss_setup import (
-    ESTIMATOR,
-    REORDERS,
-    built_here,
-    built_later,
-    handle_for,
-)
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance
+from rl_migrate.codemods.rules.torchrl._shared.sites import project_says
+from rl_migrate.codemods.rules.torchrl.loss_setup import ESTIMATOR, REORDERS, built_here, built_later, handle_for
 from rl_migrate.compat.catalogue.changes import TRUNCATION
 
 _SPLIT = Version(TRUNCATION.changed)

@@ -8,12 +8,11 @@ from functools import lru_cache
 
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.report import Kind
+from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee
 from rl_migrate.codemods.rules.torchrl._shared.path_changes import change_of, package_of
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import KeywordChange, Signature, lineage
-
-PASS_FROM = "Pass --from to say which release the code was written for."
 
 
 @dataclass(frozen=True)

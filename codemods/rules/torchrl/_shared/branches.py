@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import assigned_value
+from rl_migrate.codemods.rules.torchrl._shared.sites import assigned_value
 
 
 def by_branch(

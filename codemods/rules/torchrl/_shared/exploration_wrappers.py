@@ -19,8 +19,10 @@ from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.argument_changes import target_signature
 from rl_migrate.codemods.rules.torchrl._shared.gates import between
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee
-from rl_migrate.codemods.rules.torchrl._shared.reading import Argument, add, arguments_of, put, take, value_of
-from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, is_plain, releasing, successor, values_at
+from rl_migrate.codemods.rules.torchrl._shared.reading import Argument, arguments_of
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import add, put, releasing, successor, take, value_of
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, values_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain
 from rl_migrate.compat import catalogue
 
 GREEDY = "torchrl.modules.EGreedyWrapper"

@@ -15,7 +15,8 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.statements import after
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, context_of, is_plain, values_at
+from rl_migrate.codemods.rules.torchrl._shared.receivers import values_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, context_of, is_plain
 
 _RETURNS_ITSELF = ("to", "cuda", "cpu", "float", "double", "train", "eval", "requires_grad_")
 _CONDITIONAL = (ast.Lambda, ast.IfExp, ast.BoolOp, ast.JoinedStr, *COMPREHENSIONS)

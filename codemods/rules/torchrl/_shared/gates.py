@@ -3,18 +3,28 @@
 from __future__ import annotations
 
 import ast
+from dataclasses import dataclass
 
 from packaging.version import Version
 
-from rl_migrate.codemods.analysis.kinds import NONE
-from rl_migrate.codemods.analysis.models.tensordicts import is_data
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules.base import Answer, Context, Suspect
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
 from rl_migrate.compat import catalogue
+
+PASS_FROM = "Pass --from to say which release the code was written for."
+
+
+@dataclass(frozen=True)
+class Rewrite(Suspect):
+    settles: tuple[ast.AST, ...] = ()
+    """The names, arguments and calls that the rules of the catalogue need not report any more."""
+
+
+def target_has(context: Context, release: str, package: str = "torchrl") -> bool:
+    return context.versions.targets[package] >= catalogue.version(release)
 
 
 def between(versions: Versions, package: str, since: Version | str | None, changed: Version | str) -> Answer:
@@ -31,15 +41,20 @@ def not_before(versions: Versions, package: str, since: Version | str | None, an
     return "no" if answer == "no" or before == "yes" else "maybe" if before == "maybe" else answer
 
 
-def holds_data(context: Context, node: ast.expr) -> Answer:
-    found = [is_data(each) for each in context.values.of(context.module, node) - {NONE}]
-    return "no" if not any(found) else "yes" if all(found) else "maybe"
-
-
-def suspect(at: ast.AST, is_old: Answer, message: str, fix: Fix | None, doubt: str = "") -> Suspect:
+def suspect(
+    at: ast.AST,
+    is_old: Answer,
+    message: str,
+    fix: Fix | None,
+    doubt: str = "",
+    *,
+    differs: bool = False,
+    settles: tuple[ast.AST, ...] = (),
+) -> Rewrite:
     """`doubt` is a sentence on why the site may not be affected."""
     doubts = " ".join(filter(None, [doubt, "" if is_old == "yes" else PASS_FROM]))
-    return Suspect(at, "maybe" if doubt else "yes", message, fix, is_old=is_old, doubt=doubts)
+    affected: Answer = "maybe" if doubt else "yes"
+    return Rewrite(at, affected, message, fix, is_old=is_old, doubt=doubts, differs=differs, settles=settles)
 
 
 def imports_torchrl(names: Names) -> bool:

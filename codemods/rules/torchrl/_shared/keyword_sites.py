@@ -15,6 +15,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import dropping
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.torchrl._shared.argument_changes import Verdict
+from rl_migrate.codemods.rules.torchrl._shared.sites import assigned_value, has_effects
 
 _SHARED = "other code may use this key of the dict"
 
@@ -70,14 +71,6 @@ def spread_keywords(context: Context, spread: Sequence[ast.expr]) -> Iterator[Ke
             yield from _stored_keys(context, expression)
 
 
-def has_effects(node: ast.expr) -> bool:
-    return any(
-        isinstance(each, ast.NamedExpr | ast.Await | ast.Yield)
-        or (isinstance(each, ast.Call) and ast.unparse(each.func) not in ("len", "tuple", "list", "torch.Size"))
-        for each in ast.walk(node)
-    )
-
-
 def entries(module: Module, node: ast.AST, doubt: str) -> Iterator[KeywordSite]:
     if isinstance(node, ast.Call):
         yield from own_keywords(module, node, doubt)
@@ -119,20 +112,6 @@ def _doubt(context: Context, made: ast.AST, spread: ast.expr) -> str:
     bindings = context.names.bindings(context.module, spread) if isinstance(spread, ast.Name) else ()
     holders = (each for each in bindings if each and assigned_value(context.module, each) is made)
     return "" if any(_serves_only(context, each, spread) for each in holders) else _SHARED
-
-
-def assigned_value(module: Module, binding: Binding) -> ast.expr | None:
-    """The `x` of `name = x` or of `name, other = x, y`."""
-    target = binding.node
-    parent = module.parent(target)
-    statement = module.parent(parent) if isinstance(parent, ast.Tuple) else parent
-    if not isinstance(statement, ast.Assign | ast.AnnAssign) or len(getattr(statement, "targets", ())) > 1:
-        return None
-    if not isinstance(parent, ast.Tuple):
-        return statement.value
-    values = statement.value.elts if isinstance(statement.value, ast.Tuple) else []
-    is_paired = len(values) == len(parent.elts) and not any(isinstance(each, ast.Starred) for each in values)
-    return next((value for each, value in zip(parent.elts, values, strict=False) if each is target and is_paired), None)
 
 
 def _serves_only(context: Context, binding: Binding, spread: ast.expr) -> bool:

@@ -10,7 +10,9 @@ from rl_migrate.codemods.analysis.models.library import PARAMETERS
 from rl_migrate.codemods.analysis.models.tensordicts import ENDS_A_STACK
 from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.sites import Rewrite, project_says, values_at
+from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, suspect
+from rl_migrate.codemods.rules.torchrl._shared.receivers import values_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import project_says
 from rl_migrate.codemods.rules.torchrl.lazy import was_lazy
 
 _EXPANDED = "`expand` of a lazy stack shared its parameters, and now copies them. Expand it anew after each update."
@@ -23,11 +25,11 @@ def stack_methods(context: Context) -> Iterator[Rewrite]:
         if not any(stacks) or keyword_of(call, "inplace"):
             continue
         if method.attr == "expand":
-            yield Rewrite(call, "manual", _EXPANDED)
+            yield suspect(call, "yes", _EXPANDED, None)
         else:
             message = f"`{method.attr}` of a lazy stack gave a copy of its parameters, and now shares them."
             fix = followed_by(context.module, method.value, ".contiguous()")
-            yield Rewrite(call, "fix" if all(stacks) and answer == "yes" else "unsafe", message, fix)
+            yield suspect(call, answer, message, fix, "" if all(stacks) else "This may be another object.")
 
 
 def _is_a_stack(context: Context, value: Value) -> bool:

@@ -13,13 +13,9 @@ from rl_migrate.codemods.editing.edits import Fix, Import
 from rl_migrate.codemods.rules._shared.spelling import imported_path, rebind, respell, same_thing
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.torchrl._shared.kept_names import change_here
-from rl_migrate.codemods.rules.torchrl._shared.path_changes import (
-    PathChange,
-    change_of,
-    renaming,
-)
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import PathChange, change_of, renaming
 from rl_migrate.codemods.rules.torchrl._shared.path_strings import string_sites
-from rl_migrate.codemods.rules.torchrl._shared.settled import settled
+from rl_migrate.codemods.rules.torchrl._shared.settled import is_settled
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.lineage import thing_at
 
@@ -28,7 +24,7 @@ RENAMING_RULE = "torchrl-name"
 
 def path_sites(context: Context) -> list[Proposal]:
     sites = [*_imports(context), *_attributes(context), *_through_stars(context), *string_sites(context)]
-    return [each for each in sites if each.at not in context.shared(settled)]
+    return [each for each in sites if not is_settled(context, each.at)]
 
 
 def _imports(context: Context) -> Iterator[Proposal]:
@@ -52,7 +48,7 @@ def _imports(context: Context) -> Iterator[Proposal]:
 
 def _goes_with_its_uses(context: Context, binding: Binding) -> bool:
     uses = context.names.uses(context.module, binding) if binding.name != "*" else []
-    is_unused = bool(uses) and context.shared(settled).issuperset(uses)
+    is_unused = bool(uses) and all(is_settled(context, use) for use in uses)
     return is_unused and not context.exports.must_stay(context.module, binding)
 
 

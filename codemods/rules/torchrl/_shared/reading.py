@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from rl_migrate.codemods.analysis.kinds import Constant, Container, Instance
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External
-from rl_migrate.codemods.editing.expressions import position_of
-from rl_migrate.codemods.editing.listing import Item, Listing
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.argument_changes import source_signatures
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee
-from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, same_text
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance
+from rl_migrate.codemods.rules.torchrl._shared.sites import same_text
 from rl_migrate.compat.catalogue import Signature
 
 _SIZES = ("shape", "batch_size")
@@ -86,23 +85,3 @@ def _is_size(node: ast.expr) -> bool:
     if isinstance(node, ast.Call):
         return last_name(node.func) in ("len", "size", "numel")
     return isinstance(node, ast.Tuple | ast.List) or (isinstance(node, ast.Attribute) and node.attr in _SIZES)
-
-
-def value_of(item: Item) -> str:
-    return item.text.partition("=")[2].strip() if item.keyword else item.value
-
-
-def take(listing: Listing, name: str) -> str:
-    """Remove a keyword, and give the text of its value."""
-    position = position_of(listing, name)
-    text = value_of(listing.items[position])
-    listing.remove(position)
-    return text
-
-
-def add(listing: Listing, name: str, value: str) -> None:
-    listing.insert(len(listing.items), f"{name}={value}", name)
-
-
-def put(item: Item, name: str | None, value: str) -> None:
-    item.text, item.keyword, item.bare = f"{name}={value}" if name else value, name, False

@@ -1,20 +1,20 @@
-"""Sites that are affected only if an object is of a certain kind."""
+"""What kind of object an expression holds, and the sites that are affected only by one kind."""
 
 from __future__ import annotations
 
 import ast
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Instance, Member, Value
-from rl_migrate.codemods.analysis.models.torchrl import Sort
+from rl_migrate.codemods.analysis.models.tensordicts import is_data
+from rl_migrate.codemods.analysis.models.torchrl import Sort, derives
 from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.analysis.names import UNKNOWN
+from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.rules.base import Answer, Context, Suspect, answer_of
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
+from rl_migrate.codemods.rules.base import Answer, Context, answer_of
+from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM, Rewrite
 from rl_migrate.compat import catalogue
 
 Possibilities = Sequence[bool | None]
@@ -32,10 +32,38 @@ _BUILD_THEIR_OWN = {"builtins", "gym", "gymnasium", "numpy", "torch"}
 _LOADERS = ("torch.load", "torch.compile", "numpy.load")
 
 
-@dataclass(frozen=True)
-class ReceiverSite(Suspect):
-    settles: tuple[ast.AST, ...] = ()
-    """As in `Rewrite`."""
+def is_instance(context: Context, value: Value, *bases: str) -> bool:
+    paths = context.values.tensordicts.bases(value) if isinstance(value, Instance) else []
+    return any(derives(path, base) for path in paths for base in bases)
+
+
+def values_at(context: Context, node: ast.expr) -> frozenset[Value]:
+    """Without None, on which no use would have worked."""
+    return context.values.of(context.module, node) - {NONE}
+
+
+def holds(context: Context, node: ast.expr, sort: Sort) -> list[bool]:
+    """For each thing that the expression may hold, whether it is an object of the sort."""
+    sort_of = context.values.tensordicts.sort
+    return [isinstance(each, Instance) and sort_of(each) == sort for each in values_at(context, node)]
+
+
+def holds_data(context: Context, node: ast.expr) -> Answer:
+    found = [is_data(each) for each in context.values.of(context.module, node) - {NONE}]
+    return "no" if not any(found) else "yes" if all(found) else "maybe"
+
+
+def builds_tensordict(context: Context, module: Module, node: ast.AST) -> bool:
+    callees = context.values.of(module, node.func) if isinstance(node, ast.Call) else ()
+    return bool(callees) and all(
+        isinstance(each, External) and derives(each.path, "tensordict.TensorDict") for each in callees
+    )
+
+
+def is_network(context: Context, module: Module, node: ast.ClassDef) -> bool:
+    """The project's class is a module, in torch's sense."""
+    bases = context.values.classes.library_bases(Class(module, node))
+    return any(each.startswith(("torch.nn.", "tensordict.nn.", "torchrl.modules.")) for each in bases)
 
 
 def possibilities(values: Values, module: Module, node: ast.expr, test: Callable[[Value], bool]) -> Possibilities:
@@ -69,13 +97,13 @@ def on_receiver(
     *,
     is_ordinary: bool = False,
     settles: tuple[ast.AST, ...] = (),
-) -> ReceiverSite:
+) -> Rewrite:
     """An unknown object is worth a finding only in code that is known to be old, and with a syntax that stands out."""
     affected = answer_of(found or [False])
     doubts = ["This may be another kind of object."] * (affected != "yes") + [PASS_FROM] * (is_old != "yes")
     is_ordinary = not any(found) and (is_ordinary or is_old != "yes")
     settles = settles if any(found) else ()
-    return ReceiverSite(at, affected, message, fix, None, is_ordinary, is_old, " ".join(doubts), settles=settles)
+    return Rewrite(at, affected, message, fix, None, is_ordinary, is_old, " ".join(doubts), settles=settles)
 
 
 def is_opaque(values: Values, value: Value) -> bool:

@@ -13,8 +13,8 @@ from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.receivers import is_opaque
-from rl_migrate.codemods.rules.torchrl._shared.sites import is_instance, made_at
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, is_opaque
+from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
 
 Effect = Literal["seeded", "chained", "still seeds", "none", "unknown"]
 """`chained` left the seed of a serial env's last sub-env. An env that `still seeds` does so in its own `_set_seed`."""

@@ -1,47 +1,42 @@
-"""The places that a restructuring rule rewrites or reports, and that the rules of the catalogue therefore leave."""
+"""The places that a rule of their own rewrites or reports, and that the rules of the catalogue therefore leave."""
 
 from __future__ import annotations
 
 import ast
 
+from rl_migrate.codemods.rules import rule_named
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl import (
-    buffer_size,
-    env_device,
-    env_done,
-    exploration_module,
-    functional,
-    input_spec,
-    loss_setup,
-    memmap,
-    normal_params,
-    recurrent_mode,
-    safe_module,
-)
-from rl_migrate.codemods.rules.torchrl import composite_log_prob as log_probs
-from rl_migrate.codemods.rules.torchrl.multi_step import rewritten_keywords
+from rl_migrate.codemods.rules.gates import is_open
+from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite
+from rl_migrate.codemods.rules.torchrl._shared.sites import project_says
 
 _SETTLING = (
-    *(buffer_size, env_device, env_done, exploration_module, functional, input_spec),
-    *(loss_setup, memmap, normal_params, recurrent_mode, safe_module),
+    "torchrl-buffer-size",
+    "torchrl-composite-log-prob",
+    "torchrl-env-device",
+    "torchrl-env-done",
+    "torchrl-exploration-module",
+    "torchrl-functional",
+    "torchrl-input-spec",
+    "torchrl-loss-setup",
+    "torchrl-memmap",
+    "torchrl-multi-step",
+    "torchrl-normal-params",
+    "torchrl-recurrent-mode",
+    "torchrl-safe-module",
 )
 
 
-def _summed(context: Context) -> set[ast.AST]:
-    asked = context.shared(log_probs.asked_sums)
-    is_heeded = asked and not context.ignores.at_node(log_probs.RULE.name, context.module, asked[0][0])
-    return set(asked[0]) if asked and is_heeded else set()
+def is_settled(context: Context, node: ast.AST | int) -> bool:
+    return node in context.shared(_settled)
 
 
-def settled(context: Context) -> set[ast.AST]:
-    return (
-        rewritten_keywords(context)
-        | _summed(context)
-        | {
-            node
-            for each in _SETTLING
-            for rewrite in context.shared(each.rewrites)
-            if not context.ignores.at_node(each.RULE.name, context.module, rewrite.at)
-            for node in rewrite.settles
-        }
-    )
+def _settled(context: Context) -> set[ast.AST]:
+    return {
+        node
+        for rule in map(rule_named, _SETTLING)
+        if rule.check and is_open(rule.gate, context.versions) and project_says(context, *rule.needs_any)
+        for site in rule.check(context)
+        if isinstance(site, Rewrite) and not context.ignores.at_node(rule.name, context.module, site.at)
+        for node in site.settles
+    }

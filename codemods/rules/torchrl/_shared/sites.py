@@ -1,33 +1,32 @@
-"""What the restructuring rules share: finding a library's calls and objects, and spelling their successors."""
+"""Finding the calls of a library's class, and reading the expressions at such a site."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
-from rl_migrate.codemods.analysis.kinds import NONE, Instance, Origin, Value
-from rl_migrate.codemods.analysis.models.torchrl import Sort, derives
-from rl_migrate.codemods.analysis.module import Module, root_of
-from rl_migrate.codemods.analysis.names import External
-from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.editing.imports import ImportNode
+from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.kinds import NONE, Origin
+from rl_migrate.codemods.analysis.models.torchrl import derives
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.project import Project
+from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.project.ignores import DIRECTIVE, Ignores
-from rl_migrate.codemods.rules._shared.spelling import imported_path, same_thing, spell
-from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules._shared.spelling import same_thing
+from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation, invocations
-from rl_migrate.codemods.rules.torchrl._shared.path_changes import change_of, is_catalogued
-from rl_migrate.compat import catalogue
+
+Item = TypeVar("Item")
 
 
-@dataclass(frozen=True)
-class Rewrite(Proposal):
-    settles: tuple[ast.AST, ...] = ()
-    """The names, arguments and calls that the rules of the catalogue need not report any more."""
+def per_file(find: Callable[[Context], Iterable[Item]]) -> Callable[[Context], list[Item]]:
+    """For a search that several rules ask for, so that it runs once."""
 
+    def listed(context: Context) -> list[Item]:
+        return list(find(context))
 
-def target_has(context: Context, release: str, package: str = "torchrl") -> bool:
-    return context.versions.targets[package] >= catalogue.version(release)
+    return lambda context: context.shared(listed)
 
 
 def constructions(context: Context, *bases: str) -> Iterator[Invocation]:
@@ -49,20 +48,10 @@ def direct_calls(context: Context, path: str) -> Iterator[ast.Call]:
             yield call.node
 
 
-def is_instance(context: Context, value: Value, *bases: str) -> bool:
-    paths = context.values.tensordicts.bases(value) if isinstance(value, Instance) else []
-    return any(derives(path, base) for path in paths for base in bases)
-
-
-def values_at(context: Context, node: ast.expr) -> frozenset[Value]:
-    """Without None, on which no use would have worked."""
-    return context.values.of(context.module, node) - {NONE}
-
-
-def holds(context: Context, node: ast.expr, sort: Sort) -> list[bool]:
-    """For each thing that the expression may hold, whether it is an object of the sort."""
-    sort_of = context.values.tensordicts.sort
-    return [isinstance(each, Instance) and sort_of(each) == sort for each in values_at(context, node)]
+def project_calls(project: Project, *names: str) -> Iterator[tuple[Module, ast.Call]]:
+    """The calls of anything with one of the names, in every file."""
+    for name in names:
+        yield from ((module, call) for module, node in project.mentions(name) if (call := call_of(module, node)))
 
 
 def made_at(context: Context, node: ast.expr, module: Module | None = None) -> list[tuple[Module, ast.expr]]:
@@ -77,13 +66,6 @@ def made_at(context: Context, node: ast.expr, module: Module | None = None) -> l
     if NONE in context.values.of(module, node):
         found.add((module, node))
     return sorted(found, key=lambda each: (each[0].file, each[0].span(each[1])))
-
-
-def builds_tensordict(context: Context, module: Module, node: ast.AST) -> bool:
-    callees = context.values.of(module, node.func) if isinstance(node, ast.Call) else ()
-    return bool(callees) and all(
-        isinstance(each, External) and derives(each.path, "tensordict.TensorDict") for each in callees
-    )
 
 
 def project_says(context: Context, *words: str) -> bool:
@@ -110,21 +92,23 @@ def same_text(one: ast.AST, other: ast.AST) -> bool:
     return ast.unparse(one) == ast.unparse(other)
 
 
-def successor(context: Context, path: str, old: ast.expr) -> tuple[str, Fix]:
-    """The text for a path, imported beside the import of `old` unless the module has it already."""
-    module, root = context.module, root_of(old)
-    for binding in module.imports:
-        theirs = imported_path(context, binding) or ""
-        if is_catalogued(theirs) and same_thing(theirs, path) and change_of(theirs, context.versions) is None:
-            path = theirs
-    bindings = [each for each in context.names.bindings(module, root) if each] if isinstance(root, ast.Name) else []
-    anchor = module.parent(bindings[0].node) if len(bindings) == 1 else None
-    if not isinstance(anchor, ImportNode):
-        leading = (each for each in module.tree.body if module.span(each) < module.span(old))
-        anchor = next((each for each in leading if "torchrl" in (getattr(each, "module", None) or "")), None)
-    return spell(context, path, old, anchor)
+def has_effects(node: ast.expr) -> bool:
+    return any(
+        isinstance(each, ast.NamedExpr | ast.Await | ast.Yield)
+        or (isinstance(each, ast.Call) and ast.unparse(each.func) not in ("len", "tuple", "list", "torch.Size"))
+        for each in ast.walk(node)
+    )
 
 
-def releasing(old: ast.expr) -> Fix:
-    """The import of a name that an edit takes away goes with its last use."""
-    return Fix(releases=(old,) if isinstance(old, ast.Name) else ())
+def assigned_value(module: Module, binding: Binding) -> ast.expr | None:
+    """The `x` of `name = x` or of `name, other = x, y`."""
+    target = binding.node
+    parent = module.parent(target)
+    statement = module.parent(parent) if isinstance(parent, ast.Tuple) else parent
+    if not isinstance(statement, ast.Assign | ast.AnnAssign) or len(getattr(statement, "targets", ())) > 1:
+        return None
+    if not isinstance(parent, ast.Tuple):
+        return statement.value
+    values = statement.value.elts if isinstance(statement.value, ast.Tuple) else []
+    is_paired = len(values) == len(parent.elts) and not any(isinstance(each, ast.Starred) for each in values)
+    return next((value for each, value in zip(parent.elts, values, strict=False) if each is target and is_paired), None)

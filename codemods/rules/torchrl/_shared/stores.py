@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from rl_migrate.codemods.analysis.calls import argument, method_calls
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.gates import holds_data
-from rl_migrate.codemods.rules.torchrl._shared.sites import builds_tensordict, context_of
+from rl_migrate.codemods.rules.torchrl._shared.receivers import builds_tensordict, holds_data
+from rl_migrate.codemods.rules.torchrl._shared.sites import context_of
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from rl_migrate.codemods.analysis.kinds import Constant
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.edits import Edit, EditError, Fix
 from rl_migrate.codemods.rules.base import Proposal, Suspect
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.keys import selections, writing
 from rl_migrate.codemods.rules.torchrl._shared.keys.copies import spread_parameters
 from rl_migrate.codemods.rules.torchrl._shared.keys.origins import Origin
