@@ -75,7 +75,7 @@ def cpu_time(shape: Shape, size: int) -> float:
 def main() -> None:
     shapes = {each.__name__: each for each in (star_imports, flat_script, class_chain)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=30, help="modules, steps or classes in the smaller program")
+    parser.add_argument("--size", type=int, default=100, help="modules, steps or classes in the smaller program")
     parser.add_argument("shapes", nargs="*", default=list(shapes), help=", ".join(shapes))
     arguments = parser.parse_args()
     print(f"CPU time of --check. The limit of the ratio is {LIMIT}.\n")

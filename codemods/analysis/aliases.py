@@ -76,8 +76,14 @@ class Aliases(Origins):
 
 def uses_on_same(module: Module, receiver: ast.expr, name: str) -> list[ast.Attribute]:
     """The module's uses of an attribute on the same variable or expression."""
-    nodes, own = module.attributes.get(name, ()), _spelling(module, receiver)
-    return [node for node in nodes if type(node.value) is type(receiver) and _spelling(module, node.value) == own]
+    return module.shared(_by_receiver, name).get(_spelling(module, receiver), [])
+
+
+def _by_receiver(module: Module, name: str) -> dict[Hashable, list[ast.Attribute]]:
+    found = defaultdict(list)
+    for node in module.attributes.get(name, ()):
+        found[_spelling(module, node.value)].append(node)
+    return found
 
 
 def _spelling(module: Module, node: ast.expr) -> Hashable:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from rl_migrate.codemods.analysis.comments import comments_on
 from rl_migrate.codemods.analysis.quoted import index_quoted_types
@@ -17,6 +17,7 @@ from rl_migrate.codemods.project.document import WORD, Document
 from rl_migrate.codemods.project.syntax import parse
 
 Node = TypeVar("Node", bound=ast.AST)
+Result = TypeVar("Result")
 _STATEMENTS = {*ast.stmt.__subclasses__(), ast.ExceptHandler, ast.Module}
 _DOCTEST_LINE = re.compile(r"^\s*(?:>>>|\.\.\.) (.*)", re.MULTILINE)
 
@@ -49,6 +50,13 @@ class Module:
         self.parent: Callable[[ast.AST], ast.AST] = self.index.parents.__getitem__
         self.quoted = index_quoted_types(self)
         self.attributes = dict(self.index.attributes)
+        self._shared: dict[object, Any] = {}
+
+    def shared(self, compute: Callable[..., Result], *arguments: Hashable) -> Result:
+        """`compute(self, *arguments)`, once for the module."""
+        if (compute, arguments) not in self._shared:
+            self._shared[compute, arguments] = compute(self, *arguments)
+        return cast("Result", self._shared[compute, arguments])
 
     def all(self, kind: type[Node]) -> list[Node]:
         return self.index.nodes.get(kind, [])

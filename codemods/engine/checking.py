@@ -13,9 +13,7 @@ from rl_migrate.codemods.engine.fallbacks.twins import site_of, twins_of
 from rl_migrate.codemods.engine.verdicts import verdict
 from rl_migrate.codemods.project.ignores import covers
 from rl_migrate.codemods.rules import all_rules
-from rl_migrate.codemods.rules._shared.spelling import (
-    imported_path,
-)
+from rl_migrate.codemods.rules._shared.spelling import imported_path
 from rl_migrate.codemods.rules.base import Context, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.gates import is_open
 
@@ -26,8 +24,8 @@ def proposals_of(rule: Rule, context: Context) -> Iterator[Proposal]:
     for proposal in _proposed(rule, context):
         if not isinstance(proposal.at, ast.AST) or proposal.at not in module.index.parents:
             yield proposal  # It is about a comment.
-        elif _moves_with_gym(context, proposal.at):
-            yield proposal
+        elif proposal.is_unchecked or _moves_with_gym(context, proposal.at):
+            yield proposal  # To work out the branches around the many unchecked sites would be costly.
         elif not _is_for_another_release(rule, context, proposal):
             versions = branches.versions_at(module, proposal.at)
             if versions is context.versions:

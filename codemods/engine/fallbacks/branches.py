@@ -38,6 +38,9 @@ class Branches:
         self._pythons = [each for each in PYTHONS if each >= lowest]
         self._truths: dict[ast.AST, tuple[bool | None, frozenset[str]]] = {}
         self._is_unused = cache(self._is_only_used_when_skipped)
+        self._has_skipped_mention = cache(
+            lambda module, name: any(self._is_in_skipped_branch(module, node) for node in module.mentions(name))
+        )
         self._narrowed: dict[object, Versions] = {}
 
     def verdicts(self, module: Module, node: ast.AST) -> list[Verdict]:
@@ -76,8 +79,7 @@ class Branches:
         return any(each.is_taken is False for each in self.verdicts(module, node))
 
     def _is_only_used_when_skipped(self, module: Module, definition: ast.FunctionDef | ast.ClassDef) -> bool:
-        here = module.mentions(definition.name)
-        if definition.decorator_list or not any(self._is_in_skipped_branch(module, each) for each in here):
+        if definition.decorator_list or not self._has_skipped_mention(module, definition.name):
             return False
         # Its name may also be that of a method which a library calls.
         owner = module.parent(definition)
