@@ -16,6 +16,9 @@ class Move:
     keys: tuple[str, ...] = ()
     prefix: str = ""
     """Every key that began with it moved, and lost it."""
+    package: str = "torchrl"
+    since: None = None
+    """Every earlier release had the keys at the root."""
 
 
 def _move(name: str) -> Move:
@@ -27,3 +30,7 @@ PREFIXED = _move("prefixed")
 OUTCOME = _move("outcome")
 BOOKKEEPING = _move("bookkeeping")
 ROOT_REWARD_GONE = version(curated("layout")["outcome"]["root_reward_gone"])
+SPEC_ENTRIES: dict[str, dict[str, tuple[str, ...]]] = {
+    table: {key: tuple(path) for key, path in entries.items()}
+    for table, entries in curated("layout")["spec_entries"].items()
+}

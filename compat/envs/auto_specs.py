@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import torch
 
 from rl_migrate.compat import has_version, implement_for, require_version
+from rl_migrate.compat.catalogue.changes import INPUT_SPEC
 from rl_migrate.compat.keys import step_mdp, tree
 from rl_migrate.compat.keys.layout import FLAGS, split_next
 from rl_migrate.compat.keys.paths import Keys, Path, as_key, as_paths
@@ -113,7 +114,7 @@ def _shape(name: str, value: torch.Tensor, later: Any) -> torch.Size:
     return torch.Size(size if size == other else -1 for size, other in zip(value.shape, later.shape, strict=True))
 
 
-@implement_for("torchrl", "0.2")
+@implement_for("torchrl", INPUT_SPEC.changed)
 def _set_specs(env: Any, specs: dict[str, Any]) -> None:
     env.observation_spec, env.state_spec = specs["observation"], specs["state"]
     for name in ("action", "reward", "done"):
@@ -124,7 +125,7 @@ def _set_specs(env: Any, specs: dict[str, Any]) -> None:
     vars(env).pop("_step_mdp_value", None)
 
 
-@_set_specs.register(None, "0.2")
+@_set_specs.register(None, INPUT_SPEC.changed)
 def _(env: Any, specs: dict[str, Any]) -> None:
     # One action, one reward and one flag, under fixed keys.
     env.observation_spec = specs["observation"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rl_migrate.compat import has_version
+from rl_migrate.compat.catalogue.layout import BOOKKEEPING, OUTCOME, PREFIXED
 from rl_migrate.compat.envs.exploration import exploration_for_release
 from rl_migrate.compat.keys import NestedKey
 from rl_migrate.compat.keys.paths import as_path
@@ -34,7 +35,7 @@ class BackportedLogScalar(_Hook):  # type: ignore[misc]
         values = _entry(batch, self.key)
         if values is None and (values := _entry(batch, _key_for_release(self.key))) is None:
             raise KeyError(f"The batch has no entry {self.key!r} to log.")
-        mask = _entry(batch, ("collector", "mask") if has_version("torchrl", "0.0.4") else "mask")
+        mask = _entry(batch, ("collector", "mask") if has_version("torchrl", str(BOOKKEEPING.changed)) else "mask")
         if mask is not None:
             values = values[mask.reshape(batch.batch_size)]
         reduced = values.float().mean() if self.reduction == "mean" else getattr(values, self.reduction)()
@@ -65,11 +66,11 @@ def _entry(batch: Any, key: NestedKey) -> Any:
 def _key_for_release(key: NestedKey) -> NestedKey:
     """Where the installed release's batches hold today's `key`."""
     first, *rest = as_path(key)
-    if first != "next" or len(rest) != 1 or has_version("torchrl", "0.0.5"):
+    if first != "next" or len(rest) != 1 or has_version("torchrl", str(OUTCOME.changed)):
         return key
-    if rest[0] in ("reward", "done"):
+    if rest[0] in OUTCOME.keys:
         return rest[0]
-    return key if has_version("torchrl", "0.0.3") else f"next_{rest[0]}"
+    return key if has_version("torchrl", str(PREFIXED.changed)) else f"{PREFIXED.prefix}{rest[0]}"
 
 
 def _validation(*args: Any, **kwargs: Any) -> Arguments:

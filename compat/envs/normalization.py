@@ -9,13 +9,14 @@ from typing import Any
 import torch
 
 from rl_migrate.compat import has_version, implement_for
+from rl_migrate.compat.catalogue.layout import PREFIXED
 from rl_migrate.compat.keys import NestedKey, nest_next
 from rl_migrate.compat.keys.paths import as_path
 from rl_migrate.compat.stand_ins import by_name, for_release, load, release
 
 _PATH = "torchrl.envs.ObservationNorm"
 _Native = load(_PATH)
-_IS_FLAT = not has_version("torchrl", "0.0.3")
+_IS_FLAT = not has_version("torchrl", str(PREFIXED.changed))
 _EPS = 1e-6
 
 

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
 
+from rl_migrate.compat.catalogue.changes import MISSING_KEY, STRING_LIST, STRING_STACK, TRAILING_DIM
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl import layout
 from rl_migrate.shims._torchrl.bypass import NOTHING, Method, patched
 from rl_migrate.shims._torchrl.layout import MOVED_KEYS, PREFIX, todays_key
 from rl_migrate.shims._torchrl.site import Site, caller, is_library, library_object
-
-_ONE_DIMENSION_MORE = "0.0.1rc0"
 
 
 def wrap(patches: Patches, base: str, names: str, wrapper: Callable[[Method], Method], *, bypass: bool = True) -> None:
@@ -67,8 +66,8 @@ def restore_reads(patches: Patches) -> None:
 def _missing(data: Any, key: Any, site: Site, get: Method) -> Any:
     if (value := get(data, todays_key(data, key, site), NOTHING)) is not NOTHING:
         return value
-    message = "`get` raised KeyError for a missing key before tensordict 0.7.0."
-    crosses = site.crosses("tensordict", "0.7.0") if site.is_as_written else "no"
+    message = f"`get` raised KeyError for a missing key before tensordict {MISSING_KEY.changed}."
+    crosses = site.crosses("tensordict", MISSING_KEY.changed) if site.is_as_written else "no"
     if crosses == "yes":
         site.served("torchrl-default", message)
         raise KeyError(f"key {key!r} not found in {type(data).__name__} with keys {sorted(data.keys())}")
@@ -140,7 +139,7 @@ def _in_old_shape(data: Any, value: Any, site: Site) -> Any:
     if (
         is_tensor
         and value.shape == data.batch_size
-        and site.silently_crosses("tensordict", _ONE_DIMENSION_MORE) == "yes"
+        and site.silently_crosses("tensordict", TRAILING_DIM.changed) == "yes"
     ):
         site.served("torchrl-behaviour", "An entry of the batch's own shape had a last dimension of 1.")
         return value.unsqueeze(-1)
@@ -162,9 +161,9 @@ def restore_string_lists(patches: Patches) -> None:
 
 
 def _as_one_entry(data: Any, value: list[Any], site: Site) -> Any:
-    if not layout.is_string_list(value) or site.silently_crosses("tensordict", "0.10.0") != "yes":
+    if not layout.is_string_list(value) or site.silently_crosses("tensordict", STRING_LIST.changed) != "yes":
         return value
-    site.served("torchrl-behaviour", "A list of strings was one entry before tensordict 0.10.0.")
+    site.served("torchrl-behaviour", f"A list of strings was one entry before tensordict {STRING_LIST.changed}.")
     return library_object("tensordict.NonTensorData")(value, batch_size=data.batch_size)
 
 
@@ -177,7 +176,7 @@ def restore_stacking(patches: Patches) -> None:
             if site and site.silently_crosses("tensordict", "0.3.2") == "yes":
                 site.served("torchrl-behaviour", "torch.stack shared the tensordicts' data before tensordict 0.3.2.")
                 return library_object("tensordict.lazy_stack")(*args, **kwargs or {})
-            if site and site.silently_crosses("tensordict", "0.9.0") == "yes":
+            if site and site.silently_crosses("tensordict", STRING_STACK.changed) == "yes":
                 with library_object("tensordict.set_capture_non_tensor_stack")(True):
                     return original(cls, function, types, args, kwargs)
             return original(cls, function, types, args, kwargs)

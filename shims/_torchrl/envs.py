@@ -7,6 +7,7 @@ from functools import wraps
 from types import FunctionType
 from typing import Any
 
+from rl_migrate.compat.catalogue.changes import ENV_DEVICE, ENV_STEP, INPUT_SPEC, Change
 from rl_migrate.compat.catalogue.layout import PREFIXED
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.legacy import Legacy
@@ -57,8 +58,8 @@ def place_of(hook: Any) -> tuple[str, int]:
 def restore_env_contract(patches: Patches) -> None:
     base = library_object("torchrl.envs.EnvBase")
     on_subclassing(patches, base, _adopt)
-    for name, assign in (("device", _assign_device), ("input_spec", _assign_input_spec)):
-        patches.set(base, name, _assignable(vars(base)[name], assign))
+    patches.set(base, "device", _assignable(vars(base)["device"], _assign_device, ENV_DEVICE))
+    patches.set(base, "input_spec", _assignable(vars(base)["input_spec"], _assign_input_spec, INPUT_SPEC))
 
 
 def restore_transitions(patches: Patches) -> None:
@@ -77,7 +78,7 @@ def restore_transitions(patches: Patches) -> None:
 
 def _adopt(cls: type) -> None:
     for name in ("_step", "_reset"):
-        if (found := old_hook(cls, name)) and found[1].source("torchrl").crosses("0.2.0") != "no":
+        if (found := old_hook(cls, name)) and found[1].source("torchrl").crosses(ENV_STEP.changed) != "no":
             is_flat = not found[1].rewritten and found[1].source("torchrl").crosses(PREFIXED.changed) == "yes"
             adapted = _with_plain_output(found[0], is_flat)
             setattr(cls, name, staticmethod(adapted) if isinstance(vars(cls)[name], staticmethod) else adapted)
@@ -108,25 +109,25 @@ def _plain(output: Any, is_flat: bool, place: tuple[str, int]) -> Any:
     return plain.update(output.get(layout.NEXT)) if layout.NEXT in keys else plain
 
 
-def _assignable(today: Any, assign: Callable[[Any, Any], str]) -> property:
+def _assignable(today: Any, assign: Callable[[Any, Any], None], change: Change) -> property:
     def setter(self: Any, value: Any) -> None:
-        if (site := assigner()) and site.crosses("torchrl", "0.2.0") != "no":
-            site.served(assign(self, value), f"An env's {today.fget.__name__} cannot be assigned since torchrl 0.2.0.")
+        if (site := assigner()) and site.crosses("torchrl", change.changed) != "no":
+            assign(self, value)
+            name = today.fget.__name__
+            site.served(change.rule, f"An env's {name} cannot be assigned since torchrl {change.changed}.")
         else:
             today.fset(self, value)
 
     return property(today.fget, setter, today.fdel, today.__doc__)
 
 
-def _assign_device(env: Any, device: Any) -> str:
+def _assign_device(env: Any, device: Any) -> None:
     vars(env)["_device"] = None if device is None else library_object("torch.device")(device)
-    return "torchrl-env-device"
 
 
-def _assign_input_spec(env: Any, spec: Any) -> str:
+def _assign_input_spec(env: Any, spec: Any) -> None:
     state = spec.clone().unlock_(recurse=True)
     if "action" in state.keys():  # noqa: SIM118
         env.action_spec = state["action"]
         del state["action"]
     env.state_spec = state
-    return "torchrl-input-spec"

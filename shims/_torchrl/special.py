@@ -7,7 +7,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue.changes import MULTI_STEP, TRUNCATION
+from rl_migrate.compat.catalogue.changes import (
+    COPIED_KEYS,
+    COUNTED_DONE,
+    INVERSE_KEYS,
+    MULTI_STEP,
+    NEEDLESS_CAST,
+    ROLLOUT,
+    STEP_COUNT,
+    STRING_LIST,
+    TRUNCATION,
+)
 from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._torchrl import exploration, history, layout, leniency
@@ -130,7 +140,7 @@ def _actors_log_prob(call: Call) -> None:
 
 def _counted_steps(call: Call) -> None:
     limit = call.given.get("max_steps") or call.given.get("max_frames_per_traj") or 0
-    if limit > 0 and call.site.silently_crosses("torchrl", "0.2.0") == "yes":
+    if limit > 0 and call.site.silently_crosses("torchrl", COUNTED_DONE.changed) == "yes":
         call.site.differs("torchrl-truncation", f'At its limit, {call.name} now sets "done" too, which cuts returns.')
 
 
@@ -138,10 +148,10 @@ def _dense_rollout(call: Call) -> None:
     def dense(steps: Any) -> Any:
         if not isinstance(steps, library_object("tensordict.LazyStackedTensorDict")):
             return steps
-        call.site.served("torchrl-default", "A rollout was contiguous by default before torchrl 0.7.0.")
+        call.site.served("torchrl-default", f"A rollout was contiguous by default before torchrl {ROLLOUT.changed}.")
         return steps.contiguous()
 
-    if "return_contiguous" not in call.given and call.site.silently_crosses("torchrl", "0.7.0") == "yes":
+    if "return_contiguous" not in call.given and call.site.silently_crosses("torchrl", ROLLOUT.changed) == "yes":
         call.converted = dense
 
 
@@ -154,7 +164,8 @@ def _copied_keys(call: Call) -> None:
     def copy(built: Any) -> None:
         for source, target in (("in_keys", "out_keys"), ("in_keys_inv", "out_keys_inv")):
             if getattr(built, source) and not getattr(built, target):
-                call.site.served("torchrl-transform-keys", f"{target} was a copy of {source} before torchrl 0.2.0.")
+                message = f"{target} was a copy of {source} before torchrl {COPIED_KEYS.changed}."
+                call.site.served(COPIED_KEYS.rule, message)
                 setattr(built, target, list(getattr(built, source)))
 
     if call.name in ("Transform", "ObservationTransform"):
@@ -186,18 +197,23 @@ _SPECIAL = (
     Special(("torchrl.modules.TanhNormal", "torchrl.modules.TruncatedNormal"), "torchrl", "0.2.0", after=_off_centre),
     Special(_ESTIMATING, "torchrl", TRUNCATION.changed, after=_end_at_truncation),
     Special(("torchrl.objectives.value.VTrace",), "tensordict", "0.9.0", after=_actors_log_prob),
-    Special(("torchrl.envs.StepCounter", "torchrl.collectors.BaseCollector"), "torchrl", "0.2.0", after=_counted_steps),
-    Special(("torchrl.collectors.Collector",), "torchrl", "0.0.5", after=leniency.count_apart),
+    Special(
+        ("torchrl.envs.StepCounter", "torchrl.collectors.BaseCollector"),
+        "torchrl",
+        COUNTED_DONE.changed,
+        after=_counted_steps,
+    ),
+    Special(("torchrl.collectors.Collector",), "torchrl", STEP_COUNT.changed, after=leniency.count_apart),
     Special(("torchrl.envs.CatFrames",), "torchrl", "0.0.4", after=_frame_order),
-    Special(("torchrl.envs.DoubleToFloat",), "torchrl", leniency.REFUSED, after=leniency.mark_cast),
-    Special(_TRANSFORM, "torchrl", "0.2.0", after=_copied_keys),
-    Special(_TRANSFORM, "torchrl", "0.7.0", after=_inverse_keys),
+    Special(("torchrl.envs.DoubleToFloat",), "torchrl", NEEDLESS_CAST.changed, after=leniency.mark_cast),
+    Special(_TRANSFORM, "torchrl", COPIED_KEYS.changed, after=_copied_keys),
+    Special(_TRANSFORM, "torchrl", INVERSE_KEYS.changed, after=_inverse_keys),
     Special(_TRANSFORM, "torchrl", _FLAT, after=layout.transform_keys),
     Special(_TRANSFORM, "torchrl", _FLAT, after=layout.transform_keys, method="init_stats"),
     Special(("tensordict.nn.TensorDictModuleBase",), "torchrl", str(OUTCOME.changed), after=layout.module_keys),
     Special(("torchrl.data.Composite",), "torchrl", _FLAT, before=layout.spec_keys),
     Special(("torchrl.envs.step_mdp",), "torchrl", str(OUTCOME.changed), after=layout.stepped_data),
     Special(("torchrl.envs.EnvBase",), "torchrl", _FLAT, before=layout.unstepped_reset, method="reset"),
-    Special(("torchrl.envs.EnvBase",), "torchrl", "0.7.0", after=_dense_rollout, method="rollout"),
-    Special(("tensordict.TensorDict",), "tensordict", "0.10.0", after=_string_lists),
+    Special(("torchrl.envs.EnvBase",), "torchrl", ROLLOUT.changed, after=_dense_rollout, method="rollout"),
+    Special(("tensordict.TensorDict",), "tensordict", STRING_LIST.changed, after=_string_lists),
 )

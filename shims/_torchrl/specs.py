@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from rl_migrate.compat.catalogue.changes import SPEC_ENTRY
-from rl_migrate.compat.catalogue.layout import PREFIXED
+from rl_migrate.compat.catalogue.layout import PREFIXED, SPEC_ENTRIES
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl import layout
 from rl_migrate.shims._torchrl.bypass import Method, unpatched
@@ -16,16 +16,7 @@ from rl_migrate.shims._torchrl.layout import PREFIX
 from rl_migrate.shims._torchrl.site import Site, caller
 
 _COMPOSITE = "torchrl.data.Composite"
-# What an env's `output_spec`, `input_spec` and `specs` had at the top, and where that is now.
-_ENTRIES = {
-    "observation": ("full_observation_spec",),
-    "reward": ("full_reward_spec", "reward"),
-    "done": ("full_done_spec", "done"),
-    "action": ("full_action_spec", "action"),
-    "observation_spec": ("output_spec", "full_observation_spec"),
-    "reward_spec": ("output_spec", "full_reward_spec", "reward"),
-    "action_spec": ("input_spec", "full_action_spec", "action"),
-}
+_ENTRIES = {key: path for entries in SPEC_ENTRIES.values() for key, path in entries.items()}
 _OTHER_INPUTS = "full_state_spec"
 
 
