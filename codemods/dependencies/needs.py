@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from packaging.version import Version
 
 from rl_migrate.codemods.dependencies.choice import pinned_releases
-from rl_migrate.codemods.dependencies.pin_targets import needs_newer_python, target_of
+from rl_migrate.codemods.dependencies.pin_targets import target_of
 from rl_migrate.codemods.dependencies.python import lowest_python
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.project.ignores import covers
 from rl_migrate.codemods.report import PINS_RULE, Finding
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.stack import series_for_python
 from rl_migrate.compat.pins.reading import Pins
 
 GROUPS = {"gym": ("gym", "gymnasium"), "torchrl": catalogue.PACKAGES, "torch": ("torch",), "numpy": ("numpy",)}
@@ -45,7 +46,15 @@ def outgrows_python(before: Pins, after: Pins) -> bool:
     releases = {each: pinned_releases(each, after) for group in GROUPS.values() for each in group}
     lowest = {each: own[0] for each, own in releases.items() if own != pinned_releases(each, before)}
     python = lowest_python(after.python.specifier) if after.python else None
-    return python is not None and any(needs_newer_python(*each, python) for each in lowest.items())
+    return python is not None and any(_needs_newer_python(*each, python) for each in lowest.items())
+
+
+def _needs_newer_python(package: str, lowest: Version, python: Version) -> bool:
+    """No release from `lowest` on installs on that Python."""
+    if package in catalogue.PACKAGES:
+        return catalogue.python_needed(package, lowest) > python
+    _, last = series_for_python(package, python)
+    return last is not None and lowest.release[:2] > last.release
 
 
 def _needs(finding: Finding, versions: Versions) -> Iterator[tuple[str, Version]]:

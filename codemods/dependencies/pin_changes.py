@@ -8,17 +8,13 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from rl_migrate.codemods.dependencies.pin_edits import Raise, is_replaced, must_change
+from rl_migrate.codemods.dependencies.pin_edits import Raise
 from rl_migrate.codemods.dependencies.pin_file import DependencyFile
-from rl_migrate.codemods.dependencies.pin_gate import Gate
-from rl_migrate.codemods.dependencies.pin_targets import (
-    Target,
-    listed_in,
-)
+from rl_migrate.codemods.dependencies.pin_targets import Target, listed_in
 from rl_migrate.codemods.dependencies.python import lowest_python
 from rl_migrate.codemods.project.globs import Exclusions
 from rl_migrate.codemods.project.labels import label_of
-from rl_migrate.codemods.report import PINS_RULE, Change, Finding
+from rl_migrate.codemods.report import PINS_RULE, Change, Finding, Kind
 from rl_migrate.compat.catalogue.stack import NEEDS_GYM, NEEDS_GYMNASIUM_0, NEEDS_NUMPY_1, TIED_TO_TORCH
 from rl_migrate.compat.pins import formats
 from rl_migrate.compat.pins.reading import Pin, Reading
@@ -26,11 +22,11 @@ from rl_migrate.compat.pins.syntax import has_ceiling, is_below, parse_conda
 
 
 class PinChanges:
-    def __init__(self, gate: Gate, reading: Reading) -> None:
-        self._gate, self._reading = gate, reading
-        self._rewritten = {change.file: change for change in gate.report.changes}
+    def __init__(self, root: Path, reading: Reading, rewritten: Sequence[Change]) -> None:
+        self._root, self._reading = root, reading
+        self.changes = {change.file: change for change in rewritten}
+        """Those of the other rules too."""
         self.findings: list[Finding] = []
-        self.changes: dict[Path, Change] = {}
         self.notes: list[str] = []
         self.reported: set[Path] = set()
         self.given_gymnasium: set[Path] = set()
@@ -39,10 +35,10 @@ class PinChanges:
         label, old = label_of(file.file), " and ".join(sorted(file.packages_to_change(targets)))
         if file.is_lock:
             self.notes.append(f"{label} locks an old {old}; lock it again with the tool that wrote it.")
-        elif file.file.is_relative_to(self._gate.names.project.root):
+        elif file.file.is_relative_to(self._root):
             self.reported.add(file.file)
-            self._report_others(file, label, targets)
-            self._edit(file, label, targets, added, python)
+            self._report_others(file, targets)
+            self._edit(file, targets, added, python)
         elif old:
             self.notes.append(f"{old} stays as it is in {label}: that file is outside the project.")
 
@@ -50,80 +46,70 @@ class PinChanges:
         """For a target Python above the one that the project supports."""
         if pin is None or lowest_python(pin.specifier) >= lowest:
             return
-        label, after = label_of(pin.file), None
-        if pin.file in self._reading.readers and not exclusions.cover(pin.file):
-            earlier = self.changes.get(pin.file) or self._rewritten.get(pin.file)
-            data = earlier.after if earlier else pin.file.read_bytes()
-            reader = self._reading.readers[pin.file]
-            file = DependencyFile(pin.file, data, reader, lowest)
-            if after := file.with_python(lowest):
-                self.changes[pin.file] = Change(
-                    label, pin.file, earlier.before if earlier else data, after, file.encoding
-                )
-                self.reported.add(pin.file)
-                message = f"the lowest Python becomes {lowest}, which the edits or the raised pins need"
-                self.findings.append(Finding(label, pin.line or 1, 1, PINS_RULE, "fix", message, fixed=True))
-        if after is None:
-            self.notes.append(f"The project now needs Python {lowest}, but {label} allows {pin.specifier}.")
+        is_editable = pin.file in self._reading.readers and not exclusions.cover(pin.file)
+        if is_editable and (after := (file := self._as_changed(pin.file, lowest)).with_python(lowest)):
+            self._change(file, after)
+            self._report(pin, "fix", f"the lowest Python becomes {lowest}, which the edits or the raised pins need")
+        else:
+            self.notes.append(
+                f"The project now needs Python {lowest}, but {label_of(pin.file)} allows {pin.specifier}."
+            )
 
-    def _report_others(self, file: DependencyFile, label: str, targets: Mapping[str, Target]) -> None:
+    def _report_others(self, file: DependencyFile, targets: Mapping[str, Target]) -> None:
         why = "its hashes must be made again" if file.has_hashes else "it is not written as one plain requirement"
         for pin in dict.fromkeys(file.others):
-            target = targets.get(pin.package)
-            if target and must_change(pin, target):
-                versions = target.versions(False, False) if is_replaced(pin, target) else f">={target.needed}"
-                message = f"require {target.package}{versions} in place of this {pin.package}: {why}"
-                self.findings.append(Finding(label, pin.line or 1, 1, PINS_RULE, "manual", message))
+            if (target := targets.get(pin.package)) and target.changes(pin):
+                versions = target.range(closed=False) if target.replaces(pin) else f">={target.needed}"
+                self._report(pin, "manual", f"require {target.package}{versions} in place of this {pin.package}: {why}")
 
-    def _edit(
-        self, file: DependencyFile, label: str, targets: Mapping[str, Target], added: Target | None, python: Version
-    ) -> None:
+    def _edit(self, file: DependencyFile, targets: Mapping[str, Target], added: Target | None, python: Version) -> None:
         planned, after = file.raised(targets, added)
         # Another rule may have rewritten setup.py. Findings still name the lines of the file on disk.
-        if earlier := self._rewritten.get(file.file):
-            reader = self._reading.readers[file.file]
-            _, after = DependencyFile(file.file, earlier.after, reader, python).raised(targets, added)
-        for each in planned:
-            cautions = list(self._cautions(each, file, targets, python)) if is_replaced(each.entry, each.target) else []
-            finding = Finding(
-                label,
-                file.line(each.entry.match),
-                len(each.entry.before) + 1,
-                PINS_RULE,
-                "fix" if after else "manual",
-                "; ".join([each.message, *cautions, *([] if after else ["make this edit by hand"])]),
-                fixed=bool(after),
-                differs=bool(cautions),
-            )
-            self.findings.append(finding)
-        if planned and after:
-            self.changes[file.file] = Change(label, file.file, file.data, after, file.encoding)
-            if any(each.entry.package == "gym" for each in planned):
+        if file.file in self.changes:
+            _, after = self._as_changed(file.file, python).raised(targets, added)
+        for change in planned:
+            pin, column = change.entry.pin, len(change.entry.before) + 1
+            cautions = list(self._cautions(change, file, targets, python)) if change.target.replaces(pin) else []
+            parts = [" ".join(change.message.split()), *cautions, *([] if after else ["make this edit by hand"])]
+            self._report(pin, "fix" if after else "manual", "; ".join(parts), column, differs=bool(cautions))
+            if after and pin.package == "gym":
                 self.given_gymnasium.add(file.file)
+        if planned and after:
+            self._change(file, after)
+
+    def _as_changed(self, file: Path, python: Version) -> DependencyFile:
+        data = self.changes[file].after if file in self.changes else file.read_bytes()
+        return DependencyFile(file, data, self._reading.readers[file], python)
+
+    def _change(self, file: DependencyFile, after: bytes) -> None:
+        before = self.changes[file.file].before if file.file in self.changes else file.data
+        self.changes[file.file] = Change(label_of(file.file), file.file, before, after, file.encoding)
+        self.reported.add(file.file)
+
+    def _report(self, pin: Pin, kind: Kind, message: str, column: int = 1, differs: bool = False) -> None:
+        place = label_of(pin.file), pin.line or 1, column
+        self.findings.append(Finding(*place, PINS_RULE, kind, message, fixed=kind == "fix", differs=differs))
 
     def _cautions(
-        self, planned: Raise, file: DependencyFile, targets: Mapping[str, Target], python: Version
+        self, change: Raise, file: DependencyFile, targets: Mapping[str, Target], python: Version
     ) -> Iterator[str]:
-        for extra in planned.lost_extras:
+        target, pins = change.target, self._reading.installed_with(file.file)
+        for extra in (extra for extra in change.entry.extras if not target.extras([extra])):
             yield f"gymnasium has no extra {extra}" + (" (see gymnasium-robotics)" if extra == "robotics" else "")
-        target, pins = planned.target, self._reading.installed_with(file.file)
         staying = [pin for pin in pins if pin.package not in targets or not targets[pin.package].moves]
         if target.package == "numpy" and target.release.major >= 2:
             yield from _naming("these do not run on numpy 2 and must move too", listed_in(NEEDS_NUMPY_1, staying))
         if target.package == "gymnasium" and target.release.major >= 1:
-            yield from _naming("these do not allow gymnasium 1 and must move too", _holding_gymnasium_back(staying))
+            # A package's releases for gym say nothing of gymnasium.
+            holding = [pin for pin in listed_in(NEEDS_GYMNASIUM_0, staying) if not listed_in(NEEDS_GYM, [pin])]
+            yield from _naming("these do not allow gymnasium 1 and must move too", holding)
         if target.package == "torch":
             tied = [pin for pin in pins if pin.package in TIED_TO_TORCH and has_ceiling(pin.specifier)]
             yield from _naming("these must move with torch, or go", tied)
-        if self._reading.readers[file.file] is formats.read_conda_environment:
+        if file.reader is formats.read_conda_environment:
             for line in re.findall(r"^\s*-\s*[\"']?(python[ =<>][^#\"'\n]*)", file.text, re.MULTILINE):
                 if (listed := parse_conda(line)) and is_below(listed[1], python):
                     yield f"{line.strip()} must become {python} or later"
-
-
-def _holding_gymnasium_back(pins: Sequence[Pin]) -> list[Pin]:
-    """Their releases for gym say nothing of gymnasium."""
-    return [pin for pin in listed_in(NEEDS_GYMNASIUM_0, pins) if not listed_in(NEEDS_GYM, [pin])]
 
 
 def _naming(what: str, pins: Sequence[Pin]) -> Iterator[str]:

@@ -86,7 +86,7 @@ class Gate:
         )
         if any(pin.package == "gymnasium" for pin in requirements) and not is_old and not self.moves_to_gymnasium:
             return "it is required beside gymnasium, so another package may be what needs it"
-        is_wrapped = self.names.project.has_any("GymEnv") and self._mends_torchrl and not any(self._open(TORCH_STACK))
+        is_wrapped = self._mends_torchrl and self.names.project.has_any("GymEnv") and not any(self._open(TORCH_STACK))
         if self.names.project.files and not is_wrapped and not self._imports_gymnasium:
             return "the project does not import it, so another package may be what needs it"
         return None
@@ -99,14 +99,9 @@ class Gate:
 
     def reason_to_doubt(self, versions: Versions) -> str | None:
         """With a range for the source, a run may be silent only because an earlier one took the evidence away."""
-        is_known = any(
-            len({each.release[:2] for each in versions.sources[one]}) == 1 for one in ("torchrl", "tensordict")
-        )
-        return (
-            None
-            if is_known or self._mends_torchrl or self.is_ahead_of_pins
-            else "pass --from to say which release the code was written for"
-        )
+        series = [{release.release[:2] for release in versions.sources[package]} for package in catalogue.PACKAGES]
+        is_known = 1 in map(len, series) or self._mends_torchrl or self.is_ahead_of_pins
+        return None if is_known else "pass --from to say which release the code was written for"
 
     @cached_property
     def is_ahead_of_pins(self) -> bool:
@@ -141,7 +136,7 @@ class Gate:
                 yield f"{label_of(file)} cannot be read"
                 continue
             drives_env = "gym" in modules and _ENV_CALL.search(data) is not None
-            if not (drives_env or _mentions(data, modules)):
+            if not (drives_env or re.search(rf"\b(?:{'|'.join(modules)})\b".encode(), data)):
                 continue
             module = project.load(file)
             is_passed_over = file not in self.examined or skips_unparsed(data)
@@ -166,10 +161,12 @@ class Gate:
     def _importers(self, modules: Sequence[str]) -> Iterator[tuple[Path, str]]:
         """After the rewrite."""
         project = self.names.project
-        may_import = re.compile(rf"(?:import|from|,)[\s\\]*(?:{'|'.join(modules)})\b".encode()).search
+        statement = rf"(?:from|import(?:(?:[\w. \t]|\\\r?\n)+,)*)[\s\\]*({'|'.join(modules)})\b"
         for file in project.files:
             after = self._rewritten.get(file)
-            if may_import(project.read(file) if after is None else after):
+            names = set(re.findall(statement.encode(), project.read(file) if after is None else after))
+            # Parsing is the cost, and a project may itself be one of these packages.
+            if any(project.find(file, name.decode()) is None for name in names):
                 module = project.load(file) if after is None else Module(file, open_document(file, after))
                 if isinstance(module, Module):
                     yield from ((file, name) for name in self._imported(module, modules))
@@ -183,7 +180,3 @@ class Gate:
     @cached_property
     def _rewritten(self) -> dict[Path, bytes]:
         return {change.file: change.after for change in self.report.changes}
-
-
-def _mentions(data: bytes, words: Sequence[str]) -> bool:
-    return re.search(rf"\b(?:{'|'.join(words)})\b".encode(), data) is not None

@@ -11,20 +11,16 @@ from packaging.version import Version
 
 from rl_migrate.codemods.dependencies.needs import needs_of
 from rl_migrate.codemods.dependencies.pin_changes import PinChanges
-from rl_migrate.codemods.dependencies.pin_edits import is_old, is_replaced
 from rl_migrate.codemods.dependencies.pin_file import DependencyFile
 from rl_migrate.codemods.dependencies.pin_gate import TORCH_STACK, Gate
-from rl_migrate.codemods.dependencies.pin_targets import (
-    Target,
-    cannot_be_installed,
-    target_of,
-)
+from rl_migrate.codemods.dependencies.pin_targets import Target, target_of
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.dependencies.subprojects import entry_for, folder_of
 from rl_migrate.codemods.project.globs import Exclusions
 from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.report import PINS_RULE, Change, Report
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.stack import series_for_python
 from rl_migrate.compat.pins.reading import Pin, Pins, Reading, read_folders
 from rl_migrate.compat.pins.syntax import is_below
 
@@ -39,11 +35,12 @@ def with_pins_raised(
         return gate.report
     root = gate.names.project.root
     reading = read_folders(root, {file.parent for file in gate.examined})
-    files = list(_editable(reading, Exclusions(exclude, [root]), versions))
+    exclusions = Exclusions(exclude, [root])
+    files = list(_editable(reading, exclusions, versions))
     notes = [f"{label_of(file)} was not read for pins: {cause}" for file, cause in reading.problems]
     owners = {file: folder_of(subprojects, file) for file in (*gate.served, *gate.examined)}
     gate_for = cache(lambda folders: gate.for_files({file for file, owner in owners.items() if owner in folders}))
-    raising = PinChanges(gate, reading)
+    raising = PinChanges(root, reading, gate.report.changes)
     staying: dict[tuple[str, str], dict[str, list[Path]]] = {}
     keeping_gym: dict[Path, str] = {}
     for file in files:
@@ -70,13 +67,12 @@ def with_pins_raised(
             raising.add(file, targets, added, own_versions.stack_python)
     notes += [_staying_note(places, reason) for (_, reason), places in staying.items()]
     notes += _gym_notes(gate, keeping_gym, reading, raising.given_gymnasium)
-    for folder, each in versions.items() if gate.report.changes or raising.changes else ():
-        raising.raise_python(subprojects[folder].python, each.supported_python, Exclusions(exclude, [root]))
-    changes = {change.file: change for change in gate.report.changes} | raising.changes
+    for folder, each in versions.items() if raising.changes else ():
+        raising.raise_python(subprojects[folder].python, each.supported_python, exclusions)
     return replace(
         gate.report,
         findings=(*gate.report.findings, *raising.findings),
-        changes=tuple(changes.values()),
+        changes=tuple(raising.changes.values()),
         files=gate.report.files + len(raising.reported.difference(gate.examined)),
         notes=tuple(dict.fromkeys((*gate.report.notes, *notes, *raising.notes))),
     )
@@ -93,7 +89,7 @@ def _targets(gate: Gate, versions: Versions, pins: Sequence[Pin]) -> dict[str, T
         targets[package] = replace(targets[package], moves=moves)
     # An extra must install beside the requirement that is raised.
     required = [pin for pin in pins if pin.package in targets and not pin.is_optional]
-    raised = {targets[pin.package].package for pin in required if is_replaced(pin, targets[pin.package])}
+    raised = {targets[pin.package].package for pin in required if targets[pin.package].replaces(pin)}
     return {package: replace(target, follows=target.package in raised) for package, target in targets.items()}
 
 
@@ -101,8 +97,9 @@ def _must_move(pin: Pin, package: str, targets: Mapping[str, Target], versions: 
     """Whether this requirement takes the package to its target. A release on which the code works is left alone."""
     target = targets[package]
     if pin.package != package:
-        return package == "torch" and pin.package in catalogue.PACKAGES and is_replaced(pin, targets[pin.package])
-    if cannot_be_installed(pin, versions) or (target.needed and is_below(pin.specifier, target.needed)):
+        return package == "torch" and pin.package in catalogue.PACKAGES and targets[pin.package].replaces(pin)
+    first_to_install, _ = series_for_python(package, versions.stack_python)
+    if any(is_below(pin.specifier, lowest) for lowest in (first_to_install, target.needed) if lowest):
         return True
     # torch is large and tied to a machine's drivers, so it does not move for its age alone.
     return package != "torch" and is_below(pin.specifier, Version(str(target.release.major or target.release)))
@@ -118,10 +115,10 @@ def _reason_to_stay(gate: Gate, versions: Versions, package: str, targets: Mappi
 
 
 def _can_add(gymnasium: Target, file: DependencyFile, targets: Mapping[str, Target], reading: Reading) -> bool:
-    if file.is_lock or file.lists("gymnasium"):
+    if file.is_lock or any(pin.package == "gymnasium" for pin in file.read(file.text)):
         return False
     others = (pin for pin in reading.installed_with(file.file) if pin.package == "gymnasium")
-    return targets["gymnasium"].moves or not any(is_old(pin.package, pin.specifier, gymnasium) for pin in others)
+    return targets["gymnasium"].moves or not any(map(gymnasium.is_ahead_of, others))
 
 
 def _gym_notes(gate: Gate, reasons: Mapping[Path, str], reading: Reading, given: Collection[Path]) -> Iterator[str]:

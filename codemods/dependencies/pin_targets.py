@@ -12,7 +12,7 @@ from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.stack import extras_for, series_for_python, torch_range
 from rl_migrate.compat.pins.formats import Pin
-from rl_migrate.compat.pins.syntax import is_below
+from rl_migrate.compat.pins.syntax import has_ceiling, is_below, starts_below
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,31 @@ class Target:
     follows: bool = False
     """A requirement that is not optional is raised, so an extra's must follow it."""
 
-    def versions(self, closed: bool, conda: bool) -> str:
-        """A pin that had an upper bound keeps one, and a target that is not the newest release needs one."""
+    def is_ahead_of(self, pin: Pin) -> bool:
+        return pin.package == "gym" or is_below(pin.specifier, self.floor or self.release)
+
+    def replaces(self, pin: Pin) -> bool:
+        """An extra may hold an old release on purpose, so it moves only when the code no longer works on that."""
+        if not self.moves or not self.is_ahead_of(pin):
+            return False
+        if not pin.is_optional or (self.follows and pin.package != "gym"):
+            return True
+        return self.needed is not None and (pin.package == "gym" or is_below(pin.specifier, self.needed))
+
+    def lifts(self, pin: Pin) -> bool:
+        """The pin's range holds releases on which the edits work, and earlier ones."""
+        needed = self.needed
+        return needed is not None and starts_below(pin.specifier, needed) and not is_below(pin.specifier, needed)
+
+    def changes(self, pin: Pin) -> bool:
+        return self.replaces(pin) or self.lifts(pin)
+
+    def versions(self, pin: Pin) -> str:
+        """For a pin that it replaces. One that had an upper bound keeps one."""
+        return "" if pin.dialect == "name" else self.range(has_ceiling(pin.specifier), pin.dialect == "conda")
+
+    def range(self, closed: bool, conda: bool = False) -> str:
+        """A target that is not the newest release needs an upper bound."""
         assert self.floor is not None
         floor, series = (f"{each.major}.{each.minor}" for each in (self.floor, self.release))
         if not closed and self.release == catalogue.releases(self.package)[-1]:
@@ -39,15 +62,10 @@ class Target:
         # The catalogue knows series, and the first release of one is seldom its best.
         return f"={series}" if conda else f"=={series}.*"
 
-    def extras(self, old: Iterable[str]) -> tuple[list[str], list[str]]:
-        """The extras to ask for now, and those that have no successor."""
-        new: list[str] = []
-        lost = []
-        for extra in old:
-            successors = extras_for(re.sub(r"[_.]", "-", extra.lower()), self.release)
-            new += successors
-            lost += [] if successors else [extra]
-        return list(dict.fromkeys(new)), lost
+    def extras(self, old: Iterable[str]) -> list[str]:
+        """Those to ask for now."""
+        names = (re.sub(r"[_.]", "-", extra.lower()) for extra in old)
+        return list(dict.fromkeys(new for name in names for new in extras_for(name, self.release)))
 
 
 def target_of(package: str, versions: Versions) -> Target:
@@ -57,20 +75,6 @@ def target_of(package: str, versions: Versions) -> Target:
     if package == "torch":
         floor = min(torch_range(versions.targets["torchrl"])[0], floor)
     return Target(package, release, None if first and floor < first else floor)
-
-
-def needs_newer_python(package: str, lowest: Version, python: Version) -> bool:
-    """No release from `lowest` on installs on that Python."""
-    if package in catalogue.PACKAGES:
-        return catalogue.python_needed(package, lowest) > python
-    _, last = series_for_python(package, python)
-    return last is not None and lowest.release[:2] > last.release
-
-
-def cannot_be_installed(pin: Pin, versions: Versions) -> bool:
-    """It allows no release that is built for the target Python."""
-    first, _ = series_for_python(pin.package, versions.stack_python)
-    return first is not None and is_below(pin.specifier, first)
 
 
 def listed_in(table: Mapping[str, str | None], pins: Iterable[Pin]) -> list[Pin]:

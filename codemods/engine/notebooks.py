@@ -18,7 +18,7 @@ from rl_migrate.codemods.engine.fixing import finding_at
 from rl_migrate.codemods.engine.outcome import Outcome
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.document import Document, Position
-from rl_migrate.codemods.project.ignores import DIRECTIVE, covers, selectors_of, skips_unparsed
+from rl_migrate.codemods.project.ignores import silences, skips_unparsed
 from rl_migrate.codemods.project.notebook import Notebook
 from rl_migrate.codemods.project.reading import is_notebook, script_path
 from rl_migrate.codemods.report import PINS_RULE, Finding
@@ -73,11 +73,11 @@ def is_skipped(document: Document) -> bool:
 
 def findings_in_hidden_text(label: str, document: Document, versions: Versions, outcome: Outcome) -> Iterator[Finding]:
     for start, text, error in document.hidden:
-        if error and not _is_ignored(UNREADABLE.name, text):
+        if error and not silences(text, UNREADABLE.name):
             at = Position(error.line, error.column, error.cell)
             yield finding_at(label, at, UNREADABLE.name, "manual", f"this cell is not migrated: {error.cause}")
         for command in (*_INSTALL.finditer(text), *_REQUIREMENTS.finditer(text)):
-            for old, needed in () if _is_ignored(PINS_RULE, command[0]) else _outdated(command[1], versions, outcome):
+            for old, needed in () if silences(command[0], PINS_RULE) else _outdated(command[1], versions, outcome):
                 message = f"This installs {old}, but the migrated code needs {needed}: change it."
                 yield finding_at(label, document.locate(start + command.start()), PINS_RULE, "manual", message)
 
@@ -94,8 +94,3 @@ def _outdated(arguments: bytes, versions: Versions, outcome: Outcome) -> Iterato
         pin = named.get(package)
         if pin and package != "gym" and not any(map(pin.specifier.contains, (release, versions.targets[package]))):
             yield pin, f"{package}>={release}"
-
-
-def _is_ignored(rule: str, text: bytes) -> bool:
-    selectors = map(selectors_of, DIRECTIVE.finditer(text))
-    return any(not each or any(covers(one, rule) for one in each) for each in selectors)

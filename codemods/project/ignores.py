@@ -21,6 +21,15 @@ def selectors_of(directive: re.Match[bytes]) -> list[str]:
     return (directive[2] or b"").decode().replace(",", " ").split()
 
 
+def silences(text: bytes, rule: str) -> bool:
+    """Whether a comment anywhere in the text does."""
+    return any(_names(selectors_of(directive), rule) for directive in DIRECTIVE.finditer(text))
+
+
+def _names(selectors: list[str] | None, rule: str) -> bool:
+    return selectors is not None and (not selectors or any(covers(selector, rule) for selector in selectors))
+
+
 class Ignores:
     def __init__(self, document: Document, directives: Iterable[tuple[int, re.Match[bytes]]]) -> None:
         self._document = document
@@ -34,21 +43,16 @@ class Ignores:
                 self.selectors[document.line_of(offset)] = selectors_of(match)
 
     def at_offset(self, rule: str, offset: int) -> bool:
-        return self._on_line(rule, self._document.line_of(offset))
+        return _names(self.selectors.get(self._document.line_of(offset)), rule)
 
     def at_node(self, rule: str, module: Module, node: ast.AST) -> bool:
-        return bool(self.selectors) and any(self._on_line(rule, line) for line in lines_of(module, node))
-
-    def _on_line(self, rule: str, line: int) -> bool:
-        selectors = self.selectors.get(line)
-        return selectors is not None and (not selectors or any(covers(each, rule) for each in selectors))
-
-
-def lines_of(module: Module, node: ast.AST) -> set[int]:
-    """A comment counts on the node's own line, and on the first or last line of the statement around it."""
-    statement = module.statement(node)
-    lines = {getattr(node, "lineno", 0), getattr(statement, "lineno", 0)}
-    return lines if hasattr(statement, "body") else {*lines, getattr(statement, "end_lineno", 0)}
+        """A comment counts on the node's own line, and on the first or last line of the statement around it."""
+        if not self.selectors:
+            return False
+        statement = module.statement(node)
+        last = 0 if hasattr(statement, "body") else getattr(statement, "end_lineno", 0)
+        lines = getattr(node, "lineno", 0), getattr(statement, "lineno", 0), last
+        return any(_names(self.selectors.get(line), rule) for line in lines)
 
 
 def skips_unparsed(data: bytes) -> bool:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.document import Document, python_document
 from rl_migrate.codemods.project.notebook import KERNEL, Notebook
+from rl_migrate.compat.pins.config_text import encoding_of
 
 _SCRIPT_SUFFIX = re.compile(r"\.notebook-\d+-cell-(\d+)")
 
@@ -36,7 +36,7 @@ def is_script(file: Path) -> bool:
 def open_document(file: Path, data: bytes) -> Document:
     """Of a notebook, it has the code of all cells."""
     if is_yaml(file):
-        return Document(data, _yaml_encoding(data))
+        return Document(data, encoding_of(data))
     if script := _SCRIPT_SUFFIX.fullmatch(file.suffix):
         return Notebook(data, int(script[1]))
     return Notebook(data) if is_notebook(file) else python_document(data)
@@ -45,15 +45,6 @@ def open_document(file: Path, data: bytes) -> Document:
 def open_module(file: Path, data: bytes) -> Document:
     """The code that runs in one namespace."""
     return Notebook(data, KERNEL) if is_notebook(file) else open_document(file, data)
-
-
-def _yaml_encoding(data: bytes) -> str:
-    """Python reads a configuration in the system's encoding, so one from Windows may be in that."""
-    for encoding in ("utf-8", "cp1252"):
-        with suppress(UnicodeDecodeError):
-            data.decode(encoding)
-            return encoding
-    return "utf-8"
 
 
 def as_saved(text: str) -> tuple[bytes, str]:

@@ -9,22 +9,12 @@ RULE = Rule(
     summary="Require gymnasium in place of gym, and raise the pins of gymnasium, numpy, torch, TorchRL and tensordict.",
     description="""\
 Edits requirements files and those they include, `pyproject.toml`, `setup.py`, `setup.cfg`, `Pipfile` and conda's
-`environment.yml`. TorchRL and tensordict move together, and take torch along. Otherwise torch moves only if the
-edits do not work on its pin, or that does not install on the target Python.
+`environment.yml`. A pin that had an upper bound keeps one. Its lower bound is the newest series that installs on the
+target Python, which for numpy on Python 3.10 is 2.2. Extras get their new names, and a gym entry goes into a gymnasium
+entry of the same list. An entry whose marker keeps it to older Pythons stays.
 
-A pin of the target's major version stays too, unless an edit or `--to` asks for more. A range gets the lower bound
-that the edits need, such as `numpy>=1.22`. An optional extra is left alone unless the edits or a raised requirement
-rule it out. With `--to python==X`, the declared Python is raised too.
-
-A pin that had an upper bound keeps one. Its lower bound is the newest series that installs on the target Python,
-which for numpy on Python 3.10 is 2.2. Extras get their new names, and a gym entry goes into a gymnasium entry of
-the same list. An entry whose marker keeps it to older Pythons stays.
-
-A package's pin stays, and a note says why, while one of its rules is turned off, while it has findings and no fix,
-or while a file that may use it cannot be read or was not part of the run. gym also stays while the project imports
-it, depends on something known to need it (such as Stable-Baselines3 before 2.0), or does not use it itself.
-
-A lock file gets a note. A requirement with hashes, from a URL or built by code gets a `manual` finding.""",
+A lock file gets a note. A requirement with hashes, from a URL or built by code gets a `manual` finding.
+`docs/versions.md` says which pins move and which stay.""",
     example=Example(
         before="gym[atari,accept-rom-license]==0.21.0\nnumpy>=1.16,<1.24\ntorch>=1.13\n",
         after="gymnasium[atari]==1.4.*\nnumpy>=2.2,<2.5\ntorch>=1.13\n",

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import codecs
 import errno
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,9 @@ def read_config_text(file: Path) -> str:
 
 
 def config_text(data: bytes) -> str:
-    return _decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    # The second is the mark of UTF-8 before a text that an editor has saved in Windows-1252.
+    text = data.decode(encoding_of(data), "replace").removeprefix("\ufeff").removeprefix("ï»¿")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_toml(text: str) -> dict[str, Any]:
@@ -37,14 +39,15 @@ def parse_toml(text: str) -> dict[str, Any]:
         raise ValueError("it is nested too deeply") from None
 
 
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # `pip freeze >` in Windows PowerShell
-        return data.decode("utf-16", "replace")
+def encoding_of(data: bytes) -> str:
+    """One that gives the same bytes back, with their byte order mark."""
+    for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):  # `pip freeze >` in Windows PowerShell
+        if data.startswith("\ufeff".encode(encoding)):
+            return encoding
     if b"\0" in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+        return "utf-16-le" if data[0] else "utf-16-be"
+    for encoding in ("utf-8", "cp1252"):
+        with suppress(UnicodeDecodeError):
+            data.decode(encoding)
+            return encoding
+    return "latin-1"

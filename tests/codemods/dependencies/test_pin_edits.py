@@ -199,6 +199,28 @@ def test_poetry(raises):
     )
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("gym={version='^0.21',extras=['box2d']}", "gymnasium={version='==1.4.*',extras=['box2d']}"),
+        ('gym = { "extras" = ["robotics"], "version" = "*" }', 'gymnasium = { "extras" = [], "version" = ">=1.4" }'),
+        (
+            'gym = {version = "*", source = "a", extras = ["nomujoco"]}\ngymnasium = { source = "a", version = "*" }',
+            'gymnasium = { source = "a", version = "*", extras = ["box2d", "classic-control", "other", "toy-text"] }',
+        ),
+    ],
+)
+def test_a_table_keeps_its_style(raises, before, after):
+    template = "[tool.poetry.dependencies]\n{}  # envs\n"
+    raises("pyproject.toml", template.format(before), template.format(after), OLD_CODE)
+
+
+def test_a_conda_file_in_windows_1252(project):
+    text = "# 5 € …\ndependencies:\n- numpy{}\n"
+    project.migrate({**CODE, "environment.yml": text.format("=1.19").encode("cp1252")})
+    assert (project.root / "environment.yml").read_bytes() == text.format(">=2.2,<2.5").encode("cp1252")
+
+
 def test_pipfile(raises):
     raises("Pipfile", '[packages]\ngym = "*"\n', '[packages]\ngymnasium = ">=1.4"\n')
 
