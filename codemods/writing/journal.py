@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import json
 import os
 import re
@@ -13,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from rl_migrate.codemods.errors import UsageError
+from rl_migrate.codemods.report import Change
+from rl_migrate.codemods.writing.replacing import create_private, flush_folder
 from rl_migrate.compat.pins.folders import names_in
 
 FOLDER = ".rl-migrate"
@@ -25,17 +26,10 @@ _IGNORE_ALL = b"*\n"
 
 
 @dataclass(frozen=True)
-class Entry:
-    file: Path
-    before: bytes
-    after: bytes
-
-
-@dataclass(frozen=True)
 class Record:
     run: str | None
     """If one run rewrote several projects, their records share this."""
-    entries: Sequence[Entry]
+    changes: Sequence[Change]
     others: Sequence[Path] = ()
     """The homes of those other records."""
 
@@ -71,7 +65,7 @@ class Journal:
     def prepare(self) -> None:
         """Make the folder, hidden from git before it holds anything else."""
         if self.folder.is_symlink() or self.folder.is_file():
-            raise OSError(errno.ENOTDIR, "it is not a folder")
+            raise OSError("it is not a folder")
         if not self.folder.exists():
             self.folder.mkdir()
             self._hand_over(self.folder, 0o7777)
@@ -94,19 +88,19 @@ class Journal:
     def begin(self, record: Record) -> None:
         import zipfile  # a run with nothing to write never needs it
 
-        paths = [entry.file.relative_to(self.home).as_posix() for entry in record.entries]
+        paths = [change.file.relative_to(self.home).as_posix() for change in record.changes]
         near = (home for home in record.others if home.anchor == self.home.anchor)
         others = [Path(os.path.relpath(home, self.home)).as_posix() for home in near]
         index = {"format_version": FORMAT_VERSION, "run": record.run, "files": paths, "others": others}
         draft, readers = self.folder / "journal.tmp", 0o044
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
+        with create_private(draft) as stream:
             with zipfile.ZipFile(stream, "w") as archive:
                 # A bare ZipInfo has no time, so the same rewrite gives the same bytes.
                 archive.writestr(zipfile.ZipInfo(_INDEX), json.dumps(index, indent=1))
-                for number, entry in enumerate(record.entries):
-                    archive.writestr(zipfile.ZipInfo(f"{number}.before"), entry.before)
-                    archive.writestr(zipfile.ZipInfo(f"{number}.after"), entry.after)
-                    readers &= entry.file.stat().st_mode
+                for number, change in enumerate(record.changes):
+                    archive.writestr(zipfile.ZipInfo(f"{number}.before"), change.before)
+                    archive.writestr(zipfile.ZipInfo(f"{number}.after"), change.after)
+                    readers &= change.file.stat().st_mode
             stream.flush()
             os.fsync(stream.fileno())
         self._hand_over(draft, 0o600 | readers)
@@ -126,12 +120,12 @@ class Journal:
                 index = json.loads(archive.read(_INDEX))
                 if index["format_version"] != FORMAT_VERSION:
                     raise UsageError(f"{record}: another release of rl-migrate wrote it; use that one, or delete it")
-                entries = [
-                    Entry(self._file(path), archive.read(f"{number}.before"), archive.read(f"{number}.after"))
-                    for number, path in enumerate(index["files"])
+                changes = [
+                    Change(str(file), file, archive.read(f"{number}.before"), archive.read(f"{number}.after"))
+                    for number, file in enumerate(map(self._file, index["files"]))
                 ]
                 others = [(self.home / home).resolve() for home in index.get("others", ())]
-                return Record(index["run"] and str(index["run"]), entries, others)
+                return Record(index["run"] and str(index["run"]), changes, others)
         except (UsageError, PermissionError):
             raise
         except Exception as error:  # zipfile has an exception for each kind of damage
@@ -164,13 +158,3 @@ class Journal:
                 path.chmod(owner.st_mode & mode)
             with suppress(OSError):
                 os.chown(path, owner.st_uid, owner.st_gid)
-
-
-def flush_folder(folder: Path) -> None:
-    """So that the renames in it outlast a loss of power. Not every system can."""
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -7,54 +7,73 @@ import os
 import shutil
 import sys
 import tempfile
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
+
+from rl_migrate.codemods.report import Change
 
 BESIDE = ".rl-migrate.tmp"
 """The new file's name on the way to another file system."""
 
+Staged = tuple[Change, Path]
+"""A change, and the temporary file that holds its result."""
 
-@dataclass(frozen=True)
-class Staged:
-    file: Path
-    old: bytes
-    new: bytes
-    temporary: Path
 
-    def put_in_place(self) -> None:
-        _check_holds(self.file, self.old)  # Again, since staging a large project takes a while.
-        try:
-            self.temporary.replace(self.file)
-        except OSError as error:
-            if error.errno != errno.EXDEV:
-                raise
-            beside = self.file.with_name(BESIDE)
-            beside.unlink(missing_ok=True)
+class WriteError(OSError):
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(f"{path}: {cause}")
+        self.path, self.cause = path, cause
+
+
+@contextmanager
+def writing_to(path: str, what: str = "") -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WriteError(path, what + (error.strerror or str(error))) from None
+
+
+def stage(change: Change, folder: Path) -> Staged:
+    """Write the result into `folder`, ready to take the place of the file."""
+    with writing_to(change.path):
+        _check_unchanged(change)
+        # A rename needs no permission on the file that it replaces, and root passes every access check.
+        if not change.file.stat().st_mode & 0o222 or not os.access(change.file, os.W_OK):
+            raise OSError("the file is read-only")
+        if not os.access(change.file.parent, os.W_OK):
+            raise OSError("its folder is read-only")
+        descriptor, name = tempfile.mkstemp(suffix=".tmp", dir=folder)
+        _fill(os.fdopen(descriptor, "wb"), Path(name), change)
+    return change, Path(name)
+
+
+def put_in_place(staged: Sequence[Staged]) -> None:
+    for change, temporary in staged:
+        with writing_to(change.path):
             try:
-                _fill(os.open(beside, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o600), self.new)
-                _copy_attributes(self.file, beside)
-                _check_holds(self.file, self.old)
-                beside.replace(self.file)
-            finally:
-                beside.unlink(missing_ok=True)
+                _rename(temporary, change)
+            except OSError as error:
+                if error.errno != errno.EXDEV:
+                    raise
+                _replace_from_beside(change)
+    for folder in {change.file.parent for change, _ in staged}:
+        flush_folder(folder)
 
 
-_BINARY: int = getattr(os, "O_BINARY", 0)
+def flush_folder(folder: Path) -> None:
+    """So that the renames in it outlast a loss of power. Not every system can."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
-def stage(file: Path, old: bytes, new: bytes, folder: Path) -> Staged:
-    """Write `new` into `folder`, ready to take the place of `file`. Raises OSError."""
-    _check_holds(file, old)
-    # A rename needs no permission on the file that it replaces, and root passes every access check.
-    if not file.stat().st_mode & 0o222 or not os.access(file, os.W_OK):
-        raise PermissionError(errno.EACCES, "the file is read-only")
-    if not os.access(file.parent, os.W_OK):
-        raise PermissionError(errno.EACCES, "its folder is read-only")
-    descriptor, name = tempfile.mkstemp(suffix=".tmp", dir=folder)
-    _fill(descriptor, new)
-    _copy_attributes(file, Path(name))
-    return Staged(file, old, new, Path(name))
+def create_private(file: Path) -> BinaryIO:
+    return open(file, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))
 
 
 def content(file: Path) -> bytes | None:
@@ -62,20 +81,32 @@ def content(file: Path) -> bytes | None:
     return file.read_bytes() if file.is_file() and Path(os.path.realpath(file)) == file else None
 
 
-def cause_of(error: OSError) -> str:
-    return error.strerror or str(error)
+def _replace_from_beside(change: Change) -> None:
+    beside = change.file.with_name(BESIDE)
+    beside.unlink(missing_ok=True)
+    try:
+        _fill(create_private(beside), beside, change)
+        _rename(beside, change)
+    finally:
+        beside.unlink(missing_ok=True)
 
 
-def _check_holds(file: Path, expected: bytes) -> None:
-    if content(file) != expected:
+def _rename(temporary: Path, change: Change) -> None:
+    _check_unchanged(change)  # Again, since staging a large project takes a while.
+    temporary.replace(change.file)
+
+
+def _check_unchanged(change: Change) -> None:
+    if content(change.file) != change.before:
         raise OSError("the file changed while rl-migrate was running")
 
 
-def _fill(descriptor: int, data: bytes) -> None:
-    with os.fdopen(descriptor, "wb") as stream:
-        stream.write(data)
+def _fill(stream: BinaryIO, temporary: Path, change: Change) -> None:
+    with stream:
+        stream.write(change.after)
         stream.flush()
-        os.fsync(descriptor)
+        os.fsync(stream.fileno())
+    _copy_attributes(change.file, temporary)
 
 
 def _copy_attributes(original: Path, copy: Path) -> None:

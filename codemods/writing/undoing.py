@@ -10,9 +10,10 @@ from pathlib import Path
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.project.roots import find_git_root, find_root, resolve_given
 from rl_migrate.codemods.project.walking import walk
-from rl_migrate.codemods.writing.journal import Entry, Journal, Record
+from rl_migrate.codemods.writing.journal import Journal, Record
 from rl_migrate.codemods.writing.locks import locked
-from rl_migrate.codemods.writing.recovery import close, put_in_place, remove_staged_files, staged_back, standing_of
+from rl_migrate.codemods.writing.recovery import remove_staged_files, staged_back, states_of
+from rl_migrate.codemods.writing.replacing import put_in_place
 from rl_migrate.compat.pins.folders import is_common_ground, is_project
 
 
@@ -39,43 +40,39 @@ def undo(path: Path, *, keep_edited: bool = False) -> Undone:
     with locked({start, *(journal.home for journal in (*near, *linked))}, write=True):
         newest = _newest_records(start, _journals_near(start))
         records = _last_run(newest, [*near, *linked])
-        standings = {journal: standing_of(record.entries) for journal, record in records.items()}
+        states = {journal: states_of(record.changes) for journal, record in records.items()}
         # An interrupted run never reached its old files, so their edits stand in nobody's way.
         kept = {
             journal: [*own.edited_new, *own.gone, *([] if journal.holds(journal.pending) else own.edited_old)]
-            for journal, own in standings.items()
+            for journal, own in states.items()
         }
-        edited = tuple(sorted(entry.file for entries in kept.values() for entry in entries))
+        edited = tuple(sorted(change.file for changes in kept.values() for change in changes))
         if edited and not keep_edited:
             return Undone((), edited, is_refused=True)
         staged, originals = {}, dict[Path, tuple[Path, str]]()
         try:
-            for journal, standing in standings.items():
+            for journal, own in states.items():
                 journal.prepare()
-                staged[journal] = staged_back(journal, standing.new)
+                staged[journal] = staged_back(journal, own.new)
             for journal, record in records.items():
                 # From here on it is an interrupted rewrite, which any later run takes back.
                 journal.move(journal.records()[0], journal.pending)
                 put_in_place(staged[journal])
-                originals |= _retire(journal, record, kept[journal])
+                remove_staged_files(record.changes)
+                if kept[journal]:
+                    archive = journal.set_aside()
+                    originals |= {one.file: (archive, f"{record.changes.index(one)}.before") for one in kept[journal]}
+                else:
+                    journal.pending.unlink()
         except OSError as error:
             raise UsageError(f"{error}; deal with that, then run `rl-migrate undo` again") from None
         finally:
             for journal in records:
                 journal.tidy()
         earlier = {run for journal in newest for run in _runs(journal)}
-    restored = tuple(sorted(each.file for own in staged.values() for each in own))
+    restored = tuple(sorted(change.file for own in staged.values() for change, _ in own))
     elsewhere = {home for record in records.values() for home in record.others if record.run in _runs(Journal(home))}
     return Undone(restored, edited, originals=originals, earlier=len(earlier), elsewhere=tuple(sorted(elsewhere)))
-
-
-def _retire(journal: Journal, record: Record, kept: Sequence[Entry]) -> dict[Path, tuple[Path, str]]:
-    if not kept:
-        close(journal, record.entries)
-        return {}
-    remove_staged_files(record.entries)
-    archive = journal.set_aside()
-    return {entry.file: (archive, f"{record.entries.index(entry)}.before") for entry in kept}
 
 
 def _newest_records(start: Path, journals: Sequence[Journal]) -> dict[Journal, Record]:
@@ -88,7 +85,7 @@ def _newest_records(start: Path, journals: Sequence[Journal]) -> dict[Journal, R
             continue
         with suppress(UsageError, OSError):  # One above the project counts only if it rewrote something in it.
             record = journal.read(journal.records()[0])
-            if any(entry.file.is_relative_to(root) for entry in record.entries):
+            if any(change.file.is_relative_to(root) for change in record.changes):
                 records[journal] = record
     if not records:
         raise UsageError(f"nothing to undo: no rewrite is on record in or around {start}")
@@ -100,11 +97,11 @@ def _newest_records(start: Path, journals: Sequence[Journal]) -> dict[Journal, R
 
 
 def _last_run(records: Mapping[Journal, Record], in_reach: Collection[Journal]) -> dict[Journal, Record]:
-    starts = {(entry.file, entry.before) for record in records.values() for entry in record.entries}
+    starts = {(change.file, change.before) for record in records.values() for change in record.changes}
 
     def lateness(journal: Journal) -> tuple[bool, bool, int, Path]:
         """A copy of the project has other times, so a rewrite that another one built on is never the last."""
-        is_built_on = any((entry.file, entry.after) in starts for entry in records[journal].entries)
+        is_built_on = any((change.file, change.after) in starts for change in records[journal].changes)
         return journal.holds(journal.pending), not is_built_on, journal.records()[0].stat().st_mtime_ns, journal.home
 
     latest = max(records, key=lateness)
@@ -147,8 +144,8 @@ def _journals_linked(near: Collection[Journal]) -> list[Journal]:
 
 def _passed_over(top: Path, enter: Callable[[Path], bool] = lambda folder: True) -> list[Path]:
     found: list[Path] = []
-    for _ in () if is_common_ground(top) else walk(top, top, enter=enter, on_passed_over=found.append):
-        pass
+    if not is_common_ground(top):
+        list(walk(top, top, enter=enter, on_passed_over=found.append))
     return found
 
 
