@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.dependencies.evidence import bounds_from_code, uses_package
-from rl_migrate.codemods.dependencies.python import PYTHONS, PythonChoice, choose_python
+from rl_migrate.codemods.dependencies.python import PYTHONS, choose_python, lowest_python
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.report import VersionChoice
@@ -23,6 +22,8 @@ from rl_migrate.compat.pins.reading import Pins
 from rl_migrate.compat.pins.releases import companions_of, matching, pinned
 
 _PACKAGES = (*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES)
+_KNOWN = (*_PACKAGES, "python")
+_PAIRS = (catalogue.PACKAGES, catalogue.PACKAGES[::-1])
 _NEWEST = "the newest known"
 
 
@@ -35,8 +36,9 @@ class Stated:
 
 
 @dataclass(frozen=True)
-class _Source:
+class _Choice:
     releases: tuple[Version, ...]
+    """A target is the first of them."""
     reason: str
     rests_on_code: bool = False
 
@@ -45,53 +47,45 @@ def choose_versions(
     sources: Sequence[Stated], targets: Sequence[Stated], pins: Pins, python_pins: Pins, names: Names
 ) -> tuple[Versions, list[VersionChoice]]:
     """For one subproject, and how to announce them. Earlier statements win over later ones."""
-    given, stated_targets = _parsed(sources), _parsed(targets)
-    if "gym" in stated_targets:
-        raise UsageError(
-            f"{stated_targets['gym'][1]}: gym code moves to gymnasium; name a release such as gymnasium==0.29"
-        )
-    chosen_targets = _targets(stated_targets)
-    chosen_sources = _sources(given, pins, names)
-    if "torch" not in stated_targets:
-        chosen_targets["torch"] = _torch_beside(chosen_targets["torchrl"][0], chosen_sources["torch"].releases[0])
-    used = [package for package in _PACKAGES if uses_package(names, package) or package in given]
-    choices = []
-    for package in _PACKAGES:
-        source, target = chosen_sources[package], chosen_targets[package][0]
-        oldest = source.releases[0]
-        if package in given and package in stated_targets and oldest > target:
+    given, wanted = _stated(sources, _PACKAGES), _stated(targets, _KNOWN)
+    if "gym" in wanted:
+        raise UsageError(f"{wanted['gym'].reason}: gym code moves to gymnasium; name a release such as gymnasium==0.29")
+    for package in (package for package in _PACKAGES if package in given and package in wanted):
+        if (oldest := given[package].releases[0]) > (target := wanted[package].releases[0]):
             raise UsageError(f"the target {package}=={target} is older than the source {oldest}; no rule goes back")
-        if package in used:
-            choices.append(_announced(package, source, chosen_targets))
-    needed = max(catalogue.python_needed(package, chosen_targets[package][0]) for package in catalogue.PACKAGES)
-    python = choose_python(python_pins, needed)
-    if "python" in stated_targets:
-        stated = _stated_releases("python", *stated_targets["python"])[0]
-        python = PythonChoice(stated, stated_targets["python"][1], stated, stated)
-    choices.append(VersionChoice("python", None, None, str(python.lowest), python.reason))
+    old = _sources(given, pins, names)
+    new = _targets(wanted, old["torch"].releases[0])
+    needed = max(catalogue.python_needed(package, new[package].releases[0]) for package in catalogue.PACKAGES)
+    if "python" in wanted:
+        python, reason = wanted["python"].releases[0], wanted["python"].reason
+        supported = needed = python
+    else:
+        python, reason = choose_python(python_pins, needed)
+        supported = lowest_python(python_pins.python.specifier) if python_pins.python else needed
     versions = Versions(
-        {package: source.releases for package, source in chosen_sources.items()},
-        {package: target for package, (target, _) in chosen_targets.items()},
-        python.lowest,
-        python.supported,
-        python.for_stack,
-        tuple(used),
-        tuple(sorted(stated_targets)),
+        sources={package: old[package].releases for package in _PACKAGES},
+        targets={package: new[package].releases[0] for package in _PACKAGES},
+        python=python,
+        supported_python=supported,
+        stack_python=max(supported, needed),
+        used=tuple(package for package in _PACKAGES if package in given or uses_package(names, package)),
+        stated_targets=tuple(sorted(wanted)),
     )
-    return versions, choices
+    choices = [_announced(package, old[package], new) for package in versions.used]
+    return versions, [*choices, VersionChoice("python", None, None, str(python), reason)]
 
 
 def stated_packages(layers: Sequence[Stated]) -> frozenset[str]:
-    return frozenset(_parsed(layers))
+    return frozenset(_stated(layers, _PACKAGES))
 
 
 def stated_sources(stated: Stated) -> dict[str, tuple[Version, ...]]:
     """Raises UsageError."""
-    return {package: _stated_releases(package, *said) for package, said in _parsed([stated]).items()}
+    return {package: choice.releases for package, choice in _stated([stated], _KNOWN).items()}
 
 
 def pinned_releases(package: str, pins: Pins) -> tuple[Version, ...]:
-    return _pinned(package, pins).releases
+    return pinned(package, pins)[0]
 
 
 def as_requirement(package: str, releases: Sequence[Version]) -> str:
@@ -104,103 +98,82 @@ def as_requirement(package: str, releases: Sequence[Version]) -> str:
     return package + (ceiling if releases[0] == catalogue.releases(package)[0] else f">={first},{ceiling}")
 
 
-def _announced(package: str, source: _Source, targets: dict[str, tuple[Version, str]]) -> VersionChoice:
+def _announced(package: str, source: _Choice, targets: dict[str, _Choice]) -> VersionChoice:
     oldest, newest = source.releases[0], source.releases[-1]
     span = str(oldest) if oldest == newest else f"{oldest} to {newest}"
     repeat = f"{package}>={oldest},<={newest}" if source.rests_on_code else None
-    target, why = targets["gymnasium" if package == "gym" else package]
-    return VersionChoice(
-        package, span, source.reason, f"gymnasium {target}" if package == "gym" else str(target), why, repeat
-    )
+    target, name = (targets["gymnasium"], "gymnasium ") if package == "gym" else (targets[package], "")
+    return VersionChoice(package, span, source.reason, f"{name}{target.releases[0]}", target.reason, repeat)
 
 
-def _parsed(layers: Sequence[Stated]) -> dict[str, tuple[SpecifierSet, str]]:
-    known = (*_PACKAGES, "python")
-    found: dict[str, tuple[SpecifierSet, str]] = {}
-    for layer in reversed(layers):
-        for text in layer.requirements:
-            try:
-                requirement = Requirement(text)
-            except InvalidRequirement:
-                requirement = None
-            if requirement is None or not requirement.specifier:
-                raise UsageError(f"{layer.where}: {text!r} is not a package with a version, such as torchrl==0.5")
-            package = canonicalize_name(requirement.name)
-            if package not in known:
-                hint = "".join(f" (did you mean {each}?)" for each in difflib.get_close_matches(package, known, 1))
-                raise UsageError(
-                    f"{layer.where}: unknown package {requirement.name!r}{hint}; known: {', '.join(known)}"
-                )
-            found[package] = requirement.specifier, layer.where
-    return found
-
-
-def _stated_releases(package: str, specifier: SpecifierSet, where: str) -> tuple[Version, ...]:
-    releases = PYTHONS if package == "python" else catalogue.releases(package)
-    found = matching(releases, specifier, series=True)
-    if not found:
-        raise UsageError(f"{where}: no known release is {package}{specifier}; known: {releases[0]} to {releases[-1]}")
-    return found
-
-
-def _targets(stated: dict[str, tuple[SpecifierSet, str]]) -> dict[str, tuple[Version, str]]:
-    chosen = {package: (catalogue.releases(package)[-1], _NEWEST) for package in _PACKAGES}
-    chosen.update(
-        {each: (_stated_releases(each, *stated[each])[0], stated[each][1]) for each in _PACKAGES if each in stated}
-    )
-    for package, other in (catalogue.PACKAGES, catalogue.PACKAGES[::-1]):
-        if other in stated and package not in stated:
-            companions = catalogue.companions(other, chosen[other][0]) or catalogue.releases(package)
-            chosen[package] = companions[0], f"goes with {other} {chosen[other][0]}"
+def _stated(layers: Sequence[Stated], packages: Sequence[str]) -> dict[str, _Choice]:
+    said = [(_requirement(text, layer.where), layer.where) for layer in reversed(layers) for text in layer.requirements]
+    latest = {canonicalize_name(requirement.name): (requirement.specifier, where) for requirement, where in said}
+    chosen = {}
+    for package, (specifier, where) in (item for item in latest.items() if item[0] in packages):
+        known = PYTHONS if package == "python" else catalogue.releases(package)
+        if not (releases := matching(known, specifier, series=True)):
+            raise UsageError(f"{where}: no known release is {package}{specifier}; known: {known[0]} to {known[-1]}")
+        chosen[str(package)] = _Choice(releases, where)
     return chosen
 
 
-def _torch_beside(torchrl: Version, source: Version) -> tuple[Version, str]:
-    highest = torch_range(torchrl)[1]
-    if highest < source:
-        return source, "no rule goes back"
-    return highest, _NEWEST if highest == catalogue.releases("torch")[-1] else f"goes with torchrl {torchrl}"
+def _requirement(text: str, where: str) -> Requirement:
+    try:
+        requirement = Requirement(text)
+    except InvalidRequirement:
+        requirement = None
+    if requirement is None or not requirement.specifier:
+        raise UsageError(f"{where}: {text!r} is not a package with a version, such as torchrl==0.5")
+    if (package := canonicalize_name(requirement.name)) not in _KNOWN:
+        hint = "".join(f" (did you mean {name}?)" for name in difflib.get_close_matches(package, _KNOWN, 1))
+        raise UsageError(f"{where}: unknown package {requirement.name!r}{hint}; known: {', '.join(_KNOWN)}")
+    return requirement
 
 
-def _sources(stated: dict[str, tuple[SpecifierSet, str]], pins: Pins, names: Names) -> dict[str, _Source]:
-    chosen = {}
-    for package in _PACKAGES:
-        if package in stated:
-            chosen[package] = _Source(_stated_releases(package, *stated[package]), stated[package][1])
-        else:
-            chosen[package] = _pinned(package, pins)
-    for package, other in (catalogue.PACKAGES, catalogue.PACKAGES[::-1]):
+def _targets(stated: dict[str, _Choice], old_torch: Version) -> dict[str, _Choice]:
+    chosen = {package: _Choice(catalogue.releases(package)[-1:], _NEWEST) for package in _PACKAGES} | stated
+    for package, other in _PAIRS:
         if other in stated and package not in stated:
-            chosen[package] = _beside(package, chosen[package], other, chosen[other], overrule=True)
-    for package, source in chosen.items():
-        if (
-            len(source.releases) > 1
-            and package not in stated
-            and package in catalogue.PACKAGES
-            and uses_package(names, package)
-        ):
+            release = stated[other].releases[0]
+            companions = catalogue.companions(other, release) or catalogue.releases(package)
+            chosen[package] = _Choice(tuple(companions), f"goes with {other} {release}")
+    torchrl = chosen["torchrl"].releases[0]
+    if "torch" not in stated and (highest := torch_range(torchrl)[1]) < chosen["torch"].releases[0]:
+        reason = "no rule goes back" if highest < old_torch else f"goes with torchrl {torchrl}"
+        chosen["torch"] = _Choice((max(highest, old_torch),), reason)
+    return chosen
+
+
+def _sources(stated: dict[str, _Choice], pins: Pins, names: Names) -> dict[str, _Choice]:
+    chosen = {package: stated.get(package) or _pinned(package, pins) for package in _PACKAGES}
+    open_pairs = [(package, other) for package, other in _PAIRS if package not in stated]
+    for package, other in open_pairs:
+        if other in stated:
+            chosen[package] = _beside(chosen[package], other, stated[other], overrule=True)
+        if len((source := chosen[package]).releases) > 1 and uses_package(names, package):
             releases, shown = bounds_from_code(names, package, source.releases)
             if shown:
-                chosen[package] = _Source(releases, f"{source.reason}; {shown}", releases[-1] < source.releases[-1])
-    for package, other in (catalogue.PACKAGES, catalogue.PACKAGES[::-1]):
-        if package not in stated and (uses_package(names, other) or pins.of(other)):
-            chosen[package] = _beside(package, chosen[package], other, chosen[other], overrule=False)
+                chosen[package] = _Choice(releases, f"{source.reason}; {shown}", releases[-1] < source.releases[-1])
+    for package, other in open_pairs:
+        if pins.of(other) or uses_package(names, other):
+            chosen[package] = _beside(chosen[package], other, chosen[other], overrule=False)
     return chosen
 
 
-def _pinned(package: str, pins: Pins) -> _Source:
+def _pinned(package: str, pins: Pins) -> _Choice:
     releases, telling = pinned(package, pins)
-    return _Source(releases, ", ".join(f"{package}{pin.specifier} in {pin.file.name}" for pin in telling) or "no pin")
+    return _Choice(releases, ", ".join(f"{package}{pin.specifier} in {pin.file.name}" for pin in telling) or "no pin")
 
 
-def _beside(package: str, source: _Source, other: str, known: _Source, overrule: bool) -> _Source:
+def _beside(source: _Choice, other: str, known: _Choice, overrule: bool) -> _Choice:
     """Narrow a range to the releases that went with those of the other package."""
     if known.releases == catalogue.releases(other):
         return source
     companions = companions_of(other, known.releases)
     narrowed = tuple(each for each in source.releases if min(companions) <= each <= max(companions))
     if not narrowed and overrule:
-        return _Source(companions, f"goes with {other}")
+        return _Choice(companions, f"goes with {other}")
     if not narrowed or narrowed == source.releases:
         return source
-    return _Source(narrowed, f"{source.reason}; goes with {other}", source.rests_on_code)
+    return _Choice(narrowed, f"{source.reason}; goes with {other}", source.rests_on_code)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cache
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
@@ -12,22 +13,10 @@ from rl_migrate.compat.pins.reading import Pin, Pins
 PYTHONS = tuple(Version(f"3.{minor}") for minor in range(7, 15))
 
 
-@dataclass(frozen=True)
-class PythonChoice:
-    lowest: Version
-    """Rewrites use nothing newer."""
-    reason: str
-    supported: Version
-    for_stack: Version
-    """Raised pins install on it."""
-
-
-def choose_python(pins: Pins, needed: Version) -> PythonChoice:
-    """`needed` is what the target stack asks for. An environment's interpreter can lower the choice, never raise it."""
-    supported = lowest_python(pins.python.specifier) if pins.python else needed
-    reason = _shown(pins.python) if pins.python else "what the target stack needs"
-    candidates = [(supported, reason), *((lowest_python(each.specifier), _shown(each)) for each in pins.interpreters)]
-    return PythonChoice(*min(candidates, key=lambda each: each[0]), supported, max(supported, needed))
+def choose_python(pins: Pins, needed: Version) -> tuple[Version, str]:
+    """With the reason. An environment's interpreter can lower the choice, never raise it."""
+    declared = _lowest_of(pins.python) if pins.python else (needed, "what the target stack needs")
+    return min([declared, *map(_lowest_of, pins.interpreters)], key=lambda candidate: candidate[0])
 
 
 def with_stack_python(pins: Pins, python: Version) -> Pins:
@@ -35,10 +24,11 @@ def with_stack_python(pins: Pins, python: Version) -> Pins:
     return replace(pins, python=pins.python and replace(pins.python, specifier=SpecifierSet(f">={python}")))
 
 
+@cache
 def lowest_python(specifier: SpecifierSet) -> Version:
     allowed = (each for each in PYTHONS if any(specifier.contains(f"{each}.{patch}") for patch in range(30)))
     return next(allowed, PYTHONS[0])
 
 
-def _shown(pin: Pin) -> str:
-    return f"{pin.specifier} in {pin.file.name}"
+def _lowest_of(pin: Pin) -> tuple[Version, str]:
+    return lowest_python(pin.specifier), f"{pin.specifier} in {pin.file.name}"

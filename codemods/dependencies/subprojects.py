@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TypeVar
 
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue.stack import NEEDS_GYM, TIED_TO_TORCH
+from rl_migrate.compat.catalogue.stack import BRING_TORCHRL, NEEDS_GYM, TIED_TO_TORCH, TOOLS
 from rl_migrate.compat.pins.folders import holds_installed_packages, is_project
 from rl_migrate.compat.pins.reading import Pins, read_pins, read_script_pins
 
 Entry = TypeVar("Entry")
 
 _STACK = frozenset({*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES, *NEEDS_GYM, *TIED_TO_TORCH})
-# Any other pinned package may bring a torch or numpy of its own time.
-_TOOLS = re.compile(
-    r".*(sphinx|pytest|flake8|mkdocs|myst).*|black|coverage|docutils|furo|hypothesis|isort|mypy|pip|pre-commit|pylint"
-    r"|ruff|setuptools|tox|twine|wheel"
-)
+_TORCH_STACK = frozenset({*catalogue.PACKAGES, "torch", *BRING_TORCHRL, *TIED_TO_TORCH})
 
 
 def read_subprojects(root: Path, starts: Sequence[Path], files: Collection[Path]) -> dict[Path, Pins]:
@@ -29,15 +26,36 @@ def read_subprojects(root: Path, starts: Sequence[Path], files: Collection[Path]
     for folder in sorted(each for each in folders if root in each.parents):
         if is_project(folder) or holds_installed_packages(folder):
             pins = read_pins(folder, [folder])
-            has_libraries = not all(_TOOLS.fullmatch(pin.package) for pin in pins.pins)
+            has_libraries = any(not any(fnmatchcase(pin.package, tool) for tool in TOOLS) for pin in pins.pins)
             if pins.python or has_libraries or not _STACK.isdisjoint(pins.required):
-                found[folder] = pins
+                found[folder] = _with_inherited(pins, entry_for(found, folder))
     return found | {file: own for file in sorted(set(files)) if (own := read_script_pins(file))}
+
+
+def read_again(
+    subprojects: Mapping[Path, Pins], folder: Path, starts: Sequence[Path], changed: Mapping[Path, bytes]
+) -> Pins:
+    """The pins of one subproject after a run has changed those files."""
+    if subprojects[folder].files.isdisjoint(changed):
+        return subprojects[folder]
+    if folder == next(iter(subprojects)):
+        return read_pins(folder, starts, changed)
+    around = read_again(subprojects, folder_of(subprojects, folder.parent), starts, changed)
+    return _with_inherited(read_pins(folder, [folder], changed), around)
+
+
+def _with_inherited(own: Pins, around: Pins) -> Pins:
+    """Few libraries bring TorchRL, so a folder that lists no torch stack and no Python runs on the one around it."""
+    pins = [pin for pin in around.pins if pin.package in catalogue.PACKAGES]
+    if own.python or own.interpreters or not _TORCH_STACK.isdisjoint(own.required):
+        return own
+    return replace(own, pins=(*own.pins, *pins), files=own.files | around.files.intersection(pin.file for pin in pins))
 
 
 def folder_of(subprojects: Mapping[Path, object], file: Path) -> Path:
     """A file outside the root counts as the root's, which is the first."""
-    return next((folder for folder in (file, *file.parents) if folder in subprojects), next(iter(subprojects)))
+    root = next(iter(subprojects))
+    return next(filter(subprojects.__contains__, (file, *file.parents)), root) if len(subprojects) > 1 else root
 
 
 def entry_for(subprojects: Mapping[Path, Entry], file: Path) -> Entry:

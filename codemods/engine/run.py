@@ -16,7 +16,7 @@ from rl_migrate.codemods.dependencies.needs import outgrows_python
 from rl_migrate.codemods.dependencies.pin_gate import Gate
 from rl_migrate.codemods.dependencies.pin_raising import helper_notes, with_pins_raised
 from rl_migrate.codemods.dependencies.releases import Versions
-from rl_migrate.codemods.dependencies.subprojects import folder_of, read_subprojects
+from rl_migrate.codemods.dependencies.subprojects import folder_of, read_again, read_subprojects
 from rl_migrate.codemods.engine.cache import key_of_project
 from rl_migrate.codemods.engine.partitions import partitions
 from rl_migrate.codemods.engine.planning import Partition, Plan
@@ -32,7 +32,6 @@ from rl_migrate.codemods.project.settings import Settings, read_settings
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.codemods.rules import UNREADABLE, rule_names, rules_matching
 from rl_migrate.codemods.writing.transaction import transact
-from rl_migrate.compat.pins.reading import read_pins
 
 Progress = Callable[[int, int], None]
 
@@ -199,9 +198,7 @@ def _findings_left_out(part: _Part, options: Options) -> dict[Path, list[Finding
 
 def _migrated(part: _Part, partition: Partition, folder: Path, versions: Versions, report: Report) -> Migrated:
     changed = {change.file: change.after for change in report.changes}
-    before = after = partition.subprojects[folder]
-    if not before.files.isdisjoint(changed):
-        after = read_pins(folder, part.paths if folder == part.root else [folder], changed)
+    before, after = partition.subprojects[folder], read_again(partition.subprojects, folder, part.paths, changed)
     files = [file for file in part.found.targets if folder_of(partition.subprojects, file) == folder]
     return Migrated(files, versions, before, after, any(map(Path.is_dir, part.paths)))
 

@@ -20,6 +20,8 @@ def _needing(requirement: str) -> Mapping[str, str | None]:
 
 NEEDS_GYM, NEEDS_GYMNASIUM_0, NEEDS_NUMPY_1 = map(_needing, ("gym", "gymnasium<1", "numpy<2"))
 TIED_TO_TORCH: tuple[str, ...] = tuple(_ROWS["tied_to_torch"])
+BRING_TORCHRL: tuple[str, ...] = tuple(_ROWS["bring_torchrl"])
+TOOLS: tuple[str, ...] = tuple(_ROWS["tools"])
 EXTENSION_LOADS_ON: Mapping[str, str] = _ROWS["extension_loads_on"]
 
 

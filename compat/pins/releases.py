@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from packaging.specifiers import SpecifierSet
@@ -34,6 +35,7 @@ def pinned(package: str, pins: Pins) -> tuple[tuple[Version, ...], list[Pin]]:
     return releases, telling
 
 
+@cache
 def nearest_matching(package: str, specifier: SpecifierSet, *, series: bool) -> tuple[Version, ...]:
     """As `matching`, but the first and the last release also stand for those before and after the catalogue."""
     known = catalogue.releases(package)

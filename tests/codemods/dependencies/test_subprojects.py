@@ -45,10 +45,28 @@ def test_a_folder_with_a_stack_of_its_own_takes_no_pin_from_the_root(project, fi
     assert project.left == [(4, "torch-division", "unsafe")]
 
 
-@pytest.mark.parametrize("listed", ["sphinx==5.0\n", "-r ../requirements.txt\ngym\n"])
+@pytest.mark.parametrize("listed", ["sphinx==5.0\n", "hydra-core==1.3.2\n", "-r ../requirements.txt\ngym\n"])
 def test_a_folder_that_only_adds_to_the_roots_stack_goes_by_its_pins(project, listed):
     project.migrate({"requirements.txt": OLD, "part/requirements.txt": listed, "part/score.py": DIVISION})
     assert truncates(project, "part/score.py")
+
+
+@pytest.mark.parametrize(
+    ("listed", "inherits"),
+    [("ogbench==1.1.0", True), ("numpy", True), ("torch==2.7.0", False), ("benchmarl==1.5", False), ("torchrl", False)],
+)
+def test_a_folder_that_lists_no_torch_stack_runs_on_the_torchrl_around_it(project, listed, inherits):
+    code = "import torchrl.envs\n"
+    project.write({"requirements.txt": "torchrl==0.5.0\n", "a/requirements.txt": listed, "a/main.py": code})
+    [choice] = [each for each in migrate(".", write=False).versions if each.package == "torchrl"]
+    assert (choice.source == "0.5.0") == inherits
+
+
+def test_an_inherited_pin_moves_with_the_code_of_the_folder(project):
+    files = {"requirements.txt": "torchrl==0.5.0\n", "a/requirements.txt": "ogbench==1.1.0\n"}
+    project.migrate({**files, "a/main.py": "from torchrl.data import CompositeSpec\n\nCompositeSpec()\n"})
+    assert project.read("requirements.txt") == "torchrl==0.15.*\n"
+    assert project.read("a/main.py", todos=True) == "from torchrl.data import Composite\n\nComposite()\n"
 
 
 def test_a_script_goes_by_its_own_block(project):
