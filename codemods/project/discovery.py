@@ -50,9 +50,9 @@ def discover(paths: Sequence[Path], root: Path, exclude: Sequence[str]) -> Disco
                 f"({', '.join(PYTHON_SUFFIXES + YAML_SUFFIXES)}, or a script with a python shebang)"
             )
     context = surroundings(root, given, {file for file in found if not is_yaml(file)}, search)
-    more = belonging(root, found | context, passed_over.difference(given))
-    held = dict.fromkeys(more.clones, "the project imports this ignored clone, which needs gym. Migrate it")
-    for file in _once_each(more.files, found | context, root):
+    more, clones = belonging(root, found | context, passed_over.difference(given))
+    held = dict.fromkeys(clones, "the project imports this ignored clone, which needs gym. Migrate it")
+    for file in _once_each(more, found | context, root):
         if not is_yaml(file):
             context.add(file)
         if (link := _link_out(file, given)) is not None:

@@ -102,12 +102,12 @@ class Document:
         return Document(data, self.encoding)
 
     def render(self, splices: Sequence[Splice]) -> bytes:
-        return self._encoded(self.code, splices)
+        return self._encoded(self.code.decode(), spliced(self.code, splices).decode())
 
-    def _encoded(self, text: bytes, splices: Sequence[Splice]) -> bytes:
-        if self.mark + text.decode().encode(self.encoding) != self.data:
+    def _encoded(self, old: str, new: str) -> bytes:
+        if self.mark + old.encode(self.encoding) != self.data:
             raise UnreadableError(f"saving it as {self.encoding} would change other bytes; convert it to UTF-8")
-        return self.mark + spliced(text, splices).decode().encode(self.encoding)
+        return self.mark + new.encode(self.encoding)
 
 
 def python_document(data: bytes) -> Document:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import subprocess
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 
 from rl_migrate.codemods.project.globs import Glob, leaves_out
@@ -14,28 +15,21 @@ from rl_migrate.codemods.project.roots import find_git_root
 from rl_migrate.compat.pins.config_text import read_config_text
 
 
-class _Repository:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+def _tracked_anyway(repository: Path) -> frozenset[Path]:
+    """The tracked files that a pattern matches, and their folders.
 
-    @cached_property
-    def tracked_anyway(self) -> frozenset[Path]:
-        """The tracked files that a pattern matches, and their folders.
-
-        The usual Python .gitignore lists `env/`, and RL projects commit a package of that name all the same.
-        """
-        # A repository's configuration can name a program as its file monitor.
-        command = ["git", "-c", "core.fsmonitor=", "ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]
-        # Inside a git hook these variables describe the repository being committed, which may be another one.
-        environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_INDEX_FILE")}
-        try:
-            listing = subprocess.run(
-                command, cwd=self._folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=30
-            ).stdout
-        except (OSError, subprocess.SubprocessError):
-            return frozenset()
-        files = [self._folder / os.fsdecode(name) for name in listing.split(b"\0") if name]
-        return frozenset(files).union(*(file.parents for file in files))
+    The usual Python .gitignore lists `env/`, and RL projects commit a package of that name all the same.
+    """
+    # A repository's configuration can name a program as its file monitor.
+    command = ["git", "-c", "core.fsmonitor=", "ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]
+    # Inside a git hook these variables describe the repository being committed, which may be another one.
+    environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_INDEX_FILE")}
+    try:
+        git = subprocess.run(command, cwd=repository, env=environment, input=b"", capture_output=True, timeout=30)
+    except (OSError, subprocess.SubprocessError):
+        return frozenset()
+    files = [repository / os.fsdecode(name) for name in git.stdout.split(b"\0") if name]
+    return frozenset(files).union(*(file.parents for file in files))
 
 
 @dataclass(frozen=True)
@@ -44,7 +38,7 @@ class IgnoreRules:
 
     layers: tuple[tuple[int, tuple[Glob, ...]], ...] = ()
     """Innermost first: how long the path of a .gitignore's folder is, and the file's globs."""
-    repository: _Repository | None = None
+    tracked: Callable[[], frozenset[Path]] = frozenset
     inside_ignored: bool = False
 
     @classmethod
@@ -56,19 +50,19 @@ class IgnoreRules:
             if parent.is_relative_to(top):
                 rules = rules.inside(parent)
                 if rules._match(child, is_folder=True):
-                    rules = cls(repository=rules.repository)
+                    rules = cls(tracked=rules.tracked)
         return rules
 
     def inside(self, folder: Path) -> IgnoreRules:
         """The rules in a folder, given these for its parent."""
         if os.path.lexists(folder / ".git"):
-            rules = IgnoreRules(repository=_Repository(folder))._with(folder, ".git/info/exclude")
+            rules = IgnoreRules(tracked=cache(lambda: _tracked_anyway(folder)))._with(folder, ".git/info/exclude")
         else:
             rules = replace(self, inside_ignored=self._match(folder, is_folder=True))
         return rules._with(folder, ".gitignore")
 
     def ignore(self, path: Path, *, is_folder: bool) -> bool:
-        return self._match(path, is_folder) and not (self.repository and path in self.repository.tracked_anyway)
+        return self._match(path, is_folder) and path not in self.tracked()
 
     def _match(self, path: Path, is_folder: bool) -> bool:
         if self.inside_ignored:

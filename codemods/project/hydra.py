@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.document import Document
-from rl_migrate.codemods.project.limits import check_yaml
+from rl_migrate.compat.pins.limits import yaml_fault
 
 if TYPE_CHECKING:
     import yaml
@@ -71,7 +71,8 @@ class HydraConfig:
 
 
 def read_hydra(document: Document) -> HydraConfig:
-    check_yaml(document.code.decode())
+    if fault := yaml_fault(document.code.decode()):
+        raise UnreadableError(fault)
     return _Reader(document).config()
 
 
@@ -154,11 +155,8 @@ class _Reader:
 
     def _line(self, key: yaml.Node, value: yaml.Node) -> Scalar | None:
         start, end = key.start_mark.index - key.start_mark.column, _LINE_END.match(self._text, value.end_mark.index)
-        if (
-            end is None
-            or key.start_mark.line != value.end_mark.line
-            or self._text[start : key.start_mark.index].strip()
-        ):
+        is_alone = key.start_mark.line == value.end_mark.line and not self._text[start : key.start_mark.index].strip()
+        if end is None or not is_alone:
             return None
         return Scalar(self._text[start : end.end()], self._offset(start), self._offset(end.end()))
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rl_migrate.codemods.errors import UnreadableError
-from rl_migrate.compat.pins.limits import MOST_CODE_BYTES, too_large, yaml_fault
+from rl_migrate.compat.pins.limits import MOST_CODE_BYTES, too_large
 
 MOST_TOKENS = 500_000
 """Words, signs and line ends. Dense code takes a kilobyte of memory for each."""
@@ -17,6 +17,7 @@ MOST_FILE_BYTES = 100_000_000
 """Of a notebook with its outputs, and of YAML that is only searched for a word."""
 MOST_LEVELS = 1000
 """Of the syntax tree. Each link of a chain of operators, attributes, calls or `elif`s is one."""
+TOO_DEEP = f"it is nested too deeply: the limit is {MOST_LEVELS:,} levels"
 
 _HOLD_DATA = (".ipynb", ".yaml", ".yml")
 _TOKEN = re.compile(rb"[\w\x80-\xff]+|([^ \t\r])\1*")
@@ -40,15 +41,6 @@ def check_code(code: bytes) -> None:
     check_size(len(code))
     if len(code) > MOST_TOKENS and (count := _TOKEN.subn(b"", code)[1]) > MOST_TOKENS:
         raise UnreadableError(f"it is too large: {count:,} words and signs, and the limit is {MOST_TOKENS:,}")
-
-
-def check_yaml(text: str) -> None:
-    if fault := yaml_fault(text):
-        raise UnreadableError(fault)
-
-
-def too_deep() -> str:
-    return f"it is nested too deeply: the limit is {MOST_LEVELS:,} levels"
 
 
 def first_line_too_deep(tree: ast.Module, line_starts: Sequence[int]) -> int | None:

@@ -6,7 +6,7 @@ import itertools
 import json
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -27,7 +27,7 @@ _INDENTED = re.compile(rb"(?:[ \t]*(?:#[^\r\n]*)?\r?\n)*[ \t]+[^\s#]")
 _BEFORE_INDENTED_CELL = b"if 1:\n"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Cell:
     number: int
     stored: Member
@@ -55,9 +55,8 @@ class Notebook(Document):
             self.sources.append(source)
             own = self._module_of(number, source)
             if module in (own, None):
-                code += self._add(
-                    _Cell(number, stored, source, len(code), len(code)), names, bool(module) and own < number
-                )
+                cell = _Cell(number, stored, source, len(code), len(code))
+                code += self._add(cell, names, is_appended=bool(module) and own < number)
         self.code, self.passed_over = bytes(code), b"\n".join(names).decode()
 
     def _add(self, cell: _Cell, names: list[bytes], is_appended: bool) -> bytes:
@@ -71,9 +70,8 @@ class Notebook(Document):
         if isinstance(fault, Fault):
             self._cells.append(cell)
             at = self.locate(cell.start + len(b"".join(text.splitlines(True)[: fault.line - 1])) - len(lead))
-            self.hidden.append(
-                Hidden(cell.start, cell.source, UnreadableError(fault.cause, at.line, fault.column, at.cell))
-            )
+            error = UnreadableError(fault.cause, at.line, fault.column, at.cell)
+            self.hidden.append(Hidden(cell.start, cell.source, error))
             names.append(cell.source)
             return blanked(cell.source) + _AFTER_CELL
         lead = b"" if is_appended else lead
@@ -96,12 +94,11 @@ class Notebook(Document):
 
     def merged(self, edited: Sequence[bytes]) -> bytes:
         """The notebook with the changes of several copies, each of which has edited other cells."""
-        splices, texts = [], [Document(each).code.decode() for each in edited]
-        for (place, old), *others in zip(*map(_stored_sources, [self._json, *texts]), strict=True):
-            for new in {source for _, source in others} - {old}:
-                start = len(self._json[:place].encode())
-                splices.append(Splice(start, start + len(old), new))
-        return self._encoded(self._json.encode(), splices)
+        sources = {}
+        for data in edited:
+            new = {cell.number: cell.source for cell in Notebook(data, self._module)._cells}
+            sources |= {cell: new.get(cell.number, b"") for cell in self._cells if new.get(cell.number) != cell.source}
+        return self._with_sources(sources)
 
     def part_at(self, offset: int) -> int:
         return bisect_right(self._cells, offset, key=lambda cell: cell.start) - 1
@@ -110,9 +107,7 @@ class Notebook(Document):
         cell = self._cells[self.part_at(offset)]
         before = cell.source[: max(offset - cell.offset, 0)].decode(errors="ignore")
         if cell.number not in self._pieces:
-            pieces = (
-                list(members(self._json, cell.stored.start)) if isinstance(cell.stored.value, list) else [cell.stored]
-            )
+            pieces = [cell.stored] if isinstance(cell.stored.value, str) else [*members(self._json, cell.stored.start)]
             starts = itertools.accumulate((len(piece.value) for piece in pieces[:-1]), initial=0)
             self._pieces[cell.number] = list(zip(starts, (piece.start for piece in pieces), strict=True))
         places = self._pieces[cell.number]
@@ -121,20 +116,19 @@ class Notebook(Document):
         return Position(self._json_line(place), column, (cell.number, before.count("\n") + 1))
 
     def render(self, splices: Sequence[Splice]) -> bytes:
-        rewritten = []
-        place = end = 0  # The same spot of the JSON, in characters and in bytes.
-        for index, in_cell in itertools.groupby(splices, lambda splice: self.part_at(splice.start)):
-            cell = self._cells[index]
-            own = [
-                Splice(max(each.start - cell.offset, 0), max(each.end - cell.offset, 0), each.text) for each in in_cell
-            ]
-            source = spliced(cell.source, own).decode()
-            if not cell.source.endswith(b"\n"):
-                source = source.removesuffix("\n")
-            start = end + len(self._json[place : cell.stored.start].encode())
-            place, end = cell.stored.end, start + len(self._json[cell.stored.start : cell.stored.end].encode())
-            rewritten.append(Splice(start, end, self._stored_form(cell.stored, source).encode()))
-        return self._encoded(self._json.encode(), rewritten)
+        sources = {}
+        for cell, in_cell in itertools.groupby(splices, lambda splice: self._cells[self.part_at(splice.start)]):
+            own = [Splice(max(start - cell.offset, 0), max(end - cell.offset, 0), new) for start, end, new in in_cell]
+            source = spliced(cell.source, own)
+            sources[cell] = source if cell.source.endswith(b"\n") else source.removesuffix(b"\n")
+        return self._with_sources(sources)
+
+    def _with_sources(self, sources: Mapping[_Cell, bytes]) -> bytes:
+        parts, end = [], 0
+        for cell in filter(sources.__contains__, self._cells):
+            parts += [self._json[end : cell.stored.start], self._stored_form(cell.stored, sources[cell].decode())]
+            end = cell.stored.end
+        return self._encoded(self._json, "".join([*parts, self._json[end:]]))
 
     def _stored_form(self, stored: Member, source: str) -> str:
         """The source as JSON, laid out and escaped as the cell was."""
@@ -179,14 +173,6 @@ class Notebook(Document):
     @cached_property
     def _json_line_starts(self) -> list[int]:
         return [0, *(line_end.end() for line_end in re.finditer("\n", self._json))]
-
-
-def _stored_sources(text: str) -> Iterator[tuple[int, bytes]]:
-    """Where the source of each cell starts in the JSON, and how it is written there."""
-    cells = member_named(text, text.index("{"), "cells")
-    for cell in members(text, cells.start) if cells else ():
-        if stored := member_named(text, cell.start, "source"):
-            yield stored.start, text[stored.start : stored.end].encode()
 
 
 def _is_python(metadata: object) -> bool:

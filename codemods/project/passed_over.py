@@ -7,7 +7,6 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -36,25 +35,22 @@ _ENV_CALL = re.compile(r"\.(?:step|reset)\(")
 _GENERATED = re.compile(r"^#.*(generated (by|file|from)|auto-?generated|@generated|do not edit)", re.IGNORECASE | re.M)
 
 
-@dataclass(frozen=True)
-class Belonging:
-    files: set[Path]
-    """By the path that leads to them from the project, which may go through a link."""
-    clones: set[Path]
-    """Other repositories, written for gym, that the project imports."""
+def belonging(root: Path, own: Collection[Path], passed_over: Collection[Path]) -> tuple[set[Path], set[Path]]:
+    """What the `own` files import, what uses an RL library or drives an env, and what those import in turn.
 
-
-def belonging(root: Path, own: Collection[Path], passed_over: Collection[Path]) -> Belonging:
-    """What the `own` files import, what uses an RL library or drives an env, and what those import in turn."""
+    First the files, by paths that may go through a link. Then the repositories written for gym that they import.
+    """
+    if not passed_over:
+        return set(), set()
     search = _Search(root, own, passed_over)
     files = {file for file in search.candidates if search.is_rl_code(file)}
-    pending = [*own, *files] if passed_over else []
+    pending = [*own, *files]
     while pending:
         found = {each for file in search.imported_by(pending.pop()) for each in search.with_its_package(file)}
         new = {file for file in found - files if not _GENERATED.search(search.text(file)[:500])}
         files |= new
         pending += new
-    return Belonging(files, search.clones)
+    return files, search.clones
 
 
 class _Search:
@@ -62,7 +58,7 @@ class _Search:
         self._root, self._entries = root, frozenset(passed_over)
         self._names_in = cache(lambda folder: frozenset(names_in(folder)))
         self._is_project = cache(is_project)
-        self.text = cache(_text)
+        self.text = cache(text_of)
         self.clones: set[Path] = set()
         self.candidates = list(sources_in(passed_over))
         self._taken_packages: set[Path] = set()
@@ -81,7 +77,7 @@ class _Search:
         if is_yaml(file) or any(map(self._is_project, self._unlisted_folders(file))):
             return False
         text = self.text(file)
-        tops = _top_names(text)
+        tops = top_names(text)
         is_rl = tops & _RL_LIBRARIES or (tops & self._own.keys() and _ENV_CALL.search(text))
         return bool(is_rl) and _LIBRARIES.isdisjoint(self._packages_of(file)) and not self._is_copy(file)
 
@@ -124,7 +120,7 @@ class _Search:
                 yield file
                 continue
             files = sources_in([file.parent if file.stem == "__init__" else file])
-            if {name for each in files for name in _top_names(self.text(each))} & {"gym", "gymnasium"} == {"gym"}:
+            if {name for each in files for name in top_names(self.text(each))} & {"gym", "gymnasium"} == {"gym"}:
                 self.clones.add(clone)
 
     def _is_passed_over(self, file: Path) -> bool:
@@ -154,7 +150,7 @@ def _module_name(file: Path) -> str:
     return file.parent.name if file.stem == "__init__" else file.stem
 
 
-def _text(file: Path) -> str:
+def text_of(file: Path) -> str:
     try:
         data = read_source(file)
         return (open_document(file, data).code if file.suffix == ".ipynb" else data).decode("utf-8-sig", "replace")
@@ -170,7 +166,7 @@ def _imports(text: str) -> Iterator[str]:
     yield from (name for pattern in _NAMED for name in pattern.findall(text))
 
 
-def _top_names(text: str) -> set[str]:
+def top_names(text: str) -> set[str]:
     return {name.partition(".")[0] for name in _imports(text)}
 
 

@@ -29,54 +29,38 @@ def read_settings(root: Path) -> Settings:
         found = settings_table(root.resolve())
     except ValueError as error:
         raise UsageError(str(error)) from error
-    return Settings(_Table(found[1], found[0]).options(), found[0]) if found else Settings(Options(), None)
+    return Settings(_options(*found), found[0]) if found else Settings(Options(), None)
 
 
-@dataclass(frozen=True)
-class _Table:
-    values: dict[str, Any]
-    file: Path
+def _options(file: Path, table: dict[str, Any]) -> Options:
+    def wrong(key: str, expected: str) -> UsageError:
+        return UsageError(f"{file}: {key!r} in [tool.rl-migrate] must be {expected}, not {table[key]!r}")
 
-    def options(self) -> Options:
-        self._check_keys()
-        unsafe_fixes, jobs = self.values.get("unsafe-fixes"), self.values.get("jobs")
-        if unsafe_fixes is not None and not isinstance(unsafe_fixes, bool):
-            raise self._wrong("unsafe-fixes", "true or false")
-        if jobs is not None and (type(jobs) is not int or jobs < 1):
-            raise self._wrong("jobs", "a whole number, 1 or more")
-        return Options(
-            source=self._strings("from"),
-            target=self._strings("to"),
-            select=self._rule_names("select") if "select" in self.values else None,
-            ignore=self._rule_names("ignore"),
-            exclude=self._globs("exclude"),
-            unsafe_fixes=unsafe_fixes,
-            jobs=jobs,
-        )
-
-    def _check_keys(self) -> None:
-        for key in self.values:
-            if key not in _KEYS:
-                close = difflib.get_close_matches(key.lower(), _KEYS, n=1)
-                hint = f"did you mean {close[0]!r}?" if close else f"the settings are {', '.join(_KEYS)}"
-                raise UsageError(f"{self.file}: unknown setting {key!r} in [tool.rl-migrate]; {hint}")
-
-    def _strings(self, key: str) -> tuple[str, ...]:
-        value = self.values.get(key, [])
-        items = [value] if isinstance(value, str) else value
+    def strings(key: str) -> tuple[str, ...]:
+        items = [table[key]] if isinstance(table.get(key), str) else table.get(key, [])
         if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
-            raise self._wrong(key, "a string or a list of strings")
+            raise wrong(key, "a string or a list of strings")
         return tuple(item.strip() for item in items if item.strip())
 
-    def _rule_names(self, key: str) -> tuple[str, ...]:
-        return tuple(name for item in self._strings(key) for name in item.replace(",", " ").split())
-
-    def _globs(self, key: str) -> tuple[str, ...]:
-        globs = tuple(anchor(glob, self.file.parent) for glob in self._strings(key))
-        try:
-            return tuple(filter(Glob.parse, globs))
-        except ValueError as error:
-            raise self._wrong(key, "globs in gitignore syntax") from error
-
-    def _wrong(self, key: str, expected: str) -> UsageError:
-        return UsageError(f"{self.file}: {key!r} in [tool.rl-migrate] must be {expected}, not {self.values[key]!r}")
+    for key in (key for key in table if key not in _KEYS):
+        close = difflib.get_close_matches(key.lower(), _KEYS, n=1)
+        hint = f"did you mean {close[0]!r}?" if close else f"the settings are {', '.join(_KEYS)}"
+        raise UsageError(f"{file}: unknown setting {key!r} in [tool.rl-migrate]; {hint}")
+    if not isinstance(table.get("unsafe-fixes", False), bool):
+        raise wrong("unsafe-fixes", "true or false")
+    if type(jobs := table.get("jobs", 1)) is not int or jobs < 1:
+        raise wrong("jobs", "a whole number, 1 or more")
+    try:
+        exclude = tuple(filter(Glob.parse, (anchor(glob, file.parent) for glob in strings("exclude"))))
+    except ValueError as error:
+        raise wrong("exclude", "globs in gitignore syntax") from error
+    select, ignore = (tuple(" ".join(strings(key)).replace(",", " ").split()) for key in ("select", "ignore"))
+    return Options(
+        source=strings("from"),
+        target=strings("to"),
+        select=select if "select" in table else None,
+        ignore=ignore,
+        exclude=exclude,
+        unsafe_fixes=table.get("unsafe-fixes"),
+        jobs=table.get("jobs"),
+    )

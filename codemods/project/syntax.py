@@ -7,11 +7,11 @@ import re
 import sys
 import warnings
 from collections import Counter
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.document import Document
-from rl_migrate.codemods.project.limits import check_code, first_line_too_deep, too_deep
+from rl_migrate.codemods.project.limits import TOO_DEEP, check_code, first_line_too_deep
 
 _PYTHON_2 = re.compile(
     r"Missing parentheses in call|leading zeros|exception types must be|<>|`.+`|\bur['\"]|\braise \w+,"
@@ -27,20 +27,28 @@ class Fault(NamedTuple):
 
 
 def try_parse(text: str, mode: str = "exec") -> ast.AST | Fault:
+    return cast("ast.AST | Fault", _compiled(text, mode, ast.PyCF_ONLY_AST))
+
+
+def compiler_fault(code: bytes) -> str | None:
+    result = _compiled(code.decode(), "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)  # As in a notebook.
+    return result.cause if isinstance(result, Fault) else None
+
+
+def _compiled(text: str, mode: str, flags: int) -> object:
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # the user's invalid escapes are not ours to print
-            return ast.parse(text, mode=mode)
+            warnings.simplefilter("ignore")  # The user's invalid escapes are not ours to print.
+            return compile(text, "<unknown>", mode, flags, dont_inherit=True, optimize=0)
     except (SyntaxError, ValueError) as error:
         if "\0" in text:
             return Fault("it holds a NUL byte", text.count("\n", 0, text.index("\0")) + 1, 1)
         if not isinstance(error, SyntaxError):
             return Fault(str(error), 1, 1)
-        return Fault(
-            error.msg.partition(". Did you mean ")[0] + _hint(error), error.lineno or 1, max(error.offset or 1, 1)
-        )
+        cause = error.msg.partition(". Did you mean ")[0] + _hint(error)
+        return Fault(cause, error.lineno or 1, max(error.offset or 1, 1))
     except RecursionError:
-        return Fault(too_deep(), 1, 1)
+        return Fault(TOO_DEEP, 1, 1)
     except MemoryError:  # Also how the parser says that its own stack is full.
         return Fault("it is nested too deeply or too large for Python's parser", 1, 1)
 
@@ -49,7 +57,7 @@ def parse(document: Document) -> ast.Module:
     check_code(document.code)
     tree = try_parse(document.code.decode())
     if isinstance(tree, ast.Module) and (line := first_line_too_deep(tree, document.line_starts)):
-        tree = Fault(too_deep(), line, 1)
+        tree = Fault(TOO_DEEP, line, 1)
     if isinstance(tree, Fault):
         starts = document.line_starts
         position = document.locate(starts[min(tree.line, len(starts)) - 1])
@@ -69,19 +77,6 @@ def check_compiles(result: Document, original: Document) -> None:
         raise UnreadableError(fault)
     if repeated := _repeated_names(tree) - _repeated_names(parse(original)):
         raise UnreadableError(f"keyword or parameter repeated: {min(repeated)}")
-
-
-def compiler_fault(code: bytes) -> str | None:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT  # as in a notebook
-            compile(code.decode(), "<result>", "exec", flags, dont_inherit=True, optimize=0)
-    except (SyntaxError, ValueError) as error:
-        return getattr(error, "msg", str(error))
-    except (RecursionError, MemoryError):
-        return too_deep()
-    return None
 
 
 def _repeated_names(tree: ast.Module) -> Counter[str]:

@@ -18,29 +18,10 @@ _SUFFIXES = PYTHON_SUFFIXES + YAML_SUFFIXES
 MOST_ENTRIES = 1000
 """A folder with more holds data, and its files are not opened to look for a shebang."""
 
-_TOOL_FOLDERS = INSTALL_FOLDERS | {
-    ".bzr",
-    ".direnv",
-    ".eggs",
-    ".git",
-    ".hg",
-    ".hypothesis",
-    ".ipynb_checkpoints",
-    ".mypy_cache",
-    ".nox",
-    ".pixi",
-    ".pytest_cache",
-    ".pytype",
-    ".rl-migrate",
-    ".ruff_cache",
-    ".svn",
-    ".tox",
-    ".virtual_documents",
-    "__MACOSX",
-    "__pycache__",
-    "__pypackages__",
-    "node_modules",
-}
+_TOOL_FOLDER = re.compile(
+    r"\.(bzr|git|hg|svn|rl-migrate|direnv|eggs|nox|pixi|tox|hypothesis|pytype|(mypy|pytest|ruff)_cache)"
+    r"|\.ipynb_checkpoints|\.virtual_documents|__MACOSX|__pycache__|__pypackages__|node_modules|.*\.(dist|egg)-info"
+)
 # The last two mark what virtualenv made before it wrote a pyvenv.cfg.
 _ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta", "bin/activate_this.py", "Scripts/activate_this.py")
 _PYTHON_SHEBANG = re.compile(rb"#!.*\b((i?python|pypy)[\d.]*[dmtuw]?|uv run)(\s|$)")
@@ -113,7 +94,7 @@ def has_python_shebang(file: str | Path) -> bool:
 def is_own_folder(path: str) -> bool:
     """It belongs to no tool, and is no environment."""
     name = os.path.basename(path)  # noqa: PTH119
-    return not (name in _TOOL_FOLDERS or name.endswith((".dist-info", ".egg-info")) or is_environment(path))
+    return not (name in INSTALL_FOLDERS or _TOOL_FOLDER.fullmatch(name) or is_environment(path))
 
 
 def is_environment(path: str) -> bool:
