@@ -21,9 +21,7 @@ def operand(node: ast.AST, text: str) -> str:
 def changing(module: Module, node: ast.expr, change: Callable[[str], str]) -> Edit:
     """An edit of an expression's text, as the edits inside it have left it."""
     is_quoted = any(isinstance(each, ast.JoinedStr) for each in module.ancestors(node))
-    if is_quoted and not _is_placed(module, node):
-        return Edit(*module.span(node), _refuse)
-    return Edit(*module.span(node), change)
+    return Edit(*module.span(node), _refuse if is_quoted and not _is_placed(module, node) else change)
 
 
 def followed_by(module: Module, node: ast.expr, suffix: str) -> Fix:
@@ -66,14 +64,8 @@ def quoted(module: Module, text: str, at: ast.AST) -> str:
     """A string literal in the module's usual quotes, or inside an f-string, in the other ones."""
     outer = [each for each in module.ancestors(at) if isinstance(each, ast.JoinedStr)]
     if outer:
-        start = module.span(at)[0]
-        before = module.document.code[module.span(outer[-1])[0] : start]
-        mark = (
-            "'"
-            if before[before.lower().rfind(b'f"') :].lower().startswith(b'f"')
-            and before.lower().rfind(b'f"') > before.lower().rfind(b"f'")
-            else '"'
-        )
+        before = module.document.code[module.span(outer[-1])[0] : module.span(at)[0]].lower()
+        mark = "'" if before.rfind(b'f"') > before.rfind(b"f'") else '"'
     else:
         openings = [module.document.code[module.span(node)[0]] for node, value in module.strings if "\n" not in value]
         mark = "'" if openings.count(ord("'")) > openings.count(ord('"')) else '"'

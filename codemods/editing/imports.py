@@ -20,6 +20,7 @@ from rl_migrate.compat import catalogue
 
 ImportNode = ast.Import | ast.ImportFrom
 _PRAGMA = re.compile(r"#\s*(noqa|type:|pylint:|isort:|pyright:)")
+_INERT = sys.stdlib_module_names | {*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES}
 
 
 @dataclass
@@ -39,7 +40,7 @@ def as_written(statement: ImportNode, alias: ast.alias) -> Import:
 def import_edits(module: Module, names: Names, exports: Exports, fix: Fix) -> list[Edit]:
     replacements = dict(fix.replaces)
     overwritten = set(_overwritten(module, fix)).difference(fix.releases)
-    released = overwritten.union(fix.releases)
+    released, listed = overwritten.union(fix.releases), module.listed_exports or ()
     for binding in {each for node in released for each in names.bindings(module, node) if each and each.name != "*"}:
         alias, statement, uses = binding.node, module.parent(binding.node), names.uses(module, binding)
         if isinstance(alias, ast.alias) and isinstance(statement, ImportNode) and released.issuperset(uses):
@@ -47,11 +48,7 @@ def import_edits(module: Module, names: Names, exports: Exports, fix: Fix) -> li
             may_act = not overwritten.isdisjoint(uses) and not _is_inert(module, names, as_written(statement, alias))
             if not may_act and not exports.must_stay(module, binding):
                 replacements[alias] = None
-            elif (
-                kept
-                and (kept.name or kept.module) == binding.name
-                and binding.name not in (module.listed_exports or ())
-            ):
+            elif kept and (kept.name or kept.module) == binding.name and binding.name not in listed:
                 replacements[alias] = replace(kept, asname=binding.name)  # Or a linter would remove it.
     planner = _Planner(module)
     needs = [*planner.replace(replacements), *fix.needs]
@@ -82,11 +79,7 @@ def _local(wanted: Import) -> str:
 
 def _is_inert(module: Module, names: Names, written: Import) -> bool:
     """Importing anything else may have an effect, such as registering envs."""
-    is_known = written.module.partition(".")[0] in (
-        *sys.stdlib_module_names,
-        *catalogue.PACKAGES,
-        *catalogue.SERIES_PACKAGES,
-    )
+    is_known = written.module.partition(".")[0] in _INERT
     return is_known and isinstance(names.module_named(module, written.module), External)
 
 
@@ -112,27 +105,23 @@ class _Planner:
             wanted = [replacements.get(alias, as_written(statement, alias)) for alias in statement.names]
             home = _source(statement) if isinstance(statement, ast.ImportFrom) else None
             homes = [each.module if each.name else None for each in wanted if each]
-            if home and home not in homes and homes and homes[0] and "#" in self._lines.whole_text(statement):
+            if home and home not in homes and homes and homes[0] and self._lines.comments(statement):
                 home = homes[0]  # the comments stay with the names that they are about
-            plan.kept = [
-                None if alias in replacements else each for alias, each in zip(statement.names, wanted, strict=True)
-            ]
-            for position, each in enumerate(wanted):
-                if each is None or statement.names[position] not in replacements:
-                    continue
-                if (each.module if each.name else None) != home:
-                    leaving.append((each, statement))
+            plan.kept = [None if alias in replacements else as_written(statement, alias) for alias in statement.names]
+            for position, new in enumerate(map(replacements.get, statement.names)):
+                if new and (new.module if new.name else None) != home:
+                    leaving.append((new, statement))
                     if _PRAGMA.search(comment := self._lines.trailing_comment(statement)):
-                        self._pragmas[each] = comment
-                elif each.name == "*" or not self._has(each, statement):
-                    plan.kept[position] = each
+                        self._pragmas[new] = comment
+                elif new and (new.name == "*" or not self._has(new, statement)):
+                    plan.kept[position] = new
         return leaving
 
     def keep_unread(self, wanted: Import) -> None:
         self._pragmas[wanted] = "  # noqa: F401"
 
     def add(self, wanted: Import, anchor: ast.stmt | None) -> None:
-        anchor = anchor or self._first_import()
+        anchor = anchor or next(self._lines.after_preamble(), None)
         if not isinstance(anchor, ImportNode):
             self._at_top += [] if wanted in self._at_top else [wanted]
             return
@@ -202,9 +191,8 @@ class _Planner:
         plans = [self._plan(each) for each in self._run(anchor)]
         present = [each for plan in plans for each in (*plan.kept, *plan.added, *plan.before, *plan.after) if each]
         local = wanted.asname or wanted.name
-        return wanted in present and (
-            not local or all(each == wanted for each in present if (each.asname or each.name) == local)
-        )
+        rivals = [other for other in present if local and other != wanted and (other.asname or other.name) == local]
+        return wanted in present and not rivals
 
     def _run(self, anchor: ImportNode) -> list[ImportNode]:
         """The imports that follow one another around the anchor, with no other statement between them."""
@@ -232,8 +220,3 @@ class _Planner:
                 group = []
             group += [] if is_wall else [statement]
         return group
-
-    def _first_import(self) -> ast.stmt | None:
-        for statement in self._lines.after_preamble():
-            return statement if isinstance(statement, ImportNode) else None
-        return None

@@ -28,19 +28,20 @@ class Lines:
         line = self._line(statement.lineno)
         return line[: len(line) - len(line.lstrip())].decode()
 
+    def line_break(self, statement: ast.stmt) -> str:
+        """What stands between the statement and the next one of its block."""
+        return self.newline_of(statement) + self.indent(statement)
+
+    def starts_line(self, statement: ast.stmt) -> bool:
+        return not self._line(statement.lineno)[: statement.col_offset].strip()
+
     def stands_alone(self, statement: ast.stmt) -> bool:
-        start, end = self._module.span(statement)
-        return not self._code[self._starts[statement.lineno - 1] : start].strip() and bool(
-            _REST_OF_LINE.match(self._code, end)
-        )
+        return self.starts_line(statement) and bool(_REST_OF_LINE.match(self._code, self._module.span(statement)[1]))
 
     def trailing_comment(self, statement: ast.stmt) -> str:
         """With the blanks before it."""
         rest = _REST_OF_LINE.match(self._code, self._module.span(statement)[1])
         return rest[0].decode().replace(";", "", rest[0].lstrip().startswith(b";")) if rest and rest[1] else ""
-
-    def whole_text(self, statement: ast.stmt) -> str:
-        return self._module.text(statement) + self.trailing_comment(statement)
 
     def after_preamble(self) -> Iterator[ast.stmt]:
         """The module's statements after its docstring and `__future__` imports."""
@@ -68,10 +69,8 @@ class Lines:
             return Edit(start, end, "; ".join(filter(None, [*before, own, *after])))
         rest = _REST_OF_LINE.match(self._code, end)
         assert rest is not None
-        middle = [own + rest[0].decode()] if own else self._comments(statement, drop)
-        return Edit(
-            start, rest.end(), (self.newline_of(statement) + self.indent(statement)).join([*before, *middle, *after])
-        )
+        middle = [own + rest[0].decode()] if own else self.comments(statement, drop)
+        return Edit(start, rest.end(), self.line_break(statement).join([*before, *middle, *after]))
 
     def remove(self, statements: Sequence[ast.stmt], drop: re.Pattern[str] = _NOTHING) -> Iterator[Edit]:
         numbers: list[int] = []
@@ -82,7 +81,7 @@ class Lines:
                 yield self.replace(statement, [], None, ["pass"], drop)
             elif not self.stands_alone(statement):
                 yield self._remove_from_line(statement, block, statements)
-            elif self._comments(statement, drop):
+            elif self.comments(statement, drop):
                 yield self.replace(statement, [], None, [], drop)
             else:
                 numbers += range(statement.lineno, (statement.end_lineno or 0) + 1)
@@ -111,8 +110,9 @@ class Lines:
         last += below if opens else min(above, below)
         return Edit(self._starts[first - 1], self._starts[last], "")
 
-    def _comments(self, statement: ast.stmt, drop: re.Pattern[str]) -> list[str]:
-        return [each for each in re.findall(r"#[^\r\n]*", self.whole_text(statement)) if not drop.match(each)]
+    def comments(self, statement: ast.stmt, drop: re.Pattern[str] = _NOTHING) -> list[str]:
+        text = self._module.text(statement) + self.trailing_comment(statement)
+        return [each for each in re.findall(r"#[^\r\n]*", text) if not drop.match(each)]
 
     def _line(self, number: int) -> bytes:
         return self._code[self._starts[number - 1] : self._starts[number]]

@@ -18,13 +18,12 @@ def after(module: Module, statement: ast.stmt, lines: Sequence[str]) -> Edit:
         return Edit(end, end, "".join(f"; {line}" for line in lines))
     line_end = module.document.line_starts[statement.end_lineno or 0]
     end += len(module.document.code[end:line_end].split(b"\n")[0].rstrip(b"\r"))
-    return Edit(end, end, "".join(_break(module, statement) + _indented(module, statement, line) for line in lines))
+    return Edit(end, end, "".join(layout.line_break(statement) + _indented(module, statement, line) for line in lines))
 
 
 def before(module: Module, statement: ast.stmt, lines: Sequence[str]) -> Edit:
-    start = module.span(statement)[0]
-    shares_line = module.document.code[module.document.line_starts[statement.lineno - 1] : start].strip()
-    gap = "; " if shares_line else _break(module, statement)
+    layout, start = Lines(module), module.span(statement)[0]
+    gap = layout.line_break(statement) if layout.starts_line(statement) else "; "
     return Edit(start, start, "".join(_indented(module, statement, line) + gap for line in lines))
 
 
@@ -34,14 +33,9 @@ def stands_alone(module: Module, statement: ast.AST) -> bool:
 
 def last_import(module: Module, at: ast.AST) -> ast.stmt | None:
     """The end of the module's first run of imports, if that comes before the node."""
-    imports = list(
-        itertools.takewhile(lambda each: isinstance(each, ast.Import | ast.ImportFrom), Lines(module).after_preamble())
-    )
+    statements = Lines(module).after_preamble()
+    imports = list(itertools.takewhile(lambda each: isinstance(each, ast.Import | ast.ImportFrom), statements))
     return imports[-1] if imports and module.span(imports[-1]) < module.span(at) else None
-
-
-def _break(module: Module, statement: ast.stmt) -> str:
-    return Lines(module).newline_of(statement) + Lines(module).indent(statement)
 
 
 def _indented(module: Module, statement: ast.stmt, line: str) -> str:

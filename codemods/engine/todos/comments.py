@@ -5,8 +5,7 @@ from __future__ import annotations
 import io
 import re
 import tokenize
-from bisect import bisect_left
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,10 +41,11 @@ def read_todos(document: Document, matches: Iterable[tuple[int, re.Match[bytes]]
 def with_todos(file: Path, data: bytes, wanted: Mapping[int, Collection[tuple[str, str]]]) -> bytes:
     """`wanted` has rules with their sources, by line. A line that can hold no comment passes its own to the next."""
     document = open_document(file, data)
-    lines = sorted(_yaml_line_ends(document) if is_yaml(file) else _python_line_ends(document))
+    line_ends, place = _yaml_line_ends(document) if is_yaml(file) else _python_line_ends(document), 0
     by_place: dict[tuple[int, str], set[str]] = {}
-    for line, todos in wanted.items():
-        place = lines[min(bisect_left(lines, line), len(lines) - 1)]
+    for line, todos in sorted(wanted.items()):
+        while place < line and (following := next(line_ends, None)):
+            place = following
         for rule, sources in todos:
             by_place.setdefault((place, sources), set()).add(rule)
     splices = []
@@ -74,7 +74,7 @@ def rules_in(match: re.Match[bytes]) -> list[str]:
     return match[1].decode().replace(",", " ").split()
 
 
-def _python_line_ends(document: Document) -> set[int]:
+def _python_line_ends(document: Document) -> Iterator[int]:
     """The lines that end outside a string, and not in a backslash or a notebook's magic."""
     line_of, ends = document.line_of, document.line_starts
     hidden = {
@@ -84,10 +84,11 @@ def _python_line_ends(document: Document) -> set[int]:
         if not document.code[each.start + len(each.text) : ends[line]].strip()
     }
     tokens = tokenize.generate_tokens(io.StringIO(document.code.decode(), newline=None).readline)
-    return {token.start[0] for token in tokens if token.type in (tokenize.NL, tokenize.NEWLINE)} - hidden
+    lines = (token.start[0] for token in tokens if token.type in (tokenize.NL, tokenize.NEWLINE))
+    return (line for line in lines if line not in hidden)
 
 
-def _yaml_line_ends(document: Document) -> set[int]:
+def _yaml_line_ends(document: Document) -> Iterator[int]:
     import yaml  # Slow to import.
 
     lines = set(range(1, len(document.line_starts)))
@@ -95,4 +96,4 @@ def _yaml_line_ends(document: Document) -> set[int]:
         if isinstance(token, yaml.ScalarToken):
             # A block scalar's header takes a comment, and its end mark may stand at the start of the next line.
             lines -= set(range(token.start_mark.line + 1 + (token.style in ("|", ">")), token.end_mark.line + 1))
-    return lines
+    return iter(sorted(lines))

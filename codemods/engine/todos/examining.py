@@ -57,9 +57,8 @@ def reopened(todo: Todo, rule: Rule, context: Context) -> Iterator[Proposal]:
         yield from map(as_guess, proposals)
         return
     # Read as gym's, a call that is migrated already would get its fix again.
-    still_open = [each for each in proposals if each.kind == "manual"] or [
-        one for one in proposals if one.kind != "fix"
-    ]
+    manual = [proposal for proposal in proposals if proposal.kind == "manual"]
+    still_open = manual or [proposal for proposal in proposals if proposal.kind != "fix"]
     yield from still_open if len(proposals) == 1 else (replace(each, kind="manual", fix=None) for each in still_open)
 
 

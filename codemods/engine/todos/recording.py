@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -30,6 +30,7 @@ from rl_migrate.compat.pins.syntax import has_floor, is_below
 _NEAR = 100
 """How many lines from its expected place a changed line is looked for."""
 
+_SETTLED = "the pin is raised, so this todo comment goes"
 # The old imports, names and keys that these rules rewrite are also what shows the code's age.
 _DATED_BY_CODE = ("gym", "torchrl")
 
@@ -50,30 +51,45 @@ class Migrated:
 def with_todos_recorded(
     report: Report, project: Project, subprojects: Sequence[Migrated], turned_off: Collection[str]
 ) -> Report:
-    recorder = _Recorder(report, project)
+    findings, notes, changes = list(report.findings), list(report.notes), {each.file: each for each in report.changes}
+    wanted: dict[Path, list[tuple[Finding, str]]] = defaultdict(list)
     # A file counts as migrated only if every rule has been through it.
     is_whole = not report.failures and not any(covers(one, rule) for one in (*GROUPS, PINS_RULE) for rule in turned_off)
     for subproject in subprojects:
         files = {label_of(file): file for file in subproject.files}
-        findings = [each for each in report.findings if each.path in files]
-        for finding in filter(waits_for_pin, findings):
-            recorder.settle_pins(files[finding.path], finding, subproject)
-        others = _old_or_new(subproject.versions) if subproject.was_given_folders else subproject.versions
-        for group, packages in GROUPS.items():
-            own = [each for each in findings if covers(group, each.rule)]
-            sources = _sources(subproject.versions, packages)
-            ahead = _ahead_of_pins(own, subproject) if is_whole else {}
-            recorder.findings += ahead.values()
-            has_moved = _has_evidence_moved(group, own, subproject)
-            still_open = [each for each in own if not each.fixed and not each.from_todo]
-            for finding in (each for each in still_open if has_moved or each.path in ahead):
-                recorder.want(files[finding.path], finding, sources)
-            for finding in ahead.values():
-                recorder.want(
-                    files[finding.path], finding, _sources(others, [each for each in packages if each != "gym"])
-                )
-        recorder.notes += unmet_notes(needs_of(findings, subproject.versions), subproject.pins_after)
-    return recorder.report()
+        own = [finding for finding in report.findings if finding.path in files]
+        for finding in filter(waits_for_pin, own):
+            if not _ahead_of_pins([replace(finding, fixed=True, from_todo=False)], subproject):
+                file = files[finding.path]
+                changes[file] = _without_pins_todos(changes.get(file) or _unchanged(project, file))
+                findings[findings.index(finding)] = replace(finding, kind="fix", fixed=True, message=_SETTLED)
+        for finding, sources in _to_record(own, subproject, is_whole):
+            wanted[files[finding.path]].append((finding, sources))
+            findings += [finding] if finding.rule == PINS_RULE else []
+        notes += unmet_notes(needs_of(own, subproject.versions), subproject.pins_after)
+    for file, todos in wanted.items():
+        try:
+            change = changes.get(file) or _unchanged(project, file)
+            changes[file] = replace(change, after=with_todos(file, change.after, _by_line(change, todos)))
+        except UnreadableError as error:
+            notes.append(f"A later run may not repeat the findings in {label_of(file)}: {error.cause}.")
+    made = tuple(change for change in changes.values() if change.after != change.before)
+    return replace(report, findings=tuple(findings), changes=made, notes=tuple(dict.fromkeys(notes)))
+
+
+def _to_record(findings: Sequence[Finding], subproject: Migrated, is_whole: bool) -> Iterator[tuple[Finding, str]]:
+    """Each finding that needs a comment, with the sources to name in it."""
+    versions = subproject.versions
+    of_other_files = _old_or_new(versions) if subproject.was_given_folders else versions
+    for group, packages in GROUPS.items():
+        own = [finding for finding in findings if covers(group, finding.rule)]
+        ahead = _ahead_of_pins(own, subproject) if is_whole and own else {}
+        has_moved = _has_evidence_moved(group, own, subproject)
+        for finding in own:
+            if not finding.fixed and not finding.from_todo and (has_moved or finding.path in ahead):
+                yield finding, _sources(versions, packages)
+        for finding in ahead.values():
+            yield finding, _sources(of_other_files, [package for package in packages if package != "gym"])
 
 
 def _has_evidence_moved(group: str, findings: Sequence[Finding], subproject: Migrated) -> bool:
@@ -98,26 +114,21 @@ def _ahead_of_pins(findings: Sequence[Finding], subproject: Migrated) -> dict[st
 def _unchanged_pins(subproject: Migrated) -> dict[str, Version]:
     """For each package whose dependency files set a lower bound that the run has left as it was, that bound."""
     before, after = subproject.pins_before, subproject.pins_after
-    return {
-        package: pinned_releases(package, after)[0]
-        for package in subproject.versions.targets
-        if any(
-            pin.file in after.files
-            and (has_floor(pin.specifier) or is_below(pin.specifier, subproject.versions.targets[package]))
-            for pin in after.of(package)
-        )
-        and pinned_releases(package, after) == pinned_releases(package, before)
-    }
+    lowest = {}
+    for package, target in subproject.versions.targets.items():
+        specifiers = [pin.specifier for pin in after.of(package) if pin.file in after.files]
+        is_bounded = any(has_floor(specifier) or is_below(specifier, target) for specifier in specifiers)
+        if is_bounded and (releases := pinned_releases(package, after)) == pinned_releases(package, before):
+            lowest[package] = releases[0]
+    return lowest
 
 
 def _old_or_new(versions: Versions) -> Versions:
     """A file that turns up in a folder after its migration may have been written for the target."""
-    sources = {
-        package: tuple(
-            each for each in catalogue.releases(package) if own[0] <= each <= max(own[-1], versions.targets[package])
-        )
-        for package, own in versions.sources.items()
-    }
+    sources = {}
+    for package, old in versions.sources.items():
+        newest = max(old[-1], versions.targets[package])
+        sources[package] = tuple(release for release in catalogue.releases(package) if old[0] <= release <= newest)
     return replace(versions, sources=sources)
 
 
@@ -126,44 +137,16 @@ def _sources(versions: Versions, packages: Sequence[str]) -> str:
     return " ".join(as_requirement(package, versions.sources[package]) for package in used)
 
 
-class _Recorder:
-    def __init__(self, report: Report, project: Project) -> None:
-        self._report, self._project = report, project
-        self.findings = list(report.findings)
-        self.notes = list(report.notes)
-        self._changes = {change.file: change for change in report.changes}
-        self._wanted: dict[Path, list[tuple[Finding, str]]] = defaultdict(list)
+def _unchanged(project: Project, file: Path) -> Change:
+    data = project.read(file)
+    return Change(label_of(file), file, data, data, open_document(file, data).encoding)
 
-    def want(self, file: Path, finding: Finding, sources: str) -> None:
-        self._wanted[file].append((finding, sources))
 
-    def settle_pins(self, file: Path, finding: Finding, subproject: Migrated) -> None:
-        change = self._change(file)
-        document = open_document(file, change.after)
-        todos = read_todos(document, ((0, match) for match in TODO.finditer(document.code)))
-        own = [each for each in todos if each.rule == PINS_RULE]
-        if not _ahead_of_pins([replace(finding, fixed=True, from_todo=False)], subproject):
-            self._changes[file] = replace(change, after=without_todos(document, change.after, own))
-            settled = replace(finding, kind="fix", fixed=True, message="the pin is raised, so this todo comment goes")
-            self.findings[self.findings.index(finding)] = settled
-
-    def report(self) -> Report:
-        for file, wanted in self._wanted.items():
-            try:
-                change = self._change(file)
-                self._changes[file] = replace(change, after=with_todos(file, change.after, _by_line(change, wanted)))
-            except UnreadableError as error:
-                self.notes.append(f"A later run may not repeat the findings in {label_of(file)}: {error.cause}.")
-        changes = tuple(change for change in self._changes.values() if change.after != change.before)
-        return replace(
-            self._report, findings=tuple(self.findings), changes=changes, notes=tuple(dict.fromkeys(self.notes))
-        )
-
-    def _change(self, file: Path) -> Change:
-        if file in self._changes:
-            return self._changes[file]
-        data = self._project.read(file)
-        return Change(label_of(file), file, data, data, open_document(file, data).encoding)
+def _without_pins_todos(change: Change) -> Change:
+    document = open_document(change.file, change.after)
+    todos = read_todos(document, ((0, match) for match in TODO.finditer(document.code)))
+    settled = [todo for todo in todos if todo.rule == PINS_RULE]
+    return replace(change, after=without_todos(document, change.after, settled))
 
 
 def _by_line(change: Change, wanted: Sequence[tuple[Finding, str]]) -> Mapping[int, list[tuple[str, str]]]:
@@ -193,12 +176,6 @@ def _line_of(document: Document, finding: Finding) -> int:
     """In the document's code. In a notebook, the finding's own line is that of the JSON text."""
     if finding.cell is None:
         return finding.line
-    place = finding.cell, finding.cell_line
-    return max(
-        (
-            number
-            for number, start in enumerate(document.line_starts[:-1], 1)
-            if document.code[start : document.line_starts[number]].strip() and document.locate(start).cell == place
-        ),
-        default=1,
-    )
+    place, lines = (finding.cell, finding.cell_line), document.code.splitlines()
+    starts = {number: document.line_starts[number - 1] for number, line in enumerate(lines, 1) if line.strip()}
+    return max((number for number, start in starts.items() if document.locate(start).cell == place), default=1)
