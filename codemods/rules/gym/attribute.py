@@ -9,7 +9,7 @@ from functools import partial
 from rl_migrate.codemods.analysis.aliases import uses_on_same
 from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Super
-from rl_migrate.codemods.analysis.module import Module, string_of
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import changing, quoted
@@ -27,7 +27,7 @@ from rl_migrate.codemods.rules.gym._shared.forwarding import (
     still_passes_on,
     todays_name,
 )
-from rl_migrate.codemods.rules.gym._shared.guessing import is_opaque, looks_like_env
+from rl_migrate.codemods.rules.gym._shared.guessing import looks_like_env
 from rl_migrate.codemods.rules.gym._shared.layers import (
     had_layers,
     has_on_top,
@@ -46,7 +46,7 @@ from rl_migrate.compat.catalogue import gym as rows
 _MESSAGE = "wrappers do not pass on attributes since gymnasium 1.0"
 _UNDATED = ". Pass --from to say which release this is for"
 _OF_EVERY_WRAPPER = {
-    *("action_space", "observation_space", "metadata", "spec", "render_mode", "np_random", "np_random_seed", "env"),
+    *("action_space", "observation_space", "metadata", "spec", "render_mode", "np_random", "np_random_seed"),
     *("unwrapped", "step", "reset", "render", "close", "seed", "class_name", "wrapper_spec"),
     *("get_wrapper_attr", "has_wrapper_attr", "set_wrapper_attr"),
 }
@@ -57,36 +57,15 @@ requires_grad reshape scatter squeeze std sum to tolist transpose unbind unsquee
 _OF_DATA = {*_OF_TENSORS.split(), *(name for kind in (list, dict, set, str) for name in dir(kind))}
 
 
-@once
-def _of_other_classes(envs: Survey) -> set[str]:
-    """The members of the project's classes that are no envs."""
-    classes = (
-        Class(module, node) for module in envs.project.modules_with("class") for node in module.all(ast.ClassDef)
-    )
-    return {name for cls in classes if not envs.base_of(cls) for name in _members(cls)}
-
-
-@once
-def _of_own_envs(envs: Survey) -> set[str]:
-    return {name for cls in envs.env_classes for name in _members(cls)}
-
-
-def _members(cls: Class) -> set[str]:
-    stores = (
-        each for each in ast.walk(cls.node) if isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Store)
-    )
-    return {*cls.module.index.scope_of[cls.node].bindings, *(each.attr for each in stores)}
-
-
 def check(context: Context) -> Iterator[Proposal | Suspect]:
     envs, module = survey(context), context.module
     if project_relied_on_wrappers(envs) == "no":
         return
     for name, nodes in module.attributes.items():
-        for node in () if name.startswith("__") or (name in _OF_EVERY_WRAPPER and name != "env") else nodes:
+        for node in _may_be_affected(envs, module, name, nodes):
             if objects := _envs_at(envs, module, node.value, name):
                 yield from _attribute(context, node, objects)
-            elif isinstance(node.ctx, ast.Load):
+            elif isinstance(node.ctx, ast.Load) and _is_unknown(envs, module, node.value, name):
                 yield from _on_unknown(context, node, node.value, name, partial(_through_helper, context, node, name))
     for function in ("hasattr", "getattr"):
         for call in builtin_calls(context, function) if not still_passes_on(envs) else ():
@@ -95,42 +74,76 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
             receiver, key = call.args[0], string_of(call.args[1])
             if objects := _envs_at(envs, module, receiver, key):
                 yield from _by_name(context, call, function, objects)
-            else:
+            elif _is_unknown(envs, module, receiver, key or ""):
                 yield from _on_unknown(context, call, receiver, key or "", partial(_as_helper, context, call, function))
+
+
+def _may_be_affected(envs: Survey, module: Module, name: str, nodes: list[ast.Attribute]) -> list[ast.Attribute]:
+    """The uses of an attribute that its name and their syntax do not clear."""
+    if name.startswith("__") or name in _OF_EVERY_WRAPPER:
+        return []
+    # The library's private names were never passed on, and only gym's `make` gave a bare env to assign to.
+    can_read = not name.startswith("_") or name in _members(envs, of_envs=True)
+    can_store = uses_package(envs.values.names, "gym")
+    return [
+        node
+        for node in nodes
+        if (can_read if type(node.ctx) is ast.Load else can_store or type(module.parent(node)) is ast.AugAssign)
+    ]
+
+
+@once
+def _members(envs: Survey, *, of_envs: bool) -> set[str]:
+    """What the project's envs, or its other classes, have in their bodies or assign."""
+    found: set[str] = set()
+    for module in {cls.module for cls in envs.env_classes} if of_envs else envs.project.modules_with("class"):
+        classes = {node for node in module.all(ast.ClassDef) if bool(envs.base_of(Class(module, node))) == of_envs}
+        stores = (node for node in module.all(ast.Attribute) if type(node.ctx) is ast.Store)
+        found.update(node.attr for node in stores if not classes.isdisjoint(module.ancestors(node)))
+        found.update(name for node in classes for name in module.index.scope_of[node].bindings)
+    return found
+
+
+def _is_used_as_env(module: Module, receiver: ast.expr) -> bool:
+    uses = (each for name in ("step", "action_space", "observation_space") for each in module.attributes.get(name, ()))
+    namesakes = {each.attr for each in uses if last_name(each.value) == last_name(receiver)}
+    return any(uses_on_same(module, receiver, name) for name in namesakes)
+
+
+def _is_unknown(envs: Survey, module: Module, receiver: ast.expr, name: str) -> bool:
+    """The receiver may be an env that is out of sight, and the name one that its wrappers passed on."""
+    if not envs.objects(module, receiver).is_lost or name.startswith("_") or name in _OF_EVERY_WRAPPER:
+        return False
+    return not still_passes_on(envs) and (name not in _OF_DATA or name in _members(envs, of_envs=True))
 
 
 def _on_unknown(
     context: Context, at: ast.expr, receiver: ast.expr, name: str, through_helper: Callable[[], Fix]
 ) -> Iterator[Suspect]:
-    envs, module = survey(context), context.module
-    is_own = name in _of_own_envs(envs)
-    is_everywhere = name in _OF_EVERY_WRAPPER and name != "env"
-    if name.startswith("_") or is_everywhere or (name in _OF_DATA and not is_own) or still_passes_on(envs):
-        return
-    objects = envs.objects(module, receiver)
-    if objects.envs or not objects.is_open or not any(map(is_opaque, context.values.of(module, receiver))):
-        return
+    envs = survey(context)
     if (is_old := project_relied_on_wrappers(envs)) != "yes":
         # Code that may be current has thousands of such reads, and nearly all are of other objects.
-        if any(uses_on_same(module, receiver, each) for each in ("step", "action_space", "observation_space")):
+        if _is_used_as_env(context.module, receiver):
             yield Suspect(at, "maybe", _MESSAGE, is_ordinary=True, is_old=is_old)
         return
     # The helper does no harm anywhere, but would make most lines of a program unreadable.
+    is_own = name in _members(envs, of_envs=True)
     may_work = name == "env" or any(name in each for each in rows.table("vector_attributes").values())
-    is_likely = not may_work and (is_own or name not in _of_other_classes(envs)) and looks_like_env(context, receiver)
-    if is_likely and not is_own and (name == "reward_range" or name in rows.table("attributes")):
-        yield Suspect(at, "maybe", _gone(name), doubt=GUESS)
-    elif is_likely and uses_package(context.names, "gym"):
-        yield Suspect(at, "maybe", f"{_MESSAGE}; {FROM_HELPERS}", tolerant=through_helper())
-    else:
+    is_explained = may_work or (not is_own and name in _members(envs, of_envs=False))
+    is_gone = not is_own and (name == "reward_range" or name in rows.table("attributes"))
+    if is_explained or not (is_gone or uses_package(context.names, "gym")) or not looks_like_env(context, receiver):
         yield Suspect(at, "maybe", _MESSAGE, is_ordinary=True)
+    elif is_gone:
+        yield Suspect(at, "maybe", _gone(name), doubt=GUESS)
+    else:
+        yield Suspect(at, "maybe", f"{_MESSAGE}; {FROM_HELPERS}", tolerant=through_helper())
 
 
 def _envs_at(envs: Survey, module: Module, node: ast.expr, name: str | None) -> Objects | None:
-    if not isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript):
-        return None
     objects = envs.objects(module, node)
-    if not objects.envs or any(isinstance(each, Super) for each in envs.values.of(module, node)):
+    if not objects.envs or not isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript):
+        return None
+    if any(isinstance(each, Super) for each in envs.values.of(module, node)):
         return None
     if envs.is_vector(objects) and name in ("env", "is_vector_env", *rows.table("vector_attributes")["of_the_base"]):
         return None  # gym-vector's
@@ -284,7 +297,7 @@ def _as_helper(context: Context, call: ast.Call, function: str) -> Fix:
 def _by_name(context: Context, call: ast.Call, function: str, objects: Objects) -> Iterator[Proposal]:
     envs, module, name = survey(context), context.module, string_of(call.args[1])
     stack = envs.stack(objects)
-    if name and (name.startswith("_") or name in _OF_EVERY_WRAPPER):
+    if name and (name.startswith("_") or name == "env" or name in _OF_EVERY_WRAPPER):
         return
     kind = kind_of_read(context, call.args[0], objects, name or "")
     is_old = relied_on_wrappers(envs, objects) == "yes"

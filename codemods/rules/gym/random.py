@@ -17,8 +17,7 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, spell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.codemods.rules.gym._shared.envs import NEVER_ENVS
-from rl_migrate.codemods.rules.gym._shared.guessing import is_opaque
+from rl_migrate.codemods.rules.gym._shared.envs import NEVER_ENVS, is_opaque
 from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
 
 _RENAMED = {"randint": "integers", "random_integers": "integers", "rand": "random", "randn": "standard_normal"}

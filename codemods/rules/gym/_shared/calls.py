@@ -21,13 +21,8 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules._shared.spelling import imported_path
 from rl_migrate.codemods.rules.base import Context, Suspect
 from rl_migrate.codemods.rules.gym._shared.both_apis import is_adapted_later
-from rl_migrate.codemods.rules.gym._shared.envs import Objects, is_vec_env
-from rl_migrate.codemods.rules.gym._shared.guessing import (
-    is_opaque,
-    is_unzipped_in_four,
-    is_used_as_of_old,
-    looks_like_env,
-)
+from rl_migrate.codemods.rules.gym._shared.envs import Objects, is_opaque, is_vec_env
+from rl_migrate.codemods.rules.gym._shared.guessing import is_unzipped_in_four, is_used_as_of_old, looks_like_env
 from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium, pins_old_gym
 from rl_migrate.codemods.rules.gym._shared.signs import imports, shows_old_api
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -28,6 +28,8 @@ class Objects:
     """Objects that are known to be something else."""
     is_open: bool = False
     """It may also be something that the analysis cannot see."""
+    is_lost: bool = False
+    """No env is in sight, but one may have come from code that is not."""
 
 
 def is_vec_env(path: str) -> bool:
@@ -37,12 +39,21 @@ def is_vec_env(path: str) -> bool:
     )
 
 
+def is_opaque(value: Value) -> bool:
+    """It is unknown, or it comes out of a library's function or object, such as `pickle.load`."""
+    if isinstance(value, Member):
+        return not value.owner.startswith((*NEVER_ENVS, "gym.", "gymnasium.", "builtins."))
+    maker = value.of.path if isinstance(value, Instance) and isinstance(value.of, External) else ""
+    return value is UNKNOWN or maker.rpartition(".")[2].islower()
+
+
 class Envs:
     def __init__(self, values: Values) -> None:
         self.values = values
         self.project = values.project
         self._bases = cache(self._base_of)
         self._wrapped = cache(self._inside)
+        self._objects = cache(self.objects_in)
 
     def base_of(self, of: Class | External) -> str | None:
         """The library's env class that a class is, or derives from."""
@@ -62,9 +73,10 @@ class Envs:
         )
 
     def objects(self, module: Module, node: ast.expr) -> Objects:
-        return self.objects_in(self.values.of(module, node))
+        """Not to be changed."""
+        return self._objects(self.values.of(module, node))
 
-    def objects_in(self, values: Iterable[Value]) -> Objects:
+    def objects_in(self, values: Collection[Value]) -> Objects:
         objects = Objects()
         for value in values:
             value = Instance(value.of) if isinstance(value, Super) else value
@@ -76,7 +88,10 @@ class Envs:
                 objects.is_open = True
             else:
                 objects.others.append(value)
-        return Objects([], objects.others + objects.envs, True) if self._serves_any_backend(objects) else objects
+        if self._serves_any_backend(objects):
+            objects = Objects([], objects.others + objects.envs, True)
+        objects.is_lost = objects.is_open and not objects.envs and any(map(is_opaque, values))
+        return objects
 
     def _serves_any_backend(self, objects: Objects) -> bool:
         """Code that takes gym's envs on purpose, and unknown ones too, does not rest on one API."""

@@ -6,11 +6,10 @@ import ast
 
 from rl_migrate.codemods.analysis.aliases import uses_on_same
 from rl_migrate.codemods.analysis.calls import argument, call_of, keyword_of, literal
-from rl_migrate.codemods.analysis.kinds import Instance, Member, Value
+from rl_migrate.codemods.analysis.kinds import Instance, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
-from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.gym._shared.envs import NEVER_ENVS
 from rl_migrate.codemods.rules.gym._shared.survey import survey
 from rl_migrate.codemods.rules.gym._shared.widths import step_width, unpacked
 
@@ -53,14 +52,6 @@ def _wraps_an_env(context: Context, receiver: ast.expr) -> bool:
             earlier = (context.values.of_binding(module, each) for each in binding.scope.bindings[binding.name])
             return any(survey(context).objects_in(each).envs for each in earlier)
     return False
-
-
-def is_opaque(value: Value) -> bool:
-    """It is unknown, or it comes out of a library's function or object, such as `pickle.load`."""
-    if isinstance(value, Member):
-        return not value.owner.startswith((*NEVER_ENVS, "gym.", "gymnasium.", "builtins."))
-    maker = value.of.path if isinstance(value, Instance) and isinstance(value.of, External) else ""
-    return value is UNKNOWN or maker.rpartition(".")[2].islower()
 
 
 def is_used_as_of_old(context: Context, node: ast.Attribute, is_dated: bool) -> bool:

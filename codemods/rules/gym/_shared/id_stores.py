@@ -23,12 +23,15 @@ class StoresByName(Stores):
     def __init__(self, envs: Survey, files: Set[Path]) -> None:
         super().__init__(envs.values)
         self._envs, self._files = envs, files
+        self._loaders = [module for word in _LOAD_MODULES for module in envs.project.modules_with(word)]
 
     def variable(self, module: Module, binding: Binding, steps: Steps) -> Iterator[Holder | End]:
         found = list(super().variable(module, binding, steps))
-        for other, node in self._envs.project.mentions(binding.name) if binding.scope.kind == "module" else ():
-            may_be_loaded = isinstance(node, ast.Attribute) and not other.document.words.isdisjoint(_LOAD_MODULES)
-            found += [Holder(other, node, steps)] * (may_be_loaded and other is not module)
+        for other in self._loaders if binding.scope.kind == "module" else ():
+            reads = (
+                each for each in other.mentions(binding.name) if isinstance(each, ast.Attribute) and other is not module
+            )
+            found += [Holder(other, each, steps) for each in reads]
         yield from found if found or isinstance(binding.node, ast.arg) else ESCAPES
 
     def attribute(self, owners: Collection[Value], name: str, steps: Steps) -> Iterator[Holder | End]:
@@ -40,13 +43,15 @@ class StoresByName(Stores):
             if name != "env" or not self._envs.objects(module, read).envs
         ]
         yield from () if reads else ESCAPES
+        seen: set[Binding | None] = set()
         for module, read in reads:
             yield Holder(module, read, steps)
             whole = getattr(read, "value", None)  # It may be printed, saved or spread as a whole.
-            if isinstance(whole, ast.Name) and whole.id != "self":
-                for binding in filter(None, self._names.bindings(module, whole)):
-                    if isinstance(binding.node, VARIABLES):
-                        yield from self.variable(module, binding, (*steps, name))
+            bindings = self._names.bindings(module, whole) if isinstance(whole, ast.Name) and whole.id != "self" else ()
+            for binding in bindings:
+                if binding and binding not in seen and isinstance(binding.node, VARIABLES):
+                    yield from self.variable(module, binding, (*steps, name))
+            seen.update(bindings)
 
     def container(self, module: Module, node: ast.expr, steps: Steps) -> Iterator[Holder | End]:
         if is_entry(steps[-1]):

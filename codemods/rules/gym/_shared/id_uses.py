@@ -19,7 +19,7 @@ from rl_migrate.codemods.analysis.models.kept_gym import KEPT_GYM
 from rl_migrate.codemods.analysis.module import Module, last_name, root_of, string_of
 from rl_migrate.codemods.rules.gym._shared.id_makers import Maker, library_path, makers_at
 from rl_migrate.codemods.rules.gym._shared.id_stores import StoresByName
-from rl_migrate.codemods.rules.gym._shared.survey import Survey
+from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
 from rl_migrate.compat.catalogue import gym as rows
 
 _KEEP_THE_TEXT = {"builtins.str", "builtins.vars", "os.getenv", "os.environ.get", "numpy.array"}
@@ -30,11 +30,16 @@ _SOUNDS_LIKE_MAKING = re.compile(r"make|env|gym", re.IGNORECASE)
 _COMMAND = re.compile(r"(^|\s)--?[a-z]|\bpython")
 
 
+@once
+def _forward_within(envs: Survey, files: frozenset[Path]) -> Forward:
+    return Forward(envs.values, StoresByName(envs, files))
+
+
 class IdUses:
     def __init__(self, envs: Survey, files: Set[Path]) -> None:
         self._envs, self._names = envs, envs.values.names
-        self._stores = StoresByName(envs, files)
-        self._forward = Forward(envs.values, self._stores)
+        self._forward = _forward_within(envs, frozenset(files))
+        self._stores = self._forward.stores
         self.makers: set[Maker] = set()
         self.foreign: set[str] = set()
         """What it is given to that may make an env of it, and of which there is no model."""

@@ -10,7 +10,7 @@ from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
 from rl_migrate.codemods.rules.base import Context, Proposal, Suspect
 from rl_migrate.codemods.rules.gym._shared.calls import builtin_calls, eras_of, is_for_old_gym, path_is_old
-from rl_migrate.codemods.rules.gym._shared.guessing import is_opaque
+from rl_migrate.codemods.rules.gym._shared.envs import is_opaque
 from rl_migrate.codemods.rules.gym._shared.survey import survey
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -11,7 +10,7 @@ from rl_migrate.codemods.analysis.kinds import NONE, Class, Member, Value
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.codemods.rules.gym._shared.survey import survey
+from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
 from rl_migrate.compat.catalogue import gym as rows
 
 _OTHER = "something else"
@@ -37,29 +36,31 @@ class LibraryCall:
         return int(is_unbound and last_name(callee) == "__init__")
 
 
-def library_calls(context: Context) -> list[LibraryCall]:
-    """A call that may reach several is listed once for each."""
-    found = []
+def library_calls(context: Context) -> list[list[LibraryCall]]:
+    """For each call, one reading for each of the library's callables that it may reach."""
+    envs, found = survey(context), []
     for call in context.module.all(ast.Call):
         name = last_name(call.func) or ""
         if isinstance(call.func, ast.Name) or name in _FUNCTIONS or name[:1].isupper():
-            values = context.values.of(context.module, call.func)
-            paths = [_constructor(context, each) or "" for each in values - {NONE}]
-            is_direct = all(isinstance(each, External) for each in values - {NONE}) and name != "__init__"
-            known = {_todays_name(context, each): each for each in sorted(paths, reverse=True) if _is_gyms(each)}
-            names = {*known, *(_OTHER for each in paths if not _is_gyms(each))}
-            found += [
-                LibraryCall(call, path, new, is_direct, frozenset(names - {new})) for new, path in sorted(known.items())
-            ]
+            paths, names, is_direct = _callees(envs, context.values.of(context.module, call.func))
+            is_direct = is_direct and name != "__init__"
+            if paths:
+                found.append([LibraryCall(call, paths[new], new, is_direct, names - {new}) for new in sorted(paths)])
     return found
+
+
+@once
+def _callees(envs: Survey, values: frozenset[Value]) -> tuple[dict[str, str], frozenset[str], bool]:
+    """The library's paths by today's name, the names of all that may be made, and whether none is the project's."""
+    paths = sorted((_constructor(envs, each) for each in values - {NONE}), reverse=True)
+    known = {_todays_name(envs, each): each for each in paths if _is_gyms(each)}
+    names = frozenset({*known, *(_OTHER for each in paths if not _is_gyms(each))})
+    return known, names, all(isinstance(each, External) for each in values - {NONE})
 
 
 def for_each_call(context: Context, check: Callable[[Context, LibraryCall], Iterable[Proposal]]) -> Iterator[Proposal]:
     """The proposals for all calls. An edit is made only if it is right for everything that the call may make."""
-    calls: dict[ast.Call, list[LibraryCall]] = defaultdict(list)
-    for call in context.shared(library_calls):
-        calls[call.node].append(call)
-    for readings in calls.values():
+    for readings in context.shared(library_calls):
         found = [(call, each) for call in readings for each in check(context, call)]
         for at in dict.fromkeys(each.at for _, each in found):
             here = [(call, each) for call, each in found if each.at is at]
@@ -79,13 +80,13 @@ def _is_gyms(path: str) -> bool:
     return path.startswith(("gym.", "gymnasium."))
 
 
-def _todays_name(context: Context, path: str) -> str:
-    return (rows.path_on(path, survey(context).target).new or path).rpartition(".")[2]
+def _todays_name(envs: Survey, path: str) -> str:
+    return (rows.path_on(path, envs.target).new or path).rpartition(".")[2]
 
 
-def _constructor(context: Context, value: Value) -> str | None:
+def _constructor(envs: Survey, value: Value) -> str:
     if isinstance(value, Class):
-        value = next(iter(context.values.attribute(value, "__init__")), value)
+        value = next(iter(envs.values.attribute(value, "__init__")), value)
     if isinstance(value, Member):
-        return value.owner if value.name == "__init__" else None
-    return value.path.removesuffix(".__init__") if isinstance(value, External) else None
+        return value.owner if value.name == "__init__" else ""
+    return value.path.removesuffix(".__init__") if isinstance(value, External) else ""

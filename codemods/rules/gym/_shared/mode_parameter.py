@@ -7,9 +7,7 @@ import ast
 from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.rules.gym._shared.calls import class_is_old
-from rl_migrate.codemods.rules.gym._shared.signatures import (
-    parameters,
-)
+from rl_migrate.codemods.rules.gym._shared.signatures import parameters
 from rl_migrate.codemods.rules.gym._shared.survey import Survey
 
 

@@ -8,9 +8,7 @@ from rl_migrate.codemods.analysis.calls import keyword_of
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.gym._shared.authored import Authored, passed_on
-from rl_migrate.codemods.rules.gym._shared.calls import (
-    env_uses,
-)
+from rl_migrate.codemods.rules.gym._shared.calls import env_uses
 
 
 def switches_on_info(context: Context, method: Authored) -> bool:

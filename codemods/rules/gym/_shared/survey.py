@@ -149,7 +149,7 @@ class Survey(Envs):
     def _stack(self, objects: Objects) -> Stack:
         stack, pending, seen = Stack(is_open=objects.is_open), list(objects.envs), set(objects.envs)
         while pending:
-            inside = self.objects_in(self._enter(pending.pop(), stack))
+            inside = self.objects_in(list(self._enter(pending.pop(), stack)))
             stack.is_open = stack.is_open or inside.is_open
             stack.has_other_core |= bool(inside.others) and not inside.envs and not inside.is_open
             pending += [each for each in inside.envs if each not in seen]
