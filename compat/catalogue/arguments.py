@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import takewhile
 from typing import Any
 
@@ -22,6 +22,7 @@ Row = dict[str, Any]
 Timeline = dict[Version, frozenset[str]]
 
 
+@lru_cache(maxsize=8192)
 def signatures(path: str, method: str | None = None) -> tuple[Signature, ...]:
     """Oldest first, in releases of the path's package.
 

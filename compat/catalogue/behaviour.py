@@ -50,23 +50,29 @@ def _default(row: dict[str, Any]) -> DefaultChange:
 
 
 @cache
-def cautions(path: str) -> tuple[Caution, ...]:
-    return tuple(
-        Caution(
-            package_of(row["on"][0]),
-            row["use"],
-            version(row["changed"]),
-            row["message"].replace("{member}", member or "").replace("{new}", new),
-            member,
-            tuple(row.get("with_keywords", ())),
-            row.get("unless_member"),
-            version(row["since"]) if "since" in row else None,
-            tuple(row.get("harmless_members", ())),
-            new or None,
-        )
-        for row in _rows_for("caution", path)
-        for member, new in _members(row).items()
-    )
+def cautions(path: str, of_any_rule: bool = False) -> tuple[Caution, ...]:
+    """Unless asked, without the rows that name a rule."""
+    rows = (row for row in _rows_for("caution", path) if of_any_rule or "rule" not in row)
+    return tuple(caution for row in rows for caution in _cautions(row))
+
+
+@cache
+def cautions_of_rule(rule: str) -> tuple[Caution, ...]:
+    return tuple(caution for row in rows_of("caution") if row.get("rule") == rule for caution in _cautions(row))
+
+
+@cache
+def uniquely_named() -> tuple[Caution, ...]:
+    return tuple(caution for row in rows_of("caution") if row.get("unique_name") for caution in _cautions(row))
+
+
+def _cautions(row: dict[str, Any]) -> Iterator[Caution]:
+    given = {name: row[name] for name in Caution.__dataclass_fields__.keys() & row.keys() - {"message"}}
+    given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
+    given |= {name: version(given[name]) for name in given.keys() & {"changed", "since", "until"}}
+    for member, new in _members(row).items():
+        message = row["message"].replace("{member}", member or "").replace("{new}", new)
+        yield Caution(package_of(row["on"][0]), message=message, member=member, new_member=new or None, **given)
 
 
 @cache

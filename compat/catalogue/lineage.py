@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 
 from packaging.version import Version
 
@@ -37,6 +37,7 @@ def first_seen(path: str) -> Version | None:
     return min(_allowing_for_git(each, min(starts)) for each in things)
 
 
+@lru_cache(maxsize=8192)
 def canonical(path: str) -> str | None:
     """One name for all spellings of a thing: its public path today, if it has one."""
     if own := thing_at(path):

@@ -123,18 +123,40 @@ class Caution:
     """A use that means something else from `changed` on, although its names are right."""
 
     package: str
-    use: Literal["call", "subclass", "read", "assignment", "override", "exact type", "idle"]
+    use: Literal["call", "subclass", "read", "assignment", "override", "exact type", "instance test", "idle"]
     changed: Version
     message: str
     member: str | None = None
     """The attribute that is read, assigned or called on the class or its instances; None for the thing itself."""
-    with_keywords: tuple[str, ...] = ()
-    """If any are given, a call is affected only when it passes one of them."""
-    unless_member: str | None = None
-    """Code that uses this member of the built object has already made its choice."""
-    since: Version | None = None
-    """Code that was written before this release is not affected."""
-    harmless_members: tuple[str, ...] = ()
-    """A read is not affected when one of these is taken from its value at once, as in `eps.item()`."""
     new_member: str | None = None
     """The member was only renamed, to this."""
+    since: Version | None = None
+    """Code that was written before this release is not affected."""
+    until: Version | None = None
+    """This release mended it."""
+    raises: bool = False
+    """The old form fails from `changed` on, so it shows the code's age by itself."""
+    with_keywords: tuple[str, ...] = ()
+    """If any are given, a call is affected only when it passes one of them."""
+    without_keywords: tuple[str, ...] = ()
+    """A call that passes one of these is not affected."""
+    unset: tuple[str, ...] = ()
+    """Literals, as `repr` writes them, with which an argument counts as not passed."""
+    parameters: tuple[str, ...] = ()
+    """The old names of the positional arguments."""
+    unless_member: str | None = None
+    """Code that uses this member of the built object has already made its choice."""
+    harmless_members: tuple[str, ...] = ()
+    """A read is not affected when one of these is taken from its value at once, as in `eps.item()`."""
+    matters_if: str | None = None
+    """The name of a test, in the rules, for whether a call is affected."""
+    direct: bool = False
+    """The project's subclasses and wrappers of the thing are not affected."""
+    unique_name: bool = False
+    """No other well-known library has a member of this name."""
+    becomes: str = ""
+    """The new form of the call or attribute, as a template."""
+    advice: str = ""
+    """What to write where the template does not serve."""
+    rule: str | None = None
+    """The rule that reports it, where that is neither `torchrl-behaviour` nor `torchrl-attribute`."""

@@ -70,7 +70,7 @@ def test_curated_rows_name_paths_that_existed():
 
 def test_curated_rows_name_releases_that_exist():
     for row in KEYWORD_ROWS + BEHAVIOUR_ROWS:
-        for field in {"brought", "dropped", "changed", "since"} & set(row):
+        for field in {"brought", "dropped", "changed", "since", "until"} & set(row):
             assert version(row[field]) in catalogue.releases(package_of(row["on"][0])), row
 
 
@@ -86,7 +86,7 @@ def test_curated_rows_name_releases_that_exist():
             BEHAVIOUR_ROWS,
             "on old_spelling_only changed keyword old_value today use message members renamed with_keywords "
             "unless_member since harmless_members holds subclasses not_on method position needs without_keywords "
-            "off_with matters_if unique_name",
+            "off_with matters_if unique_name until raises unset parameters direct becomes advice rule",
         ),
         (curated("removed")["removed"], "paths advice raises_since"),
     ],

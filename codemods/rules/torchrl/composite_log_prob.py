@@ -90,7 +90,7 @@ def asked_sums(context: Context) -> tuple[list[ast.AST], Fix] | None:
         return None
     uses = (each for each in module.mentions("CompositeDistribution") if _is_chosen(context, each))
     holders = {_keywords_of(module, each) for each in uses}
-    sites = [each for holder in holders if holder for each in entries(module, holder, "") if each.name == _KEYWORD]
+    sites = [each for holder in holders if holder for each in entries(module, holder) if each.name == _KEYWORD]
     sites.sort(key=lambda each: module.span(each.at))
     is_all = len(sites) == len(holders) == module.document.code.count(_KEYWORD.encode())
     if not is_all or {each.value for each in sites} != {"True"} or not reaches(context, "tensordict", "0.9.0"):

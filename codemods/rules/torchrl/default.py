@@ -7,19 +7,27 @@ import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
-from rl_migrate.codemods.analysis.calls import argument, literal, method_calls
+from rl_migrate.codemods.analysis.calls import argument, keyword_of, literal, method_calls
 from rl_migrate.codemods.analysis.kinds import NONE, Container
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.project.hydra import HydraConfig
+from rl_migrate.codemods.rules._shared.numeric.writing import is_defined
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared import default_writing as writing
 from rl_migrate.codemods.rules.torchrl._shared import log_prob_readers
-from rl_migrate.codemods.rules.torchrl._shared.branches import by_branch
+from rl_migrate.codemods.rules.torchrl._shared.chosen_classes import choices_by_branch
 from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM, between, imports_tensordict, suspect
-from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, Invocation, callees_of, invocations
+from rl_migrate.codemods.rules.torchrl._shared.invocations import (
+    OTHER_CALLEE,
+    Callee,
+    Invocation,
+    callees_of,
+    invocations,
+)
 from rl_migrate.codemods.rules.torchrl._shared.lost_defaults import lost, takes_by_position
+from rl_migrate.codemods.rules.torchrl._shared.receivers import values_at
 from rl_migrate.codemods.rules.torchrl._shared.relevance import matters, matters_in_yaml
 from rl_migrate.codemods.rules.torchrl.idle_updater import needs_targets
 from rl_migrate.compat import catalogue
@@ -27,9 +35,6 @@ from rl_migrate.compat.catalogue import DefaultChange
 
 Lost = dict[DefaultChange, Answer]
 Writer = Callable[[Sequence[DefaultChange]], Fix]
-
-_BUILT_LATER = {"distribution_class": "distribution_kwargs", "layer_class": "layer_kwargs"}
-_ELSE = "This call may also reach something else."
 
 
 def check(context: Context) -> Iterator[Proposal | Suspect]:
@@ -52,7 +57,7 @@ def proposals(context: Context, call: Invocation) -> Iterator[Suspect]:
         return
     rows = by_callee[callee]
     is_open = call.is_partial or any(isinstance(each, ast.Starred) for each in node.args)
-    doubt = "" if call.certain and _agree(list(by_callee.values())) else _ELSE
+    doubt = "" if call.certain and _agree(list(by_callee.values())) else OTHER_CALLEE
     if is_open and any(takes_by_position(callee, row, context.versions) for row in rows):
         doubt = doubt or "The value may also come as a positional argument."
     for keyword, value in (pair for row in rows for pair in row.off_with):
@@ -62,13 +67,20 @@ def proposals(context: Context, call: Invocation) -> Iterator[Suspect]:
     if spreads:
         renamed = {each.new for each in catalogue.keyword_changes(callee.path, callee.method)}
         is_mergeable = len(spreads) == 1 and renamed.isdisjoint(row.keyword for row in rows)
+        is_mergeable = is_mergeable and not any(keyword_of(node, row.keyword) for row in rows)
         is_mergeable = is_mergeable and not _may_rule_out(context, spreads[0], rows)
         write = partial(writing.under, context, spreads[0]) if is_mergeable else None
     others = (each for each in node.keywords if any(each.arg in row.without_keywords for row in rows))
-    if other := next((each for each in others if context.values.of(context.module, each.value) != {NONE}), None):
-        yield from _proposed(node, callee, rows, None, doubt, f" whenever `{other.arg}` is None")
+    if unsure := [f"`{each.arg}` is None" for each in others if not _is_unset(context, each, rows)]:
+        yield from _proposed(node, callee, rows, None, doubt, f" whenever {' and '.join(unsure)}")
     else:
         yield from _proposed(node, callee, rows, write, doubt)
+
+
+def _is_unset(context: Context, keyword: ast.keyword, rows: Lost) -> bool:
+    """It is surely None. Where the old default is to take its place, it must be written so."""
+    is_replaced = any(keyword.arg == row.keyword for row in rows)
+    return literal(keyword.value) is None if is_replaced else not values_at(context, keyword.value)
 
 
 def _lost_in(context: Context, node: ast.Call, callee: Callee, spreads: Sequence[ast.expr]) -> Lost:
@@ -103,7 +115,7 @@ def _is_ruled_out(context: Context, row: DefaultChange) -> bool:
 
 def _may_rule_out(context: Context, mapping: ast.expr, rows: Lost) -> bool:
     """The mapping may hold another keyword, beside which an old default would be wrong."""
-    others = [each for row in rows for each in row.without_keywords]
+    others = [each for row in rows for each in row.without_keywords if each != row.keyword]
     if not others or (isinstance(mapping, ast.Dict) and all(map(string_of, mapping.keys))):
         return False
     is_read_in = not any(isinstance(each, Container) for each in context.values.of(context.module, mapping))
@@ -123,30 +135,19 @@ def _method_calls(context: Context) -> Iterator[Invocation]:
     for name, owner in owners.items():
         for function, call in method_calls(context.module, name or ""):
             callees, certain = callees_of(context, function, call)
-            if owner and not certain and name and not _is_defined(context, name):
+            if owner and not certain and name and not is_defined(context, name):
                 callees, certain = callees or (Callee(owner, name),), True
             if callees:
                 yield Invocation(call, callees, certain)
 
 
-def _is_defined(context: Context, name: str) -> bool:
-    modules = context.names.project.modules_with(name)
-    return any(each.name == name for module in modules for each in module.all(ast.FunctionDef))
-
-
 def _built_later(context: Context, node: ast.Call) -> Iterator[Suspect]:
-    """The library builds `distribution_class(**distribution_kwargs)` itself."""
-    choices = [
-        (keyword, *pair)
-        for class_keyword, keyword in _BUILT_LATER.items()
-        for pair in by_branch(context, argument(node, None, class_keyword), argument(node, None, keyword))
-    ]
-    for keyword, chosen, given in choices:
-        callees, certain = callees_of(context, chosen) if chosen else ((), True)
+    for keyword, chosen, given in choices_by_branch(context, node):
+        callees, certain = callees_of(context, chosen)
         keys = writing.sure_keys(context, given) if given and callees else set()
         found = {each: lost(each, 0, keys, context.versions) if each.taken is None else {} for each in callees}
         callee = next((each for each, rows in found.items() if rows), None)
-        if chosen is None or callee is None:
+        if callee is None:
             continue
         write: Writer | None = partial(writing.as_new_dict, context, node, keyword)
         if given:
@@ -154,7 +155,7 @@ def _built_later(context: Context, node: ast.Call) -> Iterator[Suspect]:
             write = None if is_open else partial(writing.under, context, given, may_be_none=True)
         if not _agree(list(found.values())) or (not given and any(each.arg is None for each in node.keywords)):
             write = None
-        yield from _proposed(chosen, callee, found[callee], write, "" if certain else _ELSE, f" in `{keyword}`")
+        yield from _proposed(chosen, callee, found[callee], write, "" if certain else OTHER_CALLEE, f" in `{keyword}`")
 
 
 def _proposed(

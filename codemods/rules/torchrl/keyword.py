@@ -6,6 +6,7 @@ import ast
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from rl_migrate.codemods.analysis.calls import method_calls
@@ -14,9 +15,10 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.project.hydra import HydraConfig, Keyword
 from rl_migrate.codemods.rules._shared.spelling import is_importable
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import Verdict, agreed, keyword_verdict
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import Correction, agreed, keyword_correction
+from rl_migrate.codemods.rules.torchrl._shared.chosen_classes import choices
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, callees_of, invocations
-from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import KeywordSite, entries, own_keywords, spread_keywords
+from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import KeywordSite, entries, spread_keywords
 from rl_migrate.codemods.rules.torchrl._shared.path_changes import is_catalogued
 from rl_migrate.codemods.rules.torchrl._shared.path_strings import is_hydra_target
 from rl_migrate.codemods.rules.torchrl._shared.receivers import PASSED_AROUND, may_be_unknown
@@ -27,23 +29,25 @@ from rl_migrate.compat import catalogue
 _YAML_LITERALS = {"true": "True", "false": "False", "null": "None", "~": "None"}
 
 
-def check(context: Context) -> Iterator[Proposal | Suspect]:
+def check(context: Context) -> Iterator[Suspect]:
     known = context.shared(invocations)
     for call in known:
         if any(catalogue.keyword_changes(each.path, each.method) for each in call.callees):
             spread = [each.value for each in call.node.keywords if each.arg is None]
-            sites = [*own_keywords(context.module, call.node), *spread_keywords(context, spread)]
+            sites = [
+                *entries(context.module, call.node),
+                *(site for each in spread for site in spread_keywords(context, each)),
+            ]
             yield from _judged(context, call.callees, call.certain, sites)
-        given = {each.arg: each.value for each in call.node.keywords}
-        if "distribution_class" in given and "distribution_kwargs" in given:
-            yield from _distribution(context, given["distribution_class"], given["distribution_kwargs"])
+        for _, chosen, options in choices(call.node):
+            yield from _of_chosen_class(context, chosen, options) if options else ()
     yield from _on_unknown_receivers(context, {call.node for call in known})
     yield from _beside_targets(context)
 
 
-def _distribution(context: Context, chosen: ast.expr, keywords: ast.expr) -> Iterator[Proposal]:
+def _of_chosen_class(context: Context, chosen: ast.expr, keywords: ast.expr) -> Iterator[Suspect]:
     by_class = defaultdict(list)
-    for site in spread_keywords(context, [keywords]):
+    for site in spread_keywords(context, keywords):
         by_class[_chosen_beside(context, chosen, site.at)].append(site)
     for each, sites in by_class.items():
         yield from _judged(context, *callees_of(context, each), sites)
@@ -61,7 +65,7 @@ def _chosen_beside(context: Context, chosen: ast.expr, key: ast.AST) -> ast.expr
     return (assigned_value(module, own[0]) if len(own) == 1 and not is_reassigned else None) or chosen
 
 
-def _beside_targets(context: Context) -> Iterator[Proposal]:
+def _beside_targets(context: Context) -> Iterator[Suspect]:
     """Hydra's configs in Python: a dict or a dataclass with a `_target_`."""
     module = context.module
     for node, path in module.strings:
@@ -73,20 +77,22 @@ def _beside_targets(context: Context) -> Iterator[Proposal]:
             fields = (each.target for each in holder.body if isinstance(each, ast.AnnAssign))
             sites = [KeywordSite(each, each.id, None) for each in fields if isinstance(each, ast.Name)]
         else:
-            sites = list(entries(module, holder, ""))
+            sites = list(entries(module, holder))
         yield from _judged(context, (Callee(path),), True, sites)
 
 
 def _judged(
     context: Context, callees: tuple[Callee, ...], certain: bool, sites: list[KeywordSite]
-) -> Iterator[Proposal]:
+) -> Iterator[Suspect]:
     names = {site.name for site in sites}
     for site in (each for each in sites if not is_settled(context, each.at)):
         if not certain and all(each.method for each in callees) and _is_refused_at_source(context, callees, site.name):
             continue
-        judge = partial(keyword_verdict, keyword=site.name, value=site.value, others=names, versions=context.versions)
-        if verdict := agreed(callees, certain, judge):
-            yield site.proposal(verdict)
+        judge = partial(
+            keyword_correction, keyword=site.name, value=site.value, others=names, versions=context.versions
+        )
+        if correction := agreed(callees, certain, judge):
+            yield site.corrected(correction)
 
 
 def _is_refused_at_source(context: Context, callees: tuple[Callee, ...], keyword: str) -> bool:
@@ -95,7 +101,7 @@ def _is_refused_at_source(context: Context, callees: tuple[Callee, ...], keyword
     return all(context.versions.sources[row.package][0] >= row.dropped for row in rows)
 
 
-def _on_unknown_receivers(context: Context, known: set[ast.Call]) -> Iterator[Proposal | Suspect]:
+def _on_unknown_receivers(context: Context, known: set[ast.Call]) -> Iterator[Suspect]:
     """Only a name of the library's own making is worth a finding: tensors have `norm` and `view` too."""
     module = context.module
     for method, call in method_calls(module, *sorted(module.attributes.keys() & catalogue.changed_methods())):
@@ -103,8 +109,8 @@ def _on_unknown_receivers(context: Context, known: set[ast.Call]) -> Iterator[Pr
             Callee(each, method.attr) for each in PASSED_AROUND if catalogue.keyword_changes(each, method.attr)
         )
         if callees and call.keywords and call not in known and may_be_unknown(context.values, module, method.value):
-            for each in _judged(context, callees, False, list(own_keywords(module, call))):
-                yield each if "_" in method.attr else Suspect(call, "maybe", each.message, each.fix, is_ordinary=True)
+            for each in _judged(context, callees, False, list(entries(module, call))):
+                yield each if "_" in method.attr else replace(each, at=call, affected="maybe", is_ordinary=True)
 
 
 def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
@@ -112,23 +118,25 @@ def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
         for keyword in target.keywords if is_catalogued(target.path.text) else ():
             text = keyword.value
             value = text and _YAML_LITERALS.get(text.lower(), json.dumps(text))
-            if verdict := keyword_verdict(Callee(target.path.text), keyword.key.text, value, target.names, versions):
-                yield _in_yaml(config, keyword, verdict)
+            if correction := keyword_correction(
+                Callee(target.path.text), keyword.key.text, value, target.names, versions
+            ):
+                yield _in_yaml(config, keyword, correction)
 
 
-def _in_yaml(config: HydraConfig, keyword: Keyword, verdict: Verdict) -> Proposal:
+def _in_yaml(config: HydraConfig, keyword: Keyword, correction: Correction) -> Proposal:
     key = keyword.key
-    if verdict.kind == "manual":
-        return Proposal(key.start, "manual", verdict.message)
-    new = verdict.keywords[0]
+    if not correction.keywords:
+        return Proposal(key.start, "manual", correction.message)
+    new = correction.keywords[0]
     place = key if new else keyword.line
     if place is None:
-        return Proposal(key.start, "manual", f"{verdict.message}, so delete this key")
+        return Proposal(key.start, "manual", f"{correction.message}, so delete this key")
     fix = Fix((Edit(place.start, place.end, new or ""),))
     if key.text in config.interpolated or keyword.is_shared:
-        return Proposal(key.start, "unsafe", f"{verdict.message}; something else in this file may use the key", fix)
-    message = f"{verdict.message}; overrides and interpolations of this key must follow"
-    return Proposal(key.start, verdict.kind, message, fix, differs=True)
+        return Proposal(key.start, "unsafe", f"{correction.message}; something else in this file may use the key", fix)
+    message = f"{correction.message}; overrides and interpolations of this key must follow"
+    return Proposal(key.start, "unsafe" if correction.doubt else "fix", message, fix, differs=True)
 
 
 RULE = Rule(

@@ -14,7 +14,7 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import keyword_verdict
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import keyword_correction
 from rl_migrate.codemods.rules.torchrl._shared.follow_ups import Handle, handle_of, sets_up_another
 from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM, Rewrite, suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, Invocation
@@ -94,8 +94,8 @@ def _destinations(context: Context, call: ast.Call, callee: Callee) -> dict[str,
     found = {}
     for name, given in arguments_of(context, call, callee).items() if rows else ():
         text = repr(given.value.value) if isinstance(given.value, ast.Constant) else None
-        verdict = keyword_verdict(callee, name, text, (), context.versions) if name in rows else None
-        if verdict and verdict.kind == "manual":
+        correction = keyword_correction(callee, name, text, (), context.versions) if name in rows else None
+        if correction and not correction.keywords:
             found[name] = rows[name]
     return found
 

@@ -8,9 +8,9 @@ from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.torchrl._shared.kept_names import kept_in_yaml
 from rl_migrate.codemods.rules.torchrl._shared.path_changes import change_of_dotted, renaming
 from rl_migrate.codemods.rules.torchrl._shared.path_sites import RENAMING_RULE, path_sites
+from rl_migrate.codemods.rules.torchrl.positional import misplaced_in_yaml
 from rl_migrate.compat import catalogue
 
 
@@ -19,9 +19,15 @@ def check(context: Context) -> Iterator[Proposal]:
 
 
 def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
-    held = set(kept_in_yaml(config, versions))
+    targets = {target.path: target for target in config.targets}
     for path in (*config.references, *config.mentions):
-        if path not in held and (change := change_of_dotted(path.text, versions)) and change.new:
+        change = change_of_dotted(path.text, versions)
+        # As in Python, the old name stays while only it shows that the call needs a person.
+        if (
+            change
+            and change.new
+            and not (path in targets and (change.caveat or misplaced_in_yaml(targets[path], versions)))
+        ):
             doubt = "" if path in config.references else "this value may be imported"
             yield renaming(path.start, change, Fix((Edit(path.start, path.end, change.new),)), doubt)
 

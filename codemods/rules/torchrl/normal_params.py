@@ -11,21 +11,21 @@ from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Insta
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.analysis.values import Values
-from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.numeric.writing import qualified
 from rl_migrate.codemods.rules._shared.spelling import imported_path
 from rl_migrate.codemods.rules.base import Context, Example, Rule
 from rl_migrate.codemods.rules.gates import Target
+from rl_migrate.codemods.rules.torchrl._shared.cautions import from_rows
 from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, suspect, target_has
 from rl_migrate.codemods.rules.torchrl._shared.rebuilding import put, releasing, successor, value_of
-from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, values_at
+from rl_migrate.codemods.rules.torchrl._shared.receivers import values_at
 from rl_migrate.codemods.rules.torchrl._shared.sites import direct_calls
 from rl_migrate.compat import catalogue
 
 _WRAPPER = "torchrl.modules.NormalParamWrapper"
-_MEMBERS = {"operator": "[0]", "scale_lb": "[1].scale_lb"}
 _RECURRENT = ("RNN", "GRU", "LSTM", "LSTMCell", "LSTMNet")
 _MESSAGE = (
     "NormalParamWrapper raises since torchrl 0.7.0, so the network is followed by a NormalParamExtractor. "
@@ -34,7 +34,7 @@ _MESSAGE = (
 
 
 def rewrites(context: Context) -> list[Rewrite]:
-    return [*_constructions(context), *_members(context)] if target_has(context, "0.7.0") else []
+    return [*_constructions(context), *from_rows(RULE.name, context)] if target_has(context, "0.7.0") else []
 
 
 def _constructions(context: Context) -> Iterator[Rewrite]:
@@ -113,22 +113,6 @@ def _takes_or_gives_several(forward: Function) -> bool:
     arguments = forward.node.args
     returns = (each for each in ast.walk(forward.node) if isinstance(each, ast.Return))
     return len(arguments.args) - len(arguments.defaults) > 2 or any(isinstance(e.value, ast.Tuple) for e in returns)
-
-
-def _members(context: Context) -> Iterator[Rewrite]:
-    module = context.module
-    for name, new in _MEMBERS.items():
-        for node in module.attributes.get(name, ()):
-            owners = [
-                is_instance(context, each, _WRAPPER) and isinstance(each, Instance) and isinstance(each.of, External)
-                for each in values_at(context, node.value)
-            ]
-            if any(owners):
-                end = module.span(node)[1]
-                fix = Fix((Edit(end - len(name) - 1, end, new),))
-                is_safe = all(owners) and module.text(node).endswith(f".{name}")
-                message = f"`{name}` of a NormalParamWrapper is `{new}` of the sequence that replaces it"
-                yield suspect(node, "yes", message, fix, "" if is_safe else "this may be another object")
 
 
 RULE = Rule(

@@ -4,21 +4,15 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
-from rl_migrate.codemods.analysis.calls import literal
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
+from rl_migrate.codemods.rules.torchrl._shared.cautions import from_rows, gate_of
 from rl_migrate.codemods.rules.torchrl._shared.receivers import is_network
-from rl_migrate.codemods.rules.torchrl._shared.sites import constructions
 
 _CHANGERS = {"append", "appendleft", "extend", "insert", "pop", "popleft", "clear", "update", "setdefault"}
 _BUILDERS = ("__init__", "__post_init__", "__setstate__")
-_MESSAGE = (
-    "From torchrl 0.3.0 to 0.5.0, a collector with a device ran a deep copy of the policy that shared its parameters "
-    "and buffers. It now runs the policy itself, and {} changes its own attributes. If that class is in this policy, "
-    "the collector and other code now see each other's changes."
-)
+_NAME = "torchrl-policy-copy"
 _EXAMPLE = """\
 from torch import nn
 from torchrl.collectors import Collector
@@ -34,11 +28,9 @@ collector = Collector(env, Counting(), frames_per_batch=100, device="cpu")
 
 
 def check(context: Context) -> Iterator[Suspect]:
-    answer = between(context.versions, "torchrl", "0.3.0", "0.6.0")
-    for call in constructions(context, "torchrl.collectors.Collector") if answer != "no" else ():
-        devices = (each.value for each in call.node.keywords if each.arg in ("device", "policy_device"))
-        if any(literal(each) is not None for each in devices) and (name := context.shared(_stateful_network)):
-            yield suspect(call.node, answer, _MESSAGE.format(name), None)
+    for site in from_rows(_NAME, context):
+        if network := context.shared(_stateful_network):
+            yield replace(site, message=site.message.format(network=network))
 
 
 def _stateful_network(context: Context) -> str | None:
@@ -75,14 +67,14 @@ def _owner(node: ast.expr) -> str | None:
 
 
 RULE = Rule(
-    name="torchrl-policy-copy",
+    name=_NAME,
     summary="Report a collector that ran a copy of a policy with a state.",
     description="""\
 It applies to a collector in one process that is given `device` or `policy_device`, in a project with a module whose
 `forward` changes the module's attributes. Whether the copy was wanted is left to you.
 
 It applies where the source is torchrl 0.3 to 0.5.""",
-    gate=(Crosses("torchrl", "0.6.0"),),
+    gate=gate_of(_NAME),
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.5",)),
     check=check,
     needs_any=("torchrl",),

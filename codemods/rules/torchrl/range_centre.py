@@ -10,7 +10,7 @@ from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.branches import by_branch
+from rl_migrate.codemods.rules.torchrl._shared.chosen_classes import choices_by_branch
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import callees_of, invocations
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
@@ -36,12 +36,10 @@ def check(context: Context) -> Iterator[Suspect]:
         given: dict[str | None, tuple[Module, ast.expr]] = {each.arg: (module, each.value) for each in node.keywords}
         given.update((name, (module, each)) for name, each in zip(("min", "max"), node.args[3:], strict=False))
         yield from _reported(context, node, [each.path for each in call.callees if not each.method], given)
-        later = argument(node, None, "distribution_class"), argument(node, None, "distribution_kwargs")
-        for chosen, options in by_branch(context, *later):
-            if chosen and options:
+        for _, chosen, options in choices_by_branch(context, node):
+            for owner, made in made_at(context, options)[:1] if options else ():
                 paths = [each.path for each in callees_of(context, chosen)[0]]
-                for owner, made in made_at(context, options)[:1]:
-                    yield from _reported(context, chosen, paths, _entries(owner, made))
+                yield from _reported(context, chosen, paths, _entries(owner, made))
 
 
 def _entries(module: Module, node: ast.expr) -> _Given:

@@ -3,48 +3,55 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from rl_migrate.codemods.dependencies.releases import Versions
-from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee
-from rl_migrate.codemods.rules.torchrl._shared.path_changes import change_of, package_of
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import change_of
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import KeywordChange, Signature, lineage
+from rl_migrate.compat.catalogue.release_list import package_of
 
 
 @dataclass(frozen=True)
-class Verdict:
-    kind: Kind
+class Correction:
     message: str
     keywords: tuple[str | None, ...] = ()
-    """The keyword to write for each argument from `start` on; None deletes the argument."""
+    """The keyword to write for each argument from `start` on; None deletes it. Empty where a person must decide."""
     start: int = 0
+    doubt: str = ""
+
+    @property
+    def plan(self) -> tuple[object, ...]:
+        return self.keywords, self.start, self.doubt
 
 
-def agreed(callees: Sequence[Callee], certain: bool, judge: Callable[[Callee], Verdict | None]) -> Verdict | None:
-    """One verdict for a call that may reach several things. It is a `fix` only if it is right for them all."""
-    verdicts = [judge(callee) for callee in callees]
-    first = next(filter(None, verdicts), None)
-    if first is None or first.kind != "fix":
-        return first
-    if certain and all(
-        each and (each.kind, each.keywords, each.start) == ("fix", first.keywords, first.start) for each in verdicts
+def agreed(
+    callees: Sequence[Callee], certain: bool, correct: Callable[[Callee], Correction | None]
+) -> Correction | None:
+    """One correction for a call that may reach several things. It has a doubt unless it is right for them all."""
+    found = [correct(callee) for callee in callees]
+    first = next(filter(None, found), None)
+    if (
+        not first
+        or not first.keywords
+        or first.doubt
+        or (certain and all(each and each.plan == first.plan for each in found))
     ):
         return first
-    return Verdict("unsafe", f"{first.message}; this call may also reach something else", first.keywords, first.start)
+    return replace(first, doubt="this call may also reach something else")
 
 
-def keyword_verdict(
+def keyword_correction(
     callee: Callee,
     keyword: str,
     value: str | None,
     others: Collection[str],
     versions: Versions,
     by_position: bool = False,
-) -> Verdict | None:
+) -> Correction | None:
     """`value` is the argument's source text, and `others` are the call's keywords."""
     if keyword in (callee.taken or ()):
         return None
@@ -64,36 +71,26 @@ def keyword_verdict(
         return None
     message = f"{callee}'s {keyword}= is {name}= since {last.package} {last.brought or last.dropped}"
     if name in others or name in (callee.taken or ()):
-        return Verdict("manual", f"{message}, and that is taken here; keep one of the two")
-    return Verdict("fix", message, (name,))
+        return Correction(f"{message}, and that is taken here; keep one of the two")
+    return Correction(message, (name,))
 
 
 def _without_keyword(
     callee: Callee, keyword: str, value: str | None, row: KeywordChange, versions: Versions
-) -> Verdict | None:
+) -> Correction | None:
     message = f"{callee} takes no {keyword}= since {row.package} {row.dropped}"
     # Newer code may mean the keyword for whatever the callee hands its `**kwargs` to.
     signature, crosses = target_signature(callee, versions), versions.crosses(row.package, row.dropped)
-    passes_on = (
-        signature is not None and signature.var_keyword and keyword not in signature.names and _wraps_an_env(callee)
-    )
+    wraps_an_env = callee.method is None and "torchrl.envs.EnvBase" in catalogue.bases(callee.path)
+    passes_on = wraps_an_env and signature and signature.var_keyword and keyword not in signature.names
     if passes_on and crosses == "no":
         return None
     if row.new:
-        return Verdict("manual", f"{message}, and {row.new}= takes its values only from {row.brought}")
-    if not row.droppable and not _is_among(value, row.droppable_values):
-        return Verdict("manual", f"{message}. {row.advice}")
-    return Verdict(
-        "unsafe" if passes_on and crosses == "maybe" else "fix", f"{message}; it changed nothing here", (None,)
-    )
-
-
-def _is_among(value: str | None, literals: Sequence[str]) -> bool:
-    return value is not None and value.replace("'", '"') in literals
-
-
-def _wraps_an_env(callee: Callee) -> bool:
-    return callee.method is None and "torchrl.envs.EnvBase" in catalogue.bases(callee.path)
+        return Correction(f"{message}, and {row.new}= takes its values only from {row.brought}")
+    if not row.droppable and (value or "").replace("'", '"') not in row.droppable_values:
+        return Correction(f"{message}. {row.advice}")
+    doubt = "newer code may mean it for the wrapped env" if passes_on and crosses == "maybe" else ""
+    return Correction(f"{message}; it changed nothing here", (None,), doubt=doubt)
 
 
 @lru_cache(maxsize=4096)
@@ -128,14 +125,14 @@ def _predecessors_signatures(
     return [eras for eras, vouched in found if vouched]
 
 
-def positional_verdict(
+def positional_correction(
     callee: Callee,
     values: Sequence[str | None],
     keywords: Collection[str],
     versions: Versions,
     may_be: Callable[[int, str], bool] = lambda position, name: True,
     moved: Collection[int] = (),
-) -> Verdict | None:
+) -> Correction | None:
     """`values` are the source texts of the positional arguments; `may_be` says if one can be a certain parameter.
 
     Another rule takes the arguments at the positions `moved` out of the call, once they have their keywords.
@@ -149,7 +146,7 @@ def positional_verdict(
         has_room = len(given) == len(values) or era.var_positional
         return has_room and all(name not in keywords and may_be(position, name) for position, name in enumerate(given))
 
-    def read(eras: Sequence[Signature]) -> list[Verdict | None]:
+    def read(eras: Sequence[Signature]) -> list[Correction | None]:
         return [_reading(callee, era, target, values, keywords, versions, moved) for era in eras]
 
     eras, vouched = source_signatures(callee, fits, versions)
@@ -162,11 +159,9 @@ def positional_verdict(
     latest = next(filter(None, reversed(readings)), None)
     if latest is None:
         return None
-    plans = {each and (each.kind, each.start, each.keywords) for each in readings}
-    if len(plans) == 1 and (vouched or not fits(target)):
+    if len({each and each.plan for each in readings}) == 1 and (vouched or not fits(target)):
         return latest
-    kind: Kind = "manual" if latest.kind == "manual" else "unsafe"
-    return Verdict(kind, f"{latest.message.rstrip('.')}. {PASS_FROM}", latest.keywords, latest.start)
+    return replace(latest, message=f"{latest.message.rstrip('.')}.", doubt=PASS_FROM)
 
 
 def _reading(
@@ -177,17 +172,17 @@ def _reading(
     keywords: Collection[str],
     versions: Versions,
     moved: Collection[int],
-) -> Verdict | None:
+) -> Correction | None:
     if era == target:
         return None
     until = f"before {package_of(callee.path)} {era.lifetime.until}" if era.lifetime.until else "before"
     names: list[str | None] = []
     for position, (old, value) in enumerate(zip(era.positional, values, strict=False)):
         is_in_place = target.positional[position : position + 1] == (old,)
-        verdict = None if position in moved else keyword_verdict(callee, old, value, keywords, versions, True)
-        if verdict and verdict.kind == "manual":
-            return Verdict("manual", f"Argument {position + 1} was {old} {until}. {verdict.message}")
-        names.append(verdict.keywords[0] if verdict and not (is_in_place and verdict.keywords[0]) else old)
+        correction = None if position in moved else keyword_correction(callee, old, value, keywords, versions, True)
+        if correction and not correction.keywords:
+            return Correction(f"Argument {position + 1} was {old} {until}. {correction.message}")
+        names.append(correction.keywords[0] if correction and not (is_in_place and correction.keywords[0]) else old)
     start = next((at for at, name in enumerate(names) if target.positional[at : at + 1] != (name,)), None)
     if start is None or (
         target.var_positional and start >= len(target.positional) and names[start] not in target.names
@@ -195,10 +190,10 @@ def _reading(
         return None
     message = f"argument {start + 1} of {callee} was {era.positional[start]} {until}"
     if len(values) > len(names):
-        return Verdict("manual", f"{message}; today the order is ({', '.join(target.positional)})")
+        return Correction(f"{message}; today the order is ({', '.join(target.positional)})")
     staying = [name for position, name in enumerate(names) if position >= start and position not in moved]
     if unknown := [name for name in staying if name and name not in target.names and not target.var_keyword]:
-        return Verdict("manual", f"{message}, and it takes no {unknown[0]} today; it takes ({', '.join(target.names)})")
+        return Correction(f"{message}, and it takes no {unknown[0]} today; it takes ({', '.join(target.names)})")
     if taken := [name for name in staying if name in (callee.taken or ())]:
-        return Verdict("manual", f"{message}, and the project's function keeps {taken[0]}= for itself")
-    return Verdict("fix", f"{message}, so it needs its keyword", tuple(names[start:]), start)
+        return Correction(f"{message}, and the project's function keeps {taken[0]}= for itself")
+    return Correction(f"{message}, so it needs its keyword", tuple(names[start:]), start)

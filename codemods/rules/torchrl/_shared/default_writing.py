@@ -18,6 +18,7 @@ from rl_migrate.codemods.rules._shared.numeric.writing import qualified
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import entries
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import add, put, value_of
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
 from rl_migrate.compat.catalogue import DefaultChange
 
@@ -26,7 +27,7 @@ Pairs = list[tuple[str, str]]
 
 def sure_keys(context: Context, mapping: ast.expr) -> set[str]:
     """The keys that the dict was made with, wherever it was made."""
-    made = [{site.name for site in entries(module, node, "")} for module, node in made_at(context, mapping)]
+    made = [{site.name for site in entries(module, node)} for module, node in made_at(context, mapping)]
     return set.intersection(*made)
 
 
@@ -84,5 +85,8 @@ def _entries(context: Context, at: ast.AST, pairs: Pairs) -> list[str]:
 def _add(pairs: Pairs, listing: Listing) -> None:
     """Another rule may have written the keyword in this run."""
     for keyword, text in pairs:
-        if all(item.keyword != keyword for item in listing.items):
-            listing.insert(len(listing.items), f"{keyword}={text}", keyword)
+        item = next((item for item in listing.items if item.keyword == keyword), None)
+        if item is None:
+            add(listing, keyword, text)
+        elif value_of(item) == "None":
+            put(item, keyword, text)

@@ -11,11 +11,14 @@ from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, 
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.analysis.solver import Solver
-from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.torchrl._shared.gates import imports_torchrl
+from rl_migrate.codemods.rules.torchrl._shared.members import binds
 from rl_migrate.codemods.rules.torchrl._shared.path_changes import is_catalogued
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import lineage
+
+OTHER_CALLEE = "This call may also reach something else."
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,10 @@ class Invocation:
     certain: bool
     """It can reach nothing else."""
     is_partial: bool = False
+
+    @property
+    def doubt(self) -> str:
+        return "" if self.certain else OTHER_CALLEE
 
 
 def invocations(context: Context) -> list[Invocation]:
@@ -66,26 +73,19 @@ def callees_of(context: Context, function: ast.expr, call: ast.Call | None = Non
 
 def members_at_stake(context: Context) -> frozenset[str]:
     """The names of the members with a caution that the project's objects may have."""
-    return context.names.shared(_cautioned)
-
-
-def _cautioned(names: Names) -> frozenset[str]:
-    return catalogue.cautioned_members("" if uses_package(names, "torchrl") else "tensordict")
+    return catalogue.cautioned_members("" if context.names.shared(imports_torchrl) else "tensordict")
 
 
 def _may_matter(context: Context, call: ast.Call, function: ast.Attribute) -> bool:
     """Following a receiver is the costly part, and most method calls cannot be affected."""
-    if function.attr == "__init__" or function.attr[:1].isupper():
+    name = function.attr
+    if name == "__init__" or name[:1].isupper():
         return True
     if any(each.arg is None or each.arg in catalogue.changed_keywords() for each in call.keywords):
         return True
-    if function.attr in catalogue.changed_methods():
-        is_spread = any(isinstance(each, ast.Starred) for each in call.args)
-        if (
-            is_spread
-            or len(call.args) > catalogue.steady_positions(function.attr)
-            or function.attr in members_at_stake(context)
-        ):
+    if name in catalogue.changed_methods():
+        may_move = ast.Starred in map(type, call.args) or len(call.args) > catalogue.steady_positions(name)
+        if may_move or name in members_at_stake(context):
             return True
     return is_catalogued(context.names.path(context.module, function) or "")
 
@@ -115,13 +115,9 @@ def _may_be_overridden(context: Context, function: ast.expr, value: Value) -> bo
     own = classes.lineage(cls)
     for order in map(classes.lineage, classes.subclasses(cls)):
         reached = order[order.index(cls) :] if text != "self" and cls in order else order
-        if any(isinstance(each, Class) and each not in own and _defines(each, name) for each in reached):
+        if any(each not in own and binds(each, name) for each in reached):
             return True
     return False
-
-
-def _defines(cls: Class, name: str) -> bool:
-    return name in cls.module.index.scope_of[cls.node].bindings
 
 
 def _called(context: Context, module: Module, function: ast.expr) -> Iterable[Value]:

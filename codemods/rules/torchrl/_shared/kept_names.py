@@ -8,12 +8,10 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.dependencies.releases import Versions
-from rl_migrate.codemods.project.hydra import HydraConfig, Scalar
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl import behaviour, default, positional
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import positional_verdict
-from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, invocations
+from rl_migrate.codemods.rules.torchrl._shared.caution_sites import cautioned
+from rl_migrate.codemods.rules.torchrl._shared.invocations import invocations
 from rl_migrate.codemods.rules.torchrl._shared.path_changes import PathChange, change_of, lost_cautions
 from rl_migrate.compat import catalogue
 
@@ -28,34 +26,26 @@ def change_here(context: Context, path: str) -> PathChange | None:
     return change
 
 
-def kept_in_yaml(config: HydraConfig, versions: Versions) -> Iterator[Scalar]:
-    for target in config.targets:
-        if (change := change_of(target.path.text, versions)) and change.new:
-            values = [None] * target.positional
-            if change.caveat or positional_verdict(Callee(target.path.text), values, target.names, versions):
-                yield target.path
-
-
 def _held(context: Context) -> set[str]:
     module, ignores = context.module, context.ignores
     return {path for rule, node, path in _open_uses(context) if not ignores.at_node(rule, module, node)}
 
 
 def _open_uses(context: Context) -> Iterator[tuple[str, ast.AST, str]]:
-    for node, path, row in context.shared(behaviour.cautioned):
-        if (new := _new_path(context, path)) and row in lost_cautions(path, new):
+    for node, path, row in cautioned(context):
+        is_lost = (new := _new_path(context, path)) and row in lost_cautions(path, new)
+        if is_lost and any(site.at is node for site in behaviour.check(context)):
             yield behaviour.RULE.name, node, path
     for call in context.shared(invocations):
         for callee in call.callees:
             new = _new_path(context, callee.path)
             if new is None:
                 continue
-            if catalogue.signatures(callee.path, callee.method) != catalogue.signatures(new, callee.method) and any(
-                each.kind == "manual" for each in positional.proposals(context, call)
-            ):
+            has_own_order = catalogue.signatures(callee.path, callee.method) != catalogue.signatures(new, callee.method)
+            if has_own_order and (site := positional.misplaced(context, call)) and site.exact is None:
                 yield positional.RULE.name, call.node, callee.path
-            is_lost = catalogue.default_changes(callee.path) and not catalogue.default_changes(new)
-            if is_lost and any(each.exact is None for each in default.proposals(context, call)):
+            has_defaults = catalogue.default_changes(callee.path) and not catalogue.default_changes(new)
+            if has_defaults and any(each.exact is None for each in default.proposals(context, call)):
                 yield default.RULE.name, call.node, callee.path
 
 

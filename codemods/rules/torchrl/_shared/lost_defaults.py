@@ -6,12 +6,13 @@ from collections.abc import Collection
 
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.rules.base import Answer
-from rl_migrate.codemods.rules.torchrl._shared.argument_changes import keyword_verdict, source_signatures
+from rl_migrate.codemods.rules.torchrl._shared.argument_changes import keyword_correction, source_signatures
 from rl_migrate.codemods.rules.torchrl._shared.gates import not_before
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee
-from rl_migrate.codemods.rules.torchrl._shared.path_changes import change_of, crosses, is_catalogued, package_of
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import change_of, crosses, is_catalogued
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import DefaultChange, Signature
+from rl_migrate.compat.catalogue.release_list import package_of
 
 
 def lost(callee: Callee, positional: int, keywords: Collection[str], versions: Versions) -> dict[DefaultChange, Answer]:
@@ -57,5 +58,5 @@ def _eras(callee: Callee, versions: Versions) -> list[Signature]:
 def _given(callee: Callee, positional: int, keywords: Collection[str], versions: Versions) -> set[str | None]:
     """Under their old names and their new."""
     names = {*keywords, *(name for era in _eras(callee, versions) for name in era.positional[:positional])}
-    verdicts = [keyword_verdict(callee, name, None, (), versions) for name in names]
-    return {*names, *(name for verdict in verdicts if verdict for name in verdict.keywords)}
+    corrections = [keyword_correction(callee, name, None, (), versions) for name in names]
+    return {*names, *(name for correction in corrections if correction for name in correction.keywords)}

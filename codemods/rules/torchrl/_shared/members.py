@@ -16,7 +16,7 @@ _MAKE_A_MEMBER = ("setattr", "register_buffer", "register_parameter", "add_modul
 def lenders(context: Context, value: Value, name: str) -> list[str]:
     """The library's classes from which the value may have a member."""
     owner = value.of if isinstance(value, Instance | Super) else value
-    if not isinstance(owner, Class | External) or (not isinstance(value, Super) and _defines(context, owner, name)):
+    if not isinstance(owner, Class | External) or (not isinstance(value, Super) and defines(context, owner, name)):
         return []
     return context.values.classes.library_bases(owner)
 
@@ -43,7 +43,11 @@ def stores_of(module: Module, name: str) -> Iterator[ast.expr]:
                 yield node
 
 
-def _defines(context: Context, owner: Class | External, name: str) -> bool:
-    """The project's own class has taken the name over."""
-    bases = context.values.classes.lineage(owner) if isinstance(owner, Class) else []
-    return any(isinstance(base, Class) and name in base.module.index.scope_of[base.node].bindings for base in bases)
+def defines(context: Context, owner: Value, name: str) -> bool:
+    """The project's own class, or a base of it in the project, has taken the name over."""
+    cls = owner.of if isinstance(owner, Instance) else owner
+    return isinstance(cls, Class) and any(binds(base, name) for base in context.values.classes.lineage(cls))
+
+
+def binds(cls: Value, name: str) -> bool:
+    return isinstance(cls, Class) and name in cls.module.index.scope_of[cls.node].bindings

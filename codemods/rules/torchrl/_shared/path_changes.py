@@ -15,6 +15,7 @@ from rl_migrate.codemods.rules.base import Proposal
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import Caution, Successor
 from rl_migrate.compat.catalogue.lineage import thing_at
+from rl_migrate.compat.catalogue.release_list import package_of
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,6 @@ class PathChange:
 def renaming(at: ast.AST | int, change: PathChange, fix: Fix, doubt: str = "") -> Proposal:
     message = ". ".join(filter(None, ["; ".join(filter(None, [change.message, doubt])), change.caveat]))
     return Proposal(at, "unsafe" if doubt else "fix", message, fix, differs=bool(change.caveat))
-
-
-def package_of(path: str) -> str:
-    return path.partition(".")[0]
 
 
 def is_catalogued(path: str) -> bool:

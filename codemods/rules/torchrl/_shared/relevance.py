@@ -1,4 +1,4 @@
-"""Whether a program can tell an old default from today's. The catalogue's `matters_if` names these tests."""
+"""Whether a program can tell an old behaviour from today's. The catalogue's `matters_if` names these tests."""
 
 from __future__ import annotations
 
@@ -6,15 +6,15 @@ import ast
 import re
 from collections.abc import Callable
 
-from rl_migrate.codemods.analysis.calls import argument, call_of
+from rl_migrate.codemods.analysis.calls import argument
 from rl_migrate.codemods.analysis.kinds import Class, Instance
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.engine.todos.comments import TODO
 from rl_migrate.codemods.project.hydra import Target
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
-from rl_migrate.compat.catalogue import DefaultChange
+from rl_migrate.codemods.rules.torchrl._shared.sites import made_at, project_calls
+from rl_migrate.compat.catalogue import Caution, DefaultChange
 
 # The deterministic sample of these is their mean, and their mode is another point.
 _SKEWED = frozenset(
@@ -24,7 +24,7 @@ _SKEWED = frozenset(
 _ACCELERATOR = re.compile(r"(cuda|mps)(:\d*)?")
 
 
-def matters(context: Context, call: ast.Call, row: DefaultChange) -> bool:
+def matters(context: Context, call: ast.Call, row: DefaultChange | Caution) -> bool:
     return row.matters_if is None or TESTS[row.matters_if](context, call)
 
 
@@ -96,9 +96,7 @@ def _sees_device(context: Context) -> bool:
 def _uses_accelerator(names: Names) -> bool:
     modules = [module for word in ("cuda", "mps") for module in names.project.modules_with(word)]
     texts = (text for module in modules for _, text in module.strings)
-    return any(map(_ACCELERATOR.fullmatch, texts)) or any(
-        call_of(module, node) for module, node in names.project.mentions("cuda")
-    )
+    return any(map(_ACCELERATOR.fullmatch, texts)) or any(project_calls(names.project, "cuda"))
 
 
 def _looks_at_device(context: Context, module: Module, node: ast.expr) -> bool:
@@ -123,10 +121,21 @@ def _plain_tensors(context: Context, call: ast.Call) -> bool:
     return not made or not all(isinstance(each, ast.Call) and last_name(each.func) == "from_module" for _, each in made)
 
 
+def _spec_dtype(context: Context, _: ast.Call) -> bool:
+    """The project may build a continuous spec of integers, or a discrete one of floats."""
+    project = context.names.project
+    for kind, usual in (("Continuous", "float|double|half"), ("Discrete", "int|long|bool")):
+        for _module, call in project_calls(project, f"Unbounded{kind}TensorSpec", f"NdUnbounded{kind}TensorSpec"):
+            if (dtype := argument(call, 2, "dtype")) and not re.search(usual, last_name(dtype) or ""):
+                return True
+    return project.has_any("make_composite_from_td")
+
+
 TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "device": _device,
     "log_prob_key": _log_prob_key,
     "looked_into": _looked_into,
     "mode": _mode,
     "plain_tensors": _plain_tensors,
+    "spec_dtype": _spec_dtype,
 }

@@ -112,3 +112,9 @@ def assigned_value(module: Module, binding: Binding) -> ast.expr | None:
     values = statement.value.elts if isinstance(statement.value, ast.Tuple) else []
     is_paired = len(values) == len(parent.elts) and not any(isinstance(each, ast.Starred) for each in values)
     return next((value for each, value in zip(parent.elts, values, strict=False) if each is target and is_paired), None)
+
+
+def reads_of(context: Context, node: ast.expr) -> list[ast.Name]:
+    """All reads of the variable that may get what this one does."""
+    bindings = context.names.bindings(context.module, node) if isinstance(node, ast.Name) else ()
+    return list(dict.fromkeys(read for each in bindings if each for read in context.names.uses(context.module, each)))
