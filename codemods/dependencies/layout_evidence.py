@@ -9,16 +9,17 @@ from dataclasses import dataclass
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.caching import over_modules
-from rl_migrate.codemods.analysis.kinds import Instance
+from rl_migrate.codemods.analysis.models.accesses import access_with
 from rl_migrate.codemods.analysis.models.hooks import hooks_in
+from rl_migrate.codemods.analysis.models.tensordicts import is_transition
 from rl_migrate.codemods.analysis.models.torchrl import sort_of
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.changes import ENV_STEP, TRANSFORM_RESET, TRANSFORM_STEP, TRUNCATION
 from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 
-_TERMINATED, _TRANSFORM_RESET = Version("0.2.0"), Version("0.2.1")
 _OBSERVATIONS = ("next_observation", "next_observation_vector", "next_pixels")
 
 
@@ -40,11 +41,11 @@ def old_forms(names: Names, package: str) -> Iterator[Sign]:
     if not is_nested and not any(_writes(names, "reward")) and any(_reads(names, "reward")):
         yield Sign(OUTCOME.changed, 'the root key "reward"')
     if any(_steps_with_next(names, "_step")):
-        yield Sign(_TERMINATED, '"next" in the result of _step')
+        yield Sign(Version(ENV_STEP.changed), '"next" in the result of _step')
     if 2 in _transform_hooks(names, "_step"):
-        yield Sign(_TERMINATED, "a transform's _step with one argument")
+        yield Sign(Version(TRANSFORM_STEP.changed), "a transform's _step with one argument")
     if list(_transform_hooks(names, "reset")) and not list(_transform_hooks(names, "_reset")):
-        yield Sign(_TRANSFORM_RESET, "a transform's reset")
+        yield Sign(Version(TRANSFORM_RESET.changed), "a transform's reset")
 
 
 def new_forms(names: Names, package: str) -> Iterator[Sign]:
@@ -52,9 +53,9 @@ def new_forms(names: Names, package: str) -> Iterator[Sign]:
     if package == "torchrl":
         yield from _nested_keys(names)
         if list(_transform_hooks(names, "_reset")):
-            yield Sign(_TRANSFORM_RESET, "a transform's _reset")
+            yield Sign(Version(TRANSFORM_RESET.changed), "a transform's _reset")
         if 3 in _transform_hooks(names, "_step"):
-            yield Sign(_TERMINATED, "a transform's _step with two arguments")
+            yield Sign(Version(TRANSFORM_STEP.changed), "a transform's _step with two arguments")
 
 
 @over_modules
@@ -70,11 +71,10 @@ def _transform_hooks(names: Names, module: Module, name: str) -> list[int]:
 
 
 def _nested_keys(names: Names) -> Iterator[Sign]:
+    later = {"terminated": Version(TRUNCATION.changed), **dict.fromkeys(("truncated", *OUTCOME.keys), OUTCOME.changed)}
     for key in _keys_under(names, PREFIXED.group):
-        if key in ("terminated", "truncated"):
-            yield Sign(_TERMINATED if key == "terminated" else OUTCOME.changed, f'the key ("next", "{key}")')
-        elif key and key != PREFIXED.group:
-            yield Sign(OUTCOME.changed if key in OUTCOME.keys else PREFIXED.changed, f'the key ("next", "{key}")')
+        if key and key != PREFIXED.group:
+            yield Sign(later.get(key, PREFIXED.changed), f'the key ("next", "{key}")')
 
 
 @over_modules
@@ -108,19 +108,15 @@ def _texts(module: Module, key: str) -> Iterator[ast.Constant]:
 
 
 @over_modules
-def _reads(names: Names, module: Module, key: str) -> list[bool]:
-    return [any(_is_read(names.shared(Values), module, node) for node in _texts(module, key))]
-
-
-def _is_read(values: Values, module: Module, key: ast.Constant) -> bool:
-    """On what can only be a transition."""
-    use = module.parent(key)
-    is_get = isinstance(use, ast.Call) and last_name(use.func) == "get" and use.args == [key]
-    holder = getattr(use.func if is_get and isinstance(use, ast.Call) else use, "value", None)
-    if holder is None or not (is_get or isinstance(use, ast.Subscript)):
-        return False
-    held = values.of(module, holder)
-    return all(isinstance(each, Instance) and each.role in ("transition", "batch") for each in held)
+def _reads(names: Names, module: Module, key: str) -> Iterator[bool]:
+    """On what can only be a transition, and without a default."""
+    accesses = filter(None, (access_with(module, node) for node in _texts(module, key)))
+    plain = (
+        each
+        for each in accesses
+        if isinstance(each.node, ast.Subscript) or (each.method == "get" and len(each.node.args) == 1)
+    )
+    yield any(all(map(is_transition, names.shared(Values).of(module, access.owner))) for access in plain)
 
 
 @over_modules
@@ -136,14 +132,10 @@ def _writes(names: Names, module: Module, key: str) -> Iterator[bool]:
 
 
 @over_modules
-def _in_spec_or_transform(names: Names, module: Module, key: str) -> list[bool]:
-    return [any(_is_in_spec_or_transform(names, module, node) for node in _texts(module, key))]
-
-
-def _is_in_spec_or_transform(names: Names, module: Module, key: ast.Constant) -> bool:
-    use = module.parent(key)
-    if isinstance(use, ast.Subscript):
-        return last_name(use.value) == "observation_spec"
-    keyword = module.parent(use)
-    call = module.parent(keyword) if getattr(keyword, "arg", None) == "in_keys" else None
-    return isinstance(call, ast.Call) and sort_of(names.path(module, call.func) or "") == "transform"
+def _in_spec_or_transform(names: Names, module: Module, key: str) -> Iterator[bool]:
+    for use in map(module.parent, _texts(module, key)):
+        if isinstance(use, ast.Subscript):
+            yield last_name(use.value) == "observation_spec"
+        elif getattr(keyword := module.parent(use), "arg", None) == "in_keys":
+            call = module.parent(keyword)
+            yield isinstance(call, ast.Call) and sort_of(names.path(module, call.func) or "") == "transform"

@@ -188,6 +188,7 @@ def _string_lists(call: Call) -> None:
 _PROBABILISTIC = ("tensordict.nn.ProbabilisticTensorDictModule", "torchrl.modules.ProbabilisticActor")
 _TAKE_TYPES = (*_PROBABILISTIC, "torchrl.collectors.BaseCollector", "torchrl.trainers.LogValidationReward")
 _ESTIMATING = ("torchrl.objectives.LossModule", "torchrl.objectives.value.ValueEstimatorBase")
+_COUNTING = ("torchrl.envs.StepCounter", "torchrl.collectors.BaseCollector")
 _TRANSFORM, _FLAT = ("torchrl.envs.Transform",), str(PREFIXED.changed)
 _SPECIAL = (
     Special(("torchrl.data.MultiStep",), "torchrl", MULTI_STEP.changed, before=_one_more_step),
@@ -197,12 +198,7 @@ _SPECIAL = (
     Special(("torchrl.modules.TanhNormal", "torchrl.modules.TruncatedNormal"), "torchrl", "0.2.0", after=_off_centre),
     Special(_ESTIMATING, "torchrl", TRUNCATION.changed, after=_end_at_truncation),
     Special(("torchrl.objectives.value.VTrace",), "tensordict", "0.9.0", after=_actors_log_prob),
-    Special(
-        ("torchrl.envs.StepCounter", "torchrl.collectors.BaseCollector"),
-        "torchrl",
-        COUNTED_DONE.changed,
-        after=_counted_steps,
-    ),
+    Special(_COUNTING, "torchrl", COUNTED_DONE.changed, after=_counted_steps),
     Special(("torchrl.collectors.Collector",), "torchrl", STEP_COUNT.changed, after=leniency.count_apart),
     Special(("torchrl.envs.CatFrames",), "torchrl", "0.0.4", after=_frame_order),
     Special(("torchrl.envs.DoubleToFloat",), "torchrl", NEEDLESS_CAST.changed, after=leniency.mark_cast),

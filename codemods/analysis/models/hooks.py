@@ -17,10 +17,24 @@ def hooks(values: Values, sort: Sort, name: str) -> list[Function]:
 
 
 def hooks_in(values: Values, module: Module, sort: Sort, name: str) -> Iterator[Function]:
-    for node in module.all(ast.ClassDef):
-        cls = Class(module, node)
-        if name in module.index.scope_of[node].bindings and values.tensordicts.sort(cls) == sort:
-            yield from own_hooks(values, cls, name)
+    return (hook for cls in classes_in(values, module, sort, name) for hook in own_hooks(values, cls, name))
+
+
+def classes_in(values: Values, module: Module, sort: Sort, *names: str) -> Iterator[Class]:
+    """The module's classes of a sort. With names, only those that define one of them."""
+    for cls in (Class(module, node) for node in module.all(ast.ClassDef)):
+        if (not names or not members(cls).isdisjoint(names)) and values.tensordicts.sort(cls) == sort:
+            yield cls
+
+
+def members(*classes: object) -> set[str]:
+    """The names that those among the classes which are the project's own bind in their bodies."""
+    scopes = (cls.module.index.scope_of[cls.node] for cls in classes if isinstance(cls, Class))
+    return {name for scope in scopes for name in scope.bindings}
+
+
+def methods(cls: Class, *names: str) -> list[ast.FunctionDef]:
+    return [node for node in cls.node.body if isinstance(node, ast.FunctionDef) and node.name in names]
 
 
 def own_hooks(values: Values, cls: Class, name: str) -> Iterator[Function]:

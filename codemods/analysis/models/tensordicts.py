@@ -66,6 +66,10 @@ def is_data(value: Value) -> bool:
     return isinstance(value, Instance) and isinstance(value.of, External) and sort_of(value.of.path) == "data"
 
 
+def is_transition(value: Value) -> bool:
+    return isinstance(value, Instance) and value.role in ("transition", "batch")
+
+
 class TensorDicts:
     """Each answer is None where the question is not about these libraries."""
 

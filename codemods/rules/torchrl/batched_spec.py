@@ -6,17 +6,16 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import argument, call_of, literal
+from rl_migrate.codemods.analysis.kinds import Origin
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import between
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
 from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, on_receiver, possibilities
-from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
+from rl_migrate.codemods.rules.torchrl._shared.syntax import subscripted
+from rl_migrate.codemods.rules.torchrl._shared.tracing import traced
+from rl_migrate.compat.catalogue.changes import BATCHED_SPEC
 
-_BATCHED = ("torchrl.envs.ParallelEnv", "torchrl.envs.SerialEnv")
-_SPECS = ("action_spec", "observation_spec", "reward_spec")
-_CHANGE = "The specs of a ParallelEnv or SerialEnv begin with the number of workers since torchrl 0.0.4."
 _EXAMPLE = """\
 from torchrl.envs import SerialEnv
 
@@ -25,16 +24,11 @@ actions = SerialEnv(4, make_env).action_spec.shape[0]
 
 
 def check(context: Context) -> Iterator[Suspect]:
-    module = context.module
-    if between(context.versions, "torchrl", None, "0.0.4") != "yes":
-        return
-    for name in ("shape", "rand", "zero"):
-        for node in module.attributes.get(name, ()):
-            if advice := _advice(module, node):
-                found = list(_of_a_batch(context, module, node.value, set()))
-                yield on_receiver(
-                    node, [True] if any(found) else found, "yes", f"{_CHANGE} {advice}", None, is_ordinary=True
-                )
+    module, names = context.module, ("shape", "rand", "zero") if crosses(context, BATCHED_SPEC) == "yes" else ()
+    for node in (node for name in names for node in module.attributes.get(name, ())):
+        if advice := _advice(module, node):
+            found, message = list(_of_a_batch(context, node.value)), f"{BATCHED_SPEC.message} {advice}"
+            yield on_receiver(node, [True] if any(found) else found, "yes", message, None, is_ordinary=True)
 
 
 def _advice(module: Module, node: ast.Attribute) -> str | None:
@@ -47,18 +41,16 @@ def _advice(module: Module, node: ast.Attribute) -> str | None:
     return None if counts_from_the_end else "Count from the end, or take `.shape[1:]` for one worker's."
 
 
-def _of_a_batch(context: Context, module: Module, spec: ast.expr, seen: set[ast.AST]) -> Iterator[bool | None]:
-    for owner, made in made_at(context, spec, module):
-        if made not in seen:
-            seen.add(made)
-            if isinstance(made, ast.Subscript):
-                yield from _of_a_batch(context, owner, made.value, seen)
-            elif isinstance(made, ast.Attribute) and made.attr in _SPECS:
-                yield from _is_batched(context, owner, made.value, seen)
+def _of_a_batch(context: Context, spec: ast.expr) -> Iterator[bool | None]:
+    for origin in traced(context.graph.origins, context.module, spec, subscripted):
+        match origin:
+            case Origin(module, ast.Attribute(env, name), ()) if name in BATCHED_SPEC.names["specs"]:
+                yield from _is_batched(context, module, env, set())
 
 
 def _is_batched(context: Context, module: Module, env: ast.expr, seen: set[ast.AST]) -> Iterator[bool | None]:
-    yield from possibilities(context.values, module, env, lambda each: is_instance(context, each, *_BATCHED))
+    classes = BATCHED_SPEC.names["classes"]
+    yield from possibilities(context.values, module, env, lambda value: is_instance(context, value, *classes))
     for owner, call in context.graph.calls(module, env):
         is_wrapper = derives(context.names.path(owner, call.func) or "", "torchrl.envs.TransformedEnv")
         if is_wrapper and call not in seen and (inner := argument(call, 0, "env")):
@@ -72,7 +64,7 @@ RULE = Rule(
     description="""\
 Today `action_spec.shape[0]` of a `ParallelEnv` is the number of workers, and `action_spec.rand(env.batch_size)` has
 that number twice. Neither raises. A dimension that is counted from the end needs nothing.""",
-    gate=(Crosses("torchrl", "0.0.4"),),
+    gate=crossing(BATCHED_SPEC),
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.0.3",)),
     check=check,
     needs_any=("shape", "rand", "zero"),

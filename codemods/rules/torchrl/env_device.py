@@ -4,63 +4,53 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from dataclasses import replace
-
-from packaging.version import Version
+from functools import partial
 
 from rl_migrate.codemods.analysis.calls import has_stars
-from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.analysis.models.hooks import members
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.listing import Listing
-from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, same_thing
-from rl_migrate.codemods.rules.base import Context, Example, Rule
-from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, suspect
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.torchrl._shared.changes import crossing
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.reading import arguments_of
-from rl_migrate.codemods.rules.torchrl._shared.rebuilding import add, put
-from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, same_text
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import add, put, rebuilt
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, per_file, same_text
+from rl_migrate.codemods.rules.torchrl._shared.syntax import neighbours
+from rl_migrate.compat.catalogue.changes import ENV_DEVICE
 
 _ENV = "torchrl.envs.EnvBase"
-_MESSAGE = "Assigning an env's `device` raises since torchrl 0.2.0; the base class's constructor sets it."
+_IN_CONSTRUCTOR = f"{ENV_DEVICE.message}; the base class's constructor sets it."
+_LATER = f"{ENV_DEVICE.message}. The old setter stored it as `_device`."
 
 
-def rewrites(context: Context) -> list[Rewrite]:
-    is_old = context.versions.crosses("torchrl", Version("0.2.0")) != "no"
-    return [*_rewrites(context), *_later_moves(context)] if is_old and "device" in context.module.attributes else []
+@per_file
+def check(context: Context) -> Iterator[Suspect]:
+    if "device" in context.module.assigned_attributes:
+        yield from _in_constructors(context)
+        yield from _later_moves(context)
 
 
 def _has_own_device(context: Context, node: ast.AST) -> bool:
     cls = context.values.classes.around(context.module, node)
-    lineage = context.values.classes.lineage(cls) if cls else ()
-    return any(
-        isinstance(each, Class) and "device" in each.module.index.scope_of[each.node].bindings for each in lineage
-    )
+    return cls is not None and "device" in members(*context.values.classes.lineage(cls))
 
 
-def _later_moves(context: Context) -> Iterator[Rewrite]:
-    """An env that follows the device of its input, as in `_reset`. The old setter only stored the value."""
+def _later_moves(context: Context) -> Iterator[Suspect]:
+    """An env that follows the device of its input, as in `_reset`."""
     module, values = context.module, context.values
     for target in module.attributes["device"]:
         statement = module.parent(target)
-        if (
-            not isinstance(statement, ast.Assign)
-            or target not in statement.targets
-            or not _is_a_device(statement.value)
-        ):
+        is_move = isinstance(statement, ast.Assign) and target in statement.targets and _is_a_device(statement.value)
+        if not is_move or getattr(module.index.scope_at[target].node, "name", "__init__") == "__init__":
             continue
-        is_later = getattr(module.index.scope_at[target].node, "name", "__init__") != "__init__"
-        if (
-            is_later
-            and not _has_own_device(context, target)
-            and {values.tensordicts.sort(each) for each in values.of(module, target.value)} == {"env"}
-        ):
-            message = "Assigning an env's `device` raises since torchrl 0.2.0. The old setter stored it as `_device`."
-            yield suspect(
-                target, "yes", message, Fix((rename_attribute(context, target, "_device"),)), settles=(target,)
-            )
+        is_env = set(map(values.tensordicts.sort, values.of(module, target.value))) == {"env"}
+        if is_env and not _has_own_device(context, target):
+            fix = Fix((rename_attribute(context, target, "_device"),))
+            yield suspect(target, "yes", _LATER, fix, settles=(target,))
 
 
 def _is_a_device(node: ast.expr) -> bool:
@@ -69,52 +59,41 @@ def _is_a_device(node: ast.expr) -> bool:
     return isinstance(node, ast.Attribute) and node.attr == "device"
 
 
-def _rewrites(context: Context) -> Iterator[Rewrite]:
+def _in_constructors(context: Context) -> Iterator[Suspect]:
     module = context.module
     for call in constructions(context, _ENV):
-        callee, start = call.callees[0], module.statement(call.node)
-        function = module.parent(start)
+        callee, function = call.callees[0], module.parent(module.statement(call.node))
         if last_name(call.node.func) != "__init__" or not isinstance(function, ast.FunctionDef) or not call.certain:
             continue
-        owner = function.args.args[0].arg if function.args.args else ""
-        later = [each for each in function.body if module.span(each) > module.span(start)]
-        stores = [
-            e for e in later if isinstance(e, ast.Assign) and list(map(ast.unparse, e.targets)) == [f"{owner}.device"]
-        ]
-        if (
-            len(stores) != 1
-            or callee.taken is not None
-            or _has_own_device(context, start)
-            or not _is_fixed(context, device := _device(context, stores[0].value))
-        ):
+        own = [f"{receiver.arg}.device" for receiver in function.args.args[:1]]
+        later = (statement for statement in neighbours(module, call.node)[1] if isinstance(statement, ast.Assign))
+        stores = [statement for statement in later if list(map(ast.unparse, statement.targets)) == own]
+        if len(stores) != 1 or callee.taken is not None or _has_own_device(context, function):
             continue
-        given = arguments_of(context, call.node, callee).get("device")
-        edits = list(Lines(module).remove(stores))
+        device, given = _device(context, stores[0].value), arguments_of(context, call.node, callee).get("device")
+        fix = Fix(tuple(Lines(module).remove(stores)))
         if not given and same_thing(callee.path, _ENV) and not has_stars(call.node):
-            edits.append(replace(reshape(module, call.node, _Passing(module.text(device))), layer=2))
+            fix = rebuilt(context, call.node, partial(_pass, module.text(device)), fix)
         elif not given or not same_text(_device(context, given.value), device):
             continue
-        target = stores[0].targets[0]
-        yield suspect(target, "yes", _MESSAGE, Fix(tuple(edits)), settles=(target,))
+        if _is_fixed(context, device):
+            target = stores[0].targets[0]
+            yield suspect(target, "yes", _IN_CONSTRUCTOR, fix, settles=(target,))
 
 
-class _Passing:
+def _pass(device: str, listing: Listing) -> None:
     """Another rule may have written the old default there by now."""
-
-    def __init__(self, device: str) -> None:
-        self._device = device
-
-    def __call__(self, listing: Listing) -> None:
-        if written := [item for item in listing.items if item.keyword == "device"]:
-            put(written[0], "device", self._device)
-        else:
-            add(listing, "device", self._device)
+    if written := [item for item in listing.items if item.keyword == "device"]:
+        put(written[0], "device", device)
+    else:
+        add(listing, "device", device)
 
 
 def _device(context: Context, node: ast.expr) -> ast.expr:
-    """`x` of `torch.device(x)`."""
-    is_wrapped = isinstance(node, ast.Call) and context.names.path(context.module, node.func) == "torch.device"
-    return node.args[0] if isinstance(node, ast.Call) and is_wrapped and len(node.args) == 1 else node
+    match node:
+        case ast.Call(function, [name]) if context.names.path(context.module, function) == "torch.device":
+            return name
+    return node
 
 
 def _is_fixed(context: Context, node: ast.expr) -> bool:
@@ -137,7 +116,7 @@ RULE = Rule(
 Deletes the assignment where `super().__init__` is given the same device, and moves it there where that is given none.
 A later method that takes over the device of a tensor sets `_device`, as the old setter did. Any other assignment is
 left to `torchrl-behaviour`.""",
-    gate=(Crosses("torchrl", "0.2.0"),),
+    gate=crossing(ENV_DEVICE),
     example=Example(
         before="""\
 from torchrl.envs import EnvBase
@@ -158,6 +137,6 @@ class Cart(EnvBase):
 """,
         source=("torchrl==0.1.1",),
     ),
-    check=lambda context: context.shared(rewrites),
+    check=check,
     needs_any=("torchrl",),
 )

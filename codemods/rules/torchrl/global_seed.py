@@ -15,10 +15,11 @@ from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules._shared.numeric.writing import qualified
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, imports_torchrl, suspect
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
+from rl_migrate.codemods.rules.torchrl._shared.gates import imports_torchrl, suspect
 from rl_migrate.codemods.rules.torchrl._shared.seed_effects import SeedEffects, first_seeding
 from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain, made_at, same_text
+from rl_migrate.codemods.rules.torchrl._shared.syntax import neighbours, receiver_of
 from rl_migrate.compat.catalogue.changes import GLOBAL_SEED
 
 _MESSAGE = GLOBAL_SEED.message
@@ -34,9 +35,8 @@ _EVALUATE_ALL = (ast.Call, ast.keyword, ast.Tuple, ast.List, ast.BinOp, ast.Join
 
 
 def check(context: Context) -> Iterator[Suspect]:
-    module, calls = context.module, list(method_calls(context.module, "set_seed"))
-    answer = between(context.versions, "torchrl", None, GLOBAL_SEED.changed) if calls else "no"
-    for method, call in calls if answer != "no" and context.names.shared(imports_torchrl) else ():
+    module, answer = context.module, crosses(context, GLOBAL_SEED)
+    for method, call in method_calls(module, "set_seed") if context.names.shared(imports_torchrl) else ():
         is_unbound = all(_is_env_class(context, each) for each in context.values.of(module, method.value))
         seed, static = known_argument(call, is_unbound, "seed"), known_argument(call, is_unbound + 1, "static_seed")
         is_unseeded = context.values.of(module, seed) == {NONE} if seed else not has_stars(call)
@@ -56,26 +56,16 @@ def _is_env_class(context: Context, value: Value) -> bool:
     return isinstance(value, Class | External) and context.values.tensordicts.sort(value) in ("env", "collector")
 
 
-def _neighbours(module: Module, node: ast.expr) -> tuple[list[ast.stmt], list[ast.stmt]]:
-    """The statements before and after the node's own, the nearest first."""
-    statement = module.statement(node)
-    if not isinstance(statement, ast.stmt):
-        return [], []
-    block = module.block(statement)
-    position = block.index(statement)
-    return block[:position][::-1], block[position + 1 :]
-
-
 def _is_overwritten(context: Context, call: ast.Call, seed: ast.expr | None) -> bool:
     """Torch is seeded right afterwards."""
     module, statement = context.module, context.module.statement(call)
     is_last = isinstance(statement, ast.Expr | ast.Assign) and statement.value is call
-    return is_last and first_seeding(context, module, _neighbours(module, call)[1], seed) is not None
+    return is_last and first_seeding(context, module, neighbours(module, call)[1], seed) is not None
 
 
 def _is_seeded(context: Context, call: ast.Call, seed: ast.expr) -> bool:
     module = context.module
-    earlier = first_seeding(context, module, _neighbours(module, call)[0], seed)
+    earlier = first_seeding(context, module, neighbours(module, call)[0], seed)
     return earlier is not None and same_text(earlier, seed) and _runs_first(module, call, seed)
 
 
@@ -132,30 +122,24 @@ def _is_number(context: Context, seed: ast.expr) -> bool:
     test = ast.unparse(parent.test) if isinstance(parent, ast.If) and parent.body[0] is statement else None
     if is_plain(seed) and test in (text, f"{text} is not None"):
         return True
-    for earlier in _neighbours(module, seed)[0][:1]:
-        if isinstance(earlier, ast.If) and ast.unparse(earlier.test) == f"{text} is None" and not earlier.orelse:
-            last = earlier.body[-1]
-            if isinstance(last, ast.Assign) and same_text(last.targets[0], seed):
-                return _makes_number(context, module, last.value)
+    match neighbours(module, seed)[0]:
+        case [ast.If(tested, [*_, ast.Assign([target, *_], default)], []), *_]:
+            if ast.unparse(tested) == f"{text} is None" and same_text(target, seed):
+                return _makes_number(context, module, default)
     return all(_makes_number(context, owner, each) for owner, each in made_at(context, seed))
 
 
 def _makes_number(context: Context, module: Module, node: ast.expr) -> bool:
-    def calls(each: ast.AST | None, name: str) -> bool:
-        return isinstance(each, ast.Call) and context.names.path(module, each.func) == f"builtins.{name}"
+    def calls(made: ast.AST, name: str) -> bool:
+        return isinstance(made, ast.Call) and context.names.path(module, made.func) == f"builtins.{name}"
 
-    if NONE in context.values.of(module, node):
+    if NONE in (held := context.values.of(module, node)):
         return False
-    if isinstance(node, ast.BinOp) or isinstance(literal(node), int) or calls(node, "int"):
+    if isinstance(node, ast.BinOp) or isinstance(literal(node), int) or calls(node, "int") or receiver_of(node, "item"):
         return True
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "item":
-        return True
-    if all(
-        isinstance(each, Origin) and each.items and calls(each.node, "range")
-        for each in context.graph.origins(module, node)
-    ):
-        return True
-    return all(isinstance(each, Constant) for each in context.values.of(module, node))
+    origins = context.graph.origins(module, node)
+    is_counter = all(isinstance(origin, Origin) and origin.items and calls(origin.node, "range") for origin in origins)
+    return is_counter or all(isinstance(value, Constant) for value in held)
 
 
 RULE = Rule(
@@ -168,7 +152,7 @@ seed that calls something is first put into a variable. The fix is `unsafe` wher
 A `SerialEnv`, which left the seed of its last env, is reported. So is a call that its statement may skip, repeat or
 make after another call. There is no finding for a `ParallelEnv` or a collector with worker processes, which did not
 seed the calling process, nor where the env's own `_set_seed` or a neighbouring statement seeds torch already.""",
-    gate=(Crosses("torchrl", GLOBAL_SEED.changed),),
+    gate=crossing(GLOBAL_SEED),
     example=Example(
         before="""\
 import torch

@@ -10,42 +10,37 @@ from rl_migrate.codemods.analysis.calls import has_stars, keyword_of
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.listing import Listing
-from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.editing.statements import after, stands_alone
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, same_thing
-from rl_migrate.codemods.rules.base import Context, Example, Rule
-from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, between, target_has
-from rl_migrate.codemods.rules.torchrl._shared.rebuilding import releasing, take
-from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, may_be_affected, on_receiver
-from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, reaching
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import rebuilt, releasing, take
+from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, on_receiver
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain, per_file
+from rl_migrate.codemods.rules.torchrl._shared.syntax import receiver_of
+from rl_migrate.compat.catalogue.changes import INPUT_SPEC
 
-_MESSAGE = "Since torchrl 0.2.0, an env has `action_spec` for the action and `state_spec` for its other inputs."
+_MESSAGE = INPUT_SPEC.message
 _BY_ENTRY = ("rand", "zero", "keys", "items", "values")
 _BY_HAND = f"{_MESSAGE} Assign those two in place of `input_spec`."
+_LISTED = f'{_MESSAGE} `input_spec` holds them under "full_action_spec" and "full_state_spec".'
 
 
-def rewrites(context: Context) -> list[Rewrite]:
-    nodes = context.module.attributes.get("input_spec", ()) if target_has(context, "0.2.0") else ()
-    return [each for node in nodes for each in _rewritten(context, node)]
-
-
-def _rewritten(context: Context, node: ast.Attribute) -> Iterator[Rewrite]:
-    envs, parent = may_be_a(context, "env", node.value), context.module.parent(node)
-    key = string_of(parent.slice) if isinstance(parent, ast.Subscript) else None
-    if not may_be_affected(envs):
-        return
-    is_old = between(context.versions, "torchrl", None, "0.2.0")
-    if isinstance(node.ctx, ast.Store):
-        fix = _assigned(context, node, parent) if isinstance(parent, ast.Assign) else None
-    elif isinstance(parent, ast.Subscript) and key and not key.startswith(("full_", "_")):
-        fix = _entry(context, node, parent, key)
-    else:
-        if last_name(parent) in _BY_ENTRY and is_old == "yes":
-            message = f'{_MESSAGE} `input_spec` holds them under "full_action_spec" and "full_state_spec".'
-            yield on_receiver(node, envs, is_old, message, None)
-        return
-    yield on_receiver(node, envs, "yes" if any(envs) else is_old, _MESSAGE if fix else _BY_HAND, fix, settles=(node,))
+@per_file
+def check(context: Context) -> Iterator[Suspect]:
+    for node in context.module.attributes.get("input_spec", ()):
+        parent, is_old = context.module.parent(node), crosses(context, INPUT_SPEC)
+        key = string_of(parent.slice) if isinstance(parent, ast.Subscript) else None
+        if isinstance(node.ctx, ast.Store):
+            fix = _assigned(context, node, parent) if isinstance(parent, ast.Assign) else None
+        elif isinstance(parent, ast.Subscript) and key and not key.startswith(("full_", "_")):
+            fix = _entry(context, node, parent, key)
+        else:
+            if last_name(parent) in _BY_ENTRY and is_old == "yes":
+                yield on_receiver(node, may_be_a(context, "env", node.value), is_old, _LISTED, None)
+            continue
+        envs, message = may_be_a(context, "env", node.value), _MESSAGE if fix else _BY_HAND
+        yield on_receiver(node, envs, "yes" if any(envs) else is_old, message, fix, settles=(node,))
 
 
 def _entry(context: Context, node: ast.Attribute, entry: ast.Subscript, key: str) -> Fix | None:
@@ -57,7 +52,8 @@ def _entry(context: Context, node: ast.Attribute, entry: ast.Subscript, key: str
 def _assigned(context: Context, node: ast.Attribute, statement: ast.Assign) -> Fix | None:
     module, value = context.module, statement.value
     as_state = Fix((rename_attribute(context, node, "state_spec"),))
-    if _is_observation_spec(value):
+    cloned = receiver_of(value, "clone") or value
+    if isinstance(cloned, ast.Attribute) and cloned.attr == "observation_spec":  # As a stateless env has it.
         return as_state
     if not isinstance(value, ast.Call) or value.args or has_stars(value) or len(statement.targets) > 1:
         return None
@@ -75,18 +71,12 @@ def _assigned(context: Context, node: ast.Attribute, statement: ast.Assign) -> F
         action[0] = take(listing, "action")
         return action[0] if names == {"action"} else None
 
-    edit = replace(reshape(module, value, change), layer=2)
     if names == {"action"}:
-        return Fix((rename_attribute(context, node, "action_spec"), edit), releases=releasing(value.func).releases)
+        as_action = Fix((rename_attribute(context, node, "action_spec"),))
+        return rebuilt(context, value, change, as_action, releasing(value.func))
     place = after(module, statement, [f"{module.text(node.value)}.action_spec = "])
-    return Fix((*as_state.edits, edit, replace(place, change=lambda _: f"{place.change}{action[0]}")))
-
-
-def _is_observation_spec(node: ast.expr) -> bool:
-    """As a stateless env has it."""
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "clone":
-        node = node.func.value
-    return isinstance(node, ast.Attribute) and last_name(node) == "observation_spec"
+    assignment = replace(place, change=lambda _: f"{place.change}{action[0]}")
+    return rebuilt(context, value, change, as_state, Fix((assignment,)))
 
 
 RULE = Rule(
@@ -95,7 +85,7 @@ RULE = Rule(
     description="""\
 Rewrites the assignment of a composite that is written out with keywords, or of the observation spec, and the look-up
 of an entry. Any other assignment is reported, and so is old code that lists or samples the whole spec.""",
-    gate=(Target("torchrl", "0.2.0"),),
+    gate=reaching(INPUT_SPEC),
     example=Example(
         before="""\
 from torchrl.data import Composite
@@ -117,6 +107,6 @@ class Cart(EnvBase):
         self.action_spec = force
 """,
     ),
-    check=lambda context: context.shared(rewrites),
+    check=check,
     needs_any=("input_spec",),
 )

@@ -11,48 +11,43 @@ from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.editing.expressions import changing
+from rl_migrate.codemods.editing.expressions import changing, operand
 from rl_migrate.codemods.project.hydra import HydraConfig
-from rl_migrate.codemods.rules._shared.numeric.writing import reaches
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Target
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, reaching
 from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM, between, suspect
-from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation, invocations
+from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, per_file
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.changes import MULTI_STEP
 
-_CLASS, _CHANGED, _OLD_KEYWORD = "torchrl.data.MultiStep", MULTI_STEP.changed, "n_steps_max"
+_CLASS, _OLD_KEYWORD = "torchrl.data.MultiStep", "n_steps_max"
 _NOTE = "# n_steps counts the first reward too"
 _NOTED = re.compile(_NOTE.removeprefix("# ").encode())
-_MESSAGE = MULTI_STEP.message
-_BINDS_TIGHTER = (ast.Name, ast.Attribute, ast.Subscript, ast.Call)
+_BY_HAND = f"Add 1, and the comment `{_NOTE}`."
 
 
+@per_file
 def check(context: Context) -> Iterator[Suspect]:
     module = context.module
-    for call in context.shared(invocations):
-        callee, node = call.callees[0], call.node
-        if callee.method or not derives(callee.path, _CLASS) or _is_noted(module, node):
-            continue
-        is_old = keyword_of(node, _OLD_KEYWORD) and reaches(context, "torchrl", _CHANGED)
-        answer = "yes" if is_old else between(context.versions, "torchrl", None, _CHANGED)
-        count = _count(call)
-        if answer == "no":
+    for call in constructions(context, _CLASS):
+        node, count = call.node, _count(call)
+        is_old = "yes" if keyword_of(node, _OLD_KEYWORD) else crosses(context, MULTI_STEP)
+        if is_old == "no" or _is_noted(module, node) or not derives(call.callees[0].path, _CLASS):
             continue
         if count is not None and (fix := _one_more(module, node, count)):
-            is_certain = call.certain and len(call.callees) == 1
-            doubt = "" if is_certain else "This may also call something else."
-            settles = tuple(each for each in node.keywords if each.value is count)
-            yield suspect(count, answer, _MESSAGE, fix, doubt, settles=settles)
+            doubt = "" if call.certain and len(call.callees) == 1 else "This may also call something else."
+            settles = tuple(keyword for keyword in node.keywords if keyword.value is count)
+            yield suspect(count, is_old, MULTI_STEP.message, fix, doubt, settles=settles)
         elif count is not None or call.is_partial or (has_stars(node) and not _passes_on(context, node)):
-            yield suspect(node, answer, f"{_MESSAGE} Add 1, and the comment `{_NOTE}`.", None)
+            yield suspect(node, is_old, f"{MULTI_STEP.message} {_BY_HAND}", None)
 
 
 def _count(call: Invocation) -> ast.expr | None:
     callee, node = call.callees[0], call.node
     names = {"n_steps", _OLD_KEYWORD} - (callee.taken or set())
-    is_placed = callee.skip is not None and not any(isinstance(each, ast.Starred) for each in node.args)
-    return argument(node, callee.skip + 1 if callee.skip is not None and is_placed else None, *names)
+    is_placed = callee.skip is not None and ast.Starred not in map(type, node.args)
+    return argument(node, (callee.skip or 0) + 1 if is_placed else None, *names)
 
 
 def _passes_on(context: Context, call: ast.Call) -> bool:
@@ -69,9 +64,7 @@ def _one_more(module: Module, call: ast.Call, count: ast.expr) -> Fix | None:
     number = literal(count)
 
     def add(text: str) -> str:
-        if isinstance(number, int):
-            return str(number + 1)
-        return f"{text} + 1" if isinstance(count, _BINDS_TIGHTER) else f"({text}) + 1"
+        return str(number + 1) if isinstance(number, int) else f"{operand(count, text)} + 1"
 
     edits = [changing(module, count, add), Edit(end, end, f"  {_NOTE}")]
     if keyword := keyword_of(call, _OLD_KEYWORD):
@@ -98,20 +91,20 @@ def _is_noted(module: Module, call: ast.Call) -> bool:
 
 
 def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
-    answer = between(versions, "torchrl", None, _CHANGED)
+    answer = between(versions, "torchrl", None, MULTI_STEP.changed)
     for target in config.targets if answer != "no" else ():
         for keyword in target.keywords if derives(target.path.text, _CLASS) else ():
             rest = config.document.code[keyword.key.end :].split(b"\n", 1)[0].rstrip(b"\r")
             if keyword.key.text != "n_steps" or _NOTED.search(rest):
                 continue
-            message = _MESSAGE if answer == "yes" else f"{_MESSAGE} {PASS_FROM}"
+            message = MULTI_STEP.message if answer == "yes" else f"{MULTI_STEP.message} {PASS_FROM}"
             if number := re.fullmatch(rb"(: +)([1-9]\d*|0)((?: +#.*)?) *", rest):
                 text = f"{number[1].decode()}{int(number[2]) + 1}{number[3].decode()}  {_NOTE}"
                 fix = Fix((Edit(keyword.key.end, keyword.key.end + len(rest), text),))
                 is_safe = answer == "yes" and not keyword.is_shared and "n_steps" not in config.interpolated
                 yield Proposal(keyword.key.start, "fix" if is_safe else "unsafe", message, fix)
             else:
-                yield Proposal(keyword.key.start, "manual", f"{message} Add 1, and the comment `{_NOTE}`.")
+                yield Proposal(keyword.key.start, "manual", f"{message} {_BY_HAND}")
 
 
 RULE = Rule(
@@ -120,9 +113,8 @@ RULE = Rule(
     description="""\
 `MultiStep(gamma, n)` summed n + 1 rewards, and now sums n. The rule adds one, and leaves a comment by which a later run
 knows that it has done so. Keep the comment until you have raised the pin.
-
-It applies where the source is older than torchrl 0.4, or passes `n_steps_max`.""",
-    gate=(Target("torchrl", _CHANGED),),
+Without `n_steps_max`, the source release decides whether a call is old.""",
+    gate=reaching(MULTI_STEP),
     example=Example(
         before="""\
 from torchrl.data import MultiStep

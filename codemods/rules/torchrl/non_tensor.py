@@ -13,24 +13,17 @@ from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Crosses
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
 from rl_migrate.codemods.rules.torchrl._shared.enclosing import enclosed
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, may_be_affected, on_receiver
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
 from rl_migrate.codemods.rules.torchrl._shared.stores import given_entries, holds_text, stores
 from rl_migrate.codemods.rules.torchrl.lazy import was_lazy
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.changes import STRING_LIST, STRING_STACK
 
 _SWITCH = "set_capture_non_tensor_stack"
-_LIST = (
-    "A list of strings became one numpy array, which the whole batch shared. Since tensordict 0.10.0 a list is spread "
-    "over the batch, and an array still is not."
-)
-_STACK = (
-    "Stacking equal strings gave that one string, and since tensordict 0.9.0 gives a list. It stays one inside "
-    f"`with {_SWITCH}(True):`, which tensordict 0.17 will drop; from then on read `td.get(key).data`."
-)
 
 
 def check(context: Context) -> Iterator[Suspect]:
@@ -39,15 +32,15 @@ def check(context: Context) -> Iterator[Suspect]:
 
 
 def _lists(context: Context) -> Iterator[Suspect]:
-    answer = between(context.versions, "tensordict", "0.3.0", "0.10.0")
+    answer = crosses(context, STRING_LIST)
     if answer == "no" or context.names.project.has_any("set_list_to_stack"):
         return
-    for store in context.shared(stores):
+    for store in stores(context):
         is_list = all(_lists_texts(context, *each) for each in made_at(context, store.value))
         if is_list and may_be_affected(found := may_be_a(context, "data", store.owner)):
             name, needs = qualified(context, "numpy.array", store.value)
             fix = Fix((changing(context.module, store.value, f"{name}({{}})".format),), needs.needs)
-            yield on_receiver(store.value, found, answer, _LIST, fix, is_ordinary=True)
+            yield on_receiver(store.value, found, answer, STRING_LIST.message, fix, is_ordinary=True)
 
 
 def _lists_texts(context: Context, module: Module, node: ast.expr) -> bool:
@@ -56,7 +49,7 @@ def _lists_texts(context: Context, module: Module, node: ast.expr) -> bool:
 
 
 def _stacks(context: Context) -> Iterator[Suspect]:
-    module, answer = context.module, between(context.versions, "tensordict", "0.3.0", "0.9.0")
+    module, answer = context.module, crosses(context, STRING_STACK)
     if answer == "no" or was_lazy(context) == "yes" or _is_chosen_for_all(context):
         return
     done = set()
@@ -69,7 +62,7 @@ def _stacks(context: Context) -> Iterator[Suspect]:
             name, needs = spell(context, f"tensordict.{_SWITCH}", call, None)
             is_deferred = any(isinstance(each, ast.Lambda | ast.GeneratorExp) for each in module.ancestors(call))
             block = None if is_deferred else enclosed(module, statement, f"{name}(True)".format)
-            yield suspect(call, answer, _STACK, Fix((block,), needs.needs) if block else None)
+            yield suspect(call, answer, STRING_STACK.message, Fix((block,), needs.needs) if block else None)
 
 
 def _has_text(context: Context, data: Instance) -> bool:
@@ -77,7 +70,7 @@ def _has_text(context: Context, data: Instance) -> bool:
         return False
     if any(holds_text(context, data.site.module, value) for _, value in given_entries(data.site.call)):
         return True
-    texts = (each for each in context.shared(stores) if holds_text(context, context.module, each.value))
+    texts = (each for each in stores(context) if holds_text(context, context.module, each.value))
     return any(data in context.values.of(context.module, each.owner) for each in texts)
 
 
@@ -98,10 +91,8 @@ RULE = Rule(
 A list of strings became one array for the whole batch, and is now spread over it: the rule makes the array.
 Stacking tensordicts that hold equal strings gave one string, and now gives a list: the statement goes into
 `with set_capture_non_tensor_stack(True):`. The rule sees strings that the project writes out, not those that it reads
-from elsewhere.
-
-It applies where the source is tensordict 0.3 or later, and older than 0.10 (lists) or 0.9 (stacks).""",
-    gate=(Crosses("tensordict", "0.10.0"), Crosses("tensordict", "0.9.0")),
+from elsewhere. A source too old to hold strings is left alone.""",
+    gate=crossing(STRING_LIST, STRING_STACK),
     example=Example(
         before="""\
 from tensordict import TensorDict

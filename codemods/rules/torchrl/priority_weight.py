@@ -5,89 +5,62 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from packaging.version import Version
-
 from rl_migrate.codemods.analysis.calls import keyword_of, method_calls
 from rl_migrate.codemods.analysis.kinds import Origin
-from rl_migrate.codemods.analysis.models.tensordicts import is_data
+from rl_migrate.codemods.analysis.models.accesses import listed, spelled
 from rl_migrate.codemods.analysis.module import Module, last_name
-from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import with_keywords
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gates import Crosses
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.argument_changes import target_signature
-from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM
-from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, is_opaque, of_sort, values_at
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
+from rl_migrate.codemods.rules.torchrl._shared.receivers import (
+    is_instance,
+    may_be_a,
+    may_be_affected,
+    of_sort,
+    values_at,
+)
+from rl_migrate.codemods.rules.torchrl._shared.syntax import receiver_of, subscripted
+from rl_migrate.codemods.rules.torchrl._shared.tracing import traced
 from rl_migrate.codemods.rules.torchrl.loss_setup import built_here, built_later
-from rl_migrate.compat.catalogue.changes import PRIORITY_WEIGHT
+from rl_migrate.compat.catalogue.changes import PRIORITY_WEIGHT, SAMPLED_TRIPLE, WEIGHTED_LOSS
 
-_RENAMED = Version(PRIORITY_WEIGHT.changed)
-_BUFFERS = (
-    "PrioritizedReplayBuffer",
-    "TensorDictPrioritizedReplayBuffer",
-    "PrioritizedSampler",
-    "PrioritizedSliceSampler",
-)
-_SWITCH = "use_prioritized_weights"
-_KEY = PRIORITY_WEIGHT.message
-_SAMPLES_DATA_ALONE = Version("0.0.4a0")
-_TRIPLE = (
-    "`sample` returned `(data, weight, index)` before torchrl 0.0.4. Write `data, info = buffer.sample(n, "
-    'return_info=True)`, and read `info["priority_weight"]` and `info["index"]`.'
-)
-_APPLIED = (
-    f"Since torchrl 0.11.0, this loss weighs a prioritized sample by its importance weights; {_SWITCH}=False keeps "
-    "the plain mean."
-)
+_KEY, _SWITCH = "_weight", "use_prioritized_weights"
 _KEEPS = ("to", "clone", "cpu", "cuda", "reshape", "view")
 
 
-def check(context: Context) -> Iterator[Proposal]:
-    crosses = context.versions.crosses("torchrl", _RENAMED)
-    if crosses != "no":
+def check(context: Context) -> Iterator[Proposal | Suspect]:
+    if crosses(context, PRIORITY_WEIGHT) != "no":
         yield from _keys(context)
-        yield from _losses(context, crosses == "yes")
-    if context.versions.crosses("torchrl", _SAMPLES_DATA_ALONE) == "yes":
-        yield from _triples(context)
+        yield from _losses(context)
+    for method, call in method_calls(context.module, "sample") if crosses(context, SAMPLED_TRIPLE) == "yes" else ():
+        buffers = () if keyword_of(call, "return_info") else values_at(context, method.value)
+        if any(is_instance(context, buffer, "torchrl.data.PrioritizedReplayBuffer") for buffer in buffers):
+            yield Proposal(call, "manual", SAMPLED_TRIPLE.message)
 
 
-def _triples(context: Context) -> Iterator[Proposal]:
-    for method, call in method_calls(context.module, "sample"):
-        is_plain = any(
-            is_instance(context, e, "torchrl.data.PrioritizedReplayBuffer") for e in values_at(context, method.value)
-        )
-        if is_plain and not keyword_of(call, "return_info"):
-            yield Proposal(call, "manual", _TRIPLE)
-
-
-def _keys(context: Context) -> Iterator[Proposal]:
+def _keys(context: Context) -> Iterator[Suspect]:
     module = context.module
     for node, text in module.strings:
-        span = module.string_span(node) if text == "_weight" else None
+        span = module.string_span(node) if text == _KEY else None
         owner = _keyed(module, node) if span else None
         if span is None or (owner is None and not _is_kept(module, node)):
             continue
-        values = values_at(context, owner) if owner else frozenset({UNKNOWN})
-        is_sample = (owner is not None and _is_sampled(context, module, owner)) or all(map(is_data, values))
-        if is_sample or any(is_opaque(context.values, each) for each in values) or any(map(is_data, values)):
-            is_safe = is_sample and not _is_written(context)
-            message = _KEY if is_safe else f"{_KEY} This may be an entry of the project's own."
-            yield Proposal(node, "fix" if is_safe else "unsafe", message, Fix((Edit(*span, "priority_weight"),)))
+        found = may_be_a(context, "data", owner) if owner else [None]
+        is_sample = all(found) or (owner is not None and _is_sampled(context, owner))
+        if is_sample or may_be_affected(found):
+            doubt = "" if is_sample and not _is_written(context) else "This may be an entry of the project's own."
+            yield suspect(node, "yes", PRIORITY_WEIGHT.message, Fix((Edit(*span, "priority_weight"),)), doubt)
 
 
 def _keyed(module: Module, key: ast.Constant) -> ast.expr | None:
     """What the text is a key of."""
-    parent = module.parent(key)
-    if isinstance(parent, ast.Subscript):
-        return parent.value
-    if isinstance(parent, ast.Call) and isinstance(parent.func, ast.Attribute):
-        return parent.func.value if parent.func.attr in ("get", "pop", "set", "select", "exclude") else None
-    if isinstance(parent, ast.Compare) and isinstance(parent.ops[0], ast.In | ast.NotIn) and parent.left is key:
-        keys = parent.comparators[0]
-        is_listed = isinstance(keys, ast.Call) and isinstance(keys.func, ast.Attribute) and keys.func.attr == "keys"
-        return vars(vars(keys)["func"])["value"] if is_listed else keys
-    return None
+    match use := module.parent(key):
+        case ast.Compare(tested, [ast.In() | ast.NotIn(), *_], [keys, *_]) if tested is key:
+            return listed(keys) or keys
+    return subscripted(use) or receiver_of(use, "get", "pop", "set", "select", "exclude")
 
 
 def _is_kept(module: Module, text: ast.Constant) -> bool:
@@ -95,43 +68,35 @@ def _is_kept(module: Module, text: ast.Constant) -> bool:
     return isinstance(module.parent(text), ast.Assign | ast.AnnAssign | ast.List | ast.Tuple | ast.arguments)
 
 
-def _is_sampled(context: Context, module: Module, node: ast.expr, seen: tuple[ast.AST, ...] = ()) -> bool:
+def _is_sampled(context: Context, node: ast.expr) -> bool:
     """Also the parts of `batch, info = buffer.sample(...)`."""
-    for origin in context.graph.origins(module, node):
-        if not isinstance(origin, Origin) or origin.node in seen:
-            return False
-        made = origin.node
-        method = made.func if isinstance(made, ast.Call) and isinstance(made.func, ast.Attribute) else None
-        if method and method.attr == "sample":
-            is_sample = any(of_sort(context.values, "buffer", origin.module, method.value))
-        else:
-            whole = made if isinstance(made, ast.Subscript) else method if method and method.attr in _KEEPS else None
-            is_sample = whole is not None and _is_sampled(context, origin.module, whole.value, (*seen, made))
-        if not is_sample:
-            return False
-    return True
+    origins = traced(context.graph.origins, context.module, node, lambda e: subscripted(e) or receiver_of(e, *_KEEPS))
+    return all(
+        isinstance(origin, Origin)
+        and (buffer := receiver_of(origin.node, "sample"))
+        and any(of_sort(context.values, "buffer", origin.module, buffer))
+        for origin in origins
+    )
 
 
 def _is_written(context: Context) -> bool:
-    for module in context.names.project.modules_with("_weight"):
-        if "_weight" in module.keywords:
+    project = context.names.project
+    for module, node, _ in spelled(project, _KEY):
+        use = module.parent(node)
+        is_set = isinstance(use, ast.Call) and (last_name(use.func) or "").startswith(("set", "rename_key"))
+        is_stored = isinstance(use, ast.Dict) or isinstance(getattr(use, "ctx", None), ast.Store)
+        if is_set or is_stored or _is_kept(module, node):
             return True
-        for node in (node for node, text in module.strings if text == "_weight"):
-            parent = module.parent(node)
-            is_set = isinstance(parent, ast.Call) and (last_name(parent.func) or "").startswith(("set", "rename_key"))
-            is_stored = isinstance(parent, ast.Dict) or isinstance(getattr(parent, "ctx", None), ast.Store)
-            if is_set or is_stored or _is_kept(module, node):
-                return True
-    return False
+    return any(_KEY in module.keywords for module in project.modules_with(_KEY))
 
 
-def _losses(context: Context, is_old: bool) -> Iterator[Proposal]:
+def _losses(context: Context) -> Iterator[Suspect]:
     for call in (*built_here(context), *built_later(context)):
         signatures = [target_signature(each, context.versions) if each.taken is None else None for each in call.callees]
         if all(each and _SWITCH in each.names for each in signatures) and not keyword_of(call.node, _SWITCH):
             fix = Fix((with_keywords(context.module, call.node, add=[f"{_SWITCH}=False"]),))
-            message = _APPLIED if is_old else f"{_APPLIED} {PASS_FROM}"
-            yield Proposal(call.node, "fix" if is_old and call.certain else "unsafe", message, fix)
+            doubt = "" if call.certain else "This call may also reach something else."
+            yield suspect(call.node, crosses(context, WEIGHTED_LOSS), WEIGHTED_LOSS.message, fix, doubt)
 
 
 RULE = Rule(
@@ -140,7 +105,7 @@ RULE = Rule(
     description="""\
 Runs only in a project that names a prioritized buffer or sampler. The key is `unsafe` where the analysis cannot show
 that it is read from a sample, or where the project writes an entry of that name itself.""",
-    gate=(Crosses("torchrl", _RENAMED), Crosses("torchrl", _SAMPLES_DATA_ALONE)),
+    gate=crossing(PRIORITY_WEIGHT, SAMPLED_TRIPLE),
     example=Example(
         before="""\
 from torchrl.data import TensorDictPrioritizedReplayBuffer
@@ -159,5 +124,5 @@ weights = TensorDictPrioritizedReplayBuffer(alpha=0.7, beta=0.5).sample(8)["prio
         source=("torchrl==0.8",),
     ),
     check=check,
-    needs_any=_BUFFERS,
+    needs_any=PRIORITY_WEIGHT.names["classes"],
 )

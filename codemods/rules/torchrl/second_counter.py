@@ -4,18 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import call_of, keyword_of, literal
+from rl_migrate.codemods.analysis.calls import keyword_of, literal
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.rules._shared.spelling import same_thing
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import between
-from rl_migrate.codemods.rules.torchrl._shared.sites import constructions
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, project_calls
+from rl_migrate.compat.catalogue.changes import SECOND_COUNTER
 
-_MESSAGE = (
-    "Since torchrl 0.1.1, max_frames_per_traj raises if the env has a StepCounter, and the project builds one. If it "
-    "is in this env, pass the limit as that StepCounter's max_steps instead."
-)
 _EXAMPLE = """\
 from torchrl.collectors import Collector
 from torchrl.envs import GymEnv, StepCounter, TransformedEnv
@@ -26,19 +22,17 @@ collector = Collector(env, policy, frames_per_batch=100, max_frames_per_traj=50,
 
 
 def check(context: Context) -> Iterator[Proposal]:
-    if between(context.versions, "torchrl", None, "0.1.1") != "yes":
+    if crosses(context, SECOND_COUNTER) != "yes":
         return
     for call in constructions(context, "torchrl.collectors.BaseCollector"):
         limit = keyword_of(call.node, "max_frames_per_traj")
         if limit and literal(limit.value) not in (None, -1, 0) and context.names.shared(_builds_counter):
-            yield Proposal(limit, "manual", _MESSAGE)
+            yield Proposal(limit, "manual", SECOND_COUNTER.message)
 
 
 def _builds_counter(names: Names) -> bool:
-    return any(
-        call_of(module, node) and same_thing(names.path(module, node) or "", "torchrl.envs.StepCounter")
-        for module, node in names.project.mentions("StepCounter")
-    )
+    paths = (names.path(module, call.func) for module, call in project_calls(names.project, "StepCounter"))
+    return any(path and same_thing(path, "torchrl.envs.StepCounter") for path in paths)
 
 
 RULE = Rule(
@@ -47,7 +41,7 @@ RULE = Rule(
     description="""\
 Today's collectors refuse the two together. Moving the limit into the env also cuts that env's other rollouts, such as
 those of an evaluation, so it is left to you.""",
-    gate=(Crosses("torchrl", "0.1.1"),),
+    gate=crossing(SECOND_COUNTER),
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.0.4",)),
     check=check,
     needs_any=("max_frames_per_traj",),

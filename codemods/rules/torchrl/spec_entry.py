@@ -5,34 +5,22 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.forward.holders import Holder, Next
-from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.analysis.models.accesses import Access, access_of
+from rl_migrate.codemods.analysis.models.hooks import classes_in, methods
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.accesses import Access, access_of
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect, target_has
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, reaching
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.receivers import on_receiver
-from rl_migrate.codemods.rules.torchrl._shared.spec_tables import spec_tables, through_a_clone
+from rl_migrate.codemods.rules.torchrl._shared.spec_tables import spec_tables
+from rl_migrate.codemods.rules.torchrl._shared.tracing import input_reads
 from rl_migrate.compat.catalogue.changes import SPEC_ENTRY
+from rl_migrate.compat.catalogue.layout import SPEC_ENTRIES
 
 _CHANGED = SPEC_ENTRY.changed
 _HOOKS = {"transform_input_spec": "input_spec", "transform_output_spec": "output_spec"}
-_ENTRIES: dict[str, dict[str, tuple[str, ...]]] = {
-    "specs": {
-        "action_spec": ("input_spec", "full_action_spec", "action"),
-        "observation_spec": ("output_spec", "full_observation_spec"),
-        "reward_spec": ("output_spec", "full_reward_spec", "reward"),
-    },
-    "input_spec": {"action": ("full_action_spec", "action")},
-    "output_spec": {
-        "observation": ("full_observation_spec",),
-        "reward": ("full_reward_spec", "reward"),
-        "done": ("full_done_spec", "done"),
-    },
-}
 _LAYOUTS = {
     "specs": '"input_spec" and "output_spec"',
     "input_spec": 'the action under "full_action_spec" and other inputs under "full_state_spec"',
@@ -42,23 +30,18 @@ _KEYED = ("keys", "items", "values", "update")
 
 
 def check(context: Context) -> Iterator[Proposal | Suspect]:
-    if not target_has(context, _CHANGED):
-        return
-    module = context.module
     yield from _look_ups(context)
-    for node in module.all(ast.FunctionDef):
-        owner = module.parent(node)
-        is_hook = node.name in (*_HOOKS, "transform_reward_spec") and len(node.args.args) == 2
-        if is_hook and isinstance(owner, ast.ClassDef) and not _knows_the_layout(node):
-            is_transform = context.values.tensordicts.sort(Class(module, owner)) == "transform"
-            yield from _in_hook(context, node) if is_transform else ()
+    names = (*_HOOKS, "transform_reward_spec")
+    for cls in classes_in(context.values, context.module, "transform", *names):
+        for hook in methods(cls, *names) if crosses(context, SPEC_ENTRY) != "no" else ():
+            if len(hook.args.args) == 2 and not _knows_the_layout(hook):
+                yield from _in_hook(context, hook)
 
 
 def _look_ups(context: Context) -> Iterator[Suspect]:
     """An old key raises on an env's spec today, so it dates the code."""
-    module, is_old = context.module, between(context.versions, "torchrl", None, _CHANGED)
-    tables = context.names.shared(spec_tables).get(module, ())
-    for node, name, envs, escapes in tables:
+    module, is_old = context.module, crosses(context, SPEC_ENTRY)
+    for node, name, envs, escapes in context.names.shared(spec_tables).get(module, ()):
         access, is_direct = access_of(module, node), last_name(node) == name and isinstance(node, ast.Attribute)
         key = string_of(access.key) if access else None
         message = f"Since torchrl {_CHANGED}, an env's `{name}` holds {_LAYOUTS[name]}."
@@ -66,9 +49,8 @@ def _look_ups(context: Context) -> Iterator[Suspect]:
             continue  # That is for torchrl-input-spec.
         if not access or not (path := _nested(name, key)):
             if escapes and is_old == "yes":
-                yield on_receiver(
-                    node, [None], is_old, f"{message} This one goes out of sight.", None, is_ordinary=True
-                )
+                message += " This one goes out of sight."
+                yield on_receiver(node, [None], is_old, message, None, is_ordinary=True)
             continue
         fix: Fix | None
         if is_direct and isinstance(access.node, ast.Subscript):
@@ -91,19 +73,14 @@ def _knows_the_layout(hook: ast.FunctionDef) -> bool:
 
 
 def _in_hook(context: Context, hook: ast.FunctionDef) -> Iterator[Proposal | Suspect]:
-    module, answer = context.module, between(context.versions, "torchrl", None, _CHANGED)
-    reads = _reads(context, hook)
+    module, answer = context.module, crosses(context, SPEC_ENTRY)
+    reads = input_reads(context.graph, module, hook, 1)
     accesses = [access for each in reads if (access := access_of(module, each))]
     is_listed = any(last_name(module.parent(each)) in _KEYED for each in reads)
-    if answer == "no":
-        return
     if hook.name not in _HOOKS:
         if answer == "yes" and not accesses and not is_listed and _takes_a_leaf(hook):
-            message = (
-                f"`{hook.name}` gets and returns a composite since torchrl {_CHANGED}. "
-                'Work on its entry "reward", and return the composite.'
-            )
-            yield Proposal(hook, "manual", message)
+            change = f"`{hook.name}` gets and returns a composite since torchrl {_CHANGED}."
+            yield Proposal(hook, "manual", f'{change} Work on its entry "reward", and return the composite.')
         return
     message = f"Since torchrl {_CHANGED}, the spec that `{hook.name}` gets holds {_LAYOUTS[_HOOKS[hook.name]]}."
     keys = [_nested(_HOOKS[hook.name], string_of(each.key)) for each in accesses]
@@ -118,38 +95,18 @@ def _in_hook(context: Context, hook: ast.FunctionDef) -> Iterator[Proposal | Sus
         yield suspect(hook, "yes" if is_dated else answer, message, Fix(tuple(edits)))
 
 
-def _reads(context: Context, hook: ast.FunctionDef) -> list[ast.expr]:
-    """Of the parameter, of its clones, and of what a base class's hook makes of it."""
-    module = context.module
-
-    def edges(holder: Holder) -> Next | None:
-        if isinstance(holder.parent, ast.Return) or holder.steps:
-            return []
-        if holder.call:
-            return [holder.at(holder.call)] if last_name(holder.call.func) == hook.name else []
-        return through_a_clone(holder)
-
-    starts = (
-        each for each in context.graph.forward.stores.target(module, hook.args.args[1], ()) if isinstance(each, Holder)
-    )
-    readers = context.graph.forward.uses(*starts, table=edges).readers
-    return [node for where, node in readers if where is module and hook in module.ancestors(node)]
-
-
 def _builds_the_old_layout(hook: str, node: ast.AST) -> bool:
     if not isinstance(node, ast.Call) or last_name(node.func) not in ("Composite", "CompositeSpec"):
         return False
-    keys = [
-        *(each.arg for each in node.keywords),
-        *(string_of(key) for each in node.args for key in getattr(each, "keys", ())),
-    ]
+    written = (string_of(key) for given in node.args for key in getattr(given, "keys", ()))
+    keys = [*written, *(keyword.arg for keyword in node.keywords)]
     return ("action" if hook == "transform_input_spec" else "reward") in keys
 
 
 def _nested(table: str, key: str | None) -> tuple[str, ...]:
     if key is None or key.startswith(("full_", "_")):
         return ()
-    return _ENTRIES[table].get(key, ("full_state_spec", key) if table == "input_spec" else ())
+    return SPEC_ENTRIES[table].get(key, ("full_state_spec", key) if table == "input_spec" else ())
 
 
 def _takes_a_leaf(hook: ast.FunctionDef) -> bool:
@@ -167,7 +124,7 @@ RULE = Rule(
 in a variable or passed on, its keys are rewritten. In `transform_input_spec` and `transform_output_spec`, a key goes
 under today's `full_..._spec`; with the old key, a new action spec is ignored without an error. Computed keys and a new
 composite are reported, and so is a `transform_reward_spec` that takes the reward's own spec.""",
-    gate=(Target("torchrl", _CHANGED),),
+    gate=reaching(SPEC_ENTRY),
     example=Example(
         before="""\
 from torchrl.envs import Transform
@@ -190,5 +147,5 @@ class Wider(Transform):
         source=("torchrl==0.1.1",),
     ),
     check=check,
-    needs_any=(*_ENTRIES, *_HOOKS, "transform_reward_spec"),
+    needs_any=(*SPEC_ENTRIES, *_HOOKS, "transform_reward_spec"),
 )

@@ -12,13 +12,16 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules._shared.spelling import is_shadowed
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.gates import Target
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.path_changes import crosses
 from rl_migrate.compat import catalogue
 
+_BASES = ("torchrl.data.Bounded", "torchrl.data.Unbounded")
+_ROW = next(row for row in catalogue.cautions(_BASES[0]) if row.use == "subclass")
 _MESSAGE = (
-    "Since torchrl 0.6.0, the metaclass of `Bounded` and `Unbounded` turns each instance into the plain class, without "
-    "the subclass's methods. A metaclass that leaves that out keeps them."
+    f"Since torchrl {_ROW.changed}, the metaclass of `Bounded` and `Unbounded` turns each instance into the plain "
+    "class, without the subclass's methods. A metaclass that leaves that out keeps them."
 )
 _METACLASS = (
     "class {name}(type({base})):",
@@ -29,17 +32,13 @@ _METACLASS = (
 
 def check(context: Context) -> Iterator[Suspect]:
     module = context.module
-    for node in module.all(ast.ClassDef):
-        is_plain = len(node.bases) == 1 and not node.keywords and not node.decorator_list
-        if not is_plain or module.parent(node) is not module.tree:
-            continue
-        path = context.names.path(module, node.bases[0]) or ""
-        if not any(derives(path, f"torchrl.data.{each}") for each in ("Bounded", "Unbounded")):
-            continue
-        row = next(each for each in catalogue.cautions(path) if each.use == "subclass")
-        answer = crosses(path, row.package, row.changed, context.versions)
-        if answer != "no" and not is_shadowed(context, "type", node.bases[0]):
-            yield suspect(node.bases[0], answer, _MESSAGE, _with_metaclass(context, node))
+    for node in module.tree.body:
+        match node:
+            case ast.ClassDef(bases=[base], keywords=[], decorator_list=[]):
+                path = context.names.path(module, base) or ""
+                is_spec = any(derives(path, spec) for spec in _BASES) and not is_shadowed(context, "type", base)
+                if is_spec and (is_old := crosses(path, _ROW.package, _ROW.changed, context.versions)) != "no":
+                    yield suspect(base, is_old, _MESSAGE, _with_metaclass(context, node))
 
 
 def _with_metaclass(context: Context, node: ast.ClassDef) -> Fix:
@@ -66,9 +65,8 @@ RULE = Rule(
     description="""\
 Today's metaclass of these specs replaces the class of each new instance, so a subclass loses its methods. The rule
 gives the subclass a metaclass that does not. A subclass that is nested, decorated or has several bases is reported by
-`torchrl-behaviour`.
-
-It applies where the source is older than torchrl 0.6.""",
+`torchrl-behaviour`.""",
+    gate=(Target(_ROW.package, _ROW.changed),),
     example=Example(
         before="""\
 from torchrl.data import BoundedTensorSpec

@@ -6,113 +6,80 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.forward.holders import Holder
-from rl_migrate.codemods.analysis.kinds import Instance
+from rl_migrate.codemods.analysis.models.accesses import access_at
+from rl_migrate.codemods.analysis.models.tensordicts import is_transition
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.analysis.names import Names
-from rl_migrate.codemods.dependencies.releases import Versions
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of
-from rl_migrate.codemods.rules.torchrl._shared.gates import between
+from rl_migrate.codemods.rules.base import Answer, Context, Example, Proposal, Rule, Suspect
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.keys import origins
 from rl_migrate.codemods.rules.torchrl._shared.keys.places import Places
 from rl_migrate.codemods.rules.torchrl._shared.keys.plan import Plan
-from rl_migrate.compat.catalogue.layout import BOOKKEEPING, OUTCOME, PREFIXED, ROOT_REWARD_GONE
-
-_COUNT = (
-    "Collectors count no steps since torchrl 0.0.5. Append a `StepCounter` to the env and read "
-    '("next", "step_count"), which counts the step just taken.'
-)
-_PARTIAL_RESET = (
-    'The mask of a partial reset is "_reset" since torchrl 0.0.4, with the shape of "done", and "reset_workers" is '
-    "neither read nor written. A transform finds it in the first argument of `_reset`."
-)
-_LISTED = (
-    '"next" held only observations until torchrl 0.0.5. To list just those, first call '
-    '`.exclude("reward", "done", "terminated", "truncated")` on it.'
-)
-_PREVIOUS_REWARD = (
-    'In torchrl 0.0.5 and 0.1.0, "reward" at the root was that of the step before; it is gone since 0.1.1. '
-    'Read ("next", "reward") for this step\'s, and shift it by one step for the old value.'
-)
+from rl_migrate.compat.catalogue.changes import LISTED_OUTCOME, PARTIAL_RESET, PREVIOUS_REWARD, STEP_COUNT
+from rl_migrate.compat.catalogue.layout import BOOKKEEPING, OUTCOME, Move
 
 
 def check(context: Context) -> Iterator[Proposal | Suspect]:
-    for plan in context.names.shared(_Plans, context.versions).all:
-        yield from plan.proposals(context.module)
-    if between(context.versions, "torchrl", PREFIXED.changed, OUTCOME.changed) == "yes":
+    for move, planned in ((OUTCOME, _outcome), (BOOKKEEPING, _bookkeeping)):
+        if (is_old := crosses(context, move)) != "no":
+            yield from context.names.shared(planned, is_old).proposals(context.module)
+    yield from _lost_keys(context)
+    if crosses(context, LISTED_OUTCOME) == "yes":
         yield from _listings(context)
+
+
+def _outcome(names: Names, is_old: Answer) -> Plan:
+    plan, keys = Plan(names, OUTCOME, is_old), set(OUTCOME.keys)
+    if is_old == "yes":
+        keys |= origins.step_extras(plan.values)
+        # Today's collectors add a counter for this limit. What it counts after a step is what they counted themselves.
+        if names.project.has_any("max_frames_per_traj") and not names.project.has_any("StepCounter"):
+            keys.add("step_count")
+    for origin in origins.named(plan.values, keys):
+        plan.add(origin)
+    plan.add_unquoted(keys.__contains__)
+    return plan
+
+
+def _bookkeeping(names: Names, is_old: Answer) -> Plan:
+    plan = Plan(names, BOOKKEEPING, is_old)
+    for origin in origins.named(plan.values, {"traj_ids", "mask"}):
+        plan.add(origin)
+    return plan
+
+
+def _lost_keys(context: Context) -> Iterator[Proposal | Suspect]:
+    """Those that no other key stands for."""
+    module = context.module
+    for node, key in module.strings:
+        if key == "reward" and crosses(context, PREVIOUS_REWARD) == "yes" and _is_used(context, node, OUTCOME):
+            yield Proposal(node, "manual", PREVIOUS_REWARD.message)
+        elif key == "step_count" and crosses(context, STEP_COUNT) == "yes":
+            is_counted = context.names.project.has_any("StepCounter", "max_frames_per_traj")
+            is_in_group = ast.unparse(module.parent(node)) == repr((BOOKKEEPING.group, key))
+            if is_in_group or (not is_counted and _is_used(context, node, BOOKKEEPING)):
+                yield Proposal(node, "manual", STEP_COUNT.message)
+        elif key == "reset_workers" and (is_old := crosses(context, PARTIAL_RESET)) != "no":
+            places = Places(context.names, OUTCOME).of(Holder(module, node))
+            if any(place.need in ("plain", "nested", "either") for place in places):
+                yield suspect(node, is_old, PARTIAL_RESET.message, None)
+
+
+def _is_used(context: Context, key: ast.expr, move: Move) -> bool:
+    """On data in which the move would nest it."""
+    places = Places(context.names, move).of(Holder(context.module, key))
+    return any(place.need == "nested" and place.receiver and not place.is_guess for place in places)
 
 
 def _listings(context: Context) -> Iterator[Proposal]:
     """Code that takes every entry of "next" for an observation."""
     module = context.module
-    for node in (each for name in ("keys", "items", "values") for each in module.attributes.get(name, ())):
-        half = node.value
-        whole = half.value if isinstance(half, ast.Subscript) else getattr(getattr(half, "func", None), "value", None)
-        access = access_of(module, whole) if whole else None
-        is_test = isinstance(module.parent(module.parent(node)), ast.Compare)
-        if whole and access and string_of(access.key) == OUTCOME.group and not access.is_write and not is_test:
-            held = context.values.of(module, whole)
-            if any(isinstance(each, Instance) and each.role in ("transition", "batch") for each in held):
-                yield Proposal(node, "manual", _LISTED)
-
-
-class _Plans:
-    def __init__(self, names: Names, versions: Versions) -> None:
-        self._places = names.shared(Places)
-        self.all = [*self._outcome(versions), *self._bookkeeping(versions)]
-
-    def _outcome(self, versions: Versions) -> Iterator[Plan]:
-        crosses, values = versions.crosses("torchrl", OUTCOME.changed), self._places.values
-        plan = Plan(self._places, OUTCOME, crosses != "maybe")
-        if crosses != "no":
-            extras = origins.step_extras(values) if crosses == "yes" else set()
-            if crosses == "yes" and self._collectors_add_a_counter():
-                extras.add("step_count")
-            keys = {*OUTCOME.keys, *extras}
-            for origin in origins.named(values, keys):
-                plan.add(origin)
-            for module, call, word in origins.split_texts(values):
-                if word in keys:
-                    plan.add_split(module, call, word)
-            if crosses == "yes":
-                plan.add_spreads(keys)
-        elif versions.crosses("torchrl", ROOT_REWARD_GONE) == "yes":
-            self._report_reads(plan, "reward", _PREVIOUS_REWARD)
-        yield plan
-
-    def _bookkeeping(self, versions: Versions) -> Iterator[Plan]:
-        crosses, values = versions.crosses("torchrl", BOOKKEEPING.changed), self._places.values
-        plan = Plan(self._places, BOOKKEEPING, crosses != "maybe")
-        for origin in origins.named(values, {"traj_ids", "mask"} if crosses != "no" else ()):
-            plan.add(origin)
-        for origin in origins.named(values, ["reset_workers"] if crosses != "no" else ()):
-            if isinstance(origin.node, ast.expr):
-                places = self._places.of(Holder(origin.module, origin.node), OUTCOME)
-                if any(each.need in ("plain", "nested", "either") for each in places):
-                    plan.report(origin.module, origin.node, _PARTIAL_RESET)
-        if versions.crosses("torchrl", OUTCOME.changed) == "yes":
-            if not values.project.has_any("StepCounter") and not self._collectors_add_a_counter():
-                self._report_reads(plan, "step_count", _COUNT)
-            for origin in origins.named(values, ["step_count"]):
-                if ast.unparse(origin.module.parent(origin.node)) == "('collector', 'step_count')":
-                    plan.report(origin.module, origin.node, _COUNT)
-        yield plan
-
-    def _collectors_add_a_counter(self) -> bool:
-        """Today's do so for `max_frames_per_traj`. What it counts after a step is what they counted themselves."""
-        project = self._places.values.project
-        return project.has_any("max_frames_per_traj") and not project.has_any("StepCounter")
-
-    def _report_reads(self, plan: Plan, key: str, message: str) -> None:
-        for origin in origins.named(self._places.values, [key]):
-            if isinstance(origin.node, ast.expr):
-                places = self._places.of(
-                    Holder(origin.module, origin.node), BOOKKEEPING if key != "reward" else OUTCOME
-                )
-                if any(each.need == "nested" and each.receiver and not each.is_guess for each in places):
-                    plan.report(origin.module, origin.node, message)
+    for view in (node for name in ("keys", "items", "values") for node in module.attributes.get(name, ())):
+        access, is_test = access_at(module, view.value), isinstance(module.parent(module.parent(view)), ast.Compare)
+        is_listed = access and string_of(access.key) == OUTCOME.group and not access.is_write and not is_test
+        if access and is_listed and any(map(is_transition, context.values.of(module, access.owner))):
+            yield Proposal(view, "manual", LISTED_OUTCOME.message)
 
 
 RULE = Rule(
@@ -125,7 +92,7 @@ estimator. A state from `reset` or `step_mdp`, and what an env or transform retu
 
 `"traj_ids"` and `"mask"` lost their last dimension, which the rule puts back where it can matter. `"step_count"` needs
 a `StepCounter`, and is reported unless the collector adds one for `max_frames_per_traj`.""",
-    gate=(Crosses("torchrl", OUTCOME.changed), Crosses("torchrl", ROOT_REWARD_GONE)),
+    gate=crossing(BOOKKEEPING, OUTCOME, PREVIOUS_REWARD),
     example=Example(
         before="""\
 from torchrl.envs import GymEnv

@@ -9,32 +9,31 @@ from rl_migrate.codemods.analysis.calls import argument, keyword_of, literal
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.receivers import builds_tensordict, may_be_a, on_receiver
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at, same_text
 from rl_migrate.codemods.rules.torchrl._shared.stores import Store, stores
+from rl_migrate.codemods.rules.torchrl._shared.syntax import receiver_of
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.changes import TRAILING_DIM
 
 _BY_SIZE = {"zeros", "ones", "empty", "rand", "randn"}
 _KEEPS_SHAPE = {"float", "double", "long", "int", "bool", "clone", "detach", "to", "abs", "exp", "log"}
 _DROPS_A_DIMENSION = {"sum", "mean", "norm", "argmax", "argmin", "any", "all", "squeeze"}
-_MESSAGE = "A value with the shape of the batch gained a last dimension of size 1, and is now stored as it is."
 
 
 def check(context: Context) -> Iterator[Suspect]:
-    answer = between(context.versions, "tensordict", None, "0.0.1rc0")
+    change = TRAILING_DIM.message
     # Few projects are that old, so a mere possibility is not worth a finding at every entry.
-    for store in context.shared(stores) if answer == "yes" else ():
-        rank, batch_rank = _rank(context, context.module, store.value), _batch_rank(context, store)
-        if rank is not None and rank == batch_rank:
+    for store in stores(context) if crosses(context, TRAILING_DIM) == "yes" else ():
+        rank = _only({_rank(context, *made) for made in made_at(context, store.value)})
+        if rank is not None and rank == _batch_rank(context, store):
             fix = followed_by(context.module, store.value, ".unsqueeze(-1)")
-            yield suspect(store.value, answer, f"{_MESSAGE} It needs `.unsqueeze(-1)`.", fix, _doubt(context, store))
+            yield suspect(store.value, "yes", f"{change} It needs `.unsqueeze(-1)`.", fix, _doubt(context, store))
         elif rank is None and _is_reduced(store.value):
-            message = f"{_MESSAGE} If this is one, add `.unsqueeze(-1)`."
-            yield on_receiver(
-                store.value, may_be_a(context, "data", store.owner), answer, message, None, is_ordinary=True
-            )
+            found, message = may_be_a(context, "data", store.owner), f"{change} If this is one, add `.unsqueeze(-1)`."
+            yield on_receiver(store.value, found, "yes", message, None, is_ordinary=True)
 
 
 def _doubt(context: Context, store: Store) -> str:
@@ -46,40 +45,27 @@ def _doubt(context: Context, store: Store) -> str:
 
 
 def _batch_rank(context: Context, store: Store) -> int | None:
-    if isinstance(store.key, ast.Tuple):
+    calls = context.graph.only_calls(context.module, store.owner)
+    if isinstance(store.key, ast.Tuple) or not all(builds_tensordict(context, *call) for call in calls):
         return None
-    return _only(
-        {
-            _length(argument(node, 1, "batch_size"))
-            if isinstance(node, ast.Call) and builds_tensordict(context, module, node)
-            else None
-            for module, node in made_at(context, store.owner)
-        }
-    )
+    return _only({_length(argument(call, 1, "batch_size")) for _, call in calls})
 
 
 def _rank(context: Context, module: Module, node: ast.expr) -> int | None:
-    """The number of dimensions of a tensor, where the code spells it out."""
-    return _only({_made_rank(context, *each) for each in made_at(context, node, module)})
-
-
-def _made_rank(context: Context, module: Module, node: ast.expr) -> int | None:
-    if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Attribute | ast.Name):
+    """The number of dimensions of a new tensor, where the code spells it out."""
+    if not isinstance(node, ast.Call):
         return None
     owner, _, name = (context.names.path(module, node.func) or "").rpartition(".")
-    first = node.args[0] if node.args else None
+    first = argument(node, 0)
     if owner != "torch":
-        method = node.func if isinstance(node.func, ast.Attribute) and node.func.attr in _KEEPS_SHAPE else None
-        is_inline = method is not None and isinstance(method.value, ast.Call)
-        return _made_rank(context, module, method.value) if method and is_inline else None
+        return _rank(context, module, inner) if (inner := receiver_of(node, *_KEEPS_SHAPE)) else None
     if name in ("arange", "linspace", "randperm"):
         return 1
     if name in ("tensor", "as_tensor"):
         return _depth(first)
     if name == "full" or (name in _BY_SIZE and len(node.args) == 1 and not _is_number(first)):
         return _length(first)
-    is_spelled_out = name in _BY_SIZE and node.args and not any(isinstance(each, ast.Starred) for each in node.args)
-    return len(node.args) if is_spelled_out else None
+    return _length(ast.List(node.args)) if name in _BY_SIZE and first else None
 
 
 def _depth(node: ast.expr | None) -> int | None:
@@ -94,7 +80,7 @@ def _is_number(node: ast.expr | None) -> bool:
 
 
 def _length(size: ast.expr | None) -> int | None:
-    is_listed = isinstance(size, ast.List | ast.Tuple) and not any(isinstance(each, ast.Starred) for each in size.elts)
+    is_listed = isinstance(size, ast.List | ast.Tuple) and ast.Starred not in map(type, size.elts)
     return len(size.elts) if isinstance(size, ast.List | ast.Tuple) and is_listed else None
 
 
@@ -116,10 +102,8 @@ RULE = Rule(
     description="""\
 A value with the shape of the batch gained a last dimension of size 1, on which broadcasting relied. The rule adds
 `.unsqueeze(-1)` where the code spells out the dimensions of both the value and the batch, and reports values that were
-reduced over their last dimension. It cannot see the shapes of other values.
-
-It applies where the source is known to be torchrl 0.0.3 or tensordict 0.0.1b0, or older.""",
-    gate=(Crosses("tensordict", "0.0.1rc0"),),
+reduced over their last dimension. It cannot see the shapes of other values, and needs to know the source release.""",
+    gate=crossing(TRAILING_DIM),
     example=Example(
         before="""\
 import torch

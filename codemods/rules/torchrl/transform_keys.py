@@ -6,26 +6,22 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from packaging.version import Version
-
 from rl_migrate.codemods.analysis.calls import argument, has_stars
-from rl_migrate.codemods.analysis.kinds import NONE, Class, Container
+from rl_migrate.codemods.analysis.kinds import NONE, Container
+from rl_migrate.codemods.analysis.models.hooks import members
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM
-from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation, invocations
-from rl_migrate.codemods.rules.torchrl._shared.rebuilding import value_of
+from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
+from rl_migrate.codemods.rules.torchrl._shared.invocations import invocations
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import add, value_of
 from rl_migrate.codemods.rules.torchrl._shared.sites import has_effects
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue.layout import OUTCOME
+from rl_migrate.compat.catalogue.changes import COPIED_KEYS, INVERSE_KEYS, KEY_WITHOUT_SPEC
 
-_NOT_COPIED, _INVERSE_TURNED = Version("0.2.0"), Version("0.7.0")
-_SPEC_NEEDED = Version("0.9.0")
-_OF_THE_ENV = ("observation", "pixels", "action", "terminated", "truncated", *OUTCOME.keys)
 _PARAMETERS = (
     ("in_keys", "keys_in"),
     ("out_keys", "keys_out"),
@@ -38,109 +34,86 @@ def is_bare_base(path: str) -> bool:
     return catalogue.canonical(path) in ("torchrl.envs.Transform", "torchrl.envs.ObservationTransform")
 
 
-def check(context: Context) -> Iterator[Proposal]:
-    if context.versions.crosses("torchrl", _SPEC_NEEDED) == "no":
-        return
+def check(context: Context) -> Iterator[Proposal | Suspect]:
     for call in context.shared(invocations):
-        callee = call.callees[0]
+        callee, taken = call.callees[0], call.callees[0].taken or frozenset()
         if callee.method or not is_bare_base(callee.path) or call.is_partial:
             continue
-        given = [
-            None
-            if set(names) & (callee.taken or set())
-            else argument(call.node, None if callee.skip is None else at + callee.skip, *names)
+        keys, out, keys_inv, out_inv = (
+            argument(call.node, None if callee.skip is None else at + callee.skip, *names)
+            if taken.isdisjoint(names)
+            else None
             for at, names in enumerate(_PARAMETERS)
-        ]
-        if context.versions.crosses("torchrl", _NOT_COPIED) != "no" and not (
-            callee.taken and "out_keys" in callee.taken
-        ):
-            yield from _copied(context, call, given[0], given[1], "out_keys")
-            yield from _copied(context, call, given[2], given[3], "out_keys_inv")
-        if given[1] and context.versions.crosses("torchrl", _SPEC_NEEDED) == "yes":
-            yield from _without_a_spec(context, given[0], given[1])
-        is_certain = context.versions.crosses("torchrl", _INVERSE_TURNED) == "yes"
-        if is_certain and isinstance(given[3], ast.List) and given[2] and ast.dump(given[2]) != ast.dump(given[3]):
-            yield Proposal(
-                given[3],
-                "manual",
-                "Since torchrl 0.7.0 the inverse reads `out_keys_inv` and writes `in_keys_inv`. Swap the two lists.",
-            )
+        )
+        if crosses(context, COPIED_KEYS) != "no" and "out_keys" not in taken:
+            yield from _copied(context, call.node, keys, out, "out_keys")
+            yield from _copied(context, call.node, keys_inv, out_inv, "out_keys_inv")
+        if out and crosses(context, KEY_WITHOUT_SPEC) == "yes" and (key := _without_a_spec(context, keys, out)):
+            yield Proposal(out, "manual", KEY_WITHOUT_SPEC.message.format(key=key))
+        is_turned = crosses(context, INVERSE_KEYS) == "yes"
+        if is_turned and isinstance(out_inv, ast.List) and keys_inv and ast.dump(keys_inv) != ast.dump(out_inv):
+            yield Proposal(out_inv, "manual", INVERSE_KEYS.message)
 
 
-def _without_a_spec(context: Context, keys: ast.expr | None, out: ast.expr) -> Iterator[Proposal]:
-    cls = context.values.classes.around(context.module, out)
-    if cls is None or not context.names.project.has_any("TransformedEnv", "append_transform"):
-        return
-    family = [*context.values.classes.lineage(cls), *context.values.classes.subclasses(cls)]
-    names = (name for e in family if isinstance(e, Class) for name in e.module.index.scope_of[e.node].bindings)
-    if any(name.startswith("transform_") and name.endswith("_spec") for name in names):
-        return
-    new = _texts(context, out) - _texts(context, keys) - set(_OF_THE_ENV)
+def _without_a_spec(context: Context, keys: ast.expr | None, out: ast.expr) -> str | None:
+    classes, project = context.values.classes, context.names.project
+    cls = classes.around(context.module, out)
+    if cls is None or not project.has_any("TransformedEnv", "append_transform"):
+        return None
+    defined = members(*classes.lineage(cls), *classes.subclasses(cls))
+    if any(name.startswith("transform_") and name.endswith("_spec") for name in defined):
+        return None
+    new = _texts(context, out) - _texts(context, keys) - set(KEY_WITHOUT_SPEC.names["declared"])
     # A keyword of that name is most likely an entry of an env's composite spec.
-    for key in sorted(new):
-        if not key.startswith("next_") and not any(key in e.keywords for e in context.names.project.modules_with(key)):
-            advice = "Add it in `transform_observation_spec`, unless the env has that key."
-            yield Proposal(
-                out,
-                "manual",
-                f'An env raises for a new key without a spec, such as "{key}", since torchrl 0.9.0. {advice}',
-            )
-            return
+    unknown = (key for key in new if not any(key in module.keywords for module in project.modules_with(key)))
+    return min((key for key in unknown if not key.startswith("next_")), default=None)
 
 
 def _texts(context: Context, keys: ast.expr | None) -> set[str]:
     lists = context.values.of(context.module, keys) if keys else ()
-    items = (each for one in lists if isinstance(one, Container) for each in getattr(one.node, "elts", ()))
+    items = (item for one in lists if isinstance(one, Container) for item in getattr(one.node, "elts", ()))
     return set(filter(None, map(string_of, items)))
 
 
 def _copied(
-    context: Context, call: Invocation, keys: ast.expr | None, out: ast.expr | None, name: str
-) -> Iterator[Proposal]:
-    module, node = context.module, call.node
+    context: Context, call: ast.Call, keys: ast.expr | None, out: ast.expr | None, name: str
+) -> Iterator[Suspect]:
     if keys is None or ast.unparse(keys) in ("[]", "()", "None") or isinstance(keys, ast.Starred):
         return
     if out is not None and (ast.dump(out) == ast.dump(keys) or not _may_be_none(context, out)):
         return
-    message = f"A transform's `{name}` are no longer a copy of its `{name.replace('out', 'in')}` since torchrl 0.2.0"
-    if not _can_repeat(keys) or (has_stars(node) if out is None else not _can_repeat(out)):
-        yield Proposal(keys, "manual", f"{message}. Pass the same keys as `{name}` where none are given.")
+    is_old, message = (
+        crosses(context, COPIED_KEYS),
+        COPIED_KEYS.message.format(out=name, keys=name.replace("out", "in")),
+    )
+    if not _can_repeat(keys) or (has_stars(call) if out is None else not _can_repeat(out)):
+        yield suspect(keys, is_old, f"{message} Pass the same keys as `{name}` where none are given.", None)
         return
-    arguments = sorted([*node.args, *(each.value for each in node.keywords)], key=module.span)
+    arguments = sorted([*call.args, *(keyword.value for keyword in call.keywords)], key=context.module.span)
     change = partial(_pass, keys, arguments.index(keys), None if out is None else arguments.index(out), name)
-    fix = Fix((reshape(module, node, change),))
-    if context.versions.crosses("torchrl", _NOT_COPIED) == "yes":
-        yield Proposal(keys, "fix", message, fix)
-    else:
-        yield Proposal(keys, "unsafe", f"{message}. {PASS_FROM}", fix)
+    yield suspect(keys, is_old, message, Fix((reshape(context.module, call, change),)))
 
 
 def _can_repeat(node: ast.expr) -> bool:
     is_look_up = isinstance(node, ast.Call) and last_name(node.func) == "get"
-    return not any(
-        has_effects(each)
-        for each in (ast.iter_child_nodes(node) if is_look_up else [node])
-        if isinstance(each, ast.expr)
-    )
+    parts = ast.iter_child_nodes(node) if is_look_up else [node]
+    return not any(has_effects(part) for part in parts if isinstance(part, ast.expr))
 
 
 def _may_be_none(context: Context, node: ast.expr) -> bool:
-    module = context.module
+    """Code that chooses between values, or assigns its parameter again, has seen to None itself."""
     if isinstance(node, ast.Call) and last_name(node.func) in ("get", "pop"):
-        defaults = [ast.unparse(each) for each in node.args[1:]]
+        defaults = [ast.unparse(default) for default in node.args[1:]]
         return defaults == ["None"] or (not defaults and last_name(node.func) == "get")
-    if not isinstance(node, ast.Name):
-        return not isinstance(node, ast.IfExp | ast.BoolOp) and NONE in context.values.of(module, node)
-    bindings = [each for each in context.names.bindings(module, node) if each]
-    if not all(isinstance(each.node, ast.arg) for each in bindings):
-        return False
-    return NONE in context.values.of(module, node)
+    bindings = context.names.bindings(context.module, node) if isinstance(node, ast.Name) else ()
+    is_chosen = isinstance(node, ast.IfExp | ast.BoolOp) or any(e and not isinstance(e.node, ast.arg) for e in bindings)
+    return not is_chosen and NONE in context.values.of(context.module, node)
 
 
 def _pass(node: ast.expr, source: int, target: int | None, name: str, listing: Listing) -> None:
     keys = value_of(listing.items[source])
     if target is None:
-        listing.insert(len(listing.items), f"{name}={keys}", name)
+        add(listing, name, keys)
         return
     item = listing.items[target]
     own = value_of(item)
@@ -154,10 +127,8 @@ RULE = Rule(
     description="""\
 `Transform(in_keys)` used to write to the keys that it read. Today it writes to none, which on some releases makes the
 transform do nothing. The rule also reports `in_keys_inv` and `out_keys_inv` that differ, which 0.7 swapped,
-and a new output key without a spec, which 0.9 refuses.
-
-It applies where the source release is before TorchRL 0.2, or for the reports, before their release.""",
-    gate=(Crosses("torchrl", _SPEC_NEEDED),),
+and a new output key without a spec, which 0.9 refuses.""",
+    gate=crossing(COPIED_KEYS, INVERSE_KEYS, KEY_WITHOUT_SPEC),
     example=Example(
         before="""\
 from torchrl.envs import Transform

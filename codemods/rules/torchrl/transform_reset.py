@@ -4,159 +4,143 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from packaging.version import Version
-
+from rl_migrate.codemods.analysis.calls import argument, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Member
-from rl_migrate.codemods.analysis.module import last_name
+from rl_migrate.codemods.analysis.models.accesses import accesses_in
+from rl_migrate.codemods.analysis.models.hooks import classes_in, members, methods
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.statements import last_import
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of
-from rl_migrate.codemods.rules.torchrl._shared.carried import carried_reads
+from rl_migrate.codemods.rules.torchrl._shared.carried import lost_reads
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
+from rl_migrate.codemods.rules.torchrl._shared.syntax import nodes_in
 from rl_migrate.codemods.rules.torchrl.transform_keys import is_bare_base
-from rl_migrate.compat.catalogue.changes import TRANSFORM_RESET
-from rl_migrate.compat.catalogue.layout import OUTCOME
+from rl_migrate.compat.catalogue.changes import (
+    BASE_RESET,
+    FORWARD_ON_RESET,
+    FORWARD_ON_STEP,
+    INPLACE_CHECK,
+    TRANSFORM_RESET,
+    Change,
+)
 
-_FORWARD_ON_STEP, _FORWARD_ON_RESET, _RESET = Version("0.0.3"), Version("0.0.4"), Version(TRANSFORM_RESET.changed)
 _TOLERANCE = "torchrl.envs.transforms.utils._set_missing_tolerance"
-_MESSAGES = {
-    "_step": "The env no longer calls a transform's `forward` on a step, since torchrl 0.0.3",
-    "_reset": "Since torchrl 0.2.1 the env calls `_reset` alone: not `reset`, nor `_call` on the first observation",
-    "forward": "A transform's `forward` no longer calls `_call`, since torchrl 0.0.4",
-}
 _AFTER_BASE = "Your `reset` then sees the observation as the base class has transformed it."
+_STEP = ["def _step(self, tensordict, next_tensordict):", "\treturn self.forward(next_tensordict)"]
+_FORWARD = ["def forward(self, tensordict):", "\treturn self._call(tensordict)"]
 
 
 @dataclass(frozen=True)
 class _Overrides:
-    """What a class defines, with its bases in the project."""
+    """What a class defines, with its bases in the project. Two are equal if the env did the same at a reset."""
 
-    names: frozenset[str]
-    has_library_logic: bool
+    names: set[str] = field(compare=False)
+    has_library_logic: bool = field(compare=False)
     """It derives from one of TorchRL's own transforms, whose `_reset` does its part."""
-
-    def first_observation(self, through_forward: bool) -> str | None:
-        if through_forward and "forward" in self.names:
-            return "forward"
-        return "_call" if not self.has_library_logic and self.names & {"_call", "_apply_transform"} else None
+    resets: bool
+    on_first_observation: str | None
 
 
 def check(context: Context) -> Iterator[Proposal | Suspect]:
-    module = context.module
-    crosses = context.versions.crosses("torchrl", _RESET)
-    for node in module.all(ast.ClassDef) if crosses != "no" else ():
-        cls = Class(module, node)
-        if context.values.tensordicts.sort(cls) != "transform":
-            continue
-        own, inherited = _overrides(context, cls, 0), _overrides(context, cls, 1)
-        methods, needs = {}, Fix()
-        if (
-            _is_before(context, _FORWARD_ON_STEP)
-            and "forward" in own.names - inherited.names
-            and "_step" not in own.names
-        ):
-            methods["_step"] = [
-                "def _step(self, tensordict, next_tensordict):",
-                "\treturn self.forward(next_tensordict)",
-            ]
-        if (
-            _is_before(context, _FORWARD_ON_RESET)
-            and "_call" in own.names - inherited.names
-            and "forward" not in own.names
-            and _is_called(context, cls)
-        ):
-            methods["forward"] = ["def forward(self, tensordict):", "\treturn self._call(tensordict)"]
-        builds_on_base = own.has_library_logic and _builds_on_base_reset(context, node)
-        if "_reset" not in own.names and _plan(context, own) != _plan(context, inherited):
-            methods["_reset"], needs = _reset(context, cls, own, builds_on_base)
-        base_resets = list(_base_resets(context, node))
-        if methods:
-            message = "; ".join(_MESSAGES[each] for each in methods)
-            fix = Fix((_appended(context, node, list(methods.values())),), needs.needs)
-            doubt = _AFTER_BASE if builds_on_base else ""
-            if doubt:  # The call of the base class shows the order, so it stays until this fix is made.
-                fix, base_resets = Fix.joined([fix, *(each.fix for each in base_resets if each.fix)]), []
-            yield suspect(node, "yes" if "reset" in own.names else crosses, f"{message}.", fix, doubt)
-        yield from _taken_names(context, node)
-        yield from base_resets
-        yield from _action_reads(context, node)
-        yield from _carried_reads(context, node)
-        yield from _inplace_checks(context, node)
+    for cls in classes_in(context.values, context.module, "transform"):
+        yield from _missing_methods(context, cls)
+        yield from lost_reads(context, cls)
+        for method in methods(cls, "_reset"):
+            if not _takes(method, 2):
+                yield Proposal(method, "manual", f"{TRANSFORM_RESET.message}. Give this method of yours another name.")
+        for call in _inherited_calls(context, cls, "_check_inplace"):  # It only looked for an attribute `inplace`.
+            if isinstance(statement := cls.module.parent(call), ast.Expr):
+                yield Proposal(
+                    statement, "fix", INPLACE_CHECK.message, Fix(tuple(Lines(cls.module).remove([statement])))
+                )
 
 
-def _is_before(context: Context, release: Version) -> bool:
-    return context.versions.crosses("torchrl", release) == "yes"
+def _missing_methods(context: Context, cls: Class) -> Iterator[Proposal | Suspect]:
+    own, inherited = _overrides(context, cls, 0), _overrides(context, cls, 1)
+    new, needs = own.names - inherited.names, Fix()
+    added: dict[Change, list[str]] = {}
+    if crosses(context, FORWARD_ON_STEP) == "yes" and "forward" in new and "_step" not in own.names:
+        added[FORWARD_ON_STEP] = _STEP
+    lacks_forward = "_call" in new and "forward" not in own.names
+    if crosses(context, FORWARD_ON_RESET) == "yes" and lacks_forward and _is_called(context, cls):
+        added[FORWARD_ON_RESET] = _FORWARD
+    builds_on_base = own.has_library_logic and _builds_on_base_reset(cls)
+    if "_reset" not in own.names and own != inherited:
+        body, needs = _reset_body(context, cls, own, builds_on_base)
+        added[TRANSFORM_RESET] = ["def _reset(self, tensordict, tensordict_reset):", *(f"\t{line}" for line in body)]
+    base_resets = _base_resets(context, cls)
+    if added:
+        fix = Fix((_appended(cls, list(added.values())),), needs.needs)
+        if builds_on_base:  # The call of the base class shows the order, so it stays until this fix is made.
+            fix, base_resets = Fix.joined([fix, *base_resets.values()]), {}
+        is_old = "yes" if own.resets else crosses(context, TRANSFORM_RESET)
+        message = "; ".join(change.message for change in added)
+        yield suspect(cls.node, is_old, f"{message}.", fix, _AFTER_BASE if builds_on_base else "")
+    yield from (Proposal(call, "fix", BASE_RESET.message, removal) for call, removal in base_resets.items())
 
 
 def _overrides(context: Context, cls: Class, skip: int) -> _Overrides:
-    lineage = [each for each in context.values.classes.lineage(cls)[skip:] if isinstance(each, Class)]
-    scopes = [each.module.index.scope_of[each.node].bindings for each in lineage]
-    names = frozenset(name for each in scopes for name in each)
-    if not all(_takes(each.node, 1) for scope in scopes for each in scope.get("reset", ())):
-        names -= {"reset"}  # A method of the project's own, which no env could call.
-    return _Overrides(names, not any(map(is_bare_base, context.values.classes.library_bases(cls))))
+    lineage = [base for base in context.values.classes.lineage(cls)[skip:] if isinstance(base, Class)]
+    names, has_library_logic = members(*lineage), not any(map(is_bare_base, context.values.classes.library_bases(cls)))
+    # With other parameters it is a method of the project's own, which no env could call.
+    resets = "reset" in names and all(_takes(reset, 1) for base in lineage for reset in methods(base, "reset"))
+    if "forward" in names and crosses(context, FORWARD_ON_RESET) == "yes":
+        return _Overrides(names, has_library_logic, resets, "forward")
+    transforms = not has_library_logic and names & {"_call", "_apply_transform"}
+    return _Overrides(names, has_library_logic, resets, "_call" if transforms else None)
 
 
-def _takes(method: ast.AST, count: int) -> bool:
-    if not isinstance(method, ast.FunctionDef):
-        return True
+def _takes(method: ast.FunctionDef, count: int) -> bool:
     arguments = method.args
     most = len(arguments.posonlyargs) + len(arguments.args) - 1
     return most - len(arguments.defaults) <= count and (count <= most or arguments.vararg is not None)
 
 
-def _taken_names(context: Context, node: ast.ClassDef) -> Iterator[Proposal | Suspect]:
-    for method in node.body:
-        if isinstance(method, ast.FunctionDef) and method.name == "_reset" and not _takes(method, 2):
-            yield Proposal(method, "manual", f"{_MESSAGES['_reset']}. Give this method of yours another name.")
-
-
-def _builds_on_base_reset(context: Context, node: ast.ClassDef) -> bool:
+def _builds_on_base_reset(cls: Class) -> bool:
     """Its `reset` uses the tensordict after the base class's has filled it."""
-    module = context.module
-    for hook in (each for each in node.body if isinstance(each, ast.FunctionDef) and each.name == "reset"):
-        methods = (each for each in module.attributes.get("reset", ()) if hook in module.ancestors(each))
-        ends = [module.span(each)[1] for each in methods if ast.unparse(each.value).startswith("super(")]
-        accesses = (each for each in ast.walk(hook) if isinstance(each, ast.Name) and access_of(module, each))
-        if any(module.span(each)[0] > end for each in accesses for end in ends):
+    module = cls.module
+    for hook in methods(cls, "reset"):
+        ends = [module.span(method)[1] for method in nodes_in(ast.Attribute, hook) if _is_base_reset(method)]
+        owners = (access.owner for access in accesses_in(module, hook) if isinstance(access.owner, ast.Name))
+        if ends and any(module.span(owner)[0] > min(ends) for owner in owners):
             return True
     return False
 
 
-def _plan(context: Context, overrides: _Overrides) -> tuple[bool, str | None]:
-    return "reset" in overrides.names, overrides.first_observation(_is_before(context, _FORWARD_ON_RESET))
+def _is_base_reset(method: ast.expr) -> bool:
+    match method:
+        case ast.Attribute(ast.Call(ast.Name("super")), "reset"):
+            return True
+    return False
 
 
-def _reset(context: Context, cls: Class, own: _Overrides, builds_on_base: bool) -> tuple[list[str], Fix]:
-    resets, method = _plan(context, own)
-    lines = ["def _reset(self, tensordict, tensordict_reset):"]
+def _reset_body(context: Context, cls: Class, own: _Overrides, builds_on_base: bool) -> tuple[list[str], Fix]:
+    method, lines = own.on_first_observation, ["tensordict_reset = self.reset(tensordict_reset)"] * own.resets
     if not method and not own.has_library_logic:
-        return [*lines, "\treturn self.reset(tensordict_reset)"], Fix()
+        return ["return self.reset(tensordict_reset)"], Fix()
     if not method and builds_on_base:
-        return [*lines, "\treturn self.reset(super()._reset(tensordict, tensordict_reset))"], Fix()
-    lines += ["\ttensordict_reset = self.reset(tensordict_reset)"] * resets
+        return ["return self.reset(super()._reset(tensordict, tensordict_reset))"], Fix()
     if not method:
-        return [*lines, "\treturn super()._reset(tensordict, tensordict_reset)"], Fix()
+        return [*lines, "return super()._reset(tensordict, tensordict_reset)"], Fix()
     if "_apply_transform" not in own.names:
-        return [*lines, f"\treturn self.{method}(tensordict_reset)"], Fix()
+        return [*lines, f"return self.{method}(tensordict_reset)"], Fix()
     # There is no reward at a reset, and the base class raises for a key that is missing.
     tolerance, needs = spell(context, _TOLERANCE, cls.node, last_import(cls.module, cls.node))
-    return [*lines, f"\twith {tolerance}(self, True):", f"\t\treturn self.{method}(tensordict_reset)"], needs
+    return [*lines, f"with {tolerance}(self, True):", f"\treturn self.{method}(tensordict_reset)"], needs
 
 
-def _appended(context: Context, node: ast.ClassDef, methods: list[list[str]]) -> Edit:
-    module, lines = context.module, Lines(context.module)
+def _appended(cls: Class, definitions: list[list[str]]) -> Edit:
+    node, lines = cls.node, Lines(cls.module)
     indent, newline = lines.indent(node.body[-1]), lines.newline_of(node)
     level = indent.removeprefix(lines.indent(node)) or "    "
-    end = module.span(node)[1] + len(lines.trailing_comment(node).encode())
-    texts = (newline.join(indent + line.replace("\t", level) for line in each) for each in methods)
-    return Edit(end, end, "".join(newline * 2 + each for each in texts))
+    end = cls.module.span(node)[1] + len(lines.trailing_comment(node).encode())
+    texts = (newline.join(indent + line.replace("\t", level) for line in method) for method in definitions)
+    return Edit(end, end, "".join(newline * 2 + text for text in texts))
 
 
 def _is_called(context: Context, cls: Class) -> bool:
@@ -164,73 +148,33 @@ def _is_called(context: Context, cls: Class) -> bool:
     values = context.values
     for module in values.project.modules_with(cls.node.name):
         for call in module.all(ast.Call):
-            given = [each.value for each in call.keywords if each.arg == "transform"]
+            given = argument(call, None, "transform")
             is_buffer = given and "buffer" in map(values.tensordicts.sort, values.of(module, call.func))
-            if any(Instance(cls) in values.of(module, each) for each in (given if is_buffer else [call.func])):
+            if Instance(cls) in values.of(module, given if given and is_buffer else call.func):
                 return True
     return False
 
 
-def _base_resets(context: Context, node: ast.ClassDef) -> Iterator[Proposal]:
+def _inherited_calls(context: Context, cls: Class, name: str) -> Iterator[ast.Call]:
+    """The calls in the class of a method that is the library's."""
+    for method, call in method_calls(cls.module, name):
+        is_inside = cls.node in cls.module.ancestors(call)
+        if is_inside and all(isinstance(callee, Member) for callee in context.values.of(cls.module, method)):
+            yield call
+
+
+def _base_resets(context: Context, cls: Class) -> dict[ast.Call, Fix]:
     """The base class has no `reset` any more. What a library's transform did there, its `_reset` now does."""
-    module = context.module
-    for method in module.attributes.get("reset", ()):
-        call = module.parent(method)
-        is_super = isinstance(method.value, ast.Call) and last_name(method.value.func) == "super"
-        if (
-            not is_super
-            or node not in module.ancestors(method)
-            or not isinstance(call, ast.Call)
-            or len(call.args) != 1
-        ):
-            continue
-        if all(isinstance(each, Member) for each in context.values.of(module, method)):
-            statement, given = module.parent(call), module.span(call.args[0])
-            targets = [ast.unparse(each) for each in getattr(statement, "targets", ())]
+    module, removals = cls.module, {}
+    for call in _inherited_calls(context, cls, "reset"):
+        if _is_base_reset(call.func) and len(call.args) == 1:
+            statement, (start, end), given = module.parent(call), module.span(call), module.span(call.args[0])
+            targets = [ast.unparse(target) for target in getattr(statement, "targets", ())]
             if isinstance(statement, ast.Expr | ast.Assign) and targets in ([], [module.text(call.args[0])]):
-                edits = tuple(Lines(module).remove([statement]))
+                removals[call] = Fix(tuple(Lines(module).remove([statement])))
             else:
-                edits = Edit(module.span(call)[0], given[0], ""), Edit(given[1], module.span(call)[1], "")
-            yield Proposal(call, "fix", "`Transform.reset` is gone since torchrl 0.4.0", Fix(edits))
-
-
-def _action_reads(context: Context, node: ast.ClassDef) -> Iterator[Proposal | Suspect]:
-    module = context.module
-    hooks = [each for each in node.body if isinstance(each, ast.FunctionDef) and each.name in ("_call", "forward")]
-    for hook in hooks if _is_before(context, OUTCOME.changed) else ():
-        bindings = [module.index.binding_of[each] for each in hook.args.args[1:2]]
-        for read in (each for binding in bindings for each in context.names.uses(module, binding)):
-            if (access := access_of(module, read)) and access.head == "action":
-                yield Proposal(
-                    access.node,
-                    "manual",
-                    f"`{hook.name}` gets only the outcome of a step since torchrl 0.0.5, without the action. "
-                    "Move this code to `_step(self, tensordict, next_tensordict)`, whose first argument has it.",
-                )
-
-
-def _carried_reads(context: Context, node: ast.ClassDef) -> Iterator[Proposal | Suspect]:
-    names = ("_call", "forward", "_step") if _is_before(context, OUTCOME.changed) else ()
-    for hook in (each for each in node.body if isinstance(each, ast.FunctionDef) and each.name in names):
-        for access in carried_reads(context, node, hook):
-            yield Proposal(
-                access.node,
-                "manual",
-                f"`{hook.name}` gets only the outcome of a step since torchrl 0.0.5, without the step before's "
-                f"`{context.module.text(access.key)}`. Read that from the first argument of "
-                "`_step(self, tensordict, next_tensordict)`, write it to the second, and give it an observation spec.",
-            )
-
-
-def _inplace_checks(context: Context, node: ast.ClassDef) -> Iterator[Proposal | Suspect]:
-    """It only checked that the class has an attribute `inplace`."""
-    module = context.module
-    for method in module.attributes.get("_check_inplace", ()):
-        statement = module.parent(module.parent(method))
-        is_inherited = all(isinstance(each, Member) for each in context.values.of(module, method))
-        if isinstance(statement, ast.Expr) and node in module.ancestors(method) and is_inherited:
-            fix = Fix(tuple(Lines(module).remove([statement])))
-            yield Proposal(statement, "fix", "`Transform._check_inplace` is gone since torchrl 0.0.4", fix)
+                removals[call] = Fix((Edit(start, given[0], ""), Edit(given[1], end, "")))
+    return removals
 
 
 RULE = Rule(
@@ -243,7 +187,7 @@ The rule adds a `_reset`, and for the oldest code a `_step`, that call your meth
 Before 0.0.5 a transform also saw the action and what it had written a step earlier; such reads are reported.
 
 One thing differs: a `reset` now sees the observation as the transforms before it have left it.""",
-    gate=(Crosses("torchrl", _RESET),),
+    gate=crossing(TRANSFORM_RESET),
     example=Example(
         before="""\
 from torchrl.envs import Transform

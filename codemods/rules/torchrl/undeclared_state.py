@@ -7,20 +7,19 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.analysis.kinds import Class, Function
-from rl_migrate.codemods.analysis.models.hooks import own_hooks
+from rl_migrate.codemods.analysis.models.accesses import access_of, accesses_in
+from rl_migrate.codemods.analysis.models.hooks import classes_in, own_hooks
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.accesses import access_of
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, made_at, project_says
+from rl_migrate.codemods.rules.torchrl._shared.syntax import nodes_in
+from rl_migrate.codemods.rules.torchrl._shared.tracing import input_reads
 from rl_migrate.compat.catalogue.changes import UNDECLARED_STATE
 from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 
-_CHANGED, _CHANGE = UNDECLARED_STATE.changed, UNDECLARED_STATE.message
-_RECURRENT = ("torchrl.modules.LSTMModule", "torchrl.modules.GRUModule")
-_PRIMING = ("make_tensordict_primer", "TensorDictPrimer", "get_primers_from_module", "auto_register_policy_transforms")
 _SPECS = ("observation_spec", "full_observation_spec")
 _ALWAYS_DECLARED = {*OUTCOME.keys, "action", "terminated", "truncated", PREFIXED.group}
 _EXAMPLE = """\
@@ -41,48 +40,34 @@ class Clock(EnvBase):
 
 
 def check(context: Context) -> Iterator[Suspect]:
-    if (answer := between(context.versions, "torchrl", None, _CHANGED)) == "no":
-        return
-    for call in constructions(context, *_RECURRENT):
-        if not project_says(context, *_PRIMING):
-            advice = "So this module forgets its state at each step. Append its make_tensordict_primer() to the env."
-            yield suspect(call.node, answer, f"{_CHANGE} {advice}", None)
-    for node in context.module.all(ast.ClassDef) if "_step" in context.module.document.words else ():
-        cls = Class(context.module, node)
-        for step in own_hooks(context.values, cls, "_step") if context.values.tensordicts.sort(cls) == "env" else ():
-            state = _renewed(context, step)
-            declared = _declared(context, cls) if state else None
-            for key in sorted(state - declared) if declared is not None else ():
-                advice = f"So each step of this env reads the {key!r} of the reset. Add it to observation_spec."
-                yield suspect(node, answer, f"{_CHANGE} {advice}", None)
+    is_old, change, names = crosses(context, UNDECLARED_STATE), UNDECLARED_STATE.message, UNDECLARED_STATE.names
+    for call in () if project_says(context, *names["primers"]) else constructions(context, *names["recurrent"]):
+        advice = "So this module forgets its state at each step. Append its make_tensordict_primer() to the env."
+        yield suspect(call.node, is_old, f"{change} {advice}", None)
+    for cls in classes_in(context.values, context.module, "env", "_step"):
+        state = {key for step in own_hooks(context.values, cls, "_step") for key in _renewed(context, step)}
+        declared = _declared(context, cls) if state else None
+        for key in sorted(state - declared) if declared is not None else ():
+            advice = f"So each step of this env reads the {key!r} of the reset. Add it to observation_spec."
+            yield suspect(cls.node, is_old, f"{change} {advice}", None)
 
 
 def _renewed(context: Context, step: Function) -> set[str]:
     """The entries that a step reads from its input, and writes with another value."""
-    module, read, written = step.module, dict[str, set[ast.AST]](), list[tuple[str, ast.AST | None]]()
-    for parameter in step.node.args.args[-1:]:
-        for use in context.names.uses(module, module.index.binding_of[parameter]):
-            if (access := access_of(module, use)) and not access.is_write and access.head:
-                read.setdefault(access.head, set()).add(access.node)
-    for node in ast.walk(step.node):
-        written += [(name, value) for key, value in _entries(module, node) if (name := _entry_named(key))]
+    module = step.module
+    on_input = filter(None, (access_of(module, read) for read in input_reads(context.graph, module, step.node, -1)))
+    reads: dict[ast.expr, str | None] = {access.node: access.head for access in on_input if not access.is_write}
+    entries: list[tuple[ast.expr | None, ast.expr | None]] = [
+        *((access.key, access.value) for access in accesses_in(module, step.node) if access.may_add),
+        *(pair for mapping in nodes_in(ast.Dict, step.node) for pair in zip(mapping.keys, mapping.values, strict=True)),
+    ]
+    written = [(name, value) for key, value in entries if (name := _entry_named(key)) and name in reads.values()]
     passed_on = {
         name
         for name, value in written
-        if isinstance(value, ast.expr)
-        and all(each in read.get(name, ()) for _, each in made_at(context, value, module))
+        if value and all(reads.get(made) == name for _, made in made_at(context, value, module))
     }
-    return ({name for name, _ in written} - passed_on - _ALWAYS_DECLARED) & read.keys()
-
-
-def _entries(module: Module, node: ast.AST) -> Iterator[tuple[ast.expr | None, ast.expr | None]]:
-    if isinstance(node, ast.Dict):
-        yield from zip(node.keys, node.values, strict=True)
-    elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
-        statement = module.parent(node)
-        yield node.slice, statement.value if isinstance(statement, ast.Assign) else None
-    elif isinstance(node, ast.Call) and last_name(node.func) == "set" and len(node.args) == 2:
-        yield node.args[0], node.args[1]
+    return {name for name, _ in written} - passed_on - _ALWAYS_DECLARED
 
 
 def _entry_named(key: ast.expr | None) -> str | None:
@@ -137,7 +122,7 @@ That is an entry which an env's `_step` reads and renews, and the state of an `L
 without a primer. Neither raises: the env stays at its first step, and the module has no memory. To be in `state_spec`
 is not enough. Only you know the entry's spec, and which env the module runs on, so the edit is left to you. An env
 whose observation spec is computed is not reported; `check_env_specs` tests it.""",
-    gate=(Crosses("torchrl", _CHANGED),),
+    gate=crossing(UNDECLARED_STATE),
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.3.1",)),
     check=check,
     needs_any=("_step", "LSTMModule", "GRUModule"),

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from rl_migrate.codemods.analysis.calls import argument, call_of
+from rl_migrate.codemods.analysis.calls import argument
 from rl_migrate.codemods.analysis.kinds import Constant, Value
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.sites import project_says
+from rl_migrate.codemods.rules.torchrl._shared.sites import project_calls, project_says
 
 FLOAT_VECTORS = "Acrobot|BipedalWalker|CartPole|LunarLander|MountainCar|Pendulum"
 DOUBLE_VECTORS = "Ant|HalfCheetah|Hopper|Humanoid|Inverted|Pusher|Reacher|Swimmer|Walker2d"
@@ -22,9 +22,6 @@ def has_only(context: Context, *families: str) -> bool:
 
 
 def _ids(context: Context) -> set[Value]:
-    ids: set[Value] = set()
-    for module, node in context.names.project.mentions("GymEnv"):
-        call = call_of(module, node)
-        if call and (name := argument(call, 0, "env_name")):
-            ids |= context.values.of(module, name)
-    return ids
+    calls = project_calls(context.names.project, "GymEnv")
+    given = ((module, argument(call, 0, "env_name")) for module, call in calls)
+    return {value for module, name in given if name for value in context.values.of(module, name)}

@@ -8,13 +8,14 @@ from typing import Literal
 
 from rl_migrate.codemods.analysis.calls import known_argument, literal
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Partial, Super, Value
-from rl_migrate.codemods.analysis.models.hooks import returns
+from rl_migrate.codemods.analysis.models.hooks import members, returns
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, is_opaque
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
+from rl_migrate.codemods.rules.torchrl._shared.syntax import nodes_in
 
 Effect = Literal["seeded", "chained", "still seeds", "none", "unknown"]
 """`chained` left the seed of a serial env's last sub-env. An env that `still seeds` does so in its own `_set_seed`."""
@@ -81,18 +82,14 @@ class SeedEffects:
     def _is_overridden_below(self, env: Instance) -> bool:
         """`self`, or an annotated parameter, may be of a subclass."""
         below = self._values.classes.subclasses(env.of) if isinstance(env.of, Class) else []
-        return any("set_seed" in each.module.index.scope_of[each.node].bindings for each in below)
+        return "set_seed" in members(*below)
 
     def _inner(self, env: Instance, holder: str, module: Module, maker: ast.expr | None) -> Iterator[Effect]:
         is_chain = holder == _SERIAL and not self._is_static
         method = getattr(maker, "func", None)
         if isinstance(method, ast.Attribute) and env in self._values.of(module, method.value):  # Such as `to`.
             yield from self.of(module, method.value)
-        elif (
-            not isinstance(maker, ast.Call)
-            or isinstance(env.of, Class)
-            or env.of not in self._values.of(module, maker.func)
-        ):
+        elif not isinstance(maker, ast.Call) or not self._is_built_by(env, module, maker):
             yield "chained" if is_chain else "unknown"
         else:
             position, names = _HOLDERS[holder]
@@ -103,6 +100,9 @@ class SeedEffects:
             if is_long and effects != {"still seeds"}:
                 effects = {"chained"}
             yield from effects
+
+    def _is_built_by(self, env: Instance, module: Module, call: ast.Call) -> bool:
+        return isinstance(env.of, External) and env.of in self._values.of(module, call.func)
 
     def _given(self, module: Module, env: ast.expr | None) -> Iterator[Effect]:
         if env is None or isinstance(env, ast.ListComp | ast.BinOp):
@@ -135,19 +135,16 @@ def first_seeding(
 
     A test that `given`, the seed of `set_seed`, is not None counts as passed.
     """
+    guard = given and f"{ast.unparse(given)} is not None"
     for statement in statements:
-        if (
-            isinstance(statement, ast.If)
-            and given
-            and ast.unparse(statement.test) == f"{ast.unparse(given)} is not None"
-        ):
+        if isinstance(statement, ast.If) and ast.unparse(statement.test) == guard:
             is_alone = len(statement.body) == 1 and not statement.orelse
             return first_seeding(context, module, statement.body, given) if is_alone else None
         value = statement.value if isinstance(statement, ast.Expr | ast.Assign) else None
         path = context.names.path(module, value.func) if isinstance(value, ast.Call) else None
         if isinstance(value, ast.Call) and path in _SEEDS_TORCH:
             seed = known_argument(value, 0, "seed")
-            calls = [each for each in ast.walk(value) if isinstance(each, ast.Call) and each is not value]
+            calls = [call for call in nodes_in(ast.Call, value) if call is not value]
             return seed if all(context.names.path(module, each.func) == _NEXT_SEED for each in calls) else None
         if not isinstance(statement, ast.Expr) or not (path in _SEEDS_OTHERS or isinstance(value, ast.Constant)):
             return None

@@ -7,13 +7,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rl_migrate.codemods.analysis.calls import call_of
-from rl_migrate.codemods.analysis.forward.holders import Holder, Next
+from rl_migrate.codemods.analysis.forward.holders import Holder
 from rl_migrate.codemods.analysis.graph import Graph
 from rl_migrate.codemods.analysis.kinds import Origin
-from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.analysis.models.accesses import head_of
+from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.rules.torchrl._shared.receivers import Possibilities, may_be_affected, of_sort
+from rl_migrate.codemods.rules.torchrl._shared.syntax import receiver_of
+from rl_migrate.codemods.rules.torchrl._shared.tracing import through_a_clone, traced
 
 _HALVES = ("input_spec", "output_spec")
 
@@ -42,7 +44,7 @@ def spec_tables(names: Names) -> dict[Module, list[SpecTable]]:
                 pending.append((holder.at(entry), key, envs))
     tables = defaultdict(list)
     for (holder, name), envs in found.items():
-        others = [] if _is_only(graph, holder.module, holder.node, name, set()) else [None]
+        others = [] if _is_only(graph, holder.module, holder.node, name) else [None]
         tables[holder.module].append(SpecTable(holder.node, name, [*envs, *others], holder in escapes))
     return tables
 
@@ -51,16 +53,15 @@ def _starts(graph: Graph) -> Iterator[tuple[Holder, str, Possibilities]]:
     project = graph.names.project
     for name in ("specs", *_HALVES):
         for module in project.modules_with(name):
-            for node in (each for each in module.attributes.get(name, ()) if not _is_read_as_today(module, each)):
-                if isinstance(node.ctx, ast.Load) and may_be_affected(
-                    envs := of_sort(graph.values, "env", module, node.value)
-                ):
+            for node in module.attributes.get(name, ()):
+                is_suspect = isinstance(node.ctx, ast.Load) and not _is_read_as_today(module, node)
+                if is_suspect and may_be_affected(envs := of_sort(graph.values, "env", module, node.value)):
                     yield Holder(module, node), name, envs
             for key, text in module.strings if name in _HALVES else ():
                 entry = module.parent(key)
                 if text != name or not isinstance(entry, ast.Subscript) or not isinstance(entry.ctx, ast.Load):
                     continue
-                is_followed = _is_only(graph, module, entry.value, "specs", set())
+                is_followed = _is_only(graph, module, entry.value, "specs")
                 if not is_followed and may_be_affected(of_sort(graph.values, "spec", module, entry.value)):
                     yield Holder(module, entry), name, [None]
 
@@ -69,31 +70,17 @@ def _is_read_as_today(module: Module, spec: ast.Attribute) -> bool:
     parent = module.parent(spec)
     if isinstance(parent, ast.Attribute):
         return parent.attr not in ("clone", "get", "set")
-    key = getattr(parent, "slice", None)
-    return (string_of(key.elts[0] if isinstance(key, ast.Tuple) and key.elts else key) or "").startswith("full_")
+    return (head_of(getattr(parent, "slice", None)) or "").startswith("full_")
 
 
-def through_a_clone(holder: Holder) -> Next | None:
-    is_cloned = not holder.steps and isinstance(holder.parent, ast.Attribute) and holder.parent.attr == "clone"
-    call = call_of(holder.module, holder.parent) if is_cloned else None
-    return [holder.at(call)] if call else None
-
-
-def _is_only(graph: Graph, module: Module, node: ast.expr, name: str, seen: set[ast.AST]) -> bool:
+def _is_only(graph: Graph, module: Module, node: ast.expr, name: str) -> bool:
     """No value of another kind comes to the expression."""
-    for origin in graph.origins(module, node):
-        if not isinstance(origin, Origin) or origin.items:
-            return False
-        where, made = origin.module, origin.node
-        if made in seen or (isinstance(made, ast.Attribute) and made.attr == name):
-            continue
-        seen.add(made)
-        if isinstance(made, ast.Subscript) and string_of(made.slice) == name:
-            is_same = _is_only(graph, where, made.value, "specs", seen)
-        elif isinstance(made, ast.Call) and isinstance(made.func, ast.Attribute) and last_name(made.func) == "clone":
-            is_same = _is_only(graph, where, made.func.value, name, seen)
-        else:
-            is_same = False
-        if not is_same:
-            return False
+    for origin in traced(graph.origins, module, node, lambda made: receiver_of(made, "clone")):
+        match origin:
+            case Origin(_, ast.Attribute(_, attribute), ()) if attribute == name:
+                continue
+            case Origin(where, ast.Subscript(whole, key), ()) if name in _HALVES and string_of(key) == name:
+                if _is_only(graph, where, whole, "specs"):
+                    continue
+        return False
     return True

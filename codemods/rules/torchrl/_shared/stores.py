@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rl_migrate.codemods.analysis.calls import argument, method_calls
+from rl_migrate.codemods.analysis.forward.holders import Holder
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.receivers import builds_tensordict, holds_data
-from rl_migrate.codemods.rules.torchrl._shared.sites import context_of
+from rl_migrate.codemods.rules.torchrl._shared.sites import context_of, per_file
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,8 @@ class Store:
     value: ast.expr
 
 
-def stores(context: Context) -> list[Store]:
-    return list(_stores(context))
-
-
-def _stores(context: Context) -> Iterator[Store]:
+@per_file
+def stores(context: Context) -> Iterator[Store]:
     module = context.module
     for statement in module.all(ast.Assign):
         target = statement.targets[0]
@@ -35,10 +33,8 @@ def _stores(context: Context) -> Iterator[Store]:
         if len(call.args) == 2:
             yield Store(function.value, call.args[0], call.args[1])
     for mapping in module.all(ast.Dict):
-        parent = module.parent(mapping)
-        parent = module.parent(parent) if isinstance(parent, ast.keyword) else parent
-        if isinstance(parent, ast.Call) and builds_tensordict(context, module, parent):
-            yield from (Store(parent, key, value) for key, value in given_entries(parent))
+        if (maker := Holder(module, mapping).call) and builds_tensordict(context, module, maker):
+            yield from (Store(maker, key, value) for key, value in given_entries(maker))
 
 
 def stores_non_tensors(context: Context) -> bool:

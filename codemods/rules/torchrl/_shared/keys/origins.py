@@ -6,14 +6,16 @@ import ast
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from rl_migrate.codemods.analysis.calls import method_calls
+from rl_migrate.codemods.analysis.calls import call_of, method_calls
 from rl_migrate.codemods.analysis.forward.holders import ANY, Holder
 from rl_migrate.codemods.analysis.kinds import Constant, Instance, Value
+from rl_migrate.codemods.analysis.models.accesses import access_with, spelled
 from rl_migrate.codemods.analysis.models.tensordicts import is_data
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.rules.torchrl._shared.keys.roles import hook_results
 from rl_migrate.codemods.rules.torchrl._shared.keys.uses import KEY_LISTS
+from rl_migrate.codemods.rules.torchrl._shared.stores import given_entries
 from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 
 
@@ -26,21 +28,21 @@ class Origin:
 
 
 def named(values: Values, keys: Collection[str]) -> Iterator[Origin]:
-    for module in dict.fromkeys(each for key in sorted(keys) for each in values.project.modules_with(key)):
-        yield from (Origin(module, node, text) for node, text in _texts(module) if text in keys)
+    found = spelled(values.project, *keys)
+    return (Origin(module, node, key) for module, node, key in found if node not in module.quoted.types)
 
 
 def prefixed(values: Values) -> Iterator[Origin]:
     prefix = PREFIXED.prefix
     for module in values.project.modules_starting(prefix):
-        for node, text in _texts(module):
-            if text.startswith(prefix) and (whole := _whole(module, node)) is not node:
+        for node, text in module.strings:
+            if not text.startswith(prefix) or node in module.quoted.types:
+                continue
+            if (whole := _whole(module, node)) is not node:
                 yield Origin(module, whole, None)
-            elif text.startswith(prefix) and text != prefix and text.isidentifier():
+            elif text != prefix and text.isidentifier():
                 yield Origin(module, node, text)
-        yield from (
-            Origin(module, each, each.arg) for each in module.all(ast.keyword) if (each.arg or "").startswith(prefix)
-        )
+        yield from (Origin(module, e, e.arg) for e in module.all(ast.keyword) if (e.arg or "").startswith(prefix))
         for joined in module.all(ast.BinOp):
             is_held = isinstance(joined.op, ast.Add) and isinstance(joined.left, ast.Name | ast.Attribute)
             if is_held and values.of(module, joined.left) == {Constant(prefix)}:
@@ -63,11 +65,15 @@ def listed_keys(values: Values) -> Iterator[Holder]:
         if isinstance(node, ast.Attribute) and isinstance(view, ast.For | ast.comprehension):
             yield Holder(module, node, (ANY,))
         elif last_name(view) in ("keys", "items") and isinstance(call := module.parent(view), ast.Call):
-            yield Holder(module, call, (ANY,) if last_name(view) == "keys" else (0, ANY))
+            yield keys_in(module, call)
     for module, node in (each for name in KEY_LISTS for each in values.project.mentions(name)):
         owners = values.of(module, node.value) if isinstance(node, ast.Attribute) else ()
         if "transform" in map(values.tensordicts.sort, owners):
             yield Holder(module, node, (ANY,))
+
+
+def keys_in(module: Module, view: ast.Call) -> Holder:
+    return Holder(module, view, (ANY,) if last_name(view.func) == "keys" else (0, ANY))
 
 
 def step_extras(values: Values) -> set[str]:
@@ -86,33 +92,18 @@ def step_extras(values: Values) -> set[str]:
 def _literal_keys(values: Values, value: Value) -> Iterator[str]:
     if not isinstance(value, Instance) or not is_data(value) or value.site is None:
         return
-    module, call = value.site.module, value.site.call
-    for source in (*call.args[:1], *(each.value for each in call.keywords if each.arg == "source")):
-        yield from filter(None, map(string_of, getattr(source, "keys", ())))
-    for node, text in _texts(module):
-        use = module.parent(node)
-        is_set = isinstance(use, ast.Call) and last_name(use.func) == "set" and use.args[0] is node
-        holder = getattr(use.func, "value", None) if is_set and isinstance(use, ast.Call) else None
-        holder = use.value if isinstance(use, ast.Subscript) and isinstance(use.ctx, ast.Store) else holder
-        if holder and value in values.of(module, holder):
+    module = value.site.module
+    yield from filter(None, (string_of(key) for key, _ in given_entries(value.site.call)))
+    for node, text in module.strings:
+        if (access := access_with(module, node)) and access.may_add and value in values.of(module, access.owner):
             yield text
-
-
-def _texts(module: Module) -> Iterator[tuple[ast.Constant, str]]:
-    return (pair for pair in module.strings if pair[0] not in module.quoted.types)
 
 
 def _whole(module: Module, start: ast.expr) -> ast.expr:
     """The text that is built from this beginning, by `+`, `%`, `format` or an f-string."""
-    parent = module.parent(start)
-    if isinstance(parent, ast.BinOp) and parent.left is start and isinstance(parent.op, ast.Add | ast.Mod):
-        return _whole(module, parent)
-    if isinstance(parent, ast.JoinedStr) and parent.values[0] is start:
-        return _whole(module, parent)
-    if (
-        isinstance(parent, ast.Attribute)
-        and parent.attr == "format"
-        and isinstance(call := module.parent(parent), ast.Call)
-    ):
-        return _whole(module, call)
+    match parent := module.parent(start):
+        case ast.BinOp(first, ast.Add() | ast.Mod()) | ast.JoinedStr([first, *_]) if first is start:
+            return _whole(module, parent)
+        case ast.Attribute(_, "format") if call := call_of(module, parent):
+            return _whole(module, call)
     return start

@@ -4,25 +4,29 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from rl_migrate.codemods.analysis.forward.holders import ANY, Holder
 from rl_migrate.codemods.analysis.kinds import Constant
-from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.editing.edits import Edit, EditError, Fix
-from rl_migrate.codemods.rules.base import Proposal, Suspect
-from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM
-from rl_migrate.codemods.rules.torchrl._shared.keys import selections, writing
+from rl_migrate.codemods.rules.base import Answer, Proposal, Suspect
+from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM, suspect
+from rl_migrate.codemods.rules.torchrl._shared.keys import writing
 from rl_migrate.codemods.rules.torchrl._shared.keys.copies import spread_parameters
-from rl_migrate.codemods.rules.torchrl._shared.keys.origins import Origin
+from rl_migrate.codemods.rules.torchrl._shared.keys.origins import Origin, split_texts
 from rl_migrate.codemods.rules.torchrl._shared.keys.places import Place, Places
 from rl_migrate.codemods.rules.torchrl._shared.keys.prefixes import stripping
+from rl_migrate.codemods.rules.torchrl._shared.syntax import receiver_of
 from rl_migrate.compat.catalogue.layout import BOOKKEEPING, PREFIXED, Move
 
 _OBSERVATIONS = ("next_observation", "next_pixels")
 # `VecNorm` names its statistics after the keys that it is given.
 _STATISTICS = ("_sum", "_ssq", "_count")
+_OTHER_USES = "the text has other uses too"
 
 
 @dataclass
@@ -36,133 +40,119 @@ class _Wrap:
 class Plan:
     """The findings of a whole project for one move, since a key may be written in one file and used in another."""
 
-    def __init__(self, places: Places, move: Move, is_certain: bool) -> None:
-        self.places, self._move, self._is_certain = places, move, is_certain
+    def __init__(self, names: Names, move: Move, is_old: Answer) -> None:
+        self.values, self._places = names.shared(Values), Places(names, move)
+        self._move, self._is_old, self._is_certain = move, is_old, is_old == "yes"
         self._proposals: dict[Module, list[Proposal | Suspect]] = defaultdict(list)
         self._wraps: dict[ast.expr, _Wrap] = {}
 
     def proposals(self, module: Module) -> Iterator[Proposal | Suspect]:
         yield from self._proposals[module]
-        yield from (self._wrapping(each) for each in self._wraps.values() if each.place.use.module is module)
+        yield from (self._wrapping(wrap) for wrap in self._wraps.values() if wrap.place.use.module is module)
 
     def add(self, origin: Origin) -> None:
-        module, node = origin.module, origin.node
-        if isinstance(node, ast.keyword):
-            call = module.parent(node)
-            places = self.places.of_keyword(module, call, self._move) if isinstance(call, ast.Call) else []
-        else:
-            places = self.places.of(Holder(module, node), self._move)
-        is_unseen = any(each.need == "lost" or (each.is_guess and each.need == "nested") for each in places)
-        if not self._is_certain or (self._move is BOOKKEEPING and origin.name != "traj_ids"):
-            places = [each for each in places if not (each.is_guess and each.need == "nested")]
-        if any(not each.is_guess for each in places if each.need in ("plain", "nested")):
-            places = [
-                each for each in places if not (each.is_guess and each.need == "nested" and self._move is PREFIXED)
-            ]
-        if (
-            self._move.prefix
-            and (origin.name or "").endswith(_STATISTICS)
-            and self.places.values.project.has_any("VecNorm")
-        ):
-            places = [replace(each, need="plain") if each.is_guess else each for each in places]
-        if whole := [each for each in places if selections.selects_whole(self.places.values, each, self._move.group)]:
+        module, node, change = origin.module, origin.node, self._change(origin.name, nested=True)
+        found = self._places.of_written(module, node)
+        places = self._trusted(origin.name or "", found)
+        if whole := list(filter(self._places.selects_group, places)):
             if self._unselect(origin, whole, is_only_use=len(whole) == len(places)):
                 return
-            places = [replace(each, need="foreign") if each in whole else each for each in places]
-        needs = {each.need for each in places if not stripping(each.use)}
-        if by_hand := next((each for each in places if each.need == "by hand"), None):
-            self.report(module, node, f"{self._change(origin.name, nested=True)}, but {by_hand.doubt}. Mend it there.")
+            places = [replace(place, need="foreign") if place in whole else place for place in places]
+        needs = {place.need for place in places if not stripping(place.use)}
+        if by_hand := next((place for place in places if place.need == "by hand"), None):
+            self.report(module, node, f"{change}, but {by_hand.doubt}. Mend it there.")
         elif needs & {"nested", "either"}:
             self._nest(origin, places)
         elif "plain" in needs and self._move.prefix:
-            self._make_plain(origin, places, "the text has other uses too" if "foreign" in needs else "")
+            self._make_plain(origin, places, _OTHER_USES if "foreign" in needs else "")
         elif "lost" in needs and self._is_certain and (origin.name or "").startswith(_OBSERVATIONS):
             advice = "write the plain name for a spec or transform, and the nested key for a transition"
-            self.report(module, node, f"{self._change(origin.name, nested=True)}. Its use is out of sight: {advice}.")
-        elif is_unseen:
-            message = self._change(origin.name, nested=True)
-            self._proposals[module].append(Suspect(node, "maybe", message, is_ordinary=True))
+            self.report(module, node, f"{change}. Its use is out of sight: {advice}.")
+        elif any(place.need == "lost" or _is_guess(place) for place in found):
+            self._proposals[module].append(Suspect(node, "maybe", change, is_ordinary=True))
 
     def add_unprefixed(self, holder: Holder) -> None:
         """For keys that lose their prefix without an edit."""
-        places = [each for each in self.places.of(holder, self._move) if not _is_marked(each.use)]
-        for place in places:
+        for place in (place for place in self._places.of(holder) if not _is_marked(place.use)):
             if cut := stripping(place.use):
-                edits = writing.unstripped(place.use, cut, mark=True)
-                self.propose(place.use.module, cut, self._change(None, nested=False), edits)
+                self._unstrip(place.use, cut, mark=True)
             elif place.need == "nested" and not place.is_guess and not isinstance(place.use.parent, ast.Compare):
                 self._wrap(place, None, place.doubt)
 
-    def add_split(self, module: Module, call: ast.Call, name: str) -> None:
-        """For a key in `"a b".split()`, which can only be nested where it is used."""
-        for place in self.places.of(Holder(module, call, (ANY,)), self._move):
-            if place.need in ("nested", "either") and not (place.is_guess and not self._is_certain):
-                self._wrap(place, name, place.doubt, keeps_prefix=bool(self._move.prefix))
-            elif place.need == "by hand" or (place.need == "plain" and self._move.prefix):
-                self.report(module, call, f"{self._change(name, nested=place.need != 'plain')}. Mend it there.")
-
-    def add_spreads(self, keys: Collection[str]) -> None:
-        for module, spread, name in spread_parameters(self.places.values, keys, self._move.prefix):
+    def add_unquoted(self, is_moved: Callable[[str], bool]) -> None:
+        """For a key in `"a b".split()`, which can only be nested where it is used, or in the name of a parameter."""
+        for module, call, name in split_texts(self.values):
+            for place in self._places.of(Holder(module, call, (ANY,))) if is_moved(name) else ():
+                if place.need in ("nested", "either") and (self._is_certain or not place.is_guess):
+                    self._wrap(place, name, place.doubt, keeps_prefix=bool(self._move.prefix))
+                elif place.need == "by hand" or (place.need == "plain" and self._move.prefix):
+                    self.report(module, call, f"{self._change(name, nested=place.need != 'plain')}. Mend it there.")
+        for module, spread, name in spread_parameters(self.values, is_moved) if self._is_certain else ():
             self.report(module, spread, f"{self._change(name, nested=True)}, so `**` no longer passes it.")
 
     def propose(self, module: Module, at: ast.AST, message: str, edits: Iterable[Edit], doubt: str = "") -> None:
         self._proposals[module].append(self._proposal(at, message, edits, doubt))
 
     def report(self, module: Module, at: ast.AST, message: str) -> None:
-        self._proposals[module].append(
-            Proposal(at, "manual", message if self._is_certain else f"{message} {PASS_FROM}")
-        )
+        self._proposals[module].append(suspect(at, self._is_old, message, None))
+
+    def _trusted(self, name: str, places: list[Place]) -> list[Place]:
+        """A guess counts only in code that is surely old, for a telling name, and where nothing better is known."""
+        is_shown = any(place.need in ("plain", "nested") and not place.is_guess for place in places)
+        is_vague = self._move is BOOKKEEPING and name != "traj_ids"
+        if not self._is_certain or is_vague or (is_shown and self._move is PREFIXED):
+            return [place for place in places if not _is_guess(place)]
+        if self._move is PREFIXED and name.endswith(_STATISTICS) and self.values.project.has_any("VecNorm"):
+            return [replace(place, need="plain") if place.is_guess else place for place in places]
+        return places
 
     def _unselect(self, origin: Origin, places: list[Place], is_only_use: bool) -> bool:
         group = self._move.group
         message = f'{self._change(origin.name, nested=True)}, and comes with "{group}"'
-        if is_only_use and (edit := selections.removal(origin, group)):
-            self.propose(origin.module, origin.node, message, [edit], max(each.doubt for each in places))
+        if is_only_use and (edit := writing.unselected(origin, group)):
+            self.propose(origin.module, origin.node, message, [edit], max(place.doubt for place in places))
             return True
-        for use in (each.use for each in places):
+        for use in (place.use for place in places):
             self.report(use.module, use.node, f'{message}. Leave it out here: nested, it drops the rest of "{group}".')
         return False
 
     def _nest(self, origin: Origin, places: list[Place]) -> None:
-        nested = [each for each in places if each.need in ("nested", "either")]
-        others = {each.need for each in places} - {"nested"}
-        doubt = next(filter(None, (each.doubt for each in nested)), "")
-        message = self._change(origin.name, nested=True)
-        if others and all(map(_can_wrap, nested)):
-            is_plain = bool(self._move.prefix) and "plain" in others
-            if is_plain:
-                self._make_plain(
-                    origin, places, doubt or ("the text has other uses too" if "foreign" in others else "")
-                )
-                doubt = doubt or ("the text has other uses too" if "foreign" in others else "")
+        nested = [place for place in places if place.need in ("nested", "either")]
+        others = {place.need for place in places} - {"nested"}
+        doubt = next((place.doubt for place in nested if place.doubt), "")
+        can_wrap, is_plain = others and all(map(_can_wrap, nested)), self._move.prefix and "plain" in others
+        if is_plain and can_wrap:
+            doubt = doubt or (_OTHER_USES if "foreign" in others else "")
+            self._make_plain(origin, places, doubt)
             for place in nested:
-                self._wrap(
-                    place, origin.name, doubt if is_plain else place.doubt, bool(self._move.prefix) and not is_plain
-                )
-        elif "plain" in others and self._move.prefix:
+                self._wrap(place, origin.name, doubt)
+        elif can_wrap:
+            for place in nested:
+                self._wrap(place, origin.name, place.doubt, keeps_prefix=bool(self._move.prefix))
+        elif is_plain:
             self._make_plain(origin, places, "it is also used on transitions, which need the nested key")
         else:
-            doubt = doubt or ("the text has other uses too" if others else "")
+            message, doubt = self._change(origin.name, nested=True), doubt or (_OTHER_USES if others else "")
             self.propose(origin.module, origin.node, message, self._nesting(origin, nested), doubt)
-            for place in (each for each in nested if each.use.module is not origin.module):
-                if there := list(self._beside(place)):
+            for place in nested:
+                if place.use.module is not origin.module and (there := list(self._beside(place))):
                     self.propose(place.use.module, place.use.node, message, there, doubt)
 
     def _nesting(self, origin: Origin, places: list[Place]) -> Iterator[Edit]:
         yield writing.defined(origin, self._move, nested=True)
         yield from writing.around_group(origin, self._move)
-        yield from (edit for each in places if each.use.module is origin.module for edit in self._beside(each))
+        yield from (edit for place in places if place.use.module is origin.module for edit in self._beside(place))
 
     def _make_plain(self, origin: Origin, places: list[Place], doubt: str) -> None:
-        doubt = doubt or next(filter(None, (each.doubt for each in places if each.need == "plain")), "")
-        message = self._change(origin.name, nested=False)
+        doubt = doubt or next((place.doubt for place in places if place.need == "plain" and place.doubt), "")
         edits = [writing.defined(origin, self._move, nested=False), *writing.without_twin(origin)]
-        self.propose(origin.module, origin.node, message, edits, doubt)
+        self.propose(origin.module, origin.node, self._change(origin.name, nested=False), edits, doubt)
         for place in places:
             if cut := stripping(place.use):
-                self.propose(
-                    place.use.module, cut, self._change(None, False), writing.unstripped(place.use, cut, False), doubt
-                )
+                self._unstrip(place.use, cut, mark=False, doubt=doubt)
+
+    def _unstrip(self, use: Holder, cut: ast.expr, mark: bool, doubt: str = "") -> None:
+        self.propose(use.module, cut, self._change(None, nested=False), writing.unstripped(use, cut, mark), doubt)
 
     def _wrap(self, place: Place, name: str | None, doubt: str, keeps_prefix: bool = False) -> None:
         if _can_wrap(place):
@@ -177,7 +167,7 @@ class Plan:
         message = self._change(min(names) if len(names) == 1 else None, nested=True)
         if place.need == "either":
             return self._proposal(place.use.node, message, [writing.either_side(place, move)], wrap.doubt)
-        held = self.places.values.of(place.use.module, place.use.node)
+        held = self.values.of(place.use.module, place.use.node)
         is_whole = None in wrap.names or (not place.use.steps and held <= set(map(Constant, names)))
         only = () if is_whole else [each if wrap.keeps_prefix else each.removeprefix(move.prefix) for each in names]
         edits = [writing.wrapped(place.use, move, only, wrap.keeps_prefix), *self._beside(place)]
@@ -207,19 +197,18 @@ class Plan:
         return f'"{old}" is plain "{plain}" in specs, transforms and what an env returns, since torchrl {move.changed}'
 
 
+def _is_guess(place: Place) -> bool:
+    return place.is_guess and place.need == "nested"
+
+
 def _can_wrap(place: Place) -> bool:
     use = place.use
     if place.need == "either":
-        is_read = (
-            isinstance(getattr(use.parent, "ctx", None), ast.Load)
-            or last_name(getattr(use.parent, "func", use.node)) == "get"
-        )
+        is_read = isinstance(getattr(use.parent, "ctx", None), ast.Load) or receiver_of(use.parent, "get") is not None
         return (is_read or isinstance(use.parent, ast.Compare)) and isinstance(place.receiver, ast.Name | ast.Attribute)
-    return (
-        isinstance(use.parent, ast.Starred)
-        if use.steps
-        else isinstance(use.node, ast.Name | ast.Attribute | ast.Subscript)
-    )
+    if use.steps:
+        return isinstance(use.parent, ast.Starred)
+    return isinstance(use.node, ast.Name | ast.Attribute | ast.Subscript)
 
 
 def _is_marked(use: Holder) -> bool:

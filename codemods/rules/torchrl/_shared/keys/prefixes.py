@@ -3,44 +3,43 @@
 from __future__ import annotations
 
 import ast
+from itertools import islice
 
+from rl_migrate.codemods.analysis.calls import called_method
 from rl_migrate.codemods.analysis.forward.holders import Holder
-from rl_migrate.codemods.analysis.module import Module, string_of
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.rules.torchrl._shared.keys.copies import looped_key
+from rl_migrate.codemods.rules.torchrl._shared.sites import same_text
+from rl_migrate.codemods.rules.torchrl._shared.syntax import receiver_of
 from rl_migrate.compat.catalogue.layout import PREFIXED
 
 
 def stripping(use: Holder) -> ast.expr | None:
     """The expression around a key that takes its prefix off, such as `key[5:]` or `key.split("next_")[-1]`."""
-    module, parent = use.module, use.parent
-    if isinstance(parent, ast.Subscript) and isinstance(cut := parent.slice, ast.Slice) and parent.value is use.node:
-        lengths = (str(len(PREFIXED.prefix)), f"len({PREFIXED.prefix!r})")
-        return parent if cut.lower and not cut.upper and ast.unparse(cut.lower) in lengths else None
-    call = module.parent(parent)
-    if not isinstance(parent, ast.Attribute) or not isinstance(call, ast.Call):
+    prefix, call = PREFIXED.prefix, called_method(use.module, use.node)
+    match use.parent:
+        case ast.Subscript(use.node, ast.Slice(ast.expr() as start, None)) as rest:
+            return rest if ast.unparse(start) in (str(len(prefix)), f"len({prefix!r})") else None
+    if call is None:
         return None
-    texts = [string_of(each) for each in call.args[:2]]
-    if parent.attr == "split" and texts[:1] == [PREFIXED.prefix]:
-        item = module.parent(call)
+    method, texts = last_name(call.func), [string_of(given) for given in call.args[:2]]
+    if method == "split" and texts[:1] == [prefix]:
+        item = use.module.parent(call)
         return item if isinstance(item, ast.Subscript) and ast.unparse(item.slice) in ("1", "-1") else None
-    is_cut = parent.attr in ("removeprefix", "lstrip", "strip") and texts == [PREFIXED.prefix]
-    return call if is_cut or (parent.attr == "replace" and texts == [PREFIXED.prefix, ""]) else None
+    is_cut = method in ("removeprefix", "lstrip", "strip") and texts == [prefix]
+    return call if is_cut or (method == "replace" and texts == [prefix, ""]) else None
 
 
-def filtered_loop(module: Module, prefix: ast.expr) -> tuple[ast.For | ast.comprehension, ast.Call] | None:
-    """The loop that does nothing but for the keys that pass this `key.startswith("next_")`, and that test."""
-    test = module.parent(prefix)
-    if not isinstance(test, ast.Call) or not isinstance(test.func, ast.Attribute) or test.func.attr != "startswith":
-        return None
-    loop = module.parent(test)
-    if isinstance(loop, ast.UnaryOp) and isinstance(branch := module.parent(loop), ast.If):
-        loop = module.parent(branch)
-        is_filter = [type(each) for each in branch.body] == [ast.Continue] and module.block(branch)[0] is branch
-    elif isinstance(loop, ast.If):
-        branch, loop = loop, module.parent(loop)
-        is_filter = not branch.orelse and module.block(branch) == [branch]
-    else:
-        is_filter = isinstance(loop, ast.comprehension) and test in loop.ifs
-    if not is_filter or not isinstance(loop, ast.For | ast.comprehension):
-        return None
-    key = loop.target.elts[0] if isinstance(loop.target, ast.Tuple) else loop.target
-    return (loop, test) if ast.unparse(key) == ast.unparse(test.func.value) else None
+def filtered_loop(module: Module, test: ast.Call) -> ast.For | ast.comprehension | None:
+    """The loop that does nothing but for the keys that pass this `key.startswith("next_")`."""
+    match list(islice(module.ancestors(test), 3)):
+        case ast.UnaryOp(), ast.If(body=[ast.Continue()]) as branch, ast.For() as loop:
+            is_filter = loop.body[0] is branch
+        case ast.If(orelse=[]) as branch, ast.For() as loop, _:
+            is_filter = loop.body == [branch]
+        case ast.comprehension() as loop, *_:
+            is_filter = test in loop.ifs
+        case _:
+            return None
+    key = receiver_of(test, "startswith")
+    return loop if is_filter and key and same_text(key, looped_key(loop)) else None

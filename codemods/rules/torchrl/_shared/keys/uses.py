@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterable
 
 from rl_migrate.codemods.analysis.forward.arguments import flag_name
 from rl_migrate.codemods.analysis.forward.holders import Holder, Next
 from rl_migrate.codemods.analysis.graph import Graph
-from rl_migrate.codemods.analysis.kinds import Class
+from rl_migrate.codemods.analysis.kinds import Class, Value
 from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.analysis.names import UNKNOWN
+from rl_migrate.codemods.analysis.values import Values
 
 KEY_LISTS = ("in_keys", "out_keys", "keys_in", "keys_out")
+_INDEXES = {f"operator.{name}" for name in ("getitem", "setitem", "delitem")}
+_CALLS_ON_ELEMENTS = {f"builtins.{name}" for name in ("map", "filter", "sorted", "min", "max")}
 
 
 def final_uses(graph: Graph, start: Holder) -> dict[Holder, bool]:
@@ -47,3 +52,27 @@ def _is_sorted_out(choice: ast.IfExp, node: ast.expr) -> bool:
     if not isinstance(choice.body, ast.Tuple) or node is not choice.orelse:
         return False
     return isinstance(choice.test, ast.Compare) and ast.dump(choice.body.elts[-1]) == ast.dump(node)
+
+
+def looked_up_in(graph: Graph, use: Holder, call: ast.Call) -> set[Value] | None:
+    """What the key is used on in `itemgetter(key)`, `getitem(td, key)` or `map(td.get, keys)`. None for other calls."""
+    module, values = use.module, graph.values
+    match values.names.path(module, call.func), call.args:
+        case "operator.itemgetter", _:
+            return {value for end in final_uses(graph, Holder(module, call)) for value in _given(values, end)}
+        case path, [owner, use.node, *_] if path in _INDEXES and not use.steps:
+            return set(values.of(module, owner))
+        case "builtins.map", [ast.Attribute(owner, "get" | "pop" | "__getitem__"), use.node, *_]:
+            return set(values.of(module, owner))
+    return None
+
+
+def _given(values: Values, getter: Holder) -> Iterable[Value]:
+    module, call = getter.module, getter.call or getter.parent
+    if not isinstance(call, ast.Call) or not call.args or getter.steps:
+        return [UNKNOWN]
+    if call.func is getter.node:
+        return values.of(module, call.args[0])
+    if values.names.path(module, call.func) in _CALLS_ON_ELEMENTS:
+        return [value for whole in values.of(module, call.args[-1]) for value in values.containers.iterated(whole)]
+    return [UNKNOWN]

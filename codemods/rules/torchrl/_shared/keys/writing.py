@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 
 from rl_migrate.codemods.analysis.calls import argument, call_of, literal
 from rl_migrate.codemods.analysis.forward.holders import Holder
+from rl_migrate.codemods.analysis.models.accesses import access_at
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, EditError
 from rl_migrate.codemods.editing.expressions import changing, operand, quoted
@@ -15,6 +16,8 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.torchrl._shared.keys.origins import Origin
 from rl_migrate.codemods.rules.torchrl._shared.keys.places import Place
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import value_of
+from rl_migrate.codemods.rules.torchrl._shared.syntax import receiver_of
 from rl_migrate.compat.catalogue.layout import PREFIXED, Move
 
 NO_PREFIX = re.compile(rb"# keys have no next_ prefix")
@@ -47,10 +50,8 @@ def keywords_as_dict(module: Module, call: ast.Call, move: Move) -> Edit:
         entries = []
         for position, item in reversed(list(enumerate(listing.items))):
             if item.keyword and item.keyword.startswith(move.prefix):
-                key = ", ".join(
-                    quoted(module, each, call) for each in (move.group, item.keyword.removeprefix(move.prefix))
-                )
-                entries.append(f"({key}): {item.text.partition('=')[2].lstrip()}")
+                group, key = (quoted(module, part, call) for part in (move.group, item.keyword[len(move.prefix) :]))
+                entries.append(f"({group}, {key}): {value_of(item)}")
                 listing.remove(position)
         if entries:
             listing.insert(0, f"{{{', '.join(reversed(entries))}}}")
@@ -96,31 +97,22 @@ def nested_view(place: Place) -> Iterator[Edit]:
 
 
 def with_last_dimension(place: Place) -> Iterator[Edit]:
-    module, read = place.use.module, place.use.parent
-    if value := _stored(module, read):
-        yield changing(module, value, lambda text: f"{operand(value, text)}.squeeze(-1)")
-    elif isinstance(statement := module.parent(read), ast.AugAssign) and statement.target is read:
-        yield Edit(module.span(read)[1], module.span(read)[1], "[..., None]")
-    is_get = last_name(getattr(read, "func", read)) in ("get", "pop", "__getitem__")
-    is_read = is_get or isinstance(getattr(read, "ctx", None), ast.Load)
-    if is_read and isinstance(read, ast.Subscript | ast.Call):
-        method = module.parent(read)
-        call = call_of(module, method)
-        arguments = [ast.unparse(each) for each in (*call.args, *call.keywords)] if call else []
-        if call and last_name(method) == "squeeze" and arguments == ["-1"]:
-            yield Edit(module.span(read)[1], module.span(call)[1], "")
-        elif last_name(method) not in _IGNORES_SHAPE or (arguments and last_name(method) not in ("view", "reshape")):
-            yield Edit(module.span(read)[1], module.span(read)[1], ".unsqueeze(-1)")
-
-
-def _stored(module: Module, access: ast.AST) -> ast.expr | None:
-    """The value of `td[key] = value` or `td.set(key, value)`, unless it is a number."""
-    statement, value = module.parent(access), None
-    if isinstance(statement, ast.Assign) and statement.targets == [access]:
-        value = statement.value
-    elif isinstance(access, ast.Call) and last_name(access.func) in ("set", "set_"):
-        value = argument(access, 1, "value", "item")
-    return value if literal(value) is ... else None
+    module, node = place.use.module, place.use.parent
+    if not isinstance(node, ast.Subscript | ast.Call):
+        return
+    access, end, user = access_at(module, node), module.span(node)[1], module.parent(node)
+    if access and (value := access.value):
+        if literal(value) is ... and access.method != "set_at_" and len(getattr(user, "targets", ())) < 2:
+            yield changing(module, value, lambda text: f"{operand(value, text)}.squeeze(-1)")
+    elif isinstance(user, ast.AugAssign) and user.target is node:
+        yield Edit(end, end, "[..., None]")
+    elif (access and not access.is_write and access.method != "get_at") or receiver_of(node, "__getitem__"):
+        call, method = call_of(module, user), last_name(user)
+        arguments = [ast.unparse(given) for given in (*call.args, *call.keywords)] if call else []
+        if call and method == "squeeze" and arguments == ["-1"]:
+            yield Edit(end, module.span(call)[1], "")
+        elif method not in _IGNORES_SHAPE or (arguments and method not in ("view", "reshape")):
+            yield Edit(end, end, ".unsqueeze(-1)")
 
 
 def unstripped(use: Holder, cut: ast.expr, mark: bool) -> Iterator[Edit]:
@@ -141,11 +133,8 @@ def around_group(origin: Origin, move: Move) -> Iterator[Edit]:
         return
     for key, value in list(zip(holder.keys, holder.values, strict=True))[holder.keys.index(origin.node) :]:
         if key is not None and string_of(key) == move.group:
-            inner = (
-                value.args[0]
-                if isinstance(value, ast.Call) and last_name(value.func) == "TensorDict" and value.args
-                else value
-            )
+            is_built = isinstance(value, ast.Call) and last_name(value.func) == "TensorDict"
+            inner = argument(value, 0) if isinstance(value, ast.Call) and is_built else value
             if not isinstance(inner, ast.Dict) or not inner.keys or None in inner.keys:
                 raise EditError(f'move it into the "{move.group}" entry')
             keys = list(filter(None, inner.keys))
@@ -182,3 +171,27 @@ def without_twin(origin: Origin) -> Iterator[Edit]:
                 yield Edit(module.span(key)[0], module.span(following[0])[0], "")
             elif not following:
                 yield Edit(ends[position - 1], ends[position], "")
+
+
+def unselected(origin: Origin, group: str) -> Edit | None:
+    """Takes the comma on the side of the group's own key, so that the removals of neighbours do not overlap."""
+    module, holder = origin.module, origin.module.parent(origin.node)
+    items = holder.args if isinstance(holder, ast.Call) else holder.elts if isinstance(holder, ast.List) else []
+    kept = next((position for position, each in enumerate(items) if string_of(each) == group), None)
+    if kept is None or not isinstance(origin.node, ast.expr) or origin.node not in items:
+        return None
+    position, spans = items.index(origin.node), [module.span(each) for each in items]
+    first, side = (position, 0) if position < kept else (position - 1, 1)
+    gap = module.document.code[spans[first][1] : spans[first + 1][0]]
+    return Edit(spans[first][side], spans[first + 1][side], "") if gap.strip() == b"," else None
+
+
+def without_next(module: Module, key: ast.expr) -> list[Edit]:
+    """`("next", k)` becomes `k`."""
+    assert isinstance(key, ast.Tuple)
+    first, second, *others = map(module.span, key.elts)
+    if others or isinstance(key.elts[1], ast.Starred):
+        is_closed = others or b"," in module.document.code[second[1] : module.span(key)[1]]
+        return [Edit(first[0], second[0], ""), *([] if is_closed else [Edit(second[1], second[1], ",")])]
+    start, end = module.span(key)
+    return [Edit(start, second[0], ""), Edit(second[1], end, "")]
