@@ -40,3 +40,8 @@ def required_arguments(path: str) -> tuple[Required, ...]:
         for row in curated("keywords")["required"]
         if not owners.isdisjoint(map(canonical, row["on"])) and row["keyword"] in taken
     )
+
+
+def required_since() -> list[Version]:
+    """The releases in which some argument lost its default."""
+    return sorted({version(row["since"]) for row in curated("keywords")["required"]})

@@ -123,7 +123,7 @@ class Caution:
     """A use that means something else from `changed` on, although its names are right."""
 
     package: str
-    use: Literal["call", "subclass", "read", "assignment", "override", "exact type", "instance test", "idle"]
+    use: Literal["call", "subclass", "read", "assignment", "override", "exact type", "instance test"]
     changed: Version
     message: str
     member: str | None = None

@@ -26,7 +26,7 @@ def place(loss: LossModule):
 
 @per_file
 def check(context: Context) -> Iterator[Suspect]:
-    rewritten = {site.at for rule in (epsilon, spec_subclass) for site in rule.check(context)}
+    rewritten = {site.at for rule in (epsilon, spec_subclass) for site in rule.check(context) if site.affected != "no"}
     return (site for site in from_rows(None, context) if site.at not in rewritten and not is_settled(context, site.at))
 
 

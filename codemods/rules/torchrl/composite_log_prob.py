@@ -6,109 +6,83 @@ import ast
 import re
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import argument, call_of, method_calls
-from rl_migrate.codemods.analysis.kinds import NONE, Instance
+from rl_migrate.codemods.analysis.calls import call_of, method_calls
+from rl_migrate.codemods.analysis.kinds import NONE, Instance, Value
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.statements import last_import
-from rl_migrate.codemods.rules._shared.numeric.writing import reaches
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing, reaching
+from rl_migrate.codemods.rules.torchrl._shared.chosen_classes import choices
+from rl_migrate.codemods.rules.torchrl._shared.gates import is_reached, suspect
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import KeywordSite, entries
+from rl_migrate.codemods.rules.torchrl._shared.receivers import values_at
 from rl_migrate.codemods.rules.torchrl._shared.relevance import chooses_aggregation, reads_log_prob
-from rl_migrate.compat import catalogue
+from rl_migrate.codemods.rules.torchrl._shared.sites import per_file, project_says
+from rl_migrate.compat.catalogue.changes import change
 
 _CLASS, _SWITCH = "tensordict.nn.CompositeDistribution", "set_composite_lp_aggregate"
 _KEYWORD = "aggregate_probabilities"
-_ASKED = (
-    f"CompositeDistribution takes no {_KEYWORD}= since tensordict 0.9.0. TorchRL's losses sum the components "
-    f"themselves, and `{_SWITCH}(True).set()` keeps the sum for other readers."
-)
-_SUM = (
-    'A composite distribution summed its log-probabilities into "sample_log_prob". Since tensordict 0.9.0 it keeps one '
-    f"for each component, unless `{_SWITCH}(True).set()` has run."
-)
-_RENAMED = (
-    "A composite distribution summed its log-probabilities. Since tensordict 0.9.0 it keeps one for each component, "
-    f"and `{_SWITCH}(True)` can make TorchRL's PPO losses fail on a name_map. Sum the components where the project "
-    'reads "sample_log_prob" or calls `log_prob`, or set the switch and give the loss `set_keys(action=[...])` with '
-    "the keys of the name_map."
-)
-_METHOD = (
-    "`log_prob` of a composite wrote its results into the sample and returned that. `log_prob_composite` still does."
-)
+_SUM = change("torchrl-composite-log-prob")
+_ASKED, _NAME_MAP, _METHOD = (change(_SUM.rule, part) for part in ("keyword", "name-map", "method"))
 
 
+@per_file
 def check(context: Context) -> Iterator[Suspect]:
     module, project = context.module, context.names.project
-    answer = between(context.versions, "tensordict", None, "0.9.0")
-    if not project.has_any("CompositeDistribution") or _is_chosen_already(context):
+    if module.mentions(_SWITCH) or context.names.shared(chooses_aggregation):
         return
-    returned_sample = between(context.versions, "tensordict", None, "0.7.0")
-    for function in _log_probs(context, module) if returned_sample != "no" else ():
-        fix = Fix((rename_attribute(context, function, "log_prob_composite"),))
-        yield suspect(function, returned_sample, _METHOD, fix)
-    if asked := context.shared(asked_sums):
-        sites, fix = asked
-        yield suspect(sites[0], "yes", _ASKED, fix, settles=tuple(sites))
-        if _may_read_sum(context) and _switch_breaks_ppo(context):
-            yield suspect(sites[0], "yes", _RENAMED, None)
-    if asked or answer == "no":
-        return
-    uses = [each for each in module.mentions("CompositeDistribution") if _is_chosen(context, each)]
-    is_read = context.names.shared(reads_log_prob)
-    if uses and (is_read or any(_log_probs(context, each) for each in project.modules_with("log_prob"))):
-        first = min(uses, key=module.span)
-        if _switch_breaks_ppo(context):
-            yield suspect(first, answer, _RENAMED, None)
-        else:
-            yield suspect(first, answer, _SUM, _switch(context, first))
-
-
-def _is_chosen_already(context: Context) -> bool:
-    return bool(context.module.mentions(_SWITCH)) or context.names.shared(chooses_aggregation)
-
-
-def _may_read_sum(context: Context) -> bool:
-    return bool(context.names.shared(reads_log_prob) or context.names.project.mentions("log_prob"))
+    for method in _log_probs(context, module) if crosses(context, _METHOD) != "no" else ():
+        fix = Fix((rename_attribute(context, method, "log_prob_composite"),))
+        yield suspect(method, crosses(context, _METHOD), _METHOD.message, fix)
+    uses = [node for node in module.mentions("CompositeDistribution") if _is_chosen(context, node)]
+    if asked := list(_asked_sums(context, uses)):
+        yield from asked
+    elif uses and (answer := crosses(context, _SUM)) != "no":
+        is_read = context.names.shared(reads_log_prob)
+        if is_read or any(_log_probs(context, other) for other in project.modules_with("log_prob")):
+            first, is_risky = min(uses, key=module.span), _switch_breaks_ppo(context)
+            yield suspect(
+                first, answer, (_NAME_MAP if is_risky else _SUM).message, None if is_risky else _switch(context, first)
+            )
 
 
 def _switch_breaks_ppo(context: Context) -> bool:
     """Under the switch, today's PPO loses the samples of a name_map."""
-    project = context.names.project
-    return project.has_any("name_map") and project.has_any("PPOLoss", "ClipPPOLoss", "KLPENPPOLoss")
+    return project_says(context, "name_map") and project_says(context, *_NAME_MAP.names["losses"])
 
 
-def asked_sums(context: Context) -> tuple[list[ast.AST], Fix] | None:
+def _asked_sums(context: Context, uses: list[ast.expr]) -> Iterator[Suspect]:
     """The switch holds for the process, so the keyword goes only if every use in the project says True."""
     module, project = context.module, context.names.project
-    if list(project.modules_with(_KEYWORD)) != [module] or _is_chosen_already(context):
-        return None
-    uses = (each for each in module.mentions("CompositeDistribution") if _is_chosen(context, each))
-    holders = {_keywords_of(module, each) for each in uses}
-    sites = [each for holder in holders if holder for each in entries(module, holder) if each.name == _KEYWORD]
-    sites.sort(key=lambda each: module.span(each.at))
+    if not is_reached(context, _ASKED) or list(project.modules_with(_KEYWORD)) != [module]:
+        return
+    holders = {_keywords_of(module, use) for use in uses}
+    sites = [site for holder in holders if holder for site in entries(module, holder) if site.name == _KEYWORD]
     is_all = len(sites) == len(holders) == module.document.code.count(_KEYWORD.encode())
-    if not is_all or {each.value for each in sites} != {"True"} or not reaches(context, "tensordict", "0.9.0"):
-        return None
-    switch = _switch(context, sites[0].at) if _may_read_sum(context) and not _switch_breaks_ppo(context) else Fix()
-    edits = [edit for each in sites if (edit := _deletion(module, each))]
-    if switch is None or len(edits) < len(sites):
-        return None
-    return [each.at for each in sites], Fix.joined([switch, Fix(tuple(edits))])
+    if not is_all or {site.value for site in sites} != {"True"}:
+        return
+    places = tuple(sorted((site.at for site in sites), key=module.span))
+    may_be_read = context.names.shared(reads_log_prob) or project.mentions("log_prob")
+    switch = _switch(context, places[0]) if may_be_read and not _switch_breaks_ppo(context) else Fix()
+    edits = tuple(edit for site in sites if (edit := _deletion(module, site)))
+    if switch and len(edits) == len(sites):
+        yield suspect(places[0], "yes", _ASKED.message, Fix.joined([switch, Fix(edits)]), settles=places)
+        if may_be_read and _switch_breaks_ppo(context):
+            yield suspect(places[0], "yes", _NAME_MAP.message, None)
 
 
 def _keywords_of(module: Module, chosen: ast.expr) -> ast.expr | None:
     """The call of the class, or the dict that goes with it."""
-    parent = module.parent(chosen)
-    if isinstance(parent, ast.keyword) and parent.arg == "distribution_class":
-        call = module.parent(parent)
-        return argument(call, None, "distribution_kwargs") if isinstance(call, ast.Call) else None
-    return call_of(module, chosen)
+    call = module.parent(module.parent(chosen))
+    options = (
+        choice.options for choice in (choices(call) if isinstance(call, ast.Call) else ()) if choice.chosen is chosen
+    )
+    return next(options, call_of(module, chosen))
 
 
 def _deletion(module: Module, site: KeywordSite) -> Edit | None:
@@ -126,27 +100,24 @@ def _deletion(module: Module, site: KeywordSite) -> Edit | None:
 
 def _is_chosen(context: Context, node: ast.expr) -> bool:
     """As against a type test or an annotation."""
-    module = context.module
-    parent = module.parent(node)
+    parent = context.module.parent(node)
     is_passed = isinstance(parent, ast.Call) and last_name(parent.func) not in ("isinstance", "issubclass")
-    is_used = is_passed or isinstance(
-        parent, ast.keyword | ast.Assign | ast.ClassDef | ast.IfExp | ast.Return | ast.Dict
-    )
-    return is_used and any(
-        isinstance(each, External) and derives(each.path, _CLASS) for each in context.values.of(module, node)
-    )
+    is_kept = isinstance(parent, ast.keyword | ast.Assign | ast.ClassDef | ast.IfExp | ast.Return | ast.Dict)
+    return (is_passed or is_kept) and any(map(_is_composite, values_at(context, node)))
+
+
+def _is_composite(cls: Value) -> bool:
+    return isinstance(cls, External) and derives(cls.path, _CLASS)
 
 
 def _log_probs(context: Context, module: Module) -> list[ast.Attribute]:
-    def is_composite(node: ast.expr) -> bool:
-        values = context.values.of(module, node) - {NONE}
-        return bool(values) and all(
-            isinstance(each, Instance) and isinstance(each.of, External) and derives(each.of.path, _CLASS)
-            for each in values
-        )
-
-    calls = method_calls(module, "log_prob")
-    return [function for function, call in calls if not call.keywords and is_composite(function.value)]
+    methods = (method for method, call in method_calls(module, "log_prob") if not call.keywords)
+    owners = {method: context.values.of(module, method.value) - {NONE} for method in methods}
+    return [
+        method
+        for method, held in owners.items()
+        if held and all(isinstance(each, Instance) and _is_composite(each.of) for each in held)
+    ]
 
 
 def _switch(context: Context, at: ast.AST) -> Fix | None:
@@ -173,6 +144,7 @@ and each composite there passes it. Before tensordict 0.7, `log_prob` returned t
 `log_prob_composite`.
 
 It applies where the source is older than tensordict 0.9, and does not call `set_composite_lp_aggregate`.""",
+    gate=(*crossing(_METHOD), *reaching(_SUM)),
     example=Example(
         before="""\
 from tensordict.nn import CompositeDistribution
@@ -189,5 +161,5 @@ scored = CompositeDistribution(params, components).log_prob_composite(sample)
         source=("tensordict==0.5",),
     ),
     check=check,
-    needs_any=catalogue.PACKAGES,
+    needs_any=("CompositeDistribution",),
 )

@@ -9,38 +9,34 @@ from functools import partial
 from rl_migrate.codemods.analysis.calls import literal
 from rl_migrate.codemods.analysis.kinds import Value
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.rules._shared.numeric.writing import reaches
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, reaching
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.members import stores_of
-from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, may_be_affected, on_receiver, possibilities
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, on_receiver, possibilities
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.changes import change
 
-_CHANGED = "0.7.0"
-_MESSAGE = f"`eps` has shape () since torchrl {_CHANGED}, so it has no element 0."
+_ROW = change("torchrl-epsilon")
 
 
 def check(context: Context) -> Iterator[Suspect]:
-    module = context.module
-    for node in module.attributes.get("eps", ()) if reaches(context, "torchrl", _CHANGED) else ():
+    module, is_old = context.module, crosses(context, _ROW)
+    for node in module.attributes.get("eps", ()):
         parent = module.parent(node)
         if not isinstance(parent, ast.Subscript) or parent.value is not node or literal(parent.slice) not in (0, -1):
             continue
         owners = possibilities(context.values, module, node.value, partial(_is_greedy, context))
-        if not may_be_affected(owners):
-            continue
-        is_own = _is_replaced(context)
-        if is_own and context.versions.crosses("torchrl", catalogue.version(_CHANGED)) == "no":
-            continue
         start, end = module.span(parent.slice)
         before, after = module.span(node)[1], module.span(parent)[1]
         is_read = isinstance(parent.ctx, ast.Load) and (before + 1, end + 1) == (start, after)
         fix = Fix((Edit(before, after, "") if is_read else Edit(start, end, "..."),))
-        if not all(owners):
-            yield on_receiver(node, owners, between(context.versions, "torchrl", None, _CHANGED), _MESSAGE, fix)
-            continue
-        yield suspect(node, "yes", _MESSAGE, fix, "The project also gives it a tensor of its own." * is_own)
+        if not owners or not all(owners):
+            yield on_receiver(node, owners, is_old, _ROW.message, fix)
+        elif not _is_replaced(context):
+            yield suspect(node, "yes", _ROW.message, fix)
+        elif is_old != "no":
+            yield suspect(node, "yes", _ROW.message, fix, "The project also gives it a tensor of its own.")
 
 
 def _is_greedy(context: Context, value: Value) -> bool:
@@ -65,7 +61,7 @@ RULE = Rule(
     description="""\
 `eps[0]` becomes `eps`, and as the target of an assignment `eps[...]`. Other uses that may depend on the shape are
 reported by `torchrl-behaviour`. The fix is `unsafe` where the project replaces `eps` with a tensor of its own.""",
-    gate=(Target("torchrl", _CHANGED),),
+    gate=reaching(_ROW),
     example=Example(
         before="""\
 from torchrl.modules import EGreedyModule

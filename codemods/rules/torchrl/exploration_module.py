@@ -6,53 +6,51 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from rl_migrate.codemods.analysis.caching import per_project
 from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.kinds import Instance, Value
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import followed_by
-from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared import exploration_wrappers as wrappers
-from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, suspect
+from rl_migrate.codemods.rules.torchrl._shared.changes import reaching
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.receivers import holds, is_instance, values_at
-from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, context_of, made_at, project_says
-
-_NAME = "torchrl-exploration-module"
-_WORDS = tuple(each.rpartition(".")[2] for each in wrappers.WRAPPERS)
-_SCHEDULE = frozenset({"eps", "eps_init", "eps_end", "sigma", "sigma_init", "sigma_end", "mean", "std"})
-_OWN = _SCHEDULE | {"step", "annealing_num_steps", "action_key", "action_mask_key", "is_init_key", "ou", "safe", "spec"}
-_OF_ANY_MODULE = frozenset(
-    """apply buffers children cpu cuda device double eval float forward half in_keys load_state_dict modules
-    named_buffers named_children named_modules named_parameters out_keys parameters register_buffer
-    register_forward_hook register_forward_pre_hook requires_grad_ reset_out_keys reset_parameters_recursive
-    select_out_keys share_memory state_dict to train training zero_grad""".split()  # noqa: SIM905
+from rl_migrate.codemods.rules.torchrl._shared.sites import (
+    constructions,
+    context_of,
+    made_at,
+    per_file,
+    project_calls,
 )
+from rl_migrate.compat.catalogue.changes import change
+
+_ROW, _TRAINER = change("torchrl-exploration-module"), change("torchrl-exploration-module", "trainer")
+_SCHEDULE = _ROW.names["schedule"]
+_OWN = (*_SCHEDULE, "step", *_ROW.names["settings"])
+_WORDS = tuple(each.rpartition(".")[2] for each in wrappers.WRAPPERS)
 
 
-def rewrites(context: Context) -> list[Rewrite]:
-    if not project_says(context, *_WORDS):
-        return []
-    uses = (*_members(context), *_probes(context)) if _builds_a_wrapper(context.names) else ()
-    return [*_constructions(context), *uses]
+@per_file
+def check(context: Context) -> Iterator[Suspect]:
+    yield from _constructions(context)
+    if context.names.shared(_builds_a_wrapper):
+        yield from _members(context)
+        yield from _probes(context)
 
 
-@per_project
 def _builds_a_wrapper(names: Names) -> bool:
     """Following every receiver is costly, and the words may stand in prose, exports or the project's classes."""
-    mentions = (each for word in _WORDS for each in names.project.mentions(word) if call_of(*each))
-    return any(isinstance(each, External) for module, node in mentions for each in names.origins(module, node))
+    calls = project_calls(names.project, *_WORDS)
+    return any(isinstance(each, External) for module, call in calls for each in names.origins(module, call.func))
 
 
-def _constructions(context: Context) -> Iterator[Rewrite]:
+def _constructions(context: Context) -> Iterator[Suspect]:
     for call in (each.node for each in constructions(context, *wrappers.WRAPPERS)):
         if found := wrappers.rewritable(context, call):
             old, new = (each.rpartition(".")[2] for each in (found[0], wrappers.module_for(found[0])))
-            message = (
-                f"{old} raises when it is built, so the policy is followed by an {new}, which is `[-1]` of the "
-                "sequence. In saved weights, the prefix `td_module.` becomes `module.0.`"
-            )
+            message = _ROW.message.format(old=old, new=new)
             if found[0] == wrappers.DRIFTING:
                 message += " The noise restarts with an episode only if the env has an InitTracker."
             policies = values_at(context, found[1]["policy"].value)
@@ -68,18 +66,18 @@ def _becomes_a_sequence(context: Context, value: Value) -> bool:
     if not isinstance(value, Instance) or not value.site or not is_instance(context, value, *wrappers.WRAPPERS):
         return False
     home, call = context_of(context, value.site.module), value.site.call
-    is_ignored = home.ignores.skips_file or home.ignores.at_node(_NAME, home.module, call)
+    is_ignored = home.ignores.skips_file or home.ignores.at_node(_ROW.rule, home.module, call)
     return not is_ignored and wrappers.rewritable(home, call) is not None
 
 
-def _members(context: Context) -> Iterator[Rewrite]:
+def _members(context: Context) -> Iterator[Suspect]:
     for name, nodes in context.module.attributes.items():
-        for node in nodes if name not in _OF_ANY_MODULE and not name.startswith("__") else ():
+        for node in nodes if name not in _ROW.names["of_any_module"] and not name.startswith("__") else ():
             owners = values_at(context, node.value)
             others = [each for each in owners if not _becomes_a_sequence(context, each)]
             if len(others) < len(owners):
                 yield _member(context, node, others)
-            elif name in _SCHEDULE | {"step"} and _is_a_collectors_policy(context, node.value):
+            elif name in (*_SCHEDULE, "step") and _is_a_collectors_policy(context, node.value):
                 yield _member(context, node, [UNKNOWN])
 
 
@@ -87,13 +85,13 @@ def _is_a_collectors_policy(context: Context, node: ast.expr) -> bool:
     return isinstance(node, ast.Attribute) and node.attr == "policy" and any(holds(context, node.value, "collector"))
 
 
-def _member(context: Context, node: ast.Attribute, others: list[Value]) -> Rewrite:
+def _member(context: Context, node: ast.Attribute, others: list[Value]) -> Suspect:
     module, name = context.module, node.attr
     index = "[-1]" if name in _OWN else "[0]"
     new = index if name == "td_module" else f"{index}.{name}"
     message = f"An exploration wrapper is now a sequence of the policy and a module, so its `.{name}` is `{new}`"
     # A policy that was not wrapped has no schedule, so the line never ran with one.
-    if name in _SCHEDULE | {"step"}:
+    if name in (*_SCHEDULE, "step"):
         others = [each for each in others if not _is_bare_policy(context, each)]
     if any(each != UNKNOWN for each in others) or _is_probed(context, node):
         return suspect(node, "yes", f"{message}. This may also be another object: tell the two apart.", None)
@@ -130,7 +128,7 @@ def _may_be_a_whole_policy(context: Context, node: ast.expr) -> bool:
     return values_at(context, node) == {UNKNOWN} and not any("[-1]" in each for each in texts)
 
 
-def _probes(context: Context) -> Iterator[Rewrite]:
+def _probes(context: Context) -> Iterator[Suspect]:
     """Code that asks whether the policy has a schedule would now skip it without a word."""
     is_sequence = partial(_becomes_a_sequence, context)
     callees = (each for name in ("hasattr", "getattr", "make_trainer") for each in context.module.mentions(name))
@@ -144,24 +142,19 @@ def _probes(context: Context) -> Iterator[Rewrite]:
         elif name == "make_trainer" and (context.names.path(context.module, call.func) or "").startswith("torchrl."):
             given = [*call.args, *(each.value for each in call.keywords)]
             if any(is_sequence(value) for each in given for value in values_at(context, each)):
-                message = (
-                    "make_trainer does not anneal a sequence of a policy and an exploration module. Add "
-                    '`trainer.register_op("post_steps", policy[-1].step, frames=frames_per_batch)`.'
-                )
-                yield suspect(call, "yes", message, None)
+                yield suspect(call, "yes", _TRAINER.message, None)
 
 
 RULE = Rule(
-    name=_NAME,
+    name=_ROW.rule,
     summary="Replace the exploration wrappers by a sequence of the policy and an exploration module.",
     description="""\
 Covers `EGreedyWrapper`, `AdditiveGaussianWrapper` and `OrnsteinUhlenbeckProcessWrapper`. Wherever the project uses the
 result, `step`, `eps` and their kin go to the last module, and what the wrapper passed on goes to the first.
 
 Where the wrapper could do without a spec, the module gets an empty composite, which bounds nothing. A subclass, a call
-with spread arguments, and a policy that lacks a spec which its wrapper needed are left to `torchrl-removed`.
-
-It applies where the wrapper raises on the target release.""",
+with spread arguments, and a policy that lacks a spec which its wrapper needed are left to `torchrl-removed`.""",
+    gate=reaching(_ROW),
     example=Example(
         before="""\
 from torchrl.modules import AdditiveGaussianWrapper
@@ -177,6 +170,6 @@ explorer = TensorDictSequential(actor, AdditiveGaussianModule(sigma_end=0.0, spe
 explorer[-1].step(64)
 """,
     ),
-    check=lambda context: context.shared(rewrites),
+    check=check,
     needs_any=_WORDS,
 )

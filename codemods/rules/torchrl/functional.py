@@ -6,71 +6,70 @@ import ast
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from packaging.version import Version
 
-from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, keyword_of, literal, method_calls
+from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, keyword_of, literal
 from rl_migrate.codemods.analysis.forward.holders import Holder, Next
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance
 from rl_migrate.codemods.analysis.models.library import PARAMETERS
 from rl_migrate.codemods.analysis.models.tensordicts import is_data
-from rl_migrate.codemods.analysis.module import Module, string_of
+from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS
-from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
-from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.spelling import spell
-from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule
-from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, suspect, target_has
+from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.torchrl._shared.changes import reaching
+from rl_migrate.codemods.rules.torchrl._shared.enclosing import enclosed
+from rl_migrate.codemods.rules.torchrl._shared.gates import is_reached, suspect
 from rl_migrate.codemods.rules.torchrl._shared.parameter_stacks import stack_methods
-from rl_migrate.codemods.rules.torchrl._shared.rebuilding import put, releasing, successor, take, value_of
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import put, rebuilt, releasing, successor, take, value_of
 from rl_migrate.codemods.rules.torchrl._shared.receivers import holds, values_at
-from rl_migrate.codemods.rules.torchrl._shared.sites import context_of, direct_calls, is_plain, project_says, same_text
+from rl_migrate.codemods.rules.torchrl._shared.sites import (
+    context_of,
+    direct_calls,
+    is_plain,
+    per_file,
+    project_calls,
+    project_says,
+    same_text,
+)
+from rl_migrate.compat.catalogue.changes import change
 
 _MAKER = "tensordict.nn.make_functional"
 _MAKERS = ("make_functional", "convert_to_functional")
-_NO_ARGUMENT = Version("0.6.0")
-_SIMPLE = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Return, ast.Expr)
 _DEFERRED = (ast.Lambda, ast.IfExp, ast.BoolOp, *COMPREHENSIONS)
-_MESSAGE = "Modules no longer take their parameters as an argument; they run inside `with params.to_module(module):`."
-_MAPPED = (
-    "Modules no longer take their parameters as an argument. Map a function that takes the data and the parameters, "
-    "and calls the module inside `with params.to_module(module):`."
-)
+_ROW = change("torchrl-functional")
+_ARGUMENT, _MAPPED, _KEEPS_STATE = (change(_ROW.rule, part) for part in ("argument", "mapped", "state"))
 
 
-def rewrites(context: Context) -> list[Rewrite]:
-    if not target_has(context, "0.3.0", "tensordict"):
-        return []
-    if not project_says(context, "make_functional") and context.versions.sources["tensordict"][0] >= _NO_ARGUMENT:
-        return []
-    return [*_extractions(context), *_calls(context), *_mapped(context), *stack_methods(context)]
+@per_file
+def check(context: Context) -> Iterator[Suspect]:
+    is_old = context.versions.sources[_ARGUMENT.package][0] < Version(_ARGUMENT.changed)
+    if is_old or project_says(context, "make_functional"):
+        for find in (_extractions, _calls, _mapped, stack_methods):
+            yield from find(context)
 
 
-def _extractions(context: Context) -> Iterator[Rewrite]:
+def _extractions(context: Context) -> Iterator[Suspect]:
     for call in direct_calls(context, _MAKER):
         returns = argument(call, 3, "return_params")
         is_used = not isinstance(context.module.parent(call), ast.Expr) and (not returns or literal(returns) is True)
         if is_used and call.args and not has_stars(call):
-            yield _extraction(context, call)
+            name, needs = successor(context, "tensordict.TensorDict", call.func)
+            fix = rebuilt(context, call, partial(_from_module, name), needs, releasing(call.func))
+            is_listed = literal(argument(call, 2, "keep_params")) is not True and _lists_its_parameters(context, call)
+            doubt = "The project asks for `parameters()`, which then has them too." * is_listed
+            yield suspect(call, "yes", _ROW.message, fix, doubt, settles=(call, call.func, *call.keywords))
 
 
-def _extraction(context: Context, call: ast.Call) -> Rewrite:
-    name, needs = successor(context, "tensordict.TensorDict", call.func)
-
-    def change(listing: Listing) -> None:
-        while len(listing.items) > 1:
-            listing.remove(1)
-        listing.opening = f"{name}.from_module("
-
-    fix = Fix.joined([Fix((replace(reshape(context.module, call, change), layer=2),)), needs, releasing(call.func)])
-    message = "make_functional is TensorDict.from_module, which also leaves the parameters in the module."
-    is_listed = literal(argument(call, 2, "keep_params")) is not True and _lists_its_parameters(context, call)
-    doubt = "The project asks for `parameters()`, which then has them too." * is_listed
-    return suspect(call, "yes", message, fix, doubt, settles=(call, call.func, *call.keywords))
+def _from_module(tensordict: str, listing: Listing) -> None:
+    while len(listing.items) > 1:
+        listing.remove(1)
+    listing.opening = f"{tensordict}.from_module("
 
 
 def _lists_its_parameters(context: Context, call: ast.Call) -> bool:
@@ -78,9 +77,8 @@ def _lists_its_parameters(context: Context, call: ast.Call) -> bool:
     home, network = context.module, call.args[0]
     owners = values_at(context, network.value) if isinstance(network, ast.Attribute) else frozenset()
     owners = frozenset(each for each in owners if isinstance(each, Instance) and isinstance(each.of, Class))
-    for module, method in (
-        e for name in ("parameters", "named_parameters") for e in context.names.project.mentions(name)
-    ):
+    mentions = context.names.project.mentions
+    for module, method in (*mentions("parameters"), *mentions("named_parameters")):
         if not isinstance(method, ast.Attribute):
             continue
         is_beside = module is home and home.index.scope_at[method] is home.index.scope_at[home.statement(call)]
@@ -91,7 +89,7 @@ def _lists_its_parameters(context: Context, call: ast.Call) -> bool:
     return False
 
 
-def _calls(context: Context) -> Iterator[Rewrite]:
+def _calls(context: Context) -> Iterator[Suspect]:
     is_possible = "params" in context.module.keywords or project_says(context, *_MAKERS, "from_module")
     for call in context.module.all(ast.Call) if is_possible else ():
         given = _parameters(context, call)
@@ -100,11 +98,9 @@ def _calls(context: Context) -> Iterator[Rewrite]:
             continue
         settles = (*(each for each in call.keywords if each.arg in ("params", "buffers")), given)
         fix = None if keyword_of(call, "buffers") else _inside_with(context, call, owner, given)
-        doubts = [
-            *([] if answer == "yes" else ["This may be no module, or these no parameters."]),
-            *(["The other calls of the statement would run with them too."] if _runs_others(context, call) else []),
-        ]
-        yield suspect(call, "yes", _MESSAGE, fix, " ".join(doubts), settles=settles)
+        doubts = ["This may be no module, or these no parameters."] * (answer != "yes")
+        doubts += ["The other calls of the statement would run with them too."] * _runs_others(context, call)
+        yield suspect(call, "yes", _ARGUMENT.message, fix, " ".join(doubts), settles=settles)
 
 
 def _module_of(function: ast.expr) -> ast.expr:
@@ -179,9 +175,10 @@ def _is_converted(context: Context, node: ast.expr) -> bool:
     """A loss's network, which `convert_to_functional` stores under a name."""
     if not isinstance(node, ast.Attribute) or not any(holds(context, node.value, "loss")):
         return False
-    modules = context.names.project.modules_with("convert_to_functional")
-    calls = (call for module in modules for _, call in method_calls(module, "convert_to_functional"))
-    return node.attr.endswith("_network") or any(string_of(argument(e, 1, "module_name")) == node.attr for e in calls)
+    calls = project_calls(context.names.project, "convert_to_functional")
+    return node.attr.endswith("_network") or node.attr in (
+        string_of(argument(call, 1, "module_name")) for _, call in calls
+    )
 
 
 def _was_made_functional(context: Context, node: ast.expr) -> bool:
@@ -189,50 +186,34 @@ def _was_made_functional(context: Context, node: ast.expr) -> bool:
 
 
 def _inside_with(context: Context, call: ast.Call, owner: ast.expr, given: ast.expr) -> Fix | None:
-    module, statement = context.module, context.module.statement(call)
-    if not isinstance(statement, _SIMPLE) or not is_plain(owner) or not _can_be_indented(module, statement, call):
-        return None
+    module, statement, taken = context.module, context.module.statement(call), [""]
+    around = itertools.takewhile(lambda each: each is not statement, module.ancestors(call))
     others = [each for each in ast.walk(statement) if isinstance(each, ast.Call) and each is not call]
-    if any(_parameters(context, each) or same_text(_module_of(each.func), owner) for each in others):
-        return None
     is_optional = NONE in context.values.of(module, given)
-    if is_optional and not is_plain(given):
+    if not is_plain(owner) or (is_optional and not is_plain(given)) or any(isinstance(e, _DEFERRED) for e in around):
+        return None
+    if any(_parameters(context, other) or same_text(_module_of(other.func), owner) for other in others):
         return None
     nothing, needs = spell(context, "contextlib.nullcontext", call, None) if is_optional else ("", Fix())
-    lines, texts = Lines(module), [""]
-    parent = module.parent(statement)
-    own = lines.indent(statement)
-    level = (own.removeprefix(lines.indent(parent)) if isinstance(parent, ast.stmt) else "") or "    "
     # Without it, plain tensors would be copied into parameters, and their gradients lost.
-    option = ", preserve_module_state=False" if target_has(context, "0.14.0", "tensordict") else ""
+    option = ", preserve_module_state=False" if is_reached(context, _KEEPS_STATE) else ""
 
-    def change(listing: Listing) -> None:
+    def edit(listing: Listing) -> None:
         if given in call.args:
             item = listing.items[len(call.args) - 1]
             put(item, "params", value_of(item))
-        texts[0] = take(listing, "params")
+        taken[0] = take(listing, "params")
 
-    def wrap(text: str) -> str:
-        params = texts[0] if is_plain(given) or isinstance(given, ast.Call) else f"({texts[0]})"
+    def header() -> str:
+        params = taken[0] if is_plain(given) or isinstance(given, ast.Call) else f"({taken[0]})"
         otherwise = f" if {params} is not None else {nothing}()" * is_optional
-        header = f"with {params}.to_module({module.text(owner)}{option}){otherwise}:{lines.newline_of(statement)}"
-        return header + own + level + text.replace("\n", f"\n{level}")
+        return f"{params}.to_module({module.text(owner)}{option}){otherwise}"
 
-    return Fix((replace(reshape(module, call, change), layer=2), Edit(*module.span(statement), wrap, 3)), needs.needs)
-
-
-def _can_be_indented(module: Module, statement: ast.stmt, call: ast.Call) -> bool:
-    around = itertools.takewhile(lambda each: each is not statement, module.ancestors(call))
-    texts = (each for each in ast.walk(statement) if isinstance(each, ast.Constant | ast.JoinedStr))
-    return (
-        Lines(module).stands_alone(statement)
-        and not any(isinstance(each, _DEFERRED) for each in around)
-        and not any(isinstance(each, ast.Yield | ast.YieldFrom | ast.Await) for each in ast.walk(statement))
-        and all(each.lineno == each.end_lineno for each in texts)
-    )
+    block = enclosed(module, statement, header)
+    return block and rebuilt(context, call, edit, Fix((replace(block, layer=3),)), needs)
 
 
-def _mapped(context: Context) -> Iterator[Rewrite]:
+def _mapped(context: Context) -> Iterator[Suspect]:
     module = context.module
     calls = {call for node in module.mentions("vmap") if (call := call_of(module, node)) and call.args}
 
@@ -254,7 +235,7 @@ def _mapped(context: Context) -> Iterator[Rewrite]:
         if owner not in calls and (
             is_run_elsewhere or any(_takes_parameters(context, owner, each) != "no" for each in given)
         ):
-            yield suspect(call, "yes", _MAPPED, None)
+            yield suspect(call, "yes", _MAPPED.message, None)
 
 
 RULE = Rule(
@@ -268,8 +249,8 @@ The statement that calls the module moves into a `with` block. That also serves 
 `parameters()` afterwards. `torchrl-lazy` keeps a stack of parameters connected to them. Where the old stack gave a
 copy, as for `detach` and `apply`, this rule adds `contiguous()`.
 
-It applies where the source may be older than tensordict 0.6.0, and the target is 0.3.0 or later.""",
-    gate=(Target("tensordict", "0.3.0"),),
+Calls with parameters count only where the source may have taken them.""",
+    gate=reaching(_ROW),
     example=Example(
         before="""\
 from tensordict.nn import make_functional
@@ -285,6 +266,6 @@ with params.to_module(critic, preserve_module_state=False):
     value = critic(batch)
 """,
     ),
-    check=lambda context: context.shared(rewrites),
+    check=check,
     needs_any=("torchrl", "tensordict"),
 )

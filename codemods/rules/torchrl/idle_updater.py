@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import call_of, known_argument
+from rl_migrate.codemods.analysis.calls import known_argument
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Function, Instance, Value
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module, last_name
@@ -16,18 +16,20 @@ from rl_migrate.codemods.editing.expressions import quoted, wrapping
 from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
+from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
+from rl_migrate.codemods.rules.torchrl._shared.members import uses_on
 from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, values_at
-from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, is_plain, project_says
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, is_plain, project_calls, project_says
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue import Caution, DefaultChange
+from rl_migrate.compat.catalogue import DefaultChange
 from rl_migrate.compat.catalogue.behaviour import rows_of
+from rl_migrate.compat.catalogue.changes import change
 
 _UPDATER = "torchrl.objectives.utils.TargetNetUpdater"
 _FLAGS = ("delay_", "create_target_params")
-_MEMBERS = ("eps", "counter", "initialized", "value_network_update_interval")
+_ROW = change("torchrl-idle-updater")
 _BY_HAND = "Build it only for a loss with a `delay_*=True`."
 _CHOICE = (
     "{updater} if any(name.startswith({prefix}) for name, _ in {loss}.named_children()) "
@@ -35,9 +37,9 @@ _CHOICE = (
 )
 
 
-def check(context: Context) -> Iterator[Proposal | Suspect]:
-    answer = context.versions.crosses("torchrl", _row().changed)
-    for call in constructions(context, _UPDATER) if answer != "no" else ():
+def check(context: Context) -> Iterator[Suspect]:
+    answer = crosses(context, _ROW)
+    for call in constructions(context, _UPDATER):
         node, callees = call.node, values_at(context, call.node.func)
         if any(isinstance(each, Function) for each in callees) or _is_chosen(context.module, node):
             continue  # What a function passes on is seen in that function.
@@ -47,23 +49,19 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
         found = [_has_targets(context, each) for each in values_at(context, loss)] if loss else [None]
         if False in found or (None in found and answer == "yes" and _builds_losses(context)):
             fix = _choice(context, call, loss) if loss and all(not isinstance(e, Class) for e in callees) else None
-            doubt = "The project reads more of it than its stand-in has." if _is_looked_into(context) else ""
-            yield suspect(node, answer, _row().message, fix, doubt if fix else _BY_HAND)
+            is_looked_into = any(uses_on(context, [_UPDATER], *_ROW.names["members"]))
+            doubt = "The project reads more of it than its stand-in has." if is_looked_into else ""
+            yield suspect(node, answer, _ROW.message, fix, doubt if fix else _BY_HAND)
 
 
 def needs_targets(context: Context, loss: ast.Call, row: DefaultChange) -> bool:
     """The code gives this class of loss to an updater that would have raised under the old default."""
-    if not row.keyword.startswith(_FLAGS) or context.versions.crosses("torchrl", _row().changed) != "no":
+    if not row.keyword.startswith(_FLAGS) or crosses(context, _ROW) != "no":
         return False
     built = {each for each in values_at(context, loss) if isinstance(each, Instance)}
-    mentions = (each for name in ("SoftUpdate", "HardUpdate") for each in context.names.project.mentions(name))
-    calls = ((module, call) for module, node in mentions if (call := call_of(module, node)))
+    calls = project_calls(context.names.project, "SoftUpdate", "HardUpdate")
     given = ((module, each) for module, call in calls if (each := known_argument(call, 0, "loss_module")))
     return any(not built.isdisjoint(context.values.of(*each)) for each in given)
-
-
-def _row() -> Caution:
-    return next(each for each in catalogue.cautions(_UPDATER) if each.use == "idle")
 
 
 def _builds_losses(context: Context) -> bool:
@@ -82,8 +80,7 @@ def _has_targets(context: Context, loss: Value) -> bool | None:
         if any(True in _flags(context, *each) for each in inner):
             return True
     name = loss.of.path.rpartition(".")[2] if isinstance(loss.of, External) else loss.of.node.name
-    mentions = context.names.project.mentions(name)
-    given = [_flags(context, module, call) for module, node in mentions if (call := call_of(module, node))]
+    given = [_flags(context, module, call) for module, call in project_calls(context.names.project, name)]
     was_off = any(row.keyword.startswith(_FLAGS[0]) for path in paths for row in catalogue.default_changes(path))
     if any(True not in flags and (flags == {False} or (was_off and not flags)) for flags in given):
         return False
@@ -103,16 +100,6 @@ def _is_chosen(module: Module, call: ast.Call) -> bool:
     return isinstance(parent, ast.IfExp) and any(last_name(each) == "named_children" for each in ast.walk(parent.test))
 
 
-def _is_looked_into(context: Context) -> bool:
-    return any(
-        is_instance(context, owner, _UPDATER)
-        for name in _MEMBERS
-        for module, node in context.names.project.mentions(name)
-        if isinstance(node, ast.Attribute)
-        for owner in context.values.of(module, node.value)
-    )
-
-
 def _choice(context: Context, call: Invocation, loss: ast.expr) -> Fix | None:
     """The loss is asked at run time, so the edit is right for every loss that may arrive."""
     module, node = context.module, call.node
@@ -128,9 +115,11 @@ def _choice(context: Context, call: Invocation, loss: ast.expr) -> Fix | None:
 def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
     keywords = (each for target in config.targets for each in target.keywords)
     is_delayed = any(each.key.text.startswith(_FLAGS) and (each.value or "").lower() == "true" for each in keywords)
-    for target in config.targets if versions.crosses("torchrl", _row().changed) == "yes" and not is_delayed else ():
+    for target in (
+        config.targets if between(versions, _ROW.package, None, _ROW.changed) == "yes" and not is_delayed else ()
+    ):
         if derives(target.path.text, _UPDATER):
-            yield Proposal(target.path.start, "manual", f"{_row().message} {_BY_HAND}")
+            yield Proposal(target.path.start, "manual", f"{_ROW.message} {_BY_HAND}")
 
 
 RULE = Rule(
@@ -142,7 +131,7 @@ Today it raises. Unless the project always builds that loss with targets, the ru
 in the updater's place whenever the loss has none. If you meant to have targets, set the flag and drop the stand-in.
 
 Your own subclass of an updater, and an updater in YAML, are reported.""",
-    gate=(Crosses("torchrl", _row().changed),),
+    gate=crossing(_ROW),
     example=Example(
         before="""\
 from torchrl.objectives import DDPGLoss, SoftUpdate

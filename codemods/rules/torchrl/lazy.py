@@ -15,60 +15,45 @@ from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
 from rl_migrate.codemods.rules._shared.spelling import replacing, spell
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Crosses
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
 from rl_migrate.codemods.rules.torchrl._shared.enclosing import enclosed
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, imports_torchrl, suspect
+from rl_migrate.codemods.rules.torchrl._shared.gates import imports_torchrl, suspect
+from rl_migrate.codemods.rules.torchrl._shared.path_changes import exists
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import releasing
 from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, on_receiver
+from rl_migrate.codemods.rules.torchrl._shared.sites import project_says, reads_of
 from rl_migrate.codemods.rules.torchrl._shared.stores import is_key
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.changes import change
 
-_VIEWS = ("unsqueeze", "squeeze", "permute", "transpose", "view")
 _BY_KEY = {"get", "set", "set_"}
 _WRITES = {"set", "update", "setdefault", "set_default"}
-_STACK = (
-    "`torch.stack` of tensordicts was lazy: it shared their data and allowed different keys. Today it copies them, "
-    "and `lazy_stack` does what it did."
-)
-_UNEVEN = (
-    "`torch.stack` of tensordicts with different keys or shapes gave a lazy stack until tensordict 0.4.0. Today it "
-    "raises, and `maybe_dense_stack` does what it did."
-)
+_ROW = change("torchrl-lazy")
+_WITH_TORCHRL, _UNEVEN = change(_ROW.rule, "with-torchrl"), change(_ROW.rule, "uneven")
+_VIEWS = _ROW.names["views"]
 _VIEW = "Keys set on the result of `{0}` reached the source. Today they do only inside `with td.{0}(...) as view:`."
 
 
 def was_lazy(context: Context) -> Answer:
-    """Importing TorchRL turned laziness off before tensordict itself did."""
-    if _sets_laziness(context):
-        return "no"
-    if context.names.shared(imports_torchrl):
-        return between(context.versions, "torchrl", None, "0.3.0")
-    return between(context.versions, "tensordict", None, "0.3.2")
+    row = _WITH_TORCHRL if context.names.shared(imports_torchrl) else _ROW
+    return "no" if project_says(context, "set_lazy_legacy") else crosses(context, row)
 
 
 def check(context: Context) -> Iterator[Suspect]:
     if (answer := was_lazy(context)) != "no":
-        yield from _stacks(context, answer, "tensordict.lazy_stack", _STACK)
+        yield from _stacks(context, answer, "tensordict.lazy_stack", _ROW.message)
         yield from _views(context, answer)
     # Most stacks are even, and the others fail aloud, so a range of releases is not worth a finding.
-    elif between(context.versions, "tensordict", None, "0.4.0") == "yes" and not _sets_laziness(context):
-        yield from _stacks(context, "yes", "tensordict.maybe_dense_stack", _UNEVEN)
-
-
-def _sets_laziness(context: Context) -> bool:
-    return context.names.project.has_any("set_lazy_legacy")
+    elif crosses(context, _UNEVEN) == "yes" and not project_says(context, "set_lazy_legacy"):
+        yield from _stacks(context, "yes", "tensordict.maybe_dense_stack", _UNEVEN.message)
 
 
 def _stacks(context: Context, answer: Answer, successor: str, message: str) -> Iterator[Suspect]:
-    lifetime = catalogue.lifetime(successor)
-    if lifetime is None or context.versions.targets["tensordict"] not in lifetime:
-        return
-    for call in library_calls(context, "torch.stack"):
+    for call in library_calls(context, "torch.stack") if exists(successor, context.versions) else ():
         is_plain = all(each.arg == "dim" for each in call.keywords)
         if is_plain and (stacks := _stacks_tensordicts(context, call)) != "no":
             name, needs = spell(context, successor, call, None)
-            root = root_of(call.func)
-            releases = (root,) if isinstance(root, ast.Name) else ()
-            fix = Fix((replacing(context, call.func, name),), needs.needs, releases=releases)
+            fix = Fix.joined([Fix((replacing(context, call.func, name),)), needs, releasing(root_of(call.func))])
             yield suspect(call, answer, message, fix, "" if stacks == "yes" else "These may not all be tensordicts.")
 
 
@@ -79,12 +64,9 @@ def _stacks_tensordicts(context: Context, call: ast.Call) -> Answer:
     traced = [isinstance(each, Instance) and is_data(each) and bool(each.role or each.site) for each in results]
     if all(traced):
         return "yes"
-    parent = module.parent(call)
-    uses = _uses(context, module, parent.targets[0]) if isinstance(parent, ast.Assign) else []
-    stacked = [
-        item for each in call.args[:1] for one in values.of(module, each) for item in values.containers.iterated(one)
-    ]
-    if any(_is_keyed(module, each) for each in (call, *uses)):
+    lists = values.of(module, call.args[0]) if call.args else ()
+    stacked = [item for each in lists for item in values.containers.iterated(each)]
+    if any(_is_keyed(module, reader) for reader in _readers(context, call)):
         is_specs = any(values.tensordicts.sort(each) == "spec" for each in stacked)
         return "no" if is_specs else "yes" if any(map(is_data, results)) else "maybe"
     is_mixed = any(isinstance(each, Instance) and not is_data(each) for each in stacked)
@@ -157,23 +139,17 @@ def _is_read_back(context: Context, call: ast.Call, source: ast.expr) -> bool:
     module, statement = context.module, context.module.statement(call)
     if not isinstance(source, ast.Name) or not isinstance(statement, ast.Assign):
         return False
-    target = statement.targets[0]
-    if statement.value is call and ast.unparse(target) == source.id:
+    if statement.value is call and ast.unparse(statement.targets[0]) == source.id:
         return False  # where the view is made, the name no longer leads to its source
-    views = _uses(context, module, target) if statement.value is call else [call]
-    later = [
-        use
-        for binding in filter(None, context.names.bindings(module, source))
-        for use in context.names.uses(module, binding)
-        if module.span(use)[0] > module.span(statement)[1]
-    ]
-    writers = filter(None, (_writer(context, each) for each in views)) if later else ()
-    return any(module.span(use)[0] > module.span(writer)[1] for writer in writers for use in later)
+    later = [read for read in reads_of(context, source) if module.span(read)[0] > module.span(statement)[1]]
+    writers = filter(None, (_writer(context, view) for view in _readers(context, call))) if later else ()
+    return any(module.span(read)[0] > module.span(writer)[1] for writer in writers for read in later)
 
 
-def _uses(context: Context, module: Module, target: ast.expr) -> list[ast.expr]:
-    binding = module.index.binding_of.get(target)
-    return list(context.names.uses(module, binding)) if binding else []
+def _readers(context: Context, call: ast.Call) -> list[ast.expr]:
+    """The expressions that hold the result, up to where it is passed on or put into a container."""
+    uses = context.graph.uses(context.module, call, table=lambda holder: [] if holder.steps or holder.call else None)
+    return [node for module, node in uses.readers if module is context.module]
 
 
 RULE = Rule(
@@ -186,11 +162,8 @@ uneven inputs, and becomes `maybe_dense_stack`.
 
 Keys that were set on `td.unsqueeze(0)` and its kin reached `td`. A statement such as `policy(td.unsqueeze(0))` goes
 into a `with` block, which writes them back. A view that is kept in a variable is reported if its source is
-used later.
-
-It applies where the source is older than torchrl 0.3, or without TorchRL, than tensordict 0.3.2; for uneven stacks,
-0.4.""",
-    gate=(Crosses("torchrl", "0.3.0"), Crosses("tensordict", "0.3.2"), Crosses("tensordict", "0.4.0")),
+used later.""",
+    gate=crossing(_WITH_TORCHRL, _ROW, _UNEVEN),
     example=Example(
         before="""\
 import torch

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from dataclasses import replace
 
 from rl_migrate.codemods.analysis.calls import call_of, keyword_of
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Constant, Function
@@ -12,16 +11,16 @@ from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
-from rl_migrate.codemods.editing.reshaping import reshape
-from rl_migrate.codemods.rules.base import Context, Example, Rule
+from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.argument_changes import keyword_correction
 from rl_migrate.codemods.rules.torchrl._shared.follow_ups import Handle, handle_of, sets_up_another
-from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM, Rewrite, suspect
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee, Invocation
+from rl_migrate.codemods.rules.torchrl._shared.members import uses_on
 from rl_migrate.codemods.rules.torchrl._shared.reading import Argument, arguments_of
-from rl_migrate.codemods.rules.torchrl._shared.rebuilding import take
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import rebuilt, take
 from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, values_at
-from rl_migrate.codemods.rules.torchrl._shared.sites import constructions
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, per_file
 from rl_migrate.compat import catalogue
 
 LOSS, ESTIMATOR = "torchrl.objectives.LossModule", "torchrl.objectives.value.ValueEstimatorBase"
@@ -33,8 +32,14 @@ _GRADIENTS = (
 )
 
 
-def rewrites(context: Context) -> list[Rewrite]:
-    return [each for call in built_here(context) for each in (*_moved(context, call), *_differentiated(context, call))]
+@per_file
+def check(context: Context) -> Iterator[Suspect]:
+    for call in built_here(context):
+        yield from _moved(context, call)
+        # `gradient_mode` is `differentiable` by name, but means the same only when it is off.
+        given = arguments_of(context, call.node, call.callees[0]).get("gradient_mode")
+        if given and context.values.of(context.module, given.value) != {Constant(False)}:
+            yield suspect(given.node, "yes", _GRADIENTS, None, settles=(given.node,))
 
 
 def built_here(context: Context) -> Iterator[Invocation]:
@@ -54,13 +59,13 @@ def handle_for(context: Context, call: Invocation) -> Handle | None:
     return handle_of(context, call.node, "loss_module" if is_loss else "estimator")
 
 
-def _moved(context: Context, call: Invocation) -> Iterator[Rewrite]:
+def _moved(context: Context, call: Invocation) -> Iterator[Suspect]:
     plans = [_destinations(context, call.node, each) for each in call.callees]
     if not plans[0] or any(each != plans[0] for each in plans):
         return
     handle, plan = handle_for(context, call), plans[0]
     given = {name: each for name, each in arguments_of(context, call.node, call.callees[0]).items() if name in plan}
-    if handle is None or not all(_can_move(context, each, handle, plan[name]) for name, each in given.items()):
+    if handle is None or not all(_can_move(context, each, handle) for each in given.values()):
         return
     texts: dict[str, str] = {}
     is_lazy = _is_set_up_later(context, call)
@@ -68,24 +73,12 @@ def _moved(context: Context, call: Invocation) -> Iterator[Rewrite]:
     def change(listing: Listing) -> None:
         texts.update({name: take(listing, name) for name in plan})
 
-    edit = replace(reshape(context.module, call.node, change), layer=2)
-    fix = Fix((edit, *handle.followed_by(lambda: _statements(handle.name, plan, texts, is_lazy))))
-    doubts = [
-        *([] if call.certain else ["This call may also reach something else."]),
-        *([REORDERS] if handle.reorders else []),
-        *([] if all(each.is_certain for each in given.values()) else [PASS_FROM]),
-        *_too_late(context, call, plan),
-    ]
+    setup = Fix(handle.followed_by(lambda: _statements(handle.name, plan, texts, is_lazy)))
+    doubt = " ".join(filter(None, [call.doubt, REORDERS * handle.reorders, _too_late(context, call, plan)]))
+    is_old: Answer = "yes" if all(each.is_certain for each in given.values()) else "maybe"
     message = f"{call.callees[0]} no longer takes {', '.join(f'{name}=' for name in plan)}; it is set afterwards."
     settles = tuple(each.node for each in given.values())
-    yield suspect(call.node, "yes", message, fix, " ".join(doubts), settles=settles)
-
-
-def _differentiated(context: Context, call: Invocation) -> Iterator[Rewrite]:
-    """`gradient_mode` is `differentiable` by name, but means the same only when it is off."""
-    given = arguments_of(context, call.node, call.callees[0]).get("gradient_mode")
-    if given and context.values.of(context.module, given.value) != {Constant(False)}:
-        yield suspect(given.node, "yes", _GRADIENTS, None, settles=(given.node,))
+    yield suspect(call.node, is_old, message, rebuilt(context, call.node, change, setup), doubt, settles=settles)
 
 
 def _destinations(context: Context, call: ast.Call, callee: Callee) -> dict[str, str]:
@@ -100,7 +93,7 @@ def _destinations(context: Context, call: ast.Call, callee: Callee) -> dict[str,
     return found
 
 
-def _can_move(context: Context, given: Argument, handle: Handle, destination: str) -> bool:
+def _can_move(context: Context, given: Argument, handle: Handle) -> bool:
     """None stood for the default, and after the statement its target holds something else."""
     is_rebound = any(ast.unparse(each) == handle.name for each in ast.walk(given.value)) and not any(
         isinstance(each, ast.Attribute) and each.attr == "__init__" for each in ast.walk(handle.statement)
@@ -125,30 +118,22 @@ def _is_set_up_later(context: Context, call: Invocation) -> bool:
     return False
 
 
-def _too_late(context: Context, call: Invocation, plan: dict[str, str]) -> Iterator[str]:
-    """The uses of the object that statements after its constructor do not serve."""
+def _too_late(context: Context, call: Invocation, plan: dict[str, str]) -> str:
+    """A sentence on a use of the object that statements after its constructor do not serve."""
     paths, methods = [each.path for each in call.callees], {each.partition(".")[0] for each in plan.values()}
     is_forwarded = any(each.taken is not None for each in call.callees) and last_name(call.node.func) != "__init__"
-    for name in (
-        *([_ESTIMATING, "value_estimator", *plan] if _ESTIMATING in methods else []),
-        *["forward"] * (_HOOK in methods),
-    ):
-        for module, node in (*context.names.project.mentions(name), *context.values.classes.stores_of(name)):
-            owners = context.values.of(module, node.value) if isinstance(node, ast.Attribute) else ()
-            if not any(is_instance(context, each, *paths) for each in owners):
-                continue
-            if sets_up_another(context, call.node, module, node, *paths):
-                continue
-            is_in_constructor = getattr(module.index.scope_at[node].node, "name", "") == "__init__"
-            if name == "forward":
-                yield "A direct call of `forward` skips the hook that runs the estimator."
-            elif is_in_constructor and is_forwarded:
-                yield f"A subclass's constructor uses `{name}` before that."
-            elif isinstance(getattr(node, "ctx", None), ast.Store) and name in plan and not is_in_constructor:
-                yield f"The project assigns `{name}` later, which an estimator that exists by then ignores."
-            else:
-                continue
-            return
+    names = [_ESTIMATING, "value_estimator", *plan] * (_ESTIMATING in methods) + ["forward"] * (_HOOK in methods)
+    for module, node in uses_on(context, paths, *names):
+        if sets_up_another(context, call.node, module, node, *paths):
+            continue
+        is_in_constructor = getattr(module.index.scope_at[node].node, "name", "") == "__init__"
+        if node.attr == "forward":
+            return "A direct call of `forward` skips the hook that runs the estimator."
+        if is_in_constructor and is_forwarded:
+            return f"A subclass's constructor uses `{node.attr}` before that."
+        if isinstance(node.ctx, ast.Store) and node.attr in plan and not is_in_constructor:
+            return f"The project assigns `{node.attr}` later, which an estimator that exists by then ignores."
+    return ""
 
 
 def _statements(owner: str, plan: dict[str, str], texts: dict[str, str], is_lazy: bool) -> list[str]:
@@ -204,6 +189,6 @@ def make_loss(actor, critic):
     return loss_module
 """,
     ),
-    check=lambda context: context.shared(rewrites),
+    check=check,
     needs_any=("torchrl",),
 )

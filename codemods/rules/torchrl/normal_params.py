@@ -4,51 +4,42 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from dataclasses import replace
 
-from rl_migrate.codemods.analysis.calls import argument, has_stars
+from rl_migrate.codemods.analysis.calls import argument, has_stars, known_argument
 from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Instance, Site, Value
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
-from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.numeric.writing import qualified
 from rl_migrate.codemods.rules._shared.spelling import imported_path
-from rl_migrate.codemods.rules.base import Context, Example, Rule
-from rl_migrate.codemods.rules.gates import Target
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.cautions import from_rows
-from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, suspect, target_has
-from rl_migrate.codemods.rules.torchrl._shared.rebuilding import put, releasing, successor, value_of
+from rl_migrate.codemods.rules.torchrl._shared.changes import reaching
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import put, rebuilt, releasing, successor, value_of
 from rl_migrate.codemods.rules.torchrl._shared.receivers import values_at
-from rl_migrate.codemods.rules.torchrl._shared.sites import direct_calls
+from rl_migrate.codemods.rules.torchrl._shared.sites import direct_calls, per_file
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.changes import change
 
-_WRAPPER = "torchrl.modules.NormalParamWrapper"
-_RECURRENT = ("RNN", "GRU", "LSTM", "LSTMCell", "LSTMNet")
-_MESSAGE = (
-    "NormalParamWrapper raises since torchrl 0.7.0, so the network is followed by a NormalParamExtractor. "
-    "In saved weights, the prefix `operator.` becomes `0.`"
-)
+_ROW = change("torchrl-normal-params")
 
 
-def rewrites(context: Context) -> list[Rewrite]:
-    return [*_constructions(context), *from_rows(RULE.name, context)] if target_has(context, "0.7.0") else []
+@per_file
+def check(context: Context) -> Iterator[Suspect]:
+    for call in direct_calls(context, "torchrl.modules.NormalParamWrapper"):
+        if (network := known_argument(call, 0, "operator")) and _fits_a_sequence(context, call, network):
+            yield suspect(call, "yes", _ROW.message, _fix(context, call), differs=True, settles=(call, call.func))
+    yield from from_rows(RULE.name, context)
 
 
-def _constructions(context: Context) -> Iterator[Rewrite]:
-    for call in direct_calls(context, _WRAPPER):
-        network = argument(call, 0, "operator")
-        if network and not isinstance(network, ast.Starred) and _fits_a_sequence(context, call, network):
-            yield suspect(call, "yes", _MESSAGE, _fix(context, call, network), differs=True, settles=(call, call.func))
-
-
-def _fix(context: Context, call: ast.Call, network: ast.expr) -> Fix:
+def _fix(context: Context, call: ast.Call) -> Fix:
     sequential, for_sequential = _sequential(context, call)
     extractor, for_extractor = successor(context, "tensordict.nn.NormalParamExtractor", call.func)
 
-    def change(listing: Listing) -> None:
+    def edit(listing: Listing) -> None:
         first = next(item for item in listing.items if item.keyword in (None, "operator"))
         options = [item.text for item in listing.items if item is not first]
         for position in reversed(range(len(listing.items))):
@@ -58,8 +49,7 @@ def _fix(context: Context, call: ast.Call, network: ast.expr) -> Fix:
         listing.opening = f"{sequential}("
         listing.insert(1, f"{extractor}({', '.join(options)})")
 
-    edit = replace(reshape(context.module, call, change), layer=2)
-    return Fix.joined([Fix((edit,)), for_sequential, for_extractor, releasing(call.func)])
+    return rebuilt(context, call, edit, for_sequential, for_extractor, releasing(call.func))
 
 
 def _sequential(context: Context, at: ast.AST) -> tuple[str, Fix]:
@@ -76,7 +66,8 @@ def _sequential(context: Context, at: ast.AST) -> tuple[str, Fix]:
 def _fits_a_sequence(context: Context, call: ast.Call, network: ast.expr) -> bool:
     """`nn.Sequential` passes one value on, where the wrapper took and gave several."""
     networks = [each for each in values_at(context, network) if isinstance(each, Instance)]
-    if any(isinstance(each.of, External) and each.of.path.rpartition(".")[2] in _RECURRENT for each in networks):
+    stock = {each.of.path.rpartition(".")[2] for each in networks if isinstance(each.of, External)}
+    if not stock.isdisjoint(_ROW.names["recurrent"]):
         return False
     own = [each for each in networks if isinstance(each.of, Class)]
     forwards = [each for one in own for each in context.values.attribute(one, "forward") if isinstance(each, Function)]
@@ -88,9 +79,7 @@ def _used_with_several(names: Names) -> set[Site | None]:
     """The modules that are called with several values, or that stand between several keys."""
     values = names.shared(Values)
     found: set[Value] = set()
-    for module in dict.fromkeys(
-        each for word in ("torch", *catalogue.PACKAGES) for each in names.project.modules_with(word)
-    ):
+    for module in {each for word in ("torch", *catalogue.PACKAGES) for each in names.project.modules_with(word)}:
         for call in module.all(ast.Call):
             if len(call.args) < 2 and not call.keywords and not has_stars(call):
                 continue
@@ -121,7 +110,7 @@ RULE = Rule(
     description="""\
 `nn.Sequential` passes on one value, so a network that is seen to take or to return several is left to
 `torchrl-removed`, as is a subclass of the wrapper.""",
-    gate=(Target("torchrl", "0.7.0"),),
+    gate=reaching(_ROW),
     example=Example(
         before="""\
 from torch import nn
@@ -136,6 +125,6 @@ from torch import nn
 head = nn.Sequential(nn.Linear(3, 2), NormalParamExtractor(scale_lb=0.01))
 """,
     ),
-    check=lambda context: context.shared(rewrites),
+    check=check,
     needs_any=("NormalParamWrapper",),
 )

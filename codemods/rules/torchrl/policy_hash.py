@@ -9,16 +9,13 @@ from rl_migrate.codemods.analysis.calls import literal
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.lines import Lines
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.codemods.rules.torchrl._shared.gates import between
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.torchrl._shared.changes import crossing
 from rl_migrate.codemods.rules.torchrl._shared.receivers import is_network
+from rl_migrate.compat.catalogue.changes import change
 
 _LINE = "__hash__ = object.__hash__"
-_MESSAGE = (
-    "Since torchrl 0.11.0, every collector hashes its policy's modules, and a class with its own `==`, as a dataclass "
-    f"has, is unhashable. `{_LINE}` in the class keeps the comparison."
-)
+_ROW = change("torchrl-policy-hash")
 _EXAMPLE = """\
 from dataclasses import dataclass
 
@@ -32,13 +29,10 @@ class Search(TensorDictModuleBase):
 """
 
 
-def check(context: Context) -> Iterator[Proposal]:
-    if between(context.versions, "torchrl", None, "0.11.0") == "no" or not context.names.shared(_collects):
-        return
-    for node in context.module.all(ast.ClassDef):
+def check(context: Context) -> Iterator[Suspect]:
+    for node in context.module.all(ast.ClassDef) if context.names.shared(_collects) else ():
         if node.bases and _is_unhashable(context, node) and is_network(context, context.module, node):
-            fix = _with_hash(context, node)
-            yield Proposal(node, "fix" if fix else "manual", _MESSAGE, fix)
+            yield Suspect(node, "yes", _ROW.message, _with_hash(context, node))  # The line does no harm in newer code.
 
 
 def _collects(names: Names) -> bool:
@@ -53,11 +47,8 @@ def _is_unhashable(context: Context, node: ast.ClassDef) -> bool:
     if "__hash__" in own:
         return False
     for decorator in node.decorator_list:
-        function, keywords = (
-            (decorator.func, decorator.keywords) if isinstance(decorator, ast.Call) else (decorator, [])
-        )
-        if context.names.path(module, function) == "dataclasses.dataclass":
-            given = {each.arg: literal(each.value) for each in keywords}
+        if context.names.path(module, getattr(decorator, "func", decorator)) == "dataclasses.dataclass":
+            given = {each.arg: literal(each.value) for each in getattr(decorator, "keywords", ())}
             if None in given or given.get("frozen") or given.get("unsafe_hash"):
                 return False
             return given.get("eq", True) is True or "__eq__" in own
@@ -80,7 +71,7 @@ RULE = Rule(
     description="""\
 In a project that uses TorchRL's collectors, a module that is a `@dataclass` or defines `__eq__` gets the hash that
 other modules have. Unlike `eq=False`, that leaves `==` as it was.""",
-    gate=(Crosses("torchrl", "0.11.0"),),
+    gate=crossing(_ROW),
     example=Example(before=_EXAMPLE, after=f"{_EXAMPLE}\n    {_LINE}\n", source=("torchrl==0.5",)),
     check=check,
     needs_any=("torchrl",),

@@ -5,19 +5,19 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Mapping
 
-from rl_migrate.codemods.analysis.calls import argument, call_of, literal
+from rl_migrate.codemods.analysis.calls import argument, literal
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Crosses
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
 from rl_migrate.codemods.rules.torchrl._shared.chosen_classes import choices_by_branch
-from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import callees_of, invocations
-from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
+from rl_migrate.codemods.rules.torchrl._shared.sites import made_at, project_calls
+from rl_migrate.compat.catalogue.changes import change
 
 _TANH, _TRUNCATED = "torchrl.modules.TanhNormal", "torchrl.modules.TruncatedNormal"
-_CHANGED, _RAW_BY_DEFAULT = "0.5.0", "0.2.0"
-_SPECS = ("Bounded", "BoundedTensorSpec", "NdBoundedTensorSpec")
+_ROW, _BY_DEFAULT = change("torchrl-range-centre"), change("torchrl-range-centre", "by-default")
 _EXAMPLE = """\
 from torchrl.modules import TruncatedNormal
 
@@ -28,8 +28,6 @@ _Given = Mapping[str | None, tuple[Module, ast.expr]]
 
 
 def check(context: Context) -> Iterator[Suspect]:
-    if between(context.versions, "torchrl", None, _CHANGED) == "no":
-        return
     module = context.module
     for call in context.shared(invocations):
         node = call.node
@@ -52,19 +50,11 @@ def _reported(context: Context, at: ast.expr, paths: list[str], given: _Given) -
     path = next((base for base in (_TRUNCATED, _TANH) if any(derives(each, base) for each in paths)), None)
     if path is None or (path == _TANH and "tanh_loc" in given and literal(given["tanh_loc"][1]) is True):
         return
-    # Older code gets `tanh_loc=True` from `torchrl-default`, and with that TanhNormal still adds the middle.
-    since = _RAW_BY_DEFAULT if path == _TANH and "tanh_loc" not in given else None
-    answer = between(context.versions, "torchrl", since, _CHANGED)
+    answer = crosses(context, _BY_DEFAULT if path == _TANH and "tanh_loc" not in given else _ROW)
     low, high = given.get("min") or given.get("low"), given.get("max") or given.get("high")
     bounds = _number(context, *low) if low else -1.0, _number(context, *high) if high else 1.0
-    is_affected = context.shared(_has_off_centre_actions) if None in bounds else _is_off_centre(*bounds)
-    if answer != "no" and is_affected:
-        message = (
-            f"Until torchrl {_CHANGED}, {path.rpartition('.')[2]} added the middle of its range to `loc`, so the same "
-            "weights now give other actions. Add `(low + high) / 2` to `loc`; with `tanh_loc=True`, first apply "
-            "`upscale * tanh(loc / upscale)` yourself and pass `tanh_loc=False`."
-        )
-        yield suspect(at, answer, message, None)
+    if context.shared(_has_off_centre_actions) if None in bounds else _is_off_centre(*bounds):
+        yield suspect(at, answer, _ROW.message.format(name=path.rpartition(".")[2]), None)
 
 
 def _number(context: Context, module: Module, node: ast.expr | None) -> float | None:
@@ -78,13 +68,12 @@ def _is_off_centre(low: float | None, high: float | None) -> bool:
 
 def _has_off_centre_actions(context: Context) -> bool:
     """Bounds that are not written out mostly come from an action spec."""
-    for module, node in (each for name in _SPECS for each in context.names.project.mentions(name)):
-        if call := call_of(module, node):
-            use = module.parent(call)
-            name = last_name(use.targets[0]) if isinstance(use, ast.Assign) else getattr(use, "arg", None)
-            bounds = argument(call, 0, "minimum", "low"), argument(call, 1, "maximum", "high")
-            if name in ("action", "action_spec") and _is_off_centre(*(_number(context, module, e) for e in bounds)):
-                return True
+    for module, call in project_calls(context.names.project, *_ROW.names["specs"]):
+        use = module.parent(call)
+        name = last_name(use.targets[0]) if isinstance(use, ast.Assign) else getattr(use, "arg", None)
+        bounds = argument(call, 0, "minimum", "low"), argument(call, 1, "maximum", "high")
+        if name in ("action", "action_spec") and _is_off_centre(*(_number(context, module, each) for each in bounds)):
+            return True
     return False
 
 
@@ -97,7 +86,7 @@ Both used to add the middle of the range to `loc`. Today `TanhNormal` does so on
 where the project builds such an action spec, so check those of other libraries' envs yourself.
 
 Once you have added the middle, silence the finding with an ignore comment or raise the pin.""",
-    gate=(Crosses("torchrl", _CHANGED),),
+    gate=crossing(_ROW),
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.4",)),
     check=check,
     needs_any=("TanhNormal", "TruncatedNormal"),

@@ -4,31 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from packaging.version import Version
+
 from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import quoted, with_keywords
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.torchrl._shared.gates import between
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.gates import Crosses
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.gym_ids import DOUBLE_VECTORS, FLOAT_VECTORS, has_only
-from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation, invocations
+from rl_migrate.codemods.rules.torchrl._shared.invocations import OTHER_CALLEE, Invocation, invocations
 from rl_migrate.codemods.rules.torchrl._shared.reading import arguments_of
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, project_says
-from rl_migrate.compat.catalogue.required import Required, required_arguments
+from rl_migrate.compat.catalogue.changes import change
+from rl_migrate.compat.catalogue.required import Required, required_arguments, required_since
 
-_OTHER_KEYS = ("pixels", "from_pixels", "CatTensors", "RenameTransform")
-_NORM = (
-    'ObservationNorm needs in_keys since torchrl 0.3.0. It used to take those of "observation" and "pixels" that the '
-    "env had."
-)
+_NORM = change("torchrl-required-argument")
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     for call in context.shared(invocations):
         if _is_complete(call) and (rows := required_arguments(call.callees[0].path)):
             yield from _from_rows(context, call, rows)
-    has_default = between(context.versions, "torchrl", None, "0.3.0") != "no"
-    for call in constructions(context, "torchrl.envs.ObservationNorm") if has_default else ():
+    for call in constructions(context, "torchrl.envs.ObservationNorm") if crosses(context, _NORM) != "no" else ():
         if _is_complete(call) and not {"in_keys", "keys_in"} & _given(context, call):
             yield _normalized_keys(context, call)
 
@@ -53,33 +53,35 @@ def _message(name: str, rows: list[Required]) -> str:
     return " ".join([f"{name} has lost its default of {old} in torchrl {rows[0].since}.", *notes])
 
 
-def _from_rows(context: Context, call: Invocation, rows: tuple[Required, ...]) -> Iterator[Proposal]:
+def _from_rows(context: Context, call: Invocation, rows: tuple[Required, ...]) -> Iterator[Suspect]:
     given = _given(context, call)
     is_read = len(given) >= len(call.node.args) - (call.callees[0].skip or 0) + len(call.node.keywords)
     if is_read and (missing := _missing(rows, given, context.versions)):
         fix = Fix((with_keywords(context.module, call.node, [f"{row.keyword}={row.old_value}" for row in missing]),))
-        is_safe = call.certain and all(required_arguments(each.path) == rows for each in call.callees)
+        doubt = call.doubt if all(required_arguments(each.path) == rows for each in call.callees) else OTHER_CALLEE
         message = _message(str(call.callees[0]), missing)
-        yield Proposal(call.node, "fix" if is_safe else "unsafe", message, fix, any(row.note for row in missing))
+        yield suspect(call.node, "yes", message, fix, doubt, differs=any(row.note for row in missing))
     else:
         # An old keyword shows that the call is as old as the default was. `torchrl-keyword` renames it.
         written = {each.arg for each in call.node.keywords}
         old = [row for row in _missing(rows, set(), context.versions) if written & (row.given_as - {row.keyword})]
-        yield from (Proposal(call.node, "fix", row.note, Fix(), True) for row in old if row.note)
+        yield from (suspect(call.node, "yes", row.note, Fix(), differs=True) for row in old if row.note)
         # Without one, nothing is rewritten that could carry the note.
         notes = {row.note for row in rows if row.note and context.versions.crosses("torchrl", row.since) == "yes"}
         if not any(written & row.given_as for row in rows if row.given_as - {row.keyword}):
-            yield from (Proposal(call.node, "manual", note) for note in sorted(notes))
+            yield from (suspect(call.node, "yes", note, None) for note in sorted(notes))
 
 
-def _normalized_keys(context: Context, call: Invocation) -> Proposal:
-    if project_says(context, *_OTHER_KEYS):
-        return Proposal(call.node, "manual", f"{_NORM} Pass them as `in_keys=[...]`.")
-    keys = f"in_keys=[{quoted(context.module, 'observation', call.node)}]"
-    fix = Fix((with_keywords(context.module, call.node, [keys]),))
-    if call.certain and has_only(context, FLOAT_VECTORS, DOUBLE_VECTORS):
-        return Proposal(call.node, "fix", _NORM, fix)
-    return Proposal(call.node, "unsafe", f'{_NORM} Check that this env has an "observation".', fix)
+def _normalized_keys(context: Context, call: Invocation) -> Suspect:
+    if project_says(context, *_NORM.names["other_keys"]):
+        return suspect(call.node, "yes", f"{_NORM.message} Pass them as `in_keys=[...]`.", None)
+    edit = with_keywords(context.module, call.node, [f"in_keys=[{quoted(context.module, 'observation', call.node)}]"])
+    doubt = (
+        ""
+        if call.certain and has_only(context, FLOAT_VECTORS, DOUBLE_VECTORS)
+        else 'Check that this env has an "observation".'
+    )
+    return suspect(call.node, "yes", _NORM.message, Fix((edit,)), doubt)
 
 
 RULE = Rule(
@@ -88,9 +90,8 @@ RULE = Rule(
     description="""\
 Covers `SoftUpdate`'s `eps`, a collector's `frames_per_batch`, `N` and `dim` of `CatFrames`, and `in_keys` of
 `ObservationNorm`. The last depends on the env: it is a fix where all the project's envs are gym's with vector
-observations. A call with spread arguments is not checked, and fails loudly if the argument is missing.
-
-It applies where the source release may have had the default, and the target requires the argument.""",
+observations. A call with spread arguments is not checked, and fails loudly if the argument is missing.""",
+    gate=tuple(Crosses("torchrl", each) for each in sorted({*required_since(), Version(_NORM.changed)})),
     example=Example(
         before="""\
 from torchrl.objectives import SoftUpdate

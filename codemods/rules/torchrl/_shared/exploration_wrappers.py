@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import replace
 
 from rl_migrate.codemods.analysis.calls import argument, has_stars, literal
 from rl_migrate.codemods.analysis.kinds import NONE, Instance, Value
@@ -12,18 +11,18 @@ from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.editing.listing import Item, Listing
-from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.spelling import same_thing
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.argument_changes import target_signature
-from rl_migrate.codemods.rules.torchrl._shared.gates import between
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Callee
 from rl_migrate.codemods.rules.torchrl._shared.reading import Argument, arguments_of
-from rl_migrate.codemods.rules.torchrl._shared.rebuilding import add, put, releasing, successor, take, value_of
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import add, put, rebuilt, releasing, successor, take, value_of
 from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, values_at
 from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.changes import change
 
 GREEDY = "torchrl.modules.EGreedyWrapper"
 GAUSSIAN = "torchrl.modules.AdditiveGaussianWrapper"
@@ -31,6 +30,7 @@ DRIFTING = "torchrl.modules.OrnsteinUhlenbeckProcessWrapper"
 WRAPPERS = (GREEDY, GAUSSIAN, DRIFTING)
 _SEQUENCE = "tensordict.nn.TensorDictSequential"
 _WITH_SPECS = ("torchrl.modules.SafeModule", "torchrl.modules.SafeSequential")
+_OWN_SEQUENCE = change("torchrl-exploration-module", "sequence")
 
 
 def module_for(wrapper: str) -> str:
@@ -81,11 +81,7 @@ def lacks_spec(policy: Value) -> bool:
 def _loses_spec(context: Context, policy: Value) -> bool:
     """TorchRL's own sequence had the specs of its parts, and becomes tensordict's."""
     path = policy.of.path if isinstance(policy, Instance) and isinstance(policy.of, External) else ""
-    return same_thing(path, _SEQUENCE) and (path.startswith("torchrl.") or _had_own_sequence(context))
-
-
-def _had_own_sequence(context: Context) -> bool:
-    return between(context.versions, "torchrl", None, "0.0.4") == "yes"
+    return same_thing(path, _SEQUENCE) and (path.startswith("torchrl.") or crosses(context, _OWN_SEQUENCE) == "yes")
 
 
 def _is_given_a_spec(context: Context, policy: Value) -> bool:
@@ -105,7 +101,7 @@ def sequence_for(context: Context, call: ast.Call, wrapper: str, given: dict[str
         added = {"spec": spec, **added}
     positions = {call.args.index(each.value): key for key, each in given.items() if each.value in call.args}
 
-    def change(listing: Listing) -> str:
+    def edit(listing: Listing) -> str:
         for position, keyword in positions.items():
             put(listing.items[position], keyword, value_of(listing.items[position]))
         for item in listing.items:
@@ -119,8 +115,7 @@ def sequence_for(context: Context, call: ast.Call, wrapper: str, given: dict[str
         listing.opening = f"{explorer}("
         return _nested(sequential, policy_text, listing)
 
-    edit = replace(reshape(context.module, call, change), layer=2)
-    return Fix.joined([Fix((edit,)), for_sequential, for_explorer, for_spec, releasing(call.func)])
+    return rebuilt(context, call, edit, for_sequential, for_explorer, for_spec, releasing(call.func))
 
 
 def _spec(context: Context, call: ast.Call, wrapper: str, given: dict[str, Argument], policy: str) -> tuple[str, Fix]:
@@ -132,18 +127,15 @@ def _spec(context: Context, call: ast.Call, wrapper: str, given: dict[str, Argum
     else:
         is_there = needs_spec(wrapper, given) or all(_is_given_a_spec(context, each) for each in policies)
     # A sequence of the first releases loses its spec, and that must not pass for having had none.
-    if is_there or (UNKNOWN in policies and _had_own_sequence(context)):
+    if is_there or (UNKNOWN in policies and crosses(context, _OWN_SEQUENCE) == "yes"):
         # That module adds its own entries to the spec that it is given.
         return f"{policy}.spec.clone()" if wrapper == DRIFTING else f"{policy}.spec", Fix()
     composite, needs = successor(context, "torchrl.data.Composite", call.func)
     attribute = quoted(context.module, "spec", call)
     if wrapper == DRIFTING:
         return f"{composite}()" if is_absent else f"getattr({policy}, {attribute}, {composite}()).clone()", needs
-    key = (
-        context.module.text(given["action_key"].value)
-        if "action_key" in given
-        else quoted(context.module, "action", call)
-    )
+    action_key = given.get("action_key")
+    key = context.module.text(action_key.value) if action_key else quoted(context.module, "action", call)
     free = f"{composite}({{{key}: {composite}()}})"  # An empty composite bounds no value of any shape or dtype.
     return free if is_absent else f"getattr({policy}, {attribute}, {{}}).get({key}, None) or {free}", needs
 

@@ -66,7 +66,7 @@ def _handle(context: Context, call: ast.Call, name: str) -> Handle | None:
     if last_name(call.func) == "__init__":
         owner = _self_of(module, call)
         return Handle(module, statement, owner) if owner and not around else None
-    if isinstance(statement, ast.Assign | ast.AnnAssign) and all(_keeps_it(module, each) for each in around):
+    if isinstance(statement, ast.Assign | ast.AnnAssign) and all(_keeps_it(each) for each in around):
         target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
         if is_plain(target):
             return Handle(module, statement, module.text(target))
@@ -82,14 +82,11 @@ def _self_of(module: Module, call: ast.Call) -> str | None:
     return function.args.args[0].arg if isinstance(function, ast.FunctionDef) and function.args.args else None
 
 
-def _keeps_it(module: Module, node: ast.AST) -> bool:
+def _keeps_it(node: ast.AST) -> bool:
     if isinstance(node, ast.Attribute):
         return node.attr in _RETURNS_ITSELF
-    return isinstance(node, ast.Call) and last_name(node.func) in _RETURNS_ITSELF and _starts_with_call(node.func)
-
-
-def _starts_with_call(function: ast.expr) -> bool:
-    return isinstance(function, ast.Attribute) and isinstance(function.value, ast.Call)
+    method = node.func if isinstance(node, ast.Call) else None
+    return isinstance(method, ast.Attribute) and method.attr in _RETURNS_ITSELF and isinstance(method.value, ast.Call)
 
 
 def _hoisted(context: Context, call: ast.Call, statement: ast.stmt, wanted: str) -> Handle:
@@ -130,8 +127,6 @@ def sets_up_another(context: Context, call: ast.Call, module: Module, use: ast.A
             continue
         handle = handle_of(there, built.node, "built")
         if handle and handle.name == module.text(use.value) and statement in module.block(handle.statement):
-            return (
-                not any(isinstance(each, Function) for each in values_at(there, built.node.func))
-                or handle.name == "self"
-            )
+            is_factory = any(isinstance(each, Function) for each in values_at(there, built.node.func))
+            return not is_factory or handle.name == "self"
     return False

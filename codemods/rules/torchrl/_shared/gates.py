@@ -13,6 +13,7 @@ from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules.base import Answer, Context, Suspect
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.changes import Change
 
 PASS_FROM = "Pass --from to say which release the code was written for."
 
@@ -25,6 +26,10 @@ class Rewrite(Suspect):
 
 def target_has(context: Context, release: str, package: str = "torchrl") -> bool:
     return context.versions.targets[package] >= catalogue.version(release)
+
+
+def is_reached(context: Context, change: Change) -> bool:
+    return target_has(context, change.changed, change.package)
 
 
 def between(versions: Versions, package: str, since: Version | str | None, changed: Version | str) -> Answer:

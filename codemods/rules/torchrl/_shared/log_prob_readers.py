@@ -31,4 +31,4 @@ def check(context: Context) -> Iterator[Suspect]:
             handle = None if call.is_partial else handle_of(context, call.node, "estimator")
             lines = [f"{handle.name}.set_keys({_KEY}={quoted(context.module, _KEY, call.node)})"] if handle else []
             fix = Fix(handle.followed_by(lines.copy)) if handle and not handle.reorders else None
-            yield suspect(call.node, answer, _MESSAGE, fix, "" if call.certain else "This may be something else.")
+            yield suspect(call.node, answer, _MESSAGE, fix, call.doubt)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Super, Value
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance
 
 _MAKE_A_MEMBER = ("setattr", "register_buffer", "register_parameter", "add_module", "convert_to_functional")
 
@@ -51,3 +52,12 @@ def defines(context: Context, owner: Value, name: str) -> bool:
 
 def binds(cls: Value, name: str) -> bool:
     return isinstance(cls, Class) and name in cls.module.index.scope_of[cls.node].bindings
+
+
+def uses_on(context: Context, classes: Sequence[str], *names: str) -> Iterator[tuple[Module, ast.Attribute]]:
+    """Where the project reads or assigns the members on an object of one of the library's classes."""
+    for name in names:
+        for module in context.names.project.modules_with(name):
+            for node in module.attributes.get(name, ()):
+                if any(is_instance(context, owner, *classes) for owner in context.values.of(module, node.value)):
+                    yield module, node

@@ -9,8 +9,8 @@ from rl_migrate.codemods.analysis.kinds import Instance, Value
 from rl_migrate.codemods.analysis.models.library import PARAMETERS
 from rl_migrate.codemods.analysis.models.tensordicts import ENDS_A_STACK
 from rl_migrate.codemods.editing.expressions import followed_by
-from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.gates import Rewrite, suspect
+from rl_migrate.codemods.rules.base import Context, Suspect
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.receivers import values_at
 from rl_migrate.codemods.rules.torchrl._shared.sites import project_says
 from rl_migrate.codemods.rules.torchrl.lazy import was_lazy
@@ -18,7 +18,7 @@ from rl_migrate.codemods.rules.torchrl.lazy import was_lazy
 _EXPANDED = "`expand` of a lazy stack shared its parameters, and now copies them. Expand it anew after each update."
 
 
-def stack_methods(context: Context) -> Iterator[Rewrite]:
+def stack_methods(context: Context) -> Iterator[Suspect]:
     answer = was_lazy(context) if project_says(context, "stack") else "no"
     for method, call in method_calls(context.module, "expand", *ENDS_A_STACK) if answer != "no" else ():
         stacks = [_is_a_stack(context, each) for each in values_at(context, method.value)]

@@ -112,11 +112,8 @@ def _module_import(context: Context, binding: Binding, path: str, change: PathCh
     elif change.new is None:
         uses = context.names.uses(context.module, binding)
         changes = [_attribute_change(context, context.module.parent(use)) for use in uses]
-        if (
-            not changes
-            or not all(each and each.new for each in changes)
-            or context.exports.must_stay(context.module, binding)
-        ):
+        all_move = changes and all(each and each.new for each in changes)
+        if not all_move or context.exports.must_stay(context.module, binding):
             return Proposal(alias, "manual", change.message)
         return Proposal(alias, "fix", f"{path} is gone; its names are imported from where they are now", Fix())
     elif binding.name == "*":

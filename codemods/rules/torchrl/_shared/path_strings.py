@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.rules._shared.numeric.writing import is_defined
 from rl_migrate.codemods.rules._shared.spelling import is_importable
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.torchrl._shared.lost_defaults import is_lost
@@ -15,16 +16,8 @@ from rl_migrate.codemods.rules.torchrl._shared.path_changes import PathChange, c
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import facts
 
-_TAKES_A_PATH = {
-    "patch",
-    "setattr",
-    "delattr",
-    "import_module",
-    "importorskip",
-    "get_class",
-    "get_method",
-    "get_object",
-}
+_IMPORTS_A_PATH = ("import_module", "importorskip", "get_class", "get_method", "get_object")
+_TAKES_A_PATH = {"patch", "setattr", "delattr", *_IMPORTS_A_PATH}
 _TAKES_OWNER_AND_NAME = {"getattr", "setattr", "delattr", "object", "spy"}
 
 
@@ -66,11 +59,9 @@ def _member_string(context: Context, node: ast.Constant, name: str) -> Iterator[
     if change is None:
         return
     home, _, new = (change.new or "").rpartition(".")
-    if (
-        any(new in (string_of(each), last_name(each)) for each in ast.walk(context.module.statement(call)))
-        and new != name
-    ):
-        return
+    parts = ast.walk(context.module.statement(call))
+    if new != name and any(new in (string_of(part), last_name(part)) for part in parts):
+        return  # The code tries both names.
     if home == owner and (span := context.module.string_span(node)):
         yield renaming(node, change, Fix((Edit(*span, new),)))
     else:
@@ -82,7 +73,7 @@ def _class_name(context: Context, node: ast.Constant, name: str) -> Iterator[Pro
     comparison = context.module.parent(node)
     if isinstance(comparison, ast.Tuple | ast.List | ast.Set):
         comparison = context.module.parent(comparison)
-    if not isinstance(comparison, ast.Compare) or _is_own_class(context, name):
+    if not isinstance(comparison, ast.Compare) or is_defined(context, name):
         return
     parts = list(ast.walk(comparison))
     if not any(last_name(part) in ("__name__", "__qualname__") for part in parts):
@@ -93,12 +84,6 @@ def _class_name(context: Context, node: ast.Constant, name: str) -> Iterator[Pro
         new, span = change.new.rpartition(".")[2], context.module.string_span(node)
         if span and new not in map(string_of, parts):
             yield renaming(node, change, Fix((Edit(*span, new),)), "this may be the name of another class")
-
-
-def _is_own_class(context: Context, name: str) -> bool:
-    return any(
-        node.name == name for each in context.names.project.modules_with(name) for node in each.all(ast.ClassDef)
-    )
 
 
 def _is_taken_as_path(context: Context, node: ast.Constant) -> bool:

@@ -7,20 +7,19 @@ import re
 from collections.abc import Callable
 
 from rl_migrate.codemods.analysis.calls import argument
-from rl_migrate.codemods.analysis.kinds import Class, Instance
+from rl_migrate.codemods.analysis.kinds import Instance, Value
 from rl_migrate.codemods.analysis.module import Module, last_name
-from rl_migrate.codemods.analysis.names import External, Names
+from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.engine.todos.comments import TODO
 from rl_migrate.codemods.project.hydra import Target
 from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.torchrl._shared.members import defines
+from rl_migrate.codemods.rules.torchrl._shared.receivers import values_at
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at, project_calls
 from rl_migrate.compat.catalogue import Caution, DefaultChange
+from rl_migrate.compat.catalogue.changes import change
 
-# The deterministic sample of these is their mean, and their mode is another point.
-_SKEWED = frozenset(
-    """Beta Cauchy Chi2 Dirichlet Exponential FisherSnedecor Gamma Geometric Gumbel HalfCauchy HalfNormal InverseGamma
-    Kumaraswamy LogNormal NegativeBinomial Pareto Poisson Weibull Wishart""".split()  # noqa: SIM905
-)
+_SKEWED = change("torchrl-exploration-type").names["skewed"]
 _ACCELERATOR = re.compile(r"(cuda|mps)(:\d*)?")
 
 
@@ -57,28 +56,24 @@ def _log_prob_key(context: Context, call: ast.Call) -> bool:
     if not context.names.shared(reads_log_prob):
         return False
     keys = argument(call, None, "out_keys")
-    is_composite = any(path.endswith(".CompositeDistribution") for path in _distributions(context, call)[0])
+    is_composite = any(path.endswith(".CompositeDistribution") for path in _distributions(context, call)[1])
     return not is_composite and not (isinstance(keys, ast.List) and len(keys.elts) > 1)
 
 
 def _mode(context: Context, call: ast.Call) -> bool:
-    paths, own_members = _distributions(context, call)
-    if "deterministic_sample" in own_members or any(path.endswith(".TanhNormal") for path in paths):
+    classes, paths = _distributions(context, call)
+    has_sample = any(defines(context, cls, "deterministic_sample") for cls in classes)
+    if has_sample or any(path.endswith(".TanhNormal") for path in paths):
         return False
     is_skewed = any(path.startswith("torch.") and path.rpartition(".")[2] in _SKEWED for path in paths)
-    return is_skewed or "mode" in own_members
+    return is_skewed or any(defines(context, cls, "mode") for cls in classes)
 
 
-def _distributions(context: Context, call: ast.Call) -> tuple[set[str], set[str]]:
-    """The library's classes behind `distribution_class`, and the members that the project's own define."""
-    chosen, classes = argument(call, None, "distribution_class"), context.values.classes
-    values = context.values.of(context.module, chosen) if chosen else ()
-    family = [base for each in values for base in (classes.lineage(each) if isinstance(each, Class) else [each])]
-    scopes = (each.module.index.scope_of[each.node] for each in family if isinstance(each, Class))
-    return (
-        {each.path for each in family if isinstance(each, External)},
-        {name for scope in scopes for name in scope.bindings},
-    )
+def _distributions(context: Context, call: ast.Call) -> tuple[list[Value], list[str]]:
+    """What `distribution_class` holds, and the library's classes behind that."""
+    chosen = argument(call, None, "distribution_class")
+    classes = list(values_at(context, chosen)) if chosen else []
+    return classes, [path for cls in classes for path in context.values.tensordicts.bases(cls)]
 
 
 def _device(context: Context, call: ast.Call) -> bool:
