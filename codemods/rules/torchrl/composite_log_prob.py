@@ -34,7 +34,7 @@ _ASKED, _NAME_MAP, _METHOD = (change(_SUM.rule, part) for part in ("keyword", "n
 @per_file
 def check(context: Context) -> Iterator[Suspect]:
     module, project = context.module, context.names.project
-    if module.mentions(_SWITCH) or context.names.shared(chooses_aggregation):
+    if bool(module.mentions(_SWITCH)) or context.names.shared(chooses_aggregation):
         return
     for method in _log_probs(context, module) if crosses(context, _METHOD) != "no" else ():
         fix = Fix((rename_attribute(context, method, "log_prob_composite"),))

@@ -210,7 +210,7 @@ def _inside_with(context: Context, call: ast.Call, owner: ast.expr, given: ast.e
         return f"{params}.to_module({module.text(owner)}{option}){otherwise}"
 
     block = enclosed(module, statement, header)
-    return block and rebuilt(context, call, edit, Fix((replace(block, layer=3),)), needs)
+    return rebuilt(context, call, edit, Fix((replace(block, layer=3),)), needs) if block else None
 
 
 def _mapped(context: Context) -> Iterator[Suspect]:

@@ -39,7 +39,7 @@ class KeywordSite:
             message, edit = (message, self.delete()) if self.delete else (f"{message}, so delete it", None)
         elif self.span and (new := next(iter(correction.keywords), None)):
             edit = Edit(*self.span, new)
-        return suspect(self.at, "yes", message.rstrip(".") if doubt else message, edit and Fix((edit,)), doubt)
+        return suspect(self.at, "yes", message.rstrip(".") if doubt else message, Fix((edit,)) if edit else None, doubt)
 
 
 def entries(module: Module, node: ast.AST, doubt: str = "") -> Iterator[KeywordSite]:

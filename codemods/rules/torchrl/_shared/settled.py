@@ -35,7 +35,8 @@ def _settled(context: Context) -> set[ast.AST]:
     return {
         node
         for rule in map(rule_named, _SETTLING)
-        if rule.check and is_open(rule.gate, context.versions) and project_says(context, *rule.needs_any)
+        if rule.check and is_open(rule.gate, context.versions)
+        if not rule.needs_any or project_says(context, *rule.needs_any)
         for site in rule.check(context)
         if isinstance(site, Rewrite) and not context.ignores.at_node(rule.name, context.module, site.at)
         for node in site.settles
