@@ -29,7 +29,7 @@ class PinChanges:
         self.findings: list[Finding] = []
         self.notes: list[str] = []
         self.reported: set[Path] = set()
-        self.given_gymnasium: set[Path] = set()
+        self._given_gymnasium: set[Path] = set()
 
     def add(self, file: DependencyFile, targets: Mapping[str, Target], added: Target | None, python: Version) -> None:
         label, old = label_of(file.file), " and ".join(sorted(file.packages_to_change(targets)))
@@ -41,6 +41,10 @@ class PinChanges:
             self._edit(file, targets, added, python)
         elif old:
             self.notes.append(f"{old} stays as it is in {label}: that file is outside the project.")
+
+    def lacks_gymnasium(self, file: Path) -> bool:
+        pins = self._reading.installed_with(file)
+        return not any(pin.package == "gymnasium" or pin.file in self._given_gymnasium for pin in pins)
 
     def raise_python(self, pin: Pin | None, lowest: Version, exclusions: Exclusions) -> None:
         """For a target Python above the one that the project supports."""
@@ -73,7 +77,7 @@ class PinChanges:
             parts = [" ".join(change.message.split()), *cautions, *([] if after else ["make this edit by hand"])]
             self._report(pin, "fix" if after else "manual", "; ".join(parts), column, differs=bool(cautions))
             if after and pin.package == "gym":
-                self.given_gymnasium.add(file.file)
+                self._given_gymnasium.add(file.file)
         if planned and after:
             self._change(file, after)
 

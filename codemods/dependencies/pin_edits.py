@@ -99,7 +99,7 @@ def _table_value(written: str, extras: list[str], versions: str) -> str:
         return f"{{ version = {written}, extras = {tomlkit.item(extras).as_string()} }}" if extras else written
     table = tomlkit.value(written)
     assert isinstance(table, tomlkit.items.InlineTable)
-    table["version"] = version(table.item("version"))
+    table["version"] = version(table["version"])
     if extras != table.get("extras", []):
         table["extras"] = extras
     return table.as_string().rstrip(" }") + written[len(written.rstrip(" }")) :]  # A new key takes the last blank.

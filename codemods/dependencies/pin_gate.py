@@ -71,9 +71,9 @@ class Gate:
         requirements = reading.installed_with(file)
         for pin in listed_in(NEEDS_GYM, sorted(requirements, key=lambda each: each.file != file)):
             return f"{pin.package}{pin.specifier} in {label_of(pin.file)} needs it"
-        homes, own = (
-            {home_of(pin.file) for pin in pins if pin.package == "gym"} for pins in (reading.pins, requirements)
-        )
+        gyms = [pin for pin in requirements if pin.package == "gym"]
+        own = {home_of(pin.file) for pin in gyms}
+        homes = {home_of(pin.file) for pin in reading.pins if pin.package == "gym"}
         for importer, name in self._importers_of_gym:
             home = next((folder for folder in importer.parents if folder in homes), None)
             if home is None or home in own:
@@ -81,9 +81,7 @@ class Gate:
         for folder in map(Path, sorted(homes_of_both(self.names))):
             if any(folder.is_relative_to(home) for home in own):
                 return f"{label_of(folder)} supports it beside gymnasium"
-        is_old = any(
-            pin.package == "gym" and is_below(pin.specifier, catalogue.releases("gym")[-1]) for pin in requirements
-        )
+        is_old = any(is_below(pin.specifier, catalogue.releases("gym")[-1]) for pin in gyms)
         if any(pin.package == "gymnasium" for pin in requirements) and not is_old and not self.moves_to_gymnasium:
             return "it is required beside gymnasium, so another package may be what needs it"
         is_wrapped = self._mends_torchrl and self.names.project.has_any("GymEnv") and not any(self._open(TORCH_STACK))
@@ -100,11 +98,11 @@ class Gate:
     def reason_to_doubt(self, versions: Versions) -> str | None:
         """With a range for the source, a run may be silent only because an earlier one took the evidence away."""
         series = [{release.release[:2] for release in versions.sources[package]} for package in catalogue.PACKAGES]
-        is_known = 1 in map(len, series) or self._mends_torchrl or self.is_ahead_of_pins
+        is_known = 1 in map(len, series) or self._mends_torchrl or self._is_ahead_of_pins
         return None if is_known else "pass --from to say which release the code was written for"
 
     @cached_property
-    def is_ahead_of_pins(self) -> bool:
+    def _is_ahead_of_pins(self) -> bool:
         return any(map(waits_for_pin, self.report.findings))
 
     @cached_property
@@ -121,11 +119,10 @@ class Gate:
             yield f"the rule {rule} is turned off"
         own = [each for each in self.report.findings if is_own(each.rule)]
         # Once code has moved the pin follows it, and todo comments keep the other findings open.
-        has_moved = any(each.fixed for each in own) or self.is_ahead_of_pins
-        if not has_moved:
-            yield from (
-                f"findings are left, the first at {each.path}:{each.line}" for each in own if not each.from_todo
-            )
+        has_moved = any(each.fixed for each in own) or self._is_ahead_of_pins
+        for finding in own:
+            if not has_moved and not finding.from_todo:
+                yield f"findings are left, the first at {finding.path}:{finding.line}"
         for folder in self.unsearched:
             yield f"{label_of(folder)} was not migrated"
         project = self.names.project
@@ -160,10 +157,10 @@ class Gate:
 
     def _importers(self, modules: Sequence[str]) -> Iterator[tuple[Path, str]]:
         """After the rewrite."""
-        project = self.names.project
+        project, rewritten = self.names.project, {change.file: change.after for change in self.report.changes}
         statement = rf"(?:from|import(?:(?:[\w. \t]|\\\r?\n)+,)*)[\s\\]*({'|'.join(modules)})\b"
         for file in project.files:
-            after = self._rewritten.get(file)
+            after = rewritten.get(file)
             names = set(re.findall(statement.encode(), project.read(file) if after is None else after))
             # Parsing is the cost, and a project may itself be one of these packages.
             if any(project.find(file, name.decode()) is None for name in names):
@@ -176,7 +173,3 @@ class Gate:
         paths += [statement.module or "" for statement in module.all(ast.ImportFrom) if not statement.level]
         tops = sorted({path.partition(".")[0] for path in paths}.intersection(modules))
         return [top for top in tops if isinstance(self.names.module_named(module, top), External)]
-
-    @cached_property
-    def _rewritten(self) -> dict[Path, bytes]:
-        return {change.file: change.after for change in self.report.changes}

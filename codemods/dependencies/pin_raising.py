@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -24,7 +25,7 @@ from rl_migrate.compat.catalogue.stack import series_for_python
 from rl_migrate.compat.pins.reading import Pin, Pins, Reading, read_folders
 from rl_migrate.compat.pins.syntax import is_below
 
-_SUCCESSORS = {"gym": "gymnasium", "gymnasium": "gymnasium", "numpy": "numpy", **{each: each for each in TORCH_STACK}}
+_SUCCESSORS = {"gym": "gymnasium"} | {package: package for package in ("gymnasium", "numpy", *TORCH_STACK)}
 
 
 def with_pins_raised(
@@ -41,32 +42,34 @@ def with_pins_raised(
     owners = {file: folder_of(subprojects, file) for file in (*gate.served, *gate.examined)}
     gate_for = cache(lambda folders: gate.for_files({file for file, owner in owners.items() if owner in folders}))
     raising = PinChanges(root, reading, gate.report.changes)
-    staying: dict[tuple[str, str], dict[str, list[Path]]] = {}
-    keeping_gym: dict[Path, str] = {}
+    staying: dict[tuple[str, str], dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
     for file in files:
         users = {folder for folder, pins in subprojects.items() if file.file in pins.files}
         own_gate = gate_for(frozenset(users or {folder_of(subprojects, file.file)}))
         own_versions = entry_for(versions, file.file)
-        targets, added = _targets(own_gate, own_versions, reading.installed_with(file.file)), None
+        targets = _targets(own_gate, own_versions, reading.installed_with(file.file))
+        gymnasium = targets["gym"]
         for package in sorted(file.old_packages(targets)):
-            target, reason = targets[package], _reason_to_stay(own_gate, own_versions, package, targets)
-            if package == "gym" and (why := reason or gate.reason_to_keep_gym(file.file, reading)):
-                keeping_gym[file.file] = why
-                added = target if target.floor and own_gate.moves_to_gymnasium else None
+            reason = _reason_to_stay(own_gate, own_versions, targets[package])
+            if package == "gym" and (reason := reason or gate.reason_to_keep_gym(file.file, reading)):
                 del targets[package]
             elif reason:
-                targets[package] = replace(target, moves=False)
-                group = "torch" if package in TORCH_STACK else package
-                staying.setdefault((group, reason), {}).setdefault(package, []).append(file.file)
+                targets[package] = replace(targets[package], moves=False)
+            if reason:
+                staying["torch" if package in TORCH_STACK else package, reason][package].append(file.file)
         for package in sorted(file.packages_to_change(targets) - file.old_packages(targets)):
             if reason := own_gate.reason_to_keep_bound(package):
                 targets[package] = replace(targets[package], needed=None)
-                staying.setdefault((package, reason), {}).setdefault(package, []).append(file.file)
-        added = added if added and _can_add(added, file, targets, reading) else None
-        if added or file.packages_to_change(targets):
-            raising.add(file, targets, added, own_versions.stack_python)
-    notes += [_staying_note(places, reason) for (_, reason), places in staying.items()]
-    notes += _gym_notes(gate, keeping_gym, reading, raising.given_gymnasium)
+                staying[package, reason][package].append(file.file)
+        is_added = "gym" not in targets and own_gate.moves_to_gymnasium and _can_add(gymnasium, file, targets, reading)
+        if is_added or file.packages_to_change(targets):
+            raising.add(file, targets, gymnasium if is_added else None, own_versions.stack_python)
+    for (_, reason), places in sorted(staying.items(), key=lambda item: "gym" in item[1]):
+        need = " Migrated code needs gymnasium." if any(map(raising.lacks_gymnasium, places.get("gym", ()))) else ""
+        notes.append(_staying_note(places, reason) + need)
+    listed = {pin.package for pin in reading.pins}
+    if listed and listed.isdisjoint(("gym", "gymnasium")) and gate.moves_to_gymnasium:
+        notes.append("Migrated code needs gymnasium, which no dependency file lists.")
     for folder, each in versions.items() if raising.changes else ():
         raising.raise_python(subprojects[folder].python, each.supported_python, exclusions)
     return replace(
@@ -105,33 +108,20 @@ def _must_move(pin: Pin, package: str, targets: Mapping[str, Target], versions: 
     return package != "torch" and is_below(pin.specifier, Version(str(target.release.major or target.release)))
 
 
-def _reason_to_stay(gate: Gate, versions: Versions, package: str, targets: Mapping[str, Target]) -> str | None:
-    target = targets[package]
+def _reason_to_stay(gate: Gate, versions: Versions, target: Target) -> str | None:
+    package = target.package
     if target.floor is None:
-        return f"{target.package} {target.release} does not install on Python {versions.stack_python}"
+        return f"{package} {target.release} does not install on Python {versions.stack_python}"
     has_torchrl = not set(catalogue.PACKAGES).isdisjoint(versions.used)
     is_in_doubt = package in catalogue.PACKAGES or (package == "torch" and has_torchrl)
     return gate.reason_to_stay(package) or (gate.reason_to_doubt(versions) if is_in_doubt else None)
 
 
 def _can_add(gymnasium: Target, file: DependencyFile, targets: Mapping[str, Target], reading: Reading) -> bool:
-    if file.is_lock or any(pin.package == "gymnasium" for pin in file.read(file.text)):
+    if not gymnasium.floor or file.is_lock or any(pin.package == "gymnasium" for pin in file.read(file.text)):
         return False
     others = (pin for pin in reading.installed_with(file.file) if pin.package == "gymnasium")
     return targets["gymnasium"].moves or not any(map(gymnasium.is_ahead_of, others))
-
-
-def _gym_notes(gate: Gate, reasons: Mapping[Path, str], reading: Reading, given: Collection[Path]) -> Iterator[str]:
-    def lacks_gymnasium(file: Path) -> bool:
-        return not any(pin.package == "gymnasium" or pin.file in given for pin in reading.installed_with(file))
-
-    for reason in dict.fromkeys(reasons.values()):
-        files = [file for file in reasons if reasons[file] == reason]
-        need = " Migrated code needs gymnasium." if any(map(lacks_gymnasium, files)) else ""
-        yield f"gym stays as it is in {', '.join(map(label_of, files))}: {reason}.{need}"
-    listed = {pin.package for pin in reading.pins}
-    if listed and listed.isdisjoint(("gym", "gymnasium")) and gate.moves_to_gymnasium:
-        yield "Migrated code needs gymnasium, which no dependency file lists."
 
 
 def _staying_note(places: Mapping[str, Sequence[Path]], reason: str) -> str:

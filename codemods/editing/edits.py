@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from rl_migrate.codemods.project.document import Splice, spliced
 
@@ -58,33 +58,26 @@ class Fix:
         )
 
 
-@dataclass
-class _Nest:
-    edit: Edit
-    inner: list[_Nest] = field(default_factory=list)
-
-
 def compose(code: bytes, edits: Iterable[Edit]) -> list[Splice]:
     """Sorted, disjoint splices. Insertions at one place keep their order, and stay outside a slice that they touch."""
-    top = _Nest(Edit(0, len(code), ""))
-    open_nests = [top]
-    for edit in sorted(dict.fromkeys(edits), key=_outer_first):
-        while len(open_nests) > 1 and edit.start >= open_nests[-1].edit.end:
-            open_nests.pop()
-        outer = open_nests[-1]
-        if outer is not top and (edit.end > outer.edit.end or isinstance(outer.edit.change, str)):
-            raise EditError("two edits overlap")
-        outer.inner.append(_Nest(edit))
-        open_nests.append(outer.inner[-1])
-    return [_made(code, nest) for nest in top.inner]
+    pending = sorted(dict.fromkeys(edits), key=_outer_first)[::-1]
+
+    def made(edit: Edit) -> Splice:
+        inner = []
+        while pending and pending[-1].start < edit.end:
+            if pending[-1].end > edit.end or isinstance(edit.change, str):
+                raise EditError("two edits overlap")
+            inner.append(made(pending.pop()))
+        text = edit.change
+        if not isinstance(text, str):
+            text = text(spliced(code, inner, edit.start, edit.end).decode())
+        return Splice(edit.start, edit.end, text.encode())
+
+    splices = []
+    while pending:
+        splices.append(made(pending.pop()))
+    return splices
 
 
 def _outer_first(edit: Edit) -> tuple[int, bool, int, bool, int]:
     return edit.start, edit.end > edit.start, -edit.end, isinstance(edit.change, str), -edit.layer
-
-
-def _made(code: bytes, nest: _Nest) -> Splice:
-    edit, text = nest.edit, nest.edit.change
-    if not isinstance(text, str):
-        text = text(spliced(code, [_made(code, each) for each in nest.inner], edit.start, edit.end).decode())
-    return Splice(edit.start, edit.end, text.encode())

@@ -9,8 +9,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from packaging.requirements import InvalidRequirement, Requirement
-
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.dependencies.needs import needs_of
 from rl_migrate.codemods.dependencies.releases import Versions
@@ -23,6 +21,7 @@ from rl_migrate.codemods.project.notebook import Notebook
 from rl_migrate.codemods.project.reading import is_notebook, script_path
 from rl_migrate.codemods.report import PINS_RULE, Finding
 from rl_migrate.codemods.rules import UNREADABLE
+from rl_migrate.compat.pins.syntax import parse_pip
 
 _INSTALL = re.compile(rb"(?m)^[^#\n]*?\b(?:pip[\d.]*|conda|mamba)\b[^#\n]*? install\b((?:\\\r?\n|[^\n])*)")
 _REQUIREMENTS = re.compile(rb"%%(?:writefile|file) [^\n]*requirements[^\n]*\n(.*)", re.DOTALL)
@@ -82,15 +81,12 @@ def findings_in_hidden_text(label: str, document: Document, versions: Versions, 
                 yield finding_at(label, document.locate(start + command.start()), PINS_RULE, "manual", message)
 
 
-def _outdated(arguments: bytes, versions: Versions, outcome: Outcome) -> Iterator[tuple[Requirement, str]]:
-    named = {}
-    for word in re.sub(r"#.*", "", arguments.decode()).split():
-        with suppress(InvalidRequirement):
-            requirement = Requirement(re.sub(r"(?<=[\w\]])=(?=\d)", "==", word.strip("'\";")))  # conda has one `=`.
-            named[requirement.name.lower()] = requirement
+def _outdated(arguments: bytes, versions: Versions, outcome: Outcome) -> Iterator[tuple[str, str]]:
+    words = [word.strip("'\";") for word in re.sub(r"#.*", "", arguments.decode()).split()]
+    named = {pin[0]: (word, pin[1]) for word in words if "/" not in word and (pin := parse_pip(word))}
     if "gym" in named and "gymnasium" not in named:
-        yield named["gym"], "gymnasium"
+        yield named["gym"][0], "gymnasium"
     for package, release in needs_of(outcome.findings, versions).items():
-        pin = named.get(package)
-        if pin and package != "gym" and not any(map(pin.specifier.contains, (release, versions.targets[package]))):
-            yield pin, f"{package}>={release}"
+        word, specifier = named.get(package, ("", None))
+        if specifier and package != "gym" and not any(map(specifier.contains, (release, versions.targets[package]))):
+            yield word, f"{package}>={release}"

@@ -94,7 +94,7 @@ class Notebook(Document):
 
     def merged(self, edited: Sequence[bytes]) -> bytes:
         """The notebook with the changes of several copies, each of which has edited other cells."""
-        sources = {}
+        sources: dict[_Cell, bytes] = {}
         for data in edited:
             new = {cell.number: cell.source for cell in Notebook(data, self._module)._cells}
             sources |= {cell: new.get(cell.number, b"") for cell in self._cells if new.get(cell.number) != cell.source}
