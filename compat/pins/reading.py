@@ -27,7 +27,8 @@ _READERS: tuple[tuple[str, Reader], ...] = (
     (r"setup\.cfg", formats.read_setup_cfg),
     (r"pipfile", formats.read_pipfile),
 )
-_SCRIPT_BLOCK = re.compile(r"^# /// script\n((?:#(?: .*)?\n)*?)# ///$", re.MULTILINE)
+# With `^` first, the search takes several times as long.
+_SCRIPT_BLOCK = re.compile(r"# /// script(?<!.# /// script)\n((?:#(?: .*)?\n)*?)# ///$", re.MULTILINE)
 # Folders that gather the dependency files of the code around them.
 _COLLECTIONS = ("requirements", "environment", "environments", "conda")
 

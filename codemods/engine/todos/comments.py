@@ -31,6 +31,8 @@ class Todo:
 
 def read_todos(document: Document, matches: Iterable[tuple[int, re.Match[bytes]]]) -> list[Todo]:
     """Each match comes with the offset of the text that was searched."""
+    if b"todo[" not in document.code:  # Far quicker than the search, which starts at every blank.
+        return []
     return [
         Todo(rule, tuple((match[2] or b"").decode().split()), document.line_of(at + match.start()), at + match.end())
         for at, match in matches
