@@ -110,13 +110,9 @@ def _texts(module: Module, key: str) -> Iterator[ast.Constant]:
 @over_modules
 def _reads(names: Names, module: Module, key: str) -> Iterator[bool]:
     """On what can only be a transition, and without a default."""
-    accesses = filter(None, (access_with(module, node) for node in _texts(module, key)))
-    plain = (
-        each
-        for each in accesses
-        if isinstance(each.node, ast.Subscript) or (each.method == "get" and len(each.node.args) == 1)
-    )
-    yield any(all(map(is_transition, names.shared(Values).of(module, access.owner))) for access in plain)
+    for access in filter(None, (access_with(module, node) for node in _texts(module, key))):
+        if isinstance(access.node, ast.Subscript) or (access.method == "get" and len(access.node.args) == 1):
+            yield all(map(is_transition, names.shared(Values).of(module, access.owner)))
 
 
 @over_modules

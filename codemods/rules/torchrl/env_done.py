@@ -15,7 +15,7 @@ from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
 from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, may_be_affected, of_sort, on_receiver
-from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain, made_at, per_file, same_text
+from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain, per_file, same_text
 from rl_migrate.codemods.rules.torchrl._shared.syntax import neighbours, nodes_in, receiver_of
 from rl_migrate.compat.catalogue.changes import ENV_DONE
 
@@ -86,16 +86,10 @@ def _may_move(context: Context, env: ast.expr, *code: ast.AST) -> bool:
 
 def _is_built_apart(context: Context, env: ast.expr, other: ast.expr) -> bool:
     """Another variable, for the result of a call that is given no env."""
-    return (
-        isinstance(env, ast.Name)
-        and not same_text(env, other)
-        and all(
-            isinstance(call, ast.Call)
-            and (module, call) not in made_at(context, other)
-            and not any(any(of_sort(context.values, "env", module, e)) for e in call.args if isinstance(e, ast.Name))
-            for module, call in made_at(context, env)
-        )
-    )
+    calls = context.graph.only_calls(context.module, env) if isinstance(env, ast.Name) else []
+    given = ((module, name) for module, call in calls for name in call.args if isinstance(name, ast.Name))
+    is_shared = not set(calls).isdisjoint(context.graph.calls(context.module, other))
+    return bool(calls) and not is_shared and not any(any(of_sort(context.values, "env", *name)) for name in given)
 
 
 def _variable(context: Context, node: ast.Attribute) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from rl_migrate.codemods.analysis.calls import has_stars, method_calls
+from rl_migrate.codemods.analysis.calls import argument, has_stars, method_calls
 from rl_migrate.codemods.analysis.kinds import Function
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.scopes import FUNCTIONS
@@ -18,11 +18,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
-from rl_migrate.codemods.rules.torchrl._shared.gates import (
-    imports_tensordict,
-    imports_torchrl,
-    suspect,
-)
+from rl_migrate.codemods.rules.torchrl._shared.gates import imports_tensordict, imports_torchrl, suspect
 from rl_migrate.codemods.rules.torchrl._shared.rebuilding import value_of
 from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, may_be_affected, on_receiver
 from rl_migrate.codemods.rules.torchrl._shared.stores import stores_non_tensors
@@ -44,10 +40,7 @@ def check(context: Context) -> Iterator[Suspect]:
 def _guarded_reads(context: Context) -> Iterator[Suspect]:
     module, is_old = context.module, crosses(context, MISSING_KEY)
     for method, call in method_calls(module, "get") if is_old != "no" else ():
-        if has_stars(call) or (len(call.args), [keyword.arg for keyword in call.keywords]) not in (
-            (1, []),
-            (0, ["key"]),
-        ):
+        if has_stars(call) or len(call.args) + len(call.keywords) != 1 or not argument(call, 0, "key"):
             continue
         is_caught = _guard(module, call, _BY_NAME | _BY_BREADTH) or _callers_catch(context, module, call, set())
         if is_caught and may_be_affected(found := may_be_a(context, "data", method.value)):

@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, literal
+from rl_migrate.codemods.analysis.calls import has_stars, keyword_of, literal
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.dependencies.releases import Versions
@@ -16,8 +16,8 @@ from rl_migrate.codemods.project.hydra import HydraConfig
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, reaching
 from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM, between, suspect
-from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, per_file
+from rl_migrate.codemods.rules.torchrl._shared.syntax import line_end, passed
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.changes import MULTI_STEP
 
@@ -31,7 +31,7 @@ _BY_HAND = f"Add 1, and the comment `{_NOTE}`."
 def check(context: Context) -> Iterator[Suspect]:
     module = context.module
     for call in constructions(context, _CLASS):
-        node, count = call.node, _count(call)
+        node, count = call.node, passed(call, 1, ("n_steps", _OLD_KEYWORD))
         is_old = "yes" if keyword_of(node, _OLD_KEYWORD) else crosses(context, MULTI_STEP)
         if is_old == "no" or _is_noted(module, node) or not derives(call.callees[0].path, _CLASS):
             continue
@@ -43,13 +43,6 @@ def check(context: Context) -> Iterator[Suspect]:
             yield suspect(node, is_old, f"{MULTI_STEP.message} {_BY_HAND}", None)
 
 
-def _count(call: Invocation) -> ast.expr | None:
-    callee, node = call.callees[0], call.node
-    names = {"n_steps", _OLD_KEYWORD} - (callee.taken or set())
-    is_placed = callee.skip is not None and ast.Starred not in map(type, node.args)
-    return argument(node, (callee.skip or 0) + 1 if is_placed else None, *names)
-
-
 def _passes_on(context: Context, call: ast.Call) -> bool:
     """The call spreads its function's own `**kwargs`, so the count is seen where that function is called."""
     arguments = getattr(context.module.index.scope_at[call].node, "args", None)
@@ -58,7 +51,7 @@ def _passes_on(context: Context, call: ast.Call) -> bool:
 
 
 def _one_more(module: Module, call: ast.Call, count: ast.expr) -> Fix | None:
-    end = _line_end(module, count)
+    end = line_end(module, count)
     if end is None:
         return None
     number = literal(count)
@@ -71,15 +64,6 @@ def _one_more(module: Module, call: ast.Call, count: ast.expr) -> Fix | None:
         start = module.span(keyword)[0]
         edits.append(Edit(start, start + len(_OLD_KEYWORD), "n_steps"))
     return Fix(tuple(edits))
-
-
-def _line_end(module: Module, node: ast.expr) -> int | None:
-    """None where no comment can stand there."""
-    start, line = module.span(node)[1], node.end_lineno or 0
-    rest = module.document.code[start:].split(b"\n", 1)[0].rstrip(b"\r")
-    texts = (each for each in ast.walk(module.statement(node)) if isinstance(each, ast.Constant | ast.JoinedStr))
-    is_in_text = any(each.lineno <= line < (each.end_lineno or 0) for each in texts)
-    return None if is_in_text or rest.endswith(b"\\") else start + len(rest)
 
 
 def _is_noted(module: Module, call: ast.Call) -> bool:

@@ -11,7 +11,7 @@ from rl_migrate.codemods.analysis.models.accesses import listed, spelled
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import with_keywords
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.argument_changes import target_signature
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
@@ -20,7 +20,8 @@ from rl_migrate.codemods.rules.torchrl._shared.receivers import (
     may_be_a,
     may_be_affected,
     of_sort,
-    values_at,
+    on_receiver,
+    possibilities,
 )
 from rl_migrate.codemods.rules.torchrl._shared.syntax import receiver_of, subscripted
 from rl_migrate.codemods.rules.torchrl._shared.tracing import traced
@@ -28,17 +29,27 @@ from rl_migrate.codemods.rules.torchrl.loss_setup import built_here, built_later
 from rl_migrate.compat.catalogue.changes import PRIORITY_WEIGHT, SAMPLED_TRIPLE, WEIGHTED_LOSS
 
 _KEY, _SWITCH = "_weight", "use_prioritized_weights"
+_BUFFER = "torchrl.data.PrioritizedReplayBuffer"
 _KEEPS = ("to", "clone", "cpu", "cuda", "reshape", "view")
 
 
-def check(context: Context) -> Iterator[Proposal | Suspect]:
+def check(context: Context) -> Iterator[Suspect]:
     if crosses(context, PRIORITY_WEIGHT) != "no":
         yield from _keys(context)
         yield from _losses(context)
-    for method, call in method_calls(context.module, "sample") if crosses(context, SAMPLED_TRIPLE) == "yes" else ():
-        buffers = () if keyword_of(call, "return_info") else values_at(context, method.value)
-        if any(is_instance(context, buffer, "torchrl.data.PrioritizedReplayBuffer") for buffer in buffers):
-            yield Proposal(call, "manual", SAMPLED_TRIPLE.message)
+    if crosses(context, SAMPLED_TRIPLE) == "yes":
+        yield from _triples(context)
+
+
+def _triples(context: Context) -> Iterator[Suspect]:
+    """On an unknown object, only a result that is unpacked into three stands out."""
+    module = context.module
+    for method, call in method_calls(module, "sample"):
+        found = possibilities(context.values, module, method.value, lambda value: is_instance(context, value, _BUFFER))
+        targets = getattr(module.parent(call), "targets", ())
+        is_unpacked = any(len(getattr(target, "elts", ())) == 3 for target in targets)
+        if not keyword_of(call, "return_info") and (any(found) or is_unpacked):
+            yield on_receiver(call, found, "yes", SAMPLED_TRIPLE.message, None)
 
 
 def _keys(context: Context) -> Iterator[Suspect]:

@@ -16,6 +16,7 @@ from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.keys import origins
 from rl_migrate.codemods.rules.torchrl._shared.keys.places import Places
 from rl_migrate.codemods.rules.torchrl._shared.keys.plan import Plan
+from rl_migrate.codemods.rules.torchrl._shared.receivers import on_receiver, possibilities
 from rl_migrate.compat.catalogue.changes import LISTED_OUTCOME, PARTIAL_RESET, PREVIOUS_REWARD, STEP_COUNT
 from rl_migrate.compat.catalogue.layout import BOOKKEEPING, OUTCOME, Move
 
@@ -72,14 +73,14 @@ def _is_used(context: Context, key: ast.expr, move: Move) -> bool:
     return any(place.need == "nested" and place.receiver and not place.is_guess for place in places)
 
 
-def _listings(context: Context) -> Iterator[Proposal]:
+def _listings(context: Context) -> Iterator[Suspect]:
     """Code that takes every entry of "next" for an observation."""
     module = context.module
     for view in (node for name in ("keys", "items", "values") for node in module.attributes.get(name, ())):
         access, is_test = access_at(module, view.value), isinstance(module.parent(module.parent(view)), ast.Compare)
-        is_listed = access and string_of(access.key) == OUTCOME.group and not access.is_write and not is_test
-        if access and is_listed and any(map(is_transition, context.values.of(module, access.owner))):
-            yield Proposal(view, "manual", LISTED_OUTCOME.message)
+        if access and string_of(access.key) == OUTCOME.group and not access.is_write and not is_test:
+            found = possibilities(context.values, module, access.owner, is_transition)
+            yield on_receiver(view, found, "yes", LISTED_OUTCOME.message, None)
 
 
 RULE = Rule(

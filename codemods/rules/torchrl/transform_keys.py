@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from rl_migrate.codemods.analysis.calls import argument, has_stars
+from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.analysis.kinds import NONE, Container
 from rl_migrate.codemods.analysis.models.hooks import members
 from rl_migrate.codemods.analysis.module import last_name, string_of
@@ -19,6 +19,7 @@ from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import invocations
 from rl_migrate.codemods.rules.torchrl._shared.rebuilding import add, value_of
 from rl_migrate.codemods.rules.torchrl._shared.sites import has_effects
+from rl_migrate.codemods.rules.torchrl._shared.syntax import passed
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.changes import COPIED_KEYS, INVERSE_KEYS, KEY_WITHOUT_SPEC
 
@@ -36,16 +37,11 @@ def is_bare_base(path: str) -> bool:
 
 def check(context: Context) -> Iterator[Proposal | Suspect]:
     for call in context.shared(invocations):
-        callee, taken = call.callees[0], call.callees[0].taken or frozenset()
+        callee = call.callees[0]
         if callee.method or not is_bare_base(callee.path) or call.is_partial:
             continue
-        keys, out, keys_inv, out_inv = (
-            argument(call.node, None if callee.skip is None else at + callee.skip, *names)
-            if taken.isdisjoint(names)
-            else None
-            for at, names in enumerate(_PARAMETERS)
-        )
-        if crosses(context, COPIED_KEYS) != "no" and "out_keys" not in taken:
+        keys, out, keys_inv, out_inv = (passed(call, *parameter) for parameter in enumerate(_PARAMETERS))
+        if crosses(context, COPIED_KEYS) != "no" and "out_keys" not in (callee.taken or ()):
             yield from _copied(context, call.node, keys, out, "out_keys")
             yield from _copied(context, call.node, keys_inv, out_inv, "out_keys_inv")
         if out and crosses(context, KEY_WITHOUT_SPEC) == "yes" and (key := _without_a_spec(context, keys, out)):
@@ -78,14 +74,12 @@ def _texts(context: Context, keys: ast.expr | None) -> set[str]:
 def _copied(
     context: Context, call: ast.Call, keys: ast.expr | None, out: ast.expr | None, name: str
 ) -> Iterator[Suspect]:
-    if keys is None or ast.unparse(keys) in ("[]", "()", "None") or isinstance(keys, ast.Starred):
+    if keys is None or ast.unparse(keys) in ("[]", "()", "None"):
         return
     if out is not None and (ast.dump(out) == ast.dump(keys) or not _may_be_none(context, out)):
         return
-    is_old, message = (
-        crosses(context, COPIED_KEYS),
-        COPIED_KEYS.message.format(out=name, keys=name.replace("out", "in")),
-    )
+    is_old = crosses(context, COPIED_KEYS)
+    message = COPIED_KEYS.message.format(out=name, keys=name.replace("out", "in"))
     if not _can_repeat(keys) or (has_stars(call) if out is None else not _can_repeat(out)):
         yield suspect(keys, is_old, f"{message} Pass the same keys as `{name}` where none are given.", None)
         return

@@ -55,9 +55,8 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
                 yield Proposal(method, "manual", f"{TRANSFORM_RESET.message}. Give this method of yours another name.")
         for call in _inherited_calls(context, cls, "_check_inplace"):  # It only looked for an attribute `inplace`.
             if isinstance(statement := cls.module.parent(call), ast.Expr):
-                yield Proposal(
-                    statement, "fix", INPLACE_CHECK.message, Fix(tuple(Lines(cls.module).remove([statement])))
-                )
+                removal = Fix(tuple(Lines(cls.module).remove([statement])))
+                yield Proposal(statement, "fix", INPLACE_CHECK.message, removal)
 
 
 def _missing_methods(context: Context, cls: Class) -> Iterator[Proposal | Suspect]:

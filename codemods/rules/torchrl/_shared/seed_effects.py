@@ -20,7 +20,7 @@ from rl_migrate.codemods.rules.torchrl._shared.syntax import nodes_in
 Effect = Literal["seeded", "chained", "still seeds", "none", "unknown"]
 """`chained` left the seed of a serial env's last sub-env. An env that `still seeds` does so in its own `_set_seed`."""
 
-_SERIAL = "torchrl.envs.SerialEnv"
+_ENV, _SERIAL, _COLLECTOR = "torchrl.envs.EnvBase", "torchrl.envs.SerialEnv", "torchrl.collectors.BaseCollector"
 # The argument that is the env, or makes it.
 _HOLDERS = {
     "torchrl.envs.TransformedEnv": (0, ["env", "base_env"]),
@@ -65,17 +65,14 @@ class SeedEffects:
         holder = next((each for each in _HOLDERS if is_instance(self._context, env, each)), None)
         if isinstance(value, Instance) and isinstance(maker, ast.Name) and self._is_overridden_below(value):
             yield "none"
-        if not isinstance(env, Instance):
-            yield "unknown" if is_opaque(self._values, env) else "none"
-        elif methods and all(isinstance(each, Function) for each in methods):
+        if methods and isinstance(env, Instance) and all(isinstance(method, Function) for method in methods):
             yield "none"  # If the project's own method calls the library's, that call is the one to mend.
-        elif holder:
+        elif holder and isinstance(env, Instance):
             yield from self._inner(env, holder, module, maker)
-        elif is_instance(self._context, env, "torchrl.envs.ParallelEnv", "torchrl.collectors.BaseCollector"):
-            yield "unknown" if _is_only(env, "torchrl.collectors.BaseCollector") else "none"
-        elif is_instance(self._context, env, "torchrl.envs.EnvBase"):
-            is_vague = _is_only(env, "torchrl.envs.EnvBase")
-            yield "unknown" if is_vague else "still seeds" if self._seeds_torch(env) else "seeded"
+        elif is_instance(self._context, env, "torchrl.envs.ParallelEnv", _COLLECTOR):
+            yield "unknown" if _is_only(env, _COLLECTOR) else "none"
+        elif is_instance(self._context, env, _ENV):
+            yield "unknown" if _is_only(env, _ENV) else "still seeds" if self._seeds_torch(env) else "seeded"
         else:
             yield "unknown" if is_opaque(self._values, env) else "none"
 
@@ -110,22 +107,20 @@ class SeedEffects:
         else:
             yield from self.of(module, env, may_build=True)
 
-    def _seeds_torch(self, env: Instance) -> bool:
+    def _seeds_torch(self, env: Value) -> bool:
         hooks = set(self._values.attribute(env, "_set_seed"))
-        return bool(hooks) and all(
-            isinstance(hook, Function)
-            and isinstance(hook.node, ast.FunctionDef)
-            and any(
-                first_seeding(self._context, hook.module, hook.node.body, ast.Name(each.arg))
-                for each in hook.node.args.args[-1:]
-            )
-            for hook in hooks
-        )
+        return bool(hooks) and all(map(self._begins_with_seeding, hooks))
+
+    def _begins_with_seeding(self, hook: Value) -> bool:
+        match hook:
+            case Function(module, ast.FunctionDef(args=ast.arguments(args=[*_, seed]), body=body)):
+                return first_seeding(self._context, module, body, ast.Name(seed.arg)) is not None
+        return False
 
 
-def _is_only(env: Instance, base: str) -> bool:
+def _is_only(env: Value, base: str) -> bool:
     """An annotation has named the base class, and the object may be of any class below it."""
-    return isinstance(env.of, External) and derives(base, env.of.path)
+    return isinstance(env, Instance) and isinstance(env.of, External) and derives(base, env.of.path)
 
 
 def first_seeding(

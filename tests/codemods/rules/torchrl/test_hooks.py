@@ -9,6 +9,7 @@ HEAD = "from tensordict import TensorDict\nfrom torchrl.envs import EnvBase, Obs
 MARK = re.compile(r"«(.*?)\|(.*?)»", re.DOTALL)
 ENV = "class A(EnvBase):\n    def _step(self, td):\n        "
 STEP = "class A(Transform):\n    def _step(self, td«|, next_tensordict»):\n        "
+CALL = "class A(Transform):\n    def _call(self, td):\n        "
 RESET = "«|\n\n    def _reset(self, tensordict, tensordict_reset):\n        "
 CASES = {
     "env-step": [
@@ -25,6 +26,9 @@ CASES = {
         "class A(EnvBase):\n    _step = staticmethod(step)",
         ENV + 'return TensorDict(«{"next": {"a": 1}}|{"a": 1}»)\nclass B(A):\n    def _step(self, td):\n'
         '        out = super()._step(td)\n        out[«"next", |»"a"] += out«["next"]|»["a"]\n        return out',
+        ENV + "out = super()._step(td)\n        for _ in range(2):\n            out = out.clone()\n"
+        '        return out.set(«("next", "a")|"a"», 1)',
+        ENV + 'for out in [super()._step(td)]:\n            print(out[«"next", |»"a"])',
         'class A:\n    def _step(self, td):\n        return TensorDict({"next": {"a": 1}})',
     ],
     "transform-step": [
@@ -80,6 +84,8 @@ def test_a_transform_that_the_project_calls_keeps_its_call(project):
         ("class A(EnvBase):\n    def __init__(self):\n        super().__init__(batch_size=[4])", "0.0.3", "env-step"),
         ('class A(Transform):\n    def _step(self, td):\n        td["a"] = td["next"]', "0.1.1", "transform-step"),
         ('class A(Transform):\n    def _call(self, td):\n        td["action"]', "0.0.3", "transform-reset"),
+        (CALL + 'same = td\n        same["action"]', "0.0.3", "transform-reset"),
+        (CALL + 'td = super()._call(td)\n        td["action"]', "0.0.3", "transform-reset"),
         ('Transform(["a"], ["a"], ["b"], ["c"])', "0.5", "transform-keys"),
     ],
 )

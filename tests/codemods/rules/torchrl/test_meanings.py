@@ -80,6 +80,8 @@ def test_the_old_meaning_is_kept_for_old_code_only(project, rule, source, before
     ("rule", "source", "code"),
     [
         ("multi-step", "0.3", f"x = [{NOTE}\n  MultiStep(0.9, 3)]"),
+        ("step-key", "0.0.3", "plain = {'next': {}}\nnames = list(plain['next'].keys())"),
+        ("priority-weight", "0.0.3", "action = thing.sample()  # PrioritizedReplayBuffer"),
         ("missing-key", "0.5", "td.get('a')"),
         ("missing-key", "0.5", CAUGHT.format("td.get('a', None), {}.get('a')")),
         ("missing-key", "0.5", "try: pass\nexcept KeyError: td.get('a')"),
@@ -109,6 +111,8 @@ def test_look_alikes_are_left(project, rule, source, code):
         ("multi-step", "0.3", "x = MultiStep(0.9, 2) if a \\\n else None", 7, "manual"),
         ("missing-key", "0.5", CAUGHT.format("thing.get('a')"), 8, "unsafe"),
         ("missing-key", "0.5", CAUGHT.format("thing.get('a')['b']"), 8, "manual"),
+        ("step-key", "0.0.3", "names = list(thing['next'].keys())", 7, "manual"),
+        ("priority-weight", "0.0.3", "data, weight, index = thing.sample(8)  # PrioritizedReplayBuffer", 7, "manual"),
         ("missing-key", "0.5", "state['__batch_size']", 7, "manual"),
         ("lazy", "0.2", "torch.stack([td, thing])", 7, "unsafe"),
         ("lazy", "0.2", "team = torch.stack(things)\nteam['a'] += 1", 7, "unsafe"),

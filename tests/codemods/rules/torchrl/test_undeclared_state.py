@@ -30,6 +30,7 @@ def env(specs=SPECS, step=STEP, base="EnvBase"):
         env('self.observation_spec = CompositeSpec({"gauge": Number()}, shape=())'),
         env("self.observation_spec = Number()"),
         env(step='return data.empty().set(("next", "level"), data.get("level") * 2)'),
+        env(step='out = data.clone(); return out.set("level", out["level"] + 1)'),
         env(step='out = data.empty(); out["next_level"] = -data["level"]; return out'),
     ],
 )

@@ -29,9 +29,8 @@ def spread_parameters(values: Values, is_moved: Callable[[str], bool]) -> Iterat
             call = module.parent(spread)
             callees = values.of(module, call.func) if isinstance(call, ast.Call) else ()
             signatures = (callee.node.args for callee in callees if isinstance(callee, Function))
-            moved = sorted(
-                each.arg for one in signatures for each in (*one.args, *one.kwonlyargs) if is_moved(each.arg)
-            )
+            names = (parameter.arg for listing in signatures for parameter in (*listing.args, *listing.kwonlyargs))
+            moved = sorted(filter(is_moved, names))
             held = values.of(module, spread.value) if moved else ()
             if any(is_transition(each) for value in held for each in (value, *copied(values, value))):
                 yield module, spread, moved[0]

@@ -30,6 +30,7 @@ _TAKES_A_KEY = frozenset(
     select exclude __getitem__ __setitem__ __delitem__""".split()  # noqa: SIM905
 )
 _TAKES_MORE_KEYS = ("select", "exclude", "rename_key", "rename_key_")
+_IGNORE_KEYS = ("builtins.len", "builtins.isinstance")
 _READS_TRANSITIONS = {"log_keys", "reward_key", "key"}
 _COPIED = "this is a plain dict of its entries, which takes one part of the key after the other"
 _MORE_KEYS = "today's data has more keys, such as terminated"
@@ -103,10 +104,7 @@ class Places:
             is_key = call.args[:1] == [use.node] or name in ("key", "source") or receiver_of(call, *_TAKES_MORE_KEYS)
             if is_mapping or not use.steps:
                 yield self._on(use, owner) if is_mapping or is_key else Place(use, "foreign")
-        elif len(use.steps) > 1 or self._values.names.path(module, call.func) in (
-            "builtins.len",
-            "builtins.isinstance",
-        ):
+        elif len(use.steps) > 1 or self._values.names.path(module, call.func) in _IGNORE_KEYS:
             return
         elif (held := looked_up_in(self._graph, use, call)) is not None:
             place = self._holding(use, held)
@@ -142,9 +140,8 @@ class Places:
 
     def _is_a_modules_spec(self, spec: Site) -> bool:
         holders = self._graph.uses(spec.module, spec.call, table=_until_an_env_has_it).holders
-        return any(
-            "spec" in (getattr(each.parent, "arg", None), *each.steps, _item_set(each.parent)) for each in holders
-        )
+        labels = ((getattr(each.parent, "arg", None), *each.steps, _item_set(each.parent)) for each in holders)
+        return any("spec" in names for names in labels)
 
     def _in_module(self, use: Holder, roles: frozenset[TakenAs]) -> Place:
         if "model" in roles:

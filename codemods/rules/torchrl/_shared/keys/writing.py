@@ -17,7 +17,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.torchrl._shared.keys.origins import Origin
 from rl_migrate.codemods.rules.torchrl._shared.keys.places import Place
 from rl_migrate.codemods.rules.torchrl._shared.rebuilding import value_of
-from rl_migrate.codemods.rules.torchrl._shared.syntax import receiver_of
+from rl_migrate.codemods.rules.torchrl._shared.syntax import line_end, receiver_of
 from rl_migrate.compat.catalogue.layout import PREFIXED, Move
 
 NO_PREFIX = re.compile(rb"# keys have no next_ prefix")
@@ -120,9 +120,8 @@ def unstripped(use: Holder, cut: ast.expr, mark: bool) -> Iterator[Edit]:
     module = use.module
     yield Edit(module.span(use.node)[1], module.span(cut)[1], "")
     if mark:
-        code, starts = module.document.code, module.document.line_starts
-        start = starts[(cut.end_lineno or 0) - 1]
-        end = start + len(code[start:].split(b"\n", 1)[0].rstrip())
+        if (end := line_end(module, cut)) is None:
+            raise EditError("no comment can stand on this line to mark the change")
         yield Edit(end, end, f"  {NO_PREFIX.pattern.decode()}")
 
 
