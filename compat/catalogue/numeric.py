@@ -1,16 +1,17 @@
-"""The names, methods and keywords that numpy and torch dropped. `data/numeric.toml` explains the fields."""
+"""What numpy and torch dropped or changed, and what their operations give. `data/numeric.toml` explains the fields."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, Literal
 
 from packaging.version import Version
 
 from rl_migrate.compat.catalogue.storage import curated, version
 
+Dtype = Literal["bool", "uint8", "int", "float32", "float64"]
 ARRAY_CLASSES = {"numpy": "numpy.ndarray", "torch": "torch.Tensor"}
 
 
@@ -25,6 +26,7 @@ class DroppedName:
     since: Version | None = None
     restored: Version | None = None
     kind: str | None = None
+    only_literals: bool = False
 
     @property
     def package(self) -> str:
@@ -63,6 +65,57 @@ class DroppedKeyword:
         return _at_least(self.package, self.since)
 
 
+@dataclass(frozen=True)
+class NumericChange:
+    package: str
+    release: Version
+    message: str
+    since: Version | None
+    earlier: Mapping[str, Version]
+    """By other package: the bound below which its releases are older than this change."""
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return _at_least(self.package, self.since)
+
+
+@dataclass(frozen=True)
+class Operations:
+    unchanged: frozenset[str]
+    floating: frozenset[str]
+    arithmetic: frozenset[str]
+    comparisons: frozenset[str]
+    reductions: frozenset[str]
+    filled: frozenset[str]
+    losses: frozenset[str]
+    tensor_methods: frozenset[str]
+    plain_layers: frozenset[str]
+    without_gradient: frozenset[str]
+    combining: frozenset[str]
+    counting_optimizers: frozenset[str]
+
+
+def numeric_change(name: str) -> NumericChange:
+    row, package = curated("numeric")["changes"][name], name.partition("-")[0]
+    bounds = curated("numeric")["earlier"][package].get(row["changed"], {})
+    return NumericChange(
+        package,
+        version(row["changed"]),
+        row.get("message", "").format(release=f"{package} {row['changed']}"),
+        version(row["since"]) if "since" in row else None,
+        {other: version(bound) for other, bound in bounds.items()},
+    )
+
+
+@cache
+def operations() -> Operations:
+    return Operations(**{kind: frozenset(names) for kind, names in curated("numeric")["operations"].items()})
+
+
+def dtypes_by_name(table: Literal["dtypes", "numbers"]) -> Mapping[str | None, Dtype]:
+    return {name: dtype for dtype, names in curated("numeric")[table].items() for name in names}
+
+
 @cache
 def dropped_names(package: str) -> Mapping[str, DroppedName]:
     """By old path."""
@@ -95,13 +148,6 @@ def dropped_keywords(package: str) -> tuple[DroppedKeyword, ...]:
 def requiring(package: str, form: str) -> tuple[str, ...]:
     """The lower bound of code that holds a form of the table `added`."""
     return _at_least(package, version(curated("numeric")["added"][package][form]))
-
-
-@cache
-def earlier_than(package: str, release: str) -> Mapping[str, Version]:
-    """By other package: the bound below which its releases are older than this one."""
-    bounds = curated("numeric")["earlier"][package].get(release, {})
-    return {other: version(bound) for other, bound in bounds.items()}
 
 
 def _at_least(package: str, release: Version | None) -> tuple[str, ...]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from functools import partial
 
-from rl_migrate.codemods.rules._shared.numeric.dropped import proposals
+from rl_migrate.codemods.rules._shared.numeric.dropped import gate_of, proposals
 from rl_migrate.codemods.rules.base import Example, Rule
+from rl_migrate.compat.catalogue.numeric import dropped_names
 
 RULE = Rule(
     name="numpy-names",
@@ -15,9 +16,8 @@ RULE = Rule(
 becomes `a.item()`, also through `from` and star imports. A name with no equivalent is reported with what to write.
 
 `np.bool` and `np.long` exist again in numpy 2, as scalar types. They stay where they name a dtype, and change where
-they are called or given to `isinstance`.
-
-It applies where the target numpy has dropped the name.""",
+they are called or given to `isinstance`.""",
+    gate=gate_of(dropped_names("numpy").values()),
     example=Example(
         before="""\
 import numpy as np

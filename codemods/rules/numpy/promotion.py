@@ -5,15 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from packaging.version import Version
-
 from rl_migrate.codemods.analysis.calls import literal
 from rl_migrate.codemods.analysis.forward.holders import Holder, Next
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing
-from rl_migrate.codemods.rules._shared.numeric.age import predates
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of, as_written
+from rl_migrate.codemods.rules._shared.numeric.change import Change
 from rl_migrate.codemods.rules._shared.numeric.old_dtypes import (
     Operation,
     is_float32_array,
@@ -21,106 +18,100 @@ from rl_migrate.codemods.rules._shared.numeric.old_dtypes import (
     is_scalar,
     operands,
 )
-from rl_migrate.codemods.rules._shared.numeric.operations import Array
-from rl_migrate.codemods.rules._shared.numeric.suspects import Change
+from rl_migrate.codemods.rules._shared.numeric.operands import Look, arrays_of, is_followed, known, nearby, possible
+from rl_migrate.codemods.rules._shared.numeric.operations import NAMES, Array, Library, holds
 from rl_migrate.codemods.rules._shared.numeric.writing import passed_to, qualified
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Crosses
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.compat.catalogue.numeric import Dtype
 
-_COMBINING = {
-    f"numpy.{name}"
-    for name in ("add", "subtract", "multiply", "divide", "power", "minimum", "maximum", "clip", "where")
-}
-_WIDE = ("bool", "int", "float64")
+_PROMOTION, _BYTE, _CONSTANT, _TOTAL, _ARRAY = (
+    Change(f"numpy-promotion{part}") for part in ("", ".byte", ".constant", ".total", ".array")
+)
 _NARROW = ("uint8", "float32")
-_UNKNOWN = "Since numpy 2.0, arithmetic on a uint8 or a float32 may give another dtype."
-_BYTE = "a uint8 and a Python int give a uint8, which wraps around"
-_TOTAL = "a sum that starts as a Python number stays float32"
-_ARRAY = "a 64-bit scalar makes a float32 array float64"
 
 
-def check(context: Context) -> Iterator[Proposal | Suspect]:
+def check(context: Context) -> Iterator[Suspect]:
     module = context.module
-    is_named = _names_a_dtype(context) or (
-        predates(context, "numpy", "2.0") and context.names.project.has_any(*_NARROW)
-    )
-    change = Change(context, "numpy", "2.0", is_named)
+    is_old = _PROMOTION.is_old(context) == "yes"
+    follows = is_followed(context, _names_a_dtype(context) or (is_old and context.names.project.has_any(*_NARROW)))
     nodes: list[Operation] = [*module.all(ast.BinOp), *module.all(ast.AugAssign)]
     for node in nodes:
-        if not isinstance(node.op, ast.MatMult) and all(map(_may_be_a_number, operands(node))):
-            left, right = map(change.operand, operands(node))
-            proposals = list(_proposals(context, node)) if any(each.library == "numpy" for each in left | right) else []
-            yield from proposals
-            if not proposals and any(_may_differ(node, one, other) for one in left for other in right):
-                yield change.unchecked(node, _UNKNOWN)
+        if not _is_arithmetic(module, node) or not _may_be_affected(context, node, nearby):
+            continue
+        if not follows:
+            yield _PROMOTION.unchecked(context, node)
+        elif _may_be_affected(context, node, possible):
+            yield from list(_sites(context, node)) or [_PROMOTION.unchecked(context, node)]
 
 
 def _names_a_dtype(context: Context) -> bool:
     module = context.module
-    owners = {context.names.path(module, each.value) for name in _NARROW for each in module.attributes.get(name, ())}
+    owners = {context.names.path(module, node.value) for name in _NARROW for node in module.attributes.get(name, ())}
     return bool(owners if "numpy" in module.attributes else owners - {"torch"})
 
 
-def _may_be_a_number(node: ast.expr) -> bool:
-    written = as_written(node)
-    return written.library != "other" and not written.rank
+def _is_arithmetic(module: Module, node: Operation) -> bool:
+    """Not a product of matrices, nor a union of types."""
+    if not isinstance(node.op, ast.BitOr):
+        return not isinstance(node.op, ast.MatMult)
+    hints = (getattr(outer, "annotation", getattr(outer, "returns", None)) for outer in module.ancestors(node))
+    return {node, *module.ancestors(node)}.isdisjoint(hints)
 
 
-def _may_differ(node: Operation, left: Array, right: Array) -> bool:
-    """The operands may be those of one of the three changes."""
-    for one, other in ((left, right), (right, left)) if left.is_open or right.is_open else ():
-        is_byte = one.may_be("numpy", "uint8") and other.may_be("python", "int") and not isinstance(node.op, ast.Div)
-        is_array = one.may_be("numpy", "float32") and not one.has_rank(0) and other.may_be("numpy", "int", "float64")
-        is_total = _is_a_sum(node) and one is right and one.may_be("numpy", "float32") and other.may_be("python")
-        if not other.rank and (is_byte or is_array or is_total):
+def _may_be_affected(context: Context, node: Operation, look: Look) -> bool:
+    sides = operands(node)
+    lefts, rights = look(context, sides[0]), look(context, sides[1])
+    if _is_a_sum(node) and _has_scalar(lefts, "python") and any(term.may_be("numpy", "float32") for term in rights):
+        return True
+    for narrow, others, other in ((lefts, rights, sides[1]), (rights, lefts, sides[0])):
+        if _has_scalar(others, "python", "int") and not isinstance(node.op, ast.Div):
+            fits = _fits_a_byte(other)  # Then an array keeps its dtype, as it did.
+            if any(array.may_be("numpy", "uint8") and not (fits and array.rank) for array in narrow):
+                return True
+        is_array = any(array.may_be("numpy", "float32") and not array.has_rank(0) for array in narrow)
+        if is_array and _has_scalar(others, "numpy", "int", "float64"):
             return True
     return False
+
+
+def _has_scalar(held: frozenset[Array], library: Library, *dtypes: Dtype) -> bool:
+    return any(array.may_be(library, *dtypes) and not array.rank for array in held)
+
+
+def _fits_a_byte(node: ast.expr) -> bool:
+    return isinstance(number := literal(node), int) and 0 <= number <= 255
 
 
 def _is_a_sum(node: Operation) -> bool:
     return isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Add)
 
 
-def _proposals(context: Context, node: Operation) -> Iterator[Proposal]:
+def _sites(context: Context, node: Operation) -> Iterator[Suspect]:
     left, right = operands(node)
     for one, other in ((left, right), (right, left)):
-        if not isinstance(node.op, ast.Div) and literal(one) is ...:
-            yield from _with_int(context, node, one, other)
+        if not isinstance(node.op, ast.Div):
+            yield from _byte(context, node, one, other)
         if isinstance(node, ast.BinOp) and _widens_array(context, one, other):
-            yield _proposal(context, other, f"{_ARRAY}. float() keeps it.", passed_to(context, other, "float"))
-    if isinstance(node, ast.AugAssign) and _is_a_sum(node):
-        yield from _total(context, node)
+            yield _ARRAY.site(other, passed_to(context, other, "float"), is_old=_ARRAY.crossed(context))
+    if _is_a_sum(node) and is_scalar(known(context, right), "float32"):
+        totals = possible(context, left)
+        if any(is_number(total, "int", "float64") for total in totals):
+            is_exact = not any(is_scalar(total, "float32") for total in totals)
+            yield _widened(context, _TOTAL, node, _beside_numbers(context, right) or [right], "float64", is_exact)
 
 
-def _with_int(context: Context, node: Operation, operand: ast.expr, other: ast.expr) -> Iterator[Proposal]:
-    module, arrays, number = context.module, arrays_of(context), literal(other)
-    others = arrays.each(module, other)
-    if not any(is_number(each, "int") for each in others):
+def _byte(context: Context, node: Operation, byte: ast.expr, other: ast.expr) -> Iterator[Suspect]:
+    held, others, is_target = possible(context, byte), possible(context, other), byte is getattr(node, "target", None)
+    if not any(is_number(array, "int") for array in others):
         return
-    held, is_target = arrays.each(module, operand), operand is getattr(node, "target", None)
-    is_too_large = isinstance(number, int) and not 0 <= number <= 255
-    if any(is_scalar(each, "uint8") for each in held):
-        # An element that is updated wraps around as it did.
-        if is_target and isinstance(operand, ast.Subscript) and isinstance(number, int) and not is_too_large:
-            return
-        is_exact = all(is_scalar(each, "uint8", "int") for each in held) and all(
-            is_number(each, "int") or is_scalar(each, "int") for each in others
-        )
-        yield _widened(context, node, [other if is_target else operand], "int64", _BYTE, is_exact)
-    elif is_too_large and {(each.library, each.dtype) for each in held} == {("numpy", "uint8")}:
-        message = f"Since numpy 2.0, {number} does not widen a uint8 array but raises. Use .astype(int) first."
-        yield Proposal(node, "manual", message)
-
-
-def _total(context: Context, node: ast.AugAssign) -> Iterator[Proposal]:
-    module, arrays = context.module, arrays_of(context)
-    if is_scalar(arrays.of(module, node.value), "float32"):
-        held = arrays.each(module, node.target)
-        if any(is_number(each, "int", "float64") for each in held):
-            is_exact = not any(is_scalar(each, "float32") for each in held)
-            yield _widened(
-                context, node, _beside_numbers(context, node.value) or [node.value], "float64", _TOTAL, is_exact
-            )
+    if any(is_scalar(array, "uint8") for array in held):
+        if is_target and isinstance(byte, ast.Subscript) and _fits_a_byte(other):
+            return  # An element that is updated wraps around as it did.
+        are_whole = all(is_number(array, "int") or is_scalar(array, "int") for array in others)
+        is_exact = are_whole and all(is_scalar(array, "uint8", "int") for array in held)
+        yield _widened(context, _BYTE, node, [other if is_target else byte], "int64", is_exact)
+    elif isinstance(literal(other), int) and not _fits_a_byte(other) and holds(held, "numpy", "uint8"):
+        yield _CONSTANT.site(node, None)
 
 
 def _beside_numbers(context: Context, node: ast.expr) -> list[ast.expr]:
@@ -128,82 +119,69 @@ def _beside_numbers(context: Context, node: ast.expr) -> list[ast.expr]:
     if not isinstance(node, ast.BinOp):
         return []
     for one, other in ((node.left, node.right), (node.right, node.left)):
-        if arrays_of(context).of(context.module, other).library == "python":
+        if known(context, other).library == "python":
             return _beside_numbers(context, one) or [one]
     return _beside_numbers(context, node.left) + _beside_numbers(context, node.right)
 
 
 def _widens_array(context: Context, array: ast.expr, scalar: ast.expr) -> bool:
-    if literal(array) is not ... or literal(scalar) is not ...:
-        return False
-    held = arrays_of(context).each(context.module, scalar)
-    return (
-        any(is_scalar(each, "int", "float64") for each in held)
-        and all(is_scalar(each, "int", "float64") or is_number(each, "int", "float64") for each in held)
-        and is_float32_array(arrays_of(context).of(context.module, array))
-    )
+    others = [held for held in possible(context, scalar) if not is_number(held, "int", "float64")]
+    are_wide = bool(others) and all(is_scalar(held, "int", "float64") for held in others)
+    return are_wide and is_float32_array(known(context, array))
 
 
 def _widened(
-    context: Context, node: Operation, parts: list[ast.expr], dtype: str, change: str, is_exact: bool
-) -> Proposal:
+    context: Context, change: Change, node: Operation, parts: list[ast.expr], dtype: str, is_exact: bool
+) -> Suspect:
     """A numpy scalar, as before. A Python number would give way to the next narrow operand, and has no `.astype`."""
     name, needs = qualified(context, f"numpy.{dtype}", node)
-    fix = Fix(tuple(changing(context.module, each, f"{name}({{}})".format) for each in parts), needs.needs)
-    doubt = ""
-    if not is_exact:
-        doubt = " On some paths the operands have other types."
-    elif _may_widen_an_array(context, node):
-        doubt = " The result then meets a value that may be a narrower array, which it would widen."
-    return _proposal(context, parts[0], f"{change}. np.{dtype}() keeps the old result.{doubt}", fix, not doubt)
-
-
-def _proposal(context: Context, at: ast.expr, message: str, fix: Fix, is_exact: bool = True) -> Proposal:
-    is_certain = is_exact and context.versions.crosses("numpy", Version("2.0")) == "yes"
-    return Proposal(at, "fix" if is_certain else "unsafe", f"Since numpy 2.0, {message}", fix)
+    fix = Fix(tuple(changing(context.module, part, f"{name}({{}})".format) for part in parts), needs.needs)
+    doubt = "" if is_exact else "On some paths the operands have other types."
+    if is_exact and _may_widen_an_array(context, node):
+        doubt = "The result then meets a value that may be a narrower array, which it would widen."
+    return change.site(
+        parts[0], fix, f"np.{dtype}() keeps the old result.", doubt=doubt, is_old=change.crossed(context)
+    )
 
 
 def _may_widen_an_array(context: Context, start: Operation) -> bool:
-    graph = context.graph
+    graph, arrays = context.graph, arrays_of(context)
 
     def through_operators(holder: Holder) -> Next | None:
         module, parent = holder.module, holder.parent
-        stored = [each.attr for each in getattr(parent, "targets", ()) if isinstance(each, ast.Attribute)]
+        stored = [target.attr for target in getattr(parent, "targets", ()) if isinstance(target, ast.Attribute)]
         if stored and "unknown" in (followed := list(graph.forward.after(holder))):
-            return [*followed, *(holder.at(each) for name in stored for each in module.attributes[name])]
+            return [*followed, *(holder.at(read) for name in stored for read in module.attributes[name])]
         if holder.steps or not isinstance(parent, ast.BinOp | ast.UnaryOp | ast.AugAssign):
             return None
         if isinstance(parent, ast.AugAssign):
             return graph.forward.stores.target(module, parent.target, ())
-        is_scalar_still = arrays_of(context).of(module, parent).library in ("numpy", None)
+        is_scalar_still = arrays.of(module, parent).may_be("numpy")
         return [holder.at(parent)] if is_scalar_still and not _is_narrowed(context, holder) else []
 
     first = start.value if isinstance(start, ast.AugAssign) else start
-    for holder in graph.uses(context.module, first, table=through_operators).holders:
-        module, parent = holder.module, holder.parent
-        if holder.steps or parent is start or _is_narrowed(context, holder):
-            continue
-        others = [each for each in operands(parent) if each is not holder.node] if isinstance(parent, Operation) else []
-        if isinstance(parent, ast.Call) and context.names.path(module, parent.func) in _COMBINING:
-            others = parent.args
-        if any(_may_be_narrow_array(context, module, each) for each in others):
-            return True
-    return False
+    return any(
+        array.may_be("numpy", "uint8", "float32") and not array.has_rank(0)
+        for holder in graph.uses(context.module, first, table=through_operators).holders
+        if not holder.steps and holder.parent is not start and not _is_narrowed(context, holder)
+        for partner in _partners(context, holder)
+        for array in arrays.possible(holder.module, partner)
+    )
+
+
+def _partners(context: Context, scalar: Holder) -> list[ast.expr]:
+    """The values that it is promoted with."""
+    parent = scalar.parent
+    if isinstance(parent, ast.Call):
+        path = context.names.path(scalar.module, parent.func) or ""
+        return parent.args if path.removeprefix("numpy.") in NAMES.combining else []
+    return [side for side in operands(parent) if side is not scalar.node] if isinstance(parent, Operation) else []
 
 
 def _is_narrowed(context: Context, scalar: Holder) -> bool:
     """The rule puts `float()` around it."""
-    parent = scalar.parent
-    if not isinstance(parent, ast.BinOp) or scalar.module is not context.module:
-        return False
-    return _widens_array(context, parent.left if parent.right is scalar.node else parent.right, scalar.node)
-
-
-def _may_be_narrow_array(context: Context, module: Module, node: ast.expr) -> bool:
-    return literal(node) is ... and any(
-        each.library is None or (each.library == "numpy" and not each.has_rank(0) and each.dtype not in _WIDE)
-        for each in arrays_of(context).each(module, node)
-    )
+    is_here = isinstance(scalar.parent, ast.BinOp) and scalar.module is context.module
+    return is_here and _widens_array(context, _partners(context, scalar)[0], scalar.node)
 
 
 RULE = Rule(
@@ -216,7 +194,7 @@ to a running total gets `np.float64()`. The result has its old type. A 64-bit sc
 
 A fix is `unsafe` while the code may have been written for numpy 2, and where the wider result goes on to meet a value
 that may be a narrower array. Arithmetic on a value whose dtype only a run shows is an unchecked site.""",
-    gate=(Crosses("numpy", "2.0"),),
+    gate=(_PROMOTION.crossing,),
     example=Example(
         before="""\
 import numpy as np

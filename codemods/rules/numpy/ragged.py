@@ -8,39 +8,36 @@ from collections.abc import Iterator
 from rl_migrate.codemods.analysis.calls import argument, called_method, has_stars
 from rl_migrate.codemods.analysis.containers import change_at
 from rl_migrate.codemods.analysis.kinds import Origin
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import Unknown
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding
-from rl_migrate.codemods.rules._shared.numeric.arrays import Arrays, arrays_of
-from rl_migrate.codemods.rules._shared.numeric.suspects import Change
+from rl_migrate.codemods.rules._shared.numeric.arrays import Arrays
+from rl_migrate.codemods.rules._shared.numeric.change import Change
+from rl_migrate.codemods.rules._shared.numeric.operands import arrays_of, possible
+from rl_migrate.codemods.rules._shared.numeric.operations import Array
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Target
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
-_MESSAGE = "Since numpy 1.24, parts of different shapes need dtype=object."
+_RAGGED = Change("numpy-ragged")
 
 
-def check(context: Context) -> Iterator[Proposal | Suspect]:
+def check(context: Context) -> Iterator[Suspect]:
     module, arrays = context.module, arrays_of(context)
     for call in library_calls(context, "numpy.array", "numpy.asarray"):
         if not call.args or has_stars(call) or argument(call, 1, "dtype"):
             continue
-        verdicts = {_verdict(arrays, each) for each in context.graph.origins(module, call.args[0])}
+        verdicts = {_verdict(arrays, origin) for origin in context.graph.origins(module, call.args[0])}
         if verdicts - {False}:
             name, needs = qualified(context, "builtins.object", call)
-            fix = Fix((adding(module, call, f"dtype={name}"),), needs.needs)
-            if verdicts == {True}:
-                yield Proposal(call, "fix", _MESSAGE, fix)
-            else:
-                yield Proposal(call, "unsafe", f"{_MESSAGE} These rows need it unless all their parts are alike.", fix)
-        elif _may_have_unknown_rows(context, call.args[0]):
-            yield Change(context, "numpy", "1.24").unchecked(call, _MESSAGE)
+            doubt = "" if verdicts == {True} else "These rows need it unless all their parts are alike."
+            yield _RAGGED.site(call, Fix((adding(module, call, f"dtype={name}"),), needs.needs), doubt=doubt)
+        elif any(map(_may_have_unknown_rows, possible(context, call.args[0]))):
+            yield _RAGGED.unchecked(context, call)
 
 
-def _may_have_unknown_rows(context: Context, given: ast.expr) -> bool:
-    held = arrays_of(context).each(context.module, given)
-    return any(each.library is None or (each.library == "python" and each.rank and not each.exact) for each in held)
+def _may_have_unknown_rows(given: Array) -> bool:
+    return given.library is None or (given.library == "python" and given.rank > 0 and not given.exact)
 
 
 def _verdict(arrays: Arrays, whole: Origin | Unknown) -> bool | None:
@@ -61,15 +58,13 @@ def _may_change(arrays: Arrays, module: Module, row: ast.List) -> bool:
 
 def _is_ragged(arrays: Arrays, module: Module, parts: list[ast.expr]) -> bool | None:
     """None for an observation beside a reward, where the observation may be a number too."""
-    if len(parts) < 2 or any(isinstance(each, ast.Starred) for each in parts):
+    if len(parts) < 2 or ast.Starred in map(type, parts):
         return False
-    held = [arrays.of(module, each) for each in parts]
-    results = [_step_results(arrays, module, each) for each in parts]
-    has_number, has_array = any(each.has_rank(0) for each in held), any(each.rank > 0 for each in held)
-    if not has_number and {1} not in results:
+    others = [part for part in parts if not arrays.of(module, part).has_rank(0)]
+    has_number, has_array = len(others) < len(parts), any(arrays.of(module, part).rank for part in others)
+    if not has_number and all(_step_results(arrays, module, part) != {1} for part in parts):
         return False
-    others = (part for part, each in zip(parts, held, strict=True) if not each.has_rank(0))
-    has_observation = any(_is_an_observation(arrays, module, each, set()) for each in others)
+    has_observation = any(_is_an_observation(arrays, module, part, set()) for part in others)
     # A vector env's reward is an array, which may well go with another array, but not with its observation.
     if has_array and (has_number or has_observation):
         return True
@@ -89,15 +84,14 @@ def _is_an_observation(arrays: Arrays, module: Module, node: ast.expr, seen: set
         inner = [node.left, node.right]
     elif isinstance(node, ast.Call) and not arrays.of(module, node).has_rank(0):
         inner = node.args[:1]
-    return 0 in _step_results(arrays, module, node) or any(
-        _is_an_observation(arrays, module, each, seen) for each in inner
-    )
+    is_changed = (_is_an_observation(arrays, module, part, seen) for part in inner)
+    return 0 in _step_results(arrays, module, node) or any(is_changed)
 
 
 def _step_results(arrays: Arrays, module: Module, node: ast.expr) -> set[object]:
     """The positions in the result of a `step(...)` that the value comes from."""
-    found = (each for each in arrays.graph.known_origins(module, node) if len(each.items) == 1)
-    return {each.items[0] for each in found if getattr(getattr(each.node, "func", None), "attr", "") == "step"} - {None}
+    items = (origin for origin in arrays.graph.known_origins(module, node) if len(origin.items) == 1)
+    return {item.items[0] for item in items if last_name(getattr(item.node, "func", item.node)) == "step"} - {None}
 
 
 RULE = Rule(
@@ -108,7 +102,7 @@ The rule follows the rows through lists, deques and `random.sample`. It is a fix
 array and a number. It is `unsafe` where a row holds an env's observation, perhaps scaled, and a number, since the
 observation may be a number too, and then `dtype=object` would change the result. So it is where a list
 is changed afterwards, or where other values reach the same call. Rows that are out of sight give an unchecked site.""",
-    gate=(Target("numpy", "1.24"),),
+    gate=(_RAGGED.target,),
     example=Example(
         before="""\
 import numpy as np

@@ -4,106 +4,79 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-
-from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import method_calls
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import adding, changing, operand, quoted
-from rl_migrate.codemods.rules._shared.numeric.age import has_merged_variables
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules._shared.numeric.suspects import Change
-from rl_migrate.codemods.rules._shared.numeric.writing import qualified, reaches
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.compat.catalogue.numeric import requiring
+from rl_migrate.codemods.rules._shared.numeric.change import Change, has_merged_variables
+from rl_migrate.codemods.rules._shared.numeric.old_dtypes import Operation, operands
+from rl_migrate.codemods.rules._shared.numeric.operands import arrays_of, known, possible
+from rl_migrate.codemods.rules._shared.numeric.writing import qualified
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
-_Edits = Callable[[], tuple[Edit, ...]]
-_MESSAGE = "Before torch 1.6, the division of integer tensors dropped the fraction."
+_DIVISION, _FLOAT, _NUMBER = (Change(f"torch-division{part}") for part in ("", ".float", ".number"))
+_Division = ast.BinOp | ast.AugAssign | ast.Call
 
 
-def check(context: Context) -> Iterator[Proposal | Suspect]:
-    module, change = context.module, Change(context, "torch", "1.6")
-    for at, operands, edits in _divisions(context) if reaches(context, "torch", "1.8") else ():
-        if edits and _truncated(context, *operands):
-            yield _proposal(context, at, operands, Fix(edits()))
+def check(context: Context) -> Iterator[Suspect]:
+    can_round = context.versions.targets["torch"] >= (_DIVISION.row.since or _DIVISION.row.release)
+    for node, dividend, divisor in _divisions(context):
+        at = divisor if isinstance(node, ast.BinOp) else node  # In `a / b / c` both divisions start at one place.
+        is_item = isinstance(node, ast.AugAssign) and isinstance(dividend, ast.Subscript)  # Indexing may give a copy.
+        if not any(
+            array.may_be("torch", "int", "uint8") and not array.learned for array in possible(context, dividend)
+        ):
             continue
-        is_whole = any(
-            each.may_be("torch", "int", "uint8") and not each.learned for each in change.operand(operands[0])
-        )
-        if is_whole and arrays_of(context).of(module, operands[1]).dtype not in ("float32", "float64"):
-            yield change.unchecked(at, _MESSAGE)
+        if not is_item and _truncated(context, dividend, divisor):
+            yield (
+                _site(context, at, dividend, divisor, _edits(context, node)) if can_round else _DIVISION.site(at, None)
+            )
+        elif not known(context, divisor).is_float:
+            yield _DIVISION.unchecked(context, at)
 
 
-def _divisions(context: Context) -> Iterator[tuple[ast.AST, Sequence[ast.expr], _Edits | None]]:
+def _divisions(context: Context) -> Iterator[tuple[_Division, ast.expr, ast.expr]]:
     module = context.module
-    for node in module.all(ast.BinOp):
-        if isinstance(node.op, ast.Div):  # In `a / b / c` both divisions start at one place.
-            yield node.right, (node.left, node.right), partial(_as_method, context, node)
-    for update in module.all(ast.AugAssign):
-        if isinstance(update.op, ast.Div):
-            is_variable = not isinstance(update.target, ast.Subscript)  # indexing may give a copy
-            yield update, (update.target, update.value), partial(_in_place, context, update) if is_variable else None
+    nodes: list[Operation] = [*module.all(ast.BinOp), *module.all(ast.AugAssign)]
+    yield from ((node, *operands(node)) for node in nodes if isinstance(node.op, ast.Div))
     for method, call in method_calls(module, "div", "div_"):
-        operands = call.args if context.names.path(module, method.value) == "torch" else [method.value, *call.args]
-        if len(operands) == 2 and not call.keywords:
-            yield call, operands, partial(_with_keyword, context, call)
+        given = call.args if context.names.path(module, method.value) == "torch" else [method.value, *call.args]
+        if len(given) == 2 and not call.keywords:
+            yield call, given[0], given[1]
 
 
-def _with_keyword(context: Context, call: ast.Call) -> tuple[Edit, ...]:
-    return (adding(context.module, call, _rounding(context, call)),)
-
-
-def _proposal(context: Context, at: ast.AST, operands: Sequence[ast.expr], fix: Fix) -> Proposal:
-    crosses = partial(context.versions.crosses, "torch")
-    dividend, divisor = (arrays_of(context).of(context.module, each) for each in operands)
-    doubt = ""
-    if crosses(Version("1.6")) != "yes":
-        doubt = " Pass --from torch==VERSION to settle this."
-    elif not dividend.rank and crosses(Version("0.4")) != "no" and not has_merged_variables(context):
-        doubt = " But before torch 0.4, a sum or an element of a plain tensor was a Python number."
-    elif divisor.dtype is None and crosses(Version("1.3")) != "yes":
-        doubt = " But since torch 1.3, it kept the fraction if the divisor was a float."
-    if divisor.dtype is None and crosses(Version("1.3")) == "yes":
-        # These releases cut a float to an integer first.
-        name, needs = qualified(context, "torch.as_tensor", at)
-        cut = replace(changing(context.module, operands[1], f"{name}({{}}).long()".format), layer=1)
-        fix = Fix((*fix.edits, cut), needs.needs)
-    requires = requiring("torch", "div(rounding_mode=)")
-    return Proposal(at, "unsafe" if doubt else "fix", _MESSAGE + doubt, fix, requires=requires)
-
-
-def _rounding(context: Context, at: ast.AST) -> str:
-    return f"rounding_mode={quoted(context.module, 'trunc', at)}"
+def _site(context: Context, at: ast.AST, dividend: ast.expr, divisor: ast.expr, edits: tuple[Edit, ...]) -> Suspect:
+    fix, doubt = Fix(edits), ""
+    if known(context, divisor).dtype is None and _FLOAT.crossed(context) == "yes":
+        name, needs = qualified(context, "torch.as_tensor", at)  # These releases cut a float to an integer first.
+        cut = replace(changing(context.module, divisor, f"{name}({{}}).long()".format), layer=1)
+        fix = Fix((*edits, cut), needs.needs)
+    elif known(context, divisor).dtype is None:
+        doubt = _FLOAT.row.message
+    if not known(context, dividend).rank and _NUMBER.crossed(context) != "no" and not has_merged_variables(context):
+        doubt = _NUMBER.row.message
+    crossed = _DIVISION.crossed(context)
+    return _DIVISION.site(at, fix, doubt=doubt if crossed == "yes" else "", is_old=crossed)
 
 
 def _truncated(context: Context, dividend: ast.expr, divisor: ast.expr) -> bool:
-    module, arrays = context.module, arrays_of(context)
-    return arrays.truncates(arrays.of(module, dividend), arrays.of(module, divisor), dividend)
+    return arrays_of(context).truncates(known(context, dividend), known(context, divisor), dividend)
 
 
-def _in_place(context: Context, node: ast.AugAssign) -> tuple[Edit, ...]:
+def _edits(context: Context, node: _Division) -> tuple[Edit, ...]:
     module = context.module
-    sign = re.compile(rb"[\s\\]*/=[\s\\]*").search(module.document.code, module.span(node.target)[1])
+    rounding = f"rounding_mode={quoted(module, 'trunc', node)}"
+    if isinstance(node, ast.Call):
+        return (adding(module, node, rounding),)
+    (left, right), (start, end) = operands(node), module.span(node)
+    sign = re.compile(rb"[\s\\]*/=?[\s\\]*").search(module.document.code, module.span(left)[1], module.span(right)[0])
     assert sign is not None
-    return Edit(*sign.span(), ".div_("), Edit(*module.span(node), lambda text: f"{text}, {_rounding(context, node)})")
-
-
-def _as_method(context: Context, node: ast.BinOp) -> tuple[Edit, ...]:
-    module, code = context.module, context.module.document.code
-    (start, end), left_end, right_start = module.span(node), module.span(node.left)[1], module.span(node.right)[0]
-    slash = re.compile(rb"[\s\\]*/[\s\\]*").search(code, left_end, right_start)
-    assert slash is not None
-    left = node.left
-    becomes_call = (
-        isinstance(left, ast.BinOp) and isinstance(left.op, ast.Div) and _truncated(context, left.left, left.right)
-    )
+    becomes_call = isinstance(left, ast.BinOp) and isinstance(left.op, ast.Div) and _truncated(context, *operands(left))
     is_bare = module.span(left)[0] == start and operand(left, "") != "" and not becomes_call
-    method = Edit(*slash.span(), ").div(" if is_bare else ".div(")
-    return method, Edit(start, end, lambda text: f"{'(' * is_bare}{text}, {_rounding(context, node)})")
+    method = Edit(*sign.span(), ")" * is_bare + (".div(" if isinstance(node, ast.BinOp) else ".div_("))
+    return method, Edit(start, end, lambda text: f"{'(' * is_bare}{text}, {rounding})")
 
 
 RULE = Rule(
@@ -114,7 +87,7 @@ RULE = Rule(
 It is `unsafe` while the code may have been written for torch 1.6 or later, and then passes over the divisions that only
 make sense as fractions: of bytes, and of a count. It is also `unsafe` for a single value before torch 0.4. A divisor
 of unknown type is cut to an integer, as it was before torch 1.3; for a later source, that fix is `unsafe`.""",
-    gate=(Crosses("torch", "1.6"),),
+    gate=(_DIVISION.crossing,),
     example=Example(
         before="""\
 import torch

@@ -4,137 +4,114 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-
-from packaging.version import Version
+from collections.abc import Callable, Iterator
 
 from rl_migrate.codemods.analysis.calls import called_method, literal, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Instance
 from rl_migrate.codemods.analysis.module import Module, last_name
-from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import followed_by
-from rl_migrate.codemods.report import Kind
-from rl_migrate.codemods.rules._shared.numeric.age import has_merged_variables, may_need_variables
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules._shared.numeric.operations import Array
-from rl_migrate.codemods.rules._shared.numeric.suspects import Change
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.compat.catalogue.numeric import requiring
+from rl_migrate.codemods.rules._shared.numeric.change import Change, has_merged_variables, may_need_variables
+from rl_migrate.codemods.rules._shared.numeric.element_stores import is_from_a_tensor
+from rl_migrate.codemods.rules._shared.numeric.operands import as_receiver, known, possible
+from rl_migrate.codemods.rules._shared.numeric.operations import COUNT, parts_of
+from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
 
+_SINGLE, _ELEMENT, _ERROR = (Change(f"torch-item{part}") for part in ("", ".element", ".error"))
 _REDUCTIONS = ("sum", "mean", "max", "min", "norm", "std", "var")
-_NO_DIMENSION = "Since torch 0.4, a single value has no dimension to index."
-_SINGLE = f"{_NO_DIMENSION} .item() gives the number."
-_ELEMENT = "Before torch 0.4 this element was a Python number, and now it is a tensor. .item() gives the number."
-_GUESS = "Before torch 0.4 this gave a Python number. Use .item(), unless it is meant to take a row of a matrix."
+_NUMBER = ".item() gives the number."
+_ROW = "It stays if it is meant to take a row of a matrix."
 
 
-def check(context: Context) -> Iterator[Proposal | Suspect]:
-    yield from (replace(each, requires=requiring("torch", "item()")) for each in _proposals(context))
-
-
-def _proposals(context: Context) -> Iterator[Proposal | Suspect]:
+def check(context: Context) -> Iterator[Suspect]:
     module = context.module
     handled: set[ast.Subscript] = set()
     for data in module.attributes.get("data", ()):
-        if subscripts := _subscripts(module, _past_conversions(module, data)):
+        if subscripts := _subscripts(module, data):
             handled.update(subscripts)
-            proposals = list(_data_read(context, data, subscripts))
-            yield from proposals
-            if not proposals and literal(subscripts[0].slice) == 0:
+            indices = [index for subscript in subscripts for index in parts_of(subscript.slice)]
+            site = _single_value(context, data, subscripts[0]) if list(map(literal, indices)) == [0] else None
+            if site := site or _old_element(context, data, subscripts, indices):
+                yield site
+            elif literal(subscripts[0].slice) == 0:
                 yield from _unknown_rank(context, data.value, data)
-    if may_need_variables(context):
-        yield from _single_values(context, (each for each in module.all(ast.Subscript) if each not in handled))
+    for node in module.all(ast.Subscript) if may_need_variables(context) else ():
+        if literal(node.slice) == 0 and isinstance(node.ctx, ast.Load) and node not in handled:
+            yield from _without_data(context, node)
     for _, call in method_calls(module, "step"):
         action = call.args[0] if len(call.args) == 1 else None
         if isinstance(action, ast.Subscript) and ".data" not in module.text(action) and _is_action(context, action):
-            held = arrays_of(context).of(module, action)
+            held = known(context, action)
             if held.library == "torch" and held.dtype == "int" and held.has_rank(0):
-                yield Proposal(action, "fix", _ELEMENT, followed_by(module, action, ".item()"))
+                yield _ELEMENT.site(action, followed_by(module, action, ".item()"))
 
 
-def _single_values(context: Context, subscripts: Iterable[ast.Subscript]) -> Iterator[Proposal | Suspect]:
+def _without_data(context: Context, node: ast.Subscript) -> Iterator[Suspect]:
     """`x[0]`, where the `.data` or `.numpy()` was taken earlier."""
-    module = context.module
-    for node in subscripts:
-        if literal(node.slice) != 0 or not isinstance(node.ctx, ast.Load):
-            continue
-        held = arrays_of(context).of(module, node.value)
-        if (held.library == "torch" or held.is_data) and held.has_rank(0):
-            # Indexing a Variable gave a Variable, so a value that may carry a gradient only loses the index.
-            is_number = held.is_data and not _is_used_as_tensor(context, node)
-            fix = _without_index(module, node, ".item()" if is_number else "")
-            yield Proposal(node, "fix", _SINGLE if is_number else _NO_DIMENSION, fix)
-        else:
-            yield from _unknown_rank(context, node.value, node)
+    held = known(context, node.value)
+    if (held.library == "torch" or held.is_data) and held.has_rank(0):
+        # Indexing a Variable gave a Variable, so a value that may carry a gradient only loses the index.
+        is_number = held.is_data and not _is_used_as_tensor(context, node)
+        yield _SINGLE.site(node, _without_index(context.module, node, ".item()" * is_number), _NUMBER * is_number)
+    else:
+        yield from _unknown_rank(context, node.value, node)
 
 
 def _unknown_rank(context: Context, indexed: ast.expr, at: ast.expr) -> Iterator[Suspect]:
-    change = Change(context, "torch", "1.0")
-    if change.is_old != "no" and any(each.may_be("torch") and not each.rank for each in change.operand(indexed)):
-        yield change.unchecked(at, _NO_DIMENSION)
-
-
-def _data_read(context: Context, data: ast.Attribute, subscripts: list[ast.Subscript]) -> Iterator[Proposal]:
-    module, arrays, whole = context.module, arrays_of(context), subscripts[-1]
-    tensor = arrays.receiver(module, data.value)
-    indices = [
-        each for one in subscripts for each in (one.slice.elts if isinstance(one.slice, ast.Tuple) else [one.slice])
-    ]
-    is_first = [literal(each) for each in indices] == [0]
-    is_converted = (
-        isinstance(subscripts[0].value, ast.Call) and getattr(subscripts[0].value.func, "attr", "") == "numpy"
-    )
-    if is_first and (
-        (tensor.library == "torch" and tensor.has_rank(0))
-        or (tensor.library is None and may_need_variables(context) and _is_reduced(context, data.value))
+    if _ERROR.crossed(context) != "no" and any(
+        array.may_be("torch") and not array.rank for array in possible(context, indexed)
     ):
-        if _is_used_as_tensor(context, whole):
-            yield Proposal(data, "fix", _NO_DIMENSION, _without_index(module, whole, ""))
-        else:
-            yield Proposal(data, "fix", _SINGLE, _ending(module, data, whole, ".item()"))
-        return
-    if is_first and tensor.rank == 0 and _is_differentiated(context, data.value):
-        # It has one element, but perhaps a dimension too, and then the line works. On torch 1.0 it must have had one.
-        if context.versions.crosses("torch", Version("1.0")) == "no":
-            return
-        is_certain = may_need_variables(context) or context.versions.crosses("torch", Version("1.0")) == "yes"
-        if _is_used_as_tensor(context, whole):
-            fix = _without_index(module, whole, ".reshape(-1)[0]")
-        else:
-            fix = _ending(module, data, whole, ".item()")
-        yield Proposal(data, "fix" if is_certain else "unsafe", _NO_DIMENSION, fix)
-        return
-    if (
-        is_converted
-        or tensor.rank > len(indices)
-        or not may_need_variables(context)
-        or _is_used_as_tensor(context, whole)
-    ):
-        return
-    if not all(arrays.of(module, each) == Array("python", 0, True, "int") for each in indices):
-        return
-    is_action = tensor.library == "torch" and tensor.dtype == "int" and _is_action(context, whole)
-    kind: Kind = "unsafe" if has_merged_variables(context) and not is_action else "fix"
-    if tensor.library == "torch" and (tensor.has_rank(len(indices)) or (is_action and tensor.rank == len(indices))):
-        yield Proposal(data, kind, _ELEMENT, _element(module, data, whole))
-    elif is_action or (len(indices) == 2 and _is_drawn(context, data.value)):
-        fix = _ending(module, data, whole, ".flatten()[0].item()") if is_first else _element(module, data, whole)
-        yield Proposal(data, kind, _ELEMENT, fix)
-    elif tensor.library == "torch" or (tensor.library is None and _may_be_tensor(context, data, indices)):
-        fix = _ending(module, data, whole, ".item()") if is_first and not tensor.rank else _element(module, data, whole)
-        yield Proposal(data, "unsafe", _GUESS, fix)
+        yield _ERROR.unchecked(context, at)
 
 
-def _past_conversions(module: Module, node: ast.expr) -> ast.expr:
-    while (call := called_method(module, node)) and getattr(call.func, "attr", "") in ("cpu", "double", "numpy"):
-        node = call
-    return node
+def _single_value(context: Context, data: ast.Attribute, whole: ast.Subscript) -> Suspect | None:
+    """`x.data[0]` of a loss or a sum."""
+    module, tensor, is_early = context.module, as_receiver(context, data.value), may_need_variables(context)
+    is_old: Answer
+    is_reduced = tensor.library is None and is_early and _is_reduced(context, data.value)
+    if is_reduced or (tensor.library == "torch" and tensor.has_rank(0)):
+        ending, is_old = "", "yes"
+    elif not tensor.rank and _ERROR.crossed(context) != "no" and _is_differentiated(context, data.value):
+        # It has one element, but perhaps a dimension too, and then the line works.
+        ending, is_old = ".reshape(-1)[0]", "yes" if is_early else _ERROR.crossed(context)
+    else:
+        return None
+    if _is_used_as_tensor(context, whole):
+        return _SINGLE.site(data, _without_index(module, whole, ending), is_old=is_old)
+    return _SINGLE.site(data, _ending(module, data, whole, ".item()"), _NUMBER, is_old=is_old)
+
+
+def _old_element(
+    context: Context, data: ast.Attribute, subscripts: list[ast.Subscript], indices: list[ast.expr]
+) -> Suspect | None:
+    """`x.data[i]` of a vector, or `x.data[i][j]` of a matrix, which still works but gives a tensor."""
+    module, whole = context.module, subscripts[-1]
+    if not may_need_variables(context) or is_from_a_tensor(subscripts[0].value) or _is_used_as_tensor(context, whole):
+        return None
+    tensor, is_first = as_receiver(context, data.value), list(map(literal, indices)) == [0]
+    if tensor.rank > len(indices) or any(known(context, index) != COUNT for index in indices):
+        return None
+    is_tensor, fix = tensor.library == "torch", _ending(module, data, whole, _as_item)
+    is_action = is_tensor and tensor.dtype == "int" and _is_action(context, whole)
+    is_old: Answer = "maybe" if has_merged_variables(context) and not is_action else "yes"
+    if is_tensor and tensor.rank == len(indices) and (tensor.exact or is_action):
+        return _ELEMENT.site(data, fix, is_old=is_old)
+    if is_action or (len(indices) == 2 and _is_drawn(context, data.value)):
+        return _ELEMENT.site(
+            data, _ending(module, data, whole, ".flatten()[0].item()") if is_first else fix, is_old=is_old
+        )
+    if is_tensor or (tensor.library is None and _may_be_tensor(context, data, indices)):
+        return _ELEMENT.site(
+            data, _ending(module, data, whole, ".item()") if is_first and not tensor.rank else fix, doubt=_ROW
+        )
+    return None
 
 
 def _subscripts(module: Module, node: ast.expr) -> list[ast.Subscript]:
+    """Those that read from it, after any conversions."""
+    while (call := called_method(module, node)) and last_name(call.func) in ("cpu", "double", "numpy"):
+        node = call
     found = []
     while isinstance(parent := module.parent(node), ast.Subscript) and parent.value is node:
         found.append(node := parent)
@@ -146,20 +123,13 @@ def _without_index(module: Module, node: ast.Subscript, ending: str) -> Fix:
     return Fix((Edit(bracket, module.span(node)[1], ending),))
 
 
-def _dot(module: Module, data: ast.Attribute) -> int:
-    return module.document.code.rindex(b".", *module.span(data))
+def _ending(module: Module, data: ast.Attribute, whole: ast.expr, change: str | Callable[[str], str]) -> Fix:
+    """An edit of the text from `.data` on."""
+    return Fix((Edit(module.document.code.rindex(b".", *module.span(data)), module.span(whole)[1], change),))
 
 
-def _ending(module: Module, data: ast.Attribute, whole: ast.expr, text: str) -> Fix:
-    return Fix((Edit(_dot(module, data), module.span(whole)[1], text),))
-
-
-def _element(module: Module, data: ast.Attribute, whole: ast.expr) -> Fix:
-    return Fix((Edit(_dot(module, data), module.span(whole)[1], lambda text: f"{_without_data(text)}.item()"),))
-
-
-def _without_data(text: str) -> str:
-    return text.removeprefix(".data") if text.startswith(".data[") else text
+def _as_item(text: str) -> str:
+    return f"{text.removeprefix('.data') if text.startswith('.data[') else text}.item()"
 
 
 def _is_differentiated(context: Context, node: ast.expr) -> bool:
@@ -180,9 +150,8 @@ def _losses(context: Context) -> dict[object, set[frozenset[object]]]:
 def _is_reduced(context: Context, node: ast.expr) -> bool:
     """`x.mean()` of an unknown `x`. Were it numpy's, `.data[0]` would not have worked."""
     calls = [call for _, call in context.graph.only_calls(context.module, node)]
-    return bool(calls) and all(
-        getattr(call.func, "attr", "") in _REDUCTIONS and not call.args and not call.keywords for call in calls
-    )
+    is_plain = bool(calls) and not any(call.args or call.keywords for call in calls)
+    return is_plain and all(getattr(call.func, "attr", "") in _REDUCTIONS for call in calls)
 
 
 def _is_used_as_tensor(context: Context, node: ast.expr) -> bool:
@@ -201,30 +170,21 @@ def _is_drawn(context: Context, node: ast.expr) -> bool:
 
 
 def _may_be_tensor(context: Context, data: ast.Attribute, indices: list[ast.expr]) -> bool:
-    return (
-        all(literal(each) == 0 for each in indices)
-        and context.values.of(context.module, data) == {UNKNOWN}
-        and not any(isinstance(each, Instance) for each in context.values.of(context.module, data.value))
-    )
+    is_open = context.values.of(context.module, data) == {UNKNOWN}
+    is_object = Instance in map(type, context.values.of(context.module, data.value))
+    return is_open and not is_object and all(literal(index) == 0 for index in indices)
 
 
 def _is_action(context: Context, node: ast.expr) -> bool:
     """It is given to a single gym env, which takes an index as a number and never as a row of a tensor."""
-    values = context.values
     for module, reader in context.graph.uses(context.module, node).readers:
         call = module.parent(reader)
         if isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute) and call.func.attr == "step":
-            owners = [each.of for each in values.of(module, call.func.value) if isinstance(each, Instance)]
+            owners = [env.of for env in context.values.of(module, call.func.value) if isinstance(env, Instance)]
             # A `step` of the project's own may count on a tensor, once an element has been one.
-            is_own = any(isinstance(each, Class) for each in owners)
-            if is_own and (has_merged_variables(context) or not may_need_variables(context)):
+            if Class in map(type, owners) and (has_merged_variables(context) or not may_need_variables(context)):
                 continue
-            paths = [
-                path
-                for each in owners
-                if isinstance(each, Class | External)
-                for path in values.classes.library_bases(each)
-            ]
+            paths = [path for owner in owners for path in context.values.classes.library_bases(owner)]
             if paths and all(path.startswith(("gym.", "gymnasium.")) and "vec" not in path for path in paths):
                 return True
     return False
@@ -244,7 +204,7 @@ RULE = Rule(
 All but the first row need a sign that the code is older than torch 0.4: a pin, or else a use of `Variable`. So
 does `x[0]` of a single value whose `.data` or `.numpy()` was taken earlier. Where the code also uses later names,
 such as `torch.device`, a line that may work as it stands is `unsafe`.""",
-    gate=(Target("torch", "0.4"),),
+    gate=(_SINGLE.target,),
     example=Example(
         before="""\
 import torch

@@ -3,95 +3,78 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from rl_migrate.codemods.analysis.calls import argument, has_stars, literal, method_calls
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules._shared.numeric.suspects import Change, may_be_any_object
-from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified, reaches
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.compat.catalogue.numeric import requiring
+from rl_migrate.codemods.rules._shared.numeric.change import OTHER_OBJECT, Change
+from rl_migrate.codemods.rules._shared.numeric.operands import is_from
+from rl_migrate.codemods.rules._shared.numeric.writing import as_function, defines, library_calls, qualified
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
-_SYMEIG = 'symeig went in torch 2.0. Write torch.linalg.eigh(A, UPLO="U"), or UPLO="L" for upper=False.'
-_SOLVE = "solve(B, A) went in torch 1.13. Write torch.linalg.solve(A, B), which returns the solution alone."
+_SYMEIG, _SOLVE = Change("torch-linalg.symeig"), Change("torch-linalg.solve")
 
 
-def check(context: Context) -> Iterator[Proposal | Suspect]:
-    for call, is_method in _calls(context, "symeig") if reaches(context, "torch", "2.0") else ():
-        fix = _eigh(context, call, is_method)
-        yield Proposal(call, "fix" if fix else "manual", _SYMEIG, fix, requires=requiring("torch", "linalg.eigh()"))
-    for call, is_method in _calls(context, "solve", "gesv") if reaches(context, "torch", "1.13") else ():
-        fix = _solve(context, call, is_method)
-        form = "linalg.solve(A=, B=)" if _keeps_order(call, is_method) else "linalg.solve()"
-        yield Proposal(call, "fix" if fix else "manual", _SOLVE, fix, requires=requiring("torch", form))
-    for method, _ in method_calls(context.module, "symeig", "solve", "gesv"):
-        is_open = arrays_of(context).receiver(context.module, method.value).library is None
-        if is_open and may_be_any_object(context, method.value):
-            release, message = ("2.0", _SYMEIG) if method.attr == "symeig" else ("1.13", _SOLVE)
-            change = Change(context, "torch", release)
-            # Many other objects have a `solve`.
-            yield (change.unchecked if method.attr == "solve" else change.unproved)(method, message)
+def check(context: Context) -> Iterator[Suspect]:
+    for name, change, site_at in (("symeig", _SYMEIG, _eigh), ("solve", _SOLVE, _solve), ("gesv", _SOLVE, _solve)):
+        if not change.is_reached(context):
+            continue
+        yield from (site_at(context, call, False) for call in library_calls(context, f"torch.{name}"))
+        for method, call in method_calls(context.module, name):
+            if is_tensor := is_from(context, "torch", method.value):
+                yield site_at(context, call, True)
+            elif is_tensor is None and name != "solve":
+                yield replace(site_at(context, call, True), affected="maybe", doubt=OTHER_OBJECT)
+            elif is_tensor is None and len(call.args) + len(call.keywords) == 1:
+                # Many other objects have a `solve`, but few take one matrix and give a pair.
+                is_telling = _selection(context, call) and not defines(context.names, name)
+                yield (change.unproved if is_telling else change.unchecked)(context, method)
 
 
-def _calls(context: Context, *names: str) -> list[tuple[ast.Call, bool]]:
-    module = context.module
-    found = [(call, False) for call in library_calls(context, *(f"torch.{name}" for name in names))]
-    for method, call in method_calls(module, *names):
-        if arrays_of(context).receiver(module, method.value).library == "torch":
-            found.append((call, True))
-    return found
-
-
-def _eigh(context: Context, call: ast.Call, is_method: bool) -> Fix | None:
+def _eigh(context: Context, call: ast.Call, is_method: bool) -> Suspect:
     upper = argument(call, 2 - is_method, "upper")
     if has_stars(call) or argument(call, None, "out", "input") or (upper and literal(upper) not in (True, False)):
-        return None
-    function, needs = qualified(context, "torch.linalg.eigh", call)
+        return _SYMEIG.site(call, None)
 
-    def change(listing: Listing) -> None:
-        _open_with(function, is_method, listing)
+    def arrange(listing: Listing) -> None:
         while len(listing.items) > 1:
             listing.remove(1)
         if not upper or literal(upper):
             listing.insert(1, f"UPLO={quoted(context.module, 'U', call)}")
 
-    return Fix((reshape(context.module, call, change),), needs.needs, releases=_callee(call))
+    return _SYMEIG.site(call, _moved(context, call, is_method, "torch.linalg.eigh", arrange))
 
 
-def _solve(context: Context, call: ast.Call, is_method: bool) -> Fix | None:
+def _solve(context: Context, call: ast.Call, is_method: bool) -> Suspect:
     selection = _selection(context, call)
     if selection is None or has_stars(call) or call.keywords or len(call.args) != 2 - is_method:
-        return None
-    function, needs = qualified(context, "torch.linalg.solve", call)
-    edit = reshape(context.module, call, partial(_swap, function, is_method, _keeps_order(call, is_method)))
-    return Fix((edit, selection), needs.needs, releases=_callee(call))
+        return _SOLVE.site(call, None)
+    # Both operands may have side effects, such as a random draw.
+    keeps_order = all(ast.Call in map(type, ast.walk(side)) for side in [call.func, *call.args][-2:])
+
+    def swap(listing: Listing) -> None:
+        b, a = listing.items
+        b.text, a.text = (f"B={b.text}", f"A={a.text}") if keeps_order else (a.text, b.text)
+
+    fix = Fix.joined([_moved(context, call, is_method, "torch.linalg.solve", swap), Fix((selection,))])
+    return _SOLVE.site(call, fix, writes="linalg.solve(A=, B=)" * keeps_order)
 
 
-def _keeps_order(call: ast.Call, is_method: bool) -> bool:
-    """Both operands may have side effects, such as a random draw."""
-    operands = [call.func, *call.args] if is_method else call.args
-    return all(any(isinstance(node, ast.Call) for node in ast.walk(each)) for each in operands)
+def _moved(context: Context, call: ast.Call, is_method: bool, path: str, arrange: Callable[[Listing], None]) -> Fix:
+    function, needs = qualified(context, path, call)
 
+    def change(listing: Listing) -> None:
+        if is_method:
+            as_function(function, listing)
+        listing.opening = f"{function}("
+        arrange(listing)
 
-def _swap(function: str, is_method: bool, keeps_order: bool, listing: Listing) -> None:
-    _open_with(function, is_method, listing)
-    b, a = listing.items
-    b.text, a.text = (f"B={b.text}", f"A={a.text}") if keeps_order else (a.text, b.text)
-
-
-def _open_with(function: str, is_method: bool, listing: Listing) -> None:
-    if is_method:
-        listing.insert(0, listing.opening.rpartition(".")[0].rstrip())
-    listing.opening = f"{function}("
-
-
-def _callee(call: ast.Call) -> tuple[ast.Name, ...]:
-    return (call.func,) if isinstance(call.func, ast.Name) else ()
+    releases = (call.func,) if isinstance(call.func, ast.Name) else ()
+    return Fix((reshape(context.module, call, change),), needs.needs, releases=releases)
 
 
 def _selection(context: Context, call: ast.Call) -> Edit | None:
@@ -112,9 +95,8 @@ RULE = Rule(
     summary="Move `symeig` and `solve` to `torch.linalg`.",
     description="""\
 `symeig` read the upper triangle and `eigh` reads the lower, so the rule passes `UPLO="U"`. `linalg.solve` takes its
-arguments in the other order and returns no LU factors; a call whose factors may be used is reported.
-
-It applies where the target torch has dropped the function.""",
+arguments in the other order and returns no LU factors; a call whose factors may be used is reported.""",
+    gate=(_SOLVE.target,),
     example=Example(
         before="""\
 import torch

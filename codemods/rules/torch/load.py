@@ -4,25 +4,26 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal
-
-from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import argument, call_of, has_stars, keyword_of
 from rl_migrate.codemods.analysis.kinds import Class
-from rl_migrate.codemods.analysis.module import Module, root_of, string_of
+from rl_migrate.codemods.analysis.module import Module, last_name, root_of, string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding
-from rl_migrate.codemods.rules._shared.numeric.age import predates
+from rl_migrate.codemods.rules._shared.numeric.change import Change
 from rl_migrate.codemods.rules._shared.numeric.saved import file_name, saves
-from rl_migrate.codemods.rules._shared.numeric.writing import is_defined, library_calls
+from rl_migrate.codemods.rules._shared.numeric.writing import defines, library_calls
 from rl_migrate.codemods.rules._shared.spelling import replacing, spell
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.compat.catalogue.numeric import requiring
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
 _HELPER = "rl_migrate.compat.checkpoints.load_checkpoint"
-_CHANGE = "Since torch 2.6, torch.load reads only tensors and plain containers."
+_LOAD = Change("torch-load")
+_ALLOWS = (
+    "load_checkpoint also allows numpy values, Namespace and the like. It is imported from rl_migrate.compat, so the "
+    "project now needs rl-migrate at run time."
+)
 _OF_DICTS = {"items", "keys", "values", "get", "pop", "update", "copy", "setdefault"}
 _OF_NETWORKS = {"eval", "train", "state_dict", "parameters", "forward", "load_state_dict"}
 # Methods of containers, tensors and arrays that a project's own classes often have too.
@@ -31,18 +32,15 @@ _OF_DATA = {
     *("to", "cpu", "cuda", "clone", "detach", "float", "item", "numpy", "tolist", "size", "view", "reshape", "flatten"),
     *("mean", "std", "var", "sum", "min", "max", "log", "norm", "clip"),
 }
-Use = Literal["weights", "container", "network", "other"]
 
 
-def check(context: Context) -> Iterator[Proposal]:
-    if context.versions.crosses("torch", Version("2.6")) == "no":
-        return
+def check(context: Context) -> Iterator[Suspect]:
     for call in library_calls(context, "torch.load"):
         if not keyword_of(call, "weights_only") and not argument(call, 2, "pickle_module"):
-            yield from _proposal(context, call)
+            yield from _site(context, call)
 
 
-def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
+def _site(context: Context, call: ast.Call) -> Iterator[Suspect]:
     module = context.module
     readers = context.graph.uses(module, call).readers
     uses = {_use(*each) for each in readers} - {None}
@@ -51,7 +49,7 @@ def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
     name = file_name(argument(call, 0, "f"))
     writers = [each for each in context.shared(saves) if not (each.is_object and "container" in uses)]
     writers = [each for each in writers if None in (name, each.file_name) or name == each.file_name]
-    is_old = predates(context, "torch", "2.6")
+    is_old = _LOAD.is_old(context) == "yes"
     keys = {string_of(getattr(where.parent(each), "slice", None)) for where, each in readers} - {None}
     if keys and not is_old:  # What other files hold shows nothing about one with these keys.
         writers = [each for each in writers if keys <= each.keys or (name and name == each.file_name)] or writers
@@ -60,37 +58,25 @@ def _proposal(context: Context, call: ast.Call) -> Iterator[Proposal]:
         return
     classes = sorted({each.node.name for each in contents if isinstance(each, Class)})
     has_objects = classes or "network" in uses or any(_has_object(context, *each) for each in readers)
-    if not is_old and (_has_allow_list(context) or not (has_objects or "refused" in contents)):
+    has_allow_list = context.names.project.has_any("safe_globals", "add_safe_globals")
+    if not is_old and (has_allow_list or not (has_objects or "refused" in contents)):
         return
     if has_stars(call):
-        yield Proposal(call, "manual", f"{_CHANGE} If the file holds more, use {_HELPER}.")
+        yield _LOAD.site(call, None, f"If the file holds more, use {_HELPER}.")
     elif has_objects:
-        message = (
-            f"{_CHANGE} This file may hold whole objects. weights_only=False lets it run any code, so pass that only "
-            f"for files that you trust. Otherwise use {_HELPER}(file, allow=[{', '.join(classes) or 'YourClass'}])."
+        doubt = (
+            "This file may hold whole objects. weights_only=False lets it run any code, so pass that only for files "
+            f"that you trust. Otherwise use {_HELPER}(file, allow=[{', '.join(classes) or 'YourClass'}])."
         )
         fix = Fix((adding(module, call, "weights_only=False"),))
-        yield Proposal(call, "unsafe", message, fix, requires=requiring("torch", "load(weights_only=)"))
+        yield _LOAD.site(call, fix, doubt=doubt, writes="load(weights_only=)")
     else:
-        helper, needs = spell(context, _HELPER, call, None)
-        root = root_of(call.func)
-        fix = Fix(
-            (replacing(context, call.func, helper),),
-            needs.needs,
-            releases=(root,) if isinstance(root, ast.Name) else (),
-        )
-        message = (
-            f"{_CHANGE} load_checkpoint also allows numpy values, Namespace and the like. It is imported from "
-            "rl_migrate.compat, so the project now needs rl-migrate at run time."
-        )
-        requires = requiring("torch", "serialization.safe_globals() with names")
-        named = [each for each in writers if name and each.file_name == name]
-        is_certain = is_old or all("refused" in each.contents for each in named or writers)
-        yield Proposal(call, "fix" if is_certain else "unsafe", message, fix, differs=True, requires=requires)
-
-
-def _has_allow_list(context: Context) -> bool:
-    return context.names.project.has_any("safe_globals", "add_safe_globals")
+        (helper, needs), root = spell(context, _HELPER, call, None), root_of(call.func)
+        releases = (root,) if isinstance(root, ast.Name) else ()
+        fix = Fix((replacing(context, call.func, helper),), needs.needs, releases=releases)
+        named = [writer for writer in writers if name and writer.file_name == name]
+        is_certain = is_old or all("refused" in writer.contents for writer in named or writers)
+        yield replace(_LOAD.site(call, fix, _ALLOWS, is_old="yes" if is_certain else "maybe"), differs=True)
 
 
 def _has_object(context: Context, module: Module, holder: ast.expr) -> bool:
@@ -101,15 +87,15 @@ def _has_object(context: Context, module: Module, holder: ast.expr) -> bool:
     name = parent.attr if isinstance(parent, ast.Attribute) and call_of(module, parent) else None
     if name is None or name in _OF_DATA:
         return call_of(module, holder) is not None
-    return name in _OF_NETWORKS or is_defined(context, name)
+    return name in _OF_NETWORKS or defines(context.names, name)
 
 
 def is_state_loader(node: ast.AST | None) -> bool:
     """A call of the method, or of the helper that `torchrl-checkpoint` puts in its place."""
-    return isinstance(node, ast.Call) and getattr(node.func, "attr", getattr(node.func, "id", "")) == "load_state_dict"
+    return isinstance(node, ast.Call) and last_name(node.func) == "load_state_dict"
 
 
-def _use(module: Module, reader: ast.expr) -> Use | None:
+def _use(module: Module, reader: ast.expr) -> Literal["weights", "container", "network", "other"] | None:
     """None where the value only goes on to another reader."""
     parent = module.parent(reader)
     parent = module.parent(parent) if isinstance(parent, ast.keyword) else parent
@@ -139,7 +125,7 @@ holds such a value, and has no allow-list of its own.
 
 `rl_migrate.compat.checkpoints.load_checkpoint` is `torch.load(..., weights_only=True)` with a longer allow-list. It
 needs rl-migrate at run time. Its `allow=[...]` takes classes of your own, in place of `weights_only=False`.""",
-    gate=(Crosses("torch", "2.6"),),
+    gate=(_LOAD.crossing,),
     example=Example(
         before="""\
 import torch

@@ -6,145 +6,121 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from packaging.version import Version
-
 from rl_migrate.codemods.analysis.calls import argument, literal, method_calls
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing, followed_by
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules._shared.numeric.change import Change
 from rl_migrate.codemods.rules._shared.numeric.old_dtypes import only_selects
-from rl_migrate.codemods.rules._shared.numeric.operations import Dtype
-from rl_migrate.codemods.rules._shared.numeric.suspects import Change
-from rl_migrate.codemods.rules._shared.numeric.writing import is_defined, reaches
-from rl_migrate.codemods.rules.base import Answer, Context, Example, Proposal, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.compat.catalogue.numeric import requiring
+from rl_migrate.codemods.rules._shared.numeric.operands import is_followed, nearby, possible
+from rl_migrate.codemods.rules._shared.numeric.operations import NAMES, Array, holds
+from rl_migrate.codemods.rules._shared.numeric.writing import defines
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.compat.catalogue.numeric import Dtype
 
+_BOOLS, _INVERSION, _SELECTION = (Change(f"torch-masks{part}") for part in ("", ".inversion", ".selection"))
 _TAKES_MASK = [f"masked_{name}" for name in ("fill", "fill_", "select", "scatter", "scatter_")]
-_GIVE_MASKS = ("bool", "eq", "ne", "lt", "le", "gt", "ge", "isnan", "isinf", "isfinite", "BoolTensor")
-_BOOLS = "Since torch 1.2, a comparison gives bools"
-_HAS_BOOL = requiring("torch", "bool()")
+_GIVE_MASKS = {*NAMES.comparisons, "bool", "BoolTensor"}
+_LOOSER = (ast.Add, ast.Sub, ast.BitAnd, ast.BitOr, ast.BitXor)
+"""After a minus, these stand in parentheses already."""
 
 
-def check(context: Context) -> Iterator[Proposal | Suspect]:
-    module = context.module
-    crosses = context.versions.crosses("torch", Version("1.2"))
-    change = Change(context, "torch", "1.2", crosses == "yes" or "torch" in module.document.words)
+def check(context: Context) -> Iterator[Suspect]:
+    module, crossed = context.module, _BOOLS.crossed(context)
+    look = possible if is_followed(context, crossed == "yes" or "torch" in module.document.words) else nearby
     for node in module.all(ast.BinOp):
-        proposals = list(_arithmetic(context, node, crosses)) if change.is_followed else []
-        yield from proposals
-        if not proposals and crosses != "no" and isinstance(node.op, ast.Sub | ast.Add):
-            has_masks = any if isinstance(node.op, ast.Sub) else all
-            if has_masks(_may_hold(change, "bool", each) for each in (node.left, node.right)):
-                yield change.unchecked(node, f"{_BOOLS}, which do not add up or subtract as bytes did.")
-    for unary in module.all(ast.UnaryOp) if crosses != "no" else ():
-        if isinstance(unary.op, ast.Invert):
-            message = "Since torch 1.2, ~ flips all the bits of a byte mask. It must be a bool mask."
-            fix = _converted(context, unary.operand, "bool")
-            if _holds(context, "uint8", unary.operand):
-                yield Suspect(unary, "yes", message, fix, is_old=crosses, requires=_HAS_BOOL)
-            elif _may_hold(change, "uint8", unary.operand):
-                yield change.unchecked(unary, message, fix)
-    if reaches(context, "torch", "2.1"):
-        yield from _selections(context, crosses != "no")
+        # Where the source release refused the line already, a mask from far away is not worth the search.
+        if isinstance(node.op, ast.Sub) and (crossed != "no" or _compares_nearby(context, node)):
+            sides = {side: look(context, side) for side in (node.left, node.right)}
+            if masks := [side for side, held in sides.items() if holds(held, "torch", "bool")]:
+                yield _difference(context, node, masks)
+            elif any(_may_hold("bool", held) for held in sides.values()):
+                yield _BOOLS.unchecked(context, node)
+        elif isinstance(node.op, ast.Add) and crossed != "no":
+            both = [look(context, node.left), look(context, node.right)]
+            if (
+                crossed == "yes"
+                and all(holds(held, "torch", "bool") for held in both)
+                and not only_selects(module, node)
+            ):
+                yield _BOOLS.site(node, _converted(context, node.left, "byte"), "Their sum is their `or`.")
+            elif all(_may_hold("bool", held) for held in both):
+                yield _BOOLS.unchecked(context, node)
+    for unary in module.all(ast.UnaryOp) if crossed != "no" else ():
+        if isinstance(unary.op, ast.Invert) and _may_hold("uint8", held := possible(context, unary.operand)):
+            fix, is_proved = _converted(context, unary.operand, "bool"), holds(held, "torch", "uint8")
+            yield (
+                _INVERSION.site(unary, fix, is_old=crossed) if is_proved else _INVERSION.unchecked(context, unary, fix)
+            )
+    if _SELECTION.is_reached(context):
+        yield from _selections(context, crossed != "no")
     yield from _numbers(context)
 
 
-def _arithmetic(context: Context, node: ast.BinOp, crosses: Answer) -> Iterator[Proposal]:
-    if isinstance(node.op, ast.Sub) and (crosses != "no" or _compares_nearby(context, node)):
-        yield from _difference(context, node)
-    elif isinstance(node.op, ast.Add) and crosses == "yes" and _adds_masks(context, node):
-        message = f"{_BOOLS}, whose sum is their `or`. Bytes add up as they did."
-        yield Proposal(node, "fix", message, _converted(context, node.left, "byte"))
+def _may_hold(dtype: Dtype, held: frozenset[Array]) -> bool:
+    return any(array.may_be("torch", dtype) and not array.learned for array in held)
 
 
-def _may_hold(change: Change, dtype: Dtype, node: ast.expr) -> bool:
-    return any(each.may_be("torch", dtype) and not each.learned for each in change.operand(node))
+def _difference(context: Context, node: ast.BinOp, masks: list[ast.expr]) -> Suspect:
+    if literal(node.left) != 1:
+        fix = Fix.joined(_converted(context, mask, "byte") for mask in masks)
+        return _BOOLS.site(node, fix, "Only bytes can be subtracted.")
+    form = "~({})" if isinstance(node.right, ast.BinOp) and not isinstance(node.right.op, _LOOSER) else "~{}"
+    edit = changing(context.module, node, lambda text: form.format(text.partition("-")[2].lstrip(" \t\r\n\\")))
+    return _BOOLS.site(node, Fix((edit,)), "They cannot be subtracted; ~ inverts them.")
 
 
-def _adds_masks(context: Context, node: ast.BinOp) -> bool:
-    return _holds(context, "bool", node.left, node.right) and not only_selects(context.module, node)
-
-
-def _selections(context: Context, may_be_old: bool) -> Iterator[Proposal | Suspect]:
+def _selections(context: Context, may_be_old: bool) -> Iterator[Suspect]:
     module = context.module
-    masks = [
-        (method.attr, argument(call, int(context.names.path(module, method.value) == "torch"), "mask"))
-        for method, call in method_calls(module, *_TAKES_MASK)
-    ]
-    stores = (each for each in module.all(ast.Subscript) if may_be_old and isinstance(each.ctx, ast.Store))
-    masks += [("An assignment", each.slice) for each in stores if _is_computed(context, each.slice, ast.Add, ast.Sub)]
-    for taker, mask in masks:
+    for method, call in method_calls(module, *_TAKES_MASK):
+        mask = argument(call, int(context.names.path(module, method.value) == "torch"), "mask")
         if mask is None or isinstance(mask, ast.Starred):
             continue
-        message, fix = f"{taker} no longer takes a byte mask.", _converted(context, mask, "bool")
-        if _holds(context, "uint8", mask):
-            yield Proposal(mask, "fix", message, fix, requires=_HAS_BOOL)
-        elif taker in _TAKES_MASK and _may_hold(change := Change(context, "torch", "2.1"), "uint8", mask):
-            yield change.unproved(mask, message, None if is_defined(context, taker) else fix, _HAS_BOOL)
+        if holds(held := possible(context, mask), "torch", "uint8"):
+            yield _SELECTION.site(mask, _converted(context, mask, "bool"))
+        elif _may_hold("uint8", held):
+            tolerant = None if defines(context.names, method.attr) else _converted(context, mask, "bool")
+            yield _SELECTION.unproved(context, mask, tolerant)
+    for store in module.all(ast.Subscript) if may_be_old else ():
+        is_computed = isinstance(store.ctx, ast.Store) and _is_computed(context, store.slice, ast.Add, ast.Sub)
+        if is_computed and holds(possible(context, store.slice), "torch", "uint8"):
+            yield _SELECTION.site(store.slice, _converted(context, store.slice, "bool"))
 
 
-def _numbers(context: Context) -> Iterator[Proposal]:
+def _numbers(context: Context) -> Iterator[Suspect]:
     """The readers of `1 - mask` that tell a bool from a byte."""
     for method, _ in method_calls(context.module, "argmax", "argmin", "item", "numpy", "tolist"):
         mask = method.value
-        while (
-            isinstance(mask, ast.Call) and isinstance(mask.func, ast.Attribute) and mask.func.attr in ("cpu", "detach")
-        ):
-            mask = mask.func.value
-        if _is_computed(context, mask, ast.Sub) and _holds(context, "bool", mask):
-            message = f"{_BOOLS}, and {method.attr} needs bytes to do what it did."
-            yield Proposal(method, "fix", message, _converted(context, mask, "byte"))
-
-
-def _is_computed(context: Context, node: ast.expr, *operators: type[ast.operator]) -> bool:
-    return any(isinstance(each, ast.BinOp) and isinstance(each.op, operators) for each in _nearby(context, node))
+        while isinstance(mask, ast.Call) and getattr(mask.func, "attr", "") in ("cpu", "detach"):
+            mask = vars(mask.func)["value"]
+        if _is_computed(context, mask, ast.Sub) and holds(possible(context, mask), "torch", "bool"):
+            yield _BOOLS.site(
+                method, _converted(context, mask, "byte"), f"{method.attr} needs bytes to do what it did."
+            )
 
 
 def _converted(context: Context, node: ast.expr, method: str) -> Fix:
     """After the edit that turns the same node into `~mask`."""
-    return Fix(tuple(replace(each, layer=1) for each in followed_by(context.module, node, f".{method}()").edits))
+    return Fix(tuple(replace(edit, layer=1) for edit in followed_by(context.module, node, f".{method}()").edits))
 
 
-def _nearby(context: Context, node: ast.expr) -> list[ast.expr]:
+def _spellings(context: Context, node: ast.expr) -> list[ast.expr]:
     """The expression, and what was assigned to it if it is a variable."""
-    module = context.module
-    bindings = context.names.bindings(module, node) if isinstance(node, ast.Name) else ()
-    bound = (module.parent(each.node) for each in bindings if each)
-    return [node, *(each.value for each in bound if isinstance(each, ast.Assign))]
+    bindings = context.names.bindings(context.module, node) if isinstance(node, ast.Name) else ()
+    statements = (context.module.parent(binding.node) for binding in bindings if binding)
+    return [node, *(statement.value for statement in statements if isinstance(statement, ast.Assign))]
+
+
+def _is_computed(context: Context, node: ast.expr, *operators: type[ast.operator]) -> bool:
+    return any(isinstance(value, ast.BinOp) and isinstance(value.op, operators) for value in _spellings(context, node))
 
 
 def _compares_nearby(context: Context, node: ast.BinOp) -> bool:
-    """On the source release the line failed already, so a mask from further away is not worth the search."""
-    operands = [*_nearby(context, node.left), *_nearby(context, node.right)]
+    values = [*_spellings(context, node.left), *_spellings(context, node.right)]
     return any(
-        isinstance(each, ast.Compare) or last_name(getattr(each, "func", each)) in _GIVE_MASKS for each in operands
+        type(value) is ast.Compare or last_name(getattr(value, "func", value)) in _GIVE_MASKS for value in values
     )
 
-
-def _holds(context: Context, dtype: str, *nodes: ast.expr) -> bool:
-    found = (arrays_of(context).of(context.module, each) for each in nodes)
-    return all(each.library == "torch" and each.dtype == dtype for each in found)
-
-
-def _difference(context: Context, node: ast.BinOp) -> Iterator[Proposal]:
-    module = context.module
-    if literal(node.left) == 1 and _holds(context, "bool", node.right):
-        edit = changing(module, node, lambda text: _inverted(node, text))
-        yield Proposal(node, "fix", f"{_BOOLS}, which cannot be subtracted. ~ inverts them.", Fix((edit,)))
-    elif masks := [each for each in (node.left, node.right) if _holds(context, "bool", each)]:
-        fix = Fix.joined(_converted(context, each, "byte") for each in masks)
-        yield Proposal(node, "fix", f"{_BOOLS}, which cannot be subtracted. Bytes can.", fix)
-
-
-def _inverted(node: ast.BinOp, text: str) -> str:
-    mask = text.partition("-")[2].lstrip(" \t\r\n\\")
-    return f"~({mask})" if isinstance(node.right, ast.BinOp) and not isinstance(node.right.op, _LOOSER) else f"~{mask}"
-
-
-_LOOSER = (ast.Add, ast.Sub, ast.BitAnd, ast.BitOr, ast.BitXor)
-"""After a minus, these stand in parentheses already."""
 
 RULE = Rule(
     name="torch-masks",
@@ -158,7 +134,7 @@ What reads such a result follows it: a sum that is then used as a mask gets `.bo
 before `argmax`, `item`, `numpy` and `tolist`. Reading through a byte mask only warns, and is left alone.
 
 In code older than torch 2.1, a mask of unknown dtype gets `.bool()` too, which leaves a bool mask as it is.""",
-    gate=(Target("torch", "1.2"),),
+    gate=(_BOOLS.target,),
     example=Example(
         before="""\
 import torch

@@ -8,53 +8,47 @@ from collections.abc import Iterator
 from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, method_calls
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import adding
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules._shared.numeric.change import Change
 from rl_migrate.codemods.rules._shared.numeric.members import method_proposals
-from rl_migrate.codemods.rules._shared.numeric.suspects import may_be_any_object
-from rl_migrate.codemods.rules._shared.numeric.writing import is_defined, library_calls, reaches
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.compat.catalogue.numeric import requiring
+from rl_migrate.codemods.rules._shared.numeric.operands import is_from
+from rl_migrate.codemods.rules._shared.numeric.writing import defines, library_calls
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
-_MESSAGE = "multinomial needs num_samples since torch 0.4; it used to draw one."
+_MULTINOMIAL, _RETAIN = Change("torch-methods.multinomial"), Change("torch-methods.retain")
+_OLD_KEYWORD = "retain_variables"
 
 
-def check(context: Context) -> Iterator[Proposal | Suspect]:
-    yield from method_proposals(context, "torch")
-    if not reaches(context, "torch", "0.4"):
-        return
+def check(context: Context) -> Iterator[Suspect]:
     module = context.module
+    yield from method_proposals(context, "torch")
     for call in library_calls(context, "torch.multinomial"):
         yield from _counted(context, call, 1)
     for method, call in method_calls(module, "multinomial"):
-        # numpy's and scipy's `multinomial` always took arguments.
-        is_open = not call.args and not call.keywords and may_be_any_object(context, method.value)
-        if arrays_of(context).receiver(module, method.value).library == "torch":
+        if is_tensor := is_from(context, "torch", method.value):
             yield from _counted(context, call, 0)
-        elif is_open:
-            yield from _counted(context, call, 0, is_defined(context, "multinomial"))
+        elif is_tensor is None and not call.args and not call.keywords:  # numpy's and scipy's always took arguments.
+            doubt = "This may be the project's own multinomial()." * defines(context.names, "multinomial")
+            yield from _counted(context, call, 0, doubt)
     yield from _retained(context)
 
 
-def _retained(context: Context) -> Iterator[Proposal]:
-    module, old = context.module, "retain_variables"
-    for keyword in module.keywords.get(old, ()):
-        call = module.parent(keyword)
-        if isinstance(call, ast.Call) and module.imported_name(call.func) == "backward":
-            if context.graph.callees(module, call) or keyword_of(call, "retain_graph"):
-                continue
-            start, message = module.span(keyword)[0], f"{old} is retain_graph since torch 0.4."
-            is_own_too = any("backward" in each.definitions for each in context.names.project.modules_with(old))
-            fix = Fix((Edit(start, start + len(old), "retain_graph"),))
-            message += " This may be the project's own backward()." * is_own_too
-            requires = requiring("torch", "backward(retain_graph=)")
-            yield Proposal(keyword, "unsafe" if is_own_too else "fix", message, fix, requires=requires)
+def _retained(context: Context) -> Iterator[Suspect]:
+    module = context.module
+    for keyword in module.keywords.get(_OLD_KEYWORD, ()):
+        call, start = module.parent(keyword), module.span(keyword)[0]
+        if not isinstance(call, ast.Call) or module.imported_name(call.func) != "backward":
+            continue
+        if not context.graph.callees(module, call) and not keyword_of(call, "retain_graph"):
+            is_own_too = any(
+                "backward" in other.definitions for other in context.names.project.modules_with(_OLD_KEYWORD)
+            )
+            fix = Fix((Edit(start, start + len(_OLD_KEYWORD), "retain_graph"),))
+            yield _RETAIN.site(keyword, fix, doubt="This may be the project's own backward()." * is_own_too)
 
 
-def _counted(context: Context, call: ast.Call, position: int, is_own_too: bool = False) -> Iterator[Proposal]:
+def _counted(context: Context, call: ast.Call, position: int, doubt: str = "") -> Iterator[Suspect]:
     if not argument(call, position, "num_samples") and not has_stars(call):
-        message = _MESSAGE + " This may be the project's own multinomial()." * is_own_too
-        fix = Fix((adding(context.module, call, "num_samples=1"),))
-        yield Proposal(call, "unsafe" if is_own_too else "fix", message, fix)
+        yield _MULTINOMIAL.site(call, Fix((adding(context.module, call, "num_samples=1"),)), doubt=doubt)
 
 
 RULE = Rule(
@@ -62,9 +56,8 @@ RULE = Rule(
     summary="Give `multinomial()` its sample count, and report the methods that tensors lost.",
     description="""\
 `probs.multinomial()` drew one sample, and now says so. `backward`'s `retain_variables` becomes `retain_graph`.
-`action.reinforce(reward)`, `a.eig()`, `b.lstsq(a)` and `a.potrf()` are reported with what to write.
-
-It applies where the target torch has dropped the old form.""",
+`action.reinforce(reward)`, `a.eig()`, `b.lstsq(a)` and `a.potrf()` are reported with what to write.""",
+    gate=(_MULTINOMIAL.target,),
     example=Example(
         before="""\
 import torch

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from functools import partial
 
-from rl_migrate.codemods.rules._shared.numeric.dropped import proposals
+from rl_migrate.codemods.rules._shared.numeric.dropped import gate_of, proposals
 from rl_migrate.codemods.rules.base import Example, Rule
+from rl_migrate.compat.catalogue.numeric import dropped_names
 
 RULE = Rule(
     name="torch-names",
@@ -13,9 +14,8 @@ RULE = Rule(
     description="""\
 The names of `torch._six` come from the standard library. `torch.eig`, `torch.lstsq`, `torch.rfft`, `torch.potrf` and
 their kin have successors with other results, and are reported with what to write. What only warns, such as
-`clip_grad_norm` or `torch.cholesky`, is left alone.
-
-It applies where the target torch has dropped the name.""",
+`clip_grad_norm` or `torch.cholesky`, is left alone.""",
+    gate=gate_of(dropped_names("torch").values()),
     example=Example(
         before="""\
 from torch._six import inf, string_classes

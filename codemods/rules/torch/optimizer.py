@@ -5,128 +5,98 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from packaging.version import Version
-
 from rl_migrate.codemods.analysis.calls import literal, method_calls
-from rl_migrate.codemods.analysis.kinds import Class, Function
+from rl_migrate.codemods.analysis.kinds import Function, Origin
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, Names
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding, changing
-from rl_migrate.codemods.rules._shared.numeric.age import predates
-from rl_migrate.codemods.rules._shared.numeric.writing import is_defined, qualified, reaches
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gates import Target
-from rl_migrate.compat.catalogue.numeric import requiring
+from rl_migrate.codemods.rules._shared.numeric.change import Change
+from rl_migrate.codemods.rules._shared.numeric.operations import NAMES
+from rl_migrate.codemods.rules._shared.numeric.writing import defines, qualified
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
-_COUNTS_IN_TENSORS = {
-    f"torch.optim.{name}" for name in ("Adam", "AdamW", "Adamax", "Adagrad", "NAdam", "RAdam", "RMSprop")
-}
+_STEP, _ZERO_GRAD = Change("torch-optimizer.step"), Change("torch-optimizer.zero-grad")
+_COUNTS_IN_TENSORS = {f"torch.optim.{name}" for name in NAMES.counting_optimizers}
 _GRADIENT = ("grad", "_grad")
-_NONE = "Since torch 2.0, zero_grad() sets gradients to None where it used to zero them in place."
 
 
-def check(context: Context) -> Iterator[Proposal]:
-    if reaches(context, "torch", "1.12"):
-        yield from _step_counts(context)
-    if context.versions.crosses("torch", Version("2.0")) != "no":
+def check(context: Context) -> Iterator[Suspect]:
+    module = context.module
+    for statement in module.all(ast.Assign):
+        entries = [target for target in statement.targets if isinstance(target, ast.Subscript)]
+        if type(count := literal(statement.value)) is int and any(_is_step_count(context, entry) for entry in entries):
+            tensor, needs = qualified(context, "torch.tensor", statement)
+            yield _STEP.site(
+                statement, Fix((changing(module, statement.value, f"{tensor}({count}.0)".format),), needs.needs)
+            )
+    if _ZERO_GRAD.crossed(context) != "no":
         yield from _zeroings(context)
 
 
-def _step_counts(context: Context) -> Iterator[Proposal]:
-    module, values = context.module, context.values
-    for key, text in module.strings:
-        entry = module.parent(key)
-        statement = module.parent(entry) if text == "step" and isinstance(entry, ast.Subscript) else None
-        if isinstance(statement, ast.Assign) and entry in statement.targets and type(literal(statement.value)) is int:
-            owner = values.classes.around(module, key)
-            if owner and _steps_as_torch_does(context, owner) and _is_state(context, entry):
-                tensor, needs = qualified(context, "torch.tensor", key)
-                edit = changing(module, statement.value, f"{tensor}({literal(statement.value)}.0)".format)
-                message = "Since torch 1.12, an optimizer's step count must be a tensor."
-                requires = requiring("torch", "state['step'] as a tensor")
-                yield Proposal(statement, "fix", message, Fix((edit,), needs.needs), requires=requires)
-
-
-def _is_state(context: Context, entry: ast.AST | None) -> bool:
+def _is_step_count(context: Context, entry: ast.Subscript) -> bool:
     """It may be an entry of `self.state[parameter]`, and is not one of a group or of a dict for other ends."""
-    assert isinstance(entry, ast.Subscript)
-    made = context.graph.known_origins(context.module, entry.value)
-    return (
-        UNKNOWN in context.graph.origins(context.module, entry.value)
-        or any(any(getattr(one, "attr", "") == "state" for one in ast.walk(each.node)) for each in made)
-        or any(_is_kept_as_state(context, each.node) for each in made if each.module is context.module)
-    )
-
-
-def _is_kept_as_state(context: Context, made: ast.AST) -> bool:
-    readers = context.graph.uses(context.module, made).readers if isinstance(made, ast.expr) else []
-    targets = (each for module, reader in readers for each in getattr(module.parent(reader), "targets", ()))
-    return any(isinstance(each, ast.Subscript) and getattr(each.value, "attr", "") == "state" for each in targets)
-
-
-def _steps_as_torch_does(context: Context, owner: Class) -> bool:
-    """An optimizer with a `step` of its own may count as it likes."""
-    if _COUNTS_IN_TENSORS.isdisjoint(context.values.classes.library_bases(owner)):
+    owner = context.values.classes.around(context.module, entry) if string_of(entry.slice) == "step" else None
+    if not owner or _COUNTS_IN_TENSORS.isdisjoint(context.values.classes.library_bases(owner)):
         return False
-    own = [each.node for each in context.values.attribute(owner, "step") if isinstance(each, Function)]
-    return not any(string_of(node) == "step" for each in own for node in ast.walk(each))
+    steps = [method.node for method in context.values.attribute(owner, "step") if isinstance(method, Function)]
+    if any(string_of(node) == "step" for step in steps for node in ast.walk(step)):
+        return False  # An optimizer with a `step` of its own may count as it likes.
+    origins = context.graph.origins(context.module, entry.value)
+    return any(not isinstance(origin, Origin) or _is_state(context, origin) for origin in origins)
 
 
-def _zeroings(context: Context) -> Iterator[Proposal]:
+def _is_state(context: Context, origin: Origin) -> bool:
+    """It is read from a `.state`, or stored in one."""
+    readers = context.graph.uses(origin.module, origin.node).readers if isinstance(origin.node, ast.expr) else []
+    targets = (target for module, reader in readers for target in getattr(module.parent(reader), "targets", ()))
+    tables = (target.value for target in targets if isinstance(target, ast.Subscript))
+    return any(getattr(node, "attr", "") == "state" for node in (*ast.walk(origin.node), *tables))
+
+
+def _zeroings(context: Context) -> Iterator[Suspect]:
     module = context.module
-    for _, call in method_calls(module, "zero_grad"):
-        if (
-            call.args
-            or call.keywords
-            or any(isinstance(each, Function) for each in context.values.of(module, call.func))
-        ):
+    for method, call in method_calls(module, "zero_grad"):
+        if call.args or call.keywords:
             continue
-        if context.shared(_shares_gradients):
+        if context.shared(_hands_over_gradients):
             reason = "This code shares gradients between two networks, and counts on one call to clear both."
         elif _reads_gradient_next(module, call):
             reason = "The gradients are used before the next backward pass."
         else:
             continue
-        fix = Fix((adding(module, call, "set_to_none=False"),))
-        doubt = ""
-        if not predates(context, "torch", "2.0"):
-            doubt = " Pass --from to say which release the code was written for."
-        elif UNKNOWN in context.values.of(module, call.func) and is_defined(context, "zero_grad"):
-            doubt = " This may be the project's own zero_grad()."
-        requires = requiring("torch", "zero_grad(set_to_none=)")
-        yield Proposal(call, "unsafe" if doubt else "fix", f"{_NONE} {reason}{doubt}", fix, requires=requires)
+        if Function not in map(type, callees := context.values.of(module, method)):
+            doubt = "This may be the project's own zero_grad()." * (
+                UNKNOWN in callees and defines(context.names, "zero_grad")
+            )
+            fix = Fix((adding(module, call, "set_to_none=False"),))
+            yield _ZERO_GRAD.site(call, fix, reason, doubt=doubt, is_old=_ZERO_GRAD.is_old(context))
 
 
-def _shares_gradients(context: Context) -> bool:
+def _hands_over_gradients(context: Context) -> bool:
     """The file runs `shared._grad = local.grad`, or calls a function that does."""
     module = context.module
-    for where, owner in context.names.shared(_gradient_handovers):
+    for where, owner in context.names.shared(_handovers):
         mentions = module.mentions(owner.name) if isinstance(owner, ast.FunctionDef) else []
-        callees = (each for node in mentions for each in context.values.of(module, node))
-        if where is module or any(isinstance(each, Function) and each.node is owner for each in callees):
+        callees = (callee for node in mentions for callee in context.values.of(module, node))
+        if where is module or any(isinstance(callee, Function) and callee.node is owner for callee in callees):
             return True
     return False
 
 
-def _gradient_handovers(names: Names) -> list[tuple[Module, ast.AST]]:
-    found = []
-    for module in {each for word in _GRADIENT for each in names.project.modules_with(word)}:
-        for target in (node for word in _GRADIENT for node in module.attributes.get(word, ())):
-            statement = module.parent(target)
-            if (
-                isinstance(statement, ast.Assign)
-                and target in statement.targets
-                and getattr(statement.value, "attr", "") in _GRADIENT
-            ):
-                found.append((module, module.index.scope_at[target].node))
-    return found
+def _handovers(names: Names) -> list[tuple[Module, ast.AST]]:
+    return [
+        (module, module.index.scope_at[statement].node)
+        for module, read in (mention for word in _GRADIENT for mention in names.project.mentions(word))
+        if isinstance(read, ast.Attribute) and isinstance(statement := module.parent(read), ast.Assign)
+        if any(getattr(target, "attr", "") in _GRADIENT for target in statement.targets)
+    ]
 
 
 def _reads_gradient_next(module: Module, call: ast.Call) -> bool:
     statement = module.statement(call)
     block = module.block(statement)
-    for later in block[[each is statement for each in block].index(True) + 1 :]:
+    for later in (later for later in block if module.span(later) > module.span(statement)):
         attributes = [each for each in ast.walk(later) if isinstance(each, ast.Attribute)]
         if any(each.attr == "grad" and _needs_value(module, each) for each in attributes):
             return not any(each.attr == "backward" for each in attributes) and "None" not in module.text(later)
@@ -149,10 +119,8 @@ drops one of them, and the other keeps adding up, with no error. The rule passes
 `.grad` is used right after the call. That is `unsafe` while the code may have been written for torch 2.0 or later.
 Other calls of `zero_grad()` are left alone.
 
-In a subclass of `Adam` or its kin that keeps torch's own `step`, `state["step"] = 0` becomes a tensor.
-
-Gradients are zeroed as before where torch 2.0 lies between the source and the target release.""",
-    gate=(Target("torch", "1.12"),),
+In a subclass of `Adam` or its kin that keeps torch's own `step`, `state["step"] = 0` becomes a tensor.""",
+    gate=(_STEP.target,),
     example=Example(
         before="""\
 import torch

@@ -9,35 +9,52 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rl_migrate.codemods.analysis.calls import method_calls
-from rl_migrate.codemods.analysis.kinds import Origin
+from rl_migrate.codemods.analysis.kinds import Function, Instance, Origin
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import UNKNOWN
+from rl_migrate.codemods.rules._shared.numeric.change import Change
 from rl_migrate.codemods.rules._shared.numeric.gradients import (
+    Network,
     earliest_passes,
+    innermost_loop,
     is_in_body,
-    loops_around,
     passes_in_later_rounds,
 )
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gates import Crosses
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
+_ORDER = Change("torch-step-order")
+_THIS_ROUND = (
+    "{steps} changed the weights of {networks} after this loss was computed. "
+    "Move {steps} below this backward(), or compute the loss after the step."
+)
+_LATER_ROUND = (
+    "In the loop's second round, the loss uses a result of {networks} from before {steps}. "
+    "Compute that result again in each round, or step once after the loop."
+)
 _OLD_NUMBERS = "Before, the gradient mixed old activations with new weights, so neither gives exactly the old numbers."
-_MESSAGE = (
-    "Since torch 1.5 this fails: {steps} changed the weights of {networks} after this loss was computed. "
-    "Move {steps} below this backward(), or compute the loss after the step. " + _OLD_NUMBERS
-)
-_LOOP_MESSAGE = (
-    "Since torch 1.5 this fails in the loop's second round: the loss uses a result of {networks} from before {steps}. "
-    "Compute that result again in each round, or step once after the loop. " + _OLD_NUMBERS
-)
+_UNSEEN = "But the step may change only other weights; its own are out of sight."
 
 
 class _Steps(NamedTuple):
     """The steps of one block that are written alike and change the same networks."""
 
     text: str
-    networks: frozenset[Origin]
+    networks: frozenset[Network]
 
 
-def check(context: Context) -> Iterator[Proposal]:
+_Beside = list[tuple[_Steps, list[ast.Attribute]]]
+
+
+class _Stale(NamedTuple):
+    """A forward pass whose weights a step has changed."""
+
+    advice: str
+    step: str
+    network: Network
+    call: ast.Call
+
+
+def check(context: Context) -> Iterator[Suspect]:
     module = context.module
     backwards = [method for method, _ in method_calls(module, "backward")]
     blocks = _steps_by_block(context) if backwards else {}
@@ -45,23 +62,30 @@ def check(context: Context) -> Iterator[Proposal]:
     if not changed:
         return
     passes = earliest_passes(
-        context, [each.value for each in backwards], lambda call: _network(context, call) & changed
+        context, [method.value for method in backwards], lambda call: _run_by(context, call) & changed
     )
     for backward in backwards:
-        around = (each for each in module.ancestors(backward) if isinstance(each, ast.stmt))
+        around = (outer for outer in module.ancestors(backward) if isinstance(outer, ast.stmt))
         beside = [
             (steps, methods)
             for statement in around
             for steps, methods in blocks.get(module.block(statement)[0], {}).items()
             if module.index.scope_at[methods[0]] is module.index.scope_at[backward]
         ]
-        beside.sort(key=lambda each: module.span(each[1][0]))
-        stale, message = dict(_in_this_round(context, beside, backward, passes[backward.value])), _MESSAGE
-        if not stale:
-            stale, message = dict(_in_a_later_round(context, beside, backward)), _LOOP_MESSAGE
-        if stale:
-            networks = " and ".join(module.text(each.func) for each in stale.values())
-            yield Proposal(backward, "manual", message.format(steps=" and ".join(stale), networks=networks))
+        beside.sort(key=lambda pair: module.span(pair[1][0]))
+        stale = [*_in_this_round(context, beside, backward, passes[backward.value])]
+        if all(found.network is UNKNOWN for found in stale):
+            stale += _in_a_later_round(context, beside, backward)
+        if proved := [found for found in stale if found.network is not UNKNOWN]:
+            yield _ORDER.site(backward, None, _note(module, proved))
+        elif stale:
+            yield _ORDER.unproved(context, backward, None, _note(module, stale), _UNSEEN)
+
+
+def _note(module: Module, stale: list[_Stale]) -> str:
+    calls = {found.step: found.call for found in stale if found.advice == stale[0].advice}
+    networks = " and ".join(module.text(call.func) for call in calls.values())
+    return f"{stale[0].advice.format(steps=' and '.join(calls), networks=networks)} {_OLD_NUMBERS}"
 
 
 def _steps_by_block(context: Context) -> dict[ast.stmt, dict[_Steps, list[ast.Attribute]]]:
@@ -71,33 +95,27 @@ def _steps_by_block(context: Context) -> dict[ast.stmt, dict[_Steps, list[ast.At
     methods += [method for method, _ in method_calls(module, "load_state_dict")]
     blocks: dict[ast.stmt, dict[_Steps, list[ast.Attribute]]] = defaultdict(dict)
     for method in sorted(methods, key=module.span):
-        if networks := _changed_by(context, method):
-            steps = _Steps(f"{module.text(method)}()", frozenset(networks))
+        if (steps := _Steps(f"{module.text(method)}()", frozenset(_changed_by(context, method)))).networks:
             blocks[module.block(module.statement(method))[0]].setdefault(steps, []).append(method)
     return blocks
 
 
 def _in_this_round(
-    context: Context,
-    beside: list[tuple[_Steps, list[ast.Attribute]]],
-    backward: ast.Attribute,
-    passes: dict[Origin, ast.Call],
-) -> Iterator[tuple[str, ast.Call]]:
+    context: Context, beside: _Beside, backward: ast.Attribute, passes: dict[Network, ast.Call]
+) -> Iterator[_Stale]:
     span = context.module.span
     for steps, methods in beside:
         count = bisect(methods, span(backward), key=span)
         for network, call in passes.items() if count else ():
             if network in steps.networks and span(call) < span(methods[count - 1]):
-                yield steps.text, call
+                yield _Stale(_THIS_ROUND, steps.text, network, call)
 
 
-def _in_a_later_round(
-    context: Context, beside: list[tuple[_Steps, list[ast.Attribute]]], backward: ast.Attribute
-) -> Iterator[tuple[str, ast.Call]]:
+def _in_a_later_round(context: Context, beside: _Beside, backward: ast.Attribute) -> Iterator[_Stale]:
     module = context.module
     for steps, methods in beside:
         step = methods[-1]
-        loop, statement = next(loops_around(module, step), None), module.statement(step)
+        loop, statement = innermost_loop(module, step), module.statement(step)
         if loop is None or not is_in_body(module, backward, loop):
             continue
         if isinstance(module.block(statement)[-1], ast.Break | ast.Return):
@@ -105,25 +123,36 @@ def _in_a_later_round(
         for call, is_carried in passes_in_later_rounds(context, backward.value, loop):
             # Under a condition, the branch that steps may also be the one that cuts the graph.
             is_stepped_over = is_carried and statement in loop.body and module.span(call) < module.span(step)
-            if (is_stepped_over or not is_in_body(module, call, loop)) and steps.networks & _network(context, call):
-                yield steps.text, call
+            if is_stepped_over or not is_in_body(module, call, loop):
+                networks = steps.networks & _run_by(context, call)
+                yield from (_Stale(_LATER_ROUND, steps.text, network, call) for network in networks)
 
 
-def _changed_by(context: Context, step: ast.Attribute) -> set[Origin]:
-    graph, networks = context.graph, set()
+def _changed_by(context: Context, step: ast.Attribute) -> Iterator[Network]:
+    """`UNKNOWN` for an optimizer, or parameters, that are out of sight."""
+    graph, origins = context.graph, context.graph.origins(context.module, step.value)
     if step.attr == "load_state_dict":
-        return set(graph.known_origins(context.module, step.value))
-    for module, call in graph.calls(context.module, step.value):
-        if (context.names.path(module, call.func) or "").startswith("torch.optim."):
-            for node in ast.walk(call):
-                if isinstance(node, ast.Attribute) and node.attr == "parameters":
-                    networks |= set(graph.known_origins(module, node.value))
-    return networks
+        yield from origins
+    elif Function not in map(type, context.values.of(context.module, step)):
+        for origin in origins:
+            if not isinstance(origin, Origin) or not isinstance(origin.node, ast.Call):
+                yield UNKNOWN
+            elif "lr_scheduler" not in (path := context.names.path(origin.module, origin.node.func) or ""):
+                parts = ast.walk(origin.node) if path.startswith("torch.optim.") else ()
+                owners = [part.value for part in parts if isinstance(part, ast.Attribute) and part.attr == "parameters"]
+                yield from [network for owner in owners for network in graph.origins(origin.module, owner)] or [UNKNOWN]
 
 
-def _network(context: Context, call: ast.Call) -> set[Origin]:
+def _run_by(context: Context, call: ast.Call) -> set[Network]:
+    """With `UNKNOWN` if it may be any network: an unknown variable or field, but no method of a tensor."""
+    module, values = context.module, context.values
     callee = call.func.value if isinstance(call.func, ast.Attribute) and call.func.attr == "forward" else call.func
-    return set(context.graph.known_origins(context.module, callee))
+    name = getattr(callee, "attr", "")
+    is_stored = not name or any(name in other.assigned_attributes for other in values.project.modules_with(name))
+    held = values.of(module, callee)
+    bases = (base for value in held if isinstance(value, Instance) for base in values.classes.library_bases(value.of))
+    may_be_any = any(base.startswith("torch.nn.") for base in bases) or (is_stored and UNKNOWN in held)
+    return {*context.graph.known_origins(module, callee), *[UNKNOWN] * may_be_any}
 
 
 _EXAMPLE = """\
@@ -140,6 +169,7 @@ def update(critic_loss, action):
     actor_loss.backward()
 """
 
+
 RULE = Rule(
     name="torch-step-order",
     summary="Report a `backward()` through weights that an optimizer has changed since the forward pass.",
@@ -148,8 +178,9 @@ Old SAC and DDPG code computes all its losses first, and then takes one step aft
 in "modified by an inplace operation". The old gradient was wrong, so no rewrite keeps it. The rule reports the
 `backward()` where one function shows the forward pass, the step of that network's optimizer, and the backward pass.
 That includes a loop that steps in each round, on results from an earlier round or from before the loop.
-`load_state_dict` counts as a step.""",
-    gate=(Crosses("torch", "1.5"),),
+`load_state_dict` counts as a step. So does an optimizer whose weights are out of sight, if the code is known to be
+older.""",
+    gate=(_ORDER.crossing,),
     example=Example(before=_EXAMPLE, after=_EXAMPLE),
     check=check,
     needs_any=("backward",),

@@ -15,45 +15,40 @@ from rl_migrate.codemods.analysis.scopes import FUNCTIONS
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import dropping
 from rl_migrate.codemods.editing.lines import Lines
-from rl_migrate.codemods.report import Kind
-from rl_migrate.codemods.rules._shared.numeric.age import has_merged_variables
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
-from rl_migrate.codemods.rules._shared.numeric.suspects import Change, may_be_any_object
+from rl_migrate.codemods.rules._shared.numeric.change import Change, has_merged_variables
+from rl_migrate.codemods.rules._shared.numeric.gradients import is_without_graph
+from rl_migrate.codemods.rules._shared.numeric.operands import arrays_of, is_from
 from rl_migrate.codemods.rules._shared.numeric.volatile_reads import reading, reads_flag
 from rl_migrate.codemods.rules._shared.numeric.volatility import Volatility, clears
 from rl_migrate.codemods.rules._shared.numeric.writing import qualified
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.codemods.rules.gates import Crosses
-from rl_migrate.compat.catalogue.numeric import requiring
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
-_IGNORED = "volatile has had no effect since torch 0.4, so gradients are tracked."
+_VOLATILE = Change("torch-volatile")
 _BY_HAND = "Run the networks that take this value under `with torch.no_grad():`"
-_HAS_NO_GRAD = requiring("torch", "no_grad()")
 
 
-def check(context: Context) -> Iterator[Proposal | Suspect]:
+def check(context: Context) -> Iterator[Suspect]:
     module = context.module
     by_scope: dict[ast.AST, list[ast.Call]] = defaultdict(list)
-    for keyword in module.all(ast.keyword):
-        call = module.parent(keyword)
-        if keyword.arg == "volatile" and isinstance(call, ast.Call) and _makes_variable(context, call):
-            if literal(keyword.value) is True:
-                by_scope[module.index.scope_at[module.statement(call)].node].append(call)
-            elif reads_flag(context, keyword.value):
-                message = f"{_IGNORED} torch.no_grad() reaches this value without being handed on."
-                yield Proposal(
-                    keyword, "fix", message, Fix((dropping(module, call, "volatile"),)), requires=_HAS_NO_GRAD
-                )
-            elif literal(keyword.value) is ... and not _is_handed_on(context, keyword):
-                yield Proposal(keyword, "manual", f"{_IGNORED} {_BY_HAND} where the flag is true.")
-        elif keyword.arg == "volatile" and literal(keyword.value) is not False and _may_make_variable(context, call):
-            yield Change(context, "torch", "0.4").unproved(keyword, f"{_IGNORED} {_BY_HAND}.")
+    for keyword in module.keywords.get("volatile", ()):
+        if not isinstance(call := module.parent(keyword), ast.Call) or literal(keyword.value) is False:
+            continue
+        if not _makes_variable(context, call):
+            if context.values.is_unknown(module, call.func):
+                yield _VOLATILE.unproved(context, keyword, note=f"{_BY_HAND}.")
+        elif literal(keyword.value) is True:
+            by_scope[module.index.scope_at[module.statement(call)].node].append(call)
+        elif reads_flag(context, keyword.value):
+            fix = Fix((dropping(module, call, "volatile"),))
+            yield _VOLATILE.site(keyword, fix, "torch.no_grad() reaches this value without being handed on.")
+        elif literal(keyword.value) is ... and not _is_handed_on(context, keyword):
+            yield _VOLATILE.site(keyword, None, f"{_BY_HAND} where the flag is true.")
     reached: set[ast.AST] = set()
     for calls in by_scope.values():
         volatility = Volatility(arrays_of(context), module)
         volatility.follow(calls)
         reached |= volatility.reached
-        yield from _proposals(context, calls, volatility)
+        yield from _sites(context, calls, volatility)
     for flag in module.attributes.get("volatile", ()):
         if isinstance(flag.ctx, ast.Store):
             yield from _assignment(context, flag, flag.value in reached)
@@ -67,10 +62,6 @@ def _makes_variable(context: Context, call: ast.Call) -> bool:
     return arrays_of(context).is_variable(context.module, call) or all(
         isinstance(each, Function) and _flag_of(context, each) is not None for each in callees
     )
-
-
-def _may_make_variable(context: Context, call: ast.AST) -> bool:
-    return isinstance(call, ast.Call) and context.values.is_unknown(context.module, call.func)
 
 
 def _flag_of(context: Context, function: Function) -> ast.arg | None:
@@ -98,28 +89,21 @@ def _is_handed_on(context: Context, keyword: ast.keyword) -> bool:
     )
 
 
-def _proposals(context: Context, calls: list[ast.Call], volatility: Volatility) -> Iterator[Proposal]:
+def _sites(context: Context, calls: list[ast.Call], volatility: Volatility) -> Iterator[Suspect]:
     module = context.module
-    statements = {module.statement(each) for each in volatility.meets_weights if not _is_under_no_grad(module, each)}
+    statements = {module.statement(each) for each in volatility.meets_weights if not is_without_graph(module, each)}
     statements = {each for each in statements if not (volatility.is_mixed(each) and volatility.is_cut_off(each))}
-    obstacle = volatility.obstacle or next(
-        filter(None, (_unwrappable(context, each, volatility) for each in statements)), None
-    )
-    if obstacle:
-        yield from (Proposal(call, "manual", f"{_IGNORED} {_BY_HAND}; {obstacle}.") for call in calls)
+    obstacles = (_unwrappable(context, statement, volatility) for statement in statements)
+    if obstacle := volatility.obstacle or next(filter(None, obstacles), None):
+        yield from (_VOLATILE.site(call, None, f"{_BY_HAND}; {obstacle}.") for call in calls)
         return
     no_grad, needs = qualified(context, "torch.no_grad", calls[0]) if statements else ("", Fix())
     blocks = [_wrapped(module, run, no_grad) for run in _runs(module, statements)]
     fix = Fix((*blocks, *(dropping(module, call, "volatile") for call in calls)), needs.needs)
     outcome = "torch.no_grad() takes its place." if statements else "No gradient can matter here."
-    kind: Kind = "unsafe" if statements and has_merged_variables(context) else "fix"
-    outcome += " But this code has run on later releases, and may count on the gradient." * (kind == "unsafe")
-    yield from (Proposal(call, kind, f"{_IGNORED} {outcome}", fix, requires=_HAS_NO_GRAD) for call in calls)
-
-
-def _is_under_no_grad(module: Module, node: ast.AST) -> bool:
-    managers = (each.context_expr for outer in module.ancestors(node) for each in getattr(outer, "items", ()))
-    return any(isinstance(each, ast.Call) and module.imported_name(each.func) == "no_grad" for each in managers)
+    doubt = "But this code has run on later releases, and may count on the gradient."
+    doubt *= bool(statements) and has_merged_variables(context)
+    yield from (_VOLATILE.site(call, fix, outcome, doubt=doubt) for call in calls)
 
 
 def _unwrappable(context: Context, statement: ast.AST, volatility: Volatility) -> str | None:
@@ -127,10 +111,9 @@ def _unwrappable(context: Context, statement: ast.AST, volatility: Volatility) -
     if not isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return | ast.Expr):
         return "it is used in the head of a block"
     for each in ast.walk(statement):
-        is_late = isinstance(each, ast.Lambda | ast.GeneratorExp) and not volatility.meets_weights.isdisjoint(
-            ast.walk(each)
-        )
-        if isinstance(each, ast.Yield | ast.YieldFrom | ast.Await) or (is_late and not _is_consumed(context, each)):
+        is_lazy = isinstance(each, ast.Lambda | ast.GeneratorExp) and not _is_consumed(context, each)
+        is_late = is_lazy and not volatility.meets_weights.isdisjoint(ast.walk(each))
+        if is_late or isinstance(each, ast.Yield | ast.YieldFrom | ast.Await):
             return f"a block around line {statement.lineno} would not cover the time at which it runs"
     texts = (each for each in ast.walk(statement) if isinstance(each, ast.Constant | ast.JoinedStr))
     if not Lines(module).stands_alone(statement) or any(each.lineno != each.end_lineno for each in texts):
@@ -151,9 +134,7 @@ def _runs(module: Module, statements: set[ast.AST]) -> list[list[ast.AST]]:
     runs: list[list[ast.AST]] = []
     for statement in sorted(statements, key=module.span):
         last, part_at = runs[-1][-1] if runs else None, module.document.part_at
-        follows = last in module.block(statement) and getattr(last, "end_lineno", 0) + 1 == getattr(
-            statement, "lineno", 0
-        )
+        follows = last in module.block(statement) and vars(last)["end_lineno"] + 1 == vars(statement)["lineno"]
         if last and follows and part_at(module.span(last)[0]) == part_at(module.span(statement)[0]):
             runs[-1].append(statement)
         else:
@@ -171,19 +152,18 @@ def _wrapped(module: Module, run: list[ast.AST], no_grad: str) -> Edit:
     return Edit(start, end, lambda text: head + re.sub(r"\n(?=[^\r\n])", f"\n{step}", text), layer=9)
 
 
-def _assignment(context: Context, flag: ast.Attribute, was_volatile: bool) -> Iterator[Proposal | Suspect]:
+def _assignment(context: Context, flag: ast.Attribute, was_volatile: bool) -> Iterator[Suspect]:
     module = context.module
     statement, owner = module.parent(flag), flag.value
-    if not was_volatile and arrays_of(context).receiver(module, owner).library != "torch":
-        if may_be_any_object(context, owner):
-            yield Change(context, "torch", "0.4").unproved(flag, f"{_IGNORED} {_BY_HAND}.")
-        return
-    if clears(module, owner) and isinstance(owner, ast.Name) and getattr(statement, "targets", None) == [flag]:
+    if not was_volatile and not (is_tensor := is_from(context, "torch", owner)):
+        if is_tensor is None:
+            yield _VOLATILE.unproved(context, flag, note=f"{_BY_HAND}.")
+    elif clears(module, owner) and isinstance(owner, ast.Name) and getattr(statement, "targets", None) == [flag]:
         fix = Fix((Edit(*module.span(statement), f"{owner.id} = {owner.id}.detach()"),))
-        message = f"{_IGNORED} Clearing the flag gave a value without a gradient, as detach() does."
-        yield Proposal(flag, "fix" if was_volatile else "unsafe", message, fix, requires=_HAS_NO_GRAD)
+        note = "Clearing the flag gave a value without a gradient, as detach() does."
+        yield _VOLATILE.site(flag, fix, note, doubt="" if was_volatile else "But the flag may not have been set.")
     else:
-        yield Proposal(flag, "manual", f"{_IGNORED} {_BY_HAND}.")
+        yield _VOLATILE.site(flag, None, f"{_BY_HAND}.")
 
 
 RULE = Rule(
@@ -198,7 +178,7 @@ a network. `x.volatile = False` becomes `x = x.detach()`. A test of `x.volatile`
 It reports a value that is returned or stored before it meets a network, one that reaches `backward()`, and a flag that
 is computed. `Variable` itself still works, and stays. A new block is `unsafe` where the code also uses later names,
 such as `torch.device`, and no pin settles the release.""",
-    gate=(Crosses("torch", "0.4"),),
+    gate=(_VOLATILE.crossing,),
     example=Example(
         before="""\
 import torch

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import string
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
@@ -17,19 +17,23 @@ from rl_migrate.codemods.editing.edits import Fix, Import
 from rl_migrate.codemods.editing.expressions import operand
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
+from rl_migrate.codemods.rules._shared.numeric.change import Change
 from rl_migrate.codemods.rules._shared.numeric.writing import qualified
 from rl_migrate.codemods.rules._shared.spelling import imported_paths, rebind, rename_attribute, replacing
-from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.compat.catalogue.numeric import DroppedName, dropped_modules, dropped_names
+from rl_migrate.codemods.rules.base import Context, Proposal, Suspect
+from rl_migrate.codemods.rules.gates import Gate, Target
+from rl_migrate.compat.catalogue.numeric import DroppedKeyword, DroppedName, dropped_modules, dropped_names
+
+_KIND = Change("numpy-names.kind")
 
 
-def proposals(context: Context, package: str) -> Iterator[Proposal]:
+def proposals(context: Context, package: str) -> Iterator[Proposal | Suspect]:
     module, rows = context.module, dropped_by(package, context.versions.targets[package], methods=False)
-    for row in [each for each in rows.values() if each.name in module.attributes]:
-        for node in module.attributes[row.name]:
+    for row in rows.values():
+        for node in module.attributes.get(row.name, ()):
             is_read = isinstance(node.ctx, ast.Load) and context.names.path(module, node) == row.old
             if is_read and _has_changed(context, row, node):
-                yield _as_kind(context, row, node) or _proposal(context, row, node, _at_use(context, row, node))
+                yield _as_kind(context, row, node) or _site(context, row, node, _at_use(context, row, node))
     for binding, path in context.shared(imported_paths).items():
         if path.partition(".")[0] != package:
             continue
@@ -38,7 +42,12 @@ def proposals(context: Context, package: str) -> Iterator[Proposal]:
         elif path in rows:
             yield from _imported(context, binding, rows[path])
         elif gone := _dropped_module(context, binding, path, rows):
-            yield _proposal(context, gone, binding.node, None)
+            yield _site(context, gone, binding.node, None)
+
+
+def gate_of(rows: Iterable[DroppedName | DroppedKeyword]) -> Gate:
+    first = min(rows, key=lambda row: row.dropped)
+    return (Target(first.package, f"{first.dropped.major}.{first.dropped.minor}"),)
 
 
 @cache
@@ -53,25 +62,23 @@ def message_of(row: DroppedName) -> str:
     return f"{row.old} went in {row.package} {row.dropped.major}.{row.dropped.minor}. {advice}"
 
 
-def _proposal(context: Context, row: DroppedName, at: ast.AST, fix: Fix | None) -> Proposal:
+def _site(context: Context, row: DroppedName, at: ast.AST, fix: Fix | None) -> Suspect:
     if not _is_back(context, row):
-        return Proposal(at, "fix" if fix else "manual", message_of(row), fix, requires=row.requires)
-    builtin = (row.new or "").removeprefix("builtins.")
-    message = f"{row.old} was Python's {builtin} before numpy 1.24, and is a numpy scalar type since 2.0."
-    is_certain = context.versions.crosses(row.package, row.dropped) == "yes"
-    return Proposal(at, "manual" if not fix else "fix" if is_certain else "unsafe", message, fix)
+        return Suspect(at, "yes", message_of(row), fix, requires=row.requires)
+    message = f"{message_of(row)} The name is back since {row.package} {row.restored}, as a scalar type."
+    return Suspect(at, "yes", message, fix, is_old=context.versions.crosses(row.package, row.dropped))
 
 
 def _as_kind(context: Context, row: DroppedName, node: ast.expr) -> Proposal | None:
-    """`np.issubdtype(dtype, np.float)` took every float dtype before numpy 1.19, and only float64 since."""
-    call, crosses = context.module.parent(node), context.versions.crosses("numpy", Version("1.19"))
-    if not row.kind or crosses == "no" or not isinstance(call, ast.Call) or call.args[1:] != [node]:
+    """`np.issubdtype(dtype, np.float)` took every float dtype once, and later only float64."""
+    call, crossed = context.module.parent(node), _KIND.crossed(context)
+    if not row.kind or crossed == "no" or not isinstance(call, ast.Call) or call.args[1:] != [node]:
         return None
     if context.names.path(context.module, call.func) != "numpy.issubdtype":
         return None
-    meant = replace(row, new=row.kind) if crosses == "yes" else row
-    message = f"{message_of(meant)} Before numpy 1.19 this test took every {row.kind}, and since then one dtype."
-    return Proposal(node, "fix", message, _at_use(context, meant, node), differs=crosses == "maybe")
+    meant = replace(row, new=row.kind) if crossed == "yes" else row
+    message = f"{message_of(meant)} {_KIND.row.message}"
+    return Proposal(node, "fix", message, _at_use(context, meant, node), differs=crossed == "maybe")
 
 
 def _is_back(context: Context, row: DroppedName) -> bool:
@@ -128,7 +135,7 @@ def _as_call(context: Context, row: DroppedName, node: ast.expr) -> Fix | None:
     return Fix((reshape(context.module, call, filled),), needs.needs, releases=releases)
 
 
-def _imported(context: Context, binding: Binding, row: DroppedName) -> Iterator[Proposal]:
+def _imported(context: Context, binding: Binding, row: DroppedName) -> Iterator[Suspect]:
     module, alias = context.module, binding.node
     assert isinstance(alias, ast.alias)
     uses, owner = context.names.uses(module, binding), (row.new or "").rpartition(".")[0]
@@ -146,10 +153,10 @@ def _imported(context: Context, binding: Binding, row: DroppedName) -> Iterator[
         parts = [_at_use(context, row, use) for use in uses]
         if all(parts):
             fix = replace(Fix.joined(filter(None, parts)), replaces=((alias, None),))
-    yield _proposal(context, row, alias, fix)
+    yield _site(context, row, alias, fix)
 
 
-def _through_star(context: Context, star: Binding, owner: str, rows: dict[str, DroppedName]) -> Iterator[Proposal]:
+def _through_star(context: Context, star: Binding, owner: str, rows: dict[str, DroppedName]) -> Iterator[Suspect]:
     module = context.module
     for row in rows.values():
         for node in module.index.reads.get(row.name, ()) if row.old == f"{owner}.{row.name}" else ():
@@ -157,8 +164,7 @@ def _through_star(context: Context, star: Binding, owner: str, rows: dict[str, D
             if star in reaching and all(each and each.name == "*" for each in reaching) and not row.restored:
                 fix = _by_same_star(context, row, node, reaching) or _at_use(context, row, node)
                 if fix or len(reaching) == 1:
-                    proposal = _proposal(context, row, node, fix)
-                    yield proposal if len(reaching) == 1 else replace(proposal, kind="unsafe")
+                    yield replace(_site(context, row, node, fix), affected="yes" if len(reaching) == 1 else "maybe")
 
 
 def _by_same_star(context: Context, row: DroppedName, node: ast.Name, stars: set[Binding | None]) -> Fix | None:

@@ -5,22 +5,23 @@ from __future__ import annotations
 import ast
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from rl_migrate.codemods.analysis.calls import argument, literal
 from rl_migrate.codemods.analysis.kinds import Origin
-from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Unknown
 from rl_migrate.codemods.analysis.scopes import FUNCTIONS
+from rl_migrate.codemods.rules._shared.numeric.operations import NAMES
 from rl_migrate.codemods.rules.base import Context
 
 Loop = ast.For | ast.While
+Network = Origin | Unknown
 
-_CUTTING_MEMBERS = {
-    *("detach", "data", "item", "numpy", "tolist", "size", "shape"),
-    *("sample", "multinomial", "argmax", "argmin", "long", "int", "bool"),
-}
 _COPYING_CALLS = ("Tensor", "tensor", "Variable", "_like")
+_TURNS_OFF = {"no_grad": True, "inference_mode": True, "set_grad_enabled": False}
+"""The modes, each with the flag under which it records no gradient."""
 _PASSING_BUILTINS = {f"builtins.{name}" for name in ("sum", "min", "max", "abs", "list", "reversed")}
 
 
@@ -35,17 +36,18 @@ class _Step(NamedTuple):
 
 
 def earliest_passes(
-    context: Context, losses: list[ast.expr], networks_of: Callable[[ast.Call], Iterable[Origin]]
-) -> dict[ast.AST, dict[Origin, ast.Call]]:
+    context: Context, losses: list[ast.expr], networks_of: Callable[[ast.Call], Iterable[Network]]
+) -> dict[ast.AST, dict[Network, ast.Call]]:
     """For each loss, the first call of each network that it depends on. One walk serves all, as they share paths."""
     dependents = _paths(context, losses, None)
-    reached: dict[_Step, dict[Origin, ast.Call]] = defaultdict(dict)
-    for start in sorted(dependents, key=lambda each: context.module.span(each.node)):
-        for network in networks_of(start.node) if isinstance(start.node, ast.Call) else ():
+    reached: dict[_Step, dict[Network, ast.Call]] = defaultdict(dict)
+    calls = [(step.node, step) for step in dependents if isinstance(step.node, ast.Call)]
+    for call, start in sorted(calls, key=lambda pair: context.module.span(pair[0])):
+        for network in networks_of(call):
             pending = [start]
             while pending:
-                if network not in reached[step := pending.pop()] and isinstance(start.node, ast.Call):
-                    reached[step][network] = start.node
+                if network not in reached[step := pending.pop()]:
+                    reached[step][network] = call
                     pending += dependents[step]
     return {loss: reached[_Step(loss)] for loss in losses}
 
@@ -72,14 +74,17 @@ def _sources(context: Context, step: _Step, loop: Loop | None) -> Iterator[_Step
     module, node = context.module, step.node
     origins = _origins(context, node, step.is_guessed)
     if not isinstance(node, ast.Subscript) or Origin(module, node) in origins:
-        for operand, is_sure in _operands(context, node):
-            yield _Step(operand, step.is_carried, step.is_guessed or not is_sure)
+        is_opaque = isinstance(node, ast.Call) and not _passes_its_arguments_on(context, node)
+        for part in [node.value] if isinstance(node, ast.Subscript) else ast.iter_child_nodes(node):
+            if isinstance(part, ast.expr | ast.keyword):
+                is_guessed = step.is_guessed or (is_opaque and part is not vars(node)["func"])
+                yield _Step(part, step.is_carried, is_guessed)
     bindings = context.names.bindings(module, node) if isinstance(node, ast.Name) else ()
     statements = [module.statement(each.node) for each in bindings if each]
     made = [
         each
         for each in origins
-        if each.module is module and each.node is not node and not _is_without_graph(module, each.node)
+        if each.module is module and each.node is not node and not is_without_graph(module, each.node)
         if loop in statements or _function_of(module, each.node) is _function_of(module, node)
     ]
     if loop and is_in_body(module, node, loop):
@@ -115,14 +120,11 @@ def is_in_body(module: Module, node: ast.AST, loop: Loop) -> bool:
     return any(each in loop.body for each in (node, *module.ancestors(node)))
 
 
-def loops_around(module: Module, node: ast.AST) -> Iterator[Loop]:
-    """Those of its own function, from the inside."""
-    scope = _function_of(module, node)
-    for each in module.ancestors(node):
-        if each is scope:
-            return
-        if isinstance(each, ast.For | ast.While) and is_in_body(module, node, each):
-            yield each
+def innermost_loop(module: Module, *nodes: ast.AST) -> Loop | None:
+    """The one of their function that has them all in its body."""
+    outers = takewhile(lambda outer: not isinstance(outer, FUNCTIONS), module.ancestors(nodes[0]))
+    loops = (outer for outer in outers if isinstance(outer, Loop))
+    return next((loop for loop in loops if all(is_in_body(module, node, loop) for node in nodes)), None)
 
 
 def _function_of(module: Module, node: ast.AST) -> ast.AST:
@@ -130,72 +132,46 @@ def _function_of(module: Module, node: ast.AST) -> ast.AST:
 
 
 def _comes_round(module: Module, value: ast.AST, read: ast.AST, loop: Loop | None) -> bool:
-    shared = (each for each in loops_around(module, read) if is_in_body(module, value, each))
-    return loop is not None and module.span(value)[1] >= module.span(read)[1] and next(shared, None) is loop
+    is_below = loop is not None and module.span(value)[1] >= module.span(read)[1]
+    return is_below and innermost_loop(module, read, value) is loop
 
 
 def _is_cut(context: Context, node: ast.AST) -> bool:
-    if _holds_no_graph(context, node):
-        return True
-    if isinstance(node, ast.Call):
-        path = context.names.path(context.module, node.func) or ""
-        is_torch = path.startswith("torch.")
-        return is_torch and (path.endswith(_COPYING_CALLS) or last_name(node.func) in _CUTTING_MEMBERS)
-    return isinstance(node, ast.Compare) or (isinstance(node, ast.Attribute) and node.attr in _CUTTING_MEMBERS)
-
-
-def _holds_no_graph(context: Context, node: ast.AST) -> bool:
-    """As an action that a network has sampled."""
+    if isinstance(node, ast.Attribute):
+        return node.attr in NAMES.without_gradient
     if not isinstance(node, ast.Name | ast.Call):
-        return False
-    sources = context.graph.origins(context.module, node)
-    return all(
-        isinstance(each, Origin) and (_ends_a_graph(each.node) or _is_without_graph(each.module, each.node))
-        for each in sources
+        return isinstance(node, ast.Compare)
+    path = context.names.path(context.module, node.func) if isinstance(node, ast.Call) else None
+    if path and path.startswith("torch.") and path.endswith(_COPYING_CALLS):
+        return True
+    return all(  # As an action that a network has sampled.
+        isinstance(origin, Origin) and (_ends_a_graph(origin.node) or is_without_graph(origin.module, origin.node))
+        for origin in context.graph.origins(context.module, node)
     )
 
 
 def _ends_a_graph(node: ast.AST) -> bool:
     while isinstance(node, ast.Call | ast.Attribute | ast.Subscript):
-        if isinstance(node, ast.Attribute) and node.attr in _CUTTING_MEMBERS:
+        if isinstance(node, ast.Attribute) and node.attr in NAMES.without_gradient:
             return True
         node = node.func if isinstance(node, ast.Call) else node.value
     return False
 
 
-def _is_without_graph(module: Module, node: ast.AST) -> bool:
-    modes = (
-        mode
-        for outer in module.ancestors(node)
-        for mode in (
-            *(each.context_expr for each in getattr(outer, "items", ())),
-            *getattr(outer, "decorator_list", ()),
-        )
-    )
-    return any(map(_turns_gradients_off, modes))
-
-
-def _turns_gradients_off(mode: ast.expr) -> bool:
-    name, flag = (mode.func, argument(mode, 0, "mode")) if isinstance(mode, ast.Call) else (mode, None)
-    if last_name(name) == "set_grad_enabled":
-        return literal(flag) is False
-    return last_name(name) in ("no_grad", "inference_mode") and (flag is None or literal(flag) is True)
-
-
-def _operands(context: Context, node: ast.AST) -> list[tuple[ast.AST, bool]]:
-    """Each with whether the gradient is sure to reach it."""
-    if isinstance(node, ast.Subscript):
-        return [(node.value, True)]
-    parts = [each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr | ast.keyword)]
-    if isinstance(node, ast.Call) and not _passes_its_arguments_on(context, node):
-        return [(each, each is node.func) for each in parts]
-    return [(each, True) for each in parts]
+def is_without_graph(module: Module, node: ast.AST) -> bool:
+    for outer in module.ancestors(node):
+        managers = [item.context_expr for item in getattr(outer, "items", ())]
+        for mode in (*managers, *getattr(outer, "decorator_list", ())):
+            name = module.imported_name(getattr(mode, "func", mode))
+            flag = argument(mode, 0, "mode") if isinstance(mode, ast.Call) else None
+            if name in _TURNS_OFF and (literal(flag) if flag else True) is _TURNS_OFF[name]:
+                return True
+    return False
 
 
 def _passes_its_arguments_on(context: Context, call: ast.Call) -> bool:
     module, graph = context.module, context.graph
     paths = [context.names.path(module, call.func)]
     paths += [context.names.path(where, maker.func) for where, maker in graph.calls(module, call.func)]
-    return any(path and (path.startswith("torch.") or path in _PASSING_BUILTINS) for path in paths) or any(
-        map(graph.values.classes.is_network, context.values.of(module, call.func))
-    )
+    is_network = any(map(graph.values.classes.is_network, context.values.of(module, call.func)))
+    return is_network or any(path and (path.startswith("torch.") or path in _PASSING_BUILTINS) for path in paths)

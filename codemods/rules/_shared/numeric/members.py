@@ -4,53 +4,43 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from rl_migrate.codemods.analysis.calls import has_stars, keyword_of, literal, method_calls
-from rl_migrate.codemods.analysis.kinds import Class, Instance, Member
-from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.analysis.kinds import Class, Member
+from rl_migrate.codemods.analysis.module import last_name
+from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import dropping
-from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
-from rl_migrate.codemods.rules._shared.numeric.arrays import arrays_of
+from rl_migrate.codemods.rules._shared.numeric.change import OTHER_OBJECT
 from rl_migrate.codemods.rules._shared.numeric.dropped import dropped_by, message_of
-from rl_migrate.codemods.rules._shared.numeric.suspects import Change, may_be_any_object
-from rl_migrate.codemods.rules._shared.numeric.writing import is_defined, qualified
+from rl_migrate.codemods.rules._shared.numeric.operands import is_from
+from rl_migrate.codemods.rules._shared.numeric.writing import as_function, defines, qualified
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
-from rl_migrate.codemods.rules.base import Context, Proposal, Suspect
+from rl_migrate.codemods.rules.base import Context, Proposal, Suspect, answer_of
 from rl_migrate.compat.catalogue.numeric import DroppedKeyword, DroppedName, dropped_keywords
 
 
-def method_proposals(context: Context, package: str) -> Iterator[Proposal | Suspect]:
-    module = context.module
+def method_proposals(context: Context, package: str) -> Iterator[Suspect]:
     for row in dropped_by(package, context.versions.targets[package], methods=True).values():
-        for method, call in method_calls(module, row.name):
-            library = arrays_of(context).receiver(module, method.value).library
-            is_affected = library == package or (library is None and _may_be(context, row, method, call))
-            if is_affected:
-                fix, doubt = _method_fix(context, row, method, call), " This may be another kind of object."
-                message = message_of(row) + ("" if library else doubt)
-                yield Proposal(method, "manual" if not fix else "fix" if library else "unsafe", message, fix)
-            elif library is None and may_be_any_object(context, method.value) and _fits(row, call):
-                change = Change(context, package, str(row.dropped))
-                yield (change.unproved if _is_telling(context, row) else change.unchecked)(method, message_of(row))
+        for method, call in method_calls(context.module, row.name):
+            is_affected = is_from(context, package, method.value)
+            if is_affected is False or (is_affected is None and _is_a_namesake(context, method)):
+                continue
+            fix = _method_fix(context, row, method, call)
+            site = Suspect(method, answer_of([is_affected]), message_of(row), fix, doubt=OTHER_OBJECT)
+            is_misfit = row.only_literals and any(literal(given) is ... for given in call.args)
+            if not is_affected and (is_misfit or defines(context.names, row.name)):  # The call shows no old form.
+                site = replace(site, is_ordinary=True, is_old=context.versions.crosses(package, row.dropped))
+            yield site
 
 
-def _fits(row: DroppedName, call: ast.Call) -> bool:
-    return row.name != "tostring" or not call.args
-
-
-def _is_telling(context: Context, row: DroppedName) -> bool:
-    """Nothing speaks for another class. Many have an `eig`, and a dtype still has `newbyteorder`."""
-    return row.name in ("tostring", "ptp", "itemset", "reinforce") and not is_defined(context, row.name)
-
-
-def _may_be(context: Context, row: DroppedName, method: ast.Attribute, call: ast.Call) -> bool:
-    owners = context.values.of(context.module, method.value)
-    paths = [each.of.path for each in owners if isinstance(each, Instance) and isinstance(each.of, External)]
-    is_open = UNKNOWN in owners or any(path.startswith(f"{row.package}.") for path in paths)
-    return is_open and _fits(row, call) and _is_telling(context, row)
+def _is_a_namesake(context: Context, method: ast.Attribute) -> bool:
+    """A dtype still has `newbyteorder`, and each `linalg` its `eig`."""
+    makers = (origin.node for origin in context.graph.known_origins(context.module, method.value))
+    return any(last_name(getattr(node, "func", node)) in ("dtype", "linalg") for node in (method.value, *makers))
 
 
 def _method_fix(context: Context, row: DroppedName, method: ast.Attribute, call: ast.Call) -> Fix | None:
@@ -62,22 +52,14 @@ def _method_fix(context: Context, row: DroppedName, method: ast.Attribute, call:
     return Fix((reshape(context.module, call, partial(as_function, function)),), needs.needs)
 
 
-def as_function(function: str, listing: Listing) -> None:
-    """`a.method(b)` becomes `function(a, b)`."""
-    listing.insert(0, listing.opening.rpartition(".")[0].rstrip())
-    listing.opening = f"{function}("
-
-
 def keyword_proposals(context: Context, package: str) -> Iterator[Proposal]:
     module = context.module
-    rows = [row for row in dropped_keywords(package) if context.versions.targets[package] >= row.dropped]
-    for row in rows:
-        calls = {module.parent(each) for each in module.keywords.get(row.old, ())}
-        if row.position is not None and not row.new and context.names.project.has_any("lr_scheduler"):
+    for row in (row for row in dropped_keywords(package) if context.versions.targets[package] >= row.dropped):
+        calls = {module.parent(keyword) for keyword in module.keywords.get(row.old, ())}
+        if row.position is not None and not row.new:
             calls.update(call for _, call in method_calls(module, "__init__") if len(call.args) > row.position)
         for call in calls:
-            skipped = _skipped(context, row, call) if isinstance(call, ast.Call) else None
-            if isinstance(call, ast.Call) and skipped is not None:
+            if isinstance(call, ast.Call) and (skipped := _skipped(context, row, call)) is not None:
                 yield from _keyword_proposal(context, row, call, skipped)
 
 
@@ -114,7 +96,7 @@ def _keyword_proposal(context: Context, row: DroppedKeyword, call: ast.Call, ski
         edit = (
             dropping(module, call, row.old)
             if keyword
-            else reshape(module, call, lambda each: each.remove(len(call.args) - 1))
+            else reshape(module, call, lambda items: items.remove(len(call.args) - 1))
         )
         differs = row.lost is not None and literal(value) not in (False, None)
         if _is_read_back(context, row, call):

@@ -5,9 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.caching import per_project
 from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.editing.edits import Fix, Import
 from rl_migrate.codemods.editing.expressions import changing
+from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.rules._shared.spelling import imported_path, is_free, spell
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.compat import catalogue
@@ -26,9 +29,10 @@ def library_calls(context: Context, *paths: str) -> Iterator[ast.Call]:
                 yield call
 
 
-def is_defined(context: Context, name: str) -> bool:
+@per_project
+def defines(names: Names, name: str) -> bool:
     """The project has a function or method of that name, which an unknown object's may be."""
-    return any(name in each.definitions for each in context.names.project.modules_with(name))
+    return any(name in module.definitions for module in names.project.modules_with(name))
 
 
 def qualified(context: Context, path: str, at: ast.AST) -> tuple[str, Fix]:
@@ -65,3 +69,9 @@ def _is_package(context: Context, node: ast.AST, top: str) -> bool:
 def passed_to(context: Context, node: ast.expr, builtin: str) -> Fix:
     name, needs = spell(context, f"builtins.{builtin}", node, None)
     return Fix((changing(context.module, node, lambda text: f"{name}({text})"),), needs.needs)
+
+
+def as_function(function: str, listing: Listing) -> None:
+    """`a.method(b)` becomes `function(a, b)`."""
+    listing.insert(0, listing.opening.rpartition(".")[0].rstrip())
+    listing.opening = f"{function}("

@@ -8,6 +8,7 @@ OLD = {"source": ["torch==1.1"]}
     [
         ("probs.multinomial()", "probs.multinomial(num_samples=1)"),
         ("torch.multinomial(p, replacement=True)", "torch.multinomial(p, replacement=True, num_samples=1)"),
+        ("def f(p: torch.Tensor):\n    p.multinomial()", "def f(p: torch.Tensor):\n    p.multinomial(num_samples=1)"),
         ("loss.backward(retain_variables=True)", "loss.backward(retain_graph=True)"),
         ("torch.autograd.backward(a, b, retain_variables=c)", "torch.autograd.backward(a, b, retain_graph=c)"),
         ("(1 - (torch.rand(2) > x)).float()", "(~(torch.rand(2) > x)).float()"),
@@ -35,7 +36,8 @@ def test_fixed(snippet, before, after):
         "x[torch.ByteTensor([1])], x.masked_fill(torch.rand(2) > 0, 0), x.masked_fill(m > 0, 0), ~(torch.rand(2) > 0)",
         "torch.rand(2) / 2, torch.LongTensor([1]) / 2.0, torch.LongTensor([1]).float() / 2, np.arange(3) / 2",
         "torch.ByteTensor(x) / 255, (torch.rand(2) > 0).sum() / 2 / 3",
-        "np.linalg.solve(a, b), torch.linalg.solve(a, b), torch.linalg.eig(a), problem.solve(), model.eig()",
+        "np.linalg.solve(a, b), torch.linalg.solve(a, b), torch.linalg.eig(a), problem.solve(), xp.linalg.eig(a)",
+        "solver.solve(a), solver.solve(a, b)[0], solver.eig(a)",
         "nn.utils.clip_grad_norm(p, 1), nn.init.xavier_uniform(w), torch.cholesky(a), x.add_(2, y)",
         "fit(verbose=True), torch.onnx.export(m, verbose=True)",
         "o.zero_grad()\nloss.backward()\nw.grad.clamp_(-1, 1)",
@@ -52,6 +54,9 @@ def test_look_alikes_stay(snippet, code):
     [
         ("torch.eig(a)", "torch.linalg.eig"),
         ("action.reinforce(r)", "log_prob"),
+        ("matrix.eig()", "torch.linalg.eig"),
+        ("b.lstsq(a)", "torch.linalg.lstsq"),
+        ("x, _ = b.solve(a)", "torch.linalg.solve(A, B)"),
         ("x, lu = torch.solve(b, a)\nprint(lu)", "torch.linalg.solve(A, B)"),
         ("torch.symeig(a, upper=flag)", "UPLO"),
         ("from torch._six import with_metaclass", "standard library"),
@@ -184,3 +189,7 @@ def test_a_single_value_that_is_used_as_a_tensor_stays_one(snippet):
 )
 def test_no_grad_is_not_put_around_what_runs_later(snippet, body):
     snippet.stays(f"def values(net, x):\n    {body}", ["manual"])
+
+
+def test_symeig_of_an_unknown_object_is_a_guess(snippet):
+    snippet.may_become("a.symeig(True, False)", "torch.linalg.eigh(a)")

@@ -42,6 +42,34 @@ def test_a_step_that_does_no_harm(snippet, parts):
     snippet.stays(STEPS.format(*parts))
 
 
+UNSEEN = """
+    import torch
+
+    def update(critic, optimizer, batch, weights):
+        scheduler = torch.optim.lr_scheduler.StepLR(optimizer, 1)
+        own, listed = torch.nn.Linear(2, 1), torch.optim.SGD(weights, lr=1)
+        first = {}
+        {}.step()
+        (first + critic(batch)).mean().backward()
+    """
+
+
+@pytest.mark.parametrize(
+    "parts", [("critic(batch)", "optimizer"), ("own(batch)", "optimizer"), ("own(batch)", "listed")]
+)
+def test_a_step_of_weights_that_are_out_of_sight(project, parts):
+    project.migrate(UNSEEN.format(*parts), select="torch-step-order", source="torch==1.4")
+    assert [kind for _, _, kind in project.left] == ["manual"]
+    project.migrate(UNSEEN.format(*parts), select="torch-step-order", source="torch>=1.4")
+    assert (project.left, [site.rule for site in project.report.unchecked]) == ([], ["torch-step-order"])
+
+
+@pytest.mark.parametrize("parts", [("batch.to(device)", "optimizer"), ("critic(batch)", "scheduler")])
+def test_it_needs_a_network_before_an_optimizer(project, parts):
+    project.migrate(UNSEEN.format(*parts), select="torch-step-order", source="torch==1.4")
+    assert (project.left, project.report.unchecked) == ([], ())
+
+
 HEAD = """\
 import torch
 from torch import nn

@@ -32,6 +32,8 @@ def test_code_that_may_be_new_is_only_unchecked(project, code):
     ("code", "rule"),
     [
         ("x + 1", "numpy-promotion"),
+        ("np.asarray(x, np.uint8)[0] + 100", "numpy-promotion"),
+        ("(np.ones(2, np.float32) if x else np.ones(2)) * np.sqrt(2)", "numpy-promotion"),
         ("float(x)", "numpy-item"),
         ("table[i] = x", "numpy-item"),
         ("np.array(x)", "numpy-ragged"),
@@ -60,3 +62,41 @@ def test_nothing_is_unchecked_in_new_code(project):
 def test_a_list_that_goes_out_of_sight_may_hold_anything(snippet):
     snippet.stays("rewards = [np.ones(1)]\nfill(rewards)\nfloat(rewards[-1])", **OLD)
     assert "numpy-item" in unchecked(snippet.project)
+
+
+MANY_FILES = {f"other{number}.py": "import numpy\n" for number in range(30)}
+
+
+def unchecked_in_a_large_project(project, line):
+    code = f"import math, time, torch\ndef f(x, n: int, t: torch.Tensor):\n    {line}\n"
+    project.migrate({"main.py": code, **MANY_FILES}, select="numpy")
+    return unchecked(project)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "y = t.mean(); float(y * x + 1); t[n] = x",
+        "y = x.unsqueeze(0); y + n",
+        "for i in reversed(range(n)): int(i + len(x) * x.shape[0] - x.ndim)",
+        "start = time.time(); time.time() - start, x * math.sqrt(2)",
+        "y: int | str = 0",
+    ],
+)
+def test_a_large_project_is_spared_what_one_function_settles(project, line):
+    assert unchecked_in_a_large_project(project, line) == set()
+
+
+@pytest.mark.parametrize(
+    ("line", "rule"),
+    [
+        ("n + 100", "numpy-promotion"),
+        ("y = t.byte().numpy(); y.max() + 100", "numpy-promotion"),
+        ("y = t if n else x; y + 100", "numpy-promotion"),
+        ("y = [1]; y.append(x); y[1] + 100", "numpy-promotion"),
+        ("float(t.numpy())", "numpy-item"),
+        ("x[0] = t.numpy()", "numpy-item"),
+    ],
+)
+def test_the_rest_of_a_large_project_is_unchecked(project, line, rule):
+    assert rule in unchecked_in_a_large_project(project, line)
