@@ -1,4 +1,4 @@
-"""Walks two traces side by side, to the first place where they part."""
+"""Finds the first place where a follower parts from the leader: by its findings, its order of events and its text."""
 
 from __future__ import annotations
 
@@ -10,20 +10,22 @@ from dataclasses import dataclass, field
 from itertools import chain, repeat, zip_longest
 
 from rl_migrate.runner.verify import wording
-from rl_migrate.runner.verify.numbers import Mismatch, Scales, show
-from rl_migrate.runner.verify.trace import Event, Line, Printed, Strand, Trace
+from rl_migrate.runner.verify.recorder.gaps import Scales
+from rl_migrate.runner.verify.trace import Line, Printed, Strand, Trace
 
-_IN_ORDER = ("reset", "input", "action", "observation", "reward", "done", "terminated", "truncated")
-_NAMES = {"reset": "reset observation", "input": "observation passed to step"}
+DEEDS = "what the script does"
 _DEEDS = {"step": "steps an env", "update": "steps an optimizer", None: "has ended"}
 _LONGEST_SHOWN = 400
+# So many steps in a row with other gradients are no chance: for all tensors, and for some.
+_WHOLE_STREAK, _PARTIAL_STREAK = 3, 12
+_LARGE_GAP = 0.02
 
 
 @dataclass(frozen=True)
 class Difference:
     strand: Strand
     step: int
-    """The step in which they part or, if `update` or `is_printed`, after which."""
+    """The step in which they part or, if `update`, `is_between` or `is_printed`, after which."""
     field: str
     old: str
     new: str
@@ -31,47 +33,133 @@ class Difference:
     new_line: Line
     update: int = 0
     is_printed: bool = False
+    is_between: bool = False
+    """It lies in no step of an env or an optimizer. `update` then counts those before it."""
     gap: float = math.inf
-    ends_episode: bool = False
+    evidence: str = ""
+    """For the catalogue's causes."""
+    hint: tuple[str, Line] | None = None
+    """What the new side did otherwise just before."""
+    subject: str = ""
+    """A table or an entry of `info`. If the old script does not repeat it, it is left out."""
 
     @property
     def moment(self) -> str:
-        if self.update and not self.is_printed:
-            moment = f"at optimizer step {self.update}" + (f", after step {self.step}" if self.step else "")
-        elif self.is_printed:
+        if self.is_printed or self.is_between:
             moment = f"after step {self.step}" if self.step else "before the first step"
+            moment = f"after optimizer step {self.update}" if self.update and not self.step else moment
+        elif self.update:
+            moment = f"at optimizer step {self.update}" + (f", after step {self.step}" if self.step else "")
         else:
             moment = f"at step {self.step}"
         return f"{moment} of {self.strand.label}" if self.strand.label else moment
+
+    @property
+    def order(self) -> tuple[int, int, bool]:
+        is_after = self.is_printed or self.is_between
+        return self.step, self.update if is_after or self.update else -1, is_after
+
+    @property
+    def concerns_seed(self) -> bool:
+        return self.field.startswith("the seed of") or (self.hint is not None and "generator" in self.hint[0])
 
 
 @dataclass
 class Comparison:
     scales: Scales
-    difference: Difference | None = None
+    numbers: list[Difference] = field(default_factory=list)
+    """The earliest first."""
+    text: Difference | None = None
     counts: Counter[str] = field(default_factory=Counter)
-    """Of each "step" and "update" that agreed, and of the printed lines by what `wording.compare` said."""
+    """Of each "step" and "update", and of the printed lines by what `wording.compare` said.
+
+    Also of the updates whose gradients "jumped", and of the threads in which the "library" printed other text.
+    """
     one_sided: list[Strand] = field(default_factory=list)
     """These had not begun on one side when it was stopped."""
+    behind: list[Strand] = field(default_factory=list)
+    """The new side was stopped before these had got as far as on the old."""
+    unsteady: list[str] = field(default_factory=list)
+    """The subjects that were left out."""
+
+    @property
+    def difference(self) -> Difference | None:
+        return self.numbers[0] if self.numbers else self.text
 
 
 def compare(old: Trace, new: Trace, tolerance: float, again: Trace | None = None) -> Comparison:
-    """Printed lines are compared only if there is a second run of the old side."""
-    result, found = Comparison(Scales(tolerance)), list[Difference]()
-    for strand in ordered(old.strands() | new.strands()):
-        in_events = _events(old, new, strand, result)
-        in_text = _text(old, again, new, strand, result) if again else None
-        found += filter(None, [in_events, in_text])
+    """What differs in `again`, a second run of the old side, is left out of the text, the tables and the info."""
+    result = Comparison(Scales(tolerance))
+    for remark in new.remarks():
+        if remark.kind == "gap":
+            result.scales.accept(remark.subject)
+    strands = ordered(old.strands() | new.strands())
+    for strand in strands:
+        unsteady = {finding.get("subject") for finding in again.findings(strand)} if again else set()
+        for found in filter(None, [*_findings(new, strand, result), _events(old, new, strand, result)]):
+            if found.subject in unsteady:
+                result.unsteady.append(found.subject)
+            else:
+                result.numbers.append(found)
+    result.numbers.sort(key=lambda found: found.order)
+    # What a script prints of its networks has their rounding.
+    scales = result.scales
+    scales.tolerance *= 10 if result.counts["update"] and not scales.is_exact else 1
+    texts = [found for strand in strands if (found := _text(old, again or old, new, strand, result))]
+    scales.tolerance, scales.largest_gap = tolerance, min(scales.largest_gap, tolerance)
     # Where workers run beside the main process, what it prints is more likely an effect than a cause.
-    has_events = {each.strand for each in found if each.step or each.update}
-    result.difference = min(
-        found, key=lambda each: (each.strand not in has_events, each.step, each.update, each.is_printed), default=None
-    )
+    result.text = min(texts, key=lambda found: (not found.step and not found.update, found.order), default=None)
+    result.counts["library"] = sum(_has_other_notes(old, new, strand) for strand in strands)
     return result
 
 
 def ordered(strands: set[Strand]) -> list[Strand]:
     return sorted(strands, key=lambda each: re.sub(r"\d+", lambda match: match[0].zfill(9), each.label))
+
+
+@dataclass
+class _Jumps:
+    """The steps of one optimizer at which the gradients differ, although the loss does not."""
+
+    first: Difference
+    streak_start: Difference
+    last: int = -1
+    count: int = 0
+    large: int = 0
+    streak: int = 0
+    whole_streak: int = 0
+    fault: Difference | None = None
+
+    def add(self, found: Difference, ordinal: int, is_whole: bool) -> None:
+        if ordinal != self.last + 1:
+            self.streak_start, self.streak, self.whole_streak = found, 0, 0
+        self.last, self.count, self.large = ordinal, self.count + 1, self.large + (found.gap > _LARGE_GAP)
+        self.streak, self.whole_streak = self.streak + 1, (self.whole_streak + 1) * is_whole
+        if self.streak >= _PARTIAL_STREAK or self.whole_streak >= _WHOLE_STREAK:
+            self.fault = self.fault or self.streak_start
+
+    def verdict(self, steps: int) -> Difference | None:
+        is_common = self.count > steps / 2 or (self.large >= 3 and self.large > steps / 20)
+        return self.first if is_common else self.fault
+
+
+def _findings(trace: Trace, strand: Strand, result: Comparison) -> Iterator[Difference]:
+    jumps: dict[int, _Jumps] = {}
+    last_update = math.inf
+    for finding in trace.findings(strand):
+        weight, pattern = finding.pop("weight"), finding.pop("pattern", None)
+        found = Difference(strand, **finding)
+        if weight == "gradient":
+            jumps.setdefault(pattern[0], _Jumps(found, found)).add(found, *pattern[1:])
+        else:
+            last_update = found.update if weight == "hard" and found.update else last_update
+            yield found
+    events = trace.events(strand) if jumps else ()
+    steps = Counter(event.number for event in events if event.kind == "update" and event.update <= last_update)
+    for optimizer, pattern in jumps.items():
+        result.counts["jumped"] += pattern.count
+        if fault := pattern.verdict(steps[optimizer]):
+            yield fault
 
 
 def _events(old: Trace, new: Trace, strand: Strand, result: Comparison) -> Difference | None:
@@ -80,58 +168,27 @@ def _events(old: Trace, new: Trace, strand: Strand, result: Comparison) -> Diffe
     for index, (before, after) in enumerate(zip_longest(old.events(strand), new.events(strand))):
         if (before is None and not old.is_complete(strand)) or (after is None and not new.is_complete(strand)):
             result.one_sided += [strand] * (index == 0)
+            result.behind += [strand] * (after is None and old.is_complete(strand))
             return None
         last = before.line if before else last[0], after.line if after else last[1]
         if not before or not after or before.kind != after.kind:
-            event = min(filter(None, [before, after]), key=lambda each: each.step)
-            deeds = [_DEEDS[each.kind if each else None] for each in (before, after)]
+            event = min(filter(None, [before, after]), key=lambda event: event.step)
+            deeds = [_DEEDS[side.kind if side else None] for side in (before, after)]
             update = event.update if event.kind == "update" else 0
-            return Difference(strand, event.step, "what the script does", deeds[0], deeds[1], *last, update)
-        if found := _difference(strand, before, after, result.scales):
-            return found
+            return Difference(strand, event.step, DEEDS, deeds[0], deeds[1], *last, update)
         result.counts[before.kind] += 1
         steps = before.step
     if old.is_complete(strand) and new.is_complete(strand) and old.has_halted(strand) != new.has_halted(strand):
-        deeds = ["goes on" if each.has_halted(strand) else _DEEDS[None] for each in (old, new)]
-        return Difference(strand, steps + 1, "what the script does", deeds[0], deeds[1], *last)
+        deeds = ["goes on" if side.has_halted(strand) else _DEEDS[None] for side in (old, new)]
+        return Difference(strand, steps + 1, DEEDS, deeds[0], deeds[1], *last)
+    result.one_sided += [strand] * (last == (None, None) and new.has_halted(strand) and not old.is_complete(strand))
     return None
 
 
-def _difference(strand: Strand, old: Event, new: Event, scales: Scales) -> Difference | None:
-    if old.kind == "update":
-        found = scales.parameters(old.fields["parameters"], new.fields["parameters"])
-        if found is None:
-            return None
-        name = "parameters" + found.path
-        return Difference(strand, old.step, name, found.old, found.new, old.line, new.line, old.update, gap=found.gap)
-    for name, found in _mismatches(old, new, scales):
-        lines = [
-            each.fields.get("reset line", each.line) if name.startswith("reset") else each.line for each in (old, new)
-        ]
-        ends = any(any(leaf[2]) for leaf in old.fields.get("done", {}).values() if isinstance(leaf, tuple))
-        name += found.path
-        return Difference(
-            strand, old.step, name, found.old, found.new, lines[0], lines[1], gap=found.gap, ends_episode=ends
-        )
-    return None
-
-
-def _mismatches(old: Event, new: Event, scales: Scales) -> Iterator[tuple[str, Mismatch]]:
-    if ("reset" in old.fields) != ("reset" in new.fields):
-        texts = [
-            f"reset, to {show(each.fields['reset'])}" if "reset" in each.fields else "no reset" for each in (old, new)
-        ]
-        yield "reset", Mismatch("", texts[0], texts[1])
-    # Releases of TorchRL add entries of their own to a tensordict.
-    is_loose = "loose" in old.fields and "loose" in new.fields
-    for name in _IN_ORDER:
-        if name in old.fields and name in new.fields:
-            before, after = old.fields[name], new.fields[name]
-            if name == "done" and "terminated" not in old.fields and before == new.fields.get("terminated"):
-                continue  # Before TorchRL 0.2 a limit on steps did not set `done`. The next reset shows that end.
-            common_only = is_loose and (name == "input" or not before.keys().isdisjoint(after))
-            if found := scales.values(before, after, common_only=common_only):
-                yield _NAMES.get(name, name), found
+def _has_other_notes(old: Trace, new: Trace, strand: Strand) -> bool:
+    pairs = zip_longest(*(side.printed(strand, "notes") for side in (old, new)))
+    texts = ([wording.plain(line.text, old.trees) if line else "" for line in pair] for pair in pairs)
+    return any(wording.compare(before, before, after, Scales(1e-3)) == "different" for before, after in texts)
 
 
 def _text(old: Trace, again: Trace, new: Trace, strand: Strand, result: Comparison) -> Difference | None:

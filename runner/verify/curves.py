@@ -49,16 +49,18 @@ def reward_curves(trace: Trace, strand: Strand) -> Curves:
         curves.total.add(event.step, total)
         if len(ends) != len(rewards):  # Agents that share an episode.
             rewards, ends = [sum(rewards)], [bool(ends) and all(ends)]
-        before = running.pop(event.env, [])
+        before = running.pop(event.number, [])
         before = before if len(before) == len(rewards) and (len(ends) > 1 or "reset" not in event.fields) else []
         sums = [reward + (before[row] if before else 0.0) for row, reward in enumerate(rewards)]
         for row in (row for row, end in enumerate(ends) if end):
             curves.returns.add(event.step, sums[row])
             sums[row] = 0.0
         if any(sums):
-            running[event.env] = sums
+            running[event.number] = sums
     return curves
 
 
 def _numbers(value: Value) -> list[float]:
-    return [number for leaf in value.values() if isinstance(leaf, tuple) and leaf[3] is None for number in leaf[2]]
+    return [
+        number for leaf in value.values() if isinstance(leaf, tuple) and isinstance(leaf[2], list) for number in leaf[2]
+    ]

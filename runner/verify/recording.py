@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import marshal
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from rl_migrate.runner.launching import NEXT_SITE
@@ -40,6 +41,9 @@ elif not os.path.exists(os.path.join(os.environ.get("RL_MIGRATE_VERIFY_FOLDER", 
 sys.path[:] = path
 {NEXT_SITE}"""
 _SECONDS_BETWEEN_LOOKS = 0.03
+MOST_BYTES = 4 << 30
+"""Of the leader's tapes."""
+_USUAL_STEPS = 1000
 _MOST_WORKERS = 64
 """A script that starts a worker for each episode is stopped after the steps of this many."""
 
@@ -50,9 +54,25 @@ class Side:
     other_tree: Path
     command: Sequence[str]
     variables: Mapping[str, str] = field(default_factory=dict)
-    watched: Mapping[str, Collection[int]] = field(default_factory=dict)
-    old_draws: bool = False
-    """Unseeded envs draw as a RandomState does, because the other side's numpy has nothing else."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the recorder is told."""
+
+    steps: int
+    """0 lets the leader run until it has learned."""
+    tolerance: float
+    leader: str = ""
+    """The folder of the run to follow."""
+    most_events: int = 0
+    """A follower stops after this many steps of envs and optimizers, if the leader got further."""
+    checks_seeds: bool = True
+    watched: dict[str, list[int]] = field(default_factory=dict)
+    info_keys: dict[str, bool] = field(default_factory=dict)
+    changed_envs: dict[str, list[str]] = field(default_factory=dict)
+    """Old ids, each with the keywords of `make` in which its successor may differ."""
+    changed_optimizers: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -75,11 +95,13 @@ def install_recorder(folder: Path) -> Path:
     return folder
 
 
-def record(side: Side, setup: Setup, steps: int, timeout: float, progress: Callable[[int], None]) -> Trace:
+def record(side: Side, setup: Setup, settings: Settings, timeout: float, progress: Callable[[int], None]) -> Trace:
     folder, isolation = Path(tempfile.mkdtemp(dir=setup.scratch.folder)), setup.isolation
     (folder / "processes").mkdir()
-    (folder / "watched").write_bytes(marshal.dumps({path: list(lines) for path, lines in side.watched.items()}, 2))
     isolation.reset()
+    # The leader leaves a slower follower the time to get as far.
+    limits = {"deadline": time.time() + timeout / 3, "most_bytes": min(MOST_BYTES, shutil.disk_usage(folder).free // 2)}
+    (folder / "settings").write_bytes(marshal.dumps({**asdict(settings), **limits}, 2))
     tree, given = isolation.place(side.tree), isolation.variables({**os.environ, **side.variables})
     path = [str(setup.site), given.get("PYTHONPATH")]
     variables = {
@@ -93,8 +115,6 @@ def record(side: Side, setup: Setup, steps: int, timeout: float, progress: Calla
         "RL_MIGRATE_VERIFY_FOLDER": str(folder),
         "RL_MIGRATE_VERIFY_TREE": str(tree),
         "RL_MIGRATE_VERIFY_OTHER_TREE": "" if side.other_tree == side.tree else str(isolation.place(side.other_tree)),
-        "RL_MIGRATE_VERIFY_STEPS": str(steps),
-        "RL_MIGRATE_VERIFY_OLD_DRAWS": "1" * side.old_draws,
         "RL_MIGRATE_VERIFY_PROCESS": "main",
     }
     command = [sys.executable, "-I", "-S", keeper.__file__, *isolation.command(side.command)]
@@ -112,7 +132,7 @@ def record(side: Side, setup: Setup, steps: int, timeout: float, progress: Calla
         ) as process,
     ):
         try:
-            ending = _watch(process, folder, steps, timeout, progress)
+            ending = _watch(process, folder, settings.steps or _USUAL_STEPS, timeout, progress)
         finally:
             assert process.stdin is not None
             with suppress(OSError):  # A full disk must not keep the script alive.

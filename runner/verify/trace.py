@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import marshal
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,13 +9,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from packaging.version import Version
+
+from rl_migrate.runner.verify.recorder.files import Reader
+
 Ending = Literal["finished", "stopped", "crashed", "hung"]
 Line = tuple[str, int] | None
 """A path within the tree, and a line number."""
-Leaf = str | tuple[tuple[int, ...], bool, list[float], int | None]
+Leaf = str | tuple[tuple[int, ...], bool, list[float] | bytes, str | None]
 Value = dict[str, Leaf]
 """See recorder/values.py."""
 
+_STRAND_FILES = ("events", "text", "notes", "halted", "ended", "findings", "remarks")
 _LONGEST_TEXT = 100_000
 _ERROR_BYTES, _ERROR_LINES = 8000, 15
 
@@ -26,7 +30,8 @@ class Event(NamedTuple):
     step: int
     update: int
     line: Line
-    env: int
+    number: int
+    """Of the env or the optimizer."""
     fields: dict[str, Any]
 
 
@@ -35,6 +40,12 @@ class Printed(NamedTuple):
     update: int
     line: Line
     text: str
+
+
+class Remark(NamedTuple):
+    kind: str
+    subject: Any
+    line: Line
 
 
 class Strand(NamedTuple):
@@ -54,9 +65,10 @@ class Facts(NamedTuple):
     strays: list[str]
     """Modules that were loaded from the other tree."""
 
-    def release(self, library: str) -> tuple[int, ...]:
-        """Empty if the library was not imported."""
-        return tuple(map(int, re.findall(r"\d+", self.versions.get(library, ""))[:2]))
+    def release(self, library: str) -> Version | None:
+        """None if the library was not imported. gymnasium goes on where gym ends."""
+        text = self.versions.get(library) or self.versions.get("gymnasium" if library == "gym" else "", "")
+        return Version(match[0]) if (match := re.match(r"\d+(\.\d+)?", text)) else None
 
 
 def count(folder: Path, tally: str) -> int:
@@ -77,7 +89,8 @@ class Trace:
 
     def strands(self) -> set[Strand]:
         files = (self.folder / "processes").glob("*/*")
-        return {Strand(file.parent.name, file.name.rpartition(".")[0]) for file in files if file.name != "facts"}
+        named = ((file.parent.name, *file.name.rpartition(".")[::2]) for file in files)
+        return {Strand(process, thread) for process, thread, suffix in named if suffix in _STRAND_FILES}
 
     def is_complete(self, strand: Strand) -> bool:
         """If not, it was killed at a moment of chance, and its length says nothing."""
@@ -93,10 +106,21 @@ class Trace:
     def events(self, strand: Strand) -> Iterator[Event]:
         return (Event(*record) for record in _records(self._file(strand, "events")))
 
-    def printed(self, strand: Strand) -> Iterator[Printed]:
+    def findings(self, strand: Strand) -> Iterator[dict[str, Any]]:
+        return _records(self._file(strand, "findings"))
+
+    def remarks(self) -> Iterator[Remark]:
+        for strand in sorted(self.strands()):
+            yield from (Remark(*record) for record in _records(self._file(strand, "remarks")))
+
+    def reasons_to_halt(self) -> set[str]:
+        """See recorder/limits.py."""
+        return {reason for strand in self.strands() for reason in _records(self._file(strand, "halted"))}
+
+    def printed(self, strand: Strand, suffix: str = "text") -> Iterator[Printed]:
         """Line by line, without the empty ones."""
         begun: Printed | None = None
-        for step, update, line, text in _records(self._file(strand, "text")):
+        for step, update, line, text in _records(self._file(strand, suffix)):
             for index, part in enumerate(re.split(r"[\r\n]", self.restored(text))):
                 if begun and (index or len(begun.text) > _LONGEST_TEXT):
                     yield begun
@@ -139,10 +163,4 @@ class Trace:
 
 
 def _records(file: Path) -> Iterator[Any]:
-    if not file.exists():
-        return
-    with file.open("rb") as stream:
-        while size := int.from_bytes(stream.read(4), "little"):
-            if len(data := stream.read(size)) < size:  # Its process was killed as it wrote.
-                return
-            yield marshal.loads(data)
+    return iter(Reader(str(file)).read, None)

@@ -1,16 +1,26 @@
-"""Decides what three runs prove: the old script's two, and the new one's."""
+"""Decides what the runs prove."""
 
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from rl_migrate.runner.verify.causes import known_causes
-from rl_migrate.runner.verify.comparison import Comparison, Difference, compare
-from rl_migrate.runner.verify.trace import Trace, count
+from rl_migrate.runner.verify.causes import changed_envs, changed_optimizers, known_causes
+from rl_migrate.runner.verify.comparison import DEEDS, Comparison, Difference, compare
+from rl_migrate.runner.verify.recorder.limits import never_stepped
+from rl_migrate.runner.verify.trace import Line, Trace, count
 
 Kind = Literal["identical", "equal", "different", "crashed", "hung", "nothing recorded", "unrepeatable", "not proved"]
+_ENDINGS = {
+    "disk": "until the records had filled their room on the disk",
+    "time": "until a third of --timeout had passed",
+    "steps": "up to the limit of --steps",
+    "learned": "until learning had been seen",
+    "bound": "up to the default limit on steps",
+}
+_SOURCES = {"env": "an env", "space": "a space", "generator": "a generator", "random": "`random`"}
 
 
 @dataclass(frozen=True)
@@ -54,7 +64,8 @@ def failure(trace: Trace, side: str, timeout: float) -> Verdict | None:
 
 
 def unrepeatable(old: Trace, again: Trace, tolerance: float) -> Verdict | None:
-    if (difference := compare(old, again, tolerance).difference) is None:
+    difference = next((found for found in compare(old, again, tolerance).numbers if not found.subject), None)
+    if difference is None:
         return None
     note = (
         "Look for a clock, os.urandom, workers that race, a GPU kernel that is not deterministic, "
@@ -64,56 +75,111 @@ def unrepeatable(old: Trace, again: Trace, tolerance: float) -> Verdict | None:
     return Verdict("unrepeatable", summary, difference, notes=[note])
 
 
-def judge(old: Trace, again: Trace, new: Trace, tolerance: float, timeout: float) -> Verdict:
-    """The old runs are sound, and agree with each other."""
-    failed, result = failure(new, "new", timeout), compare(old, new, tolerance, again)
-    difference, counts = result.difference, result.counts
-    if failed and (not failed.blames_new or not difference or difference.field == "what the script does"):
+def judge(old: Trace, new: Trace, result: Comparison, timeout: float) -> Verdict:
+    """The old run is sound. A crash outranks a number, and a number outranks text."""
+    failed, difference, counts = failure(new, "new", timeout), result.difference, result.counts
+    notes = list(_changes(old, new))
+    number = next((found for found in result.numbers if found.field != DEEDS), None)
+    if failed and (failed.kind != "hung" or not number):
+        if failed.kind == "crashed" and number and not number.subject:
+            earlier = (
+                f"Before that, the runs part {number.moment}, in {number.field}: {number.old} against {number.new}."
+            )
+            return replace(failed, notes=[earlier])
         return failed
     if difference:
         causes = list(known_causes(difference, old.facts, new.facts))
-        notes = [f"Later, {failed.summary}."] if failed else []
+        notes[:0] = [f"Later, {failed.summary}."] if failed else []
+        if difference.hint:
+            notes.insert(0, f"Just before, {difference.hint[0]}{_at(difference.hint[1])}.")
         if difference.is_printed:
-            notes[:0] = _beyond_text(compare(old, new, tolerance))
+            steps, updates = _counted(counts["step"], "env step"), _counted(counts["update"], "optimizer step")
+            notes.insert(0, f"Apart from printed text, {steps} and {updates} agree.")
         summary = f"the runs part {difference.moment}, in {difference.field}"
         return Verdict("different", summary, difference, causes, notes, failed.errors if failed else [], True)
-    if not counts["step"] and not counts["update"]:
+    if not counts["step"] and not counts["update"] and not result.one_sided:
         return Verdict("nothing recorded", "no env step and no optimizer step was seen on both sides")
+    if gap := _missing_evidence(old, new, result):
+        return Verdict("not proved", gap, notes=notes)
+    return _agreement(old, new, result, notes)
+
+
+def _missing_evidence(old: Trace, new: Trace, result: Comparison) -> str | None:
     if result.one_sided:
-        where = result.one_sided[0].label or "the main process"
-        return Verdict("not proved", f"only one side took steps in {where} before both were stopped")
-    return _agreement(result, compare(old, again, tolerance).scales.is_exact, old.ending == "stopped")
+        return f"only one side took steps in {result.one_sided[0].label or 'the main process'} before both were stopped"
+    if result.behind:
+        return f"the new side got less far than the old in {result.behind[0].label or 'the main process'}"
+    for name, trace in (("new", new), ("old", old)):
+        if places := never_stepped(trace.messages("optimizers")):
+            built = f"the optimizer that the {name} side builds at {places[0]} never stepped"
+            advice = "; a larger --steps gets past a warm-up" if old.reasons_to_halt() & {"steps", "bound"} else ""
+            return f"{built}. All else agrees over {_extent(old, new, result.counts)}{advice}"
+    return None
 
 
-def _beyond_text(result: Comparison) -> list[str]:
-    """A library that prints its objects in a new way must not hide whether the numbers agree."""
-    if later := result.difference:
-        return [
-            f"Apart from printed text, they part {later.moment}, in {later.field}: {later.old} against {later.new}."
-        ]
-    steps, updates = _counted(result.counts["step"], "env step"), _counted(result.counts["update"], "optimizer step")
-    return [f"Apart from printed text, {steps} and {updates} agree."]
+def _changes(old: Trace, new: Trace) -> Iterator[str]:
+    """What the libraries do otherwise today, and what was done about it."""
+    envs, optimizers = changed_envs(old.facts), changed_optimizers(old.facts)
+    lucks: dict[str, str] = {}
+    for (kind, subject), line in {remark[:2]: remark.line for remark in reversed(list(new.remarks()))}.items():
+        if kind == "other dynamics":
+            other = f"{subject[1]} has other dynamics than {'before' if subject[0] == subject[1] else subject[0]}"
+            fed = "The new side was fed the old observations, rewards and ends, so this verdict is on the agent"
+            yield f"{other}. {envs[subject[0]]} {fed}."
+        elif kind == "other optimizer":
+            yield f"torch's {subject} has changed. {optimizers[subject]} Its gradients and settings were compared."
+        elif kind == "other draws":
+            lucks[subject] = _SOURCES.get(subject, subject) + _at(line)
+    if lucks:
+        listed = " and ".join(sorted(lucks.values()))
+        yield (
+            f"Your seeds will now give other episodes: they give other draws for {listed}. "
+            "The new side was given the old side's draws."
+        )
 
 
-def _agreement(result: Comparison, repeats_exactly: bool, was_stopped: bool) -> Verdict:
-    counts, scales, notes = result.counts, result.scales, []
+def _at(line: Line) -> str:
+    return f" at {line[0]}:{line[1]}" if line else ""
+
+
+def _agreement(old: Trace, new: Trace, result: Comparison, notes: list[str]) -> Verdict:
+    counts, scales = result.counts, result.scales
+    if counts["jumped"]:
+        steps = _counted(counts["jumped"], "optimizer step")
+        notes.append(f"At {steps} the loss agrees and a gradient does not, as when rounding tips a ReLU or a clip.")
     if counts["clock"]:
         notes.append(f"Times and speeds were left out of {_counted(counts['clock'], 'printed line')}.")
     if counts["unsteady"]:
         lines = _counted(counts["unsteady"], "printed line")
         notes.append(f"The old script's output differs from itself between two runs. That was left out, in {lines}.")
-    if not repeats_exactly:
-        notes.append("The old script differs from itself between two runs, within the tolerance.")
-    extent = _extent(counts) + (", up to the limit of --steps" if was_stopped else ", to the end of the script")
-    if scales.is_exact and not notes:
-        return Verdict("identical", extent)
+    if result.unsteady:
+        names = ", ".join(dict.fromkeys(result.unsteady))
+        notes.append(f"The old script differs from itself between two runs in {names}. That was left out.")
+    if counts["library"]:
+        notes.append(
+            "The libraries' own logs, or the way in which they print their objects, differ. That was left out."
+        )
+    is_identical, extent = scales.is_exact and not notes, _extent(old, new, counts)
+    if any(remark.kind == "prefetch" for remark in new.remarks()):
+        notes.append("Replay buffers ran without `prefetch` on both sides, since its threads race.")
+    if unseen := [name for name in ("jax", "tensorflow") if name in old.facts.versions and not counts["update"]]:
+        notes.append(f"What {unseen[0]} learns is not seen, except through the actions.")
+    elif "torch" in old.facts.versions and old.ending == "stopped" and not counts["update"]:
+        notes.append("No optimizer had been built when the runs were stopped.")
+    if is_identical:
+        return Verdict("identical", extent, notes=notes)
     summary = f"within a tolerance of {scales.tolerance:g} (largest gap {scales.largest_gap:.2g}) over {extent}"
     return Verdict("equal", summary, notes=notes)
 
 
-def _extent(counts: Counter[str]) -> str:
-    steps, updates = _counted(counts["step"], "env step"), _counted(counts["update"], "optimizer step")
-    return f"{steps}, {updates} and {_counted(counts['same'] + counts['clock'], 'printed line')}"
+def _extent(old: Trace, new: Trace, counts: Counter[str]) -> str:
+    parts = [_counted(counts["step"], "env step"), _counted(counts["update"], "optimizer step")]
+    if tables := sorted({remark.subject for remark in new.remarks() if remark.kind == "table"}):
+        parts.append(f"the changes to {', '.join(f'`{name}`' for name in tables[:3])}{', ...' * (len(tables) > 3)}")
+    reasons = old.reasons_to_halt()
+    ending = next((text for reason, text in _ENDINGS.items() if reason in reasons), "up to the limit on workers")
+    lines = _counted(counts["same"] + counts["clock"], "printed line")
+    return f"{', '.join(parts)} and {lines}, {ending if old.ending == 'stopped' else 'to the end of the script'}"
 
 
 def _counted(number: int, noun: str) -> str:

@@ -12,19 +12,24 @@ from pathlib import Path
 
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.options import Options
+from rl_migrate.compat.catalogue.causes import changing_envs, successor_keywords
 from rl_migrate.runner.launching import Program, prepared
 from rl_migrate.runner.plan import START
-from rl_migrate.runner.verify.comparison import ordered
+from rl_migrate.runner.verify.causes import changed_envs, changed_optimizers
+from rl_migrate.runner.verify.comparison import compare, ordered
 from rl_migrate.runner.verify.curves import Curves, reward_curves
+from rl_migrate.runner.verify.info_keys import info_keys
 from rl_migrate.runner.verify.isolation.copies import Copies
 from rl_migrate.runner.verify.isolation.overlays import Overlays
 from rl_migrate.runner.verify.isolation.roots import protected, temporary_folder
 from rl_migrate.runner.verify.isolation.scratch import scratch_folder
-from rl_migrate.runner.verify.recording import Setup, Side, install_recorder, record
-from rl_migrate.runner.verify.trace import Trace
+from rl_migrate.runner.verify.recording import Settings, Setup, Side, install_recorder, record
+from rl_migrate.runner.verify.trace import Trace, count
 from rl_migrate.runner.verify.verdict import Verdict, failure, judge, unrepeatable
 
-_RUNS = 3
+_USUAL_LENGTH = 5000
+_SPARE_EVENTS = 500
+"""How far the second run of the old side goes past twice the place of the difference."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ class Request:
     steps: int | None = None
     """None runs until learning has been seen."""
     tolerance: float = 1e-5
-    timeout: float = 300
+    timeout: float = 900
     source: tuple[str, ...] = ()
     """The values of --from, for the shims."""
     old_launch: Launch = Launch()
@@ -90,30 +95,71 @@ def _compared(
     request: Request, old_tree: Path, new_tree: Path, setup: Setup, progress: Callable[[int, int], None] | None
 ) -> Outcome:
     with _old_side(request, old_tree, new_tree, setup) as (old_side, warnings):
-        traces, steps = list[Trace](), request.steps or 1000
-
-        def advance(done: int) -> None:
-            if progress:
-                progress(len(traces) * steps + min(done, steps), _RUNS * steps)
-
-        def run(side: Side) -> Trace:
-            traces.append(record(side, setup, steps, request.timeout, advance))
-            return traces[-1]
-
-        def outcome(verdict: Verdict, new: Trace | None = None) -> Outcome:
-            notes = [*verdict.notes, *warnings, *setup.isolation.notes()]
-            return _outcome(request, replace(verdict, notes=notes), old, new)
-
-        old = run(old_side)
-        if verdict := failure(old, "old", request.timeout):
-            return outcome(verdict)
-        again = run(old_side)
-        if verdict := failure(again, "repeated old", request.timeout) or unrepeatable(old, again, request.tolerance):
-            return outcome(verdict)
-        old_draws = (0,) < old.facts.release("numpy") < (1, 17)
         command = [sys.executable, *(request.new_launch.words or request.program.words)]
-        new = run(Side(new_tree, old_tree, command, request.new_launch.variables, request.watched, old_draws))
-        return outcome(judge(old, again, new, request.tolerance, request.timeout), new)
+        runs = _Runs(
+            request, setup, old_side, Side(new_tree, old_tree, command, request.new_launch.variables), progress
+        )
+        verdict, old, new = runs.judged()
+        notes = [*verdict.notes, *warnings, *setup.isolation.notes()]
+        return _outcome(request, replace(verdict, notes=notes), old, new)
+
+
+@dataclass
+class _Runs:
+    """The old side leads and the new one follows. Only a difference calls for a second run of the old side."""
+
+    request: Request
+    setup: Setup
+    old_side: Side
+    new_side: Side
+    progress: Callable[[int, int], None] | None
+    _done: int = 0
+    _length: int = 0
+
+    def judged(self) -> tuple[Verdict, Trace, Trace | None]:
+        request, keys = self.request, info_keys(self.old_side.tree, self.new_side.tree)
+        settings = Settings(request.steps or 0, request.tolerance, info_keys=keys)
+        old = self._run(self.old_side, replace(settings, changed_envs={env_id: [] for env_id in changing_envs()}))
+        if verdict := failure(old, "old", request.timeout):
+            return verdict, old, None
+        settings = replace(settings, leader=str(old.folder))
+        verdict, new = self._followed(old, settings)
+        if verdict.kind == "unrepeatable" and verdict.difference and verdict.difference.concerns_seed:
+            verdict, new = self._followed(old, replace(settings, checks_seeds=False))
+            note = "The old script takes another seed in each run, as from a clock. So seeds were not compared."
+            kind = "equal" if verdict.kind == "identical" else verdict.kind
+            verdict = replace(verdict, kind=kind, notes=[*verdict.notes, note])
+        return verdict, old, new
+
+    def _followed(self, old: Trace, settings: Settings) -> tuple[Verdict, Trace]:
+        request, tolerance = self.request, self.request.tolerance
+        changes = replace(
+            settings,
+            watched={path: list(lines) for path, lines in request.watched.items()},
+            changed_envs={env_id: successor_keywords(env_id) for env_id in changed_envs(old.facts)},
+            changed_optimizers=list(changed_optimizers(old.facts)),
+        )
+        new = self._run(self.new_side, changes)
+        result = compare(old, new, tolerance)
+        verdict = judge(old, new, result, request.timeout)
+        if verdict.kind != "different":
+            return verdict, new
+        certain = next((found for found in result.numbers if not found.subject), None)
+        most_events = 2 * (certain.step + certain.update) + _SPARE_EVENTS if certain else 0
+        again = self._run(self.old_side, replace(settings, most_events=most_events))
+        doubt = failure(again, "repeated old", request.timeout) or unrepeatable(old, again, tolerance)
+        return doubt or judge(old, new, compare(old, new, tolerance, again), request.timeout), new
+
+    def _run(self, side: Side, settings: Settings) -> Trace:
+        def advance(done: int) -> None:
+            length = self._length or max(self.request.steps or _USUAL_LENGTH, done)
+            if self.progress:
+                self.progress(self._done + min(done, length), self._done + length * (1 if self._length else 2))
+
+        trace = record(side, self.setup, settings, self.request.timeout, advance)
+        self._length = self._length or max(count(trace.folder, "progress"), 1)
+        self._done += self._length
+        return trace
 
 
 def _tree(flag: str, folder: Path, program: Program) -> Path:

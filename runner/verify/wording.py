@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from rl_migrate.runner.verify.numbers import Scales, gap
+from rl_migrate.runner.verify.recorder.gaps import Scales, gap
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _TOKEN = re.compile(rf"(?P<number>{_NUMBER})|[^\W\d]+|\S")
 # What numpy and torch print around a number, in some releases.
 _DRESSING = re.compile(
     r"\bnp\.(?:u?int|float|str_)\d*\(([^()]*)\)|\bnp\.(True|False)_|,\s*(?:dtype=[\w.]+|grad_fn=<\w+>)|(?<= at )0x\w+"
+    r"|(?<=<)(?:class ')?(?:gym|gymnasium|rl_migrate|tensordict|torchrl)\.[\w.]+"
 )
 _TIME_WORD = r"(?:sps|fps|(?:wall_?|run)?time|elapsed|duration|took|eta|speed|throughput|secs?|seconds)"
 _CLOCK = re.compile(

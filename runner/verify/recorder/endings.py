@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 
-from rl_migrate.runner.verify.recorder import places
-from rl_migrate.runner.verify.recorder.journal import LABEL, crashed, process
+from rl_migrate.runner.verify.recorder import places, tables
+from rl_migrate.runner.verify.recorder.journal import LABEL, crashed, guarded, process
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def thread_runs(frame: FrameType) -> Ending:
-    return (lambda _: process.journal().end()) if _thread_label(frame) else None
+    return (lambda _: thread_ends()) if _thread_label(frame) else None
 
 
 def thread_failed(frame: FrameType) -> Ending:
@@ -45,7 +45,14 @@ def first_thread_ends() -> None:
     # Consoles and pytest also leave a traceback there, of an error that they caught.
     if traceback is not None and places.module_of(traceback.tb_frame) in ("__main__", "runpy"):
         _note_crash("the main process" if process.name == "main" else process.name, sys.last_type, traceback)
-    process.journal().end()
+    thread_ends()
+
+
+def thread_ends() -> None:
+    journal = process.journal()
+    if process.count(("ended", journal.name)) == 1:
+        guarded(tables.look, journal, None, True)
+    journal.end()
 
 
 def _note_crash(who: str, kind: type | None, traceback: TracebackType | None) -> None:

@@ -1,38 +1,54 @@
-"""Writes what one process records, and halts a thread that has reached the limit.
+"""Writes what one process records.
 
-Each process has a folder, with `facts` and, for each thread, `THREAD.events`, `THREAD.text` and perhaps
-`THREAD.halted` or `THREAD.ended`. Nothing is buffered, since the process may end by being killed.
+Each process has a folder, with `facts` and these files for each thread, named `THREAD.SUFFIX`:
+
+    events            the place and the reward of each env step, and the place of each optimizer step
+    text, notes       what the script prints, and what its libraries print
+    halted, ended     how it stopped
+    tape, env N       of the leader: all that a follower compares (tape.py, envs.py)
+    tables            of the leader: see tables.py
+    findings, remarks of a follower: where it differs, and what else the verdict should say
 """
 
 from __future__ import annotations
 
 import _thread
-import marshal
 import os
 import sys
-import time
 
-from rl_migrate.runner.verify.recorder import places
+from rl_migrate.runner.verify.recorder import files, places
+from rl_migrate.runner.verify.recorder.gaps import Scales
+from rl_migrate.runner.verify.recorder.settings import FOLDER, LEADER, TOLERANCE
+from rl_migrate.runner.verify.recorder.tape import Tape
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import FrameType
     from typing import Any
+
+    from rl_migrate.runner.verify.recorder.gaps import Mismatch
+
+    Line = tuple[str, int] | None
 
 NAME_VARIABLE = "RL_MIGRATE_VERIFY_PROCESS"
 LABEL = "_rl_migrate_label"
 """The attribute in which a thread or a worker process carries its name."""
 
-FOLDER = os.environ.get("RL_MIGRATE_VERIFY_FOLDER", "")
-_LIMIT = int(os.environ.get("RL_MIGRATE_VERIFY_STEPS", "0"))
-_MOST_UPDATES_IN_A_ROW = max(_LIMIT, 1000)
-_LIBRARIES = ("gym", "gymnasium", "numpy", "torch", "torchrl")
-_MARSHAL_VERSION = 2
+_LIBRARIES = ("gym", "gymnasium", "jax", "numpy", "tensorflow", "torch", "torchrl")
+_MEBIBYTE = 1 << 20
 
 
 def tally(name: str, text: str = ".") -> None:
     """Adds to a file that all processes share. Its size is a count."""
-    _append(os.path.join(FOLDER, name), text.encode("utf-8", "backslashreplace"))
+    files.append(FOLDER + os.sep + name, text.encode("utf-8", "backslashreplace"), is_often=name == "progress")
+
+
+def tallied(name: str) -> int:
+    try:
+        return os.stat(os.path.join(FOLDER, name)).st_size
+    except FileNotFoundError:
+        return 0
 
 
 def crashed(message: str) -> None:
@@ -40,19 +56,19 @@ def crashed(message: str) -> None:
         tally("crashes", message + "\n")
 
 
+def guarded(action: Callable[..., Any], *arguments: Any) -> Any:
+    """A fault of ours must neither reach the script nor pass for agreement."""
+    try:
+        return action(*arguments)
+    except Exception as error:
+        if process.count("faults") == 1:
+            tally("faults", f"{type(error).__name__}: {error}\n")
+        return None
+
+
 def _is_stopping() -> bool:
     """The processes are killed one by one, and the last may end or fail because the first are gone."""
     return os.path.exists(os.path.join(FOLDER, "stopping"))
-
-
-def _append(file: str, data: bytes) -> None:
-    with open(file, "ab") as stream:
-        stream.write(data)
-
-
-def _framed(record: Any) -> bytes:
-    data = marshal.dumps(record, _MARSHAL_VERSION)
-    return len(data).to_bytes(4, "little") + data
 
 
 class Process:
@@ -61,7 +77,7 @@ class Process:
         """Names of env classes, and other things that may explain a difference."""
         self.become(os.environ.get(NAME_VARIABLE, "main"))
 
-    def become(self, name: str, line: tuple[str, int] | None = None, is_batched: bool = False) -> None:
+    def become(self, name: str, line: Line = None, is_batched: bool = False) -> None:
         self.name, self.line = name, line
         self.is_batched = is_batched
         """It serves a vector env, whose steps its parent records."""
@@ -69,6 +85,7 @@ class Process:
         self._thread, self._lock = _thread.get_ident(), _thread.allocate_lock()
         self._counts: dict[object, int] = {}
         self._folder, self._noted = "", (0, 0)
+        files.forget_open_files()
 
     def count(self, key: object) -> int:
         self._counts[key] = self._counts.get(key, 0) + 1
@@ -99,16 +116,16 @@ class Process:
         return self._folder
 
     def note_facts(self) -> None:
-        if self._noted == (len(sys.modules), len(self.marks)) or _is_starting_up():
+        if self._noted == (len(sys.modules), len(self.marks)) or is_starting_up():
             return
         self._noted = len(sys.modules), len(self.marks)
         spaces = {name: _names_in(module) for name, module in list(sys.modules.items())}
         versions = {name: _version(name, spaces[name]) for name in _LIBRARIES if "__version__" in spaces.get(name, ())}
         versions["Python"] = sys.version.split()[0]
-        files = [names.get("__file__") for name, names in spaces.items() if not name.startswith(("rl_migrate", "_rl_"))]
-        origins = [places.origin(file) for file in files if isinstance(file, str)]
+        paths = [names.get("__file__") for name, names in spaces.items() if not name.startswith(("rl_migrate", "_rl_"))]
+        origins = [places.origin(file) for file in paths if isinstance(file, str)]
         strays = [path for kind, path in origins if kind == "other tree"]
-        _append(os.path.join(self.folder(), "facts"), _framed((versions, sorted(self.marks), strays[:1])))
+        files.write(os.path.join(self.folder(), "facts"), (versions, sorted(self.marks), strays[:1]))
 
 
 def _version(library: str, names: dict[str, Any]) -> str:
@@ -125,7 +142,7 @@ def _names_in(module: object) -> dict[str, Any]:
     return object.__getattribute__(module, "__dict__") if issubclass(type(module), type(sys)) else {}
 
 
-def _is_starting_up() -> bool:
+def is_starting_up() -> bool:
     """A spawned worker runs the top of the main script again, before it knows its name."""
     module = sys.modules.get("multiprocessing.process")
     return hasattr(getattr(module, "_current_process", None), "_inheriting")
@@ -135,54 +152,89 @@ class Journal:
     """One thread's part."""
 
     def __init__(self, name: str) -> None:
-        self._name = name
-        self.steps = self.updates = self._updates_in_a_row = 0
-        self.in_env = self.in_optimizer = False
+        self.name = name
+        self.steps = self.updates = self.updates_in_a_row = 0
+        self.in_env = self.in_optimizer = self.in_repr = False
+        self.is_muted = False
+        """It is inside a draw, or inside the recorder."""
+        self.is_idle = is_starting_up()
+        """It has nothing to write or to compare: it has no name yet, or it follows and has parted."""
+        self.scopes: list[Any] = []
+        """The calls of innermost envs that are under way."""
+        self.scales = Scales(TOLERANCE)
+        self.hint: tuple[int, str, Line] | None = None
+        """What may explain a difference that comes soon: the count of events, a text, and a line."""
+        self._parts: dict[Any, Any] = {}
+        self._prefix, self._bytes = "", 0
+        self._remarks: set[tuple[str, Any]] = set()
+        self._tape: Tape | None = None
+        self._reported_gap = -1.0
 
-    def before_step(self) -> None:
-        if self.steps >= _LIMIT:
-            self._halt()
+    def part(self, kind: Callable[[], Any]) -> Any:
+        """What another module keeps for each thread."""
+        if kind not in self._parts:
+            self._parts[kind] = kind()
+        return self._parts[kind]
 
-    def before_update(self) -> None:
-        """Learning from stored data takes no steps, and must end too."""
-        if self._updates_in_a_row >= (_MOST_UPDATES_IN_A_ROW if 0 < self.steps < _LIMIT else _LIMIT):
-            self._halt()
+    @property
+    def tape(self) -> Tape:
+        if self._tape is None:
+            self._tape = Tape(self.leaders_file("tape"))
+        return self._tape
 
-    def step(self, frame: FrameType, env: int, fields: dict[str, Any]) -> None:
-        self.steps, self._updates_in_a_row = self.steps + 1, 0
-        self._event("step", frame, env, fields)
+    def leaders_file(self, suffix: str) -> str:
+        return os.path.join(LEADER, "processes", os.path.basename(process.folder()), f"{self.name}.{suffix}")
 
-    def update(self, frame: FrameType, fields: dict[str, Any]) -> None:
-        self.updates, self._updates_in_a_row = self.updates + 1, self._updates_in_a_row + 1
-        self._event("update", frame, 0, fields)
+    def write(self, suffix: str, record: object, compresses: bool = False) -> None:
+        if is_starting_up():
+            return
+        self._prefix = self._prefix or os.path.join(process.folder(), self.name + ".")
+        self._bytes += files.write(self._prefix + suffix, record, compresses)
+        if self._bytes >= _MEBIBYTE:
+            tally("mebibytes", "." * (self._bytes // _MEBIBYTE))
+            self._bytes %= _MEBIBYTE
 
-    def text(self, frame: FrameType, text: str) -> None:
-        self._write("text", (self.steps, self.updates, places.own_line(frame) or process.line, text))
-
-    def end(self) -> None:
-        if not _is_stopping():
-            self._write("ended", None)
-
-    def _event(self, kind: str, frame: FrameType, env: int, fields: dict[str, Any]) -> None:
-        if self.steps + self.updates == 1 and not _is_starting_up():
+    def event(self, kind: str, line: Line, number: int, fields: dict[str, Any]) -> None:
+        """`number` is that of the env or the optimizer."""
+        if self.steps + self.updates == 1 and not is_starting_up():
             tally("active")
         process.note_facts()
-        line = places.own_line(frame.f_back) or process.line
-        self._write("events", (kind, self.steps, self.updates, line, env, fields))
+        self.report_gap()
+        self.write("events", (kind, self.steps, self.updates, line, number, fields))
         tally("progress")
 
-    def _write(self, suffix: str, record: object) -> None:
-        if not _is_starting_up():
-            _append(os.path.join(process.folder(), f"{self._name}.{suffix}"), _framed(record))
+    def text(self, frame: FrameType, text: str, suffix: str = "text") -> None:
+        self.write(suffix, (self.steps, self.updates, places.own_line(frame) or process.line, text))
 
-    def _halt(self) -> None:
-        """An exception would run the script's clean-up, which may save over a real checkpoint."""
-        if _is_starting_up():
-            return
-        self._write("halted", None)
-        tally("halted")
-        while True:
-            time.sleep(60)
+    def find(self, field: str, found: Mismatch, lines: tuple[Line, Line], weight: str = "hard", **more: Any) -> None:
+        """See `Difference` in comparison.py. After a hard one the script goes on by itself, and may yet crash."""
+        hint = self.hint[1:] if self.hint and self.steps + self.updates - self.hint[0] <= 2 else None
+        finding = {"step": self.steps, "field": field + found.path, "old": found.old, "new": found.new, "hint": hint}
+        finding.update(old_line=lines[0], new_line=lines[1], gap=found.gap, weight=weight)
+        self.write("findings", {**finding, **more})
+        self.is_idle = self.is_idle or weight == "hard"
+
+    def suspect(self, text: str, line: Line) -> None:
+        if self.hint is None or self.hint[0] < self.steps + self.updates:
+            self.hint = self.steps + self.updates, text, line
+
+    def remark(self, kind: str, subject: Any, line: Line = None) -> None:
+        if (kind, subject) not in self._remarks:
+            self._remarks.add((kind, subject))
+            self.write("remarks", (kind, subject, line))
+
+    def has_remarked(self, kind: str, subject: Any) -> bool:
+        return (kind, subject) in self._remarks
+
+    def report_gap(self) -> None:
+        if not self.scales.is_exact and self.scales.largest_gap > self._reported_gap:
+            self._reported_gap = self.scales.largest_gap
+            self.write("remarks", ("gap", self._reported_gap, None))
+
+    def end(self) -> None:
+        self.report_gap()
+        if not _is_stopping():
+            self.write("ended", True)
 
 
 process = Process()

@@ -2,27 +2,16 @@
 
 from __future__ import annotations
 
-import marshal
 import os
 
 from rl_migrate.runner.verify.recorder import places
-from rl_migrate.runner.verify.recorder.journal import FOLDER, tally
+from rl_migrate.runner.verify.recorder.journal import tally
+from rl_migrate.runner.verify.recorder.settings import WATCHED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType
 
-
-def _watched() -> dict[str, set[int]]:
-    try:
-        with open(os.path.join(FOLDER, "watched"), "rb") as stream:
-            return {path: set(numbers) for path, numbers in marshal.load(stream).items()}
-    except FileNotFoundError:
-        return {}
-
-
-WATCHED = _watched()
-"""By their paths within the tree."""
 _files: dict[str, set[int] | None] = {}
 _waiting: dict[int, tuple[CodeType, set[int]]] = {}
 
@@ -32,7 +21,7 @@ def waiting_in(code: CodeType) -> set[int] | None:
     file = code.co_filename
     if file not in _files:
         kind, path = places.origin(file)
-        _files[file] = WATCHED.get(path.replace(os.sep, "/")) if kind == "own" else None
+        _files[file] = set(WATCHED.get(path.replace(os.sep, "/"), ())) if kind == "own" else None
     watched = _files[file]
     if not watched:
         return None

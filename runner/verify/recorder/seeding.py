@@ -1,4 +1,4 @@
-"""Seeds Python, numpy and torch as the script imports them. The script's own seeds come later, and win."""
+"""Seeds Python, numpy and torch as the script imports them, so that a verdict repeats. Its own seeds come later."""
 
 from __future__ import annotations
 
@@ -13,9 +13,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-torch_seeds: set[int] = set()
-"""Those that are ours."""
-
 
 def next_seed(purpose: str) -> int:
     """Each purpose has its own count, so that what only one release draws shifts nothing else."""
@@ -27,7 +24,7 @@ def seed_random(random: Any) -> None:
 
     def seed(self: Any, a: Any = None, *rest: Any, **keywords: Any) -> None:
         caller = sys._getframe(1)
-        if places.module_of(caller) == "random" and caller.f_back:
+        while places.package_of(caller) in ("random", __name__.partition(".")[0]) and caller.f_back:
             caller = caller.f_back
         # Libraries use such generators for the names of temporary files.
         original(self, next_seed("random") if a is None and places.is_own(caller) else a, *rest, **keywords)
@@ -36,7 +33,7 @@ def seed_random(random: Any) -> None:
     random.seed = random._inst.seed
     random.seed(next_seed("random"))
     if hasattr(os, "register_at_fork"):  # After the module's own hook, which takes a seed from the system.
-        os.register_at_fork(after_in_child=lambda: random.seed(next_seed("random")))
+        os.register_at_fork(after_in_child=lambda: random._inst.seed(next_seed("random")))
 
 
 def seed_numpy(random: Any) -> None:
@@ -54,7 +51,6 @@ def seed_numpy(random: Any) -> None:
 def seed_torch(torch: Any) -> None:
     # Not `torch.manual_seed`, which imports more.
     seed = next_seed("torch")
-    torch_seeds.add(seed)
     if hasattr(torch, "default_generator"):
         torch.default_generator.manual_seed(seed)
         torch.cuda.manual_seed_all(seed)
@@ -63,8 +59,8 @@ def seed_torch(torch: Any) -> None:
 def seed_worker(is_forked: bool) -> None:
     """A forked worker goes on with its parent's numpy and torch streams, as it does without us."""
     if "random" in sys.modules and hasattr(sys.modules["random"], "_inst"):
-        sys.modules["random"].seed(next_seed("random"))
+        sys.modules["random"]._inst.seed(next_seed("random"))
     if not is_forked and "numpy.random" in sys.modules:
-        sys.modules["numpy.random"].seed(next_seed("numpy"))
+        sys.modules["numpy.random"].mtrand._rand.seed(next_seed("numpy"))
     if not is_forked and "torch" in sys.modules:
         seed_torch(sys.modules["torch"])

@@ -8,17 +8,23 @@ import sys
 from rl_migrate.runner.verify.recorder import (
     calls,
     endings,
+    envs,
     imports,
     lines,
+    numpy_draws,
+    optimizers,
     originals,
     printing,
+    random_draws,
     seeding,
+    spaces,
     specs,
-    unseeded,
+    torch_draws,
     windows,
     workers,
 )
-from rl_migrate.runner.verify.recorder.journal import process, tally
+from rl_migrate.runner.verify.recorder.journal import guarded, process, tally
+from rl_migrate.runner.verify.recorder.settings import WATCHED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,11 +38,18 @@ _ON_IMPORT: dict[str, Callable[[Any], None]] = {
     "random": seeding.seed_random,
     "numpy.random": seeding.seed_numpy,
     "torch": seeding.seed_torch,
-    "gym.utils.seeding": unseeded.watch_seeding,
-    "gymnasium.utils.seeding": unseeded.watch_seeding,
-    "rl_migrate.shims.gym._seeding": unseeded.watch_shim,
     "threading": lambda threading: threading.settrace(_on_call),
 }
+_DRAWS: dict[str, Callable[[Any], None]] = {
+    "random": random_draws.watch,
+    "numpy.random": numpy_draws.watch,
+    "torch": torch_draws.watch,
+    "gym.utils.seeding": numpy_draws.watch_seeding,
+    "gymnasium.utils.seeding": numpy_draws.watch_seeding,
+    "rl_migrate.shims.gym._seeding": numpy_draws.watch_shim,
+    **dict.fromkeys(("gym.spaces", "gymnasium.spaces", "rl_migrate.shims.gym._spaces"), spaces.watch),
+}
+_HOOKS = _ON_IMPORT, _DRAWS, windows.ON_IMPORT
 
 
 _HANDLERS: dict[str, Callable[[FrameType], Ending]] = {
@@ -48,7 +61,15 @@ _HANDLERS: dict[str, Callable[[FrameType], Ending]] = {
     "step_wait": calls.step,
     "step_async": calls.step_async,
     "step_and_maybe_reset": calls.step_and_maybe_reset,
-    "sample": calls.sample,
+    "make": envs.make,
+    "add_param_group": optimizers.add_param_group,
+    "backward": optimizers.backward,
+    "seed": spaces.seed,
+    "manual_seed": torch_draws.manual_seed,
+    "set_seed": torch_draws.set_seed,
+    "__repr__": printing.represent,
+    "__str__": printing.represent,
+    "sample": specs.sample,
     "rand": specs.rand,
     "start": workers.start,
     "_bootstrap": workers.bootstrap,
@@ -64,18 +85,18 @@ def _on_call(frame: FrameType, event: str, argument: Any, handlers: Any = _HANDL
     # This runs for every call in the process.
     if frame.f_code.co_name in handlers:
         return _begin(frame)
-    if lines.WATCHED and lines.waiting_in(frame.f_code):
+    if WATCHED and lines.waiting_in(frame.f_code):
         return _follow(frame, None)
     return None
 
 
 def _begin(frame: FrameType) -> Any:
-    end = _guarded(_HANDLERS[frame.f_code.co_name], frame)
+    end = guarded(_HANDLERS[frame.f_code.co_name], frame)
     return _follow(frame, end)
 
 
 def _follow(frame: FrameType, end: Ending) -> Any:
-    waiting = lines.waiting_in(frame.f_code) if lines.WATCHED else None
+    waiting = lines.waiting_in(frame.f_code) if WATCHED else None
     if end is None and not waiting:
         return None
 
@@ -85,25 +106,15 @@ def _follow(frame: FrameType, end: Ending) -> Any:
         elif event == "return":
             frame.f_trace = None  # Else the frame and its env would wait for the garbage collector.
             if end is not None:
-                _guarded(end, argument)
+                guarded(end, argument)
 
     frame.f_trace_lines = bool(waiting)
     return on_event
 
 
-def _guarded(handler: Callable[[Any], Any], argument: Any) -> Any:
-    """A fault of ours must neither reach the script nor pass for agreement."""
-    try:
-        return handler(argument)
-    except Exception as error:
-        if process.count("faults") == 1:
-            tally("faults", f"{type(error).__name__}: {error}\n")
-        return None
-
-
 def _hook(name: str) -> Callable[[Any], None]:
     def run_all(module: Any) -> None:
-        for hooks in (_ON_IMPORT, windows.ON_IMPORT):
+        for hooks in _HOOKS:
             if name in hooks:
                 hooks[name](module)
 
@@ -121,11 +132,11 @@ def _at_exit() -> None:
 def begin() -> None:
     tally("started")
     workers.watch_forks()
-    for hooks in (_ON_IMPORT, windows.ON_IMPORT):
+    for hooks in _HOOKS:
         for name in hooks.keys() & sys.modules.keys():
             hooks[name](sys.modules[name])
     originals.guard()
-    sys.meta_path.insert(0, imports.Watcher({name: _hook(name) for name in (*_ON_IMPORT, *windows.ON_IMPORT)}))
+    sys.meta_path.insert(0, imports.Watcher({name: _hook(name) for hooks in _HOOKS for name in hooks}))
     for stream in (sys.stdout, sys.stderr):
         if stream is not None:
             printing.watch(stream, own_only=stream is sys.stderr)

@@ -1,15 +1,12 @@
 """Turns whatever an env or an optimizer holds into numbers that are the same in every era.
 
-A value becomes a dictionary from paths to leaves. A leaf is a text, or (shape, is_whole, numbers, checksum). A tensor,
-an array and a list of the same numbers give one leaf, and dimensions of size 1 do not count. A large array has a
-checksum, and its numbers are a summary: SAMPLES evenly spaced elements, then the means of as many blocks.
+A value becomes a dictionary from paths to leaves. A leaf is a text, or (shape, is_whole, numbers, dtype). Dimensions of
+size 1 do not count. The numbers are a list and the dtype is None, except for a large array: it keeps its bytes.
 """
 
 from __future__ import annotations
 
 import sys
-from _struct import pack
-from zlib import crc32
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,17 +14,47 @@ if TYPE_CHECKING:
 
     Numbers = tuple[tuple[int, ...], bool, Any]
 
-MOST_KEPT = 1024
-SAMPLES = 128
+MOST_LISTED = 1024
 _DEEPEST = 6
 
 
+class Entries(dict):  # type: ignore[type-arg]
+    """Its keys are paths already."""
+
+
 def encode(value: Any) -> dict[str, Any]:
+    kind = type(value)
+    if kind is float or kind is int or kind is bool:
+        return {"": ((), kind is not float, [value], None)}
     return {path: _packed(leaf) for path, leaf in _leaves(value, "", 0).items()}
+
+
+def array_of(leaf: Any) -> Any:
+    """Its numbers, flat."""
+    numpy = __import__("numpy")
+    return numpy.array(leaf[2]) if leaf[3] is None else numpy.frombuffer(leaf[2], leaf[3])
+
+
+def size_of(leaf: Any) -> int:
+    size = 1
+    for length in leaf[0]:
+        size *= length
+    return size
+
+
+def tensor_numbers(tensor: Any) -> Any:
+    """A flat array, which may share the tensor's memory."""
+    flat = (tensor.to_dense() if "sparse" in str(tensor.layout) else tensor).detach().cpu().reshape(-1)
+    try:
+        return flat.numpy()
+    except (RuntimeError, TypeError):  # numpy has no such dtype, or this torch was built for another numpy.
+        return __import__("numpy").array(flat.tolist())
 
 
 def either(first: Any, second: Any) -> dict[str, Any]:
     """`first or second`, for flags that may be arrays, lists or dictionaries with one entry for each agent."""
+    if type(first) is bool and type(second) is bool:
+        return encode(first or second)
     others, merged = _leaves(second, "", 0), {}
     for path, leaf in _leaves(first, "", 0).items():
         other = others.get(path, others.get(""))
@@ -45,7 +72,7 @@ def _leaves(value: Any, path: str, depth: int) -> dict[str, Any]:
     numbers = _numbers(value, depth)
     if numbers is not None:
         return {path: numbers}
-    parts = _parts(value) if depth < _DEEPEST else None
+    parts = parts_of(value) if depth < _DEEPEST else None
     if parts is None:
         return {path: f"<{type(value).__name__}>"}
     leaves = {}
@@ -54,7 +81,9 @@ def _leaves(value: Any, path: str, depth: int) -> dict[str, Any]:
     return leaves
 
 
-def _parts(value: Any) -> list[tuple[str, Any]] | None:
+def parts_of(value: Any) -> list[tuple[str, Any]] | None:
+    if isinstance(value, Entries):
+        return list(value.items())
     if hasattr(type(value), "items"):
         return [(f"[{_key(key)!r}]", part) for key, part in value.items()]
     if type(value).__name__ in ("UninitializedParameter", "UninitializedBuffer"):
@@ -93,7 +122,7 @@ def _numbers(value: Any, depth: int) -> Numbers | None:
         array = numpy.asarray(value)
         if array.dtype.kind in "biuf":
             flat = array.ravel()
-            return array.shape, array.dtype.kind != "f", flat.tolist() if flat.size <= MOST_KEPT else flat
+            return array.shape, array.dtype.kind != "f", flat.tolist() if flat.size <= MOST_LISTED else flat
     return None
 
 
@@ -103,13 +132,15 @@ def _plain(number: float) -> float:
 
 def _tensor(tensor: Any) -> Numbers | None:
     try:
-        flat = (tensor.to_dense() if "sparse" in str(tensor.layout) else tensor).detach().cpu().reshape(-1)
-        is_whole = not flat.dtype.is_floating_point
-        if "complex" in str(flat.dtype):
-            return (*tensor.shape, 2), False, [part for each in flat.tolist() for part in (each.real, each.imag)]
-        is_large = flat.numel() > MOST_KEPT and "numpy" in sys.modules
-        return tuple(tensor.shape), is_whole, flat.double().numpy() if is_large else flat.tolist()
-    except (RuntimeError, ValueError):  # It is nested, or lazy and has no data yet.
+        is_whole = not tensor.dtype.is_floating_point
+        if "complex" in str(tensor.dtype):
+            numbers = tensor.detach().reshape(-1).tolist()
+            return (*tensor.shape, 2), False, [part for number in numbers for part in (number.real, number.imag)]
+        if "numpy" not in sys.modules:
+            return tuple(tensor.shape), is_whole, tensor.detach().reshape(-1).tolist()
+        flat = tensor_numbers(tensor)
+        return tuple(tensor.shape), is_whole, flat if flat.size > MOST_LISTED else flat.tolist()
+    except (RuntimeError, ValueError):  # It is nested, under vmap, or lazy and without data yet.
         return None
 
 
@@ -130,15 +161,5 @@ def _stacked(items: Any, depth: int) -> Numbers | None:
 def _packed(leaf: Any) -> Any:
     if isinstance(leaf, str):
         return leaf
-    shape, is_whole, flat = tuple(int(size) for size in leaf[0] if size != 1), leaf[1], leaf[2]
-    if len(flat) <= MOST_KEPT:
-        return shape, is_whole, flat, None
-    edges = [index * len(flat) // SAMPLES for index in range(SAMPLES + 1)]
-    if isinstance(flat, list):
-        data, sums = pack(f"{len(flat)}d", *flat), [sum(flat[start:end]) for start, end in zip(edges, edges[1:])]
-    else:
-        data = flat.astype("float64")
-        with sys.modules["numpy"].errstate(all="ignore"):
-            sums = sys.modules["numpy"].add.reduceat(data, edges[:-1]).tolist()
-    means = [total / (end - start) for total, start, end in zip(sums, edges, edges[1:])]
-    return shape, is_whole, [float(flat[start]) for start in edges[:-1]] + means, crc32(data)
+    shape, flat = tuple([int(size) for size in leaf[0] if size != 1]), leaf[2]
+    return (shape, leaf[1], flat, None) if isinstance(flat, list) else (shape, leaf[1], flat.tobytes(), flat.dtype.str)

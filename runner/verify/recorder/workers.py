@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from rl_migrate.runner.verify.recorder import places, seeding
+from rl_migrate.runner.verify.recorder import endings, places, seeding
 from rl_migrate.runner.verify.recorder.journal import LABEL, NAME_VARIABLE, crashed, process, tally
 from rl_migrate.runner.verify.recorder.kinds import kind_of
 
@@ -56,7 +56,7 @@ def bootstrap(frame: FrameType) -> Ending:
         if status and is_own:
             crashed(f"{name} exited with status {status}")
         elif not status:
-            process.journal().end()
+            endings.thread_ends()
 
     return end
 

@@ -7,12 +7,13 @@ from fractions import Fraction
 
 import pytest
 
+from rl_migrate.compat.catalogue.causes import changing_envs
 from rl_migrate.runner.verify import wording
-from rl_migrate.runner.verify.causes import known_causes
+from rl_migrate.runner.verify.causes import changed_envs, known_causes
 from rl_migrate.runner.verify.comparison import Difference
 from rl_migrate.runner.verify.curves import Curve
-from rl_migrate.runner.verify.numbers import Scales
 from rl_migrate.runner.verify.recorder import eras
+from rl_migrate.runner.verify.recorder.gaps import Scales
 from rl_migrate.runner.verify.recorder.values import encode
 from rl_migrate.runner.verify.trace import Facts, Strand
 
@@ -63,8 +64,9 @@ def test_one_changed_element_is_found_in_an_array_of_any_size(seed):
 def test_a_list_an_array_and_a_tensor_are_one(size):
     numpy, torch = pytest.importorskip("numpy"), pytest.importorskip("torch")
     numbers = [float(each % 7) for each in range(size)]
-    assert encode(numbers) == encode(numpy.float32([numbers])) == encode(torch.tensor(numbers, requires_grad=True))
-    assert encode([numbers] * 2) == encode([numpy.float32(numbers)] * 2) == encode([torch.tensor(numbers)] * 2)
+    for other in (numpy.float32([numbers]), torch.tensor(numbers, requires_grad=True)):
+        assert mismatch(numbers, other) is mismatch([numbers] * 2, [other] * 2) is None
+        assert mismatch([*numbers[:-1], 0.5], other).old.endswith(("0.5", "0.5]"))
     waves = [complex(each, 1) for each in numbers]
     assert encode(waves) == encode(numpy.array(waves)) == encode(torch.tensor(waves))
 
@@ -75,13 +77,6 @@ def test_sparse_and_lazy_tensors():
     torch = pytest.importorskip("torch")
     assert encode(torch.eye(2).to_sparse()) == encode(torch.eye(2))
     assert encode([torch.nn.UninitializedParameter(), 1]) == {"[0]": "<UninitializedParameter>", **encode({1: 1})}
-
-
-def test_parameters_may_come_in_another_order():
-    old = encode({0: [1.0, 2.0], 1: 3.0})
-    assert Scales(0).parameters(old, encode({0: 3.0, 1: [1.0, 2.0]})) is None
-    assert Scales(0).parameters(old, encode({0: 4.0, 1: [1.0, 2.0]}))[1:3] == ("3.0", "4.0")
-    assert Scales(0).parameters(old, encode({0: [1.0, 2.0], 1: 3.0, 2: 3.0}))
 
 
 def test_steps_of_both_eras_have_one_form():
@@ -118,46 +113,47 @@ def test_rounding_to_a_neighbour_is_allowed_once_numbers_have_drifted():
     assert wording.compare("0.123", "0.123", "0.125", Scales(1e-5, 1e-7, is_exact=False)) == "different"
 
 
+def facts(*marks, **versions):
+    return Facts(versions, set(marks), [])
+
+
 @pytest.mark.parametrize(
-    ("field", "gap", "library", "releases", "cause"),
+    ("field", "gap", "old", "new", "cause"),
     [
-        ("observation", 1e-4, "numpy", ("1.23.5", "2.4.6"), "Pendulum on numpy 2"),
-        ("observation", 1e-4, "numpy", ("2.0.0", "2.4.6"), ""),
-        ("observation", 0.5, "numpy", ("1.23.5", "2.4.6"), ""),
-        ("parameters[0]", 1e-4, "torch", ("1.12.1", "2.13.0"), "Another torch (1.12.1, then 2.13.0)"),
-        ("parameters[0]", 1e-4, "torch", ("2.13.0", "2.13.0"), ""),
+        ("observation", 1e-4, facts(numpy="1.23.5"), facts(numpy="2.4.6"), "numpy 2"),
+        ("observation", 1e-4, facts(numpy="2.0.0"), facts(numpy="2.4.6"), ""),
+        ("observation", 0.5, facts(numpy="1.23.5"), facts(numpy="2.4.6"), ""),
+        ("the loss", 1e-4, facts(numpy="1.23.5", torch="1.12.1"), facts(numpy="2.4.6", torch="2.13.0+cpu"), ""),
+        ("action", 1, facts(torchrl="0.1.1", torch="2.0.0"), facts(torchrl="0.15.0", torch="2.13.0"), ""),
+        ("reward", 1, facts("NormalizeReward", gym="0.23.1"), facts("NormalizeReward", gymnasium="1.4"), "gymnasi"),
+        ("action", 1, facts("NormalizeReward", gym="0.23.1"), facts("NormalizeReward", gymnasium="1.4"), ""),
+        ("reward", 1, facts("id Pendulum-v0", gym="0.19.0"), facts("id Pendulum-v1", gymnasium="1.4"), ""),
     ],
 )
-def test_known_causes(field, gap, library, releases, cause):
+def test_a_cause_is_named_only_if_the_evidence_fits(field, gap, old, new, cause):
     difference = Difference(Strand("main", ""), 5, field, "", "", None, None, gap=gap)
-    old, new = (Facts({library: release}, {"PendulumEnv"}, []) for release in releases)
-    assert [each.partition(":")[0] for each in known_causes(difference, old, new)] == [cause] * bool(cause)
+    assert [text[:7] for text in known_causes(difference, old, new)] == [cause] * bool(cause)
 
 
 @pytest.mark.parametrize(
-    ("env", "gym", "causes"),
+    ("env_id", "gym", "has_changed"),
     [
-        ("PendulumEnv", "0.19.0", ["Pendulum-v0 became Pendulum-v1"]),
-        ("PendulumEnv", "0.21.0", []),
-        ("BlackjackEnv", "0.17.3", ["Blackjack-v0 became Blackjack-v1", "Blackjack-v0 changed in gym 0.25"]),
-        ("BlackjackEnv", "0.23.1", ["Blackjack-v1 changed in gym 0.25"]),
-        ("BlackjackEnv", "0.25.2", []),
-        ("TaxiEnv", "0.10.11", ["Taxi-v2 became Taxi-v4"]),
-        ("TaxiEnv", "0.26.2", []),
-        ("AntEnv", "0.26.2", []),
+        ("Pendulum-v0", "0.19.0", True),
+        ("Pendulum-v1", "0.21.0", False),
+        ("Blackjack-v0", "0.17.3", True),
+        ("Blackjack-v1", "0.23.1", True),
+        ("Blackjack-v1", "0.25.2", False),
+        ("Taxi-v2", "0.10.11", True),
+        ("Taxi-v3", "0.26.2", False),
+        ("LunarLander-v2", "0.21.0", True),
+        ("Hopper-v2", "0.21.0", True),
+        ("Ant-v4", "0.26.2", True),
+        ("CartPole-v1", "0.10.11", False),
     ],
 )
-def test_the_catalogue_gives_the_envs_that_changed(env, gym, causes):
-    difference = Difference(Strand("main", ""), 5, "reward", "", "", None, None, gap=1.0)
-    old, new = Facts({"gym": gym}, {env}, []), Facts({"gymnasium": "1.4.0"}, {env}, [])
-    assert [each.partition(":")[0] for each in known_causes(difference, old, new)] == causes
-
-
-@pytest.mark.parametrize(("release", "causes"), [("0.10.5", ["The spaces of gym up to 0.10"]), ("0.23.1", [])])
-def test_another_action_on_a_gym_whose_spaces_were_always_seeded(release, causes):
-    difference = Difference(Strand("main", ""), 5, "action", "", "", None, None, gap=1.0)
-    old, new = Facts({"gym": release}, set(), []), Facts({}, set(), [])
-    assert [each.partition(":")[0] for each in known_causes(difference, old, new)] == causes
+def test_the_catalogue_gives_the_envs_that_changed(env_id, gym, has_changed):
+    assert list(changed_envs(facts(f"id {env_id}", gym=gym))) == [env_id] * has_changed
+    assert env_id in changing_envs() or not has_changed
 
 
 def test_a_curve_stays_small_and_keeps_its_shape():

@@ -76,9 +76,10 @@ def test_a_side_hangs(trees):
     assert (trees.status, trees.verdict[:47]) == (2, "hung: the old side was stopped after 1 seconds ")
 
 
-def test_a_difference_before_a_crash_shows_both(trees):
-    trees.write(PLAY, ("1.0", "1 / (4 - step) * 3")).verify().parts("at step 2, in action")
-    assert "Later, the new side exited with status 1." in trees.output
+def test_a_crash_outranks_a_difference_before_it(trees):
+    trees.write(PLAY, ("1.0", "1 / (4 - step) * 3")).verify()
+    assert (trees.status, trees.verdict) == (1, "crashed: the new side exited with status 1")
+    assert "Before that, the runs part at step 2, in action: 1.0 against 1.5." in trees.output
     assert "| ZeroDivisionError" in trees.output
 
 
@@ -187,15 +188,13 @@ def test_the_example_of_the_manual(trees, capsys):
     assert re.fullmatch(expected, capsys.readouterr().out.rstrip())
 
 
-@pytest.mark.parametrize(
-    ("action", "note"),
-    [("1.0", "5 env steps and 0 optimizer steps agree."), ("1.0 + (step == 3)", "they part at step 3, in action")],
-)
-def test_printed_text_does_not_hide_the_steps(trees, action, note):
+def test_a_number_outranks_text(trees):
     script = "from walk import play\nprint({!r})\nplay(5, lambda step: {})\n"
-    trees.write(script.format("Old()", "1.0"), script.format("New()", action)).verify()
+    trees.write(script.format("Old()", "1.0"), script.format("New()", "1.0")).verify()
     trees.parts("before the first step, in printed text")
-    assert f"Apart from printed text, {note}" in trees.output
+    assert "Apart from printed text, 5 env steps and 0 optimizer steps agree." in trees.output
+    trees.write(script.format("Old()", "1.0"), script.format("New()", "1.0 + (step == 3)")).verify()
+    trees.parts("at step 3, in action")
 
 
 def test_a_failure_of_the_rules_on_the_old_side_is_told(trees, monkeypatch):

@@ -1,0 +1,67 @@
+"""Who asks for a draw or a seed, and in the course of what."""
+
+from __future__ import annotations
+
+from rl_migrate.runner.verify.recorder import places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+
+RL_LIBRARIES = ("gym", "gymnasium", "tensordict", "torchrl")
+# These draw what their caller asks for.
+_PASSING = ("numpy", "rl_migrate", "scipy", "torch", __name__.partition(".")[0])
+_INITIALIZERS = ("reset_parameters", "initialize_parameters")
+# Each release tries envs and policies out in its own way: in these checks, and in these constructors.
+_CHECKS = ("auto_specs_", "check_env", "check_env_specs", "fake_tensordict")
+_TRIALS = frozenset((*_CHECKS, "__init__", "make"))
+_ENV_MODULES = ("gym.", "gymnasium.", "torchrl.envs.", "rl_migrate.shims.gym.")
+_roles: dict[str, str] = {}
+
+
+def role_of(frame: FrameType) -> str:
+    """Either "own", the name of a library, or nothing for a frame that only passes a call on."""
+    file = frame.f_code.co_filename
+    if file not in _roles:
+        package = places.package_of(frame)
+        is_passing = package in _PASSING or places.origin(file)[0] == "standard"
+        role = "" if is_passing else "gym" if package == "gymnasium" else package
+        _roles[file] = "own" if places.is_own(frame) else role
+    return _roles[file]
+
+
+class Caller:
+    def __init__(self, frame: FrameType | None) -> None:
+        self.role = self.function = self.own_function = ""
+        """Of the innermost frame that has a role, and of the innermost one in the tree."""
+        self.line: tuple[str, int] | None = None
+        self.sets_weights = False
+        self.trial = ""
+        """Inside a library's "check", or its constructor of an "env" or a "collector"."""
+        self.is_direct = True
+        """No library but gym lies between the script and this call."""
+        while frame is not None:
+            code = frame.f_code
+            role = _roles.get(code.co_filename)
+            role = role_of(frame) if role is None else role
+            if not self.role:
+                self.role, self.function = role, code.co_name
+                if code.co_name in _INITIALIZERS or frame.f_globals.get("__name__") == "torch.nn.init":
+                    self.sets_weights = True
+            if role == "own":
+                if self.line is None:
+                    self.line = places.origin(code.co_filename)[1], frame.f_lineno or 0
+                    self.own_function = code.co_name
+            else:
+                self.is_direct = self.is_direct and role in ("", "gym")
+                if code.co_name in _TRIALS:
+                    self._note_trial(code.co_name, places.module_of(frame))
+            frame = frame.f_back
+
+    def _note_trial(self, function: str, module: str) -> None:
+        if function in _CHECKS:
+            self.trial = "check"
+        elif module.startswith(_ENV_MODULES) and self.trial != "check":
+            self.trial = "env"
+        elif module.startswith("torchrl.collectors"):
+            self.trial = self.trial or "collector"
