@@ -14,6 +14,7 @@ from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.options import Options
 
 if TYPE_CHECKING:
+    from rl_migrate.runner.notebook_kernel import Cells
     from rl_migrate.shims._core.notices import Notice
 
 _TAKE_A_VALUE = ("--from", "--package")
@@ -27,6 +28,7 @@ class RunCall:
     is_module: bool
     options: Options
     packages: tuple[str, ...]
+    runs_shell: bool
 
 
 def parse_run(arguments: Sequence[str]) -> RunCall:
@@ -45,20 +47,20 @@ def parse_run(arguments: Sequence[str]) -> RunCall:
     if not words or not words[0]:
         raise UsageError("give a SCRIPT, or -m and a MODULE; see rl-migrate run --help")
     options = Options(source=tuple(parsed.source), unsafe_fixes=parsed.unsafe_fixes or None)
-    return RunCall(tuple(words), is_module, options, tuple(parsed.package))
+    return RunCall(tuple(words), is_module, options, tuple(parsed.package), parsed.shell)
 
 
 def run(call: RunCall, stderr: Stream) -> int:
     from rl_migrate.cli.progress import progress_bar
     from rl_migrate.runner.launching import Program, launch
+    from rl_migrate.runner.notebook_script import read_notebook
     from rl_migrate.runner.planning import make_plan
 
-    program = Program(call.words[0], call.words[1:], call.is_module)
-    if not call.is_module and program.name.endswith(".ipynb"):
-        raise UsageError(f"{program.name}: `run` takes a script; in a notebook, call shims.install() in the first cell")
+    program = Program(call.words[0], call.words[1:], call.is_module, call.runs_shell)
     with progress_bar(stderr) as progress:
         plan = make_plan(program, call.options, call.packages, progress)
-    for note in plan.notes:
+    unrun = read_notebook(Path(program.name)).notes(program.name, call.runs_shell) if program.is_notebook else []
+    for note in (*plan.notes, *unrun):
         stderr.line(("rl-migrate: warning: ", "yellow"), note)
     stderr.flush()
     result = launch(plan, program)
@@ -68,7 +70,7 @@ def run(call: RunCall, stderr: Stream) -> int:
         ("may not mean what they did; see the warnings", "yellow", [each for each in result.notices if not each.kept]),
     ]
     for title, style, notices in sections:
-        _show(title, style, notices, stderr)
+        _show(title, style, notices, plan.cells, stderr)
     if result.notices or result.rewritten:
         stderr.line("rl-migrate: `rl-migrate --diff .` shows the edits that remove the need for `run`")
     else:
@@ -76,10 +78,12 @@ def run(call: RunCall, stderr: Stream) -> int:
     return result.status
 
 
-def _show(title: str, style: Style, notices: Sequence[Notice], stderr: Stream) -> None:
+def _show(title: str, style: Style, notices: Sequence[Notice], cells: Cells | None, stderr: Stream) -> None:
     by_rule: dict[str, list[str]] = {}
     for file, line, rule in sorted({(each.file, each.line, each.rule) for each in notices}):
-        by_rule.setdefault(rule, []).append(f"{label(Path(file))}:{line}")
+        name = label(Path(file))
+        is_in_cell = name.lower().endswith(".ipynb")
+        by_rule.setdefault(rule, []).append(cells.place(name, line) if cells and is_in_cell else f"{name}:{line}")
     if by_rule:
         stderr.line("rl-migrate: ", (f"lines that {title}" if style == "yellow" else f"lines {title}", style))
     width = max(map(len, by_rule), default=0)
@@ -91,7 +95,7 @@ def _show(title: str, style: Style, notices: Sequence[Notice], stderr: Stream) -
 def _parser() -> Parser:
     parser = Parser(
         "rl-migrate run",
-        "%(prog)s [options] (SCRIPT | -m MODULE) [ARGS...]",
+        "%(prog)s [options] (SCRIPT | NOTEBOOK | -m MODULE) [ARGS...]",
         "Run an old program, unedited, on the installed libraries. Exits with the program's own status.",
     )
     add = parser.add_argument
@@ -100,4 +104,5 @@ def _parser() -> Parser:
     meaning = "an installed package that is old too, by its import name; may repeat"
     add("--package", action="append", default=[], metavar="NAME", help=meaning)
     add("--unsafe-fixes", action="store_true", help="also make the in-memory fixes that rest on a guess")
+    add("--shell", action="store_true", help="also run a notebook's shell lines, except those that install packages")
     return parser

@@ -6,6 +6,8 @@ import argparse
 import math
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from rl_migrate.cli.parser import Parser
@@ -13,13 +15,15 @@ from rl_migrate.cli.progress import progress_bar
 from rl_migrate.cli.status import FAILED, NOTHING_LEFT, WORK_LEFT
 from rl_migrate.cli.streams import Stream, Style
 from rl_migrate.cli.termination import terminated_as_interrupted
-from rl_migrate.cli.verify_text import difference_sides, stacks
+from rl_migrate.cli.verify_result import Result
+from rl_migrate.cli.verify_text import stacks
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.runner.launching import Program
-from rl_migrate.runner.verify.verification import Outcome, Request, verify
+from rl_migrate.runner.verify.preparation import OldCode, prepare
+from rl_migrate.runner.verify.verification import Request, verify
 
 _EPILOG = """\
-SCRIPT is a path within both trees, or -m and a module. It runs twice in the old tree, then once in the new.
+SCRIPT is a script or a notebook within both trees, or -m and a module. It runs in the old tree, then in the new.
 What it writes to either tree is thrown away. What it writes elsewhere, or uploads, is not.
 
 exit status:
@@ -27,26 +31,39 @@ exit status:
   1  different, or the new side crashed or hung
   2  nothing was proved, or a wrong call
 """
+_SWITCHES = ("-h", "--help", "--shell")
+_EDITS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class _Call:
+    request: Request
+    old_code: OldCode
+    report: Path | None
 
 
 def verify_command(arguments: Sequence[str], stdout: Stream, stderr: Stream) -> int:
-    request, report = _parse(arguments)
-    with terminated_as_interrupted(), progress_bar(stderr) as progress:
-        outcome = verify(request, progress)
-    _print(outcome, stdout)
-    if report:
-        from rl_migrate.cli.verify_page import page
+    call = _parse(arguments)
+    with terminated_as_interrupted(), prepare(call.request, call.old_code) as prepared:
+        with progress_bar(stderr) as progress:
+            try:
+                result = Result(verify(prepared.request, progress), prepared)
+            except UsageError as error:
+                raise UsageError(prepared.names.text(str(error))) from None
+        _print(result, stdout)
+        if call.report:
+            from rl_migrate.cli.verify_page import page
 
-        report.write_text(page(outcome), "utf-8")
-        stdout.line(f"report: {report}")
-    return NOTHING_LEFT if outcome.verdict.agrees else WORK_LEFT if outcome.verdict.blames_new else FAILED
+            call.report.write_text(page(result), "utf-8")
+            stdout.line(f"report: {call.report}")
+    return NOTHING_LEFT if result.verdict.agrees else WORK_LEFT if result.verdict.blames_new else FAILED
 
 
-def _print(outcome: Outcome, stream: Stream) -> None:
-    verdict = outcome.verdict
+def _print(result: Result, stream: Stream) -> None:
+    verdict = result.verdict
     style: Style = "green" if verdict.agrees else "red" if verdict.blames_new else "yellow"
     stream.line((verdict.kind, style), f": {verdict.summary}")
-    for side in difference_sides(outcome):
+    for side in result.difference_sides():
         stream.line(f"  {side.name}: ", (side.value, "bold"))
         if side.place:
             stream.line("    ", (side.place, "cyan"), f"  {side.code}".rstrip())
@@ -56,30 +73,40 @@ def _print(outcome: Outcome, stream: Stream) -> None:
         stream.line(f"note: {note}")
     for line in verdict.errors:
         stream.line(("  | ", "dim"), line)
-    for name, description in stacks(outcome):
+    if summary := result.edits_summary():
+        stream.line(f"edits: {summary}")
+        unproved = result.unproved_edits(by_file=True)
+        for edit in islice(unproved, _EDITS_SHOWN):
+            stream.line((f"  {edit.label}: ", "yellow"), (edit.place, "cyan"), f"  {edit.code}".rstrip())
+        if more := sum(1 for _ in unproved):
+            stream.line(f"  and {more} more, which --report lists")
+    if result.prepared.is_derived:
+        stream.line(f"old tree: {result.prepared.old_title}")
+    for name, description in stacks(result.outcome):
         stream.line(f"{name}: {description}")
 
 
-def _parse(arguments: Sequence[str]) -> tuple[Request, Path | None]:
+def _parse(arguments: Sequence[str]) -> _Call:
     end = 0  # All that follows the script is the script's, flags too.
     while end < len(arguments) and arguments[end].startswith("-") and arguments[end] not in ("--", "-m"):
-        end += 1 if "=" in arguments[end] else 2
+        end += 1 if "=" in arguments[end] or arguments[end] in _SWITCHES else 2
     parsed, words = _parser().parse_all(arguments[:end]), list(arguments[end:])
     for flag in ("old", "new"):
-        if not getattr(parsed, flag):
-            raise UsageError(f"give the {flag} tree as --{flag} DIR, before the script; see rl-migrate verify --help")
+        if getattr(parsed, flag) == "":
+            raise UsageError(f"--{flag} is empty; see rl-migrate verify --help")
     words = words[words[:1] == ["--"] :]
     is_module = words[:1] == ["-m"]
     if not any(words[is_module:][:1]):
         raise UsageError("give a SCRIPT after --; see rl-migrate verify --help")
-    program = Program(words[is_module], tuple(words[is_module + 1 :]), is_module)
-    if program.name.endswith(".ipynb"):
-        raise UsageError(f"{program.name}: `verify` takes a script; `jupyter nbconvert --to script` makes one")
+    program = Program(words[is_module], tuple(words[is_module + 1 :]), is_module, parsed.shell)
+    if parsed.rewrites and parsed.old is not None:
+        raise UsageError("--rewrites takes the old tree from the journal, so it does not go with --old")
     if parsed.source and parsed.old_python is not None:
         raise UsageError("--from tells the shims which release to be, and --old-python runs without them")
     limits = parsed.steps, parsed.tolerance, parsed.timeout
-    request = Request(Path(parsed.old), Path(parsed.new), program, parsed.old_python, *limits, tuple(parsed.source))
-    return request, None if parsed.report is None else _writable(Path(parsed.report))
+    request = Request(Path(), Path(parsed.new), program, parsed.old_python, *limits, tuple(parsed.source))
+    old_code = OldCode(parsed.old, parsed.rewrites, tuple(filter(None, parsed.old_pythonpath.split(os.pathsep))))
+    return _Call(request, old_code, None if parsed.report is None else _writable(Path(parsed.report)))
 
 
 def _writable(report: Path) -> Path:
@@ -88,7 +115,7 @@ def _writable(report: Path) -> Path:
         raise UsageError(f"--report {report}: this is a folder")
     if not report.parent.is_dir():
         raise UsageError(f"--report {report}: there is no folder {report.parent}")
-    if report.suffix == ".py":  # The report's name was forgotten, and the script's taken for it.
+    if report.suffix in (".py", ".ipynb"):  # The report's name was forgotten, and the script's taken for it.
         raise UsageError(f"--report {report}: the report is an HTML page, and would replace this Python file")
     if not os.access(report if report.exists() else report.parent, os.W_OK):
         raise UsageError(f"--report {report}: permission denied")
@@ -98,27 +125,32 @@ def _writable(report: Path) -> Path:
 def _parser() -> Parser:
     parser = Parser(
         "rl-migrate verify",
-        "%(prog)s --old DIR --new DIR [options] -- SCRIPT [ARGS...]",
+        "%(prog)s [--old DIR|REVISION] [--new DIR] [options] -- (SCRIPT | NOTEBOOK | -m MODULE) [ARGS...]",
         "Run a script from the old tree and from the new one, and say that they agree or where they first part.",
         _EPILOG,
     )
     add = parser.add_argument
-    add("--old", metavar="DIR", help="the tree before the migration")
-    add("--new", metavar="DIR", help="the tree after it")
+    meaning = "the code before the migration: a folder or a git revision (default: as it was before the last rewrite)"
+    add("--old", metavar="DIR|REVISION", help=meaning)
+    add("--new", metavar="DIR", default=".", help="the tree after it (default: the current folder)")
+    meaning = "without --old, go back this many rewrites (default: those with no edit between them)"
+    add("--rewrites", type=_count, metavar="N", help=meaning)
     add("--old-python", metavar="EXE", help="the old environment's Python (default: the shims, which is weaker proof)")
+    add("--old-pythonpath", default="", metavar="PATH", help="more folders for the old side's PYTHONPATH alone")
     meaning = "the release for the shims to be, such as gym==0.21 (default: from the old tree's pins); may repeat"
     add("--from", dest="source", action="append", default=[], metavar="RELEASE", help=meaning)
-    add("--steps", type=_steps, metavar="N", help="stop each run after N env steps (default: once it has learned)")
+    add("--steps", type=_count, metavar="N", help="stop each run after N env steps (default: once it has learned)")
     for flag, kind, metavar, default, meaning in (
         ("--tolerance", _tolerance, "X", Request.tolerance, "how far numbers may differ; relative above 1"),
         ("--timeout", _seconds, "SECONDS", Request.timeout, "give up on a run that takes longer"),
     ):
         add(flag, type=kind, default=default, metavar=metavar, help=f"{meaning} (default: {default:g})")
+    add("--shell", action="store_true", help="also run a notebook's shell lines, except those that install packages")
     add("--report", metavar="FILE", help="also write one self-contained HTML page")
     return parser
 
 
-def _steps(value: str) -> int:
+def _count(value: str) -> int:
     if value.isdecimal() and int(value) >= 1:
         return int(value)
     raise argparse.ArgumentTypeError(f"expected a whole number, 1 or more, not {value!r}")

@@ -5,14 +5,16 @@ from __future__ import annotations
 import html
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 
 from rl_migrate.cli.streams import printable
 from rl_migrate.cli.verify_chart import chart
-from rl_migrate.cli.verify_text import difference_sides, stacks
-from rl_migrate.runner.verify.tree_diff import changed_files
+from rl_migrate.cli.verify_result import Result
+from rl_migrate.cli.verify_text import stacks
 from rl_migrate.runner.verify.verification import Outcome
 
 _MOST_DIFF_LINES = 20_000
+_MOST_EDITS = 2000
 _FILES_OPEN = 10
 _STYLE = """
 :root { color-scheme: light dark; --ink: #1c2128; --paper: #fff; --faint: #59636e; --rule: #d1d9e0; --panel: #f6f8fa;
@@ -31,6 +33,7 @@ pre span { display: block; min-width: fit-content } .add { background: var(--add
 table { border-collapse: collapse; width: 100% } .hunk { color: var(--faint) }
 th, td { text-align: left; vertical-align: baseline; padding: .3rem .6rem }
 th { color: var(--faint); font-weight: 500; white-space: nowrap; padding-left: 0; width: 5rem }
+meter { width: 100% }
 figure { margin: 0 } figcaption { color: var(--faint); font-size: .9rem } summary { cursor: pointer }
 svg { width: 100%; height: auto } svg text { fill: var(--faint); font-size: 13px } svg line { stroke: var(--rule) }
 svg .old, svg .new { fill: none; stroke-linejoin: round; stroke-linecap: round }
@@ -39,8 +42,8 @@ svg .parting { stroke: var(--bad); stroke-dasharray: 4 4 }
 """
 
 
-def page(outcome: Outcome) -> str:
-    verdict = outcome.verdict
+def page(result: Result) -> str:
+    verdict = result.verdict
     tone = "good" if verdict.agrees else "bad" if verdict.blames_new else "unsure"
     parts = [
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
@@ -48,12 +51,13 @@ def page(outcome: Outcome) -> str:
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
         f"<title>rl-migrate verify: {verdict.kind}</title>\n<style>{_STYLE}</style>",
         f'<h1 class="{tone}">{verdict.kind.capitalize()}</h1>',
-        f'<p class="summary">{_text(verdict.summary[0].upper() + verdict.summary[1:])}.</p>',
+        f'<p class="summary">{_sentence(verdict.summary)}</p>',
         *(f"<p>{_text(note)}</p>" for note in verdict.notes),
-        *_setting(outcome),
-        *_difference(outcome),
-        *_curves(outcome),
-        *_code(outcome),
+        *_setting(result),
+        *_difference(result),
+        *_edits(result),
+        *_curves(result.outcome),
+        *_code(result),
         "</html>\n",
     ]
     return "\n".join(parts)
@@ -63,21 +67,26 @@ def _text(text: str) -> str:
     return html.escape(printable(text))
 
 
-def _setting(outcome: Outcome) -> Iterator[str]:
-    request = outcome.request
+def _sentence(text: str) -> str:
+    return _text(text[:1].upper() + text[1:].removesuffix(".") + ".")
+
+
+def _setting(result: Result) -> Iterator[str]:
+    request = result.outcome.request
     yield f"<table><tr><th>Script<td><code>{_text(shlex.join(request.program.words))}</code>"
-    for tree, (name, description) in zip((request.old, request.new), stacks(outcome), strict=True):
+    trees = result.prepared.old_title, request.new.resolve() if request.new == Path() else request.new
+    for tree, (name, description) in zip(trees, stacks(result.outcome), strict=True):
         yield f"<tr><th>{name.capitalize()}<td><code>{_text(str(tree))}</code>, {_text(description)}"
     steps = f"{request.steps:,} steps" if request.steps else "Until learning has been seen"
     yield f"<tr><th>Limits<td>{steps}, tolerance {request.tolerance:g}</table>"
 
 
-def _difference(outcome: Outcome) -> Iterator[str]:
-    verdict = outcome.verdict
+def _difference(result: Result) -> Iterator[str]:
+    verdict = result.verdict
     if verdict.difference:
         yield "<h2>First difference</h2>"
         yield f"<p><strong>{_text(verdict.difference.field)}</strong>, {_text(verdict.difference.moment)}</p><table>"
-        for side in difference_sides(outcome):
+        for side in result.difference_sides():
             yield f"<tr><th>{side.name.capitalize()}<td><code><strong>{_text(side.value)}</strong></code>"
             if side.place:
                 yield f'<br><code class="hunk">{_text(side.place)}</code><br><code>{_text(side.code)}</code>'
@@ -85,6 +94,22 @@ def _difference(outcome: Outcome) -> Iterator[str]:
         yield from (f"<p><strong>Possible cause.</strong> {_text(cause)}</p>" for cause in verdict.causes)
     if verdict.errors:
         yield "<h2>The end of standard error</h2>\n<pre>" + "\n".join(map(_text, verdict.errors)) + "</pre>"
+
+
+def _edits(result: Result) -> Iterator[str]:
+    if not (summary := result.edits_summary()):
+        return
+    yield f"<h2>Edits that ran</h2>\n<p>{_sentence(summary)}</p>"
+    if result.coverage.total:
+        yield f'<meter max="{result.coverage.total}" value="{len(result.coverage.ran)}"></meter>'
+    if unproved := list(result.unproved_edits(by_file=False)):
+        yield "<p>The verdict says nothing about these.</p>\n<table>"
+        for edit in unproved[:_MOST_EDITS]:
+            yield f'<tr><th>{edit.label.capitalize()}<td><code class="hunk">{_text(edit.place)}</code>'
+            yield f"<td><code>{_text(edit.code)}</code>"
+        yield "</table>"
+        if len(unproved) > _MOST_EDITS:
+            yield f"<p>{len(unproved) - _MOST_EDITS:,} more are left out.</p>"
 
 
 def _curves(outcome: Outcome) -> Iterator[str]:
@@ -103,11 +128,12 @@ def _curves(outcome: Outcome) -> Iterator[str]:
     yield f"<figure>{drawing}<figcaption>{_text(caption)}</figcaption></figure>"
 
 
-def _code(outcome: Outcome) -> Iterator[str]:
+def _code(result: Result) -> Iterator[str]:
     yield "<h2>Code diff</h2>"
-    difference, room, files = outcome.verdict.difference, _MOST_DIFF_LINES, 0
-    first = difference.new_line[0] if difference and difference.new_line else outcome.request.program.name
-    for files, (path, lines) in enumerate(changed_files(outcome.request.old, outcome.request.new, first), 1):
+    difference, room, files = result.verdict.difference, _MOST_DIFF_LINES, 0
+    first = difference.new_line[0] if difference and difference.new_line else None
+    diffs = ((file.path, file.diff()) for file in sorted(result.prepared.files, key=lambda file: file.path != first))
+    for files, (path, lines) in enumerate((pair for pair in diffs if pair[1]), 1):
         shown, room = lines[: max(room, 0)], room - len(lines)
         yield f"<details{' open' * (files <= _FILES_OPEN)}><summary><code>{_text(path)}</code></summary>"
         styles = [{"+": "add", "-": "cut", "@": "hunk"}.get(line[:1], "same") for line in shown]

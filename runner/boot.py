@@ -14,6 +14,7 @@ from pathlib import Path
 from types import ModuleType, TracebackType
 
 from rl_migrate.runner.loading import Loading
+from rl_migrate.runner.notebook_kernel import run_notebook
 from rl_migrate.runner.plan import LOG, START, VARIABLE, Plan
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.installation import activate
@@ -54,6 +55,10 @@ def main(folder: str) -> None:
             name, sys.argv[:3] = sys.argv[2], ["-m"]
             sys.path.insert(0, str(Path.cwd()))
             runpy._run_module_as_main(name)  # type: ignore[attr-defined]
+        elif (cells := loading.plan.cells) and sys.argv[1].lower().endswith(".ipynb"):
+            del sys.argv[0]
+            tree = loading.tree(os.path.realpath(sys.argv[0]), cells.text.encode())
+            run_notebook(cells, loading.plan.runs_shell, tree)
         else:
             del sys.argv[0]
             _run_script(Path(sys.argv[0]).absolute(), module, loading)

@@ -9,7 +9,9 @@ from itertools import filterfalse
 from pathlib import Path
 
 from rl_migrate.codemods.engine import run as engine
+from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.options import Options
+from rl_migrate.codemods.project.reading import is_notebook, open_document
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.codemods.rules import rules_matching
 
@@ -40,8 +42,9 @@ def source_specifiers(report: Report) -> dict[str, str]:
 
 def _seems_to_import_gym(file: Path) -> bool:
     try:
-        return _IMPORTS_GYM.search(file.read_bytes()) is not None
-    except OSError:
+        data = file.read_bytes()
+        return _IMPORTS_GYM.search(open_document(file, data).code if is_notebook(file) else data) is not None
+    except (OSError, UnreadableError):
         return False
 
 

@@ -47,6 +47,12 @@ class Program:
     """A script's path, or a module's name."""
     arguments: tuple[str, ...] = ()
     is_module: bool = False
+    runs_shell: bool = False
+    """Whether a notebook's shell lines may run."""
+
+    @property
+    def is_notebook(self) -> bool:
+        return not self.is_module and self.name.lower().endswith(".ipynb")
 
     @property
     def words(self) -> list[str]:

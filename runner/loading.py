@@ -19,7 +19,7 @@ from rl_migrate.shims._core.patches import Patches
 
 class Loading:
     def __init__(self, plan: Plan, on_fix: Callable[[notices.Notice], None]) -> None:
-        self._plan, self._on_fix = plan, on_fix
+        self.plan, self._on_fix = plan, on_fix
 
     def begin(self) -> None:
         """For the life of the process: were `uninstall` to end it, old and rewritten modules would meet."""
@@ -31,7 +31,7 @@ class Loading:
 
         def script_code(*arguments: str) -> Any:  # A spawned worker loads the main script so.
             file = os.path.abspath(arguments[-1])  # noqa: PTH100
-            if os.path.realpath(file) not in self._plan.rewrites:
+            if os.path.realpath(file) not in self.plan.rewrites:
                 return from_file(*arguments)
             return (self.code(file), arguments[-1]) if len(arguments) > 1 else self.code(file)
 
@@ -40,20 +40,25 @@ class Loading:
         patches.when_imported("_pytest.assertion.rewrite", lambda module: self._join_pytest(patches, module))
 
     def owns(self, file: str, module: str = "") -> bool:
-        return os.path.realpath(file) in self._plan.rewrites or any(
-            each.covers(module, file) for each in self._plan.scopes
+        return os.path.realpath(file) in self.plan.rewrites or any(
+            each.covers(module, file) for each in self.plan.scopes
         )
 
     def changes(self, file: str) -> bool:
-        rewrite = self._plan.rewrites.get(os.path.realpath(file))
+        rewrite = self.plan.rewrites.get(os.path.realpath(file))
         return rewrite is not None and rewrite.after is not None
 
     def code(self, file: str) -> CodeType:
-        return compile(self._source(file), file, "exec", dont_inherit=True)
+        return compile(self._source(file, Path(file).read_bytes()), file, "exec", dont_inherit=True)
 
-    def _source(self, file: str) -> ast.Module | bytes:
-        real, data = os.path.realpath(file), Path(file).read_bytes()
-        rewrite = self._plan.rewrites.get(real)
+    def tree(self, file: str, data: bytes) -> ast.Module:
+        """`data` is the file's code."""
+        source = self._source(file, data)
+        return source if isinstance(source, ast.Module) else ast.parse(source, file)
+
+    def _source(self, file: str, data: bytes) -> ast.Module | bytes:
+        real = os.path.realpath(file)
+        rewrite = self.plan.rewrites.get(real)
         if rewrite is None or rewrite.before not in (None, data):  # It was edited while the program ran.
             legacy.set_rewritten(real, None)
             return data
@@ -73,8 +78,7 @@ class Loading:
         def compiled(file: Path, config: object) -> Any:
             if not self.owns(str(file)):
                 return rewrite_test(file, config)
-            source = self._source(str(file))
-            tree = source if isinstance(source, ast.Module) else ast.parse(source, str(file))
+            tree = self.tree(str(file), file.read_bytes())
             pytest.rewrite_asserts(tree, file.read_bytes(), str(file), config)
             return file.stat(), compile(tree, str(file), "exec", dont_inherit=True)
 

@@ -13,7 +13,7 @@ from packaging.version import Version
 from rl_migrate.codemods.engine import run as engine
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.options import Options
-from rl_migrate.codemods.project.document import python_document
+from rl_migrate.codemods.project.reading import open_module
 from rl_migrate.codemods.project.syntax import parse
 from rl_migrate.codemods.report import Report
 
@@ -31,8 +31,9 @@ def step_misfits(paths: Sequence[Path], files: Sequence[Path], options: Options,
     # Only the rule can tell a gym env from a vector env of another library, or from an adapter of the project's.
     for finding in engine.run(paths, replace(options, select=("gym-step",), ignore=()), write=False).findings:
         if finding.kind == "fix" and (os.path.realpath(finding.path), finding.line) in unpacking:
+            line = f"cell {finding.cell}:{finding.cell_line}" if finding.cell else finding.line
             yield (
-                f"{finding.path}:{finding.line} takes four values from `step`, but gym {gym.source} "
+                f"{finding.path}:{line} takes four values from `step`, but gym {gym.source} "
                 f"({gym.source_reason}) gives five. If the code was written for an older gym, name that release, "
                 "as in `--from gym==0.25`."
             )
@@ -42,7 +43,10 @@ def step_misfits(paths: Sequence[Path], files: Sequence[Path], options: Options,
 def _four_value_lines(file: Path) -> Iterator[int]:
     try:
         code = file.read_bytes()
-        nodes = ast.walk(parse(python_document(code))) if b"step" in code else ()
+        if b"step" not in code:
+            return
+        document = open_module(file, code)
+        nodes = ast.walk(parse(document))
     except (OSError, UnreadableError):
         return
     for node in nodes:
@@ -51,4 +55,4 @@ def _four_value_lines(file: Path) -> Iterator[int]:
                 targets=[ast.Tuple(elts=targets) | ast.List(elts=targets)],
                 value=ast.Call(func=ast.Attribute(attr="step") as method),
             ) if len(targets) == 4 and ast.Starred not in map(type, targets):
-                yield method.lineno
+                yield document.locate(document.span(method)[0]).line

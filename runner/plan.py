@@ -6,6 +6,7 @@ import pickle
 from dataclasses import dataclass
 from pathlib import Path
 
+from rl_migrate.runner.notebook_kernel import Cells
 from rl_migrate.shims._core.legacy import Scope
 from rl_migrate.shims._core.notices import Notice
 
@@ -35,6 +36,9 @@ class Plan:
     rewrites: dict[str, Rewrite]
     """By real path."""
     notes: tuple[str, ...] = ()
+    cells: Cells | None = None
+    """If the program is a notebook. Its rewrite is that of this text."""
+    runs_shell: bool = False
 
     def save(self, folder: Path) -> None:
         (folder / _FILE).write_bytes(pickle.dumps((_FORMAT, self)))

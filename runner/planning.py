@@ -20,13 +20,15 @@ from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.options import Options
 from rl_migrate.codemods.project import roots
 from rl_migrate.codemods.project.discovery import discover
+from rl_migrate.codemods.project.reading import is_notebook
 from rl_migrate.codemods.project.settings import read_settings
-from rl_migrate.codemods.report import Finding, Report
+from rl_migrate.codemods.report import Change, Finding, Report
 from rl_migrate.compat.installed import installed_version
 from rl_migrate.compat.pins.folders import INSTALL_FOLDERS, is_common_ground
 from rl_migrate.runner.examining import examine, source_specifiers
 from rl_migrate.runner.launching import Program
 from rl_migrate.runner.misfits import step_misfits
+from rl_migrate.runner.notebook_script import notebook_script, read_notebook
 from rl_migrate.runner.plan import Plan, Rewrite
 from rl_migrate.shims._core.installation import import_names
 from rl_migrate.shims._core.legacy import Scope, declared_source
@@ -50,6 +52,7 @@ def make_plan(
     """Of the options, `source` and `unsafe_fixes` matter most. The target is what is installed."""
     script = None if program.is_module else Path(program.name)
     root = roots.find_root(script or Path.cwd())
+    notebook = read_notebook(Path(program.name)) if program.is_notebook else None
     try:
         names = import_names(packages)
     except ValueError as error:
@@ -59,7 +62,7 @@ def make_plan(
     options = replace(options, target=tuple(_installed_targets()), ignore=(*options.ignore, *_NEEDLESS))
     options = replace(options, writes_todos=False, modernizes=False)
     scope = Scope(root, origin=str(script.absolute()) if script else None)
-    project = _part(scope, _project_paths(root, script), options, progress)
+    project = _part(scope, _project_paths(root, script), options, progress, script if notebook else None)
     parts = [project]
     for name, paths in places.items():
         scope = Scope(None, (name,))
@@ -67,11 +70,12 @@ def make_plan(
         parts.append(_part(scope, paths, replace(options, source=(*inherited, *options.source)), progress))
     rewrites = {file: rewrite for part in parts for file, rewrite in part.rewrites.items()}
     notes = tuple(note for part in parts for note in part.notes)
-    return Plan(tuple(part.scope for part in parts), rewrites, notes=notes)
+    cells = notebook.cells if notebook else None
+    return Plan(tuple(part.scope for part in parts), rewrites, notes, cells, program.runs_shell)
 
 
 def _project_paths(root: Path, script: Path | None) -> list[Path]:
-    own = [script] if script and (script.suffix == ".py" or _has_shebang(script)) else []
+    own = [script] if script and (script.suffix == ".py" or is_notebook(script) or _has_shebang(script)) else []
     if is_common_ground(root) or root.name in INSTALL_FOLDERS:  # Its folders are unrelated.
         return [*own, *([] if root.name in INSTALL_FOLDERS else filter(Path.is_file, root.glob("*.py")))]
     return [root, *own]
@@ -109,33 +113,55 @@ def _inherited(project: Scope, package: Scope) -> Iterator[str]:
             yield f"{library}=={theirs.exact or theirs.releases[0]}"
 
 
-def _part(scope: Scope, paths: list[Path], options: Options, progress: engine.Progress | None) -> _Part:
+def _part(
+    scope: Scope, paths: list[Path], options: Options, progress: engine.Progress | None, notebook: Path | None = None
+) -> _Part:
     if not paths:
         migrate_source("", source=options.source)  # Refuses a wrong --from, as a run on files would.
         return _Part(replace(scope, releases=_stated(options)), {}, ())
     root = roots.find_root(paths[0])
-    files = [each for each in discover(paths, root, read_settings(root).options.exclude).targets if _is_module(each)]
+    targets = discover(paths, root, read_settings(root).options.exclude).targets
+    files = [file for file in targets if _is_module(file) or (notebook and file == notebook.resolve())]
     report = examine(paths, files, options, progress)
     changes = {str(change.file): change for change in report.changes}
     findings: dict[str, list[Finding]] = {}
     for finding in report.findings:
         findings.setdefault(os.path.realpath(finding.path), []).append(finding)
-    rewrites = {}
-    for file in map(str, files):
+    rewrites: dict[str, Rewrite] = {}
+    for file in map(str, sorted(files, key=is_notebook)):  # What a cell writes replaces the module on disk.
         change, found = changes.get(file), findings.get(file, [])
-        rewrites[file] = Rewrite(
-            change.before if change else None,
-            change.after if change else None,
-            tuple(Notice(file, each.line, each.rule, each.message, True) for each in found if each.fixed),
-            tuple(
-                _open(file, each) for each in found if not each.fixed or (each.differs and each.rule != "torch-load")
-            ),
-        )
+        if is_notebook(Path(file)):
+            rewrites |= _notebook_rewrites(Path(file), change, found)
+        else:
+            rewrites[file] = _rewrite(file, change.before if change else None, change.after if change else None, found)
     # A file on which a rule failed is left to the shims alone.
     failed = {os.path.realpath(failure.partition(": ")[0]) for failure in report.failures} - changes.keys()
     rewrites = {file: rewrite for file, rewrite in rewrites.items() if file not in failed}
     notes = (*report.failures, *step_misfits(paths, files, options, report))
     return _Part(replace(scope, releases={**_chosen(scope, report), **_stated(options)}), rewrites, notes)
+
+
+def _rewrite(file: str, before: bytes | None, after: bytes | None, findings: Sequence[Finding]) -> Rewrite:
+    fixed = tuple(Notice(file, found.line, found.rule, found.message, True) for found in findings if found.fixed)
+    left = (found for found in findings if not found.fixed or (found.differs and found.rule != "torch-load"))
+    return Rewrite(before, after, fixed, tuple(_open(file, found) for found in left))
+
+
+def _notebook_rewrites(file: Path, change: Change | None, findings: Sequence[Finding]) -> dict[str, Rewrite]:
+    """Of the notebook's script, and of the modules that its cells write."""
+    before = read_notebook(file)
+    after = notebook_script(change.after) if change else before
+    starts = {number: start for start, number in before.cells.starts}
+    findings = [
+        replace(found, line=starts[found.cell] + (found.cell_line or 1)) for found in findings if found.cell in starts
+    ]
+    texts = {str(file): (before.cells.text, after.cells.text)}
+    for name in before.written.keys() & after.written.keys():
+        texts[os.path.realpath(file.parent / name)] = before.written[name].text, after.written[name].text
+    return {
+        path: _rewrite(path, old.encode(), None if new == old else new.encode(), findings if path == str(file) else ())
+        for path, (old, new) in texts.items()
+    }
 
 
 def _is_module(file: Path) -> bool:

@@ -44,7 +44,8 @@ def test_cleanrl(verify, gym_023, tmp_path, monkeypatch, figure):
     monkeypatch.setenv("PYTHONPATH", str(store.overlay("tensorboard")), prepend=os.pathsep)
     migration = migrate("cleanrl", tmp_path)
     old = shutil.copytree(migration.original, tmp_path / "old")
-    status, output = verify(old, migration.folder, gym_023, "--steps", "5000", "--timeout", "900", "--", *PPO)
+    flags = "--old-pythonpath", str(store.overlay("tensorboard")), "--steps", "5000", "--timeout", "900"
+    status, output = verify(old, migration.folder, gym_023, *flags, "--", *PPO)
     figure(f"cleanrl: {output.splitlines()[0]}")
     assert status == 0, output
     assert re.match(r"(identical|equal): .*5,000 env steps, 624 optimizer steps", output)

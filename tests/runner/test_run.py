@@ -167,7 +167,7 @@ def test_a_signal_gives_the_status_that_a_shell_would(run):
         (["--from", "gym", "main.py"], "'gym' is not a package with a version"),
         (["--package", "absent", "main.py"], "no Python package is imported as 'absent'"),
         (["--pakage", "main.py"], "did you mean --package?"),
-        (["a.ipynb"], "in a notebook"),
+        (["a.ipynb"], "a.ipynb: No such file"),
     ],
 )
 def test_a_wrong_call_starts_nothing(run, arguments, message):

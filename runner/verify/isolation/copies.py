@@ -21,7 +21,7 @@ from rl_migrate.runner.verify.isolation.scratch import remove
 SMALL_BYTES = 1_000_000
 _NOTED_BYTES = 1_000_000_000
 _SPARE_BYTES = 100_000_000
-_TEXT_SUFFIXES = (".cfg", ".env", ".gin", ".ini", ".json", ".py", ".pyw", ".sh", ".toml", ".yaml", ".yml")
+_TEXT_SUFFIXES = (".cfg", ".env", ".gin", ".ini", ".ipynb", ".json", ".py", ".pyw", ".sh", ".toml", ".yaml", ".yml")
 _PATH = r"""(?:(?<![\w./~$}})*\]-])|(?<=://))(?:{roots}|~|[A-Za-z]:(?=[/\\])|/(?=[\w.]))[^\s"'`,:;=()<>|&\\]*"""
 
 
@@ -134,7 +134,8 @@ class Copies(Isolation):
 
     def _finish(self, file: Path) -> None:
         copy, status = self.place(file), self._originals[file]
-        if status.st_size <= SMALL_BYTES and file.name.lower().endswith(_TEXT_SUFFIXES):
+        is_read = status.st_size <= SMALL_BYTES or file.suffix == ".ipynb"  # Its outputs make a notebook large.
+        if is_read and file.name.lower().endswith(_TEXT_SUFFIXES):
             text = copy.read_bytes().decode("utf-8", "surrogateescape")
             if (redirected := self._redirected(text)) != text:
                 copy.write_bytes(redirected.encode("utf-8", "surrogateescape"))

@@ -43,7 +43,7 @@ class Trees:
             new = old.replace(*new)
         for name, text in (("old", old), ("new", textwrap.dedent(new or old).lstrip("\n"))):
             Path(name).mkdir(exist_ok=True)
-            Path(name, "setup.cfg").touch()
+            Path(name, "setup.cfg").write_text(f"# {name}\n")  # The same tree on both sides is refused.
             Path(name, "walk.py").write_text(WALK, "utf-8")
             Path(name, "main.py").write_text(text, "utf-8")
         return self
