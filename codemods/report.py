@@ -51,6 +51,8 @@ class Change:
     before: bytes
     after: bytes
     encoding: str = "utf-8"
+    is_new: bool = False
+    """The run makes the file, and `before` is empty."""
 
 
 @dataclass(frozen=True)

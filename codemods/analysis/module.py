@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from rl_migrate.codemods.analysis.comments import comments_on
+from rl_migrate.codemods.analysis.copies import take_out_copies
 from rl_migrate.codemods.analysis.quoted import index_quoted_types
 from rl_migrate.codemods.analysis.scopes import Binding, Index, Scope
 from rl_migrate.codemods.project.document import WORD, Document
@@ -46,6 +47,7 @@ class Module:
         self.document = document
         self.span = document.span
         self.tree = parse(document)
+        self.copies = take_out_copies(self.tree, document)
         self.index = Index(self.tree)
         self.parent: Callable[[ast.AST], ast.AST] = self.index.parents.__getitem__
         self.quoted = index_quoted_types(self)
@@ -209,6 +211,7 @@ class Module:
     def unseen_uses(self) -> frozenset[str]:
         """Words in text that may run, but that no rule edits: magics, doctests, strings for `eval`."""
         words = set(WORD.findall(self.document.passed_over)) | self.quoted.unplaced_words
+        words |= self.copies.reads & self.index.top.bindings.keys()
         for node, text in self.strings:
             if ">>>" in text:
                 lines = _DOCTEST_LINE.findall(text)
@@ -227,4 +230,6 @@ class Module:
 
     @cached_property
     def _before_alias(self) -> dict[str, str]:
-        return {alias.asname: alias.name.rpartition(".")[2] for alias in self.all(ast.alias) if alias.asname}
+        paths = {alias.asname: alias.name for alias in self.all(ast.alias) if alias.asname}
+        paths.update({vars(node)["name"]: path for node, path in self.copies.paths.items()})
+        return {name: path.rpartition(".")[2] for name, path in paths.items()}

@@ -125,7 +125,7 @@ class Names:
     def origins_of(self, module: Module, binding: Binding, name: str) -> set[Origin]:
         alias = binding.node
         if not isinstance(alias, ast.alias):
-            return {Defined(module, binding)}
+            return {External(module.copies.paths[alias]) if alias in module.copies.paths else Defined(module, binding)}
         if self._following:  # In a circle of imports, the answer depends on the way that led here.
             return self._follow(module, binding, alias, name)
         if (binding, name) not in self._imported:

@@ -49,6 +49,13 @@ class Project:
         self._packages: dict[Path, Path | None] = {}
         self._found: dict[tuple[Path, str, str], Path | None] = {}
 
+    def with_contents(self, contents: Mapping[Path, bytes]) -> Project:
+        """The project after an edit. Files that it leaves alone are not read or parsed again."""
+        edited = Project(self.root, self.files, {**self.given, **contents})
+        edited._documents = {file: found for file, found in self._documents.items() if file not in contents}
+        edited._modules = {file: found for file, found in self._modules.items() if file not in contents}
+        return edited
+
     def read(self, file: Path) -> bytes:
         try:
             return self.given[file] if file in self.given else read_source(file)

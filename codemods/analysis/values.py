@@ -331,7 +331,7 @@ class Values:
             return self.assigned(module, node)
         if type(node) is ast.arg:
             return self.narrowed(self.functions.parameter(module, node), module, node.annotation)
-        if type(node) is ast.alias:
+        if type(node) is ast.alias or node in module.copies.paths:
             return self._from_origins(self.names.origins_of(module, binding, binding.name))
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
             return [Function(module, node)]

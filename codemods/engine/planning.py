@@ -17,6 +17,7 @@ from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.dependencies.subprojects import folder_of, with_python
 from rl_migrate.codemods.engine import cache
 from rl_migrate.codemods.engine.examiner import Examiner
+from rl_migrate.codemods.engine.helpers.copying import with_helpers_copied
 from rl_migrate.codemods.engine.notebooks import Scripts
 from rl_migrate.codemods.engine.outcome import Outcome, Terms
 from rl_migrate.codemods.engine.partial_runs import ends_left_out
@@ -50,6 +51,7 @@ class Partition:
     """By subproject, the Python that its raised pins need."""
     modernizes: bool = True
     keeps_gym: bool = False
+    copies_helpers: bool = True
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,8 @@ def _computed(partition: Partition, step: Callable[[int, int], None]) -> Plan:
         results = with_ties_held(examiner, names.project, partition.targets, results)
         by_file = {file: outcome for (file, _), outcome in zip(partition.targets, results, strict=True)}
         ends = list(ends_left_out(names.project, by_file, lambda file: examiner.examine(file, "")))
+        if partition.copies_helpers:
+            by_file = with_helpers_copied(project, by_file, versions[partition.root])
         by_file = scripts.merged(by_file)
     covered = frozenset(file for file, outcome in by_file.items() if outcome.is_covered)
     return Plan(replace(_report(list(by_file.values()), ends), versions=tuple(choices)), versions, covered)
@@ -140,7 +144,7 @@ def _report(results: Sequence[Outcome], more: Sequence[Finding]) -> Report:
         findings=(*(finding for outcome in results for finding in outcome.findings), *more),
         changes=tuple(outcome.change for outcome in results if outcome.change),
         versions=(),
-        files=len(results),
+        files=sum(not (outcome.change and outcome.change.is_new) for outcome in results),
         failures=tuple(failure for outcome in results for failure in outcome.failures),
         unchecked=tuple(site for outcome in results for site in outcome.unchecked),
     )

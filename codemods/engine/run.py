@@ -131,6 +131,7 @@ def _partitions(part: _Part, options: Options, given: Mapping[Path, bytes], *, c
         cache_key=key_of_project(part.root, part.found.context) if cache else None,
         modernizes=options.modernizes,
         keeps_gym=options.keeps_gym,
+        copies_helpers=options.writes_todos,
     )
     cut = partitions(part.root, part.found.context, part.found.targets)
     return [replace(whole, files=files, targets=[(each, label_of(each)) for each in own]) for files, own in cut]

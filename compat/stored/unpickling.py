@@ -20,7 +20,7 @@ import torch
 from torch._weights_only_unpickler import _get_allowed_globals
 
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.checkpoints import allow_list
+from rl_migrate.compat.runtime.checkpoints import checkpoint_types
 from rl_migrate.compat.stored.devices import is_absent
 from rl_migrate.compat.stored.reading import Reading
 from rl_migrate.compat.stored.records import Record, stand_in
@@ -152,7 +152,10 @@ def _allowed() -> dict[str, Any]:
     buffered = numpy.empty(0).__reduce_ex__(5)[0]  # How protocol 5 writes an array.
     more = [(buffered, f"numpy.{core}.numeric._frombuffer") for core in ("core", "_core")]
     more.append((collections.OrderedDict, "typing.OrderedDict"))  # The first VecNorm called the alias.
-    return {**_get_allowed_globals(), **_by_name((*allow_list(), collections.defaultdict, collections.deque, *more))}
+    return {
+        **_get_allowed_globals(),
+        **_by_name((*checkpoint_types(), collections.defaultdict, collections.deque, *more)),
+    }
 
 
 def _by_name(allowed: tuple[Any, ...]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from typing import Any, Protocol, runtime_checkable
 
-from rl_migrate.compat.gym.old_infos import share_of
+from rl_migrate.compat.runtime.vectors import info_at
 from rl_migrate.shims.gym._core import Env, Wrapper
 from rl_migrate.shims.gym._steps import five, four
 
@@ -67,4 +67,4 @@ class VectorListInfo(Wrapper):
         return self._in_own_form(self._listed(self.env.step(action)))
 
     def _listed(self, result: Any) -> Any:
-        return *result[:-1], [share_of(result[-1], at) for at in range(self.num_envs)]
+        return *result[:-1], [info_at(result[-1], at) for at in range(self.num_envs)]

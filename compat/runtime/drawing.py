@@ -1,29 +1,29 @@
 """gym's `render(mode)` on a gymnasium env."""
 
-from __future__ import annotations
-
 import inspect
 from typing import Any
 
 import gymnasium
 import numpy as np
 
-from rl_migrate.compat.gym.layers import layers_of
+from rl_migrate.compat.runtime.layers import layers_of
 
 
 def render_as(env: Any, /, *args: Any, **kwargs: Any) -> Any:
     """gym's `env.render(mode)`: one frame in this mode, without making every step draw one."""
     if not isinstance(env, gymnasium.Env):
         return env.render(*args, **kwargs)
-    base = env.unwrapped
+    base: Any = env.unwrapped
     # gymnasium's own wrappers take no arguments, and refuse a frame before the first reset.
-    own = (each for each in layers_of(env) if not type(each).render.__module__.startswith("gymnasium."))
+    own = (layer for layer in layers_of(env) if not type(layer).render.__module__.startswith("gymnasium."))
     drawer: Any = next(own, base)
     takes = inspect.getfullargspec(drawer.render)
     has_own_default = drawer is env and len(takes.args) > 1
     # In gym, a wrapper handed the mode on by position, and "human" if it got none.
     mode, *rest = args or [kwargs.pop("mode", None if has_own_default else "human")]
-    _place_on_board(base)
+    # gym's tabular envs stood on a start state as soon as they were made.
+    if hasattr(base, "initial_state_distrib") and not hasattr(base, "s"):
+        base.s, base.lastaction = int(np.argmax(base.initial_state_distrib)), None
     before, base.render_mode = base.render_mode, mode
     try:
         if mode is None:
@@ -35,9 +35,3 @@ def render_as(env: Any, /, *args: Any, **kwargs: Any) -> Any:
         return drawer.render(mode=mode, **kwargs) if takes_mode else drawer.render(**kwargs)
     finally:
         base.render_mode = before
-
-
-def _place_on_board(base: Any) -> None:
-    """gym's tabular envs stood on a start state from the moment they were made, and could be drawn there."""
-    if hasattr(base, "initial_state_distrib") and not hasattr(base, "s"):
-        base.s, base.lastaction = int(np.argmax(base.initial_state_distrib)), None

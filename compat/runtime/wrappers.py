@@ -1,21 +1,29 @@
-"""gymnasium wrappers that keep account of episodes as gym's did."""
+"""gymnasium wrappers that end episodes, and keep account of them, as gym's did."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import gymnasium
 
-from rl_migrate.compat.gym.drawing import render_as
-from rl_migrate.compat.gym.vector_infos import Info
+from rl_migrate.compat.runtime.drawing import render_as
+
+
+class AutoResetWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """Resets in the step that ends an episode. gymnasium's `Autoreset` waits for the next one."""
+
+    def step(self, action: Any) -> Any:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        if terminated or truncated:
+            ended = {"final_observation": observation, "final_info": info}
+            observation, info = self.env.reset()
+            info = {**info, **ended}
+        return observation, reward, terminated, truncated, info
 
 
 class DropEpisodeInfo(gymnasium.Wrapper[Any, Any, Any, Any]):
     """Goes inside a `RecordEpisodeStatistics`. gym's replaced an `info["episode"]`, and gymnasium's fails on one."""
 
-    def step(self, action: Any) -> tuple[Any, Any, bool, bool, Info]:
+    def step(self, action: Any) -> Any:
         observation, reward, terminated, truncated, info = self.env.step(action)
         if terminated or truncated:
             info = {key: value for key, value in info.items() if key != "episode"}
@@ -27,23 +35,23 @@ class EpisodeRecorder(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def __init__(
         self,
-        env: gymnasium.Env[Any, Any],
-        directory: str | Path,
-        video_callable: Callable[[int], bool] | Literal[False] | None = None,
+        env: Any,
+        directory: Any,
+        video_callable: Any = None,
         *_positional: Any,
         **_keywords: Any,
     ) -> None:
         super().__init__(env)
         self.directory, self.episode_id = str(Path(directory).absolute()), 0
         self.video_callable = _on_cubes if video_callable is None else video_callable
-        self._returns: list[float] = []
-        self._lengths: list[int] = []
-        self._frames: list[Any] = []
+        self._returns: Any = []
+        self._lengths: Any = []
+        self._frames: Any = []
         self._return: Any = 0
         self._length = self._steps = 0
         Path(directory).mkdir(parents=True, exist_ok=True)
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
+    def reset(self, *, seed: Any = None, options: Any = None) -> Any:
         self._save_video()
         result = self.env.reset(seed=seed, options=options)
         self._return = self._length = 0
@@ -53,7 +61,7 @@ class EpisodeRecorder(gymnasium.Wrapper[Any, Any, Any, Any]):
         self.episode_id += 1
         return result
 
-    def step(self, action: Any) -> tuple[Any, Any, bool, bool, Info]:
+    def step(self, action: Any) -> Any:
         observation, reward, terminated, truncated, info = self.env.step(action)
         self._return, self._length, self._steps = self._return + reward, self._length + 1, self._steps + 1
         if self._frames:
@@ -68,17 +76,17 @@ class EpisodeRecorder(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._save_video()
         self.env.close()
 
-    def get_episode_rewards(self) -> list[float]:
+    def get_episode_rewards(self) -> Any:
         return self._returns
 
-    def get_episode_lengths(self) -> list[int]:
+    def get_episode_lengths(self) -> Any:
         return self._lengths
 
     def get_total_steps(self) -> int:
         return self._steps
 
     def _save_video(self) -> None:
-        frames, self._frames = [each for each in self._frames if each is not None], []
+        frames, self._frames = [frame for frame in self._frames if frame is not None], []
         if frames:
             from gymnasium.utils.save_video import save_video  # It needs moviepy.
 

@@ -1,0 +1,45 @@
+"""The helpers that a run has copied into a module. They count as a library's, and no rule sees their code."""
+
+from __future__ import annotations
+
+import ast
+import re
+from dataclasses import dataclass, field
+
+from rl_migrate.codemods.project.document import Document
+
+GYM_HELPERS = "rl_migrate.compat.legacy_gym"
+TORCH_HELPERS = "rl_migrate.compat.checkpoints"
+LABELS = {GYM_HELPERS: "gym", TORCH_HELPERS: "torch"}
+_START = "# Copied by rl-migrate"
+_MARK = re.compile(_START.encode() + rb" \((gym|torch) helper (\w+)\)")
+
+
+def mark(path: str) -> str:
+    """The comment above a copy. It keeps the helper's name, which the copy may have had to change."""
+    owner, _, name = path.rpartition(".")
+    return f"{_START} ({LABELS[owner]} helper {name})."
+
+
+@dataclass
+class Copies:
+    paths: dict[ast.AST, str] = field(default_factory=dict)
+    """Of each definition, in rl-migrate."""
+    reads: set[str] = field(default_factory=set)
+    """The names that their code reads."""
+
+
+def take_out_copies(tree: ast.Module, document: Document) -> Copies:
+    """Empties their definitions in the tree."""
+    copies, owners = Copies(), {label.encode(): owner for owner, label in LABELS.items()}
+    marks = {document.line_of(match.start()) + 1: match for match in _MARK.finditer(document.code)}
+    for node in tree.body if marks else ():
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and (match := marks.get(node.lineno)):
+            copies.paths[node] = f"{owners[match[1]]}.{match[2].decode()}"
+            copies.reads.update(name.id for name in ast.walk(node) if isinstance(name, ast.Name))
+            node.body = [ast.copy_location(ast.Pass(), node.body[-1])]
+            if isinstance(node, ast.ClassDef):
+                node.bases = []
+            else:
+                node.args, node.returns = ast.arguments([], [], None, [], [], None, []), None
+    return copies

@@ -1,0 +1,101 @@
+"""Decides where each helper goes: into the one file that uses it, or into a module that several files share."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from rl_migrate.codemods.analysis.copies import LABELS
+from rl_migrate.codemods.analysis.exports import Exports
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.analysis.project import Project
+from rl_migrate.codemods.analysis.values import Values
+from rl_migrate.codemods.dependencies.releases import Versions
+from rl_migrate.codemods.editing.import_text import new_statement
+from rl_migrate.codemods.engine.helpers.homes import Home, homes_of
+from rl_migrate.codemods.engine.helpers.importer import Importer, NotCopiedError
+from rl_migrate.codemods.engine.helpers.sources import helpers_for
+from rl_migrate.codemods.engine.outcome import Outcome
+from rl_migrate.codemods.project.ignores import Ignores
+from rl_migrate.codemods.project.labels import label_of
+from rl_migrate.codemods.report import Change
+from rl_migrate.codemods.rules.base import Context
+
+
+def with_helpers_copied(project: Project, outcomes: Mapping[Path, Outcome], versions: Versions) -> dict[Path, Outcome]:
+    """A file that imported rl-migrate before the run goes on doing so."""
+    copied = dict(outcomes)
+    for owner, label in LABELS.items():
+        word = owner.rpartition(".")[2].encode()
+        changes = {file: outcome.change for file, outcome in copied.items() if outcome.change}
+        users = [file for file, change in changes.items() if b"rl_migrate" in change.after and word in change.after]
+        if users := [file for file in users if "rl_migrate" not in project.words(file)]:
+            after = project.with_contents({file: change.after for file, change in changes.items()})
+            _Copying(after, copied, versions, owner, f"{label}_compat").run(users)
+    return copied
+
+
+class _Copying:
+    def __init__(
+        self, project: Project, outcomes: dict[Path, Outcome], versions: Versions, owner: str, name: str
+    ) -> None:
+        self._names, self._outcomes, self._versions = Names(project), outcomes, versions
+        self._owner, self._name = owner, name
+
+    def run(self, files: list[Path]) -> None:
+        by_folder: dict[Path | None, list[tuple[Importer, Home | None]]] = defaultdict(list)
+        for file in files:
+            importer = self._importer(self._names, file)
+            home = next(iter(homes_of(self._names, importer.module, importer.early_imports)), None)
+            by_folder[home.folder if home else None].append((importer, home))
+        for folder, users in by_folder.items():
+            is_shared = folder is not None and self._share(folder, [importer for importer, _ in users])
+            for importer, home in users:
+                edited = partial(importer.with_import, home, self._name) if is_shared and home else importer.with_copies
+                self._change(importer.module.file, edited)
+
+    def _share(self, folder: Path, users: list[Importer]) -> bool:
+        """Whether the folder has a module with all that they need, or now gets one."""
+        project, file = self._names.project, folder / f"{self._name}.py"
+        wanted = {name for importer in users for name in importer.wanted}
+        if module := project.module_at(folder / self._name):
+            present = {vars(node)["name"] for node in module.copies.paths}
+            if not present or (not wanted <= present and file not in self._outcomes):
+                return False
+            return wanted <= present or self._fill(self._names, file, wanted)
+        is_inside = any(importer.module.file.is_relative_to(folder) for importer in users)
+        if len(users) < 2 or not is_inside or os.path.lexists(file) or project.has_any(self._name):
+            return False
+        imports = {wanted for helper in helpers_for(wanted) for wanted in helper.imports.values()}
+        lines = sorted(
+            (new_statement([wanted], "", "\n") for wanted in imports), key=lambda line: (line[0] == "f", line)
+        )
+        start = f'"""What {LABELS[self._owner]} did in earlier releases, for the code that relies on it."""\n\n'
+        empty = (start + "".join(f"{line}\n" for line in lines)).encode()
+        self._outcomes[file] = Outcome(change=Change(label_of(file), file, b"", empty, is_new=True))
+        return self._fill(Names(Project(project.root, [file], {file: empty})), file, wanted)
+
+    def _fill(self, names: Names, file: Path, wanted: set[str]) -> bool:
+        return self._change(file, partial(self._importer(names, file).with_copies, wanted))
+
+    def _importer(self, names: Names, file: Path) -> Importer:
+        module = names.project.load(file)
+        assert isinstance(module, Module)
+        ignores = Ignores(module.document, ())
+        context = Context(module, names, names.shared(Exports), names.shared(Values), self._versions, ignores)
+        return Importer(context, self._owner)
+
+    def _change(self, file: Path, edited: Callable[[], bytes]) -> bool:
+        """A file that cannot be edited keeps its import, which works and which the report names."""
+        outcome = self._outcomes[file]
+        change = outcome.change or Change(label_of(file), file, self._names.project.read(file), b"")
+        try:
+            self._outcomes[file] = replace(outcome, change=replace(change, after=edited()))
+        except NotCopiedError:
+            return False
+        return True

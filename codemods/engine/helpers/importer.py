@@ -1,0 +1,180 @@
+"""One file that imports helpers from rl-migrate, and the two ways to give it them otherwise."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+import sys
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from rl_migrate.codemods.analysis.copies import mark
+from rl_migrate.codemods.analysis.module import Module, root_of
+from rl_migrate.codemods.analysis.names import BUILTINS
+from rl_migrate.codemods.editing.applying import Editor
+from rl_migrate.codemods.editing.edits import Edit, Fix, Import
+from rl_migrate.codemods.editing.imports import ImportNode, import_edits
+from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.engine.helpers.homes import Home
+from rl_migrate.codemods.engine.helpers.sources import Helper, helpers_for, is_helper
+from rl_migrate.codemods.rules._shared.spelling import imported_paths, is_free, is_shadowed
+from rl_migrate.codemods.rules.base import Context
+
+# A star import of numpy or pylab replaces these.
+_NUMPYS_BUILTINS = {"abs", "all", "any", "bool", "max", "min", "round", "sum"}
+
+
+class Importer:
+    def __init__(self, context: Context, owner: str) -> None:
+        """`owner` is the module of rl-migrate that has the helpers."""
+        self.module, self._context, self._owner = context.module, context, owner
+        module, paths = context.module, imported_paths(context)
+        self._imports = [binding for binding, path in paths.items() if f"{path}.".startswith(f"{owner}.")]
+        self._locals: dict[str, str] = {}
+        for binding in self._imports:
+            if is_helper(name := paths[binding].rpartition(".")[2]) and binding.scope is module.index.top:
+                self._locals.setdefault(name, binding.name)
+        self._uses: dict[ast.expr, str] = {}
+        reads = [read for binding in self._imports for read in context.names.uses(module, binding)]
+        self._has_other_uses = False in [self._note_use(read) for read in reads]
+        self.wanted = {*self._locals, *self._uses.values()}
+        self._needs: list[tuple[Import, ast.stmt | None]] = []
+        self._taken = set(self._locals.values())
+        self._early = _before_reads(module, {module.text(root_of(use)) for use in self._uses})
+        self.early_imports = [statement for statement in self._early if isinstance(statement, ImportNode)]
+
+    def _note_use(self, node: ast.AST) -> bool:
+        while isinstance(node, ast.Name | ast.Attribute):
+            owner, _, name = (self._context.names.path(self.module, node) or "").rpartition(".")
+            if owner == self._owner and is_helper(name):
+                self._uses[node] = name
+                return True
+            node = self.module.parent(node)
+        return False
+
+    def with_import(self, home: Home, name: str) -> bytes:
+        """The file, with an import from the project's module of that name."""
+        anchor = home.anchor or next(reversed(self.early_imports), None)
+        for helper in sorted(self.wanted):
+            if not self._is_present(helper):
+                local = self._local(helper)
+                self._needs.append((Import(home.prefix + name, helper, None if local == helper else local), anchor))
+        return self._with_new_imports()
+
+    def with_copies(self, more: Iterable[str] = ()) -> bytes:
+        """The file, with the helpers that it uses, and `more`, defined in it."""
+        self.wanted.update(more)
+        present = {helper.name for helper in helpers_for(self.wanted) if self._is_present(helper.name)}
+        helpers = helpers_for(self.wanted, present)
+        names = {name: self._local(name) for name in (*present, *(helper.name for helper in helpers))}
+        variables = {name for helper in helpers for name in helper.variables}
+        for name, wanted in {name: wanted for helper in helpers for name, wanted in helper.imports.items()}.items():
+            names[name] = self._library(name, wanted, variables)
+        for name in sorted({read.id for helper in helpers for read in helper.reads} & BUILTINS):
+            is_replaced = self.module.index.has_star_import and name in _NUMPYS_BUILTINS
+            if is_replaced or is_shadowed(self._context, name, self.module.tree):
+                names["builtins"] = names.get("builtins") or self._library("builtins", Import("builtins"), variables)
+                names[name] = f"{names['builtins']}.{name}"
+        edited = Module(self.module.file, self.module.document.reopened(self._with_new_imports()))
+        return self._with_definitions(edited, helpers, names) if helpers else edited.document.data
+
+    def _bound_to(self, path: str) -> str | None:
+        """The name under which the file has something already, before it needs a helper."""
+        module, names = self.module, self._context.names
+        for name, bindings in module.index.top.bindings.items():
+            own = [binding for binding in bindings if binding not in self._imports]
+            if len(own) == 1 and name != "*" and module.statement(own[0].node) in self._early:
+                origins = names.origins_of(module, own[0], name)
+                if [getattr(origin, "path", None) for origin in origins] == [path]:
+                    return name
+        return None
+
+    def _is_present(self, helper: str) -> bool:
+        if name := self._bound_to(f"{self._owner}.{helper}"):
+            self._locals[helper] = name
+        return name is not None
+
+    def _local(self, helper: str) -> str:
+        if helper not in self._locals:
+            name = helper if helper in self.wanted else f"_{helper.lstrip('_')}"
+            self._locals[helper] = self._free(name, f"{self._owner}.{helper}")
+        return self._locals[helper]
+
+    def _library(self, name: str, wanted: Import, variables: set[str]) -> str:
+        path = f"{wanted.module}.{wanted.name}" if wanted.name else wanted.module
+        if (local := self._bound_to(path)) and local not in variables:
+            return local
+        local, is_standard = self._free(name, path), wanted.module in sys.stdlib_module_names
+        alike = [statement for statement in self.early_imports if _is_standard(statement) == is_standard]
+        anchor = next(iter(alike or self.early_imports), None)
+        self._needs.append((wanted if local == name else Import(wanted.module, wanted.name, local), anchor))
+        return local
+
+    def _free(self, name: str, path: str) -> str:
+        while name in self._taken or not is_free(self._context, name, path.__eq__):
+            name += "_"
+        self._taken.add(name)
+        return name
+
+    def _with_new_imports(self) -> bytes:
+        module, context = self.module, self._context
+        if self._has_other_uses:
+            raise NotCopiedError("the module of helpers is used as a whole")
+        uses = ((use, self._local(helper)) for use, helper in self._uses.items())
+        edits = tuple(Edit(*module.span(use), local) for use, local in uses if module.text(use) != local)
+        gone = tuple((binding.node, None) for binding in self._imports if isinstance(binding.node, ast.alias))
+        imports = partial(import_edits, module, context.names, context.exports)
+        return _applied(Editor(module.file, module.document, imports), Fix(edits, tuple(self._needs), gone))
+
+    def _with_definitions(self, module: Module, helpers: Sequence[Helper], names: dict[str, str]) -> bytes:
+        """They go behind the last import or copy that comes before their first use."""
+        text = "\n\n\n".join(f"{mark(f'{self._owner}.{helper.name}')}\n{helper.text(names)}" for helper in helpers)
+        lines, starts = Lines(module), module.document.line_starts
+        early = _before_reads(module, {self._local(name) for name in self.wanted})
+        anchors = [node for node in early if _only_imports(node) or node in module.copies.paths]
+        if anchor := next((node for node in reversed(anchors) if lines.stands_alone(node)), None):
+            at = module.span(anchor)[1]
+            at += len(module.document.code[at : starts[anchor.end_lineno or 0]].rstrip(b"\r\n"))
+            text = f"\n\n\n{text}" + "\n" * _missing_gap(module, anchor)
+            edit = Edit(at, at, text.replace("\n", lines.newline_of(anchor)))
+        else:
+            first = next(lines.after_preamble())
+            at = starts[min(node.lineno for node in (first, *getattr(first, "decorator_list", ()))) - 1]
+            edit = Edit(at, at, f"{text}\n\n\n".replace("\n", lines.newline))
+        return _applied(Editor(module.file, module.document, lambda _: []), Fix((edit,)))
+
+
+class NotCopiedError(Exception):
+    """The file keeps its import of rl-migrate."""
+
+
+def _applied(editor: Editor, fix: Fix) -> bytes:
+    after, refused = editor.apply([fix])
+    if refused:
+        raise NotCopiedError(str(refused[0]))
+    return after
+
+
+def _before_reads(module: Module, names: set[str]) -> list[ast.stmt]:
+    """The module's statements before the first that reads one of the names."""
+    readers = {node for name in names for read in module.index.reads.get(name, ()) for node in module.ancestors(read)}
+    return list(itertools.takewhile(lambda statement: statement not in readers, module.tree.body))
+
+
+def _only_imports(statement: ast.stmt) -> bool:
+    is_choice = isinstance(statement, ast.Try | ast.If) and all(map(_only_imports, vars(statement)["body"]))
+    return is_choice or isinstance(statement, ImportNode)
+
+
+def _is_standard(statement: ImportNode) -> bool:
+    name = statement.names[0].name if isinstance(statement, ast.Import) else statement.module or ""
+    return name.partition(".")[0] in sys.stdlib_module_names and name != "__future__"
+
+
+def _missing_gap(module: Module, statement: ast.stmt) -> int:
+    """How many empty lines to add behind it, so that two stand before the next code of the same cell."""
+    document, end = module.document, module.document.line_starts[statement.end_lineno or 0]
+    rest = document.code[end:]
+    gap = rest[: len(rest) - len(rest.lstrip())]
+    is_followed = rest.strip() and document.part_at(end + len(gap)) == document.part_at(module.span(statement)[0])
+    return max(2 - gap.count(b"\n"), 0) if is_followed else 0

@@ -1,0 +1,81 @@
+"""The text of the helpers, read from `compat/runtime/`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from rl_migrate import compat
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.editing.edits import Import
+from rl_migrate.codemods.editing.imports import ImportNode, as_written
+from rl_migrate.codemods.project.document import Document, Splice, spliced
+
+
+@dataclass(frozen=True)
+class Helper:
+    name: str
+    module: Module
+    node: ast.FunctionDef | ast.ClassDef
+    reads: tuple[ast.Name, ...]
+    """Of other helpers, imports and builtins."""
+
+    @property
+    def imports(self) -> dict[str, Import]:
+        """The libraries that it needs, by the name that it has for each."""
+        found = {}
+        for binding in self.module.imports:
+            statement = self.module.parent(binding.node)
+            assert isinstance(statement, ImportNode) and isinstance(binding.node, ast.alias)
+            if binding.name not in _helpers() and any(read.id == binding.name for read in self.reads):
+                found[binding.name] = as_written(statement, binding.node)
+        return found
+
+    @property
+    def variables(self) -> set[str]:
+        scopes = self.module.index.scope_of
+        return {name for node in ast.walk(self.node) if node in scopes for name in scopes[node].bindings}
+
+    def text(self, names: Mapping[str, str]) -> str:
+        """With other names for itself and for what it reads."""
+        start, end = self.module.span(self.node)
+        reads = sorted((read for read in self.reads if read.id in names), key=self.module.span)
+        splices = [Splice(*self.module.span(read), names[read.id].encode()) for read in reads]
+        text = spliced(self.module.document.code, splices, start, end).decode().replace("\r\n", "\n")
+        return text.replace(f" {self.name}(", f" {names[self.name]}(", 1)
+
+
+def helpers_for(names: Iterable[str], present: Iterable[str] = ()) -> list[Helper]:
+    """The named ones and all that they call, but for those that are present."""
+    helpers, seen = _helpers(), set(present)
+    found = [helpers[name] for name in sorted(set(names) - seen)]
+    seen.update(helper.name for helper in found)
+    for helper in found:
+        called = sorted({read.id for read in helper.reads} & helpers.keys() - seen)
+        found += [helpers[name] for name in called]
+        seen.update(called)
+    return found
+
+
+def is_helper(name: str) -> bool:
+    return name in _helpers()
+
+
+@cache
+def _helpers() -> dict[str, Helper]:
+    helpers = {}
+    for file in Path(compat.__file__).with_name("runtime").glob("*.py"):
+        module = Module(file, Document(file.read_bytes()))
+        for node in module.tree.body:
+            if isinstance(node, ast.FunctionDef | ast.ClassDef):
+                reads = (name for name in ast.walk(node) if isinstance(name, ast.Name) and _is_global(module, name))
+                helpers[node.name] = Helper(node.name, module, node, tuple(reads))
+    return helpers
+
+
+def _is_global(module: Module, name: ast.Name) -> bool:
+    *inner, _ = module.index.scope_at[name].visible(name.id)
+    return not any(name.id in scope.bindings for scope in inner)

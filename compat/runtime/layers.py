@@ -1,0 +1,50 @@
+"""What gym's wrappers passed on to the env inside them."""
+
+import contextlib
+from typing import Any
+
+import gymnasium
+
+
+def layers_of(env: Any) -> Any:
+    """The wrappers from the outside in, and last the env itself."""
+    wrappers = (gymnasium.Wrapper, getattr(gymnasium.vector, "VectorWrapper", ()))
+    return [env, *layers_of(env.env)] if isinstance(env, wrappers) else [env]
+
+
+def wrapper_attr(env: Any, name: str, *default: Any) -> Any:
+    """`getattr` as it was while wrappers passed on attributes. It takes any object."""
+    *wrappers, base = [env] if name.startswith("_") else layers_of(env)
+    for wrapper in wrappers:
+        with contextlib.suppress(AttributeError):
+            return getattr(wrapper, name)
+    return getattr(base, name, *default)
+
+
+def has_wrapper_attr(env: Any, name: str) -> bool:
+    """`hasattr` as it was while wrappers passed on attributes."""
+    missing = object()
+    return wrapper_attr(env, name, missing) is not missing
+
+
+def seed_env(env: Any, seed: Any = None) -> Any:
+    """gym's `env.seed(seed)`: it starts a new random stream, and does not reset."""
+    if isinstance(env, gymnasium.vector.VectorEnv):
+        envs: Any = env.unwrapped
+        if seed is None or isinstance(seed, int):
+            seed = [None if seed is None else seed + at for at in range(envs.num_envs)]
+        if not hasattr(envs, "envs"):
+            streams = [gymnasium.utils.seeding.np_random(one)[0] for one in seed]
+            return envs.set_attr("np_random", streams)
+        for at, member in enumerate(envs.envs):
+            seed_env(member, seed[at])
+        return None
+    for layer in layers_of(env):
+        if hasattr(layer, "seed"):
+            return layer.seed(seed)
+    base = env.unwrapped
+    base.np_random, used = gymnasium.utils.seeding.np_random(seed)
+    if hasattr(base, "seed_game"):  # Atari's emulator takes its own on loading a game.
+        base.seed_game(seed)
+        base.load_game()
+    return [used]
