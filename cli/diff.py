@@ -19,7 +19,7 @@ _BYTES = "latin-1"
 def print_diff(changes: Sequence[Change], stream: Stream) -> None:
     if stream.is_terminal or stream.coloured:
         for change in changes:
-            stream.line((f"--- {_side('a', change.path)}", "bold"))
+            stream.line((f"--- {_old_side(change)}", "bold"))
             stream.line((f"+++ {_side('b', change.path)}", "bold"))
             before, after = (data.decode(change.encoding, "replace") for data in (change.before, change.after))
             for line in _hunks(before, after):
@@ -42,7 +42,7 @@ def print_source(source: bytes, encoding: str, stream: Stream) -> None:
 
 def patch(change: Change) -> bytes:
     """The change as `git apply` and `patch -p1` take it."""
-    header = f"--- {_quoted(_side('a', change.path))}\n+++ {_quoted(_side('b', change.path))}\n"
+    header = f"--- {_quoted(_old_side(change))}\n+++ {_quoted(_side('b', change.path))}\n"
     return "".join([header, *_hunks(change.before.decode(_BYTES), change.after.decode(_BYTES))]).encode(_BYTES)
 
 
@@ -54,6 +54,10 @@ def _hunks(before: str, after: str) -> Iterator[str]:
 def _lines(text: str) -> list[str]:
     """Split as git splits: str.splitlines would also break at a form feed or a lone carriage return."""
     return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def _old_side(change: Change) -> str:
+    return "/dev/null" if change.is_new else _side("a", change.path)
 
 
 def _side(prefix: str, path: str) -> str:

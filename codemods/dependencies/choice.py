@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
@@ -44,9 +45,17 @@ class _Choice:
 
 
 def choose_versions(
-    sources: Sequence[Stated], targets: Sequence[Stated], pins: Pins, python_pins: Pins, names: Names
+    sources: Sequence[Stated],
+    targets: Sequence[Stated],
+    pins: Pins,
+    python_pins: Pins,
+    names: Names,
+    day: date | None,
 ) -> tuple[Versions, list[VersionChoice]]:
-    """For one subproject, and how to announce them. Earlier statements win over later ones."""
+    """For one subproject, and how to announce them. Earlier statements win over later ones.
+
+    `day` is that of the newest commit to its code.
+    """
     given, wanted = _stated(sources, _PACKAGES), _stated(targets, _KNOWN)
     if "gym" in wanted:
         raise UsageError(f"{wanted['gym'].reason}: gym code moves to gymnasium; name a release such as gymnasium==0.29")
@@ -54,6 +63,8 @@ def choose_versions(
         if (oldest := given[package].releases[0]) > (target := wanted[package].releases[0]):
             raise UsageError(f"the target {package}=={target} is older than the source {oldest}; no rule goes back")
     old = _sources(given, pins, names)
+    dated = {package: earlier for package in old if package not in given and (earlier := _dated(package, old, day))}
+    old |= dated
     new = _targets(wanted, old["torch"].releases[0])
     needed = max(catalogue.python_needed(package, new[package].releases[0]) for package in catalogue.PACKAGES)
     if "python" in wanted:
@@ -70,6 +81,7 @@ def choose_versions(
         stack_python=max(supported, needed),
         used=tuple(package for package in _PACKAGES if package in given or uses_package(names, package)),
         stated_targets=tuple(sorted(wanted)),
+        dated=tuple(dated),
     )
     choices = [_announced(package, old[package], new) for package in versions.used]
     return versions, [*choices, VersionChoice("python", None, None, str(python), reason)]
@@ -159,6 +171,15 @@ def _sources(stated: dict[str, _Choice], pins: Pins, names: Names) -> dict[str, 
         if pins.of(other) or uses_package(names, other):
             chosen[package] = _beside(chosen[package], other, chosen[other], overrule=False)
     return chosen
+
+
+def _dated(package: str, sources: dict[str, _Choice], day: date | None) -> _Choice | None:
+    """Without the releases that came out later, unless pins or code ask for one of those."""
+    source, newest = sources[package], day and catalogue.newest_on(package, day)
+    releases = tuple(release for release in source.releases if newest and release <= newest)
+    if not releases or releases == source.releases:
+        return None
+    return _Choice(releases, f"{source.reason}; last commit on {day}", rests_on_code=True)
 
 
 def _pinned(package: str, pins: Pins) -> _Choice:

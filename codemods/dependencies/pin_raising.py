@@ -132,12 +132,15 @@ def _staying_note(places: Mapping[str, Sequence[Path]], reason: str) -> str:
 
 
 def helper_notes(changes: Sequence[Change]) -> list[str]:
-    """A rewrite that imports a helper gives the project a dependency."""
+    """The readers of old stored data are too large to copy, so they give the project a dependency."""
     paths = [each.path for each in changes if each.after.count(b"rl_migrate") > each.before.count(b"rl_migrate")]
     if not paths:
         return []
     others = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
-    return [f"The project now needs rl-migrate installed: rl_migrate.compat is imported in {paths[0]}{others}."]
+    return [
+        f"The project now needs rl-migrate at run time: rl_migrate.compat is imported in {paths[0]}{others}. It is not "
+        "on PyPI, so install it from a copy of its repository, with `pip install path/to/rl-migrate`."
+    ]
 
 
 def _editable(reading: Reading, exclusions: Exclusions, versions: Mapping[Path, Versions]) -> Iterator[DependencyFile]:

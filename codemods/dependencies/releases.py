@@ -24,6 +24,8 @@ class Versions:
     """The packages that the code imports, or whose source the user gave."""
     stated_targets: tuple[str, ...]
     """The packages whose target the user gave."""
+    dated: tuple[str, ...] = ()
+    """The packages whose source rests on the date of the last commit."""
     modernizes: bool = True
     """Whether a spelling that is out of date changes even though the target takes it."""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from packaging.version import Version
@@ -12,6 +13,7 @@ from packaging.version import Version
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.project import Project, ProjectView
 from rl_migrate.codemods.dependencies.choice import Stated, choose_versions, stated_packages
+from rl_migrate.codemods.dependencies.history import History
 from rl_migrate.codemods.dependencies.python import with_stack_python
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.dependencies.subprojects import folder_of, with_python
@@ -47,6 +49,7 @@ class Partition:
     jobs: int
     cache_key: bytes | None
     """For the inputs that all partitions share. None turns the cache off."""
+    history: History = field(default_factory=History)
     raised_pythons: Mapping[Path, Version] = field(default_factory=dict)
     """By subproject, the Python that its raised pins need."""
     modernizes: bool = True
@@ -114,17 +117,24 @@ def _versions(partition: Partition, names: Names) -> tuple[dict[Path, Versions],
     chosen: dict[Path, Versions] = {}
     distinct: dict[str, Versions] = {}
     announced: list[VersionChoice] = []
+
+    def final(evidence: Names, versions: Versions) -> Versions:
+        versions = half_migrated(evidence, versions, stated_packages(partition.sources))
+        versions = replace(versions, modernizes=partition.modernizes)
+        return distinct.setdefault(repr(versions), versions)  # The rules keep an analysis for each object.
+
     for folder in (each for each in partition.subprojects if each in around or each == root):
         own = [file for file, owner in owners.items() if owner == folder]
         evidence = names if len(own) == len(owners) else Names(ProjectView(names.project, own), names.keeps_gym)
         pins, python_pins = partition.subprojects[folder], with_python(partition.subprojects, folder)
         if folder in partition.raised_pythons:
             python_pins = with_stack_python(python_pins, partition.raised_pythons[folder])
-        versions, choices = choose_versions(partition.sources, partition.goals, pins, python_pins, evidence)
-        versions = half_migrated(evidence, versions, stated_packages(partition.sources))
-        versions = replace(versions, modernizes=partition.modernizes)
-        # The rules keep an analysis for each object.
-        chosen[folder] = distinct.setdefault(repr(versions), versions)
+        choose = partial(choose_versions, partition.sources, partition.goals, pins, python_pins, evidence)
+        uncommitted = partition.history.uncommitted.intersection(own)
+        versions, choices = choose(partition.history.days.get(folder) if len(uncommitted) < len(own) else None)
+        chosen[folder] = final(evidence, versions)
+        if versions.dated and uncommitted:
+            chosen |= dict.fromkeys(uncommitted, final(evidence, choose(None)[0]))
         label = None if folder == root else label_of(folder)
         if folder in with_targets:
             announced += [replace(each, folder=label) for each in choices if each not in announced]

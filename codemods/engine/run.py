@@ -12,6 +12,7 @@ from pathlib import Path
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.dependencies.choice import Stated
+from rl_migrate.codemods.dependencies.history import read_history
 from rl_migrate.codemods.dependencies.needs import outgrows_python
 from rl_migrate.codemods.dependencies.pin_gate import Gate
 from rl_migrate.codemods.dependencies.pin_raising import helper_notes, with_pins_raised
@@ -117,6 +118,7 @@ def _partitions(part: _Part, options: Options, given: Mapping[Path, bytes], *, c
     jobs = saved.jobs if options.jobs is None else options.jobs
     if jobs is not None and jobs < 1:
         raise UsageError(f"--jobs must be 1 or more, not {jobs}")
+    subprojects = read_subprojects(part.root, part.paths, [*part.found.context, *part.found.targets])
     whole = Partition(
         root=part.root,
         files=part.found.context,
@@ -124,7 +126,8 @@ def _partitions(part: _Part, options: Options, given: Mapping[Path, bytes], *, c
         given=given,
         sources=[Stated(options.source, "--from"), Stated(saved.source, f"{where}from")],
         goals=[Stated(options.target, "--to"), Stated(saved.target, f"{where}to")],
-        subprojects=read_subprojects(part.root, part.paths, [*part.found.context, *part.found.targets]),
+        subprojects=subprojects,
+        history=read_history(list(subprojects), part.found.context, given),
         turned_off=turned_off,
         unsafe_fixes=bool(saved.unsafe_fixes if options.unsafe_fixes is None else options.unsafe_fixes),
         jobs=jobs or os.cpu_count() or 1,
@@ -201,7 +204,9 @@ def _migrated(part: _Part, partition: Partition, folder: Path, versions: Version
     changed = {change.file: change.after for change in report.changes}
     before, after = partition.subprojects[folder], read_again(partition.subprojects, folder, part.paths, changed)
     files = [file for file in part.found.targets if folder_of(partition.subprojects, file) == folder]
-    return Migrated(files, versions, before, after, any(map(Path.is_dir, part.paths)))
+    return Migrated(
+        files, versions, before, after, any(map(Path.is_dir, part.paths)), not changed.keys().isdisjoint(files)
+    )
 
 
 def _notes_on_settings(settings: Settings, report: Report) -> list[str]:

@@ -91,7 +91,14 @@ class Journal:
         paths = [change.file.relative_to(self.home).as_posix() for change in record.changes]
         near = (home for home in record.others if home.anchor == self.home.anchor)
         others = [Path(os.path.relpath(home, self.home)).as_posix() for home in near]
-        index = {"format_version": FORMAT_VERSION, "run": record.run, "files": paths, "others": others}
+        index: dict[str, object] = {
+            "format_version": FORMAT_VERSION,
+            "run": record.run,
+            "files": paths,
+            "others": others,
+        }
+        if made := [number for number, change in enumerate(record.changes) if change.is_new]:
+            index["made"] = made
         draft, readers = self.folder / "journal.tmp", 0o044
         with create_private(draft) as stream:
             with zipfile.ZipFile(stream, "w") as archive:
@@ -100,7 +107,7 @@ class Journal:
                 for number, change in enumerate(record.changes):
                     archive.writestr(zipfile.ZipInfo(f"{number}.before"), change.before)
                     archive.writestr(zipfile.ZipInfo(f"{number}.after"), change.after)
-                    readers &= change.file.stat().st_mode
+                    readers &= (change.file.parent if change.is_new else change.file).stat().st_mode
             stream.flush()
             os.fsync(stream.fileno())
         self._hand_over(draft, 0o600 | readers)
@@ -120,10 +127,10 @@ class Journal:
                 index = json.loads(archive.read(_INDEX))
                 if index["format_version"] != FORMAT_VERSION:
                     raise UsageError(f"{record}: another release of rl-migrate wrote it; use that one, or delete it")
-                changes = [
-                    Change(str(file), file, archive.read(f"{number}.before"), archive.read(f"{number}.after"))
-                    for number, file in enumerate(map(self._file, index["files"]))
-                ]
+                changes = []
+                for number, file in enumerate(map(self._file, index["files"])):
+                    before, after = archive.read(f"{number}.before"), archive.read(f"{number}.after")
+                    changes.append(Change(str(file), file, before, after, is_new=number in index.get("made", ())))
                 others = [(self.home / home).resolve() for home in index.get("others", ())]
                 return Record(index["run"] and str(index["run"]), changes, others)
         except (UsageError, PermissionError):

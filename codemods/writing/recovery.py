@@ -26,7 +26,7 @@ class FileStates:
 def states_of(changes: Iterable[Change]) -> FileStates:
     states = FileStates()
     for change in changes:
-        data = content(change.file)
+        data = content(change)
         if data is None:
             states.gone.append(change)
         elif data in (change.before, change.after):

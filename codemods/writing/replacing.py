@@ -40,7 +40,7 @@ def stage(change: Change, folder: Path) -> Staged:
     with writing_to(change.path):
         _check_unchanged(change)
         # A rename needs no permission on the file that it replaces, and root passes every access check.
-        if not change.file.stat().st_mode & 0o222 or not os.access(change.file, os.W_OK):
+        if change.file.exists() and not (change.file.stat().st_mode & 0o222 and os.access(change.file, os.W_OK)):
             raise OSError("the file is read-only")
         if not os.access(change.file.parent, os.W_OK):
             raise OSError("its folder is read-only")
@@ -76,8 +76,11 @@ def create_private(file: Path) -> BinaryIO:
     return open(file, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))
 
 
-def content(file: Path) -> bytes | None:
-    """None if no regular file is there, or a link now lies on the way to it."""
+def content(change: Change) -> bytes | None:
+    """None if no regular file is there, or a link now lies on the way to it. One that is still to be made is empty."""
+    file = change.file
+    if change.is_new and not os.path.lexists(file):
+        return b""
     return file.read_bytes() if file.is_file() and Path(os.path.realpath(file)) == file else None
 
 
@@ -93,11 +96,14 @@ def _replace_from_beside(change: Change) -> None:
 
 def _rename(temporary: Path, change: Change) -> None:
     _check_unchanged(change)  # Again, since staging a large project takes a while.
-    temporary.replace(change.file)
+    if change.is_new and not change.after:  # It is taken back.
+        change.file.unlink()
+    else:
+        temporary.replace(change.file)
 
 
 def _check_unchanged(change: Change) -> None:
-    if content(change.file) != change.before:
+    if content(change) != change.before:
         raise OSError("the file changed while rl-migrate was running")
 
 
@@ -106,7 +112,12 @@ def _fill(stream: BinaryIO, temporary: Path, change: Change) -> None:
         stream.write(change.after)
         stream.flush()
         os.fsync(stream.fileno())
-    _copy_attributes(change.file, temporary)
+    if change.is_new:
+        _copy_attributes(change.file.parent, temporary)
+        with suppress(OSError):
+            temporary.chmod(temporary.stat().st_mode & 0o666)
+    else:
+        _copy_attributes(change.file, temporary)
 
 
 def _copy_attributes(original: Path, copy: Path) -> None:

@@ -53,7 +53,8 @@ def undo(path: Path, *, keep_edited: bool = False) -> Undone:
         try:
             for journal, own in states.items():
                 journal.prepare()
-                staged[journal] = staged_back(journal, own.new)
+                # An edited file may import a module that the rewrite made.
+                staged[journal] = staged_back(journal, (one for one in own.new if not (one.is_new and edited)))
             for journal, record in records.items():
                 # From here on it is an interrupted rewrite, which any later run takes back.
                 journal.move(journal.records()[0], journal.pending)

@@ -16,7 +16,14 @@ from rl_migrate.compat.catalogue.behaviour import (
 )
 from rl_migrate.compat.catalogue.lineage import bases, canonical, first_seen, is_class, lifetime
 from rl_migrate.compat.catalogue.names import changed_names, name_change, name_changes
-from rl_migrate.compat.catalogue.release_list import PACKAGES, SERIES_PACKAGES, companions, python_needed, releases
+from rl_migrate.compat.catalogue.release_list import (
+    PACKAGES,
+    SERIES_PACKAGES,
+    companions,
+    newest_on,
+    python_needed,
+    releases,
+)
 from rl_migrate.compat.catalogue.rows import (
     Caution,
     DefaultChange,
@@ -55,6 +62,7 @@ __all__ = [
     "method_defaults",
     "name_change",
     "name_changes",
+    "newest_on",
     "python_needed",
     "releases",
     "signatures",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import date
 from functools import cache
 
 from packaging.version import Version
@@ -32,6 +33,14 @@ def companions(package: str, release: Version) -> tuple[Version, ...]:
     paired = tuple(version(each) for each, row in torchrl.items() if known in row["tensordict"])
     # A release that came out just before its TorchRL, which then asked for a later patch, goes with its series.
     return paired or tuple(_series("torchrl", version(known)))
+
+
+def newest_on(package: str, day: date) -> Version | None:
+    """The last release that code of that day can have been written for. None if there was none yet."""
+    known, days = releases(package), curated("dates")[package]
+    count = max((at for at, release in enumerate(known, 1) if days.get(str(release), date.min) <= day), default=0)
+    count += package in PACKAGES  # They were often installed from git, ahead of a release.
+    return known[:count][-1] if count else None
 
 
 def python_needed(package: str, release: Version) -> Version:

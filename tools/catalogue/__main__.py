@@ -11,6 +11,7 @@ from packaging.version import Version
 
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.storage import curated
+from tools.catalogue.dates import dates_table
 from tools.catalogue.history import History
 from tools.catalogue.proposals import proposals
 from tools.catalogue.snapshot import Snapshot
@@ -68,7 +69,12 @@ def main() -> int:
     proposing.add_argument("package", nargs="?", choices=catalogue.PACKAGES)
     proposing.add_argument("old", nargs="?", type=Version, help="compare this release (default: the first)")
     proposing.add_argument("new", nargs="?", type=Version, help="with this one (default: the newest)")
+    dating = commands.add_parser("dates", help="rewrite dates.toml")
+    dating.add_argument("index", help="the address of a simple package index")
     options = parser.parse_args()
+    if options.command == "dates":
+        (DATA / "dates.toml").write_text(dates_table(options.index), encoding="utf-8", newline="\n")
+        return 0
     if unlisted := unlisted_companions():
         parser.error(f"releases.toml pairs a TorchRL with tensordict {unlisted[0]}; list that under [tensordict] too")
     if options.command == "propose":

@@ -111,7 +111,8 @@ class Importer:
         return local
 
     def _free(self, name: str, path: str) -> str:
-        while name in self._taken or not is_free(self._context, name, path.__eq__):
+        # As seen from the end, since a star import of unknown names would leave none free.
+        while name in self._taken or not is_free(self._context, name, path.__eq__, self.module.tree.body[-1]):
             name += "_"
         self._taken.add(name)
         return name

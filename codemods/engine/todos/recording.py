@@ -46,6 +46,7 @@ class Migrated:
     pins_after: Pins
     was_given_folders: bool
     """False for a run on single files, which the rest of the project is still to follow."""
+    is_changed: bool
 
 
 def with_todos_recorded(
@@ -96,6 +97,8 @@ def _has_evidence_moved(group: str, findings: Sequence[Finding], subproject: Mig
     before, after = subproject.pins_before, subproject.pins_after
     if any(pinned_releases(each, before) != pinned_releases(each, after) for each in GROUPS[group]):
         return True
+    if subproject.is_changed and not set(GROUPS[group]).isdisjoint(subproject.versions.dated):
+        return True  # The commit of this run will be the newest.
     return group in _DATED_BY_CODE and any(each.fixed for each in findings)
 
 
