@@ -13,7 +13,7 @@ from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.project.hydra import HydraConfig
-from rl_migrate.codemods.rules._shared.numeric.writing import is_defined
+from rl_migrate.codemods.rules._shared.numeric.writing import defines
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared import default_writing as writing
 from rl_migrate.codemods.rules.torchrl._shared import log_prob_readers
@@ -135,7 +135,7 @@ def _method_calls(context: Context) -> Iterator[Invocation]:
     for name, owner in owners.items():
         for function, call in method_calls(context.module, name or ""):
             callees, certain = callees_of(context, function, call)
-            if owner and not certain and name and not is_defined(context, name):
+            if owner and not certain and name and not defines(context.names, name):
                 callees, certain = callees or (Callee(owner, name),), True
             if callees:
                 yield Invocation(call, callees, certain)

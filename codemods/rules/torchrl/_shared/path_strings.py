@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.rules._shared.numeric.writing import is_defined
+from rl_migrate.codemods.rules._shared.numeric.writing import defines
 from rl_migrate.codemods.rules._shared.spelling import is_importable
 from rl_migrate.codemods.rules.base import Context, Proposal
 from rl_migrate.codemods.rules.torchrl._shared.lost_defaults import is_lost
@@ -73,7 +73,7 @@ def _class_name(context: Context, node: ast.Constant, name: str) -> Iterator[Pro
     comparison = context.module.parent(node)
     if isinstance(comparison, ast.Tuple | ast.List | ast.Set):
         comparison = context.module.parent(comparison)
-    if not isinstance(comparison, ast.Compare) or is_defined(context, name):
+    if not isinstance(comparison, ast.Compare) or defines(context.names, name):
         return
     parts = list(ast.walk(comparison))
     if not any(last_name(part) in ("__name__", "__qualname__") for part in parts):
