@@ -33,6 +33,15 @@ def table(name: str) -> dict[str, Any]:
     return found
 
 
+def release_of(change: str) -> Version:
+    """For the name of a row in `[changes]`, or the `since` of another row."""
+    return version(change if change[0].isdigit() else table("changes")[change])
+
+
+def is_of_vectors(attribute: str) -> bool:
+    return any(attribute in names for names in table("vector_attributes").values())
+
+
 def path_on(path: str, target: Version) -> Replacement:
     """What a path of either package is on a release of gymnasium."""
     parts, since = path.split(".")[1:], version("0.26")
@@ -60,18 +69,11 @@ def changed_names() -> frozenset[str]:
 
 def keywords_of(name: str) -> dict[str, KeywordChange]:
     found = {}
-    for row in curated("gym")["keywords"]:
-        if name in row["on"]:
-            since = version(row["since"])
-            found.update(
-                {old: KeywordChange("gymnasium", old, since, new) for old, new in row.get("renamed", {}).items()}
-            )
-            found.update(
-                {
-                    old: KeywordChange("gymnasium", old, since, advice=text)
-                    for old, text in row.get("removed", {}).items()
-                }
-            )
+    for row in (row for row in curated("gym")["keywords"] if name in row["on"]):
+        for old, new in row.get("renamed", {}).items():
+            found[old] = KeywordChange("gymnasium", old, version(row["since"]), new)
+        for old, advice in row.get("removed", {}).items():
+            found[old] = KeywordChange("gymnasium", old, version(row["since"]), advice=advice)
     return found
 
 

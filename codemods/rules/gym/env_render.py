@@ -6,14 +6,13 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import literal
-from rl_migrate.codemods.analysis.module import string_of
-from rl_migrate.codemods.dependencies.evidence import uses_package
-from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.analysis.functions import positional_parameters
+from rl_migrate.codemods.analysis.module import Module, string_of
+from rl_migrate.codemods.editing.edits import Edit
 from rl_migrate.codemods.editing.expressions import quoted, wrapping
-from rl_migrate.codemods.editing.lines import Lines
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.authored import Authored, authored
-from rl_migrate.codemods.rules.gym._shared.calls import class_is_old
+from rl_migrate.codemods.rules.gym._shared.dating import class_is_old
 from rl_migrate.codemods.rules.gym._shared.mode_parameter import (
     hands_on,
     has_no_constructor,
@@ -21,109 +20,79 @@ from rl_migrate.codemods.rules.gym._shared.mode_parameter import (
     needs_parameter,
 )
 from rl_migrate.codemods.rules.gym._shared.signatures import (
-    above_method,
+    above_methods,
     add_parameters,
+    at_end,
     at_start,
     has_instance,
     is_abstract,
     parameters,
     self_name,
 )
-from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
+from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, survey
+from rl_migrate.codemods.rules.gym._shared.syntax import reads_of
+from rl_migrate.codemods.rules.gym._shared.writing import fixed
 from rl_migrate.compat.catalogue import gym as rows
 
 _MESSAGE = "an env is given its render mode when it is made since gym 0.26"
 
 
-def check(context: Context) -> Iterator[Proposal]:
-    envs, module = survey(context), context.module
+def check(context: Context) -> Iterator[Suspect]:
+    envs, module, keys = survey(context), context.module, rows.table("metadata")
     for node, text in module.strings:
-        if (
-            (new := rows.table("metadata").get(text))
-            and (span := module.string_span(node))
-            and _is_stale(context, node, text, new)
-        ):
-            yield Proposal(node, "fix", f"the metadata key {text} is {new}", Fix((Edit(*span, new),)))
-    for method in context.shared(authored).values():
-        if method.is_old and method.name == "render" and (fix := _render(context, method)):
-            yield Proposal(method.node, "fix", _MESSAGE, fix)
-        if (
-            method.is_old
-            and method.name == "__init__"
-            and needs_parameter(envs, method.cls)
-            and not hands_on(method.node)
-        ):
-            yield Proposal(method.node, "fix", _MESSAGE, _constructor(context, method))
-        is_first = method.is_old and method.name == "render" and has_no_constructor(envs, method.cls)
-        if is_first and needs_parameter(envs, method.cls):
-            yield Proposal(method.cls.node, "fix", _MESSAGE, _new_constructor(context, method))
+        if text in keys and (span := module.string_span(node)) and _is_stale(context, node, text, keys[text]):
+            yield fixed(node, f"the metadata key {text} is {keys[text]}", Edit(*span, keys[text]))
+    for method in (each for each in context.shared(authored).values() if each.is_old):
+        if method.name == "render" and (edits := _render(context, method)):
+            yield fixed(method.node, _MESSAGE, *edits)
+        if method.name == "render" and has_no_constructor(envs, method.cls) and needs_parameter(envs, method.cls):
+            yield fixed(method.cls.node, _MESSAGE, _new_constructor(module, method.cls.node))
+        if method.name == "__init__" and needs_parameter(envs, method.cls) and not hands_on(method.node):
+            yield fixed(method.node, _MESSAGE, *_constructor(module, method.node))
 
 
 def _is_stale(context: Context, key: ast.AST, old: str, new: str) -> bool:
     """Code that names both keys serves both releases. Code for gymnasium only fails where it reads the old one."""
-    envs, module = survey(context), context.module
-    if any(string_of(each) == new for each in ast.walk(module.statement(key))):
+    envs = survey(context)
+    if new in map(string_of, ast.walk(context.module.statement(key))):
         return False
-    if uses_package(context.names, "gym") or any(class_is_old(envs, cls) for cls in envs.env_classes):
+    if envs.uses_gym or any(class_is_old(envs, cls) for cls in envs.env_classes):
         return True
-    places = (
-        (each, node)
-        for each in envs.project.modules_with(old.partition(".")[0])
-        for node, text in each.strings
-        if text == old
-    )
-    return all(
-        isinstance(getattr(each.parent(node), "ctx", None), ast.Load) and isinstance(each.parent(node), ast.Subscript)
-        for each, node in places
-    )
+    users = (module.parent(node) for module, node in envs.strings(old))
+    return all(isinstance(each, ast.Subscript) and isinstance(each.ctx, ast.Load) for each in users)
 
 
-def _render(context: Context, method: Authored) -> Fix | None:
+def _render(context: Context, method: Authored) -> list[Edit]:
     """`mode` stays, for callers that the run did not reach, and defaults to the env's render mode."""
     module, node = context.module, method.node
     name, default = next(iter(parameters(node).items()), ("", None))
-    if (
-        name != "mode"
-        or is_abstract(node)
-        or (default is not None and string_of(default) is None and literal(default) is not None)
-    ):
-        return None
-    parameter = next(
-        each for each in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs) if each.arg == name
-    )
-    end = module.span(parameter)[1]
-    if not context.names.uses(module, module.index.binding_of[parameter]):
-        return None if default else Fix((Edit(end, end, "=None"),))
+    if name != "mode" or is_abstract(node) or (default and not isinstance(literal(default), str | None)):
+        return []
+    parameter = next(each for each in (*positional_parameters(node), *node.args.kwonlyargs) if each.arg == name)
+    end, human = module.span(parameter)[1], quoted(module, "human", node)
+    if not reads_of(context.names, module, parameter):
+        return [] if default else [Edit(end, end, "=None")]
     if not has_instance(node):  # It cannot see the env's render mode.
-        return None if default else Fix((Edit(end, end, f"={quoted(module, 'human', node)}"),))
+        return [] if default else [Edit(end, end, f"={human}")]
     if default and not method.is_wrapper and has_own_mode(survey(context), method.cls):
-        return None
-    old = module.text(default) if default else quoted(module, "human", node)
+        return []
     signature = Edit(*module.span(default), "None") if default else Edit(end, end, "=None")
-    edits = [signature, at_start(module, node, [f"mode = mode or {self_name(node)}.render_mode or {old}"])]
+    line = f"mode = mode or {self_name(node)}.render_mode or {module.text(default) if default else human}"
+    edits = [signature, at_start(module, node, [line])]
     if isinstance(parameter.annotation, ast.Name) and context.versions.has_python(10):
         edits.append(wrapping(module, parameter.annotation, "{} | None".format))
-    return Fix(tuple(edits))
+    return edits
 
 
-def _constructor(context: Context, method: Authored) -> Fix:
+def _constructor(module: Module, node: ast.FunctionDef) -> tuple[Edit, Edit]:
     """The assignment comes last, behind that of a base class's constructor."""
-    module, node, layout = context.module, method.node, Lines(context.module)
-    last = node.body[-1]
-    end = module.span(last)[1] + len(layout.trailing_comment(last).encode())
-    gap = "; " if last.lineno == node.lineno else layout.newline_of(last) + layout.indent(node.body[0])
-    assignment = Edit(end, end, f"{gap}{self_name(node)}.render_mode = render_mode")
-    if isinstance(last, ast.Return):
-        assignment = at_start(module, node, [f"{self_name(node)}.render_mode = render_mode"])
-    return Fix((add_parameters(module, node, ["render_mode=None"], keyword_only=False), assignment))
+    line = f"{self_name(node)}.render_mode = render_mode"
+    assignment = at_start(module, node, [line]) if isinstance(node.body[-1], ast.Return) else at_end(module, node, line)
+    return add_parameters(module, node, ["render_mode=None"], keyword_only=False), assignment
 
 
-def _new_constructor(context: Context, method: Authored) -> Fix:
-    module, layout = context.module, Lines(context.module)
-    first = next(each for each in method.cls.node.body if isinstance(each, ast.FunctionDef))
-    level = layout.indent(first).removeprefix(layout.indent(method.cls.node))
-    lines = ["def __init__(self, render_mode=None):", f"{level}self.render_mode = render_mode"]
-    return Fix((above_method(module, first, lines),))
+def _new_constructor(module: Module, cls: ast.ClassDef) -> Edit:
+    return above_methods(module, cls, ["def __init__(self, render_mode=None):", "\tself.render_mode = render_mode"])
 
 
 RULE = Rule(
@@ -167,6 +136,7 @@ class Board(gym.Env):
 """,
         source=("gym==0.23",),
     ),
+    gate=FOR_GYMNASIUM,
     check=check,
     needs_any=PACKAGES,
 )

@@ -5,25 +5,29 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from packaging.version import Version
-
 from rl_migrate.codemods.analysis.calls import call_of, keyword_of, literal
-from rl_migrate.codemods.analysis.kinds import NONE, Instance
+from rl_migrate.codemods.analysis.kinds import NONE
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import is_bare_tuple, quoted, with_keywords, wrapping
-from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules._shared.variables import fresh
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym._shared.authored import Authored, authored, defines_seed, passed_on
-from rl_migrate.codemods.rules.gym._shared.calls import UNDATED, EnvUse, class_era, env_uses
-from rl_migrate.codemods.rules.gym._shared.decorators import meddling_decorators
-from rl_migrate.codemods.rules.gym._shared.guessing import is_random_state
-from rl_migrate.codemods.rules.gym._shared.reset_infos import info_taker, switches_on_info
-from rl_migrate.codemods.rules.gym._shared.reset_options import given_to_reset, option_names
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared.authored import (
+    Authored,
+    authored,
+    defines_seed,
+    has_random_state,
+    meddling_decorators,
+    passed_on,
+    takes_seed,
+)
+from rl_migrate.codemods.rules.gym._shared.calls import UNDATED, EnvUse, env_uses
+from rl_migrate.codemods.rules.gym._shared.dating import class_era, is_written_for_gymnasium
+from rl_migrate.codemods.rules.gym._shared.resets import given_to_reset, info_taker, option_names, switches_on_info
 from rl_migrate.codemods.rules.gym._shared.signatures import (
     add_parameters,
+    at_end,
     at_start,
     has_instance,
     is_abstract,
@@ -32,50 +36,51 @@ from rl_migrate.codemods.rules.gym._shared.signatures import (
     self_name,
     statements,
 )
-from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
-from rl_migrate.codemods.rules.gym._shared.writing import gymnasium
+from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, survey
+from rl_migrate.codemods.rules.gym._shared.syntax import is_in_loop, reads_of
+from rl_migrate.codemods.rules.gym._shared.writing import fixed, gymnasium, reported
 
 _KEYWORDS = ("seed", "options")
 _TAKES = "reset must take seed and options since gym 0.26"
 _RETURNS = "reset must return the observation and an info dict since gym 0.26"
 
 
-def check(context: Context) -> Iterator[Proposal]:
-    for method in context.shared(authored).values():
-        if method.name != "reset":
-            continue
+def check(context: Context) -> Iterator[Suspect]:
+    envs, scope_at = survey(context), context.module.index.scope_at
+    for method in (each for each in context.shared(authored).values() if each.name == "reset"):
         inner = [
-            use
-            for use in context.shared(env_uses)["reset"]
-            if use.call and context.module.index.scope_at[use.node].node is method.node
+            use for use in context.shared(env_uses)["reset"] if use.call and scope_at[use.node].node is method.node
         ]
-        takes_seed = method.node.args.kwarg or "seed" in parameters(method.node)
-        if method.is_old or not (takes_seed or is_abstract(method.node)):
+        if method.is_old or not (takes_seed(method.node) or is_abstract(method.node)):
             yield from _arguments(context, method, inner)
         if method.is_old:
             yield from _results(context, method, inner)
             yield from _defaults(context, method)
             yield from meddling_decorators(context, method, f"{_TAKES}, and return an info dict")
-        elif class_era(survey(context), method.owner) is None:
-            yield Proposal(method.node, "manual", f"{_RETURNS}; {UNDATED}")
+        elif class_era(envs, method.owner) is None:
+            yield Suspect(method.node, "yes", _RETURNS, is_old="maybe", doubt=UNDATED)
 
 
-def _arguments(context: Context, method: Authored, inner: list[EnvUse]) -> Iterator[Proposal]:
-    absent = [each for each in _KEYWORDS if each not in parameters(method.node)]
+def _arguments(context: Context, method: Authored, inner: list[EnvUse]) -> Iterator[Suspect]:
+    envs, absent = survey(context), [each for each in _KEYWORDS if each not in parameters(method.node)]
+    # Code for today's gymnasium works as it is, unless `make` puts its wrappers around the class.
+    is_made = any(method.cls in envs.own_lineage(cls) for each in envs.registrations for cls in each.classes)
+    may_work = not (method.is_old or is_made) and is_written_for_gymnasium(envs)
+    if may_work and envs.predates("gymnasium.", "new_wrappers") == "no":
+        return
     if (fix := _signature(context, method, inner, absent)).edits:
         if hidden := [each for each in absent if _uses_outer(context, method, each)]:
-            yield Proposal(method.node, "manual", f"{_TAKES}. Rename the outer variable {hidden[0]}, and run again.")
+            yield reported(method.node, f"{_TAKES}. Rename the outer variable {hidden[0]}, and run again.")
         else:
-            yield Proposal(method.node, "fix", _TAKES, fix)
+            yield Suspect(method.node, "yes", _TAKES, fix)
 
 
 def _signature(context: Context, method: Authored, inner: list[EnvUse], absent: list[str]) -> Fix:
     envs, module, node = survey(context), context.module, method.node
     kwargs = node.args.kwarg.arg if node.args.kwarg else ""
-    reads = context.names.uses(module, module.index.binding_of[node.args.kwarg]) if node.args.kwarg else []
-    spreads = {
-        each.value for use in inner if use.call and use.objects.envs for each in use.call.keywords if not each.arg
-    }
+    reads = reads_of(context.names, module, node.args.kwarg) if node.args.kwarg else []
+    calls = (use.call for use in inner if use.call and use.objects.envs)
+    spreads = {each.value for call in calls for each in call.keywords if not each.arg}
     hands_on = not spreads.isdisjoint(reads)
     # gymnasium's wrappers always pass both keywords, which code that looks into `**kwargs` has never seen.
     keys = {_key_of(module, each) for each in reads if each not in spreads} & {None, *_KEYWORDS}
@@ -110,7 +115,7 @@ def _key_of(module: Module, mapping: ast.Name) -> str | None:
     return string_of(parent.left if isinstance(parent, ast.Compare) else getattr(parent, "slice", None))
 
 
-def _defaults(context: Context, method: Authored) -> Iterator[Proposal]:
+def _defaults(context: Context, method: Authored) -> Iterator[Suspect]:
     """gymnasium's wrappers pass None where gym's passed nothing, which would put it in the place of a default."""
     module = context.module
     for name, default in parameters(method.node).items():
@@ -121,40 +126,30 @@ def _defaults(context: Context, method: Authored) -> Iterator[Proposal]:
         # In the body it would be evaluated anew, and in another scope.
         is_literal = not any(isinstance(each, ast.Name) for each in ast.walk(default))
         is_safe = is_literal and NONE not in given_to_reset(survey(context), method.cls, name)
-        yield Proposal(default, "fix" if is_safe else "unsafe", message, Fix((at_start(module, method.node, lines),)))
+        yield Suspect(default, "yes" if is_safe else "maybe", message, Fix((at_start(module, method.node, lines),)))
 
 
 def _uses_outer(context: Context, method: Authored, name: str) -> bool:
     module = context.module
     reads = (each for each in module.index.reads.get(name, ()) if method.node in module.ancestors(each))
-    return any(
-        one is None or one.scope.node is not method.node
-        for each in reads
-        for one in context.names.bindings(module, each)
-    )
+    bindings = (binding for read in reads for binding in context.names.bindings(module, read))
+    return any(each is None or each.scope.node is not method.node for each in bindings)
 
 
 def _can_hand_on(context: Context, method: Authored, use: EnvUse) -> bool:
     """The call resets the env below this one, and only once: in a loop it would repeat one episode."""
-    is_below = use.is_inherited or (
-        method.is_wrapper and bool(use.objects.envs) and ast.unparse(use.node.value) != self_name(method.node)
-    )
-    return is_below and not any(isinstance(each, ast.For | ast.While) for each in context.module.ancestors(use.node))
+    is_inner = method.is_wrapper and bool(use.objects.envs) and ast.unparse(use.node.value) != self_name(method.node)
+    return (use.is_inherited or is_inner) and not is_in_loop(context.module, use.node)
 
 
 def _seeding(context: Context, method: Authored, inherited: bool) -> tuple[list[str], Fix]:
     envs, cls, this = survey(context), method.cls, self_name(method.node)
-    family = [*envs.own_lineage(cls), *context.values.classes.subclasses(cls)]
-    has_seed = any(defines_seed(envs, each) for each in envs.own_lineage(cls))
-    is_taken_care_of = inherited and any(defines_seed(envs, each) for each in envs.own_lineage(cls)[1:])
-    lines, needs = [], Fix()
-    generators = context.values.classes.attribute(Instance(cls), "np_random")
-    has_own_generator = any(map(is_random_state, generators))
-    if not inherited and (has_seed or not has_own_generator):
-        is_direct = (envs.base_of(cls) or "").endswith(".Env") and not any(
-            envs.method(each, "reset") for each in envs.own_lineage(cls)[1:]
-        )
-        if is_direct and all(len(each.node.bases) == 1 for each in family):
+    bases, lines, needs = envs.own_lineage(cls)[1:], [], Fix()
+    inherits_seed = any(defines_seed(envs, each) for each in bases)
+    has_seed = inherits_seed or defines_seed(envs, cls)
+    if not inherited and (has_seed or not has_random_state(envs, cls)):
+        is_direct = envs.base_of(cls).endswith(".Env") and not any(envs.method(each, "reset") for each in bases)
+        if is_direct and all(len(each.node.bases) == 1 for each in envs.family(cls)):
             lines = ["super().reset(seed=seed)"]
         elif method.is_wrapper:
             seeding, needs = gymnasium(context, "utils.seeding.np_random", method.node)
@@ -162,41 +157,35 @@ def _seeding(context: Context, method: Authored, inherited: bool) -> tuple[list[
         else:
             base, needs = gymnasium(context, "Env", method.node)
             lines = [f"{base}.reset({this}, seed=seed)"]
-    if has_seed and not is_taken_care_of:
+    if has_seed and not (inherited and inherits_seed):
         lines += ["if seed is not None:", f"\t{this}.seed(seed)"]
-    if (
-        not Lines(context.module).stands_alone(statements(method.node)[0])
-        and statements(method.node)[0].lineno == method.node.lineno
-    ):
+    if statements(method.node)[0].lineno == method.node.lineno:  # A body on the line of its `def` takes no block.
         lines = [line for line in lines if not line.startswith(("if", "\t"))]
     return lines, needs
 
 
-def _results(context: Context, method: Authored, inner: list[EnvUse]) -> Iterator[Proposal]:
+def _results(context: Context, method: Authored, inner: list[EnvUse]) -> Iterator[Suspect]:
     module, node, message = context.module, method.node, _RETURNS
-    if (default := parameters(node).get("return_info")) is not None and switches_on_info(context, method):
-        yield Proposal(default, "fix", message, Fix((Edit(*module.span(default), "True"),)))
-        return
     if switches_on_info(context, method):
-        yield Proposal(node, "manual", f"{message}. Nothing passes return_info now: keep only the branch for True.")
+        if default := parameters(node).get("return_info"):
+            yield fixed(default, message, Edit(*module.span(default), "True"))
+        else:
+            yield reported(node, f"{message}. Nothing passes return_info now: keep only the branch for True.")
         return
     passed = {each for use in inner for each in passed_on(context, method, use)}
     taker = info_taker(context, method)
     for statement in method.returns:
         if statement.value not in passed:
             info = fresh(context, "info", statement) if taker and module.span(taker) < module.span(statement) else "{}"
-            yield Proposal(statement, "fix", message, _with_info(context, statement, info))
+            yield Suspect(statement, "yes", message, _with_info(context, statement, info))
     if may_fall_off(node.body) and not is_abstract(node):
-        layout, last = Lines(module), node.body[-1]
-        end = module.span(last)[1] + len(layout.trailing_comment(last).encode())
-        gap = "; " if last.lineno == node.lineno else layout.newline_of(last) + layout.indent(node.body[0])
-        yield Proposal(node, "fix", message, Fix((Edit(end, end, f"{gap}return None, {{}}"),)))
+        yield fixed(node, message, at_end(module, node, "return None, {}"))
     if node.returns and not (is_abstract(node) and ast.unparse(node.returns) in ("None", "NoReturn")):
         annotation = module.quoted.types.get(node.returns, node.returns)
-        can_subscript = context.versions.python >= Version("3.9")
+        can_subscript = context.versions.has_python(9)
         name, needs = ("tuple", Fix()) if can_subscript else spell(context, "typing.Tuple", node, None)
         edit = wrapping(module, annotation, f"{name}[{{}}, dict]".format)
-        yield Proposal(node.returns, "fix", message, Fix((edit,), needs.needs))
+        yield Suspect(node.returns, "yes", message, Fix((edit,), needs.needs))
 
 
 def _with_info(context: Context, statement: ast.Return, info: str) -> Fix:
@@ -238,6 +227,7 @@ class Coin(gym.Env):
 """,
         source=("gym==0.23",),
     ),
+    gate=FOR_GYMNASIUM,
     check=check,
     needs_any=PACKAGES,
 )

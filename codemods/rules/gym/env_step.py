@@ -8,73 +8,75 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.kinds import Class, Function
 from rl_migrate.codemods.analysis.models.gym_library import sort_of
-from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.editing.edits import Edit
 from rl_migrate.codemods.editing.expressions import is_bare_tuple, quoted, wrapping
-from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules._shared.variables import fresh
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym._shared.authored import Authored, authored, hook_name, passed_on
-from rl_migrate.codemods.rules.gym._shared.calls import class_is_old, env_uses, plain_base
-from rl_migrate.codemods.rules.gym._shared.decorators import meddling_decorators
-from rl_migrate.codemods.rules.gym._shared.flags import step_method
-from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared.authored import (
+    ENV_HOOKS,
+    WRAPPER_HOOKS,
+    Authored,
+    authored,
+    hook_name,
+    meddling_decorators,
+    passed_on,
+)
+from rl_migrate.codemods.rules.gym._shared.calls import env_uses, plain_base
+from rl_migrate.codemods.rules.gym._shared.dating import class_is_old
+from rl_migrate.codemods.rules.gym._shared.envs import body_of
+from rl_migrate.codemods.rules.gym._shared.flags import parts_of, step_method
+from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, Survey, survey
+from rl_migrate.codemods.rules.gym._shared.syntax import attributes_named
 from rl_migrate.codemods.rules.gym._shared.timeouts import KEY, Form, form_of
-from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, helper
+from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, fixed, passed_to_helper, renaming, reported
 
 _MESSAGE = "step must return terminated and truncated in place of done since gym 0.26"
-_HOOKS = ("_step", "_reset", "_render", "_close", "_seed", "_action", "_reverse_action", "_observation", "_reward")
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     for method in context.shared(authored).values():
         if method.name != method.node.name:
-            yield _hook(context, method)
+            yield _hook(context.module, method)
         if method.name == "step" and method.is_old:
             yield from _step(context, method)
     yield from _hook_uses(context)
-    envs = survey(context)
     for node in context.module.all(ast.ClassDef):
-        cls = Class(context.module, node)
-        base = envs.base_of(cls) or ""
-        if sort_of(base) == "vector" and envs.own_lineage(cls) == [cls] and envs.predates(base, "1.0") == "yes":
-            advice = "It is no `Env`, and has no `step_wait`. Define `reset` and `step` with today's results."
-            yield Proposal(node, "manual", f"gymnasium 1.0 rewrote {base.rpartition('.')[2]}. {advice}")
-        for name in ("step", "reset") if base and class_is_old(envs, cls) else ():
-            bindings = context.module.index.scope_of[node].bindings.get(name, ())
-            for alias in (each.node for each in bindings if isinstance(each.node, ast.Name)):
-                yield Proposal(alias, "manual", f"{name} is assigned here. Make sure that it gives gym 0.26's results.")
-            if plain := plain_base(envs, cls, name):
-                advice = "Override it here with the results of gym 0.26, or gymnasium's wrappers will fail."
-                yield Proposal(
-                    node, "manual", f"{name} comes from {plain.node.name}, which is not only for envs. {advice}"
-                )
+        yield from _class(survey(context), Class(context.module, node))
 
 
-def _step(context: Context, method: Authored) -> Iterator[Proposal]:
+def _class(envs: Survey, cls: Class) -> Iterator[Suspect]:
+    base = envs.base_of(cls)
+    if sort_of(base) == "vector" and envs.own_lineage(cls) == [cls] and envs.predates(base, "new_vectors") == "yes":
+        advice = "It is no `Env`, and has no `step_wait`. Define `reset` and `step` with today's results."
+        yield reported(cls.node, f"gymnasium 1.0 rewrote {base.rpartition('.')[2]}. {advice}")
+    for name in ("step", "reset") if base and class_is_old(envs, cls) else ():
+        for alias in (each.node for each in body_of(cls).get(name, ()) if isinstance(each.node, ast.Name)):
+            yield reported(alias, f"{name} is assigned here. Make sure that it gives gym 0.26's results.")
+        if plain := plain_base(envs, cls, name):
+            advice = "Override it here with the results of gym 0.26, or gymnasium's wrappers will fail."
+            yield reported(cls.node, f"{name} comes from {plain.node.name}, which is not only for envs. {advice}")
+
+
+def _step(context: Context, method: Authored) -> Iterator[Suspect]:
     module = context.module
     passed = {each for use in context.shared(env_uses)["step"] for each in passed_on(context, method, use)}
     step = step_method(survey(context), method.owner, module, method.node)
     for statement in method.returns:
         result = statement.value
-        if result is None or result in passed or _is_placeholder(result):
+        if result in passed or isinstance(result, ast.Constant | None) or last_name(result) == "NotImplementedError":
             continue
         if isinstance(result, ast.Tuple) and (form := form_of(step, result)) != "helper":
-            yield Proposal(statement, "fix", _MESSAGE, Fix((_flags(context, form, result),)))
+            yield fixed(statement, _MESSAGE, _flags(context, form, result))
         else:
-            name, needs = helper(context, "new_step", statement)
-            template = f"{name}(({{}}))" if is_bare_tuple(module, result) else f"{name}({{}})"
-            yield Proposal(
-                statement,
-                "fix",
-                f"{_MESSAGE}; {FROM_HELPERS}",
-                Fix((wrapping(module, result, template.format, layer=2),), needs.needs),
+            fix = passed_to_helper(
+                context, "new_step", result, "({})" if is_bare_tuple(module, result) else "{}", layer=2
             )
-    yield from _annotation(context, method)
+            yield Suspect(statement, "yes", f"{_MESSAGE}; {FROM_HELPERS}", fix)
+    annotation = method.node.returns and module.quoted.types.get(method.node.returns, method.node.returns)
+    if isinstance(annotation, ast.Subscript) and len(parts := parts_of(annotation.slice)) == 4:
+        yield fixed(parts[2], _MESSAGE, wrapping(module, parts[2], "{}, bool".format))
     yield from meddling_decorators(context, method, _MESSAGE)
-
-
-def _is_placeholder(result: ast.expr) -> bool:
-    return isinstance(result, ast.Constant) or ast.unparse(result) == "NotImplementedError"
 
 
 def _flags(context: Context, form: Form, result: ast.Tuple) -> Edit:
@@ -105,38 +107,21 @@ def _with_parentheses(context: Context, result: ast.Tuple, done: ast.expr) -> tu
     return start, end
 
 
-def _annotation(context: Context, method: Authored) -> Iterator[Proposal]:
-    written = method.node.returns
-    returns = context.module.quoted.types.get(written, written) if written else None
-    if isinstance(returns, ast.Subscript) and isinstance(returns.slice, ast.Tuple) and len(returns.slice.elts) == 4:
-        done = returns.slice.elts[2]
-        yield Proposal(done, "fix", _MESSAGE, Fix((wrapping(context.module, done, "{}, bool".format),)))
-
-
-def _hook(context: Context, method: Authored) -> Proposal:
-    start = context.module.span(method.node)[0]
-    start = context.module.document.code.index(method.node.name.encode(), start + len("def"))
-    return Proposal(
-        method.node,
-        "fix",
-        f"the library calls {method.name}, no longer {method.node.name}",
-        Fix((Edit(start, start + 1, ""),)),
+def _hook(module: Module, method: Authored) -> Suspect:
+    start = module.document.code.index(method.node.name.encode(), module.span(method.node)[0] + len("def"))
+    return fixed(
+        method.node, f"the library calls {method.name}, no longer {method.node.name}", Edit(start, start + 1, "")
     )
 
 
-def _hook_uses(context: Context) -> Iterator[Proposal]:
+def _hook_uses(context: Context) -> Iterator[Suspect]:
     envs, module = survey(context), context.module
-    for name in _HOOKS:
-        for node in module.attributes.get(name, ()):
-            objects = envs.objects(module, node.value)
-            owners = [each.of for each in objects.envs if isinstance(each.of, Class)]
-            is_method = all(isinstance(each, Function) for each in context.values.of(module, node))
-            if (
-                owners
-                and (is_method or isinstance(node.value, ast.Call))
-                and all(hook_name(envs, each, name) for each in owners)
-            ):
-                yield Proposal(node, "fix", f"{name} is {name[1:]}", Fix((rename_attribute(context, node, name[1:]),)))
+    for node in attributes_named(module, (f"_{name}" for name in (*ENV_HOOKS, *WRAPPER_HOOKS))):
+        owners, new = envs.objects(module, node.value).classes, node.attr[1:]
+        if owners and all(hook_name(envs, each, node.attr) for each in owners):
+            held = context.values.of(module, node)
+            is_method = isinstance(node.value, ast.Call) or all(isinstance(each, Function) for each in held)
+            yield Suspect(node, "yes" if is_method else "no", f"{node.attr} is {new}", renaming(context, node, new))
 
 
 RULE = Rule(
@@ -171,6 +156,7 @@ class Scaled(gym.Wrapper):
         return observation, reward / 10, terminated, truncated, info
 """,
     ),
+    gate=FOR_GYMNASIUM,
     check=check,
     needs_any=PACKAGES,
 )

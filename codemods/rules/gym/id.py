@@ -8,17 +8,16 @@ from dataclasses import replace
 
 from rl_migrate.codemods.analysis.models.kept_gym import keeps_gym
 from rl_migrate.codemods.analysis.module import Module, root_of
-from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.editing.statements import after, before, stands_alone
 from rl_migrate.codemods.rules._shared.spelling import spell
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.id_makers import Maker
 from rl_migrate.codemods.rules.gym._shared.id_routes import Route, registers, routes
 from rl_migrate.codemods.rules.gym._shared.id_sources import is_atari, written_ids
-from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
-from rl_migrate.codemods.rules.gym._shared.writing import gymnasium
+from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, survey
+from rl_migrate.codemods.rules.gym._shared.writing import differing, gymnasium, reported
 from rl_migrate.compat.catalogue import gym as rows
 
 _ATARI = "Atari ids are registered by importing ale_py since gymnasium 1.0; install gymnasium[atari]"
@@ -27,7 +26,7 @@ _IMPORT_ALE = "import ale_py  # noqa: F401"
 _SEND_BY_VALUE = ("ray", "joblib", "dask", "submitit")
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     envs, module = survey(context), context.module
     aliased: dict[str, tuple[Route, set[Maker]]] = {}
     atari: set[Maker] = set()
@@ -39,17 +38,16 @@ def check(context: Context) -> Iterator[Proposal]:
             atari |= {each for each in own if not _registers_atari(each, route.id)}
             if node and route.foreign:
                 message = f"{_ATARI}, if {route.foreign} makes {route.id}"
-                yield Proposal(node, "unsafe", message, _inserted(context, node, [_IMPORT_ALE]))
+                yield Suspect(node, "maybe", message, _inserted(context, node, [_IMPORT_ALE]))
         elif change is None:
             row = rows.table("changed_envs")[route.id]
-            if at and uses_package(context.names, "gym") and envs.predates("gym.", row["since"]) != "no":
-                message = f"{route.id} changed in gym {row['since']}. {row['differs']}"
-                yield Proposal(at, "fix", message, Fix(), differs=True)
+            if at and envs.uses_gym and envs.predates("gym.", row["since"]) != "no":
+                yield differing(at, f"{route.id} changed in gym {row['since']}. {row['differs']}")
         elif at and (route.foreign or not change.new):
             doubt = f", and {route.foreign} may make it" if route.foreign else ""
             advice = f"Write {change.new} where it is made. {change.note}" if change.new else change.note
-            yield Proposal(at, "manual", f"{_named(context, route)} is retired{doubt}. {advice}".rstrip())
-        elif change.new and route.is_only_made and route.module and route.module.string_span(vars(route)["node"]):
+            yield reported(at, f"{_named(context, route)} is retired{doubt}. {advice}".rstrip())
+        elif change.new and route.is_only_made:
             if isinstance(node, ast.Constant) and (span := module.string_span(node)):
                 message = f"{route.id} is retired; {change.new} follows it."
                 yield _fixed(context, route.makers, node, change, message, Fix((Edit(*span, change.new),)))
@@ -73,14 +71,14 @@ def _first(makers: set[Maker]) -> Maker:
 
 def _fixed(
     context: Context, makers: Iterable[Maker], at: ast.AST, change: rows.Replacement, message: str, fix: Fix
-) -> Proposal:
+) -> Suspect:
     message = f"{message} {change.note}".rstrip()
     if any(_may_be_gym(context, each) for each in makers):
-        return Proposal(at, "unsafe", f"{message} The fallback to gym may not have it.", fix)
-    return Proposal(at, "fix", message, fix, differs=bool(change.note), requires=(f"gymnasium>={change.since}",))
+        return Suspect(at, "maybe", message, fix, doubt="The fallback to gym may not have it.")
+    return Suspect(at, "yes", message, fix, differs=bool(change.note), requires=(f"gymnasium>={change.since}",))
 
 
-def _alias(context: Context, route: Route, makers: set[Maker]) -> Proposal:
+def _alias(context: Context, route: Route, makers: set[Maker]) -> Suspect:
     """The old id stays in use as a name, so it is registered for the env of the new one."""
     module, change = context.module, rows.id_on(route.id, survey(context).target)
     assert change and change.new
@@ -92,13 +90,13 @@ def _alias(context: Context, route: Route, makers: set[Maker]) -> Proposal:
         line = f"{registry}[{old}] = {copy}({spec}({new}), id={old})"
         fixes += [first, second, third, _inserted(context, statement, [line], is_local)]
     message = f"{_named(context, route)} is retired; it now stands for {change.new}."
-    proposal = _fixed(context, makers, _first(makers).callee, change, message, Fix.joined(fixes))
+    site = _fixed(context, makers, _first(makers).callee, change, message, Fix.joined(fixes))
     if _sends_by_value(module) and not all(_in_function(module, each.callee) for each in makers):
-        return replace(proposal, kind="unsafe", message=f"{proposal.message} A worker needs that line too.")
-    return proposal
+        return replace(site, affected="maybe", doubt=f"{site.doubt} A worker needs that line too.".lstrip())
+    return site
 
 
-def _ale_import(context: Context, makers: set[Maker]) -> Proposal:
+def _ale_import(context: Context, makers: set[Maker]) -> Suspect:
     """As under gym, code that can also make other envs needs ale-py only for Atari's."""
     envs, module = survey(context), context.module
     given = [envs.constants(module, each.given) for each in makers]
@@ -109,7 +107,7 @@ def _ale_import(context: Context, makers: set[Maker]) -> Proposal:
     )
     lines = [_IMPORT_ALE] if is_certain else ["try:", f"\t{_IMPORT_ALE}", "except ImportError:", "\tpass"]
     fixes = (_inserted(context, statement, lines, is_local) for statement, is_local in _places(context, makers))
-    return Proposal(_first(makers).callee, "fix", _ATARI, Fix.joined(fixes), differs=True)
+    return Suspect(_first(makers).callee, "yes", _ATARI, Fix.joined(fixes), differs=True)
 
 
 def _may_be_gym(context: Context, maker: Maker) -> bool:
@@ -211,6 +209,7 @@ lake, taxi = gym.make("FrozenLake-v1"), gym.make(TASK)
 scores = open(TASK + ".csv")
 """,
     ),
+    gate=FOR_GYMNASIUM,
     check=check,
     needs_any=(*PACKAGES, "GymEnv", "stable_baselines3", "sb3_contrib", "rllib"),
 )

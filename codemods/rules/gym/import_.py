@@ -19,73 +19,44 @@ from rl_migrate.codemods.editing.edits import Edit, Fix, Import
 from rl_migrate.codemods.editing.expressions import wrapping
 from rl_migrate.codemods.engine.fallbacks.branches import Branches
 from rl_migrate.codemods.engine.fallbacks.forks import Fork
-from rl_migrate.codemods.rules._shared.spelling import (
-    imported_path,
-    is_free,
-    rebind,
-    rename_attribute,
-    replacing,
-    respell,
-)
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
+from rl_migrate.codemods.rules._shared.spelling import imported_path, is_free, rebind, replacing, respell
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared.dating import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.hydra_targets import check_yaml
-from rl_migrate.codemods.rules.gym._shared.import_strings import string_proposals
-from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium
-from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
-from rl_migrate.codemods.rules.gym._shared.writing import HELPERS, helper, path_message
+from rl_migrate.codemods.rules.gym._shared.import_strings import string_sites
+from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, survey
+from rl_migrate.codemods.rules.gym._shared.writing import HELPERS, fixed, helper, path_message, renaming, reported
 from rl_migrate.compat.catalogue import gym as rows
 
 _NAME = "gym-import"
-_LOADED_WITH_THE_PACKAGE = {
-    "",
-    "core",
-    "envs",
-    "envs.registration",
-    "error",
-    "logger",
-    "spaces",
-    "utils",
-    "utils.seeding",
-    "vector",
-    "wrappers",
-}
 _GOAL_ENV = "GoalEnv is gone since gym 0.22. As a base class it only checked the observation space, so Env serves"
 
 
-def check(context: Context) -> Iterator[Proposal]:
-    for binding in context.module.imports:
+def check(context: Context) -> Iterator[Suspect]:
+    module, successors = context.module, rows.table("env_packages")
+    for binding in module.imports:
         path = imported_path(context, binding) or ""
         package = path.partition(".")[0]
-        if package == "gymnasium" or (package == "gym" and not _is_kept(context)):
+        if package == "gymnasium" or (package == "gym" and not keeps_gym(context.names, module)):
             yield from (_bounded(context, each, path) for each in _import(context, binding, path))
-        elif package in rows.table("env_packages") and not _is_kept(context) and not _is_bridged(context, binding):
-            successor = rows.table("env_packages")[package]
-            advice = f"Use {successor} instead, or" if successor else "Find a release for gymnasium, or"
-            yield Proposal(
-                binding.node, "manual", f"{package} makes its envs with gym. {advice} run rl-migrate on its code."
-            )
+        elif package in successors and not keeps_gym(context.names, module):
+            # Code for gymnasium may take a class or a table from it. An import that only registers envs is no use.
+            if context.names.uses(module, binding) and is_written_for_gymnasium(survey(context)):
+                continue
+            advice = f"Use {successors[package]} instead" if successors[package] else "Find a release for gymnasium"
+            yield reported(binding.node, f"{package} makes its envs with gym. {advice}, or run rl-migrate on its code.")
     yield from _attributes(context)
-    yield from string_proposals(context)
+    yield from string_sites(context)
     yield from _version_checks(context)
 
 
-def _is_kept(context: Context) -> bool:
-    return keeps_gym(context.names, context.module)
-
-
-def _is_bridged(context: Context, binding: Binding) -> bool:
-    """Code for gymnasium takes a class or a table from the package. An import that only registers envs is no use."""
-    return bool(context.names.uses(context.module, binding)) and is_written_for_gymnasium(survey(context))
-
-
-def _bounded(context: Context, proposal: Proposal, path: str) -> Proposal:
+def _bounded(context: Context, site: Suspect, path: str) -> Suspect:
     """Code for gymnasium may allow releases that lack the new name."""
     since = rows.path_on(path, survey(context).target).since
-    is_needed = proposal.fix is not None and path.startswith("gymnasium")
-    return replace(proposal, requires=(f"gymnasium>={since}",)) if is_needed else proposal
+    return replace(site, requires=(f"gymnasium>={since}",)) if site.exact and path.startswith("gymnasium") else site
 
 
-def _version_checks(context: Context) -> Iterator[Proposal]:
+def _version_checks(context: Context) -> Iterator[Suspect]:
     module = context.module
     if not module.attributes.keys() & {"__version__", "VERSION"}:
         return
@@ -96,10 +67,10 @@ def _version_checks(context: Context) -> Iterator[Proposal]:
         verdict = context.names.shared(Branches, context.versions).verdict(module, failure)
         if verdict.is_taken and verdict.packages == {"gym"}:
             advice = "Delete it, or let it accept that release."
-            yield Proposal(failure.test, "manual", f"this check fails on gymnasium {survey(context).target}. {advice}")
+            yield reported(failure.test, f"this check fails on gymnasium {survey(context).target}. {advice}")
 
 
-def _import(context: Context, binding: Binding, path: str) -> Iterator[Proposal]:
+def _import(context: Context, binding: Binding, path: str) -> Iterator[Suspect]:
     alias, module = binding.node, context.module
     assert isinstance(alias, ast.alias)
     change = rows.path_on(path, survey(context).target)
@@ -109,25 +80,24 @@ def _import(context: Context, binding: Binding, path: str) -> Iterator[Proposal]
     elif change.new == path:
         return
     elif is_plain and not alias.asname:
-        yield Proposal(alias, "fix", f"{path} is in gymnasium", _package_import(context, binding, change.new))
+        yield Suspect(alias, "yes", f"{path} is in gymnasium", _package_import(context, binding, change.new))
     elif change.new is None:
         uses = context.names.uses(module, binding)
         is_private = not context.exports.must_stay(module, binding)
         if is_private and alias.name == "Monitor" and all(call_of(module, use) for use in uses):
-            yield Proposal(alias, "fix", f"{path} is gone", Fix(replaces=((alias, None),)))
+            yield Suspect(alias, "yes", f"{path} is gone", Fix(replaces=((alias, None),)))
         elif is_private and alias.name == "GoalEnv" and all(_can_be_env(context, use) for use in uses):
-            yield Proposal(alias, "fix", _GOAL_ENV, rebind(context, _NAME, binding, "gymnasium.Env"))
+            yield Suspect(alias, "yes", _GOAL_ENV, rebind(context, _NAME, binding, "gymnasium.Env"))
         else:
-            yield Proposal(alias, "manual", path_message(path, change))
+            yield reported(alias, path_message(path, change))
     elif is_plain or binding.name == "*":
         new = Import(change.new, "*") if binding.name == "*" else Import(change.new, None, binding.name)
-        yield Proposal(alias, "fix", path_message(path, change), Fix(replaces=((alias, new),)))
+        yield Suspect(alias, "yes", path_message(path, change), Fix(replaces=((alias, new),)))
     else:
-        is_module = change.new.endswith((".wrappers", ".spaces", ".utils", HELPERS)) and not change.new.endswith(
-            alias.name
-        )
+        is_package = change.new.endswith((".wrappers", ".spaces", ".utils", HELPERS))
+        is_module = is_package and not change.new.endswith(alias.name)
         fix = rebind(context, _NAME, binding, change.new, keep_name=is_module or alias.name == "make")
-        yield Proposal(alias, "fix", path_message(path, change), fix)
+        yield Suspect(alias, "yes", path_message(path, change), fix)
 
 
 def _star_must_go(context: Context, path: str) -> bool:
@@ -135,10 +105,10 @@ def _star_must_go(context: Context, path: str) -> bool:
     envs, since = survey(context), rows.table("wrapper_modules")["since"]
     has_old_name = any(each[0].isupper() and each in context.module.index.reads for each in rows.changed_names())
     is_old = has_old_name or path != "gymnasium.wrappers" or envs.predates(path, since) == "yes"
-    return is_old and envs.target >= Version(since)
+    return is_old and envs.target_has(since)
 
 
-def _wrappers_by_name(context: Context, star: Binding, path: str) -> Iterator[Proposal]:
+def _wrappers_by_name(context: Context, star: Binding, path: str) -> Iterator[Suspect]:
     """`from gymnasium.wrappers import *` also loads the wrappers that need jax, torch and array-api-compat."""
     module, names, alias = context.module, context.names, star.node
     statement, needs = module.parent(alias), []
@@ -149,12 +119,12 @@ def _wrappers_by_name(context: Context, star: Binding, path: str) -> Iterator[Pr
             change = rows.path_on(f"{path}.{name}", survey(context).target)
             owner, _, new = (change.new or "").rpartition(".")
             needs += [(Import(owner, new, None if new == name else name), statement)] if new else []
-            yield from () if new else [Proposal(alias, "manual", path_message(f"{path}.{name}", change))]
+            yield from () if new else [reported(alias, path_message(f"{path}.{name}", change))]
     unlisted = (name for name in sorted(module.index.reads) if names.star_provides(module, star, name) is None)
     if lost := [name for name in unlisted if names.bindings(module, module.index.reads[name][0]) == (star,)]:
-        yield Proposal(alias, "manual", f"{path} no longer brings {', '.join(lost)}. Import what you need by name.")
+        yield reported(alias, f"{path} no longer brings {', '.join(lost)}. Import what you need by name.")
     message = "a star import of gymnasium.wrappers needs optional packages, so the wrappers are imported by name"
-    yield Proposal(alias, "fix", message, Fix(needs=tuple(needs), replaces=((alias, None),)))
+    yield Suspect(alias, "yes", message, Fix(needs=tuple(needs), replaces=((alias, None),)))
 
 
 def _can_be_env(context: Context, base: ast.expr) -> bool:
@@ -172,7 +142,7 @@ def _package_import(context: Context, binding: Binding, new: str | None) -> Fix:
     statement = context.module.parent(binding.node)
     assert isinstance(statement, ast.stmt)
     inner = (new or "").removeprefix("gymnasium").lstrip(".")
-    loads = inner not in _LOADED_WITH_THE_PACKAGE and not inner.startswith(("spaces.", HELPERS))
+    loads = inner not in ("", *rows.table("loaded_modules")["names"]) and not inner.startswith(("spaces.", HELPERS))
     if binding.name == "gymnasium":
         return Fix(replaces=((binding.node, Import(new if new and loads else "gymnasium")),))
     name = None if is_free(context, "gymnasium", lambda each: each == "gymnasium") else f"_{inner.replace('.', '_')}"
@@ -191,18 +161,17 @@ def _starts(context: Context) -> Iterator[tuple[ast.expr, str]]:
     # A variable or a module of the project may hold one too. `load` and `info` are too common to ask about.
     changed = (each for name in sorted(rows.changed_names()) for each in module.attributes.get(name, ()))
     owners = (each.value for each in changed if each.attr[0].isupper() or context.names.path(module, each))
-    chains = (reversed(list(_chain(each))) for each in owners)
-    for chain in (*([read] for name in imported for read in module.index.reads.get(name, ())), *chains):
+    reads = (read for name in imported for read in module.index.reads.get(name, ()))
+    for chain in map(_chain, (*reads, *owners)):
         start, path = next(((each, path) for each in chain if (path := _path_of(context, each))), (None, ""))
         if start and start not in found:
             found.add(start)
             yield start, path
 
 
-def _chain(node: ast.expr) -> Iterator[ast.expr]:
-    yield node
-    if isinstance(node, ast.Attribute):
-        yield from _chain(node.value)
+def _chain(node: ast.expr) -> list[ast.expr]:
+    """`a`, `a.b` and `a.b.c`."""
+    return [*_chain(node.value), node] if isinstance(node, ast.Attribute) else [node]
 
 
 def _path_of(context: Context, node: ast.expr) -> str:
@@ -211,15 +180,14 @@ def _path_of(context: Context, node: ast.expr) -> str:
     paths = {each.path for each in values if isinstance(each, External)}
     if isinstance(node, ast.Name) and len(paths) > 1:
         branches = context.names.shared(Branches, context.versions)
-        taken = [
-            one for one in context.names.bindings(module, node) if one and not branches.is_skipped(module, one.node)
-        ]
+        bindings = filter(None, context.names.bindings(module, node))
+        taken = [one for one in bindings if not branches.is_skipped(module, one.node)]
         values = frozenset(each for one in taken for each in context.values.of_binding(module, one))
     first, *others = values - {NONE} or {NONE}
     return first.path if isinstance(first, External) and not others and first.path.partition(".")[0] in PACKAGES else ""
 
 
-def _attributes(context: Context) -> Iterator[Proposal]:
+def _attributes(context: Context) -> Iterator[Suspect]:
     module, target = context.module, survey(context).target
     for root, start in _starts(context):
         node, path, new_start = root, start, rows.path_on(start, target).new
@@ -237,17 +205,17 @@ def _attributes(context: Context) -> Iterator[Proposal]:
             change = rows.path_on(path, target)
         message = path_message(path, change)
         if node.attr == "GoalEnv" and _can_be_env(context, node):
-            yield Proposal(node, "fix", _GOAL_ENV, Fix((rename_attribute(context, node, "Env"),)))
+            yield Suspect(node, "yes", _GOAL_ENV, renaming(context, node, "Env"))
         elif change.new:
             fix = _respelled(context, part, module.text(root), new_start, change.new)
-            yield _bounded(context, Proposal(part, "fix", message, fix), path)
+            yield _bounded(context, Suspect(part, "yes", message, fix), path)
         elif node.attr in ("set_level", "setLevel"):
             yield _log_level(context, node, message)
         elif node.attr != "Monitor" or not call_of(module, node):  # `gym-wrapper` rewrites its calls.
-            yield Proposal(node, "manual", message)
+            yield reported(node, message)
 
 
-def _looked_up(context: Context, owner: ast.expr, path: str) -> Iterator[Proposal]:
+def _looked_up(context: Context, owner: ast.expr, path: str) -> Iterator[Suspect]:
     """`getattr(gym.wrappers, "FrameStack")`. With a default, the code allows for the name to be missing."""
     module, call, target = context.module, context.module.parent(owner), survey(context).target
     if not isinstance(call, ast.Call) or len(call.args) != 2 or module.imported_name(call.func) != "getattr":
@@ -258,7 +226,7 @@ def _looked_up(context: Context, owner: ast.expr, path: str) -> Iterator[Proposa
         home, _, new = (change.new or "").rpartition(".")
         if new_owner and (home, new) != (new_owner, name.value):
             fix = Fix((Edit(*span, new),)) if home == new_owner else None
-            yield _bounded(context, Proposal(name, "unsafe" if fix else "manual", path_message(old, change), fix), old)
+            yield _bounded(context, Suspect(name, "maybe", path_message(old, change), fix), old)
 
 
 def _follows_its_owner(path: str, target: Version) -> bool:
@@ -277,21 +245,20 @@ def _respelled(context: Context, node: ast.Attribute, root: str, new_start: str,
     return respell(context, node, "", new)
 
 
-def _log_level(context: Context, node: ast.Attribute, message: str) -> Proposal:
-    module = context.module
-    call = call_of(module, node)
-    if call is None or not isinstance(module.parent(call), ast.Expr) or len(call.args) != 1 or has_stars(call):
-        return Proposal(node, "manual", message)
+def _log_level(context: Context, node: ast.Attribute, message: str) -> Suspect:
+    module, call = context.module, call_of(context.module, node)
+    is_plain = (
+        call and len(call.args) == 1 and not has_stars(call) and not module.text(call)[:-1].rstrip().endswith(",")
+    )
+    if call is None or not is_plain or not isinstance(module.parent(call), ast.Expr):
+        return reported(node, message)
 
     def assignment(text: str) -> str:
         level = text[text.index("(") :]
         plain = level if "\n" in level or isinstance(call.args[0], ast.NamedExpr) else level[1:-1].strip()
         return f"{module.text(node.value)}.min_level = {plain}"
 
-    if module.text(call)[:-1].rstrip().endswith(","):
-        return Proposal(node, "manual", message)
-    edit = wrapping(module, call, assignment)
-    return Proposal(node, "fix", "gymnasium's log level is the variable logger.min_level", Fix((edit,)))
+    return fixed(node, "gymnasium's log level is the variable logger.min_level", wrapping(module, call, assignment))
 
 
 RULE = Rule(
@@ -323,6 +290,7 @@ from gymnasium.wrappers import FrameStackObservation
 env = FrameStackObservation(gym.make("CartPole-v1"), 4)
 """,
     ),
+    gate=FOR_GYMNASIUM,
     check=check,
     check_yaml=check_yaml,
     needs_any=PACKAGES,

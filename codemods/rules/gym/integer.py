@@ -6,19 +6,20 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import keyword_of
-from rl_migrate.codemods.analysis.kinds import Instance, Origin
+from rl_migrate.codemods.analysis.kinds import Origin
 from rl_migrate.codemods.analysis.module import Module, last_name
-from rl_migrate.codemods.analysis.names import External
-from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym._shared.calls import builtin_calls
+from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect, answer_of
+from rl_migrate.codemods.rules.gym._shared.envs import maker_of
+from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, survey
+from rl_migrate.codemods.rules.gym._shared.syntax import builtin_calls
+from rl_migrate.codemods.rules.gym._shared.writing import reported
 from rl_migrate.compat import catalogue
 
 _MESSAGE = "a Discrete space's n and samples are numpy integers in gymnasium, and no `int`"
+_MAY_BE_NEW = "this code may have been written for gymnasium"
 _SPACES = ("action_space", "observation_space", "single_action_space", "single_observation_space")
-_SPACE_CLASSES = ("gym.spaces.", "gymnasium.spaces.")
 _TAKES_NUMPY_INTEGERS = {"integer", "int64", "int_", "number", "generic", "Integral", "Real", "Number"}
 _WRITERS = {
     **dict.fromkeys(("json.dump", "json.dumps", "yaml.safe_dump"), "this fails"),
@@ -26,13 +27,13 @@ _WRITERS = {
 }
 
 
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     module = context.module
     if module.document.words.isdisjoint((*_SPACES, "spaces")):  # To follow every tested value would be costly.
         return
-    imports_gym = uses_package(context.names, "gym")
+    is_old: Answer = "yes" if survey(context).uses_gym else "maybe"
     # After a first run only the pin is left of gym, and the guesses stay on offer.
-    if not imports_gym and context.versions.sources["gym"] == catalogue.releases("gym"):
+    if is_old != "yes" and context.versions.sources["gym"] == catalogue.releases("gym"):
         return
     for call in builtin_calls(context, "isinstance"):
         if len(call.args) == 2 and (kind := _plain_int(context, call.args[1])):
@@ -40,28 +41,27 @@ def check(context: Context) -> Iterator[Proposal]:
             if any(answers):
                 name, needs = qualified(context, "numbers.Integral", kind)
                 fix = Fix((Edit(*module.span(kind), name),), needs.needs)
-                doubt = "" if all(answers) else "; the new test also lets in numpy integers from elsewhere"
-                doubt = doubt or ("" if imports_gym else "; this code may have been written for gymnasium")
-                yield Proposal(kind, "unsafe" if doubt else "fix", f"{_MESSAGE}{doubt}", fix)
+                doubt = _MAY_BE_NEW if all(answers) else "the new test also lets in numpy integers from elsewhere"
+                yield Suspect(kind, answer_of(answers), _MESSAGE, fix, is_old=is_old, doubt=doubt)
     for call in builtin_calls(context, "type"):
         test = module.parent(call)
         is_tested = isinstance(test, ast.Compare) and _plain_int(context, test.comparators[0])
         if is_tested and len(call.args) == 1 and any(_are_from_a_space(context, call.args[0])):
-            yield Proposal(call, "manual", f"{_MESSAGE}. Test with `isinstance(..., numbers.Integral)`.")
+            yield reported(call, f"{_MESSAGE}. Test with `isinstance(..., numbers.Integral)`.")
     for writer, effect in _WRITERS.items():
         for dump in library_calls(context, writer):
             if dump.args and not (keyword_of(dump, "default") or keyword_of(dump, "cls")):
                 yield from _written(context, dump, effect)
 
 
-def _written(context: Context, dump: ast.Call, effect: str) -> Iterator[Proposal]:
+def _written(context: Context, dump: ast.Call, effect: str) -> Iterator[Suspect]:
     found = {
         each.module.text(each.node)
         for each in context.graph.contents(context.module, dump.args[0])
         if isinstance(each, Origin) and _is_from_a_space(context, each)
     }
     if found:
-        yield Proposal(dump, "manual", f"{_MESSAGE}, so {effect}. Put `int()` around {' and '.join(sorted(found))}.")
+        yield reported(dump, f"{_MESSAGE}, so {effect}. Put `int()` around {' and '.join(sorted(found))}.")
 
 
 def _plain_int(context: Context, kinds: ast.expr) -> ast.expr | None:
@@ -104,11 +104,9 @@ def _is_multi_binary(module: Module, space: ast.expr) -> bool:
 
 
 def _is_space(context: Context, module: Module, node: ast.expr) -> bool:
-    makers = (each.of for each in context.values.of(module, node) if isinstance(each, Instance))
-    return any(isinstance(each, External) and each.path.startswith(_SPACE_CLASSES) for each in makers) or any(
-        isinstance(each.node, ast.Attribute) and each.node.attr in _SPACES
-        for each in context.graph.known_origins(module, node)
-    )
+    if any(maker_of(each).startswith(("gym.spaces.", "gymnasium.spaces.")) for each in context.values.of(module, node)):
+        return True
+    return any(getattr(each.node, "attr", "") in _SPACES for each in context.graph.known_origins(module, node))
 
 
 RULE = Rule(
@@ -135,6 +133,7 @@ env = gym.make("CartPole-v1")
 print(isinstance(env.action_space.sample(), numbers.Integral))
 """,
     ),
+    gate=FOR_GYMNASIUM,
     check=check,
-    needs_any=("gym", "gymnasium"),
+    needs_any=PACKAGES,
 )

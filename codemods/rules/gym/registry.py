@@ -3,39 +3,36 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-
-from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import has_stars, keyword_of
 from rl_migrate.codemods.analysis.containers import is_dict
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Constant, Container, Instance, Member, Value
 from rl_migrate.codemods.analysis.models.gym_library import is_gym, is_registry, sort_of
 from rl_migrate.codemods.analysis.names import External
-from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.edits import Edit
 from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Registration, Survey, once, survey
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared.envs import maker_of
+from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, Registration, Survey, once, survey
+from rl_migrate.codemods.rules.gym._shared.syntax import attributes_named, searched_for
+from rl_migrate.codemods.rules.gym._shared.writing import MAY_BE_OTHER, fixed, reported
 from rl_migrate.compat.catalogue import gym as rows
 
 _MESSAGE = "the registry is a plain dict since gym 0.26"
+_OF_SPECS = (*rows.table("spec_attributes"), *rows.table("removed_spec_attributes"), "entry_point")
 
 
-def check(context: Context) -> Iterator[Proposal]:
-    module = context.module
-    for name in ("all", "env_specs", "spec", "make", "register"):
-        for node in module.attributes.get(name, ()):
-            if is_registry(context.names.path(module, node.value) or ""):
-                yield _on_registry(context, node)
-            elif _is_handed_on(survey(context)) and any(map(_is_registry, context.values.of(module, node.value))):
-                yield _unless_mixed(context, node, _is_registry, _on_registry(context, node))
-    for name in (*rows.table("spec_attributes"), *rows.table("removed_spec_attributes"), "entry_point"):
-        for node in module.attributes.get(name, ()):
-            if any(_is_spec(each) for each in context.values.of(module, node.value)):
-                yield from (_unless_mixed(context, node, _is_spec, each) for each in _on_spec(context, node))
-    for registration in survey(context).registrations if module.mentions("register") else ():
+def check(context: Context) -> Iterator[Suspect]:
+    envs, module = survey(context), context.module
+    for node in attributes_named(module, ("all", "env_specs", "spec", "make", "register")):
+        if is_registry(context.names.path(module, node.value) or "") or _is_handed_on(envs):
+            yield from _unless_mixed(context.values.of(module, node.value), _is_registry, [_on_registry(context, node)])
+    for node in attributes_named(module, _OF_SPECS):
+        yield from _unless_mixed(context.values.of(module, node.value), _is_spec, _on_spec(context, node))
+    for registration in envs.registrations if module.mentions("register") else ():
         if registration.site.module is module:
             yield from _registration(context, registration)
 
@@ -45,19 +42,18 @@ def _is_handed_on(envs: Survey) -> bool:
     """Only then can another expression hold the registry, and following each `x.all()` is costly."""
     return any(
         not isinstance(module.parent(node), ast.Attribute | ast.Subscript | ast.Compare)
-        and is_registry(envs.values.names.path(module, node) or "")
+        and is_registry(envs.names.path(module, node) or "")
         for module, node in envs.project.mentions("registry")
     )
 
 
 def _unless_mixed(
-    context: Context, node: ast.Attribute, is_meant: Callable[[Value], bool], proposal: Proposal
-) -> Proposal:
+    values: frozenset[Value], is_meant: Callable[[Value], bool], sites: Iterable[Suspect]
+) -> Iterator[Suspect]:
     """The same code may also serve an object of the project's own, which still has the attribute."""
-    values = context.values.of(context.module, node.value)
-    if proposal.fix and any(isinstance(each, Instance | Class) and not is_meant(each) for each in values):
-        return replace(proposal, kind="unsafe", message=f"{proposal.message}, but this may also be another object")
-    return proposal
+    is_mixed = any(isinstance(each, Instance | Class) and not is_meant(each) for each in values)
+    for site in sites if any(map(is_meant, values)) else ():
+        yield replace(site, affected="maybe", doubt=MAY_BE_OTHER) if is_mixed and site.exact else site
 
 
 def _is_registry(value: Value) -> bool:
@@ -65,89 +61,61 @@ def _is_registry(value: Value) -> bool:
 
 
 def _is_spec(value: Value) -> bool:
-    return isinstance(value, Instance) and isinstance(value.of, External) and sort_of(value.of.path) == "spec"
+    return sort_of(maker_of(value)) == "spec"
 
 
-def _on_registry(context: Context, node: ast.Attribute) -> Proposal:
+def _on_registry(context: Context, node: ast.Attribute) -> Suspect:
     if node.attr == "all":
-        return Proposal(node, "fix", _MESSAGE, Fix((rename_attribute(context, node, "values"),)))
-    if node.attr == "env_specs" and not isinstance(node.ctx, ast.Load):
-        return Proposal(node, "manual", f"{_MESSAGE}. Change it in place, with `clear` and `update`.")
-    if node.attr == "env_specs":
-        return Proposal(
-            node, "fix", _MESSAGE, Fix((Edit(context.module.span(node.value)[1], context.module.span(node)[1], ""),))
-        )
-    return Proposal(node, "manual", f"{_MESSAGE}. Call gymnasium.{node.attr}.")
+        return fixed(node, _MESSAGE, rename_attribute(context, node, "values"))
+    if node.attr != "env_specs":
+        return reported(node, f"{_MESSAGE}. Call gymnasium.{node.attr}.")
+    if not isinstance(node.ctx, ast.Load):
+        return reported(node, f"{_MESSAGE}. Change it in place, with `clear` and `update`.")
+    return fixed(node, _MESSAGE, Edit(context.module.span(node.value)[1], context.module.span(node)[1], ""))
 
 
-def _on_spec(context: Context, node: ast.Attribute) -> Iterator[Proposal]:
+def _on_spec(context: Context, node: ast.Attribute) -> Iterator[Suspect]:
     module, parent = context.module, context.module.parent(node)
-    if removed := rows.table("removed_spec_attributes").get(node.attr):
-        if survey(context).target >= Version(removed["since"]):
-            yield Proposal(node, "manual", f"a spec has no {node.attr} any more. {removed['advice']}")
-    elif node.attr != "entry_point":
-        new = rows.table("spec_attributes")[node.attr]
-        yield Proposal(node, "fix", f"a spec's {node.attr} is {new}", Fix((rename_attribute(context, node, new),)))
-    is_gyms = Instance(External("gym.spec")) in context.values.of(module, node.value)
-    if (
-        is_gyms
-        and node.attr.endswith("entry_point")
-        and (
-            (isinstance(parent, ast.Attribute) and parent.attr in vars(str) and not parent.attr.startswith("_"))
-            or (
-                isinstance(parent, ast.Compare)
-                and isinstance(parent.ops[0], ast.In | ast.NotIn)
-                and parent.left is not node
-            )
-        )
-    ):
+    if new := rows.table("spec_attributes").get(node.attr):
+        yield fixed(node, f"a spec's {node.attr} is {new}", rename_attribute(context, node, new))
+    elif (row := rows.table("removed_spec_attributes").get(node.attr)) and survey(context).target_has(row["since"]):
+        yield reported(node, f"a spec has no {node.attr} any more. {row['advice']}")
+    is_text = isinstance(parent, ast.Attribute) and parent.attr in vars(str) and not parent.attr.startswith("_")
+    is_gyms = "gym.spec" in map(maker_of, context.values.of(module, node.value))
+    if is_gyms and node.attr.endswith("entry_point") and (is_text or searched_for(module, node)):
         message = "some of gymnasium's own entry points are functions, where gym's were all strings"
-        yield Proposal(node, "fix", message, Fix((wrapping(module, node, "str({})".format),)))
+        yield fixed(node, message, wrapping(module, node, "str({})".format))
 
 
-def _registration(context: Context, registration: Registration) -> Iterator[Proposal]:
+def _registration(context: Context, registration: Registration) -> Iterator[Suspect]:
     envs, call = survey(context), registration.site.call
     for cls in registration.classes:
         if not envs.base_of(cls) and envs.own_lineage(cls) == context.values.classes.lineage(cls):
             advice = f"Derive {cls.node.name} from gym.Env, and run rl-migrate again."
-            yield Proposal(call, "manual", f"gymnasium makes only subclasses of Env. {advice}")
+            yield reported(call, f"gymnasium makes only subclasses of Env. {advice}")
     path = context.names.path(context.module, call.func) or ""
-    had_no_checker = path.startswith("gym.") and envs.predates(path, "0.24") != "no"
+    had_no_checker = path.startswith("gym.") and envs.predates(path, "env_checker") != "no"
     if had_no_checker and not keyword_of(call, "disable_env_checker") and not has_stars(call):
         classes = registration.classes or [each for each in envs.env_classes if not envs.is_wrapper(each)]
         if not all(_passes_checker(envs, cls) for cls in classes):
             message = "make now checks an env, and fails on spaces, observations or infos that gym let pass"
             edit = with_keywords(context.module, call, ["disable_env_checker=True"])
-            yield Proposal(call, "fix", message, Fix((edit,)))
+            yield fixed(call, message, edit)
 
 
 def _passes_checker(envs: Survey, cls: Class) -> bool:
     """With plain spaces and a dict for info, the checker can only warn."""
-    spaces = [
-        each
-        for name in ("action_space", "observation_space")
-        for each in envs.values.classes.attribute(Instance(cls), name)
-    ]
-    own = envs.own_lineage(cls)
-    infos = [
-        (module, result.elts[-1])
-        for module, result in envs.step_results()
-        if any(each.module is module and each.node in module.ancestors(result) for each in own)
-    ]
-    return all(
-        _is_plain_space(each) or (isinstance(each, Member) and not each.owner.endswith(".Env"))
-        for each in spaces
-        if each != NONE
-    ) and not any(
-        isinstance(each, Constant) or (isinstance(each, Container) and not is_dict(each))
-        for module, info in infos
-        for each in envs.values.of(module, info)
-    )
+    names, own = ("action_space", "observation_space"), envs.own_lineage(cls)
+    spaces = {each for name in names for each in envs.values.classes.attribute(Instance(cls), name)} - {NONE}
+    infos = (envs.values.of(base.module, result.elts[-1]) for base, result in envs.step_results() if base in own)
+    odd = (not is_dict(each) if type(each) is Container else type(each) is Constant for each in set().union(*infos))
+    return all(map(_is_plain_space, spaces)) and not any(odd)
 
 
 def _is_plain_space(value: Value) -> bool:
-    path = value.of.path if isinstance(value, Instance) and isinstance(value.of, External) else ""
-    return is_gym(path) and path.endswith(("Box", "Discrete", "MultiBinary"))
+    if isinstance(value, Member):  # One of the library's own envs has set it.
+        return not value.owner.endswith(".Env")
+    return is_gym(maker_of(value)) and maker_of(value).endswith(("Box", "Discrete", "MultiBinary"))
 
 
 RULE = Rule(
@@ -161,6 +129,7 @@ much that gym before 0.24 let pass, so an env without plain spaces and a dict fo
         before="import gym\n\nprint([spec._kwargs for spec in gym.envs.registry.all()])\n",
         after="import gymnasium as gym\n\nprint([spec.kwargs for spec in gym.envs.registry.values()])\n",
     ),
+    gate=FOR_GYMNASIUM,
     check=check,
     needs_any=PACKAGES,
 )

@@ -9,36 +9,37 @@ from dataclasses import replace
 from rl_migrate.codemods.analysis.calls import keyword_of, known_argument
 from rl_migrate.codemods.analysis.kinds import Class, Site
 from rl_migrate.codemods.analysis.module import Module, string_of
-from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, with_keywords
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.authored import authored_at
-from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, env_uses, path_is_old
-from rl_migrate.codemods.rules.gym._shared.layers import is_known_to_lack, may_be_no_env
+from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, env_uses
+from rl_migrate.codemods.rules.gym._shared.dating import path_is_old
+from rl_migrate.codemods.rules.gym._shared.forwarding import is_known_to_lack, may_be_no_env
 from rl_migrate.codemods.rules.gym._shared.render_modes import (
     chosen_modes,
-    filmed_stack,
+    filmed_makes,
     filming_calls,
     fixed_mode,
     printed_text,
 )
 from rl_migrate.codemods.rules.gym._shared.signatures import parameters
-from rl_migrate.codemods.rules.gym._shared.survey import Survey, survey
-from rl_migrate.codemods.rules.gym._shared.writing import helper
+from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, Survey, survey
+from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, is_on_super
+from rl_migrate.codemods.rules.gym._shared.writing import fixed, helper, method_as_helper, renaming, reported
 
 _MESSAGE = "the render mode is chosen when the env is made since gym 0.26"
 
 
-def check(context: Context) -> Iterator[Proposal | Suspect]:
+def check(context: Context) -> Iterator[Suspect]:
     envs, module = survey(context), context.module
     for site, mode in chosen_modes(envs).items():
         if site.module is module:
             edit = with_keywords(module, site.call, [f"render_mode={quoted(module, mode, site.call)}"])
-            yield Proposal(site.call, "fix", _MESSAGE, Fix((edit,)))
+            yield fixed(site.call, _MESSAGE, edit)
     yield from _filmed_without_a_mode(context)
     for use in context.shared(env_uses)["render"]:
         if use.call is None or (old := _as_old(context, use, use.call)) is None:
@@ -46,18 +47,18 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
         stack = envs.stack(use.objects)
         options = [each.arg for each in use.call.keywords if each.arg not in (None, "mode", "close")]
         if options and stack.has_library_env and not stack.classes and not stack.is_open:
-            yield Proposal(use.node, "manual", f"{_MESSAGE}. Pass the mode and {options[0]}= to make.")
+            yield reported(use.node, f"{_MESSAGE}. Pass the mode and {options[0]}= to make.")
         elif fix := _call(context, old, use.call):
             yield old.suspect(_MESSAGE, fix, is_tolerant=bool(use.objects.envs) or not use.is_inherited)
 
 
-def _filmed_without_a_mode(context: Context) -> Iterator[Proposal]:
+def _filmed_without_a_mode(context: Context) -> Iterator[Suspect]:
     envs, module = survey(context), context.module
     may_film = not module.document.words.isdisjoint(("RecordVideo", "PixelObservationWrapper"))
     for where, call in filming_calls(envs) if may_film and path_is_old(envs, "gym.") else ():
-        makes = filmed_stack(envs, where, call).makes if where is module else None
+        makes = filmed_makes(envs, where, call) if where is module else None
         if makes is not None and not (makes and all(site in chosen_modes(envs) or _has_mode(site) for site in makes)):
-            yield Proposal(call, "manual", f'{_MESSAGE}. Give the env inside this one render_mode="rgb_array".')
+            yield reported(call, f'{_MESSAGE}. Give the env inside this one render_mode="rgb_array".')
 
 
 def _has_mode(site: Site) -> bool:
@@ -70,7 +71,7 @@ def _as_old(context: Context, use: EnvUse, call: ast.Call) -> EnvUse | None:
     if not (call.args or call.keywords):
         return use if use.is_old else None
     method = authored_at(context, call)
-    paths = envs.packages(use.objects) or ["gym."] * uses_package(context.names, "gym")
+    paths = envs.packages(use.objects) or ["gym."] * envs.uses_gym
     if (method and method.is_old) or any(path_is_old(envs, each) is not False for each in paths):
         return use
     given = known_argument(call, 0, "mode") or keyword_of(call, "close")
@@ -78,7 +79,7 @@ def _as_old(context: Context, use: EnvUse, call: ast.Call) -> EnvUse | None:
         return None
     if use.objects.envs and (isinstance(given, ast.Constant) or is_known_to_lack(envs, module, use.node.value, "mode")):
         return use
-    is_mode = keyword_of(call, "mode") or string_of(given) or len(call.args) + len(call.keywords) == 1
+    is_mode = keyword_of(call, "mode") or string_of(given) or len(arguments_of(call)) == 1
     return replace(use, doubt=use.doubt or "this env may take a mode all the same", is_dated=False) if is_mode else None
 
 
@@ -93,54 +94,44 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
         name, needs = helper(context, "render_as", call)
         board = f"{name}({module.text(use.node.value)}, {quoted(module, 'ansi', call)})"
         return Fix((Edit(*module.span(call), f"print({board}, end={quoted(module, '', call)})"),), needs.needs)
-    if use.is_inherited and not any(
-        envs.is_wrapper(each.of) for each in use.objects.envs if isinstance(each.of, Class)
-    ):
-        keeps = int(not isinstance(use.node.value, ast.Call))
-        return Fix((_without_arguments(module, call, keeps),)) if len(call.args) + len(call.keywords) > keeps else None
+    if use.is_inherited and not any(map(envs.is_wrapper, use.objects.classes)):
+        keeps = int(not is_on_super(use.node))
+        return Fix((_without_arguments(module, call, keeps),)) if len(arguments_of(call)) > keeps else None
     close = keyword_of(call, "close")
     if close and ast.unparse(close.value) == "True" and not stack.classes and (use.objects.envs or not use.is_mixed):
         return Fix((rename_attribute(context, use.node, "close"), _without_arguments(module, call)))
     mode = fixed_mode(envs, module, call, use.objects)
     if mode and stack.makes and all(chosen_modes(envs).get(site) == mode for site in stack.makes):
         return Fix((_without_arguments(module, call),)) if has_arguments else None
-    drawers = [cls for cls in stack.classes if envs.method(cls, "render") or envs.method(cls, "_render")]
+    drawers = [cls for cls in stack.classes if envs.hook(cls, "render")]
     is_drawn_by_own_base = drawers and not stack.has_library_env and not any(map(envs.is_wrapper, drawers))
     # A wrapper passed "human" where it got no mode, and let the env be drawn before its first reset.
     keeps_mode = has_arguments or (not is_filmed and all(_is_human_by_default(envs, cls) for cls in drawers))
     if is_drawn_by_own_base and keeps_mode and not use.is_mixed and not use.is_inherited:
-        return Fix((rename_attribute(context, use.node, "unwrapped.render"),))
+        return renaming(context, use.node, "unwrapped.render")
+    if not use.is_inherited or is_on_super(use.node):
+        return method_as_helper(context, "render_as", call, "self.env" * use.is_inherited)
     name, needs = helper(context, "render_as", call)
 
-    def pass_env(listing: Listing) -> None:
-        receiver = listing.opening.rpartition(".")[0].rstrip()
-        if not use.is_inherited or isinstance(use.node.value, ast.Call):
-            listing.insert(0, "self.env" if use.is_inherited else receiver)
-        else:
-            listing.items[0].text += ".env"
+    def pass_inner(listing: Listing) -> None:
         listing.opening = f"{name}("
+        listing.items[0].text += ".env"
 
-    return Fix((reshape(module, call, pass_env),), needs.needs)
+    return Fix((reshape(module, call, pass_inner),), needs.needs)
 
 
 def _is_human_by_default(envs: Survey, cls: Class) -> bool:
-    method = envs.method(cls, "render") or envs.method(cls, "_render")
-    defaults = list(parameters(method.node).values()) if method and isinstance(method.node, ast.FunctionDef) else []
+    method = envs.hook(cls, "render")
+    defaults = list(parameters(method.node).values()) if method else []
     return not defaults or defaults[0] is None or string_of(defaults[0]) == "human"
 
 
 def _reaches_own_method(envs: Survey, use: EnvUse) -> bool:
     """The project's `render` methods keep their `mode`, so a direct call works as it stands."""
-    skip = int(use.is_inherited and isinstance(use.node.value, ast.Call))
-    if use.objects.envs and all(envs.sort(each) == "bare" for each in use.objects.envs):
+    if envs.are_all(use.objects, "bare"):
         return not envs.stack(use.objects).has_library_env
-    return bool(use.objects.envs) and all(
-        isinstance(each.of, Class)
-        and any(
-            envs.method(base, "render") or envs.method(base, "_render") for base in envs.own_lineage(each.of)[skip:]
-        )
-        for each in use.objects.envs
-    )
+    lineages = (envs.own_lineage(cls)[is_on_super(use.node) :] for cls in use.objects.classes)
+    return use.objects.are_own and all(any(envs.hook(base, "render") for base in each) for each in lineages)
 
 
 def _without_arguments(module: Module, call: ast.Call, keep: int = 0) -> Edit:
@@ -178,6 +169,7 @@ env.reset()
 print(env.render())
 """,
     ),
+    gate=FOR_GYMNASIUM,
     check=check,
     needs_any=("render", "RecordVideo", "PixelObservationWrapper"),
 )

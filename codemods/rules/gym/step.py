@@ -3,35 +3,31 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, wrapping
 from rl_migrate.codemods.editing.statements import after, stands_alone
 from rl_migrate.codemods.rules._shared.variables import can_discard, fresh, is_unread
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
-from rl_migrate.codemods.rules.gym._shared.authored import (
-    Authored,
-    authored_at,
-    flags_replace,
-    never_truncates,
-    passed_on,
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared.authored import Authored, authored_at, passed_on
+from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, env_uses, is_handed_out, spares_other_steps
+from rl_migrate.codemods.rules.gym._shared.dating import has_only_modern_envs
+from rl_migrate.codemods.rules.gym._shared.flags import (
+    ends_with_bool,
+    parts_of,
+    relays,
+    spells_out_results,
+    step_method,
 )
-from rl_migrate.codemods.rules.gym._shared.calls import (
-    EnvUse,
-    env_uses,
-    has_only_modern_envs,
-    is_handed_out,
-    spares_other_steps,
-)
-from rl_migrate.codemods.rules.gym._shared.flags import ends_with_bool, spells_out_results
 from rl_migrate.codemods.rules.gym._shared.indirect import out_of_sight
-from rl_migrate.codemods.rules.gym._shared.signs import reads_of
-from rl_migrate.codemods.rules.gym._shared.survey import Survey, survey
+from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, Survey, survey
+from rl_migrate.codemods.rules.gym._shared.syntax import reads_of, reads_of_result
 from rl_migrate.codemods.rules.gym._shared.timeouts import (
     KEY,
     flag_read,
+    form_of,
     hides_flags,
     key_nodes,
     must_keep_key,
@@ -39,12 +35,12 @@ from rl_migrate.codemods.rules.gym._shared.timeouts import (
 )
 from rl_migrate.codemods.rules.gym._shared.vector_infos import may_be_vector, vector_step
 from rl_migrate.codemods.rules.gym._shared.widths import step_width, unpacked
-from rl_migrate.codemods.rules.gym._shared.writing import helper
+from rl_migrate.codemods.rules.gym._shared.writing import fixed, helper, passed_to_helper, reported
 
 _MESSAGE = "step gives terminated and truncated in place of done since gym 0.26"
 
 
-def check(context: Context) -> Iterator[Proposal | Suspect]:
+def check(context: Context) -> Iterator[Suspect]:
     envs = survey(context)
     for use in context.shared(env_uses)["step"]:
         is_vector = may_be_vector(envs, use) and not _may_work_today(envs, use)
@@ -63,13 +59,15 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
 
 def _may_work_today(envs: Survey, use: EnvUse) -> bool:
     """The code also serves other objects, and no pin says that it expects an earlier layout."""
-    return use.is_mixed and has_only_modern_envs(envs, use.objects) and envs.predates("gymnasium.", "1.0") != "yes"
+    return (
+        use.is_mixed and has_only_modern_envs(envs, use.objects) and envs.predates("gymnasium.", "new_vectors") != "yes"
+    )
 
 
 def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
     module, parent = context.module, context.module.parent(call)
     method = authored_at(context, call)
-    if isinstance(parent, ast.Expr) or (method and passed_on(context, method, use)) or _tests_length(context, parent):
+    if isinstance(parent, ast.Expr) or (method and passed_on(context, method, use)) or _tests_length(context, call):
         return None
     target = unpacked(module, call)
     # A guessed step must not overwrite the flags that its method hands on.
@@ -87,26 +85,25 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
             and module.index.scope_at[call].kind != "class"
         ):
             return _spelled_out(context, use, parent, call)
-    name, needs = helper(context, "old_step", call)
-    return Fix((wrapping(module, call, lambda text: f"{name}({text})"),), needs.needs)
+    return passed_to_helper(context, "old_step", call)
 
 
 def _four(
     context: Context, use: EnvUse, statement: ast.Assign, target: ast.Tuple | ast.List, method: Authored | None
 ) -> Fix:
     module, (done, info) = context.module, target.elts[2:]
-    is_own = method is not None and never_truncates(context, method, use)
-    is_shown = not is_own and shows_key(survey(context), module, use.node.value, info)
+    # The step of an env's own base, with no other env inside, meets no time limit: that is a wrapper.
+    is_own = method is not None and use.is_inherited and not relays(survey(context), method.owner)
+    is_shown = not is_own and shows_key(survey(context), module, use.objects, info)
     keeps_key = is_shown or (_keeps_key(context, statement) and not is_unread(context, info))
-    needs_flags = (
-        keeps_key or _reads_key(context, statement) or (method is not None and method.name == "step" and not is_own)
-    )
+    reads_key = any(module.index.scope_at[each] is module.index.scope_at[statement] for each in key_nodes(module))
+    needs_flags = keeps_key or reads_key or (method is not None and method.name == "step" and not is_own)
     if (is_own or is_unread(context, done)) and not needs_flags and can_discard(context, statement):
         end = module.span(done)[1]
         return Fix((Edit(end, end, ", _"),))
     terminated, truncated = fresh(context, "terminated", statement), fresh(context, "truncated", statement)
     lines = [f"{module.text(done)} = {_either(context, use, terminated, truncated)}"]
-    if is_unread(context, done) or (method and flags_replace(context, method, done)):
+    if is_unread(context, done) or (method and _flags_replace(context, method, done)):
         lines = []
     lines += _key_lines(context, statement, module.text(info), terminated, truncated) if keeps_key else []
     return Fix((Edit(*module.span(done), f"{terminated}, {truncated}"), after(module, statement, lines)))
@@ -117,11 +114,6 @@ def _keeps_key(context: Context, statement: ast.stmt) -> bool:
     return must_keep_key(envs) or (method is not None and hides_flags(envs, method.owner))
 
 
-def _reads_key(context: Context, statement: ast.stmt) -> bool:
-    scope_at = context.module.index.scope_at
-    return any(scope_at[each] is scope_at[statement] for each in key_nodes(context.module))
-
-
 def _spelled_out(context: Context, use: EnvUse, statement: ast.Return | ast.Assign, call: ast.Call) -> Fix:
     """`return env.step(a)` goes on giving four values, to callers that the analysis need not see."""
     module = context.module
@@ -130,9 +122,8 @@ def _spelled_out(context: Context, use: EnvUse, statement: ast.Return | ast.Assi
     (start, end), (call_start, call_end) = module.span(statement), module.span(call)
     head, tail = module.document.code[start:call_start].decode(), module.document.code[call_end:end].decode()
     if tail or "\n" in head or "(" in head:
-        name, needs = helper(context, "old_step", call)
-        return Fix((wrapping(module, call, lambda text: f"{name}({text})"),), needs.needs)
-    keeps_key = _keeps_key(context, statement) or shows_key(survey(context), module, use.node.value, None)
+        return passed_to_helper(context, "old_step", call)
+    keeps_key = _keeps_key(context, statement) or shows_key(survey(context), module, use.objects, None)
     lines = _key_lines(context, statement, info, terminated, truncated) if keeps_key else []
     lines.append(f"{head}{observation}, {reward}, {_either(context, use, terminated, truncated)}, {info}")
     return Fix((Edit(start, call_start, f"{', '.join(names)} = "), after(module, statement, lines)))
@@ -163,29 +154,26 @@ def _takes_only_the_start(context: Context, parent: ast.AST, target: ast.Tuple |
     return isinstance(last, ast.Starred) and is_unread(context, last.value)
 
 
-def _tests_length(context: Context, parent: ast.AST) -> bool:
-    """The code was written for both APIs."""
-    target = parent.targets[0] if isinstance(parent, ast.Assign) else None
-    module = context.module
-    uses = context.names.uses(module, module.index.binding_of[target]) if isinstance(target, ast.Name) else []
-    lengths = [
-        call for call in map(module.parent, uses) if isinstance(call, ast.Call) and last_name(call.func) == "len"
-    ]
-    users = [module.parent(test) for test in map(module.parent, lengths) if isinstance(test, ast.Compare)]
+def _tests_length(context: Context, call: ast.Call) -> bool:
+    """The code was written for both APIs: it does more with the length of the result than refuse it."""
+    module, reads = context.module, reads_of_result(context.names, context.module, call)
+    tests = (
+        module.parent(each) for each in map(module.parent, reads) if last_name(getattr(each, "func", call)) == "len"
+    )
     return not all(
         isinstance(each, ast.Assert)
         or (isinstance(each, ast.If) and isinstance(each.body[-1], ast.Raise) and not each.orelse)
-        for each in users
+        for each in (module.parent(test) for test in tests if isinstance(test, ast.Compare))
     )
 
 
-def _fields(context: Context, call: ast.Call) -> Iterator[Proposal]:
+def _fields(context: Context, call: ast.Call) -> Iterator[Suspect]:
     """Reads by name of a named tuple that an env's `step` returned."""
-    module, parent = context.module, context.module.parent(call)
-    reads = reads_of(survey(context), module, parent.targets[0]) if isinstance(parent, ast.Assign) else [call]
+    module = context.module
+    reads: Sequence[ast.expr] = reads_of_result(context.names, module, call) or [call]
     fields = [each for each in map(module.parent, reads) if isinstance(each, ast.Attribute)]
     if fields and any(map(context.values.records.is_row, context.values.of(module, call))):
-        yield Proposal(fields[0], "manual", f"{_MESSAGE}, and a plain tuple. Read {fields[0].attr} by its position.")
+        yield reported(fields[0], f"{_MESSAGE}, and a plain tuple. Read {fields[0].attr} by its position.")
 
 
 def _reference(context: Context, use: EnvUse) -> Suspect:
@@ -200,18 +188,23 @@ def _reference(context: Context, use: EnvUse) -> Suspect:
     return use.suspect(_MESSAGE, Fix((edit,), needs.needs), is_tolerant=bool(use.objects.envs))
 
 
-def _flag(context: Context, read: ast.Call) -> Proposal:
-    module, parent = context.module, context.module.parent(read)
+def _flag(context: Context, read: ast.Call) -> Suspect:
+    parent = context.module.parent(read)
     text = f"{fresh(context, 'truncated', read)} and not {fresh(context, 'terminated', read)}"
-    is_loose = isinstance(parent, ast.stmt | ast.keyword | ast.Tuple | ast.List | ast.IfExp) or read in getattr(
-        parent, "args", ()
-    )
-    return Proposal(
-        read,
-        "fix",
-        f"{KEY} is the flag truncated since gym 0.26",
-        Fix((Edit(*module.span(read), text if is_loose else f"({text})"),)),
-    )
+    is_loose = isinstance(parent, ast.stmt | ast.keyword | ast.Tuple | ast.List | ast.IfExp)
+    edit = Edit(*context.module.span(read), text if is_loose or read in getattr(parent, "args", ()) else f"({text})")
+    return fixed(read, f"{KEY} is the flag truncated since gym 0.26", edit)
+
+
+def _flags_replace(context: Context, method: Authored, done: ast.expr) -> bool:
+    """This target of an inner step is only handed on, so that the two flags can take its place."""
+    if method.name != "step" or not method.is_old or not isinstance(done, ast.Name):
+        return False
+    envs, module = survey(context), context.module
+    step = step_method(envs, method.owner, module, method.node)
+    results = filter(None, (each.value for each in method.returns))
+    handed_on = {parts_of(each)[2] for each in results if form_of(step, each) == "same"}
+    return handed_on.issuperset(reads_of(context.names, module, done))
 
 
 RULE = Rule(
@@ -249,6 +242,7 @@ done = terminated or truncated
 print(done, truncated and not terminated)
 """,
     ),
+    gate=FOR_GYMNASIUM,
     check=check,
     needs_any=("step",),
 )

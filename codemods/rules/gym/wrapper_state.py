@@ -5,34 +5,30 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.kinds import Class, Instance
+from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.statements import last_import
-from rl_migrate.codemods.rules._shared.spelling import rename_attribute, spell
-from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
-from rl_migrate.codemods.rules.gym._shared.calls import class_is_old
-from rl_migrate.codemods.rules.gym._shared.envs import Objects
-from rl_migrate.codemods.rules.gym._shared.signatures import above_method
-from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Survey, survey
+from rl_migrate.codemods.rules._shared.spelling import spell
+from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared.dating import class_is_old
+from rl_migrate.codemods.rules.gym._shared.envs import Objects, body_of
+from rl_migrate.codemods.rules.gym._shared.signatures import above_methods
+from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, Survey, survey
+from rl_migrate.codemods.rules.gym._shared.writing import MAY_BE_OTHER, PASS_FROM, renaming, reported
+from rl_migrate.compat.catalogue import gym as rows
 
-# With the release that made each a property of `Wrapper`.
-_TAKEN = {"np_random": "0.25", "render_mode": "0.25", "spec": "0.12"}
 
-
-def check(context: Context) -> Iterator[Proposal]:
+def check(context: Context) -> Iterator[Suspect]:
     envs, module = survey(context), context.module
-    for name, release in _TAKEN.items():
+    for name, release in rows.table("wrapper_properties").items():
         message = f"a wrapper's {name} is that of the env inside it since gym {release}"
-        for node in module.attributes.get(name, ()):
+        for node in module.attributes.get(name, ()) if envs.predates("gym.", release) != "no" and envs.uses_gym else ():
             objects = envs.objects(module, node.value)
-            if objects.envs and all(_keeps(envs, each, name, release) for each in objects.envs):
-                yield _renamed(context, node, objects, f"{message}; its own is now {_own_name(envs, name)}")
-            elif (
-                objects.envs and isinstance(node.ctx, ast.Load) and _may_read_from_inside(envs, objects, name, release)
-            ):
-                advice = f"This may have read the one that is now {_own_name(envs, name)}"
-                yield Proposal(node, "manual", f"{message}. {advice}.")
+            if objects.are_own and all(_keeps(envs, cls, name) for cls in objects.classes):
+                yield _renamed(context, node, objects, message, envs.predates("gym.", release))
+            elif isinstance(node.ctx, ast.Load) and _may_read_from_inside(envs, objects, name):
+                yield reported(node, f"{message}. This may have read the one that is now {_own_name(envs, name)}.")
 
 
 def _own_name(envs: Survey, name: str) -> str:
@@ -42,59 +38,41 @@ def _own_name(envs: Survey, name: str) -> str:
     return new
 
 
-def _renamed(context: Context, node: ast.Attribute, objects: Objects, message: str) -> Proposal:
+def _renamed(context: Context, node: ast.Attribute, objects: Objects, message: str, is_old: Answer) -> Suspect:
     envs, module, name = survey(context), context.module, node.attr
-    new = _own_name(envs, name)
-    fix = Fix((rename_attribute(context, node, new),))
-    owner = context.values.classes.around(module, node)
-    if owner and _stores(envs, owner, name)[:1] == [node] and not _is_set_from_the_start(envs, owner, name):
+    new, owner = _own_name(envs, name), context.values.classes.around(module, node)
+    fix = renaming(context, node, new)
+    if owner and envs.stores(owner, name)[:1] == [node] and not _is_set_from_the_start(envs, owner, name):
         # Until it was assigned, a read went to the env inside.
         cached, needs = spell(context, "functools.cached_property", owner.node, last_import(module, node))
-        first = next(each for each in owner.node.body if isinstance(each, ast.FunctionDef))
-        line = f"{new} = {cached}(lambda self: self.env.{name})"
-        fix = Fix.joined([fix, needs, Fix((above_method(module, first, [line]),))])
-    if objects.others:
-        return Proposal(node, "unsafe", f"{message}; this may also be something else", fix)
+        fallback = above_methods(module, owner.node, [f"{new} = {cached}(lambda self: self.env.{name})"])
+        fix = Fix((*fix.edits, fallback), needs.needs)
     # Since the change, an assignment to the other two fails, but one to `np_random` may be meant for the inner env.
-    classes = (each.of for each in objects.envs if isinstance(each.of, Class))
-    if (
-        name == "np_random"
-        and envs.predates("gym.", _TAKEN[name]) != "yes"
-        and not all(class_is_old(envs, each) for each in classes)
-    ):
-        return Proposal(node, "unsafe", f"{message}. Pass --from to say which release this is for", fix)
-    return Proposal(node, "fix", message, fix)
+    if name != "np_random" or all(class_is_old(envs, cls) for cls in objects.classes):
+        is_old = "yes"
+    doubt = MAY_BE_OTHER if objects.others else PASS_FROM
+    return Suspect(node, objects.are_envs, f"{message}; its own is now {new}", fix, is_old=is_old, doubt=doubt)
 
 
 def _is_set_from_the_start(envs: Survey, cls: Class, name: str) -> bool:
     """The constructor assigns it, or calls a method that does."""
     constructor = envs.method(cls, "__init__")
-    inside = list(ast.walk(constructor.node)) if constructor else []
-    setters = {getattr(cls.module.index.scope_at[each].node, "name", None) for each in _stores(envs, cls, name)}
-    return "__init__" in setters or any(
-        isinstance(each, ast.Call) and last_name(each.func) in setters for each in inside
-    )
+    inside = ast.walk(constructor.node) if constructor else ()
+    called = (last_name(each.func) for each in inside if isinstance(each, ast.Call))
+    setters = (getattr(cls.module.index.scope_at[each].node, "name", None) for each in envs.stores(cls, name))
+    return not {"__init__", *called}.isdisjoint(setters)
 
 
-def _may_read_from_inside(envs: Survey, objects: Objects, name: str, release: str) -> bool:
-    stack = envs.stack(objects)
-    is_outer = any(envs.sort(each) == "wrapper" and each.site for each in objects.envs)
-    return is_outer and not stack.is_open and any(_keeps(envs, Instance(cls), name, release) for cls in stack.classes)
-
-
-def _keeps(envs: Survey, env: Instance, name: str, release: str) -> bool:
-    """It is a wrapper that assigns the attribute, from a time when that stayed on the wrapper."""
-    if not isinstance(env.of, Class) or not envs.is_wrapper(env.of):
+def _may_read_from_inside(envs: Survey, objects: Objects, name: str) -> bool:
+    if not any(envs.sort(each) == "wrapper" and each.site for each in objects.envs):
         return False
-    base, lineage = envs.base_of(env.of) or "", envs.own_lineage(env.of)
-    is_in_body = any(name in each.module.index.scope_of[each.node].bindings for each in lineage)
-    is_old = base.startswith("gym.") and envs.predates(base, release) != "no"
-    return is_old and not is_in_body and any(_stores(envs, each, name) for each in lineage)
+    return not envs.stack(objects).is_open and any(_keeps(envs, cls, name) for cls in envs.stack(objects).classes)
 
 
-def _stores(envs: Survey, cls: Class, name: str) -> list[ast.Attribute]:
-    stores = (each for each in cls.module.attributes.get(name, ()) if isinstance(each.ctx, ast.Store))
-    return [each for each in stores if Instance(cls) in envs.values.of(cls.module, each.value)]
+def _keeps(envs: Survey, cls: Class, name: str) -> bool:
+    """It is one of gym's wrappers, and assigns the attribute."""
+    is_gyms = envs.is_wrapper(cls) and envs.base_of(cls).startswith("gym.")
+    return is_gyms and envs.defines(cls, name) and not any(name in body_of(each) for each in envs.own_lineage(cls))
 
 
 RULE = Rule(
@@ -135,6 +113,7 @@ class Noisy(gym.RewardWrapper):
 """,
         source=("gym==0.23",),
     ),
+    gate=FOR_GYMNASIUM,
     check=check,
     needs_any=PACKAGES,
 )

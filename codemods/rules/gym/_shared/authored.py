@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from rl_migrate.codemods.analysis.kinds import Class, Function
+from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.kinds import Class, Function, Instance
 from rl_migrate.codemods.analysis.models.gym_library import sort_of
 from rl_migrate.codemods.analysis.models.hooks import returns
-from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, class_is_old, env_class_for, methods_in, path_is_old
-from rl_migrate.codemods.rules.gym._shared.flags import parts_of, relays, step_method
+from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.analysis.scopes import FunctionNode
+from rl_migrate.codemods.rules.base import Context, Suspect
+from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, env_class_for
+from rl_migrate.codemods.rules.gym._shared.dating import class_is_old, path_is_old
+from rl_migrate.codemods.rules.gym._shared.envs import body_of, maker_of, methods_in
+from rl_migrate.codemods.rules.gym._shared.flags import parts_of
+from rl_migrate.codemods.rules.gym._shared.signatures import parameters
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, survey
-from rl_migrate.codemods.rules.gym._shared.timeouts import form_of
+from rl_migrate.codemods.rules.gym._shared.syntax import reads_of, reads_of_result
+from rl_migrate.codemods.rules.gym._shared.writing import reported
 
-_ENV_HOOKS = ("step", "reset", "render", "close", "seed")
-_WRAPPER_HOOKS = {
+ENV_HOOKS = ("step", "reset", "render", "close", "seed")
+WRAPPER_HOOKS = {
     "action": "ActionWrapper",
     "reverse_action": "ActionWrapper",
     "observation": "ObservationWrapper",
@@ -35,23 +43,17 @@ class Authored:
     owner: Class
     """The class, or for a mixin, an env that it is mixed into."""
 
-    def nodes(self, kind: type[ast.AST]) -> list[ast.AST]:
-        """Those of the method itself, without inner functions."""
-        index = self.cls.module.index
-        return [each for each in self.cls.module.all(kind) if index.scope_at[each].node is self.node]
-
     @property
     def returns(self) -> list[ast.Return]:
-        return [each for each in self.nodes(ast.Return) if isinstance(each, ast.Return)]
+        return [each for each in self.cls.module.exits.get(self.node, ()) if isinstance(each, ast.Return)]
 
 
 def authored(context: Context) -> dict[ast.AST, Authored]:
     envs = survey(context)
     found: dict[ast.AST, Authored] = {}
     for cls in (Class(context.module, node) for node in context.module.all(ast.ClassDef)):
-        owner = env_class_for(envs, cls)
-        for node in methods_in(cls) if owner else ():
-            if owner:
+        if owner := env_class_for(envs, cls):
+            for node in methods_in(cls):
                 name = hook_name(envs, cls, node.name) or node.name
                 is_migrated = name == "reset" and returns_info(envs, owner, Function(cls.module, node))
                 is_old = class_is_old(envs, owner) and not is_migrated
@@ -61,12 +63,13 @@ def authored(context: Context) -> dict[ast.AST, Authored]:
 
 def returns_info(envs: Survey, cls: Class, reset: Function) -> bool:
     """The `reset` was migrated by hand, whatever the `step` beside it returns."""
-    results, arguments = [parts_of(each) for each in returns(reset)], reset.node.args
-    takes_seed = arguments.kwarg or any(each.arg == "seed" for each in (*arguments.args, *arguments.kwonlyargs))
-    gives_pairs = bool(results) and all(
-        len(each) == 2 and (takes_seed or isinstance(each[1], ast.Dict)) for each in results
-    )
-    return gives_pairs and path_is_old(envs, envs.base_of(cls) or "") is False
+    results = [parts_of(each) for each in returns(reset)]
+    are_pairs = all(len(each) == 2 and (takes_seed(reset.node) or isinstance(each[1], ast.Dict)) for each in results)
+    return bool(results) and are_pairs and path_is_old(envs, envs.base_of(cls)) is False
+
+
+def takes_seed(reset: FunctionNode) -> bool:
+    return reset.args.kwarg is not None or "seed" in parameters(reset)
 
 
 def authored_at(context: Context, node: ast.AST) -> Authored | None:
@@ -75,20 +78,17 @@ def authored_at(context: Context, node: ast.AST) -> Authored | None:
 
 def hook_name(envs: Survey, cls: Class, name: str) -> str | None:
     """The public name of an underscore method that the old library called."""
-    public, base = name.removeprefix("_"), envs.base_of(cls) or ""
-    if public == name or not (public in _ENV_HOOKS or base.endswith(_WRAPPER_HOOKS.get(public, "/"))):
+    public, base = name.removeprefix("_"), envs.base_of(cls)
+    if public == name or not (public in ENV_HOOKS or base.endswith(WRAPPER_HOOKS.get(public, "/"))):
         return None
-    family = [*envs.own_lineage(cls), *envs.values.classes.subclasses(cls)]
-    if not base.startswith("gym.") or any(public in each.module.index.scope_of[each.node].bindings for each in family):
+    family = envs.family(cls)
+    if not base.startswith("gym.") or any(public in body_of(each) for each in family):
         return None
-    is_helper = any(
-        isinstance(each, ast.Attribute) and isinstance(each.value, ast.Name) and each.attr == name
-        for member in family
-        for each in ast.walk(member.node)
-    )
+    uses = (node for member in family for node in ast.walk(member.node) if isinstance(node, ast.Attribute))
+    is_helper = any(node.attr == name and isinstance(node.value, ast.Name) for node in uses)
     is_complete = sort_of(base) == "env" and not any(envs.method(each, "step") for each in family)
-    era = envs.predates(base, "0.10" if public in _ENV_HOOKS else "0.15")
-    is_later = era == "maybe" and public in _ENV_HOOKS and all(envs.method(cls, each) for each in ("step", "reset"))
+    era = envs.predates(base, "public_hooks" if public in ENV_HOOKS else "public_wrapper_hooks")
+    is_later = era == "maybe" and public in ENV_HOOKS and all(envs.method(cls, each) for each in ("step", "reset"))
     return public if era != "no" and not is_later and (is_complete or not is_helper) else None
 
 
@@ -96,6 +96,12 @@ def defines_seed(envs: Survey, cls: Class) -> bool:
     """The class's body has a `seed` once its hooks have lost their underscore."""
     names = {each.name for each in cls.node.body if isinstance(each, ast.FunctionDef)}
     return "seed" in names or ("_seed" in names and hook_name(envs, cls, "_seed") is not None)
+
+
+def has_random_state(envs: Survey, cls: Class) -> bool:
+    """It makes an `np_random` of its own, of the old kind."""
+    generators = envs.values.classes.attribute(Instance(cls), "np_random")
+    return any(maker_of(each).endswith("RandomState") for each in generators)
 
 
 def passed_on(context: Context, method: Authored, use: EnvUse) -> list[ast.AST]:
@@ -117,17 +123,22 @@ def passed_on(context: Context, method: Authored, use: EnvUse) -> list[ast.AST]:
     return list(reads) if is_only_returned else []
 
 
-def never_truncates(context: Context, method: Authored, use: EnvUse) -> bool:
-    """The step is that of an env's own base, with no other env inside. A time limit is a wrapper."""
-    return use.is_inherited and not relays(survey(context), method.owner)
+def meddling_decorators(context: Context, method: Authored, message: str) -> Iterator[Suspect]:
+    """The project's own that use the method's result, or that would not pass on the new keywords of `reset`."""
+    for decorator in method.node.decorator_list:
+        values = context.values.of(context.module, decorator.func if isinstance(decorator, ast.Call) else decorator)
+        if any(isinstance(each, Function) and _meddles(context.names, each, method.name) for each in values):
+            yield reported(decorator, f"{message}. Change this decorator to match.")
 
 
-def flags_replace(context: Context, method: Authored, done: ast.expr) -> bool:
-    """This target of an inner step is only handed on, so that the two flags can take its place."""
-    if method.name != "step" or not method.is_old or not isinstance(done, ast.Name):
-        return False
-    envs, module = survey(context), context.module
-    step = step_method(envs, method.owner, module, method.node)
-    results = filter(None, (each.value for each in method.returns))
-    handed_on = {parts_of(each)[2] for each in results if form_of(step, each) == "same"}
-    return handed_on.issuperset(context.names.uses(module, module.index.binding_of[done]))
+def _meddles(names: Names, decorator: Function, method: str) -> bool:
+    module = decorator.module
+    reads = (
+        read for node in ast.walk(decorator.node) if isinstance(node, ast.arg) for read in reads_of(names, module, node)
+    )
+    for call in filter(None, (call_of(module, read) for read in reads)):
+        results: Sequence[ast.expr] = reads_of_result(names, module, call) or [call]
+        is_only_returned = all(isinstance(module.parent(each), ast.Return | ast.Lambda) for each in results)
+        if not is_only_returned or (method == "reset" and all(keyword.arg for keyword in call.keywords)):
+            return True
+    return False

@@ -9,7 +9,8 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.engine.fallbacks.branches import Branches
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Survey
-from rl_migrate.codemods.rules.gym._shared.widths import unpacked
+from rl_migrate.codemods.rules.gym._shared.syntax import reads_of_result
+from rl_migrate.codemods.rules.gym._shared.widths import unpacked, width_of
 
 
 def is_in_new_branch(context: Context, reset: ast.Call) -> bool:
@@ -26,15 +27,12 @@ def is_in_new_branch(context: Context, reset: ast.Call) -> bool:
 def is_adapted_later(context: Context, method: ast.Attribute) -> bool:
     """The result goes into a variable, which a branch for the later releases takes apart."""
     module, call = context.module, call_of(context.module, method)
-    parent = module.parent(call or method)
-    if not call or not isinstance(parent, ast.Assign) or not isinstance(parent.targets[0], ast.Name):
-        return False
-    uses = context.names.uses(module, module.index.binding_of[parent.targets[0]])
-    return any(_is_taken_apart(module, each, method.attr) and _is_for_new_gym(context, each) for each in uses)
+    reads = reads_of_result(context.names, module, call) if call else []
+    return any(_is_taken_apart(module, each, method.attr) and _is_for_new_gym(context, each) for each in reads)
 
 
 def _is_taken_apart(module: Module, result: ast.expr, method: str) -> bool:
-    parent, width = module.parent(result), len(getattr(unpacked(module, result), "elts", ()))
+    parent, width = module.parent(result), width_of(module, result)
     index = literal(parent.slice) if isinstance(parent, ast.Subscript) else None
     return (width == 2 or index == 0) if method == "reset" else method == "step" and (width == 5 or index == 4)
 
@@ -45,7 +43,7 @@ def _is_for_new_gym(context: Context, node: ast.AST) -> bool:
     verdicts = [each for each in branches.verdicts(context.module, node) if not each.packages.isdisjoint(PACKAGES)]
     if not verdicts or not all(each.is_taken for each in verdicts):
         return bool(verdicts) and all(each.is_taken is not False for each in verdicts)
-    return context.names.shared(Survey, branches.versions_at(context.module, node)).predates("gym.", "0.26") == "no"
+    return context.names.shared(Survey, branches.versions_at(context.module, node)).predates("gym.", "new_api") == "no"
 
 
 def _twins(module: Module, fork: ast.AST, reset: ast.Call) -> list[ast.Call]:

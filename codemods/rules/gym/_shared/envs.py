@@ -7,13 +7,15 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
-from rl_migrate.codemods.analysis.calls import known_argument, method_calls
+from rl_migrate.codemods.analysis.calls import call_of, known_argument, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Function, Instance, Member, Super, Value
 from rl_migrate.codemods.analysis.models.gym_library import Sort, is_gym, sort_of
 from rl_migrate.codemods.analysis.models.kept_gym import KEPT_GYM, homes_of_both
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.analysis.values import Values
+from rl_migrate.codemods.rules.base import Answer
 
 _SINGLE = ("made", "env", "wrapper", "inner", "bare")
 NEVER_ENVS = ("torch.", "torchrl.", "tensordict.", "numpy.", "tensorflow.", "pettingzoo.", "dm_env.", "dm_control.")
@@ -31,6 +33,23 @@ class Objects:
     is_lost: bool = False
     """No env is in sight, but one may have come from code that is not."""
 
+    @property
+    def classes(self) -> list[Class]:
+        """Those of the envs that are the project's own."""
+        return [each.of for each in self.envs if isinstance(each.of, Class)]
+
+    @property
+    def are_own(self) -> bool:
+        return len(self.classes) == len(self.envs) > 0
+
+    @property
+    def are_no_envs(self) -> bool:
+        return bool(self.others) and not self.envs and not self.is_open
+
+    @property
+    def are_envs(self) -> Answer:
+        return "maybe" if self.others else "yes"
+
 
 def is_vec_env(path: str) -> bool:
     """The batched envs of Stable-Baselines3, its forebears and its like, which have an API of their own."""
@@ -39,38 +58,52 @@ def is_vec_env(path: str) -> bool:
     )
 
 
+def maker_of(value: Value) -> str:
+    """The path of the library's class or function that made an object. Empty for anything else."""
+    return value.of.path if isinstance(value, Instance) and isinstance(value.of, External) else ""
+
+
+def body_of(cls: Class) -> dict[str, list[Binding]]:
+    return cls.module.index.scope_of[cls.node].bindings
+
+
+def methods_in(cls: Class) -> list[ast.FunctionDef]:
+    """Those of its own body, also under an `if` or a `try`."""
+    nodes = (each.node for bindings in body_of(cls).values() for each in bindings)
+    return sorted((each for each in nodes if isinstance(each, ast.FunctionDef)), key=cls.module.span)
+
+
 def is_opaque(value: Value) -> bool:
     """It is unknown, or it comes out of a library's function or object, such as `pickle.load`."""
     if isinstance(value, Member):
         return not value.owner.startswith((*NEVER_ENVS, "gym.", "gymnasium.", "builtins."))
-    maker = value.of.path if isinstance(value, Instance) and isinstance(value.of, External) else ""
-    return value is UNKNOWN or maker.rpartition(".")[2].islower()
+    return value is UNKNOWN or maker_of(value).rpartition(".")[2].islower()
 
 
 class Envs:
     def __init__(self, values: Values) -> None:
-        self.values = values
-        self.project = values.project
-        self._bases = cache(self._base_of)
-        self._wrapped = cache(self._inside)
+        self.values, self.names, self.project = values, values.names, values.project
+        self.base_of = cache(self._base_of)
+        self.wrapped = cache(self._wrapped)
         self._objects = cache(self.objects_in)
 
-    def base_of(self, of: Class | External) -> str | None:
-        """The library's env class that a class is, or derives from."""
-        return self._bases(of)
-
-    def _base_of(self, of: Class | External) -> str | None:
+    def _base_of(self, of: Class | External) -> str:
+        """The library's env class that a class is, or derives from. Empty if it is no env."""
         paths = self.values.classes.library_bases(of)
-        return next((path for path in paths if sort_of(path) in (*_SINGLE, "vector")), None)
+        return next((path for path in paths if sort_of(path) in (*_SINGLE, "vector")), "")
 
     def sort(self, instance: Instance) -> Sort | None:
-        sort = sort_of(self.base_of(instance.of) or "")
-        inner = self.wrapped(instance) if sort == "wrapper" and instance.site else ()
-        return (
-            "vector"
-            if any(isinstance(each, Instance) and self._is_vector(each, {instance}) for each in inner)
-            else sort
-        )
+        return "vector" if self._is_vector(instance, set()) else sort_of(self.base_of(instance.of))
+
+    def _is_vector(self, instance: Instance, seen: set[Instance]) -> bool:
+        sort = sort_of(self.base_of(instance.of))
+        if sort != "wrapper" or instance in seen or not instance.site:
+            return sort == "vector"
+        seen.add(instance)
+        return any(isinstance(each, Instance) and self._is_vector(each, seen) for each in self.wrapped(instance))
+
+    def are_all(self, objects: Objects, *sorts: Sort) -> bool:
+        return bool(objects.envs) and all(self.sort(each) in sorts for each in objects.envs)
 
     def objects(self, module: Module, node: ast.expr) -> Objects:
         """Not to be changed."""
@@ -95,20 +128,17 @@ class Envs:
 
     def _serves_any_backend(self, objects: Objects) -> bool:
         """Code that takes gym's envs on purpose, and unknown ones too, does not rest on one API."""
-        paths = (each.of.path for each in objects.others if isinstance(each.of, External))
+        paths = map(maker_of, objects.others)
         if not objects.envs or not objects.is_open or not any(each.startswith(KEPT_GYM) for each in paths):
             return False
-        is_migrated = any((self.base_of(each.of) or "").startswith("gym.") for each in objects.envs)
-        return not is_migrated and bool(homes_of_both(self.values.names))
+        is_migrated = any(self.base_of(each.of).startswith("gym.") for each in objects.envs)
+        return not is_migrated and bool(homes_of_both(self.names))
 
     def is_vector(self, objects: Objects) -> bool:
         return any(self.sort(each) == "vector" for each in objects.envs)
 
-    def wrapped(self, wrapper: Instance) -> frozenset[Value]:
+    def _wrapped(self, wrapper: Instance) -> frozenset[Value]:
         """What a wrapper was built around."""
-        return self._wrapped(wrapper)
-
-    def _inside(self, wrapper: Instance) -> frozenset[Value]:
         if wrapper.site and (inner := known_argument(wrapper.site.call, 0, "env")):
             return self.values.of(wrapper.site.module, inner)
         found: set[Value] = set()
@@ -120,7 +150,7 @@ class Envs:
     def method(self, cls: Class, name: str) -> Function | None:
         """The project's own definition that an instance of the class uses."""
         for base in self.own_lineage(cls):
-            for binding in base.module.index.scope_of[base.node].bindings.get(name, ()):
+            for binding in body_of(base).get(name, ()):
                 if isinstance(binding.node, ast.FunctionDef) and base.module.parent(binding.node) is base.node:
                     return Function(base.module, binding.node, True)
         return None
@@ -128,16 +158,20 @@ class Envs:
     def own_lineage(self, cls: Class) -> list[Class]:
         return [each for each in self.values.classes.lineage(cls) if isinstance(each, Class)]
 
+    def family(self, cls: Class) -> list[Class]:
+        return [*self.own_lineage(cls), *self.values.classes.subclasses(cls)]
+
+    def hook(self, cls: Class, name: str) -> Function | None:
+        """The method, also under the name with an underscore that the oldest releases called."""
+        return self.method(cls, name) or self.method(cls, f"_{name}")
+
     def defines(self, cls: Class, name: str) -> bool:
         """The class, or one of its own bases, has the attribute in its body or assigns it in a method."""
-        return any(
-            name in base.module.index.scope_of[base.node].bindings
-            or any(
-                isinstance(node.ctx, ast.Store) and Instance(base) in self.values.of(base.module, node.value)
-                for node in base.module.attributes.get(name, ())
-            )
-            for base in self.own_lineage(cls)
-        )
+        return any(name in body_of(base) or self.stores(base, name) for base in self.own_lineage(cls))
+
+    def stores(self, cls: Class, name: str) -> list[ast.Attribute]:
+        stores = (each for each in cls.module.attributes.get(name, ()) if isinstance(each.ctx, ast.Store))
+        return [each for each in stores if Instance(cls) in self.values.of(cls.module, each.value)]
 
     def constants(self, module: Module, node: ast.expr | None) -> set[object] | None:
         """Every value of an expression, if all are literals."""
@@ -147,18 +181,16 @@ class Envs:
 
     def library_calls(self, module: Module, name: str) -> Iterator[tuple[ast.Call, str]]:
         for mention in module.mentions(name):
-            call = module.parent(mention)
-            if isinstance(call, ast.Call) and call.func is mention:
+            if call := call_of(module, mention):
                 paths = sorted(each.path for each in self.values.of(module, mention) if isinstance(each, External))
                 if paths and all(map(is_gym, paths)):
                     yield call, paths[-1]
 
-    def _is_vector(self, instance: Instance, seen: set[Instance]) -> bool:
-        sort = sort_of(self.base_of(instance.of) or "")
-        if sort != "wrapper" or instance in seen or not instance.site:
-            return sort == "vector"
-        seen.add(instance)
-        return any(isinstance(each, Instance) and self._is_vector(each, seen) for each in self.wrapped(instance))
+    def calls_of(self, *methods: str) -> Iterator[tuple[Module, ast.Attribute, ast.Call]]:
+        """The whole project's calls of methods with these names, on any object."""
+        for method in methods:
+            for module in self.project.modules_with(method):
+                yield from ((module, node, call) for node, call in method_calls(module, method))
 
     def is_foreign(self, of: Class | External) -> bool:
         """It comes from a package that we do not know, so it may be an env."""
@@ -172,9 +204,7 @@ class Envs:
 
     def _base_constructions(self, cls: Class) -> Iterator[tuple[Module, ast.Call, int]]:
         """The calls that hand a project's wrapper its env: those of the library's `__init__`, or of the class."""
-        owners = [
-            base for base in self.own_lineage(cls) if "__init__" in base.module.index.scope_of[base.node].bindings
-        ]
+        owners = [base for base in self.own_lineage(cls) if "__init__" in body_of(base)]
         if not owners:
             for module, mention in self.project.mentions(cls.node.name):
                 if isinstance(call := module.parent(mention), ast.Call) and cls in self.values.of(module, mention):

@@ -10,9 +10,10 @@ from rl_migrate.codemods.analysis.graph import Graph
 from rl_migrate.codemods.analysis.kinds import Class, Function, Origin, Value
 from rl_migrate.codemods.analysis.models.hooks import returns
 from rl_migrate.codemods.analysis.module import Module, last_name
-from rl_migrate.codemods.rules.gym._shared.calls import methods_in, receiver_of
+from rl_migrate.codemods.rules.gym._shared.calls import receiver_of
+from rl_migrate.codemods.rules.gym._shared.envs import methods_in
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
-from rl_migrate.codemods.rules.gym._shared.widths import step_width, unpacked
+from rl_migrate.codemods.rules.gym._shared.widths import four_targets, step_width
 
 _GIVE_BOOL = tuple(f"builtins.{each}" for each in ("bool", "any", "all", "isinstance"))
 
@@ -61,7 +62,7 @@ class StepMethod:
         return all(type(each) is Origin and _step_of(each) and not each.items for each in self._origins(result))
 
     def _origins(self, node: ast.expr) -> frozenset[Value]:
-        return self.envs.values.names.shared(Graph).up_to_calls.of(self.module, node)
+        return self.envs.names.shared(Graph).up_to_calls.of(self.module, node)
 
     def _gives_bool(self, origin: Origin) -> bool:
         module, node = origin.module, origin.node
@@ -72,7 +73,7 @@ class StepMethod:
         if origin.items:
             return False
         if isinstance(node, ast.Call):
-            return self.envs.values.names.path(module, node.func) in _GIVE_BOOL
+            return self.envs.names.path(module, node.func) in _GIVE_BOOL
         if isinstance(node, ast.Compare):
             return all(isinstance(each, ast.Is | ast.IsNot | ast.In | ast.NotIn) for each in node.ops)
         is_negation = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not)
@@ -87,13 +88,13 @@ class StepMethod:
             )
         if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.Or):
             return any(self._follows(each, seen) for each in node.values)
-        if isinstance(node, ast.Call) and self.envs.values.names.path(self.module, node.func) == "builtins.bool":
+        if isinstance(node, ast.Call) and self.envs.names.path(self.module, node.func) == "builtins.bool":
             return any(self._follows(each, seen) for each in node.args)
         return isinstance(node, ast.Constant) and node.value is True
 
     def _targets(self, read: ast.Name) -> list[ast.AST]:
         """Where the name got its value. The read itself stands for a binding out of sight."""
-        return [each.node if each else read for each in self.envs.values.names.bindings(self.module, read)]
+        return [each.node if each else read for each in self.envs.names.bindings(self.module, read)]
 
     def _is_stepped(self, target: ast.AST, position: int) -> bool:
         """A step binds it, or it only holds the place before the first, as `done = False` does before a loop."""
@@ -130,12 +131,11 @@ def step_method(envs: Survey, owner: Class, module: Module, node: ast.FunctionDe
 def _step_method(envs: Survey, has_inner: bool, module: Module, node: ast.FunctionDef) -> StepMethod:
     steps = []
     for step in _steps_in(module, node):
-        call = call_of(module, step)
-        if call and module.index.scope_at[step].node is node and step_width(module, step) == 4:
+        if module.index.scope_at[step].node is node and (targets := four_targets(module, step)):
             objects, others, is_inherited = receiver_of(envs, module, step)
             is_plain = objects.envs and not (others or envs.is_vector(objects) or envs.stack(objects).has_other_core)
-            if is_plain and (has_inner or not is_inherited) and (target := unpacked(module, call)):
-                steps.append(target.elts)
+            if is_plain and (has_inner or not is_inherited):
+                steps.append(targets)
     return StepMethod(envs, module, node, has_inner or bool(steps), steps)
 
 
@@ -187,15 +187,13 @@ def relays(envs: Survey, cls: Class) -> bool:
 
 @once
 def _steps_another_env(envs: Survey, cls: Class) -> bool:
-    return any(_steps_a_kept_env(envs, cls.module, step) for step in _steps_in(cls.module, cls.node))
-
-
-def _steps_a_kept_env(envs: Survey, module: Module, step: ast.Attribute) -> bool:
-    if not isinstance(step.value, ast.Attribute | ast.Subscript):
-        return False
-    objects, call = envs.objects(module, step.value), call_of(module, step)
-    is_handed_on = call is not None and (step_width(module, step) == 4 or isinstance(module.parent(call), ast.Return))
-    return bool(objects.envs) or (objects.is_open and is_handed_on)
+    module = cls.module
+    for step in (each for each in _steps_in(module, cls.node) if isinstance(each.value, ast.Attribute | ast.Subscript)):
+        objects, call = envs.objects(module, step.value), call_of(module, step)
+        is_handed_on = call and (step_width(module, step) == 4 or isinstance(module.parent(call), ast.Return))
+        if objects.envs or (objects.is_open and is_handed_on):
+            return True
+    return False
 
 
 def _assigned(module: Module, target: ast.AST) -> ast.expr | None:

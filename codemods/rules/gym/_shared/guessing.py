@@ -6,14 +6,14 @@ import ast
 
 from rl_migrate.codemods.analysis.aliases import uses_on_same
 from rl_migrate.codemods.analysis.calls import argument, call_of, keyword_of, literal
-from rl_migrate.codemods.analysis.kinds import Instance, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
-from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.gym._shared.survey import survey
-from rl_migrate.codemods.rules.gym._shared.widths import step_width, unpacked
+from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of
+from rl_migrate.codemods.rules.gym._shared.widths import is_unzipped_in_four, step_width, width_of
 
 _MODES = ("human", "rgb_array", "ansi")
+# These show a space or a random generator, whose `seed` stays.
 _OF_GENERATORS = ("sample", "contains", "rand", "randn", "randint", "random", "uniform", "normal", "choice", "shuffle")
 
 
@@ -65,14 +65,15 @@ def is_used_as_of_old(context: Context, node: ast.Attribute, is_dated: bool) -> 
         partner = {"step": "reset", "reset": "step"}.get(node.attr)
         has_partner = partner is not None and bool(uses_on_same(module, node.value, partner))
         return not is_wrapped and (has_partner or (node.attr == "step" and _is_called_for_four(context, node)))
-    count, index = len(call.args) + len(call.keywords), literal(getattr(parent, "slice", None))
+    count, index = len(arguments_of(call)), literal(getattr(parent, "slice", None))
     if node.attr == "reset":
-        is_pair = len(getattr(unpacked(module, call), "elts", ())) == 2 or index == 0
+        is_pair = width_of(module, call) == 2 or index == 0
         is_gyms = not call.args and all(each.arg in (None, "seed", "options") for each in call.keywords)
         return is_gyms and (is_dated or not (is_pair or count)) and not isinstance(parent, ast.Expr)
     if node.attr == "seed":
         owner = node.value.attr if isinstance(node.value, ast.Attribute) else ""
-        return count == 1 and not owner.endswith(("_space", "random")) and not _draws(context, node.value)
+        draws = any(uses_on_same(module, node.value, name) for name in _OF_GENERATORS)
+        return count == 1 and not owner.endswith(("_space", "random")) and not draws
     if node.attr == "render":
         mode = keyword_of(call, "mode")
         is_open = not isinstance(mode.value, ast.Constant) if mode else not count and isinstance(parent, ast.Expr)
@@ -83,27 +84,10 @@ def is_used_as_of_old(context: Context, node: ast.Attribute, is_dated: bool) -> 
     return node.attr == "step" and count == 1 and (takes_end or (is_kept and not is_optimizers))
 
 
-def _draws(context: Context, receiver: ast.expr) -> bool:
-    """It is a space or a random generator, whose `seed` stays."""
-    return any(uses_on_same(context.module, receiver, name) for name in _OF_GENERATORS)
-
-
 def _is_called_for_four(context: Context, method: ast.Attribute) -> bool:
     """`step = env.step`, and later `a, b, c, d = step(action)`."""
     module, parent = context.module, context.module.parent(method)
     target = parent.targets[0] if isinstance(parent, ast.Assign) else None
     name = last_name(target) if target else None
     calls = filter(None, (call_of(module, each) for each in module.mentions(name or "")))
-    return any(len(getattr(unpacked(module, call), "elts", ())) == 4 for call in calls)
-
-
-def is_unzipped_in_four(module: Module, results: ast.AST) -> bool:
-    """`a, b, c, d = zip(*[env.step(action) for ...])`."""
-    if not isinstance(results, ast.ListComp | ast.GeneratorExp) or not isinstance(module.parent(results), ast.Starred):
-        return False
-    statement = module.statement(results)
-    return isinstance(statement, ast.Assign) and len(getattr(statement.targets[0], "elts", ())) == 4
-
-
-def is_random_state(value: Value) -> bool:
-    return isinstance(value, Instance) and isinstance(value.of, External) and value.of.path.endswith("RandomState")
+    return any(width_of(module, call) == 4 for call in calls)

@@ -52,7 +52,7 @@ def all_makers(envs: Survey) -> list[Maker]:
             is_handed_on = isinstance(parent, ast.keyword | ast.Dict | ast.Assign) or (
                 isinstance(parent, ast.Call) and last_name(parent.func) not in ("isinstance", "issubclass")
             )
-            is_named = any(isinstance(each, External) for each in envs.values.names.origins(module, node))
+            is_named = any(isinstance(each, External) for each in envs.names.origins(module, node))
             if (is_named and (call or is_handed_on)) or (call and name == "make"):
                 found += makers_at(envs, module, node, call)
     return found

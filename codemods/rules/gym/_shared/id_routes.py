@@ -15,6 +15,8 @@ from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.engine.edit_groups import Links
 from rl_migrate.codemods.engine.fallbacks.branches import Branches
+from rl_migrate.codemods.rules.base import Answer
+from rl_migrate.codemods.rules.gym._shared.dating import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.id_makers import Maker, all_makers, may_get
 from rl_migrate.codemods.rules.gym._shared.id_sources import (
     VERSIONS,
@@ -27,7 +29,6 @@ from rl_migrate.codemods.rules.gym._shared.id_sources import (
     written_ids,
 )
 from rl_migrate.codemods.rules.gym._shared.id_uses import IdUses
-from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import gym as rows
@@ -67,7 +68,7 @@ def _is_test(module: Module) -> bool:
 
 class _Finder:
     def __init__(self, envs: Survey) -> None:
-        self._envs, self._project, self._names = envs, envs.project, envs.values.names
+        self._envs, self._project, self._names = envs, envs.project, envs.names
         self._branches = self._names.shared(Branches, envs.versions)
         self._program = cache(Links(envs.project).run_with)
         self._needs_something = cache(self._is_affected)
@@ -95,7 +96,7 @@ class _Finder:
         if change := rows.id_on(env_id, self._envs.target):
             is_kept = change.kept_by and uses_package(self._names, change.kept_by)
             return not is_kept and not self._is_registered(env_id)
-        is_atari = rows.is_atari_id(env_id) and self._envs.target.major >= 1
+        is_atari = rows.is_atari_id(env_id) and self._envs.target_has("atari_by_import")
         return (is_atari or env_id in rows.table("changed_envs")) and not self._is_registered(env_id)
 
     def _is_registered(self, env_id: str) -> bool:
@@ -124,9 +125,9 @@ class _Finder:
         for key in uses.saved_as:
             makers.update(self._unseen(env_id, list(self._made_from(key))))
         route = Route(env_id, module.file.relative_to(self._project.root).as_posix(), module, node, list(makers))
-        is_plain = string_of(node) == env_id and not self._reads_spec_ids(module.file)
+        is_literal = isinstance(node, ast.Constant) and node.value == env_id and module.string_span(node) is not None
         if uses.makers:
-            route.is_only_made = is_plain and not uses.is_label and not uses.is_lost
+            route.is_only_made = is_literal and not (uses.is_label or uses.is_lost or self._reads_spec_ids(module.file))
         elif uses.foreign and self._age(env_id) != "no" and not self._is_left_over(env_id):
             route.foreign = min(uses.foreign)
         if route.makers or route.foreign:
@@ -136,9 +137,8 @@ class _Finder:
         root = self._project.root
         home = next((each for each in (root / file).parents if each == root or self._is_subproject(each)), root)
         near = [each for each in self._started(scripts) if each.module.file.is_relative_to(home)]
-        if makers := self._unseen(env_id, near) or [
-            each for each in near if key and may_get(self._envs, each, env_id) and each in self._made_from(key)
-        ]:
+        by_key = (each for each in near if key and may_get(self._envs, each, env_id) and each in self._made_from(key))
+        if makers := self._unseen(env_id, near) or list(by_key):
             unserved = [each for each in makers if not self._is_served(env_id, self._program(each.module.file))]
             yield Route(env_id, file, makers=unserved)
         elif self._age(env_id) != "no":
@@ -163,7 +163,7 @@ class _Finder:
 
     def _is_served(self, env_id: str, program: set[Path]) -> bool:
         own = (each for each in self._envs.registrations if each.site.module.file in program)
-        if self._is_outlived(env_id) and any((each.ids or each.prefix) and each.may_have(env_id) for each in own):
+        if self._is_outlived(env_id) and any(each.is_telling and each.may_have(env_id) for each in own):
             return True
         modules = (each for each in self._project.modules_with("ale_py") if each.file in program)
         return rows.is_atari_id(env_id) and any(
@@ -189,12 +189,14 @@ class _Finder:
         old = [each for each in makers if each.path.startswith("gym.") or self._age(env_id, each) == "yes"]
         return self._unseen(env_id, old)
 
-    def _age(self, env_id: str, maker: Maker | None = None) -> str:
+    def _age(self, env_id: str, maker: Maker | None = None) -> Answer:
         """Whether the code is from a time when the id worked."""
         change = rows.id_on(env_id, self._envs.target)
         package = maker.path.partition(".")[0] if maker else ""
         is_gym = package == "gym" or (package != "gymnasium" and not uses_package(self._names, "gymnasium"))
-        return self._envs.predates("gym." if is_gym else "gymnasium.", str(change.since) if change else "1.0")
+        return self._envs.predates(
+            "gym." if is_gym else "gymnasium.", str(change.since) if change else "atari_by_import"
+        )
 
     def _is_outlived(self, env_id: str) -> bool:
         """The code is written for gymnasium, and no release that it declares has the id."""

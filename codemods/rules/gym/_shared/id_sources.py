@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from rl_migrate.codemods.analysis.caching import per_project
-from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.calls import argument, call_of, called_method
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.rules.gym._shared.syntax import searched_for
 from rl_migrate.compat.catalogue import gym as rows
 
 ID = re.compile(r"(?<![\w/-])(?:ALE/)?[A-Z][\w-]*?-v\d+(?![\w-]|\.\w)")
@@ -63,14 +64,8 @@ def filled(template: str, modules: Iterable[Module]) -> set[str]:
 
 def reads_version(module: Module, node: ast.Attribute) -> bool:
     """It is a `spec.id` of which the version can matter."""
-    parent = module.parent(node)
-    if isinstance(parent, ast.Compare) and isinstance(parent.ops[0], ast.In | ast.NotIn) and parent.left is not node:
-        part = string_of(parent.left)
-    elif isinstance(parent, ast.Attribute) and parent.attr in ("startswith", "find"):
-        call = call_of(module, parent)
-        part = string_of(call.args[0]) if call and call.args else None
-    else:
-        part = None
+    search = called_method(module, node) if last_name(module.parent(node)) in ("startswith", "find") else None
+    part = string_of(argument(search, 0) if search else searched_for(module, node))
     owner = node.value.func if isinstance(node.value, ast.Call) else node.value
     return "spec" in (last_name(owner) or "") and (part is None or re.search(r"v\d", part) is not None)
 
@@ -81,17 +76,13 @@ def scripts_in(text: str) -> tuple[str, ...]:
 
 
 @per_project
-def configured_ids(names: Names) -> tuple[tuple[str, str, str, tuple[str, ...]], ...]:
+def configured_ids(names: Names) -> list[tuple[str, str, str, tuple[str, ...]]]:
     """The ids in configurations and shell scripts: each with its file, its key or option, and the scripts it is for."""
     found: set[tuple[str, str, str, tuple[str, ...]]] = set()
-    for file, text in names.project.configurations():
-        found.update(_ids_in(file.relative_to(names.project.root).as_posix(), text) if "-v" in text else ())
-    return tuple(sorted(found))
-
-
-def _ids_in(file: str, text: str) -> Iterator[tuple[str, str, str, tuple[str, ...]]]:
-    text = re.sub(r"(?m)(^|\s)#.*", "", text).replace("\\\n", " ")
-    all_scripts = scripts_in(text)
-    for line in text.splitlines():
-        scripts = scripts_in(line) or all_scripts
-        yield from ((each, file, key.replace("-", "_"), scripts) for key, each in _KEYED.findall(line))
+    for path, written in (each for each in names.project.configurations() if "-v" in each[1]):
+        text = re.sub(r"(?m)(^|\s)#.*", "", written).replace("\\\n", " ")
+        file, all_scripts = path.relative_to(names.project.root).as_posix(), scripts_in(text)
+        for line in text.splitlines():
+            for key, env_id in _KEYED.findall(line):
+                found.add((env_id, file, key.replace("-", "_"), scripts_in(line) or all_scripts))
+    return sorted(found)

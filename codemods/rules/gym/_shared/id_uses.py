@@ -37,7 +37,7 @@ def _forward_within(envs: Survey, files: frozenset[Path]) -> Forward:
 
 class IdUses:
     def __init__(self, envs: Survey, files: Set[Path]) -> None:
-        self._envs, self._names = envs, envs.values.names
+        self._envs, self._names = envs, envs.names
         self._forward = _forward_within(envs, frozenset(files))
         self._stores = self._forward.stores
         self.makers: set[Maker] = set()
@@ -177,11 +177,8 @@ class IdUses:
     def _may_be_replaced(self, function: Function) -> bool:
         """A decorator or an override may get the argument instead."""
         name, classes = getattr(function.node, "name", "__init__"), self._envs.values.classes
-        owner = function.module.parent(function.node)
-        is_method = isinstance(owner, ast.ClassDef) and name != "__init__"
-        heirs = (
-            classes.subclasses(Class(function.module, owner)) if isinstance(owner, ast.ClassDef) and is_method else []
-        )
+        owner = function.module.parent(function.node) if name != "__init__" else None
+        heirs = classes.subclasses(Class(function.module, owner)) if isinstance(owner, ast.ClassDef) else []
         methods = (self._envs.method(each, name) for each in heirs)
         is_overridden = any(each and each.node is not function.node for each in methods)
         return is_overridden or bool(decorators(function.node) - {"classmethod", "staticmethod"})

@@ -12,12 +12,11 @@ from rl_migrate.codemods.analysis.kinds import Constant
 from rl_migrate.codemods.analysis.models.kept_gym import BY_NAME, keeps_gym
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.report import Kind
 from rl_migrate.codemods.rules._shared.spelling import is_importable
-from rl_migrate.codemods.rules.base import Context, Proposal
-from rl_migrate.codemods.rules.gym._shared.origin import is_written_for_gymnasium
+from rl_migrate.codemods.rules.base import Context, Suspect
+from rl_migrate.codemods.rules.gym._shared.dating import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.survey import survey
-from rl_migrate.codemods.rules.gym._shared.writing import path_message
+from rl_migrate.codemods.rules.gym._shared.writing import fixed, path_message, reported
 from rl_migrate.compat.catalogue import gym as rows
 
 _DOTTED = re.compile(r"gym\.(envs|wrappers|spaces|vector|core|make)\b[\w.:%{}]*")
@@ -25,7 +24,7 @@ _TAKE_A_PATH = (*BY_NAME, "patch", "setattr", "getLogger", "locate", "resolve_na
 _TAKE_A_BACKEND = {"set_gym_backend": 0, "GymEnv": None}
 
 
-def string_proposals(context: Context) -> Iterator[Proposal]:
+def string_sites(context: Context) -> Iterator[Suspect]:
     module = context.module
     if not is_importable(context, "gym") or keeps_gym(context.names, module):
         return
@@ -36,11 +35,11 @@ def string_proposals(context: Context) -> Iterator[Proposal]:
             yield _path(context, node, text)
         elif text == "gym" and not knows_both and module.imported_name(getattr(parent, "func", node)) in BY_NAME:
             advice = "Name gymnasium here, and check the calls on its envs: they cannot be followed from a string."
-            yield Proposal(node, "manual", f"this looks for gym by name. {advice}")
+            yield reported(node, f"this looks for gym by name. {advice}")
     yield from _backends(context, knows_both)
 
 
-def _backends(context: Context, knows_both: bool) -> Iterator[Proposal]:
+def _backends(context: Context, knows_both: bool) -> Iterator[Suspect]:
     """TorchRL imports the library that it is told to use."""
     module = context.module
     for name, position in _TAKE_A_BACKEND.items():
@@ -53,9 +52,9 @@ def _backends(context: Context, knows_both: bool) -> Iterator[Proposal]:
                 continue
             span = module.string_span(given) if isinstance(given, ast.Constant) else None
             if span and not knows_both:
-                yield Proposal(given, "fix", "TorchRL's backend is gymnasium", Fix((Edit(*span, "gymnasium"),)))
+                yield fixed(given, "TorchRL's backend is gymnasium", Edit(*span, "gymnasium"))
             else:
-                yield Proposal(given, "manual", 'this may ask TorchRL for gym by name. Pass "gymnasium".')
+                yield reported(given, 'this may ask TorchRL for gym by name. Pass "gymnasium".')
 
 
 def _is_no_path(module: Module, node: ast.Constant) -> bool:
@@ -77,31 +76,30 @@ def _is_test_for_gym(context: Context, node: ast.Constant) -> bool:
 
 def _user(module: Module, node: ast.AST) -> ast.AST:
     """What takes the string, once it is put together."""
-    return next(
-        each for each in module.ancestors(node) if not isinstance(each, ast.JoinedStr | ast.BinOp | ast.keyword)
-    )
+    users = (each for each in module.ancestors(node) if not isinstance(each, ast.JoinedStr | ast.BinOp | ast.keyword))
+    return next(users)
 
 
-def _path(context: Context, node: ast.Constant, text: str) -> Proposal:
+def _path(context: Context, node: ast.Constant, text: str) -> Suspect:
     module, parent = context.module, context.module.parent(node)
     owner, colon, name = text.partition(":")
     change = rows.path_on(f"{owner}.{name}" if colon else owner, survey(context).target)
     message = path_message(text, change)
     if change.new is None:
-        return Proposal(node, "manual", message)
+        return reported(node, message)
     new = ":".join(change.new.rsplit(".", 1)) if colon and name else change.new.rstrip("." * bool(colon)) + colon
     span, start = module.string_span(node), module.span(parent if isinstance(parent, ast.JoinedStr) else node)[0]
     is_renamed = new != f"gymnasium{text.removeprefix('gym')}"
     if isinstance(parent, ast.JoinedStr) or span is None:
         opening = re.match(rb"\w*['\"]+(gym)\.", module.document.code[start : start + 12])
         if opening is None or is_renamed or (isinstance(parent, ast.JoinedStr) and parent.values[0] is not node):
-            return Proposal(node, "manual", message)
+            return reported(node, message)
         span, new = (start + opening.start(1), start + opening.end(1)), "gymnasium"
     user, last = _user(module, node), re.split("[.:]", text)[-1]
     is_taken = isinstance(user, ast.Compare) or module.imported_name(getattr(user, "func", node)) in _TAKE_A_PATH
-    kind: Kind = "fix"
+    doubt = ""
     if is_renamed and last.islower() and not change.new.endswith((f".{last}", "make_vec")):
-        kind, message = "unsafe", f"{message}; what is taken from that module may have a new name too"
+        doubt = "what is taken from that module may have a new name too"
     elif not (is_taken or colon or last in ("", "make") or last[0].isupper()):
-        kind, message = "unsafe", f"{message}; this string may be no path"
-    return Proposal(node, kind, message, Fix((Edit(*span, new),)))
+        doubt = "this string may be no path"
+    return Suspect(node, "maybe" if doubt else "yes", message, Fix((Edit(*span, new),)), doubt=doubt)

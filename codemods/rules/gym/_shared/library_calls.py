@@ -6,10 +6,12 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from rl_migrate.codemods.analysis.calls import known_argument
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Member, Value
+from rl_migrate.codemods.analysis.models.gym_library import sort_of
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External
-from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules.base import Context, Suspect
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
 from rl_migrate.compat.catalogue import gym as rows
 
@@ -35,8 +37,16 @@ class LibraryCall:
         is_unbound = isinstance(callee, ast.Attribute) and not isinstance(callee.value, ast.Call)
         return int(is_unbound and last_name(callee) == "__init__")
 
+    def argument(self, position: int, name: str) -> ast.expr | None:
+        return known_argument(self.node, self.skip + position, name)
 
-def library_calls(context: Context) -> list[list[LibraryCall]]:
+    @property
+    def inner(self) -> ast.expr | None:
+        """The env that a wrapper is given."""
+        return self.argument(0, "env") if sort_of(self.path) == "wrapper" else None
+
+
+def _readings(context: Context) -> list[list[LibraryCall]]:
     """For each call, one reading for each of the library's callables that it may reach."""
     envs, found = survey(context), []
     for call in context.module.all(ast.Call):
@@ -58,22 +68,20 @@ def _callees(envs: Survey, values: frozenset[Value]) -> tuple[dict[str, str], fr
     return known, names, all(isinstance(each, External) for each in values - {NONE})
 
 
-def for_each_call(context: Context, check: Callable[[Context, LibraryCall], Iterable[Proposal]]) -> Iterator[Proposal]:
-    """The proposals for all calls. An edit is made only if it is right for everything that the call may make."""
-    for readings in context.shared(library_calls):
-        found = [(call, each) for call in readings for each in check(context, call)]
-        for at in dict.fromkeys(each.at for _, each in found):
-            here = [(call, each) for call, each in found if each.at is at]
-            first = here[0][0]
-            rivals = first.rivals - {call.name for call, _ in here}
-            for proposal in (each for call, each in here if call is first):
-                if _OTHER in rivals and proposal.kind == "unsafe":
-                    continue  # A guess about a class that is itself a guess.
-                if rivals and proposal.fix and proposal.fix.edits:
-                    message = f"{proposal.message}; this call may also make {' or '.join(sorted(rivals))}"
-                    yield replace(proposal, kind="unsafe", message=message)
-                else:
-                    yield proposal
+def for_each_call(context: Context, check: Callable[[Context, LibraryCall], Iterable[Suspect]]) -> Iterator[Suspect]:
+    """The sites of all calls. An edit is proved only if it is right for everything that the call may make."""
+    for readings in context.shared(_readings):
+        found = [(call, site) for call in readings for site in check(context, call) if site.is_old != "no"]
+        for call, site in found:
+            agreeing = [other for other, each in found if each.at is site.at]
+            rivals = call.rivals - {each.name for each in agreeing}
+            is_guess = site.exact is not None and "maybe" in (site.affected, site.is_old)
+            if call is not agreeing[0] or (is_guess and _OTHER in rivals):
+                continue  # It is said already, or is a guess about a class that is itself a guess.
+            if rivals and site.exact and site.exact.edits:
+                yield replace(site, affected="maybe", doubt=f"this call may also make {' or '.join(sorted(rivals))}")
+            else:
+                yield site
 
 
 def _is_gyms(path: str) -> bool:

@@ -7,13 +7,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import call_of, has_stars, keyword_of, known_argument
+from rl_migrate.codemods.analysis.calls import has_stars, keyword_of, known_argument
 from rl_migrate.codemods.analysis.kinds import Class, Site
-from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.rules.gym._shared.calls import path_is_old
+from rl_migrate.codemods.analysis.module import Module, string_of
+from rl_migrate.codemods.rules.gym._shared.dating import path_is_old
 from rl_migrate.codemods.rules.gym._shared.envs import Objects
 from rl_migrate.codemods.rules.gym._shared.mode_parameter import takes_render_mode
-from rl_migrate.codemods.rules.gym._shared.survey import Stack, Survey, once
+from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
+from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of
 from rl_migrate.compat.catalogue import gym as rows
 
 
@@ -22,21 +23,18 @@ def chosen_modes(envs: Survey) -> dict[Site, str]:
     """The `make` calls whose env is only ever drawn in one mode, with that mode."""
     wishes: list[tuple[set[Site], str | None]] = []
     self_drawn: set[Class] = set()  # A render mode would change what their plain `render()` does.
-    for module, node in envs.project.mentions("render"):
-        call = call_of(module, node)
-        objects = envs.objects(module, node.value) if call and isinstance(node, ast.Attribute) else Objects()
-        is_old = bool(objects.envs) and path_is_old(envs, envs.packages(objects)[0])
+    for module, node, call in envs.calls_of("render"):
+        if not (objects := envs.objects(module, node.value)).envs:
+            continue
+        is_old, stack = path_is_old(envs, envs.path_of(objects)), envs.stack(objects)
         # In code for gymnasium, a mode that goes straight to the project's own method works as it is.
         is_direct = all(isinstance(each.of, Class) or envs.sort(each) == "bare" for each in objects.envs)
-        is_direct = (
-            is_direct and is_old is False and any(envs.method(cls, "render") for cls in envs.stack(objects).classes)
-        )
-        if call and objects.envs and (call.args or call.keywords or is_old):
-            wishes.append((envs.stack(objects).makes, None if is_direct else fixed_mode(envs, module, call, objects)))
-        if call and not (call.args or call.keywords):
-            self_drawn |= {each.of for each in objects.envs if isinstance(each.of, Class)}
-    filmed = {site for module, call in filming_calls(envs) for site in filmed_stack(envs, module, call).makes}
-    modes: dict[Site, set[str | None]] = defaultdict(set, {site: {"rgb_array"} for site in filmed})
+        works = is_direct and is_old is False and any(envs.method(cls, "render") for cls in stack.classes)
+        if arguments_of(call) or is_old:
+            wishes.append((stack.makes, None if works else fixed_mode(envs, module, call, objects)))
+        self_drawn.update(() if arguments_of(call) else objects.classes)
+    filmed = {site: "rgb_array" for module, call in filming_calls(envs) for site in filmed_makes(envs, module, call)}
+    modes: dict[Site, set[str | None]] = defaultdict(set, {site: {mode} for site, mode in filmed.items()})
     for _ in wishes:  # a call that one of its envs cannot serve needs the helper for all of them
         for sites, mode in wishes:
             is_possible = all(modes[site] <= {mode} and _can_take_mode(envs, site) for site in sites)
@@ -45,11 +43,7 @@ def chosen_modes(envs: Survey) -> dict[Site, str]:
     chosen = {site: mode for site, (mode, *others) in modes.items() if mode and not others}
     if any(not self_drawn.isdisjoint(envs.own_lineage(cls)) for site in chosen for cls in _classes(envs, site)):
         chosen = {}
-    return {
-        site: mode
-        for site, mode in {**dict.fromkeys(filmed, "rgb_array"), **chosen}.items()
-        if _can_take_mode(envs, site)
-    }
+    return {site: mode for site, mode in (filmed | chosen).items() if _can_take_mode(envs, site)}
 
 
 def filming_calls(envs: Survey) -> Iterator[tuple[Module, ast.Call]]:
@@ -59,25 +53,22 @@ def filming_calls(envs: Survey) -> Iterator[tuple[Module, ast.Call]]:
             yield from ((module, call) for call, path in envs.library_calls(module, name) if path.startswith("gym."))
 
 
-def filmed_stack(envs: Survey, module: Module, call: ast.Call) -> Stack:
+def filmed_makes(envs: Survey, module: Module, call: ast.Call) -> set[Site]:
     inner = known_argument(call, 0, "env")
-    return envs.stack(envs.objects(module, inner) if inner else Objects(is_open=True))
+    return envs.stack_at(module, inner).makes if inner else set()
 
 
 def fixed_mode(envs: Survey, module: Module, call: ast.Call, objects: Objects) -> str | None:
     """None where fixing the mode at `make` would not do what the call did."""
     given, stack = known_argument(call, 0, "mode"), envs.stack(objects)
-    if len(call.args) + len(call.keywords) > (given is not None) or objects.others or stack.is_open:
+    if len(arguments_of(call)) > (given is not None) or objects.others or stack.is_open:
         return None
     if printed_text(envs, module, call, objects) or _precedes_reset(module, call, stack.makes):
         return None
-    mode, *others = (envs.constants(module, given) or {None}) if given else {"human"}
-    if others or not isinstance(mode, str) or (given is not None and not isinstance(given, ast.Constant)):
-        return None
+    mode = string_of(given) if given else "human"
     # With "human", the library's envs draw in every step, so the code must have done that too.
-    return (
-        mode if mode != "human" or (not stack.classes and _draws_every_step(envs, module, call, stack.makes)) else None
-    )
+    is_same = mode != "human" or (not stack.classes and _draws_every_step(envs, module, call, stack.makes))
+    return mode if is_same else None
 
 
 def printed_text(envs: Survey, module: Module, call: ast.Call, objects: Objects) -> bool:
@@ -88,12 +79,10 @@ def printed_text(envs: Survey, module: Module, call: ast.Call, objects: Objects)
         return False
     if stack.is_open or any(envs.method(cls, "render") for cls in stack.classes):
         return False
-    ids = (
-        each for site in stack.makes for each in envs.constants(site.module, known_argument(site.call, 0, "id")) or [""]
-    )
+    ids = (each for site in stack.makes for each in envs.ids_of(site) or [""])
     releases = [rows.table("printed_envs").get(_library_name(envs, str(each))) for each in ids]
-    path = envs.packages(objects)[0]
-    return path.startswith("gym.") and all(each and envs.predates(path, each) != "no" for each in releases)
+    is_gyms = envs.path_of(objects).startswith("gym.")
+    return is_gyms and all(each and envs.predates("gym.", each) != "no" for each in releases)
 
 
 def _library_name(envs: Survey, env_id: str) -> str:
@@ -111,13 +100,9 @@ def _precedes_reset(module: Module, call: ast.Call, makes: set[Site]) -> bool:
 
 def _draws_every_step(envs: Survey, module: Module, call: ast.Call, makes: set[Site]) -> bool:
     block = module.block(module.statement(call))
-    steps = [(where, node) for where, node in envs.project.mentions("step") if isinstance(node, ast.Attribute)]
-    own = [(where, node) for where, node in steps if envs.stack(envs.objects(where, node.value)).makes & makes]
-    return (
-        bool(own)
-        and isinstance(module.parent(call), ast.Expr)
-        and all(where is module and module.statement(node) in block for where, node in own)
-    )
+    steps = ((where, node) for where, node in envs.project.mentions("step") if isinstance(node, ast.Attribute))
+    own = [where.statement(node) for where, node in steps if envs.stack_at(where, node.value).makes & makes]
+    return bool(own) and isinstance(module.parent(call), ast.Expr) and all(each in block for each in own)
 
 
 def _can_take_mode(envs: Survey, site: Site) -> bool:
@@ -127,4 +112,4 @@ def _can_take_mode(envs: Survey, site: Site) -> bool:
 
 
 def _classes(envs: Survey, site: Site) -> set[Class]:
-    return envs.stack(envs.objects(site.module, site.call)).classes
+    return envs.stack_at(site.module, site.call).classes

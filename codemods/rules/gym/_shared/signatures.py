@@ -1,4 +1,4 @@
-"""Editing a method's parameters and the start of its body."""
+"""Reading and editing a method's parameters, and the two ends of its body."""
 
 from __future__ import annotations
 
@@ -7,90 +7,83 @@ import re
 from collections.abc import Sequence
 
 from rl_migrate.codemods.analysis.classes import decorators
+from rl_migrate.codemods.analysis.functions import default_of, positional_parameters
 from rl_migrate.codemods.analysis.module import Module, string_of
+from rl_migrate.codemods.analysis.scopes import FunctionNode
 from rl_migrate.codemods.editing.edits import Edit
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.statements import before
 
 
-def parameters(node: ast.FunctionDef) -> dict[str, ast.expr | None]:
+def parameters(node: FunctionNode) -> dict[str, ast.expr | None]:
     """Each named parameter after `self`, with its default."""
-    positional = [*node.args.posonlyargs, *node.args.args]
-    defaults = [None] * (len(positional) - len(node.args.defaults)) + list(node.args.defaults)
-    pairs = [*zip(positional, defaults, strict=True), *zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True)]
-    return {each.arg: default for each, default in pairs[takes_self(node) :]}
+    named = [*positional_parameters(node), *node.args.kwonlyargs]
+    return {each.arg: default_of(node, each) for each in named[_takes_self(node) :]}
 
 
-def takes_self(node: ast.FunctionDef) -> bool:
-    return "staticmethod" not in decorators(node) and bool(node.args.posonlyargs or node.args.args)
+def _takes_self(node: FunctionNode) -> bool:
+    return "staticmethod" not in decorators(node) and bool(positional_parameters(node))
 
 
 def has_instance(node: ast.FunctionDef) -> bool:
     """Its body has a name for the object."""
-    return takes_self(node) and "classmethod" not in decorators(node)
+    return _takes_self(node) and "classmethod" not in decorators(node)
 
 
 def self_name(node: ast.FunctionDef) -> str:
-    return next((each.arg for each in (*node.args.posonlyargs, *node.args.args)), "self")
+    return next((each.arg for each in positional_parameters(node)), "self")
 
 
 def add_parameters(module: Module, node: ast.FunctionDef, new: Sequence[str], keyword_only: bool) -> Edit:
     """Add parameters behind the named ones, on lines of their own if those have them."""
-    arguments = node.args
-    named = [*arguments.posonlyargs, *arguments.args, *filter(None, [arguments.vararg]), *arguments.kwonlyargs]
+    arguments, code, layout = node.args, module.document.code, Lines(module)
+    named = [*positional_parameters(node), *filter(None, [arguments.vararg]), *arguments.kwonlyargs]
     needs_star = keyword_only and not arguments.vararg and not arguments.kwonlyargs
-    starts = [each.lineno for each in named]
-    gap = " "
-    if len(starts) > 1 and len(set(starts)) == len(starts):
-        line = module.document.line_starts[starts[-1] - 1]
-        gap = Lines(module).newline_of(node) + re.sub(
-            r"\S.*", "", module.document.code[line : module.span(named[-1])[0]].decode() + "x"
-        )
-    texts = ["*"] * needs_star + list(new)
+    texts, gap = ["*"] * needs_star + list(new), " "
     if not named:
-        start = module.document.code.index(b"(", module.span(node)[0]) + 1
+        start = code.index(b"(", module.span(node)[0]) + 1
         return Edit(start, start, ", ".join(texts + [""] * bool(arguments.kwarg)))
-    last = max(
-        [*named, *arguments.defaults, *filter(None, arguments.kw_defaults)], key=lambda each: module.span(each)[1]
-    )
-    end, code = module.span(last)[1], module.document.code
-    opened = code[module.span(named[-1])[1] : module.span(last)[0]].count(b"(") if last is not named[-1] else 0
-    for _ in range(opened):
+    if 1 < len(named) == len({each.lineno for each in named}):
+        lead = code[module.document.line_starts[named[-1].lineno - 1] : module.span(named[-1])[0]].decode()
+        gap = layout.newline_of(node) + lead.removesuffix(lead.lstrip())
+    default = default_of(node, named[-1]) if named[-1] is not arguments.vararg else None
+    end = module.span(default or named[-1])[1]
+    for _ in range(code[module.span(named[-1])[1] : module.span(default)[0]].count(b"(") if default else 0):
         end = code.index(b")", end) + 1
     if marker := re.match(rb"\s*,\s*/", code[end:]):
         end += marker.end()
     if comment := re.match(rb",[ \t]*#[^\r\n]*", code[end:]):
-        return Edit(
-            end + comment.end(),
-            end + comment.end(),
-            "".join(f"{gap if gap != ' ' else Lines(module).newline + gap}{text}," for text in texts),
-        )
+        end, gap = end + comment.end(), layout.newline + gap if gap == " " else gap
+        return Edit(end, end, "".join(f"{gap}{text}," for text in texts))
     return Edit(end, end, "".join(f",{gap}{text}" for text in texts))
 
 
 def at_start(module: Module, node: ast.FunctionDef, lines: Sequence[str]) -> Edit:
     """New statements behind the docstring, and above the comments of the first statement."""
-    first = statements(node)[0]
-    edit = before(module, first, lines)
-    line, starts = (
-        min(each.lineno for each in (first, *getattr(first, "decorator_list", ()))),
-        module.document.line_starts,
-    )
-    if not module.document.code[starts[first.lineno - 1] : edit.start].strip():
-        while module.document.code[starts[line - 2] : starts[line - 1]].startswith(
-            Lines(module).indent(first).encode() + b"#"
-        ):
-            line -= 1
-        start = starts[line - 1] + len(Lines(module).indent(first))
-        return Edit(start, start, edit.change)
-    return edit
+    first, code, starts = statements(node)[0], module.document.code, module.document.line_starts
+    edit, indent = before(module, first, lines), Lines(module).indent(first).encode()
+    if code[starts[first.lineno - 1] : edit.start].strip():
+        return edit
+    line = min(each.lineno for each in (first, *getattr(first, "decorator_list", ())))
+    while code.startswith(indent + b"#", starts[line - 2]):
+        line -= 1
+    return Edit(starts[line - 1] + len(indent), starts[line - 1] + len(indent), edit.change)
 
 
-def above_method(module: Module, node: ast.FunctionDef, lines: Sequence[str]) -> Edit:
-    """New lines of a class's body, and an empty one, above a method and its decorators."""
-    layout = Lines(module)
-    start = module.document.line_starts[min([node.lineno, *(each.lineno for each in node.decorator_list)]) - 1]
-    return Edit(start, start, layout.newline_of(node).join([*(layout.indent(node) + each for each in lines), "", ""]))
+def at_end(module: Module, node: ast.FunctionDef, statement: str) -> Edit:
+    layout, last = Lines(module), node.body[-1]
+    end = module.span(last)[1] + len(layout.trailing_comment(last).encode())
+    gap = "; " if last.lineno == node.lineno else layout.newline_of(last) + layout.indent(node.body[0])
+    return Edit(end, end, gap + statement)
+
+
+def above_methods(module: Module, cls: ast.ClassDef, lines: Sequence[str]) -> Edit:
+    """New lines of a class's body, and an empty one, above its first method. A tab stands for one level."""
+    layout, first = Lines(module), next(each for each in cls.body if isinstance(each, ast.FunctionDef))
+    start = module.document.line_starts[(first.decorator_list or [first])[0].lineno - 1]
+    indent = layout.indent(first)
+    lines = [indent + each.replace("\t", indent.removeprefix(layout.indent(cls))) for each in lines]
+    return Edit(start, start, layout.newline_of(first).join([*lines, "", ""]))
 
 
 def statements(node: ast.FunctionDef) -> list[ast.stmt]:
@@ -100,11 +93,9 @@ def statements(node: ast.FunctionDef) -> list[ast.stmt]:
 
 
 def is_abstract(node: ast.FunctionDef) -> bool:
-    only = statements(node)
-    is_empty = isinstance(only[0], ast.Pass) or (
-        isinstance(only[0], ast.Expr) and isinstance(only[0].value, ast.Constant)
-    )
-    return len(only) == 1 and (isinstance(only[0], ast.Raise) or (is_empty and bool(node.decorator_list)))
+    only, *others = statements(node)
+    is_empty = isinstance(only, ast.Pass) or (isinstance(only, ast.Expr) and isinstance(only.value, ast.Constant))
+    return not others and (isinstance(only, ast.Raise) or (is_empty and bool(node.decorator_list)))
 
 
 def may_fall_off(body: Sequence[ast.stmt]) -> bool:

@@ -5,49 +5,42 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import call_of, known_argument
+from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.editing.expressions import wrapping
-from rl_migrate.codemods.rules.base import Context, Proposal
+from rl_migrate.codemods.rules.base import Context, Suspect
 from rl_migrate.codemods.rules.gym._shared.calls import env_uses
-from rl_migrate.codemods.rules.gym._shared.layers import wrappers_in
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
 from rl_migrate.codemods.rules.gym._shared.vector_infos import resets_in_the_same_step
-from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, helper
+from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, passed_to_helper, reported
 
 _MESSAGE = "the episode statistics of a single env are plain numbers since gymnasium 1.0"
 
 
-def with_one_record(context: Context, call: LibraryCall) -> Iterator[Proposal]:
+def with_one_record(context: Context, call: LibraryCall) -> Iterator[Suspect]:
     """gym's `RecordEpisodeStatistics` replaced the record of a wrapper inside it. gymnasium's fails on one."""
-    envs, module, inner = survey(context), context.module, known_argument(call.node, call.skip, "env")
-    if inner is None or not call.path.startswith("gym."):
+    envs, module, inner = survey(context), context.module, call.inner
+    if inner is None:
         return
     objects = envs.objects(module, inner)
     stack = envs.stack(objects)
-    recorders = wrappers_in(stack) & {"RecordEpisodeStatistics", "stable_baselines3.Monitor"}
-    is_lost = stack.is_open and _has_other_recorders(envs)
+    recorders = stack.wrappers & {"RecordEpisodeStatistics", "stable_baselines3.Monitor"}
+    own = (base.node for cls in stack.classes for base in envs.own_lineage(cls))
     message = 'RecordEpisodeStatistics fails where the env inside it has written info["episode"]'
     if envs.is_vector(objects):
         if recorders:
-            yield Proposal(call.node, "manual", f"{message}. Keep one of the two, or give one another stats_key.")
-    elif (
-        recorders
-        or is_lost
-        or any(_writes_record(each.node) for cls in stack.classes for each in envs.own_lineage(cls))
-    ):
-        text, needs = helper(context, "DropEpisodeInfo", call.node)
-        fix = Fix((wrapping(module, inner, f"{text}({{}})".format, layer=2),), needs.needs)
-        yield Proposal(inner, "fix", f"{message}; {FROM_HELPERS}", fix)
+            yield reported(call.node, f"{message}. Keep one of the two, or give one another stats_key.")
+    elif recorders or (stack.is_open and _has_other_recorders(envs)) or any(map(_writes_record, own)):
+        fix = passed_to_helper(context, "DropEpisodeInfo", inner, layer=2)
+        yield Suspect(inner, "yes", f"{message}; {FROM_HELPERS}", fix)
 
 
 @once
 def _has_other_recorders(envs: Survey) -> bool:
     """There is a second statistics wrapper in the project, or a `Monitor` that is not gym's."""
     uses = list(envs.project.mentions("RecordEpisodeStatistics"))
-    monitors = (envs.values.names.path(module, node) or "" for module, node in envs.project.mentions("Monitor"))
+    monitors = (envs.names.path(module, node) or "" for module, node in envs.project.mentions("Monitor"))
     return len(uses) > 1 or any(not each.startswith("gym.") for each in monitors)
 
 
@@ -60,9 +53,9 @@ def _writes_record(code: ast.AST) -> bool:
     return False
 
 
-def as_numbers(context: Context) -> Iterator[Proposal]:
+def as_numbers(context: Context) -> Iterator[Suspect]:
     envs, module = survey(context), context.module
-    if envs.predates("gymnasium.", "1.0") == "no":
+    if envs.predates("gymnasium.", "new_wrappers") == "no":
         return
     for info, value in _statistics(module):
         if (taker := _taker(module, value)) is None or not envs.project.has_any("RecordEpisodeStatistics"):
@@ -77,7 +70,7 @@ def as_numbers(context: Context) -> Iterator[Proposal]:
         has_own = any(_writes_record(cls.node) for cls in envs.env_classes)
         is_certain = is_single and not has_own and resets_in_the_same_step(envs, "gymnasium.") == "yes"
         edit = Edit(module.span(value)[1], module.span(taker)[1], "")
-        yield Proposal(value, "fix" if is_certain else "unsafe", _MESSAGE, Fix((edit,)))
+        yield Suspect(value, "yes" if is_certain else "maybe", _MESSAGE, Fix((edit,)))
 
 
 def _takes_final_info(statement: ast.AST) -> bool:

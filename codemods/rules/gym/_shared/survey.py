@@ -4,27 +4,30 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
-from packaging.version import Version
-
-from rl_migrate.codemods.analysis.calls import known_argument
-from rl_migrate.codemods.analysis.kinds import Class, Constant, Container, Function, Instance, Site, Value
+from rl_migrate.codemods.analysis.calls import keyword_of, known_argument
+from rl_migrate.codemods.analysis.kinds import Class, Constant, Function, Instance, Site, Value
 from rl_migrate.codemods.analysis.models.gym_library import is_gym, sort_of
 from rl_migrate.codemods.analysis.models.hooks import returns
-from rl_migrate.codemods.analysis.module import Module, last_name, string_of
-from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
+from rl_migrate.codemods.analysis.module import Module, string_of
+from rl_migrate.codemods.analysis.names import UNKNOWN, Names
 from rl_migrate.codemods.analysis.values import Values
+from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.rules.base import Answer, Context
+from rl_migrate.codemods.rules.gates import Gate, Target
 from rl_migrate.codemods.rules.gym._shared.envs import Envs, Objects
+from rl_migrate.compat.catalogue import gym as rows
 
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
 PACKAGES = ("gym", "gymnasium")
+FOR_GYMNASIUM: Gate = (Target("gymnasium", rows.release_of("gymnasium")),)
+"""An old form shows its age by itself, whatever the pins say."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,11 @@ class Registration:
     library_entry: str
     """The entry point, if it is one of the library's envs."""
 
+    @property
+    def is_telling(self) -> bool:
+        """Something is known of its ids."""
+        return bool(self.ids or self.prefix)
+
     def may_have(self, name: str) -> bool:
         return name.startswith(self.prefix) if self.ids is None else name in self.ids
 
@@ -48,22 +56,13 @@ class Stack:
     classes: set[Class] = field(default_factory=set)
     """The project's own envs and wrappers."""
     wrappers: set[str] = field(default_factory=set)
-    """The names of the library's wrappers, but for those that `make` adds."""
-    wrapper_paths: set[str] = field(default_factory=set)
-    """The paths of those wrappers, and of the bases of the project's own."""
+    """Today's names of the library's wrappers and of the bases of the project's own, but for those that `make` adds."""
     makes: set[Site] = field(default_factory=set)
     has_library_env: bool = False
     has_vector: bool = False
     is_open: bool = False
     has_other_core: bool = False
     """A wrapper in it lies around something that is known to be no gym env."""
-
-
-def has_call(node: ast.expr) -> bool:
-    """Writing the expression twice might do something twice."""
-    return any(
-        isinstance(each, ast.Call) and last_name(each.func) not in ("bool", "len", "abs") for each in ast.walk(node)
-    )
 
 
 def _prefix(node: ast.expr | None) -> str:
@@ -98,35 +97,44 @@ class Survey(Envs):
         super().__init__(names.shared(Values))
         self.versions = versions
         self.answers: dict[object, Any] = {}
-        self._stacks: dict[object, Stack] = {}
         self.target = versions.targets["gymnasium"]
 
-    def predates(self, path: str, release: str) -> Answer:
-        """Whether code that reaches the library by this path was written before a release: yes, maybe or no."""
-        boundary, package = Version(release), "gym" if path.startswith("gym.") else "gymnasium"
-        sources = self.versions.sources[package]
-        return (
-            "no" if sources[0] >= boundary or self.target < boundary else "yes" if sources[-1] < boundary else "maybe"
+    def predates(self, path: str, change: str) -> Answer:
+        """Whether code that reaches the library by this path was written before a change that the target has."""
+        release, sources = (
+            rows.release_of(change),
+            self.versions.sources["gym" if path.startswith("gym.") else "gymnasium"],
         )
+        if sources[0] >= release or self.target < release:
+            return "no"
+        return "yes" if sources[-1] < release else "maybe"
+
+    def target_has(self, change: str) -> bool:
+        return self.target >= rows.release_of(change)
+
+    @cached_property
+    def uses_gym(self) -> bool:
+        return uses_package(self.names, "gym")
 
     def packages(self, objects: Objects) -> list[str]:
         """The library paths that the envs go back to, gym's first."""
-        return sorted({self.base_of(each.of) or "" for each in objects.envs})
+        return sorted({self.base_of(each.of) for each in objects.envs})
 
-    @property
-    @once
+    def path_of(self, objects: Objects) -> str:
+        """The first of those. An unknown env is taken for gym's."""
+        return next(iter(self.packages(objects)), "gym.")
+
+    @cached_property
     def env_classes(self) -> list[Class]:
         """The project's subclasses of the library's envs and wrappers, at any depth."""
         modules = self.project.modules_with("class") if self.project.has_any(*PACKAGES, "stable_baselines3") else ()
         classes = (Class(module, node) for module in modules for node in module.all(ast.ClassDef) if node.bases)
-        found = filter(self.base_of, classes)
-        return sorted(found, key=lambda cls: (cls.module.file, cls.node.lineno))
+        return sorted(filter(self.base_of, classes), key=lambda cls: (cls.module.file, cls.node.lineno))
 
     def is_wrapper(self, cls: Class) -> bool:
-        return sort_of(self.base_of(cls) or "") == "wrapper"
+        return sort_of(self.base_of(cls)) == "wrapper"
 
-    @property
-    @once
+    @cached_property
     def registrations(self) -> list[Registration]:
         found = []
         for module in self.project.modules_with("register"):
@@ -134,24 +142,40 @@ class Survey(Envs):
                 named, entry = known_argument(call, 0, "id"), known_argument(call, 1, "entry_point")
                 ids = self.constants(module, named)
                 classes = tuple(self._entry_classes(module, entry)) if entry else ()
-                path = (string_of(entry) or self.values.names.path(module, entry) or "") if entry else ""
+                path = (string_of(entry) or self.names.path(module, entry) or "") if entry else ""
                 prefix, known = _prefix(named), None if ids is None else frozenset(ids)
                 found.append(Registration(Site(module, call), known, classes, prefix, path if is_gym(path) else ""))
         return found
 
     def stack(self, objects: Objects) -> Stack:
         """Not to be changed."""
-        key = frozenset(objects.envs), objects.is_open
-        if key not in self._stacks:
-            self._stacks[key] = self._stack(objects)
-        return self._stacks[key]
+        return self._stack(frozenset(objects.envs), objects.is_open)
 
-    def _stack(self, objects: Objects) -> Stack:
-        stack, pending, seen = Stack(is_open=objects.is_open), list(objects.envs), set(objects.envs)
+    def stack_at(self, module: Module, node: ast.expr) -> Stack:
+        return self.stack(self.objects(module, node))
+
+    def ids_of(self, make: Site) -> set[object] | None:
+        return self.constants(make.module, known_argument(make.call, 0, "id"))
+
+    @once
+    def strings(self, text: str) -> list[tuple[Module, ast.Constant]]:
+        """Where the project writes this string."""
+        modules = self.project.modules_with(text.partition(".")[0])
+        return [(module, node) for module in modules for node, value in module.strings if value == text]
+
+    @cached_property
+    def limited_classes(self) -> set[Class]:
+        """Those that are registered with a time limit."""
+        limited = (each for each in self.registrations if keyword_of(each.site.call, "max_episode_steps"))
+        return {cls for each in limited for cls in each.classes}
+
+    @once
+    def _stack(self, outermost: frozenset[Instance], is_open: bool) -> Stack:
+        stack, pending, seen = Stack(is_open=is_open), list(outermost), set(outermost)
         while pending:
-            inside = self.objects_in(list(self._enter(pending.pop(), stack)))
+            inside = self.objects_in(self._enter(pending.pop(), stack))
             stack.is_open = stack.is_open or inside.is_open
-            stack.has_other_core |= bool(inside.others) and not inside.envs and not inside.is_open
+            stack.has_other_core |= inside.are_no_envs
             pending += [each for each in inside.envs if each not in seen]
             seen.update(inside.envs)
         if stack.is_open:
@@ -159,54 +183,40 @@ class Survey(Envs):
             stack.has_library_env = True
         return stack
 
-    def step_results(self) -> Iterator[tuple[Module, ast.Tuple]]:
+    def step_results(self) -> Iterator[tuple[Class, ast.Tuple]]:
         for cls in self.env_classes:
             for method in cls.node.body:
                 if isinstance(method, ast.FunctionDef) and method.name in ("step", "_step"):
                     results = returns(Function(cls.module, method))
-                    yield from (
-                        (cls.module, each) for each in results if isinstance(each, ast.Tuple) and len(each.elts) > 3
-                    )
+                    yield from ((cls, each) for each in results if isinstance(each, ast.Tuple) and len(each.elts) > 3)
 
-    def is_plural(self, module: Module, node: ast.expr) -> bool:
-        """It may be a list, dict or array, going by how it is made."""
-        return any(
-            isinstance(each, Container)
-            or (
-                isinstance(each, Instance)
-                and isinstance(each.of, External)
-                and each.of.path.endswith(("array", "zeros", "ones", "full"))
-            )
-            for each in self.values.of(module, node)
-        )
-
-    def _enter(self, env: Instance, stack: Stack) -> Iterable[Value]:
+    def _enter(self, env: Instance, stack: Stack) -> Collection[Value]:
         """Note one layer, and give the next."""
-        path = self.base_of(env.of) or ""
+        path = self.base_of(env.of)
         sort = sort_of(path)
         stack.has_vector |= sort == "vector"
-        stack.wrapper_paths |= {path} if sort == "wrapper" else set()
         if isinstance(env.of, Class):
             stack.classes.add(env.of)
-            return self.wrapped(env) if sort == "wrapper" else ()
+        if sort == "wrapper":
+            stack.wrappers.add(rows.wrapper_name(path))
+            return self.wrapped(env)
+        if isinstance(env.of, Class):
+            return ()
         if env.site and sort in ("inner", "bare"):
             return self.values.of(env.site.module, env.site.call)
-        if sort == "wrapper":
-            stack.wrappers.add(path.rpartition(".")[2])
-            return self.wrapped(env)
         if sort == "made" and env.site:
             stack.makes.add(env.site)
-            return self._made_by(env.site, stack)
+            return list(self._made_by(env.site, stack))
         if sort == "env" and not path.endswith(".Env"):
             stack.has_library_env = True
             return ()
         return [UNKNOWN]
 
     def _made_by(self, site: Site, stack: Stack) -> Iterator[Value]:
-        ids = self.constants(site.module, known_argument(site.call, 0, "id"))
+        ids = self.ids_of(site)
         names = None if ids is None else {str(each).rpartition(":")[2] for each in ids}
         matching = [each for each in self.registrations if names is None or any(map(each.may_have, names))]
-        telling = [each for each in matching if each.ids or each.prefix]
+        telling = [each for each in matching if each.is_telling]
         is_settled = names is not None and all(any(each.may_have(name) for each in telling) for name in names)
         # An id with a module before it is never one of the library's.
         stack.has_library_env |= not is_settled and not (ids and all(":" in str(each) for each in ids))
@@ -221,7 +231,7 @@ class Survey(Envs):
             found: Iterable[Value] = [value]
             if isinstance(value, Constant) and isinstance(value.value, str) and ":" in value.value:
                 owner, _, name = value.value.partition(":")
-                found = self.values.attribute(self.values.names.module_named(module, owner), name)
+                found = self.values.attribute(self.names.module_named(module, owner), name)
                 if owner == "__main__":
                     found = [Class(module, node) for node in module.all(ast.ClassDef) if node.name == name]
             yield from (each for each in found if isinstance(each, Class))

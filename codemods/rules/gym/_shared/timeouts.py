@@ -5,13 +5,16 @@ from __future__ import annotations
 import ast
 from typing import Literal
 
-from rl_migrate.codemods.analysis.calls import call_of, has_stars, keyword_of
-from rl_migrate.codemods.analysis.kinds import Class, Function
+from rl_migrate.codemods.analysis.calls import has_stars, keyword_of
+from rl_migrate.codemods.analysis.functions import positional_parameters
+from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.rules.gym._shared.calls import env_class_for
+from rl_migrate.codemods.rules.gym._shared.envs import Objects, maker_of
 from rl_migrate.codemods.rules.gym._shared.flags import StepMethod, parts_of, step_methods
-from rl_migrate.codemods.rules.gym._shared.survey import Survey, has_call, once
-from rl_migrate.codemods.rules.gym._shared.widths import step_width, unpacked
+from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
+from rl_migrate.codemods.rules.gym._shared.syntax import has_call, reads_of
+from rl_migrate.codemods.rules.gym._shared.widths import four_targets
 
 KEY = "TimeLimit.truncated"
 _BY_KEY = ("get", "pop", "setdefault", "update")
@@ -28,9 +31,8 @@ def key_nodes(module: Module) -> list[ast.Constant]:
 @once
 def must_keep_key(envs: Survey) -> bool:
     """Some use cannot be written with the new flags, so every step goes on setting the key."""
-    uses = [(module, node) for module in envs.project.modules_with("TimeLimit") for node in key_nodes(module)]
-    is_folded = bool(uses) and any(hides_flags(envs, cls) for cls in envs.env_classes)
-    return is_folded or not all(flag_read(envs, module, node) for module, node in uses)
+    is_folded = bool(envs.strings(KEY)) and any(hides_flags(envs, cls) for cls in envs.env_classes)
+    return is_folded or not all(flag_read(envs, module, node) for module, node in envs.strings(KEY))
 
 
 def form_of(step: StepMethod, result: ast.expr) -> Form:
@@ -52,7 +54,8 @@ def form_of(step: StepMethod, result: ast.expr) -> Form:
         if step.keeps_limit(done) and not has_call(done):
             return "widened"
     is_never_limit = isinstance(done, ast.Constant) and not done.value
-    return "single" if is_never_limit or envs.is_plural(module, done) or _is_keyless(info) else "helper"
+    is_plural = any(map(_is_plural, envs.values.of(module, done)))
+    return "single" if is_never_limit or is_plural or _is_keyless(info) else "helper"
 
 
 def _writes_key(step: StepMethod) -> bool:
@@ -71,10 +74,14 @@ def _is_keyless(info: ast.expr) -> bool:
     return isinstance(info, ast.Dict) and all(string_of(each) not in (None, KEY) for each in info.keys)
 
 
+def _is_plural(value: Value) -> bool:
+    return isinstance(value, Container) or maker_of(value).endswith(("array", "zeros", "ones", "full"))
+
+
 def _is_ever_tested(envs: Survey, module: Module, done: ast.Name) -> bool:
     """So it is no array."""
-    bindings = filter(None, envs.values.names.bindings(module, done))
-    return all(any(_is_tested(module, use) for use in envs.values.names.uses(module, each)) for each in bindings)
+    bindings = filter(None, envs.names.bindings(module, done))
+    return all(any(_is_tested(module, use) for use in envs.names.uses(module, each)) for each in bindings)
 
 
 @once
@@ -92,18 +99,28 @@ def hides_flags(envs: Survey, cls: Class) -> bool:
 @once
 def _is_key_seen(envs: Survey) -> bool:
     """The project names the key, or has a step whose info is seen whole."""
-    steps = ((module, node) for module, node in envs.project.mentions("step") if isinstance(node, ast.Attribute))
-    calls = ((module, call) for module, node in steps if (call := call_of(module, node)) and call.args)
-    return any(map(key_nodes, envs.project.modules_with("TimeLimit"))) or any(
-        len(target.elts) == 4 and _is_seen_whole(envs, module, target.elts[3])
-        for module, call in calls
-        if (target := unpacked(module, call))
-    )
+    infos = ((module, info) for module, step, _ in envs.calls_of("step") for info in four_targets(module, step)[3:])
+    return bool(envs.strings(KEY)) or any(_is_seen_whole(envs, *each) for each in infos)
 
 
-def shows_key(envs: Survey, module: Module, receiver: ast.expr, info: ast.expr | None) -> bool:
+def shows_key(envs: Survey, module: Module, objects: Objects, info: ast.expr | None) -> bool:
     """The info of a step goes where a missing key might be seen. None stands for a result that is kept whole."""
-    return (info is None or _is_seen_whole(envs, module, info)) and _had_key(envs, module, receiver)
+    stack = envs.stack(objects)
+    has_limit = (
+        stack.has_library_env
+        or "TimeLimit" in stack.wrappers
+        or any(
+            keyword_of(each.call, "max_episode_steps") or stack.classes & envs.limited_classes for each in stack.makes
+        )
+    )
+    if (
+        not has_limit
+        or stack.has_vector
+        or envs.are_all(objects, "bare")
+        or envs.predates("gym.", "timeout_key") == "yes"
+    ):
+        return False
+    return info is None or _is_seen_whole(envs, module, info)
 
 
 def _is_seen_whole(envs: Survey, module: Module, target: ast.AST, depth: int = 3) -> bool:
@@ -117,7 +134,7 @@ def _is_seen_whole(envs: Survey, module: Module, target: ast.AST, depth: int = 3
             at, callees = parent.args.index(read), envs.values.of(module, parent.func)
             return any(
                 not isinstance(each, Function)
-                or not (given := (*each.node.args.posonlyargs, *each.node.args.args)[at + each.bound :])
+                or not (given := positional_parameters(each.node)[at + each.bound :])
                 or _is_seen_whole(envs, each.module, given[0], depth - 1)
                 for each in callees
             )
@@ -128,57 +145,27 @@ def _is_seen_whole(envs: Survey, module: Module, target: ast.AST, depth: int = 3
         is_test = isinstance(parent, ast.Compare) and isinstance(parent.ops[0], ast.In | ast.NotIn)
         return not (is_test or isinstance(parent, ast.Subscript) or getattr(parent, "attr", "") in _BY_KEY)
 
-    return any(map(sees, envs.values.names.uses(module, module.index.binding_of[target])))
-
-
-def _had_key(envs: Survey, module: Module, receiver: ast.expr) -> bool:
-    objects = envs.objects(module, receiver)
-    stack = envs.stack(objects)
-    limited = (each for each in envs.registrations if keyword_of(each.site.call, "max_episode_steps"))
-    has_limit = (
-        stack.has_library_env
-        or "TimeLimit" in stack.wrappers
-        or any(keyword_of(each.call, "max_episode_steps") for each in stack.makes)
-        or (bool(stack.makes) and any(not stack.classes.isdisjoint(each.classes) for each in limited))
-    )
-    is_bare = bool(objects.envs) and all(envs.sort(each) == "bare" for each in objects.envs)
-    return has_limit and not is_bare and not stack.has_vector and envs.predates("gym.", "0.12") != "yes"
+    return any(map(sees, reads_of(envs.names, module, target)))
 
 
 def flag_read(envs: Survey, module: Module, key: ast.Constant) -> ast.Call | None:
     """`info.get(key, False)`, where `info` can only come from the latest step of the same function."""
-    call = module.parent(key)
+    call, scope_at = module.parent(key), module.index.scope_at
     if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Attribute) or call.func.attr != "get":
         return None
     info, default = call.func.value, call.args[1:]
     is_false = [ast.unparse(each) for each in default] == ["False"] or (not default and _is_tested(module, call))
     if not is_false or not isinstance(info, ast.Name):
         return None
-    scope = module.index.scope_at[call]
-    steps = [
-        each
-        for each in module.attributes.get("step", ())
-        if module.index.scope_at[each] is scope and step_width(module, each) == 4
-    ]
-    statements = [module.statement(each) for each in steps]
-    targets = [
-        each.targets[0].elts[3]
-        for each in statements
-        if isinstance(each, ast.Assign) and isinstance(each.targets[0], ast.Tuple | ast.List)
-    ]
-    bindings = envs.values.names.bindings(module, info)
-    objects = [envs.objects(module, each.value) for each in steps]
-    are_plain = all(each.envs and not each.others and not envs.is_vector(each) for each in objects)
-    is_only = {ast.unparse(each) for each in targets} == {info.id} and all(
-        each and each.node in targets for each in bindings
-    )
-    # A result that is kept whole is taken apart into the same two flags.
-    is_shared = any(
-        isinstance(module.statement(each), ast.Assign) and envs.objects(module, each.value).envs
-        for each in module.attributes.get("step", ())
-        if module.index.scope_at[each] is scope and each not in steps
-    )
-    return call if are_plain and is_only and not is_shared else None
+    infos: list[ast.AST] = []
+    for step in (each for each in module.attributes.get("step", ()) if scope_at[each] is scope_at[call]):
+        objects, target = envs.objects(module, step.value), four_targets(module, step)
+        if target and objects.envs and not objects.others and not envs.is_vector(objects):
+            infos.append(target[3])
+        elif target or (objects.envs and isinstance(module.statement(step), ast.Assign)):
+            return None  # A result that is kept whole is taken apart into the same two flags.
+    is_only = all(each and each.node in infos for each in envs.names.bindings(module, info))
+    return call if is_only and {ast.unparse(each) for each in infos} == {info.id} else None
 
 
 def _is_tested(module: Module, node: ast.AST) -> bool:
