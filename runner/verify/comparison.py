@@ -105,7 +105,7 @@ def compare(old: Trace, new: Trace, tolerance: float, again: Trace | None = None
     # What a script prints of its networks has their rounding.
     scales = result.scales
     scales.tolerance *= 10 if result.counts["update"] and not scales.is_exact else 1
-    texts = [found for strand in strands if (found := _text(old, again or old, new, strand, result))]
+    texts = [text for strand in strands if (text := _text(old, again or old, new, strand, result))]
     scales.tolerance, scales.largest_gap = tolerance, min(scales.largest_gap, tolerance)
     # Where workers run beside the main process, what it prints is more likely an effect than a cause.
     result.text = min(texts, key=lambda found: (not found.step and not found.update, found.order), default=None)

@@ -188,7 +188,7 @@ def _stepped(journal: Journal, line: Line, number: int, fields: dict[str, Any]) 
         journal.is_idle = journal.is_idle or not mark or mark[0] != "step"  # The events show that.
         if not journal.is_idle:
             _compare(journal, mark[2], fields, (mark[1], line))
-    shown = {name: fields[name] for name in ("reward", "done") if name in fields}
+    shown: dict[str, Any] = {name: fields[name] for name in ("reward", "done") if name in fields}
     journal.event("step", line, number, {**shown, "reset": True} if "reset" in fields else shown)
 
 

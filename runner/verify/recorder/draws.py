@@ -185,7 +185,7 @@ def _is_seeded_alike(journal: Journal, scope: Any, old: Draw, new: Draw) -> bool
         return True
     texts = [show_seeding(seed, is_anew or not any(anew)) for seed, is_anew in zip((old_seed, new_seed), anew)]
     lines = old_line or old.line, new_line or new.line
-    journal.find(f"the seed of {_OWNERS.get(name, name)}", Mismatch("", *texts), lines, **_moment(journal))
+    journal.find(f"the seed of {_OWNERS.get(name, name)}", Mismatch("", texts[0], texts[1]), lines, **_moment(journal))
     return False
 
 

@@ -6,6 +6,7 @@ Each env has a tape of its own, since libraries reset an idle env at other momen
 
 from __future__ import annotations
 
+import sys
 from _weakref import ref
 
 from rl_migrate.runner.verify.recorder import eras, places
@@ -134,7 +135,7 @@ class Scope:
         self._serials: set[int] = set()
         if LEADER and state.reader:
             while state.step is None and len(state.resets) < _MOST_RESETS:
-                record = state.reader.read() or ("step", [], {})
+                record: Any = state.reader.read() or ("step", [], {})
                 state.step = record if record[0] == "step" else None
                 state.resets += [record] * (record[0] == "reset")
         if kind == "reset":
@@ -181,7 +182,7 @@ class Scope:
         journal, state = self._journal, self._state
         journal.scopes.remove(self)
         names = getattr(self.env, "__dict__", {})
-        details = dict(self._given)
+        details: dict[str, Any] = dict(self._given)
         if names.get("state") is not None and not callable(names["state"]):
             details["state"] = encode(names["state"])
         if state.made and result is not None:
@@ -306,6 +307,9 @@ def _feed_class(cls: Any) -> None:
             return result if state.results is None else guarded(_fed, result, state.results) or result
 
         call.__name__, call.__doc__, vars(call)["__wrapped__"] = original.__name__, original.__doc__, original
+        call.__module__ = original.__module__
+        if "inspect" in sys.modules:  # `getfullargspec` does not follow `__wrapped__`.
+            vars(call)["__signature__"] = sys.modules["inspect"].signature(original)
         return call
 
     cls.reset, cls.step = feeding(cls.reset), feeding(cls.step)

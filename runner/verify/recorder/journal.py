@@ -36,6 +36,7 @@ LABEL = "_rl_migrate_label"
 """The attribute in which a thread or a worker process carries its name."""
 
 _LIBRARIES = ("gym", "gymnasium", "jax", "numpy", "tensorflow", "torch", "torchrl")
+_SHIMS_RELEASE = "rl_migrate.shims.gym._release"
 _MEBIBYTE = 1 << 20
 
 
@@ -121,6 +122,8 @@ class Process:
         self._noted = len(sys.modules), len(self.marks)
         spaces = {name: _names_in(module) for name, module in list(sys.modules.items())}
         versions = {name: _version(name, spaces[name]) for name in _LIBRARIES if "__version__" in spaces.get(name, ())}
+        if "gym" in spaces and "_current" in spaces.get(_SHIMS_RELEASE, ()):
+            versions["gym"] = spaces[_SHIMS_RELEASE]["_current"].version
         versions["Python"] = sys.version.split()[0]
         paths = [names.get("__file__") for name, names in spaces.items() if not name.startswith(("rl_migrate", "_rl_"))]
         origins = [places.origin(file) for file in paths if isinstance(file, str)]

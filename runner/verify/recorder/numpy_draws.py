@@ -65,8 +65,8 @@ _REQUESTS: dict[str, Callable[..., Request]] = {
     "normal": lambda loc=0, scale=1, size=None: normal(loc, scale),
     "randint": _integers,
     "integers": _integers,
-    "random_integers": lambda low, high=None, size=None: _integers(
-        *((1, low) if high is None else (low, high)), endpoint=True
+    "random_integers": lambda low, high=None, size=None: (
+        _integers(1, low, endpoint=True) if high is None else _integers(low, high, endpoint=True)
     ),
     **{name: _by_names(name, parameters) for name, parameters in _PARAMETERS.items()},
 }
@@ -188,7 +188,7 @@ def _converted(generator: Any, cls: type) -> Any:
     return converted
 
 
-def _watched_class(base: Any) -> type:
+def _watched_class(base: Any) -> Any:
     def handler(name: str) -> Handler:
         def draw(frame: FrameType, original: Any, given: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
             source, method = vars(given[0]).get(SOURCE), getattr(super(cls, given[0]), name)

@@ -138,7 +138,7 @@ def _loaded(stored: Any) -> Any:
 
 def _norm(array: Any) -> float:
     wide = array.astype("float64")
-    return float(wide.dot(wide)) ** 0.5
+    return float(wide.dot(wide) ** 0.5)
 
 
 class _Leading:
@@ -147,7 +147,8 @@ class _Leading:
         journal.part(limits.Learning).note_update(journal, state.number)
         positions = {id(tensor): index for index, tensor in enumerate(_all(optimizer))}
         groups = [id(group) for group in optimizer.param_groups]
-        self._tensors, self._line, self._rows = [], line, []
+        self._tensors, self._line = [], line
+        self._rows: list[dict[str, Any]] = []
         self._settings = [_settings(group) for group in optimizer.param_groups]
         for tensor, group in _parameters(optimizer):
             position, before = positions[id(tensor)], _stored(tensor)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     Handler = Callable[[FrameType, Any, tuple[Any, ...], dict[str, Any]], Any]
     """Takes the caller, the original and its arguments. It calls the original, and gives the result."""
 
-_bind = type(process.count)
+_bind: Any = type(process.count)
 _installed: dict[str, StandIn] = {}
 
 

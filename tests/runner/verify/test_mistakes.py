@@ -112,8 +112,8 @@ def test_a_changed_discount(trees):
                 optimizer.step()
             observation = following
     """
-    trees.write(learner, ("0.9", "0.99")).verify().parts("at optimizer step 1, after step 4, in parameters[0]")
-    assert "main.py:10  optimizer.step()" in trees.output
+    trees.write(learner, ("0.9", "0.99")).verify().parts("at optimizer step 1, after step 4, in the loss")
+    assert "main.py:9  (value(torch.tensor(observation)) - target)" in trees.output
 
 
 def test_torchrl_root_done(trees):
@@ -158,9 +158,10 @@ def test_what_the_script_does_not_seed_is_seeded_alike_across_generators(trees, 
     trees.verify("--from", f"gym=={release}", python=None).is_identical(20)
 
 
-def test_the_random_stream_of_gym_021_is_named(trees):
-    trees.write(OLD_LOOP, NEW_LOOP).verify("--from", "gym==0.21", python=None).parts("at step 1, in reset observation")
-    assert "possible cause: gym 0.21's random stream" in trees.output
+def test_the_random_stream_of_gym_021_is_followed_and_named(trees):
+    trees.write(OLD_LOOP, NEW_LOOP).verify("--from", "gym==0.21", python=None)
+    assert (trees.status, trees.verdict[:6]) == (0, "equal:")
+    assert "Your seeds will now give other episodes: they give other draws for an env at main.py:" in trees.output
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks its workers")

@@ -144,9 +144,8 @@ def test_numpy_is_seeded_and_its_generators_stay_distinct(trees):
 
 
 def test_the_script_sees_the_modules_the_path_and_the_arguments_that_it_would(trees):
-    state = (
-        "[sorted(each for each in sys.modules if not each.startswith(('_rl_', 'sitecustomize'))), sys.path, sys.argv]"
-    )
+    ours = ("_rl_", "sitecustomize", "__future__")
+    state = f"[sorted(name for name in sys.modules if not name.startswith({ours})), sys.path, sys.argv]"
     trees.write(f"import sys\nstate = {state}\nimport json\njson.dump(state, open('../state', 'w'))")
     Path("state").touch()
     trees.verify(script=("main.py", "-x"))
