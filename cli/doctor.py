@@ -10,6 +10,7 @@ from rl_migrate.cli.status import NOTHING_LEFT, WORK_LEFT
 from rl_migrate.cli.streams import Stream
 from rl_migrate.cli.version import installed_version
 from rl_migrate.cli.wording import counted
+from rl_migrate.compat.pins.releases import notes_on_later_installs
 
 _WIDTH = 12
 
@@ -24,6 +25,10 @@ def doctor(python: str | None, stream: Stream) -> int:
         else:
             state = "  cannot be imported" if stack[name].import_error else ""
             stream.line(name.ljust(_WIDTH), stack[name].version or "version unknown", (state, "red"))
+    releases = {name: release for name in LIBRARIES if name in stack and (release := stack[name].release)}
+    for note in notes_on_later_installs(releases):
+        stream.line()
+        stream.line(("note: ", "yellow"), note)
     found = problems(stack)
     for problem in found:
         stream.line()

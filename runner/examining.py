@@ -8,12 +8,15 @@ from dataclasses import replace
 from itertools import filterfalse
 from pathlib import Path
 
+from packaging.version import Version
+
 from rl_migrate.codemods.engine import run as engine
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.options import Options
 from rl_migrate.codemods.project.reading import is_notebook, open_document
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.codemods.rules import rules_matching
+from rl_migrate.compat import catalogue
 
 _IMPORTS_GYM = re.compile(rb"(^|[;:]|\xef\xbb\xbf)[ \t\f]*(from\s+|import\s+([\w., ]+,\s*)?)gym\b", re.MULTILINE)
 # The gym rules that code for gymnasium before 1.0 needs.
@@ -37,7 +40,15 @@ def examine(paths: Sequence[Path], files: Sequence[Path], options: Options, prog
 def source_specifiers(report: Report) -> dict[str, str]:
     """The old releases that the codemods chose. The root's come first, and win over a subproject's."""
     spans = {choice.package: choice.source.partition(" to ") for choice in reversed(report.versions) if choice.source}
-    return {name: f">={oldest},<={newest}" if newest else f"=={oldest}" for name, (oldest, _, newest) in spans.items()}
+    return {
+        name: f">={oldest},<={newest}" if newest else f"=={known_release(name, Version(oldest))}"
+        for name, (oldest, _, newest) in spans.items()
+    }
+
+
+def known_release(package: str, release: Version) -> Version:
+    """As `--from` takes it, which refuses a release beyond the catalogue."""
+    return catalogue.releases(package)[-1] if catalogue.is_beyond(package, release) else release
 
 
 def _seems_to_import_gym(file: Path) -> bool:

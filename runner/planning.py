@@ -12,6 +12,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.version import Version
 
 from rl_migrate.codemods import migrate_source
 from rl_migrate.codemods.dependencies.python import PYTHONS
@@ -25,7 +26,8 @@ from rl_migrate.codemods.project.settings import read_settings
 from rl_migrate.codemods.report import Change, Finding, Report
 from rl_migrate.compat.installed import installed_version
 from rl_migrate.compat.pins.folders import INSTALL_FOLDERS, is_common_ground
-from rl_migrate.runner.examining import examine, source_specifiers
+from rl_migrate.compat.pins.releases import is_note_on_later_release, notes_on_later_installs
+from rl_migrate.runner.examining import examine, known_release, source_specifiers
 from rl_migrate.runner.launching import Program
 from rl_migrate.runner.misfits import step_misfits
 from rl_migrate.runner.notebook_script import notebook_script, read_notebook
@@ -59,17 +61,18 @@ def make_plan(
         raise UsageError(f"--package: {error}") from None
     search = [str(script.resolve().parent if script else Path.cwd()), *sys.path]
     places = {name: _package_paths(name, search) for name in names}
-    options = replace(options, target=tuple(_installed_targets()), ignore=(*options.ignore, *_NEEDLESS))
+    installed = {name: version for name in PACKAGES if name != "gym" and (version := installed_version(name))}
+    options = replace(options, target=tuple(_as_targets(installed)), ignore=(*options.ignore, *_NEEDLESS))
     options = replace(options, writes_todos=False, modernizes=False)
     scope = Scope(root, origin=str(script.absolute()) if script else None)
     project = _part(scope, _project_paths(root, script), options, progress, script if notebook else None)
     parts = [project]
     for name, paths in places.items():
         scope = Scope(None, (name,))
-        inherited = _inherited(project.scope, scope)
+        inherited = _inherited(project.scope, scope, installed)
         parts.append(_part(scope, paths, replace(options, source=(*inherited, *options.source)), progress))
     rewrites = {file: rewrite for part in parts for file, rewrite in part.rewrites.items()}
-    notes = tuple(note for part in parts for note in part.notes)
+    notes = (*notes_on_later_installs(installed), *dict.fromkeys(note for part in parts for note in part.notes))
     cells = notebook.cells if notebook else None
     return Plan(tuple(part.scope for part in parts), rewrites, notes, cells, program.runs_shell)
 
@@ -98,19 +101,19 @@ def _package_paths(name: str, search: list[str]) -> list[Path]:
     return places
 
 
-def _installed_targets() -> Iterator[str]:
+def _as_targets(installed: Mapping[str, Version]) -> Iterator[str]:
     yield "python=={}.{}".format(*min(sys.version_info[:2], PYTHONS[-1].release))
-    for package in PACKAGES:
-        if package != "gym" and (version := installed_version(package)):
-            yield f"{package}=={Source.parse(package, version.public).releases[-1]}"
+    for package, version in installed.items():
+        yield f"{package}=={Source.parse(package, version.public).releases[-1]}"
 
 
-def _inherited(project: Scope, package: Scope) -> Iterator[str]:
+def _inherited(project: Scope, package: Scope, installed: Mapping[str, Version]) -> Iterator[str]:
     """The project's release stands in for a package's own, unless the package's metadata rules it out."""
     for library in PACKAGES:
         theirs, own = declared_source(library, [project]), declared_source(library, [package], package.packages[0])
-        if len(theirs.releases) == 1 and len(own.releases) > 1 and theirs.releases[0] in own.releases:
-            yield f"{library}=={theirs.exact or theirs.releases[0]}"
+        is_ahead = library in installed and theirs.releases[0].release > installed[library].release
+        if len(theirs.releases) == 1 and len(own.releases) > 1 and theirs.releases[0] in own.releases and not is_ahead:
+            yield f"{library}=={known_release(library, theirs.exact or theirs.releases[0])}"
 
 
 def _part(
@@ -137,7 +140,11 @@ def _part(
     # A file on which a rule failed is left to the shims alone.
     failed = {os.path.realpath(failure.partition(": ")[0]) for failure in report.failures} - changes.keys()
     rewrites = {file: rewrite for file, rewrite in rewrites.items() if file not in failed}
-    notes = (*report.failures, *step_misfits(paths, files, options, report))
+    notes = (
+        *report.failures,
+        *filter(is_note_on_later_release, report.notes),
+        *step_misfits(paths, files, options, report),
+    )
     return _Part(replace(scope, releases={**_chosen(scope, report), **_stated(options)}), rewrites, notes)
 
 

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.dependencies.evidence import bounds_from_code, uses_package
-from rl_migrate.codemods.dependencies.python import PYTHONS, choose_python, lowest_python
+from rl_migrate.codemods.dependencies.python import PYTHONS, choose_python, highest_python, lowest_python
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.report import VersionChoice
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue.stack import torch_range
+from rl_migrate.compat.catalogue.stack import NEED_TORCHRL, python_floor, torch_range
 from rl_migrate.compat.pins.reading import Pins
-from rl_migrate.compat.pins.releases import companions_of, matching, pinned
+from rl_migrate.compat.pins.releases import beyond_catalogue, companions_of, exact_release, matching, pinned
 
 _PACKAGES = (*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES)
 _KNOWN = (*_PACKAGES, "python")
@@ -42,6 +43,8 @@ class _Choice:
     """A target is the first of them."""
     reason: str
     rests_on_code: bool = False
+    later: Version | None = None
+    """The release that was named, if the catalogue has only an earlier one to stand for it."""
 
 
 def choose_versions(
@@ -65,8 +68,15 @@ def choose_versions(
     old = _sources(given, pins, names)
     dated = {package: earlier for package in old if package not in given and (earlier := _dated(package, old, day))}
     old |= dated
-    new = _targets(wanted, old["torch"].releases[0])
-    needed = max(catalogue.python_needed(package, new[package].releases[0]) for package in catalogue.PACKAGES)
+    used = tuple(package for package in _PACKAGES if package in given or uses_package(names, package))
+    new = _targets(wanted, "torchrl" in used or not pins.required.isdisjoint(("torchrl", *NEED_TORCHRL)))
+    # A default target of numpy or torch raises no Python, since an earlier series serves there.
+    binding = {*catalogue.PACKAGES, *wanted} - {"python"}
+    needed = max(python_floor(package, new[package].releases[0]) for package in binding)
+    highest = highest_python(python_pins)
+    if highest and highest >= (wanted["python"].releases[0] if "python" in wanted else needed):
+        new |= {package: _on_python(package, new[package], highest) for package in new.keys() - binding - {"python"}}
+    new |= {package: _not_back(old[package], new[package]) for package in _PACKAGES if package not in wanted}
     if "python" in wanted:
         python, reason = wanted["python"].releases[0], wanted["python"].reason
         supported = needed = python
@@ -79,7 +89,7 @@ def choose_versions(
         python=python,
         supported_python=supported,
         stack_python=max(supported, needed),
-        used=tuple(package for package in _PACKAGES if package in given or uses_package(names, package)),
+        used=used,
         stated_targets=tuple(sorted(wanted)),
         dated=tuple(dated),
     )
@@ -112,10 +122,12 @@ def as_requirement(package: str, releases: Sequence[Version]) -> str:
 
 def _announced(package: str, source: _Choice, targets: dict[str, _Choice]) -> VersionChoice:
     oldest, newest = source.releases[0], source.releases[-1]
-    span = str(oldest) if oldest == newest else f"{oldest} to {newest}"
+    span = str(source.later or oldest) if oldest == newest else f"{oldest} to {newest}"
     repeat = f"{package}>={oldest},<={newest}" if source.rests_on_code else None
     target, name = (targets["gymnasium"], "gymnasium ") if package == "gym" else (targets[package], "")
-    return VersionChoice(package, span, source.reason, f"{name}{target.releases[0]}", target.reason, repeat)
+    return VersionChoice(
+        package, span, source.reason, f"{name}{target.later or target.releases[0]}", target.reason, repeat
+    )
 
 
 def _stated(layers: Sequence[Stated], packages: Sequence[str]) -> dict[str, _Choice]:
@@ -126,7 +138,7 @@ def _stated(layers: Sequence[Stated], packages: Sequence[str]) -> dict[str, _Cho
         known = PYTHONS if package == "python" else catalogue.releases(package)
         if not (releases := matching(known, specifier, series=True)):
             raise UsageError(f"{where}: no known release is {package}{specifier}; known: {known[0]} to {known[-1]}")
-        chosen[str(package)] = _Choice(releases, where)
+        chosen[str(package)] = _Choice(releases, where, later=_later(package, specifier, releases))
     return chosen
 
 
@@ -143,18 +155,48 @@ def _requirement(text: str, where: str) -> Requirement:
     return requirement
 
 
-def _targets(stated: dict[str, _Choice], old_torch: Version) -> dict[str, _Choice]:
+def _later(package: str, specifier: SpecifierSet, releases: tuple[Version, ...]) -> Version | None:
+    if package == "python" or len(releases) > 1:
+        return None
+    if releases[0] == catalogue.releases(package)[-1] and (beyond := beyond_catalogue(package, specifier)):
+        return beyond
+    patch = exact_release(specifier) if package in catalogue.PACKAGES else None
+    is_patch = patch and patch.release[:2] == releases[0].release[:2] and patch.micro > releases[0].micro
+    return patch if is_patch else None
+
+
+def _targets(stated: dict[str, _Choice], has_torchrl: bool) -> dict[str, _Choice]:
+    """The newest releases that install beside those that the user gave, and beside TorchRL if the project has it."""
     chosen = {package: _Choice(catalogue.releases(package)[-1:], _NEWEST) for package in _PACKAGES} | stated
-    for package, other in _PAIRS:
-        if other in stated and package not in stated:
-            release = stated[other].releases[0]
-            companions = catalogue.companions(other, release) or catalogue.releases(package)
-            chosen[package] = _Choice(tuple(companions), f"goes with {other} {release}")
+    torchrl, tensordict = (chosen[package].releases[0] for package in catalogue.PACKAGES)
+    fitting = companions_of("torchrl", [torchrl])
+    if "tensordict" not in stated:
+        if "torchrl" in stated:
+            chosen["tensordict"] = _Choice(fitting, f"goes with torchrl {torchrl}")
+        elif has_torchrl and fitting[-1] < tensordict:
+            chosen["tensordict"] = _Choice(fitting[-1:], f"the newest that goes with torchrl {torchrl}")
+    elif "torchrl" not in stated:
+        if companions := catalogue.companions("tensordict", tensordict):
+            chosen["torchrl"] = _Choice(companions, f"goes with tensordict {tensordict}")
+        else:
+            reason = f"{_NEWEST}, but it does not install with tensordict {tensordict}"
+            chosen["torchrl"] = replace(chosen["torchrl"], reason=reason)
     torchrl = chosen["torchrl"].releases[0]
-    if "torch" not in stated and (highest := torch_range(torchrl)[1]) < chosen["torch"].releases[0]:
-        reason = "no rule goes back" if highest < old_torch else f"goes with torchrl {torchrl}"
-        chosen["torch"] = _Choice((max(highest, old_torch),), reason)
+    is_bound = has_torchrl or not stated.keys().isdisjoint(catalogue.PACKAGES)
+    if is_bound and "torch" not in stated and (highest := torch_range(torchrl)[1]) < chosen["torch"].releases[0]:
+        chosen["torch"] = _Choice((highest,), f"goes with torchrl {torchrl}")
     return chosen
+
+
+def _on_python(package: str, target: _Choice, python: Version) -> _Choice:
+    fitting = [release for release in catalogue.releases(package) if python_floor(package, release) <= python]
+    return target if fitting[-1] >= target.releases[0] else _Choice((fitting[-1],), f"the newest for Python {python}")
+
+
+def _not_back(source: _Choice, target: _Choice) -> _Choice:
+    if (source.later or source.releases[0]) <= target.releases[0]:
+        return target
+    return _Choice(source.releases[:1], "no rule goes back", later=source.later)
 
 
 def _sources(stated: dict[str, _Choice], pins: Pins, names: Names) -> dict[str, _Choice]:
@@ -184,7 +226,9 @@ def _dated(package: str, sources: dict[str, _Choice], day: date | None) -> _Choi
 
 def _pinned(package: str, pins: Pins) -> _Choice:
     releases, telling = pinned(package, pins)
-    return _Choice(releases, ", ".join(f"{package}{pin.specifier} in {pin.file.name}" for pin in telling) or "no pin")
+    reason = ", ".join(f"{package}{pin.specifier} in {pin.file.name}" for pin in telling) or "no pin"
+    later = (_later(package, pin.specifier, releases) for pin in pins.of(package))
+    return _Choice(releases, reason, later=next(filter(None, later), None))
 
 
 def _beside(source: _Choice, other: str, known: _Choice, overrule: bool) -> _Choice:

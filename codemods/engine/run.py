@@ -33,6 +33,7 @@ from rl_migrate.codemods.project.settings import Settings, read_settings
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.codemods.rules import UNREADABLE, rule_names, rules_matching
 from rl_migrate.codemods.writing.transaction import transact
+from rl_migrate.compat.pins.releases import notes_on_later_pins
 
 Progress = Callable[[int, int], None]
 
@@ -148,7 +149,8 @@ def _report(part: _Part, partition: Partition, plans: Sequence[Plan]) -> Report:
     problems = (problem for pins in partition.subprojects.values() for problem in pins.problems)
     unread = [f"{label_of(file)} was not read for pins: {cause}" for file, cause in problems]
     changes = tuple(sorted(report.changes, key=lambda change: change.file))
-    notes = (*report.notes, *unread, *helper_notes(changes))
+    later = dict.fromkeys(note for pins in partition.subprojects.values() for note in notes_on_later_pins(pins))
+    notes = (*report.notes, *unread, *later, *helper_notes(changes))
     return replace(report, findings=_in_order([*report.findings, *unsearched]), changes=changes, notes=notes)
 
 

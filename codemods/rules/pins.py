@@ -17,7 +17,7 @@ A lock file gets a note. A requirement with hashes, from a URL or built by code 
 `docs/versions.md` says which pins move and which stay.""",
     example=Example(
         before="gym[atari,accept-rom-license]==0.21.0\nnumpy>=1.16,<1.24\ntorch>=1.13\n",
-        after="gymnasium[atari]==1.4.*\nnumpy>=2.2,<2.5\ntorch>=1.13\n",
+        after="gymnasium[atari]==1.4.*\nnumpy>=2.2,<2.7\ntorch>=1.13\n",
         filename="requirements.txt",
     ),
 )

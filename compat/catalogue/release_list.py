@@ -12,6 +12,8 @@ from rl_migrate.compat.catalogue.storage import curated, version
 PACKAGES = ("torchrl", "tensordict")
 SERIES_PACKAGES = ("gym", "gymnasium", "numpy", "torch")
 """Known by their series alone, with curated rows and no generated tables."""
+NIGHTLY = Version("100")
+"""A release from here on is a nightly that is numbered by its year, and says nothing."""
 
 
 def package_of(path: str) -> str:
@@ -24,8 +26,19 @@ def releases(package: str) -> tuple[Version, ...]:
     return tuple(map(version, curated("series" if package in SERIES_PACKAGES else "releases")[package]))
 
 
+def is_beyond(package: str, release: Version) -> bool:
+    """Whether it is later than all that the catalogue knows. A nightly that is numbered by its date is not."""
+    parts = 2 if package in SERIES_PACKAGES else 3
+    return releases(package)[-1].release[:parts] < release.release[:parts] and release < NIGHTLY
+
+
+def newest_known(package: str) -> str:
+    newest = releases(package)[-1]
+    return f"{newest.major}.{newest.minor}" if package in SERIES_PACKAGES else str(newest)
+
+
 def companions(package: str, release: Version) -> tuple[Version, ...]:
-    """The releases of the other package that went with `release`, oldest first."""
+    """The releases of the other package that went with `release`, oldest first. A new tensordict may have none yet."""
     known = str(_nearest(package, release))
     torchrl = curated("releases")["torchrl"]
     if package == "torchrl":

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from packaging.version import Version
 
-from rl_migrate.compat.catalogue.release_list import releases
+from rl_migrate.compat.catalogue.release_list import PACKAGES, python_needed, releases
 from rl_migrate.compat.catalogue.storage import curated, version
 
 _ROWS = curated("stack")
@@ -21,6 +21,7 @@ def _needing(requirement: str) -> Mapping[str, str | None]:
 NEEDS_GYM, NEEDS_GYMNASIUM_0, NEEDS_NUMPY_1 = map(_needing, ("gym", "gymnasium<1", "numpy<2"))
 TIED_TO_TORCH: tuple[str, ...] = tuple(_ROWS["tied_to_torch"])
 BRING_TORCHRL: tuple[str, ...] = tuple(_ROWS["bring_torchrl"])
+NEED_TORCHRL: tuple[str, ...] = tuple(_ROWS["need_torchrl"])
 TOOLS: tuple[str, ...] = tuple(_ROWS["tools"])
 EXTENSION_LOADS_ON: Mapping[str, str] = _ROWS["extension_loads_on"]
 
@@ -41,6 +42,15 @@ def series_for_python(package: str, python: Version) -> tuple[Version | None, Ve
     row = _ROWS["series_for_python"].get(package, {}).get(f"{python.major}.{python.minor}", {})
     first, last = (version(row[end]) if end in row else None for end in ("first", "last"))
     return first, last
+
+
+def python_floor(package: str, release: Version) -> Version:
+    """The lowest Python that a release installs on. None before 3.7 is told apart."""
+    if package in PACKAGES:
+        return python_needed(package, release)
+    rows = _ROWS["series_for_python"].get(package, {}).items()
+    ends = {version(python).minor: version(row["last"]).release for python, row in rows if "last" in row}
+    return version(f"3.{max((minor + 1 for minor, last in ends.items() if last < release.release[:2]), default=7)}")
 
 
 def extras_for(extra: str, gymnasium: Version) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -10,14 +10,14 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.pins.syntax import is_below, starts_below
+from rl_migrate.compat.catalogue.release_list import NIGHTLY
+from rl_migrate.compat.pins.syntax import floor_of, is_below, starts_below
 
 if TYPE_CHECKING:
     from rl_migrate.compat.pins.formats import Pin
     from rl_migrate.compat.pins.reading import Pins
 
-_NIGHTLY = Version("100")
-"""A nightly is numbered by its year, and says nothing."""
+_UNKNOWN = "the newest that rl-migrate knows. What changed since then is neither fixed nor reported."
 
 
 def pinned(package: str, pins: Pins) -> tuple[tuple[Version, ...], list[Pin]]:
@@ -43,14 +43,43 @@ def nearest_matching(package: str, specifier: SpecifierSet, *, series: bool) -> 
         return found
     if is_below(specifier, known[0]):
         return known[:1]
-    return known[-1:] if starts_below(specifier, _NIGHTLY) and not starts_below(specifier, known[-1]) else ()
+    return known[-1:] if starts_below(specifier, NIGHTLY) and not starts_below(specifier, known[-1]) else ()
 
 
 def companions_of(package: str, releases: Iterable[Version]) -> tuple[Version, ...]:
     """The releases of tensordict that went with these of TorchRL, or the other way round. Oldest first."""
     other = next(each for each in catalogue.PACKAGES if each != package)
     found = {each for release in releases for each in catalogue.companions(package, release)}
-    return tuple(sorted(found)) or catalogue.releases(other)[:1]
+    # The first TorchRL came before any tensordict, and the last tensordict may be ahead of any TorchRL.
+    nearest = catalogue.releases(other)[0 if package == "torchrl" else -1]
+    return tuple(sorted(found)) or (nearest,)
+
+
+def beyond_catalogue(package: str, specifier: SpecifierSet) -> Version | None:
+    """The lowest release that a specifier allows, if even that is later than all that the catalogue knows."""
+    lowest = floor_of(specifier)
+    return lowest if lowest and catalogue.is_beyond(package, lowest) else None
+
+
+def notes_on_later_pins(pins: Pins) -> Iterator[str]:
+    for pin in pins.pins:
+        is_known = pin.package in (*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES)
+        if is_known and beyond_catalogue(pin.package, pin.specifier):
+            yield _note(pin.package, f"{pin.package}{pin.specifier} in {pin.file.name}")
+
+
+def notes_on_later_installs(installed: Mapping[str, Version]) -> Iterator[str]:
+    for package, release in installed.items():
+        if catalogue.is_beyond(package, release):
+            yield _note(package, f"The installed {package} {release}")
+
+
+def is_note_on_later_release(note: str) -> bool:
+    return note.endswith(_UNKNOWN)
+
+
+def _note(package: str, what: str) -> str:
+    return f"{what} is newer than {package} {catalogue.newest_known(package)}, {_UNKNOWN}"
 
 
 def matching(releases: Sequence[Version], specifier: SpecifierSet, *, series: bool) -> tuple[Version, ...]:

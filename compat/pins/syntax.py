@@ -70,7 +70,7 @@ def is_below(specifier: SpecifierSet, release: Version) -> bool:
 
 def starts_below(specifier: SpecifierSet, release: Version) -> bool:
     """It has a lower bound, and that is before the release."""
-    return (floor := _floor(specifier)) is not None and floor < release
+    return (floor := floor_of(specifier)) is not None and floor < release
 
 
 def with_floor(specifier: SpecifierSet, release: Version) -> str:
@@ -82,7 +82,7 @@ def with_floor(specifier: SpecifierSet, release: Version) -> str:
 
 
 def has_floor(specifier: SpecifierSet) -> bool:
-    return _floor(specifier) is not None
+    return floor_of(specifier) is not None
 
 
 def has_ceiling(specifier: SpecifierSet) -> bool:
@@ -119,7 +119,7 @@ def _any_of(alternatives: Sequence[str], translate: Callable[[str, str], str]) -
     specifiers = [_all_of(alternative, translate) for alternative in alternatives]
     if len(specifiers) == 1:
         return specifiers[0]
-    floors = [_floor(specifier) for specifier in specifiers]
+    floors = [floor_of(specifier) for specifier in specifiers]
     ceilings = [_ceiling(specifier) for specifier in specifiers]
     clauses = []
     if all(floors):
@@ -130,7 +130,7 @@ def _any_of(alternatives: Sequence[str], translate: Callable[[str, str], str]) -
     return SpecifierSet(",".join(clauses))
 
 
-def _floor(specifier: SpecifierSet) -> Version | None:
+def floor_of(specifier: SpecifierSet) -> Version | None:
     bounds = [clause.version.removesuffix(".*") for clause in specifier if clause.operator in ("==", ">=", ">", "~=")]
     return max(map(Version, bounds), default=None)
 

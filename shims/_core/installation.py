@@ -15,6 +15,7 @@ from rl_migrate.shims._core.workers import reach_workers
 # Each has `install(patches)`, which imports no library, and may have `refresh()` for when the scopes have changed.
 SHIMS: tuple[str, ...] = (
     "rl_migrate.shims._gym",
+    "rl_migrate.shims._later_releases",
     "rl_migrate.shims._numeric",
     "rl_migrate.shims._torchrl",
     "rl_migrate.shims._unserved",

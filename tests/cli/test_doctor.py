@@ -120,3 +120,15 @@ def test_the_real_stack(capsys):
     assert f"torchrl     {importlib.metadata.version('torchrl')}" in out
     assert sys.executable in out
     assert ("C++ extension" in out, '"torch==' in out) == (not loads, not loads)
+
+
+def test_a_release_beyond_the_catalogue_is_named_and_is_no_problem(python, capsys, monkeypatch, tmp_path):
+    (tmp_path / "site").mkdir()
+    for name, version in {"numpy": "2.99.0rc1", "tensordict": "2026.12.1", "gymnasium": "1.4.9"}.items():
+        (tmp_path / "site" / f"{name}.py").write_text(f"__version__ = {version!r}")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    assert main(["doctor", "--python", python]) == 0
+    (note,) = (line for line in capsys.readouterr().out.splitlines() if line.startswith("note: "))
+    assert note.startswith(
+        "note: The installed numpy 2.99.0 is newer than numpy 2.6, the newest that rl-migrate knows."
+    )

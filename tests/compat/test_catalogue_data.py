@@ -55,7 +55,8 @@ def test_nothing_is_first_seen_after_a_release_that_had_it():
 
 
 def test_every_tensordict_release_has_a_companion():
-    assert all(catalogue.companions("tensordict", each) for each in catalogue.releases("tensordict"))
+    last = catalogue.companions("torchrl", catalogue.releases("torchrl")[-1])[-1]
+    assert all(catalogue.companions("tensordict", each) for each in catalogue.releases("tensordict") if each <= last)
 
 
 def test_curated_rows_name_paths_that_existed():

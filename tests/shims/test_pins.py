@@ -16,7 +16,7 @@ POETRY = '[tool.poetry.dependencies]\ngym = {version = "0.21.0", optional = true
         ({"requirements.txt": "gym", "constraints.txt": "gym==0.23.1"}, "0.23.0"),
         ({"requirements.txt": "-r deps/base.txt", "deps/base.txt": "gym==0.19.0"}, "0.19.0"),
         ({"requirements.txt": "git+https://example.org/openai/gym@v0.20.0"}, "0.20.0"),
-        ({"requirements.txt": "gym>=0.27"}, "0.26.0"),
+        ({"requirements.txt": "gym>=0.26.2"}, "0.26.0"),
         ({"Pipfile": "", "Pipfile.lock": '{"default": {"gym": {"version": "==0.17.3"}}}'}, "0.17.0"),
         ({"env.yaml": "dependencies:\n  - pip:\n    - gym==0.25.2"}, "0.25.0"),
         ({"setup.py": 'V = "0.22.0"\nsetup(install_requires=[f"gym=={V}"])'}, "0.22.0"),

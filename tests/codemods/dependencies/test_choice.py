@@ -16,11 +16,11 @@ def chosen(project, files, package="torchrl", **options):
     [
         ("torchrl==0.1.1", "0.1.1"),
         ("torchrl==0.5.0+cpu", "0.5.0"),
-        ("torchrl==0.5.7", "0.5.0"),
+        ("torchrl==0.5.7", "0.5.7"),
         ("torchrl>=0.3,<0.6", "0.3.0 to 0.5.0"),
         ("torchrl~=0.7.1", "0.7.1 to 0.7.2"),
         ("torchrl>=0.14", "0.14.0 to 0.15.0"),
-        ("torchrl==0.99", "0.15.0"),
+        ("torchrl==0.99", "0.99"),
         ("tensordict==0.5.0", "0.5.0"),
     ],
 )

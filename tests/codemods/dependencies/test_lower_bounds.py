@@ -73,7 +73,7 @@ def test_a_pin_that_had_to_wait_is_reported_until_a_run_raises_it(project):
     assert project.read(todos=True).endswith("  # rl-migrate: todo[pins] from torch==1.1\n")
     assert (project.left, project.read("requirements.txt")) == ([(4, "pins", "manual")], "torch==1.1.0\n")
     project.migrate({})
-    assert (project.left, project.read("requirements.txt")) == ([], "torch>=2.11,<2.15\n")
+    assert (project.left, project.read("requirements.txt")) == ([], "torch>=2.11,<2.17\n")
     assert project.read(todos=True) == project.read("other.py", todos=True) == project.read()
 
 
@@ -180,7 +180,7 @@ def test_a_file_that_is_left_out_and_needs_nothing_holds_no_pin_behind_the_code(
     project.migrate(
         {"requirements.txt": "torch==1.1.0\n", "main.py": DIVISION, "v.py": "import torch\n"}, exclude="v.py"
     )
-    assert (project.read("requirements.txt"), project.left) == ("torch>=2.11,<2.15\n", [])
+    assert (project.read("requirements.txt"), project.left) == ("torch>=2.11,<2.17\n", [])
 
 
 def test_a_bound_waits_for_the_findings_that_it_would_hide(project):

@@ -45,8 +45,8 @@ def messages(project):
         ("gym[classic_control,accept-rom-license, atari]", "gymnasium[classic-control,atari]>=1.4"),
         ("gym[mujoco_py]~=0.26.0", "gymnasium[mujoco]==1.4.*"),
         ("gymnasium[accept-rom-license]<1", "gymnasium[atari]==1.4.*"),
-        ("NumPy==1.23.5", "NumPy>=2.2,<2.5"),
-        ('numpy<2; python_version >= "3.9"', 'numpy>=2.2,<2.5; python_version >= "3.9"'),
+        ("NumPy==1.23.5", "NumPy>=2.2,<2.7"),
+        ('numpy<2; python_version >= "3.9"', 'numpy>=2.2,<2.7; python_version >= "3.9"'),
     ],
 )
 def test_a_requirement(raises, before, after):
@@ -63,7 +63,6 @@ def test_a_requirement(raises, before, after):
         "numpy>=1.16",
         "numpy==2.2.6",
         "numpy==2.4.1",
-        "numpy>=3",
         "gymnasium>=0.29",
         "gymnasium==1.4.2",
         "numpy==1.19; python_version < '3.8'",
@@ -84,8 +83,8 @@ def test_what_stays(project, line):
 @pytest.mark.parametrize(
     ("target", "before", "after"),
     [
-        (["python==3.12"], "numpy==1.19", "numpy==2.4.*"),
-        (["python==3.9"], "numpy==1.19", "numpy>=2.0,<2.5"),
+        (["python==3.12"], "numpy==1.19", "numpy==2.6.*"),
+        (["python==3.9"], "numpy==1.19", "numpy>=2.0,<2.7"),
         (["numpy==1.26"], "numpy==1.19", "numpy==1.26.*"),
         (["numpy==1.26"], "numpy==2.0", "numpy==2.0"),
         (["numpy==1.23", "python==3.13"], "numpy==1.19", "numpy==1.19"),
@@ -113,7 +112,7 @@ def test_all_other_bytes_stay(project, newline, encoding, mark):
         return (mark + text.replace("\n", newline)).encode(encoding)
 
     project.migrate({**OLD_CODE, "requirements.txt": saved("gym\n# café €\n\ngymnasium<1\nnumpy<2\n")})
-    assert (project.root / "requirements.txt").read_bytes() == saved("# café €\n\ngymnasium==1.4.*\nnumpy>=2.2,<2.5\n")
+    assert (project.root / "requirements.txt").read_bytes() == saved("# café €\n\ngymnasium==1.4.*\nnumpy>=2.2,<2.7\n")
 
 
 @pytest.mark.parametrize(
@@ -175,7 +174,7 @@ def test_pyproject(raises):
     raises(
         "pyproject.toml",
         before,
-        template.format("gymnasium>=1.4", "numpy>=2.2,<2.5", "gymnasium[box2d]>=1.4"),
+        template.format("gymnasium>=1.4", "numpy>=2.2,<2.7", "gymnasium[box2d]>=1.4"),
         OLD_CODE,
     )
 
@@ -194,7 +193,7 @@ def test_poetry(raises):
     raises(
         "pyproject.toml",
         before,
-        template.format("gymnasium", "==1.4.*", '"atari"', ">=2.2,<2.5", "gymnasium"),
+        template.format("gymnasium", "==1.4.*", '"atari"', ">=2.2,<2.7", "gymnasium"),
         OLD_CODE,
     )
 
@@ -218,7 +217,7 @@ def test_a_table_keeps_its_style(raises, before, after):
 def test_a_conda_file_in_windows_1252(project):
     text = "# 5 € …\ndependencies:\n- numpy{}\n"
     project.migrate({**CODE, "environment.yml": text.format("=1.19").encode("cp1252")})
-    assert (project.root / "environment.yml").read_bytes() == text.format(">=2.2,<2.5").encode("cp1252")
+    assert (project.root / "environment.yml").read_bytes() == text.format(">=2.2,<2.7").encode("cp1252")
 
 
 def test_pipfile(raises):
@@ -235,7 +234,7 @@ def test_setup_script(raises):
         """
         setup(name="gym", keywords="gym", install_requires=gym, tests_require=TESTS)
     '''.rstrip(" ")
-    raises("setup.py", template.format("gym", "numpy<2"), template.format("gymnasium>=1.4", "numpy>=2.2,<2.5"))
+    raises("setup.py", template.format("gym", "numpy<2"), template.format("gymnasium>=1.4", "numpy>=2.2,<2.7"))
 
 
 def test_a_setup_script_that_another_rule_rewrites_too(raises):
@@ -247,13 +246,13 @@ def test_a_setup_script_that_another_rule_rewrites_too(raises):
 
 def test_setup_cfg(raises):
     template = "[metadata]\nkeywords =\n  gym\n[options]\ntests_require = {}; six\ninstall_requires =\n  {}  # why\n"
-    raises("setup.cfg", template.format("gym", "numpy<2"), template.format("gymnasium>=1.4", "numpy>=2.2,<2.5"))
+    raises("setup.cfg", template.format("gym", "numpy<2"), template.format("gymnasium>=1.4", "numpy>=2.2,<2.7"))
 
 
 def test_conda(raises):
     template = "name: gym\nchannels: [conda-forge]\ndependencies:\n  - python=3.7\n  - {}\n  - {}\n  - pip:\n    - {}\n"
     before = template.format("gym 0.21.* py37*", "numpy=1.19.2=py37h54aff64_0", "gym[atari]==0.21")
-    after = template.format("gymnasium=1.4", "numpy>=2.2,<2.5", "gymnasium[atari]==1.4.*")
+    after = template.format("gymnasium=1.4", "numpy>=2.2,<2.7", "gymnasium[atari]==1.4.*")
     assert "python=3.7 must become 3.10" in messages(raises("environment.yml", before, after))
 
 
@@ -310,7 +309,7 @@ def test_a_lock_file_is_reported(raises, name, text):
 def test_what_the_new_pin_breaks_is_said(raises):
     others = "torch==1.13.1\nscipy>=1.5\n"
     project = raises(
-        "requirements.txt", f"gym[robotics]\nnumpy<2\n{others}", f"gymnasium>=1.4\nnumpy>=2.2,<2.5\n{others}"
+        "requirements.txt", f"gym[robotics]\nnumpy<2\n{others}", f"gymnasium>=1.4\nnumpy>=2.2,<2.7\n{others}"
     )
     gym, numpy = project.report.findings
     assert gym.differs and "gymnasium-robotics" in gym.message

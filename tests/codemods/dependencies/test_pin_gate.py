@@ -9,7 +9,7 @@ from rl_migrate.codemods.dependencies.pin_raising import helper_notes
 from rl_migrate.codemods.report import Change
 
 OLD = "gym==0.23.1\nnumpy==1.23.5\n"
-GYM, NUMPY = "gymnasium==1.4.*\n", "numpy>=2.2,<2.5\n"
+GYM, NUMPY = "gymnasium==1.4.*\n", "numpy>=2.2,<2.7\n"
 PROJECT = {"requirements.txt": OLD, "main.py": "import gymnasium\nimport numpy\n"}
 
 
@@ -134,7 +134,7 @@ SPEC = "from torchrl.data import CompositeSpec\n"
 @pytest.mark.parametrize(
     ("target", "pins"),
     [
-        ((), "torchrl==0.15.*\ntensordict==0.15.*\ntorch>=2.11,<2.15\n"),
+        ((), "torchrl==0.15.*\ntensordict==0.15.*\ntorch>=2.11,<2.17\n"),
         ("torchrl==0.8", "torchrl==0.8.*\ntensordict==0.8.*\ntorch==2.7.*\n"),
         ("torchrl==0.6", "torchrl==0.6.*\ntensordict==0.6.*\ntorch==2.5.*\n"),
         ("torchrl==0.10", "torchrl==0.10.*\ntensordict==0.10.*\ntorch>=2.7,<2.10\n"),

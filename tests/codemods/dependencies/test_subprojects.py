@@ -19,7 +19,7 @@ def test_each_folder_goes_by_its_own_pin(project, top, below, paths):
     project.migrate({**files, "main.py": DIVISION, "part/deep/score.py": DIVISION}, paths=paths)
     assert (truncates(project, "main.py"), truncates(project, "part/deep/score.py")) == (top == OLD, below == OLD)
     assert [project.read(name) for name in files] == [
-        NEW if each == NEW else "torch>=2.11,<2.15\n" for each in (top, below)
+        NEW if each == NEW else "torch>=2.11,<2.17\n" for each in (top, below)
     ]
 
 
@@ -87,7 +87,7 @@ def test_a_finding_holds_only_the_pin_of_its_own_subproject(project):
     project.migrate(
         {**pins, "main.py": "import numpy\n", "part/old.py": "import numpy as np\nnp.find_common_type([], [])\n"}
     )
-    assert [project.read(name) for name in pins] == ["numpy>=2.2,<2.5\n", "numpy==1.23.5\n"]
+    assert [project.read(name) for name in pins] == ["numpy>=2.2,<2.7\n", "numpy==1.23.5\n"]
 
 
 AUTORESET = """
@@ -122,4 +122,4 @@ def test_a_file_that_an_extra_includes_is_optional_too(project):
 def test_an_extra_follows_the_requirement_that_is_raised(project):
     text = '[project]\ndependencies = ["numpy{}"]\noptional-dependencies.old = ["numpy{}"]\n'
     project.migrate({"pyproject.toml": text.format("==1.23.5", "<2"), "main.py": "import numpy\n"})
-    assert project.read("pyproject.toml") == text.format(">=2.2,<2.5", ">=2.2,<2.5")
+    assert project.read("pyproject.toml") == text.format(">=2.2,<2.7", ">=2.2,<2.7")
