@@ -1,7 +1,7 @@
 """gym's behaviour where gymnasium has no plain form. A rewrite copies these into the project that needs them."""
 
-from rl_migrate.compat.runtime.drawing import render_as
-from rl_migrate.compat.runtime.layers import has_wrapper_attr, seed_env, wrapper_attr
+from rl_migrate.compat.runtime.drawing import render_as, render_frame
+from rl_migrate.compat.runtime.layers import has_wrapper_attr, seed_env, set_env_seed, wrapper_attr
 from rl_migrate.compat.runtime.steps import new_step, old_reset, old_step
 from rl_migrate.compat.runtime.tabular import DiscreteEnv
 from rl_migrate.compat.runtime.vectors import old_vector_step
@@ -18,6 +18,8 @@ __all__ = [
     "old_step",
     "old_vector_step",
     "render_as",
+    "render_frame",
     "seed_env",
+    "set_env_seed",
     "wrapper_attr",
 ]

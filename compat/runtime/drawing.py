@@ -9,6 +9,16 @@ import numpy as np
 from rl_migrate.compat.runtime.layers import layers_of
 
 
+def render_frame(env: Any, mode: str = "human") -> Any:
+    """Draws one frame. A `render_mode` at `make` would hold for the env's whole life."""
+    base = env.unwrapped
+    before, base.render_mode = base.render_mode, mode
+    try:
+        return base.render()
+    finally:
+        base.render_mode = before
+
+
 def render_as(env: Any, /, *args: Any, **kwargs: Any) -> Any:
     """gym's `env.render(mode)`: one frame in this mode, without making every step draw one."""
     if not isinstance(env, gymnasium.Env):

@@ -27,6 +27,11 @@ def has_wrapper_attr(env: Any, name: str) -> bool:
     return wrapper_attr(env, name, missing) is not missing
 
 
+def set_env_seed(env: Any, seed: Any = None) -> None:
+    """Seeds the episodes to come, without the reset that `env.reset(seed=seed)` makes."""
+    env.np_random, _ = gymnasium.utils.seeding.np_random(seed)
+
+
 def seed_env(env: Any, seed: Any = None) -> Any:
     """gym's `env.seed(seed)`: it starts a new random stream, and does not reset."""
     if isinstance(env, gymnasium.vector.VectorEnv):

@@ -57,6 +57,18 @@ def test_seed_env_starts_the_stream_of_a_seeded_reset(legacy, gymnasium):
     assert env.reset()[0].tolist() == env.reset(seed=4)[0].tolist()
 
 
+def test_set_env_seed_does_the_same_through_wrappers(legacy, gymnasium):
+    env = gymnasium.make("CartPole-v1")
+    legacy.set_env_seed(env, 4)
+    assert list(env.reset()[0]) == list(gymnasium.make("CartPole-v1").reset(seed=4)[0])
+
+
+def test_render_frame_leaves_the_mode_as_it_was(legacy, gymnasium):
+    env = gymnasium.make("FrozenLake-v1")
+    env.reset()
+    assert ("FHFH" in legacy.render_frame(env, "ansi"), env.render_mode) == (True, None)
+
+
 def test_render_as_leaves_the_mode_as_it_was(legacy, gymnasium):
     env = gymnasium.make("FrozenLake-v1")
     env.reset()

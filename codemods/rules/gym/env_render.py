@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from rl_migrate.codemods.analysis.calls import literal
 from rl_migrate.codemods.analysis.functions import positional_parameters
 from rl_migrate.codemods.analysis.module import Module, string_of
-from rl_migrate.codemods.editing.edits import Edit
+from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, wrapping
+from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.authored import Authored, authored
 from rl_migrate.codemods.rules.gym._shared.dating import class_is_old
@@ -43,8 +44,8 @@ def check(context: Context) -> Iterator[Suspect]:
         if text in keys and (span := module.string_span(node)) and _is_stale(context, node, text, keys[text]):
             yield fixed(node, f"the metadata key {text} is {keys[text]}", Edit(*span, keys[text]))
     for method in (each for each in context.shared(authored).values() if each.is_old):
-        if method.name == "render" and (edits := _render(context, method)):
-            yield fixed(method.node, _MESSAGE, *edits)
+        if method.name == "render" and (fix := _render(context, method)):
+            yield Suspect(method.node, "yes", _MESSAGE, fix)
         if method.name == "render" and has_no_constructor(envs, method.cls) and needs_parameter(envs, method.cls):
             yield fixed(method.cls.node, _MESSAGE, _new_constructor(module, method.cls.node))
         if method.name == "__init__" and needs_parameter(envs, method.cls) and not hands_on(method.node):
@@ -62,26 +63,29 @@ def _is_stale(context: Context, key: ast.AST, old: str, new: str) -> bool:
     return all(isinstance(each, ast.Subscript) and isinstance(each.ctx, ast.Load) for each in users)
 
 
-def _render(context: Context, method: Authored) -> list[Edit]:
+def _render(context: Context, method: Authored) -> Fix | None:
     """`mode` stays, for callers that the run did not reach, and defaults to the env's render mode."""
     module, node = context.module, method.node
     name, default = next(iter(parameters(node).items()), ("", None))
     if name != "mode" or is_abstract(node) or (default and not isinstance(literal(default), str | None)):
-        return []
+        return None
     parameter = next(each for each in (*positional_parameters(node), *node.args.kwonlyargs) if each.arg == name)
     end, human = module.span(parameter)[1], quoted(module, "human", node)
     if not reads_of(context.names, module, parameter):
-        return [] if default else [Edit(end, end, "=None")]
+        return None if default else Fix((Edit(end, end, "=None"),))
     if not has_instance(node):  # It cannot see the env's render mode.
-        return [] if default else [Edit(end, end, f"={human}")]
+        return None if default else Fix((Edit(end, end, f"={human}"),))
     if default and not method.is_wrapper and has_own_mode(survey(context), method.cls):
-        return []
+        return None
     signature = Edit(*module.span(default), "None") if default else Edit(end, end, "=None")
     line = f"mode = mode or {self_name(node)}.render_mode or {module.text(default) if default else human}"
-    edits = [signature, at_start(module, node, [line])]
-    if isinstance(parameter.annotation, ast.Name) and context.versions.has_python(10):
-        edits.append(wrapping(module, parameter.annotation, "{} | None".format))
-    return edits
+    edits = signature, at_start(module, node, [line])
+    if not isinstance(parameter.annotation, ast.Name):
+        return Fix(edits)
+    if context.versions.has_python(10) or module.postpones_annotations:
+        return Fix((*edits, wrapping(module, parameter.annotation, "{} | None".format)))
+    optional, needs = spell(context, "typing.Optional", node, None)
+    return Fix((*edits, wrapping(module, parameter.annotation, f"{optional}[{{}}]".format)), needs.needs)
 
 
 def _constructor(module: Module, node: ast.FunctionDef) -> tuple[Edit, Edit]:

@@ -11,6 +11,7 @@ from rl_migrate.codemods.analysis.models.gym_library import sort_of
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.edits import Edit
 from rl_migrate.codemods.editing.expressions import is_bare_tuple, quoted, wrapping
+from rl_migrate.codemods.editing.statements import before
 from rl_migrate.codemods.rules._shared.variables import fresh
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.authored import (
@@ -25,7 +26,7 @@ from rl_migrate.codemods.rules.gym._shared.authored import (
 from rl_migrate.codemods.rules.gym._shared.calls import env_uses, plain_base
 from rl_migrate.codemods.rules.gym._shared.dating import class_is_old
 from rl_migrate.codemods.rules.gym._shared.envs import body_of
-from rl_migrate.codemods.rules.gym._shared.flags import parts_of, step_method
+from rl_migrate.codemods.rules.gym._shared.flags import StepMethod, parts_of, step_method
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, Survey, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import attributes_named
 from rl_migrate.codemods.rules.gym._shared.timeouts import KEY, Form, form_of
@@ -67,7 +68,7 @@ def _step(context: Context, method: Authored) -> Iterator[Suspect]:
         if result in passed or isinstance(result, ast.Constant | None) or last_name(result) == "NotImplementedError":
             continue
         if isinstance(result, ast.Tuple) and (form := form_of(step, result)) != "helper":
-            yield fixed(statement, _MESSAGE, _flags(context, form, result))
+            yield fixed(statement, _MESSAGE, *_flags(context, step, form, statement, result))
         else:
             fix = passed_to_helper(
                 context, "new_step", result, "({})" if is_bare_tuple(module, result) else "{}", layer=2
@@ -79,23 +80,24 @@ def _step(context: Context, method: Authored) -> Iterator[Suspect]:
     yield from meddling_decorators(context, method, _MESSAGE)
 
 
-def _flags(context: Context, form: Form, result: ast.Tuple) -> Edit:
+def _flags(context: Context, step: StepMethod, form: Form, statement: ast.Return, result: ast.Tuple) -> list[Edit]:
     module, (done, info) = context.module, result.elts[2:]
     terminated, truncated = fresh(context, "terminated", done), fresh(context, "truncated", done)
     # What follows `done` is no part of its span, so an outer parenthesis would enclose both flags.
     start, end = _with_parentheses(context, result, done)
-    if form == "same":
-        return Edit(start, end, f"{terminated}, {truncated}")
+    if form == "single":
+        return [Edit(start, end, "{}, False".format, layer=2)]
+    if form == "widened" and not isinstance(done, ast.Name):
+        return [Edit(start, end, f"(not {truncated} or {terminated}) and ({{}}), {truncated}".format, layer=2)]
     # `done` comes last in each `and`, so that it keeps its value and type, and an array is never tested.
+    lines, name = [], module.text(done)
     if form == "key":
         timeout = f"{module.text(info)}.get({quoted(module, KEY, done)}, False)"
-        return Edit(start, end, lambda text: f"not {timeout} and {text}, {timeout} and {text}", layer=2)
-    template = "{0}, False"
-    if form == "widened" and isinstance(done, ast.Name):
-        template = f"(not {truncated} or {terminated}) and {{0}}, {truncated} and {{0}}"
+        lines = [f"{truncated} = {timeout} and {name}", f"{terminated} = not {truncated} and {name}"]
     elif form == "widened":
-        template = f"(not {truncated} or {terminated}) and ({{0}}), {truncated}"
-    return Edit(start, end, template.format, layer=2)
+        lines = [f"{terminated} = (not {truncated} or {terminated}) and {name}"]
+        lines += [] if step.is_bool(done) else [f"{truncated} = {truncated} and {name}"]
+    return [Edit(start, end, f"{terminated}, {truncated}"), *([before(module, statement, lines)] if lines else [])]
 
 
 def _with_parentheses(context: Context, result: ast.Tuple, done: ast.expr) -> tuple[int, int]:

@@ -19,6 +19,7 @@ from rl_migrate.codemods.rules.gym._shared.authored import authored_at
 from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, env_uses
 from rl_migrate.codemods.rules.gym._shared.dating import path_is_old
 from rl_migrate.codemods.rules.gym._shared.forwarding import is_known_to_lack, may_be_no_env
+from rl_migrate.codemods.rules.gym._shared.order import follows_reset
 from rl_migrate.codemods.rules.gym._shared.render_modes import (
     chosen_modes,
     filmed_makes,
@@ -38,8 +39,8 @@ def check(context: Context) -> Iterator[Suspect]:
     envs, module = survey(context), context.module
     for site, mode in chosen_modes(envs).items():
         if site.module is module:
-            edit = with_keywords(module, site.call, [f"render_mode={quoted(module, mode, site.call)}"])
-            yield fixed(site.call, _MESSAGE, edit)
+            text = quoted(module, mode.name, site.call) + (f" if {mode.condition} else None" if mode.condition else "")
+            yield fixed(site.call, _MESSAGE, with_keywords(module, site.call, [f"render_mode={text}"]))
     yield from _filmed_without_a_mode(context)
     for use in context.shared(env_uses)["render"]:
         if use.call is None or (old := _as_old(context, use, use.call)) is None:
@@ -109,6 +110,8 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
     keeps_mode = has_arguments or (not is_filmed and all(_is_human_by_default(envs, cls) for cls in drawers))
     if is_drawn_by_own_base and keeps_mode and not use.is_mixed and not use.is_inherited:
         return renaming(context, use.node, "unwrapped.render")
+    if not (drawers or stack.is_open or stack.has_vector or use.is_inherited) and _is_one_frame(context, use, call):
+        return method_as_helper(context, "render_frame", call)
     if not use.is_inherited or is_on_super(use.node):
         return method_as_helper(context, "render_as", call, "self.env" * use.is_inherited)
     name, needs = helper(context, "render_as", call)
@@ -118,6 +121,13 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
         listing.items[0].text += ".env"
 
     return Fix((reshape(module, call, pass_inner),), needs.needs)
+
+
+def _is_one_frame(context: Context, use: EnvUse, call: ast.Call) -> bool:
+    """It asks an env that has been reset for nothing but a mode."""
+    given = known_argument(call, 0, "mode")
+    is_plain = len(arguments_of(call)) == (string_of(given) is not None)
+    return is_plain and bool(use.objects.envs) and not use.is_mixed and follows_reset(context.module, use.node)
 
 
 def _is_human_by_default(envs: Survey, cls: Class) -> bool:
@@ -147,10 +157,10 @@ RULE = Rule(
     summary="Choose the render mode in `make`, or draw one frame in a mode as `render(mode)` did.",
     description="""\
 Where an env is only drawn in one mode, or is filmed by `RecordVideo`, that mode moves into its `make`. `"human"`
-moves only if the code drew in every step, because gymnasium then does. All other calls, such as `if show:
-env.render()`, go through a helper that draws one frame and leaves the steps alone. FrozenLake, Taxi and
-CliffWalking go on printing their boards if they did in the source release. In code for gymnasium, arguments that
-are only handed on are left alone.
+moves only if the code drew in every step, because gymnasium then does. If it did so under a switch that never changes,
+as in `if args.render: env.render()`, the `make` tests that switch too. All other calls go through a helper that draws
+one frame and leaves the steps alone. FrozenLake, Taxi and CliffWalking go on printing their boards if they did in the
+source release. In code for gymnasium, arguments that are only handed on are left alone.
 
 It applies where the call passes a mode, or the source is gym before 0.26.""",
     example=Example(

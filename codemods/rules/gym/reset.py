@@ -22,7 +22,13 @@ from rl_migrate.codemods.rules.gym._shared.guessing import is_used_as_of_old
 from rl_migrate.codemods.rules.gym._shared.indirect import is_old_env, out_of_sight
 from rl_migrate.codemods.rules.gym._shared.resets import info_taker, into_options, switches_on_info
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, Survey, survey
-from rl_migrate.codemods.rules.gym._shared.syntax import builtin_calls, imports, is_plain_assignment, reads_of_result
+from rl_migrate.codemods.rules.gym._shared.syntax import (
+    builtin_calls,
+    imports,
+    is_dropped,
+    is_plain_assignment,
+    reads_of_result,
+)
 from rl_migrate.codemods.rules.gym._shared.widths import takes_first, takes_info, unpacked
 from rl_migrate.codemods.rules.gym._shared.writing import around_receiver, helper, method_as_helper, reported
 
@@ -58,7 +64,7 @@ def _reference(context: Context, use: EnvUse) -> Fix:
 
 
 def _result(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Suspect]:
-    module, parent, method = context.module, context.module.parent(call), authored_at(context, call)
+    module, method = context.module, authored_at(context, call)
     edits, asked = [], keyword_of(call, "return_info")
     in_reset = method is not None and method.name == "reset" and "return_info" in ast.unparse(method.node)
     has_own_switch = in_reset and method is not None and switches_on_info(context, method)
@@ -68,7 +74,7 @@ def _result(context: Context, use: EnvUse, call: ast.Call) -> Iterator[Suspect]:
             yield reported(asked, f"{_MESSAGE}, and takes no return_info. Take `[0]` where this is False.")
             return
     wants_both = asked is not None and (asked.value.value if isinstance(asked.value, ast.Constant) else has_own_switch)
-    is_kept = isinstance(parent, ast.Expr) or bool(method and passed_on(context, method, use))
+    is_kept = is_dropped(context, call) or bool(method and passed_on(context, method, use))
     fix = Fix()
     if not (wants_both or is_kept or (has_own_switch and any(each.arg is None for each in call.keywords))):
         is_migrated = _is_migrated(context, use, call)

@@ -12,8 +12,6 @@ from rl_migrate.codemods.analysis.kinds import NONE, Class, Instance
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, with_keywords
 from rl_migrate.codemods.editing.lines import Lines
-from rl_migrate.codemods.editing.listing import Listing
-from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.editing.statements import stands_alone
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.authored import authored_at, defines_seed, has_random_state
@@ -26,20 +24,21 @@ from rl_migrate.codemods.rules.gym._shared.dating import (
 )
 from rl_migrate.codemods.rules.gym._shared.id_sources import VERSIONS, is_atari, written_ids
 from rl_migrate.codemods.rules.gym._shared.indirect import is_old_env
+from rl_migrate.codemods.rules.gym._shared.order import first_reset
 from rl_migrate.codemods.rules.gym._shared.signatures import self_name
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, Stack, Survey, once, survey
-from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, has_call, is_hasattr, is_on_super, look_ups
-from rl_migrate.codemods.rules.gym._shared.writing import (
-    HELPERS,
-    gymnasium,
-    method_as_helper,
-    receiver_in,
-    renaming,
-    reported,
+from rl_migrate.codemods.rules.gym._shared.syntax import (
+    arguments_of,
+    has_call,
+    is_dropped,
+    is_hasattr,
+    is_on_super,
+    look_ups,
 )
+from rl_migrate.codemods.rules.gym._shared.writing import method_as_helper, renaming, reported
 
 _MESSAGE = "envs have no seed method since gym 0.26"
-_USE_HELPER = f"Call `seed_env(env, seed)` from {HELPERS}."
+_ADVICE = "Pass the seed to the first `reset`."
 
 
 def check(context: Context) -> Iterator[Suspect]:
@@ -49,7 +48,7 @@ def check(context: Context) -> Iterator[Suspect]:
             continue
         if use.call is None:
             if use.objects.envs and not use.is_mixed and is_handed_out(context, use):
-                yield reported(use.node, f"{_MESSAGE}. {_USE_HELPER}")
+                yield reported(use.node, f"{_MESSAGE}. {_ADVICE}")
             continue
         if unseeded := [cls for cls in envs.stack(use.objects).classes if _makes_own_generator(envs, cls, use)]:
             yield _beside_own_generator(context, use, use.call, unseeded)
@@ -120,7 +119,7 @@ def _look_up(context: Context, call: ast.Call) -> Iterator[Suspect]:
     calls = uses_on_same(module, receiver, "seed")
     is_seeded = any(use.node in calls and use.call and use.call.args for use in context.shared(env_uses)["seed"])
     if not is_hasattr(call) or has_call(receiver) or not (objects.envs or is_seeded):
-        yield Suspect(call, is_env, f"{_MESSAGE}. {_USE_HELPER}", is_ordinary=True)
+        yield Suspect(call, is_env, f"{_MESSAGE}. {_ADVICE}", is_ordinary=True)
         return
     # Only gymnasium's envs have `get_wrapper_attr`, so that test keeps its answer for any other object.
     name = quoted(module, "np_random" if objects.envs else "get_wrapper_attr", call)
@@ -164,22 +163,35 @@ def _all_seed_themselves(envs: Survey, stack: Stack) -> bool:
 
 
 def _fix(context: Context, use: EnvUse, call: ast.Call) -> Fix:
-    envs, module, statement = survey(context), context.module, context.module.parent(call)
+    envs = survey(context)
     given, stack = arguments_of(call), envs.stack(use.objects)
     own = [cls for cls in stack.classes if _own_seed(envs, cls)]
-    is_plain = not use.is_mixed and not has_stars(call) and len(given) == 1
     if not use.is_mixed and _all_seed_themselves(envs, stack) and not any(map(envs.is_wrapper, own)):
         return renaming(context, use.node, "unwrapped.seed")
-    if is_plain and isinstance(statement, ast.Expr):
+    if not use.is_mixed and not has_stars(call) and len(given) <= 1 and is_dropped(context, call):
         # A wrapper of the project's own may reset twice or not at all, and would then seed twice or never.
         is_vector = envs.is_vector(use.objects) and not any(_ignores_seed(envs, cls) for cls in stack.classes)
-        is_clear = is_vector or not (own or any(envs.method(cls, "reset") for cls in stack.classes))
-        if is_clear and (reset := _next_reset(context, use, statement, given[0])):
-            removal = Lines(module).remove([statement])
-            return Fix((*removal, with_keywords(module, reset, [f"seed={module.text(given[0])}"])))
+        is_clear = is_vector or not (own or any(envs.hook(cls, "reset") for cls in stack.classes))
+        if is_clear and given and (fix := _into_reset(context, use, given[0])):
+            return fix
         if not own and not envs.is_vector(use.objects) and not _may_be_atari(envs, stack):
-            return _assignment(context, call, "{}" if envs.are_all(use.objects, "env", "bare") else "{}.unwrapped")
-    return _through_helper(context, call)
+            return _through_helper(context, "set_env_seed", call)
+    return _through_helper(context, "seed_env", call)
+
+
+def _into_reset(context: Context, use: EnvUse, seed: ast.expr) -> Fix | None:
+    envs, module, statement = survey(context), context.module, context.module.statement(use.node)
+    parts = [*ast.walk(seed), *ast.walk(use.node.value)]
+    owners = [part.value for part in ast.walk(seed) if isinstance(part, ast.Attribute)]
+    if (
+        not (isinstance(statement, ast.stmt) and stands_alone(module, statement))
+        or any(isinstance(part, ast.Call | ast.NamedExpr) for part in parts)
+        or any(envs.objects(module, owner).envs for owner in owners)  # Another rule may edit that read.
+        or NONE in context.values.of(module, seed)  # `seed(None)` starts a new stream, and `reset(seed=None)` does not.
+        or not (reset := first_reset(envs, module, use.node, seed))
+    ):
+        return None
+    return Fix((*Lines(module).remove([statement]), with_keywords(module, reset, [f"seed={module.text(seed)}"])))
 
 
 def _ignores_seed(envs: Survey, cls: Class) -> bool:
@@ -194,66 +206,27 @@ def _inherited(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
     if method is None or not is_on_super(use.node):
         return None
     if method.is_wrapper:
-        return _through_helper(context, call, f"{self_name(method.node)}.env")
-    if isinstance(context.module.parent(call), ast.Expr) and not has_stars(call):
-        return _assignment(context, call, self_name(method.node))
+        return _through_helper(context, "seed_env", call, f"{self_name(method.node)}.env")
+    if is_dropped(context, call) and not has_stars(call):
+        return _through_helper(context, "set_env_seed", call, self_name(method.node))
     return None
 
 
-def _assignment(context: Context, call: ast.Call, owner: str) -> Fix:
-    """`owner` is a format, which may take the receiver."""
-    function, needs = gymnasium(context, "utils.seeding.np_random", call)
-
-    def assign(listing: Listing) -> str:
-        listing.opening = f"{owner.format(receiver_in(listing))}.np_random = {function}("
-        return f"{listing}[0]"
-
-    return Fix((reshape(context.module, call, assign),), needs.needs)
-
-
-def _through_helper(context: Context, call: ast.Call, env: str = "") -> Fix:
+def _through_helper(context: Context, name: str, call: ast.Call, env: str = "") -> Fix:
     """An env's own method may have another name for the parameter."""
     span = context.module.span
     names = (Edit(span(each)[0], span(each)[0] + len(each.arg.encode()), "seed") for each in call.keywords if each.arg)
-    return Fix.joined([Fix(tuple(names)), method_as_helper(context, "seed_env", call, env)])
-
-
-def _next_reset(context: Context, use: EnvUse, statement: ast.Expr, seed: ast.expr) -> ast.Call | None:
-    """The reset that certainly comes next, with only the seeding of other things in between."""
-    module = context.module
-    block, cell = module.block(statement), module.document.part_at(module.span(statement)[0])
-    parts = [*ast.walk(seed), *ast.walk(use.node.value)]
-    owners = [each.value for each in ast.walk(seed) if isinstance(each, ast.Attribute)]
-    if (
-        not stands_alone(module, statement)
-        or any(isinstance(each, ast.Call | ast.NamedExpr) for each in parts)
-        or any(survey(context).objects(module, each).envs for each in owners)  # Another rule may edit that read.
-        or NONE in context.values.of(module, seed)  # `seed(None)` starts a new stream, and `reset(seed=None)` does not.
-    ):
-        return None
-    for following in block[block.index(statement) + 1 :]:
-        value = following.value if isinstance(following, ast.Expr | ast.Assign) else None
-        if not isinstance(value, ast.Call) or module.document.part_at(module.span(value)[0]) != cell:
-            return None
-        called, receiver = ast.unparse(value.func), ast.unparse(use.node.value)
-        if called == f"{receiver}.reset":
-            return None if value.args or value.keywords else value
-        path = context.names.path(module, value.func) or ""
-        may_draw = any(map(has_call, arguments_of(value)))
-        is_seeding = called.endswith("_space.seed") or path.endswith(("random.seed", "manual_seed"))
-        if may_draw or not is_seeding or not isinstance(following, ast.Expr):
-            return None
-    return None
+    return Fix.joined([Fix(tuple(names)), method_as_helper(context, name, call, env)])
 
 
 RULE = Rule(
     name="gym-seed",
     summary="Seed an env as `env.seed(s)` did: the same stream, once, with no extra draw.",
     description="""\
-Where a `reset` certainly follows, the seed moves into it. Elsewhere the env gets a new generator on the spot, so that a
-loop of episodes is not reseeded. An env with a `seed` method of its own keeps it. A test for the method,
-`hasattr(env, "seed")`, stays true. Where the call did nothing, on an env with a generator of its own before gym 0.22,
-it is removed. Code for gymnasium that first tests for the method is left alone.
+The seed moves into a `reset` that is sure to come first and to run once. Elsewhere a helper gives the env a new
+generator on the spot, so that a loop of episodes is not reseeded. An env with a `seed` method of its own keeps it. A
+test for the method, `hasattr(env, "seed")`, stays true. Where the call did nothing, on an env with a generator of its
+own before gym 0.22, it is removed. Code for gymnasium that first tests for the method is left alone.
 
 From gym 0.22 on, a seed gives the same episodes as on gymnasium. Earlier releases used another generator, and the
 finding says so.""",
@@ -263,19 +236,15 @@ import gym
 
 env = gym.make("CartPole-v1")
 env.seed(1)
+print(env.observation_space)
 env.reset()
-env.seed(2)
-for _ in range(3):
-    env.reset()
 """,
         after="""\
 import gymnasium as gym
 
 env = gym.make("CartPole-v1")
+print(env.observation_space)
 env.reset(seed=1)
-env.unwrapped.np_random = gym.utils.seeding.np_random(2)[0]
-for _ in range(3):
-    env.reset()
 """,
         source=("gym==0.23",),
     ),

@@ -22,11 +22,11 @@ from rl_migrate.codemods.rules.gym._shared.flags import (
     step_method,
 )
 from rl_migrate.codemods.rules.gym._shared.indirect import out_of_sight
+from rl_migrate.codemods.rules.gym._shared.key_reads import FlagRead, flag_read
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, Survey, survey
-from rl_migrate.codemods.rules.gym._shared.syntax import reads_of, reads_of_result
+from rl_migrate.codemods.rules.gym._shared.syntax import is_blank, is_dropped, reads_of, reads_of_result
 from rl_migrate.codemods.rules.gym._shared.timeouts import (
     KEY,
-    flag_read,
     form_of,
     hides_flags,
     key_nodes,
@@ -52,9 +52,15 @@ def check(context: Context) -> Iterator[Suspect]:
             yield use.suspect(_MESSAGE, fix, is_tolerant=spares_other_steps(context, use))
             yield from _fields(context, use.call)
     yield from out_of_sight(context, "step", "it gives five values")
-    for key in key_nodes(context.module):
-        if not must_keep_key(envs) and (read := flag_read(envs, context.module, key)):
-            yield _flag(context, read)
+    for key, read in context.shared(_flag_reads).items():
+        yield _flag(context, context.module.parent(key), read)
+
+
+def _flag_reads(context: Context) -> dict[ast.Constant, FlagRead]:
+    envs, module = survey(context), context.module
+    return {
+        key: read for key in key_nodes(module) if not must_keep_key(envs) and (read := flag_read(envs, module, key))
+    }
 
 
 def _may_work_today(envs: Survey, use: EnvUse) -> bool:
@@ -67,7 +73,7 @@ def _may_work_today(envs: Survey, use: EnvUse) -> bool:
 def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
     module, parent = context.module, context.module.parent(call)
     method = authored_at(context, call)
-    if isinstance(parent, ast.Expr) or (method and passed_on(context, method, use)) or _tests_length(context, call):
+    if is_dropped(context, call) or (method and passed_on(context, method, use)) or _tests_length(context, call):
         return None
     target = unpacked(module, call)
     # A guessed step must not overwrite the flags that its method hands on.
@@ -95,15 +101,18 @@ def _four(
     # The step of an env's own base, with no other env inside, meets no time limit: that is a wrapper.
     is_own = method is not None and use.is_inherited and not relays(survey(context), method.owner)
     is_shown = not is_own and shows_key(survey(context), module, use.objects, info)
-    keeps_key = is_shown or (_keeps_key(context, statement) and not is_unread(context, info))
+    keeps_key = is_shown or (
+        _keeps_key(context, statement) and not (is_unread(context, info) or is_blank(context, info))
+    )
     reads_key = any(module.index.scope_at[each] is module.index.scope_at[statement] for each in key_nodes(module))
     needs_flags = keeps_key or reads_key or (method is not None and method.name == "step" and not is_own)
-    if (is_own or is_unread(context, done)) and not needs_flags and can_discard(context, statement):
+    is_unused = is_unread(context, done) or is_blank(context, done)
+    if (is_own or is_unused) and not needs_flags and can_discard(context, statement):
         end = module.span(done)[1]
         return Fix((Edit(end, end, ", _"),))
     terminated, truncated = fresh(context, "terminated", statement), fresh(context, "truncated", statement)
     lines = [f"{module.text(done)} = {_either(context, use, terminated, truncated)}"]
-    if is_unread(context, done) or (method and _flags_replace(context, method, done)):
+    if is_unused or _flags_replace(context, method, done):
         lines = []
     lines += _key_lines(context, statement, module.text(info), terminated, truncated) if keeps_key else []
     return Fix((Edit(*module.span(done), f"{terminated}, {truncated}"), after(module, statement, lines)))
@@ -188,23 +197,33 @@ def _reference(context: Context, use: EnvUse) -> Suspect:
     return use.suspect(_MESSAGE, Fix((edit,), needs.needs), is_tolerant=bool(use.objects.envs))
 
 
-def _flag(context: Context, read: ast.Call) -> Suspect:
-    parent = context.module.parent(read)
-    text = f"{fresh(context, 'truncated', read)} and not {fresh(context, 'terminated', read)}"
-    is_loose = isinstance(parent, ast.stmt | ast.keyword | ast.Tuple | ast.List | ast.IfExp)
-    edit = Edit(*context.module.span(read), text if is_loose or read in getattr(parent, "args", ()) else f"({text})")
-    return fixed(read, f"{KEY} is the flag truncated since gym 0.26", edit)
+def _flag(context: Context, call: ast.AST, read: FlagRead) -> Suspect:
+    module, parent = context.module, context.module.parent(read.nodes[0])
+    text = read.formula.format_map({flag: fresh(context, flag, call) for flag in ("terminated", "truncated")})
+    start, end = module.span(read.nodes[0])[0], module.span(read.nodes[-1])[1]
+    is_loose = isinstance(parent, ast.stmt | ast.keyword | ast.Tuple | ast.List | ast.Dict | ast.IfExp | ast.Call)
+    if isinstance(parent, ast.BoolOp):
+        is_loose = isinstance(parent.op, ast.Or) or " or " not in text
+    is_enclosed = module.document.code[start - 1 : start] + module.document.code[end : end + 1] == b"()"
+    if is_enclosed and text.isidentifier() and isinstance(parent, ast.BinOp):
+        start, end = start - 1, end + 1
+    text = text if is_loose or is_enclosed or text.isidentifier() else f"({text})"
+    return fixed(call, f"{KEY} is the flag truncated since gym 0.26", Edit(start, end, text))
 
 
-def _flags_replace(context: Context, method: Authored, done: ast.expr) -> bool:
-    """This target of an inner step is only handed on, so that the two flags can take its place."""
-    if method.name != "step" or not method.is_old or not isinstance(done, ast.Name):
-        return False
+def _flags_replace(context: Context, method: Authored | None, done: ast.expr) -> bool:
+    """Wherever this local variable is read, the two flags take its place."""
     envs, module = survey(context), context.module
-    step = step_method(envs, method.owner, module, method.node)
-    results = filter(None, (each.value for each in method.returns))
-    handed_on = {parts_of(each)[2] for each in results if form_of(step, each) == "same"}
-    return handed_on.issuperset(reads_of(context.names, module, done))
+    nodes = (node for read in context.shared(_flag_reads).values() for node in read.nodes)
+    replaced = {part for node in nodes for part in ast.walk(node)}
+    if method and method.name == "step" and method.is_old:
+        step = step_method(envs, method.owner, module, method.node)
+        results = filter(None, (each.value for each in method.returns))
+        replaced.update(parts_of(result)[2] for result in results if form_of(step, result) == "same")
+    is_local = isinstance(done, ast.Name) and module.index.binding_of[done].scope.kind == "function"
+    return (
+        is_local and "locals" not in module.index.reads and replaced.issuperset(reads_of(context.names, module, done))
+    )
 
 
 RULE = Rule(
@@ -230,7 +249,7 @@ import gym
 env = gym.make("CartPole-v1")
 env.reset()
 observation, reward, done, info = env.step(0)
-print(done, info.get("TimeLimit.truncated", False))
+print(done, done and not info.get("TimeLimit.truncated", False))
 """,
         after="""\
 import gymnasium as gym
@@ -239,7 +258,7 @@ env = gym.make("CartPole-v1")
 env.reset()
 observation, reward, terminated, truncated, info = env.step(0)
 done = terminated or truncated
-print(done, truncated and not terminated)
+print(done, terminated)
 """,
     ),
     gate=FOR_GYMNASIUM,

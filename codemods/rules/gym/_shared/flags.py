@@ -11,6 +11,7 @@ from rl_migrate.codemods.analysis.kinds import Class, Function, Origin, Value
 from rl_migrate.codemods.analysis.models.hooks import returns
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.rules.gym._shared.calls import receiver_of
+from rl_migrate.codemods.rules.gym._shared.dating import path_is_old
 from rl_migrate.codemods.rules.gym._shared.envs import methods_in
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
 from rl_migrate.codemods.rules.gym._shared.widths import four_targets, step_width
@@ -129,14 +130,23 @@ def step_method(envs: Survey, owner: Class, module: Module, node: ast.FunctionDe
 
 @once
 def _step_method(envs: Survey, has_inner: bool, module: Module, node: ast.FunctionDef) -> StepMethod:
-    steps = []
-    for step in _steps_in(module, node):
-        if module.index.scope_at[step].node is node and (targets := four_targets(module, step)):
-            objects, others, is_inherited = receiver_of(envs, module, step)
-            is_plain = objects.envs and not (others or envs.is_vector(objects) or envs.stack(objects).has_other_core)
-            if is_plain and (has_inner or not is_inherited):
-                steps.append(targets)
+    steps = [
+        targets
+        for step in _steps_in(module, node)
+        if module.index.scope_at[step].node is node and (targets := flag_targets(envs, module, step))
+        if has_inner or not receiver_of(envs, module, step)[2]
+    ]
     return StepMethod(envs, module, node, has_inner or bool(steps), steps)
+
+
+def flag_targets(envs: Survey, module: Module, step: ast.Attribute) -> list[ast.expr]:
+    """The four targets of a single env's step, beside which the rewrite binds the two flags. Else empty."""
+    if not (targets := four_targets(module, step)):
+        return []
+    objects, others, is_inherited = receiver_of(envs, module, step)
+    is_mixed = others or (objects.is_open and not is_inherited and path_is_old(envs, "gym."))
+    is_plain = objects.envs and not (is_mixed or envs.is_vector(objects) or envs.stack(objects).has_other_core)
+    return targets if is_plain else []
 
 
 @once

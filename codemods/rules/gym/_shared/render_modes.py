@@ -6,22 +6,30 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from rl_migrate.codemods.analysis.calls import has_stars, keyword_of, known_argument
 from rl_migrate.codemods.analysis.kinds import Class, Site
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.rules.gym._shared.dating import path_is_old
 from rl_migrate.codemods.rules.gym._shared.envs import Objects
+from rl_migrate.codemods.rules.gym._shared.human_mode import drawing_condition
 from rl_migrate.codemods.rules.gym._shared.mode_parameter import takes_render_mode
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
 from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of
 from rl_migrate.compat.catalogue import gym as rows
 
 
+class Mode(NamedTuple):
+    name: str
+    condition: str = ""
+    """The test under which the code draws, if it has one."""
+
+
 @once
-def chosen_modes(envs: Survey) -> dict[Site, str]:
+def chosen_modes(envs: Survey) -> dict[Site, Mode]:
     """The `make` calls whose env is only ever drawn in one mode, with that mode."""
-    wishes: list[tuple[set[Site], str | None]] = []
+    wishes: list[tuple[set[Site], Mode | None]] = []
     self_drawn: set[Class] = set()  # A render mode would change what their plain `render()` does.
     for module, node, call in envs.calls_of("render"):
         if not (objects := envs.objects(module, node.value)).envs:
@@ -33,8 +41,8 @@ def chosen_modes(envs: Survey) -> dict[Site, str]:
         if arguments_of(call) or is_old:
             wishes.append((stack.makes, None if works else fixed_mode(envs, module, call, objects)))
         self_drawn.update(() if arguments_of(call) else objects.classes)
-    filmed = {site: "rgb_array" for module, call in filming_calls(envs) for site in filmed_makes(envs, module, call)}
-    modes: dict[Site, set[str | None]] = defaultdict(set, {site: {mode} for site, mode in filmed.items()})
+    filmed = {site: Mode("rgb_array") for call in filming_calls(envs) for site in filmed_makes(envs, *call)}
+    modes: dict[Site, set[Mode | None]] = defaultdict(set, {site: {mode} for site, mode in filmed.items()})
     for _ in wishes:  # a call that one of its envs cannot serve needs the helper for all of them
         for sites, mode in wishes:
             is_possible = all(modes[site] <= {mode} and _can_take_mode(envs, site) for site in sites)
@@ -58,7 +66,7 @@ def filmed_makes(envs: Survey, module: Module, call: ast.Call) -> set[Site]:
     return envs.stack_at(module, inner).makes if inner else set()
 
 
-def fixed_mode(envs: Survey, module: Module, call: ast.Call, objects: Objects) -> str | None:
+def fixed_mode(envs: Survey, module: Module, call: ast.Call, objects: Objects) -> Mode | None:
     """None where fixing the mode at `make` would not do what the call did."""
     given, stack = known_argument(call, 0, "mode"), envs.stack(objects)
     if len(arguments_of(call)) > (given is not None) or objects.others or stack.is_open:
@@ -66,9 +74,11 @@ def fixed_mode(envs: Survey, module: Module, call: ast.Call, objects: Objects) -
     if printed_text(envs, module, call, objects) or _precedes_reset(module, call, stack.makes):
         return None
     mode = string_of(given) if given else "human"
-    # With "human", the library's envs draw in every step, so the code must have done that too.
-    is_same = mode != "human" or (not stack.classes and _draws_every_step(envs, module, call, stack.makes))
-    return mode if is_same else None
+    if mode != "human":
+        return Mode(mode) if mode else None
+    is_plain = all(envs.is_wrapper(cls) and not envs.hook(cls, "render") for cls in stack.classes)
+    condition = drawing_condition(envs, module, call, frozenset(stack.makes)) if is_plain else None
+    return None if condition is None else Mode(mode, condition)
 
 
 def printed_text(envs: Survey, module: Module, call: ast.Call, objects: Objects) -> bool:
@@ -96,13 +106,6 @@ def _precedes_reset(module: Module, call: ast.Call, makes: set[Site]) -> bool:
     scopes, resets = module.index.scope_at, [module.span(each) for each in module.attributes.get("reset", ())]
     starts = (module.span(each.call) for each in makes if each.module is module and scopes[each.call] is scopes[call])
     return any(not any(start < each < module.span(call) for each in resets) for start in starts)
-
-
-def _draws_every_step(envs: Survey, module: Module, call: ast.Call, makes: set[Site]) -> bool:
-    block = module.block(module.statement(call))
-    steps = ((where, node) for where, node in envs.project.mentions("step") if isinstance(node, ast.Attribute))
-    own = [where.statement(node) for where, node in steps if envs.stack_at(where, node.value).makes & makes]
-    return bool(own) and isinstance(module.parent(call), ast.Expr) and all(each in block for each in own)
 
 
 def _can_take_mode(envs: Survey, site: Site) -> bool:

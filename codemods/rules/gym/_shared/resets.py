@@ -23,7 +23,7 @@ from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, env_uses
 from rl_migrate.codemods.rules.gym._shared.envs import Objects
 from rl_migrate.codemods.rules.gym._shared.signatures import parameters
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
-from rl_migrate.codemods.rules.gym._shared.syntax import is_plain_assignment
+from rl_migrate.codemods.rules.gym._shared.syntax import is_dropped, is_plain_assignment
 from rl_migrate.codemods.rules.gym._shared.writing import reported
 
 _STANDARD = ("seed", "options", "return_info")
@@ -110,6 +110,7 @@ def info_taker(context: Context, method: Authored) -> ast.AST | None:
     for use in context.shared(env_uses)["reset"]:
         if use.call and use.is_old and not (use.doubt or use.is_mixed or keyword_of(use.call, "return_info")):
             statement = context.module.parent(use.call)
-            if statement in method.node.body and is_plain_assignment(statement) and not passed_on(context, method, use):
+            is_kept = is_dropped(context, use.call) or passed_on(context, method, use)
+            if statement in method.node.body and is_plain_assignment(statement) and not is_kept:
                 return statement
     return None

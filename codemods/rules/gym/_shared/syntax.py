@@ -29,6 +29,18 @@ def reads_of_result(names: Names, module: Module, node: ast.expr) -> list[ast.Na
     return reads_of(names, module, parent.targets[0]) if isinstance(parent, ast.Assign) else []
 
 
+def is_blank(context: Context, target: ast.AST) -> bool:
+    """The target is `_`, and nothing reads what it gets."""
+    return getattr(target, "id", "") == "_" and not reads_of(context.names, context.module, target)
+
+
+def is_dropped(context: Context, call: ast.Call) -> bool:
+    """The call is a statement, or its result goes to `_`."""
+    parent = context.module.parent(call)
+    targets = parent.targets if isinstance(parent, ast.Assign) else []
+    return isinstance(parent, ast.Expr) or (len(targets) == 1 and is_blank(context, targets[0]))
+
+
 def arguments_of(call: ast.Call) -> list[ast.expr]:
     return [*call.args, *(each.value for each in call.keywords)]
 
@@ -39,6 +51,14 @@ def is_on_super(method: ast.Attribute) -> bool:
 
 def is_in_loop(module: Module, node: ast.AST) -> bool:
     return any(isinstance(each, ast.For | ast.While) for each in module.ancestors(node))
+
+
+def is_tested(module: Module, node: ast.AST) -> bool:
+    """Only its truth counts."""
+    parent = module.parent(node)
+    if isinstance(parent, ast.BoolOp):
+        return is_tested(module, parent)
+    return getattr(parent, "test", None) is node or (isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.Not))
 
 
 def searched_for(module: Module, node: ast.AST) -> ast.expr | None:

@@ -12,8 +12,9 @@ from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.rules.gym._shared.calls import env_class_for
 from rl_migrate.codemods.rules.gym._shared.envs import Objects, maker_of
 from rl_migrate.codemods.rules.gym._shared.flags import StepMethod, parts_of, step_methods
+from rl_migrate.codemods.rules.gym._shared.key_reads import flag_read
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
-from rl_migrate.codemods.rules.gym._shared.syntax import has_call, reads_of
+from rl_migrate.codemods.rules.gym._shared.syntax import has_call, is_tested, reads_of
 from rl_migrate.codemods.rules.gym._shared.widths import four_targets
 
 KEY = "TimeLimit.truncated"
@@ -81,7 +82,7 @@ def _is_plural(value: Value) -> bool:
 def _is_ever_tested(envs: Survey, module: Module, done: ast.Name) -> bool:
     """So it is no array."""
     bindings = filter(None, envs.names.bindings(module, done))
-    return all(any(_is_tested(module, use) for use in envs.names.uses(module, each)) for each in bindings)
+    return all(any(is_tested(module, use) for use in envs.names.uses(module, each)) for each in bindings)
 
 
 @once
@@ -146,30 +147,3 @@ def _is_seen_whole(envs: Survey, module: Module, target: ast.AST, depth: int = 3
         return not (is_test or isinstance(parent, ast.Subscript) or getattr(parent, "attr", "") in _BY_KEY)
 
     return any(map(sees, reads_of(envs.names, module, target)))
-
-
-def flag_read(envs: Survey, module: Module, key: ast.Constant) -> ast.Call | None:
-    """`info.get(key, False)`, where `info` can only come from the latest step of the same function."""
-    call, scope_at = module.parent(key), module.index.scope_at
-    if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Attribute) or call.func.attr != "get":
-        return None
-    info, default = call.func.value, call.args[1:]
-    is_false = [ast.unparse(each) for each in default] == ["False"] or (not default and _is_tested(module, call))
-    if not is_false or not isinstance(info, ast.Name):
-        return None
-    infos: list[ast.AST] = []
-    for step in (each for each in module.attributes.get("step", ()) if scope_at[each] is scope_at[call]):
-        objects, target = envs.objects(module, step.value), four_targets(module, step)
-        if target and objects.envs and not objects.others and not envs.is_vector(objects):
-            infos.append(target[3])
-        elif target or (objects.envs and isinstance(module.statement(step), ast.Assign)):
-            return None  # A result that is kept whole is taken apart into the same two flags.
-    is_only = all(each and each.node in infos for each in envs.names.bindings(module, info))
-    return call if is_only and {ast.unparse(each) for each in infos} == {info.id} else None
-
-
-def _is_tested(module: Module, node: ast.AST) -> bool:
-    parent = module.parent(node)
-    if isinstance(parent, ast.BoolOp):
-        return _is_tested(module, parent)
-    return getattr(parent, "test", None) is node or (isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.Not))

@@ -18,7 +18,8 @@ from rl_migrate.compat.catalogue import gym as rows
 from rl_migrate.compat.catalogue.gym import Replacement
 
 HELPERS = "rl_migrate.compat.legacy_gym"
-FROM_HELPERS = f"it now calls a helper from {HELPERS}"
+"""The rules import from here, and the engine then puts a copy in the place of each import."""
+FROM_HELPERS = "it now calls a helper, which is copied into the project"
 MAY_BE_OTHER = "this may also be something else"
 PASS_FROM = "pass --from to say which release this is for"
 
@@ -103,4 +104,6 @@ def path_message(old: str, change: Replacement) -> str:
     if change.new is None:
         package = "gym" if change.since <= rows.release_of("gymnasium") else "gymnasium"
         return f"{old} is gone since {package} {change.since}. {change.note}"
-    return f"{old} is {change.new}" + (f"; {FROM_HELPERS}" if change.new.startswith(HELPERS) else "")
+    if change.new.startswith(HELPERS):
+        return f"{old} is gone; a helper that does the same is copied into the project"
+    return f"{old} is {change.new}"

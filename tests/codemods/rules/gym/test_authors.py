@@ -130,7 +130,11 @@ def test_the_checker_is_turned_off_only_where_it_would_raise(project, space, is_
 def test_a_numpy_done_does_not_become_the_truncation(gym):
     code = "class W(gym.Wrapper):\n    def step(self, a):\n        o, r, d, i = self.env.step(a)\n"
     migrated = gym(f"{code}        d = d or o[0] < 0\n        return o, r, d, i\n")
-    assert migrated.endswith("return o, r, (not truncated or terminated) and d, truncated and d, i\n")
+    assert [line.strip() for line in migrated.splitlines()[-3:]] == [
+        "terminated = (not truncated or terminated) and d",
+        "truncated = truncated and d",
+        "return o, r, terminated, truncated, i",
+    ]
 
 
 DELEGATING = """\

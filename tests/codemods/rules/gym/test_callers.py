@@ -59,9 +59,7 @@ def test_new_names_take_none_of_the_users(gym):
 
 def test_a_loop_of_episodes_is_seeded_once(gym):
     migrated = gym("env.seed(3)\nfor n in range(2):\n    env.reset()\n")
-    assert (
-        migrated == "env.unwrapped.np_random = gym.utils.seeding.np_random(3)[0]\nfor n in range(2):\n    env.reset()\n"
-    )
+    assert migrated == "set_env_seed(env, 3)\nfor n in range(2):\n    env.reset()\n"
 
 
 @pytest.mark.parametrize(("source", "differs"), [("gym==0.21", True), ("gym==0.23", False)])

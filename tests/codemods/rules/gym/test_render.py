@@ -69,3 +69,57 @@ def test_a_mode_for_an_own_method_leaves_code_for_gymnasium_as_it_is(project):
         env.render("ansi")
         """
     )
+
+
+def loop(draw, head="args = parse()", tail=""):
+    make = 'env = gym.make("CartPole-v1")'
+    return f"import gym\n{head}\n{make}\nenv.reset()\nfor t in range(9):\n    env.step(0)\n    {draw}\n{tail}\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "mode"),
+    [
+        (loop("if args.render: env.render()"), '"human" if args.render else None'),
+        (loop("if not QUIET:\n        env.render()", "QUIET = True"), '"human" if not QUIET else None'),
+        (loop("if args.show: env.render()", tail="if args.show: env.render()"), '"human" if args.show else None'),
+        (loop("env.render()", tail="if args.last:\n    env.render()\nprint(env)"), '"human"'),
+    ],
+)
+def test_a_switch_for_drawing_moves_into_make(project, code, mode):
+    after = code.replace("import gym", "import gymnasium as gym").replace('-v1"', f'-v1", render_mode={mode}')
+    project.rewrites(code, after, source="gym==0.23")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        loop("if t > 5: env.render()"),
+        loop("if args.show and t % 2: env.render()"),
+        loop("if wanted(): env.render()"),
+        loop("if args.show: env.render()", tail="env.step(0)"),
+        loop("if args.show: env.render()", tail="if args.last: env.render()"),
+        loop("if args.show: env.render()", tail="def toggle(it):\n    it.show = True"),
+        loop("if show: env.render()", "show = False", "show = True"),
+        loop("if show: env.render()", "show = False\ndef toggle():\n    global show\n    show = True"),
+        loop("if seen: env.render()\n    seen.append(t)", "seen = []"),
+        loop("if args.show: env.render()").replace("args = parse()\n", "").replace("for t", "args = parse()\nfor t"),
+        loop("env.render()", "from stable_baselines3 import PPO", "PPO('MlpPolicy', env).learn(100)"),
+        loop("env.render()", tail="learn(gym.wrappers.RecordEpisodeStatistics(env))"),
+    ],
+)
+def test_steps_that_drew_nothing_still_do_not(project, code):
+    migrated = project.migrate(code, source="gym==0.23").read()
+    assert 'env = gym.make("CartPole-v1")' in migrated
+    assert "render_frame(env)" in migrated
+
+
+def test_a_frame_before_the_first_reset_keeps_the_mode_out_of_make(project):
+    code = loop("if args.show: env.render()").replace(
+        "env.reset()", "def peek():\n    if args.show: env.render()\npeek()"
+    )
+    assert 'env = gym.make("CartPole-v1")' in project.migrate(code, source="gym==0.23").read()
+
+
+def test_a_mode_that_may_be_none_is_annotated_so(gym):
+    code = "class E(gym.Env):\n    def render(self, mode: str = 'human'):\n        return mode\n"
+    assert "mode: Optional[str] = None" in gym(code, target=["python==3.9"])

@@ -110,3 +110,59 @@ def test_a_modern_reset_that_only_raises_is_left(project):
 def test_a_vector_is_seeded_through_a_reset_that_reads_the_seed(gym, body, after):
     own = f"class E(gym.Env):\n    def reset(self, seed=None):\n        return {body}\n"
     assert after in gym(f"{own}envs = gym.vector.SyncVectorEnv([E])\nenvs.seed(1)\nenvs.reset()\n")
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        "agent = Agent(env.observation_space.shape, env.action_space.n)",
+        "for n in range(3):\n    if n:\n        break",
+        "def play():\n    env.reset()\nclass Player:\n    def go(self):\n        play()",
+        "def score(env):\n    env.reset()\nscore(other)",
+    ],
+)
+def test_a_seed_passes_code_that_cannot_reach_the_env(gym, between):
+    migrated = gym(f"args = parse()\nenv.seed(args.seed)\n{between}\nfirst, total = env.reset(), 0\n")
+    assert migrated.startswith("args = parse()\n" + between.partition("\n")[0])
+    assert migrated.endswith("first, total = env.reset(seed=args.seed)[0], 0\n")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "SEED\nagent = Agent(env)\nenv.reset()",
+        "agent = Agent(env)\nSEED\nagent.explore()\nenv.reset()",
+        "twin = env\nSEED\ntwin.reset()\nenv.reset()",
+        "env = cached(env)\nSEED\nwork()\nenv.reset()",
+        "SEED\nenv.step(0)\nenv.reset()",
+        "SEED\nenv = gym.Wrapper(env)\nenv.reset()",
+        "def play():\n    env.reset()\nclass P:\n    def go(self):\n        play()\nSEED\nP().go()\nenv.reset()",
+        "@hook\ndef play():\n    env.reset()\nSEED\nwork()\nenv.reset()",
+        "play = lambda: env.reset()\nSEED\nwork()\nenv.reset()",
+        "def main():\n    SEED\n    work()\n    env.reset()",
+        "for n in range(2):\n    SEED\n    work()\n    env.reset()\n    keep(env)",
+        "try:\n    SEED\n    work()\n    env.reset()\nfinally:\n    pass",
+        "SEED\nif ready:\n    env.reset()",
+        "SEED\nready and env.reset()",
+        "SEED\n[env.reset() for n in range(2)]",
+        "SEED\nwhile env.reset() is None:\n    pass",
+        "SEED\nprint(explore(env), env.reset())",
+        "SEED\nargs = parse()\nenv.reset()",
+        "def bump(options):\n    options.seed += 1\nSEED\nbump(args)\nenv.reset()",
+        "def again():\n    global args\n    args = parse()\nSEED\nagain()\nenv.reset()",
+    ],
+)
+def test_a_seed_stays_where_no_reset_is_sure_to_come_first_and_once(gym, code):
+    migrated = gym(f"args = parse()\n{code}\n".replace("SEED", "env.seed(args.seed)"))
+    assert "(env, args.seed)\n" in migrated
+    assert "seed=" not in migrated
+
+
+def test_an_env_that_a_loop_makes_anew_takes_its_seed_in_the_reset(gym):
+    loop = 'for seed in (1, 2):\n    car = gym.make("Acrobot-v1")\n    car.seed(seed)\n    work()\n    car.reset()\n'
+    assert gym(loop).endswith("    work()\n    car.reset(seed=seed)\n")
+    assert "set_env_seed(car, seed)" in gym(loop.replace("work()", "if work():\n        continue"))
+
+
+def test_an_envs_call_of_the_inherited_method_seeds_itself(gym):
+    assert "set_env_seed(self, 3)" in gym("class E(gym.Env):\n    def __init__(self):\n        super().seed(3)\n")

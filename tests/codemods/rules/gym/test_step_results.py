@@ -97,7 +97,7 @@ def test_what_stands_between_the_two_ends_is_reported(gym, project, code, left):
 
 @pytest.mark.parametrize(
     ("test", "result"),
-    [("d", 'not i.get("TimeLimit.truncated", False) and d,'), ("a", "new_step((0, 0, d, i))")],
+    [("d", 'truncated = i.get("TimeLimit.truncated", False) and d\n'), ("a", "new_step((0, 0, d, i))")],
 )
 def test_an_own_time_limit_needs_a_done_that_is_no_array(gym, test, result):
     body = f'        d, i = a > 3, {{}}\n        if {test}:\n            i["TimeLimit.truncated"] = True\n'
@@ -154,4 +154,67 @@ def test_old_uses_in_modern_code_belong_to_the_other_objects(project):
 
 def test_no_assignment_of_done_is_left_unread(gym):
     start = WRAPPER.replace("        o, r", "        d = False\n        o, r")
-    assert gym(f"{start}        return o, r, d, i\n").endswith(" and d, truncated and d, i\n")
+    assert gym(f"{start}        return o, r, d, i\n").endswith(
+        "terminated = (not truncated or terminated) and d\n        return o, r, terminated, truncated, i\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("read", "flags"),
+    [
+        ("d and not KEY", "terminated"),
+        ("(not KEY) and (d)", "terminated"),
+        ("False if KEY else d", "terminated"),
+        ("1 - (d and not KEY)", "1 - terminated"),
+        ("not d or KEY", "not terminated"),
+        ("not (d and not KEY)", "not terminated"),
+        ("d and KEY", "truncated and not terminated"),
+        ("not KEY", "not truncated or terminated"),
+        ("r and d and not KEY", "r and terminated"),
+        ("r and not KEY", "r and (not truncated or terminated)"),
+        ("r or KEY", "r or truncated and not terminated"),
+        ("1 - KEY", "1 - (truncated and not terminated)"),
+        ("0 if KEY else r", "0 if truncated and not terminated else r"),
+    ],
+)
+def test_the_flags_take_the_place_of_the_key(gym, read, flags):
+    read = read.replace("KEY", 'i.get("TimeLimit.truncated", False)')
+    assert gym(f"o, r, d, i = env.step(0)\nx = {read}\n").endswith(f"\nx = {flags}\n")
+
+
+FAILED = 'd and not i.get("TimeLimit.truncated", False)'
+
+
+def test_a_done_that_the_flags_replace_is_not_left_unread(gym):
+    migrated = gym(f"def f():\n    o, r, d, i = env.step(0)\n    return {FAILED}\n")
+    assert migrated == "def f():\n    o, r, terminated, truncated, i = env.step(0)\n    return terminated\n"
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["o, r, d, i = env.step(0)\nd = d or r < 0\n", ENV.format("0, 0, [False], {}") + "o, r, d, i = E().step(0)\n"],
+)
+def test_another_done_is_not_taken_for_the_flags(gym, code):
+    assert gym(f"{code}x = {FAILED}\n").endswith("x = d and (not truncated or terminated)\n")
+
+
+def test_the_key_stays_beside_a_step_that_binds_no_flags(gym):
+    migrated = gym(f"def f(it):\n    o, r, d, i = it.step(0)\n    return {FAILED}\nf(env), f(unknown())\n")
+    assert f"o, r, d, i = old_step(it.step(0))\n    return {FAILED}\n" in migrated
+
+
+def test_a_wrapper_hands_on_no_flags_that_were_not_bound(gym):
+    start = "class E(gym.Env):\n    def __init__(self, sim):\n        self.sim = sim\n    def step(self, a):\n"
+    migrated = gym(f"{start}        o, r, d, i = self.sim.step(a)\n        return o, r, d, i\nE(env), E(unknown())\n")
+    assert "old_step(self.sim.step(a))\n        return new_step((o, r, d, i))" in migrated
+
+
+def test_nothing_is_added_for_what_is_thrown_away(gym):
+    others = 'print(locals(), infos[0]["TimeLimit.truncated"])\n'
+    migrated = gym(f"_ = env.reset()\n_ = env.step(0)\no, r, _, _ = env.step(0)\n{others}")
+    assert migrated.startswith("_ = env.reset()\n_ = env.step(0)\no, r, ")
+    assert migrated.endswith(f", _ = env.step(0)\n{others}")
+
+
+def test_an_underscore_that_is_read_is_a_variable(gym):
+    assert gym("_ = env.reset()\nprint(_)\n") == "_ = env.reset()[0]\nprint(_)\n"
