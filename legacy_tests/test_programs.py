@@ -1,6 +1,7 @@
 """After one migration, each old program prints on the current stack what it printed on its own."""
 
 import importlib.util
+import re
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from legacy_tests.program import all_programs
 from rl_migrate.codemods import migrate
 
 pytestmark = [pytest.mark.stack, pytest.mark.newest]
+STORED_DATA = {b"from rl_migrate.compat import load_state_dict"}
 
 
 def test_gym_is_not_installed():
@@ -22,7 +24,8 @@ def test_gym_is_not_installed():
 def test_rewrite(program, tmp_path, run_python):
     copy = migrated_copy(program, tmp_path)
     code = b"\n".join(file.read_bytes() for file in copy.rglob("*.py"))
-    assert [text for text in ("rl_migrate.shims", "import shims", *program.gone) if text.encode() in code] == []
+    assert [text for text in ("import shims", *program.gone) if text.encode() in code] == []
+    assert set(re.findall(rb".*\brl_migrate\b.*", code)) <= STORED_DATA
     if program.reported:
         places = [(Path(each.path), each.line) for each in migrate(copy, write=False).remaining]
         lines = "\n".join(file.read_text("utf-8").splitlines()[line - 1] for file, line in places)

@@ -34,7 +34,7 @@ def with_copies(project):
 
 def test_a_lone_user_gets_the_helper_after_its_imports(project):
     text = project.migrate({**PINS, "main.py": USER}).read()
-    assert f"import gymnasium as gym\n\n\n{MARK}\ndef old_step(result: Any) -> Any:\n" in text
+    assert text.startswith(f"from typing import Any\n\nimport gymnasium as gym\n\n\n{MARK}\ndef old_step(result: Any)")
     assert "info\n\n\ndef play(env):\n    state, reward, done, info = old_step(env.step(0))\n" in text
     assert with_copies(project) == ["main.py"]
 
@@ -75,7 +75,7 @@ def test_a_module_of_that_name_is_left_alone(project):
 def test_a_later_run_uses_the_copies_and_adds_what_is_missing(project):
     users = dict.fromkeys(("a.py", "b.py"), f"import utils\n{USER}")
     project.migrate({**PINS, **users, "utils.py": "", "lone.py": USER})
-    lone = project.read("lone.py") + USER.removeprefix("import gym").replace("play", "replay")
+    lone = project.read("lone.py").replace("gymnasium as gym", "gym") + USER.removeprefix("import gym")
     project.migrate({"lone.py": lone, "c.py": f"import utils\n{SEEDER}"}, source="gym==0.23")
     assert project.read("lone.py").count("def old_step") == 1
     assert project.read("lone.py").count("= old_step(env.step(0))") == 2
@@ -91,9 +91,10 @@ def test_a_file_that_imports_rl_migrate_already_goes_on_doing_so(project):
 def test_undo_deletes_the_new_module_and_the_diff_makes_it(project):
     files = {**PINS, "a.py": f"import utils\n{USER}", "b.py": f"import utils\n{USER}", "utils.py": ""}
     project.write(files)
+    project.root.chmod(0o755)
     before, diff = files_of(project), b"".join(map(patch, migrate(".", write=False).changes))
     after = files_of(project.migrate({}))
-    assert (project.root / "gym_compat.py").stat().st_mode == (project.root / "a.py").stat().st_mode
+    assert (project.root / "gym_compat.py").stat().st_mode & 0o777 == 0o644
     undo(project.root)
     assert files_of(project) == before
     subprocess.run(["git", "apply"], input=diff, check=True)

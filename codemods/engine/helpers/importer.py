@@ -106,7 +106,9 @@ class Importer:
             return local
         local, is_standard = self._free(name, path), wanted.module in sys.stdlib_module_names
         alike = [statement for statement in self.early_imports if _is_standard(statement) == is_standard]
-        anchor = next(iter(alike or self.early_imports), None)
+        # Beside a statement that is no import, it opens the file as a block of its own.
+        others = [node for node in self.module.tree.body if not isinstance(node, ImportNode)]
+        anchor = next(iter(alike or (others if is_standard else self.early_imports)), None)
         self._needs.append((wanted if local == name else Import(wanted.module, wanted.name, local), anchor))
         return local
 

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator
 
 from rl_migrate.codemods.analysis.calls import has_stars
-from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules._shared.numeric.change import Change
@@ -28,7 +28,7 @@ def check(context: Context) -> Iterator[Suspect]:
     names_numpy = not module.document.words.isdisjoint(("numpy", "np"))
     for call in library_calls(context, "builtins.float", "builtins.int"):
         if len(call.args) == 1 and not has_stars(call) and _may_be_an_array(nearby(context, given := call.args[0])):
-            fix, follows = followed_by(module, given, ".item()"), is_followed(context, names_numpy or is_old)
+            fix, follows = _as_a_number(module, given), is_followed(context, names_numpy or is_old)
             if follows and (_has_dimensions(known(context, given)) or (is_old and _is_converted(context, given))):
                 yield _NUMBER.site(given, fix)
             elif not follows or _may_be_an_array(possible(context, given)):
@@ -41,6 +41,15 @@ def check(context: Context) -> Iterator[Suspect]:
                 yield site
             elif not follows or _may_need_a_number(context, target, statement, possible):
                 yield _NUMBER.unchecked(context, target)
+
+
+def _as_a_number(module: Module, given: ast.expr) -> Fix:
+    """A tensor of one element still passes for a number, so its conversion goes."""
+    match given:
+        case ast.Call(func=ast.Attribute(value=tensor, attr="numpy"), args=[], keywords=[]):
+            if module.document.code[(end := module.span(tensor)[1]) : module.span(given)[1]] == b".numpy()":
+                return Fix((Edit(end, module.span(given)[1], ""),))
+    return followed_by(module, given, ".item()")
 
 
 def _may_be_an_array(held: Iterable[Array]) -> bool:
@@ -100,9 +109,10 @@ RULE = Rule(
     summary="Write `.item()` where an array of one element stood for a number.",
     description="""\
 In `float(a)`, `int(a)` and `b[i] = a`, where the code shows that `a` is an array with a dimension, and that `b[i]` is
-one element. In code that is known to be older, `float` and `int` also get it for the result of `.numpy()`. There,
-`b[i] = a` becomes `b[i, ...] = a`, which is right for every rank, if `a` is computed from `.numpy()` or from an array
-such as `np.zeros(shape)`; `b[i] += a` is reported. Elsewhere, an unknown rank gives an unchecked site.""",
+one element. In code that is known to be older, the result of `.numpy()` counts as such an array, and
+`float(t.numpy())` becomes `float(t)`. There, `b[i] = a` becomes `b[i, ...] = a`, which is right for every rank, if
+`a` is computed from `.numpy()` or from an array such as `np.zeros(shape)`; `b[i] += a` is reported. Elsewhere, an
+unknown rank gives an unchecked site.""",
     gate=(_NUMBER.target,),
     example=Example(
         before="""\

@@ -20,10 +20,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
 _HELPER = "rl_migrate.compat.checkpoints.load_checkpoint"
 _LOAD = Change("torch-load")
-_ALLOWS = (
-    "load_checkpoint also allows numpy values, Namespace and the like. It is imported from rl_migrate.compat, so the "
-    "project now needs rl-migrate at run time."
-)
+_ALLOWS = "The helper load_checkpoint also allows numpy values, Namespace and the like."
 _OF_DICTS = {"items", "keys", "values", "get", "pop", "update", "copy", "setdefault"}
 _OF_NETWORKS = {"eval", "train", "state_dict", "parameters", "forward", "load_state_dict"}
 # Methods of containers, tensors and arrays that a project's own classes often have too.
@@ -123,8 +120,8 @@ RULE = Rule(
 Where the code may have been written for torch 2.6 or later, a call changes only if the project shows that the file
 holds such a value, and has no allow-list of its own.
 
-`rl_migrate.compat.checkpoints.load_checkpoint` is `torch.load(..., weights_only=True)` with a longer allow-list. It
-needs rl-migrate at run time. Its `allow=[...]` takes classes of your own, in place of `weights_only=False`.""",
+The helper `load_checkpoint`, which is copied into the project, is `torch.load(..., weights_only=True)` with a longer
+allow-list. Its `allow=[...]` takes classes of your own, in place of `weights_only=False`.""",
     gate=(_LOAD.crossing,),
     example=Example(
         before="""\
@@ -136,7 +133,6 @@ model.load_state_dict(checkpoint["model"])
 """,
         after="""\
 import torch
-from rl_migrate.compat.checkpoints import load_checkpoint
 
 model = torch.nn.Linear(4, 2)
 checkpoint = load_checkpoint("agent.pt", map_location="cpu")

@@ -19,6 +19,9 @@ Content = Literal["plain", "refused", "other"] | Class
 """What torch loads by default, what needs an allow-list, what may need one, or an object of the project's own class."""
 
 _REFUSED = ("numpy.", "argparse.", "pathlib.", "types.SimpleNamespace", "collections.deque", "collections.defaultdict")
+_PLAIN = {"builtins.str", "builtins.repr", "itertools.count", "random.getstate", "torch.get_rng_state"}
+_PLAIN_METHODS = {"state_dict", "tolist"}
+_PLAIN_OF_PLAIN = {f"builtins.{name}" for name in ("abs", "max", "min", "round", "sum")}
 
 
 class Save(NamedTuple):
@@ -52,26 +55,50 @@ def _contents(context: Context, module: Module, given: ast.expr) -> Iterator[Con
     graph = context.graph
     for origin in graph.contents(module, given):
         if not isinstance(origin, Origin) or graph.elements(origin) is None:
-            yield _content(context, origin)
+            yield _content(context, origin, set())
             continue
         yield "other" if isinstance(origin.node, ast.Set | ast.SetComp) else "plain"
         if isinstance(origin.node, ast.expr) and (origin.module is module or graph.origins(module, given) == {origin}):
             yield from _own_classes(context.values.containers.item(Container(origin.module, origin.node), None))
 
 
-def _content(context: Context, origin: Origin | Unknown) -> Content:
+def _content(context: Context, origin: Origin | Unknown, seen: set[Origin]) -> Content:
     array = merged(arrays_of(context).of_origins([origin]))
     if array.is_array or array.has_rank(0):
         return "refused" if array.library == "numpy" else "plain"
-    if not isinstance(origin, Origin) or origin.items:
+    if not isinstance(origin, Origin):
         return "other"
-    node = origin.node
-    if not isinstance(node, ast.Call):
-        return "plain" if isinstance(node, ast.Constant | ast.JoinedStr) else "other"
-    name, path = last_name(node.func), context.names.path(origin.module, node.func) or ""
-    return (
-        "refused" if path.startswith(_REFUSED) or name == "parse_args" else "plain" if name == "state_dict" else "other"
-    )
+    module, node = origin.module, origin.node
+    path = context.names.path(module, node.func) or "" if isinstance(node, ast.Call) else ""
+    name = last_name(node.func) if isinstance(node, ast.Call) else None
+    if path.startswith(_REFUSED) or name == "parse_args":
+        return "other" if origin.items else "refused"
+    if origin in seen or path in _PLAIN or name in _PLAIN_METHODS or _is_text(node):
+        return "plain"
+    seen.add(origin)
+    operands = _operands(node, path)
+    parts = (part for operand in operands for part in context.graph.contents(module, operand))
+    leaves = (part for part in parts if not isinstance(part, Origin) or context.graph.elements(part) is None)
+    return "plain" if operands and all(_content(context, leaf, seen) == "plain" for leaf in leaves) else "other"
+
+
+def _is_text(node: ast.AST) -> bool:
+    formatted = node.left if isinstance(node, ast.BinOp) else getattr(getattr(node, "func", None), "value", None)
+    return isinstance(node, ast.Constant | ast.JoinedStr) or string_of(formatted) is not None
+
+
+def _operands(node: ast.AST, path: str) -> list[ast.expr]:
+    """Of an operation that makes plain data of plain data."""
+    match node:
+        case ast.BinOp(left=left, right=right) | ast.AugAssign(target=left, value=right):
+            return [left, right]
+        case ast.UnaryOp(operand=operand):
+            return [operand]
+        case ast.Call(func=ast.Attribute(value=receiver, attr="cpu" | "clone" | "detach"), args=[]):
+            return [receiver]
+        case ast.Call(args=arguments, keywords=[]) if path in _PLAIN_OF_PLAIN:
+            return arguments
+    return []
 
 
 def _own_classes(values: Iterable[Value]) -> list[Class]:

@@ -55,7 +55,7 @@ def test_a_checkpoint_that_is_shown_to_fail_is_mended(migrated, value):
 @pytest.mark.parametrize("pin", ["gym==0.21.0", "gymnasium==0.29.1", "torch==1.13.1"])
 def test_another_pin_dates_the_code(project, pin):
     project.migrate({"main.py": f"{HEAD}int(action.numpy())\n", "requirements.txt": pin}, **RULES)
-    assert project.read() == f"{HEAD}int(action.numpy().item())\n"
+    assert project.read() == f"{HEAD}int(action)\n"
 
 
 @pytest.mark.parametrize("code", ["torch.ones(3).data[0]", "y = net(Variable(x, volatile=True))"])

@@ -16,6 +16,29 @@ def test_what_loads_today_stays(snippet, code):
 
 
 @pytest.mark.parametrize(
+    ("value", "is_plain"),
+    [
+        *((value, True) for value in ("max(0.05, rate * 0.99)", "round(sum(losses) / len(losses), 2)", "frame")),
+        *((value, True) for value in ("str(path)", "'%d' % other", "'{}'.format(other)", "other.tolist()")),
+        *((value, True) for value in ("random.getstate()", "torch.get_rng_state()")),
+        *((value, False) for value in ("max(0.05, other)", "sum([np.mean(losses)])", "-other", "other.clone()")),
+    ],
+)
+def test_what_is_computed_from_plain_data_is_plain(snippet, value, is_plain):
+    code = f"""
+        import itertools
+        rate, losses = 1.0, []
+        for frame in itertools.count():
+            losses.append(torch.rand(1).item())
+            rate = max(0.1, rate / 2)
+            torch.save({{"value": {value}}}, path)
+        LOAD(path)["value"]
+    """
+    loader = "torch.load" if is_plain else "load_checkpoint"
+    snippet.becomes(code.replace("LOAD", "torch.load"), code.replace("LOAD", loader))
+
+
+@pytest.mark.parametrize(
     "saving",
     [
         "pass",
@@ -26,7 +49,6 @@ def test_what_loads_today_stays(snippet, code):
 )
 def test_other_checkpoints_get_the_allow_list(snippet, saving):
     snippet.becomes(f"{saving}\ntorch.load(path, 'cpu')['best']", f"{saving}\nload_checkpoint(path, 'cpu')['best']")
-    assert "needs rl-migrate at run time" in snippet.message
     assert snippet.project.report.findings[0].differs
 
 
