@@ -7,6 +7,10 @@ from rl_migrate.codemods import migrate
 
 TODO = re.compile(r"  # rl-migrate: todo\[[^]]*\] from( [\w-]+[=<>][\w.,=<>]+)+")
 
+COPY = re.compile(
+    r"\n\n# Copied by rl-migrate .*\n(?:def|class) .*\n(?:\n*(?:    |\)).*\n)+(?:\n(?=\n(?!def|class|[#@])))?"
+)
+
 
 class Project:
     """A project on disk. Every migration is run twice, and the second run must change nothing and forget nothing."""
@@ -24,6 +28,14 @@ class Project:
     def read(self, name="main.py", todos=False):
         text = (self.root / name).read_bytes().decode()
         return text if todos else TODO.sub("", text)
+
+    def without_copies(self, name="main.py"):
+        """The file without the helpers that were copied into it, and without the imports that only they use."""
+        text, count = COPY.subn("", self.read(name))
+        for match in re.finditer(r"^(?:from \S+ )?import (?:\S+ as )?(\w+)\n", text if count else "", re.M):
+            if len(re.findall(rf"\b{match[1]}\b", text)) == 1:
+                text = text.replace(match[0], "")
+        return text.lstrip("\n")
 
     def migrate(self, files, paths=".", **options):
         """`files` maps names to texts, or is the text of main.py."""

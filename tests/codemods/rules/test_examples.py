@@ -7,5 +7,5 @@ from rl_migrate.codemods.rules import all_rules
 def test_the_example_in_the_docs_is_what_the_rule_does(project, rule):
     example = rule.example
     project.migrate({example.filename: example.before}, source=example.source, target=example.target)
-    assert project.read(example.filename) == example.after
+    assert project.without_copies(example.filename) == example.after
     assert rule.name in {finding.rule for finding in project.report.findings}

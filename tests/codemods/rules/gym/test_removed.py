@@ -22,10 +22,9 @@ def test_a_test_for_goal_envs_needs_a_person(gym, project):
 
 
 def test_the_module_of_discrete_env(project):
-    project.rewrites(
-        "from gym.envs.toy_text import discrete\nclass G(discrete.DiscreteEnv): ...\n",
-        "from rl_migrate.compat import legacy_gym as discrete\nclass G(discrete.DiscreteEnv): ...\n",
-    )
+    project.migrate("from gym.envs.toy_text import discrete\nclass G(discrete.DiscreteEnv): ...\n")
+    assert "\nclass DiscreteEnv(gymnasium.Env" in project.read()
+    assert project.without_copies() == "class G(DiscreteEnv): ...\n"
 
 
 def test_gymnasium_029_passes_on_attributes_but_has_more_layers(gym):

@@ -24,18 +24,19 @@ def test_what_loads_today_stays(snippet, code):
         *((value, False) for value in ("max(0.05, other)", "sum([np.mean(losses)])", "-other", "other.clone()")),
     ],
 )
-def test_what_is_computed_from_plain_data_is_plain(snippet, value, is_plain):
+def test_what_is_computed_from_plain_data_is_plain(project, value, is_plain):
     code = f"""
-        import itertools
+        import itertools, random, torch
+        import numpy as np
         rate, losses = 1.0, []
         for frame in itertools.count():
             losses.append(torch.rand(1).item())
             rate = max(0.1, rate / 2)
             torch.save({{"value": {value}}}, path)
-        LOAD(path)["value"]
+        torch.load(path)["value"]
     """
-    loader = "torch.load" if is_plain else "load_checkpoint"
-    snippet.becomes(code.replace("LOAD", "torch.load"), code.replace("LOAD", loader))
+    text = project.migrate(code, select=["torch"], source="torch==1.9").read()
+    assert text.endswith(f'{"torch.load" if is_plain else "load_checkpoint"}(path)["value"]\n')
 
 
 @pytest.mark.parametrize(
