@@ -116,7 +116,9 @@ def _without_human_mode(env_class: Any, is_shut: Callable[[BaseException], bool]
                 return None
             raise
 
-    vars(render)["__wrapped__"] = original  # For those who read its signature.
+    # A caller may choose its arguments by the signature, and `getfullargspec` does not look at `__wrapped__`.
+    __import__("functools").update_wrapper(render, original)
+    vars(render)["__signature__"] = __import__("inspect").signature(original)
     env_class.render = render
 
 

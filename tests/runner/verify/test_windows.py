@@ -68,7 +68,9 @@ def test_opencv_and_pillow(trees):
 def test_human_mode_changes_no_step(trees, has_pygame):
     script = f"""
         {"" if has_pygame else "sys.modules['pygame'] = None"}
-        import gymnasium
+        import gymnasium, inspect
+        render = gymnasium.make("CartPole-v1").unwrapped.render
+        assert inspect.getfullargspec(render)[:3] == (["self"], None, None) and render.__module__[:9] == "gymnasium"
         for name in ("CartPole-v1", "FrozenLake-v1"):
             seen = []
             for mode in ("human", None):
