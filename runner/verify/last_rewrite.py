@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,9 +53,25 @@ def before_last_rewrite(tree: Path, count: int | None = None) -> Earlier:
             f"{_named(newer, tree)} saved after the rewrite. The journal has no earlier copy, "
             "so both sides run the present one; --old REVISION would compare those edits too."
         )
-    # No rule edits an empty file, so one that held nothing was created.
-    files = {file: Content(data, os.access(file, os.X_OK)) if data else None for file, data in before.items()}
-    return Earlier(files, "before the last " + ("rewrite" if taken == 1 else f"{taken} rewrites"), "before:", notes)
+    title = "before the last " + ("rewrite" if taken == 1 else f"{taken} rewrites")
+    return Earlier(_as_contents(before), title, "before:", notes)
+
+
+def rewritten_since(tree: Path, revision: Mapping[Path, Content | None]) -> dict[Path, Content | None]:
+    """What rewrites have changed, as it was before the one that started from the files of this revision."""
+    try:
+        rewrites = _rewrites(tree)
+    except (UsageError, OSError):  # The revision is of use without a journal.
+        return {}
+    held = {(file, content.data) for file, content in revision.items() if content}
+    while rewrites and held.isdisjoint((change.file, change.before) for change in rewrites[-1].changes):
+        rewrites.pop()
+    return _as_contents({change.file: change.before for rewrite in rewrites for change in rewrite.changes})
+
+
+def _as_contents(files: Mapping[Path, bytes]) -> dict[Path, Content | None]:
+    """No rule edits an empty file, so one that held nothing was created."""
+    return {file: Content(data, os.access(file, os.X_OK)) if data else None for file, data in files.items()}
 
 
 def _rewrites(tree: Path) -> list[_Rewrite]:

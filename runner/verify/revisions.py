@@ -13,6 +13,7 @@ from pathlib import Path
 
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.runner.verify.earlier_tree import Content, Earlier
+from rl_migrate.runner.verify.last_rewrite import rewritten_since
 
 _ABSENT, _EXECUTABLE, _LINK, _SUBMODULE = "000000", "100755", "120000", "160000"
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})\n")
@@ -45,6 +46,9 @@ def at_revision(revision: str, tree: Path, scratch: Path) -> Earlier:
         if not _git(tree, "ls-tree", commit):
             raise UsageError(f"--old {revision}: that revision has no file in {tree}")
         files = dict(_differing(root, commit, scratch / "index"))
+        if rewritten := rewritten_since(tree, files):  # git knows nothing of a helper that a rewrite has copied in.
+            tracked = {root / name for name in _text(root, "ls-files", "-z", "--recurse-submodules").split("\0")}
+            files = {file: content for file, content in rewritten.items() if file not in tracked} | files
         untracked = _text(tree, "ls-files", "-z", "--others", "--exclude-standard", "--", "*.py", "*.ipynb")
     except _GitError as error:
         raise UsageError(f"--old {revision}: git could not read it in {root}: {error}") from None
