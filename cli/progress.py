@@ -17,9 +17,12 @@ SECONDS_BETWEEN_FRAMES = 0.1
 
 
 @contextmanager
-def progress_bar(stream: Stream) -> Iterator[Callable[[int, int], None] | None]:
-    """Gives a function to call with the work done and the total, or None if there is no terminal."""
-    bar = _Bar(stream)
+def progress_bar(stream: Stream, unit: str = "") -> Iterator[Callable[[int, int], None] | None]:
+    """Gives a function to call with the work done and the total, or None if there is no terminal.
+
+    With a `unit` the count is shown too, for work whose total is only a guess.
+    """
+    bar = _Bar(stream, unit)
     try:
         yield bar.update if stream.is_terminal else None
     finally:
@@ -27,8 +30,8 @@ def progress_bar(stream: Stream) -> Iterator[Callable[[int, int], None] | None]:
 
 
 class _Bar:
-    def __init__(self, stream: Stream) -> None:
-        self._stream = stream
+    def __init__(self, stream: Stream, unit: str) -> None:
+        self._stream, self._unit = stream, unit
         self._display: Progress | None = None
         self._next_frame = time.monotonic() + SECONDS_BEFORE_BAR
 
@@ -57,6 +60,7 @@ class _Bar:
             "Working",
             BarColumn(),
             TaskProgressColumn(),
+            *([f"{{task.completed:,}} {self._unit}"] if self._unit else []),
             console=console,
             auto_refresh=False,
             redirect_stdout=False,

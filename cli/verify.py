@@ -1,4 +1,4 @@
-"""The verify command: its arguments, and what it prints."""
+"""The verify command: its arguments, and the choice of reports."""
 
 from __future__ import annotations
 
@@ -7,16 +7,15 @@ import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from rl_migrate.cli.parser import Parser
 from rl_migrate.cli.progress import progress_bar
-from rl_migrate.cli.status import FAILED, NOTHING_LEFT, WORK_LEFT
-from rl_migrate.cli.streams import Stream, Style
+from rl_migrate.cli.streams import Stream
 from rl_migrate.cli.termination import terminated_as_interrupted
+from rl_migrate.cli.verify_json import json_report
 from rl_migrate.cli.verify_result import Result
-from rl_migrate.cli.verify_text import stacks
+from rl_migrate.cli.verify_text import print_result
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.runner.launching import Program
 from rl_migrate.runner.verify.preparation import OldCode, prepare
@@ -32,7 +31,8 @@ exit status:
   2  nothing was proved, or a wrong call
 """
 _SWITCHES = ("-h", "--help", "--shell")
-_EDITS_SHOWN = 10
+# No script is likely to have these, so after the script's name they have only slipped.
+_OWN_FLAGS = ("--old", "--old-python", "--old-pythonpath", "--rewrites")
 
 
 @dataclass(frozen=True)
@@ -40,50 +40,27 @@ class _Call:
     request: Request
     old_code: OldCode
     report: Path | None
+    output_format: str
 
 
 def verify_command(arguments: Sequence[str], stdout: Stream, stderr: Stream) -> int:
     call = _parse(arguments)
     with terminated_as_interrupted(), prepare(call.request, call.old_code) as prepared:
-        with progress_bar(stderr) as progress:
+        with progress_bar(stderr, "steps recorded") as progress:
             try:
                 result = Result(verify(prepared.request, progress), prepared)
             except UsageError as error:
                 raise UsageError(prepared.names.text(str(error))) from None
-        _print(result, stdout)
+        if call.output_format == "json":
+            stdout.write(json_report(result))
+        else:
+            print_result(result, stdout)
         if call.report:
             from rl_migrate.cli.verify_page import page
 
             call.report.write_text(page(result), "utf-8")
-            stdout.line(f"report: {call.report}")
-    return NOTHING_LEFT if result.verdict.agrees else WORK_LEFT if result.verdict.blames_new else FAILED
-
-
-def _print(result: Result, stream: Stream) -> None:
-    verdict = result.verdict
-    style: Style = "green" if verdict.agrees else "red" if verdict.blames_new else "yellow"
-    stream.line((verdict.kind, style), f": {verdict.summary}")
-    for side in result.difference_sides():
-        stream.line(f"  {side.name}: ", (side.value, "bold"))
-        if side.place:
-            stream.line("    ", (side.place, "cyan"), f"  {side.code}".rstrip())
-    for cause in verdict.causes:
-        stream.line(("possible cause: ", "yellow"), cause)
-    for note in verdict.notes:
-        stream.line(f"note: {note}")
-    for line in verdict.errors:
-        stream.line(("  | ", "dim"), line)
-    if summary := result.edits_summary():
-        stream.line(f"edits: {summary}")
-        unproved = result.unproved_edits(by_file=True)
-        for edit in islice(unproved, _EDITS_SHOWN):
-            stream.line((f"  {edit.label}: ", "yellow"), (edit.place, "cyan"), f"  {edit.code}".rstrip())
-        if more := sum(1 for _ in unproved):
-            stream.line(f"  and {more} more, which --report lists")
-    if result.prepared.is_derived:
-        stream.line(f"old tree: {result.prepared.old_title}")
-    for name, description in stacks(result.outcome):
-        stream.line(f"{name}: {description}")
+            (stdout if call.output_format == "text" else stderr).line(f"report: {call.report}")
+    return result.status
 
 
 def _parse(arguments: Sequence[str]) -> _Call:
@@ -94,7 +71,12 @@ def _parse(arguments: Sequence[str]) -> _Call:
     for flag in ("old", "new"):
         if getattr(parsed, flag) == "":
             raise UsageError(f"--{flag} is empty; see rl-migrate verify --help")
-    words = words[words[:1] == ["--"] :]
+    if words[:1] == ["--"]:
+        del words[0]
+    elif slipped := [word for word in words if word.partition("=")[0] in _OWN_FLAGS]:
+        raise UsageError(
+            f"{slipped[0]} must come before the script; if it is the script's own, put -- before the script"
+        )
     is_module = words[:1] == ["-m"]
     if not any(words[is_module:][:1]):
         raise UsageError("give a SCRIPT after --; see rl-migrate verify --help")
@@ -106,7 +88,8 @@ def _parse(arguments: Sequence[str]) -> _Call:
     limits = parsed.steps, parsed.tolerance, parsed.timeout
     request = Request(Path(), Path(parsed.new), program, parsed.old_python, *limits, tuple(parsed.source))
     old_code = OldCode(parsed.old, parsed.rewrites, tuple(filter(None, parsed.old_pythonpath.split(os.pathsep))))
-    return _Call(request, old_code, None if parsed.report is None else _writable(Path(parsed.report)))
+    report = None if parsed.report is None else _writable(Path(parsed.report))
+    return _Call(request, old_code, report, parsed.output_format)
 
 
 def _writable(report: Path) -> Path:
@@ -146,6 +129,7 @@ def _parser() -> Parser:
     ):
         add(flag, type=kind, default=default, metavar=metavar, help=f"{meaning} (default: {default:g})")
     add("--shell", action="store_true", help="also run a notebook's shell lines, except those that install packages")
+    add("--output-format", choices=("text", "json"), default="text", metavar="FORMAT", help="text (default) or json")
     add("--report", metavar="FILE", help="also write one self-contained HTML page")
     return parser
 

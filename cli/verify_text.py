@@ -1,58 +1,43 @@
-"""What the terminal and the page both say about a verification."""
+"""The report of `verify` for a terminal."""
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import NamedTuple
+from itertools import islice
 
-from rl_migrate.runner.verify.trace import Line
-from rl_migrate.runner.verify.verification import Outcome, Run
+from rl_migrate.cli.streams import Span, Stream, Style
+from rl_migrate.cli.verify_result import Result
+from rl_migrate.runner.verify.naming import Place
 
-_LONGEST_CODE = 200
-
-
-class Shown(NamedTuple):
-    """One side of a difference."""
-
-    name: str
-    value: str
-    place: str
-    code: str
+_EDITS_SHOWN = 10
 
 
-def difference_sides(outcome: Outcome) -> list[Shown]:
-    difference, request = outcome.verdict.difference, outcome.request
-    if difference is None:
-        return []
-    is_repeat = outcome.verdict.kind == "unrepeatable"
-    first, second = ("first run", "second run") if is_repeat else ("old", "new")
-    return [
-        Shown(first, difference.old, *_source(request.old, difference.old_line)),
-        Shown(second, difference.new, *_source(request.old if is_repeat else request.new, difference.new_line)),
-    ]
+def print_result(result: Result, stream: Stream) -> None:
+    verdict = result.verdict
+    style: Style = "green" if verdict.agrees else "red" if verdict.blames_new else "yellow"
+    stream.line((verdict.kind, style), f": {verdict.summary}")
+    for side in result.difference_sides():
+        stream.line(f"  {side.name}: ", (side.value, "bold"))
+        if side.place:
+            stream.line("    ", *_spans(side.place))
+    for line in verdict.errors:
+        stream.line(("  | ", "dim"), line)
+    for cause in verdict.causes:
+        stream.line(("possible cause: ", "yellow"), cause)
+    for note in verdict.notes:
+        stream.line(f"note: {note}")
+    if summary := result.edits_summary():
+        stream.line(f"edits: {summary}")
+        # After a failure the list would only push the traceback off the screen.
+        unproved = iter(()) if verdict.kind in ("crashed", "hung") else result.unproved_edits(by_file=True)
+        for edit in islice(unproved, _EDITS_SHOWN):
+            stream.line((f"  {edit.label}: ", "yellow"), *_spans(edit.place))
+        if more := sum(1 for _ in unproved):
+            stream.line(f"  and {more} more, which --report lists")
+    if result.prepared.is_derived:
+        stream.line(f"old tree: {result.prepared.old_title}")
+    for stack in result.stacks():
+        stream.line(f"{stack.name} side: {stack.description}")
 
 
-def _source(tree: Path, line: Line) -> tuple[str, str]:
-    if line is None:
-        return "", ""
-    file, number = tree / line[0], line[1]
-    try:
-        code = file.read_bytes().splitlines()[number - 1].decode("utf-8", "replace").strip()
-    except (OSError, IndexError):
-        code = ""
-    return f"{file}:{number}", code[:_LONGEST_CODE]
-
-
-def stacks(outcome: Outcome) -> list[tuple[str, str]]:
-    python = outcome.request.old_python
-    if python is None:
-        old = f"under the shims{_versions(outcome.old)}, which is weaker proof than --old-python"
-    else:
-        old = f"in the real old environment {python}{_versions(outcome.old)}"
-    new = f"in this environment{_versions(outcome.new)}" if outcome.new else "not run"
-    return [("old side", old), ("new side", new)]
-
-
-def _versions(run: Run) -> str:
-    listed = ", ".join(f"{name} {version}" for name, version in sorted(run.versions.items()))
-    return f" ({listed})" if listed else ""
+def _spans(place: Place) -> tuple[Span, Span]:
+    return (str(place), "cyan"), f"  {place.code}".rstrip()

@@ -5,11 +5,21 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from rl_migrate.runner.notebook_script import NotebookScript
 from rl_migrate.runner.verify.tree_diff import script_of
 
-_NOTEBOOK_LINE = re.compile(r"(?i)\.ipynb:\d+")
+
+class Place(NamedTuple):
+    path: str
+    line: int | None = None
+    """In a notebook, within the cell."""
+    cell: int | None = None
+    code: str = ""
+
+    def __str__(self) -> str:
+        return self.path + f":cell {self.cell}" * (self.cell is not None) + f":{self.line}" * (self.line is not None)
 
 
 class Names:
@@ -23,25 +33,38 @@ class Names:
             return text
         return text.replace(f"{self._old}{os.sep}", self._prefix).replace(str(self._mirror), "")
 
-    def place(self, place: str) -> str:
-        """Of `file:line`."""
-        file, _, line = place.rpartition(":")
-        if _NOTEBOOK_LINE.search(place) and (cells := self._script(Path(file)).cells).starts:
-            place = cells.place(file, int(line))
-        return self.text(place)
+    def sentence(self, text: str, notebook: str | None) -> str:
+        """One of the verdict's, which give a line by its path within the tree. It is the new side's unless they say."""
 
-    def code(self, place: str) -> str | None:
-        """The line of a notebook. None for another file."""
-        file, _, line = place.rpartition(":")
-        if not _NOTEBOOK_LINE.search(place) or not (script := self._script(Path(file))).cells.starts:
-            return None
-        number, line_in_cell = script.cells.locate(int(line))
-        return "".join(script.sources[number].split("\n")[line_in_cell - 1 : line_in_cell]).strip()
+        def by_cell(match: re.Match[str]) -> str:
+            place = self.place(path, int(match[2]), is_old=bool(match[1]))
+            return f"{match[1] or ''} at {place._replace(path=path)}"
 
-    def in_new(self, path: str, line: int | None = None) -> str:
-        return str(self._new / path) if line is None else self.place(f"{self._new / path}:{line}")
+        if notebook is not None:
+            path = os.path.normpath(notebook)
+            text = re.sub(rf"(old side \w+)? at {re.escape(path)}:(\d+)", by_cell, text)
+        return self.text(text)
+
+    def place(self, path: str, line: int | None = None, *, is_old: bool = False) -> Place:
+        """`line` is the number by which Python knows it."""
+        file = (self._old if is_old else self._new) / path
+        name = self.text(str(file))
+        if line is None:
+            return Place(name)
+        if file.suffix.lower() == ".ipynb" and (script := self._script(file)).cells.starts:
+            cell, line = script.cells.locate(line)
+            return Place(name, line, cell, "".join(script.sources[cell].split("\n")[line - 1 : line]).strip())
+        code = b"".join(_content(file).splitlines()[line - 1 : line])
+        return Place(name, line, None, code.decode("utf-8", "replace").strip())
 
     def _script(self, file: Path) -> NotebookScript:
         if file not in self._scripts:
-            self._scripts[file] = script_of(file.read_bytes() if file.is_file() else None)
+            self._scripts[file] = script_of(_content(file))
         return self._scripts[file]
+
+
+def _content(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError:  # The script wrote it, and that was thrown away.
+        return b""

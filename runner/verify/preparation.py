@@ -17,7 +17,7 @@ from rl_migrate.codemods.errors import UsageError
 from rl_migrate.runner.launching import Program
 from rl_migrate.runner.notebook_script import read_notebook, write_launcher
 from rl_migrate.runner.verify.earlier_tree import Earlier, Layout, mirrored
-from rl_migrate.runner.verify.edit_coverage import Edits
+from rl_migrate.runner.verify.edit_coverage import Coverage, Edits
 from rl_migrate.runner.verify.isolation.roots import temporary_folder
 from rl_migrate.runner.verify.isolation.scratch import scratch_folder
 from rl_migrate.runner.verify.last_rewrite import before_last_rewrite
@@ -26,9 +26,11 @@ from rl_migrate.runner.verify.recorder import windows
 from rl_migrate.runner.verify.revisions import at_revision
 from rl_migrate.runner.verify.search_paths import SearchPath
 from rl_migrate.runner.verify.tree_diff import ChangedFile, changed_files, shared_file_differs
+from rl_migrate.runner.verify.verdict import Verdict
 from rl_migrate.runner.verify.verification import Launch, Request
 
 _HUMAN_MODE = re.compile(rb"render_mode\W+human")
+_PYTHON = re.compile(r"python[\d.]*")
 _IDENTITY = "import sys; print(ascii((sys.version, [entry for entry in sys.path if entry])))"
 
 
@@ -51,6 +53,17 @@ class Prepared:
     notes: Sequence[str]
     is_derived: bool
     """The old tree is no folder of the user's."""
+
+    def weighed(self, verdict: Verdict, coverage: Coverage) -> Verdict:
+        """Runs that reach no edit have run the same code. In one environment that proves as little as the same tree."""
+        if not verdict.agrees or not coverage.missed or coverage.ran or coverage.unsure or coverage.untraced:
+            return verdict
+        if _is_this_environment(_old_python(self.request.old_python)):
+            summary = "none of the migration's edits ran, and both sides ran on the same libraries"
+            note = "Choose a script, arguments or a number of --steps with which the edits are reached."
+            return Verdict("not proved", summary, notes=[note, *verdict.notes])
+        note = "None of the migration's edits ran, so this compares only the two environments."
+        return replace(verdict, notes=[note, *verdict.notes])
 
 
 @contextmanager
@@ -107,7 +120,11 @@ def _old_python(name: str | None) -> Path | None:
     if name is None:
         return None
     if (found := shutil.which(name)) is None:
-        raise UsageError(f"--old-python {name}: no such program")
+        inner = [Path(name, part) for part in ("bin/python", "Scripts/python.exe", "python.exe")]
+        if python := next(filter(Path.is_file, inner), None):
+            raise UsageError(f"--old-python {name}: this is a folder; give its Python, {python}")
+        cause = "it is not a program that you may run" if name and Path(name).exists() else "no such program"
+        raise UsageError(f"--old-python {name}: {cause}")
     return Path(found).absolute()
 
 
@@ -139,6 +156,8 @@ def _check_program(request: Request, names: Names, old_title: str) -> list[str]:
         return []
     for tree, which in ((request.new, "the new tree"), (request.old, f"the old tree, {old_title}")):
         file, name = tree / program.name, names.text(str(tree / program.name))
+        if not file.exists() and _PYTHON.fullmatch(program.name):
+            raise UsageError(f"leave out `{program.name}`: each side starts the script with its own Python")
         if not file.exists():
             raise UsageError(f"{name}: no such file in {which}; SCRIPT is a path within both trees")
         if program.is_notebook:
@@ -148,13 +167,17 @@ def _check_program(request: Request, names: Names, old_title: str) -> list[str]:
 
 
 def _accept_same_code(old_title: str, new: Path, old_python: Path | None) -> str:
-    if old_python is None or _identity(old_python) == _identity(Path(sys.executable)):
+    if _is_this_environment(old_python):
         advice = "--old-python is this same environment" if old_python else "no --old-python gives another environment"
         raise UsageError(
             f"the old tree, {old_title}, has the same code as {new.resolve()}, and {advice}, which proves nothing. "
             "Give the code from before the migration as --old"
         )
     return "The code is the same on both sides, so this compares only the two environments."
+
+
+def _is_this_environment(old_python: Path | None) -> bool:
+    return old_python is None or _identity(old_python) == _identity(Path(sys.executable))
 
 
 def _identity(python: Path) -> bytes:

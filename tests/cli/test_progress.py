@@ -24,3 +24,11 @@ def test_long_work_shows_a_bar_without_a_thread(make_stream, monkeypatch):
         update(1, 4)
         assert "25%" in stream.file.text
         assert threading.active_count() == threads
+
+
+def test_a_unit_shows_the_count(make_stream, monkeypatch):
+    monkeypatch.setattr(progress, "SECONDS_BEFORE_BAR", 0)
+    stream = make_stream(terminal=True)
+    with progress.progress_bar(stream, "steps") as update:
+        update(1500, 3000)
+        assert "1,500 steps" in stream.file.text

@@ -2,6 +2,7 @@
 
 import sys
 import textwrap
+import venv
 from pathlib import Path
 
 import pytest
@@ -85,3 +86,14 @@ def test_the_verdict_names_what_did_not_run(trees):
         "  not run: new/other.py  all 2 changed statements",
         "  not traced: new/config.yaml",
     ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="names a POSIX environment's folders")
+def test_runs_that_reach_no_edit_compare_only_the_environments(trees, tmp_path):
+    trees.write("import walk\nwalk.play(3)\ndef learn():\n    return 1", ("return 1", "return 2"))
+    for python in (sys.executable, None):
+        assert trees.verify(python=python).status == 2
+        assert trees.verdict.startswith("not proved: none of the migration's edits ran")
+    venv.create(tmp_path / "env", symlinks=True)
+    assert trees.verify(python=str(tmp_path / "env/bin/python")).status == 0
+    assert "note: None of the migration's edits ran, so this compares only the two environments." in trees.output

@@ -127,11 +127,11 @@ def test_a_folder_of_the_tree_can_be_renamed(trees, way):
 
 def test_paths_are_the_users_own_and_make_no_difference(trees, way, tmp_path):
     trees.write(f"{PLAY}print(os.getcwd(), os.path.abspath(__file__), '{tmp_path}/new/model')").verify().is_identical(3)
-    trees.write(f"{PLAY}print(os.getcwd(), 1)", (", 1)", ", 2); 1 / 0")).verify("--report", "page.html")
-    for text in (trees.output, Path("page.html").read_text("utf-8")):
-        assert f"{tmp_path}/old 1" in text
-        assert f"{tmp_path}/new/main.py" in text
-        assert tempfile.gettempdir() not in text
+    for ending, path in ((", 2)", "old 1"), (", 1); 1 / 0", "new/main.py")):
+        trees.write(f"{PLAY}print(os.getcwd(), 1)", (", 1)", ending)).verify("--report", "page.html")
+        for text in (trees.output, Path("page.html").read_text("utf-8")):
+            assert f"{tmp_path}/{path}" in text
+            assert tempfile.gettempdir() not in text
 
 
 @only("overlays")

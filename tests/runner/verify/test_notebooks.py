@@ -148,6 +148,17 @@ def test_verify_names_the_difference_and_the_edits_by_cell(trees, tmp_path, old_
     assert "@@ cell 5" in Path("page.html").read_text("utf-8")
 
 
+@pytest.mark.stack
+@pytest.mark.parametrize(("side", "place"), [("old", "cell 3:2"), ("new", "cell 4:2")])
+def test_the_verdicts_own_sentences_name_lines_by_cell(trees, side, place):
+    pytest.importorskip("torch")
+    trees.write("")
+    for tree, padding in (("old", []), ("new", ["x = 1\ny = 2"])):
+        idle = "import torch\ntorch.optim.SGD([torch.ones(1, requires_grad=True)], 1)" if tree == side else "pass"
+        save(f"{tree}/a.ipynb", "import walk", *padding, idle, "walk.play(3)")
+    assert f"the {side} side builds at a.ipynb:{place} never stepped" in trees.verify(script=["a.ipynb"]).verdict
+
+
 def test_in_copies_a_notebooks_absolute_path_leads_to_no_original(trees, tmp_path, monkeypatch):
     monkeypatch.setattr(Overlays, "is_possible", lambda self: False)
     trees.write("")

@@ -156,6 +156,19 @@ def test_a_submodule_and_a_file_of_git_lfs_are_those_of_the_revision(project):
     assert (files["library/a.py"], files["model"]) == ("old", "weights")
 
 
+@needs_git
+def test_what_a_rewrite_did_to_untracked_files_is_not_in_the_revision(project):
+    write({".gitignore": "ignored.py\n", "ignored.py": "0", "a.py": "0", "b.py": "0"})
+    rewrite({"a.py": "1", "ignored.py": "1"})
+    commit()
+    write({"b.py": "edited"})
+    rewrite({"a.py": "2", "b.py": "2", "ignored.py": "2", "helper.py": "2"})
+    write({"b.py": "0"})
+    files, prepared = old_files("HEAD")
+    assert (files["a.py"], files["b.py"], files["ignored.py"], "helper.py" in files) == ("1", "0", "1", False)
+    assert prepared.notes == []
+
+
 def test_without_old_it_is_the_state_before_a_real_rewrite(project, verify):
     write({"main.py": f"from typing import List\n\nsizes: List[int] = []\n{PLAY}"})
     assert main(["--select", "typing", "--to", "python==3.11", "."]) == 0
@@ -250,3 +263,25 @@ def test_a_wrong_old_tree_is_named_with_the_cause(project, verify, monkeypatch):
     assert "pending.zip is damaged" in error("main.py")
     monkeypatch.setenv("PATH", "")
     assert "git, which could read it as a revision, is not installed" in error("--old", "HEAD", "main.py")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--", "python3", "main.py"], "leave out `python3`"),
+        (["main.py", "--old-python=x"], "--old-python=x must come before the script"),
+        (["--old-python", "../env", "main.py"], "this is a folder; give its Python, ../env/bin/python"),
+        (["--old-python", "walk.py", "main.py"], "--old-python walk.py: it is not a program that you may run"),
+        (["--output-format", "sarif", "main.py"], "invalid choice: 'sarif'"),
+    ],
+)
+def test_a_slip_in_the_call_is_named(project, verify, words, message):
+    rewrite({"main.py": PLAY + "pass\n"})
+    write({"../env/bin/python": ""})
+    status, output = verify(*words)
+    assert (status, message in output) == (2, True)
+
+
+def test_after_two_dashes_every_flag_is_the_scripts(project, verify):
+    rewrite({"main.py": PLAY + "import sys\nassert sys.argv[1:] == ['--old', 'x']\n"})
+    assert verify("--", "main.py", "--old", "x")[0] == 0
