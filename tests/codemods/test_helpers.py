@@ -11,6 +11,7 @@ import pytest
 from rl_migrate import compat
 from rl_migrate.cli.diff import patch
 from rl_migrate.codemods import migrate, migrate_source
+from rl_migrate.codemods.engine import partitions
 from rl_migrate.codemods.engine.helpers.sources import helpers_for
 from rl_migrate.codemods.writing.undoing import undo
 
@@ -64,6 +65,15 @@ def test_the_import_follows_the_line_that_makes_the_package_reachable(project):
     script = f"import gym\nimport sys\nsys.path.append('..')\nimport rl.a\n{USER.removeprefix('import gym')}"
     project.migrate({**PINS, "rl/__init__.py": "", "rl/a.py": USER, "scripts/run.py": script})
     assert "sys.path.append('..')\nimport rl.a\nfrom rl.gym_compat import old_step\n" in project.read("scripts/run.py")
+
+
+def test_two_partitions_do_not_make_the_same_module(project, monkeypatch):
+    for limit in ("MOST_UNCUT_BYTES", "PARTITION_BYTES", "SMALL_GROUP_BYTES"):
+        monkeypatch.setattr(partitions, limit, 1)
+    players = dict.fromkeys(("a.py", "b.py"), f"import utils\n{USER}")
+    seeders = dict.fromkeys(("c.py", "d.py"), f"import tools\n{SEEDER}")
+    project.migrate({**PINS, **players, **seeders, "utils.py": "", "tools.py": ""}, jobs=1)
+    assert with_copies(project) == ["a.py", "b.py", "c.py", "d.py"]
 
 
 def test_a_module_of_that_name_is_left_alone(project):

@@ -71,6 +71,8 @@ class _Copying:
         is_inside = any(importer.module.file.is_relative_to(folder) for importer in users)
         if len(users) < 2 or not is_inside or os.path.lexists(file) or project.has_any(self._name):
             return False
+        if not set(folder.glob("*.py")) <= set(project.files):  # Another partition may make its own there.
+            return False
         imports = {wanted for helper in helpers_for(wanted) for wanted in helper.imports.values()}
         lines = sorted(
             (new_statement([wanted], "", "\n") for wanted in imports), key=lambda line: (line[0] == "f", line)
