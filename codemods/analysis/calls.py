@@ -25,13 +25,19 @@ def method_calls(module: Module, *names: str) -> Iterator[tuple[ast.Attribute, a
 
 
 def keyword_of(call: ast.Call, name: str) -> ast.keyword | None:
-    return next((each for each in call.keywords if each.arg == name), None)
+    for keyword in call.keywords:
+        if keyword.arg == name:
+            return keyword
+    return None
 
 
 def argument(call: ast.Call, position: int | None, *names: str) -> ast.expr | None:
     if position is not None and position < len(call.args):
         return call.args[position]
-    return next((each.value for each in call.keywords if each.arg in names), None)
+    for keyword in call.keywords:
+        if keyword.arg in names:
+            return keyword.value
+    return None
 
 
 def known_argument(call: ast.Call, position: int | None, name: str) -> ast.expr | None:
@@ -41,7 +47,7 @@ def known_argument(call: ast.Call, position: int | None, name: str) -> ast.expr 
 
 
 def has_stars(call: ast.Call) -> bool:
-    return any(isinstance(each, ast.Starred) for each in call.args) or any(each.arg is None for each in call.keywords)
+    return ast.Starred in map(type, call.args) or None in [keyword.arg for keyword in call.keywords]
 
 
 def literal(node: ast.AST | None) -> object:

@@ -6,7 +6,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.kinds import (
@@ -24,6 +24,7 @@ from rl_migrate.codemods.analysis.models import containers, library
 from rl_migrate.codemods.analysis.models.gym_library import is_gym, is_registry
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.codemods.analysis.solver import union
 
 if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
@@ -32,6 +33,7 @@ _ROWS: dict[Form, Form] = {"items": "pair", "zip": "zipped", "enumerate": "numbe
 _DICTS = {path.rpartition(".")[2] for path in library.MAKES_A_DICT}
 _ADDING = (*containers.ADDS_AN_ELEMENT, *containers.ADDS_ELEMENTS)
 _MAX_CHANGES = 30
+Shape = Literal["list", "dict", "other"]
 Change = tuple[ast.expr, ast.Call | ast.Subscript]
 
 
@@ -48,8 +50,7 @@ def is_dict(container: Container) -> bool:
 class Containers:
     def __init__(self, values: Values) -> None:
         self._values = values
-        self._is_renamed = cache(_is_renamed)
-        self._changes_in: dict[Module, dict[str | None, list[Change]]] = {}
+        self._changes = cache(self._possible_changes)
 
     def iterated(self, value: Value) -> Iterable[Value]:
         if type(value) is Instance and self._values.objects.classes.special(value, "__iter__"):
@@ -60,6 +61,8 @@ class Containers:
 
     def item(self, value: Value, key: object) -> Iterable[Value]:
         """What stands at a constant index or key; with None, at any."""
+        if type(value) is Container:
+            return self._values.solver.ask((value, key), self._held, value, key)
         if type(value) is Origin:
             return self._values.item_of(value, key)
         if not isinstance(key, str) and (found := self._values.tensordicts.element(value)) is not None:
@@ -69,11 +72,12 @@ class Containers:
         outside = value.of if isinstance(value, Instance) else value
         if isinstance(outside, External):
             return [library.item(outside.path, key) if value is not outside or is_registry(outside.path) else UNKNOWN]
-        if not isinstance(value, Container):
-            return [] if value == NONE else [UNKNOWN]
-        if value.form != "plain":
-            return self._values.solver.ask((value, key), lambda: self._derived(value, key))
-        return self._values.solver.ask((value, key), lambda: [*self._initial(value, key), *self._added(value, key)])
+        return [] if value == NONE else [UNKNOWN]
+
+    def _held(self, container: Container, key: object) -> Iterable[Value]:
+        if container.form != "plain":
+            return self._derived(container, key)
+        return union([*self._initial(container, key), *self._added(container, key)])
 
     def method_result(self, method: ContainerMethod, call: ast.Call, module: Module) -> Iterable[Value]:
         container, first = method.of, call.args[0] if call.args else None
@@ -81,15 +85,15 @@ class Containers:
             return [container._replace(form="values" if method.name == "values" else "items")]
         if method.name in containers.GIVES_AN_ELEMENT:
             key = first.value if isinstance(first, ast.Constant) and is_dict(container) else None
-            defaults = [value for each in call.args[1:] for value in self._values.partial_answer(module, each)]
-            return [*self.item(container, key), *defaults]
+            defaults = [self._values.partial_answer(module, each) for each in call.args[1:]]
+            return union([self.item(container, key), *defaults])
         return [container if method.name == "copy" else UNKNOWN]
 
     def stores_at(self, container: Container, key: str) -> list[ast.Subscript]:
         """The assignments to a key that they spell out."""
         return [
             change
-            for holder, change in self._changes(container)
+            for holder, change in self._changes(container, key)
             if isinstance(change, ast.Subscript)
             and string_of(change.slice) == key
             and container in self._values.objects.partial_answer(container.module, holder)
@@ -136,7 +140,7 @@ class Containers:
     def _derived(self, container: Container, key: object) -> Iterable[Value]:
         form, node = container.form, container.node
         if form == "chain":
-            return [value for each in self._chained(container.module, node) for value in self.iterated(each)]
+            return union(map(self.iterated, set(self._chained(container.module, node))))
         if form in _ROWS:
             return [container._replace(form=_ROWS[form])]
         if form == "map" and isinstance(node, ast.Call):
@@ -149,15 +153,14 @@ class Containers:
         position = key - (form == "numbered")
         if not 0 <= position < len(node.args) or any(isinstance(each, ast.Starred) for each in node.args):
             return [UNKNOWN]
-        sources = self._values.partial_answer(container.module, node.args[position])
-        return [value for source in sources for value in self.iterated(source)]
+        return union(map(self.iterated, self._values.partial_answer(container.module, node.args[position])))
 
     def _mapped(self, function: Value) -> Iterable[Value]:
         """What most functions of a library return depends on their arguments."""
         is_opaque = isinstance(function, External) and not is_gym(function.path)
         return [UNKNOWN] if is_opaque else self._values.result(function)
 
-    def _initial(self, container: Container, key: object) -> Iterator[Value]:
+    def _initial(self, container: Container, key: object) -> Iterator[Iterable[Value]]:
         node, direct, spread = container.node, [], []
         if isinstance(node, (ast.List, ast.Tuple, ast.Set)):
             spread = [each.value for each in node.elts if isinstance(each, ast.Starred)]
@@ -171,7 +174,7 @@ class Containers:
         elif isinstance(node, ast.Call):
             has_factory = container.module.imported_name(node.func) == "defaultdict"
             for factory in node.args[:has_factory]:
-                yield from self._values.made_by(container.module, factory)
+                yield self._values.made_by(container.module, factory)
             spread = [*node.args[has_factory:][:1], *(each.value for each in node.keywords if each.arg is None)]
             direct = [
                 each.value for each in node.keywords if is_dict(container) and each.arg and key in (None, each.arg)
@@ -181,18 +184,18 @@ class Containers:
         elif isinstance(node, ast.BinOp):
             spread = [node.left] if isinstance(node.op, ast.Mult) else [node.left, node.right]
         elif isinstance(node, (ast.arg, ast.FunctionDef)):
-            yield from self._values.functions.elements(container.module, node, key)
+            yield self._values.functions.elements(container.module, node, key)
         elif isinstance(node, ast.Starred):
-            yield from self._rest(container.module, node, key)
+            yield self._rest(container.module, node, key)
         elif isinstance(node, ast.DictComp):
             direct = [node.value]
         elif isinstance(node, (ast.ListComp, ast.SetComp, ast.GeneratorExp)):
             direct = [node.elt]
-        for each in direct:
-            yield from self._values.partial_answer(container.module, each)
-        for each in spread:
-            for source in self._values.partial_answer(container.module, each):
-                yield from self._taken_from(source, key) if is_dict(container) else self.iterated(source)
+        yield from (self._values.partial_answer(container.module, each) for each in direct)
+        sources = union([self._values.partial_answer(container.module, each) for each in spread])
+        yield from (
+            (self._taken_from(each, key) for each in sources) if is_dict(container) else map(self.iterated, sources)
+        )
 
     def _rest(self, module: Module, starred: ast.Starred, key: object) -> Iterator[Value]:
         """What `*rest` takes. A tuple may hold other kinds of thing beside it."""
@@ -221,45 +224,47 @@ class Containers:
                 found += self.item(pair, 1)
         return found
 
-    def _added(self, container: Container, key: object) -> Iterator[Value]:
+    def _added(self, container: Container, key: object) -> Iterator[Iterable[Value]]:
         """What is put into the container later."""
         if isinstance(container.node, (ast.Tuple, ast.GeneratorExp, ast.arg, ast.FunctionDef)):
             return
         values = self._values
         for module, change in self._changed(container, key):
-            if change is None:
-                yield UNKNOWN
-                continue
-            if isinstance(change, ast.Subscript):
-                yield from values.assigned(module, change)
+            if not isinstance(change, ast.Call):
+                yield values.assigned(module, change) if change else [UNKNOWN]
                 continue
             for keyword in (each for each in change.keywords if each.arg and key in (None, each.arg)):
-                yield from values.partial_answer(module, keyword.value)
-            for value in (each for given in change.args[-1:] for each in values.partial_answer(module, given)):
-                yield from self.item(value, None) if last_name(change.func) in containers.ADDS_ELEMENTS else [value]
+                yield values.partial_answer(module, keyword.value)
+            given = values.partial_answer(module, change.args[-1]) if change.args else ()
+            adds_several = last_name(change.func) in containers.ADDS_ELEMENTS
+            yield from [self.item(each, None) for each in given] if adds_several else [given]
 
     def _changed(self, container: Container, key: object) -> Iterator[tuple[Module, ast.Call | ast.Subscript | None]]:
         """The changes in the module that made it. None would stand for one that is out of sight."""
         module, held_by = container.module, self._values.objects.partial_answer
-        for holder, change in self._changes(container):
-            if can_change(container, change, key) and container in held_by(module, holder):
-                yield module, change
+        return (
+            (module, change) for holder, change in self._changes(container, key) if container in held_by(module, holder)
+        )
 
-    def _changes(self, container: Container) -> list[Change]:
+    def _possible_changes(self, container: Container, key: object) -> list[Change]:
         """In a module with many, only those through the name that first holds it, unless it gets another name."""
-        module = container.module
-        if module not in self._changes_in:
-            self._changes_in[module] = defaultdict(list)
-            for holder, change in _all_changes(module):
-                self._changes_in[module][last_name(_outermost(holder))].append((holder, change))
-        changes = self._changes_in[module]
+        module, shape = container.module, shape_of(container)
         statement = module.statement(container.node)
-        targets = getattr(statement, "targets", None) or [getattr(statement, "target", statement)]
-        holders = (last_name(each) for target in targets if isinstance(target, ast.expr) for each in ast.walk(target))
-        names = list(dict.fromkeys(filter(None, holders)))
-        if sum(map(len, changes.values())) <= _MAX_CHANGES or any(self._is_renamed(module, each) for each in names):
-            return [each for group in changes.values() for each in group]
-        return [each for name in names for each in changes.get(name, ())]
+        if (
+            len(module.shared(_all_changes)) <= _MAX_CHANGES
+            or (names := module.shared(_only_holders, statement)) is None
+        ):
+            return module.shared(_changes_to, shape, key)
+        by_name = module.shared(_changes_by_name)
+        return [each for name in names for each in by_name.get(name, ()) if can_change(shape, each[1], key)]
+
+
+def _only_holders(module: Module, statement: ast.AST) -> list[str] | None:
+    """The names that a statement assigns to. None if what they hold may get another."""
+    targets = getattr(statement, "targets", None) or [getattr(statement, "target", statement)]
+    holders = (last_name(each) for target in targets if isinstance(target, ast.expr) for each in ast.walk(target))
+    names = list(dict.fromkeys(filter(None, holders)))
+    return None if any(module.shared(_is_renamed, name) for name in names) else names
 
 
 def _is_renamed(module: Module, name: str) -> bool:
@@ -281,22 +286,35 @@ def change_at(module: Module, holder: ast.expr) -> ast.Call | ast.Subscript | No
     return call if call and (call.args or call.keywords) else None
 
 
-def _all_changes(module: Module) -> Iterator[Change]:
-    for name in _ADDING:
-        for method in module.attributes.get(name, ()):
-            if isinstance(call := module.parent(method), ast.Call) and call.args:
-                yield method.value, call
-    yield from ((each.value, each) for each in module.all(ast.Subscript) if isinstance(each.ctx, ast.Store))
+def _all_changes(module: Module) -> list[Change]:
+    calls = ((method.value, module.parent(method)) for name in _ADDING for method in module.attributes.get(name, ()))
+    stores = ((each.value, each) for each in module.all(ast.Subscript) if type(each.ctx) is ast.Store)
+    return [*((holder, call) for holder, call in calls if isinstance(call, ast.Call) and call.args), *stores]
 
 
-def can_change(container: Container, change: ast.Call | ast.Subscript, key: object) -> bool:
+def _changes_to(module: Module, shape: Shape, key: object) -> list[Change]:
+    return [each for each in module.shared(_all_changes) if can_change(shape, each[1], key)]
+
+
+def _changes_by_name(module: Module) -> dict[str | None, list[Change]]:
+    by_name = defaultdict(list)
+    for holder, change in module.shared(_all_changes):
+        by_name[last_name(_outermost(holder))].append((holder, change))
+    return by_name
+
+
+def shape_of(container: Container) -> Shape:
+    if isinstance(container.node, (ast.List, ast.ListComp, ast.BinOp)):
+        return "list"
+    return "dict" if is_dict(container) else "other"
+
+
+def can_change(shape: Shape, change: ast.Call | ast.Subscript, key: object) -> bool:
     """Most changes in a module are of another type of container, and following each holder is costly."""
-    is_list = isinstance(container.node, (ast.List, ast.ListComp, ast.BinOp))
     if isinstance(change, ast.Subscript):
         is_by_name = string_of(change.slice) is not None or isinstance(change.slice, (ast.Tuple, ast.JoinedStr))
-        return _may_be(change.slice, key) and not (is_list and is_by_name)
-    is_for_lists = last_name(change.func) in containers.OF_SEQUENCES
-    return is_for_lists if is_list else not (is_for_lists and is_dict(container))
+        return _may_be(change.slice, key) and not (shape == "list" and is_by_name)
+    return shape != ("dict" if last_name(change.func) in containers.OF_SEQUENCES else "list")
 
 
 def _outermost(node: ast.expr) -> ast.expr:

@@ -31,7 +31,9 @@ class Exports:
 
     def would_leak(self, module: Module, name: str) -> bool:
         """A new global would reach, through star imports, a module that has its own use for the name."""
-        others = (other for other in self._names.project.modules_with(name) if "*" in other.index.top.bindings)
+        project = self._names.project
+        loaded = (project.load(file) for file in project.files_with(name) if project.may_import_star(file))
+        others = (other for other in loaded if isinstance(other, Module))
         return any(_place(module) in self._with_star_sources(self._star_sources(other)) for other in others)
 
     def _find_exporters(self, name: str) -> set[Path]:

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from rl_migrate.codemods.analysis.calls import call_of, has_stars, known_argument
 from rl_migrate.codemods.analysis.classes import decorators
@@ -16,6 +16,7 @@ from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Insta
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.analysis.scopes import FUNCTIONS, VARIABLES, FunctionNode
+from rl_migrate.codemods.analysis.solver import union
 
 if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
@@ -31,14 +32,19 @@ def positional_parameters(node: FunctionNode) -> list[ast.arg]:
 
 
 def given_for(call: ast.Call, function: FunctionNode, parameter: ast.arg, bound: bool) -> ast.expr | None:
+    return known_argument(call, _position(function, parameter, bound), parameter.arg)
+
+
+def _position(function: FunctionNode, parameter: ast.arg, bound: bool) -> int | None:
     positional = positional_parameters(function)[bound:]
-    return known_argument(call, positional.index(parameter) if parameter in positional else None, parameter.arg)
+    return positional.index(parameter) if parameter in positional else None
 
 
 def default_of(function: FunctionNode, parameter: ast.arg) -> ast.expr | None:
     arguments = function.args
-    pairs = zip(reversed(positional_parameters(function)), reversed(arguments.defaults), strict=False)
-    return dict([*pairs, *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)]).get(parameter)
+    if parameter in arguments.kwonlyargs:
+        return arguments.kw_defaults[arguments.kwonlyargs.index(parameter)]
+    return dict(zip(positional_parameters(function)[::-1], arguments.defaults[::-1], strict=False)).get(parameter)
 
 
 class Functions:
@@ -98,8 +104,12 @@ class Functions:
             return [UNKNOWN]
         return [value for where, each in given for value in self._values.partial_answer(where, each)]
 
-    def uses(self, function: Function) -> list[Use]:
+    def uses(self, function: Function) -> frozenset[Use]:
         """The calls of a function. A use without a call hands it to code that is out of sight."""
+        found = self._values.solver.ask(("own uses", function.node), self._own_uses, function, capped=False)
+        return cast("frozenset[Use]", found)
+
+    def _own_uses(self, function: Function) -> list[Use]:
         module, node, ask = function.module, function.node, self._values.solver.ask
         if isinstance(node, ast.Lambda):
             later = self._values.indirect.uses(node, [module]) if is_kept(module, node) else []
@@ -118,7 +128,7 @@ class Functions:
             found = ask(("uses", node.name), self._uses_by_name, node.name, capped=False)
         own = [each for each in found if type(each) is Use and each.function is node]
         if holders := self._holders(function, own):
-            own += [each for each in self._values.indirect.uses(node, holders) if each not in own]
+            own += self._values.indirect.uses(node, holders)
         is_complete = scope.kind == "function" or node.name == "__init__" or not self._is_common(node.name)
         is_complete = is_complete and node.name not in _RUN_BY_A_CALL
         return own if is_complete else [*own, Use(node, module, None, False)]
@@ -256,7 +266,7 @@ class Functions:
         results = [value for node in self._exits(function, kinds) if (value := getattr(node, "value", None))]
         if not results:
             return [UNKNOWN]
-        return set[Value]().union(*[self._values.partial_answer(function.module, each) for each in results])
+        return union([self._values.partial_answer(function.module, each) for each in results])
 
     @staticmethod
     def _exits(function: Function, kinds: tuple[type[ast.AST], ...]) -> list[ast.AST]:
@@ -266,8 +276,9 @@ class Functions:
         uses = self._values.objects.functions.uses(function)
         takes_default = not uses and self._values.solver.nothing_more_comes()
         found: set[Value] = {UNKNOWN} if takes_default else set()
+        positions = [_position(function.node, parameter, bound) for bound in (False, True)]
         for use in uses:
-            given = given_for(use.call, function.node, parameter, use.bound) if use.call else None
+            given = known_argument(use.call, positions[use.bound], parameter.arg) if use.call else None
             if given is not None:
                 found |= self._values.partial_answer(use.module, given)
                 continue
@@ -293,9 +304,8 @@ class Functions:
 
     def _unspelled(self, use: Use, function: Function, parameter: ast.arg) -> Iterable[Value]:
         values, positional = self._values, positional_parameters(function.node)[use.bound :]
-        position = positional.index(parameter) if parameter in positional else None
         if use.call:
-            return self._given(function.module, use, position, parameter.arg)
+            return self._given(function.module, use, _position(function.node, parameter, use.bound), parameter.arg)
         source = dict(zip(positional, use.over, strict=False)).get(parameter)
         sources = values.partial_answer(use.module, source) if source else ()
         return [value for each in sources for value in values.containers.iterated(each)]

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from rl_migrate.codemods.analysis.comments import comments_on
 from rl_migrate.codemods.analysis.copies import take_out_copies
@@ -56,9 +56,10 @@ class Module:
 
     def shared(self, compute: Callable[..., Result], *arguments: Hashable) -> Result:
         """`compute(self, *arguments)`, once for the module."""
-        if (compute, arguments) not in self._shared:
-            self._shared[compute, arguments] = compute(self, *arguments)
-        return cast("Result", self._shared[compute, arguments])
+        if (key := (compute, arguments)) not in self._shared:
+            self._shared[key] = compute(self, *arguments)
+        result: Result = self._shared[key]
+        return result
 
     def all(self, kind: type[Node]) -> list[Node]:
         return self.index.nodes.get(kind, [])

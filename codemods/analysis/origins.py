@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import count
 
-from rl_migrate.codemods.analysis.containers import Containers, can_change, change_at
+from rl_migrate.codemods.analysis.containers import Containers, can_change, change_at, shape_of
 from rl_migrate.codemods.analysis.forward.holders import Holder, Next, Uses
 from rl_migrate.codemods.analysis.forward.walk import Forward
 from rl_migrate.codemods.analysis.kinds import (
@@ -63,7 +63,7 @@ class _Containers(Containers):
             return
         uses = self._uses(Holder(container.module, container.node))
         for module, reader in uses.readers:
-            if (change := change_at(module, reader)) and can_change(container, change, key):
+            if (change := change_at(module, reader)) and can_change(shape_of(container), change, key):
                 yield module, change
         if uses.escapes:
             yield container.module, None
@@ -78,12 +78,11 @@ class Origins(Values):
     def __init__(self, objects: Values, forward: Forward, enters_calls: bool = True) -> None:
         super().__init__(objects.names, objects)
         self._enters_calls = enters_calls
+        self._as_origins = cache(_as_origins)
         self.containers = _Containers(self, forward)
 
     def all(self, module: Module, node: ast.expr) -> frozenset[Origin | Unknown]:
-        """A `None` only holds the place of a value, and is left out beside others."""
-        found = frozenset(map(_origin, self.of(module, node)))
-        return frozenset(each for each in found if not _is_none(each)) or found
+        return self._as_origins(self.of(module, node))
 
     def elements(self, origin: Origin) -> frozenset[Origin | Unknown] | None:
         module, node = origin.module, origin.node
@@ -94,9 +93,9 @@ class Origins(Values):
     def constant(self, module: Module, node: ast.Constant) -> Value:
         return Origin(module, node)
 
-    def narrowed(self, found: Iterable[Value], module: Module, annotation: ast.expr | None) -> set[Value]:
+    def narrowed(self, found: Iterable[Value], module: Module, annotation: ast.expr | None) -> frozenset[Value]:
         """An annotation does not say what made a value."""
-        return set(found)
+        return frozenset(found)
 
     def assigned(self, module: Module, target: ast.AST) -> Iterable[Value]:
         found, statement = super().assigned(module, target), module.parent(target)
@@ -180,6 +179,12 @@ class Origins(Values):
 
 def _is_none(value: Value) -> bool:
     return type(value) is Origin and type(value.node) is ast.Constant and value.node.value is None
+
+
+def _as_origins(values: frozenset[Value]) -> frozenset[Origin | Unknown]:
+    """A `None` only holds the place of a value, and is left out beside others."""
+    found = frozenset(map(_origin, values))
+    return frozenset(each for each in found if not _is_none(each)) or found
 
 
 def _origin(value: Value) -> Origin | Unknown:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
@@ -27,6 +28,7 @@ _INSTALLED = sys.stdlib_module_names | {
     "torchrl",
     "typing_extensions",
 }
+_STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
 
 
 class Project:
@@ -92,11 +94,15 @@ class Project:
         document = self._document(file)
         return document.words if isinstance(document, Document) else frozenset()
 
+    def may_import_star(self, file: Path) -> bool:
+        document = self._document(file)
+        return isinstance(document, Document) and _STAR_IMPORT.search(document.code) is not None
+
     def files_with(self, word: str) -> Sequence[Path]:
         return self._files_by_word.get(word, ())
 
     def has_any(self, *words: str) -> bool:
-        return any(word in self._files_by_word for word in words)
+        return not self._files_by_word.keys().isdisjoint(words)
 
     def modules_with(self, word: str) -> Iterator[Module]:
         """The modules whose text holds a word. No other can refer to something of that name."""
@@ -137,6 +143,8 @@ class Project:
 
     def find(self, importer: Path, top_name: str, submodule: str = "") -> Path | None:
         """The place of the project's own top-level module of that name, as the importing file sees it."""
+        if top_name in _INSTALLED and top_name not in self._place_names:
+            return None
         key = importer.parent, top_name, submodule
         if key not in self._found:
             self._found[key] = self._find(*key)
@@ -179,6 +187,10 @@ class Project:
             places.update({file.with_suffix(""): file for file in files})
             places.update({file.parent: file for file in files if file.stem == "__init__"})
         return places
+
+    @cached_property
+    def _place_names(self) -> set[str]:
+        return {place.name for place in self._file_by_place}
 
     @cached_property
     def _folders(self) -> set[Path]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import count
 from typing import Generic, TypeVar
@@ -14,20 +13,25 @@ _MAX_STACK = 30
 _MAX_ITEMS = 200
 
 
-@dataclass(eq=False, slots=True)
+def union(parts: Iterable[Iterable[Item]]) -> frozenset[Item]:
+    """Much faster than a comprehension over the parts, since a set does not hash the items of another again."""
+    return frozenset().union(*parts)
+
+
 class _Question(Generic[Item]):
-    compute: Callable[..., Iterable[Item]] | None
-    """None once the answer is final."""
-    arguments: tuple[object, ...]
-    is_capped: bool
-    readers: dict[_Question[Item], None]
+    """One whose answer is not final yet."""
+
     answer: frozenset[Item] = frozenset()
-    is_queued: bool = False
-    has_waited: bool = False
-    may_grow: bool = False
+    is_queued = False
+    has_waited = False
+    may_grow = False
     """It has read an answer that was not final, or waits."""
-    rank: int = 0
+    rank = 0
     """Above that of the questions that it read at first, so that those settle before it is asked again."""
+
+    def __init__(self, compute: Callable[..., Iterable[Item]], arguments: tuple[object, ...], is_capped: bool) -> None:
+        self.compute, self.arguments, self.is_capped = compute, arguments, is_capped
+        self.readers: dict[_Question[Item], None] = {}
 
 
 class Solver(Generic[Item]):
@@ -38,8 +42,8 @@ class Solver(Generic[Item]):
 
     def __init__(self, unknown: Item) -> None:
         self._unknown = frozenset({unknown})
-        self._questions: dict[Hashable, _Question[Item]] = {}
-        self._unsettled: list[_Question[Item]] = []
+        self.final: dict[Hashable, frozenset[Item]] = {}
+        self._open: dict[Hashable, _Question[Item]] = {}
         self._stack: list[_Question[Item]] = []
         self._queue: list[tuple[int, _Question[Item]]] = []
         self._ranks = count(1)
@@ -48,25 +52,24 @@ class Solver(Generic[Item]):
     def ask(
         self, key: Hashable, compute: Callable[..., Iterable[Item]], *arguments: object, capped: bool = True
     ) -> frozenset[Item]:
-        question = self._questions.get(key)
-        if question is None:
-            question = self._questions[key] = _Question(compute, arguments, capped, {})
-            self._unsettled.append(question)
+        if (answer := self.final.get(key)) is not None:
+            return answer
+        if (question := self._open.get(key)) is None:
+            question = self._open[key] = _Question(compute, arguments, capped)
             if not self._stack:
                 self._settle(question)
-            elif len(self._stack) < _MAX_STACK:
-                self._evaluate(question)
-                if not question.may_grow:  # Then all that it asked is final too, so it is the last of the unsettled.
-                    self._unsettled.pop().compute = None
-            else:
+                return question.answer
+            if len(self._stack) >= _MAX_STACK:
                 self._enqueue(question)
-        if question.compute is not None:
-            reader = self._stack[-1]
-            question.readers[reader], reader.may_grow = None, True
+            else:
+                self._evaluate(question)
+                if not question.may_grow:  # Then all that it asked is final too.
+                    del self._open[key]
+                    self.final[key] = question.answer
+                    return question.answer
+        reader = self._stack[-1]
+        question.readers[reader], reader.may_grow = None, True
         return question.answer
-
-    def is_final(self, key: Hashable) -> bool:
-        return key in self._questions and self._questions[key].compute is None
 
     def nothing_more_comes(self) -> bool:
         """For conclusions from an absence. If it is too early to say, the question is asked again later."""
@@ -88,17 +91,16 @@ class Solver(Generic[Item]):
                 question.is_queued = False
                 self._evaluate(question)
         except BaseException:
-            self._questions = {key: each for key, each in self._questions.items() if each.compute is None}
-            raise
-        finally:
-            for each in self._unsettled:
-                each.compute = None
-                each.readers.clear()
-            for pending in (self._unsettled, self._stack, self._queue, self._waiting):
+            for pending in (self._open, self._stack, self._queue, self._waiting):
                 pending.clear()
+            raise
+        while self._open:
+            key, question = self._open.popitem()
+            self.final[key] = question.answer
+            question.readers.clear()
 
     def _evaluate(self, question: _Question[Item]) -> None:
-        if question.compute is None or (question.is_capped and len(question.answer) > _MAX_ITEMS):
+        if question.is_capped and len(question.answer) > _MAX_ITEMS:
             return
         self._stack.append(question)
         found = question.compute(*question.arguments)
@@ -108,10 +110,10 @@ class Solver(Generic[Item]):
         if len(answer) > len(question.answer):
             question.answer = answer | self._unknown if question.is_capped and len(answer) > _MAX_ITEMS else answer
             for reader in question.readers:
-                self._enqueue(reader)
+                if not reader.is_queued:
+                    self._enqueue(reader)
 
     def _enqueue(self, question: _Question[Item]) -> None:
-        if not question.is_queued:
-            question.is_queued = True
-            question.rank = question.rank or next(self._ranks)
-            heappush(self._queue, (question.rank, question))
+        question.is_queued = True
+        question.rank = question.rank or next(self._ranks)
+        heappush(self._queue, (question.rank, question))

@@ -34,12 +34,11 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External, Names, OwnModule, Unknown
 from rl_migrate.codemods.analysis.records import RECORDS, Records, is_row_type
 from rl_migrate.codemods.analysis.scopes import COMPREHENSIONS, VARIABLES, Binding
-from rl_migrate.codemods.analysis.solver import Solver
+from rl_migrate.codemods.analysis.solver import Solver, union
 from rl_migrate.codemods.analysis.spreads import Spreads
 
 _MAX_PATH_PARTS = 9
 _LISTS = (ast.List, ast.ListComp, ast.Tuple)
-_NOTHING: frozenset[Value] = frozenset()
 _ONLY_UNKNOWN: frozenset[Value] = frozenset({UNKNOWN})
 
 
@@ -52,8 +51,10 @@ class Values:
         """Says what a callee, an owner or a holder is. The routes ask it, and carry what `self` answers."""
         self.project = names.project
         self.solver: Solver[Value] = Solver(UNKNOWN)
+        self._final = self.solver.final
         self._library_attribute = cache(library.attribute)
         self._sole: dict[ast.Name, Binding | None] = {}
+        self._member_paths = cache(_member_path)
         self.classes = Classes(self)
         self.functions = Functions(self)
         self.containers = Containers(self)
@@ -63,19 +64,24 @@ class Values:
         self.tensordicts = TensorDicts(self)
 
     def of(self, module: Module, node: ast.expr) -> frozenset[Value]:
-        return self.partial_answer(module, node) or _ONLY_UNKNOWN
+        return self._final.get(node) or self.partial_answer(module, node) or _ONLY_UNKNOWN
 
     def is_unknown(self, module: Module, node: ast.expr) -> bool:
         return self.of(module, node) - {NONE} <= {UNKNOWN}
 
     def partial_answer(self, module: Module, node: ast.expr) -> frozenset[Value]:
         """As `of`, but empty while a circular question has found nothing yet."""
+        if (found := self._final.get(node)) is not None:
+            return found
         if type(node) is ast.Name:
-            binding = self._sole[node] if node in self._sole else self._sole_binding(module, node)
-            if binding:
-                return self.solver.ask(binding, self._binding, module, binding)
+            if binding := self._sole[node] if node in self._sole else self._sole_binding(module, node):
+                if (found := self._final.get(binding)) is None:
+                    return self.solver.ask(binding, self._binding, module, binding)
+                self._final[node] = found
+                return found
         elif type(node) is ast.Constant:
-            return frozenset((self.constant(module, node),))
+            found = self._final[node] = frozenset((self.constant(module, node),))
+            return found
         return self.solver.ask(node, self._expression, module, node)
 
     def constant(self, module: Module, node: ast.Constant) -> Value:
@@ -85,7 +91,7 @@ class Values:
         return _ONLY_UNKNOWN
 
     def is_final(self, module: Module, node: ast.expr) -> bool:
-        return self.solver.is_final((type(node) is ast.Name and self._sole_binding(module, node)) or node)
+        return ((type(node) is ast.Name and self._sole_binding(module, node)) or node) in self._final
 
     def _sole_binding(self, module: Module, node: ast.Name) -> Binding | None:
         """Half of all expressions are a name that holds what one binding does, and need no question of their own."""
@@ -125,7 +131,7 @@ class Values:
         if type(value) is Instance or type(value) is Class or type(value) is Super:
             return self.classes.attribute(value, name)
         if type(value) is External:
-            return [External(f"{value.path}.{name}") if value.path.count(".") < _MAX_PATH_PARTS else UNKNOWN]
+            return self._member_paths(value.path, name)
         if type(value) is OwnModule:
             return self._from_origins(self.names.member(value, name))
         if type(value) is Container:
@@ -190,11 +196,11 @@ class Values:
             found = self.partial_answer(module, parent.value) if parent.value else _ONLY_UNKNOWN
             return self.narrowed(found, module, parent.annotation)
         if isinstance(parent, (ast.For, ast.AsyncFor, ast.comprehension)):
-            return [each for one in self.partial_answer(module, parent.iter) for each in self.containers.iterated(one)]
+            return union(map(self.containers.iterated, self.partial_answer(module, parent.iter)))
         if isinstance(parent, (ast.Tuple, ast.List)):
             position = [each is target for each in parent.elts].index(True)
             position -= len(parent.elts) * any(isinstance(each, ast.Starred) for each in parent.elts[:position])
-            return [each for one in self.assigned(module, parent) for each in self.containers.item(one, position)]
+            return union([self.containers.item(whole, position) for whole in self.assigned(module, parent)])
         if isinstance(parent, ast.Starred):
             return [Container(module, parent)]
         if isinstance(parent, ast.AugAssign) and isinstance(parent.value, _LISTS) and isinstance(target, ast.expr):
@@ -212,27 +218,24 @@ class Values:
             return self.containers.iterated(manager._replace(form="plain"))
         return [each for way in self.attribute(manager, "__enter__") for each in self.result(way)]
 
-    def narrowed(self, found: Iterable[Value], module: Module, annotation: ast.expr | None) -> set[Value]:
+    def narrowed(self, found: Iterable[Value], module: Module, annotation: ast.expr | None) -> frozenset[Value]:
         """The values, with what an annotation promises in place of `UNKNOWN`."""
-        values = set(found)
+        values = frozenset(found)
         promised = set(self.declared(module, annotation)) if annotation and UNKNOWN in values else None
-        return values - {UNKNOWN} | promised if promised else values
+        return values - _ONLY_UNKNOWN | promised if promised else values
 
     def _expression(self, module: Module, node: ast.expr) -> Iterable[Value]:
         if type(node) is ast.Attribute:
-            owners = self.partial_answer(module, node.value)
-            return [value for owner in owners for value in self.attribute(owner, node.attr)]
+            return union([self.attribute(owner, node.attr) for owner in self.partial_answer(module, node.value)])
         if type(node) is ast.Name:
             return self._name(module, node)
         if type(node) is ast.Call:
-            callees = self.partial_answer(module, node.func)
-            return [value for callee in callees for value in self._call(module, node, callee)]
+            return union([self._call(module, node, callee) for callee in self.partial_answer(module, node.func)])
         if isinstance(node, ast.Subscript):
-            owners = self.partial_answer(module, node.value)
-            return [value for owner in owners for value in self._subscript(module, node, owner)]
+            return union([self._subscript(module, node, owner) for owner in self.partial_answer(module, node.value)])
         if isinstance(node, (ast.IfExp, ast.BoolOp)):
             choices = node.values if isinstance(node, ast.BoolOp) else [node.body, node.orelse]
-            return [value for choice in choices for value in self.partial_answer(module, choice)]
+            return union([self.partial_answer(module, choice) for choice in choices])
         if isinstance(node, (ast.NamedExpr, ast.Await)):
             return self.partial_answer(module, node.value)
         if isinstance(node, (ast.List, ast.Tuple, ast.Set, ast.Dict, *COMPREHENSIONS)):
@@ -258,9 +261,8 @@ class Values:
         if isinstance(module.index.scope_at[node].node, ast.Lambda):
             variables = _before_rebinding(module, node, variables)
         if self.objects is not self or not module.may_be_narrowed(node):
-            return _NOTHING.union(*[self.of_binding(module, each) for each in variables])
-        found = (after_steps(self, module, node, each, guarded(self, module, node, each)) for each in variables)
-        return [value for each in found for value in each]
+            return union([self.of_binding(module, each) for each in variables])
+        return union([after_steps(self, module, node, each, guarded(self, module, node, each)) for each in variables])
 
     def _call(self, module: Module, node: ast.Call, callee: Value) -> Iterable[Value]:
         if type(callee) is External:
@@ -298,9 +300,7 @@ class Values:
             return [Container(module, node, "map")]
         is_best = path in ("builtins.min", "builtins.max") and len(node.args) == 1 and keyword_of(node, "key")
         if is_best or (path in ("builtins.next", "random.choice") and node.args):
-            return [
-                value for each in self.partial_answer(module, node.args[0]) for value in self.containers.iterated(each)
-            ]
+            return union(map(self.containers.iterated, self.partial_answer(module, node.args[0])))
         if (found := self.tensordicts.call(module, node, callee)) is not None:
             return found
         if gym_library.is_gym(path):
@@ -336,6 +336,10 @@ class Values:
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
             return [Function(module, node)]
         return [Class(module, node) if isinstance(node, ast.ClassDef) else UNKNOWN]
+
+
+def _member_path(owner: str, name: str) -> frozenset[Value]:
+    return frozenset({External(f"{owner}.{name}")}) if owner.count(".") < _MAX_PATH_PARTS else _ONLY_UNKNOWN
 
 
 def _is_looped_over(module: Module, node: ast.BinOp) -> bool:

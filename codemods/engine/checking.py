@@ -19,15 +19,15 @@ from rl_migrate.codemods.rules.gates import is_open
 
 
 def proposals_of(rule: Rule, context: Context) -> Iterator[Proposal]:
-    module, branches = context.module, context.names.shared(Branches, context.versions)
-    narrowed = {}
-    for proposal in _proposed(rule, context):
+    """The rule's gate must be open."""
+    module, narrowed = context.module, {}
+    for proposal in _decided(rule, context):
         if not isinstance(proposal.at, ast.AST) or proposal.at not in module.index.parents:
             yield proposal  # It is about a comment.
         elif proposal.is_unchecked or _moves_with_gym(context, proposal.at):
             yield proposal  # To work out the branches around the many unchecked sites would be costly.
         elif not _is_for_another_release(rule, context, proposal):
-            versions = branches.versions_at(module, proposal.at)
+            versions = context.names.shared(Branches, context.versions).versions_at(module, proposal.at)
             if versions is context.versions:
                 yield proposal
                 continue
@@ -37,7 +37,11 @@ def proposals_of(rule: Rule, context: Context) -> Iterator[Proposal]:
 
 
 def _proposed(rule: Rule, context: Context) -> Iterator[Proposal]:
-    for each in rule.check(context) if rule.check and is_open(rule.gate, context.versions) else ():
+    return _decided(rule, context) if is_open(rule.gate, context.versions) else iter(())
+
+
+def _decided(rule: Rule, context: Context) -> Iterator[Proposal]:
+    for each in rule.check(context) if rule.check else ():
         if proposal := verdict(each) if isinstance(each, Suspect) else each:
             yield proposal
 

@@ -62,9 +62,8 @@ class Examiner:
         nothing = Module(self._names.project.root / "<nothing>", Document(b""))
         versions, *_ = self._terms.versions.values()
         context = Context(nothing, self._names, self._exports, self._values, versions, Ignores(nothing.document, ()))
-        for rule in self._names.shared(_rules_for, self._terms.turned_off):
-            if rule.check:
-                _guarded(rule.name, "", partial(proposals_of, rule, context), Outcome())
+        for rule in self._names.shared(_open_rules, self._terms.turned_off, versions):
+            _guarded(rule.name, "", partial(proposals_of, rule, context), Outcome())
 
     def examine(self, file: Path, label: str, held: Held | None = None) -> Outcome:
         outcome, data = Outcome(), b""
@@ -103,7 +102,7 @@ class Examiner:
                     own = (each for each in todos if each.rule == rule.name and is_at(each, module, proposal))
                     yield Found(rule.name, module.span(proposal.at)[0], proposal, next(own, None))
 
-        rules = self._names.shared(_rules_for, self._terms.turned_off)
+        rules = self._names.shared(_open_rules, self._terms.turned_off, versions)
         found = [each for rule in rules for each in found_by(rule, partial(proposals_of, rule, context))]
         again = [
             each for todo, rule in _known(todos) for each in found_by(rule, partial(reopened, todo, rule, context))
@@ -168,6 +167,10 @@ def _rules_for(names: Names, turned_off: frozenset[str]) -> list[Rule]:
     left_out = turned_off | {name for group in unused for name in rule_names() if covers(group, name)}
     chosen = (rule_named(name) for name in rule_names() if name not in left_out)
     return [rule for rule in chosen if not rule.needs_any or names.project.has_any(*rule.needs_any)]
+
+
+def _open_rules(names: Names, turned_off: frozenset[str], versions: Versions) -> list[Rule]:
+    return [rule for rule in names.shared(_rules_for, turned_off) if rule.check and is_open(rule.gate, versions)]
 
 
 def _known(todos: Sequence[Todo]) -> list[tuple[Todo, Rule]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 
 from packaging.version import Version
 
@@ -18,7 +19,7 @@ class Target:
 
     def holds(self, versions: Versions) -> bool:
         target = versions.python if self.package == "python" else versions.targets[self.package]
-        return target >= Version(str(self.release))
+        return target >= _version(self.release)
 
     def __str__(self) -> str:
         return f"a target of {self.package} {self.release} or later"
@@ -32,10 +33,15 @@ class Crosses:
     release: Version | str
 
     def holds(self, versions: Versions) -> bool:
-        return versions.crosses(self.package, Version(str(self.release))) != "no"
+        return versions.crosses(self.package, _version(self.release)) != "no"
 
     def __str__(self) -> str:
         return f"a move from before {self.package} {self.release} to that release or later"
+
+
+@cache
+def _version(release: Version | str) -> Version:
+    return Version(str(release))
 
 
 Gate = tuple[Target | Crosses, ...]

@@ -23,6 +23,7 @@ from rl_migrate.codemods.engine.todos.comments import TODO, Todo, read_todos
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.report import PINS_RULE
 from rl_migrate.codemods.rules.base import Context, Proposal, Rule
+from rl_migrate.codemods.rules.gates import is_open
 
 BEHIND = (
     "This file is migrated, but the dependency files still allow a release on which it no longer works. Keep the todo "
@@ -47,6 +48,8 @@ def packages_of(todo: Todo) -> list[str]:
 def reopened(todo: Todo, rule: Rule, context: Context) -> Iterator[Proposal]:
     names, was_gym = context.names, "gym" in packages_of(todo)
     versions = versions_for(todo, names, context.versions)
+    if not is_open(rule.gate, versions):
+        return
     if was_gym:
         names = names.shared(_GymNames)
     old = Context(context.module, names, Exports(names), names.shared(Values), versions, context.ignores)

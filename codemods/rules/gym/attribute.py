@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -63,23 +64,29 @@ def check(context: Context) -> Iterator[Suspect]:
     if project_relied_on_wrappers(envs) == "no":
         return
     for name, nodes in module.attributes.items():
-        for node in _may_be_affected(envs, module, name, nodes):
-            if objects := _envs_at(envs, module, node.value, name):
-                yield from _attribute(context, node, objects)
-            elif isinstance(node.ctx, ast.Load) and _is_unknown(envs, module, node.value, name):
-                yield from _on_unknown(context, node, node.value, name)
+        if not name.startswith("__") and name not in _OF_EVERY_WRAPPER:
+            yield from _of_name(context, name, _may_be_affected(envs, module, name, nodes))
     for call in look_ups(context) if envs.target_has("no_forwarding") else ():
         receiver, name = call.args[0], string_of(call.args[1]) or ""
-        if objects := _envs_at(envs, module, receiver, name):
+        objects = envs.objects(module, receiver)
+        if objects.envs and _were_passed_on(context, receiver, name, objects):
             yield from _by_name(context, call, name, objects)
-        elif _is_unknown(envs, module, receiver, name):
+        elif objects.is_lost and _may_be_of_envs(envs, name):
             yield from _on_unknown(context, call, receiver, name)
+
+
+def _of_name(context: Context, name: str, nodes: list[ast.Attribute]) -> Iterator[Suspect]:
+    envs, module = survey(context), context.module
+    for node in nodes:
+        objects = envs.objects(module, node.value)
+        if objects.envs and _were_passed_on(context, node.value, name, objects):
+            yield from _attribute(context, node, objects)
+        elif objects.is_lost and type(node.ctx) is ast.Load and _may_be_of_envs(envs, name):
+            yield from _on_unknown(context, node, node.value, name)
 
 
 def _may_be_affected(envs: Survey, module: Module, name: str, nodes: list[ast.Attribute]) -> list[ast.Attribute]:
     """The uses of an attribute that its name and their syntax do not clear."""
-    if name.startswith("__") or name in _OF_EVERY_WRAPPER:
-        return []
     # The library's private names were never passed on, and only gym's `make` gave a bare env to assign to.
     if name.startswith("_") and name not in _members(envs, of_envs=True):
         nodes = [node for node in nodes if type(node.ctx) is not ast.Load]
@@ -103,14 +110,22 @@ def _members(envs: Survey, *, of_envs: bool) -> set[str]:
 
 
 def _is_used_as_env(module: Module, receiver: ast.expr) -> bool:
-    uses = (each for name in ("step", "action_space", "observation_space") for each in module.attributes.get(name, ()))
-    namesakes = {each.attr for each in uses if last_name(each.value) == last_name(receiver)}
-    return any(uses_on_same(module, receiver, name) for name in namesakes)
+    names = module.shared(_env_members_by_receiver).get(last_name(receiver), ())
+    return any(uses_on_same(module, receiver, name) for name in names)
 
 
-def _is_unknown(envs: Survey, module: Module, receiver: ast.expr, name: str) -> bool:
-    """The receiver may be an env that is out of sight, and the name one that its wrappers passed on."""
-    if not envs.objects(module, receiver).is_lost or name.startswith("_") or name in _OF_EVERY_WRAPPER:
+def _env_members_by_receiver(module: Module) -> dict[str | None, set[str]]:
+    found = defaultdict(set)
+    for name in ("step", "action_space", "observation_space"):
+        for use in module.attributes.get(name, ()):
+            found[last_name(use.value)].add(name)
+    return found
+
+
+@once
+def _may_be_of_envs(envs: Survey, name: str) -> bool:
+    """On an unknown object, the name may be one that the wrappers of an env passed on."""
+    if name.startswith("_") or name in _OF_EVERY_WRAPPER:
         return False
     return envs.target_has("no_forwarding") and (name not in _OF_DATA or name in _members(envs, of_envs=True))
 
@@ -135,15 +150,15 @@ def _on_unknown(context: Context, at: ast.Attribute | ast.Call, receiver: ast.ex
         yield Suspect(at, "maybe", f"{_MESSAGE}; {FROM_HELPERS}", tolerant=_through_helper(context, at, name))
 
 
-def _envs_at(envs: Survey, module: Module, node: ast.expr, name: str) -> Objects | None:
-    objects = envs.objects(module, node)
-    if not objects.envs or not isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript):
-        return None
-    if any(isinstance(each, Super) for each in envs.values.of(module, node)):
-        return None
+def _were_passed_on(context: Context, receiver: ast.expr, name: str, objects: Objects) -> bool:
+    envs = survey(context)
+    if not isinstance(receiver, ast.Name | ast.Attribute | ast.Call | ast.Subscript):
+        return False
+    if any(isinstance(each, Super) for each in envs.values.of(context.module, receiver)):
+        return False
     if envs.is_vector(objects) and name in ("env", "is_vector_env", *rows.table("vector_attributes")["of_the_base"]):
-        return None  # gym-vector's
-    return objects if relied_on_wrappers(envs, objects) != "no" else None
+        return False  # gym-vector's
+    return relied_on_wrappers(envs, objects) != "no"
 
 
 def _attribute(context: Context, node: ast.Attribute, objects: Objects) -> Iterable[Suspect]:
