@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from rl_migrate.codemods.analysis.calls import call_of, has_stars, known_argument
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Member, Super, Value
@@ -13,6 +13,7 @@ from rl_migrate.codemods.analysis.models import library
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External, Unknown
 from rl_migrate.codemods.analysis.scopes import FunctionNode
+from rl_migrate.codemods.analysis.solver import union
 
 if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
@@ -37,6 +38,7 @@ class Classes:
         self._own_fields = cache(_own_fields)
         self._lineages: dict[ast.ClassDef, list[Class | External | Unknown]] = {}
         self._givers = cache(self._calls_that_give)
+        self._classes_of = cache(_classes_of)
         self.stores_of = cache(self._stores_of)
 
     def around(self, module: Module, node: ast.AST) -> Class | None:
@@ -102,19 +104,19 @@ class Classes:
             return False
         return any(base.startswith("torch.nn.") for base in self.library_bases(value.of))
 
-    def subclasses(self, cls: Class) -> list[Class]:
+    def subclasses(self, cls: Class) -> frozenset[Class]:
         """The class and all below it in the project."""
-        found = self._values.solver.ask(("subclasses", cls), self._subclasses, cls, capped=False)
-        return [each for each in found if isinstance(each, Class)]
+        found = self._values.solver.ask(("subclasses", cls), lambda: union(self._branches(cls)), capped=False)
+        return cast("frozenset[Class]", found)
 
-    def _subclasses(self, cls: Class) -> Iterator[Class]:
-        yield cls
+    def _branches(self, cls: Class) -> Iterator[Iterable[Class]]:
+        yield [cls]
         for module in self._values.project.modules_with(cls.node.name):
             for mention in module.mentions(cls.node.name):
                 node = module.parent(mention)
                 node = module.parent(node) if isinstance(node, ast.Subscript) else node
                 if isinstance(node, ast.ClassDef) and cls in self._values.partial_answer(module, mention):
-                    yield from self.subclasses(Class(module, node))
+                    yield self.subclasses(Class(module, node))
 
     def attribute(self, owner: Class | Instance | Super, name: str) -> Iterable[Value]:
         cls = owner if isinstance(owner, Class) else owner.of
@@ -229,13 +231,15 @@ class Classes:
     def stores(self, cls: Class, name: str) -> list[tuple[Module, ast.Attribute]]:
         """The assignments that are made on instances of the class, its bases or its subclasses."""
         stores = self.stores_of(name)
-        relatives = [*self.lineage(cls), *self.subclasses(cls)] if stores else []
-        family = {Instance(each) for each in relatives if isinstance(each, Class)}
+        family = self.subclasses(cls).union(self.lineage(cls)) if stores else frozenset()
+        held_by, classes_of = self._values.partial_answer, self._classes_of
         return [
-            (module, node)
-            for module, node in stores
-            if not family.isdisjoint(self._values.partial_answer(module, node.value))
+            (module, node) for module, node in stores if not family.isdisjoint(classes_of(held_by(module, node.value)))
         ]
+
+
+def _classes_of(values: frozenset[Value]) -> set[Class]:
+    return {each.of for each in values if type(each) is Instance and type(each.of) is Class}
 
 
 def _is_abstract(method: FunctionNode) -> bool:

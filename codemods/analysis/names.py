@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -55,6 +56,7 @@ class Names:
         self._flows: dict[tuple[Scope, str], Flow] = {}
         self._bindings: dict[ast.Name, tuple[Binding | None, ...]] = {}
         self._candidates_in: dict[tuple[Scope, str], list[Binding]] = {}
+        self._everywhere_in = cache(self._outer_binding)
         self._modules: dict[tuple[Module, str], External | OwnModule] = {}
         self._sources: dict[ast.ImportFrom, Origin] = {}
         self._imported: dict[tuple[Binding, str], set[Origin]] = {}
@@ -112,12 +114,21 @@ class Names:
             return found
         scope = module.index.scope_at[node]
         own = scope.bindings.get(node.id, ())
-        # A very common read, and nothing else can reach it.
+        # Two very common reads, which nothing else can reach: of a function's own variable, and of an outer name.
         if len(own) == 1 and scope.kind == "function" and not _only_declares(module, own[0]):
-            found = self._bindings[node] = (own[0],)
-            return found
-        found = self._bindings[node] = self._reaching(module, node)
+            found = (own[0],)
+        else:
+            found = (not own and self._everywhere_in(module, scope, node.id)) or self._reaching(module, node)
+        self._bindings[node] = found
         return found
+
+    def _outer_binding(self, module: Module, scope: Scope, name: str) -> tuple[Binding | None, ...]:
+        """That of a name which the module binds once or never, and which no scope in between binds."""
+        *inner, top = scope.visible(name)
+        if "*" in top.bindings or any(name in each.bindings or "*" in each.bindings for each in inner):
+            return ()
+        candidates = self._candidates(module, top, name)
+        return (None,) if not candidates else () if candidates[1:] or name in BUILTINS else (candidates[0],)
 
     def uses(self, module: Module, binding: Binding) -> list[ast.Name]:
         return [node for node in module.index.reads.get(binding.name, ()) if binding in self.bindings(module, node)]

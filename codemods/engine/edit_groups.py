@@ -127,6 +127,8 @@ class Links:
 
 def _nearest_to(file: Path, namesakes: list[Path]) -> list[Path]:
     """Those that share the most folders with it."""
+    if len(namesakes) == 1:
+        return namesakes
     shared = [len(os.path.commonpath([file, each])) for each in namesakes]
     most = max(shared)
     return [each for each, length in zip(namesakes, shared, strict=True) if length == most]

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import ast
 import itertools
+from collections import defaultdict
 
+from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.scopes import Scope
 from rl_migrate.codemods.rules.base import Context
 
 
@@ -14,15 +17,11 @@ def fresh(context: Context, name: str, at: ast.AST) -> str:
     scope = module.index.scope_at[at]
 
     def is_taken(candidate: str) -> bool:
-        reads = module.index.reads.get(candidate, ())
+        reads = module.shared(_reads_within, candidate).get(scope, ())
         return (
             candidate in scope.bindings
             or candidate in scope.declared
-            or any(
-                scope in module.index.scope_at[each].visible(candidate)
-                and not _is_local_below(context, each, scope.node)
-                for each in reads
-            )
+            or not all(_is_local_below(context, read, scope.node) for read in reads)
             or candidate in module.unseen_uses
             or (scope is module.index.top and context.exports.would_leak(module, candidate))
         )
@@ -34,6 +33,15 @@ def fresh(context: Context, name: str, at: ast.AST) -> str:
     )
 
 
+def _reads_within(module: Module, name: str) -> dict[Scope, list[ast.Name]]:
+    """For each scope, the reads that would look the name up there."""
+    by_scope = defaultdict(list)
+    for read in module.index.reads.get(name, ()):
+        for scope in module.index.scope_at[read].visible(name):
+            by_scope[scope].append(read)
+    return by_scope
+
+
 def _is_local_below(context: Context, read: ast.Name, owner: ast.AST) -> bool:
     bindings = context.names.bindings(context.module, read)
     return all(each is not None and each.scope.kind != "module" and each.scope.node is not owner for each in bindings)
@@ -41,9 +49,8 @@ def _is_local_below(context: Context, read: ast.Name, owner: ast.AST) -> bool:
 
 def can_discard(context: Context, at: ast.AST) -> bool:
     """Binding `_` here overwrites nothing that is read."""
-    index = context.module.index
-    scope = index.scope_at[at]
-    reads = (each for each in index.reads.get("_", ()) if scope in index.scope_at[each].visible("_"))
+    scope = context.module.index.scope_at[at]
+    reads = context.module.shared(_reads_within, "_").get(scope, ())
     return scope.kind != "class" and all(_is_local_below(context, each, scope.node) for each in reads)
 
 

@@ -54,7 +54,7 @@ _NO_NUMBER = Array("other")
 _DEVICE = Array("python", _MAX_RANK, True, "bool", True)
 """Stands for `torch.device(...)`, which tells `x.to(device)` from `x.to(dtype)`."""
 _DTYPES, _NUMBER_FROM = dtypes_by_name("dtypes"), dtypes_by_name("numbers")
-_NUMBERS: dict[type, Dtype] = {bool: "bool", int: "int", float: "float64"}
+_NUMBERS = {bool: COUNT._replace(dtype="bool"), int: COUNT, float: COUNT._replace(dtype="float64")}
 _NO_NUMBERS = (ast.Constant, ast.JoinedStr, ast.Dict, ast.DictComp, ast.Set, ast.SetComp, ast.Lambda, ast.FunctionDef)
 
 _Look = Callable[[ast.expr], Array]
@@ -63,8 +63,8 @@ _Look = Callable[[ast.expr], Array]
 def as_written(node: ast.AST) -> Array:
     """What the syntax alone shows."""
     if (kind := type(literal(node))) in _NUMBERS:
-        return Array("python", 0, True, _NUMBERS[kind])
-    if isinstance(node, ast.List | ast.Tuple | ast.ListComp):
+        return _NUMBERS[kind]
+    if isinstance(node, (ast.List, ast.Tuple, ast.ListComp)):
         return Array("python", 1)
     return _NO_NUMBER if isinstance(node, _NO_NUMBERS) and kind is not complex else NOTHING_KNOWN
 
@@ -75,7 +75,8 @@ def holds(arrays: Iterable[Array], library: Library, dtype: Dtype) -> bool:
 
 def merged(arrays: Iterable[Array]) -> Array:
     """What holds for all of them."""
-    first, *others = list(arrays) or [NOTHING_KNOWN]
+    others = iter(arrays)
+    first = next(others, NOTHING_KNOWN)
     for other in others:
         first = Array(
             first.library if first.library == other.library else None,
