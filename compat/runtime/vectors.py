@@ -21,7 +21,7 @@ def old_vector_step(result: Any, layout: str) -> Any:
     endings = ("final_obs", "final_observation", "final_info")
     rest = {key: value for key, value in infos.items() if key.lstrip("_") not in endings}
     if layout == "final":
-        ends = [ending_at(infos, at) if done else {} for at, done in enumerate(dones)]
+        ends: Any = [ending_at(infos, at) if done else {} for at, done in enumerate(dones)]
         return observations, rewards, terminated, truncated, {**rest, **batched_infos(ends)}
     env_infos = [info_at(rest, at) for at in range(len(dones))]
     for at in np.flatnonzero(dones).tolist():

@@ -91,9 +91,13 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
     is_filmed = not has_arguments and not use.is_inherited and any(site in chosen_modes(envs) for site in stack.makes)
     if (_reaches_own_method(envs, use) and not is_filmed) or (any(map(_has_mode, stack.makes)) and not has_arguments):
         return None
+    mode = fixed_mode(envs, module, call, use.objects)
+    is_chosen = mode and stack.makes and all(chosen_modes(envs).get(site) == mode for site in stack.makes)
     if printed_text(envs, module, call, use.objects):
-        name, needs = helper(context, "render_as", call)
-        board = f"{name}({module.text(use.node.value)}, {quoted(module, 'ansi', call)})"
+        env, board, needs = module.text(use.node.value), f"{module.text(use.node)}()", Fix()
+        if not is_chosen:
+            name, needs = helper(context, "render_frame" if mode else "render_as", call)
+            board = f"{name}({env}, {quoted(module, 'ansi', call)})"
         return Fix((Edit(*module.span(call), f"print({board}, end={quoted(module, '', call)})"),), needs.needs)
     if use.is_inherited and not any(map(envs.is_wrapper, use.objects.classes)):
         keeps = int(not is_on_super(use.node))
@@ -101,8 +105,7 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
     close = keyword_of(call, "close")
     if close and ast.unparse(close.value) == "True" and not stack.classes and (use.objects.envs or not use.is_mixed):
         return Fix((rename_attribute(context, use.node, "close"), _without_arguments(module, call)))
-    mode = fixed_mode(envs, module, call, use.objects)
-    if mode and stack.makes and all(chosen_modes(envs).get(site) == mode for site in stack.makes):
+    if is_chosen:
         return Fix((_without_arguments(module, call),)) if has_arguments else None
     drawers = [cls for cls in stack.classes if envs.hook(cls, "render")]
     is_drawn_by_own_base = drawers and not stack.has_library_env and not any(map(envs.is_wrapper, drawers))

@@ -52,15 +52,13 @@ def check(context: Context) -> Iterator[Suspect]:
             yield use.suspect(_MESSAGE, fix, is_tolerant=spares_other_steps(context, use))
             yield from _fields(context, use.call)
     yield from out_of_sight(context, "step", "it gives five values")
-    for key, read in context.shared(_flag_reads).items():
-        yield _flag(context, context.module.parent(key), read)
+    yield from (_flag(context, read) for read in context.shared(_flag_reads))
 
 
-def _flag_reads(context: Context) -> dict[ast.Constant, FlagRead]:
+def _flag_reads(context: Context) -> list[FlagRead]:
     envs, module = survey(context), context.module
-    return {
-        key: read for key in key_nodes(module) if not must_keep_key(envs) and (read := flag_read(envs, module, key))
-    }
+    reads = (flag_read(envs, module, key) for key in key_nodes(module) if not must_keep_key(envs))
+    return list(dict.fromkeys(filter(None, reads)))
 
 
 def _may_work_today(envs: Survey, use: EnvUse) -> bool:
@@ -197,10 +195,10 @@ def _reference(context: Context, use: EnvUse) -> Suspect:
     return use.suspect(_MESSAGE, Fix((edit,), needs.needs), is_tolerant=bool(use.objects.envs))
 
 
-def _flag(context: Context, call: ast.AST, read: FlagRead) -> Suspect:
-    module, parent = context.module, context.module.parent(read.nodes[0])
-    text = read.formula.format_map({flag: fresh(context, flag, call) for flag in ("terminated", "truncated")})
-    start, end = module.span(read.nodes[0])[0], module.span(read.nodes[-1])[1]
+def _flag(context: Context, read: FlagRead) -> Suspect:
+    module, first, parent = context.module, read.nodes[0], context.module.parent(read.nodes[0])
+    text = read.formula.format_map({flag: fresh(context, flag, first) for flag in ("terminated", "truncated")})
+    start, end = module.span(first)[0], module.span(read.nodes[-1])[1]
     is_loose = isinstance(parent, ast.stmt | ast.keyword | ast.Tuple | ast.List | ast.Dict | ast.IfExp | ast.Call)
     if isinstance(parent, ast.BoolOp):
         is_loose = isinstance(parent.op, ast.Or) or " or " not in text
@@ -208,13 +206,13 @@ def _flag(context: Context, call: ast.AST, read: FlagRead) -> Suspect:
     if is_enclosed and text.isidentifier() and isinstance(parent, ast.BinOp):
         start, end = start - 1, end + 1
     text = text if is_loose or is_enclosed or text.isidentifier() else f"({text})"
-    return fixed(call, f"{KEY} is the flag truncated since gym 0.26", Edit(start, end, text))
+    return fixed(first, f"{KEY} is the flag truncated since gym 0.26", Edit(start, end, text))
 
 
 def _flags_replace(context: Context, method: Authored | None, done: ast.expr) -> bool:
     """Wherever this local variable is read, the two flags take its place."""
     envs, module = survey(context), context.module
-    nodes = (node for read in context.shared(_flag_reads).values() for node in read.nodes)
+    nodes = (node for read in context.shared(_flag_reads) for node in read.nodes)
     replaced = {part for node in nodes for part in ast.walk(node)}
     if method and method.name == "step" and method.is_old:
         step = step_method(envs, method.owner, module, method.node)
@@ -232,7 +230,7 @@ RULE = Rule(
     description="""\
 The code after the call sees what it saw before: a time limit still ends the episode, and `done` keeps its value and
 type, such as a list with one flag for each agent. Where an env of yours is not proved to give a plain `bool`, that
-takes the order `truncated or terminated`. `info.get("TimeLimit.truncated", False)` becomes the new flags; where the
+takes the order `truncated or terminated`. A test of `TimeLimit.truncated` becomes one of the new flags; where the
 project uses that key in another way, or prints, keeps or hands on the whole info, the step goes on setting it. A result
 that is kept whole, returned or sent keeps its four values.
 

@@ -12,6 +12,7 @@ def masks(env):
         if step > 2 and done and not info.get("TimeLimit.truncated"):
             print("fell")
         if done:
+            print("TimeLimit.truncated" in info, "TimeLimit.truncated" in info and info["TimeLimit.truncated"])
             return step, failed, goes_on, same, 1 - info.get("TimeLimit.truncated", False)
 
 

@@ -15,6 +15,7 @@ from rl_migrate.codemods.rules.gym._shared.dating import path_is_old
 from rl_migrate.codemods.rules.gym._shared.envs import Objects
 from rl_migrate.codemods.rules.gym._shared.human_mode import drawing_condition
 from rl_migrate.codemods.rules.gym._shared.mode_parameter import takes_render_mode
+from rl_migrate.codemods.rules.gym._shared.order import follows_reset
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
 from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of
 from rl_migrate.compat.catalogue import gym as rows
@@ -71,7 +72,9 @@ def fixed_mode(envs: Survey, module: Module, call: ast.Call, objects: Objects) -
     given, stack = known_argument(call, 0, "mode"), envs.stack(objects)
     if len(arguments_of(call)) > (given is not None) or objects.others or stack.is_open:
         return None
-    if printed_text(envs, module, call, objects) or _precedes_reset(module, call, stack.makes):
+    if printed_text(envs, module, call, objects):
+        return Mode("ansi") if isinstance(call.func, ast.Attribute) and follows_reset(module, call.func) else None
+    if _precedes_reset(module, call, stack.makes):
         return None
     mode = string_of(given) if given else "human"
     if mode != "human":

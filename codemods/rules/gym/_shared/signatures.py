@@ -64,7 +64,7 @@ def at_start(module: Module, node: ast.FunctionDef, lines: Sequence[str]) -> Edi
     edit, indent = before(module, first, lines), Lines(module).indent(first).encode()
     if code[starts[first.lineno - 1] : edit.start].strip():
         return edit
-    line = min(each.lineno for each in (first, *getattr(first, "decorator_list", ())))
+    line = min([first.lineno, *(each.lineno for each in getattr(first, "decorator_list", ()))])
     while code.startswith(indent + b"#", starts[line - 2]):
         line -= 1
     return Edit(starts[line - 1] + len(indent), starts[line - 1] + len(indent), edit.change)

@@ -123,3 +123,8 @@ def test_a_frame_before_the_first_reset_keeps_the_mode_out_of_make(project):
 def test_a_mode_that_may_be_none_is_annotated_so(gym):
     code = "class E(gym.Env):\n    def render(self, mode: str = 'human'):\n        return mode\n"
     assert "mode: Optional[str] = None" in gym(code, target=["python==3.9"])
+
+
+def test_a_board_that_is_printed_after_a_reset_needs_no_helper(gym):
+    migrated = gym('toy = gym.make("FrozenLake-v1")\ntoy.reset()\ntoy.render()\n', source="gym==0.21")
+    assert migrated == 'toy = gym.make("FrozenLake-v1", render_mode="ansi")\ntoy.reset()\nprint(toy.render(), end="")\n'

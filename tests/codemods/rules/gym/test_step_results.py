@@ -174,6 +174,10 @@ def test_no_assignment_of_done_is_left_unread(gym):
         ("r and not KEY", "r and (not truncated or terminated)"),
         ("r or KEY", "r or truncated and not terminated"),
         ("1 - KEY", "1 - (truncated and not terminated)"),
+        ('"TimeLimit.truncated" in i', "truncated"),
+        ('d and "TimeLimit.truncated" not in i', "d and not truncated"),
+        ('"TimeLimit.truncated" in i and i["TimeLimit.truncated"]', "truncated and not terminated"),
+        ('r and d and "TimeLimit.truncated" in i and i["TimeLimit.truncated"]', "r and truncated and not terminated"),
         ("0 if KEY else r", "0 if truncated and not terminated else r"),
     ],
 )
@@ -196,6 +200,11 @@ def test_a_done_that_the_flags_replace_is_not_left_unread(gym):
 )
 def test_another_done_is_not_taken_for_the_flags(gym, code):
     assert gym(f"{code}x = {FAILED}\n").endswith("x = d and (not truncated or terminated)\n")
+
+
+def test_a_missing_key_that_is_caught_stays_missing(gym):
+    read = 'try:\n    x = i["TimeLimit.truncated"]\nexcept KeyError:\n    x = None\n'
+    assert gym(f"o, r, d, i = env.step(0)\n{read}").endswith(f'i["TimeLimit.truncated"] = not terminated\n{read}')
 
 
 def test_the_key_stays_beside_a_step_that_binds_no_flags(gym):
