@@ -62,10 +62,13 @@ def choose_versions(
     given, wanted = _stated(sources, _PACKAGES), _stated(targets, _KNOWN)
     if "gym" in wanted:
         raise UsageError(f"{wanted['gym'].reason}: gym code moves to gymnasium; name a release such as gymnasium==0.29")
-    for package in (package for package in _PACKAGES if package in given and package in wanted):
-        if (oldest := given[package].releases[0]) > (target := wanted[package].releases[0]):
-            raise UsageError(f"the target {package}=={target} is older than the source {oldest}; no rule goes back")
     old = _sources(given, pins, names)
+    for package in (package for package in _PACKAGES if package in wanted):
+        oldest, allowed = old[package].releases[0], wanted[package].releases
+        if oldest in allowed:
+            wanted[package] = replace(wanted[package], releases=allowed[allowed.index(oldest) :])
+        elif package in given and oldest > allowed[0]:
+            raise UsageError(f"the target {package}=={allowed[0]} is older than the source {oldest}; no rule goes back")
     dated = {package: earlier for package in old if package not in given and (earlier := _dated(package, old, day))}
     old |= dated
     used = tuple(package for package in _PACKAGES if package in given or uses_package(names, package))
@@ -77,6 +80,8 @@ def choose_versions(
     if highest and highest >= (wanted["python"].releases[0] if "python" in wanted else needed):
         new |= {package: _on_python(package, new[package], highest) for package in new.keys() - binding - {"python"}}
     new |= {package: _not_back(old[package], new[package]) for package in _PACKAGES if package not in wanted}
+    if not (python_pins.python or python_pins.interpreters):
+        needed = max(needed, *(python_floor(package, old[package].releases[0]) for package in _PACKAGES))
     if "python" in wanted:
         python, reason = wanted["python"].releases[0], wanted["python"].reason
         supported = needed = python

@@ -23,7 +23,7 @@ _PACKAGES = ("numpy", "torch")
 
 
 def install(patches: Patches) -> None:
-    for name in ("numpy", "numpy.lib", "numpy.linalg", "torch"):
+    for name in ("numpy", "numpy.lib", "numpy.linalg", "torch", "torch.jit"):
         patches.when_imported(name, partial(_answer_for_missing, patches))
     patches.when_imported("torch", partial(_patch_torch, patches))
     patches.add_finder(_GoneFinder(patches))
@@ -58,7 +58,8 @@ def _patch_torch(patches: Patches, torch: Any) -> None:
     patches.set(torch, "load", load)
     patches.set(torch.serialization, "load", load)
     for owner, prefix in ((torch, "torch"), (torch.Tensor, "torch.Tensor")):
-        for name in (*names.LINEAR_ALGEBRA, "matrix_rank"):
+        calls = (row.name for row in numeric.dropped_names("torch").values() if row.call)
+        for name in {*names.LINEAR_ALGEBRA, *(name for name in calls if names.dropped(f"{prefix}.{name}"))}:
             if name in vars(owner):  # It is still there, and raises.
                 patches.set(owner, name, _in_place_of(vars(owner)[name], f"{prefix}.{name}"))
     for row in numeric.dropped_keywords("torch"):

@@ -14,7 +14,7 @@ PACKAGES = ("numpy", "torch")
 NAMES = [row for package in PACKAGES for row in (*dropped_names(package).values(), *dropped_modules(package).values())]
 KEYWORDS = [row for package in PACKAGES for row in dropped_keywords(package)]
 # These stay as stubs that raise.
-STUBS = {"eig", "lstsq", "matrix_rank", "reinforce"}
+STUBS = {"cholesky", "eig", "lstsq", "matrix_rank", "qr", "reinforce"}
 
 
 def is_installed(package, release):

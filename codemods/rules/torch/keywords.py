@@ -14,7 +14,8 @@ RULE = Rule(
     summary="Drop `verbose` from the calls of learning-rate schedulers.",
     description="""\
 Also in the `super().__init__` of a scheduler of your own, by keyword or by position. Where the value may be true, the
-report says that the learning rate is no longer printed. A scheduler that reads `self.verbose` is reported.""",
+report says that the learning rate is no longer printed. A scheduler that reads `self.verbose` is reported. The
+profilers lose `use_cuda` in the same way.""",
     gate=gate_of(dropped_keywords("torch")),
     example=Example(
         before="""\
@@ -33,5 +34,5 @@ def schedule(optimizer):
 """,
     ),
     check=partial(keyword_proposals, package="torch"),
-    needs_any=("lr_scheduler",),
+    needs_any=("lr_scheduler", "use_cuda"),
 )

@@ -13,8 +13,9 @@ RULE = Rule(
     summary="Replace `torch._six`, and report the functions that torch dropped.",
     description="""\
 The names of `torch._six` come from the standard library. `torch.eig`, `torch.lstsq`, `torch.rfft`, `torch.potrf` and
-their kin have successors with other results, and are reported with what to write. What only warns, such as
-`clip_grad_norm` or `torch.cholesky`, is left alone.""",
+their kin have successors with other results, and are reported with what to write. `torch.cholesky` and `torch.qr`
+move to `torch.linalg`. `torch.jit.script`, `trace`, `save` and `load` are called by the private names under which they
+stay. What only warns, such as `clip_grad_norm`, is left alone.""",
     gate=gate_of(dropped_names("torch").values()),
     example=Example(
         before="""\

@@ -45,6 +45,14 @@ def test_the_releases_of_today_are_sources_and_targets(project, capsys):
     assert project.read("requirements.txt") == "torch==2.16.0\ntensordict==0.16.2\n"
 
 
+def test_a_given_series_starts_at_the_source(project):
+    assert targets(project, {}, source="tensordict==0.16.2", target="tensordict==0.16")["tensordict"] == "0.16.2"
+
+
+def test_a_pinned_release_brings_its_python(project):
+    assert choices(project, {"requirements.txt": "torch==2.16.0"})["python"].target == "3.11"
+
+
 def test_without_torchrl_each_target_is_the_newest(project):
     assert targets(project, {}) == NEWEST
 

@@ -43,7 +43,7 @@ def test_fixed(snippet, before, after):
 @pytest.mark.parametrize(
     "code",
     [
-        "np.zeros(2, dtype=np.bool), np.float32, np.row_stack",
+        "np.zeros(2, dtype=np.bool), np.float32",
         "torch.float, x.int, x.product",
         "def f(np):\n    return np.float",
         "np.float = float",

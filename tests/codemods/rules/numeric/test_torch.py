@@ -38,7 +38,7 @@ def test_fixed(snippet, before, after):
         "torch.ByteTensor(x) / 255, (torch.rand(2) > 0).sum() / 2 / 3",
         "np.linalg.solve(a, b), torch.linalg.solve(a, b), torch.linalg.eig(a), problem.solve(), xp.linalg.eig(a)",
         "solver.solve(a), solver.solve(a, b)[0], solver.eig(a)",
-        "nn.utils.clip_grad_norm(p, 1), nn.init.xavier_uniform(w), torch.cholesky(a), x.add_(2, y)",
+        "nn.utils.clip_grad_norm(p, 1), nn.init.xavier_uniform(w), x.add_(2, y)",
         "fit(verbose=True), torch.onnx.export(m, verbose=True)",
         "o.zero_grad()\nloss.backward()\nw.grad.clamp_(-1, 1)",
         "state['step'] = 0",
