@@ -2,6 +2,7 @@
 
 import pytest
 
+from legacy_tests.mistakes import variants
 from legacy_tests.mistakes.checking import assert_equal, assert_found
 from legacy_tests.mistakes.planted import MISTAKES, STEPS
 
@@ -16,3 +17,13 @@ def test_the_faithful_migration_is_equal(program, tmp_path, pytestconfig):
 @pytest.mark.parametrize("name", MISTAKES)
 def test_the_mistake_is_found(name, tmp_path, pytestconfig):
     assert_found(name, tmp_path, "--old-python", pytestconfig.option.cell_python)
+
+
+@pytest.fixture(scope="module")
+def differences(tmp_path_factory, pytestconfig):
+    return variants.compared(tmp_path_factory.mktemp("variants"), old_python=pytestconfig.option.cell_python)
+
+
+@pytest.mark.parametrize("name", variants.NAMES)
+def test_a_variant_of_the_learner(name, differences):
+    variants.assert_judged(name, differences[name])

@@ -1,9 +1,12 @@
 """A few of the planted mistakes, with the old side under the shims. check_mistakes.py runs all on the real stack."""
 
 import ast
+import re
+import sys
 
 import pytest
 
+from legacy_tests.mistakes import torchrl_variants, variants
 from legacy_tests.mistakes.checking import PROGRAMS, assert_equal, assert_found, planted_source
 from legacy_tests.mistakes.planted import MISTAKES, STEPS
 
@@ -36,3 +39,41 @@ def test_the_faithful_migration_is_equal(program, tmp_path):
 @pytest.mark.parametrize("name", QUICK)
 def test_the_mistake_is_found(name, tmp_path):
     assert_found(name, tmp_path, *SHIMS)
+
+
+@pytest.fixture(scope="module")
+def differences(tmp_path_factory):
+    return variants.compared(tmp_path_factory.mktemp("variants"))
+
+
+@pytest.mark.stack
+@pytest.mark.newest
+@pytest.mark.skipif(sys.platform != "linux", reason="forks its workers")
+@pytest.mark.parametrize("name", variants.NAMES)
+def test_a_variant_of_the_learner(name, differences):
+    variants.assert_judged(name, differences[name])
+
+
+@pytest.fixture(scope="module")
+def torchrl_differences(tmp_path_factory):
+    return torchrl_variants.compared(tmp_path_factory.mktemp("torchrl"), torchrl_variants.VARIANTS)
+
+
+@pytest.mark.stack
+@pytest.mark.newest
+@pytest.mark.skipif(sys.platform != "linux", reason="forks its workers")
+@pytest.mark.parametrize("name", torchrl_variants.VARIANTS)
+def test_a_variant_of_a_torchrl_program(name, torchrl_differences):
+    field, difference = torchrl_variants.VARIANTS[name][-1], torchrl_differences[name]
+    assert re.match(field, difference.field) if field else difference is None, difference
+
+
+@pytest.mark.stack
+@pytest.mark.newest
+@pytest.mark.skipif(sys.platform != "linux", reason="forks its workers")
+def test_a_prioritized_buffer(tmp_path):
+    pytest.importorskip("torch")
+    pytest.importorskip("torchrl._torchrl", reason="needs TorchRL's C++ extension", exc_type=ImportError)
+    rounded, wrong = torchrl_variants.compared(tmp_path, torchrl_variants.PRIORITIZED).values()
+    assert rounded is None
+    assert re.match("the (loss|gradient)", wrong.field)

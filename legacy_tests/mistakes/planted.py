@@ -26,8 +26,9 @@ _SEEDING = {
     "the seed dropped": Mistake("loop", "seed=3", "", "at step 1, in reset"),
     "another seed": Mistake("loop", "seed=3", "seed=4", "at step 1, in reset"),
     "a reset only to seed": Mistake("loop", "reset(seed=3)", "reset(seed=3) and env.reset()", "at step 1, in reset"),
-    # Two streams of coin tosses may agree for a few steps.
-    "the seed of the action space lost": Mistake("dqn", "env.action_space.seed(2)\n", "", "at step [1-9]"),
+    "the seed of the action space lost": Mistake(
+        "dqn", "env.action_space.seed(2)\n", "", "before the first step, in the seed of a space"
+    ),
     "torch reseeded every episode": Mistake(
         "actor_critic", "env.reset()\n", "env.reset()\n        torch.manual_seed(0)\n", "(after step 200|at step 201)"
     ),
@@ -68,9 +69,10 @@ _ENVS = {
     "done read at the root": Mistake("torchrl_loop", '["next", "done"]', '["done"]', "at step 201, in reset"),
 }
 
+_FIRST_DRAW = "before the first step, in the distribution of a random draw"
 _SAMPLING = {
-    "probabilities passed as logits": Mistake("loop", "probs=", "logits=", "at step 1"),
-    "the variance passed as the deviation": Mistake("actor_critic", "log_std.exp()", "log_std.exp() ** 2", "at step 1"),
+    "probabilities passed as logits": Mistake("loop", "probs=", "logits=", _FIRST_DRAW),
+    "the variance passed as the deviation": Mistake("actor_critic", "log_std.exp()", "log_std.exp() ** 2", _FIRST_DRAW),
     "the mean in place of a sample": Mistake("actor_critic", "distribution.sample()", "distribution.mean", "at step 1"),
 }
 

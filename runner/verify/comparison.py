@@ -70,6 +70,8 @@ class Comparison:
     numbers: list[Difference] = field(default_factory=list)
     """The earliest first."""
     text: Difference | None = None
+    gradient_gap: float = 0.0
+    """The largest that was taken for rounding, as a part of the gradient's norm."""
     counts: Counter[str] = field(default_factory=Counter)
     """Of each "step" and "update", and of the printed lines by what `wording.compare` said.
 
@@ -92,7 +94,8 @@ def compare(old: Trace, new: Trace, tolerance: float, again: Trace | None = None
     result = Comparison(Scales(tolerance))
     for remark in new.remarks():
         if remark.kind == "gap":
-            result.scales.accept(remark.subject)
+            result.scales.accept(remark.subject[0])
+            result.gradient_gap = max(result.gradient_gap, remark.subject[1])
     strands = ordered(old.strands() | new.strands())
     for strand in strands:
         unsteady = {finding.get("subject") for finding in again.findings(strand)} if again else set()
@@ -103,10 +106,13 @@ def compare(old: Trace, new: Trace, tolerance: float, again: Trace | None = None
                 result.numbers.append(found)
     result.numbers.sort(key=lambda found: found.order)
     # What a script prints of its networks has their rounding.
-    scales = result.scales
+    scales, largest_gap = result.scales, result.scales.largest_gap
     scales.tolerance *= 10 if result.counts["update"] and not scales.is_exact else 1
     texts = [text for strand in strands if (text := _text(old, again or old, new, strand, result))]
-    scales.tolerance, scales.largest_gap = tolerance, min(scales.largest_gap, tolerance)
+    scales.tolerance, scales.largest_gap = (
+        tolerance,
+        scales.largest_gap if scales.largest_gap <= tolerance else largest_gap,
+    )
     # Where workers run beside the main process, what it prints is more likely an effect than a cause.
     result.text = min(texts, key=lambda found: (not found.step and not found.update, found.order), default=None)
     result.counts["library"] = sum(_has_other_notes(old, new, strand) for strand in strands)
@@ -146,14 +152,19 @@ class _Jumps:
 def _findings(trace: Trace, strand: Strand, result: Comparison) -> Iterator[Difference]:
     jumps: dict[int, _Jumps] = {}
     last_update = math.inf
+    provisional: list[Difference] = []
     for finding in trace.findings(strand):
         weight, pattern = finding.pop("weight"), finding.pop("pattern", None)
         found = Difference(strand, **finding)
         if weight == "gradient":
             jumps.setdefault(pattern[0], _Jumps(found, found)).add(found, *pattern[1:])
+        elif weight == "provisional":
+            provisional, last_update = [found], found.update
         else:
+            provisional = provisional if weight == "soft" else []
             last_update = found.update if weight == "hard" and found.update else last_update
             yield found
+    yield from provisional
     events = trace.events(strand) if jumps else ()
     steps = Counter(event.number for event in events if event.kind == "update" and event.update <= last_update)
     for optimizer, pattern in jumps.items():

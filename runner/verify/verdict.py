@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from rl_migrate.runner.verify.causes import changed_envs, changed_optimizers, known_causes
+from rl_migrate.runner.verify.changed_numbers import ChangedNumber
 from rl_migrate.runner.verify.comparison import DEEDS, Comparison, Difference, compare
 from rl_migrate.runner.verify.recorder.limits import never_stepped
 from rl_migrate.runner.verify.trace import Line, Trace, count
@@ -20,6 +21,7 @@ _ENDINGS = {
     "learned": "until learning had been seen",
     "bound": "up to the default limit on steps",
 }
+_TIME_LIMITS = frozenset({"StepCounter", "TimeLimit"})
 _SOURCES = {"env": "an env", "space": "a space", "generator": "a generator", "random": "`random`"}
 
 
@@ -104,6 +106,19 @@ def judge(old: Trace, new: Trace, result: Comparison, timeout: float) -> Verdict
     return _agreement(old, new, result, notes)
 
 
+def with_changed_numbers(agreement: Verdict, numbers: list[ChangedNumber], *, has_chosen_length: bool) -> Verdict:
+    """For runs that were stopped before the end of the script."""
+    if not numbers:
+        return agreement
+    listed = " and ".join(f"{number.old} became {number.new}{_at(number.line)}" for number in numbers[:3])
+    doubt = f"{listed}{' and so on' * (len(numbers) > 3)}, which may only tell after the runs were stopped"
+    if has_chosen_length:
+        return replace(agreement, notes=[f"In the code, {doubt}.", *agreement.notes])
+    advice = "With --steps you choose the length, and this is only a note."
+    notes = [f"Up to there the runs are {agreement.kind}: {agreement.summary}.", advice, *agreement.notes]
+    return Verdict("not proved", f"in the code, {doubt}", notes=notes)
+
+
 def _missing_evidence(old: Trace, new: Trace, result: Comparison) -> str | None:
     if result.one_sided:
         return f"only one side took steps in {result.one_sided[0].label or 'the main process'} before both were stopped"
@@ -160,7 +175,10 @@ def _agreement(old: Trace, new: Trace, result: Comparison, notes: list[str]) -> 
             "The libraries' own logs, or the way in which they print their objects, differ. That was left out."
         )
     is_identical, extent = scales.is_exact and not notes, _extent(old, new, counts)
-    if any(remark.kind == "prefetch" for remark in new.remarks()):
+    remarked = {remark.kind for remark in new.remarks()}
+    if counts["step"] and "time limit" not in remarked and not _TIME_LIMITS.isdisjoint(new.facts.marks):
+        notes.append("No episode reached a time limit, so what the script does at `truncated` was not compared.")
+    if "prefetch" in remarked:
         notes.append("Replay buffers ran without `prefetch` on both sides, since its threads race.")
     if unseen := [name for name in ("jax", "tensorflow") if name in old.facts.versions and not counts["update"]]:
         notes.append(f"What {unseen[0]} learns is not seen, except through the actions.")
@@ -168,7 +186,9 @@ def _agreement(old: Trace, new: Trace, result: Comparison, notes: list[str]) -> 
         notes.append("No optimizer had been built when the runs were stopped.")
     if is_identical:
         return Verdict("identical", extent, notes=notes)
-    summary = f"within a tolerance of {scales.tolerance:g} (largest gap {scales.largest_gap:.2g}) over {extent}"
+    sizes = {"": scales.largest_gap, " in a gradient": result.gradient_gap}
+    gaps = ", ".join(f"{size:.2g}{where}" for where, size in sizes.items() if size)
+    summary = f"within a tolerance of {scales.tolerance:g}{f' (largest gap {gaps})' * bool(gaps)} over {extent}"
     return Verdict("equal", summary, notes=notes)
 
 

@@ -16,6 +16,7 @@ from rl_migrate.compat.catalogue.causes import changing_envs, successor_keywords
 from rl_migrate.runner.launching import Program, prepared
 from rl_migrate.runner.plan import START
 from rl_migrate.runner.verify.causes import changed_envs, changed_optimizers
+from rl_migrate.runner.verify.changed_numbers import changed_numbers
 from rl_migrate.runner.verify.comparison import compare, ordered
 from rl_migrate.runner.verify.curves import Curves, reward_curves
 from rl_migrate.runner.verify.info_keys import info_keys
@@ -25,7 +26,7 @@ from rl_migrate.runner.verify.isolation.roots import protected, temporary_folder
 from rl_migrate.runner.verify.isolation.scratch import scratch_folder
 from rl_migrate.runner.verify.recording import Settings, Setup, Side, install_recorder, record
 from rl_migrate.runner.verify.trace import Trace, count
-from rl_migrate.runner.verify.verdict import Verdict, failure, judge, unrepeatable
+from rl_migrate.runner.verify.verdict import Verdict, failure, judge, unrepeatable, with_changed_numbers
 
 _USUAL_LENGTH = 5000
 _SPARE_EVENTS = 500
@@ -129,6 +130,9 @@ class _Runs:
             note = "The old script takes another seed in each run, as from a clock. So seeds were not compared."
             kind = "equal" if verdict.kind == "identical" else verdict.kind
             verdict = replace(verdict, kind=kind, notes=[*verdict.notes, note])
+        if verdict.agrees and old.ending == "stopped":
+            numbers = list(changed_numbers(self.old_side.tree, self.new_side.tree, new.executed()))
+            verdict = with_changed_numbers(verdict, numbers, has_chosen_length=bool(request.steps))
         return verdict, old, new
 
     def _followed(self, old: Trace, settings: Settings) -> tuple[Verdict, Trace]:

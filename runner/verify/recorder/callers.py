@@ -40,6 +40,10 @@ class Caller:
         """Inside a library's "check", or its constructor of an "env" or a "collector"."""
         self.is_direct = True
         """No library but gym lies between the script and this call."""
+        self.entry = ""
+        """The function of TorchRL that the script called."""
+        self.is_seeding = False
+        """It is inside a library's `set_seed`."""
         while frame is not None:
             code = frame.f_code
             role = _roles.get(code.co_filename)
@@ -54,6 +58,9 @@ class Caller:
                     self.own_function = code.co_name
             else:
                 self.is_direct = self.is_direct and role in ("", "gym")
+                self.is_seeding = self.is_seeding or code.co_name == "set_seed"
+                if role == "torchrl" and self.line is None:
+                    self.entry = code.co_name
                 if code.co_name in _TRIALS:
                     self._note_trial(code.co_name, places.module_of(frame))
             frame = frame.f_back

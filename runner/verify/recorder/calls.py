@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 _TRIALS = ("__init__", "auto_specs_", "check_env", "check_env_specs", "make")
 _IN_ORDER = ("reset", "input", "action", "observation", "reward", "done", "terminated", "truncated")
 _NAMES = {"reset": "reset observation", "input": "observation passed to step"}
+_ROUNDING, _FEWEST_DRIFTING_STEPS = 3e-7, 3
 _ENV_KINDS = ("gym", "torchrl", "duck")
 
 
@@ -95,8 +96,21 @@ def step_and_maybe_reset(frame: FrameType) -> Ending:
     return step(frame) if places.module_of(frame).endswith((".batched_envs", ".envpool", ".async_envs")) else None
 
 
+def _with_env(frame: FrameType) -> list[Any]:
+    """The arguments, after the env. A stateless TorchRL env's `_step` is a static method, so its caller tells."""
+    arguments = places.arguments(frame) or [None]
+    if frame.f_code.co_name != "_step" or kind_of(arguments[0]) or frame.f_back is None or not places.is_own(frame):
+        return arguments
+    env: Any = frame.f_back.f_locals.get("self")
+    while kind_of(env) == "torchrl":
+        if getattr(type(env)._step, "__code__", None) is frame.f_code:
+            return [env, *arguments]
+        env = vars(env).get("_modules", {}).get("base_env", vars(env).get("base_env"))
+    return arguments
+
+
 def step(frame: FrameType) -> Ending:
-    env, *given = places.arguments(frame) or [None]
+    env, *given = _with_env(frame)
     kind = kind_of(env)
     if kind == "optimizer":
         return optimizers.step(env, frame) if _is_entry(kind, frame) else None
@@ -193,16 +207,48 @@ def _stepped(journal: Journal, line: Line, number: int, fields: dict[str, Any]) 
 
 
 def _compare(journal: Journal, old: dict[str, Any], new: dict[str, Any], lines: tuple[Line, Line]) -> None:
-    for name, found in _mismatches(old, new, journal.scales):
+    scales, drift = Scales(TOLERANCE), journal.part(_Drift)
+    for name, found in _mismatches(old, new, scales):
         if name.startswith("reset"):
             lines = old.get("reset line", lines[0]), new.get("reset line", lines[1])
-        ends = any(any(leaf[2]) for leaf in old.get("done", {}).values() if isinstance(leaf, tuple))
+        elif journal.has_parted and name != _NAMES["input"]:
+            break
         if name.startswith("action") or not journal.part(envs.WrongInputs):
-            journal.find(name, found, lines, evidence="ends episode" * ends)
+            has_grown = drift.steps >= _FEWEST_DRIFTING_STEPS and found.gap < 30 * drift.last
+            evidence = "has grown" if has_grown else "ends episode" * _is_set(old.get("done"))
+            journal.find(name, found, lines, evidence=evidence)
             return
+    if journal.has_parted:
+        journal.is_idle = True
+        return
+    if not scales.is_exact:
+        journal.scales.accept(scales.largest_gap)
+    drift.note(scales.largest_gap)
+    if _is_set(new.get("done")) and _may_be_cut_short(new):
+        journal.remark("time limit", "")
     _report_inner(journal, lines)
     if old.get("info") != new.get("info") and "info" in old and "info" in new:
         _compare_info(journal, old["info"], new["info"], lines)
+
+
+class _Drift:
+    """The latest steps in a row that have differed within the tolerance, if the first did so by mere rounding."""
+
+    def __init__(self) -> None:
+        self.steps, self.last = 0, 0.0
+
+    def note(self, size: float) -> None:
+        is_drifting = size > 0 and (self.steps > 0 or size < _ROUNDING)
+        self.steps, self.last = (self.steps + 1) * is_drifting, size
+
+
+def _is_set(flags: dict[str, Any] | None) -> bool:
+    return any(any(leaf[2]) for leaf in (flags or {}).values() if isinstance(leaf, tuple))
+
+
+def _may_be_cut_short(fields: dict[str, Any]) -> bool:
+    """Of a step that ends an episode."""
+    return _is_set(fields["truncated"]) if "truncated" in fields else fields["done"] != fields.get("terminated")
 
 
 def _report_inner(journal: Journal, lines: tuple[Line, Line]) -> None:

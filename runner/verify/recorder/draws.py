@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 ANY_SEED = "any"
 _STANDARD_FORM = [encode(0)[""], encode(1)[""]]
 _MOST_CANDIDATES = 200
+_MOST_SEEDS = 256
 _LARGEST_SETTLED = 1 << 14
 
 
@@ -38,7 +39,7 @@ class Source:
         """What the RL libraries seed by themselves differs between their releases, and does not count."""
         caller = Caller(frame)
         if caller.role not in RL_LIBRARIES and caller.trial != "check":
-            self.seed, self.line, self.serial = seed_text(seed), caller.line, self.serial + 1
+            self.seed, self.line, self.serial = seed_text(seed), caller.line, process.count("seedings")
 
 
 def seed_text(seed: Any) -> str | None:
@@ -73,6 +74,8 @@ def _drawn(frame: FrameType, source: Source, name: str, result: Any, make_reques
     journal, caller, value = process.journal(), Caller(frame), encode(result)
     if (caller.trial == "check" and not caller.sets_weights) or isinstance(value.get(""), str):
         return None
+    if journal.has_parted and not journal.scopes:
+        return None
     request = make_request()
     scope = journal.scopes[-1] if journal.scopes and not caller.sets_weights else None
     size = sum([size_of(leaf) for leaf in value.values() if isinstance(leaf, tuple)])
@@ -94,7 +97,7 @@ def _drawn(frame: FrameType, source: Source, name: str, result: Any, make_reques
         return None
     numbers = old.value if _agree(old.form, draw.form) else _in_form(old, draw)
     if source.seed is not None and not key[3] and numbers != value:
-        _note_other_luck(journal, source.name, numbers, draw)
+        _note_other_luck(journal, scope, source.name, numbers, draw)
     return filled(result, numbers)
 
 
@@ -122,16 +125,18 @@ def _twin(journal: Journal, pool: Pool, draw: Draw, is_strict: bool) -> Draw | N
             here = here or (old if old.site == draw.site else None)
             other = other or old
     if is_strict and here and not _is_rescaled(here, draw):
-        found = Mismatch("", _shown(here), _shown(draw))
-        journal.find("the distribution of a random draw", found, (here.line, draw.line), **_moment(journal))
+        pool.remove(here)
+        found = Mismatch("", here.shown(), draw.shown())
+        lines, weight = (here.line, draw.line), "hard" if journal.scopes or draw.key[0] == "weights" else "provisional"
+        journal.find("the distribution of a random draw", found, lines, weight, **_moment(journal))
         return None
     chosen = (here if is_strict else None) or elsewhere or here or other
     if chosen is None:
         if is_strict:
-            journal.suspect(f"the new side made a draw that the old did not, {_shown(draw)}", draw.line)
+            journal.suspect(f"the new side made a draw that the old did not, {draw.shown()}", draw.line)
         return None
     if chosen is not elsewhere and not _is_rescaled(chosen, draw):
-        journal.suspect(f"the old side drew from {_shown(chosen)}, and the new from {_shown(draw)}", draw.line)
+        journal.suspect(f"the old side drew from {chosen.shown()}, and the new from {draw.shown()}", draw.line)
         if not draw.form:
             return None
     # A library's draw may be one that the leader's library did not make, so the true twin may be yet to come.
@@ -157,17 +162,12 @@ def _in_form(old: Draw, new: Draw) -> dict[str, Any]:
     return encode(numbers)
 
 
-def _shown(draw: Draw) -> str:
-    listed = ", ".join(f"{label}={show_leaf(leaf)}" for label, leaf in draw.asked.items())
-    return f"{draw.key[1]}({listed})" + (f", {draw.key[2]:,} numbers" if draw.key[2] > 1 else "")
-
-
 def _moment(journal: Journal) -> dict[str, Any]:
     return {"step": journal.steps + 1} if journal.in_env else {"is_between": True, "update": journal.updates}
 
 
 class _Serials(dict):  # type: ignore[type-arg]
-    """For each generator, how often each side had seeded it at the last pair of draws."""
+    """For each kind of generator and seed, the seedings under which the sides made their last pair of draws."""
 
 
 def _is_seeded_alike(journal: Journal, scope: Any, old: Draw, new: Draw) -> bool:
@@ -176,11 +176,11 @@ def _is_seeded_alike(journal: Journal, scope: Any, old: Draw, new: Draw) -> bool
         return True
     if name == "env" and scope:
         return bool(scope.is_seeded_alike(old, new))
-    anew = False, False
-    if name in ("random", "numpy", "torch"):
-        serials = journal.part(_Serials)
-        before = serials.get(name, (None, None))
-        anew, serials[name] = (before[0] != old_serial, before[1] != new_serial), (old_serial, new_serial)
+    serials = journal.part(_Serials)
+    before = serials.pop((name, old_seed), (None, None))
+    anew, serials[name, old_seed] = (before[0] != old_serial, before[1] != new_serial), (old_serial, new_serial)
+    if len(serials) > _MOST_SEEDS:
+        del serials[next(iter(serials))]
     if old_seed == new_seed and (old_seed is None or anew[0] == anew[1]):
         return True
     texts = [show_seeding(seed, is_anew or not any(anew)) for seed, is_anew in zip((old_seed, new_seed), anew)]
@@ -196,13 +196,15 @@ def show_seeding(seed: str | None, is_anew: bool) -> str:
     return "no seed" if seed is None else f"seeded with {seed}" if is_anew else f"goes on from seed {seed}"
 
 
-def _note_other_luck(journal: Journal, source: str, numbers: dict[str, Any], draw: Draw) -> None:
+def _note_other_luck(journal: Journal, scope: Any, source: str, numbers: dict[str, Any], draw: Draw) -> None:
     if not journal.has_remarked("other draws", source):
         gaps = (spread(leaf, draw.value.get(path, ""), 1.0) for path, leaf in numbers.items())
-        if max(gaps, default=0.0) > 1e-3:
-            journal.remark("other draws", source, draw.line)
-        else:
+        if max(gaps, default=0.0) <= 1e-3:
             journal.scales.accept(0.0)
+        elif scope:
+            scope.note_other_luck(source, draw.line)
+        else:
+            journal.remark("other draws", source, draw.line)
 
 
 def settled(name: str, value: Any) -> Any:

@@ -14,7 +14,7 @@ from rl_migrate.runner.verify.recorder.callers import Caller
 from rl_migrate.runner.verify.recorder.draws import show_seeding
 from rl_migrate.runner.verify.recorder.files import Reader
 from rl_migrate.runner.verify.recorder.filling import filled
-from rl_migrate.runner.verify.recorder.gaps import Mismatch, Scales
+from rl_migrate.runner.verify.recorder.gaps import Mismatch, spread
 from rl_migrate.runner.verify.recorder.journal import guarded, process
 from rl_migrate.runner.verify.recorder.numpy_draws import SOURCE
 from rl_migrate.runner.verify.recorder.settings import CHANGED_ENVS, CHECKS_SEEDS, INFO_KEYS, LEADER, TOLERANCE
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 _MOST_RESETS = 1000
 """In a row, that a follower holds at once."""
+_LONGEST_LIST, _LARGEST_PART = 16, 256
 _NOT_SETTINGS = ("isopen", "metadata", "np_random", "render_mode", "screen_width", "screen_height", "spec", "viewer")
 _NO_DYNAMICS = ("disable_env_checker", "id", "max_episode_steps", "new_step_api", "render_mode")
 
@@ -52,6 +53,8 @@ class Known:
         self.made: tuple[str, dict[str, Any]] | None = None
         """The id and the keywords that `make` got, if a release has changed an env of that name."""
         self.attributes: dict[str, Any] = {}
+        self.numbers: dict[str, Any] = {}
+        """Its attributes that held real numbers after its last call."""
         self.journal: Journal | None = None
         self.process = self.suffix = ""
         self.used_seeding = 0
@@ -66,6 +69,8 @@ class Known:
         """Of the leader's env, if this one is its successor and gets its results."""
         self.results: Any = None
         self.wrong_seed: tuple[Mismatch, Any] | None = None
+        self.other_luck: tuple[str, Any] | None = None
+        """The source and the line of a draw that its last reset would have made otherwise."""
 
 
 _known: dict[int, Known] = {}
@@ -128,6 +133,8 @@ class Scope:
     def __init__(self, journal: Journal, env: Any, state: Known, kind: str, caller: Caller, action: Any) -> None:
         self.env, self._journal, self._state, self._kind, self._line = env, journal, state, kind, caller.line
         self._is_own_reset = kind == "reset" and caller.is_direct
+        is_asked_for = caller.entry == "reset" and caller.line is not None
+        self._purpose = "seeding" if caller.is_seeding else "script" if is_asked_for else ""
         self.draws: list[Any] = []
         self._given = {"action": encode(action), "settings": _settings(env, state)} if state.made else {}
         self._old: Any = None
@@ -139,7 +146,15 @@ class Scope:
                 state.step = record if record[0] == "step" else None
                 state.resets += [record] * (record[0] == "reset")
         if kind == "reset":
-            state.wrong_seed = None
+            state.wrong_seed = state.other_luck = None
+        elif state.other_luck:
+            journal.remark("other draws", *state.other_luck)
+
+    def note_other_luck(self, source: str, line: Any) -> None:
+        """That of a reset counts once the env steps, since a library's earlier resets get the draws of its last."""
+        if self._kind == "step":
+            self._journal.remark("other draws", source, line)
+        self._state.other_luck = source, line
 
     def seeding(self, source: Source) -> tuple[Any, int]:
         """The seed, and 0 if the env has stepped since. Else 1, plus the script's earlier resets under that seed."""
@@ -155,7 +170,11 @@ class Scope:
         return self._pool
 
     def _choose(self, seed: Any) -> None:
-        """The script's own resets are paired in order. Of a library's, only the last counts."""
+        """The script's own resets are paired in order. Of a library's, only the last counts.
+
+        TorchRL's `set_seed` resets a gym env too. A collector then keeps the observation of the reset before, so those
+        two kinds are paired apart.
+        """
         resets = self._state.resets
         if self._kind == "step" or not resets:
             self._old = self._state.step if self._kind == "step" else None
@@ -163,7 +182,10 @@ class Scope:
             self._old = resets.pop(0) if len(resets) > 1 else resets[0]
         else:
             alike = [record for record in resets if record[1] and seed and record[1][0][5][:2] == seed[:2]]
-            self._old = (alike or resets)[-1]
+            same = [record for record in alike or resets if record[2]["purpose"] == self._purpose]
+            self._old = (same or alike or resets)[-1]
+            if self._purpose == "script" and len(same) > 1:
+                self._old = resets.pop(resets.index(same[0]))
 
     def is_seeded_alike(self, old: Draw, new: Draw) -> bool:
         return self._check_seeds(old.seed[1:], new.seed[1:], old.line)
@@ -182,9 +204,8 @@ class Scope:
         journal, state = self._journal, self._state
         journal.scopes.remove(self)
         names = getattr(self.env, "__dict__", {})
-        details: dict[str, Any] = dict(self._given)
-        if names.get("state") is not None and not callable(names["state"]):
-            details["state"] = encode(names["state"])
+        details: dict[str, Any] = {**self._given, "purpose": self._purpose}
+        details["state"] = {name: encode(value) for name, value in _moving_parts(self.env, names, state).items()}
         if state.made and result is not None:
             source = getattr(names.get("_np_random", names.get("np_random")), SOURCE, None)
             details.update(_results(self._kind, result), seed=source and (*self.seeding(source), source.line))
@@ -217,10 +238,11 @@ class Scope:
         if is_fed:
             self._feed(old, new)
         # Rounding would grow within an episode.
-        if "state" in old and "state" in new and old["state"] != new["state"] and not journal.is_idle:
-            is_near = Scales(TOLERANCE).values(old["state"], new["state"]) is None
-            if is_near or (is_fed and names["state"].__class__.__name__ in ("ndarray", "tuple", "list")):
-                names["state"] = filled(names["state"], old["state"])
+        for name, own in new["state"].items():
+            leaders = old.get("state", {}).get(name, own)
+            is_sequence = type(names[name]).__name__ in ("ndarray", "tuple", "list")
+            if leaders != own and not journal.is_idle and (_is_rounding(leaders, own) or (is_fed and is_sequence)):
+                names[name] = filled(names[name], leaders)
                 journal.scales.accept(0.0)
 
     def _feed(self, old: dict[str, Any], new: dict[str, Any]) -> None:
@@ -250,6 +272,30 @@ class WrongSeeds(list):  # type: ignore[type-arg]
 
 class WrongInputs(list):  # type: ignore[type-arg]
     """Likewise."""
+
+
+def _moving_parts(env: Any, names: dict[str, Any], state: Known) -> dict[str, Any]:
+    """Its `state`, and of the script's own env also the other small sets of real numbers, unless they are constant."""
+    parts = {"state": names["state"]} if names.get("state") is not None and not callable(names["state"]) else {}
+    if places.is_own_object(env):
+        numbers = {name: value for name, value in names.items() if _is_real(value)}
+        before, state.numbers = state.numbers, numbers
+        for name, value in numbers.items():
+            if value is not before.get(name) or hasattr(value, "__setitem__"):
+                parts[name] = value
+    return parts
+
+
+def _is_real(value: Any) -> bool:
+    if type(value) in (list, tuple):
+        return 0 < len(value) <= _LONGEST_LIST and all(map(_is_real, value))
+    is_numpy = type(value).__module__ == "numpy" and getattr(getattr(value, "dtype", None), "kind", "") == "f"
+    return type(value) is float or (is_numpy and value.size <= _LARGEST_PART)
+
+
+def _is_rounding(old: dict[str, Any], new: dict[str, Any]) -> bool:
+    """Well within the tolerance, or a small fault in each step could never add up."""
+    return old.keys() == new.keys() and all(spread(old[path], new[path], 0.1) <= TOLERANCE / 5 for path in old)
 
 
 def _layout(value: dict[str, Any]) -> dict[str, Any]:

@@ -165,13 +165,16 @@ class Journal:
         self.scopes: list[Any] = []
         """The calls of innermost envs that are under way."""
         self.scales = Scales(TOLERANCE)
+        self.gradient_gap = 0.0
+        self.has_parted = False
+        """It has made a provisional finding, and looks only for what the script was given before that."""
         self.hint: tuple[int, str, Line] | None = None
         """What may explain a difference that comes soon: the count of events, a text, and a line."""
         self._parts: dict[Any, Any] = {}
         self._prefix, self._bytes = "", 0
         self._remarks: set[tuple[str, Any]] = set()
         self._tape: Tape | None = None
-        self._reported_gap = -1.0
+        self._reported_gaps = -1.0, -1.0
 
     def part(self, kind: Callable[[], Any]) -> Any:
         """What another module keeps for each thread."""
@@ -210,12 +213,19 @@ class Journal:
         self.write(suffix, (self.steps, self.updates, places.own_line(frame) or process.line, text))
 
     def find(self, field: str, found: Mismatch, lines: tuple[Line, Line], weight: str = "hard", **more: Any) -> None:
-        """See `Difference` in comparison.py. After a hard one the script goes on by itself, and may yet crash."""
+        """See `Difference` in comparison.py. After a hard one the script goes on by itself, and may yet crash.
+
+        A provisional one gives way to a reset that differs, which comes earlier but is compared with the next step.
+        """
         hint = self.hint[1:] if self.hint and self.steps + self.updates - self.hint[0] <= 2 else None
+        skipped = None if hint or self._tape is None else self._tape.first_skipped() or self._tape.skipped
+        if skipped:
+            hint = f"the new side left out a draw, {skipped.shown()}, that the old side makes", skipped.line
         finding = {"step": self.steps, "field": field + found.path, "old": found.old, "new": found.new, "hint": hint}
         finding.update(old_line=lines[0], new_line=lines[1], gap=found.gap, weight=weight)
         self.write("findings", {**finding, **more})
         self.is_idle = self.is_idle or weight == "hard"
+        self.has_parted = self.has_parted or weight == "provisional"
 
     def suspect(self, text: str, line: Line) -> None:
         if self.hint is None or self.hint[0] < self.steps + self.updates:
@@ -230,9 +240,9 @@ class Journal:
         return (kind, subject) in self._remarks
 
     def report_gap(self) -> None:
-        if not self.scales.is_exact and self.scales.largest_gap > self._reported_gap:
-            self._reported_gap = self.scales.largest_gap
-            self.write("remarks", ("gap", self._reported_gap, None))
+        if not self.scales.is_exact and (self.scales.largest_gap, self.gradient_gap) != self._reported_gaps:
+            self._reported_gaps = self.scales.largest_gap, self.gradient_gap
+            self.write("remarks", ("gap", self._reported_gaps, None))
 
     def end(self) -> None:
         self.report_gap()

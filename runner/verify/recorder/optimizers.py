@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from rl_migrate.runner.verify.recorder.journal import Journal, Line
 
 _SETTINGS = "lr betas eps weight_decay momentum dampening alpha rho lr_decay nesterov amsgrad centered"
+_FEWEST_CLIPPED = 4
+"""Fewer numbers may fit by chance."""
 
 
 class _Known:
@@ -179,7 +181,9 @@ class _Following:
     def __init__(self, journal: Journal, optimizer: Any, state: _Known, line: Line, has_closure: bool) -> None:
         self._journal, self._state, self._optimizer, self._has_closure = journal, state, optimizer, has_closure
         mark = journal.tape.next_mark()
-        journal.is_idle = journal.is_idle or not mark or mark[0] != "update"  # The events show that.
+        journal.is_idle = (
+            journal.is_idle or journal.has_parted or not mark or mark[0] != "update"
+        )  # The events show that.
         if journal.is_idle:
             return
         self._old, self._lines = mark[2], (mark[1], line)
@@ -239,7 +243,7 @@ class _Following:
                     found.path += " before the step"
                     self._find(f"parameters[{row['position']}]", found)
                     return
-                self._journal.scales.accept(min(size, TOLERANCE))
+                self._journal.scales.accept(size if size <= TOLERANCE else 0.0)
                 fill_tensor(tensor, old)
             self._starts.append(tensor_numbers(tensor).copy())
 
@@ -282,7 +286,8 @@ class _Following:
             self._judge(rows, gaps.index(worst), worst, is_whole)
         elif worst:
             state.usual_gap += (worst - state.usual_gap) / 10
-            self._journal.scales.accept(min(worst, TOLERANCE))
+            self._journal.gradient_gap = max(self._journal.gradient_gap, worst)
+            self._journal.scales.accept(0.0)
         if worst and not self._journal.is_idle and not self._has_closure:
             for row, tensor, old, _ in rows:
                 if tensor.grad is not None and row["gradient"] is not None and not tensor.grad.is_sparse:
@@ -301,7 +306,7 @@ class _Following:
         if loss_gap > 10 * TOLERANCE and size > 30 * TOLERANCE:
             shown = Scales(0).values(encode(losses[0][0]), encode(losses[1][0])) or found
             self._find("the loss", shown, lines=(losses[0][1] or self._lines[0], losses[1][1] or self._lines[1]))
-        elif size > 0.5 or not TOLERANCE or (is_same_arithmetic and size > 0.01) or _is_rescaled(rows):
+        elif size > 0.5 or not TOLERANCE or (is_same_arithmetic and size > 0.01) or _is_clipped_otherwise(rows):
             self._find(field, found)
         else:
             journal.scales.accept(0.0)
@@ -328,7 +333,7 @@ class _Following:
                 evidence = "gradient is None" * (row["gradient"] is not None and tensor.grad is None)
                 self._find(f"the update of parameters[{row['position']}]", found, evidence=evidence)
                 return
-            self._journal.scales.accept(min(float(apart.max()), TOLERANCE))
+            self._journal.scales.accept(float(apart.max()) if apart.max() <= TOLERANCE else 0.0)
             fill_tensor(tensor, old)
 
 
@@ -347,8 +352,16 @@ def _unlikeness(row: dict[str, Any], tensor: Any) -> tuple[float, float]:
     return apart if apart > 1e-4 else 0.0, second
 
 
-def _is_rescaled(rows: list[Any]) -> bool:
-    """One gradient is a multiple of the other, as when clipping was lost."""
-    old, new = (sys.modules["numpy"].concatenate([row[side] for row in rows]).astype("float64") for side in (2, 3))
-    factor = _norm(new) / (_norm(old) or 1)
-    return bool(old.size > 16 and abs(factor - 1) > 0.01 and _norm(new - factor * old) < 1e-4 * _norm(new))
+def _is_clipped_otherwise(rows: list[Any]) -> bool:
+    """The gradients that differ are multiples of the other side's, or are those cut off at a bound."""
+    pairs = [(old.astype("float64"), new.astype("float64")) for _, _, old, new in rows]
+    pairs = [(old, new) for old, new in pairs if _norm(new - old) > 1e-4 * _norm(old)]
+    if sum([old.size for old, _ in pairs]) < _FEWEST_CLIPPED:
+        return False
+    old, new = (sys.modules["numpy"].concatenate(side) for side in zip(*pairs))
+    bound = min(largest(old), largest(new))
+    remainders = (
+        _norm(new - old * _norm(new) / (_norm(old) or 1)),
+        _norm(new.clip(-bound, bound) - old.clip(-bound, bound)),
+    )
+    return bool(bound) and min(remainders) < 0.01 * _norm(new - old)

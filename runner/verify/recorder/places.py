@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,6 +51,11 @@ def is_in_tree(file: str, module: str) -> bool:
 
 def is_own(frame: FrameType) -> bool:
     return is_in_tree(frame.f_code.co_filename, module_of(frame))
+
+
+def is_own_object(value: object) -> bool:
+    name = str(type(value).__module__)
+    return is_in_tree(getattr(sys.modules.get(name), "__dict__", {}).get("__file__") or "<>", name)
 
 
 def own_line(frame: FrameType | None) -> tuple[str, int] | None:

@@ -1,4 +1,4 @@
-"""The random values of TorchRL's specs, each as one draw, and the moment at which a replay buffer draws."""
+"""The random values of TorchRL's specs, each as one draw, and when and what a replay buffer draws."""
 
 from __future__ import annotations
 
@@ -6,8 +6,12 @@ import sys
 
 from rl_migrate.runner.verify.recorder import places, torch_draws
 from rl_migrate.runner.verify.recorder.draws import Request, drawn
+from rl_migrate.runner.verify.recorder.filling import filled
 from rl_migrate.runner.verify.recorder.journal import process
 from rl_migrate.runner.verify.recorder.kinds import kind_of
+from rl_migrate.runner.verify.recorder.settings import LEADER, TOLERANCE
+from rl_migrate.runner.verify.recorder.tape import Draw
+from rl_migrate.runner.verify.recorder.values import array_of, encode, size_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +19,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from rl_migrate.runner.verify.recorder.calls import Ending
+
+_MOST_MOVED = 0.05
 
 
 def rand(frame: FrameType) -> Ending:
@@ -48,4 +54,33 @@ def sample(frame: FrameType) -> Ending:
         if held.get("_prefetch"):
             held["_prefetch"] = False
             process.journal().remark("prefetch", "")
+        if "_sum_tree" in held and TOLERANCE:
+            return _settle_indices
     return None
+
+
+def _settle_indices(result: Any) -> None:
+    """The sums of many priorities round, so that from the same draws a few indices land on a neighbour."""
+    journal = process.journal()
+    if journal.is_idle or not isinstance(result, tuple) or len(result[-1]) != 1:
+        return
+    live = [result[0], *result[-1].values()]
+    leaves = [encode(part).get("") for part in live]
+    if not all(isinstance(leaf, tuple) for leaf in leaves):
+        return
+    key = "output", "indices", size_of(leaves[0]), False
+    if not LEADER:
+        journal.write("tape", Draw(key, "", "sample", None, None, None, None, leaves).record())
+        return
+    old = journal.tape.at(key, 0)
+    if old is None:
+        return
+    journal.tape.remove(old)
+    apart = abs(array_of(old.value[0]) - array_of(leaves[0]))
+    if apart.max() == 1 and apart.sum() <= 2 + _MOST_MOVED * apart.size:
+        weights = array_of(leaves[1]).copy()
+        has_moved = apart.reshape(-1, weights.size).any(0)
+        weights[has_moved] = array_of(old.value[1])[has_moved]
+        filled(live[0], {"": old.value[0]})
+        filled(live[1], encode(weights))
+        journal.scales.accept(0.0)

@@ -166,14 +166,9 @@ def _parts(value: Any) -> list[tuple[str, Any]]:
     if torch and issubclass(cls, torch.nn.Module):
         return [(f".{name}", part) for name, part in value.named_parameters()]
     if cls in (list, tuple) and len(value) <= 16:
-        return [(f"[{index}]", part) for index, part in enumerate(value) if _is_own_object(part)]
-    is_searched = _is_own_object(value) and kind_of(value) in ("", "duck", "thread", "process")
+        return [(f"[{index}]", part) for index, part in enumerate(value) if places.is_own_object(part)]
+    is_searched = places.is_own_object(value) and kind_of(value) in ("", "duck", "thread", "process")
     return [(f".{name}", part) for name, part in list(getattr(value, "__dict__", {}).items())] if is_searched else []
-
-
-def _is_own_object(value: Any) -> bool:
-    name = str(type(value).__module__)
-    return places.is_in_tree(getattr(sys.modules.get(name), "__dict__", {}).get("__file__") or "<>", name)
 
 
 def _is_table(value: Any, depth: int) -> bool:

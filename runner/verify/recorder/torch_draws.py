@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import sys
+from zlib import crc32
 
 from rl_migrate.runner.verify.recorder import places
 from rl_migrate.runner.verify.recorder.callers import role_of
 from rl_migrate.runner.verify.recorder.draws import Request, Source, drawn, normal, settled, uniform
 from rl_migrate.runner.verify.recorder.kinds import kind_of
 from rl_migrate.runner.verify.recorder.standins import install, named
+from rl_migrate.runner.verify.recorder.values import tensor_numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +22,9 @@ if TYPE_CHECKING:
     from rl_migrate.runner.verify.recorder.standins import Handler
 
 source = Source("torch")
+_MOST_GENERATORS = 256
+_last_used: dict[str | None, tuple[Source, int]] = {}
+"""By their seeds, the generators that the script has made, and their states after their last draws."""
 
 
 def _range(bounds: tuple[Any, ...], keywords: dict[str, Any]) -> Request:
@@ -95,19 +100,32 @@ def watch(torch: Any) -> None:
 
 def _numbers(name: str, request: Callable[..., Request]) -> Handler:
     def handler(frame: FrameType, original: Any, given: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        result, generator = original(*given, **keywords), keywords.get("generator")
-        if not isinstance(result, sys.modules["torch"].Tensor):
-            return result
-        is_chosen = generator is not None and places.is_own(frame)
-        origin = Source("generator", _seed_of(generator)) if is_chosen else source
-        drawn(frame, origin, name, result, lambda: _with_distribution(frame, request(*given, **keywords)))
+        generator = keywords.get("generator")
+        # `torch.manual_seed` gives the global generator, which a script may pass on.
+        is_chosen = generator not in (None, sys.modules["torch"].default_generator) and places.is_own(frame)
+        origin = _source_of(generator, frame) if is_chosen else source
+        result = original(*given, **keywords)
+        if is_chosen:
+            _last_used[origin.seed] = origin, _state_of(generator)
+        if isinstance(result, sys.modules["torch"].Tensor):
+            drawn(frame, origin, name, result, lambda: _with_distribution(frame, request(*given, **keywords)))
         return result
 
     return handler
 
 
-def _seed_of(generator: Any) -> str:
-    return str(generator.initial_seed())
+def _source_of(generator: Any, frame: FrameType) -> Source:
+    """No call of its `manual_seed` can be seen. It was seeded anew unless it goes on from its last draw."""
+    seed = str(generator.initial_seed())
+    known, state = _last_used.pop(seed, (None, None))
+    if len(_last_used) > _MOST_GENERATORS:
+        _last_used.clear()
+    is_kept = known is not None and state == _state_of(generator)
+    return known if known and is_kept else Source("generator", seed, places.own_line(frame))
+
+
+def _state_of(generator: Any) -> int:
+    return crc32(tensor_numbers(generator.get_state()).tobytes())
 
 
 def _with_distribution(frame: FrameType | None, request: Request) -> Request:
@@ -156,6 +174,12 @@ def _settle(tensor: Any) -> None:
 def manual_seed(frame: FrameType) -> Ending:
     if places.module_of(frame) in ("torch", "torch.random"):
         source.reseed(frame, (places.arguments(frame) or [None])[0])
+    return None
+
+
+def set_rng_state(frame: FrameType) -> Ending:
+    if places.module_of(frame) in ("torch", "torch.random") and frame.f_back and places.is_own(frame.f_back):
+        source.reseed(frame, "a saved state")
     return None
 
 

@@ -66,6 +66,7 @@ _HANDLERS: dict[str, Callable[[FrameType], Ending]] = {
     "backward": optimizers.backward,
     "seed": spaces.seed,
     "manual_seed": torch_draws.manual_seed,
+    "set_rng_state": torch_draws.set_rng_state,
     "set_seed": torch_draws.set_seed,
     "__repr__": printing.represent,
     "__str__": printing.represent,

@@ -131,8 +131,13 @@ def facts(*marks, **versions):
     ],
 )
 def test_a_cause_is_named_only_if_the_evidence_fits(field, gap, old, new, cause):
-    difference = Difference(Strand("main", ""), 5, field, "", "", None, None, gap=gap)
+    difference = Difference(Strand("main", ""), 5, field, "", "", None, None, gap=gap, evidence="has grown")
     assert [text[:7] for text in known_causes(difference, old, new)] == [cause] * bool(cause)
+
+
+def test_numpy_is_not_blamed_for_a_small_gap_that_came_at_once():
+    difference = Difference(Strand("main", ""), 5, "observation", "", "", None, None, gap=1e-4)
+    assert not list(known_causes(difference, facts(numpy="1.23.5"), facts(numpy="2.4.6")))
 
 
 @pytest.mark.parametrize(
