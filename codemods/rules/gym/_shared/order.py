@@ -46,8 +46,9 @@ def is_steady(envs: Survey, module: Module, value: ast.expr, since: ast.AST) -> 
 
     parts = [part for part in ast.walk(value) if isinstance(part, ast.expr)]
     variables = [bindings_of(module, part) for part in parts if isinstance(part, ast.Name)]
+    deleted = {last_name(node) for statement in module.all(ast.Delete) for node in ast.walk(statement)}
     return (
-        all(isinstance(part, _PLAIN) for part in parts)
+        all(isinstance(part, _PLAIN) and (last_name(part) or "") not in deleted for part in parts)
         and all(bindings and all(map(is_settled, bindings)) for bindings in variables)
         and not any(may_change(part.attr) for part in parts if isinstance(part, ast.Attribute))
     )

@@ -147,6 +147,7 @@ def test_a_seed_passes_code_that_cannot_reach_the_env(gym, between):
         "SEED\n[env.reset() for n in range(2)]",
         "SEED\nwhile env.reset() is None:\n    pass",
         "SEED\nprint(explore(env), env.reset())",
+        "SEED\ndel args\nenv.reset()",
         "SEED\nargs = parse()\nenv.reset()",
         "def bump(options):\n    options.seed += 1\nSEED\nbump(args)\nenv.reset()",
         "def again():\n    global args\n    args = parse()\nSEED\nagain()\nenv.reset()",
