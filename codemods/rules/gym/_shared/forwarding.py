@@ -91,7 +91,7 @@ def _layer_has(envs: Survey, env: Instance, name: str) -> bool:
         return False
     family = envs.values.classes.subclasses(env.of)
     if len(family) > 1 and any(call_of(*each) for each in envs.project.mentions(env.of.node.name)):
-        family = [env.of]  # It is made itself, and so cannot count on what a subclass adds.
+        family = frozenset({env.of})  # It is made itself, and so cannot count on what a subclass adds.
     return any(
         envs.defines(cls, name)
         or envs.defines(cls, "__getattr__")

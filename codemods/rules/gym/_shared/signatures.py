@@ -80,7 +80,7 @@ def at_end(module: Module, node: ast.FunctionDef, statement: str) -> Edit:
 def above_methods(module: Module, cls: ast.ClassDef, lines: Sequence[str]) -> Edit:
     """New lines of a class's body, and an empty one, above its first method. A tab stands for one level."""
     layout, first = Lines(module), next(each for each in cls.body if isinstance(each, ast.FunctionDef))
-    start = module.document.line_starts[(first.decorator_list or [first])[0].lineno - 1]
+    start = module.document.line_starts[min([first.lineno, *(node.lineno for node in first.decorator_list)]) - 1]
     indent = layout.indent(first)
     lines = [indent + each.replace("\t", indent.removeprefix(layout.indent(cls))) for each in lines]
     return Edit(start, start, layout.newline_of(first).join([*lines, "", ""]))
