@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rl_migrate.codemods.analysis.calls import argument, has_stars
+from rl_migrate.codemods.analysis.calls import argument, has_stars, literal
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing, dropping
@@ -18,6 +18,7 @@ from rl_migrate.codemods.rules._shared.spelling import rename_attribute, replaci
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
 _COUNT, _STACK, _BYTES, _SUM = (Change(f"numpy-arguments.{part}") for part in ("count", "stack", "bytes", "sum"))
+_CROSS, _BINS, _WHERE = (Change(f"numpy-arguments.{part}") for part in ("cross", "bins", "where"))
 _STACKS = [f"numpy.{name}" for name in ("stack", "vstack", "hstack", "dstack", "column_stack", "row_stack")]
 
 
@@ -27,6 +28,9 @@ def check(context: Context) -> Iterator[Suspect]:
         (_STACK, _STACKS, _stack),
         (_BYTES, ["numpy.fromstring"], _bytes),
         (_SUM, ["numpy.sum"], _sum),
+        (_CROSS, ["numpy.cross"], _cross),
+        (_BINS, ["numpy.bincount"], _bins),
+        (_WHERE, ["numpy.where"], _where),
     ):
         if change.is_reached(context):
             yield from filter(None, (site_at(context, call) for call in library_calls(context, *paths)))
@@ -82,6 +86,51 @@ def _sum(context: Context, call: ast.Call) -> Suspect | None:
     return _SUM.unchecked(context, call) if "unknown" in kinds else None
 
 
+def _cross(context: Context, call: ast.Call) -> Suspect | None:
+    graph, vectors = context.graph, (argument(call, 0, "a"), argument(call, 1, "b"))
+    has_axis = len(call.args) > 2 or any(keyword.arg not in ("a", "b") for keyword in call.keywords)
+    lengths = [
+        {_last_length(getattr(origin, "node", None)) for origin in graph.origins(context.module, vector)}
+        for vector in vectors
+        if vector and not has_axis
+    ]
+    if any(2 in possible for possible in lengths):
+        return _CROSS.site(call, None, doubt="" if {2} in lengths else "On some paths the vectors are longer.")
+    return None if lengths == [{3}, {3}] else _CROSS.unchecked(context, call)
+
+
+def _last_length(node: ast.AST | None) -> int | None:
+    match node:
+        case ast.Call(func=function, args=[given, *_]) if last_name(function) in ("array", "asarray"):
+            return _last_length(given)
+        case ast.List(elts=items) | ast.Tuple(elts=items) if items and ast.Starred not in map(type, items):
+            # Two names may be two rows, but a number beside them shows that they are elements.
+            has_number = any(isinstance(literal(item), int | float) for item in items)
+            return len(items) if has_number else _last_length(items[0])
+        case ast.Subscript(slice=ast.Tuple(elts=[*_, index]) | index):
+            is_head = isinstance(index, ast.Slice) and not index.step and (not index.lower or literal(index.lower) == 0)
+            end = literal(index.upper) if is_head and isinstance(index, ast.Slice) and index.upper else None
+            return end if isinstance(end, int) and end > 0 else None
+    return None
+
+
+def _bins(context: Context, call: ast.Call) -> Suspect | None:
+    given = known(context, call.args[0]) if call.args and not has_stars(call) else None
+    is_refused = given and given.library == "python" and given.is_float
+    return _BINS.site(call, None, "Write np.array(x).astype(int).") if is_refused else None
+
+
+def _where(context: Context, call: ast.Call) -> Suspect | None:
+    for number, array in (call.args[1:], call.args[:0:-1]) if len(call.args) == 3 and not has_stars(call) else ():
+        if (
+            isinstance(value := literal(number), int)
+            and not 0 <= value <= 255
+            and known(context, array).dtype == "uint8"
+        ):
+            return _WHERE.site(call, None)
+    return None
+
+
 RULE = Rule(
     name="numpy-arguments",
     summary="Pass what numpy no longer converts: a list to `np.stack`, an integer to `np.linspace`.",
@@ -89,7 +138,10 @@ RULE = Rule(
 `np.stack` and its kin get a list in place of a generator, a `map` or a dict's values. `np.sum` of a generator becomes
 Python's `sum`, which is what it called. `np.fromstring` of bytes becomes `np.frombuffer(...).copy()`.
 
-In code that is known to be older than the change, an unknown value gets `list()` or `int()` too, harmlessly.""",
+In code that is known to be older than the change, an unknown value gets `list()` or `int()` too, harmlessly.
+
+`np.cross` of vectors with two elements, `np.bincount` of a list of floats, and `np.where` with a `uint8` and a number
+that does not fit it are reported.""",
     gate=(_COUNT.target,),
     example=Example(
         before="""\
