@@ -73,5 +73,5 @@ def _top_names(module: Module) -> set[str]:
 
 
 def _written(module: Module) -> list[Import]:
-    statements = (*module.all(ast.Import), *module.all(ast.ImportFrom))
+    statements: tuple[ImportNode, ...] = (*module.all(ast.Import), *module.all(ast.ImportFrom))
     return [as_written(statement, alias) for statement in statements for alias in statement.names]

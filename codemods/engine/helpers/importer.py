@@ -10,7 +10,7 @@ from functools import partial
 
 from rl_migrate.codemods.analysis.copies import mark
 from rl_migrate.codemods.analysis.module import Module, root_of
-from rl_migrate.codemods.analysis.names import BUILTINS
+from rl_migrate.codemods.analysis.star_imports import BUILTINS
 from rl_migrate.codemods.editing.applying import Editor
 from rl_migrate.codemods.editing.edits import Edit, Fix, Import
 from rl_migrate.codemods.editing.imports import ImportNode, import_edits
