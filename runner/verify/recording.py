@@ -151,7 +151,7 @@ def _watch(
         now, state = time.monotonic(), (count(folder, "progress"), count(folder, "arrived"))
         if state != seen:
             seen, last_change = state, now
-            progress(state[0])
+        progress(state[0])
         if count(folder, "halted") and now - last_change >= _patience(folder):
             return "stopped"
         if count(folder, "active") > _MOST_WORKERS and state[0] > _MOST_WORKERS * steps:

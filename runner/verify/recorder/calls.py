@@ -110,6 +110,8 @@ def _with_env(frame: FrameType) -> list[Any]:
 
 
 def step(frame: FrameType) -> Ending:
+    if process.journal().in_env and "env" in getattr(frame.f_locals.get("self"), "__dict__", ()):
+        return None  # A wrapper in the middle.
     env, *given = _with_env(frame)
     kind = kind_of(env)
     if kind == "optimizer":

@@ -52,6 +52,13 @@ class Request:
 
     def __init__(self, kind: str, asked: dict[str, Any], form: tuple[Any, Any] | None = None) -> None:
         self.kind, self.asked, self.form = kind, asked, form
+        self._encoded: Any = None
+
+    def encoded(self) -> Any:
+        if self._encoded is None:
+            asked = {label: encode(part).get("", "several") for label, part in self.asked.items() if part is not None}
+            self._encoded = asked, self.form and [encode(part).get("") for part in self.form]
+        return self._encoded
 
 
 def uniform(low: Any, high: Any) -> Request:
@@ -85,8 +92,7 @@ def _drawn(frame: FrameType, source: Source, name: str, result: Any, make_reques
     else:
         key = source.name if is_own else "library", request.kind, size, bool(caller.trial) and scope is None
         site = f"{caller.line[0] if is_own and caller.line else caller.role} {caller.function}"
-    asked = {label: encode(part).get("", "several") for label, part in request.asked.items() if part is not None}
-    form = request.form and [encode(part).get("") for part in request.form]
+    asked, form = request.encoded()
     seed = scope.seeding(source) if scope and source.name == "env" else (source.seed, source.serial)
     draw = Draw(key, site, name, caller.line or process.line, (source.name, *seed, source.line), asked, form, value)
     if not LEADER:
@@ -96,7 +102,9 @@ def _drawn(frame: FrameType, source: Source, name: str, result: Any, make_reques
     if old is None or not _is_seeded_alike(journal, scope, old, draw):
         return None
     numbers = old.value if _agree(old.form, draw.form) else _in_form(old, draw)
-    if source.seed is not None and not key[3] and numbers != value:
+    if numbers == value:
+        return None
+    if source.seed is not None and not key[3]:
         _note_other_luck(journal, scope, source.name, numbers, draw)
     return filled(result, numbers)
 

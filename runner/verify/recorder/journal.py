@@ -97,11 +97,12 @@ class Process:
         return name if self.name == "main" else f"{self.name}, {name}"
 
     def journal(self) -> Journal:
-        if not hasattr(self.threads, "journal"):
+        try:
+            journal: Journal = self.threads.journal
+        except AttributeError:
             is_first = _thread.get_ident() == self._thread
             name = "" if is_first else getattr(sys.modules["threading"].current_thread(), LABEL, "thread")
-            self.threads.journal = Journal(name)
-        journal: Journal = self.threads.journal
+            journal = self.threads.journal = Journal(name)
         return journal
 
     def folder(self) -> str:
@@ -148,7 +149,7 @@ def _names_in(module: object) -> dict[str, Any]:
 def is_starting_up() -> bool:
     """A spawned worker runs the top of the main script again, before it knows its name."""
     module = sys.modules.get("multiprocessing.process")
-    return hasattr(getattr(module, "_current_process", None), "_inheriting")
+    return module is not None and hasattr(getattr(module, "_current_process", None), "_inheriting")
 
 
 class Journal:

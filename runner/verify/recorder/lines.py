@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType
 
+unwatched_files: set[str] = set()
 _files: dict[str, set[int] | None] = {}
 _waiting: dict[int, tuple[CodeType, set[int]]] = {}
 
@@ -24,6 +25,7 @@ def waiting_in(code: CodeType) -> set[int] | None:
         _files[file] = set(WATCHED.get(path.replace(os.sep, "/"), ())) if kind == "own" else None
     watched = _files[file]
     if not watched:
+        unwatched_files.add(file)
         return None
     if id(code) not in _waiting:
         _waiting[id(code)] = code, watched & _lines_of(code)

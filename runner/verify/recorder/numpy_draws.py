@@ -40,6 +40,7 @@ def _by_names(kind: str, parameters: str) -> Callable[..., Request]:
     return lambda *given, **keywords: Request(kind, {name: named(names, given, keywords).get(name) for name in names})
 
 
+_UNIT, _STANDARD = uniform(0, 1), normal(0, 1)
 _PARAMETERS = {
     "beta": "a b",
     "binomial": "n p",
@@ -59,8 +60,8 @@ _PARAMETERS = {
     "triangular": "left mode right",
 }
 _REQUESTS: dict[str, Callable[..., Request]] = {
-    **dict.fromkeys(("rand", "random", "random_sample", "ranf", "sample"), lambda *_, **__: uniform(0, 1)),
-    **dict.fromkeys(("randn", "standard_normal"), lambda *_, **__: normal(0, 1)),
+    **dict.fromkeys(("rand", "random", "random_sample", "ranf", "sample"), lambda *_, **__: _UNIT),
+    **dict.fromkeys(("randn", "standard_normal"), lambda *_, **__: _STANDARD),
     "uniform": lambda low=0, high=1, size=None: uniform(low, high),
     "normal": lambda loc=0, scale=1, size=None: normal(loc, scale),
     "randint": _integers,

@@ -316,12 +316,17 @@ class _Following:
         numpy, name = sys.modules["numpy"], type(self._optimizer).__name__
         for (row, tensor), start in zip(self._pairs, self._starts):
             old, new = _loaded(row["after"]), tensor_numbers(tensor)
+            if row["after"][0] == new.tobytes():
+                continue
             apart = distances(old, new)
-            if not apart.any():
+            top = float(apart.max())
+            if not top:
                 continue
             move = largest(old - start)
-            rounding = 4 * max(numpy.finfo(side.dtype).eps for side in (old, new)) if TOLERANCE else 0
-            excess = apart - rounding * numpy.where(numpy.isfinite(old), numpy.abs(old), 0)
+            excess = apart
+            if top > 100 * TOLERANCE * move and TOLERANCE:
+                rounding = 4 * max(numpy.finfo(side.dtype).eps for side in (old, new))
+                excess = apart - rounding * numpy.where(numpy.isfinite(old), numpy.abs(old), 0)
             is_beyond = float(excess.max()) > 100 * TOLERANCE * move
             if is_beyond and self._has_closure:  # It stepped with its own gradients, whose noise Adam blows up.
                 is_beyond = _norm(apart) > 10_000 * TOLERANCE * _norm(old - start)
@@ -333,7 +338,7 @@ class _Following:
                 evidence = "gradient is None" * (row["gradient"] is not None and tensor.grad is None)
                 self._find(f"the update of parameters[{row['position']}]", found, evidence=evidence)
                 return
-            self._journal.scales.accept(float(apart.max()) if apart.max() <= TOLERANCE else 0.0)
+            self._journal.scales.accept(top if top <= TOLERANCE else 0.0)
             fill_tensor(tensor, old)
 
 

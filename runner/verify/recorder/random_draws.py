@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rl_migrate.runner.verify.recorder.standins import Handler
 
 _source = Source("random")
+_UNIT = uniform(0, 1)
 
 
 def _integers(low: Any, high: Any, step: Any = 1) -> Request:
@@ -21,7 +22,7 @@ def _integers(low: Any, high: Any, step: Any = 1) -> Request:
 
 
 _REQUESTS: dict[str, Callable[..., Request]] = {
-    "random": lambda: uniform(0, 1),
+    "random": lambda: _UNIT,
     "uniform": lambda a, b: uniform(a, b),
     "gauss": lambda mu=0, sigma=1: normal(mu, sigma),
     "normalvariate": lambda mu=0, sigma=1: normal(mu, sigma),

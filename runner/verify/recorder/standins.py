@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     Handler = Callable[[FrameType, Any, tuple[Any, ...], dict[str, Any]], Any]
     """Takes the caller, the original and its arguments. It calls the original, and gives the result."""
 
+_CAN_PAUSE = sys.version_info < (3, 12)
+"""Tracing would double the cost of a draw. A later Python instruments its code anew at each switch."""
 _bind: Any = type(process.count)
 _installed: dict[str, StandIn] = {}
 
@@ -30,10 +32,14 @@ class StandIn:
         journal = process.journal()
         if journal.is_muted or journal.is_idle:
             return self.__wrapped__(*given, **keywords)
-        journal.is_muted = True
+        journal.is_muted, tracer = True, _CAN_PAUSE and sys.gettrace()
+        if tracer:
+            sys.settrace(None)
         try:
             return self._handler(sys._getframe(1), self.__wrapped__, given, keywords)
         finally:
+            if tracer:
+                sys.settrace(tracer)
             journal.is_muted = False
 
     def __getattr__(self, name: str) -> Any:

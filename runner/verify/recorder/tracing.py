@@ -50,6 +50,7 @@ _DRAWS: dict[str, Callable[[Any], None]] = {
     **dict.fromkeys(("gym.spaces", "gymnasium.spaces", "rl_migrate.shims.gym._spaces"), spaces.watch),
 }
 _HOOKS = _ON_IMPORT, _DRAWS, windows.ON_IMPORT
+_UNWATCHED = lines.unwatched_files
 
 
 _HANDLERS: dict[str, Callable[[FrameType], Ending]] = {
@@ -82,25 +83,15 @@ _HANDLERS: dict[str, Callable[[FrameType], Ending]] = {
 }
 
 
-def _on_call(frame: FrameType, event: str, argument: Any, handlers: Any = _HANDLERS) -> Any:
+def _on_call(frame: FrameType, event: str, argument: Any) -> Any:
     # This runs for every call in the process.
-    if frame.f_code.co_name in handlers:
-        return _begin(frame)
-    if WATCHED and lines.waiting_in(frame.f_code):
-        return _follow(frame, None)
-    return None
+    code = frame.f_code
+    waiting = lines.waiting_in(code) if WATCHED and code.co_filename not in _UNWATCHED else None
+    end = guarded(_HANDLERS[code.co_name], frame) if code.co_name in _HANDLERS else None
+    return _follow(frame, end, waiting) if end or waiting else None
 
 
-def _begin(frame: FrameType) -> Any:
-    end = guarded(_HANDLERS[frame.f_code.co_name], frame)
-    return _follow(frame, end)
-
-
-def _follow(frame: FrameType, end: Ending) -> Any:
-    waiting = lines.waiting_in(frame.f_code) if WATCHED else None
-    if end is None and not waiting:
-        return None
-
+def _follow(frame: FrameType, end: Ending, waiting: set[int] | None) -> Any:
     def on_event(frame: FrameType, event: str, argument: Any) -> None:
         if event == "line" and waiting is not None:
             lines.ran(frame, waiting)

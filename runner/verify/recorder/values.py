@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 MOST_LISTED = 1024
 _DEEPEST = 6
+_PLAIN_NUMPY = frozenset(("ndarray", "float32", "float64", "int64"))
 
 
 class Entries(dict):  # type: ignore[type-arg]
@@ -26,6 +27,14 @@ def encode(value: Any) -> dict[str, Any]:
     kind = type(value)
     if kind is float or kind is int or kind is bool:
         return {"": ((), kind is not float, [value], None)}
+    # The commonest values of a step, spared the general way.
+    if kind is list or kind is tuple:
+        kinds = set(map(type, value))
+        if len(value) > 1 and (kinds == {int} or kinds == {float}):
+            return {"": ((len(value),), int in kinds, list(value), None)}
+    elif kind.__module__ == "numpy" and kind.__name__ in _PLAIN_NUMPY:
+        if value.dtype.kind in "biuf" and value.size <= MOST_LISTED:
+            return {"": (_squeezed(value.shape), value.dtype.kind != "f", value.ravel().tolist(), None)}
     return {path: _packed(leaf) for path, leaf in _leaves(value, "", 0).items()}
 
 
@@ -44,7 +53,10 @@ def size_of(leaf: Any) -> int:
 
 def tensor_numbers(tensor: Any) -> Any:
     """A flat array, which may share the tensor's memory."""
-    flat = (tensor.to_dense() if "sparse" in str(tensor.layout) else tensor).detach().cpu().reshape(-1)
+    try:
+        return tensor.detach().numpy().reshape(-1)
+    except (RuntimeError, TypeError):
+        flat = (tensor.to_dense() if "sparse" in str(tensor.layout) else tensor).detach().cpu().reshape(-1)
     try:
         return flat.numpy()
     except (RuntimeError, TypeError):  # numpy has no such dtype, or this torch was built for another numpy.
@@ -158,8 +170,12 @@ def _stacked(items: Any, depth: int) -> Numbers | None:
     return shape, is_whole, sys.modules["numpy"].concatenate(flats)
 
 
+def _squeezed(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple([int(size) for size in shape if size != 1]) if shape else ()
+
+
 def _packed(leaf: Any) -> Any:
     if isinstance(leaf, str):
         return leaf
-    shape, flat = tuple([int(size) for size in leaf[0] if size != 1]), leaf[2]
+    shape, flat = _squeezed(leaf[0]), leaf[2]
     return (shape, leaf[1], flat, None) if isinstance(flat, list) else (shape, leaf[1], flat.tobytes(), flat.dtype.str)
