@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from rl_migrate.cli.status import FAILED, NOTHING_LEFT, WORK_LEFT
 from rl_migrate.cli.wording import counted
+from rl_migrate.runner.verify.advice import advice
 from rl_migrate.runner.verify.edit_coverage import Edit
 from rl_migrate.runner.verify.naming import Place
 from rl_migrate.runner.verify.preparation import Prepared
@@ -61,7 +62,7 @@ class Result:
             verdict,
             summary=named(verdict.summary),
             causes=list(map(named, verdict.causes)),
-            notes=[*map(named, verdict.notes), *prepared.notes],
+            notes=[*map(named, verdict.notes), *advice(outcome), *prepared.notes],
             errors=[self._names.text(_tidied(line)) for line in verdict.errors],
         )
 

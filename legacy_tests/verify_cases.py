@@ -86,6 +86,16 @@ for _ in range(50):
     if env.step(0)[2]:
         env.reset()
 """
+WINDOW = """\
+import gym
+
+env = gym.make("Acrobot-v1")
+env.reset()
+for _ in range(5):
+    env.render()
+    env.step(0)
+env.close()
+"""
 FROZEN_TARGETS = """\
 import torch
 from torchrl.modules import QValueActor
@@ -114,6 +124,7 @@ CASES = {
     "a crash behind a warm-up": Case(GYM, WARM_UP, 1, "crashed: the new side(?s:.*)NameError", _UNDEFINED),
     "stopped within a warm-up": Case(GYM, WARM_UP, 2, "not proved: .* never stepped", _UNDEFINED, ("--steps", "1000")),
     "the random stream of gym 0.21": Case(GYM, SEEDED, 0, "equal: .* 50 env steps.*\nnote: Your seeds will now give"),
+    "a window": Case(GYM, WINDOW, 0, "(identical|equal): .*5 env steps"),
     "frozen target weights": Case(TORCHRL, FROZEN_TARGETS, 0, "identical: .*1 optimizer step"),
     "the text of a library": Case(TORCHRL, LIBRARY_TEXT, 0, "equal: .* 3 env steps(?s:.*)note: The libraries' own"),
 }

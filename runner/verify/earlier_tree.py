@@ -12,9 +12,11 @@ from pathlib import Path
 from rl_migrate.codemods.project.walking import PYTHON_SUFFIXES, is_environment
 from rl_migrate.codemods.writing.journal import FOLDER
 from rl_migrate.compat.pins.folders import names_in
+from rl_migrate.runner.verify.isolation.roots import entries_below
 
 _LEFT_OUT = ("__pycache__", FOLDER)
 _LARGEST_COPY, _ALL_COPIES = 1_000_000, 100_000_000
+_MANY_ENTRIES = 2000
 
 
 @dataclass(frozen=True)
@@ -71,10 +73,22 @@ class Layout:
                     continue
                 elif path.name == ".git" and path.is_dir():
                     self._repository(path)
-                elif is_inside and _is_plain_folder(path):
-                    pending.append(path)
-                else:
+                elif not is_inside or not _is_plain_folder(path):
                     self._entry(path, is_inside)
+                elif not (_is_data_set(path) and self._link_data_set(path)):
+                    pending.append(path)
+
+    def _link_data_set(self, folder: Path) -> bool:
+        """Where that is cheap, the folder itself is a real one, since `shutil.rmtree` refuses a link."""
+        place, names = mirrored(folder, self._mirror), names_in(folder)
+        if not _link(place, folder):
+            return False
+        if len(names) <= _MANY_ENTRIES:
+            place.unlink()
+            place.mkdir()
+            for name in names:
+                _link(place / name, folder / name)
+        return True
 
     def _entry(self, path: Path, is_inside: bool) -> None:
         place = mirrored(path, self._mirror)
@@ -129,6 +143,16 @@ class Layout:
 
 def _is_plain_folder(path: Path) -> bool:
     return path.is_dir() and not path.is_symlink() and path.name != "node_modules" and not is_environment(str(path))
+
+
+def _is_data_set(folder: Path) -> bool:
+    """Many files and no code. Laying them out one by one would take minutes."""
+    count = 0
+    for entry in entries_below(folder):
+        if entry.name.endswith(tuple(PYTHON_SUFFIXES)):
+            return False
+        count += 1
+    return count > _MANY_ENTRIES
 
 
 def _link(link: Path, target: Path) -> bool:

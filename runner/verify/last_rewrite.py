@@ -30,25 +30,29 @@ def before_last_rewrite(tree: Path, count: int | None = None) -> Earlier:
             f"no rewrite of {tree} is on record, so give the old tree as --old DIR or --old REVISION. "
             "If the code needed no change, `--old HEAD` with --old-python compares the two environments"
         )
-    if count is not None and count > len(rewrites):
-        raise UsageError(f"--rewrites {count}: the journal of {tree} has only {len(rewrites)}")
     before: dict[Path, bytes] = {}
     edited: list[Path] = []
-    taken, notes = 0, []
-    for rewrite in rewrites[:count]:
+    taken, notes, start = 0, [], 0
+    for rewrite in rewrites:
+        if taken == count:
+            break
+        if taken and all((_content(change.file, before) or b"") == change.before for change in rewrite.changes):
+            continue  # The user has taken it back, as with git.
         changed = [change.file for change in rewrite.changes if _content(change.file, before) != change.after]
         if changed and taken and count is None:
             notes.append(
-                f"An earlier rewrite is in place on both sides, since {_named(changed, tree)} edited after it. "
+                f"An earlier rewrite was not taken back, since {_named(changed, tree)} edited after it. "
                 f"--rewrites {taken + 1} takes that one back too."
             )
             break
         before |= {change.file: change.before for change in rewrite.changes}
         edited += changed
-        taken += 1
+        taken, start = taken + 1, rewrite.time
+    if count is not None and count > taken:
+        raise UsageError(f"--rewrites {count}: the journal of {tree} has only {taken}")
     if edited:
         notes.append(f"{_named(edited, tree)} edited after the rewrite. Those edits count as part of the migration.")
-    if newer := [file for file in _code_newer_than(tree, rewrites[taken - 1].time) if file not in before]:
+    if newer := [file for file in _code_newer_than(tree, start) if file not in before]:
         notes.append(
             f"{_named(newer, tree)} saved after the rewrite. The journal has no earlier copy, "
             "so both sides run the present one; --old REVISION would compare those edits too."

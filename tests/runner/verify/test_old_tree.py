@@ -15,6 +15,8 @@ from rl_migrate.cli.main import main
 from rl_migrate.codemods.report import Change
 from rl_migrate.codemods.writing.journal import Journal, Record
 from rl_migrate.runner.launching import Program
+from rl_migrate.runner.verify import earlier_tree
+from rl_migrate.runner.verify.isolation.overlays import Overlays
 from rl_migrate.runner.verify.preparation import OldCode, prepare
 from rl_migrate.runner.verify.verification import Request
 
@@ -87,7 +89,12 @@ def old_files(*old_code):
 
 
 @needs_git
-def test_a_revision_runs_beside_untracked_data_and_nothing_of_the_users_changes(project, verify):
+@pytest.mark.parametrize("in_copies", [False, True])
+def test_a_revision_runs_beside_untracked_data_and_nothing_of_the_users_changes(
+    project, verify, monkeypatch, in_copies
+):
+    if in_copies:
+        monkeypatch.setattr(Overlays, "is_possible", lambda self: False)
     script = "import subprocess\nsubprocess.run(['git', 'diff'], capture_output=True, check=True)\n"
     script += "assert open('local.json').read() == '1' and len(open('data/large').read()) > 10**6\n"
     script += "open('data/large', 'w').close()\n" + PLAY
@@ -197,9 +204,35 @@ def test_an_edit_between_rewrites_ends_the_series_and_one_after_them_is_the_new_
     os.utime("walk.py", ns=(1, journal.last.stat().st_mtime_ns + 1))
     files, prepared = old_files()
     assert (files["a.py"], files["b.py"]) == ("10", "0")
-    starts = ("An earlier rewrite is in place on both sides, since a.py", "b.py was edited after", "walk.py was saved")
+    starts = ("An earlier rewrite was not taken back, since a.py", "b.py was edited after", "walk.py was saved")
     assert [note.startswith(start) for note, start in zip(prepared.notes, starts, strict=True)] == [True] * 3
     assert old_files(None, 2)[0]["a.py"] == "0"
+
+
+def test_a_rewrite_that_the_user_took_back_does_not_count(project):
+    write({"a.py": "0"})
+    rewrite({"a.py": "1"})
+    rewrite({"a.py": "2", "created.py": "2"})
+    write({"a.py": "1"}), Path("created.py").unlink()
+    rewrite({"a.py": "3"})
+    files, prepared = old_files()
+    assert (files["a.py"], prepared.old_title, prepared.notes) == ("0", "before the last 2 rewrites", [])
+
+
+@pytest.mark.parametrize("in_copies", [False, True])
+def test_a_data_set_is_linked_and_stays_as_it_is(project, verify, monkeypatch, in_copies):
+    monkeypatch.setattr(earlier_tree, "_MANY_ENTRIES", 3)
+    if in_copies:
+        monkeypatch.setattr(Overlays, "is_possible", lambda self: False)
+    write({f"{folder}/{number}": "1" for folder in ("flat", "logs/run", "code") for number in range(4)})
+    script = "import os, shutil\nshutil.rmtree('logs')\nopen('flat/0', 'a').write('2')\nos.remove('flat/1')\n"
+    script += "assert (open('flat/0').read(), len(os.listdir('flat'))) == ('12', 3)\n" + PLAY
+    write({"main.py": script, "code/a.py": ""})
+    rewrite({"main.py": script + "pass\n"})
+    with prepare(Request(Path(), Path(), Program("main.py")), OldCode()) as prepared:
+        links = [name for name in ("flat", "logs", "logs/run", "code") if (prepared.request.old / name).is_symlink()]
+    before = state(project)
+    assert (links, verify("main.py")[0], state(project)) == (["flat", "logs/run"], 0, before)
 
 
 def test_one_run_may_have_a_journal_in_each_subproject(project):
@@ -285,3 +318,19 @@ def test_a_slip_in_the_call_is_named(project, verify, words, message):
 def test_after_two_dashes_every_flag_is_the_scripts(project, verify):
     rewrite({"main.py": PLAY + "import sys\nassert sys.argv[1:] == ['--old', 'x']\n"})
     assert verify("--", "main.py", "--old", "x")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "notes"),
+    [
+        ("pass", "import absent", ["That side runs on the Python of rl-migrate"]),
+        ("open('beside.txt')", "", ["The script started in the tree's top folder. If it must start in sub,"]),
+        ("input()", "", ["Standard input is empty"]),
+        ("1 / 0", "", []),
+    ],
+)
+def test_a_crash_that_comes_from_the_way_of_starting_gets_advice(project, verify, old, new, notes):
+    write({"sub/main.py": old})
+    rewrite({"sub/main.py": new})
+    shown = [line[6:] for line in verify("sub/main.py")[1].splitlines() if line.startswith("note: ")]
+    assert len(shown) == len(notes) and all(map(str.startswith, shown, notes))

@@ -1,7 +1,6 @@
 """No window opens and nothing waits. Each script would hang or crash if one did, and checks what it got."""
 
 import importlib.util
-import os
 import textwrap
 
 import pytest
@@ -89,11 +88,8 @@ def test_human_mode_changes_no_step(trees, has_pygame):
     agrees(trees, script, "gymnasium", *["pygame"] * has_pygame)
 
 
-@pytest.mark.parametrize("old_python", [None, os.environ.get("RL_MIGRATE_TEST_GYM_021")], ids=["shims", "gym 0.21"])
-def test_the_viewer_of_old_gym_needs_no_display(trees, monkeypatch, request, old_python):
+def test_the_viewer_of_old_gym_needs_no_display(trees, monkeypatch):
     pytest.importorskip("gymnasium")
-    if old_python is None and "shims" not in request.node.name:
-        pytest.skip("needs RL_MIGRATE_TEST_GYM_021, a Python with gym 0.21 or older")
     monkeypatch.delenv("DISPLAY", raising=False)
     script = """
         import gym
@@ -106,4 +102,4 @@ def test_the_viewer_of_old_gym_needs_no_display(trees, monkeypatch, request, old
         env.close(), viewer.close()
     """
     trees.write(PLAY + textwrap.dedent(script), PLAY)
-    assert trees.verify(*([] if old_python else ["--from", "gym==0.21"]), python=old_python).status == 0
+    assert trees.verify("--from", "gym==0.21", python=None).status == 0
