@@ -46,10 +46,12 @@ def outgrows_python(before: Pins, after: Pins) -> bool:
     releases = {each: pinned_releases(each, after) for group in GROUPS.values() for each in group}
     lowest = {each: own[0] for each, own in releases.items() if own != pinned_releases(each, before)}
     python = lowest_python(after.python.specifier) if after.python else None
-    return python is not None and any(_needs_newer_python(*each, python) for each in lowest.items())
+    if [pin.specifier for pin in before.interpreters] != [pin.specifier for pin in after.interpreters]:
+        return True
+    return python is not None and any(needs_newer_python(*each, python) for each in lowest.items())
 
 
-def _needs_newer_python(package: str, lowest: Version, python: Version) -> bool:
+def needs_newer_python(package: str, lowest: Version, python: Version) -> bool:
     """No release from `lowest` on installs on that Python."""
     if package in catalogue.PACKAGES:
         return catalogue.python_needed(package, lowest) > python

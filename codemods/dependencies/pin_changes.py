@@ -1,121 +1,159 @@
-"""The findings, notes and changes that raising gives for each dependency file."""
+"""The findings, notes and changes that a set gives in each place that holds pins."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from packaging.version import Version
 
-from rl_migrate.codemods.dependencies.pin_edits import Raise
+from rl_migrate.codemods.dependencies.pin_commands import notebook_arguments, notebook_edits
+from rl_migrate.codemods.dependencies.pin_conflicts import conflicts_in, is_ruled_out
+from rl_migrate.codemods.dependencies.pin_edits import Raise, spelled
 from rl_migrate.codemods.dependencies.pin_file import DependencyFile
-from rl_migrate.codemods.dependencies.pin_targets import Target, listed_in
+from rl_migrate.codemods.dependencies.pin_gate import Gate
+from rl_migrate.codemods.dependencies.pin_set import SUCCESSORS, PinSet
 from rl_migrate.codemods.dependencies.python import lowest_python
-from rl_migrate.codemods.project.globs import Exclusions
 from rl_migrate.codemods.project.labels import label_of
+from rl_migrate.codemods.project.notebook import Notebook
 from rl_migrate.codemods.report import PINS_RULE, Change, Finding, Kind
-from rl_migrate.compat.catalogue.stack import NEEDS_GYM, NEEDS_GYMNASIUM_0, NEEDS_NUMPY_1, TIED_TO_TORCH
-from rl_migrate.compat.pins import formats
-from rl_migrate.compat.pins.reading import Pin, Reading
-from rl_migrate.compat.pins.syntax import has_ceiling, is_below, parse_conda
+from rl_migrate.compat.catalogue.packages import LEFT_GYM
+from rl_migrate.compat.pins.commands import Argument
+from rl_migrate.compat.pins.formats import INTERPRETER, Pin
+from rl_migrate.compat.pins.syntax import is_below
+
+_OLD_WHEELS = re.compile(r"^[^#\n]*download\.pytorch\.org/whl/(?:lts|cu(?:\d\d|1[01]\d|12[0-4]))\b", re.MULTILINE)
 
 
 class PinChanges:
-    def __init__(self, root: Path, reading: Reading, rewritten: Sequence[Change]) -> None:
-        self._root, self._reading = root, reading
+    def __init__(self, rewritten: Sequence[Change]) -> None:
         self.changes = {change.file: change for change in rewritten}
         """Those of the other rules too."""
         self.findings: list[Finding] = []
         self.notes: list[str] = []
         self.reported: set[Path] = set()
-        self._given_gymnasium: set[Path] = set()
 
-    def add(self, file: DependencyFile, targets: Mapping[str, Target], added: Target | None, python: Version) -> None:
-        label, old = label_of(file.file), " and ".join(sorted(file.packages_to_change(targets)))
-        if file.is_lock:
-            self.notes.append(f"{label} locks an old {old}; lock it again with the tool that wrote it.")
-        elif file.file.is_relative_to(self._root):
-            self.reported.add(file.file)
-            self._report_others(file, targets)
-            self._edit(file, targets, added, python)
-        elif old:
-            self.notes.append(f"{old} stays as it is in {label}: that file is outside the project.")
-
-    def lacks_gymnasium(self, file: Path) -> bool:
-        pins = self._reading.installed_with(file)
-        return not any(pin.package == "gymnasium" or pin.file in self._given_gymnasium for pin in pins)
-
-    def raise_python(self, pin: Pin | None, lowest: Version, exclusions: Exclusions) -> None:
-        """For a target Python above the one that the project supports."""
-        if pin is None or lowest_python(pin.specifier) >= lowest:
-            return
-        is_editable = pin.file in self._reading.readers and not exclusions.cover(pin.file)
-        if is_editable and (after := (file := self._as_changed(pin.file, lowest)).with_python(lowest)):
+    def edit(self, file: DependencyFile, chosen: PinSet, adds_gymnasium: bool) -> None:
+        planned, after = file.raised(chosen, adds_gymnasium)
+        # Another rule may have rewritten the file. Findings still name the lines of the one on disk.
+        if planned and file.file in self.changes:
+            _, after = self._as_changed(file).raised(chosen, adds_gymnasium)
+        for change in planned:
+            cautions = list(_cautions(change, file, chosen))
+            parts = [" ".join(change.message.split()), *cautions, *([] if after else ["make this edit by hand"])]
+            column = len(change.entry.before) + 1
+            self.report(change.entry.pin, "fix" if after else "manual", "; ".join(parts), column, bool(cautions))
+        if planned and after:
             self._change(file, after)
-            self._report(pin, "fix", f"the lowest Python becomes {lowest}, which the edits or the raised pins need")
+            self._note_loosened(file.file, [change.entry.pin for change in planned], chosen)
+        for pin in dict.fromkeys(file.others):
+            wanted = chosen.wanted(pin)
+            if wanted and (pin.package in SUCCESSORS or not file.has_hashes):
+                why = (
+                    "its hashes must be made again" if file.has_hashes else "it is not written as one plain requirement"
+                )
+                new = f"require {spelled(pin, wanted, pin.package)} in place of" if wanted.package else "drop"
+                self.report(pin, "manual", f"{new} this {pin.package}: {why}")
+        for pin, message in conflicts_in(file.pins, chosen):
+            self.report(pin, "manual", message)
+        for pin in file.pins if chosen.is_moving else ():
+            if pin.package == INTERPRETER and is_below(pin.specifier, file.python):
+                self.raise_python(file, pin, file.python)
+
+    def lists_gymnasium(self, file: DependencyFile) -> bool:
+        return any(pin.package == "gymnasium" for pin in self._as_changed(file).pins)
+
+    def ask_for_gymnasium(self, file: DependencyFile, chosen: PinSet, gate: Gate) -> None:
+        """Where the run has not added it. Code that imported it before may get it from another package."""
+        gyms = [pin for pin in file.pins if pin.package == "gym"]
+        if not gate.imports("gymnasium") or not (gyms or chosen.adds_gymnasium):
+            return
+        if file.can_take_gymnasium(chosen):
+            self.notes.append(f"The code imports gymnasium, which {label_of(file.file)} does not list.")
+        else:
+            pin = (gyms or file.pins or file.read(file.text))[0]
+            self.report(pin, "manual", "the migrated code needs gymnasium: add it to these requirements")
+
+    def edit_notebook(self, notebook: Notebook, file: Path, arguments: Sequence[Argument], chosen: PinSet) -> None:
+        def report(argument: Argument, kind: Kind, message: str) -> None:
+            line, column, cell = notebook.locate(argument.span[0])
+            place = label_of(file), line, column
+            self.findings.append(Finding(*place, PINS_RULE, kind, message, kind == "fix", *(cell or (None, None))))
+
+        planned = list(notebook_edits(arguments, chosen))
+        for argument, splice, message in planned:
+            report(argument, "fix" if splice else "manual", message)
+        for argument in arguments:
+            for _, message in conflicts_in([argument.pin], chosen):
+                report(argument, "manual", message)
+        if any(splice for _, splice, _ in planned):
+            changed = Notebook(self.changes[file].after) if file in self.changes else notebook
+            splices = [splice for _, splice, _ in notebook_edits(notebook_arguments(changed, file), chosen) if splice]
+            self.changes[file] = Change(label_of(file), file, notebook.data, changed.render(splices), notebook.encoding)
+            self._note_loosened(file, [argument.pin for argument, splice, _ in planned if splice], chosen)
+
+    def check_lock(self, file: DependencyFile, chosen: PinSet, gate: Gate) -> None:
+        known = [pin for pin in file.pins if pin.package in SUCCESSORS]
+        old = [pin for pin in known if chosen.wanted(pin)]
+        is_needed = "gymnasium" in chosen.floors or (gate.imports("gymnasium") and "gym" not in chosen.held)
+        lacks_gymnasium = (is_needed or gate.moves_to_gymnasium) and all(pin.package != "gymnasium" for pin in known)
+        stale = [pin for pin in known if is_ruled_out(pin, chosen) or (lacks_gymnasium and pin.package == "gym")]
+        names = " and ".join(sorted({pin.package for pin in (*old, *stale)}))
+        message = f"{label_of(file.file)} locks an old {names}; renew it with `{file.lock_command}`"
+        if stale:
+            self.report(stale[0], "manual", message)
+        elif old:
+            self.notes.append(f"{message}.")
+
+    def raise_python(self, file: DependencyFile | None, pin: Pin, lowest: Version) -> None:
+        """For a target Python above the one that the project supports. `file` is None if it may not be edited."""
+        if lowest_python(pin.specifier) >= lowest:
+            return
+        if file and (after := self._as_changed(file).with_python(lowest, pin.package)):
+            self._change(file, after)
+            self.report(pin, "fix", f"the lowest Python becomes {lowest}, which the edits or the raised pins need")
         else:
             self.notes.append(
                 f"The project now needs Python {lowest}, but {label_of(pin.file)} allows {pin.specifier}."
             )
 
-    def _report_others(self, file: DependencyFile, targets: Mapping[str, Target]) -> None:
-        why = "its hashes must be made again" if file.has_hashes else "it is not written as one plain requirement"
-        for pin in dict.fromkeys(file.others):
-            if (target := targets.get(pin.package)) and target.changes(pin):
-                versions = target.range(closed=False) if target.replaces(pin) else f">={target.needed}"
-                self._report(pin, "manual", f"require {target.package}{versions} in place of this {pin.package}: {why}")
-
-    def _edit(self, file: DependencyFile, targets: Mapping[str, Target], added: Target | None, python: Version) -> None:
-        planned, after = file.raised(targets, added)
-        # Another rule may have rewritten setup.py. Findings still name the lines of the file on disk.
-        if file.file in self.changes:
-            _, after = self._as_changed(file.file, python).raised(targets, added)
-        for change in planned:
-            pin, column = change.entry.pin, len(change.entry.before) + 1
-            cautions = list(self._cautions(change, file, targets, python)) if change.target.replaces(pin) else []
-            parts = [" ".join(change.message.split()), *cautions, *([] if after else ["make this edit by hand"])]
-            self._report(pin, "fix" if after else "manual", "; ".join(parts), column, differs=bool(cautions))
-            if after and pin.package == "gym":
-                self._given_gymnasium.add(file.file)
-        if planned and after:
-            self._change(file, after)
-
-    def _as_changed(self, file: Path, python: Version) -> DependencyFile:
-        data = self.changes[file].after if file in self.changes else file.read_bytes()
-        return DependencyFile(file, data, self._reading.readers[file], python)
-
-    def _change(self, file: DependencyFile, after: bytes) -> None:
-        before = self.changes[file.file].before if file.file in self.changes else file.data
-        self.changes[file.file] = Change(label_of(file.file), file.file, before, after, file.encoding)
-        self.reported.add(file.file)
-
-    def _report(self, pin: Pin, kind: Kind, message: str, column: int = 1, differs: bool = False) -> None:
+    def report(self, pin: Pin, kind: Kind, message: str, column: int = 1, differs: bool = False) -> None:
         place = label_of(pin.file), pin.line or 1, column
         self.findings.append(Finding(*place, PINS_RULE, kind, message, fixed=kind == "fix", differs=differs))
+        self.reported.add(pin.file)
 
-    def _cautions(
-        self, change: Raise, file: DependencyFile, targets: Mapping[str, Target], python: Version
-    ) -> Iterator[str]:
-        target, pins = change.target, self._reading.installed_with(file.file)
-        for extra in (extra for extra in change.entry.extras if not target.extras([extra])):
+    def _note_loosened(self, file: Path, pins: Sequence[Pin], chosen: PinSet) -> None:
+        wanted = {pin.package: chosen.wanted(pin) for pin in pins if pin.package not in SUCCESSORS}
+        names = [name for name, new in wanted.items() if new and new.package == name]
+        if names:
+            more = f" and {len(names) - 5} more" if names[5:] else ""
+            self.notes.append(
+                f"{label_of(file)} now allows later releases of {', '.join(names[:5])}{more}, so that they install "
+                "with the new pins. Calls of these packages are not migrated: test them, and pin them again."
+            )
+
+    def _as_changed(self, file: DependencyFile) -> DependencyFile:
+        return file.with_data(self.changes[file.file].after) if file.file in self.changes else file
+
+    def _change(self, file: DependencyFile, after: bytes) -> None:
+        self.changes[file.file] = Change(label_of(file.file), file.file, file.data, after, file.encoding)
+
+
+def _cautions(change: Raise, file: DependencyFile, chosen: PinSet) -> Iterator[str]:
+    pin, wanted = change.entry.pin, change.wanted
+    if wanted.package == "gymnasium":
+        for extra in (extra for extra in pin.extras if not chosen.targets["gymnasium"].extras([extra])):
             yield f"gymnasium has no extra {extra}" + (" (see gymnasium-robotics)" if extra == "robotics" else "")
-        staying = [pin for pin in pins if pin.package not in targets or not targets[pin.package].moves]
-        if target.package == "numpy" and target.release.major >= 2:
-            yield from _naming("these do not run on numpy 2 and must move too", listed_in(NEEDS_NUMPY_1, staying))
-        if target.package == "gymnasium" and target.release.major >= 1:
-            # A package's releases for gym say nothing of gymnasium.
-            holding = [pin for pin in listed_in(NEEDS_GYMNASIUM_0, staying) if not listed_in(NEEDS_GYM, [pin])]
-            yield from _naming("these do not allow gymnasium 1 and must move too", holding)
-        if target.package == "torch":
-            tied = [pin for pin in pins if pin.package in TIED_TO_TORCH and has_ceiling(pin.specifier)]
-            yield from _naming("these must move with torch, or go", tied)
-        if file.reader is formats.read_conda_environment:
-            for line in re.findall(r"^\s*-\s*[\"']?(python[ =<>][^#\"'\n]*)", file.text, re.MULTILINE):
-                if (listed := parse_conda(line)) and is_below(listed[1], python):
-                    yield f"{line.strip()} must become {python} or later"
-
-
-def _naming(what: str, pins: Sequence[Pin]) -> Iterator[str]:
-    if pins:
-        yield f"{what}: {', '.join(dict.fromkeys(f'{pin.package}{pin.specifier}' for pin in pins))}"
+        if pin.dialect == "conda" and wanted.extras:
+            yield f'conda has no extras, so also run `pip install "gymnasium[{",".join(wanted.extras)}]"`'
+    if pin.package == "numpy" and "gym" in chosen.held and (floor := chosen.floors.get("numpy")) and floor.major >= 2:
+        yield "gym stays, and parts of it do not run on numpy 2"
+    if pin.package == "torch" and "torch" in chosen.moving and _OLD_WHEELS.search(file.text):
+        yield "the index of torch's wheels that this file names is for an old CUDA, so remove or renew it"
+    if (
+        wanted.package == pin.package
+        and pin.package in LEFT_GYM
+        and is_below(pin.specifier, Version(LEFT_GYM[pin.package]))
+    ):
+        yield f"{pin.package} moved from gym to gymnasium in {LEFT_GYM[pin.package]}, and its own API changed with that"

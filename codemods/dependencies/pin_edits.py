@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from packaging.markers import Marker
 from packaging.version import Version
 
 from rl_migrate.codemods.dependencies.pin_entries import Entry
-from rl_migrate.codemods.dependencies.pin_targets import Target
-from rl_migrate.compat.pins.syntax import with_floor
+from rl_migrate.codemods.dependencies.pin_set import PinSet, Wanted
+from rl_migrate.compat.pins.formats import Pin
 
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 _PYTHON_MARKER = re.compile(rf"(?:python_(?:full_)?version|and|or|{_STRING}|[\s()<>=!~])+")
@@ -20,71 +20,79 @@ _PYTHON_MARKER = re.compile(rf"(?:python_(?:full_)?version|and|or|{_STRING}|[\s(
 @dataclass(frozen=True)
 class Raise:
     entry: Entry
-    target: Target
+    wanted: Wanted
     edit: tuple[int, int, str]
     message: str
 
 
 def applies_from(python: Version, entry: Entry) -> bool:
     """False if its marker keeps it to Pythons before the target, where the new release may not install."""
-    if not _PYTHON_MARKER.fullmatch(entry.condition):
+    if not _PYTHON_MARKER.fullmatch(entry.pin.condition):
         return True
     later = (f"3.{minor}" for minor in range(python.minor, 30))
     try:
-        marker = Marker(entry.condition)
+        marker = Marker(entry.pin.condition)
         return any(marker.evaluate({"python_version": each, "python_full_version": f"{each}.9"}) for each in later)
     except ValueError:
         return True
 
 
-def raises(entries: Sequence[Entry], targets: Mapping[str, Target]) -> Iterator[Raise]:
-    """`targets` holds the packages that may be raised. A gym entry goes into a gymnasium entry of the same list."""
-    extras = {entry: list(entry.extras) for entry in entries if entry.pin.package in targets}
-    heirs = [entry for entry in extras if entry.pin.package == "gymnasium"]
-    for gym in [entry for entry in extras if entry.pin.package == "gym"]:
-        heir = next((entry for entry in heirs if _are_in_one_list(gym, entry)), None)
-        if not targets["gym"].replaces(gym.pin):
-            del extras[gym]
-        elif heir and (span := _span_to_cut(gym)):
-            extras[heir] += extras.pop(gym)
-            yield Raise(gym, targets["gym"], (*span, ""), f"{gym.match[0]} is dropped, as gymnasium is listed already")
-    for entry, old_extras in extras.items():
-        pin, target = entry.pin, targets[entry.pin.package]
-        new_extras = target.extras(old_extras)
-        if target.replaces(pin):
-            text = _written(entry, target, new_extras, target.versions(pin))
-        elif target.needed and target.lifts(pin):
-            text = _written(entry, target, new_extras, with_floor(pin.specifier, target.needed))
-        elif new_extras != target.extras(entry.extras):
-            text = _written(entry, target, new_extras, "")
+def raises(entries: Sequence[Entry], chosen: PinSet) -> Iterator[Raise]:
+    """An entry that becomes gymnasium goes into a gymnasium entry of the same list, with its extras."""
+    wanted = {entry: new for entry in entries if (new := chosen.wanted(entry.pin))}
+    heirs = [entry for entry in entries if entry.pin.package == "gymnasium"]
+    joining = [entry for entry, new in wanted.items() if new.package == "gymnasium" and entry not in heirs]
+    for entry in sorted(joining, key=lambda entry: entry.pin.package != "gym"):
+        heir = next((heir for heir in heirs if _are_in_one_list(entry, heir)), None)
+        if heir and _span_to_cut(entry):
+            own = wanted.get(heir) or Wanted("gymnasium", None, heir.pin.extras)
+            extras = list(dict.fromkeys((*own.extras, *wanted[entry].extras)))
+            wanted |= {heir: own._replace(extras=extras)} if extras != list(own.extras) else {}
+            wanted[entry] = Wanted(None)
         else:
-            continue
-        yield Raise(entry, target, (*entry.match.span(), text), f"{entry.match[0]} becomes {text}")
+            heirs.append(entry)
+    for entry, new in wanted.items():
+        if new.package:
+            text = _written(entry, new)
+            yield Raise(entry, new, (*entry.match.span(), text), f"{entry.match[0]} becomes {text}")
+        elif span := _span_to_cut(entry):
+            why = "gymnasium takes its place" if entry in joining else "the new pins have no use for it"
+            yield Raise(entry, new, (*span, ""), f"{entry.match[0]} is dropped, as {why}")
 
 
-def additions(entries: Sequence[Entry], gymnasium: Target) -> Iterator[Raise]:
-    """Where gym has to stay: an entry for gymnasium before each of its own, written the same way."""
-    for entry in entries:
-        if entry.pin.package == "gym" and (item := _item_to_copy(entry)):
-            (start, end, separator), match = item, entry.match
-            written = _written(entry, gymnasium, gymnasium.extras(entry.extras), gymnasium.versions(entry.pin))
-            copy = match.string[start : match.start()] + written + match.string[match.end() : end]
-            yield Raise(entry, gymnasium, (start, start, copy + separator), f"{written} is added beside {match[0]}")
+def additions(entries: Sequence[Entry], chosen: PinSet) -> Iterator[Raise]:
+    """An entry for gymnasium before each of gym's, or else before the first one, written the same way."""
+    items = {entry: item for entry in entries if (item := _item_to_copy(entry))}
+    gyms = [entry for entry in items if entry.pin.package == "gym"]
+    plain = [entry for entry in items if not entry.pin.is_optional and not entry.pin.condition]
+    for entry in gyms or sorted(plain, key=lambda entry: entry.pin.dialect == "conda")[:1]:
+        (start, end, separator), match, wanted = items[entry], entry.match, chosen.gymnasium_for(entry.pin)
+        written = _written(entry, wanted)
+        rest = match.string[match.end() : end] if entry.pin in chosen.pins else entry.quote
+        copy = match.string[start : match.start()] + written + rest
+        yield Raise(entry, wanted, (start, start, copy + separator), f"{written} is added beside {match[0]}")
 
 
-def _written(entry: Entry, target: Target, extras: list[str], versions: str) -> str:
-    """Without `versions`, the entry keeps its own."""
-    match, is_gym = entry.match, entry.pin.package == "gym"
-    name = target.package if is_gym else match["name"]
-    if entry.pin.dialect == "table":
+def spelled(pin: Pin, wanted: Wanted, name: str, channel: str = "", versions: str = "") -> str:
+    """`name`, `channel` and `versions` are those of the pin, as they are written."""
+    name = name if wanted.package == pin.package else wanted.package or ""
+    listed = f"[{','.join(wanted.extras)}]" if wanted.extras and pin.dialect not in ("conda", "name") else ""
+    return channel + name + listed + (versions if wanted.versions is None or pin.dialect == "name" else wanted.versions)
+
+
+def _written(entry: Entry, wanted: Wanted) -> str:
+    match, pin = entry.match, entry.pin
+    if pin.dialect == "table":
+        name = match["name"] if wanted.package == pin.package else wanted.package
         equals = match.string[match.end("name") : match.start("value")]
-        return f"{match['quote']}{name}{equals}{_table_value(match['value'], extras, versions)}"
+        versions = "*" if wanted.versions == "" else wanted.versions or ""
+        return f"{match['quote']}{name}{equals}{_table_value(match['value'], list(wanted.extras), versions)}"
     channel = match["channel"] or ""
-    # Only conda-forge is known to keep gymnasium up to date.
-    if entry.pin.dialect == "conda" and is_gym and (channel or "conda-forge" not in match.string):
+    # Only conda-forge is known to keep these up to date.
+    is_new = wanted.package == "torch" or (wanted.package == "gymnasium" and pin.package != "gymnasium")
+    if pin.dialect == "conda" and is_new and (channel or "conda-forge" not in match.string):
         channel = "conda-forge::" if channel or "-" in entry.before else ""
-    listed = f"[{','.join(extras)}]" if extras else ""
-    return f"{channel}{name}{listed}{versions or match['versions'] or ''}"
+    return spelled(pin, wanted, match["name"], channel, match["versions"] or "")
 
 
 def _table_value(written: str, extras: list[str], versions: str) -> str:
@@ -106,7 +114,9 @@ def _table_value(written: str, extras: list[str], versions: str) -> str:
 
 
 def _are_in_one_list(one: Entry, other: Entry) -> bool:
-    if (one.pin.dialect, one.condition) != (other.pin.dialect, other.condition):
+    # A table has a key only once, so a back end joins gymnasium whatever its other keys are.
+    is_alike = one.pin.condition == other.pin.condition or (one.pin.dialect == "table" and one.pin.package != "gym")
+    if one.pin.dialect != other.pin.dialect or not is_alike:
         return False
     first, last = sorted((one, other), key=lambda entry: entry.match.start())
     between = first.match.string[first.match.start() - len(first.quote) : last.match.start() - len(last.quote)]

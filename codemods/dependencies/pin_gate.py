@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import ast
+import os
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+
+from packaging.version import Version
 
 from rl_migrate.codemods.analysis.models.kept_gym import homes_of_both
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, Names
-from rl_migrate.codemods.dependencies.needs import waits_for_pin
-from rl_migrate.codemods.dependencies.pin_targets import listed_in
+from rl_migrate.codemods.dependencies.needs import GROUPS, waits_for_pin
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.ignores import covers, skips_unparsed
@@ -21,8 +24,9 @@ from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.project.reading import open_document
 from rl_migrate.codemods.report import Finding, Report
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue.stack import NEEDS_GYM, modules_that_need_gym
-from rl_migrate.compat.pins.reading import Reading, home_of
+from rl_migrate.compat.catalogue.packages import ALWAYS_NEED_GYM, LEFT_GYM
+from rl_migrate.compat.catalogue.stack import modules_that_need_gym
+from rl_migrate.compat.pins.reading import Pin, home_of
 from rl_migrate.compat.pins.syntax import is_below
 
 TORCH_STACK = ("tensordict", "torch", "torchrl")
@@ -50,6 +54,7 @@ class Gate:
     """The code that runs on the pins in question."""
     left_out: Callable[[], Mapping[Path, Sequence[Finding]]]
     """What the rules would find in the files that are not part of the run."""
+    _imports: dict[Sequence[str], list[tuple[Path, str, bool]]] = field(default_factory=dict)
 
     def for_files(self, files: Collection[Path]) -> Gate:
         labels = set(map(label_of, files))
@@ -66,17 +71,17 @@ class Gate:
                 return f"{label_of(file)} has findings and was not part of this run"
         return None
 
-    def reason_to_keep_gym(self, file: Path, reading: Reading) -> str | None:
+    def reason_to_keep_gym(self, file: Path, requirements: Sequence[Pin], everywhere: Sequence[Pin]) -> str | None:
         """A folder that requires gym for itself is installed by itself, so its needs are not another's."""
-        requirements = reading.installed_with(file)
-        for pin in listed_in(NEEDS_GYM, sorted(requirements, key=lambda each: each.file != file)):
-            return f"{pin.package}{pin.specifier} in {label_of(pin.file)} needs it"
+        for pin in sorted(requirements, key=lambda each: each.file != file):
+            if pin.package in ALWAYS_NEED_GYM:
+                return f"{pin.package}{pin.specifier} in {label_of(pin.file)} needs it"
         gyms = [pin for pin in requirements if pin.package == "gym"]
         own = {home_of(pin.file) for pin in gyms}
-        homes = {home_of(pin.file) for pin in reading.pins if pin.package == "gym"}
-        for importer, name in self._importers_of_gym:
+        homes = {home_of(pin.file) for pin in everywhere if pin.package == "gym"}
+        for importer, name, is_optional in self._importers("gym", *modules_that_need_gym()):
             home = next((folder for folder in importer.parents if folder in homes), None)
-            if home is None or home in own:
+            if (home is None or home in own) and (name == "gym" or not is_optional):
                 return f"{label_of(importer)} still imports {name}"
         for folder in map(Path, sorted(homes_of_both(self.names))):
             if any(folder.is_relative_to(home) for home in own):
@@ -85,7 +90,10 @@ class Gate:
         if any(pin.package == "gymnasium" for pin in requirements) and not is_old and not self.moves_to_gymnasium:
             return "it is required beside gymnasium, so another package may be what needs it"
         is_wrapped = self._mends_torchrl and self.names.project.has_any("GymEnv") and not any(self._open(TORCH_STACK))
-        if self.names.project.files and not is_wrapped and not self._imports_gymnasium:
+        is_served = any(
+            pin.package in LEFT_GYM and is_below(pin.specifier, Version(LEFT_GYM[pin.package])) for pin in requirements
+        )
+        if self.names.project.files and not is_wrapped and not is_served and not self.imports("gymnasium"):
             return "the project does not import it, so another package may be what needs it"
         return None
 
@@ -93,7 +101,22 @@ class Gate:
     def moves_to_gymnasium(self) -> bool:
         """This run makes the code depend on it."""
         is_mended = any(each.fixed and each.rule == "gym-import" for each in self.report.findings)
-        return is_mended and self._imports_gymnasium
+        return is_mended and self.imports("gymnasium")
+
+    def imports(self, module: str) -> bool:
+        return bool(self._importers(module))
+
+    @cached_property
+    def code(self) -> str:
+        """All that may name an env after the rewrite, without comments."""
+        project, rewritten = self.names.project, {change.file: change.after for change in self.report.changes}
+        home = Path(os.path.commonpath(self.served)) if self.served[1:] else project.root
+        is_alone = len(self.served) == 1 and project.files[1:]
+        texts = [] if is_alone else [text for file, text in project.configurations() if file.is_relative_to(home)]
+        for file in self.served:
+            with suppress(UnreadableError):
+                texts.append(open_document(file, rewritten.get(file) or project.read(file)).code.decode())
+        return re.sub(r"(?m)(^|\s)#.*", "", "\n".join(texts))
 
     def reason_to_doubt(self, versions: Versions) -> str | None:
         """With a range for the source, a run may be silent only because an earlier one took the evidence away."""
@@ -118,10 +141,11 @@ class Gate:
         for rule in sorted(filter(is_own, self.turned_off)):
             yield f"the rule {rule} is turned off"
         own = [each for each in self.report.findings if is_own(each.rule)]
-        # Once code has moved the pin follows it, and todo comments keep the other findings open.
+        # Once any code has moved the pins follow it, and todo comments keep the other findings open.
         has_moved = any(each.fixed for each in own) or self._is_ahead_of_pins
+        is_under_way = any(each.fixed and covers(group, each.rule) for each in self.report.findings for group in GROUPS)
         for finding in own:
-            if not has_moved and not finding.from_todo:
+            if not has_moved and not is_under_way and not finding.from_todo:
                 yield f"findings are left, the first at {finding.path}:{finding.line}"
         for folder in self.unsearched:
             yield f"{label_of(folder)} was not migrated"
@@ -147,16 +171,13 @@ class Gate:
         if has_moved and modules == TORCH_STACK and (reason := self.reason_to_keep_bound("torchrl")):
             yield reason
 
-    @cached_property
-    def _importers_of_gym(self) -> list[tuple[Path, str]]:
-        return list(self._importers(("gym", *modules_that_need_gym())))
+    def _importers(self, *modules: str) -> list[tuple[Path, str, bool]]:
+        """After the rewrite, each with whether it goes on when the import fails."""
+        if modules not in self._imports:
+            self._imports[modules] = list(self._find_importers(modules))
+        return self._imports[modules]
 
-    @cached_property
-    def _imports_gymnasium(self) -> bool:
-        return any(self._importers(("gymnasium",)))
-
-    def _importers(self, modules: Sequence[str]) -> Iterator[tuple[Path, str]]:
-        """After the rewrite."""
+    def _find_importers(self, modules: Sequence[str]) -> Iterator[tuple[Path, str, bool]]:
         project, rewritten = self.names.project, {change.file: change.after for change in self.report.changes}
         statement = rf"(?:from|import(?:(?:[\w. \t]|\\\r?\n)+,)*)[\s\\]*({'|'.join(modules)})\b"
         for file in project.files:
@@ -166,10 +187,11 @@ class Gate:
             if any(project.find(file, name.decode()) is None for name in names):
                 module = project.load(file) if after is None else Module(file, open_document(file, after))
                 if isinstance(module, Module):
-                    yield from ((file, name) for name in self._imported(module, modules))
+                    yield from ((file, *found) for found in self._imported(module, modules))
 
-    def _imported(self, module: Module, modules: Sequence[str]) -> list[str]:
-        paths = [alias.name for statement in module.all(ast.Import) for alias in statement.names]
-        paths += [statement.module or "" for statement in module.all(ast.ImportFrom) if not statement.level]
-        tops = sorted({path.partition(".")[0] for path in paths}.intersection(modules))
-        return [top for top in tops if isinstance(self.names.module_named(module, top), External)]
+    def _imported(self, module: Module, modules: Sequence[str]) -> list[tuple[str, bool]]:
+        paths = [(alias.name, node) for node in module.all(ast.Import) for alias in node.names]
+        froms = [(node.module or "", node) for node in module.all(ast.ImportFrom) if not node.level]
+        tops = [(top, node) for path, node in (*paths, *froms) if (top := path.partition(".")[0]) in modules]
+        found = {(top, any(isinstance(each, ast.Try) for each in module.ancestors(node))) for top, node in tops}
+        return sorted(each for each in found if isinstance(self.names.module_named(module, each[0]), External))

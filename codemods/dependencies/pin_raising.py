@@ -4,28 +4,31 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
-from packaging.version import Version
-
-from rl_migrate.codemods.dependencies.needs import needs_of
 from rl_migrate.codemods.dependencies.pin_changes import PinChanges
+from rl_migrate.codemods.dependencies.pin_commands import notebook_arguments, script_arguments, script_findings
 from rl_migrate.codemods.dependencies.pin_file import DependencyFile
 from rl_migrate.codemods.dependencies.pin_gate import TORCH_STACK, Gate
-from rl_migrate.codemods.dependencies.pin_targets import Target, target_of
+from rl_migrate.codemods.dependencies.pin_set import SUCCESSORS, PinSet, choose_set
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.dependencies.subprojects import entry_for, folder_of
+from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.globs import Exclusions
 from rl_migrate.codemods.project.labels import label_of
+from rl_migrate.codemods.project.notebook import Notebook
+from rl_migrate.codemods.project.reading import is_notebook
 from rl_migrate.codemods.report import PINS_RULE, Change, Report
-from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue.stack import series_for_python
-from rl_migrate.compat.pins.reading import Pin, Pins, Reading, read_folders
-from rl_migrate.compat.pins.syntax import is_below
+from rl_migrate.compat.catalogue.stack import is_tool
+from rl_migrate.compat.pins.commands import command_files
+from rl_migrate.compat.pins.config_text import read_config_text
+from rl_migrate.compat.pins.formats import INTERPRETER, PYTHON
+from rl_migrate.compat.pins.reading import Pin, Pins, Reading, home_of, read_folders
 
-_SUCCESSORS = {"gym": "gymnasium"} | {package: package for package in ("gymnasium", "numpy", *TORCH_STACK)}
+_GYMS = ("gym", "gymnasium")
 
 
 def with_pins_raised(
@@ -34,101 +37,149 @@ def with_pins_raised(
     """The gate's report, with the findings, changes and notes of the rule `pins`."""
     if PINS_RULE in gate.turned_off:
         return gate.report
-    root = gate.names.project.root
-    reading = read_folders(root, {file.parent for file in gate.examined})
-    exclusions = Exclusions(exclude, [root])
-    files = list(_editable(reading, exclusions, versions))
-    notes = [f"{label_of(file)} was not read for pins: {cause}" for file, cause in reading.problems]
-    owners = {file: folder_of(subprojects, file) for file in (*gate.served, *gate.examined)}
-    gate_for = cache(lambda folders: gate.for_files({file for file, owner in owners.items() if owner in folders}))
-    raising = PinChanges(root, reading, gate.report.changes)
-    staying: dict[tuple[str, str], dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
-    for file in files:
-        users = {folder for folder, pins in subprojects.items() if file.file in pins.files}
-        own_gate = gate_for(frozenset(users or {folder_of(subprojects, file.file)}))
-        own_versions = entry_for(versions, file.file)
-        targets = _targets(own_gate, own_versions, reading.installed_with(file.file))
-        gymnasium = targets["gym"]
-        for package in sorted(file.old_packages(targets)):
-            reason = _reason_to_stay(own_gate, own_versions, targets[package])
-            if package == "gym" and (reason := reason or gate.reason_to_keep_gym(file.file, reading)):
-                del targets[package]
-            elif reason:
-                targets[package] = replace(targets[package], moves=False)
-            if reason:
-                staying["torch" if package in TORCH_STACK else package, reason][package].append(file.file)
-        for package in sorted(file.packages_to_change(targets) - file.old_packages(targets)):
-            if reason := own_gate.reason_to_keep_bound(package):
-                targets[package] = replace(targets[package], needed=None)
-                staying[package, reason][package].append(file.file)
-        is_added = "gym" not in targets and own_gate.moves_to_gymnasium and _can_add(gymnasium, file, targets, reading)
-        if is_added or file.packages_to_change(targets):
-            raising.add(file, targets, gymnasium if is_added else None, own_versions.stack_python)
-    for (_, reason), places in sorted(staying.items(), key=lambda item: "gym" in item[1]):
-        need = " Migrated code needs gymnasium." if any(map(raising.lacks_gymnasium, places.get("gym", ()))) else ""
-        notes.append(_staying_note(places, reason) + need)
-    listed = {pin.package for pin in reading.pins}
-    if listed and listed.isdisjoint(("gym", "gymnasium")) and gate.moves_to_gymnasium:
-        notes.append("Migrated code needs gymnasium, which no dependency file lists.")
-    for folder, each in versions.items() if raising.changes else ():
-        raising.raise_python(subprojects[folder].python, each.supported_python, exclusions)
+    run = _Raising(gate, subprojects, versions, Exclusions(exclude, [gate.names.project.root]))
+    for file in run.files.values():
+        run.raise_in(file)
+    for path in sorted(filter(is_notebook, gate.covered)):
+        run.raise_in_notebook(path)
+    for folder, own in versions.items():
+        if run.is_on_disk and folder.is_dir():
+            run.check_commands(folder)
+        if (pin := subprojects[folder].python) and run.done.changes:
+            run.done.raise_python(run.files.get(pin.file), pin, own.supported_python)
     return replace(
         gate.report,
-        findings=(*gate.report.findings, *raising.findings),
-        changes=tuple(raising.changes.values()),
-        files=gate.report.files + len(raising.reported.difference(gate.examined)),
-        notes=tuple(dict.fromkeys((*gate.report.notes, *notes, *raising.notes))),
+        findings=(*gate.report.findings, *run.done.findings),
+        changes=tuple(run.done.changes.values()),
+        files=gate.report.files + len(run.done.reported.difference(gate.examined)),
+        notes=tuple(dict.fromkeys((*gate.report.notes, *run.notes(), *run.done.notes))),
     )
 
 
-def _targets(gate: Gate, versions: Versions, pins: Sequence[Pin]) -> dict[str, Target]:
-    needs = needs_of(gate.report.findings, versions)
-    targets = {
-        package: replace(target_of(successor, versions), needed=needs.get(successor))
-        for package, successor in _SUCCESSORS.items()
-    }
-    for package in ("gymnasium", "numpy", "torch"):
-        moves = package in versions.stated_targets or any(_must_move(pin, package, targets, versions) for pin in pins)
-        targets[package] = replace(targets[package], moves=moves)
-    # An extra must install beside the requirement that is raised.
-    required = [pin for pin in pins if pin.package in targets and not pin.is_optional]
-    raised = {targets[pin.package].package for pin in required if targets[pin.package].replaces(pin)}
-    return {package: replace(target, follows=target.package in raised) for package, target in targets.items()}
+class _Raising:
+    def __init__(
+        self, gate: Gate, subprojects: Mapping[Path, Pins], versions: Mapping[Path, Versions], exclusions: Exclusions
+    ) -> None:
+        self._gate, self._subprojects, self._versions, self._exclusions = gate, subprojects, versions, exclusions
+        self._project = project = gate.names.project
+        self.is_on_disk = not project.given
+        """A text that is given moves only the pins that it holds itself."""
+        self._reading = (
+            read_folders(project.root, {file.parent for file in gate.examined}) if self.is_on_disk else Reading()
+        )
+        self.files = {file.file: file for file in self._editable()}
+        self.done = PinChanges(gate.report.changes)
+        owners = {file: folder_of(subprojects, file) for file in (*gate.served, *gate.examined)}
+        self._gate_for = cache(
+            lambda folders: gate.for_files({file for file, owner in owners.items() if owner in folders})
+        )
+        self._staying: dict[tuple[str, str], dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
 
+    def raise_in(self, file: DependencyFile) -> None:
+        path, together = file.file, self._installed_with(file.file)
+        users = {folder for folder, pins in self._subprojects.items() if path in pins.files}
+        gate = self._gate_for(frozenset(users or {folder_of(self._subprojects, path)}))
+        main = self._main_without_gym(path, together)
+        chosen = self._choose(gate, path, together, lacks_gymnasium=main is not None)
+        self._note_staying(path, file.pins, chosen)
+        if file.lock_command:
+            self.done.check_lock(file, chosen, gate)
+        elif not path.is_relative_to(self._project.root):
+            if old := " and ".join(sorted({pin.package for pin in file.pins if chosen.wanted(pin)})):
+                self.done.notes.append(f"{old} stays as it is in {label_of(path)}: that file is outside the project.")
+        else:
+            named = {pin.package for pin in (*file.pins, *file.for_older_pythons)}
+            is_asked = path == main if main else "gym" in named and "gymnasium" not in named and "gym" in chosen.held
+            self.done.edit(file, chosen, is_asked and chosen.adds_gymnasium)
+            if (
+                is_asked
+                and not self.done.lists_gymnasium(file)
+                and "gymnasium" not in {pin.package for pin in chosen.pins}
+            ):
+                self.done.ask_for_gymnasium(file, chosen, gate)
 
-def _must_move(pin: Pin, package: str, targets: Mapping[str, Target], versions: Versions) -> bool:
-    """Whether this requirement takes the package to its target. A release on which the code works is left alone."""
-    target = targets[package]
-    if pin.package != package:
-        return package == "torch" and pin.package in catalogue.PACKAGES and targets[pin.package].replaces(pin)
-    first_to_install, _ = series_for_python(package, versions.stack_python)
-    if any(is_below(pin.specifier, lowest) for lowest in (first_to_install, target.needed) if lowest):
-        return True
-    # torch is large and tied to a machine's drivers, so it does not move for its age alone.
-    return package != "torch" and is_below(pin.specifier, Version(str(target.release.major or target.release)))
+    def raise_in_notebook(self, path: Path) -> None:
+        with suppress(UnreadableError):
+            data = self._project.read(path)
+            notebook = Notebook(data) if b" install " in data or b"requirements" in data else None
+            if notebook and (arguments := notebook_arguments(notebook, path)):
+                gate, pins = self._gate.for_files({path}), [argument.pin for argument in arguments]
+                keeps_gym = partial(gate.reason_to_keep_gym, path, pins, [*pins, *self._reading.pins])
+                lacks_gymnasium = all(pin.package not in _GYMS for pin in pins)
+                chosen = choose_set(gate, entry_for(self._versions, path), pins, (), keeps_gym, lacks_gymnasium)
+                self._note_staying(path, pins, chosen)
+                self.done.edit_notebook(notebook, path, arguments, chosen)
 
+    def check_commands(self, folder: Path) -> None:
+        together = [pin for pin in self._reading.pins if home_of(pin.file) == folder]
+        gate = self._gate_for(frozenset({folder}))
+        for path in (path for path in command_files(folder) if not self._exclusions.cover(path)):
+            with suppress(OSError):
+                if arguments := script_arguments(read_config_text(path), path):
+                    own = [argument.pin for argument in arguments]
+                    declared, chosen = self._choose(gate, path, together), self._choose(gate, path, together, own)
+                    python = self._versions[folder].stack_python
+                    for argument, message in script_findings(arguments, declared, chosen, python):
+                        self.done.report(argument.pin, "manual", message)
 
-def _reason_to_stay(gate: Gate, versions: Versions, target: Target) -> str | None:
-    package = target.package
-    if target.floor is None:
-        return f"{package} {target.release} does not install on Python {versions.stack_python}"
-    has_torchrl = not set(catalogue.PACKAGES).isdisjoint(versions.used)
-    is_in_doubt = package in catalogue.PACKAGES or (package == "torch" and has_torchrl)
-    return gate.reason_to_stay(package) or (gate.reason_to_doubt(versions) if is_in_doubt else None)
+    def notes(self) -> Iterator[str]:
+        yield from (f"{label_of(file)} was not read for pins: {cause}" for file, cause in self._reading.problems)
+        for (_, reason), places in sorted(self._staying.items(), key=lambda item: "gym" in item[1]):
+            *others, last = sorted(places)
+            what = f"{', '.join(others)} and {last} stay as they are" if others else f"{last} stays as it is"
+            files = dict.fromkeys(file for each in places.values() for file in each)
+            yield f"{what} in {', '.join(map(label_of, files))}: {reason}."
 
+    def _choose(
+        self, gate: Gate, path: Path, together: Sequence[Pin], more: Sequence[Pin] = (), lacks_gymnasium: bool = False
+    ) -> PinSet:
+        files = [self.files[file] for file in dict.fromkeys(pin.file for pin in together) if file in self.files]
+        declared = [*more, *(pin for file in files if not file.lock_command for pin in file.pins)]
+        locked = [pin for file in files if file.lock_command for pin in file.pins]
+        keeps_gym = partial(gate.reason_to_keep_gym, path, [*together, *more], [*together, *self._reading.pins])
+        return choose_set(gate, entry_for(self._versions, path), declared, locked, keeps_gym, lacks_gymnasium)
 
-def _can_add(gymnasium: Target, file: DependencyFile, targets: Mapping[str, Target], reading: Reading) -> bool:
-    if not gymnasium.floor or file.is_lock or any(pin.package == "gymnasium" for pin in file.read(file.text)):
-        return False
-    others = (pin for pin in reading.installed_with(file.file) if pin.package == "gymnasium")
-    return targets["gymnasium"].moves or not any(map(gymnasium.is_ahead_of, others))
+    def _installed_with(self, path: Path) -> list[Pin]:
+        file = self.files[path]
+        return self._reading.installed_with(path) if path in self._reading.readers else file.read(file.text)
 
+    def _main_without_gym(self, path: Path, together: Sequence[Pin]) -> Path | None:
+        """The file that is to list gymnasium, where none around lists it or a gym for the target Python."""
+        files = [self.files[file] for file in dict.fromkeys(pin.file for pin in together) if file in self.files]
+        passed = {(pin.file, pin.package) for file in files for pin in file.for_older_pythons}
+        passed -= {(pin.file, pin.package) for file in files for pin in file.pins}
+        is_script = path not in self._reading.readers
+        around = [] if is_script else [pin for pin in self._reading.pins if home_of(pin.file) in home_of(path).parents]
+        locks = {file.file for file in files if file.lock_command}
+        listed = (pin for pin in (*together, *around) if pin.package in _GYMS and pin.file not in locks)
+        if any((pin.file, pin.package) not in passed for pin in listed) or not (
+            is_script or home_of(path) in self._subprojects
+        ):
+            return None
+        libraries = [pin for pin in together if not is_tool(pin.package) and pin.package not in (PYTHON, INTERPRETER)]
+        required = [pin for pin in libraries if not pin.is_optional and pin.file in self.files.keys() - locks]
+        return (
+            min(required, key=lambda pin: (pin.package != "gym", pin.package not in SUCCESSORS)).file
+            if required
+            else None
+        )
 
-def _staying_note(places: Mapping[str, Sequence[Path]], reason: str) -> str:
-    *others, last = sorted(places)
-    what = f"{', '.join(others)} and {last} stay as they are" if others else f"{last} stays as it is"
-    files = dict.fromkeys(file for each in places.values() for file in each)
-    return f"{what} in {', '.join(map(label_of, files))}: {reason}."
+    def _note_staying(self, path: Path, pins: Sequence[Pin], chosen: PinSet) -> None:
+        for package in sorted(chosen.held.keys() & {pin.package for pin in pins}):
+            self._staying["torch" if package in TORCH_STACK else package, chosen.held[package]][package].append(path)
+
+    def _editable(self) -> Iterator[DependencyFile]:
+        reading = self._reading
+        unreadable = {file for file, _ in reading.problems}
+        scripts = [file for file in self._subprojects if file in self._gate.covered and not is_notebook(file)]
+        for file in dict.fromkeys((*(pin.file for pin in reading.pins), *scripts)):
+            if file not in unreadable and not self._exclusions.cover(file):
+                try:
+                    python, is_optional = entry_for(self._versions, file).stack_python, file in reading.optional_files
+                    data = self._project.given.get(file) or file.read_bytes()
+                    yield DependencyFile(file, data, reading.readers.get(file), python, is_optional)
+                except (OSError, ValueError) as error:
+                    reading.problems.append((file, str(error)))
 
 
 def helper_notes(changes: Sequence[Change]) -> list[str]:
@@ -141,14 +192,3 @@ def helper_notes(changes: Sequence[Change]) -> list[str]:
         f"The project now needs rl-migrate at run time: rl_migrate.compat is imported in {paths[0]}{others}. It is not "
         "on PyPI, so install it from a copy of its repository, with `pip install path/to/rl-migrate`."
     ]
-
-
-def _editable(reading: Reading, exclusions: Exclusions, versions: Mapping[Path, Versions]) -> Iterator[DependencyFile]:
-    unreadable = {file for file, _ in reading.problems}
-    for file in dict.fromkeys(pin.file for pin in reading.pins if pin.package in _SUCCESSORS):
-        if file not in unreadable and not exclusions.cover(file):
-            try:
-                python, is_optional = entry_for(versions, file).stack_python, file in reading.optional_files
-                yield DependencyFile(file, file.read_bytes(), reading.readers[file], python, is_optional)
-            except (OSError, ValueError) as error:
-                reading.problems.append((file, str(error)))

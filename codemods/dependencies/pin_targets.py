@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from packaging.version import Version
@@ -44,12 +44,9 @@ class Target:
         needed = self.needed
         return needed is not None and starts_below(pin.specifier, needed) and not is_below(pin.specifier, needed)
 
-    def changes(self, pin: Pin) -> bool:
-        return self.replaces(pin) or self.lifts(pin)
-
     def versions(self, pin: Pin) -> str:
         """For a pin that it replaces. One that had an upper bound keeps one."""
-        return "" if pin.dialect == "name" else self.range(has_ceiling(pin.specifier), pin.dialect == "conda")
+        return self.range(has_ceiling(pin.specifier), pin.dialect == "conda")
 
     def range(self, closed: bool, conda: bool = False) -> str:
         """A target that is not the newest release needs an upper bound."""
@@ -75,9 +72,3 @@ def target_of(package: str, versions: Versions) -> Target:
     if package == "torch":
         floor = min(torch_range(versions.targets["torchrl"])[0], floor)
     return Target(package, release, None if first and floor < first else floor)
-
-
-def listed_in(table: Mapping[str, str | None], pins: Iterable[Pin]) -> list[Pin]:
-    """The requirements that allow no release but those of which the table is true."""
-    listed = [(pin, table[pin.package]) for pin in pins if pin.package in table]
-    return [pin for pin, first in listed if first is None or is_below(pin.specifier, Version(first))]

@@ -22,7 +22,13 @@ def choose_python(pins: Pins, needed: Version) -> tuple[Version, str]:
 
 def with_stack_python(pins: Pins, python: Version) -> Pins:
     """As they will be once the supported Pythons start there."""
-    return replace(pins, python=pins.python and replace(pins.python, specifier=SpecifierSet(f">={python}")))
+    raised = SpecifierSet(f">={python}")
+    interpreters = [
+        replace(pin, specifier=raised) if is_below(pin.specifier, python) else pin for pin in pins.interpreters
+    ]
+    return replace(
+        pins, python=pins.python and replace(pins.python, specifier=raised), interpreters=tuple(interpreters)
+    )
 
 
 def lowest_python(specifier: SpecifierSet) -> Version:

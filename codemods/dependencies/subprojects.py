@@ -4,32 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TypeVar
 
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue.stack import BRING_TORCHRL, NEEDS_GYM, TIED_TO_TORCH, TOOLS
+from rl_migrate.compat.catalogue.packages import ALWAYS_NEED_GYM, LEFT_GYM
+from rl_migrate.compat.catalogue.stack import BRING_TORCHRL, TIED_TO_TORCH, is_tool
 from rl_migrate.compat.pins.folders import holds_installed_packages, is_project
 from rl_migrate.compat.pins.reading import Pins, read_pins, read_script_pins
 
 Entry = TypeVar("Entry")
 
-_STACK = frozenset({*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES, *NEEDS_GYM, *TIED_TO_TORCH})
+_KNOWN = frozenset({*catalogue.PACKAGES, *catalogue.SERIES_PACKAGES})
+_STACK = frozenset({*_KNOWN, *ALWAYS_NEED_GYM, *LEFT_GYM, *TIED_TO_TORCH})
 _TORCH_STACK = frozenset({*catalogue.PACKAGES, "torch", *BRING_TORCHRL, *TIED_TO_TORCH})
 
 
 def read_subprojects(root: Path, starts: Sequence[Path], files: Collection[Path]) -> dict[Path, Pins]:
-    """The root first, and then the subprojects around the files. A script that lists its own needs is one too."""
+    """The root first, and then the subprojects around the files. A script or notebook with its own pins is one too."""
     found = {root: read_pins(root, starts)}
     folders = {folder for parent in {file.parent for file in files} for folder in (parent, *parent.parents)}
     for folder in sorted(each for each in folders if root in each.parents):
         if is_project(folder) or holds_installed_packages(folder):
             pins = read_pins(folder, [folder])
-            has_libraries = any(not any(fnmatchcase(pin.package, tool) for tool in TOOLS) for pin in pins.pins)
+            has_libraries = not all(is_tool(pin.package) for pin in pins.pins)
             if pins.python or has_libraries or not _STACK.isdisjoint(pins.required):
                 found[folder] = _with_inherited(pins, entry_for(found, folder))
-    return found | {file: own for file in sorted(set(files)) if (own := read_script_pins(file))}
+    scripts = ((file, read_script_pins(file)) for file in sorted(set(files)))
+    return found | {
+        file: _of_script(file, own, entry_for(found, file))
+        for file, own in scripts
+        if own and (file.suffix == ".py" or any(pin.package in _KNOWN for pin in own.pins))
+    }
 
 
 def read_again(
@@ -41,7 +47,18 @@ def read_again(
     if folder == next(iter(subprojects)):
         return read_pins(folder, starts, changed)
     around = read_again(subprojects, folder_of(subprojects, folder.parent), starts, changed)
+    if folder in subprojects[folder].files:
+        return _of_script(folder, read_script_pins(folder, changed.get(folder)) or Pins(), around)
     return _with_inherited(read_pins(folder, [folder], changed), around)
+
+
+def _of_script(file: Path, own: Pins, around: Pins) -> Pins:
+    """A script gets an environment of its own. A notebook installs into the project's."""
+    if file.suffix == ".py":
+        return own
+    named = {pin.package for pin in own.pins}
+    pins = (*own.pins, *(pin for pin in around.pins if pin.package not in named))
+    return Pins(pins, required=around.required | named, files=own.files | around.files)
 
 
 def _with_inherited(own: Pins, around: Pins) -> Pins:

@@ -110,7 +110,7 @@ class Examiner:
         imports = partial(import_edits, module, self._names, self._exports)
         found = _joined(found, again, todos, module.document, versions)
         settle(label, Editor(file, module.document, imports, module), found, held, self._terms, outcome)
-        hidden = notebooks.findings_in_hidden_text(label, module.document, versions, outcome)
+        hidden = notebooks.findings_in_hidden_text(label, module.document)
         outcome.findings += [each for each in hidden if each.rule not in self._terms.turned_off]
 
     def _yaml(self, file: Path, label: str, data: bytes, held: Held, outcome: Outcome) -> None:

@@ -1,4 +1,4 @@
-"""What a notebook holds besides its own namespace: written modules, cells that do not parse, and install commands."""
+"""What a notebook holds besides its own namespace: written modules, and cells that do not parse."""
 
 from __future__ import annotations
 
@@ -10,8 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from rl_migrate.codemods.analysis.project import Project
-from rl_migrate.codemods.dependencies.needs import needs_of
-from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.engine.fixing import finding_at
 from rl_migrate.codemods.engine.outcome import Outcome
 from rl_migrate.codemods.errors import UnreadableError
@@ -19,12 +17,9 @@ from rl_migrate.codemods.project.document import Document, Position
 from rl_migrate.codemods.project.ignores import silences, skips_unparsed
 from rl_migrate.codemods.project.notebook import Notebook
 from rl_migrate.codemods.project.reading import is_notebook, script_path
-from rl_migrate.codemods.report import PINS_RULE, Finding
+from rl_migrate.codemods.report import Finding
 from rl_migrate.codemods.rules import UNREADABLE
-from rl_migrate.compat.pins.syntax import parse_pip
 
-_INSTALL = re.compile(rb"(?m)^[^#\n]*?\b(?:pip[\d.]*|conda|mamba)\b[^#\n]*? install\b((?:\\\r?\n|[^\n])*)")
-_REQUIREMENTS = re.compile(rb"%%(?:writefile|file) [^\n]*requirements[^\n]*\n(.*)", re.DOTALL)
 _MAY_HOLD_SCRIPT = re.compile(rb"%%(?:writefile|file|python|script)")
 
 
@@ -70,23 +65,8 @@ def is_skipped(document: Document) -> bool:
     return isinstance(document, Notebook) and any(map(skips_unparsed, document.sources))
 
 
-def findings_in_hidden_text(label: str, document: Document, versions: Versions, outcome: Outcome) -> Iterator[Finding]:
-    for start, text, error in document.hidden:
+def findings_in_hidden_text(label: str, document: Document) -> Iterator[Finding]:
+    for _, text, error in document.hidden:
         if error and not silences(text, UNREADABLE.name):
             at = Position(error.line, error.column, error.cell)
             yield finding_at(label, at, UNREADABLE.name, "manual", f"this cell is not migrated: {error.cause}")
-        for command in (*_INSTALL.finditer(text), *_REQUIREMENTS.finditer(text)):
-            for old, needed in () if silences(command[0], PINS_RULE) else _outdated(command[1], versions, outcome):
-                message = f"This installs {old}, but the migrated code needs {needed}: change it."
-                yield finding_at(label, document.locate(start + command.start()), PINS_RULE, "manual", message)
-
-
-def _outdated(arguments: bytes, versions: Versions, outcome: Outcome) -> Iterator[tuple[str, str]]:
-    words = [word.strip("'\";") for word in re.sub(r"#.*", "", arguments.decode()).split()]
-    named = {pin[0]: (word, pin[1]) for word in words if "/" not in word and (pin := parse_pip(word))}
-    if "gym" in named and "gymnasium" not in named:
-        yield named["gym"][0], "gymnasium"
-    for package, release in needs_of(outcome.findings, versions).items():
-        word, specifier = named.get(package, ("", None))
-        if specifier and package != "gym" and not any(map(specifier.contains, (release, versions.targets[package]))):
-            yield word, f"{package}>={release}"

@@ -163,19 +163,18 @@ def _completed(part: _Part, partition: Partition, plans: Sequence[Plan], options
         for folder in partition.subprojects
         if (chosen := [plan.versions[folder] for plan in plans if folder in plan.versions])
     }
-    if not partition.given:
-        gate = Gate(
-            names=Names(project),
-            report=report,
-            examined=frozenset(part.found.targets),
-            covered=frozenset().union(*(each.covered for each in plans)),
-            unsearched=[folder for folder, _ in part.found.problems],
-            turned_off=partition.turned_off,
-            served=part.found.context,
-            left_out=functools.cache(lambda: _findings_left_out(part, options)),
-        )
-        exclude = [*part.settings.options.exclude, *options.exclude]
-        report = with_pins_raised(gate, partition.subprojects, versions, exclude)
+    gate = Gate(
+        names=Names(project),
+        report=report,
+        examined=frozenset(part.found.targets),
+        covered=frozenset().union(*(each.covered for each in plans)),
+        unsearched=[folder for folder, _ in part.found.problems],
+        turned_off=partition.turned_off,
+        served=part.found.context,
+        left_out=functools.cache(lambda: _findings_left_out(part, options)),
+    )
+    exclude = [*part.settings.options.exclude, *options.exclude]
+    report = with_pins_raised(gate, partition.subprojects, versions, exclude)
     if not options.writes_todos:
         return report
     migrated = {folder: _migrated(part, partition, folder, own, report) for folder, own in versions.items()}

@@ -87,6 +87,12 @@ def id_on(env_id: str, target: Version) -> Replacement | None:
     return None
 
 
+def lost_attribute(env_id: str, name: str, target: Version) -> str | None:
+    """What to use instead, if the successor of a retired id lacks that attribute."""
+    rows = (row for row in curated("gym")["id"] if name in row.get("lost", ()) and target >= version(row["since"]))
+    return next((row["lost"][name] for row in rows if re.fullmatch(row["old"], env_id)), None)
+
+
 def builtin_ids(release: Version | None) -> Iterator[str]:
     """gym's own ids in that release, or in any."""
     for row in curated("gym")["builtin_id"]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 
 from packaging.version import Version
 
@@ -11,19 +12,14 @@ from rl_migrate.compat.catalogue.storage import curated, version
 
 _ROWS = curated("stack")
 
-
-def _needing(requirement: str) -> Mapping[str, str | None]:
-    """Each package has the first release of which it is no longer true, or None."""
-    row = _ROWS["needs"][requirement]
-    return {**dict.fromkeys(row.get("always", ())), **row["before"]}
-
-
-NEEDS_GYM, NEEDS_GYMNASIUM_0, NEEDS_NUMPY_1 = map(_needing, ("gym", "gymnasium<1", "numpy<2"))
 TIED_TO_TORCH: tuple[str, ...] = tuple(_ROWS["tied_to_torch"])
 BRING_TORCHRL: tuple[str, ...] = tuple(_ROWS["bring_torchrl"])
 NEED_TORCHRL: tuple[str, ...] = tuple(_ROWS["need_torchrl"])
-TOOLS: tuple[str, ...] = tuple(_ROWS["tools"])
 EXTENSION_LOADS_ON: Mapping[str, str] = _ROWS["extension_loads_on"]
+
+
+def is_tool(package: str) -> bool:
+    return any(fnmatchcase(package, pattern) for pattern in _ROWS["tools"])
 
 
 def modules_that_need_gym() -> tuple[str, ...]:

@@ -20,6 +20,9 @@ from rl_migrate.compat.pins.setup_script import SetupScript
 
 PYTHON, INTERPRETER = "python", "python-interpreter"
 
+# With `^` first, the search takes several times as long.
+_SCRIPT_BLOCK = re.compile(r"# /// script(?<!.# /// script)\n((?:#(?: .*)?\n)*?)# ///$", re.MULTILINE)
+
 Dialect = Literal["pip", "conda", "table", "name"]
 """A table is Poetry's or Pipenv's; a name alone refers to an entry of one."""
 
@@ -34,6 +37,12 @@ class Pin:
     dialect: Dialect = "pip"
     is_optional: bool = False
     """Only an extra asks for it."""
+    # The readers leave these out. They are filled in where a requirement is found in the text, to be edited.
+    extras: tuple[str, ...] = ()
+    condition: str = ""
+    """Its marker, or the other keys of its table."""
+    is_local_build: bool = False
+    """It names a build of one machine or channel, and no release."""
 
 
 @dataclass(frozen=True)
@@ -124,12 +133,22 @@ def read_pyproject(document: Document) -> Entries:
         yield from optional(document.pin(syntax.constraint(name, SpecifierSet()), document.line_of(name), "name"))
 
 
+def script_block(text: str) -> str | None:
+    """A script's `# /// script` block as a pyproject.toml in which each character keeps its place."""
+    if not (block := _SCRIPT_BLOCK.search(text)):
+        return None
+    head = re.sub(r"[^\n]", " ", text[: block.start()]) + "[project]".ljust(block.start(1) - block.start() - 1)
+    return head + "\n" + re.sub(r"(?m)^#", " ", block[1])
+
+
 def read_pipfile(document: Document) -> Entries:
     data = parse_toml(document.text)
     for section in ("packages", "dev-packages"):
         yield from _version_table(document, _table(data, section))
     if isinstance(python := _table(data, "requires").get("python_version"), str):
-        yield from document.pin(syntax.constraint(PYTHON, syntax.pip_specifier(python)), document.line_of(PYTHON))
+        yield from document.pin(
+            syntax.constraint(PYTHON, syntax.pip_specifier(python)), document.line_of("python_version")
+        )
 
 
 def read_pipfile_lock(document: Document) -> Entries:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import configparser
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from rl_migrate.compat.pins import distributions, folders, formats
+from rl_migrate.compat.pins import commands, distributions, folders, formats
 from rl_migrate.compat.pins.config_text import config_text, read_config_text
 from rl_migrate.compat.pins.formats import INTERPRETER, PYTHON, Document, Include, Pin, Reader
 
@@ -27,8 +28,6 @@ _READERS: tuple[tuple[str, Reader], ...] = (
     (r"setup\.cfg", formats.read_setup_cfg),
     (r"pipfile", formats.read_pipfile),
 )
-# With `^` first, the search takes several times as long.
-_SCRIPT_BLOCK = re.compile(r"# /// script(?<!.# /// script)\n((?:#(?: .*)?\n)*?)# ///$", re.MULTILINE)
 # Folders that gather the dependency files of the code around them.
 _COLLECTIONS = ("requirements", "environment", "environments", "conda")
 
@@ -77,15 +76,29 @@ def read_pins(root: Path, starts: Sequence[Path] = (), given: Mapping[Path, byte
     )
 
 
-def read_script_pins(file: Path) -> Pins | None:
-    """What a script declares in its own `# /// script` block. That block is read and never edited."""
-    with suppress(OSError, ValueError):
-        if file.suffix == ".py" and (block := _SCRIPT_BLOCK.search(read_config_text(file))):
-            text = "[project]\n" + re.sub(r"(?m)^# ?", "", block[1])
-            found = [each for each in formats.read_pyproject(Document(file, text)) if isinstance(each, Pin)]
+def read_script_pins(file: Path, data: bytes | None = None) -> Pins | None:
+    """What a script declares in its `# /// script` block, or a notebook installs. `data` stands in for the file."""
+    with suppress(OSError, ValueError, RecursionError):
+        if file.suffix == ".ipynb":
+            return _notebook_pins(file, file.read_bytes() if data is None else data)
+        text = "" if file.suffix != ".py" else read_config_text(file) if data is None else config_text(data)
+        if block := formats.script_block(text):
+            found = [each for each in formats.read_pyproject(Document(file, block)) if isinstance(each, Pin)]
             pins = tuple(pin for pin in found if pin.specifier and pin.package != PYTHON)
-            return Pins(pins, next((pin for pin in found if pin.package == PYTHON), None))
+            return Pins(pins, next((pin for pin in found if pin.package == PYTHON), None), files=frozenset({file}))
     return None
+
+
+def _notebook_pins(file: Path, data: bytes) -> Pins | None:
+    notebook = json.loads(data) if b" install " in data else None
+    cells = notebook.get("cells") if isinstance(notebook, dict) else None
+    found = []
+    for cell in cells if isinstance(cells, list) else ():
+        match cell:
+            case {"cell_type": "code", "source": list() | str() as source}:
+                found += [argument.pin for argument in commands.arguments_in("".join(map(str, source)), file)]
+    pins = tuple(pin for pin in found if pin.specifier and pin.package != INTERPRETER)
+    return Pins(pins, files=frozenset({file})) if pins else None
 
 
 def read_installed_pins(top: str) -> Pins:

@@ -18,7 +18,7 @@ _CLAUSE = re.compile(r"(===|[=!<>~]=|[<>=^~])?\s*v?(\d[\w.!+*-]*)")
 _VERSION_TAG = re.compile(r"(?:@|/archive/|/tags/)v?(\d+(?:\.\d+)+(?:(?:a|b|rc)\d*)?)(?:\.zip|\.tar\.gz)?$")
 _DISTRIBUTION_FILE = re.compile(r"([A-Za-z][\w.-]*?)-(\d+\.[\w.+]+?)(?:-.*\.whl|\.tar\.gz|\.zip)")
 _LONGEST_VERSION = 100  # `int` refuses very long numbers.
-_CONDA_NAMES = {"pytorch": "torch", "pytorch-cpu": "torch", "pytorch-gpu": "torch"}
+CONDA_NAMES = {"pytorch": "torch", "pytorch-cpu": "torch", "pytorch-gpu": "torch"}
 
 
 def parse_pip(requirement: str) -> Constraint | None:
@@ -40,7 +40,7 @@ def parse_conda(requirement: str) -> Constraint | None:
     if not match:
         return None
     without_build = re.sub(r"(?<=[\w*])(=|\s+)[\w*].*", "", match[2])
-    name = _CONDA_NAMES.get(match[1].lower(), match[1])
+    name = CONDA_NAMES.get(match[1].lower(), match[1])
     return constraint(name, _any_of(without_build.split("|"), _conda_clause))
 
 
@@ -79,6 +79,16 @@ def with_floor(specifier: SpecifierSet, release: Version) -> str:
     excluded = sorted(str(each) for each in specifier if each.operator == "!=")
     later = (each for each in excluded if Version(each[2:].removesuffix(".*")) >= release)
     return ",".join([f">={release}", *later, *([f"{ceiling[1]}{ceiling[0]}"] if ceiling else [])])
+
+
+def without_ceiling(specifier: SpecifierSet, lowest: Version | None) -> str:
+    """The same range with no end, and from `lowest` on if that is later."""
+    floor = max(filter(None, (floor_of(specifier), lowest)), default=None)
+    return (
+        with_floor(SpecifierSet(",".join(str(one) for one in specifier if one.operator == "!=")), floor)
+        if floor
+        else ""
+    )
 
 
 def has_floor(specifier: SpecifierSet) -> bool:

@@ -15,6 +15,7 @@ from packaging.version import Version
 
 from rl_migrate.codemods import migrate_source
 from rl_migrate.codemods.dependencies.pin_file import DependencyFile
+from rl_migrate.codemods.dependencies.pin_set import PinSet
 from rl_migrate.codemods.dependencies.pin_targets import Target
 from rl_migrate.codemods.editing.edits import Edit, compose
 from rl_migrate.codemods.project.document import spliced
@@ -226,7 +227,7 @@ def test_a_dependency_file_keeps_its_other_lines_and_has_no_old_pin_left(name, i
     text = text if ends else text.rstrip("\n")
 
     def raised(data):
-        return DependencyFile(Path(name), data, reader, Version("3.10")).raised(TARGETS)[1]
+        return DependencyFile(Path(name), data, reader, Version("3.10")).raised(PinSet(TARGETS))[1]
 
     data = raised(mark + text.replace("\n", newline).encode(encoding))
     assert raised(data) == data

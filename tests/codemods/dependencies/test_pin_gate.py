@@ -88,16 +88,14 @@ def test_a_mention_is_no_use(project):
         ({"old.py": "import gym  # rl-migrate: ignore\n"}, "old.py still imports gym"),
         ({"old.py": "import d4rl  # rl-migrate: ignore\n"}, "old.py still imports d4rl"),
         ({"old.py": "import pfrl\n"}, "old.py still imports pfrl"),
-        (
-            {"requirements-dev.txt": "stable_baselines3==1.8.0"},
-            "stable-baselines3==1.8.0 in requirements-dev.txt needs it",
-        ),
         ({"requirements-dev.txt": "procgen"}, "procgen in requirements-dev.txt needs it"),
         ({"main.py": "import numpy\n"}, "the project does not import it, so another package may be what needs it"),
     ],
 )
 def test_gym_is_still_needed(project, files, reason):
-    assert staying(project.migrate(PROJECT | files)) == {"gym": f"{reason}. Migrated code needs gymnasium."}
+    assert staying(project.migrate(PROJECT | files)) == {"gym": f"{reason}."}
+    is_named = "The code imports gymnasium, which requirements.txt does not list." in project.report.notes
+    assert is_named == ("main.py" not in files)
 
 
 @pytest.mark.parametrize(
@@ -123,7 +121,7 @@ def test_a_read_only_dependency_file_holds_back_the_code(project):
 def test_a_new_import_of_a_helper_gets_a_note():
     helper = b"from rl_migrate.compat.gym import seed\n"
     [note] = helper_notes([Change("a.py", Path("a.py"), b"", helper)])
-    assert "needs rl-migrate installed" in note and "a.py" in note
+    assert "pip install path/to/rl-migrate" in note and "a.py" in note
     assert helper_notes([Change("a.py", Path("a.py"), helper, helper + b"\n")]) == []
 
 
@@ -152,9 +150,7 @@ def test_torchrl_moves_with_tensordict_and_torch(project, target, pins):
 def test_a_finding_holds_all_three(project):
     project.migrate({"requirements.txt": OLD_TORCHRL, "main.py": "from torchrl.trainers.helpers import make_ppo_model"})
     assert project.read("requirements.txt") == OLD_TORCHRL
-    assert project.report.notes[0].startswith(
-        "tensordict, torch and torchrl stay as they are in requirements.txt: find"
-    )
+    assert project.report.notes[0].startswith("tensordict and torchrl stay as they are in requirements.txt: find")
 
 
 def test_a_range_moves_only_in_the_run_that_mends_the_code(project):
@@ -221,12 +217,12 @@ def test_gymnasium_is_added_where_gym_stays(project, name, text, expected):
 def test_gymnasium_is_asked_for_where_no_list_can_take_it(project, name, text):
     project.migrate({**HELD, name: text, "main.py": OLD_CODE})
     assert project.read(name) == text
-    assert any(note.endswith("needs it. Migrated code needs gymnasium.") for note in project.report.notes)
+    assert any(each.message.startswith("the migrated code needs gymnasium") for each in project.report.remaining)
 
 
-def test_gymnasium_is_asked_for_where_gym_came_with_another_package(project):
+def test_gymnasium_is_added_where_gym_came_with_another_package(project):
     project.migrate({"requirements.txt": "procgen\n", "main.py": OLD_CODE})
-    assert project.report.notes == ("Migrated code needs gymnasium, which no dependency file lists.",)
+    assert project.read("requirements.txt") == "gymnasium>=1.4\nprocgen\n"
 
 
 TWO_FOLDERS = {"requirements.txt": "gym==0.23.1\n", "main.py": OLD_CODE, "part/main.py": OLD_CODE}
@@ -244,13 +240,3 @@ TWO_FOLDERS = {"requirements.txt": "gym==0.23.1\n", "main.py": OLD_CODE, "part/m
 )
 def test_a_folder_with_its_own_requirements_holds_only_what_it_installs(project, files, top):
     assert project.migrate(TWO_FOLDERS | files).read("requirements.txt") == top
-
-
-def test_a_caution_names_what_is_installed_with_that_file(project):
-    part = "numpy==1.24.3\ngymnasium==0.28.1\nstable-baselines3==2.0.0\nscipy==1.11.1\n"
-    project.migrate({**TWO_FOLDERS, "requirements.txt": OLD + "pandas==1.1.1\n", "part/requirements.txt": part})
-    assert {(each.path, each.message.partition("; ")[2]) for each in project.report.findings if each.differs} == {
-        ("requirements.txt", "these do not run on numpy 2 and must move too: pandas==1.1.1"),
-        ("part/requirements.txt", "these do not run on numpy 2 and must move too: scipy==1.11.1"),
-        ("part/requirements.txt", "these do not allow gymnasium 1 and must move too: stable-baselines3==2.0.0"),
-    }

@@ -156,25 +156,8 @@ def test_a_todo_comment_goes_behind_the_code_and_is_read_again(project, cell):
     assert [(each.rule, each.cell, each.cell_line) for each in migrate(".").remaining][1:] == [(rule, *place)]
 
 
-@pytest.mark.parametrize(
-    "cell",
-    ["a = 1\n!pip install -q gym==0.21.0", "\n%pip install 'gym[atari]' tqdm", "%%bash\npython -m pip install gym"],
-)
-def test_a_command_that_installs_an_old_release_is_reported(project, cell):
-    assert left(project, cell, MAKE) == [("pins", 2, 2)]
-
-
-def test_so_is_a_written_requirements_file(project):
-    assert left(project, "%%writefile requirements.txt\ntqdm  # bars\ngym==0.21.0", MAKE) == [("pins", 2, 1)]
-
-
 def test_python_under_an_unknown_magic_is_reported(project):
     assert left(project, MAKE, "%%px\nobs = env.reset()", "%%js\nalert(1)") == [(UNREADABLE.name, 3, 1)]
-
-
-@pytest.mark.parametrize("cell", ["!pip install gymnasium numpy==1.26 gym-notices", "!pip uninstall gym", "!echo gym"])
-def test_other_commands_are_not(project, cell):
-    assert left(project, cell, MAKE) == []
 
 
 def test_an_import_stays_in_its_cell(project):
