@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from packaging.version import Version
@@ -57,6 +58,11 @@ class PinChanges:
                 self.report(pin, "manual", f"{new} this {pin.package}: {why}")
         for pin, message in conflicts_in(file.pins, chosen):
             self.report(pin, "manual", message)
+        for line in file.with_working_urls()[0] if chosen.is_moving and file.pins else ():
+            self._change(file, self._as_changed(file).with_working_urls()[1])
+            self.report(
+                replace(file.pins[0], line=line), "fix", "GitHub no longer serves git://, so this takes https://"
+            )
         for pin in file.pins if chosen.is_moving else ():
             if pin.package == INTERPRETER and is_below(pin.specifier, file.python):
                 self.raise_python(file, pin, file.python)
@@ -147,6 +153,8 @@ def _cautions(change: Raise, file: DependencyFile, chosen: PinSet) -> Iterator[s
             yield f"gymnasium has no extra {extra}" + (" (see gymnasium-robotics)" if extra == "robotics" else "")
         if pin.dialect == "conda" and wanted.extras:
             yield f'conda has no extras, so also run `pip install "gymnasium[{",".join(wanted.extras)}]"`'
+    if wanted.package == "gym":
+        yield "gym has to stay, but that release or its extras no longer install. A later one draws other numbers"
     if pin.package == "numpy" and "gym" in chosen.held and (floor := chosen.floors.get("numpy")) and floor.major >= 2:
         yield "gym stays, and parts of it do not run on numpy 2"
     if pin.package == "torch" and "torch" in chosen.moving and _OLD_WHEELS.search(file.text):

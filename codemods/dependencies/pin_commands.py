@@ -48,7 +48,7 @@ def notebook_edits(arguments: Sequence[Argument], chosen: PinSet) -> Iterator[tu
             text, lacks_gymnasium = _word(argument, chosen.gymnasium_for(pin)), False
             separator = "\n" if argument.quote is None else " "
             yield argument, Splice(start, start, (text + separator).encode()), f"{text} is added beside {argument.text}"
-        elif not (wanted := chosen.wanted(pin)):
+        if not (wanted := chosen.wanted(pin)):
             continue
         elif wanted.package is None:
             left[argument.command] -= 1
@@ -66,7 +66,10 @@ def script_findings(
 ) -> Iterator[tuple[Argument, str]]:
     """A CI job may try old releases on purpose, so nothing is said unless the project itself rules one out."""
     old = [(argument, chosen.wanted(argument.pin)) for argument in arguments]
-    if any(is_ruled_out(one.pin, declared) or (wanted and one.pin.package == "gym") for one, wanted in old):
+    if any(
+        is_ruled_out(one.pin, declared) or (wanted and (one.pin.package, wanted.package) == ("gym", "gymnasium"))
+        for one, wanted in old
+    ):
         for argument, wanted in old:
             package = argument.pin.package
             if package == INTERPRETER and is_below(argument.pin.specifier, python):

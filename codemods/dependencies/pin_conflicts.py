@@ -24,12 +24,14 @@ def conflicts_in(pins: Sequence[Pin], chosen: PinSet) -> Iterator[tuple[Pin, str
     if is_ahead and "torchrl" in floors and floors["torchrl"] <= newest:
         message = f"no known release of torchrl allows a tensordict after {last.major}.{last.minor}"
         yield from ((pin, message) for pin in pins if pin.package == "tensordict" and not pin.is_optional)
-    for pin in (pin for pin in pins if not pin.is_optional and not chosen.wanted(pin)):
+    for pin in (pin for pin in pins if not chosen.wanted(pin)):
         rows = [row for row in conflicts(pin) if row.beside in floors and floors[row.beside] >= row.since]
+        # A lock takes in every extra. One for another kind of env still installs.
+        rows = [row for row in rows if not pin.is_optional or row.beside != "gymnasium"]
         first, _ = series_for_python(pin.package, floors[PYTHON])
         for row in rows[:1]:
-            yield pin, f"{pin.package}{pin.specifier} does not install with the new pins: {row.why}"
-        if pin.package in chosen.held and first and is_below(pin.specifier, first):
+            yield pin, f"{pin.package}{pin.specifier} does not fit the new pins: {row.why}"
+        if not pin.is_optional and pin.package in chosen.held and first and is_below(pin.specifier, first):
             needed = f"Python {floors[PYTHON]}, which the new pins need"
             yield (
                 pin,

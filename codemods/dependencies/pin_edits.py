@@ -37,20 +37,27 @@ def applies_from(python: Version, entry: Entry) -> bool:
         return True
 
 
-def raises(entries: Sequence[Entry], chosen: PinSet) -> Iterator[Raise]:
-    """An entry that becomes gymnasium goes into a gymnasium entry of the same list, with its extras."""
+def raises(entries: Sequence[Entry], chosen: PinSet, anchors: Sequence[Entry] = ()) -> Iterator[Raise]:
+    """gymnasium is added before the anchors. An entry that would be a second one in its list hands over its extras."""
     wanted = {entry: new for entry in entries if (new := chosen.wanted(entry.pin))}
-    heirs = [entry for entry in entries if entry.pin.package == "gymnasium"]
-    joining = [entry for entry, new in wanted.items() if new.package == "gymnasium" and entry not in heirs]
+    added = {entry: chosen.gymnasium_for(entry.pin) for entry in anchors}
+    heirs = [*anchors, *(entry for entry in entries if entry.pin.package == "gymnasium")]
+    joining = [entry for entry, new in wanted.items() if new.package == "gymnasium" != entry.pin.package]
     for entry in sorted(joining, key=lambda entry: entry.pin.package != "gym"):
         heir = next((heir for heir in heirs if _are_in_one_list(entry, heir)), None)
         if heir and _span_to_cut(entry):
-            own = wanted.get(heir) or Wanted("gymnasium", None, heir.pin.extras)
+            plans = added if heir in added else wanted
+            own = plans.get(heir) or Wanted("gymnasium", None, heir.pin.extras)
             extras = list(dict.fromkeys((*own.extras, *wanted[entry].extras)))
-            wanted |= {heir: own._replace(extras=extras)} if extras != list(own.extras) else {}
+            plans |= {heir: own._replace(extras=extras)} if extras != list(own.extras) else {}
             wanted[entry] = Wanted(None)
         else:
             heirs.append(entry)
+    for entry, new in added.items():
+        (start, end, separator), match, text = _item_to_copy(entry) or (0, 0, ""), entry.match, _written(entry, new)
+        marker = match.string[match.end() : end] if entry.pin in chosen.pins else entry.quote
+        copy = match.string[start : match.start()] + text + marker + separator
+        yield Raise(entry, new, (start, start, copy), f"{text} is added beside {match[0]}")
     for entry, new in wanted.items():
         if new.package:
             text = _written(entry, new)
@@ -60,17 +67,15 @@ def raises(entries: Sequence[Entry], chosen: PinSet) -> Iterator[Raise]:
             yield Raise(entry, new, (*span, ""), f"{entry.match[0]} is dropped, as {why}")
 
 
-def additions(entries: Sequence[Entry], chosen: PinSet) -> Iterator[Raise]:
-    """An entry for gymnasium before each of gym's, or else before the first one, written the same way."""
-    items = {entry: item for entry in entries if (item := _item_to_copy(entry))}
-    gyms = [entry for entry in items if entry.pin.package == "gym"]
+def anchors_for_gymnasium(entries: Sequence[Entry], chosen: PinSet) -> list[Entry]:
+    """The entries whose way of writing it copies: each of gym's, or else the first one that stays."""
+    items = [entry for entry in entries if _item_to_copy(entry)]
     plain = [entry for entry in items if not entry.pin.is_optional and not entry.pin.condition]
-    for entry in gyms or sorted(plain, key=lambda entry: entry.pin.dialect == "conda")[:1]:
-        (start, end, separator), match, wanted = items[entry], entry.match, chosen.gymnasium_for(entry.pin)
-        written = _written(entry, wanted)
-        rest = match.string[match.end() : end] if entry.pin in chosen.pins else entry.quote
-        copy = match.string[start : match.start()] + written + rest
-        yield Raise(entry, wanted, (start, start, copy + separator), f"{written} is added beside {match[0]}")
+    staying = [
+        entry for entry in plain if (new := chosen.wanted(entry.pin)) is None or new.package == entry.pin.package
+    ]
+    first = sorted(staying, key=lambda entry: entry.pin.dialect == "conda")[:1]
+    return [entry for entry in items if entry.pin.package == "gym"] or first
 
 
 def spelled(pin: Pin, wanted: Wanted, name: str, channel: str = "", versions: str = "") -> str:

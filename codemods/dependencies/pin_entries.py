@@ -110,7 +110,7 @@ def _listed_entry(match: re.Match[str], probe: Pin) -> Iterator[Entry]:
         marker = re.split(rf"\s#|\n|(?<!\\){re.escape(quote) or '$'}", match.string[match.end("marker") :])[0]
     specifier = parsed[1] if parsed else SpecifierSet()
     extras, condition = tuple(re.findall(r"[\w-]+", match["extras"] or "")), marker.replace("\\", "").strip()
-    is_local = not specifier and re.match(r"\s*[@=]", match["versions"] or "") is not None
+    is_local = not specifier and (match["versions"] or "").lstrip().startswith("=" if dialect == "conda" else "@")
     pin = replace(
         probe, specifier=specifier, dialect=dialect, extras=extras, condition=condition, is_local_build=is_local
     )

@@ -74,7 +74,7 @@ class Gate:
     def reason_to_keep_gym(self, file: Path, requirements: Sequence[Pin], everywhere: Sequence[Pin]) -> str | None:
         """A folder that requires gym for itself is installed by itself, so its needs are not another's."""
         for pin in sorted(requirements, key=lambda each: each.file != file):
-            if pin.package in ALWAYS_NEED_GYM:
+            if pin.package in ALWAYS_NEED_GYM and not pin.is_optional:
                 return f"{pin.package}{pin.specifier} in {label_of(pin.file)} needs it"
         gyms = [pin for pin in requirements if pin.package == "gym"]
         own = {home_of(pin.file) for pin in gyms}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from packaging.requirements import Requirement
 from packaging.version import Version
 
 from rl_migrate.codemods.dependencies.needs import needs_of
@@ -15,7 +16,7 @@ from rl_migrate.codemods.dependencies.pin_targets import Target, target_of
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import packages
-from rl_migrate.compat.catalogue.stack import TIED_TO_TORCH, is_tool, series_for_python
+from rl_migrate.compat.catalogue.stack import TIED_TO_TORCH, series_for_python
 from rl_migrate.compat.pins.formats import INTERPRETER, PYTHON, Pin
 from rl_migrate.compat.pins.releases import exact_release
 from rl_migrate.compat.pins.syntax import floor_of, has_ceiling, is_below, with_floor, without_ceiling
@@ -44,6 +45,8 @@ class PinSet:
     held: dict[str, str] = field(default_factory=dict)
     """The packages whose old pins stay, each with the reason."""
     adds_gymnasium: bool = False
+    keeps_gym: bool = False
+    """Something needs it, as against a pin that waits for the rest of the code."""
 
     @property
     def moving(self) -> set[str]:
@@ -77,8 +80,10 @@ class PinSet:
 
     def wanted(self, pin: Pin) -> Wanted | None:
         """None if it stays as it is."""
+        if pin.package == "gym" and "gym" not in self.targets:
+            return self._kept_gym(pin)
         if not (target := self.targets.get(pin.package)):
-            return self._other(pin) if self.is_moving and pin.package not in ("gym", PYTHON, INTERPRETER) else None
+            return self._other(pin) if self.is_moving and pin.package not in (PYTHON, INTERPRETER) else None
         if target.replaces(pin):
             return self.gymnasium_for(pin) if target.package == "gymnasium" else _raised(pin, target, pin.extras)
         if target.needed and target.lifts(pin):
@@ -100,24 +105,35 @@ class PinSet:
         needed = packages.extras_needed(self.gate.code, {pin.package for pin in self.pins}) if self.gate else []
         return [extra for extra in needed if extra not in offered]
 
+    def _kept_gym(self, pin: Pin) -> Wanted | None:
+        """Its extras go to gymnasium, since they pin back ends that gymnasium's rule out."""
+        if not (self.adds_gymnasium and self.keeps_gym and not pin.is_optional):
+            return None
+        is_rejected = pin.dialect != "conda" and _is_within(pin, packages.REJECTED_GYM)
+        return Wanted("gym", packages.KEPT_GYM if is_rejected else None) if is_rejected or pin.extras else None
+
     def _other(self, pin: Pin) -> Wanted | None:
         name, torch_moves = pin.package, "torch" in self.moving or not self._bounded("torch")
-        if any(conflicts(pin)) or packages.is_listed(name, "kept"):
-            return None
         if (back_end := packages.BACK_ENDS.get(name)) and self._is_dead(pin, back_end):
             return _raised(pin, self.targets["gymnasium"], [back_end["extra"]])
-        if packages.is_listed(name, "obsolete") or (
-            packages.is_listed(name, "parts_of_torch") and "torch" in self.moving
-        ):
+        if any(conflicts(pin)) or packages.is_listed(name, "kept"):
+            return None
+        has_new_torch = torch_moves and any(one.package == "torch" for one in self.pins)
+        if packages.is_listed(name, "obsolete") or (packages.is_listed(name, "parts_of_torch") and has_new_torch):
             return Wanted(None)
         if name in packages.RENAMED:
-            return Wanted(packages.RENAMED[name], "", pin.extras)
+            is_listed = any((one.package, one.file) == (packages.RENAMED[name], pin.file) for one in self.pins)
+            return Wanted(None if is_listed else packages.RENAMED[name], "", pin.extras)
         if pin.is_local_build:
             return Wanted(name, "", pin.extras)
         oldest = self._oldest.get(name)
         if not (oldest and is_below(pin.specifier, oldest)):
             fits = oldest and "numpy" not in self.moving and "torch" not in self.moving
-            if fits or (name in TIED_TO_TORCH and not torch_moves) or (is_tool(name) and not self._is_freeze(pin)):
+            if (
+                fits
+                or (name in TIED_TO_TORCH and not torch_moves)
+                or (packages.is_listed(name, "independent") and not self._is_freeze(pin))
+            ):
                 return None
         return Wanted(name, without_ceiling(pin.specifier, oldest), pin.extras) if has_ceiling(pin.specifier) else None
 
@@ -183,7 +199,7 @@ def choose_set(
 
     decide("gym", True, reason_to_keep_gym)
     if "gym" in chosen.held:
-        del targets["gym"]
+        chosen.keeps_gym = not _reason_to_stay(gate, versions, targets.pop("gym"))
     decide("gymnasium", is_outdated("gymnasium", major("gymnasium")))
     is_listed = any(pin.package == "gymnasium" for pin in declared)
     is_needed = (lacks_gymnasium or ("gym" in chosen.held and not is_listed)) and gate.moves_to_gymnasium
@@ -204,12 +220,13 @@ def choose_set(
 
 def conflicts(pin: Pin) -> Iterator[packages.Conflict]:
     """The rows that hold for every release that the pin allows."""
-    for row in packages.conflicts_of(pin.package):
-        floor, bounds = floor_of(pin.specifier) or Version("0"), row.requirement.specifier
-        if floor in bounds and all(
-            is_below(pin.specifier, Version(one.version)) for one in bounds if one.operator == "<"
-        ):
-            yield row
+    return (row for row in packages.conflicts_of(pin.package) if _is_within(pin, row.requirement))
+
+
+def _is_within(pin: Pin, requirement: Requirement) -> bool:
+    ceilings = [Version(bound.version) for bound in requirement.specifier if bound.operator == "<"]
+    floor = floor_of(pin.specifier) or Version("0")
+    return floor in requirement.specifier and all(is_below(pin.specifier, ceiling) for ceiling in ceilings)
 
 
 def _torch_needed(chosen: PinSet) -> Iterator[Version | None]:

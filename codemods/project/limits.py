@@ -9,12 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rl_migrate.codemods.errors import UnreadableError
-from rl_migrate.compat.pins.limits import MOST_CODE_BYTES, too_large
+from rl_migrate.compat.pins.limits import MOST_CODE_BYTES, MOST_FILE_BYTES, too_large
 
 MOST_TOKENS = 500_000
 """Words, signs and line ends. Dense code takes a kilobyte of memory for each."""
-MOST_FILE_BYTES = 100_000_000
-"""Of a notebook with its outputs, and of YAML that is only searched for a word."""
 MOST_LEVELS = 1000
 """Of the syntax tree. Each link of a chain of operators, attributes, calls or `elif`s is one."""
 TOO_DEEP = f"it is nested too deeply: the limit is {MOST_LEVELS:,} levels"

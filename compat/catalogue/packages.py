@@ -18,6 +18,7 @@ ALWAYS_NEED_GYM: tuple[str, ...] = tuple(_ROWS["needs"]["gym"]["always"])
 LEFT_GYM: Mapping[str, str] = _ROWS["needs"]["gym"]["before"]
 """Each package has its first release for gymnasium."""
 RENAMED: Mapping[str, str] = _ROWS["renamed"]
+REJECTED_GYM, KEPT_GYM = Requirement(_ROWS["kept_gym"]["rejected"]), str(_ROWS["kept_gym"]["successor"])
 BACK_ENDS: Mapping[str, Mapping[str, str]] = _ROWS["back_ends"]
 
 

@@ -6,6 +6,8 @@ import re
 
 MOST_CODE_BYTES = 2_000_000
 """Of a Python file, or a notebook's code cells."""
+MOST_FILE_BYTES = 100_000_000
+"""Of a notebook with its outputs, and of YAML that is only searched for a word."""
 MOST_YAML_BYTES = 250_000
 """Of a YAML file that needs parsing."""
 MOST_SETTINGS_BYTES = 10_000_000

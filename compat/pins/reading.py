@@ -16,6 +16,7 @@ from packaging.utils import canonicalize_name
 from rl_migrate.compat.pins import commands, distributions, folders, formats
 from rl_migrate.compat.pins.config_text import config_text, read_config_text
 from rl_migrate.compat.pins.formats import INTERPRETER, PYTHON, Document, Include, Pin, Reader
+from rl_migrate.compat.pins.limits import MOST_FILE_BYTES
 
 __all__ = ["Pin", "Pins", "Reading", "home_of", "read_folders", "read_pins"]
 
@@ -79,7 +80,7 @@ def read_pins(root: Path, starts: Sequence[Path] = (), given: Mapping[Path, byte
 def read_script_pins(file: Path, data: bytes | None = None) -> Pins | None:
     """What a script declares in its `# /// script` block, or a notebook installs. `data` stands in for the file."""
     with suppress(OSError, ValueError, RecursionError):
-        if file.suffix == ".ipynb":
+        if file.suffix == ".ipynb" and (data or (file.is_file() and file.stat().st_size <= MOST_FILE_BYTES)):
             return _notebook_pins(file, file.read_bytes() if data is None else data)
         text = "" if file.suffix != ".py" else read_config_text(file) if data is None else config_text(data)
         if block := formats.script_block(text):

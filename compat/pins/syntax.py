@@ -13,7 +13,7 @@ from packaging.version import InvalidVersion, Version
 Constraint = tuple[str, SpecifierSet]
 
 # packaging's own Requirement refuses much that older versions of pip took, and that old projects hold.
-_NAME_AND_REST = re.compile(r"([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(.*)", re.DOTALL)
+_NAME_AND_REST = re.compile(r"(\w[\w.-]*)\s*(?:\[[^\]]*\])?\s*(.*)", re.DOTALL)
 _CLAUSE = re.compile(r"(===|[=!<>~]=|[<>=^~])?\s*v?(\d[\w.!+*-]*)")
 _VERSION_TAG = re.compile(r"(?:@|/archive/|/tags/)v?(\d+(?:\.\d+)+(?:(?:a|b|rc)\d*)?)(?:\.zip|\.tar\.gz)?$")
 _DISTRIBUTION_FILE = re.compile(r"([A-Za-z][\w.-]*?)-(\d+\.[\w.+]+?)(?:-.*\.whl|\.tar\.gz|\.zip)")

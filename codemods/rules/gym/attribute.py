@@ -167,8 +167,9 @@ def _attribute(context: Context, node: ast.Attribute, objects: Objects) -> Itera
     return () if node.attr == "env" or survey(context).is_vector(objects) else _store(context, node, objects)
 
 
-def _lost_with_its_id(context: Context, stack: Stack, name: str) -> str | None:
-    ids = sorted(str(each) for site in stack.makes for each in survey(context).ids_of(site) or ())
+def _lost_with_its_id(context: Context, objects: Objects, name: str) -> str | None:
+    envs = survey(context)
+    ids = sorted(str(each) for site in envs.stack(objects).makes for each in envs.ids_of(site) or ())
     target = context.versions.targets["gymnasium"]
     return next(filter(None, (rows.lost_attribute(each, name, target) for each in ids)), None)
 
@@ -183,7 +184,7 @@ def _read(context: Context, node: ast.Attribute, objects: Objects) -> Iterator[S
     is_reached = is_reached and not _is_read_to_be_set(context, node, objects)
     if new is None:
         yield reported(node, _gone(name))
-    elif not is_own and (advice := _lost_with_its_id(context, stack, name)):
+    elif not is_own and (advice := _lost_with_its_id(context, objects, name)):
         yield reported(node, f"the env that follows this retired id has no {name}. {advice}")
     elif "." in new:  # `nS` and `nA` were plain integers, and the base's, whatever the wrappers made of its spaces.
         path = f"unwrapped.{new}" if stack.wrappers or stack.is_open else new

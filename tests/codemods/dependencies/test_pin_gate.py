@@ -173,7 +173,7 @@ OLD_CODE, HELD = "import gym\n", {"requirements-dev.txt": "procgen\n"}
     ("name", "text", "expected"),
     [
         ("requirements.txt", "gym==0.23.1", "gymnasium==1.4.*\ngym==0.23.1"),
-        ("requirements.txt", "a\r\ngym[box2d]  # envs\r\n", "a\r\ngymnasium[box2d]>=1.4\r\ngym[box2d]  # envs\r\n"),
+        ("requirements.txt", "a\r\ngym[box2d]  # envs\r\n", "a\r\ngymnasium[box2d]>=1.4\r\ngym  # envs\r\n"),
         ("requirements.txt", "a\rgym\r", "a\rgymnasium>=1.4\rgym\r"),
         ("requirements.txt", "gym; os_name == 'nt'\n", "gymnasium>=1.4; os_name == 'nt'\ngym; os_name == 'nt'\n"),
         ("setup.py", "setup(install_requires=['gym'])\n", "setup(install_requires=['gymnasium>=1.4', 'gym'])\n"),
@@ -195,7 +195,7 @@ OLD_CODE, HELD = "import gym\n", {"requirements-dev.txt": "procgen\n"}
         (
             "environment.yml",
             "dependencies:\n  - pip:\n    - 'gym==0.21'\n",
-            "dependencies:\n  - pip:\n    - 'gymnasium==1.4.*'\n    - 'gym==0.21'\n",
+            "dependencies:\n  - pip:\n    - 'gymnasium==1.4.*'\n    - 'gym==0.23.*'\n",
         ),
     ],
 )

@@ -33,7 +33,7 @@ def moved(project):
             "cloudpickle==1.3.0 Pillow>=6,!=7.1.0,<8 protobuf<4 six>=1",
             "cloudpickle>=1.3.0 Pillow>=6,!=7.1.0 protobuf six>=1",
         ),
-        ("tqdm==4.50.0 pytest==6.2.5 hydra-core==1.1.0 pyglet==1.5.0", None),
+        ("tqdm==4.50.0 black==22.3.0 hydra-core==1.1.0 pyglet==1.5.0", None),
         ("pkg-resources==0.0.0 dataclasses==0.8 sklearn==0.0", "scikit-learn"),
         ("ale-py==0.7.4", "ale-py>=0.9"),
     ],
@@ -51,10 +51,10 @@ def test_nothing_moves_while_the_known_packages_stay(project):
 
 def test_the_tools_of_a_freeze_move_too(moved, project):
     others = [f"package{number}" for number in range(20)]
-    frozen, loosened = (" ".join(f"{name}{bound}1.0" for name in ("pylint", *others)) for bound in ("==", ">="))
+    frozen, loosened = (" ".join(f"{name}{bound}1.0" for name in ("isort", *others)) for bound in ("==", ">="))
     assert moved(f"gym==0.17.3 {frozen}") == f"{GYM} {loosened}"
     [note] = project.report.notes
-    assert note.startswith("requirements.txt now allows later releases of pylint, package0, ") and "16 more" in note
+    assert note.startswith("requirements.txt now allows later releases of isort, package0, ") and "16 more" in note
 
 
 def test_a_freeze_of_a_conda_environment_loses_its_paths(project):
@@ -101,8 +101,26 @@ def test_dead_back_ends_become_extras(moved):
     assert after == "gymnasium[atari,box2d,mujoco]==1.4.*"
 
 
-def test_a_back_end_that_the_code_imports_stays(moved):
-    assert moved("gym==0.21.0 mujoco-py==2.1.2.14", CODE + "import mujoco_py\n") == f"{GYM} mujoco-py>=2.1.2.14"
+def test_a_back_end_that_the_code_imports_stays_and_is_reported(moved, project):
+    assert moved("gym==0.21.0 mujoco-py==2.1.2.14", CODE + "import mujoco_py\n") == f"{GYM} mujoco-py==2.1.2.14"
+    assert project.left == [(2, "pins", "manual")]
+
+
+def test_a_gym_that_has_to_stay_gets_a_release_that_installs(moved, project):
+    assert moved("gym[atari]==0.21.0 pfrl") == "gymnasium[atari]==1.4.* gym==0.23.* pfrl"
+
+
+def test_back_ends_join_a_gymnasium_that_is_added_to_a_table(project):
+    table = '[tool.poetry.dependencies]\npfrl = "*"\n{}'
+    before = 'gym = "^0.23"\nAutoROM = {version = "^0.4", optional = true}\n'
+    project.migrate({"pyproject.toml": table.format(before), "main.py": CODE})
+    after = 'gymnasium = { version = "==1.4.*", extras = ["atari"] }\ngym = "^0.23"\n'
+    assert project.read("pyproject.toml") == table.format(after)
+
+
+def test_a_protocol_that_github_has_turned_off(moved):
+    url = "github.com/deepmind/dm_control.git"
+    assert moved(f"gym==0.21.0 git+git://{url}") == f"{GYM} git+https://{url}"
 
 
 @pytest.mark.parametrize(
@@ -124,6 +142,7 @@ def test_a_back_end_that_the_code_imports_stays(moved):
         (
             "environment.yml",
             "channels: [pytorch]\ndependencies:\n- python=3.6\n- pytorch=1.4.0=py3.6_cuda10.1\n- cudatoolkit=10.1\n"
+            "- _libgcc_mutex=0.1=main\n"
             "- openssl=1.1.1g=h7b6447c_0\n- scipy=1.4\n- pip:\n  - gym==0.17\n",
             f"channels: [pytorch]\ndependencies:\n- python=3.10\n- conda-forge::py{TORCH}\n"
             "- openssl\n- scipy>=1.13\n- pip:\n  - gymnasium[mujoco]==1.4.*\n",
