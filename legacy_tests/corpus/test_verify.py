@@ -60,13 +60,15 @@ def test_no_false_alarm(verify, gym_023, tmp_path, name):
     assert status == 0, output
 
 
-@pytest.mark.parametrize(("seeding", "verdict"), [("", "identical: 300"), ("env.seed(1)", "gym 0.21's random stream")])
-def test_gym_021_agrees_unless_the_script_seeds_it(verify, tmp_path, seeding, verdict):
+@pytest.mark.parametrize("seeding", ["", "env.seed(1)"])
+def test_gym_021_agrees_and_a_seed_gets_a_note(verify, tmp_path, seeding):
     lines = ["import gym", "env = gym.make('CartPole-v1')", seeding, "env.reset()", "while True:"]
     lines += ["    _, _, done, _ = env.step(env.action_space.sample())", "    if done:", "        env.reset()", ""]
     for tree in ("old", "new"):
         (tmp_path / tree).mkdir()
         (tmp_path / tree / "main.py").write_text("\n".join(lines))
     main(["--from", "gym==0.21", str(tmp_path / "new")])
-    _, output = verify(tmp_path / "old", tmp_path / "new", store.old_python("gym-021"), "--steps", "300", "main.py")
-    assert verdict in output
+    python = store.old_python("gym-021")
+    status, output = verify(tmp_path / "old", tmp_path / "new", python, "--steps", "300", "main.py")
+    assert (status, "300 env steps" in output) == (0, True)
+    assert ("Your seeds will now give other episodes" in output) == bool(seeding)
