@@ -9,9 +9,10 @@ from collections.abc import Hashable, Iterable, Iterator
 from rl_migrate.codemods.analysis.forward.walk import Forward
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Origin, Value
 from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.analysis.names import UNKNOWN
-from rl_migrate.codemods.analysis.origins import Origins
+from rl_migrate.codemods.analysis.names import UNKNOWN, Unknown
+from rl_migrate.codemods.analysis.origins import Origins, made_at
 from rl_migrate.codemods.analysis.scopes import Binding
+from rl_migrate.codemods.analysis.solver import union
 from rl_migrate.codemods.analysis.values import Values
 
 Place = tuple[Module, ast.Attribute]
@@ -46,8 +47,7 @@ class Aliases(Origins):
 
     def _binding(self, module: Module, binding: Binding) -> Iterable[Value]:
         found = super()._binding(module, binding)
-        is_parameter = isinstance(binding.node, ast.arg)
-        return [Origin(module, binding.node) if each is UNKNOWN and is_parameter else each for each in found]
+        return made_at(module, binding.node, found, Unknown) if isinstance(binding.node, ast.arg) else found
 
     def attribute(self, owner: Value, name: str) -> Iterable[Value]:
         found = super().attribute(owner, name)
@@ -61,11 +61,13 @@ class Aliases(Origins):
             return [origin._replace(items=(*origin.items[:-2], None))]
         return super().item_of(origin, key)
 
-    def _result(self, module: Module, call: ast.Call) -> Iterator[Value]:
-        yield from super()._result(module, call)
-        if isinstance(view := call.func, ast.Attribute) and view.attr in ("values", "items"):
-            for owner in (each for each in self.of(module, view.value) if type(each) is Origin):
-                yield owner if view.attr == "values" else owner._replace(items=(*owner.items, "items()"))
+    def _expression(self, module: Module, node: ast.expr) -> Iterable[Value]:
+        found, view = super()._expression(module, node), node.func if type(node) is ast.Call else None
+        if not isinstance(view, ast.Attribute) or view.attr not in ("values", "items"):
+            return found
+        owners = (each for each in self.of(module, view.value) if type(each) is Origin)
+        views = (each if view.attr == "values" else each._replace(items=(*each.items, "items()")) for each in owners)
+        return union([found, views])
 
     def _subscript(self, module: Module, node: ast.Subscript, owner: Value) -> Iterable[Value]:
         found = list(super()._subscript(module, node, owner))

@@ -13,7 +13,6 @@ from rl_migrate.codemods.analysis.models import library
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, External, Unknown
 from rl_migrate.codemods.analysis.scopes import FunctionNode
-from rl_migrate.codemods.analysis.solver import union
 
 if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
@@ -106,17 +105,25 @@ class Classes:
 
     def subclasses(self, cls: Class) -> frozenset[Class]:
         """The class and all below it in the project."""
-        found = self._values.solver.ask(("subclasses", cls), lambda: union(self._branches(cls)), capped=False)
+        found = self._values.solver.ask(("subclasses", cls), self._subclasses, cls, capped=False)
         return cast("frozenset[Class]", found)
 
-    def _branches(self, cls: Class) -> Iterator[Iterable[Class]]:
-        yield [cls]
+    def _subclasses(self, top: Class) -> Iterable[Value]:
+        found: set[Value] = {top}
+        pending = list(found)
+        for cls in pending:
+            children = self._values.solver.ask(("children", cls), self._children, cls, capped=False) - found
+            found |= children
+            pending += children
+        return found
+
+    def _children(self, cls: Class) -> Iterator[Class]:
         for module in self._values.project.modules_with(cls.node.name):
             for mention in module.mentions(cls.node.name):
                 node = module.parent(mention)
                 node = module.parent(node) if isinstance(node, ast.Subscript) else node
                 if isinstance(node, ast.ClassDef) and cls in self._values.partial_answer(module, mention):
-                    yield self.subclasses(Class(module, node))
+                    yield Class(module, node)
 
     def attribute(self, owner: Class | Instance | Super, name: str) -> Iterable[Value]:
         cls = owner if isinstance(owner, Class) else owner.of

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 _ROWS: dict[Form, Form] = {"items": "pair", "zip": "zipped", "enumerate": "numbered"}
 _DICTS = {path.rpartition(".")[2] for path in library.MAKES_A_DICT}
 _ADDING = (*containers.ADDS_AN_ELEMENT, *containers.ADDS_ELEMENTS)
+_SEQUENCES = {ast.List, ast.ListComp, ast.Tuple, ast.Subscript, ast.Starred}
 _MAX_CHANGES = 30
 Shape = Literal["list", "dict", "other"]
 Change = tuple[ast.expr, ast.Call | ast.Subscript]
@@ -39,12 +40,12 @@ Change = tuple[ast.expr, ast.Call | ast.Subscript]
 
 def is_dict(container: Container) -> bool:
     node = container.node
-    if container.form != "plain":
+    if container.form != "plain" or type(node) in _SEQUENCES:
         return False
-    if isinstance(node, ast.arg):
+    if type(node) is ast.arg:
         return node is getattr(container.module.parent(node), "kwarg", None)
-    maker = node.func if isinstance(node, ast.Call) else node  # A field's factory stands for what it makes.
-    return isinstance(node, (ast.Dict, ast.DictComp)) or container.module.imported_name(maker) in _DICTS
+    maker = node.func if type(node) is ast.Call else node  # A field's factory stands for what it makes.
+    return type(node) in (ast.Dict, ast.DictComp) or container.module.imported_name(maker) in _DICTS
 
 
 class Containers:
@@ -53,11 +54,13 @@ class Containers:
         self._changes = cache(self._possible_changes)
 
     def iterated(self, value: Value) -> Iterable[Value]:
+        if type(value) is Container:
+            return [UNKNOWN] if is_dict(value) else self._values.solver.ask((value, None), self._held, value, None)
         if type(value) is Instance and self._values.objects.classes.special(value, "__iter__"):
             # Rows, as a view of a mapping yields them, cost much to follow.
             yielded = self._values.solver.ask(("iterated", value), self._yielded, value)
             return [UNKNOWN, *(each for each in yielded if type(each) is Instance)]
-        return [UNKNOWN] if isinstance(value, Container) and is_dict(value) else self.item(value, None)
+        return self.item(value, None)
 
     def item(self, value: Value, key: object) -> Iterable[Value]:
         """What stands at a constant index or key; with None, at any."""
@@ -140,7 +143,7 @@ class Containers:
     def _derived(self, container: Container, key: object) -> Iterable[Value]:
         form, node = container.form, container.node
         if form == "chain":
-            return union(map(self.iterated, set(self._chained(container.module, node))))
+            return union([*map(self.iterated, set(self._chained(container.module, node)))])
         if form in _ROWS:
             return [container._replace(form=_ROWS[form])]
         if form == "map" and isinstance(node, ast.Call):
@@ -153,7 +156,7 @@ class Containers:
         position = key - (form == "numbered")
         if not 0 <= position < len(node.args) or any(isinstance(each, ast.Starred) for each in node.args):
             return [UNKNOWN]
-        return union(map(self.iterated, self._values.partial_answer(container.module, node.args[position])))
+        return union([*map(self.iterated, self._values.partial_answer(container.module, node.args[position]))])
 
     def _mapped(self, function: Value) -> Iterable[Value]:
         """What most functions of a library return depends on their arguments."""

@@ -41,6 +41,14 @@ def root_of(node: ast.expr) -> ast.expr:
     return node
 
 
+def _attributes_by_ancestor(module: Module, name: str) -> dict[ast.AST, list[ast.Attribute]]:
+    by_ancestor = defaultdict(list)
+    for node in sorted(module.attributes.get(name, ()), key=module.span):
+        for outer in module.ancestors(node):
+            by_ancestor[outer].append(node)
+    return by_ancestor
+
+
 class Module:
     def __init__(self, file: Path, document: Document) -> None:
         self.file = file
@@ -63,6 +71,10 @@ class Module:
 
     def all(self, kind: type[Node]) -> list[Node]:
         return self.index.nodes.get(kind, [])
+
+    def attributes_in(self, outer: ast.AST, name: str) -> list[ast.Attribute]:
+        """The uses of an attribute at any depth of a node, in the order of the text."""
+        return self.shared(_attributes_by_ancestor, name).get(outer, [])
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node is not self.tree:

@@ -131,7 +131,14 @@ class Names:
         return (None,) if not candidates else () if candidates[1:] or name in BUILTINS else (candidates[0],)
 
     def uses(self, module: Module, binding: Binding) -> list[ast.Name]:
-        return [node for node in module.index.reads.get(binding.name, ()) if binding in self.bindings(module, node)]
+        return list(self.shared(Names._reads_by_binding, module, binding.name).get(binding, ()))
+
+    def _reads_by_binding(self, module: Module, name: str) -> dict[Binding | None, list[ast.Name]]:
+        by_binding = defaultdict(list)
+        for read in module.index.reads.get(name, ()):
+            for binding in self.bindings(module, read):
+                by_binding[binding].append(read)
+        return by_binding
 
     def origins_of(self, module: Module, binding: Binding, name: str) -> set[Origin]:
         alias = binding.node

@@ -29,12 +29,13 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, OwnModule, Unknown
 from rl_migrate.codemods.analysis.records import is_record
 from rl_migrate.codemods.analysis.scopes import Binding
+from rl_migrate.codemods.analysis.solver import union
 from rl_migrate.codemods.analysis.values import Values
 
 _MAX_ITEMS = 3
 _MAX_NESTING = 2
 _MAX_HOLDERS = 60
-_CHOICES = (ast.Name, ast.IfExp, ast.BoolOp, ast.NamedExpr, ast.Await)
+_CHOICES = (ast.Name, ast.IfExp, ast.BoolOp, ast.NamedExpr, ast.Await, ast.Subscript)
 _DISPLAYS = (ast.List, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp, ast.Call)
 _ROWS = ("zipped", "numbered")
 
@@ -78,6 +79,7 @@ class Origins(Values):
     def __init__(self, objects: Values, forward: Forward, enters_calls: bool = True) -> None:
         super().__init__(objects.names, objects)
         self._enters_calls = enters_calls
+        self._holders = cache(self._made_holders)
         self._as_origins = cache(_as_origins)
         self.containers = _Containers(self, forward)
 
@@ -107,10 +109,10 @@ class Origins(Values):
         if _is_none(origin):
             return []
         if holders := self._holders(origin):
-            return [each for holder in holders for each in self.containers.item(holder, key)]
-        return [origin._replace(items=(*origin.items, key)) if len(origin.items) < _MAX_ITEMS else UNKNOWN]
+            return union([self.containers.item(holder, key) for holder in holders])
+        return [Origin(origin.module, origin.node, (*origin.items, key)) if len(origin.items) < _MAX_ITEMS else UNKNOWN]
 
-    def _holders(self, origin: Origin) -> list[Value]:
+    def _made_holders(self, origin: Origin) -> list[Value]:
         """The object that a call makes, if its items are followed."""
         is_made = isinstance(origin.node, ast.Call) and not origin.items
         made = self.objects.of(origin.module, origin.node) if is_made and isinstance(origin.node, ast.Call) else ()
@@ -125,56 +127,54 @@ class Origins(Values):
 
     def _expression(self, module: Module, node: ast.expr) -> Iterable[Value]:
         if type(node) is ast.Attribute:
-            return self._attribute(module, node)
+            return union([self._read(module, node, owner) for owner in self.objects.of(module, node.value)])
         if type(node) is ast.Call:
-            return self._result(module, node)
+            return union([self._result(module, node, callee) for callee in self.objects.of(module, node.func)])
         found = super()._expression(module, node)
-        if isinstance(node, (*_CHOICES, ast.Subscript)):
-            return [Origin(module, node) if type(each) is External else each for each in found]
-        return [Origin(module, node) if each is UNKNOWN else each for each in found]
+        return made_at(module, node, found, External if isinstance(node, _CHOICES) else Unknown)
 
     def _subscript(self, module: Module, node: ast.Subscript, owner: Value) -> Iterable[Value]:
-        is_opaque = owner is UNKNOWN or (type(owner) is Origin and not self._holders(owner))
         if _is_none(owner):
             return []
+        is_opaque = owner is UNKNOWN or (type(owner) is Origin and not self._holders(owner))
         return [Origin(module, node)] if is_opaque else super()._subscript(module, node, owner)
 
     def _binding(self, module: Module, binding: Binding) -> Iterable[Value]:
-        found = super()._binding(module, binding)
-        return [Origin(module, binding.node) if type(each) is External else each for each in found]
+        return made_at(module, binding.node, super()._binding(module, binding), External)
 
-    def _attribute(self, module: Module, node: ast.Attribute) -> Iterator[Value]:
-        for owner in self.objects.of(module, node.value):
-            is_own = type(owner) in (Class, Super, OwnModule) or (type(owner) is Instance and type(owner.of) is Class)
-            if is_own or is_record(owner):
-                for each in self.attribute(owner, node.attr):
-                    yield Origin(module, node) if type(each) in (Member, Instance) else each
-            elif owner != NONE:
-                yield Origin(module, node)
+    def _read(self, module: Module, node: ast.Attribute, owner: Value) -> Iterable[Value]:
+        is_own = type(owner) in (Class, Super, OwnModule) or (type(owner) is Instance and type(owner.of) is Class)
+        if not is_own and not is_record(owner):
+            return [] if owner == NONE else [Origin(module, node)]
+        return made_at(module, node, self.attribute(owner, node.attr), Member, Instance)
 
-    def _result(self, module: Module, call: ast.Call) -> Iterator[Value]:
-        for callee in self.objects.of(module, call.func):
-            if self.objects.indirect.runs(callee):
-                yield from self._returned(module, call, [callee])
-            elif type(callee) is Partial:
-                yield from self._returned(module, call, self.objects.of(callee.module, callee.node.args[0]))
-            elif type(callee) is Member and (inner := wrapped_methods(self.objects, module, call, callee)):
-                yield from self._returned(module, call, inner)
-            elif type(callee) is ContainerMethod or (type(callee) is External and library.passes_on(callee.path)):
-                found = list(self._call(module, call, callee))
-                is_followed = any(type(each) in (Origin, Container) for each in found)
-                for each in found:
-                    is_new = type(each) is Instance or (each is UNKNOWN and not is_followed)
-                    yield Origin(module, call) if is_new else each
-            elif callee != NONE:
-                yield Origin(module, call)
+    def _result(self, module: Module, call: ast.Call, callee: Value) -> Iterable[Value]:
+        if self.objects.indirect.runs(callee):
+            return self._returned(module, call, [callee])
+        if type(callee) is Partial:
+            return self._returned(module, call, self.objects.of(callee.module, callee.node.args[0]))
+        if type(callee) is Member and (inner := wrapped_methods(self.objects, module, call, callee)):
+            return self._returned(module, call, inner)
+        if type(callee) is ContainerMethod or (type(callee) is External and library.passes_on(callee.path)):
+            found = frozenset(self._call(module, call, callee))
+            is_followed = not {Origin, Container}.isdisjoint(map(type, found))
+            return made_at(module, call, found, Instance, *[] if is_followed else [Unknown])
+        return [] if callee == NONE else [Origin(module, call)]
 
-    def _returned(self, module: Module, call: ast.Call, callees: Iterable[Value]) -> Iterator[Value]:
+    def _returned(self, module: Module, call: ast.Call, callees: Iterable[Value]) -> Iterable[Value]:
+        parts: list[Iterable[Value]] = []
         for callee in callees:
-            if self._enters_calls and (functions := self.objects.indirect.runs(callee)):
-                yield from (each for function in functions for each in self.functions.returned(function))
-            else:
-                yield Origin(module, call)
+            functions = self.objects.indirect.runs(callee) if self._enters_calls else []
+            parts += [self.functions.returned(function) for function in functions] or [[Origin(module, call)]]
+        return union(parts)
+
+
+def made_at(module: Module, node: ast.AST, found: Iterable[Value], *kinds: type) -> frozenset[Value]:
+    """The values, with the node as the origin of those of these kinds."""
+    values = frozenset(found)
+    if set(kinds).isdisjoint(map(type, values)):
+        return values
+    return frozenset([Origin(module, node), *(value for value in values if type(value) not in kinds)])
 
 
 def _is_none(value: Value) -> bool:

@@ -47,6 +47,7 @@ class Project:
         self._documents: dict[Path, Document | UnreadableError] = {}
         self._modules: dict[Path, Module | UnreadableError] = {}
         self._mentions: dict[str, list[tuple[Module, ast.expr]]] = {}
+        self._by_word: dict[str, list[Module]] = {}
         self._links: dict[Path, Path] = {}
         self._packages: dict[Path, Path | None] = {}
         self._found: dict[tuple[Path, str, str], Path | None] = {}
@@ -65,11 +66,11 @@ class Project:
             raise UnreadableError(error.strerror or str(error)) from None
 
     def load(self, file: Path) -> Module | UnreadableError:
-        if file not in self._modules:
-            self._modules[file] = self._parsed(file)
+        if (module := self._modules.get(file)) is None:
+            module = self._modules[file] = self._parsed(file)
             if self.on_load:
                 self.on_load()
-        return self._modules[file]
+        return module
 
     def configurations(self) -> Iterator[tuple[Path, str]]:
         """The text of the project's YAML, JSON and TOML files, shell scripts and the like."""
@@ -106,7 +107,15 @@ class Project:
 
     def modules_with(self, word: str) -> Iterator[Module]:
         """The modules whose text holds a word. No other can refer to something of that name."""
-        return (module for module in map(self.load, self.files_with(word)) if isinstance(module, Module))
+        return iter(self._by_word[word]) if word in self._by_word else self._loaded_with(word)
+
+    def _loaded_with(self, word: str) -> Iterator[Module]:
+        modules = []
+        for module in map(self.load, self.files_with(word)):
+            if isinstance(module, Module):
+                modules.append(module)
+                yield module
+        self._by_word[word] = modules
 
     def modules_starting(self, prefix: str) -> Iterator[Module]:
         """The modules whose text holds a word that starts so."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from heapq import heappop, heappush
 from itertools import count
 from typing import Generic, TypeVar
@@ -13,9 +13,9 @@ _MAX_STACK = 30
 _MAX_ITEMS = 200
 
 
-def union(parts: Iterable[Iterable[Item]]) -> frozenset[Item]:
+def union(parts: Sequence[Iterable[Item]]) -> frozenset[Item]:
     """Much faster than a comprehension over the parts, since a set does not hash the items of another again."""
-    return frozenset().union(*parts)
+    return frozenset(parts[0]) if len(parts) == 1 else frozenset().union(*parts)
 
 
 class _Question(Generic[Item]):
@@ -45,7 +45,8 @@ class Solver(Generic[Item]):
         self.final: dict[Hashable, frozenset[Item]] = {}
         self._open: dict[Hashable, _Question[Item]] = {}
         self._stack: list[_Question[Item]] = []
-        self._queue: list[tuple[int, _Question[Item]]] = []
+        self._queue: list[tuple[int, int, _Question[Item]]] = []
+        self._sweep = self._rank = 0
         self._ranks = count(1)
         self._waiting: dict[_Question[Item], None] = {}
 
@@ -56,9 +57,6 @@ class Solver(Generic[Item]):
             return answer
         if (question := self._open.get(key)) is None:
             question = self._open[key] = _Question(compute, arguments, capped)
-            if not self._stack:
-                self._settle(question)
-                return question.answer
             if len(self._stack) >= _MAX_STACK:
                 self._enqueue(question)
             else:
@@ -66,6 +64,9 @@ class Solver(Generic[Item]):
                 if not question.may_grow:  # Then all that it asked is final too.
                     del self._open[key]
                     self.final[key] = question.answer
+                    return question.answer
+                if not self._stack:
+                    self._settle()
                     return question.answer
         reader = self._stack[-1]
         question.readers[reader], reader.may_grow = None, True
@@ -78,37 +79,39 @@ class Solver(Generic[Item]):
             self._waiting[question], question.may_grow = None, True
         return question.has_waited
 
-    def _settle(self, question: _Question[Item]) -> None:
-        try:
+    def _settle(self) -> None:
+        """In sweeps by rank. A question that is queued again waits for the next, so a circle is gone round whole."""
+        while self._queue or self._waiting:
+            if not self._queue:
+                for question in self._waiting:
+                    question.has_waited = True
+                    self._enqueue(question)
+                self._waiting.clear()
+            self._sweep, self._rank, question = heappop(self._queue)
+            question.is_queued = False
             self._evaluate(question)
-            while self._queue or self._waiting:
-                if not self._queue:
-                    for each in self._waiting:
-                        each.has_waited = True
-                        self._enqueue(each)
-                    self._waiting.clear()
-                _, question = heappop(self._queue)
-                question.is_queued = False
-                self._evaluate(question)
-        except BaseException:
-            for pending in (self._open, self._stack, self._queue, self._waiting):
-                pending.clear()
-            raise
         while self._open:
             key, question = self._open.popitem()
             self.final[key] = question.answer
             question.readers.clear()
 
     def _evaluate(self, question: _Question[Item]) -> None:
-        if question.is_capped and len(question.answer) > _MAX_ITEMS:
+        before = question.answer
+        if before and question.is_capped and len(before) > _MAX_ITEMS:
             return
         self._stack.append(question)
-        found = question.compute(*question.arguments)
-        answer = question.answer.union(found) if question.answer else frozenset(found)
+        try:
+            found = question.compute(*question.arguments)
+            answer = before.union(found) if before else frozenset(found)
+        except BaseException:
+            for pending in (self._open, self._stack, self._queue, self._waiting):
+                pending.clear()
+            raise
         self._stack.pop()
-        question.rank = question.rank or next(self._ranks)
-        if len(answer) > len(question.answer):
-            question.answer = answer | self._unknown if question.is_capped and len(answer) > _MAX_ITEMS else answer
+        if question.may_grow and not question.rank:
+            question.rank = next(self._ranks)
+        if (size := len(answer)) > len(before):
+            question.answer = answer | self._unknown if size > _MAX_ITEMS and question.is_capped else answer
             for reader in question.readers:
                 if not reader.is_queued:
                     self._enqueue(reader)
@@ -116,4 +119,4 @@ class Solver(Generic[Item]):
     def _enqueue(self, question: _Question[Item]) -> None:
         question.is_queued = True
         question.rank = question.rank or next(self._ranks)
-        heappush(self._queue, (question.rank, question))
+        heappush(self._queue, (self._sweep + (question.rank <= self._rank), question.rank, question))

@@ -196,7 +196,7 @@ class Values:
             found = self.partial_answer(module, parent.value) if parent.value else _ONLY_UNKNOWN
             return self.narrowed(found, module, parent.annotation)
         if isinstance(parent, (ast.For, ast.AsyncFor, ast.comprehension)):
-            return union(map(self.containers.iterated, self.partial_answer(module, parent.iter)))
+            return union([*map(self.containers.iterated, self.partial_answer(module, parent.iter))])
         if isinstance(parent, (ast.Tuple, ast.List)):
             position = [each is target for each in parent.elts].index(True)
             position -= len(parent.elts) * any(isinstance(each, ast.Starred) for each in parent.elts[:position])
@@ -300,7 +300,7 @@ class Values:
             return [Container(module, node, "map")]
         is_best = path in ("builtins.min", "builtins.max") and len(node.args) == 1 and keyword_of(node, "key")
         if is_best or (path in ("builtins.next", "random.choice") and node.args):
-            return union(map(self.containers.iterated, self.partial_answer(module, node.args[0])))
+            return union([*map(self.containers.iterated, self.partial_answer(module, node.args[0]))])
         if (found := self.tensordicts.call(module, node, callee)) is not None:
             return found
         if gym_library.is_gym(path):

@@ -22,7 +22,7 @@ from rl_migrate.codemods.rules.gym._shared.authored import (
     passed_on,
     takes_seed,
 )
-from rl_migrate.codemods.rules.gym._shared.calls import UNDATED, EnvUse, env_uses
+from rl_migrate.codemods.rules.gym._shared.calls import UNDATED, EnvUse, env_uses_in
 from rl_migrate.codemods.rules.gym._shared.dating import class_era, is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.resets import given_to_reset, info_taker, option_names, switches_on_info
 from rl_migrate.codemods.rules.gym._shared.signatures import (
@@ -46,11 +46,9 @@ _RETURNS = "reset must return the observation and an info dict since gym 0.26"
 
 
 def check(context: Context) -> Iterator[Suspect]:
-    envs, scope_at = survey(context), context.module.index.scope_at
+    envs = survey(context)
     for method in (each for each in context.shared(authored).values() if each.name == "reset"):
-        inner = [
-            use for use in context.shared(env_uses)["reset"] if use.call and scope_at[use.node].node is method.node
-        ]
+        inner = [use for use in env_uses_in(context, method.node, "reset") if use.call]
         if method.is_old or not (takes_seed(method.node) or is_abstract(method.node)):
             yield from _arguments(context, method, inner)
         if method.is_old:
@@ -145,8 +143,8 @@ def _can_hand_on(context: Context, method: Authored, use: EnvUse) -> bool:
 def _seeding(context: Context, method: Authored, inherited: bool) -> tuple[list[str], Fix]:
     envs, cls, this = survey(context), method.cls, self_name(method.node)
     bases, lines, needs = envs.own_lineage(cls)[1:], [], Fix()
-    inherits_seed = any(defines_seed(envs, each) for each in bases)
-    has_seed = inherits_seed or defines_seed(envs, cls)
+    has_seed = envs.any_base(cls, defines_seed)
+    inherits_seed = has_seed and any(defines_seed(envs, each) for each in bases)
     if not inherited and (has_seed or not has_random_state(envs, cls)):
         is_direct = envs.base_of(cls).endswith(".Env") and not any(envs.method(each, "reset") for each in bases)
         if is_direct and all(len(each.node.bases) == 1 for each in envs.family(cls)):

@@ -23,7 +23,7 @@ from rl_migrate.codemods.rules.gym._shared.authored import (
     meddling_decorators,
     passed_on,
 )
-from rl_migrate.codemods.rules.gym._shared.calls import env_uses, plain_base
+from rl_migrate.codemods.rules.gym._shared.calls import env_uses_in, plain_base
 from rl_migrate.codemods.rules.gym._shared.dating import class_is_old
 from rl_migrate.codemods.rules.gym._shared.envs import body_of
 from rl_migrate.codemods.rules.gym._shared.flags import StepMethod, parts_of, step_method
@@ -61,7 +61,7 @@ def _class(envs: Survey, cls: Class) -> Iterator[Suspect]:
 
 def _step(context: Context, method: Authored) -> Iterator[Suspect]:
     module = context.module
-    passed = {each for use in context.shared(env_uses)["step"] for each in passed_on(context, method, use)}
+    passed = {each for use in env_uses_in(context, method.node, "step") for each in passed_on(context, method, use)}
     step = step_method(survey(context), method.owner, module, method.node)
     for statement in method.returns:
         result = statement.value

@@ -85,6 +85,19 @@ def env_uses(context: Context) -> dict[str, list[EnvUse]]:
     return found
 
 
+def env_uses_in(context: Context, function: ast.AST, method: str) -> list[EnvUse]:
+    """Those in the function's own body."""
+    return context.shared(_env_uses_by_scope).get((function, method), [])
+
+
+def _env_uses_by_scope(context: Context) -> dict[tuple[ast.AST, str], list[EnvUse]]:
+    found = defaultdict(list)
+    for method, uses in context.shared(env_uses).items():
+        for use in uses:
+            found[context.module.index.scope_at[use.node].node, method].append(use)
+    return found
+
+
 def is_handed_out(context: Context, use: EnvUse) -> bool:
     """The bound method goes to code that will call it, and not to code that only looks at it."""
     parent = context.module.parent(use.node)
@@ -259,11 +272,18 @@ def _era(context: Context, node: ast.Attribute, objects: Objects) -> tuple[bool,
     return answers == {True}, ""
 
 
+def _steps_by_receiver(context: Context) -> dict[Value, list[ast.Attribute]]:
+    found = defaultdict(list)
+    for step in context.module.attributes.get("step", ()):
+        for receiver in context.values.of(context.module, step.value):
+            found[receiver].append(step)
+    return found
+
+
 def _widths(context: Context, receiver: ast.expr, objects: Objects) -> set[int | None]:
     """Of the steps on the same variable or the same envs. Failing those, of the steps on its like."""
     module, envs = context.module, set(objects.envs)
-    steps = module.attributes.get("step", ()) if envs else ()
-    on_envs = (each for each in steps if not envs.isdisjoint(context.values.of(module, each.value)))
+    on_envs = (step for env in envs for step in context.shared(_steps_by_receiver).get(env, ()))
     widths = {step_width(module, each) for each in (*uses_on_same(module, receiver, "step"), *on_envs)} & {4, 5}
     if widths or envs:
         return widths

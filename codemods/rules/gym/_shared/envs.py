@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -84,7 +85,10 @@ class Envs:
     def __init__(self, values: Values) -> None:
         self.values, self.names, self.project = values, values.names, values.project
         self.base_of = cache(self._base_of)
+        self.own_lineage = cache(self._own_lineage)
+        self._any_base: dict[Hashable, dict[Class, bool]] = defaultdict(dict)
         self.wrapped = cache(self._wrapped)
+        self._stores = cache(self._stores_by_owner)
         self._objects = cache(self.objects_in)
 
     def _base_of(self, of: Class | External) -> str:
@@ -155,8 +159,19 @@ class Envs:
                     return Function(base.module, binding.node, True)
         return None
 
-    def own_lineage(self, cls: Class) -> list[Class]:
-        return [each for each in self.values.classes.lineage(cls) if isinstance(each, Class)]
+    def _own_lineage(self, cls: Class) -> list[Class]:
+        return [each for each in self.values.classes.lineage(cls) if type(each) is Class]
+
+    def any_base(self, cls: Class, test: Callable[..., bool], *arguments: Hashable) -> bool:
+        """Whether `test(self, base, *arguments)` holds for the class or one of its own bases."""
+        known, lineage = self._any_base[test, arguments], self.own_lineage(cls)
+        # The answer of a base stands for the rest, which keeps a long chain of classes from taking quadratic time.
+        for position, base in enumerate(lineage):
+            if base in known and len(self.own_lineage(base)) == len(lineage) - position:
+                return known.setdefault(cls, known[base])
+            if test(self, base, *arguments):
+                return known.setdefault(cls, True)
+        return known.setdefault(cls, False)
 
     def family(self, cls: Class) -> list[Class]:
         return [*self.own_lineage(cls), *self.values.classes.subclasses(cls)]
@@ -167,11 +182,20 @@ class Envs:
 
     def defines(self, cls: Class, name: str) -> bool:
         """The class, or one of its own bases, has the attribute in its body or assigns it in a method."""
-        return any(name in body_of(base) or self.stores(base, name) for base in self.own_lineage(cls))
+        return self.any_base(cls, Envs._defines_itself, name)
+
+    def _defines_itself(self, cls: Class, name: str) -> bool:
+        return name in body_of(cls) or bool(self.stores(cls, name))
 
     def stores(self, cls: Class, name: str) -> list[ast.Attribute]:
-        stores = (each for each in cls.module.attributes.get(name, ()) if isinstance(each.ctx, ast.Store))
-        return [each for each in stores if Instance(cls) in self.values.of(cls.module, each.value)]
+        return self._stores(cls.module, name).get(Instance(cls), [])
+
+    def _stores_by_owner(self, module: Module, name: str) -> dict[Value, list[ast.Attribute]]:
+        by_owner = defaultdict(list)
+        for store in (each for each in module.attributes.get(name, ()) if isinstance(each.ctx, ast.Store)):
+            for owner in self.values.of(module, store.value):
+                by_owner[owner].append(store)
+        return by_owner
 
     def constants(self, module: Module, node: ast.expr | None) -> set[object] | None:
         """Every value of an expression, if all are literals."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from rl_migrate.codemods.analysis.calls import call_of
@@ -132,7 +133,7 @@ def step_method(envs: Survey, owner: Class, module: Module, node: ast.FunctionDe
 def _step_method(envs: Survey, has_inner: bool, module: Module, node: ast.FunctionDef) -> StepMethod:
     steps = [
         targets
-        for step in _steps_in(module, node)
+        for step in module.attributes_in(node, "step")
         if module.index.scope_at[step].node is node and (targets := flag_targets(envs, module, step))
         if has_inner or not receiver_of(envs, module, step)[2]
     ]
@@ -149,38 +150,36 @@ def flag_targets(envs: Survey, module: Module, step: ast.Attribute) -> list[ast.
     return targets if is_plain else []
 
 
-@once
-def step_methods(envs: Survey, cls: Class) -> list[tuple[StepMethod, ast.expr]]:
-    """Each result of a `step` in the class or its bases."""
-    has_inner = relays(envs, cls)
-    return [each for base in envs.own_lineage(cls) for each in _own_results(envs, base, has_inner)]
+def any_result(envs: Survey, cls: Class, test: Callable[[StepMethod, ast.expr], bool]) -> bool:
+    """Whether the test holds for a result of a `step` in the class or its bases."""
+    return envs.any_base(cls, _any_own_result, relays(envs, cls), test)
 
 
-@once
-def _own_results(envs: Survey, cls: Class, has_inner: bool) -> list[tuple[StepMethod, ast.expr]]:
-    return [
-        (_step_method(envs, has_inner, cls.module, node), each)
+def _any_own_result(envs: Survey, cls: Class, has_inner: bool, test: Callable[[StepMethod, ast.expr], bool]) -> bool:
+    return any(
+        test(_step_method(envs, has_inner, cls.module, node), result)
         for node in methods_in(cls)
         if node.name in ("step", "_step")
-        for each in returns(Function(cls.module, node))
-    ]
-
-
-def _steps_in(module: Module, definition: ast.AST) -> list[ast.Attribute]:
-    found = (each for each in ast.walk(definition) if isinstance(each, ast.Attribute) and each.attr == "step")
-    return sorted(found, key=module.span)
+        for result in returns(Function(cls.module, node))
+    )
 
 
 def ends_with_bool(envs: Survey, cls: Class) -> bool:
     """Its `done` is proved to be Python's True or False."""
-    return spells_out_results(envs, cls) and all(
-        method.is_bool(parts[2]) for method, result in step_methods(envs, cls) if (parts := parts_of(result))
-    )
+    return spells_out_results(envs, cls) and not any_result(envs, cls, _may_end_otherwise)
+
+
+def _may_end_otherwise(method: StepMethod, result: ast.expr) -> bool:
+    return bool(parts := parts_of(result)) and not method.is_bool(parts[2])
 
 
 def spells_out_results(envs: Survey, cls: Class) -> bool:
     """Its `step` is proved to return the usual values."""
-    return all(len(parts_of(each)) > 3 or method.is_whole_step(each) for method, each in step_methods(envs, cls))
+    return not any_result(envs, cls, _is_not_spelled_out)
+
+
+def _is_not_spelled_out(method: StepMethod, result: ast.expr) -> bool:
+    return len(parts_of(result)) <= 3 and not method.is_whole_step(result)
 
 
 def parts_of(result: ast.expr | None) -> list[ast.expr]:
@@ -192,13 +191,13 @@ def parts_of(result: ast.expr | None) -> list[ast.expr]:
 @once
 def relays(envs: Survey, cls: Class) -> bool:
     """It is a wrapper, or it or one of its bases steps another env, which may have a time limit."""
-    return envs.is_wrapper(cls) or any(_steps_another_env(envs, base) for base in envs.own_lineage(cls))
+    return envs.is_wrapper(cls) or envs.any_base(cls, _steps_another_env)
 
 
-@once
 def _steps_another_env(envs: Survey, cls: Class) -> bool:
     module = cls.module
-    for step in (each for each in _steps_in(module, cls.node) if isinstance(each.value, ast.Attribute | ast.Subscript)):
+    steps = module.attributes_in(cls.node, "step")
+    for step in (each for each in steps if isinstance(each.value, ast.Attribute | ast.Subscript)):
         objects, call = envs.objects(module, step.value), call_of(module, step)
         is_handed_on = call and (step_width(module, step) == 4 or isinstance(module.parent(call), ast.Return))
         if objects.envs or (objects.is_open and is_handed_on):

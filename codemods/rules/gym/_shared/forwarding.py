@@ -150,11 +150,16 @@ def _set_by_name(envs: Survey) -> set[Site]:
     return found
 
 
+def _computes_names(_: Survey, cls: Class) -> bool:
+    words = {"setattr", "vars", "__dict__", "__setattr__", "__getattr__"} & cls.module.document.words
+    return bool(words) and not words.isdisjoint(map(last_name, ast.walk(cls.node)))
+
+
+@once
 def _may_have_anything(envs: Survey, cls: Class) -> bool:
     """It sets attributes by computed names, or has a base from another package."""
     lineage = envs.values.classes.lineage(cls)
-    words = {last_name(node) for each in envs.own_lineage(cls) for node in ast.walk(each.node)}
-    return not words.isdisjoint(("setattr", "vars", "__dict__", "__setattr__", "__getattr__")) or not all(
+    return envs.any_base(cls, _computes_names) or not all(
         isinstance(each, Class) or (isinstance(each, External) and (is_gym(each.path) or each.path.startswith(_PLAIN)))
         for each in lineage
     )

@@ -46,6 +46,7 @@ def has_own_mode(envs: Survey, cls: Class) -> bool:
     return envs.defines(cls, "render_mode") or any(
         "render_mode" in (getattr(node, "arg", None), getattr(node, "id", None), string_of(node))
         for each in constructors
+        if "render_mode" in each.module.document.words
         for node in ast.walk(each.node)
     )
 

@@ -19,7 +19,7 @@ from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Suspect
 from rl_migrate.codemods.rules.gym._shared.authored import Authored, authored_at, passed_on
-from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, env_uses
+from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, env_uses, env_uses_in
 from rl_migrate.codemods.rules.gym._shared.envs import Objects
 from rl_migrate.codemods.rules.gym._shared.signatures import parameters
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
@@ -96,6 +96,8 @@ def _resets(envs: Survey, classes: Iterable[Class]) -> list[FunctionNode]:
 def switches_on_info(context: Context, method: Authored) -> bool:
     """What a `reset` returns may depend on its `return_info`. Many take it, and only pass it on or ignore it."""
     module = context.module
+    if "return_info" not in module.document.words:
+        return False
     reads = (each for each in module.index.reads.get("return_info", ()) if method.node in module.ancestors(each))
     resets = (use.call for use in context.shared(env_uses)["reset"] if use.call)
     passed = {given.value for call in resets if (given := keyword_of(call, "return_info"))}
@@ -107,7 +109,7 @@ def info_taker(context: Context, method: Authored) -> ast.AST | None:
     """The statement in a `reset` whose info dict the method can hand on, since it always runs."""
     if method.name != "reset" or not method.is_old or switches_on_info(context, method):
         return None
-    for use in context.shared(env_uses)["reset"]:
+    for use in env_uses_in(context, method.node, "reset"):
         if use.call and use.is_old and not (use.doubt or use.is_mixed or keyword_of(use.call, "return_info")):
             statement = context.module.parent(use.call)
             is_kept = is_dropped(context, use.call) or passed_on(context, method, use)

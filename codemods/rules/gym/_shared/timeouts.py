@@ -11,7 +11,7 @@ from rl_migrate.codemods.analysis.kinds import Class, Container, Function, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.rules.gym._shared.calls import env_class_for
 from rl_migrate.codemods.rules.gym._shared.envs import Objects, maker_of
-from rl_migrate.codemods.rules.gym._shared.flags import StepMethod, parts_of, step_methods
+from rl_migrate.codemods.rules.gym._shared.flags import StepMethod, any_result, parts_of
 from rl_migrate.codemods.rules.gym._shared.key_reads import flag_read
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
 from rl_migrate.codemods.rules.gym._shared.syntax import has_call, is_tested, reads_of
@@ -88,13 +88,15 @@ def _is_ever_tested(envs: Survey, module: Module, done: ast.Name) -> bool:
 @once
 def hides_flags(envs: Survey, cls: Class) -> bool:
     """Its `step` hands on that of another env in a way that does not keep the two flags apart, so the key must."""
+    return any_result(envs, cls, _hides)
 
-    def hides(step: StepMethod, result: ast.expr) -> bool:
-        if len(parts := parts_of(result)) == 4:
-            return form_of(step, result) not in ("same", "widened") and not _is_keyless(parts[3])
-        return len(parts) != 5 and not step.is_whole_step(result) and not isinstance(result, ast.Constant)
 
-    return any(step.relays and hides(step, result) for step, result in step_methods(envs, cls))
+def _hides(step: StepMethod, result: ast.expr) -> bool:
+    if not step.relays:
+        return False
+    if len(parts := parts_of(result)) == 4:
+        return form_of(step, result) not in ("same", "widened") and not _is_keyless(parts[3])
+    return len(parts) != 5 and not step.is_whole_step(result) and not isinstance(result, ast.Constant)
 
 
 @once

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from packaging.version import Version
@@ -32,6 +32,7 @@ def renaming(at: ast.AST | int, change: PathChange, fix: Fix, doubt: str = "") -
     return Proposal(at, "unsafe" if doubt else "fix", message, fix, differs=bool(change.caveat))
 
 
+@cache
 def is_catalogued(path: str) -> bool:
     return package_of(path) in catalogue.PACKAGES
 
