@@ -11,7 +11,7 @@ State = frozenset[Binding | None]
 """None stands for "not bound yet"; the empty state, for code that is never reached."""
 
 _UNREACHED: State = frozenset()
-_PLAIN = {ast.Assign, ast.Expr, ast.FunctionDef, ast.ImportFrom}
+_PLAIN = {ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom}
 """Most statements are, and are passed without a call."""
 
 
@@ -44,7 +44,7 @@ class Flow:
         return state
 
     def _statement(self, node: ast.stmt, state: State) -> State:
-        if isinstance(node, ast.If):
+        if type(node) is ast.If:
             return self._branches(node, state)
         if isinstance(node, (ast.For, ast.AsyncFor, ast.While)):
             return self._loop(node, state)
@@ -62,8 +62,10 @@ class Flow:
     def _branches(self, node: ast.If, state: State) -> State:
         ends = _UNREACHED
         while True:
-            state = self.after(node, state)
+            state = self.after(node, state) if node in self._effects else state
             ends |= self._block(node.body, state)
+            if not node.orelse:
+                return ends | state
             if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
                 return ends | self._block(node.orelse, state)
             node = node.orelse[0]

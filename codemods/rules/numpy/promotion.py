@@ -28,6 +28,7 @@ _PROMOTION, _BYTE, _CONSTANT, _TOTAL, _ARRAY = (
     Change(f"numpy-promotion{part}") for part in ("", ".byte", ".constant", ".total", ".array")
 )
 _NARROW = ("uint8", "float32")
+_WRITTEN_OUT = (ast.Constant, ast.JoinedStr, ast.List, ast.Tuple)
 
 
 def check(context: Context) -> Iterator[Suspect]:
@@ -60,6 +61,10 @@ def _is_arithmetic(module: Module, node: Operation) -> bool:
 
 def _may_be_affected(context: Context, node: Operation, look: Look) -> bool:
     sides = operands(node)
+    # A side that takes part in no promotion clears the site, and the cheaper one is asked first.
+    for side in sorted(sides, key=lambda side: not isinstance(side, _WRITTEN_OUT)):
+        if not any(_may_take_part(node, array) for array in look(context, side)):
+            return False
     lefts, rights = look(context, sides[0]), look(context, sides[1])
     if _is_a_sum(node) and _has_scalar(lefts, "python") and any(term.may_be("numpy", "float32") for term in rights):
         return True
@@ -72,6 +77,12 @@ def _may_be_affected(context: Context, node: Operation, look: Look) -> bool:
         if is_array and _has_scalar(others, "numpy", "int", "float64"):
             return True
     return False
+
+
+def _may_take_part(node: Operation, array: Array) -> bool:
+    if array.library != "python":
+        return array.may_be("numpy")
+    return not array.rank and (_is_a_sum(node) or (array.may_be("python", "int") and not isinstance(node.op, ast.Div)))
 
 
 def _has_scalar(held: frozenset[Array], library: Library, *dtypes: Dtype) -> bool:

@@ -13,6 +13,7 @@ from rl_migrate.codemods.analysis.module import Module, last_name, root_of, stri
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules._shared.numeric.change import Change
+from rl_migrate.codemods.rules._shared.numeric.operands import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.saved import file_name, saves
 from rl_migrate.codemods.rules._shared.numeric.writing import defines, library_calls
 from rl_migrate.codemods.rules._shared.spelling import replacing, spell
@@ -44,7 +45,9 @@ def _site(context: Context, call: ast.Call) -> Iterator[Suspect]:
     if uses == {"weights"}:
         return
     name = file_name(argument(call, 0, "f"))
-    writers = [each for each in context.shared(saves) if not (each.is_object and "container" in uses)]
+    writers = [
+        each for each in saves(context.names, arrays_of(context)) if not (each.is_object and "container" in uses)
+    ]
     writers = [each for each in writers if None in (name, each.file_name) or name == each.file_name]
     is_old = _LOAD.is_old(context) == "yes"
     keys = {string_of(getattr(where.parent(each), "slice", None)) for where, each in readers} - {None}

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
+from rl_migrate.codemods.analysis.caching import per_project
 from rl_migrate.codemods.analysis.calls import argument, call_of
 from rl_migrate.codemods.analysis.kinds import Class, Container, Instance, Origin, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
-from rl_migrate.codemods.analysis.names import Unknown
-from rl_migrate.codemods.rules._shared.numeric.operands import arrays_of
+from rl_migrate.codemods.analysis.names import Names, Unknown
+from rl_migrate.codemods.rules._shared.numeric.arrays import Arrays
 from rl_migrate.codemods.rules._shared.numeric.operations import merged
-from rl_migrate.codemods.rules.base import Context
 
 Content = Literal["plain", "refused", "other"] | Class
 """What torch loads by default, what needs an allow-list, what may need one, or an object of the project's own class."""
@@ -33,14 +33,15 @@ class Save(NamedTuple):
     """Those that the call spells out."""
 
 
-def saves(context: Context) -> list[Save]:
-    names, found = context.names, []
+@per_project
+def saves(names: Names, arrays: Arrays) -> list[Save]:
+    found = []
     for module, node in names.project.mentions("save"):
         call = call_of(module, node)
         if call and names.path(module, node) == "torch.save" and (given := argument(call, 0, "obj")):
-            classes = _own_classes(context.values.of(module, given))
+            classes = _own_classes(arrays.graph.values.of(module, given))
             keys = frozenset(map(string_of, getattr(given, "keys", ())))
-            contents = frozenset(classes or _contents(context, module, given))
+            contents = frozenset(classes or _contents(arrays, module, given))
             found.append(Save(file_name(argument(call, 1, "f")), bool(classes), contents, keys))
     return found
 
@@ -50,26 +51,26 @@ def file_name(path: ast.expr | None) -> str | None:
     return PurePath(text).name if text else None
 
 
-def _contents(context: Context, module: Module, given: ast.expr) -> Iterator[Content]:
+def _contents(arrays: Arrays, module: Module, given: ast.expr) -> Iterator[Content]:
     """Objects count only in the containers of one module. Further on, too many paths meet that no run takes."""
-    graph = context.graph
+    graph = arrays.graph
     for origin in graph.contents(module, given):
         if not isinstance(origin, Origin) or graph.elements(origin) is None:
-            yield _content(context, origin, set())
+            yield _content(arrays, origin, set())
             continue
         yield "other" if isinstance(origin.node, ast.Set | ast.SetComp) else "plain"
         if isinstance(origin.node, ast.expr) and (origin.module is module or graph.origins(module, given) == {origin}):
-            yield from _own_classes(context.values.containers.item(Container(origin.module, origin.node), None))
+            yield from _own_classes(arrays.graph.values.containers.item(Container(origin.module, origin.node), None))
 
 
-def _content(context: Context, origin: Origin | Unknown, seen: set[Origin]) -> Content:
-    array = merged(arrays_of(context).of_origins([origin]))
+def _content(arrays: Arrays, origin: Origin | Unknown, seen: set[Origin]) -> Content:
+    array = merged(arrays.of_origins([origin]))
     if array.is_array or array.has_rank(0):
         return "refused" if array.library == "numpy" else "plain"
     if not isinstance(origin, Origin):
         return "other"
     module, node = origin.module, origin.node
-    path = context.names.path(module, node.func) or "" if isinstance(node, ast.Call) else ""
+    path = arrays.graph.names.path(module, node.func) or "" if isinstance(node, ast.Call) else ""
     name = last_name(node.func) if isinstance(node, ast.Call) else None
     if path.startswith(_REFUSED) or name == "parse_args":
         return "other" if origin.items else "refused"
@@ -77,9 +78,9 @@ def _content(context: Context, origin: Origin | Unknown, seen: set[Origin]) -> C
         return "plain"
     seen.add(origin)
     operands = _operands(node, path)
-    parts = (part for operand in operands for part in context.graph.contents(module, operand))
-    leaves = (part for part in parts if not isinstance(part, Origin) or context.graph.elements(part) is None)
-    return "plain" if operands and all(_content(context, leaf, seen) == "plain" for leaf in leaves) else "other"
+    parts = (part for operand in operands for part in arrays.graph.contents(module, operand))
+    leaves = (part for part in parts if not isinstance(part, Origin) or arrays.graph.elements(part) is None)
+    return "plain" if operands and all(_content(arrays, leaf, seen) == "plain" for leaf in leaves) else "other"
 
 
 def _is_text(node: ast.AST) -> bool:
