@@ -108,7 +108,7 @@ def test_a_get_that_an_executor_calls_in_another_file(project):
 
 def test_without_torchrl_the_release_of_tensordict_dates_a_memmap(project):
     code = "from tensordict import TensorDict\nTensorDict.load_memmap('data')\n"
-    project.leaves(code, source="tensordict==0.15.7")
+    project.leaves(code, source="tensordict==0.15.7", target="tensordict==0.15")
     assert project.migrate(code, source="tensordict==0.1.2").left == [(2, "torchrl-checkpoint", "manual")]
 
 
