@@ -28,6 +28,7 @@ h1 { margin: 0 } h2 { font-size: 1.15rem; margin-top: 2rem; border-bottom: 1px s
 .good { color: var(--good) } .bad { color: var(--bad) } .unsure { color: var(--unsure) }
 .summary { font-size: 1.15rem; margin-top: .25rem } .faint, .hunk, dt, figcaption { color: var(--faint) }
 code, pre { font: 13px/1.5 ui-monospace, monospace } code { white-space: pre-wrap }
+p code, li code { font-size: .9em }
 pre { background: var(--panel); padding: .6rem 0; overflow-x: auto; margin: .4rem 0; display: grid;
   grid-template-columns: minmax(max-content, 1fr) }
 pre span { padding: 0 .6rem; min-height: 1.5em } .add { background: var(--add) } .cut { background: var(--cut) }
@@ -134,7 +135,7 @@ def _setting(result: Result) -> Iterator[str]:
     yield f"<h2>The runs</h2>\n<dl><dt>Script<dd><code>{_text(shlex.join(request.program.words))}</code>"
     for side in result.stacks():
         yield f"<dt>{side.name.capitalize()} side<dd><code>{_text(side.tree)}</code>{_sentence(side.description)}"
-    yield f"<dt>Length<dd>{f'At most {request.steps:,} env steps' if request.steps else 'Until learning has been seen'}"
+    yield f"<dt>Limit<dd>{f'At most {request.steps:,} env steps' if request.steps else 'Until learning has been seen'}"
     yield f"<dt>Tolerance<dd>{request.tolerance:g}</dl>"
 
 

@@ -79,17 +79,18 @@ def prepare(request: Request, old_code: OldCode) -> Iterator[Prepared]:
             "To compare two environments on the same code, give a copy or `--old HEAD`, and --old-python"
         )
     with scratch_folder(temporary_folder([new, *([given.resolve()] if given else [])])) as scratch:
+        mirror = scratch.folder / "old"
         if given:
             earlier, old, moves = None, given.resolve(), [(new, given.resolve())]
         else:
             earlier = _earlier(old_code, new, scratch.folder)
-            old = Layout(earlier, new, scratch.folder / "old").make()
+            old = Layout(earlier, new, mirror).make()
             top = Path(os.path.commonpath([new, *(file.parent for file in earlier.files)]))
-            moves = [(new, old), (top, mirrored(top, scratch.folder / "old"))]
+            moves = [(new, old), (top, mirrored(top, mirror))]
         title = earlier.title if earlier else str(given)
         program = _within(request.program, new)
-        request = replace(request, old=given or old, program=program)
-        names = Names(request.old, request.new, earlier.prefix if earlier else None, scratch.folder / "old")
+        request = replace(request, old=given or old, program=program, mirror="" if given else str(mirror))
+        names = Names(request.old, request.new, earlier.prefix if earlier else None, mirror)
         notes = [*(earlier.notes if earlier else ()), *_check_program(request, names, title)]
         files = list(changed_files(old, new, program.name, earlier.files if earlier else ()))
         outside = [file for file in earlier.files if not file.is_relative_to(new)] if earlier else []

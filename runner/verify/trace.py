@@ -86,6 +86,8 @@ class Trace:
     """Puts the user's own paths into what the run wrote."""
     ending: Ending
     status: int
+    mirror: str = ""
+    """See `Request.mirror`."""
 
     def strands(self) -> set[Strand]:
         files = (self.folder / "processes").glob("*/*")
@@ -121,7 +123,7 @@ class Trace:
         """Line by line, without the empty ones."""
         begun: Printed | None = None
         for step, update, line, text in _records(self._file(strand, suffix)):
-            for index, part in enumerate(re.split(r"[\r\n]", self.restored(text))):
+            for index, part in enumerate(re.split(r"[\r\n]", self.restored(text).replace(self.mirror, ""))):
                 if begun and (index or len(begun.text) > _LONGEST_TEXT):
                     yield begun
                     begun = None

@@ -59,6 +59,8 @@ class Request:
     new_launch: Launch = Launch()
     watched: Mapping[str, Collection[int]] = field(default_factory=dict)
     """Lines of the new tree, by POSIX path within it. The outcome says which of them ran."""
+    mirror: str = ""
+    """A temporary folder in which the old tree lies at the new one's whole path. It is left out of printed paths."""
 
 
 @dataclass(frozen=True)
@@ -161,6 +163,7 @@ class _Runs:
                 self.progress(self._done + min(done, length), self._done + length * (1 if self._length else 2))
 
         trace = record(side, self.setup, settings, self.request.timeout, advance)
+        trace = replace(trace, mirror=self.request.mirror)
         self._length = self._length or max(count(trace.folder, "progress"), 1)
         self._done += self._length
         return trace

@@ -243,6 +243,12 @@ def test_one_run_may_have_a_journal_in_each_subproject(project):
     assert (files["one/a.py"], files["two/a.py"], prepared.old_title) == ("0", "0", "before the last rewrite")
 
 
+def test_a_printed_path_beside_the_tree_is_the_same_on_both_sides(project, verify):
+    write({"main.py": PLAY + "import os\nprint('saving to', os.path.abspath('../results'), os.path.abspath('logs'))\n"})
+    rewrite({"main.py": Path("main.py").read_text() + "pass\n"})
+    assert verify("main.py")[0] == 0
+
+
 def test_an_argument_that_names_a_file_of_the_project_gives_each_side_its_own(project, verify):
     write({"main.py": "import sys, walk\nwalk.play(int(open(sys.argv[1][7:]).read()))\n", "steps.yaml": "3"})
     rewrite({"steps.yaml": "4"})
