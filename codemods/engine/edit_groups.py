@@ -31,11 +31,13 @@ _UNTIED = (
     "torch-load",
     "torch-methods",
     "torch-names",
+    "torchrl-action-space",
     "torchrl-default",
     "torchrl-global-seed",
     "torchrl-keyword",
     "torchrl-positional",
     "torchrl-required-argument",
+    "torchrl-update-interval",
 )
 # The edits of any other rule are tied to each other, and those of these rules to the whole family's.
 _FAMILIES = {

@@ -33,7 +33,7 @@ def check(context: Context) -> Iterator[Suspect]:
             is_own_too = not is_tensor and defines(context.names, method.attr)
             yield _site(context, method, call, owner == "torch", is_own_too)
         elif (is_assigned or uses.escapes) and (is_tensor or (owner is None and receiver.may_be("torch"))):
-            yield _SPLIT.unchecked(context, call)
+            yield _SPLIT.unproved(context, call) if is_assigned else _SPLIT.unchecked(context, call)
 
 
 def _site(context: Context, method: ast.Attribute, call: ast.Call, is_function: bool, is_own_too: bool) -> Suspect:

@@ -50,7 +50,8 @@ def _states(context: Context) -> Iterator[Suspect]:
         answer = _strongest([_is_outdated(context, each) for each in owners])
         if answer == "no" and any(is_opaque(context.values, each) for each in owners):
             is_old = _strongest([_crosses(context, row.changed) for row in _STATES])
-            yield on_receiver(call, [None], is_old, f"{_ROW.message} {_HELPER}.", None, is_ordinary=True)
+            is_saved = is_old == "yes" and state and _may_come_from_a_file(context, context.module, state, set())
+            yield on_receiver(call, [None], is_old, f"{_ROW.message} {_HELPER}.", None, is_ordinary=not is_saved)
         if answer == "no" or state is None or not _may_come_from_a_file(context, context.module, state, set()):
             continue
         is_simple = len(call.args) == 1 and not call.keywords and not has_stars(call) and is_plain(method.value)

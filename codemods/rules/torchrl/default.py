@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import ast
 import json
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from rl_migrate.codemods.analysis.calls import argument, keyword_of, literal, method_calls
 from rl_migrate.codemods.analysis.kinds import NONE, Container
 from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.project.hydra import HydraConfig
@@ -26,7 +28,8 @@ from rl_migrate.codemods.rules.torchrl._shared.invocations import (
     callees_of,
     invocations,
 )
-from rl_migrate.codemods.rules.torchrl._shared.lost_defaults import lost, takes_by_position
+from rl_migrate.codemods.rules.torchrl._shared.lost_defaults import is_lost, lost, takes_by_position
+from rl_migrate.codemods.rules.torchrl._shared.reading import arguments_of
 from rl_migrate.codemods.rules.torchrl._shared.receivers import values_at
 from rl_migrate.codemods.rules.torchrl._shared.relevance import matters, matters_in_yaml
 from rl_migrate.codemods.rules.torchrl.idle_updater import needs_targets
@@ -41,6 +44,7 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
     for call in context.shared(invocations):
         if not call.callees[0].method:
             yield from proposals(context, call)
+            yield from _perhaps_none(context, call)
             yield from _built_later(context, call.node)
     for call in _method_calls(context):
         yield from proposals(context, call)
@@ -71,10 +75,37 @@ def proposals(context: Context, call: Invocation) -> Iterator[Suspect]:
         is_mergeable = is_mergeable and not _may_rule_out(context, spreads[0], rows)
         write = partial(writing.under, context, spreads[0]) if is_mergeable else None
     others = (each for each in node.keywords if any(each.arg in row.without_keywords for row in rows))
-    if unsure := [f"`{each.arg}` is None" for each in others if not _is_unset(context, each, rows)]:
-        yield from _proposed(node, callee, rows, None, doubt, f" whenever {' and '.join(unsure)}")
+    if unsure := [each.arg for each in others if not _is_unset(context, each, rows)]:
+        yield from _proposed(node, callee, rows, None, doubt, f" whenever {_are_none(unsure)}")
     else:
         yield from _proposed(node, callee, rows, write, doubt)
+
+
+def _perhaps_none(context: Context, call: Invocation) -> Iterator[Suspect]:
+    """A None stands for "not given" also by position, in a spread dict, and in a value that is out of sight."""
+    module, node, callee = context.module, call.node, call.callees[0]
+    rows = [row for row in catalogue.default_changes(callee.path) if row.keyword in row.without_keywords]
+    spreads = [each.value for each in node.keywords if each.arg is None]
+    for row in rows if callee.taken is None and callee.skip is not None else ():
+        given = arguments_of(context, node, callee)
+        held = [context.values.of(module, given[name].value) for name in row.without_keywords if name in given]
+        for name in row.without_keywords:
+            held += filter(
+                None, [{each for one in spreads for each in context.values.spreads.entries(module, one, name)}]
+            )
+        if (
+            held
+            and all({NONE, UNKNOWN} & each for each in held)
+            and row not in _lost_in(context, node, callee, spreads)
+        ):
+            message = _message(callee, [row], f" whenever {_are_none(row.without_keywords)}")
+            is_seen = all(NONE in each for each in held)
+            site = suspect(node, is_lost(callee.path, row, context.versions), message, None)
+            yield site if is_seen else replace(site, affected="maybe", is_ordinary=True)
+
+
+def _are_none(keywords: Iterable[str | None]) -> str:
+    return " and ".join(f"`{keyword}` is None" for keyword in keywords)
 
 
 def _is_unset(context: Context, keyword: ast.keyword, rows: Lost) -> bool:
@@ -178,6 +209,10 @@ def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
             for row, answer in lost(callee, target.positional, target.names, versions).items()
             if matters_in_yaml(target, row) and not any(values.get(key) == off.lower() for key, off in row.off_with)
         }
+        given = {name for name in target.names if values.get(name) not in ("null", "~")}
+        for row in lost(callee, target.positional, given, versions):
+            if row not in found and row.keyword in row.without_keywords:
+                yield Proposal(target.path.start, "manual", _message(callee, [row], " in place of null"))
         for answer, rows in _grouped(found).items():
             message = _message(callee, rows) + ("" if answer == "yes" else f" {PASS_FROM}")
             if place is None:
@@ -222,7 +257,7 @@ mode is not its mean.
 
 The fix is `unsafe` while the change lies inside the range of source releases, and where the call may reach a
 constructor of your own instead. Where an argument or a dict from elsewhere decides whether the default counts, as
-`num_cells` does for an `MLP`, the call is reported.
+`num_cells` does for an `MLP`, the call is reported. It is an unchecked site if no None is in sight.
 
 It applies where the default changed between the source and the target release.""",
     example=Example(

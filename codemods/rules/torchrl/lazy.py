@@ -93,7 +93,7 @@ def _views(context: Context, answer: Answer) -> Iterator[Suspect]:
             fix = None
         else:
             continue
-        yield on_receiver(call, may_be_a(context, "data", source), answer, message, fix, is_ordinary=True)
+        yield on_receiver(call, may_be_a(context, "data", source), answer, message, fix)
 
 
 def _writer(context: Context, view: ast.expr) -> ast.AST | None:

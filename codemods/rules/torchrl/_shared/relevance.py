@@ -126,8 +126,15 @@ def _spec_dtype(context: Context, _: ast.Call) -> bool:
     return project.has_any("make_composite_from_td")
 
 
+def _integer_domain(context: Context, call: ast.Call) -> bool:
+    dtype, project = argument(call, 2, "dtype"), context.names.project
+    may_be_whole = dtype is not None and not re.search("float|double|half", last_name(dtype) or "")
+    return may_be_whole and any(isinstance(node, ast.Attribute) for _, node in project.mentions("domain"))
+
+
 TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "device": _device,
+    "integer_domain": _integer_domain,
     "log_prob_key": _log_prob_key,
     "looked_into": _looked_into,
     "mode": _mode,

@@ -96,7 +96,7 @@ def test_reported(run, project, code, says):
     [
         ("loss.load_state_dict(other.state_dict())\n", "0.1.0"),
         ('net = torch.nn.Linear(1, 1)\nnet.load_state_dict(torch.load("a.pt"))\n', "0.1.0"),
-        ('unknown.load_state_dict(torch.load("a.pt"))\n', "0.1.0"),
+        ("unknown.load_state_dict(other.state_dict())\n", "0.1.0"),
         ('torch.save(TensorDict({}, []), "a.pt")\nback = torch.load("b.pt")\n', "0.1.0"),
         ('loss.load_state_dict(torch.load("a.pt"))\n', "0.13"),
         ('buffer.load_state_dict(torch.load("a.pt"))\nbuffer.loads("dump")\n', "0.5"),
@@ -106,6 +106,11 @@ def test_reported(run, project, code, says):
 )
 def test_left_alone(run, code, release):
     assert run(code, release) == (code, [])
+
+
+def test_an_unknown_object_that_loads_a_file_is_reported(run):
+    code = 'unknown.load_state_dict(torch.load("a.pt"))\n'
+    assert run(code, "0.1.0") == (code, ["manual"])
 
 
 def test_the_helper_does_not_serve_an_earlier_target(run):

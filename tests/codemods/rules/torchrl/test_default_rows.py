@@ -141,3 +141,20 @@ def test_a_default_is_not_merged_with_keywords_that_may_rule_it_out(project):
 def test_it_is_where_the_keywords_are_spelled_out(project):
     code = 'from torchrl.modules import MLP\n\nMLP(2, 1, **{{{}"device": "cpu"}})\n'
     project.rewrites(code.format(""), code.format('"depth": 3, '), source="torchrl==0.5")
+
+
+@pytest.mark.parametrize("arguments", ["None", '**{"depth": None}', "None, num_cells=None"])
+def test_a_depth_of_none_is_reported_where_it_cannot_be_replaced(project, arguments):
+    project.migrate(f"from torchrl.modules import MLP\n\nMLP(2, 1, {arguments})\n", source="torchrl==0.5")
+    assert project.left == [(3, "torchrl-default", "manual")]
+
+
+def test_so_is_a_null_in_a_config(project):
+    project.migrate({"conf.yaml": "_target_: torchrl.modules.MLP\ndepth: null\n"}, source="torchrl==0.5")
+    assert project.left == [(1, "torchrl-default", "manual")]
+
+
+@pytest.mark.parametrize(("arguments", "count"), [("depth=cfg.depth", 1), ("depth=cfg.depth, num_cells=8", 0)])
+def test_a_depth_that_is_out_of_sight_is_unchecked(project, arguments, count):
+    project.leaves(f"from torchrl.modules import MLP\n\nMLP(2, 1, {arguments})\n", source="torchrl==0.5")
+    assert len(project.report.unchecked) == count

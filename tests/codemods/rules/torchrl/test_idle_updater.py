@@ -46,7 +46,11 @@ def test_a_loss_with_targets_is_left(project, setup):
 
 
 def test_code_for_releases_that_refused_it_is_left(project):
-    project.leaves(f"{HEAD}def make(loss):\n    return HardUpdate(loss)\n", source="torchrl==0.5")
+    project.leaves(
+        f"{HEAD}def make(loss):\n    return HardUpdate(loss)\n",
+        source="torchrl==0.5",
+        ignore=["torchrl-update-interval"],
+    )
 
 
 def test_an_updater_shows_that_a_loss_counts_on_todays_targets(project):

@@ -71,3 +71,19 @@ def test_reported(project, rule, source, code, count):
     project.migrate(f"{HEAD}{code}\n", source=f"torchrl=={source}", select=f"torchrl-{rule}")
     assert project.report.changes == ()
     assert [kind for _, _, kind in project.left] == ["manual"] * count
+
+
+@pytest.mark.parametrize(
+    ("source", "dtype", "read", "count"),
+    [
+        ("0.2", "long", "domain", 1),
+        ("0.2", "float", "domain", 0),
+        ("0.2", "long", "shape", 0),
+        ("0.5", "long", "domain", 0),
+    ],
+)
+def test_the_domain_of_a_continuous_spec_of_integers(project, source, dtype, read, count):
+    code = "import torch\nfrom torchrl.data import UnboundedContinuousTensorSpec\n"
+    code += f"print(UnboundedContinuousTensorSpec((3,), dtype=torch.{dtype}).{read})\n"
+    project.migrate(code, source=f"torchrl=={source}")
+    assert project.left == [(3, "torchrl-behaviour", "manual")] * count
