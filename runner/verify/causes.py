@@ -40,8 +40,7 @@ def _fits(cause: Cause, difference: Difference, old: Facts, new: Facts) -> bool:
 def changed_envs(old: Facts) -> dict[str, str]:
     """By id, those of the old run's envs whose successors give other results."""
     release = old.release("gym")
-    ids = sorted(mark.removeprefix("id ") for mark in old.marks if mark.startswith("id "))
-    return {env_id: note for env_id in ids if release and (note := env_change(env_id, release))}
+    return {env_id: note for env_id in old.env_ids if release and (note := env_change(env_id, release))}
 
 
 def changed_optimizers(old: Facts) -> dict[str, str]:

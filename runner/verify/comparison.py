@@ -196,9 +196,14 @@ def _events(old: Trace, new: Trace, strand: Strand, result: Comparison) -> Diffe
     return None
 
 
+def _plain(line: Printed | None, trace: Trace) -> str:
+    facts = trace.facts
+    return wording.plain(line.text, trace.trees, facts.versions.values(), facts.env_ids) if line else ""
+
+
 def _has_other_notes(old: Trace, new: Trace, strand: Strand) -> bool:
     pairs = zip_longest(*(side.printed(strand, "notes") for side in (old, new)))
-    texts = ([wording.plain(line.text, old.trees) if line else "" for line in pair] for pair in pairs)
+    texts = ([_plain(line, trace) for line, trace in zip(pair, (old, new), strict=True)] for pair in pairs)
     return any(wording.compare(before, before, after, Scales(1e-3)) == "different" for before, after in texts)
 
 
@@ -211,7 +216,7 @@ def _text(old: Trace, again: Trace, new: Trace, strand: Strand, result: Comparis
         if (before and before[:2]) != (repeated and repeated[:2]):  # It prints by the clock: no line has a twin.
             result.counts["unsteady"] += 1 + sum(1 for _ in pairs)
             return None
-        texts = [wording.plain(line.text, trace.trees) if line else "" for trace, line in lines]
+        texts = [_plain(line, trace) for trace, line in lines]
         outcome = wording.compare(texts[0], texts[1], texts[2], result.scales) if before and after else "different"
         if outcome == "different":
             return _printed_difference(strand, before, after)

@@ -41,6 +41,7 @@ elif not os.path.exists(os.path.join(os.environ.get("RL_MIGRATE_VERIFY_FOLDER", 
 sys.path[:] = path
 {NEXT_SITE}"""
 _SECONDS_BETWEEN_LOOKS = 0.03
+_SECONDS_AFTER_A_CRASH = 5
 MOST_BYTES = 4 << 30
 """Of the leader's tapes."""
 _USUAL_STEPS = 1000
@@ -146,13 +147,17 @@ def _watch(
     process: subprocess.Popen[bytes], folder: Path, steps: int, timeout: float, progress: Callable[[int], None]
 ) -> Ending:
     began = last_change = time.monotonic()
-    seen = (0, 0)
+    seen = (0, 0, False)
     while process.poll() is None:
-        now, state = time.monotonic(), (count(folder, "progress"), count(folder, "arrived"))
+        now = time.monotonic()
+        state = count(folder, "progress"), count(folder, "arrived"), count(folder, "crashes") > 0
         if state != seen:
             seen, last_change = state, now
         progress(state[0])
         if count(folder, "halted") and now - last_change >= _patience(folder):
+            return "stopped"
+        # After a crash Python may wait for ever for its workers, or they for the one that crashed.
+        if count(folder, "crashes") and now - last_change >= _SECONDS_AFTER_A_CRASH:
             return "stopped"
         if count(folder, "active") > _MOST_WORKERS and state[0] > _MOST_WORKERS * steps:
             return "stopped"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -64,6 +65,16 @@ class Facts(NamedTuple):
     marks: set[str]
     strays: list[str]
     """Modules that were loaded from the other tree."""
+
+    @property
+    def env_ids(self) -> list[str]:
+        return sorted(mark.removeprefix("id ") for mark in self.marks if mark.startswith("id "))
+
+    @property
+    def time_limit(self) -> float:
+        """The shortest that a wrapper of gym's kind had."""
+        limits = (float(mark.removeprefix("limit ")) for mark in self.marks if mark.startswith("limit "))
+        return min(limits, default=math.inf)
 
     def release(self, library: str) -> Version | None:
         """None if the library was not imported. gymnasium goes on where gym ends."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -129,6 +130,11 @@ def _missing_evidence(old: Trace, new: Trace, result: Comparison) -> str | None:
             built = f"the optimizer that the {name} side builds at {places[0]} never stepped"
             advice = "; a larger --steps gets past a warm-up" if old.reasons_to_halt() & {"steps", "bound"} else ""
             return f"{built}. All else agrees over {_extent(old, new, result.counts)}{advice}"
+    limits = old.facts.time_limit, new.facts.time_limit
+    if limits[0] != limits[1] and not any(remark.kind == "time limit" for remark in new.remarks()):
+        before, after = ("none" if limit == math.inf else _counted(int(limit), "step") for limit in limits)
+        changed = f"the time limit was {before} and is now {after}, and no episode reached it"
+        return f"{changed}. All else agrees over {_extent(old, new, result.counts)}"
     return None
 
 

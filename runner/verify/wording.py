@@ -27,10 +27,18 @@ _CLOCK = re.compile(
 _FEWEST_DECIMALS = 3
 
 
-def plain(text: str, trees: Iterable[Path]) -> str:
-    """Both trees count on both sides, since the code of each may spell out the path of one."""
+def plain(text: str, trees: Iterable[Path], versions: Iterable[str], env_ids: Iterable[str]) -> str:
+    """Without what a migration is meant to change: the releases of its libraries, and the versions of its envs.
+
+    Both trees count on both sides, since the code of each may spell out the path of one.
+    """
     for tree in sorted(map(str, trees), key=len, reverse=True):
         text = text.replace(tree, ".")
+    for version in versions:
+        if version in text and version.count(".") > 1:  # Else it may be a number.
+            text = re.sub(rf"(?<![\d.]){re.escape(version)}(?!\d)", "<release>", text)
+    for env_id in env_ids:
+        text = text.replace(env_id, env_id.rpartition("-v")[0] or env_id)
     return text
 
 

@@ -110,7 +110,10 @@ def _with_env(frame: FrameType) -> list[Any]:
 
 
 def step(frame: FrameType) -> Ending:
-    if process.journal().in_env and "env" in getattr(frame.f_locals.get("self"), "__dict__", ()):
+    names = getattr(frame.f_locals.get("self"), "__dict__", {})
+    if "_max_episode_steps" in names and "env" in names:
+        _note_time_limit(names["_max_episode_steps"])
+    if "env" in names and process.journal().in_env:
         return None  # A wrapper in the middle.
     env, *given = _with_env(frame)
     kind = kind_of(env)
@@ -122,6 +125,12 @@ def step(frame: FrameType) -> Ending:
     if not envs.is_innermost(env, kind, frame):
         return outer
     return _both(envs.begin(env, frame, "step", given[0] if given else None), outer)
+
+
+def _note_time_limit(steps: Any) -> None:
+    if hasattr(steps, "__float__") and f"limit {float(steps)}" not in process.marks:
+        process.marks.add(f"limit {float(steps)}")
+        process.note_facts()
 
 
 def _outer_step(env: Any, kind: str, given: list[Any], frame: FrameType) -> Ending:

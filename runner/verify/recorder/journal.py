@@ -121,7 +121,7 @@ class Process:
         if self._noted == (len(sys.modules), len(self.marks)) or is_starting_up():
             return
         self._noted = len(sys.modules), len(self.marks)
-        spaces = {name: _names_in(module) for name, module in list(sys.modules.items())}
+        spaces = {name: names_in(module) for name, module in list(sys.modules.items())}
         versions = {name: _version(name, spaces[name]) for name in _LIBRARIES if "__version__" in spaces.get(name, ())}
         if "gym" in spaces and "_current" in spaces.get(_SHIMS_RELEASE, ()):
             versions["gym"] = spaces[_SHIMS_RELEASE]["_current"].version
@@ -141,7 +141,7 @@ def _version(library: str, names: dict[str, Any]) -> str:
     return found[0][len(library) + 1 : -len(".dist-info")] if found else "unknown"
 
 
-def _names_in(module: object) -> dict[str, Any]:
+def names_in(module: object) -> dict[str, Any]:
     """Without waking a lazy module."""
     return object.__getattribute__(module, "__dict__") if issubclass(type(module), type(sys)) else {}
 

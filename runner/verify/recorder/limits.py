@@ -46,7 +46,7 @@ class Learning:
 
 def before_step(journal: Journal, frame: FrameType) -> None:
     _halt_if(journal, frame, "steps" if 0 < STEPS <= journal.steps else "")
-    tables.look(journal, frame)
+    tables.look(journal, frame.f_back)
 
 
 def before_update(journal: Journal, frame: FrameType) -> None:
@@ -67,7 +67,7 @@ def _halt_if(journal: Journal, frame: FrameType, reason: str) -> None:
         return
     # An exception would run the script's clean-up, which may save over a real checkpoint.
     if reason != "cut":
-        tables.look(journal, frame, is_last=True)
+        tables.look(journal, frame.f_back, is_last=True)
         journal.report_gap()
         journal.write("halted", reason)
     if not LEADER and not STEPS and journal.updates:

@@ -54,7 +54,11 @@ def is_own(frame: FrameType) -> bool:
 
 
 def is_own_object(value: object) -> bool:
-    name = str(type(value).__module__)
+    return is_own_class(type(value))
+
+
+def is_own_class(cls: type) -> bool:
+    name = str(cls.__module__)
     return is_in_tree(getattr(sys.modules.get(name), "__dict__", {}).get("__file__") or "<>", name)
 
 

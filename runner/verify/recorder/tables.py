@@ -12,7 +12,7 @@ from rl_migrate.runner.verify.recorder import places
 from rl_migrate.runner.verify.recorder.files import Reader
 from rl_migrate.runner.verify.recorder.filling import filled
 from rl_migrate.runner.verify.recorder.gaps import Mismatch, Scales, at_index, distances, gap, largest, show_leaf
-from rl_migrate.runner.verify.recorder.journal import tallied
+from rl_migrate.runner.verify.recorder.journal import names_in, tallied
 from rl_migrate.runner.verify.recorder.kinds import kind_of
 from rl_migrate.runner.verify.recorder.settings import LEADER, TOLERANCE
 from rl_migrate.runner.verify.recorder.values import Entries, array_of, encode
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from rl_migrate.runner.verify.recorder.journal import Journal, Line
 
 _LARGEST_ARRAY, _MOST_ENTRIES, _MOST_TABLES, _DEEPEST = 2_000_000, 100_000, 200, 3
+_modules: list[Any] = [0, []]
+"""The count of all modules at the last look, and the script's own among them."""
 
 
 class _Tables:
@@ -144,9 +146,27 @@ def _found(frame: FrameType | None) -> dict[str, Any]:
             scopes[:0] = [frame.f_globals, frame.f_locals]
         frame = frame.f_back
     for names in scopes:  # The outermost name of an object is the most lasting.
-        for name, value in list(names.items()):
-            if isinstance(name, str) and not name.startswith("__"):
-                _search(name, value, 0, found, seen)
+        for name, value in _named(names):
+            _search(name, value, 0, found, seen)
+    # Then the modules that are not on the stack, as an agent's is not while the env steps.
+    seen.update(map(id, found.values()))
+    for module, names in _own_modules():
+        for name, value in _named(names) if not any(names is scope for scope in scopes) else ():
+            _search(f"{module}.{name}", value, 0, found, seen)
+    return found
+
+
+def _named(names: Any) -> list[tuple[str, Any]]:
+    return [(name, value) for name, value in list(names.items()) if isinstance(name, str) and name[:2] != "__"]
+
+
+def _own_modules() -> list[tuple[str, dict[str, Any]]]:
+    if _modules[0] != len(sys.modules):
+        spaces = [(name, names_in(module)) for name, module in list(sys.modules.items()) if name[:2] != "__"]
+        files = [(name, names, names.get("__file__")) for name, names in spaces]
+        own = [(name, names) for name, names, file in files if isinstance(file, str) and places.is_in_tree(file, name)]
+        _modules[:] = len(sys.modules), own
+    found: list[tuple[str, dict[str, Any]]] = _modules[1]
     return found
 
 
@@ -167,7 +187,12 @@ def _parts(value: Any) -> list[tuple[str, Any]]:
         return [(f".{name}", part) for name, part in value.named_parameters()]
     if cls in (list, tuple) and len(value) <= 16:
         return [(f"[{index}]", part) for index, part in enumerate(value) if places.is_own_object(part)]
+    if cls is dict and len(value) <= 16:
+        return [(f"[{_key(key)}]", part) for key, part in list(value.items()) if places.is_own_object(part)]
+    if cls is type and places.is_own_class(value):
+        return [(f".{name}", part) for name, part in _named(vars(value))]
     is_searched = places.is_own_object(value) and kind_of(value) in ("", "duck", "thread", "process")
+    is_searched = is_searched or cls.__name__ == "SimpleNamespace"
     return [(f".{name}", part) for name, part in list(getattr(value, "__dict__", {}).items())] if is_searched else []
 
 
@@ -177,6 +202,8 @@ def _is_table(value: Any, depth: int) -> bool:
         return bool(value.dtype.kind == "f" and 0 < value.size <= _LARGEST_ARRAY)
     if torch and cls in (torch.Tensor, torch.nn.Parameter):
         return bool(value.dtype.is_floating_point and 0 < value.numel() <= _LARGEST_ARRAY)
+    if cls.__name__ == "DataFrame" and cls.__module__.startswith("pandas"):
+        return bool(0 < value.size <= _LARGEST_ARRAY and value.values.dtype.kind == "f")
     if not issubclass(cls, (dict, list)):
         return depth > 0 and (issubclass(cls, (int, float)) or bool(numpy and issubclass(cls, numpy.floating)))
     if depth > _DEEPEST or len(value) > _MOST_ENTRIES:

@@ -102,7 +102,9 @@ def _numbers(name: str, request: Callable[..., Request]) -> Handler:
     def handler(frame: FrameType, original: Any, given: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         generator = keywords.get("generator")
         # `torch.manual_seed` gives the global generator, which a script may pass on.
-        is_chosen = generator not in (None, sys.modules["torch"].default_generator) and places.is_own(frame)
+        is_chosen = generator not in (None, getattr(sys.modules["torch"], "default_generator", None)) and places.is_own(
+            frame
+        )
         origin = _source_of(generator, frame) if is_chosen else source
         result = original(*given, **keywords)
         if is_chosen:

@@ -33,8 +33,9 @@ def encode(value: Any) -> dict[str, Any]:
         if len(value) > 1 and (kinds == {int} or kinds == {float}):
             return {"": ((len(value),), int in kinds, list(value), None)}
     elif kind.__module__ == "numpy" and kind.__name__ in _PLAIN_NUMPY:
-        if value.dtype.kind in "biuf" and value.size <= MOST_LISTED:
-            return {"": (_squeezed(value.shape), value.dtype.kind != "f", value.ravel().tolist(), None)}
+        letter = value.dtype.kind
+        if letter in "biuf" and value.size <= MOST_LISTED:
+            return {"": (_squeezed(value.shape), letter != "f", value.ravel().tolist(), None)}
     return {path: _packed(leaf) for path, leaf in _leaves(value, "", 0).items()}
 
 

@@ -1,6 +1,7 @@
 """What `verify` needs before it says that two runs agree, and what it says beside that."""
 
 import re
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -168,6 +169,7 @@ OLD_PENDULUM = """
     import gym, numpy
     env = gym.make("Pendulum-v0")
     env.seed(0)
+    print(env.spec.id, "on", gym.__version__)
     observation = env.reset()
     for step in range(450):
         observation, reward, done, _ = env.step(numpy.sign(observation[2:]) * 2)
@@ -178,6 +180,7 @@ OLD_PENDULUM = """
 NEW_PENDULUM = """
     import gymnasium, numpy
     env = gymnasium.make("Pendulum-v1")
+    print(env.spec.id, "on", gymnasium.__version__)
     observation, _ = env.reset(seed=0)
     for step in range(450):
         observation, reward, *ends, _ = env.step(numpy.sign(observation[2:]) * 2)
@@ -253,3 +256,35 @@ def test_a_draw_that_the_new_side_leaves_out_is_named(trees):
     trees.write("import random, walk\nwalk.play(3, lambda _: random.gauss(1, 2))", ("random.gauss(1, 2)", "1.0"))
     trees.verify().parts("at step 1, in action")
     assert "Just before, the new side left out a draw, normal(mean=1, std=2), that the old side makes" in trees.output
+
+
+@stack
+@newest
+def test_another_time_limit_that_no_episode_reaches(trees):
+    trees.write(CART.replace(", max_episode_steps=LIMIT", ""), ("v1", "v0")).verify()
+    assert trees.status == 2
+    assert trees.verdict.startswith("not proved: the time limit was 500 steps and is now 200 steps, and no episode")
+
+
+@pytest.mark.parametrize(
+    ("setup", "table"),
+    [
+        ("walk.values = [0.0, 0.0]", "walk.values"),
+        ("class Agent:\n    values = [0.0, 0.0]", "Agent.values"),
+        ("class Agent: pass\nagents = {'red': Agent()}\nagents['red'].values = [0.0, 0.0]", "agents['red'].values"),
+        ("import types\nagent = types.SimpleNamespace(values=[0.0, 0.0])", "agent.values"),
+    ],
+)
+def test_where_a_table_may_lie(trees, setup, table):
+    script = f"import walk\n{setup}\ndef act(step):\n    {table}[1] += 0.1\n    return 1.0\nwalk.play(9, act)"
+    script = script.replace("walk.play(9, act)", "env = walk.Walk()\nenv.reset()\nfor n in range(9): env.step(act(n))")
+    trees.write(script, ("0.1", "0.2")).verify().parts(f"after step 1, in `{table}`[1]")
+
+
+@stack
+def test_a_data_frame_is_a_table(trees):
+    pytest.importorskip("pandas")
+    script = "import pandas\nframe = pandas.DataFrame([[0.0, 0.0]])" + textwrap.dedent(TABLE)
+    script = script.replace("values[step % 3]", "frame.loc[0, 1]")
+    trees.write(script, ("0.9 *", "0.5 *")).verify()
+    assert re.match(r"different: the runs part after step \d+, in `frame`", trees.verdict)

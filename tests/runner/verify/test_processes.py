@@ -85,6 +85,12 @@ def test_a_crash_while_others_reach_the_limit(trees, kind, right, wrong, who):
     assert (trees.status, trees.verdict) == (1, f"crashed: on the new side, {who} raised ZeroDivisionError")
 
 
+def test_a_crash_of_the_main_thread_while_a_worker_waits_is_no_hang(trees):
+    script = "import threading, walk\nthreading.Thread(target=threading.Event().wait).start()\nwalk.play(10**12)"
+    trees.write(script, ("walk.play(10**12)", "1 / 0")).verify("--steps", "5")
+    assert (trees.status, trees.verdict) == (1, "crashed: on the new side, the main process raised ZeroDivisionError")
+
+
 def test_workers_that_fail_as_their_parent_is_killed_have_not_crashed(trees):
     script = """
         import multiprocessing, walk
