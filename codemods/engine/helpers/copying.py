@@ -36,7 +36,7 @@ def with_helpers_copied(project: Project, outcomes: Mapping[Path, Outcome], vers
         users = [file for file, change in changes.items() if b"rl_migrate" in change.after and word in change.after]
         if users := [file for file in users if "rl_migrate" not in project.words(file)]:
             after = project.with_contents({file: change.after for file, change in changes.items()})
-            _Copying(after, copied, versions, owner, f"{label}_compat").run(users)
+            _Copying(after, copied, versions, owner, f"{label}_compat").run(users, Names(project))
     return copied
 
 
@@ -47,11 +47,12 @@ class _Copying:
         self._names, self._outcomes, self._versions = Names(project), outcomes, versions
         self._owner, self._name = owner, name
 
-    def run(self, files: list[Path]) -> None:
+    def run(self, files: list[Path], before: Names) -> None:
+        """How the project's modules import each other is read from `before`, which is parsed already."""
         by_folder: dict[Path | None, list[tuple[Importer, Home | None]]] = defaultdict(list)
         for file in files:
             importer = self._importer(self._names, file)
-            home = next(iter(homes_of(self._names, importer.module, importer.early_imports)), None)
+            home = next(iter(homes_of(before, importer.module, importer.early_imports)), None)
             by_folder[home.folder if home else None].append((importer, home))
         for folder, users in by_folder.items():
             is_shared = folder is not None and self._share(folder, [importer for importer, _ in users])

@@ -127,7 +127,7 @@ class Importer:
         edits = tuple(Edit(*module.span(use), local) for use, local in uses if module.text(use) != local)
         gone = tuple((binding.node, None) for binding in self._imports if isinstance(binding.node, ast.alias))
         imports = partial(import_edits, module, context.names, context.exports)
-        return _applied(Editor(module.file, module.document, imports), Fix(edits, tuple(self._needs), gone))
+        return _applied(Editor(module.file, module.document, imports, module), Fix(edits, tuple(self._needs), gone))
 
     def _with_definitions(self, module: Module, helpers: Sequence[Helper], names: dict[str, str]) -> bytes:
         """They go behind the last import or copy that comes before their first use."""
@@ -144,7 +144,7 @@ class Importer:
             first = next(lines.after_preamble())
             at = starts[min(node.lineno for node in (first, *getattr(first, "decorator_list", ()))) - 1]
             edit = Edit(at, at, f"{text}\n\n\n".replace("\n", lines.newline))
-        return _applied(Editor(module.file, module.document, lambda _: []), Fix((edit,)))
+        return _applied(Editor(module.file, module.document, lambda _: [], module), Fix((edit,)))
 
 
 class NotCopiedError(Exception):
