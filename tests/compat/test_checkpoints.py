@@ -5,6 +5,7 @@ import pathlib
 import pickle
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -43,8 +44,11 @@ def test_it_names_the_torch_that_it_needs():
 def test_numpy_values_under_either_name(module):
     np = pytest.importorskip("numpy")
     value = [np.float32(1.5), np.bool_(True), np.arange(3, dtype=np.uint8), np.array(["a"]), np.array([{}, 1])]
-    data = saved(value, _use_new_zipfile_serialization=False).getvalue().replace(b"numpy._core", module)
-    assert repr(load_checkpoint(io.BytesIO(data))) == repr(value)
+    file = io.BytesIO()
+    with zipfile.ZipFile(saved(value)) as original, zipfile.ZipFile(file, "w") as renamed:
+        for name in original.namelist():
+            renamed.writestr(name, original.read(name).replace(b"numpy._core", module))
+    assert repr(load_checkpoint(io.BytesIO(file.getvalue()))) == repr(value)
 
 
 @pytest.mark.stack

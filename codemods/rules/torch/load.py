@@ -20,7 +20,7 @@ from rl_migrate.codemods.rules._shared.spelling import replacing, spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
 _HELPER = "rl_migrate.compat.checkpoints.load_checkpoint"
-_LOAD = Change("torch-load")
+_LOAD, _FORMAT, _ZIP = Change("torch-load"), Change("torch-load.format"), Change("torch-load.zip")
 _ALLOWS = "The helper load_checkpoint also allows numpy values, Namespace and the like."
 _OF_DICTS = {"items", "keys", "values", "get", "pop", "update", "copy", "setdefault"}
 _OF_NETWORKS = {"eval", "train", "state_dict", "parameters", "forward", "load_state_dict"}
@@ -35,7 +35,21 @@ _OF_DATA = {
 def check(context: Context) -> Iterator[Suspect]:
     for call in library_calls(context, "torch.load"):
         if not keyword_of(call, "weights_only") and not argument(call, 2, "pickle_module"):
-            yield from _site(context, call)
+            yield from [_old_format(context, call)] if _reads_an_old_file(context, call) else _site(context, call)
+
+
+def _reads_an_old_file(context: Context, call: ast.Call) -> bool:
+    """The code is older than torch's zip format, and does not write the file again."""
+    if not _FORMAT.is_reached(context) or _ZIP.crossed(context) != "yes":
+        return False
+    name = file_name(argument(call, 0, "f"))
+    written = (writer.file_name for writer in saves(context.names, arrays_of(context)))
+    return not any(None in (name, other) or name == other for other in written)
+
+
+def _old_format(context: Context, call: ast.Call) -> Suspect:
+    fix = None if has_stars(call) else Fix((adding(context.module, call, "weights_only=False"),))
+    return _FORMAT.site(call, fix, doubt="The project does not write this file.", writes="load(weights_only=)")
 
 
 def _site(context: Context, call: ast.Call) -> Iterator[Suspect]:
@@ -119,6 +133,7 @@ RULE = Rule(
 | goes straight to `load_state_dict`, or all the project's `torch.save` calls write plain data | nothing |
 | may hold numpy values, a `Namespace`, a `defaultdict` or the like | `load_checkpoint` |
 | holds a whole network or other objects of your classes | `unsafe`: `weights_only=False` |
+| is read by code for torch 1.5 or earlier that does not write it | `unsafe`: `weights_only=False`, for its old format |
 
 Where the code may have been written for torch 2.6 or later, a call changes only if the project shows that the file
 holds such a value, and has no allow-list of its own.

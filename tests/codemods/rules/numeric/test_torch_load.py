@@ -59,6 +59,14 @@ def test_a_whole_network_needs_trust_or_its_class(snippet):
     assert "allow=[Net]" in snippet.message
 
 
+def test_a_file_from_before_the_zip_format_needs_trust(snippet):
+    code = "net.load_state_dict(torch.load('pretrained.pt'{}))"
+    snippet.stays(code.format(""), source=["torch==1.6"])
+    snippet.stays(code.format(""), source=["torch==1.4"], target=["torch==2.13"])
+    snippet.stays("torch.save(net.state_dict(), path)\n" + code.format(""), source=["torch==1.4"])
+    snippet.may_become(code.format(""), code.format(", weights_only=False"), source=["torch==1.4"])
+
+
 def test_its_use_shows_a_whole_network(snippet):
     snippet.may_become("torch.load(path).eval()", "torch.load(path, weights_only=False).eval()")
 
