@@ -9,7 +9,7 @@ from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import argument, has_stars, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Origin, Value
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.rules._shared.numeric.saved import file_name
@@ -50,7 +50,8 @@ def _states(context: Context) -> Iterator[Suspect]:
         answer = _strongest([_is_outdated(context, each) for each in owners])
         if answer == "no" and any(is_opaque(context.values, each) for each in owners):
             is_old = _strongest([_crosses(context, row.changed) for row in _STATES])
-            is_saved = is_old == "yes" and state and _may_come_from_a_file(context, context.module, state, set())
+            origins = context.graph.known_origins(context.module, state) if state and is_old == "yes" else ()
+            is_saved = any(last_name(getattr(origin.node, "func", origin.node)) == "load" for origin in origins)
             yield on_receiver(call, [None], is_old, f"{_ROW.message} {_HELPER}.", None, is_ordinary=not is_saved)
         if answer == "no" or state is None or not _may_come_from_a_file(context, context.module, state, set()):
             continue

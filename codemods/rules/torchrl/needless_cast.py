@@ -17,7 +17,10 @@ from rl_migrate.codemods.rules.torchrl._shared.receivers import on_receiver
 from rl_migrate.codemods.rules.torchrl._shared.sites import direct_calls, has_effects, project_calls
 from rl_migrate.compat.catalogue.changes import NEEDLESS_CAST
 
-_DOUBT = "That includes those not listed here. Keep the keys if they are all doubles."
+_DOUBT = (
+    "That includes those not listed here. Keep the keys if they are all doubles. "
+    "An entry of integers was cast too, and now needs a DTypeCastTransform."
+)
 
 
 def check(context: Context) -> Iterator[Suspect]:
