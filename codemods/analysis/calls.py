@@ -10,7 +10,7 @@ from rl_migrate.codemods.analysis.module import Module
 
 def call_of(module: Module, callee: ast.AST) -> ast.Call | None:
     parent = module.parent(callee)
-    return parent if isinstance(parent, ast.Call) and parent.func is callee else None
+    return parent if type(parent) is ast.Call and parent.func is callee else None
 
 
 def called_method(module: Module, node: ast.AST) -> ast.Call | None:
@@ -52,7 +52,7 @@ def has_stars(call: ast.Call) -> bool:
 
 def literal(node: ast.AST | None) -> object:
     """A constant, or a negative number; `...` for anything else."""
-    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+    if type(node) is ast.UnaryOp and isinstance(node.op, ast.USub):
         number = literal(node.operand)
         return -number if isinstance(number, int | float) else ...
-    return node.value if isinstance(node, ast.Constant) else ...
+    return node.value if type(node) is ast.Constant else ...

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from rl_migrate.codemods.analysis.calls import call_of, has_stars, known_argument
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Member, Super, Value
@@ -17,6 +17,8 @@ from rl_migrate.codemods.analysis.scopes import FunctionNode
 if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
 
+Result = TypeVar("Result")
+Lineage = list[Class | External | Unknown]
 _MAX_FILES = 5
 _MAX_WRAPPINGS = 3
 _GENERATE_A_CONSTRUCTOR = ("dataclass", "tensorclass", "define", "frozen", "attrs", "s")
@@ -25,8 +27,7 @@ _EMPTY_BASES = {"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol
 
 
 def decorators(node: FunctionNode | ast.ClassDef) -> set[str | None]:
-    nodes = () if isinstance(node, ast.Lambda) else node.decorator_list
-    if not nodes:
+    if not (nodes := getattr(node, "decorator_list", None)):
         return set()
     return {last_name(each.func if isinstance(each, ast.Call) else each) for each in nodes}
 
@@ -34,16 +35,16 @@ def decorators(node: FunctionNode | ast.ClassDef) -> set[str | None]:
 class Classes:
     def __init__(self, values: Values) -> None:
         self._values = values
-        self._own_fields = cache(_own_fields)
-        self._lineages: dict[ast.ClassDef, list[Class | External | Unknown]] = {}
+        self._derived: dict[Hashable, Any] = {}
+        self._lineages: dict[ast.ClassDef, Lineage] = {}
         self._givers = cache(self._calls_that_give)
         self._classes_of = cache(_classes_of)
         self.stores_of = cache(self._stores_of)
 
     def around(self, module: Module, node: ast.AST) -> Class | None:
-        return next((Class(module, each) for each in module.ancestors(node) if isinstance(each, ast.ClassDef)), None)
+        return next((Class(module, each) for each in module.ancestors(node) if type(each) is ast.ClassDef), None)
 
-    def lineage(self, cls: Class, below: tuple[Class, ...] = ()) -> list[Class | External | Unknown]:
+    def lineage(self, cls: Class, below: tuple[Class, ...] = ()) -> Lineage:
         """The class and its bases in the order of look-up, up to the first classes outside the project."""
         if cls.node in self._lineages:
             return self._lineages[cls.node]
@@ -66,8 +67,8 @@ class Classes:
             found[cls] = None
         return list(found)[1:]
 
-    def _lineage(self, cls: Class, below: tuple[Class, ...]) -> tuple[list[Class | External | Unknown], bool]:
-        order: list[Class | External | Unknown] = [cls]
+    def _lineage(self, cls: Class, below: tuple[Class, ...]) -> tuple[Lineage, bool]:
+        order: Lineage = [cls]
         is_settled = True
         for node in cls.node.bases:
             plain = node.value if isinstance(node, ast.Subscript) else node
@@ -91,11 +92,18 @@ class Classes:
         ] == [True]
 
     def library_bases(self, cls: Class | External) -> list[str]:
-        return [
-            base.path
-            for base in ([cls] if isinstance(cls, External) else self.lineage(cls))
-            if isinstance(base, External)
-        ]
+        """Not to be changed."""
+        return [cls.path] if isinstance(cls, External) else self.from_lineage(_library_bases, cls)
+
+    def from_lineage(self, compute: Callable[..., Result], cls: Class, *arguments: Hashable) -> Result:
+        """`compute(lineage, *arguments)`, which is kept once the lineage is settled."""
+        if (key := (compute, cls.node, arguments)) in self._derived:
+            result: Result = self._derived[key]
+        else:
+            result = compute(self.lineage(cls), *arguments)
+            if cls.node in self._lineages:
+                self._derived[key] = result
+        return result
 
     def is_network(self, value: Value) -> bool:
         """An instance of the project's own subclass of a torch module. To call it runs `forward`."""
@@ -169,7 +177,10 @@ class Classes:
 
     def special(self, instance: Instance, name: str) -> list[Function]:
         """The project's own method that Python calls for an operator."""
-        for base in self.lineage(instance.of) if isinstance(instance.of, Class) else ():
+        return self.from_lineage(self._special, instance.of, name) if type(instance.of) is Class else []
+
+    def _special(self, lineage: Lineage, name: str) -> list[Function]:
+        for base in lineage:
             if isinstance(base, Class) and (bindings := base.module.index.scope_of[base.node].bindings.get(name)):
                 nodes = (each.node for each in bindings if isinstance(each.node, ast.FunctionDef))
                 return [Function(base.module, each, True) for each in nodes if not self._serves_many(base, each)]
@@ -184,8 +195,7 @@ class Classes:
 
     def fields(self, cls: Class) -> list[str]:
         """The parameters of the constructor that a dataclass or a named tuple is given."""
-        bases = (base.node for base in reversed(self.lineage(cls)) if isinstance(base, Class))
-        return list(dict.fromkeys(name for node in bases for name in self._own_fields(node)))
+        return self.from_lineage(_fields, cls)
 
     def _is_made_in_sight(self, record: Class) -> bool:
         """Only calls that name the class give its fields their values."""
@@ -267,7 +277,16 @@ def _has_generated_constructor(node: ast.ClassDef) -> bool:
     return not decorators(node).isdisjoint(_GENERATE_A_CONSTRUCTOR) and "init=False" not in keywords
 
 
-def _own_fields(node: ast.ClassDef) -> list[str]:
+def _library_bases(lineage: Lineage) -> list[str]:
+    return [base.path for base in lineage if type(base) is External]
+
+
+def _fields(lineage: Lineage) -> list[str]:
+    bases = (base for base in reversed(lineage) if type(base) is Class)
+    return list(dict.fromkeys(name for base in bases for name in base.module.shared(_own_fields, base.node)))
+
+
+def _own_fields(_: Module, node: ast.ClassDef) -> list[str]:
     if "dataclass" not in decorators(node) and "NamedTuple" not in map(last_name, node.bases):
         return []
     declared = (each for each in node.body if isinstance(each, ast.AnnAssign))

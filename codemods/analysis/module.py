@@ -31,7 +31,7 @@ def last_name(node: ast.AST) -> str | None:
 
 
 def string_of(node: ast.AST | None) -> str | None:
-    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+    return node.value if type(node) is ast.Constant and type(node.value) is str else None
 
 
 def root_of(node: ast.expr) -> ast.expr:

@@ -309,7 +309,7 @@ class Names:
 
 def _only_declares(module: Module, binding: Binding) -> bool:
     statement = module.parent(binding.node)
-    return isinstance(statement, ast.AnnAssign) and statement.value is None
+    return type(statement) is ast.AnnAssign and statement.value is None
 
 
 def _has_one_meaning(module: Module, binding: Binding, name: str) -> bool:

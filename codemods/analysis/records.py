@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from functools import cache
 from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.calls import argument, keyword_of
+from rl_migrate.codemods.analysis.classes import Lineage
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Site, Value
 from rl_migrate.codemods.analysis.models import library
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
@@ -32,7 +32,6 @@ def is_row_type(value: Value) -> bool:
 class Records:
     def __init__(self, values: Values) -> None:
         self._values = values
-        self._own_copies = cache(_own_copies)
 
     def row(self, module: Module, call: ast.Call) -> Instance:
         return Instance(_ROW, Site(module, call))
@@ -53,8 +52,7 @@ class Records:
 
     def copied_into(self, cls: Class) -> list[tuple[Module, ast.expr]]:
         """The mappings whose entries its constructors make attributes of."""
-        bases = (each for each in self._values.objects.classes.lineage(cls) if isinstance(each, Class))
-        return [(base.module, each) for base in bases for each in self._own_copies(base)]
+        return self._values.objects.classes.from_lineage(_copies, cls)
 
     def copied(self, cls: Class, name: str) -> Iterator[Value]:
         for module, mapping in self.copied_into(cls):
@@ -102,10 +100,15 @@ class Records:
                 yield from values.assigned(module, target)
 
 
-def _own_copies(cls: Class) -> list[ast.expr]:
+def _copies(lineage: Lineage) -> list[tuple[Module, ast.expr]]:
+    bases = (base for base in lineage if type(base) is Class)
+    return [(base.module, each) for base in bases for each in base.module.shared(_own_copies, base.node)]
+
+
+def _own_copies(module: Module, cls: ast.ClassDef) -> list[ast.expr]:
     """`x` of `self.__dict__.update(x)`, and of `for name, value in x.items(): setattr(self, name, value)`."""
-    module, found = cls.module, []
-    for binding in module.index.scope_of[cls.node].bindings.get("__init__", ()):
+    found = []
+    for binding in module.index.scope_of[cls].bindings.get("__init__", ()):
         method = binding.node
         this = method.args.args[0].arg if isinstance(method, ast.FunctionDef) and method.args.args else None
         for read in (*module.attributes.get("__dict__", ()), *module.mentions("vars"), *module.mentions("setattr")):

@@ -137,9 +137,9 @@ class Index:
                         push(self._scope_for(node, name, scope, other))
 
     def _store(self, node: ast.Name, parent: ast.AST, scope: Scope) -> None:
-        if isinstance(parent, ast.AugAssign):
+        if type(parent) is ast.AugAssign:
             self.reads[node.id].append(node)
-        while isinstance(parent, ast.NamedExpr) and scope.kind == "comprehension" and scope.parent:
+        while type(parent) is ast.NamedExpr and scope.kind == "comprehension" and scope.parent:
             scope = scope.parent
         self._bind(node.id, node, scope)
 
@@ -167,7 +167,7 @@ class Index:
 
     @staticmethod
     def _scope_for(node: ast.AST, field_name: str, scope: Scope, other: Scope) -> Scope:
-        if isinstance(node, ast.comprehension):
+        if type(node) is ast.comprehension:
             return other if field_name == "iter" else scope
         return other if field_name == "body" or other.kind == "comprehension" else scope
 

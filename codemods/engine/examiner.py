@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -33,7 +33,7 @@ from rl_migrate.codemods.engine.todos.examining import (
 )
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.document import Document, Position
-from rl_migrate.codemods.project.hydra import read_hydra
+from rl_migrate.codemods.project.hydra import HydraConfig, read_hydra
 from rl_migrate.codemods.project.ignores import DIRECTIVE, Ignores, covers, skips_unparsed
 from rl_migrate.codemods.project.reading import is_yaml, open_document
 from rl_migrate.codemods.report import PINS_RULE
@@ -63,7 +63,7 @@ class Examiner:
         versions, *_ = self._terms.versions.values()
         context = Context(nothing, self._names, self._exports, self._values, versions, Ignores(nothing.document, ()))
         for rule in self._names.shared(_open_rules, self._terms.turned_off, versions):
-            _guarded(rule.name, "", partial(proposals_of, rule, context), Outcome())
+            _guarded(rule.name, "", proposals_of(rule, context), Outcome())
 
     def examine(self, file: Path, label: str, held: Held | None = None) -> Outcome:
         outcome, data = Outcome(), b""
@@ -95,18 +95,16 @@ class Examiner:
         context = Context(module, self._names, self._exports, self._values, versions, ignores)
         outcome.is_covered = True
 
-        def found_by(rule: Rule, check: Callable[[], Iterable[Proposal]]) -> Iterator[Found]:
-            for proposal in _guarded(rule.name, label, check, outcome):
+        def found_by(rule: Rule, proposals: Iterable[Proposal]) -> Iterator[Found]:
+            for proposal in _guarded(rule.name, label, proposals, outcome):
                 assert isinstance(proposal.at, ast.AST)
                 if not ignores.at_node(rule.name, module, proposal.at):
                     own = (each for each in todos if each.rule == rule.name and is_at(each, module, proposal))
                     yield Found(rule.name, module.span(proposal.at)[0], proposal, next(own, None))
 
         rules = self._names.shared(_open_rules, self._terms.turned_off, versions)
-        found = [each for rule in rules for each in found_by(rule, partial(proposals_of, rule, context))]
-        again = [
-            each for todo, rule in _known(todos) for each in found_by(rule, partial(reopened, todo, rule, context))
-        ]
+        found = [each for rule in rules for each in found_by(rule, proposals_of(rule, context))]
+        again = [each for todo, rule in _known(todos) for each in found_by(rule, reopened(todo, rule, context))]
         imports = partial(import_edits, module, self._names, self._exports)
         found = _joined(found, again, todos, module.document, versions)
         settle(label, Editor(file, module.document, imports, module), found, held, self._terms, outcome)
@@ -126,8 +124,7 @@ class Examiner:
         config, versions = read_hydra(document), entry_for(self._terms.versions, file)
 
         def found_by(rule: Rule, versions: Versions) -> Iterator[Found]:
-            check = is_open(rule.gate, versions) and rule.check_yaml and partial(rule.check_yaml, config, versions)
-            for proposal in _guarded(rule.name, label, check, outcome) if check else ():
+            for proposal in _guarded(rule.name, label, _in_yaml(rule, config, versions), outcome):
                 if isinstance(at := proposal.at, int) and not ignores.at_offset(rule.name, at):
                     own = (each for each in todos if (each.rule, each.line) == (rule.name, document.line_of(at)))
                     yield Found(rule.name, at, proposal, next(own, None))
@@ -195,10 +192,15 @@ def _joined(
     return found
 
 
-def _guarded(rule: str, label: str, check: Callable[[], Iterable[Proposal]], outcome: Outcome) -> list[Proposal]:
+def _in_yaml(rule: Rule, config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
+    if rule.check_yaml and is_open(rule.gate, versions):
+        yield from rule.check_yaml(config, versions)
+
+
+def _guarded(rule: str, label: str, pending: Iterable[Proposal], outcome: Outcome) -> list[Proposal]:
     proposals: list[Proposal] = []
     try:
-        proposals.extend(check())  # It keeps what came before a crash.
+        proposals.extend(pending)  # It keeps what came before a crash.
     except MemoryError:
         raise
     except Exception as error:

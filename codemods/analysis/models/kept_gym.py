@@ -99,7 +99,7 @@ def _supports_both(names: Names, module: Module) -> bool:
 
 def _imports(module: Module, package: str) -> list[_Import]:
     found = []
-    for binding in module.imports:
+    for binding in module.imports if package in module.document.words else ():
         alias, statement = binding.node, module.parent(binding.node)
         assert isinstance(alias, ast.alias)
         if isinstance(statement, ast.ImportFrom):

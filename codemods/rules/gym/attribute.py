@@ -65,7 +65,7 @@ def check(context: Context) -> Iterator[Suspect]:
         return
     for name, nodes in module.attributes.items():
         if not name.startswith("__") and name not in _OF_EVERY_WRAPPER:
-            yield from _of_name(context, name, _may_be_affected(envs, module, name, nodes))
+            yield from _of_name(context, envs, name, _may_be_affected(envs, module, name, nodes))
     for call in look_ups(context) if envs.target_has("no_forwarding") else ():
         receiver, name = call.args[0], string_of(call.args[1]) or ""
         objects = envs.objects(module, receiver)
@@ -75,10 +75,9 @@ def check(context: Context) -> Iterator[Suspect]:
             yield from _on_unknown(context, call, receiver, name)
 
 
-def _of_name(context: Context, name: str, nodes: list[ast.Attribute]) -> Iterator[Suspect]:
-    envs, module = survey(context), context.module
+def _of_name(context: Context, envs: Survey, name: str, nodes: list[ast.Attribute]) -> Iterator[Suspect]:
     for node in nodes:
-        objects = envs.objects(module, node.value)
+        objects = envs.objects(context.module, node.value)
         if objects.envs and _were_passed_on(context, node.value, name, objects):
             yield from _attribute(context, node, objects)
         elif objects.is_lost and type(node.ctx) is ast.Load and _may_be_of_envs(envs, name):

@@ -75,10 +75,9 @@ def _may_need_a_number(
         isinstance(part, ast.Slice | ast.JoinedStr) or string_of(part) or getattr(part, "value", 0) is ...
         for part in parts
     )
-    if not parts or any(is_wide) or not _may_be_an_array(look(context, statement.value)):
+    if not parts or any(is_wide) or not any(array.may_be("numpy") for array in look(context, target.value)):
         return False
-    is_array = any(array.may_be("numpy") for array in look(context, target.value))
-    return is_array and not all(array.rank for array in look(context, target))
+    return _may_be_an_array(look(context, statement.value)) and not all(array.rank for array in look(context, target))
 
 
 def _stored(

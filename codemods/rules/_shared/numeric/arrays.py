@@ -11,7 +11,7 @@ from rl_migrate.codemods.analysis.graph import Graph
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Origin, Value
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names, Unknown
-from rl_migrate.codemods.analysis.solver import Solver
+from rl_migrate.codemods.analysis.solver import Solver, union
 from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.rules._shared.numeric import old_dtypes, operations
 from rl_migrate.codemods.rules._shared.numeric.operations import COUNT, NOTHING_KNOWN, Array, combined, merged
@@ -46,14 +46,14 @@ class Arrays:
     def possible(self, module: Module, node: ast.expr) -> frozenset[Array]:
         if type(node) is ast.Constant:
             return frozenset((operations.as_written(node),))
-        return self._solver.ask(node, self._possible, module, node)
+        return self._solver.final.get(node) or self._solver.ask(node, self._possible, module, node)
 
     def of_origins(self, origins: Collection[Origin | Unknown]) -> list[Array]:
         """Where one is unknown, nothing can be proved of the value, and the others are not worth their cost."""
         known = [origin for origin in origins if type(origin) is Origin]
         if len(known) < len(origins):
             return [NOTHING_KNOWN]
-        return [array for origin in known for array in self._solver.ask(origin, self._made, origin)]
+        return list(union([self._solver.ask(origin, self._made, origin) for origin in known]))
 
     def truncates(self, dividend: Array, divisor: Array, at: ast.expr) -> bool:
         """The division of the expression `at` dropped the fraction, or may well have."""

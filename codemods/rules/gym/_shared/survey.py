@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from rl_migrate.codemods.analysis.calls import keyword_of, known_argument
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Function, Instance, Site, Value
@@ -84,10 +84,11 @@ def once(compute: Callable[Concatenate[Survey, Arguments], Result]) -> Callable[
 
     @wraps(compute)
     def answer(envs: Survey, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-        key = compute, arguments, *keywords.items()
+        key = (compute, arguments, *keywords.items()) if keywords else (compute, arguments)
         if key not in envs.answers:
             envs.answers[key] = compute(envs, *arguments, **keywords)
-        return cast("Result", envs.answers[key])
+        result: Result = envs.answers[key]
+        return result
 
     return answer
 

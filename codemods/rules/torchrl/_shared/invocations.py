@@ -11,6 +11,7 @@ from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, 
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names
 from rl_migrate.codemods.analysis.solver import Solver
+from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.gates import imports_torchrl
 from rl_migrate.codemods.rules.torchrl._shared.members import binds
@@ -49,21 +50,30 @@ class Invocation:
 
 
 def invocations(context: Context) -> list[Invocation]:
-    found = []
+    found, elsewhere = [], context.names.shared(_callees_elsewhere)
+    partials = set(library_calls(context, "functools.partial"))
     for call in context.module.all(ast.Call):
-        is_partial = context.module.imported_name(call.func) == "partial" and bool(call.args)
-        is_partial = is_partial and context.names.path(context.module, call.func) == "functools.partial"
+        is_partial = call in partials and bool(call.args)
         function = call.args[0] if is_partial else call.func
         if isinstance(function, ast.Attribute) and not _may_matter(context, call, function):
             continue
         if isinstance(function, ast.Name) and context.names.bindings(context.module, function) == (None,):
+            continue
+        # Most calls share their callees with others, and reach nothing of the library.
+        if (called := frozenset(_called(context, context.module, function))) in elsewhere:
             continue
         callees, certain = callees_of(context, function, call)
         if is_partial:
             callees = tuple(replace(each, skip=None if each.skip is None else each.skip + 1) for each in callees)
         if callees:
             found.append(Invocation(call, callees, certain, is_partial))
+        else:
+            elsewhere.add(called)
     return found
+
+
+def _callees_elsewhere(_: Names) -> set[frozenset[Value]]:
+    return set()
 
 
 def callees_of(context: Context, function: ast.expr, call: ast.Call | None = None) -> tuple[tuple[Callee, ...], bool]:
@@ -81,7 +91,7 @@ def _may_matter(context: Context, call: ast.Call, function: ast.Attribute) -> bo
     name = function.attr
     if name == "__init__" or name[:1].isupper():
         return True
-    if any(each.arg is None or each.arg in catalogue.changed_keywords() for each in call.keywords):
+    if call.keywords and any(each.arg is None or each.arg in catalogue.changed_keywords() for each in call.keywords):
         return True
     if name in catalogue.changed_methods():
         may_move = ast.Starred in map(type, call.args) or len(call.args) > catalogue.steady_positions(name)
