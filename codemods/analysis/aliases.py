@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
+from functools import cache
 
 from rl_migrate.codemods.analysis.forward.walk import Forward
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Origin, Value
@@ -23,6 +24,7 @@ class Aliases(Origins):
 
     def __init__(self, objects: Values, forward: Forward) -> None:
         super().__init__(objects, forward)
+        self._origin_keys = cache(_origin_keys)
         self._by_name: dict[str, dict[Hashable, list[Place]]] = {}
 
     def uses(self, module: Module, receiver: ast.expr, name: str) -> list[Place]:
@@ -34,16 +36,11 @@ class Aliases(Origins):
                     for key in self._keys(where, node.value, as_use=True):
                         self._by_name[name][key].append((where, node))
         found = self._by_name[name]
-        return [each for key in self._keys(module, receiver, as_use=False) for each in found.get(key, ())]
+        keys = self._keys(module, receiver, as_use=False) if found else ()
+        return [each for key in keys for each in found.get(key, ())]
 
-    def _keys(self, module: Module, node: ast.expr, *, as_use: bool) -> Iterator[Hashable]:
-        """An element at any position is like all others. Two fixed positions may pick from a pair."""
-        yield _spelling(module, node)
-        for origin in self.all(module, node):
-            if type(origin) is Origin and not isinstance(origin.node, ast.Constant):
-                yield origin
-                if origin.items:
-                    yield origin.node, origin.items[:-1], (origin.items[-1] is None) == as_use
+    def _keys(self, module: Module, node: ast.expr, *, as_use: bool) -> list[Hashable]:
+        return [module.shared(_spelling, node), *self._origin_keys(self.all(module, node), as_use)]
 
     def _binding(self, module: Module, binding: Binding) -> Iterable[Value]:
         found = super()._binding(module, binding)
@@ -76,9 +73,16 @@ class Aliases(Origins):
         return found
 
 
+def _origin_keys(origins: frozenset[Origin | Unknown], as_use: bool) -> list[Hashable]:
+    """An element at any position is like all others. Two fixed positions may pick from a pair."""
+    made = [origin for origin in origins if type(origin) is Origin and not isinstance(origin.node, ast.Constant)]
+    elements = (origin for origin in made if origin.items)
+    return [*made, *((each.node, each.items[:-1], (each.items[-1] is None) == as_use) for each in elements)]
+
+
 def uses_on_same(module: Module, receiver: ast.expr, name: str) -> list[ast.Attribute]:
     """The module's uses of an attribute on the same variable or expression."""
-    return module.shared(_by_receiver, name).get(_spelling(module, receiver), [])
+    return module.shared(_by_receiver, name).get(module.shared(_spelling, receiver), [])
 
 
 def _by_receiver(module: Module, name: str) -> dict[Hashable, list[ast.Attribute]]:

@@ -19,24 +19,24 @@ def guarded(values: Values, module: Module, read: ast.Name, binding: Binding) ->
     """The values of a binding that pass every test between it and the read."""
     found: Iterable[Value] = values.of_binding(module, binding)
     scope = module.index.scope_at[module.statement(read)]
+    start, end, around = module.span(binding.node), module.span(read), {read, *module.ancestors(read)}
     for call in module.type_tests.get(read.id, {}).get(scope, ()):
-        is_between = module.span(binding.node) < module.span(call) < module.span(read)
-        if is_between and (passes := _outcome(module, call, read)) is not None:
+        if start < module.span(call) < end and (passes := _outcome(module, call, read, around)) is not None:
             found = list(_filtered(values, found, _tested(values, module, call.args[1]), passes))
     return found
 
 
-def _outcome(module: Module, call: ast.Call, read: ast.Name) -> bool | None:
+def _outcome(module: Module, call: ast.Call, read: ast.Name, around: set[ast.AST]) -> bool | None:
     """How the test must have come out for the binding to reach the read; None if either way."""
     test: ast.AST = call
     holds = True
     if isinstance(module.parent(test), ast.UnaryOp):
         test, holds = module.parent(test), False
-    owner, around = module.parent(test), {read, *module.ancestors(read)}
-    if isinstance(owner, ast.IfExp) and owner.test is test:
-        return holds if owner.body in around else not holds if owner.orelse in around else None
-    if not isinstance(owner, (ast.If, ast.Assert)) or owner.test is not test:
+    owner = module.parent(test)
+    if not isinstance(owner, (ast.If, ast.IfExp, ast.Assert)) or owner.test is not test:
         return None
+    if isinstance(owner, ast.IfExp):
+        return holds if owner.body in around else not holds if owner.orelse in around else None
     if isinstance(owner, ast.If) and owner in around:
         return holds if around.intersection(owner.body) else not holds
     if around.isdisjoint(module.block(owner)):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Edit, FailedEditError, Fix, compose
-from rl_migrate.codemods.editing.untouched import untouched_definitions
+from rl_migrate.codemods.editing.untouched import untouched_blocks
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.document import Document, Splice, spliced
 from rl_migrate.codemods.project.hydra import read_hydra
@@ -60,7 +60,7 @@ class Editor:
         return after
 
     def _touched_parts_compile(self, splices: Sequence[Splice]) -> bool:
-        """Compiling takes longer than parsing, and a definition that no edit touches is as sound as it was."""
-        blanks = list(untouched_definitions(self.module, splices)) if self.module else []
+        """Compiling takes longer than parsing, and a block that no edit touches is as sound as it was."""
+        blanks = list(untouched_blocks(self.module, splices)) if self.module else []
         in_order = sorted([*splices, *blanks], key=lambda each: each.start)
         return bool(blanks) and compiler_fault(spliced(self.document.code, in_order)) is None

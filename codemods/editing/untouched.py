@@ -11,10 +11,11 @@ from rl_migrate.codemods.project.document import Splice
 from rl_migrate.codemods.project.notebook import Notebook
 
 _DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+_COMPOUND = (*_DEFINITIONS, ast.If, ast.For, ast.While, ast.With)
 
 
-def untouched_definitions(module: Module, splices: Sequence[Splice]) -> Iterator[Splice]:
-    """`pass` for each outer function or class without an edit, and for the body of one whose edits are in its head."""
+def untouched_blocks(module: Module, splices: Sequence[Splice]) -> Iterator[Splice]:
+    """`pass` for each compound statement without an edit, and for the body of a definition with edits in its head."""
     if isinstance(module.document, Notebook):  # It is rendered cell by cell.
         return
     starts = [each.start for each in splices]
@@ -28,15 +29,15 @@ def untouched_definitions(module: Module, splices: Sequence[Splice]) -> Iterator
     pending = list(module.tree.body)
     while pending:
         node = pending.pop()
-        if not isinstance(node, _DEFINITIONS):
+        if not isinstance(node, _COMPOUND):
             continue
         start, body, end = _start(module, node), _start(module, node.body[0]), module.span(node)[1]
-        if start is not None and is_untouched(start, end):
+        if start is not None and is_untouched(start, end) and not module.document.code.startswith(b"elif", start):
             yield Splice(start, end, b"pass")
-        elif body is not None and is_untouched(body, end):
+        elif isinstance(node, _DEFINITIONS) and body is not None and is_untouched(body, end):
             yield Splice(body, end, b"pass")
-        elif isinstance(node, ast.ClassDef):
-            pending += node.body
+        else:
+            pending += [*node.body, *getattr(node, "orelse", ())]
 
 
 def _start(module: Module, statement: ast.stmt) -> int | None:

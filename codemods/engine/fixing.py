@@ -57,8 +57,9 @@ def settle(label: str, editor: Editor, found: list[Found], held: Held, terms: Te
         if id(each) in left_out:
             kind, message = "manual", f"{message.rstrip('.')}. {left_out[id(each)]}"
         finding = finding_at(label, document.locate(each.offset), each.rule, kind, message)
-        finding = replace(finding, differs=each.proposal.differs, requires=each.proposal.requires)
-        outcome.findings.append(replace(finding, fixed=id(each) in fixed, from_todo=each.todo is not None))
+        differs, requires, from_todo = each.proposal.differs, each.proposal.requires, each.todo is not None
+        finding = replace(finding, differs=differs, requires=requires, fixed=id(each) in fixed, from_todo=from_todo)
+        outcome.findings.append(finding)
     still_open = {each.todo for each in found if id(each) not in fixed}
     if settled := {each.todo for each in found if each.todo and each.todo not in still_open}:
         after = without_todos(document, after, settled)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, TypeVar
 
 from rl_migrate.codemods.analysis.exports import Exports
 from rl_migrate.codemods.analysis.graph import Graph
@@ -87,7 +87,8 @@ class Context:
         """Something that several rules need of this file, computed once."""
         if compute not in self._shared:
             self._shared[compute] = compute(self)
-        return cast("Result", self._shared[compute])
+        result: Result = self._shared[compute]
+        return result
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ast
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache
 
 from rl_migrate.codemods.analysis.forward.holders import ANY, AS_KEY, ESCAPES, USED, End, Holder, Step, is_entry
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Container, Instance, Value
 from rl_migrate.codemods.analysis.module import Module, string_of
-from rl_migrate.codemods.analysis.names import UNKNOWN, Defined
+from rl_migrate.codemods.analysis.names import UNKNOWN, Defined, Names
 from rl_migrate.codemods.analysis.records import is_record
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.analysis.values import Values
@@ -100,9 +101,9 @@ class Stores:
 
     def _reads_of_variable(self, module: Module, binding: Binding) -> list[tuple[Module, ast.expr]]:
         reads: list[tuple[Module, ast.expr]] = [(module, each) for each in self._names.uses(module, binding)]
-        for where, node in self._names.project.mentions(binding.name) if binding.scope.kind == "module" else ():
-            if where is not module and Defined(module, binding) in self._names.origins(where, node):
-                reads.append((where, node))
+        if binding.scope.kind == "module":
+            mentions = self._names.shared(_mentions_by_definition, binding.name).get(Defined(module, binding), ())
+            reads += [(where, node) for where, node in mentions if where is not module]
         return reads
 
     def _reads_of_attribute(self, name: str) -> list[tuple[Module, ast.expr, set[Value]]]:
@@ -121,6 +122,15 @@ class Stores:
             for call in map(module.parent, module.index.reads.get("getattr", ())):
                 if isinstance(call, ast.Call) and list(map(string_of, call.args[1:2])) == [name]:
                     yield module, call, call.args[0]
+
+
+def _mentions_by_definition(names: Names, name: str) -> dict[object, list[tuple[Module, ast.expr]]]:
+    """Scripts share the names of their globals, so each mention is resolved once for all of them."""
+    found: dict[object, list[tuple[Module, ast.expr]]] = defaultdict(list)
+    for module, node in names.project.mentions(name):
+        for origin in names.origins(module, node):
+            found[origin].append((module, node))
+    return found
 
 
 def class_of(value: Value) -> Class | None:

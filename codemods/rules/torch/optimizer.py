@@ -23,7 +23,7 @@ _GRADIENT = ("grad", "_grad")
 
 def check(context: Context) -> Iterator[Suspect]:
     module = context.module
-    for statement in module.all(ast.Assign):
+    for statement in module.all(ast.Assign) if "step" in module.document.words else ():
         entries = [target for target in statement.targets if isinstance(target, ast.Subscript)]
         if type(count := literal(statement.value)) is int and any(_is_step_count(context, entry) for entry in entries):
             tensor, needs = qualified(context, "torch.tensor", statement)
