@@ -109,13 +109,17 @@ class PinSet:
         """Its extras go to gymnasium, since they pin back ends that gymnasium's rule out."""
         if not (self.adds_gymnasium and self.keeps_gym and not pin.is_optional):
             return None
-        is_rejected = pin.dialect != "conda" and _is_within(pin, packages.REJECTED_GYM)
-        return Wanted("gym", packages.KEPT_GYM if is_rejected else None) if is_rejected or pin.extras else None
+        successor = _successor_of_rejected(pin)
+        return Wanted("gym", successor) if successor or pin.extras else None
 
     def _other(self, pin: Pin) -> Wanted | None:
         name, torch_moves = pin.package, "torch" in self.moving or not self._bounded("torch")
         if (back_end := packages.BACK_ENDS.get(name)) and self._is_dead(pin, back_end):
-            return _raised(pin, self.targets["gymnasium"], [back_end["extra"]])
+            # Poetry would take a required gymnasium for optional if an extra named it.
+            is_required = pin.dialect == "name" and "gymnasium" in self.floors
+            return Wanted(None) if is_required else _raised(pin, self.targets["gymnasium"], [back_end["extra"]])
+        if successor := _successor_of_rejected(pin):
+            return Wanted(name, successor, pin.extras)
         if any(conflicts(pin)) or packages.is_listed(name, "kept"):
             return None
         has_new_torch = torch_moves and any(one.package == "torch" for one in self.pins)
@@ -124,7 +128,8 @@ class PinSet:
         if name in packages.RENAMED:
             is_listed = any((one.package, one.file) == (packages.RENAMED[name], pin.file) for one in self.pins)
             return Wanted(None if is_listed else packages.RENAMED[name], "", pin.extras)
-        if pin.is_local_build:
+        is_unpublished = (floor := floor_of(pin.specifier)) is not None and floor.is_devrelease
+        if pin.is_local_build or (is_unpublished and has_ceiling(pin.specifier)):
             return Wanted(name, "", pin.extras)
         oldest = self._oldest.get(name)
         if not (oldest and is_below(pin.specifier, oldest)):
@@ -221,6 +226,11 @@ def choose_set(
 def conflicts(pin: Pin) -> Iterator[packages.Conflict]:
     """The rows that hold for every release that the pin allows."""
     return (row for row in packages.conflicts_of(pin.package) if _is_within(pin, row.requirement))
+
+
+def _successor_of_rejected(pin: Pin) -> str | None:
+    rows = (new for old, new in packages.REJECTED.items() if old.name == pin.package and _is_within(pin, old))
+    return next(rows, None) if pin.dialect != "conda" else None
 
 
 def _is_within(pin: Pin, requirement: Requirement) -> bool:

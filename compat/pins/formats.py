@@ -123,7 +123,7 @@ def read_pyproject(document: Document) -> Entries:
         for name in _strings(_table(data, "tool", "setuptools", "dynamic").get(key)):
             yield Include(document.file.parent / name, is_optional=key != "dependencies")
     dependencies = _table(poetry, "dependencies")
-    if isinstance(python := dependencies.get(PYTHON), str):
+    if isinstance(python := dependencies.pop(PYTHON, None), str):
         yield from document.python(syntax.poetry_specifier(python), document.line_of(PYTHON, python))
     for table in (dependencies, _table(poetry, "dev-dependencies")):
         yield from _version_table(document, table)

@@ -27,7 +27,7 @@ class Migration:
 
 def migrate(name: str, scratch: Path, *flags: str) -> Migration:
     original = store.release(name)
-    folder = shutil.copytree(original, scratch / name)
+    folder = shutil.copytree(original, scratch / name, dirs_exist_ok=True)
     findings, _ = rewrite(name, folder, *flags)
     left, changed_again = rewrite(name, folder, "--check", *flags)
     assert changed_again == [], f"a second run would change {changed_again}"

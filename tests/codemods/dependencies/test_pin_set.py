@@ -35,6 +35,8 @@ def moved(project):
         ),
         ("tqdm==4.50.0 black==22.3.0 hydra-core==1.1.0 pyglet==1.5.0", None),
         ("pkg-resources==0.0.0 dataclasses==0.8 sklearn==0.0", "scikit-learn"),
+        ("Lasagne==0.2.dev1", "Lasagne"),
+        ("hydra-core==1.0.6 omegaconf==2.0.6", "hydra-core>=1.1 omegaconf>=2.1"),
         ("ale-py==0.7.4", "ale-py>=0.9"),
     ],
 )
@@ -113,8 +115,10 @@ def test_a_gym_that_has_to_stay_gets_a_release_that_installs(moved, project):
 def test_back_ends_join_a_gymnasium_that_is_added_to_a_table(project):
     table = '[tool.poetry.dependencies]\npfrl = "*"\n{}'
     before = 'gym = "^0.23"\nAutoROM = {version = "^0.4", optional = true}\n'
+    before += '[tool.poetry.extras]\ngames = ["AutoROM"]\n'
     project.migrate({"pyproject.toml": table.format(before), "main.py": CODE})
     after = 'gymnasium = { version = "==1.4.*", extras = ["atari"] }\ngym = "^0.23"\n'
+    after += "[tool.poetry.extras]\ngames = []\n"
     assert project.read("pyproject.toml") == table.format(after)
 
 
@@ -140,6 +144,12 @@ def test_a_protocol_that_github_has_turned_off(moved):
             '[requires]\npython_version = "3.10"\n',
         ),
         (
+            "pyproject.toml",
+            '[tool.poetry.dependencies]\npython = ">=3.7.1,<4.0"\ngym = "^0.21"\npandas = "^1.3"\n',
+            '[tool.poetry.dependencies]\npython = ">=3.10,<4.0"\n'
+            'gymnasium = { version = "==1.4.*", extras = ["mujoco"] }\npandas = ">=2.2.2"\n',
+        ),
+        (
             "environment.yml",
             "channels: [pytorch]\ndependencies:\n- python=3.6\n- pytorch=1.4.0=py3.6_cuda10.1\n- cudatoolkit=10.1\n"
             "- _libgcc_mutex=0.1=main\n"
@@ -148,13 +158,13 @@ def test_a_protocol_that_github_has_turned_off(moved):
             "- openssl\n- scipy>=1.13\n- pip:\n  - gymnasium[mujoco]==1.4.*\n",
         ),
     ],
-    ids=["setup.py", "Pipfile", "conda"],
+    ids=["setup.py", "Pipfile", "Poetry", "conda"],
 )
 def test_each_file_keeps_its_style(project, name, before, after):
     typed = "from typing import Optional\nlimit: Optional[int] = None\n"
     project.migrate({name: before, "main.py": f'{CODE}{typed}gym.make("Hopper-v2")\n'})
-    assert project.read(name) == after
-    assert "int | None" in project.read()
+    assert (project.read(name), "int | None" in project.read()) == (after, True)
+    assert not any("needs Python" in note for note in project.report.notes)
 
 
 @pytest.mark.parametrize(
