@@ -120,7 +120,7 @@ def compare(old: Trace, new: Trace, tolerance: float, again: Trace | None = None
 
 
 def ordered(strands: set[Strand]) -> list[Strand]:
-    return sorted(strands, key=lambda each: re.sub(r"\d+", lambda match: match[0].zfill(9), each.label))
+    return sorted(strands, key=lambda strand: re.sub(r"\d+", lambda match: match[0].zfill(9), strand.label))
 
 
 @dataclass
@@ -225,8 +225,8 @@ def _text(old: Trace, again: Trace, new: Trace, strand: Strand, result: Comparis
 
 
 def _printed_difference(strand: Strand, old: Printed | None, new: Printed | None) -> Difference:
-    step, update = min(each[:2] for each in (old, new) if each)
-    texts = [each.text if each else "(nothing more)" for each in (old, new)]
+    step, update = min(side[:2] for side in (old, new) if side)
+    texts = [side.text if side else "(nothing more)" for side in (old, new)]
     parting = next((index for index, pair in enumerate(zip(*texts, strict=False)) if pair[0] != pair[1]), 0)
     start = max(0, parting - _LONGEST_SHOWN // 2)
     end = start + _LONGEST_SHOWN

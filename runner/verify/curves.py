@@ -22,7 +22,7 @@ class Curve:
         if math.isfinite(value):
             self._waiting.append(value)
         if len(self._waiting) == self.width:
-            self.points.append((step, sum(each / self.width for each in self._waiting)))
+            self.points.append((step, sum(value / self.width for value in self._waiting)))
             self._waiting.clear()
         if len(self.points) == _MOST_POINTS:
             pairs = zip(self.points[::2], self.points[1::2], strict=True)

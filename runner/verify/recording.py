@@ -28,8 +28,8 @@ import os, sys
 here, loaded, path = os.path.dirname(__file__), set(sys.modules), list(sys.path)
 if sys.version_info >= (3, 7):
     # PYTHONPATH may hold a module with the name of a standard one.
-    given = [os.path.abspath(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep)]
-    sys.path[:] = [here] + [each for each in path if os.path.abspath(each) not in given]
+    given = [os.path.abspath(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    sys.path[:] = [here] + [entry for entry in path if os.path.abspath(entry) not in given]
     from {_RECORDER}.tracing import begin
 
     for name in set(sys.modules) - loaded:
@@ -133,7 +133,7 @@ def record(side: Side, setup: Setup, settings: Settings, timeout: float, progres
         ) as process,
     ):
         try:
-            ending = _watch(process, folder, settings.steps or _USUAL_STEPS, timeout, progress)
+            ending = _watch(process, folder, settings, timeout, progress)
         finally:
             assert process.stdin is not None
             with suppress(OSError):  # A full disk must not keep the script alive.
@@ -144,7 +144,7 @@ def record(side: Side, setup: Setup, settings: Settings, timeout: float, progres
 
 
 def _watch(
-    process: subprocess.Popen[bytes], folder: Path, steps: int, timeout: float, progress: Callable[[int], None]
+    process: subprocess.Popen[bytes], folder: Path, settings: Settings, timeout: float, progress: Callable[[int], None]
 ) -> Ending:
     began = last_change = time.monotonic()
     seen = (0, 0, False)
@@ -159,10 +159,11 @@ def _watch(
         # After a crash Python may wait for ever for its workers, or they for the one that crashed.
         if count(folder, "crashes") and now - last_change >= _SECONDS_AFTER_A_CRASH:
             return "stopped"
-        if count(folder, "active") > _MOST_WORKERS and state[0] > _MOST_WORKERS * steps:
+        if count(folder, "active") > _MOST_WORKERS and state[0] > _MOST_WORKERS * (settings.steps or _USUAL_STEPS):
             return "stopped"
         if now - began > timeout:
-            return "stopped" if count(folder, "halted") else "hung"
+            is_only_slower = settings.leader and state[0] and now - last_change < timeout / 3
+            return "stopped" if count(folder, "halted") or is_only_slower else "hung"
         time.sleep(_SECONDS_BETWEEN_LOOKS)
     return "crashed" if process.returncode else "finished"
 

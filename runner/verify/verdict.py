@@ -123,8 +123,11 @@ def with_changed_numbers(agreement: Verdict, numbers: list[ChangedNumber], *, ha
 def _missing_evidence(old: Trace, new: Trace, result: Comparison) -> str | None:
     if result.one_sided:
         return f"only one side took steps in {result.one_sided[0].label or 'the main process'} before both were stopped"
-    if result.behind:
-        return f"the new side got less far than the old in {result.behind[0].label or 'the main process'}"
+    if result.behind or (old.ending == "finished" and new.ending == "stopped"):
+        label = result.behind[0].label if result.behind else ""
+        behind = f"the new side got less far than the old in {label or 'the main process'}"
+        agreed = _counted(result.counts["step"], "env step")
+        return f"{behind}. {agreed} agree; a longer --timeout or fewer --steps may help"
     for name, trace in (("new", new), ("old", old)):
         if places := never_stepped(trace.messages("optimizers")):
             built = f"the optimizer that the {name} side builds at {places[0]} never stepped"

@@ -206,7 +206,7 @@ def _old_side(request: Request, tree: Path, other: Path, setup: Setup) -> Iterat
 
 def _outcome(request: Request, verdict: Verdict, old: Trace, new: Trace | None) -> Outcome:
     strands = [*([verdict.difference.strand] if verdict.difference else []), *ordered(old.strands())]
-    shown = next((each for each in strands if any(event.kind == "step" for event in old.events(each))), None)
+    shown = next((strand for strand in strands if any(event.kind == "step" for event in old.events(strand))), None)
 
     def run(trace: Trace) -> Run:
         return Run(trace.facts.versions, reward_curves(trace, shown) if shown else None)

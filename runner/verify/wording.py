@@ -54,7 +54,7 @@ def compare(old: str, again: str, new: str, scales: Scales) -> Literal["same", "
     exact = Scales(0)
     if _agree(tokens(old), tokens(again), exact) and _agree(tokens(old), tokens(new), scales):
         return "same"
-    before, repeated, after = (tokens(each, without_clocks=True) for each in (old, again, new))
+    before, repeated, after = (tokens(line, without_clocks=True) for line in (old, again, new))
     if before == repeated:
         return "clock" if _agree(before, after, scales) else "different"
     if not len(before) == len(repeated) == len(after) or _words(before) != _words(repeated):
@@ -75,19 +75,19 @@ def _agree(old: list[str], new: list[str], scales: Scales) -> bool:
     for before, after in zip(old, new, strict=True):
         if before == after:
             continue
-        if _words([before, after]) or all(each.lstrip("+-").isdecimal() for each in (before, after)):
+        if _words([before, after]) or all(token.lstrip("+-").isdecimal() for token in (before, after)):
             return False
         distance = gap(float(before), float(after))
         if distance > scales.tolerance and (scales.is_exact or not _is_rounding(before, after)):
             return False
         gaps.append(distance)
     if any(gaps):
-        scales.accept(max((each for each in gaps if each <= scales.tolerance), default=0.0))
+        scales.accept(max((size for size in gaps if size <= scales.tolerance), default=0.0))
     return True
 
 
 def _is_rounding(old: str, new: str) -> bool:
     """Two numbers that have drifted within the tolerance may round to neighbours."""
-    decimals = max(len(each.partition(".")[2]) for each in (old, new))
+    decimals = max(len(token.partition(".")[2]) for token in (old, new))
     is_plain = "e" not in (old + new).lower()
     return is_plain and decimals >= _FEWEST_DECIMALS and abs(float(old) - float(new)) < 1.5 * 10**-decimals

@@ -73,7 +73,7 @@ def _entries(data: Any, above: tuple[str, ...] = ()) -> dict[tuple[str, ...], An
         try:
             value = data.get(key)
         except RuntimeError:  # A lazy stack of unlike shapes.
-            value = [each.get(key) for each in data.tensordicts]
+            value = [member.get(key) for member in data.tensordicts]
         if hasattr(type(value), "keys"):
             entries.update(_entries(value, (*above, key)))
         elif not key.startswith("_"):

@@ -19,7 +19,7 @@ def found_by_others(searching: set[str], name: str, path: Any, target: Any) -> A
     """The spec that the import would get. The asking finder is asked too, and must pass on what is in `searching`."""
     searching.add(name)
     try:
-        found = (each.find_spec(name, path, target) for each in list(sys.meta_path) if hasattr(each, "find_spec"))
+        found = (finder.find_spec(name, path, target) for finder in list(sys.meta_path) if hasattr(finder, "find_spec"))
         return next(filter(None, found), None)
     finally:
         searching.discard(name)

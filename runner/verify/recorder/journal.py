@@ -137,7 +137,7 @@ def _version(library: str, names: dict[str, Any]) -> str:
         return str(names["__version__"])
     # An early TorchRL does not know its own.
     beside = os.listdir(os.path.dirname(os.path.dirname(names["__file__"])))
-    found = [each for each in beside if each.startswith(f"{library}-") and each.endswith(".dist-info")]
+    found = [name for name in beside if name.startswith(f"{library}-") and name.endswith(".dist-info")]
     return found[0][len(library) + 1 : -len(".dist-info")] if found else "unknown"
 
 

@@ -25,7 +25,7 @@ def kind_of(value: object) -> str:
     if cls not in _known:
         _known[cls] = _kind(cls)
         if _known[cls] in ("gym", "torchrl"):
-            process.marks.update(each.__name__ for each in cls.__mro__)
+            process.marks.update(base.__name__ for base in cls.__mro__)
             process.note_facts()
     return _known[cls]
 

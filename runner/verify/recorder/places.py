@@ -31,7 +31,7 @@ def _origin(file: str) -> tuple[str, str]:
     if {"site-packages", "dist-packages"}.intersection(path.split(os.sep)):
         return "library", ""
     roots = [(_STANDARD_LIBRARY, "standard"), (TREE, "own"), (_OTHER_TREE, "other tree")]
-    for root, kind in sorted(roots, key=lambda each: -len(each[0])):  # One may lie inside another.
+    for root, kind in sorted(roots, key=lambda pair: -len(pair[0])):  # One may lie inside another.
         if root and path.startswith(os.path.join(root, "")):
             return kind, os.path.relpath(path, root)
     return "library", ""

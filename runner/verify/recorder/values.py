@@ -104,13 +104,13 @@ def parts_of(value: Any) -> list[tuple[str, Any]] | None:
     if hasattr(type(value), "tolist"):  # An array of objects, texts or complex numbers.
         return [("", value.tolist())]
     if isinstance(value, (set, frozenset)):
-        return [("", sorted(value, key=lambda each: repr(encode(each))))]
+        return [("", sorted(value, key=lambda item: repr(encode(item))))]
     if isinstance(value, (list, tuple)) or type(value).__name__ == "deque":
         return [(f"[{index}]", part) for index, part in enumerate(value)]
     if type(value).__module__.partition(".")[0] in ("gym", "gymnasium", "torch", "torchrl"):  # Their insides change.
         return None
     members = [pair for cls in type(value).__mro__ if "__slots__" in vars(cls) for pair in vars(cls).items()]
-    slots = {name: getattr(value, name, None) for name, each in members if type(each).__name__ == "member_descriptor"}
+    slots = {name: getattr(value, name, None) for name, slot in members if type(slot).__name__ == "member_descriptor"}
     names = {**slots, **getattr(value, "__dict__", {})}
     return [(f".{name}", part) for name, part in names.items() if name == "_value_" or name[:1] != "_"] or None
 

@@ -69,7 +69,7 @@ def execute_child(frame: FrameType) -> Ending:
     """Where `subprocess` starts a program, which may be a Python."""
     if places.module_of(frame) != "subprocess":
         return None
-    is_own = all(places.module_of(each) == "subprocess" for each in places.library_frames(frame))
+    is_own = all(places.module_of(caller) == "subprocess" for caller in places.library_frames(frame))
     given = frame.f_locals.get("env")
     variables: Any = given if isinstance(given, dict) else os.environ
     before = variables.get(NAME_VARIABLE)

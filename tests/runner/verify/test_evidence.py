@@ -288,3 +288,10 @@ def test_a_data_frame_is_a_table(trees):
     script = script.replace("values[step % 3]", "frame.loc[0, 1]")
     trees.write(script, ("0.9 *", "0.5 *")).verify()
     assert re.match(r"different: the runs part after step \d+, in `frame`", trees.verdict)
+
+
+def test_a_new_side_that_is_only_slower_has_not_hung(trees):
+    trees.write("import time, walk\nwalk.play(100, lambda step: 1.0)", ("1.0", "time.sleep(0.2) or 1.0"))
+    trees.verify("--timeout", "8")
+    assert trees.status == 2
+    assert trees.verdict.startswith("not proved: the new side got less far than the old in the main process")
