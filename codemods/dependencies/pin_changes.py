@@ -19,7 +19,7 @@ from rl_migrate.codemods.dependencies.python import lowest_python
 from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.project.notebook import Notebook
 from rl_migrate.codemods.report import PINS_RULE, Change, Finding, Kind
-from rl_migrate.compat.catalogue.packages import LEFT_GYM
+from rl_migrate.compat.catalogue.packages import BACK_ENDS, LEFT_GYM
 from rl_migrate.compat.pins.commands import Argument
 from rl_migrate.compat.pins.formats import INTERPRETER, Pin
 from rl_migrate.compat.pins.syntax import is_below
@@ -151,8 +151,13 @@ def _cautions(change: Raise, file: DependencyFile, chosen: PinSet) -> Iterator[s
     if wanted.package == "gymnasium":
         for extra in (extra for extra in pin.extras if not chosen.targets["gymnasium"].extras([extra])):
             yield f"gymnasium has no extra {extra}" + (" (see gymnasium-robotics)" if extra == "robotics" else "")
+        had = chosen.targets["gymnasium"].extras(pin.extras)
+        if brought := [name for name, extra in chosen.extras.items() if extra in wanted.extras and extra not in had]:
+            yield f"the extras bring what the code needs: {', '.join(brought)}"
         if pin.dialect == "conda" and wanted.extras:
             yield f'conda has no extras, so also run `pip install "gymnasium[{",".join(wanted.extras)}]"`'
+    if pin.package in BACK_ENDS and wanted.package != pin.package:
+        yield f"gymnasium's envs run on what its extra {BACK_ENDS[pin.package]['extra']} installs"
     if wanted.package == "gym":
         yield "gym has to stay, but that release or its extras no longer install. A later one draws other numbers"
     if pin.package == "numpy" and "gym" in chosen.held and (floor := chosen.floors.get("numpy")) and floor.major >= 2:

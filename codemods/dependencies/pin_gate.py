@@ -79,9 +79,12 @@ class Gate:
         gyms = [pin for pin in requirements if pin.package == "gym"]
         own = {home_of(pin.file) for pin in gyms}
         homes = {home_of(pin.file) for pin in everywhere if pin.package == "gym"}
+        reported = {each.path for each in self.report.findings if each.rule == "gym-import" and each.kind == "manual"}
         for importer, name, is_optional in self._importers("gym", *modules_that_need_gym()):
             home = next((folder for folder in importer.parents if folder in homes), None)
-            if (home is None or home in own) and (name == "gym" or not is_optional):
+            # An import of something that gymnasium lacks has its finding, and is no reason to install gym.
+            needs_gym = label_of(importer) not in reported if name == "gym" else not is_optional
+            if needs_gym and (home is None or home in own):
                 return f"{label_of(importer)} still imports {name}"
         for folder in map(Path, sorted(homes_of_both(self.names))):
             if any(folder.is_relative_to(home) for home in own):

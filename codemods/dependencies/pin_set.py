@@ -94,16 +94,18 @@ class PinSet:
         """Written in the style of that pin, with its extras if it is gym's, and with those that the code needs."""
         own = pin.extras if pin.package in ("gym", "gymnasium") else ()
         is_alone = not pin.is_optional or not any(SUCCESSORS.get(one.package) == "gymnasium" for one in self._required)
-        return _raised(pin, self.targets["gymnasium"], (*own, *(self.extras if is_alone and "all" not in own else ())))
+        return _raised(
+            pin, self.targets["gymnasium"], (*own, *(self.extras.values() if is_alone and "all" not in own else ()))
+        )
 
     @cached_property
-    def extras(self) -> list[str]:
-        """Of gymnasium: those that the code needs, unless the project leaves them to an extra of its own."""
+    def extras(self) -> dict[str, str]:
+        """By what it brings, each extra of gymnasium that the code needs and the project does not keep optional."""
         optional = [pin for pin in self.pins if pin.is_optional]
         offered = {extra for pin in optional for extra in self.targets["gymnasium"].extras(pin.extras)}
         offered |= {packages.BACK_ENDS.get(pin.package, {}).get("extra", pin.package) for pin in optional}
-        needed = packages.extras_needed(self.gate.code, {pin.package for pin in self.pins}) if self.gate else []
-        return [extra for extra in needed if extra not in offered]
+        needed = packages.extras_needed(self.gate.code, {pin.package for pin in self.pins}) if self.gate else {}
+        return {brought: extra for brought, extra in needed.items() if extra not in offered}
 
     def _kept_gym(self, pin: Pin) -> Wanted | None:
         """Its extras go to gymnasium, since they pin back ends that gymnasium's rule out."""

@@ -52,10 +52,10 @@ def torch_needed(package: str, release: Version) -> Version | None:
     return version(row["torch"]) if row and release >= version(row["since"]) else None
 
 
-def extras_needed(code: str, listed: Collection[str]) -> list[str]:
-    """Those of gymnasium, for code that lists these packages."""
+def extras_needed(code: str, listed: Collection[str]) -> dict[str, str]:
+    """By what code that lists these packages lacks, the extra of gymnasium that brings it."""
     rows = (row for row in _ROWS["extra"] if not any(package in listed for package in row.get("unless", ())))
-    return list(dict.fromkeys(row["name"] for row in rows if all(re.search(use, code) for use in row["uses"])))
+    return {row["brings"]: row["name"] for row in rows if all(re.search(use, code) for use in row["uses"])}
 
 
 def conflicts_of(package: str) -> Iterator[Conflict]:

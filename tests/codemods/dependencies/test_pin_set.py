@@ -103,6 +103,18 @@ def test_dead_back_ends_become_extras(moved):
     assert after == "gymnasium[atari,box2d,mujoco]==1.4.*"
 
 
+def test_the_report_names_each_back_end_and_what_the_extras_bring(moved, project):
+    code = CODE + 'gym.make("PongNoFrameskip-v4")\ngym.wrappers.RecordVideo(gym.make("Hopper-v3"), "films")\n'
+    assert moved("gym==0.21.0 ale-py==0.7.4 mujoco-py==2.1.2.14", code) == "gymnasium[mujoco,other]==1.4.* ale-py>=0.9"
+    shown = " ".join(each.message for each in project.report.findings if each.differs and each.rule == "pins")
+    assert [word for word in ("ale-py==0.7.4", "mujoco-py==2.1.2.14", "moviepy") if word not in shown] == []
+
+
+def test_an_import_that_has_its_finding_does_not_keep_gym(moved, project):
+    assert moved("gym==0.21.0", CODE + "from gym.envs.classic_control import rendering\n") == GYM
+    assert project.left == [(2, "gym-import", "manual")]
+
+
 def test_a_back_end_that_the_code_imports_stays_and_is_reported(moved, project):
     assert moved("gym==0.21.0 mujoco-py==2.1.2.14", CODE + "import mujoco_py\n") == f"{GYM} mujoco-py==2.1.2.14"
     assert project.left == [(2, "pins", "manual")]
