@@ -76,6 +76,7 @@ _SAMPLING = {
     "the mean in place of a sample": Mistake("actor_critic", "distribution.sample()", "distribution.mean", "at step 1"),
 }
 
+_TABLE = "after step 1143, in `table`"  # The first look at it after step 1,101.
 # All of these lie behind a warm-up of more than 1,000 steps.
 _LEARNING = {
     "a timeout taken for a fall": Mistake("dqn", "state, terminated)", "state, terminated or truncated)", _update(1)),
@@ -100,15 +101,15 @@ _LEARNING = {
     ),
     # The ratios are all 1 until the policy has moved.
     "the ratio not clipped": Mistake("actor_critic", "ratios.clamp(0.98, 1.02)", "ratios", _update(2)),
-    "momentum lost": Mistake("actor_critic", ", momentum=0.9", "", _update(2)),
+    "momentum lost": Mistake("actor_critic", ", momentum=0.9", "", _update(1)),
     "a parameter left out of the optimizer": Mistake(
         "actor_critic", "SGD(parameters", "SGD(parameters[:-1]", _update(1)
     ),
     "dropout turned off": Mistake(
         "actor_critic", "        learn(rollout)", "        critic.eval()\n        learn(rollout)", _update(1)
     ),
-    "a mean over the table's row": Mistake("q_table", "].max()", "].mean()", "(after step 1,101|at step 1,102)"),
-    "a table updated too fast": Mistake("q_table", "+= 0.1", "+= 0.5", "(after step 1,101|at step 1,102)"),
+    "a mean over the table's row": Mistake("q_table", "].max()", "].mean()", _TABLE),
+    "a table updated too fast": Mistake("q_table", "+= 0.1", "+= 0.5", _TABLE),
 }
 
 MISTAKES = _SEEDING | _ENVS | _SAMPLING | _LEARNING

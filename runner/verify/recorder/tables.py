@@ -31,7 +31,7 @@ _modules: list[Any] = [0, []]
 
 class _Tables:
     def __init__(self) -> None:
-        self.next_step = 0
+        self.last_step = self.next_step = 0
         self.live: dict[str, Any] = {}
         self.values: dict[str, Any] = {}
         self.old_values: dict[str, Any] = {}
@@ -73,14 +73,18 @@ def _look(journal: Journal, tables: _Tables, frame: FrameType | None, is_last: b
                 if is_known and (name in changed or name in record[2]) and name not in tables.parted:
                     _compare(journal, tables, name, live[name], (old_values[name], values[name]), record[1])
             tables.old_values = old_values
-    tables.live, tables.values = live, values
+    tables.live, tables.values, tables.last_step = live, values, journal.steps
 
 
 def _compare(journal: Journal, tables: _Tables, name: str, table: Any, values: tuple[Any, Any], line: Line) -> None:
     found = None if values[0] == values[1] else _mismatch(*values, tables.old_values[name], tables.values[name])
     if found:
         tables.parted.add(name)
-        journal.find(f"`{name}`", found, (line, tables.line), "soft", subject=name, is_between=True)
+        # The looks grow rare, so the change lies somewhere since the last.
+        hint = (
+            (f"it still agreed after step {tables.last_step}", None) if journal.steps > tables.last_step + 1 else None
+        )
+        journal.find(f"`{name}`", found, (line, tables.line), "soft", subject=name, is_between=True, hint=hint)
         return
     if table is tables.live.get(name):
         journal.remark("table", name)

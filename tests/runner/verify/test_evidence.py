@@ -104,6 +104,9 @@ def test_a_table_counts_although_it_steers_nothing(trees):
     trees.write(TABLE, ("0.9 *", "0.8 *")).verify()
     assert trees.status == 1
     assert re.match(r"different: the runs part after step \d+, in `values`\[\d\]", trees.verdict)
+    trees.write(TABLE, ("0.001", "(0.001 if step < 200 else 0.002)")).verify()
+    agreed, parted = (int(re.search(rf"{words} after step (\d+)", trees.output)[1]) for words in ("agreed", "part"))
+    assert agreed < 200 <= parted
 
 
 BUFFER = "import collections, walk\nmemory = collections.deque(maxlen=100_000)\nwalk.play(10**12)\n"
