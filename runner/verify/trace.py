@@ -169,7 +169,14 @@ class Trace:
     def last_errors(self) -> list[str]:
         with (self.folder / "errors").open("rb") as stream:
             stream.seek(max(0, count(self.folder, "errors") - _ERROR_BYTES))
-            return self.restored(stream.read().decode("utf-8", "replace")).splitlines()[-_ERROR_LINES:]
+            lines = self.restored(stream.read().decode("utf-8", "replace")).splitlines()[-_ERROR_LINES:]
+        for message in self.messages("raised")[:1]:
+            place, kind, text = message.split("\t", 2)
+            if not any(kind in line and text in line for line in lines):  # Workers that failed later wrote the rest.
+                return [f"{place}: {kind}: {text}"]
+            if not any(place.partition(":")[0] in line for line in lines):
+                return [f"{place}: ...", *lines]
+        return lines
 
     def _file(self, strand: Strand, suffix: str) -> Path:
         return self.folder / "processes" / strand.process / f"{strand.thread}.{suffix}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from rl_migrate.runner.verify.recorder import places, tables
-from rl_migrate.runner.verify.recorder.journal import LABEL, crashed, guarded, process
+from rl_migrate.runner.verify.recorder.journal import LABEL, crashed, guarded, process, tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,9 +19,9 @@ def thread_runs(frame: FrameType) -> Ending:
 
 
 def thread_failed(frame: FrameType) -> Ending:
-    label, (kind, _, traceback) = _thread_label(frame), sys.exc_info()
+    label, (kind, error, traceback) = _thread_label(frame), sys.exc_info()
     if label and kind is not None and kind is not SystemExit:
-        _note_crash(process.below(label), kind, traceback)
+        _note_crash(process.below(label), error, traceback)
     return None
 
 
@@ -44,7 +44,7 @@ def first_thread_ends() -> None:
     traceback = getattr(sys, "last_traceback", None)
     # Consoles and pytest also leave a traceback there, of an error that they caught.
     if traceback is not None and places.module_of(traceback.tb_frame) in ("__main__", "runpy"):
-        _note_crash("the main process" if process.name == "main" else process.name, sys.last_type, traceback)
+        _note_crash("the main process" if process.name == "main" else process.name, sys.last_value, traceback)
     thread_ends()
 
 
@@ -55,9 +55,13 @@ def thread_ends() -> None:
     journal.end()
 
 
-def _note_crash(who: str, kind: type | None, traceback: TracebackType | None) -> None:
+def _note_crash(who: str, error: BaseException | None, traceback: TracebackType | None) -> None:
     """Only in the script's own code: a library's helper may fail in one release, and harm nothing."""
-    while traceback is not None and not places.is_own(traceback.tb_frame):
+    place = ""
+    while traceback is not None:
+        if places.is_own(traceback.tb_frame):
+            place = f"{places.origin(traceback.tb_frame.f_code.co_filename)[1]}:{traceback.tb_lineno}"
         traceback = traceback.tb_next
-    if traceback is not None and kind is not None:
-        crashed(f"{who} raised {kind.__name__}")
+    if place and error is not None and crashed(f"{who} raised {type(error).__name__}"):
+        first_line = [*(guarded(str, error) or "").splitlines(), ""][0]
+        tally("raised", f"{place}\t{type(error).__name__}\t{first_line}\n")

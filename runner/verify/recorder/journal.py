@@ -52,9 +52,12 @@ def tallied(name: str) -> int:
         return 0
 
 
-def crashed(message: str) -> None:
-    if not _is_stopping():
-        tally("crashes", message + "\n")
+def crashed(message: str) -> bool:
+    """Whether that counts."""
+    if _is_stopping():
+        return False
+    tally("crashes", message + "\n")
+    return True
 
 
 def guarded(action: Callable[..., Any], *arguments: Any) -> Any:

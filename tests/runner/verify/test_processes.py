@@ -91,6 +91,13 @@ def test_a_crash_of_the_main_thread_while_a_worker_waits_is_no_hang(trees):
     assert (trees.status, trees.verdict) == (1, "crashed: on the new side, the main process raised ZeroDivisionError")
 
 
+def test_the_error_of_a_crash_is_shown_although_more_is_written_after_it(trees):
+    script = "import atexit, sys, walk\natexit.register(sys.stderr.write, 'noise\\n' * 40)\nwalk.play(5)"
+    trees.write(script, ("5)", "5 // 0)")).verify()
+    assert (trees.status, trees.verdict) == (1, "crashed: the new side exited with status 1")
+    assert "| main.py:3: ZeroDivisionError: " in trees.output
+
+
 def test_workers_that_fail_as_their_parent_is_killed_have_not_crashed(trees):
     script = """
         import multiprocessing, walk
