@@ -8,7 +8,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from rl_migrate.codemods.analysis.module import Module
@@ -48,6 +48,9 @@ class Project:
         self._modules: dict[Path, Module | UnreadableError] = {}
         self._mentions: dict[str, list[tuple[Module, ast.expr]]] = {}
         self._by_word: dict[str, list[Module]] = {}
+        self._up_to_root = cache(
+            lambda folder: [each for each in (folder, *folder.parents) if each.is_relative_to(root)]
+        )
         self._links: dict[Path, Path] = {}
         self._packages: dict[Path, Path | None] = {}
         self._found: dict[tuple[Path, str, str], Path | None] = {}
@@ -183,8 +186,7 @@ class Project:
         )
         if name not in _INSTALLED:
             # Scripts reach other folders through `sys.path` or their working directory.
-            bases = (base for base in (folder, *folder.parents) if base.is_relative_to(self.root))
-            yield from (base / name for base in bases if self.has(base / name))
+            yield from filter(self.has, [base / name for base in self._up_to_root(folder)])
             elsewhere = self._top_level_places.get(name, [])
             yield from elsewhere if len(elsewhere) == 1 else ()
 

@@ -53,8 +53,6 @@ class Values:
         self.solver: Solver[Value] = Solver(UNKNOWN)
         self._final = self.solver.final
         self._library_attribute = cache(library.attribute)
-        self._sole: dict[ast.Name, Binding | None] = {}
-        self._member_paths = cache(_member_path)
         self.classes = Classes(self)
         self.functions = Functions(self)
         self.containers = Containers(self)
@@ -74,15 +72,29 @@ class Values:
         if (found := self._final.get(node)) is not None:
             return found
         if type(node) is ast.Name:
-            if binding := self._sole[node] if node in self._sole else self._sole_binding(module, node):
-                if (found := self._final.get(binding)) is None:
-                    return self.solver.ask(binding, self._binding, module, binding)
-                self._final[node] = found
+            if binding := self._sole_binding(module, node):
+                found = self._final.get(binding) or self.solver.ask(binding, self._binding, module, binding)
+                if binding in self._final:
+                    self._final[node] = found
                 return found
         elif type(node) is ast.Constant:
             found = self._final[node] = frozenset((self.constant(module, node),))
             return found
+        elif type(node) is ast.Attribute and self.objects is self and (owners := self._final_owners(module, node)):
+            # One question serves all the reads of `self.x` in a class, and all of `torch.zeros` in the project.
+            found = self.solver.ask(key := (owners, node.attr), self._attribute_of, owners, node.attr)
+            if key in self._final:
+                self._final[node] = found
+            return found
         return self.solver.ask(node, self._expression, module, node)
+
+    def _final_owners(self, module: Module, node: ast.Attribute) -> frozenset[Value] | None:
+        if type(node.value) is ast.Name:
+            self.partial_answer(module, node.value)
+        return self._final.get(node.value)
+
+    def _attribute_of(self, owners: frozenset[Value], name: str) -> frozenset[Value]:
+        return union([self.attribute(owner, name) for owner in owners])
 
     def constant(self, module: Module, node: ast.Constant) -> Value:
         return Constant(node.value)
@@ -98,9 +110,7 @@ class Values:
         if node.id in module.tested_or_stepped and module.may_be_narrowed(node):
             return None
         bindings = self.names.bindings(module, node)
-        sole = bindings[0] if len(bindings) == 1 and bindings[0] and bindings[0].name != "*" else None
-        self._sole[node] = sole
-        return sole
+        return bindings[0] if len(bindings) == 1 and bindings[0] and bindings[0].name != "*" else None
 
     def is_near(self, module: Module, node: ast.expr) -> bool:
         """It can be told without following anything: `self`, `super()`, a definition, an import, or a new instance."""
@@ -131,7 +141,7 @@ class Values:
         if type(value) is Instance or type(value) is Class or type(value) is Super:
             return self.classes.attribute(value, name)
         if type(value) is External:
-            return self._member_paths(value.path, name)
+            return [External(f"{value.path}.{name}") if value.path.count(".") < _MAX_PATH_PARTS else UNKNOWN]
         if type(value) is OwnModule:
             return self._from_origins(self.names.member(value, name))
         if type(value) is Container:
@@ -226,7 +236,7 @@ class Values:
 
     def _expression(self, module: Module, node: ast.expr) -> Iterable[Value]:
         if type(node) is ast.Attribute:
-            return union([self.attribute(owner, node.attr) for owner in self.partial_answer(module, node.value)])
+            return self._attribute_of(self.partial_answer(module, node.value), node.attr)
         if type(node) is ast.Name:
             return self._name(module, node)
         if type(node) is ast.Call:
@@ -336,10 +346,6 @@ class Values:
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
             return [Function(module, node)]
         return [Class(module, node) if isinstance(node, ast.ClassDef) else UNKNOWN]
-
-
-def _member_path(owner: str, name: str) -> frozenset[Value]:
-    return frozenset({External(f"{owner}.{name}")}) if owner.count(".") < _MAX_PATH_PARTS else _ONLY_UNKNOWN
 
 
 def _is_looped_over(module: Module, node: ast.BinOp) -> bool:

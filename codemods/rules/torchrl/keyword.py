@@ -105,10 +105,9 @@ def _on_unknown_receivers(context: Context, known: set[ast.Call]) -> Iterator[Su
     """Only a name of the library's own making is worth a finding: tensors have `norm` and `view` too."""
     module = context.module
     for method, call in method_calls(module, *sorted(module.attributes.keys() & catalogue.changed_methods())):
-        callees = tuple(
-            Callee(each, method.attr) for each in PASSED_AROUND if catalogue.keyword_changes(each, method.attr)
-        )
-        if callees and call.keywords and call not in known and may_be_unknown(context.values, module, method.value):
+        owners = PASSED_AROUND if call.keywords and call not in known else ()
+        callees = tuple(Callee(each, method.attr) for each in owners if catalogue.keyword_changes(each, method.attr))
+        if callees and may_be_unknown(context.values, module, method.value):
             for each in _judged(context, callees, False, list(entries(module, call))):
                 yield each if "_" in method.attr else replace(each, at=call, affected="maybe", is_ordinary=True)
 
