@@ -132,6 +132,13 @@ def _integer_domain(context: Context, call: ast.Call) -> bool:
     return may_be_whole and any(isinstance(node, ast.Attribute) for _, node in project.mentions("domain"))
 
 
+def _shaped_categorical(context: Context, _: ast.Call) -> bool:
+    """The project may give a shape to a spec of indexes, and an `argmax` has none."""
+    calls = project_calls(context.names.project, "DiscreteTensorSpec", "Categorical")
+    shapes = (argument(call, 1, "shape") for _, call in calls)
+    return any(shape and ast.unparse(shape) not in ("()", "[]", "None", "torch.Size([])") for shape in shapes)
+
+
 TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "device": _device,
     "integer_domain": _integer_domain,
@@ -139,5 +146,6 @@ TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "looked_into": _looked_into,
     "mode": _mode,
     "plain_tensors": _plain_tensors,
+    "shaped_categorical": _shaped_categorical,
     "spec_dtype": _spec_dtype,
 }

@@ -30,3 +30,9 @@ def test_a_name_stays(project):
 
 def test_an_unknown_value_in_later_code_stays(project):
     project.leaves(f"{HEAD}QValueActor(net, action_space=other)\n", **OLD | {"source": "torchrl==0.5"})
+
+
+@pytest.mark.parametrize(("shape", "added"), [(", shape=(1,)", ", strict_shape=False"), ("", "")])
+def test_an_index_with_a_shape_is_not_checked_against_the_action(project, shape, added):
+    code = f"from torchrl.data import Categorical\n{HEAD}QValueActor(net, spec=Categorical(3{shape}){{}})\n"
+    project.rewrites(code.format(""), code.format(added), source="torchrl==0.8")
