@@ -22,6 +22,7 @@ class _Question(Generic[Item]):
     """One whose answer is not final yet."""
 
     answer: frozenset[Item] = frozenset()
+    is_cut_off = False
     is_queued = False
     has_waited = False
     may_grow = False
@@ -40,7 +41,9 @@ class Solver(Generic[Item]):
     So the answers are the same in whatever order the questions come. A very large one is cut off with `unknown`.
     """
 
-    def __init__(self, unknown: Item) -> None:
+    def __init__(self, unknown: Item, keeps_large: bool = True) -> None:
+        """Without `keeps_large`, an answer past the bound is `unknown` alone, which spares all its readers."""
+        self._keeps_large = keeps_large
         self._unknown = frozenset({unknown})
         self.final: dict[Hashable, frozenset[Item]] = {}
         self._open: dict[Hashable, _Question[Item]] = {}
@@ -97,7 +100,7 @@ class Solver(Generic[Item]):
 
     def _evaluate(self, question: _Question[Item]) -> None:
         before = question.answer
-        if before and question.is_capped and len(before) > _MAX_ITEMS:
+        if question.is_cut_off:
             return
         self._stack.append(question)
         try:
@@ -111,7 +114,10 @@ class Solver(Generic[Item]):
         if question.may_grow and not question.rank:
             question.rank = next(self._ranks)
         if (size := len(answer)) > len(before):
-            question.answer = answer | self._unknown if size > _MAX_ITEMS and question.is_capped else answer
+            if size > _MAX_ITEMS and question.is_capped:
+                question.is_cut_off = True
+                answer = answer | self._unknown if self._keeps_large else self._unknown
+            question.answer = answer
             for reader in question.readers:
                 if not reader.is_queued:
                     self._enqueue(reader)

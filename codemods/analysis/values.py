@@ -50,7 +50,7 @@ class Values:
         self.objects = objects or self
         """Says what a callee, an owner or a holder is. The routes ask it, and carry what `self` answers."""
         self.project = names.project
-        self.solver: Solver[Value] = Solver(UNKNOWN)
+        self.solver: Solver[Value] = Solver(UNKNOWN, keeps_large=objects is None)
         self._final = self.solver.final
         self._library_attribute = cache(library.attribute)
         self.classes = Classes(self)

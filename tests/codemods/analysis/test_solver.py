@@ -1,0 +1,33 @@
+import pytest
+
+from rl_migrate.codemods.analysis.solver import Solver
+
+
+@pytest.mark.parametrize("start", [0, 50, 99])
+def test_a_circle_longer_than_the_stack_settles_from_any_start(start):
+    solver = Solver("unknown")
+
+    def reached(number):
+        return solver.ask(number, lambda: {number, *reached((number + 1) % 100)})
+
+    assert reached(start) == set(range(100))
+    assert all(reached(number) == set(range(100)) for number in range(100))
+
+
+@pytest.mark.parametrize(("keeps_large", "kept"), [(True, range(201)), (False, ())])
+def test_an_answer_past_the_bound_is_unknown(keeps_large, kept):
+    solver = Solver("unknown", keeps_large)
+    assert solver.ask("small", range, 200) == set(range(200))
+    assert solver.ask("large", range, 201) == {"unknown", *kept}
+
+
+def test_a_question_that_fails_leaves_nothing_half_answered():
+    solver, divisors = Solver("unknown"), [1, 0]
+
+    def outer():
+        return solver.ask("inner", lambda: [1 // divisors.pop(), *solver.ask("outer", outer)])
+
+    with pytest.raises(ZeroDivisionError):
+        solver.ask("outer", outer)
+    divisors += [1] * 5
+    assert solver.ask("outer", outer) == {1}
