@@ -29,6 +29,9 @@ _SEEDING = {
     "the seed of the action space lost": Mistake(
         "dqn", "env.action_space.seed(2)\n", "", "before the first step, in the seed of a space"
     ),
+    "torch no longer seeded by the env": Mistake(
+        "torchrl_loop", "torch.manual_seed(3)\n", "", "before the first step, in the seed of torch"
+    ),
     "torch reseeded every episode": Mistake(
         "actor_critic", "env.reset()\n", "env.reset()\n        torch.manual_seed(0)\n", "(after step 200|at step 201)"
     ),

@@ -8,7 +8,6 @@ from zlib import crc32
 from rl_migrate.runner.verify.recorder import places
 from rl_migrate.runner.verify.recorder.callers import role_of
 from rl_migrate.runner.verify.recorder.draws import Request, Source, drawn, normal, settled, uniform
-from rl_migrate.runner.verify.recorder.kinds import kind_of
 from rl_migrate.runner.verify.recorder.standins import install, named
 from rl_migrate.runner.verify.recorder.values import tensor_numbers
 
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     from rl_migrate.runner.verify.recorder.standins import Handler
 
 source = Source("torch")
+_NOT_ASKED_FOR = ("_bootstrap", "check_env_specs")
 _MOST_GENERATORS = 256
 _last_used: dict[str | None, tuple[Source, int]] = {}
 """By their seeds, the generators that the script has made, and their states after their last draws."""
@@ -175,19 +175,19 @@ def _settle(tensor: Any) -> None:
 
 def manual_seed(frame: FrameType) -> Ending:
     if places.module_of(frame) in ("torch", "torch.random"):
-        source.reseed(frame, (places.arguments(frame) or [None])[0])
+        source.reseed(_asker(frame), (places.arguments(frame) or [None])[0])
     return None
+
+
+def _asker(frame: FrameType) -> FrameType:
+    """An early TorchRL's `set_seed` seeds torch too. That is the script's doing, unless a library's worker calls it."""
+    between = places.library_frames(frame)
+    names = {caller.f_code.co_name for caller in between}
+    script = between[-1].f_back if between else None
+    return script if script and "set_seed" in names and names.isdisjoint(_NOT_ASKED_FOR) else frame
 
 
 def set_rng_state(frame: FrameType) -> Ending:
     if places.module_of(frame) in ("torch", "torch.random") and frame.f_back and places.is_own(frame.f_back):
         source.reseed(frame, "a saved state")
-    return None
-
-
-def set_seed(frame: FrameType) -> Ending:
-    """Of a TorchRL env, which seeds torch too."""
-    env, seed = [*places.arguments(frame), None, None][:2]
-    if kind_of(env) == "torchrl" and frame.f_back is not None and role_of(frame.f_back) == "own":
-        source.reseed(frame.f_back, seed)
     return None

@@ -68,7 +68,6 @@ _HANDLERS: dict[str, Callable[[FrameType], Ending]] = {
     "seed": spaces.seed,
     "manual_seed": torch_draws.manual_seed,
     "set_rng_state": torch_draws.set_rng_state,
-    "set_seed": torch_draws.set_seed,
     "__repr__": printing.represent,
     "__str__": printing.represent,
     "sample": specs.sample,

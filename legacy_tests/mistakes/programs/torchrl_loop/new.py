@@ -6,6 +6,7 @@ from torchrl.envs.utils import step_mdp
 
 torch.manual_seed(0)
 env = GymEnv("MountainCar-v0")
+torch.manual_seed(3)
 env.set_seed(3)
 data = env.reset()
 for _ in range(230):

@@ -1,4 +1,4 @@
-"""Random actions in TorchRL 0.0.3, where `done` is at the root. The episode ends at step 200."""
+"""In TorchRL 0.0.3 `done` is at the root and `set_seed` seeds torch. An episode has 200 steps."""
 
 import torch
 from torchrl.envs.libs.gym import GymEnv
