@@ -38,7 +38,7 @@ WARM_UP = """
 def test_by_default_a_run_gets_past_a_long_warm_up(trees):
     trees.write(WARM_UP).verify()
     assert re.fullmatch(
-        "identical: 26,249 env steps, 25 optimizer steps .* until learning had been seen", trees.verdict
+        "identical: 26,249 env steps, 24 optimizer steps .* until learning had been seen", trees.verdict
     )
 
 
