@@ -63,7 +63,7 @@ class Result:
             summary=named(verdict.summary),
             causes=list(map(named, verdict.causes)),
             notes=[*map(named, verdict.notes), *advice(outcome), *prepared.notes],
-            errors=[self._names.text(_tidied(line)) for line in verdict.errors],
+            errors=[self._names.error(_tidied(line), is_old=not verdict.blames_new) for line in verdict.errors],
         )
 
     @property

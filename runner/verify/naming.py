@@ -45,6 +45,12 @@ class Names:
             text = re.sub(rf"(old side \w+)? at {re.escape(path)}:(\d+)", by_cell, text)
         return self.text(text)
 
+    def error(self, line: str, *, is_old: bool) -> str:
+        """A line of a traceback, or one that starts with the place of the error."""
+        if start := re.match(r"(?i)(\S.*?\.ipynb):(\d+)(?=: )", line):
+            line = f"{self.place(start[1], int(start[2]), is_old=is_old)}{line[start.end() :]}"
+        return self.text(line)
+
     def place(self, path: str, line: int | None = None, *, is_old: bool = False) -> Place:
         """`line` is the number by which Python knows it."""
         file = (self._old if is_old else self._new) / path

@@ -159,6 +159,13 @@ def test_the_verdicts_own_sentences_name_lines_by_cell(trees, side, place):
     assert f"the {side} side builds at a.ipynb:{place} never stepped" in trees.verify(script=["a.ipynb"]).verdict
 
 
+def test_an_error_that_later_output_has_buried_is_named_by_cell(trees):
+    trees.write("")
+    for tree, last in (("old", "pass"), ("new", "1 / 0")):
+        save(f"{tree}/a.ipynb", "import atexit, os, walk\natexit.register(os.write, 2, b'more\\n' * 50)", last)
+    assert "  | new/a.ipynb:cell 3:1: ZeroDivisionError" in trees.verify(script=["a.ipynb"]).output
+
+
 def test_in_copies_a_notebooks_absolute_path_leads_to_no_original(trees, tmp_path, monkeypatch):
     monkeypatch.setattr(Overlays, "is_possible", lambda self: False)
     trees.write("")
