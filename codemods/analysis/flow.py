@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 
 from rl_migrate.codemods.analysis.scopes import Binding
 
@@ -16,17 +16,28 @@ _PLAIN = {ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.FunctionDef, a
 
 
 class Flow:
-    def __init__(self, body: Sequence[ast.stmt], entry: State, effects: Mapping[ast.AST, list[tuple[Binding, bool]]]):
-        """`effects` lists what each statement or handler binds, and whether it does so for certain."""
+    def __init__(
+        self,
+        body: Sequence[ast.stmt],
+        bindings: Sequence[Binding],
+        entry: Binding | None,
+        effects: Mapping[ast.AST, list[tuple[Binding, bool]]],
+        foreign: Set[Binding],
+    ) -> None:
+        """`effects` lists what each statement or handler binds, and whether it does so for certain.
+
+        Other scopes make the `foreign` bindings, at any time.
+        """
         self.before: dict[ast.AST, State] = {}
-        self._effects = effects
+        self.order = {binding: position for position, binding in enumerate(bindings)}
+        self.effects, self.foreign = effects, foreign
         self._breaks: list[State] = []
         self._continues: list[State] = []
         self._seen: list[State] = []
-        self.at_end = self._block(body, entry)
+        self.at_end = self._block(body, frozenset({entry}))
 
     def after(self, statement: ast.AST, state: State) -> State:
-        for binding, certain in self._effects.get(statement, ()):
+        for binding, certain in self.effects.get(statement, ()):
             state = frozenset({binding}) if certain else state | {binding}
             self._seen.append(state)
         return state
@@ -39,7 +50,7 @@ class Flow:
             before[statement] = state
             if type(statement) not in _PLAIN:
                 state = self._statement(statement, state)
-            elif statement in self._effects:
+            elif statement in self.effects:
                 state = self.after(statement, state)
         return state
 
@@ -62,7 +73,7 @@ class Flow:
     def _branches(self, node: ast.If, state: State) -> State:
         ends = _UNREACHED
         while True:
-            state = self.after(node, state) if node in self._effects else state
+            state = self.after(node, state) if node in self.effects else state
             ends |= self._block(node.body, state)
             if not node.orelse:
                 return ends | state

@@ -214,8 +214,8 @@ class Names:
         candidates = self._candidates(module, top, name)
         if len(candidates) < 2:
             return candidates
-        last = self._flow(module, top, name).at_end
-        return [each for each in candidates if each in last or self._is_foreign(module, each)] or candidates
+        flow = self._flow(module, top, name)
+        return [each for each in candidates if each in flow.at_end or each in flow.foreign] or candidates
 
     def star_provides(self, module: Module, star: Binding, name: str) -> bool | None:
         """Whether a star import binds the name; None if that cannot be known."""
@@ -240,7 +240,7 @@ class Names:
             if (len(candidates) < 2 and not falls_through) or not isinstance(getattr(scope.node, "body", 0), list):
                 return (*found, *candidates) or (None,)
             state = self._state_at(module, scope, node, candidates)
-            reaching = [binding for binding in candidates if binding in state]
+            reaching = sorted(filter(None, state), key=self._flow(module, scope, node.id).order.__getitem__)
             if not falls_through or None not in state:
                 return (*found, *(reaching or candidates))
             found += reaching
@@ -255,10 +255,9 @@ class Names:
         flow = self._flow(module, scope, node.id)
         state = set(flow.before.get(statement, flow.at_end))
         start = module.span(statement)[0] if runs_later and statement is not module.tree else 0
-        for binding in candidates:
+        state.update(flow.foreign)
+        for binding in candidates if runs_later else (each for each, _ in flow.effects.get(statement, ())):
             own = module.statement(binding.node) is statement
-            if not own and not runs_later and not self._is_foreign(module, binding):
-                continue
             # `with a as x, f(x)`, `(x := a) + x` and `case x if x` read what their own statement has bound.
             bound_first = own and not isinstance(statement, (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.For))
             bound_first = bound_first and isinstance(binding.node, (ast.Name, ast.pattern))
@@ -267,7 +266,7 @@ class Names:
             annotation = getattr(statement, "annotation", None) if own else None
             bound_first = bound_first or (annotation is not None and annotation in (node, *module.ancestors(node)))
             follows = runs_later and module.span(binding.node)[0] >= start
-            if bound_first or follows or self._is_foreign(module, binding):
+            if bound_first or follows:
                 state.add(binding)
         return state
 
@@ -287,17 +286,19 @@ class Names:
     def _flow(self, module: Module, scope: Scope, name: str) -> Flow:
         if (scope, name) not in self._flows:
             entry: Binding | None = None
-            effects = defaultdict(list)
-            for binding in self._candidates(module, scope, name):
+            effects, foreign = defaultdict(list), set()
+            for binding in (candidates := self._candidates(module, scope, name)):
                 if isinstance(binding.node, ast.arg):
                     entry = binding
-                elif not self._is_foreign(module, binding):
+                elif self._is_foreign(module, binding):
+                    foreign.add(binding)
+                else:
                     certain = not isinstance(module.parent(binding.node), ast.NamedExpr)
                     certain = certain and not isinstance(binding.node, ast.pattern)
                     if binding.name == "*":
                         certain = self.star_provides(module, binding, name) is True
                     effects[module.statement(binding.node)].append((binding, certain))
-            self._flows[scope, name] = Flow(vars(scope.node)["body"], frozenset({entry}), effects)
+            self._flows[scope, name] = Flow(vars(scope.node)["body"], candidates, entry, effects, foreign)
         return self._flows[scope, name]
 
     @staticmethod

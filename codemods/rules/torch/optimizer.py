@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rl_migrate.codemods.analysis.calls import literal, method_calls
 from rl_migrate.codemods.analysis.kinds import Function, Origin
@@ -95,8 +95,8 @@ def _handovers(names: Names) -> list[tuple[Module, ast.AST]]:
 
 def _reads_gradient_next(module: Module, call: ast.Call) -> bool:
     statement = module.statement(call)
-    block = module.block(statement)
-    for later in (later for later in block if module.span(later) > module.span(statement)):
+    block: Sequence[ast.AST] = module.block(statement) if "grad" in module.attributes else [statement]
+    for later in block[block.index(statement) + 1 :]:
         attributes = [each for each in ast.walk(later) if isinstance(each, ast.Attribute)]
         if any(each.attr == "grad" and _needs_value(module, each) for each in attributes):
             return not any(each.attr == "backward" for each in attributes) and "None" not in module.text(later)
