@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from rl_migrate.codemods.analysis.calls import argument, keyword_of, literal, method_calls
-from rl_migrate.codemods.analysis.kinds import NONE, Container
+from rl_migrate.codemods.analysis.kinds import NONE, Container, Value
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN
 from rl_migrate.codemods.dependencies.releases import Versions
@@ -83,25 +83,22 @@ def proposals(context: Context, call: Invocation) -> Iterator[Suspect]:
 
 def _perhaps_none(context: Context, call: Invocation) -> Iterator[Suspect]:
     """A None stands for "not given" also by position, in a spread dict, and in a value that is out of sight."""
-    module, node, callee = context.module, call.node, call.callees[0]
+    node, callee = call.node, call.callees[0]
     rows = [row for row in catalogue.default_changes(callee.path) if row.keyword in row.without_keywords]
     spreads = [each.value for each in node.keywords if each.arg is None]
     for row in rows if callee.taken is None and callee.skip is not None else ():
-        given = arguments_of(context, node, callee)
-        held = [context.values.of(module, given[name].value) for name in row.without_keywords if name in given]
-        for name in row.without_keywords:
-            held += filter(
-                None, [{each for one in spreads for each in context.values.spreads.entries(module, one, name)}]
-            )
-        if (
-            held
-            and all({NONE, UNKNOWN} & each for each in held)
-            and row not in _lost_in(context, node, callee, spreads)
-        ):
+        held = [values for name in row.without_keywords if (values := _given_for(context, call, spreads, name))]
+        may_be_unset = bool(held) and all({NONE, UNKNOWN} & values for values in held)
+        if may_be_unset and row not in _lost_in(context, node, callee, spreads):
             message = _message(callee, [row], f" whenever {_are_none(row.without_keywords)}")
-            is_seen = all(NONE in each for each in held)
             site = suspect(node, is_lost(callee.path, row, context.versions), message, None)
-            yield site if is_seen else replace(site, affected="maybe", is_ordinary=True)
+            yield site if all(NONE in values for values in held) else replace(site, affected="maybe", is_ordinary=True)
+
+
+def _given_for(context: Context, call: Invocation, spreads: Sequence[ast.expr], name: str) -> frozenset[Value]:
+    if given := arguments_of(context, call.node, call.callees[0]).get(name):
+        return context.values.of(context.module, given.value)
+    return frozenset(each for one in spreads for each in context.values.spreads.entries(context.module, one, name))
 
 
 def _are_none(keywords: Iterable[str | None]) -> str:

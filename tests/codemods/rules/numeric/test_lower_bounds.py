@@ -15,7 +15,8 @@ import pytest
         ("x.long() / 2", "torch>=1.8"),
         ("torch.matrix_rank(a), torch.symeig(a), torch.solve(b, a)[0]", "torch>=1.8"),
         ("torch.solve(f(), g())[0]", "torch>=1.13"),
-        ("torch.load(path)['best']", "torch>=2.6"),
+        ("torch.load(path)['best']", "torch>=1.13"),
+        ("torch.save({'best': np.zeros(1)}, path), torch.load(path)['best']", "torch>=2.6"),
     ],
 )
 def test_a_fix_names_the_release_that_it_needs(project, code, bound):

@@ -158,3 +158,11 @@ def test_so_is_a_null_in_a_config(project):
 def test_a_depth_that_is_out_of_sight_is_unchecked(project, arguments, count):
     project.leaves(f"from torchrl.modules import MLP\n\nMLP(2, 1, {arguments})\n", source="torchrl==0.5")
     assert len(project.report.unchecked) == count
+
+
+@pytest.mark.parametrize(
+    ("given", "added"), [(', scratch_dir="d"', ", existsok=True"), (", scratch_dir=None", ""), ("", "")]
+)
+def test_a_storage_goes_on_writing_over_an_earlier_run(project, given, added):
+    code = f"from torchrl.data import LazyMemmapStorage\n\nLazyMemmapStorage(9{given}{{}})\n"
+    project.rewrites(code.format(""), code.format(added), source="torchrl==0.5")
