@@ -96,7 +96,7 @@ def _cross(context: Context, call: ast.Call) -> Suspect | None:
     ]
     if any(2 in possible for possible in lengths):
         return _CROSS.site(call, None, doubt="" if {2} in lengths else "On some paths the vectors are longer.")
-    return None if lengths == [{3}, {3}] else _CROSS.unproved(context, call, doubt="These may be longer.")
+    return None if lengths == [{3}, {3}] else _CROSS.unchecked(context, call)
 
 
 def _last_length(node: ast.AST | None) -> int | None:
