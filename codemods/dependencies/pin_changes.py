@@ -14,7 +14,7 @@ from rl_migrate.codemods.dependencies.pin_conflicts import conflicts_in, is_rule
 from rl_migrate.codemods.dependencies.pin_edits import Raise, spelled
 from rl_migrate.codemods.dependencies.pin_file import DependencyFile
 from rl_migrate.codemods.dependencies.pin_gate import Gate
-from rl_migrate.codemods.dependencies.pin_set import SUCCESSORS, PinSet
+from rl_migrate.codemods.dependencies.pin_set import SUCCESSORS, PinSet, conflicts
 from rl_migrate.codemods.dependencies.python import lowest_python
 from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.project.notebook import Notebook
@@ -158,6 +158,8 @@ def _cautions(change: Raise, file: DependencyFile, chosen: PinSet) -> Iterator[s
             yield f'conda has no extras, so also run `pip install "gymnasium[{",".join(wanted.extras)}]"`'
     if pin.package in BACK_ENDS and wanted.package != pin.package:
         yield f"gymnasium's envs run on what its extra {BACK_ENDS[pin.package]['extra']} installs"
+    if not wanted.package and pin.package not in BACK_ENDS and any(conflicts(pin)):
+        yield "it does not fit the new pins, and the code does not import it"
     if wanted.package == "gym":
         yield "gym has to stay, but that release or its extras no longer install. A later one draws other numbers"
     if pin.package == "numpy" and "gym" in chosen.held and (floor := chosen.floors.get("numpy")) and floor.major >= 2:

@@ -122,7 +122,10 @@ class PinSet:
             return Wanted(None) if is_required else _raised(pin, self.targets["gymnasium"], [back_end["extra"]])
         if successor := _successor_of_rejected(pin):
             return Wanted(name, successor, pin.extras)
-        if any(conflicts(pin)) or packages.is_listed(name, "kept"):
+        for row in conflicts(pin):
+            is_unused = self._is_freeze(pin) and self.gate is not None and not any(map(self.gate.imports, row.modules))
+            return Wanted(None) if is_unused else None
+        if packages.is_listed(name, "kept"):
             return None
         has_new_torch = torch_moves and any(one.package == "torch" for one in self.pins)
         if packages.is_listed(name, "obsolete") or (packages.is_listed(name, "parts_of_torch") and has_new_torch):

@@ -27,6 +27,7 @@ class Conflict(NamedTuple):
     beside: str
     since: Version
     why: str
+    modules: list[str]
 
 
 def is_listed(package: str, table: str) -> bool:
@@ -62,4 +63,8 @@ def conflicts_of(package: str) -> Iterator[Conflict]:
     for row in _ROWS["conflict"]:
         beside, _, since = row["beside"].partition("==")
         requirements = (Requirement(text) for text in row["packages"] if text.startswith(package))
-        yield from (Conflict(one, beside, version(since), row["why"]) for one in requirements if one.name == package)
+        yield from (
+            Conflict(one, beside, version(since), row["why"], row["modules"])
+            for one in requirements
+            if one.name == package
+        )

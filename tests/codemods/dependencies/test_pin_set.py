@@ -59,6 +59,13 @@ def test_the_tools_of_a_freeze_move_too(moved, project):
     assert note.startswith("requirements.txt now allows later releases of isort, package0, ") and "16 more" in note
 
 
+@pytest.mark.parametrize(("code", "stays"), [("", False), ("import keras\n", True)])
+def test_a_conflict_in_a_freeze_goes_unless_the_code_uses_it(moved, project, code, stays):
+    frozen = " ".join(f"package{number}==1.0" for number in range(20))
+    assert ("tensorflow" in moved(f"gym==0.17.3 tensorflow==1.15.0 {frozen}", CODE + code)) == stays
+    assert bool(project.left) == stays
+
+
 def test_a_freeze_of_a_conda_environment_loses_its_paths(project):
     frozen = "certifi @ file:///tmp/build/80754af9/certifi_1606865/work\ngym==0.21.0\nmine @ file:///home/me/mine\n"
     project.migrate({"requirements.txt": frozen, "main.py": CODE})
