@@ -48,7 +48,5 @@ def test_sizes_that_may_be_a_list_are_reported(snippet):
 
 @pytest.mark.parametrize(("source", "left"), [("torch==1.4", [(2, "torch-split", "manual")]), ("torch>=1.4", [])])
 def test_a_store_into_a_part_of_an_unknown_object_is_reported_in_old_code(project, source, left):
-    assert (
-        project.migrate("import torch\na, b = x.split(2)\na[0] = 1\n", source=source, select=["torch-split"]).left
-        == left
-    )
+    code = "import torch\na, b = x.split(2)\na[0] = 1\na.sum().backward()\n"
+    assert project.migrate(code, source=source, select=["torch-split"]).left == left
