@@ -76,6 +76,35 @@ def test_two_partitions_do_not_make_the_same_module(project, monkeypatch):
     assert with_copies(project) == ["a.py", "b.py", "c.py", "d.py"]
 
 
+def test_top_level_modules_of_two_folders_get_different_names(project):
+    for folder, code in (("algos", USER), ("My Scripts", SEEDER)):
+        project.write({f"{folder}/{name}.py": f"import utils\n{code}" for name in "ab"} | {f"{folder}/utils.py": ""})
+    assert with_copies(project.migrate(PINS)) == ["My Scripts/gym_compat_my_scripts.py", "algos/gym_compat_algos.py"]
+    project.migrate({"algos/c.py": f"import utils\n{USER}"}, source="gym==0.23")
+    assert "from gym_compat_algos import old_step\n" in project.read("algos/c.py")
+
+
+def test_a_relative_import_with_a_fallback_shows_no_package(project):
+    code = f"try:\n    from . import config\nexcept ImportError:\n    import settings\n{USER}"
+    project.migrate(
+        {**PINS, "rl/__init__.py": "from . import a, b", "rl/config.py": "", "rl/a.py": code, "rl/b.py": code}
+    )
+    assert with_copies(project) == ["rl/a.py", "rl/b.py"]
+
+
+@pytest.mark.parametrize("names", ["a", "ab"])
+@pytest.mark.parametrize(
+    "head",
+    ["try:\n    import gym\nexcept ImportError:\n    gym = None\n", "def make():\n    import gym\n    return gym\n"],
+)
+def test_an_optional_library_stays_optional(project, head, names):
+    code = f"import utils\n{head}{SEEDER.removeprefix('import gym')}"
+    project.migrate({**PINS, "utils.py": "", **{f"{name}.py": code for name in names}})
+    assert with_copies(project) == ["a.py" if names == "a" else "gym_compat.py"]
+    without = "import sys; sys.modules.update(gymnasium=None, numpy=None); import a"
+    assert subprocess.run([sys.executable, "-c", without], check=False).returncode == 0
+
+
 def test_a_module_of_that_name_is_left_alone(project):
     users = dict.fromkeys(("a.py", "b.py"), f"import utils\n{USER}")
     project.migrate({**PINS, **users, "utils.py": "", "gym_compat.py": "x = 1\n"})
@@ -126,6 +155,14 @@ def test_a_notebook_gets_the_helper_in_the_cell_of_its_imports(project):
     assert second.startswith("def play")
 
 
+def test_a_notebook_imports_the_library_no_earlier_than_it_did(project):
+    head = 'import sys\nif "google.colab" in sys.modules:\n    !pip install tqdm\n'
+    cells = [{"cell_type": "code", "source": text, "outputs": [], "metadata": {}} for text in (head, SEEDER)]
+    project.migrate({**PINS, "a.ipynb": json.dumps({"cells": cells, "nbformat": 4, "metadata": {}}, indent=1)})
+    first, second = ("".join(cell["source"]) for cell in json.loads(project.read("a.ipynb"))["cells"])
+    assert ("gymnasium" in first, "numpy" in first, "def seed_env" in second) == (False, False, True)
+
+
 def test_line_endings_stay():
     text, _ = migrate_source(USER.replace("\n", "\r\n"), source="gym==0.23")
     assert MARK in text
@@ -155,6 +192,8 @@ def test_a_helper_can_be_copied(file):
     tree = ast.parse(file.read_text("utf-8"), feature_version=(3, 8))
     definitions = [node for node in tree.body[1:] if not isinstance(node, ast.Import | ast.ImportFrom)]
     assert all(isinstance(node, ast.FunctionDef | ast.ClassDef) and not node.decorator_list for node in definitions)
+    for node in definitions:  # With no names for its libraries, it imports them by itself.
+        compile(helpers_for([node.name])[0].text({node.name: node.name}), node.name, "exec")
     needed = {
         each.module for helper in helpers_for(node.name for node in definitions) for each in helper.imports.values()
     }

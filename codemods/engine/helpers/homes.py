@@ -56,7 +56,10 @@ def _is_only_a_member(names: Names, module: Module, package: Path) -> bool:
         for other in names.project.modules_with(part):
             if part in _top_names(other) and names.module_named(other, part) == place:
                 return False
-    has_relative_import = any(statement.level for statement in module.all(ast.ImportFrom))
+    relative = [statement for statement in module.all(ast.ImportFrom) if statement.level]
+    if any(isinstance(outer, ast.Try) for statement in relative for outer in module.ancestors(statement)):
+        return False
+    has_relative_import = any(module.parent(statement) is module.tree for statement in relative)
     is_imported = not parts or any(file != module.file for file in _importers(names, parts[-1]))
     return has_relative_import or (is_imported and "__main__" not in module.document.words)
 
@@ -73,5 +76,8 @@ def _top_names(module: Module) -> set[str]:
 
 
 def _written(module: Module) -> list[Import]:
-    statements: tuple[ImportNode, ...] = (*module.all(ast.Import), *module.all(ast.ImportFrom))
-    return [as_written(statement, alias) for statement in statements for alias in statement.names]
+    return [as_written(statement, alias) for statement in import_statements(module) for alias in statement.names]
+
+
+def import_statements(module: Module) -> list[ImportNode]:
+    return [*module.all(ast.Import), *module.all(ast.ImportFrom)]

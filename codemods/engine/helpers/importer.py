@@ -8,12 +8,12 @@ import sys
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from rl_migrate.codemods.analysis.copies import mark
+from rl_migrate.codemods.analysis.copies import LIBRARIES, mark
 from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.analysis.star_imports import BUILTINS
 from rl_migrate.codemods.editing.applying import Editor
 from rl_migrate.codemods.editing.edits import Edit, Fix, Import
-from rl_migrate.codemods.editing.imports import ImportNode, import_edits
+from rl_migrate.codemods.editing.imports import ImportNode, as_written, import_edits
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.engine.helpers.homes import Home
 from rl_migrate.codemods.engine.helpers.sources import Helper, helpers_for, is_helper
@@ -25,8 +25,8 @@ _NUMPYS_BUILTINS = {"abs", "all", "any", "bool", "max", "min", "round", "sum"}
 
 
 class Importer:
-    def __init__(self, context: Context, owner: str) -> None:
-        """`owner` is the module of rl-migrate that has the helpers."""
+    def __init__(self, context: Context, owner: str, is_optional: bool) -> None:
+        """`owner` is the module of rl-migrate that has the helpers. `is_optional` says that their library is."""
         self.module, self._context, self._owner = context.module, context, owner
         module, paths = context.module, imported_paths(context)
         self._imports = [binding for binding, path in paths.items() if f"{path}.".startswith(f"{owner}.")]
@@ -42,6 +42,9 @@ class Importer:
         self._taken = set(self._locals.values())
         self._early = _before_reads(module, {module.text(root_of(use)) for use in self._uses})
         self.early_imports = [statement for statement in self._early if isinstance(statement, ImportNode)]
+        self._library_imports = [node for node in self.early_imports if imports_library(node, owner)]
+        # A notebook may install the library on the way.
+        self._defers_imports = not self._library_imports and (is_optional or module.file.suffix == ".ipynb")
 
     def _note_use(self, node: ast.AST) -> bool:
         while isinstance(node, ast.Name | ast.Attribute):
@@ -68,12 +71,17 @@ class Importer:
         helpers = helpers_for(self.wanted, present)
         names = {name: self._local(name) for name in (*present, *(helper.name for helper in helpers))}
         variables = {name for helper in helpers for name in helper.variables}
+        in_classes = {name for helper in helpers if isinstance(helper.node, ast.ClassDef) for name in helper.imports}
         for name, wanted in {name: wanted for helper in helpers for name, wanted in helper.imports.items()}.items():
-            names[name] = self._library(name, wanted, variables)
+            if (local := self._bound_to(_path(wanted))) and local not in variables:
+                names[name] = local
+            elif not self._defers_imports or wanted.module in sys.stdlib_module_names or name in in_classes:
+                names[name] = self._library(name, wanted)
         for name in sorted({read.id for helper in helpers for read in helper.reads} & BUILTINS):
             is_replaced = self.module.index.has_star_import and name in _NUMPYS_BUILTINS
             if is_replaced or is_shadowed(self._context, name, self.module.tree):
-                names["builtins"] = names.get("builtins") or self._library("builtins", Import("builtins"), variables)
+                bound = names.get("builtins") or self._bound_to("builtins")
+                names["builtins"] = bound or self._library("builtins", Import("builtins"))
                 names[name] = f"{names['builtins']}.{name}"
         edited = Module(self.module.file, self.module.document.reopened(self._with_new_imports()))
         return self._with_definitions(edited, helpers, names) if helpers else edited.document.data
@@ -100,15 +108,14 @@ class Importer:
             self._locals[helper] = self._free(name, f"{self._owner}.{helper}")
         return self._locals[helper]
 
-    def _library(self, name: str, wanted: Import, variables: set[str]) -> str:
-        path = f"{wanted.module}.{wanted.name}" if wanted.name else wanted.module
-        if (local := self._bound_to(path)) and local not in variables:
-            return local
-        local, is_standard = self._free(name, path), wanted.module in sys.stdlib_module_names
-        alike = [statement for statement in self.early_imports if _is_standard(statement) == is_standard]
-        # Beside a statement that is no import, it opens the file as a block of its own.
-        others = [node for node in self.module.tree.body if not isinstance(node, ImportNode)]
-        anchor = next(iter(alike or (others if is_standard else self.early_imports)), None)
+    def _library(self, name: str, wanted: Import) -> str:
+        local = self._free(name, _path(wanted))
+        if wanted.module in sys.stdlib_module_names:
+            # Beside a statement that is no import, it opens the file as a block of its own.
+            others = (node for node in self.module.tree.body if not isinstance(node, ImportNode))
+            anchor = next(itertools.chain(filter(_is_standard, self.early_imports), others), None)
+        else:
+            anchor = next(reversed(self._library_imports or self.early_imports), None)
         self._needs.append((wanted if local == name else Import(wanted.module, wanted.name, local), anchor))
         return local
 
@@ -145,6 +152,15 @@ class Importer:
             at = starts[min(node.lineno for node in (first, *getattr(first, "decorator_list", ()))) - 1]
             edit = Edit(at, at, f"{text}\n\n\n".replace("\n", lines.newline))
         return _applied(Editor(module.file, module.document, lambda _: [], module), Fix((edit,)))
+
+
+def imports_library(statement: ImportNode, owner: str) -> bool:
+    """The one that the owner's helpers are for."""
+    return any(as_written(statement, alias).module.partition(".")[0] in LIBRARIES[owner] for alias in statement.names)
+
+
+def _path(wanted: Import) -> str:
+    return f"{wanted.module}.{wanted.name}" if wanted.name else wanted.module
 
 
 class NotCopiedError(Exception):

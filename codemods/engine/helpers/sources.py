@@ -11,6 +11,7 @@ from pathlib import Path
 from rl_migrate import compat
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Import
+from rl_migrate.codemods.editing.import_text import new_statement
 from rl_migrate.codemods.editing.imports import ImportNode, as_written
 from rl_migrate.codemods.project.document import Document, Splice, spliced
 
@@ -40,11 +41,15 @@ class Helper:
         return {name for node in ast.walk(self.node) if node in scopes for name in scopes[node].bindings}
 
     def text(self, names: Mapping[str, str]) -> str:
-        """With other names for itself and for what it reads."""
+        """With other names for itself and for what it reads. It imports by itself the libraries that get no name."""
         start, end = self.module.span(self.node)
-        reads = sorted((read for read in self.reads if read.id in names), key=self.module.span)
-        splices = [Splice(*self.module.span(read), names[read.id].encode()) for read in reads]
-        text = spliced(self.module.document.code, splices, start, end).decode().replace("\r\n", "\n")
+        splices = [Splice(*self.module.span(read), names[read.id].encode()) for read in self.reads if read.id in names]
+        own = sorted(new_statement([wanted], "", "\n") for name, wanted in self.imports.items() if name not in names)
+        if own:
+            line = self.node.body[0].end_lineno if ast.get_docstring(self.node) else self.node.lineno
+            at = self.module.document.line_starts[line or 0]
+            splices.append(Splice(at, at, "".join(f"    {statement}\n" for statement in own).encode() + b"\n"))
+        text = spliced(self.module.document.code, sorted(splices), start, end).decode().replace("\r\n", "\n")
         return text.replace(f" {self.name}(", f" {names[self.name]}(", 1)
 
 
