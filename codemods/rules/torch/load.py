@@ -76,11 +76,12 @@ def _site(context: Context, call: ast.Call) -> Iterator[Suspect]:
     if not is_old and (has_allow_list or not (has_objects or "refused" in contents)):
         return
     if has_stars(call):
-        yield _LOAD.site(call, None, f"If the file holds more, use {_HELPER}.")
+        yield _LOAD.site(call, None, "If the file holds more, allow its types with torch.serialization.safe_globals.")
     elif has_objects:
         doubt = (
             "This file may hold whole objects. weights_only=False lets it run any code, so pass that only for files "
-            f"that you trust. Otherwise use {_HELPER}(file, allow=[{', '.join(classes) or 'YourClass'}])."
+            "that you trust. Otherwise load it within "
+            f"torch.serialization.safe_globals([{', '.join(classes) or 'YourClass'}])."
         )
         fix = Fix((adding(module, call, "weights_only=False"),))
         yield _LOAD.site(call, fix, doubt=doubt, writes="load(weights_only=)")

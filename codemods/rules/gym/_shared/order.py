@@ -6,7 +6,7 @@ import ast
 
 from rl_migrate.codemods.analysis.aliases import uses_on_same
 from rl_migrate.codemods.analysis.calls import call_of, known_argument
-from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.scopes import Binding, Scope
 from rl_migrate.codemods.rules.gym._shared.survey import Survey
 from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, has_call, is_in_loop
@@ -34,6 +34,11 @@ def is_steady(envs: Survey, module: Module, value: ast.expr, since: ast.AST) -> 
         return is_outer or isinstance(binding.node, ast.arg) or is_earlier(binding.node)
 
     def may_change(attribute: str) -> bool:
+        for where, setter in envs.project.mentions("setattr"):
+            if (call := call_of(where, setter)) and len(call.args) == 3 and not is_earlier(call):
+                name = string_of(call.args[1])
+                if name == attribute or (name is None and where is module and last_name(call.args[0]) != "self"):
+                    return True
         for where in envs.project.modules_with(attribute):
             if any(node.name == attribute and node.decorator_list for node in where.all(ast.FunctionDef)):
                 return True

@@ -99,6 +99,8 @@ def test_a_switch_for_drawing_moves_into_make(project, code, mode):
         loop("if args.show: env.render()", tail="env.step(0)"),
         loop("if args.show: env.render()", tail="if args.last: env.render()"),
         loop("if args.show: env.render()", tail="def toggle(it):\n    it.show = True"),
+        loop("if args.show: env.render()", tail="def toggle(it):\n    setattr(it, 'show', True)"),
+        loop("if args.show: env.render()\n    setattr(args, input(), True)"),
         loop("if show: env.render()", "show = False", "show = True"),
         loop("if show: env.render()", "show = False\ndef toggle():\n    global show\n    show = True"),
         loop("if seen: env.render()\n    seen.append(t)", "seen = []"),

@@ -56,7 +56,7 @@ def test_other_checkpoints_get_the_allow_list(snippet, saving):
 def test_a_whole_network_needs_trust_or_its_class(snippet):
     code = "class Net(nn.Module): ...\ntorch.save(Net(), path)\nnet = torch.load(path{})"
     snippet.may_become(code.format(""), code.format(", weights_only=False"))
-    assert "allow=[Net]" in snippet.message
+    assert "safe_globals([Net])" in snippet.message
 
 
 def test_a_file_from_before_the_zip_format_needs_trust(snippet):
