@@ -18,7 +18,7 @@ from rl_migrate.codemods.project.ignores import silences, skips_unparsed
 from rl_migrate.codemods.project.notebook import Notebook
 from rl_migrate.codemods.report import PINS_RULE
 from rl_migrate.compat.catalogue.packages import BACK_ENDS
-from rl_migrate.compat.pins.commands import Argument, arguments_in, base_images
+from rl_migrate.compat.pins.commands import Argument, arguments_in, base_images, chosen_python
 from rl_migrate.compat.pins.formats import INTERPRETER
 from rl_migrate.compat.pins.syntax import is_below
 
@@ -35,7 +35,7 @@ def notebook_arguments(notebook: Notebook, file: Path) -> list[Argument]:
 
 
 def script_arguments(text: str, file: Path) -> list[Argument]:
-    found = [*base_images(text, file), *arguments_in(text, file)]
+    found = [*base_images(text, file), *chosen_python(text, file), *arguments_in(text, file)]
     return [] if skips_unparsed(text.encode()) else list(_unsilenced(text, iter(found)))
 
 

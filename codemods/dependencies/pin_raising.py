@@ -9,8 +9,11 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+from packaging.specifiers import SpecifierSet
+
 from rl_migrate.codemods.dependencies.pin_changes import PinChanges
 from rl_migrate.codemods.dependencies.pin_commands import notebook_arguments, script_arguments, script_findings
+from rl_migrate.codemods.dependencies.pin_edits import spelled
 from rl_migrate.codemods.dependencies.pin_file import DependencyFile
 from rl_migrate.codemods.dependencies.pin_gate import TORCH_STACK, Gate
 from rl_migrate.codemods.dependencies.pin_set import SUCCESSORS, PinSet, choose_set
@@ -45,6 +48,7 @@ def with_pins_raised(
     for folder, own in versions.items():
         if run.is_on_disk and folder.is_dir():
             run.check_commands(folder)
+            run.name_unlisted(folder)
         if (pin := subprojects[folder].python) and run.done.changes:
             run.done.raise_python(run.files.get(pin.file), pin, own.supported_python)
     return replace(
@@ -121,6 +125,20 @@ class _Raising:
                     python = self._versions[folder].stack_python
                     for argument, message in script_findings(arguments, declared, chosen, python):
                         self.done.report(argument.pin, "manual", message)
+
+    def name_unlisted(self, folder: Path) -> None:
+        """Without a dependency file, only the report can say what the migrated code needs."""
+        gate, stated = self._gate_for(frozenset({folder})), self._versions[folder]
+        if self.files or self.done.findings or not gate.moves_to_gymnasium:
+            return
+        chosen = choose_set(gate, stated, (), (), lambda: None, lacks_gymnasium=True)
+        if chosen.adds_gymnasium:
+            unpinned = Pin("gymnasium", SpecifierSet(), folder, None)
+            requirement = spelled(unpinned, chosen.gymnasium_for(unpinned), unpinned.package)
+            self.done.notes.append(
+                f"No dependency file lists gymnasium. On Python {stated.stack_python} or later, "
+                f'run `pip install "{requirement}"`.'
+            )
 
     def notes(self) -> Iterator[str]:
         yield from (f"{label_of(file)} was not read for pins: {cause}" for file, cause in self._reading.problems)

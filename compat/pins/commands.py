@@ -22,6 +22,8 @@ _TAKES_VALUE = re.compile(
 _WRITTEN_FILE = re.compile(r"\s*%%(?:writefile|file) [^\n]*requirements[^\n]*\n")
 _LINE = re.compile(r"^[^\s#;]+(?:[ \t]*[=<>~!,][ \t]*[^\s#;]*(?:(?<=[=<>,])[ \t]+[^\s#;]+)?)*", re.MULTILINE)
 _BASE_IMAGE = re.compile(r"^FROM\s+(?:\S+/)?(python|pytorch):(\d+\.\d+)", re.IGNORECASE | re.MULTILINE)
+_CHOSEN_PYTHON = re.compile(r"^(?:python[- ]+)?(\d+\.\d+)[\d.]*", re.MULTILINE)
+_PYTHON_FILES = (".python-version", ".tool-versions", "runtime.txt")
 _COMMAND_FILE = re.compile(
     r"(.*\.)?dockerfile([-_.].*)?|\.(gitlab-ci|travis)\.yml|azure-pipelines\.yml|(install|setup).*\.sh"
 )
@@ -65,7 +67,14 @@ def base_images(text: str, file: Path) -> Iterator[Argument]:
         yield from _argument(f"{image[1]}={image[2]}", image, file, None, image.start(), "conda")
 
 
+def chosen_python(text: str, file: Path) -> Iterator[Argument]:
+    """The one that a version manager or a host takes: the first, where several are listed."""
+    if file.name in _PYTHON_FILES and (chosen := _CHOSEN_PYTHON.search(text)):
+        yield from _argument(f"python={chosen[1]}", chosen, file, None, chosen.start(), "conda")
+
+
 def command_files(folder: Path) -> Iterator[Path]:
+    yield from (folder / name for name in folders.names_in(folder) if name in _PYTHON_FILES)
     for home in (folder, folder / "docker"):
         yield from (home / name for name in folders.names_in(home) if _COMMAND_FILE.fullmatch(name.lower()))
     for home in (folder / name for name in _CI_FOLDERS):

@@ -196,6 +196,11 @@ def test_a_set_that_cannot_be_made_whole_is_a_finding(moved, project, pin, words
     assert (finding.line, finding.kind) == (1, "manual") and words in finding.message
 
 
+def test_so_is_a_package_that_requires_one_old_torch(moved, project):
+    assert moved("ptan==0.7 gym==0.17.3 torch==1.7.0").startswith(f"ptan==0.7 {GYM} torch>=")
+    assert project.left == [(1, "pins", "manual")]
+
+
 def test_so_is_a_tensordict_that_no_torchrl_takes(moved, project):
     assert moved("torchrl==0.15.0 tensordict==0.16.2", "import torchrl\n") == "torchrl==0.15.0 tensordict==0.16.2"
     assert project.left == [(2, "pins", "manual")]

@@ -109,6 +109,11 @@ DOCKERFILE = """
         ("Dockerfile", DOCKERFILE, [1, 3, 4]),
         ("docker/cpu.Dockerfile", "FROM pytorch/pytorch:1.4-cuda10.1-cudnn7-runtime\n", [1]),
         (".github/workflows/test.yml", "steps:\n- run: pip install 'numpy<1.20' pytest\n", [2]),
+        (".python-version", "3.7.9\n3.12.1\n", [1]),
+        (".python-version", "3.11\n3.7.9\n", []),
+        (".python-version", "my-env-3.7\n", []),
+        (".tool-versions", "nodejs 3.7.0\npython 3.8.18\n", [2]),
+        ("runtime.txt", "python-3.7.9\n", [1]),
     ],
 )
 def test_commands_outside_notebooks_are_reported(project, name, text, lines):
@@ -126,6 +131,25 @@ def test_a_dockerfile_alone_is_reported(project):
     assert "This installs gym==0.17.3, but the migrated project needs gymnasium==1.4.*: change it." in [
         each.message for each in project.report.remaining
     ]
+
+
+def test_without_a_dependency_file_the_report_says_what_to_install(project):
+    advice = 'No dependency file lists gymnasium. On Python 3.10 or later, run `pip install "gymnasium[box2d]>=1.4"`.'
+    project.migrate({"main.py": f'{RESET}gym.make("LunarLander-v2")\n'})
+    assert advice in project.report.notes
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"requirements.txt": "gym\n", "main.py": RESET},
+        {"a.ipynb": notebook("!pip install gym", RESET)},
+        {"main.py": 'import gymnasium\ngymnasium.make("CartPole-v1")\n'},
+    ],
+)
+def test_that_advice_is_left_out_where_pins_move_or_the_code_is_current(project, files):
+    project.migrate(files)
+    assert not any("No dependency file" in note for note in project.report.notes)
 
 
 def test_a_ci_job_may_try_an_old_release_that_the_project_allows(project):
