@@ -55,8 +55,10 @@ def _is_arithmetic(module: Module, node: Operation) -> bool:
     """Not a product of matrices, nor a union of types."""
     if not isinstance(node.op, ast.BitOr):
         return not isinstance(node.op, ast.MatMult)
-    hints = (getattr(outer, "annotation", getattr(outer, "returns", None)) for outer in module.ancestors(node))
-    return {node, *module.ancestors(node)}.isdisjoint(hints)
+    inner: ast.AST = node
+    while isinstance(outer := module.parent(inner), ast.expr):
+        inner = outer
+    return inner is not getattr(outer, "annotation", getattr(outer, "returns", None))
 
 
 def _may_be_affected(context: Context, node: Operation, look: Look) -> bool:

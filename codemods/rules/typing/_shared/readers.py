@@ -20,12 +20,13 @@ _EVALUATE = (
     *("beartype", "draccus", "eval_str", "get_type_hints", "msgspec", "singledispatch", "singledispatchmethod"),
     *("typeguard", "tyro"),
 )
+_SCRIPT_HOMES = ("torch.jit", "torch.jit._script")  # A run moves the calls to the second.
 _PLAIN_DECORATORS = {"abstractmethod", "classmethod", "no_grad", "overload", "property", "setter", "staticmethod"}
 
 
 def needs_union(names: Names, module: Module, node: ast.AST) -> bool:
     """TorchScript reads every annotation that a scripted function leads to, and takes `|` only in some."""
-    if any(_uses(names, f"torch.jit.{name}") for name in ("script", "script_method")):
+    if any(_uses(names, f"{home}.{name}") for home in _SCRIPT_HOMES for name in ("script", "script_method")):
         return True
     if names.project.has_any(*_READ_SIGNATURES):
         return can_be_read(names, module, node)

@@ -68,10 +68,11 @@ def test_fields_keep_their_unions_for_a_library_that_may_not_take_a_bar(project,
     project.rewrites(f"{code}def f(x: Optional[int]): ...\n", f"{code}def f(x: int | None): ...\n")
 
 
-def test_torchscript_keeps_all_unions(project):
-    project.leaves(
-        {"net.py": f"{IMPORTS}def f(x: 'Optional[int]'): ...\n", "main.py": f"{IMPORTS}torch.jit.script(x)\n"}
-    )
+@pytest.mark.parametrize("home", ["torch.jit", "torch.jit._script"])
+def test_torchscript_keeps_all_unions(project, home):
+    files = {"net.py": f"{IMPORTS}def f(x: 'Optional[int]'): ...\n", "main.py": f"{IMPORTS}{home}.script(x)\n"}
+    assert project.migrate(files).read("net.py") == files["net.py"]
+    assert project.left == []
 
 
 def test_an_alias_keeps_its_union_for_a_field_in_another_module(project):
