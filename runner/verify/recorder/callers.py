@@ -44,6 +44,8 @@ class Caller:
         """The function of TorchRL that the script called."""
         self.is_seeding = False
         """It is inside a library's `set_seed`."""
+        self.is_collecting = False
+        """It is inside one of TorchRL's collectors."""
         while frame is not None:
             code = frame.f_code
             role = _roles.get(code.co_filename)
@@ -61,6 +63,8 @@ class Caller:
                 self.is_seeding = self.is_seeding or code.co_name == "set_seed"
                 if role == "torchrl" and self.line is None:
                     self.entry = code.co_name
+                if role == "torchrl" and places.module_of(frame).startswith("torchrl.collectors"):
+                    self.is_collecting = True
                 if code.co_name in _TRIALS:
                     self._note_trial(code.co_name, places.module_of(frame))
             frame = frame.f_back

@@ -134,7 +134,8 @@ class Scope:
         self.env, self._journal, self._state, self._kind, self._line = env, journal, state, kind, caller.line
         self._is_own_reset = kind == "reset" and caller.is_direct
         is_asked_for = caller.entry == "reset" and caller.line is not None
-        self._purpose = "seeding" if caller.is_seeding else "script" if is_asked_for else ""
+        purposes = {"seeding": caller.is_seeding, "script": is_asked_for, "collecting": caller.is_collecting}
+        self._purpose = next((purpose for purpose, holds in purposes.items() if holds), "")
         self.draws: list[Any] = []
         self._given = {"action": encode(action), "settings": _settings(env, state)} if state.made else {}
         self._old: Any = None
@@ -172,8 +173,8 @@ class Scope:
     def _choose(self, seed: Any) -> None:
         """The script's own resets are paired in order. Of a library's, only the last counts.
 
-        TorchRL's `set_seed` resets a gym env too. A collector then keeps the observation of the reset before, so those
-        two kinds are paired apart.
+        A collector keeps the observation of its own reset when `set_seed` or a rollout resets the env again, so resets
+        are paired by their purpose.
         """
         resets = self._state.resets
         if self._kind == "step" or not resets:

@@ -177,3 +177,16 @@ def test_a_parallel_env_whose_random_actions_do_not_hang_on_torchs_other_draws(t
         env.close()
     """
     trees.write(script, ("rand(1)", "rand(7)")).verify().is_identical(40)
+
+
+@pytest.mark.stack
+def test_a_collector_keeps_its_reset_beside_that_of_a_rollout(trees):
+    source = """
+        from torchrl.collectors import Collector
+        from torchrl.envs import GymEnv, StepCounter, TransformedEnv
+
+        env = TransformedEnv(GymEnv("Pendulum-v1"), StepCounter(5))
+        for batch in Collector(env, None, frames_per_batch=5, total_frames=15):
+            env.rollout(2)
+        """
+    assert trees.write(source).verify().verdict.startswith("identical: 21 env steps")
