@@ -8,6 +8,7 @@ from typing import Literal
 
 Kind = Literal["fix", "unsafe", "manual"]
 PINS_RULE = "pins"
+HELD_BACK = "Held back with what failed"
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,14 @@ from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.project.notebook import Notebook
 from rl_migrate.codemods.report import PINS_RULE, Change, Finding, Kind
 from rl_migrate.compat.catalogue.packages import BACK_ENDS, LEFT_GYM
+from rl_migrate.compat.catalogue.stack import torch_range
 from rl_migrate.compat.pins.commands import Argument
 from rl_migrate.compat.pins.formats import INTERPRETER, Pin
 from rl_migrate.compat.pins.syntax import is_below
 
 _OLD_WHEELS = re.compile(r"^[^#\n]*download\.pytorch\.org/whl/(?:lts|cu(?:\d\d|1[01]\d|12[0-4]))\b", re.MULTILINE)
+_FIRST_TORCH_WITHOUT_THEM = Version("2.8")
+_BESIDE_PYPI = re.compile(r"--extra-index-url|--find-links|(?<!\S)-f\b")
 
 
 class PinChanges:
@@ -58,6 +61,10 @@ class PinChanges:
                 self.report(pin, "manual", f"{new} this {pin.package}: {why}")
         for pin, message in conflicts_in(file.pins, chosen):
             self.report(pin, "manual", message)
+        floors = chosen.floors
+        torches = (floors.get("torch"), torch_range(floors["torchrl"])[0] if "torchrl" in floors else None)
+        if file.pins and any(torch and torch >= _FIRST_TORCH_WITHOUT_THEM for torch in torches):
+            self._check_indexes(file)
         for line in file.with_working_urls()[0] if chosen.is_moving and file.pins else ():
             self._change(file, self._as_changed(file).with_working_urls()[1])
             self.report(
@@ -105,7 +112,7 @@ class PinChanges:
         is_needed = "gymnasium" in chosen.floors or (gate.imports("gymnasium") and "gym" not in chosen.held)
         lacks_gymnasium = (is_needed or gate.moves_to_gymnasium) and all(pin.package != "gymnasium" for pin in known)
         stale = [pin for pin in known if is_ruled_out(pin, chosen) or (lacks_gymnasium and pin.package == "gym")]
-        names = " and ".join(sorted({pin.package for pin in (*old, *stale)}))
+        names = " and ".join(", ".join(sorted({pin.package for pin in (*old, *stale)})).rsplit(", ", 1))
         message = f"{label_of(file.file)} locks an old {names}; renew it with `{file.lock_command}`"
         if stale:
             self.report(stale[0], "manual", message)
@@ -128,6 +135,16 @@ class PinChanges:
         place = label_of(pin.file), pin.line or 1, column
         self.findings.append(Finding(*place, PINS_RULE, kind, message, fixed=kind == "fix", differs=differs))
         self.reported.add(pin.file)
+
+    def _check_indexes(self, file: DependencyFile) -> None:
+        """One that is searched beside PyPI is only of no use."""
+        for index in _OLD_WHEELS.finditer(file.text):
+            line = file.text.count("\n", 0, index.start()) + 1
+            advice = "is for an old CUDA and lacks the torch that the new pins need: remove or renew it"
+            if _BESIDE_PYPI.search(index[0]):
+                self.notes.append(f"The index at {label_of(file.file)}:{line} {advice}.")
+            else:
+                self.report(replace(file.pins[0], line=line), "manual", f"this index {advice}")
 
     def _note_loosened(self, file: Path, pins: Sequence[Pin], chosen: PinSet) -> None:
         wanted = {pin.package: chosen.wanted(pin) for pin in pins if pin.package not in SUCCESSORS}
@@ -164,8 +181,6 @@ def _cautions(change: Raise, file: DependencyFile, chosen: PinSet) -> Iterator[s
         yield "gym has to stay, but that release or its extras no longer install. A later one draws other numbers"
     if pin.package == "numpy" and "gym" in chosen.held and (floor := chosen.floors.get("numpy")) and floor.major >= 2:
         yield "gym stays, and parts of it do not run on numpy 2"
-    if pin.package == "torch" and "torch" in chosen.moving and _OLD_WHEELS.search(file.text):
-        yield "the index of torch's wheels that this file names is for an old CUDA, so remove or renew it"
     if (
         wanted.package == pin.package
         and pin.package in LEFT_GYM

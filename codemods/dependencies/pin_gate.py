@@ -22,7 +22,7 @@ from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.ignores import covers, skips_unparsed
 from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.project.reading import open_document
-from rl_migrate.codemods.report import Finding, Report
+from rl_migrate.codemods.report import HELD_BACK, Finding, Report
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.packages import ALWAYS_NEED_GYM, LEFT_GYM
 from rl_migrate.compat.catalogue.stack import modules_that_need_gym
@@ -139,7 +139,7 @@ class Gate:
         def is_own(rule: str) -> bool:
             return any(covers(group, rule) for group in modules)
 
-        if self.report.failures:
+        if self.report.failures or any(HELD_BACK in each.message for each in self.report.findings):
             yield "the run is incomplete"
         for rule in sorted(filter(is_own, self.turned_off)):
             yield f"the rule {rule} is turned off"

@@ -19,7 +19,7 @@ from rl_migrate.compat.catalogue import packages
 from rl_migrate.compat.catalogue.stack import TIED_TO_TORCH, series_for_python
 from rl_migrate.compat.pins.formats import INTERPRETER, PYTHON, Pin
 from rl_migrate.compat.pins.releases import exact_release
-from rl_migrate.compat.pins.syntax import floor_of, has_ceiling, is_below, with_floor, without_ceiling
+from rl_migrate.compat.pins.syntax import floor_of, has_ceiling, is_below, starts_below, with_floor, without_ceiling
 
 SUCCESSORS = {"gym": "gymnasium"} | {name: name for name in ("gymnasium", *catalogue.PACKAGES, "numpy", "torch")}
 _EXACT_PINS_OF_A_FREEZE = 20
@@ -59,6 +59,15 @@ class PinSet:
     def is_moving(self) -> bool:
         """The other packages are built on these, so their pins follow."""
         return not self.moving.issubset(catalogue.PACKAGES)
+
+    @property
+    def torch_moves(self) -> bool:
+        """Its pin is raised, or leaves the resolver free to go from an old release to the target."""
+        floor = self.targets["torch"].floor
+        bounds = [pin.specifier for pin in self._required if pin.package == "torch" and has_ceiling(pin.specifier)]
+        return "torch" in self.moving or all(
+            floor and starts_below(bound, floor) and not is_below(bound, floor) for bound in bounds
+        )
 
     @property
     def oldest_fitting(self) -> dict[str, Version]:
@@ -115,7 +124,7 @@ class PinSet:
         return Wanted("gym", successor) if successor or pin.extras else None
 
     def _other(self, pin: Pin) -> Wanted | None:
-        name, torch_moves = pin.package, "torch" in self.moving or not self._bounded("torch")
+        name, torch_moves = pin.package, self.torch_moves
         if (back_end := packages.BACK_ENDS.get(name)) and self._is_dead(pin, back_end):
             # Poetry would take a required gymnasium for optional if an extra named it.
             is_required = pin.dialect == "name" and "gymnasium" in self.floors
@@ -157,9 +166,6 @@ class PinSet:
     def _is_freeze(self, pin: Pin) -> bool:
         exact = [one for one in self.pins if one.file == pin.file and exact_release(one.specifier)]
         return len(exact) >= _EXACT_PINS_OF_A_FREEZE
-
-    def _bounded(self, package: str) -> bool:
-        return any(pin.package == package and has_ceiling(pin.specifier) for pin in self._required)
 
     @cached_property
     def _oldest(self) -> dict[str, Version]:

@@ -11,7 +11,7 @@ from rl_migrate.codemods.engine.outcome import Outcome, Terms
 from rl_migrate.codemods.engine.todos.comments import Todo, without_todos
 from rl_migrate.codemods.errors import UnreadableError
 from rl_migrate.codemods.project.document import Position
-from rl_migrate.codemods.report import Change, Finding, Kind, Unchecked
+from rl_migrate.codemods.report import HELD_BACK, Change, Finding, Kind, Unchecked
 from rl_migrate.codemods.rules.base import Proposal
 
 
@@ -70,7 +70,7 @@ def settle(label: str, editor: Editor, found: list[Found], held: Held, terms: Te
 def _why_held(rule: str, held: Held) -> str | None:
     tie = tie_of(rule)
     place = tie and (held.get(tie) or held.get(EVERY_TIE))
-    return place and f"Held back with what failed at {place}: deal with that, or silence it, and run again"
+    return place and f"{HELD_BACK} at {place}: deal with that, or silence it, and run again"
 
 
 def described(error: Exception) -> str:

@@ -201,6 +201,21 @@ def test_so_is_a_package_that_requires_one_old_torch(moved, project):
     assert project.left == [(1, "pins", "manual")]
 
 
+@pytest.mark.parametrize(("option", "left"), [("--index-url", [(1, "pins", "manual")]), ("--extra-index-url", [])])
+def test_so_is_an_index_for_an_old_cuda_unless_pypi_is_searched_too(project, option, left):
+    index = f"{option} https://download.pytorch.org/whl/cu113\n"
+    project.migrate({"requirements.txt": f"{index}gym==0.21.0\ntorch==1.9.0\n", "main.py": CODE})
+    assert project.left == left
+    assert any("requirements.txt:1 is for an old CUDA" in note for note in project.report.notes) == (not left)
+
+
+@pytest.mark.parametrize(
+    ("torch", "torchvision", "after"), [(">=2.1.2,<3", "==0.16.2", ">=0.16.2"), ("==2.13.0", "==0.28.0", "==0.28.0")]
+)
+def test_torchvision_follows_a_torch_whose_range_reaches_the_target(moved, torch, torchvision, after):
+    assert moved(f"gym==0.26.2 torch{torch} torchvision{torchvision}") == f"{GYM} torch{torch} torchvision{after}"
+
+
 def test_so_is_a_tensordict_that_no_torchrl_takes(moved, project):
     assert moved("torchrl==0.15.0 tensordict==0.16.2", "import torchrl\n") == "torchrl==0.15.0 tensordict==0.16.2"
     assert project.left == [(2, "pins", "manual")]
