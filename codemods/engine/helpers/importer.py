@@ -113,7 +113,8 @@ class Importer:
         if wanted.module in sys.stdlib_module_names:
             # Beside a statement that is no import, it opens the file as a block of its own.
             others = (node for node in self.module.tree.body if not isinstance(node, ImportNode))
-            anchor = next(itertools.chain(filter(_is_standard, self.early_imports), others), None)
+            standard = (node for node in self.early_imports if _is_standard(node))
+            anchor = next(itertools.chain(standard, others), None)
         else:
             anchor = next(reversed(self._library_imports or self.early_imports), None)
         self._needs.append((wanted if local == name else Import(wanted.module, wanted.name, local), anchor))
