@@ -28,6 +28,19 @@ class Fault(NamedTuple):
 
 FAULTS = [
     Fault(
+        "d3rlpy",
+        [
+            ("d3rlpy/algos/qlearning/base.py", 232, "torch-names"),
+            ("d3rlpy/algos/transformer/base.py", 320, "torch-names"),
+        ],
+        "save_policy calls torch.jit.trace, which is gone in torch 2.16, a release that its requirements allow",
+        # The stack's torch is older, and only announces the removal.
+        "import torch, warnings\n"
+        "warnings.simplefilter('error', DeprecationWarning)\n"
+        "try:\n    torch.jit.trace(torch.neg, torch.ones(1))\n"
+        "except (AttributeError, DeprecationWarning) as error:\n    print('trace' in str(error))",
+    ),
+    Fault(
         "minigrid",
         [("minigrid/benchmark.py", 74, "gym-attribute")],
         "the benchmark reads tile_size through the wrappers that make adds",
