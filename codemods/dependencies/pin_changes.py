@@ -65,11 +65,12 @@ class PinChanges:
         torches = (floors.get("torch"), torch_range(floors["torchrl"])[0] if "torchrl" in floors else None)
         if file.pins and any(torch and torch >= _FIRST_TORCH_WITHOUT_THEM for torch in torches):
             self._check_indexes(file)
-        for line in file.with_working_urls()[0] if chosen.is_moving and file.pins else ():
+        if chosen.is_moving and file.pins and (lines := file.with_working_urls()[0]):
             self._change(file, self._as_changed(file).with_working_urls()[1])
-            self.report(
-                replace(file.pins[0], line=line), "fix", "GitHub no longer serves git://, so this takes https://"
-            )
+            for line in lines:
+                self.report(
+                    replace(file.pins[0], line=line), "fix", "GitHub no longer serves git://, so this takes https://"
+                )
         for pin in file.pins if chosen.is_moving else ():
             if pin.package == INTERPRETER and is_below(pin.specifier, file.python):
                 self.raise_python(file, pin, file.python)

@@ -151,11 +151,14 @@ class _Raising:
     def _choose(
         self, gate: Gate, path: Path, together: Sequence[Pin], more: Sequence[Pin] = (), lacks_gymnasium: bool = False
     ) -> PinSet:
-        files = [self.files[file] for file in dict.fromkeys(pin.file for pin in together) if file in self.files]
+        files = self._files_of(together)
         declared = [*more, *(pin for file in files if not file.lock_command for pin in file.pins)]
         locked = [pin for file in files if file.lock_command for pin in file.pins]
         keeps_gym = partial(gate.reason_to_keep_gym, path, [*together, *more], [*together, *self._reading.pins])
         return choose_set(gate, entry_for(self._versions, path), declared, locked, keeps_gym, lacks_gymnasium)
+
+    def _files_of(self, pins: Sequence[Pin]) -> list[DependencyFile]:
+        return [self.files[file] for file in dict.fromkeys(pin.file for pin in pins) if file in self.files]
 
     def _installed_with(self, path: Path) -> list[Pin]:
         file = self.files[path]
@@ -163,7 +166,7 @@ class _Raising:
 
     def _main_without_gym(self, path: Path, together: Sequence[Pin]) -> Path | None:
         """The file that is to list gymnasium, where none around lists it or a gym for the target Python."""
-        files = [self.files[file] for file in dict.fromkeys(pin.file for pin in together) if file in self.files]
+        files = self._files_of(together)
         passed = {(pin.file, pin.package) for file in files for pin in file.for_older_pythons}
         passed -= {(pin.file, pin.package) for file in files for pin in file.pins}
         is_script = path not in self._reading.readers

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from packaging.requirements import Requirement
@@ -73,7 +75,7 @@ class PinSet:
     def oldest_fitting(self) -> dict[str, Version]:
         """A package that no pin holds back comes in its newest release."""
         bounded = {pin.package for pin in self._required if has_ceiling(pin.specifier)} | set(self.held)
-        new = {"gymnasium"} & self.moving | {name for name in ("numpy", "torch") if name not in bounded} | self.moving
+        new = self.moving | ({"numpy", "torch"} - bounded)
         floors = {name: floor for name in new if (floor := self.targets[name].floor)}
         return packages.oldest_fitting({**self.floors, **floors})
 
@@ -164,8 +166,11 @@ class PinSet:
         )
 
     def _is_freeze(self, pin: Pin) -> bool:
-        exact = [one for one in self.pins if one.file == pin.file and exact_release(one.specifier)]
-        return len(exact) >= _EXACT_PINS_OF_A_FREEZE
+        return self._exact_pins[pin.file] >= _EXACT_PINS_OF_A_FREEZE
+
+    @cached_property
+    def _exact_pins(self) -> Counter[Path]:
+        return Counter(pin.file for pin in self.pins if exact_release(pin.specifier))
 
     @cached_property
     def _oldest(self) -> dict[str, Version]:

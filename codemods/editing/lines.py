@@ -14,6 +14,11 @@ _REST_OF_LINE = re.compile(rb"[ \t\f]*;?[ \t\f]*(#[^\r\n]*)?(?=[\r\n]|\Z)")
 _NOTHING = re.compile(r"(?!)")
 
 
+def first_line(statement: ast.stmt) -> int:
+    """That of its first decorator, if it has one."""
+    return min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+
+
 class Lines:
     def __init__(self, module: Module) -> None:
         self._module = module
@@ -52,8 +57,7 @@ class Lines:
 
     def insert_at_top(self, statements: Sequence[str]) -> Edit:
         first = next(self.after_preamble())
-        line = min(each.lineno for each in (first, *getattr(first, "decorator_list", ())))
-        start = self._starts[line - 1]
+        start = self._starts[first_line(first) - 1]
         if first.col_offset:
             start = self._module.span(first)[0]
             return Edit(start, start, "".join(f"{each}; " for each in statements))

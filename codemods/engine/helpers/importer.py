@@ -14,7 +14,7 @@ from rl_migrate.codemods.analysis.star_imports import BUILTINS
 from rl_migrate.codemods.editing.applying import Editor
 from rl_migrate.codemods.editing.edits import Edit, Fix, Import
 from rl_migrate.codemods.editing.imports import ImportNode, as_written, import_edits
-from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.editing.lines import Lines, first_line
 from rl_migrate.codemods.engine.helpers.homes import Home
 from rl_migrate.codemods.engine.helpers.sources import Helper, helpers_for, is_helper
 from rl_migrate.codemods.rules._shared.spelling import imported_paths, is_free, is_shadowed
@@ -149,8 +149,7 @@ class Importer:
             text = f"\n\n\n{text}" + "\n" * _missing_gap(module, anchor)
             edit = Edit(at, at, text.replace("\n", lines.newline_of(anchor)))
         else:
-            first = next(lines.after_preamble())
-            at = starts[min(node.lineno for node in (first, *getattr(first, "decorator_list", ()))) - 1]
+            at = starts[first_line(next(lines.after_preamble())) - 1]
             edit = Edit(at, at, f"{text}\n\n\n".replace("\n", lines.newline))
         return _applied(Editor(module.file, module.document, lambda _: [], module), Fix((edit,)))
 

@@ -14,7 +14,7 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules._shared.numeric.change import Change
 from rl_migrate.codemods.rules._shared.numeric.operands import arrays_of
-from rl_migrate.codemods.rules._shared.numeric.saved import file_name, saves
+from rl_migrate.codemods.rules._shared.numeric.saved import Save, file_name, saves
 from rl_migrate.codemods.rules._shared.numeric.writing import defines, library_calls
 from rl_migrate.codemods.rules._shared.spelling import replacing, spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
@@ -42,9 +42,13 @@ def _reads_an_old_file(context: Context, call: ast.Call) -> bool:
     """The code is older than torch's zip format, and does not write the file again."""
     if not _FORMAT.is_reached(context) or _ZIP.crossed(context) != "yes":
         return False
-    name = file_name(argument(call, 0, "f"))
-    written = (writer.file_name for writer in saves(context.names, arrays_of(context)))
-    return not any(None in (name, other) or name == other for other in written)
+    return not _writers(context, file_name(argument(call, 0, "f")))
+
+
+def _writers(context: Context, name: str | None) -> list[Save]:
+    """The project's saves that may write the file of that name."""
+    found = saves(context.names, arrays_of(context))
+    return [save for save in found if None in (name, save.file_name) or name == save.file_name]
 
 
 def _old_format(context: Context, call: ast.Call) -> Suspect:
@@ -59,10 +63,7 @@ def _site(context: Context, call: ast.Call) -> Iterator[Suspect]:
     if uses == {"weights"}:
         return
     name = file_name(argument(call, 0, "f"))
-    writers = [
-        each for each in saves(context.names, arrays_of(context)) if not (each.is_object and "container" in uses)
-    ]
-    writers = [each for each in writers if None in (name, each.file_name) or name == each.file_name]
+    writers = [save for save in _writers(context, name) if not (save.is_object and "container" in uses)]
     is_old = _LOAD.is_old(context) == "yes"
     keys = {string_of(getattr(where.parent(each), "slice", None)) for where, each in readers} - {None}
     if keys and not is_old:  # What other files hold shows nothing about one with these keys.

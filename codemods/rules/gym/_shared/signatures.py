@@ -11,7 +11,7 @@ from rl_migrate.codemods.analysis.functions import default_of, positional_parame
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.analysis.scopes import FunctionNode
 from rl_migrate.codemods.editing.edits import Edit
-from rl_migrate.codemods.editing.lines import Lines
+from rl_migrate.codemods.editing.lines import Lines, first_line
 from rl_migrate.codemods.editing.statements import before
 
 
@@ -64,7 +64,7 @@ def at_start(module: Module, node: ast.FunctionDef, lines: Sequence[str]) -> Edi
     edit, indent = before(module, first, lines), Lines(module).indent(first).encode()
     if code[starts[first.lineno - 1] : edit.start].strip():
         return edit
-    line = min([first.lineno, *(each.lineno for each in getattr(first, "decorator_list", ()))])
+    line = first_line(first)
     while code.startswith(indent + b"#", starts[line - 2]):
         line -= 1
     return Edit(starts[line - 1] + len(indent), starts[line - 1] + len(indent), edit.change)
@@ -80,7 +80,7 @@ def at_end(module: Module, node: ast.FunctionDef, statement: str) -> Edit:
 def above_methods(module: Module, cls: ast.ClassDef, lines: Sequence[str]) -> Edit:
     """New lines of a class's body, and an empty one, above its first method. A tab stands for one level."""
     layout, first = Lines(module), next(each for each in cls.body if isinstance(each, ast.FunctionDef))
-    start = module.document.line_starts[min([first.lineno, *(node.lineno for node in first.decorator_list)]) - 1]
+    start = module.document.line_starts[first_line(first) - 1]
     indent = layout.indent(first)
     lines = [indent + each.replace("\t", indent.removeprefix(layout.indent(cls))) for each in lines]
     return Edit(start, start, layout.newline_of(first).join([*lines, "", ""]))
