@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from rl_migrate.runner.verify.trace import Strand, Trace, Value
 
 _MOST_POINTS = 400
+_MOST_ENVS = 512
+"""Whose episodes are followed at once. A script may make a new env for each episode, and leave it unfinished."""
 
 
 @dataclass
@@ -41,6 +43,7 @@ class Curves:
 def reward_curves(trace: Trace, strand: Strand) -> Curves:
     curves, total = Curves(Curve(), Curve()), 0.0
     running: dict[int, list[float]] = {}
+    last_dropped = -1
     for event in trace.events(strand):
         rewards, ends = (_numbers(event.fields.get(name, {})) for name in ("reward", "done"))
         if not rewards:
@@ -49,14 +52,18 @@ def reward_curves(trace: Trace, strand: Strand) -> Curves:
         curves.total.add(event.step, total)
         if len(ends) != len(rewards):  # Agents that share an episode.
             rewards, ends = [sum(rewards)], [bool(ends) and all(ends)]
-        before = running.pop(event.number, [])
+        before = running.pop(event.number, None)
+        if before is None:  # What a dropped env had earned is not known, so that episode gets no point.
+            before = [math.nan] * len(rewards) if event.number <= last_dropped else []
         before = before if len(before) == len(rewards) and (len(ends) > 1 or "reset" not in event.fields) else []
         sums = [reward + (before[row] if before else 0.0) for row, reward in enumerate(rewards)]
         for row in (row for row, end in enumerate(ends) if end):
             curves.returns.add(event.step, sums[row])
             sums[row] = 0.0
-        if any(sums):
-            running[event.number] = sums
+        running[event.number] = sums
+        if len(running) > _MOST_ENVS:
+            del running[stalest := next(iter(running))]
+            last_dropped = max(last_dropped, stalest)
     return curves
 
 

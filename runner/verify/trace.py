@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -101,9 +102,12 @@ class Trace:
     """See `Request.mirror`."""
 
     def strands(self) -> set[Strand]:
-        files = (self.folder / "processes").glob("*/*")
-        named = ((file.parent.name, *file.name.rpartition(".")[::2]) for file in files)
-        return {Strand(process, thread) for process, thread, suffix in named if suffix in _STRAND_FILES}
+        found: set[Strand] = set()
+        for process in filter(Path.is_dir, (self.folder / "processes").glob("*")):
+            with os.scandir(process) as files:  # Each env has a file, and `glob` would hold them all at once.
+                named = (file.name.rpartition(".") for file in files)
+                found.update(Strand(process.name, thread) for thread, _, suffix in named if suffix in _STRAND_FILES)
+        return found
 
     def is_complete(self, strand: Strand) -> bool:
         """If not, it was killed at a moment of chance, and its length says nothing."""
