@@ -9,7 +9,7 @@ from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.rules._shared.spelling import imported_path, is_importable, rebind, respell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.typing._shared.homes import BACKPORTS, LEFT_COLLECTIONS, MOVED
-from rl_migrate.codemods.rules.typing._shared.uses import comes_through_project, type_uses
+from rl_migrate.codemods.rules.typing._shared.uses import comes_through_project, is_kept_on_purpose, type_uses
 
 _NAME = "typing-imports"
 
@@ -39,6 +39,8 @@ def _new_home(context: Context, binding: Binding, path: str) -> str | None:
     if _left_collections(path):
         return f"collections.abc.{name}"
     if not context.versions.modernizes:
+        return None
+    if any(is_kept_on_purpose(context.module, node) for node in (binding.node, context.module.parent(binding.node))):
         return None
     homes = [BACKPORTS[name]] if owner == "typing_extensions" and name in BACKPORTS else []
     if owner in ("typing", "typing_extensions") and name in MOVED:

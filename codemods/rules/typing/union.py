@@ -104,7 +104,9 @@ evaluates the union. None of this is reported, since the code works as it is.
 
 Fields keep their unions in a project that uses pyrallis, pydantic, OmegaConf's structured configs or their like, and
 commands in one that uses typer or jsonargparse. In one that uses `torch.jit.script`, or compares annotations with
-`Union`, all unions stay.""",
+`Union`, all unions stay.
+
+All the typing rules leave a line whose `noqa` comment names ruff's UP006, UP007, UP035 or UP045.""",
     gate=(Target("python", "3.10"),),
     example=Example(
         before="""\

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from rl_migrate.codemods.analysis.caching import over_modules, per_project
@@ -31,6 +32,7 @@ _READS_ANNOTATIONS = (
 _READS_ARGUMENTS = ("get_args", "__args__")
 # What else annotations may be compared with: typing's private classes or its names as text, and `type`.
 _INTERNALS, _CLASS_TEST = ("<internals>", False), ("<class>", False)
+_NOQA = re.compile(rb"noqa:[A-Z\d, ]*\bUP0(?:06|07|35|45)\b")
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,20 @@ def type_uses(context: Context) -> list[TypeUse]:
                 return True
         return (use.name, use.subscript is not None) in compared
 
-    return [TypeUse(use.node, use.name, "object", use.subscript) if is_inspected(use) else use for use in uses]
+    return [
+        replace(use, role="object") if is_inspected(use) or is_kept_on_purpose(module, use.node) else use
+        for use in uses
+    ]
+
+
+def is_kept_on_purpose(module: Module, node: ast.AST) -> bool:
+    """A comment on its line turns off ruff's rule for such a change."""
+    lines = module.shared(_noqa_lines)
+    return bool(lines) and module.document.line_of(module.span(node)[0]) in lines
+
+
+def _noqa_lines(module: Module) -> set[int]:
+    return {module.document.line_of(start) for start, _ in module.comments(_NOQA)}
 
 
 def _uses(names: Names, module: Module) -> list[TypeUse]:
