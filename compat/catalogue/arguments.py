@@ -16,7 +16,7 @@ from rl_migrate.compat.catalogue.behaviour import cautioned_calls
 from rl_migrate.compat.catalogue.lineage import ancestry, canonical, descent, relatives, thing_at
 from rl_migrate.compat.catalogue.release_list import PACKAGES, package_of, releases
 from rl_migrate.compat.catalogue.rows import KeywordChange, Signature
-from rl_migrate.compat.catalogue.storage import curated, version
+from rl_migrate.compat.catalogue.storage import torchrl_rows, version
 
 Row = dict[str, Any]
 Timeline = dict[Version, frozenset[str]]
@@ -33,7 +33,7 @@ def signatures(path: str, method: str | None = None) -> tuple[Signature, ...]:
     if own is None or package_of(own) != package_of(path):
         return ()
     last = descent(own)[-1]
-    if last in curated("keywords")["without_signatures"] or (method and not _positions_changed(last, method)):
+    if last in torchrl_rows()["without_signatures"] or (method and not _positions_changed(last, method)):
         return ()
     eras = facts.eras(own, method)
     if (
@@ -54,7 +54,7 @@ def keyword_changes(path: str, method: str | None = None) -> tuple[KeywordChange
 
 @cache
 def changed_methods() -> frozenset[str]:
-    with_rows = {method for row in curated("keywords")["keyword"] for method in row.get("methods", ())}
+    with_rows = {method for row in torchrl_rows()["keyword"] for method in row.get("methods", ())}
     return frozenset(set(filter(None, _owners_by_method())) | with_rows | cautioned_calls())
 
 
@@ -79,7 +79,7 @@ def _owners_by_method() -> dict[str | None, list[str]]:
 
 @cache
 def changed_keywords() -> frozenset[str]:
-    rows = curated("keywords")["keyword"]
+    rows = torchrl_rows()["keyword"]
     return frozenset(name for row in rows for name in (*row.get("renamed", ()), *row.get("removed", ())))
 
 
@@ -183,7 +183,7 @@ def _first_with(name: str, timeline: Timeline, dropped: Version) -> Version:
 @cache
 def _rows() -> dict[tuple[str, str | None], list[Row]]:
     found: dict[tuple[str, str | None], list[Row]] = {}
-    for row in curated("keywords")["keyword"]:
+    for row in torchrl_rows()["keyword"]:
         for path in row["on"]:
             for method in row.get("methods", [None]):
                 found.setdefault((descent(thing_at(path) or path)[-1], method), []).append(row)

@@ -9,9 +9,7 @@ from typing import Any
 from rl_migrate.compat.catalogue.lineage import ancestry, canonical, thing_at
 from rl_migrate.compat.catalogue.release_list import package_of
 from rl_migrate.compat.catalogue.rows import Caution, DefaultChange
-from rl_migrate.compat.catalogue.storage import curated, version
-
-_FILES = ("behaviour", "defaults", "members")
+from rl_migrate.compat.catalogue.storage import torchrl_rows, version
 
 
 @cache
@@ -116,7 +114,7 @@ def _rows_for(kind: str, path: str) -> Iterator[dict[str, Any]]:
 
 
 def rows_of(kind: str) -> list[dict[str, Any]]:
-    return [row for name in _FILES for row in curated(name).get(kind, ())]
+    return list(torchrl_rows().get(kind, ()))
 
 
 @cache

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from rl_migrate.compat.catalogue.storage import curated
+from rl_migrate.compat.catalogue.storage import torchrl_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class Change:
 
 def change(rule: str, part: str | None = None) -> Change:
     """The row of a rule, or one of the further rows below it."""
-    row = curated("changes")[rule][part] if part else curated("changes")[rule]
+    row = torchrl_rows()[rule][part] if part else torchrl_rows()[rule]
     message = row.get("message", "").replace("{changed}", row["changed"])
     names = {key: tuple(listed) for key, listed in row.items() if isinstance(listed, list)}
     return Change(rule, row.get("package", "torchrl"), row.get("since"), row["changed"], message, names)

@@ -9,7 +9,7 @@ from packaging.version import Version
 
 from rl_migrate.compat.catalogue.arguments import signatures
 from rl_migrate.compat.catalogue.lineage import ancestry, canonical
-from rl_migrate.compat.catalogue.storage import curated, version
+from rl_migrate.compat.catalogue.storage import torchrl_rows, version
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,11 @@ def required_arguments(path: str) -> tuple[Required, ...]:
             frozenset({row["keyword"], *row.get("also_given_as", ())}),
             row.get("note", ""),
         )
-        for row in curated("keywords")["required"]
+        for row in torchrl_rows()["required"]
         if not owners.isdisjoint(map(canonical, row["on"])) and row["keyword"] in taken
     )
 
 
 def required_since() -> list[Version]:
     """The releases in which some argument lost its default."""
-    return sorted({version(row["since"]) for row in curated("keywords")["required"]})
+    return sorted({version(row["since"]) for row in torchrl_rows()["required"]})

@@ -15,6 +15,7 @@ else:
     import tomli as tomllib
 
 DATA = Path(__file__).with_name("data")
+AREAS = ("objectives", "envs", "transforms", "specs", "modules", "buffers", "tensordicts", "saved")
 
 version = cache(Version)
 
@@ -22,6 +23,16 @@ version = cache(Version)
 @cache
 def curated(name: str) -> dict[str, Any]:
     return tomllib.loads((DATA / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def torchrl_rows() -> dict[str, Any]:
+    """The files in `torchrl/` as one. The rows of one kind are joined in a list."""
+    joined: dict[str, Any] = {}
+    for area in AREAS:
+        for key, value in curated(f"torchrl/{area}").items():
+            joined[key] = joined[key] + value if key in joined else value
+    return joined
 
 
 @cache

@@ -2,41 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from types import ModuleType
 
-from rl_migrate.compat.catalogue import changes
-from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 from rl_migrate.shims._core import legacy
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.patches import Patches
-from rl_migrate.shims._torchrl import carrying, data, envs, exploration, leniency, seeding, specs, transforms
+from rl_migrate.shims._torchrl.areas import PATCHES
 from rl_migrate.shims._torchrl.classes import Classes
 from rl_migrate.shims._torchrl.site import is_library, library_object
 
-# The patch, the package that it needs loaded, and the change that calls for it. The outer of two patches comes later.
-_PATCHES: tuple[tuple[Callable[[Patches], None], str, str, str], ...] = (
-    (data.restore_reads, "tensordict", "tensordict", changes.MISSING_KEY.changed),
-    (data.restore_reads, "tensordict", "tensordict", "0.9.0"),
-    (data.restore_reads, "tensordict", "tensordict", "0.11.0"),
-    (data.restore_stacking, "tensordict", "tensordict", "0.3.2"),
-    (data.restore_stacking, "tensordict", "tensordict", changes.STRING_STACK.changed),
-    (data.restore_string_lists, "tensordict", "tensordict", changes.STRING_LIST.changed),
-    (data.restore_views, "tensordict", "tensordict", "0.3.2"),
-    (data.restore_layout, "torchrl", "torchrl", str(OUTCOME.changed)),
-    (data.restore_layout, "tensordict", "tensordict", changes.TRAILING_DIM.changed),
-    (specs.restore_spec_entries, "torchrl", "torchrl", changes.SPEC_ENTRY.changed),
-    (specs.restore_flat_specs, "torchrl", "torchrl", str(PREFIXED.changed)),
-    (envs.restore_env_contract, "torchrl", "torchrl", changes.ENV_STEP.changed),
-    (envs.restore_transitions, "torchrl", "torchrl", str(OUTCOME.changed)),
-    (transforms.restore_transform_contract, "torchrl", "torchrl", changes.TRANSFORM_RESET.changed),
-    (transforms.restore_flat_transforms, "torchrl", "torchrl", str(PREFIXED.changed)),
-    (carrying.restore_undeclared_state, "torchrl", "torchrl", changes.UNDECLARED_STATE.changed),
-    (seeding.restore_global_seed, "torchrl", "torchrl", changes.GLOBAL_SEED.changed),
-    (exploration.restore_tanh_mode, "torchrl", "torchrl", "0.6.0"),
-    (leniency.restore_idle_updaters, "torchrl", "torchrl", leniency.REFUSED),
-    (leniency.restore_needless_casts, "torchrl", "torchrl", changes.NEEDLESS_CAST.changed),
-)
 # Code gets their instances from the library, without ever naming them.
 _HANDED_OUT = {
     "tensordict": ("TensorDictBase", "TensorDict", "LazyStackedTensorDict"),
@@ -92,7 +66,7 @@ def meet(code: Legacy) -> None:
         if state.met.get(code) == len(state.loaded):
             return
         state.met[code] = len(state.loaded)
-        for patch, needed, package, changed in _PATCHES:
+        for patch, needed, package, changed in PATCHES:
             if needed in state.loaded and patch not in state.made and code.source(package).crosses(changed) != "no":
                 state.made.add(patch)
                 patch(state.patches)

@@ -9,10 +9,10 @@ from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import facts
 from rl_migrate.compat.catalogue.behaviour import rows_of
 from rl_migrate.compat.catalogue.release_list import package_of
-from rl_migrate.compat.catalogue.storage import curated, version
+from rl_migrate.compat.catalogue.storage import curated, torchrl_rows, version
 
 GONE = dict(line.split() for line in Path(__file__).with_name("gone_paths.txt").read_text().splitlines()[1:])
-KEYWORD_ROWS = curated("keywords")["keyword"]
+KEYWORD_ROWS = torchrl_rows()["keyword"]
 BEHAVIOUR_ROWS = [row for kind in ("attribute", "caution", "default") for row in rows_of(kind)]
 
 
@@ -65,7 +65,7 @@ def test_curated_rows_name_paths_that_existed():
     paths += [*names["successors"].values(), *names["modules"].values()]
     paths += [path for row in curated("removed")["removed"] for path in row["paths"]]
     paths += [path for row in KEYWORD_ROWS + BEHAVIOUR_ROWS for path in (*row["on"], *row.get("not_on", ()))]
-    paths += [row["holds"] for row in curated("behaviour")["attribute"]]
+    paths += [row["holds"] for row in torchrl_rows()["attribute"]]
     assert [path for path in paths if package_of(path) in catalogue.PACKAGES and not catalogue.lifetime(path)] == []
 
 
@@ -81,13 +81,13 @@ def test_curated_rows_name_releases_that_exist():
         (
             KEYWORD_ROWS,
             "on methods renamed removed still_work moved_to advice droppable droppable_values brought dropped "
-            "in_signature still_accepted",
+            "in_signature still_accepted sweep",
         ),
         (
             BEHAVIOUR_ROWS,
             "on old_spelling_only changed keyword old_value today use message members renamed with_keywords "
             "unless_member since harmless_members holds subclasses not_on method position needs without_keywords "
-            "off_with matters_if unique_name until raises unset parameters direct becomes advice rule",
+            "off_with matters_if unique_name until raises unset parameters direct becomes advice rule sweep",
         ),
         (curated("removed")["removed"], "paths advice raises_since"),
     ],

@@ -94,8 +94,9 @@ def test_every_change_in_the_tables_has_its_row():
 
 def test_a_change_without_a_row_is_proposed():
     program = (
-        "from rl_migrate.compat.catalogue.storage import curated; from tools.catalogue.__main__ import main;"
-        "curated('keywords')['keyword'].clear(); curated('removed')['removed'].clear(); main()"
+        "from rl_migrate.compat.catalogue.storage import curated, torchrl_rows;"
+        "from tools.catalogue.__main__ import main;"
+        "torchrl_rows()['keyword'].clear(); curated('removed')['removed'].clear(); main()"
     )
     command = [sys.executable, "-c", program, "propose", "torchrl", "0.3.1", "0.5.0"]
     printed = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout

@@ -59,7 +59,7 @@ def _keyword_proposals(between: dict[str, Lifetime]) -> Iterator[str]:
         roots = [path for path in paths if catalogue.bases(path).isdisjoint(paths)]
         lines = ["[[keyword]]", f"on = {json.dumps(roots)}", *[f'methods = ["{method}"]'] * bool(method)]
         lines += [f'renamed = {{ {name} = "{new}" }}'] if new else [f'removed = ["{name}"]', 'advice = ""']
-        yield "\n".join(["# keywords.toml:", *lines, ""])
+        yield "\n".join(["# A file in torchrl/:", *lines, ""])
 
 
 def _in_its_place(last: str, method: str | None, name: str, dropped: Version) -> str | None:

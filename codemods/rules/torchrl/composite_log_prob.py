@@ -21,7 +21,7 @@ from rl_migrate.codemods.rules.torchrl._shared.chosen_classes import choices
 from rl_migrate.codemods.rules.torchrl._shared.gates import is_reached, suspect
 from rl_migrate.codemods.rules.torchrl._shared.keyword_sites import KeywordSite, entries
 from rl_migrate.codemods.rules.torchrl._shared.receivers import values_at
-from rl_migrate.codemods.rules.torchrl._shared.relevance import chooses_aggregation, reads_log_prob
+from rl_migrate.codemods.rules.torchrl._shared.relevance.modules import chooses_aggregation, reads_log_prob
 from rl_migrate.codemods.rules.torchrl._shared.sites import per_file, project_says
 from rl_migrate.compat.catalogue.changes import change
 

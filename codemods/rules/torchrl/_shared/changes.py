@@ -1,4 +1,4 @@
-"""How a run's releases stand to a row of `changes.toml` or `layout.toml`."""
+"""How a run's releases stand to a rule's row in the catalogue."""
 
 from __future__ import annotations
 

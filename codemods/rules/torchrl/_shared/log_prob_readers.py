@@ -10,7 +10,7 @@ from rl_migrate.codemods.rules.base import Context, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.follow_ups import handle_of, sets_up_another
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.lost_defaults import is_lost
-from rl_migrate.codemods.rules.torchrl._shared.relevance import reads_log_prob
+from rl_migrate.codemods.rules.torchrl._shared.relevance.modules import reads_log_prob
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions
 from rl_migrate.compat import catalogue
 

@@ -1,0 +1,46 @@
+"""What the rows cannot say about modules, distributions and exploration."""
+
+from __future__ import annotations
+
+from rl_migrate.compat.catalogue.layout import OUTCOME
+from rl_migrate.shims._torchrl import (
+    exploration,
+    history,
+    layout,
+)
+from rl_migrate.shims._torchrl.areas.base import Patch, Special
+from rl_migrate.shims._torchrl.call import Call
+from rl_migrate.shims._torchrl.site import library_object
+
+
+def _exploration_types(call: Call) -> None:
+    for name in ("exploration_type", "default_interaction_type"):
+        if type(value := call.given.get(name)) is str:
+            call.set(name, exploration.as_type(value))
+
+
+def _distribution_keywords(call: Call) -> None:
+    from rl_migrate.shims._torchrl.calls import adapted  # It imports this module.
+
+    distribution, keywords = call.given.get("distribution_class"), call.given.get("distribution_kwargs")
+    path = history.path_of(distribution) if isinstance(distribution, type) else None
+    if path and (new := adapted(path, None, (), dict(keywords or {}), call.site).keywords):
+        call.set("distribution_kwargs", new)
+
+
+def _off_centre(call: Call) -> None:
+    low, high = (call.given.get(name, default) for name, default in (("low", -1), ("high", 1)))
+    is_restored = call.name == "TanhNormal" and call.given.get("tanh_loc")
+    if not is_restored and library_object("torch").as_tensor(low + high).any():
+        call.site.differs("torchrl-default", f"Before torchrl 0.2.0, {call.name} added the middle of its range to loc.")
+
+
+_PROBABILISTIC = ("tensordict.nn.ProbabilisticTensorDictModule", "torchrl.modules.ProbabilisticActor")
+_TAKE_TYPES = (*_PROBABILISTIC, "torchrl.collectors.BaseCollector", "torchrl.trainers.LogValidationReward")
+SPECIAL: tuple[Special, ...] = (
+    Special(_TAKE_TYPES, "torchrl", "0.6.0", after=_exploration_types),
+    Special(_PROBABILISTIC, "torchrl", "0.6.0", after=_distribution_keywords),
+    Special(("torchrl.modules.TanhNormal", "torchrl.modules.TruncatedNormal"), "torchrl", "0.2.0", after=_off_centre),
+    Special(("tensordict.nn.TensorDictModuleBase",), "torchrl", str(OUTCOME.changed), after=layout.module_keys),
+)
+PATCHES: tuple[Patch, ...] = (Patch(exploration.restore_tanh_mode, "torchrl", "torchrl", "0.6.0"),)
