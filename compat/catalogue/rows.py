@@ -136,6 +136,8 @@ class Caution:
     """This release mended it."""
     raises: bool = False
     """The old form fails from `changed` on, so it shows the code's age by itself."""
+    silent: bool = False
+    """A member that is read is still there and holds something else, so the shims warn of the read."""
     with_keywords: tuple[str, ...] = ()
     """If any are given, a call is affected only when it passes one of them."""
     without_keywords: tuple[str, ...] = ()

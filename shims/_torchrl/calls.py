@@ -52,12 +52,15 @@ def adapted(path: str, method: str | None, arguments: tuple[Any, ...], keywords:
     return call
 
 
+def crosses(row: DefaultChange | Caution, code: Legacy) -> bool:
+    source = code.source(row.package)
+    if code.rewritten or (isinstance(row, Caution) and row.until and is_installed(row.package, str(row.until))):
+        return False
+    return source.crosses(row.changed) != "no" and source.before(row.since or "0") != "yes"
+
+
 @lru_cache(4096)
 def _rows(path: str, method: str | None, code: Legacy) -> _Rows:
-    def crosses(row: DefaultChange | Caution) -> bool:
-        source = code.source(row.package)
-        return not code.rewritten and source.crosses(row.changed) != "no" and source.before(row.since or "0") != "yes"
-
     now = history.signature_now(path, method)
     before = () if code.rewritten or now is None else tuple(history.old_signatures(path, method, code))
     moved = now and any(era.positional != now.positional[: len(era.positional)] for era in before)
@@ -68,9 +71,11 @@ def _rows(path: str, method: str | None, code: Legacy) -> _Rows:
         now,
         before if moved else (),
         history.keyword_rows(path, method),
-        tuple(filter(crosses, defaults.values())),
+        tuple(row for row in defaults.values() if crosses(row, code)),
         tuple(row for row in required if code.source("torchrl").crosses(row.since) != "no"),
-        tuple(row for row in catalogue.cautions(path) if (row.use, row.member) == ("call", method) and crosses(row)),
+        tuple(
+            row for row in catalogue.cautions(path) if (row.use, row.member) == ("call", method) and crosses(row, code)
+        ),
         special.for_call(path, method, code),
     )
 
@@ -152,7 +157,11 @@ def _rename(call: Call, rows: _Rows, named: set[str]) -> None:
 
 def _warn(call: Call, rows: _Rows) -> None:
     for row in rows.cautions:
-        if not row.with_keywords or not call.given.keys().isdisjoint(row.with_keywords):
+        given = call.given.items()
+        passed = {name for name, value in given if not any(_is_literal(value, text) for text in row.unset)}
+        if (not row.with_keywords or passed.intersection(row.with_keywords)) and passed.isdisjoint(
+            row.without_keywords
+        ):
             call.site.differs("torchrl-behaviour", row.message)
 
 

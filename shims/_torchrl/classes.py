@@ -11,9 +11,10 @@ from typing import Any
 from rl_migrate.compat import catalogue
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.patches import Patches
-from rl_migrate.shims._torchrl import calls, history, layout
+from rl_migrate.shims._torchrl import calls, history
+from rl_migrate.shims._torchrl.attributes import Renamed, warning_of_reads
 from rl_migrate.shims._torchrl.bypass import patched
-from rl_migrate.shims._torchrl.site import Site, assigner, builder, caller, is_compiling, is_library, library_object
+from rl_migrate.shims._torchrl.site import Site, builder, caller, is_compiling, is_library, library_object
 
 # Hooks that the library calls, and what has a patch of its own in data.py.
 _LEFT_ALONE = frozenset({"forward", "read_reward", "get", "get_at", "set", "set_", "set_at_", "select"})
@@ -47,13 +48,17 @@ class Classes:
             self._patched.add((meta, "__call__"))
             self._patches.set(meta, "__call__", _building(vars(meta)["__call__"]))
         self._rename(path, cls)
+        for row in catalogue.cautions(path, of_any_rule=True):
+            if row.silent and row.member and (cls, row.member) not in self._patched and calls.crosses(row, code):
+                self._patched.add((cls, row.member))
+                self._patches.set(cls, row.member, warning_of_reads(cls, path, row.member))
 
     def _rename(self, path: str, cls: type | None = None) -> None:
         for row in catalogue.cautions(path):
             if row.member and row.new_member:
                 cls = cls or library_object(path)
                 if not any(row.member in vars(each) for each in cls.__mro__):
-                    self._patches.set(cls, row.member, _Renamed(row.member, row.new_member))
+                    self._patches.set(cls, row.member, Renamed(row.member, row.new_member))
 
 
 def _is_needed(path: str, name: str, code: Legacy) -> bool:
@@ -124,32 +129,3 @@ def _warn_subclass(cls: type, path: str, site: Site) -> None:
 
 def _library_base(cls: type) -> type:
     return next(filter(is_library, cls.__mro__))
-
-
-class _Renamed:
-    """An old attribute. Other code finds none, or what it has put there itself."""
-
-    def __init__(self, old: str, new: str) -> None:
-        self._old, self._new = old, new
-
-    def __get__(self, instance: Any, owner: type) -> Any:
-        if instance is not None and self._old in getattr(instance, "__dict__", ()):
-            return vars(instance)[self._old]
-        holder, site = owner if instance is None else instance, caller()
-        if site is None and instance is None:  # As a property does, for code that walks through a class's members.
-            return self
-        if site is None or not hasattr(holder, self._new):
-            raise AttributeError(f"{owner.__name__!r} object has no attribute {self._old!r}")
-        site.served("torchrl-attribute", f"{self._old} is now {self._new}.")
-        value = getattr(holder, self._new)
-        return list(map(layout.prefixed, value)) if self._holds_flat_keys(site) else value
-
-    def __set__(self, instance: Any, value: Any) -> None:
-        if (site := assigner()) is None or not hasattr(instance, self._new):
-            vars(instance)[self._old] = value
-            return
-        site.served("torchrl-attribute", f"{self._old} is now {self._new}.")
-        setattr(instance, self._new, list(map(layout.unprefixed, value)) if self._holds_flat_keys(site) else value)
-
-    def _holds_flat_keys(self, site: Site) -> bool:
-        return self._new in ("in_keys", "out_keys") and site.is_flat

@@ -1,0 +1,95 @@
+"""Decides whether a row of the catalogue accounts for a difference."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+from rl_migrate.codemods.report import Finding
+from rl_migrate.compat.catalogue.storage import torchrl_rows
+from tools.sweep.comparison import Difference
+from tools.sweep.programs import Program
+
+Outcome = Literal["reported", "harmless", "needs run", "no row", "no finding", "no warning"]
+FAULTS = ("no row", "no finding", "no warning")
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One pattern of a row's `sweep`."""
+
+    pattern: str
+    is_harmless: bool
+    rule: str | None
+    words: str
+    """The longest fixed part of the row's message."""
+
+    def covers(self, difference: Difference) -> bool:
+        return _regex(self.pattern).fullmatch(str(difference)) is not None
+
+    def is_behind(self, finding: Finding) -> bool:
+        return self.words in finding.message if self.rule is None else finding.rule == self.rule
+
+
+@cache
+def _regex(pattern: str) -> re.Pattern[str]:
+    """`*` stands for any text, and `{a,b}` for either. A pattern without a flag holds with any flag."""
+    text = re.escape(pattern).replace(r"\*", ".*")
+    text = re.sub(r"\\\{(.*?,.*?)\\\}", lambda match: f"(?:{match[1].replace(',', '|')})", text)
+    return re.compile(text + r"( \[.*\])?")
+
+
+def _claims_of(row: dict[str, Any], kind: str) -> Iterator[Claim]:
+    message = row.get("message") or row.get("advice") or row.get("today") or ""
+    words = max(re.split(r"\{[\w.]*\}", message), key=len)
+    for pattern in row.get("sweep", ()):
+        yield Claim(pattern, kind == "harmless", kind if kind.startswith("torchrl-") else None, words)
+    for part in row.values() if kind.startswith("torchrl-") else ():
+        yield from _claims_of(part, kind) if isinstance(part, dict) else ()
+
+
+@cache
+def claims() -> list[Claim]:
+    tables = ((kind, rows if isinstance(rows, list) else [rows]) for kind, rows in torchrl_rows().items())
+    return [each for kind, rows in tables for row in rows if isinstance(row, dict) for each in _claims_of(row, kind)]
+
+
+def covering(difference: Difference) -> list[Claim]:
+    return [claim for claim in claims() if claim.covers(difference)]
+
+
+def after_rewrite(difference: Difference, program: Program, findings: Sequence[Finding]) -> Outcome:
+    """An error needs a finding on its line. Anything else needs a row that names it, and that row's finding."""
+    if any(each.line in difference.lines for each in findings):
+        return "reported"
+    own = f"case_{program.flags.index(difference.flag)}"
+    others = [each for name, each in _cases(program.text).items() if name != own]
+    findings = [each for each in findings if not any(each.line in lines for lines in others)]
+    found = covering(difference)
+    if any(claim.is_behind(each) for claim in found if not claim.is_harmless for each in findings):
+        return "reported"
+    return "harmless" if any(claim.is_harmless for claim in found) else "no finding" if found else "no row"
+
+
+def under_shims(difference: Difference, warnings: Sequence[str]) -> Outcome:
+    """An error is not silent, and `run` adds the rewrite."""
+    if any(claim.is_harmless for claim in covering(difference)):
+        return "harmless"
+    return "reported" if warnings else "needs run" if difference.kind == "raises" else "no warning"
+
+
+def of_signature(difference: Difference) -> Outcome:
+    found = covering(difference)
+    return "no row" if not found else "harmless" if all(claim.is_harmless for claim in found) else "reported"
+
+
+@cache
+def _cases(text: str) -> dict[str, range]:
+    functions = (each for each in ast.parse(text).body if isinstance(each, ast.FunctionDef))
+    return {
+        each.name: range(each.lineno, (each.end_lineno or 0) + 1) for each in functions if each.name.startswith("case_")
+    }

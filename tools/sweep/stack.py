@@ -1,0 +1,70 @@
+"""A Python that has a release of TorchRL, and what is public there."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import subprocess
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from packaging.version import Version
+
+from rl_migrate.compat import catalogue
+
+INSIDE = Path(__file__).with_name("inside")
+_QUIET = {"OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0", "SDL_VIDEODRIVER": "dummy", "PYTHONWARNINGS": "ignore"}
+
+
+class Stack:
+    def __init__(self, python: Path, cache: Path) -> None:
+        self.python = python.absolute()
+        installed = sorted(each.name for each in self.python.parents[1].glob("lib/*/site-packages/*.dist-info"))
+        scripts = [each.read_text("utf-8") for each in sorted(INSIDE.glob("*.py"))]
+        self.cache = cache / digest(str(self.python), *installed, *scripts)
+        self.cache.mkdir(parents=True, exist_ok=True)
+        if not (file := self.cache / "census.json").exists():
+            save(file, self.run("census", folder=self.cache).splitlines()[-1])
+        census = json.loads(file.read_text("utf-8"))
+        self.releases: dict[str, str] = {name: Version(each).public for name, each in census["releases"].items()}
+        self.names: dict[str, dict[str, Any]] = census["names"]
+        self.release = Version(self.releases["torchrl"])
+
+    def run(self, script: str, *arguments: str, folder: Path) -> str:
+        command = [str(self.python), "-m", f"inside.{script}", *arguments]
+        search = os.pathsep.join([str(INSIDE.parent), *filter(None, [os.environ.get("PYTHONPATH")])])
+        variables = {**os.environ, **_QUIET, "PYTHONPATH": search}
+        result = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
+        if result.returncode:
+            raise SystemExit(f"{self.python} could not run {script}:\n{result.stderr}")
+        return result.stdout
+
+    def spellings(self, name: str) -> list[str]:
+        """This release's names for what has that name today. The name itself comes first."""
+        return [*([name] if name in self.names else []), *self._old_names.get(name, ())]
+
+    @cached_property
+    def _old_names(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        # The longer of two early spec classes is the one with a shape.
+        for name in sorted(self.names, key=len, reverse=True):
+            if (today := self.name_today(name)) != name:
+                found[today].append(name)
+        return found
+
+    def name_today(self, name: str) -> str:
+        return (catalogue.canonical(self.names[name]["path"]) or name).rpartition(".")[2]
+
+
+def digest(*texts: str) -> str:
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:24]
+
+
+def save(file: Path, text: str) -> None:
+    """In one step, as two sweeps may share a cache."""
+    draft = file.with_suffix(f".{os.getpid()}")
+    draft.write_text(text, "utf-8")
+    draft.replace(file)
