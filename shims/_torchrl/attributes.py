@@ -7,7 +7,7 @@ from typing import Any
 
 from rl_migrate.compat import catalogue
 from rl_migrate.shims._torchrl import calls, layout
-from rl_migrate.shims._torchrl.site import assigner, caller
+from rl_migrate.shims._torchrl.site import Site, assigner, caller
 
 _NOTHING = object()
 
