@@ -25,7 +25,8 @@ class CondaRunner(VirtualEnvRunner):
 
     def setup(self) -> None:
         # A cell that can no longer be built must not keep the result of an earlier run.
-        (self.core["work_dir"] / ".matrix" / f"{self.name}.json").unlink(missing_ok=True)
+        if not getattr(self.options, "no_test", False):
+            (self.core["work_dir"] / ".matrix" / f"{self.name}.json").unlink(missing_ok=True)
         prefix, packages = self.conf["conda_prefix"], self.conf["conda"]
         record = prefix / "packages.txt"
         if self.conf["recreate"] or not record.exists() or record.read_text() != packages:

@@ -74,6 +74,8 @@ def main() -> int:
             ),
             sep="; ",
         )
+        if not given.only:
+            print(result.table_row())
         status |= bool(result.faults)
     return status
 

@@ -16,6 +16,18 @@ from tools.sweep.sides import Record, Rewritten
 from tools.sweep.stack import Stack
 
 SIDES = ("rewrite", "shims")
+GROUPS = (
+    "loss",
+    "value estimator",
+    "transform",
+    "spec",
+    "sampler",
+    "storage",
+    "module",
+    "distribution",
+    "exploration",
+    "tensordict",
+)
 
 
 class Judged(NamedTuple):
@@ -57,6 +69,14 @@ class Sweep:
             if entry["group"]:
                 groups[entry["group"]][name] = name in reached
         return groups
+
+    def table_row(self) -> str:
+        """For docs/sweep.md."""
+        groups = self.classes()
+        cells = [groups.get(name, {}) for name in GROUPS]
+        cells.append({name: is_reached for each in cells for name, is_reached in each.items()})
+        counts = (f"{sum(each.values())}/{len(each)}" for each in cells)
+        return f"| {self.old.release} | {' | '.join(counts)} |"
 
     def old_errors(self) -> Iterator[str]:
         """Of the plain cases. They show a probe that does not fit the release."""

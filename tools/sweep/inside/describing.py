@@ -40,7 +40,7 @@ def describe(value: Any, path: str, is_shallow: bool = False) -> Iterator[tuple[
     elif isinstance(value, Mapping):
         yield path, {"type": "mapping"}
         for key, item in value.items():
-            yield from describe(item, f"{path}/{key}", is_shallow)
+            yield from describe(item, f"{path}/{getattr(key, '__name__', key)}", is_shallow)
     elif isinstance(value, list | tuple | set | frozenset):
         yield from _sequence(sorted(value, key=str) if isinstance(value, set | frozenset) else value, path, is_shallow)
     else:

@@ -1,0 +1,47 @@
+"""Run by `tox -e sweep` on the newest stack: the catalogue accounts for each difference from an old release."""
+
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from tools.sweep import accounting
+from tools.sweep.stack import Stack
+from tools.sweep.sweeping import sweep
+
+pytestmark = pytest.mark.stack
+CELLS = os.environ["SWEPT_CELLS"].split(",")
+FOLDER = Path(os.environ["TOX_CELLS_IN"])
+
+
+@pytest.fixture(scope="module")
+def sweeps():
+    new = Stack(Path(sys.executable), FOLDER / ".sweep")
+    old = [Stack(FOLDER / cell / "bin/python", FOLDER / ".sweep") for cell in CELLS]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return dict(zip(CELLS, pool.map(lambda each: sweep(each, new), old), strict=True))
+
+
+@pytest.mark.parametrize("cell", CELLS)
+def test_no_difference_is_without_a_row(sweeps, cell):
+    assert [f"{each.side}, {each.outcome}: {each.difference}" for each in sweeps[cell].faults] == []
+
+
+@pytest.mark.parametrize("cell", CELLS)
+def test_nine_classes_in_ten_are_reached(sweeps, cell):
+    reached = [is_reached for group in sweeps[cell].classes().values() for is_reached in group.values()]
+    assert sum(reached) >= 0.9 * len(reached) > 0
+
+
+@pytest.mark.parametrize("cell", CELLS)
+def test_the_docs_give_the_classes_reached(sweeps, cell):
+    assert sweeps[cell].table_row() in (Path(__file__).parents[1] / "docs/sweep.md").read_text("utf-8").splitlines()
+
+
+def test_each_pattern_of_a_row_meets_a_difference(sweeps):
+    met = {
+        claim for result in sweeps.values() for each in result.judged for claim in accounting.covering(each.difference)
+    }
+    assert [claim.pattern for claim in accounting.claims() if claim not in met] == []
