@@ -48,4 +48,4 @@ def test_only_what_differs_is_a_fault(tmp_path, monkeypatch):
     assert result.classes()["spec"]["Categorical"]
     assert not result.classes()["spec"]["OneHot"]
     assert [each.partition(":")[0] for each in result.old_errors()] == ["Categorical.drawing fails"]
-    assert result.skipped == ["Categorical.of_another_release uses 'NoSuchName'"]
+    assert result.skipped == ["Categorical.of_another_release uses NoSuchName"]

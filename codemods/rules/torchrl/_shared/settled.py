@@ -31,9 +31,13 @@ def is_settled(context: Context, node: ast.AST | int) -> bool:
     return node in context.shared(_settled)
 
 
-def _settled(context: Context) -> set[ast.AST]:
+def settler(context: Context, node: ast.AST) -> Rewrite | None:
+    return context.shared(_settled).get(node)
+
+
+def _settled(context: Context) -> dict[ast.AST, Rewrite]:
     return {
-        node
+        node: site
         for rule in map(rule_named, _SETTLING)
         if rule.check and is_open(rule.gate, context.versions)
         if not rule.needs_any or project_says(context, *rule.needs_any)
