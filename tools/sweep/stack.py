@@ -16,7 +16,13 @@ from packaging.version import Version
 from rl_migrate.compat import catalogue
 
 INSIDE = Path(__file__).with_name("inside")
-_QUIET = {"OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0", "SDL_VIDEODRIVER": "dummy", "PYTHONWARNINGS": "ignore"}
+_VARIABLES = {
+    "OMP_NUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",
+    "SDL_VIDEODRIVER": "dummy",
+    "PYTHONWARNINGS": "ignore",
+    "TORCHDYNAMO_DISABLE": "1",
+}
 
 
 class Stack:
@@ -36,7 +42,7 @@ class Stack:
     def run(self, script: str, *arguments: str, folder: Path) -> str:
         command = [str(self.python), "-m", f"inside.{script}", *arguments]
         search = os.pathsep.join([str(INSIDE.parent), *filter(None, [os.environ.get("PYTHONPATH")])])
-        variables = {**os.environ, **_QUIET, "PYTHONPATH": search}
+        variables = {**os.environ, **_VARIABLES, "PYTHONPATH": search}
         result = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
         if result.returncode:
             raise SystemExit(f"{self.python} could not run {script}:\n{result.stderr}")
