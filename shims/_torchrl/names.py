@@ -14,10 +14,11 @@ from typing import Any
 
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import NameChange, facts, lineage
+from rl_migrate.compat.catalogue.release_list import package_of
 from rl_migrate.shims._core import legacy
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.source import is_installed
-from rl_migrate.shims._torchrl import calls, history
+from rl_migrate.shims._torchrl import calls, history, removed
 from rl_migrate.shims._torchrl.site import Site, builder, is_compiling, is_library, library_object
 
 _OWN = "rl_migrate.shims._torchrl"
@@ -52,7 +53,7 @@ def old_attribute(module: types.ModuleType, name: str, site: Site, *, plain: boo
     if change is None and (spec := _aliased_spec(path)):
         value = library_object(spec)
     elif change is None or change.is_module:
-        value = _present(module, name, change)
+        value = _present(module, name, change, site)
     elif not change.still_imports and name in vars(module) and not isinstance(vars(module)[name], types.ModuleType):
         value = vars(module)[name]
     else:
@@ -88,14 +89,18 @@ def _aliased_spec(path: str) -> str | None:
     return successor.path if successor else None
 
 
-def _present(module: types.ModuleType, name: str, change: NameChange | None) -> Any:
+def _present(module: types.ModuleType, name: str, change: NameChange | None, site: Site) -> Any:
     try:
         return types.ModuleType.__getattribute__(module, name)
     except AttributeError:
         path = f"{module.__name__}.{name}"
         if change or (module.__spec__ and module.__spec__.origin is None and facts.module_spans(path)):
             return importlib.import_module(path)
-        raise
+        lifetime = catalogue.lifetime(path)
+        if lifetime is None or lifetime.until is None or history.installed(package_of(path)) < lifetime.until:
+            raise
+    advice = "It was no public name; import it from where it is defined, or copy it from the old release."
+    return _absent(f"{path} went in {package_of(path)} {lifetime.until}. {advice}", site)
 
 
 def _successor(change: NameChange, site: Site) -> Any:
@@ -110,11 +115,11 @@ def _successor(change: NameChange, site: Site) -> Any:
             try:
                 value = library_object(each.path)
             except ImportError as error:
-                raise _absent(f"{went}. It is now {each.path}, which does not import: {error}", site) from error
+                return _absent(f"{went}. It is now {each.path}, which does not import: {error}", site)
             if _is_used(change, site):
                 site.served("torchrl-name", f"{went}; it is now {each.path}.")
             return value
-    raise _absent(f"{went}. {change.advice or 'The installed release has no successor.'}", site)
+    return _absent(f"{went}. {change.advice or 'The installed release has no successor.'}", site)
 
 
 def _is_used(change: NameChange, site: Site) -> bool:
@@ -133,9 +138,14 @@ def _instruction(site: Site) -> str:
     return dis.opname[site.frame.f_code.co_code[site.frame.f_lasti]]
 
 
-def _absent(message: str, site: Site) -> Exception:
+def _absent(message: str, site: Site) -> removed.Removed:
     """`from ... import` would throw an AttributeError's text away, and `hasattr` expects nothing else."""
-    return ImportError(message) if _instruction(site).startswith("IMPORT_") else AttributeError(message)
+    if not _instruction(site).startswith("IMPORT_"):
+        raise AttributeError(message)
+    if removed.is_tested(site.frame):
+        raise ImportError(message)
+    site.served("torchrl-removed", f"{message} The import passes, and any use of the name raises.")
+    return removed.Removed(message)
 
 
 def _replacement(path: str) -> tuple[str, str] | None:
