@@ -57,7 +57,18 @@ def import_edits(module: Module, names: Names, exports: Exports, fix: Fix) -> li
         if star and replacements.get(star, star) is None and _local(wanted) not in module.index.reads:
             planner.keep_unread(wanted)  # Other modules took it from the star import.
         planner.add(wanted, anchor)
-    return list(planner.edits())
+    return [part for edit in planner.edits() for part in _sparing_insertions(module, edit, fix)]
+
+
+def _sparing_insertions(module: Module, edit: Edit, fix: Fix) -> list[Edit]:
+    """New lines behind an import begin with a line break. If the import's own line goes, the break before it goes."""
+    inside = [each.start for each in fix.edits if edit.start < each.start == each.end < edit.end]
+    code = module.document.code
+    if edit.change or not inside or code[inside[0]] not in b"\r\n":
+        return [edit]
+    before = 2 if code.endswith(b"\r\n", 0, edit.start) else min(edit.start, 1)
+    behind = 2 if code.startswith(b"\r\n", inside[0]) else 1
+    return [Edit(edit.start - before, inside[0], ""), Edit(inside[0] + behind, edit.end, "")]
 
 
 def _overwritten(module: Module, fix: Fix) -> Iterator[ast.Name]:
