@@ -27,6 +27,16 @@ def before(module: Module, statement: ast.stmt, lines: Sequence[str]) -> Edit:
     return Edit(start, start, "".join(_indented(module, statement, line) + gap for line in lines))
 
 
+def new_methods(module: Module, cls: ast.ClassDef, definitions: Sequence[Sequence[str]]) -> Edit:
+    """At the end of the class. A tab in a line stands for one level of indentation."""
+    lines = Lines(module)
+    indent, newline = lines.indent(cls.body[-1]), lines.newline_of(cls)
+    level = indent.removeprefix(lines.indent(cls)) or "    "
+    end = module.span(cls)[1] + len(lines.trailing_comment(cls).encode())
+    texts = (newline.join(indent + line.replace("\t", level) for line in method) for method in definitions)
+    return Edit(end, end, "".join(newline * 2 + text for text in texts))
+
+
 def stands_alone(module: Module, statement: ast.AST) -> bool:
     return isinstance(statement, ast.stmt) and Lines(module).stands_alone(statement)
 

@@ -8,6 +8,7 @@ from rl_migrate.compat.catalogue.changes import (
 from rl_migrate.shims._torchrl.areas.base import Patch, Special
 from rl_migrate.shims._torchrl.call import Call
 from rl_migrate.shims._torchrl.site import library_object
+from rl_migrate.shims._torchrl.subclasses import patches_of_bases
 
 
 def _one_more_step(call: Call) -> None:
@@ -33,4 +34,4 @@ SPECIAL: tuple[Special, ...] = (
     Special(("torchrl.data.MultiStep",), "torchrl", MULTI_STEP.changed, before=_one_more_step),
     Special(("torchrl.data.ReplayBuffer",), "torchrl", "0.0.4", before=_storage_for_size),
 )
-PATCHES: tuple[Patch, ...] = ()
+PATCHES: tuple[Patch, ...] = (*patches_of_bases(),)
