@@ -172,7 +172,9 @@ def _fill(call: Call, rows: _Rows) -> None:
             continue
         source = call.site.code.source(row.package)
         message = f"{call.name}'s {row.keyword} was {row.old_value} by default before {row.package} {row.changed}."
-        if source.crosses(row.changed) == "yes" and source.before(row.since or "0") == "no":
+        if rows.now and row.keyword not in rows.now.names and not rows.now.var_keyword:
+            call.site.differs("torchrl-default", f"{row.today} The installed release takes no {row.keyword}=.")
+        elif source.crosses(row.changed) == "yes" and source.before(row.since or "0") == "no":
             call.keywords[row.keyword] = _value(row.old_value, row.needs)
             if not row.matters_if:  # Few programs can tell those from today's, and the rule spares the rest.
                 call.site.served("torchrl-default", message)
