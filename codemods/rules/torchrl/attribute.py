@@ -27,6 +27,8 @@ def check(context: Context) -> Iterator[Suspect]:
     for node, path, row in (*cautioned(context), *_probes(context)):
         if not row.new_member or is_old(path, row, context.versions) == "no" or _tries_both(context.module, node, row):
             continue
+        if row.direct and _is_its_own(context, node):
+            continue
         is_certain = bool(path) and _is_certain(context, node, row)
         is_newer = context.versions.crosses(row.package, row.changed) == "no"
         if path and is_newer and (not is_certain or _is_stored(context, row.member or "")):
@@ -43,6 +45,12 @@ def _probes(context: Context) -> Iterator[Use]:
         if (name := string_of(argument(call, 1))) and name in members_at_stake(context):
             paths = {path for owner in values_at(context, call.args[0]) for path in lenders(context, owner, name)}
             yield from (Use(call.args[1], path, row) for path in sorted(paths) for row in rows_for(path, "read", name))
+
+
+def _is_its_own(context: Context, node: ast.AST) -> bool:
+    return isinstance(node, ast.Attribute) and all(
+        assigns(context, owner, node.attr) for owner in values_at(context, node.value)
+    )
 
 
 def _is_certain(context: Context, node: ast.AST, row: Caution) -> bool:

@@ -14,7 +14,8 @@ from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, same_thing
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
-from rl_migrate.codemods.rules.torchrl._shared.changes import crossing
+from rl_migrate.codemods.rules.torchrl._shared.cautions import from_rows, gate_of
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.reading import arguments_of
 from rl_migrate.codemods.rules.torchrl._shared.rebuilding import add, put, rebuilt
@@ -27,9 +28,14 @@ _IN_CONSTRUCTOR = f"{ENV_DEVICE.message}; the base class's constructor sets it."
 _LATER = f"{ENV_DEVICE.message}. The old setter stored it as `_device`."
 
 
-@per_file
 def check(context: Context) -> Iterator[Suspect]:
-    if "device" in context.module.assigned_attributes:
+    yield from _assignments(context)
+    yield from from_rows(ENV_DEVICE.rule, context)
+
+
+@per_file
+def _assignments(context: Context) -> Iterator[Suspect]:
+    if crosses(context, ENV_DEVICE) != "no" and "device" in context.module.assigned_attributes:
         yield from _in_constructors(context)
         yield from _later_moves(context)
 
@@ -115,8 +121,8 @@ RULE = Rule(
     description="""\
 Deletes the assignment where `super().__init__` is given the same device, and moves it there where that is given none.
 A later method that takes over the device of a tensor sets `_device`, as the old setter did. Any other assignment is
-left to `torchrl-behaviour`.""",
-    gate=crossing(ENV_DEVICE),
+left to `torchrl-behaviour`. A read of an env's `dtype`, which the constructor no longer takes, is reported.""",
+    gate=(*crossing(ENV_DEVICE), *gate_of(ENV_DEVICE.rule)),
     example=Example(
         before="""\
 from torchrl.envs import EnvBase

@@ -7,20 +7,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rl_migrate.codemods.analysis.calls import has_stars, keyword_of
+from rl_migrate.codemods.analysis.copies import TORCHRL_HELPERS
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import wrapping
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.statements import after, stands_alone
-from rl_migrate.codemods.rules._shared.spelling import rename_attribute, same_thing
+from rl_migrate.codemods.rules._shared.spelling import rename_attribute, same_thing, spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, reaching
+from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.rebuilding import rebuilt, releasing, take
 from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, on_receiver
 from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain, per_file
+from rl_migrate.codemods.rules.torchrl._shared.spec_tables import is_env_class
 from rl_migrate.codemods.rules.torchrl._shared.syntax import receiver_of
 from rl_migrate.compat.catalogue.changes import INPUT_SPEC
 
 _MESSAGE = INPUT_SPEC.message
+_GROUPED = f"{TORCHRL_HELPERS}.grouped_inputs"
 _BY_ENTRY = ("rand", "zero", "keys", "items", "values")
 _BY_HAND = f"{_MESSAGE} Assign those two in place of `input_spec`."
 _LISTED = f'{_MESSAGE} `input_spec` holds them under "full_action_spec" and "full_state_spec".'
@@ -28,11 +33,16 @@ _LISTED = f'{_MESSAGE} `input_spec` holds them under "full_action_spec" and "ful
 
 @per_file
 def check(context: Context) -> Iterator[Suspect]:
+    yield from _on_classes(context)
     for node in context.module.attributes.get("input_spec", ()):
         parent, is_old = context.module.parent(node), crosses(context, INPUT_SPEC)
         key = string_of(parent.slice) if isinstance(parent, ast.Subscript) else None
         if isinstance(node.ctx, ast.Store):
-            fix = _assigned(context, node, parent) if isinstance(parent, ast.Assign) else None
+            fix = (
+                (_assigned(context, node, parent) or _through_helper(context, node))
+                if isinstance(parent, ast.Assign)
+                else None
+            )
         elif isinstance(parent, ast.Subscript) and key and not key.startswith(("full_", "_")):
             fix = _entry(context, node, parent, key)
         else:
@@ -41,6 +51,30 @@ def check(context: Context) -> Iterator[Suspect]:
             continue
         envs, message = may_be_a(context, "env", node.value), _MESSAGE if fix else _BY_HAND
         yield on_receiver(node, envs, "yes" if any(envs) else is_old, message, fix, settles=(node,))
+
+
+def _on_classes(context: Context) -> Iterator[Suspect]:
+    """A class may give its envs their specs in `__new__`, under the private names."""
+    module = context.module
+    for node in module.attributes.get("_input_spec", ()) if crosses(context, INPUT_SPEC) == "yes" else ():
+        statement = module.parent(node)
+        if isinstance(statement, ast.Assign) and statement.targets == [node] and is_env_class(context, node.value):
+            function = getattr(statement.value, "func", None)
+            if not function or context.names.path(module, function) != _GROUPED:
+                helper, needs = spell(context, _GROUPED, node, None)
+                grouped = wrapping(module, statement.value, f"{helper}({{}})".format, layer=3)
+                yield suspect(node, "yes", _LISTED, replace(needs, edits=(grouped,)))
+
+
+def _through_helper(context: Context, node: ast.Attribute) -> Fix | None:
+    module, statement = context.module, context.module.parent(node)
+    if not isinstance(statement, ast.Assign) or len(statement.targets) > 1 or not is_plain(node.value):
+        return None
+    helper, needs = spell(context, f"{TORCHRL_HELPERS}.set_input_spec", node, None)
+    start, end = module.span(statement)
+    value = module.document.code.index(b"=", module.span(node)[1]) + 1
+    opening = Edit(start, value, f"{helper}({module.text(node.value)},")
+    return replace(needs, edits=(opening, Edit(start, end, lambda text: f"{text})", layer=3)))
 
 
 def _entry(context: Context, node: ast.Attribute, entry: ast.Subscript, key: str) -> Fix | None:
@@ -84,7 +118,8 @@ RULE = Rule(
     summary="Split an env's `input_spec` into `action_spec` and `state_spec`.",
     description="""\
 Rewrites the assignment of a composite that is written out with keywords, or of the observation spec, and the look-up
-of an entry. Any other assignment is reported, and so is old code that lists or samples the whole spec.""",
+of an entry. Any other assignment goes through a helper, as does a class's `_input_spec`. Old code that lists or samples
+the whole spec is reported.""",
     gate=reaching(INPUT_SPEC),
     example=Example(
         before="""\
@@ -108,5 +143,5 @@ class Cart(EnvBase):
 """,
     ),
     check=check,
-    needs_any=("input_spec",),
+    needs_any=("input_spec", "_input_spec"),
 )

@@ -14,7 +14,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Sus
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, reaching
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.receivers import on_receiver
-from rl_migrate.codemods.rules.torchrl._shared.spec_tables import spec_tables
+from rl_migrate.codemods.rules.torchrl._shared.spec_tables import is_env_class, spec_tables
 from rl_migrate.codemods.rules.torchrl._shared.tracing import input_reads
 from rl_migrate.compat.catalogue.changes import SPEC_ENTRY
 from rl_migrate.compat.catalogue.layout import SPEC_ENTRIES
@@ -31,6 +31,7 @@ _KEYED = ("keys", "items", "values", "update")
 
 def check(context: Context) -> Iterator[Proposal | Suspect]:
     yield from _look_ups(context)
+    yield from _on_classes(context)
     names = (*_HOOKS, "transform_reward_spec")
     for cls in classes_in(context.values, context.module, "transform", *names):
         for hook in methods(cls, *names) if crosses(context, SPEC_ENTRY) != "no" else ():
@@ -60,6 +61,19 @@ def _look_ups(context: Context) -> Iterator[Suspect]:
         else:  # The env's own spec is locked.
             fix = None if access.is_write else Fix((_rekeyed(module, access, path),))
         yield on_receiver(access.node, envs, "yes" if any(envs) else is_old, message, fix)
+
+
+def _on_classes(context: Context) -> Iterator[Suspect]:
+    """A class may give its envs their specs in `__new__`, under the private names."""
+    module = context.module
+    for name in _HOOKS.values():
+        for node in module.attributes.get(f"_{name}", ()):
+            access = access_of(module, node)
+            if access and (path := _nested(name, string_of(access.key))) and is_env_class(context, node.value):
+                message = f"Since torchrl {_CHANGED}, an env's `{name}` holds {_LAYOUTS[name]}."
+                yield suspect(
+                    access.node, crosses(context, SPEC_ENTRY), message, Fix((_rekeyed(module, access, path),))
+                )
 
 
 def _rekeyed(module: Module, access: Access, path: tuple[str, ...]) -> Edit:
@@ -147,5 +161,5 @@ class Wider(Transform):
         source=("torchrl==0.1.1",),
     ),
     check=check,
-    needs_any=(*SPEC_ENTRIES, *_HOOKS, "transform_reward_spec"),
+    needs_any=(*SPEC_ENTRIES, "_input_spec", "_output_spec", *_HOOKS, "transform_reward_spec"),
 )

@@ -13,6 +13,7 @@ from rl_migrate.compat.catalogue.changes import (
 from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 from rl_migrate.shims._torchrl import (
     carrying,
+    env_specs,
     envs,
     layout,
     leniency,
@@ -47,8 +48,12 @@ SPECIAL: tuple[Special, ...] = (
     Special(("torchrl.envs.step_mdp",), "torchrl", str(OUTCOME.changed), after=layout.stepped_data),
     Special(("torchrl.envs.EnvBase",), "torchrl", str(PREFIXED.changed), before=layout.unstepped_reset, method="reset"),
     Special(("torchrl.envs.EnvBase",), "torchrl", ROLLOUT.changed, after=_dense_rollout, method="rollout"),
+    Special(("torchrl.envs.check_env_specs",), "torchrl", env_specs.SEEDED.changed, env_specs.seed_as_the_check_did),
 )
 PATCHES: tuple[Patch, ...] = (
+    Patch(env_specs.restore_leaf_specs, "torchrl", "torchrl", env_specs.LEAF.changed),
+    Patch(env_specs.restore_done_spec, "torchrl", "torchrl", env_specs.DONE.changed),
+    Patch(env_specs.restore_default_reward, "torchrl", "torchrl", env_specs.REWARD.changed),
     Patch(envs.restore_env_contract, "torchrl", "torchrl", changes.ENV_STEP.changed),
     Patch(envs.restore_transitions, "torchrl", "torchrl", str(OUTCOME.changed)),
     Patch(carrying.restore_undeclared_state, "torchrl", "torchrl", changes.UNDECLARED_STATE.changed),

@@ -18,6 +18,7 @@ from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation, invocations
 
 Item = TypeVar("Item")
+_WITHOUT_EFFECTS = ("len", "tuple", "list", "torch.Size", "torch.device", "torch.get_default_dtype")
 
 
 def per_file(find: Callable[[Context], Iterable[Item]]) -> Callable[[Context], list[Item]]:
@@ -95,7 +96,7 @@ def same_text(one: ast.AST, other: ast.AST) -> bool:
 def has_effects(node: ast.expr) -> bool:
     return any(
         isinstance(each, ast.NamedExpr | ast.Await | ast.Yield)
-        or (isinstance(each, ast.Call) and ast.unparse(each.func) not in ("len", "tuple", "list", "torch.Size"))
+        or (isinstance(each, ast.Call) and ast.unparse(each.func) not in _WITHOUT_EFFECTS)
         for each in ast.walk(node)
     )
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from rl_migrate.codemods.analysis.forward.holders import Holder
 from rl_migrate.codemods.analysis.graph import Graph
-from rl_migrate.codemods.analysis.kinds import Origin
+from rl_migrate.codemods.analysis.kinds import Class, Origin
 from rl_migrate.codemods.analysis.models.accesses import head_of
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.analysis.names import Names
+from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.receivers import Possibilities, may_be_affected, of_sort
 from rl_migrate.codemods.rules.torchrl._shared.syntax import receiver_of
 from rl_migrate.codemods.rules.torchrl._shared.tracing import through_a_clone, traced
@@ -47,6 +48,13 @@ def spec_tables(names: Names) -> dict[Module, list[SpecTable]]:
         others = [] if _is_only(graph, holder.module, holder.node, name) else [None]
         tables[holder.module].append(SpecTable(holder.node, name, [*envs, *others], holder in escapes))
     return tables
+
+
+def is_env_class(context: Context, node: ast.expr) -> bool:
+    held = context.values.of(context.module, node)
+    return bool(held) and all(
+        isinstance(each, Class) and context.values.tensordicts.sort(each) == "env" for each in held
+    )
 
 
 def _starts(graph: Graph) -> Iterator[tuple[Holder, str, Possibilities]]:
