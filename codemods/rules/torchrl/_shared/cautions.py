@@ -93,7 +93,8 @@ def _new_attribute(context: Context, node: ast.Attribute, row: Caution) -> Fix:
 def _new_call(context: Context, call: ast.Call, row: Caution) -> Fix | None:
     owner = call.func.value if row.member and isinstance(call.func, ast.Attribute) else None
     fields = [match[1] for match in _FIELD.finditer(row.becomes)]
-    if ("owner" in fields and not (owner and is_plain(owner))) or ("arguments" not in fields and has_stars(call)):
+    can_repeat = bool(owner and (is_plain(owner) or fields.count("owner") == 1))
+    if ("owner" in fields and not can_repeat) or ("arguments" not in fields and has_stars(call)):
         return None
     imported = {path: successor(context, path, owner or call.func) for path in fields if "." in path}
 
@@ -103,7 +104,7 @@ def _new_call(context: Context, call: ast.Call, row: Caution) -> Fix | None:
         }
         texts |= {item.keyword: value_of(item) for item in listing.items if item.keyword}
         texts |= {path: name for path, (name, _) in imported.items()}
-        texts["owner"] = context.module.text(owner) if owner else ""
+        texts["owner"] = listing.opening.rpartition(".")[0].rstrip(" \t\r\n\\")
         texts["arguments"] = str(replace(listing, opening="", closing=""))
         return _FIELD.sub(lambda field: texts.get(field[1], field[2]), row.becomes)
 
