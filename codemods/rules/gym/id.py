@@ -84,8 +84,10 @@ def _alias(context: Context, route: Route, makers: set[Maker]) -> Suspect:
     assert change and change.new
     fixes = []
     for statement, is_local in _places(context, makers):
-        (registry, first), (spec, second) = (gymnasium(context, each, statement) for each in ("envs.registry", "spec"))
-        copy, third = spell(context, "dataclasses.replace", statement, None, dotted=True)
+        last = _import_before(module, statement, is_local)
+        at = module.tree.body[module.tree.body.index(last) + 1] if last else statement
+        (registry, first), (spec, second) = (gymnasium(context, each, at) for each in ("envs.registry", "spec"))
+        copy, third = spell(context, "dataclasses.replace", at, None, dotted=True)
         old, new = (quoted(module, each, statement) for each in (route.id, change.new))
         line = f"{registry}[{old}] = {copy}({spec}({new}), id={old})"
         fixes += [first, second, third, _inserted(context, statement, [line], is_local)]
@@ -157,17 +159,20 @@ def _top_statement(module: Module, node: ast.AST) -> ast.stmt:
     return top
 
 
-def _inserted(context: Context, at: ast.AST, lines: list[str], is_local: bool = False) -> Fix:
-    """In a notebook they go into the cell that needs them, so that the cells before run as they did."""
+def _import_before(module: Module, statement: ast.stmt, is_local: bool) -> ast.stmt | None:
+    """The one that new lines follow. In a notebook they go into the cell that needs them, and spare those before."""
+    if is_local or (module.file.suffix == ".ipynb" and not getattr(statement, "decorator_list", None)):
+        return None
+    earlier = module.tree.body[: module.tree.body.index(statement)]
+    return next((each for each in reversed(earlier) if isinstance(each, ast.Import | ast.ImportFrom)), None)
+
+
+def _inserted(context: Context, statement: ast.stmt, lines: list[str], is_local: bool) -> Fix:
     module = context.module
-    statement = at if is_local and isinstance(at, ast.stmt) else _top_statement(module, at)
-    earlier = [] if is_local else module.tree.body[: module.tree.body.index(statement)]
-    imports = [each for each in earlier if isinstance(each, ast.Import | ast.ImportFrom)]
-    is_decorated = bool(getattr(statement, "decorator_list", None))
-    if not imports or (module.file.suffix == ".ipynb" and not is_decorated):
+    if (last := _import_before(module, statement, is_local)) is None:
         return Fix((before(module, statement, lines),))
-    gap = [after(module, imports[-1], [""])] if stands_alone(module, imports[-1]) else []
-    return Fix((*gap, after(module, imports[-1], lines)))
+    gap = [after(module, last, [""])] if stands_alone(module, last) else []
+    return Fix((*gap, after(module, last, lines)))
 
 
 RULE = Rule(
