@@ -157,7 +157,7 @@ def estimators_of_values():
 class Atoms(nn.Module):
     def __init__(self):
         super().__init__()
-        self.linear = nn.Linear(3, 10)
+        self.linear, self.out_features = nn.Linear(3, 10), (5, 2)
 
     def forward(self, observation):
         return self.linear(observation).unflatten(-1, (5, 2))
@@ -212,6 +212,7 @@ def soft():
     subject = Subject(steady_actor(), action_critic(), alpha_init=0.5)
     see("forward", outcome(spread(subject), with_actions(episodes(6))))
     see("size", learnt_size(subject))
+    see("weighted", subject(with_weights(with_actions(episodes(6))))["loss_actor"])
     subject.make_value_estimator(ValueEstimators.TD1, gamma=0.9)
     see("TD1", subject(with_actions(episodes(6)))["loss_qvalue"])
 
@@ -234,6 +235,7 @@ def randomized():
     subject = Subject(steady_actor(), action_critic(), num_qvalue_nets=3, alpha_init=0.5)
     see("built", learnt_size(spread(subject)))
     see("forward", outcome(subject, with_actions(episodes(6))))
+    see("weighted", subject(with_weights(with_actions(episodes(6))))["loss_actor"])
 
 
 @case(CQLLoss, values={"reduction": ["none"], "temperature": [2.0]})
@@ -248,6 +250,7 @@ def implicit():
     subject = Subject(steady_actor(), action_critic(), state_critic())
     see("forward", outcome(spread(subject), with_actions(episodes(6))))
     see("size", learnt_size(subject))
+    see("weighted", subject(with_weights(with_actions(episodes(6))))["loss_qvalue"])
 
 
 @case(DiscreteIQLLoss, values={"reduction": ["none"]})
@@ -350,6 +353,40 @@ def shared_torso():
     see("forward", outcome(loss, with_actions(episodes(6)))["pull"])
 
 
+@case(DreamerModelLoss, until="0.4", skip=["*"])
+def plain_world():
+    see("built", Subject(TensorDictModule(Dreaming(), in_keys=["observation"], out_keys=["a"])).free_nats)
+
+
+@case(ClipPPOLoss, A2CLoss, skip=["*"])
+def shared_features():
+    torso = TensorDictModule(fixed(nn.Linear(3, 3)), in_keys=["observation"], out_keys=["observation"])
+    both = ActorValueOperator(torso, steady_actor(), state_critic())
+    loss = Subject(both.get_policy_operator(), both.get_value_operator())
+    see("forward", outcome(loss, with_advantages(with_actions(episodes(6))))["pull"])
+
+
+@case(SACLoss, IQLLoss, since="0.1", skip=["*"])
+def shared_ensemble():
+    torso = TensorDictModule(fixed(nn.Linear(3, 3)), in_keys=["observation"], out_keys=["observation"])
+    both = ActorValueOperator(torso, steady_actor(), action_critic())
+    see("size", learnt_size(Subject(both.get_policy_operator(), both.get_value_operator(), state_critic())))
+
+
+@case(ClipPPOLoss, A2CLoss, since="0.2", skip=["*"])
+def padding():
+    loss, data = Subject(steady_actor(), state_critic()), with_advantages(with_actions(episodes(6)))
+    data["collector", "traj_ids"] = torch.tensor([0, 0, 0, 0, 1, 1])
+    see("forward", loss(split_trajectories(data, prefix="collector"))["loss_critic"])
+
+
+@case(DDPGLoss, since="0.2", skip=["*"])
+def padded_replay():
+    loss, data = Subject(plain_actor(), action_critic()), with_actions(episodes(6))
+    data["collector", "traj_ids"] = torch.tensor([0, 0, 0, 0, 1, 1])
+    see("forward", loss(split_trajectories(data, prefix="collector"))["loss_value"])
+
+
 @case(QMixerLoss, values={"loss_function": ["l1"]})
 def mixed():
     local = TensorDictSequential(
@@ -405,7 +442,8 @@ def world():
     dreaming = TensorDictModule(fixed(Dreaming()), in_keys=["observation"], out_keys=out_keys[:-1])
     subject = Subject(
         WorldModelWrapper(
-            dreaming, TensorDictModule(fixed(nn.Linear(3, 1)), in_keys=["observation"], out_keys=out_keys[-1:])
+            TensorDictSequential(dreaming),
+            TensorDictModule(fixed(nn.Linear(3, 1)), in_keys=["observation"], out_keys=out_keys[-1:]),
         )
     )
     data = episodes(2, 6)
@@ -433,7 +471,9 @@ def own_loss():
             self.convert_to_functional(critic, "critic", create_target_params=True)
 
         def forward(self, data):
-            if RELEASE < "0.3":
+            if RELEASE < "0.0.4":
+                self.critic(data, params=self.target_critic_params, buffers=self.target_critic_buffers)
+            elif RELEASE < "0.3":
                 self.critic(data, params=self.target_critic_params)
             else:
                 with self.target_critic_params.to_module(self.critic):
