@@ -38,7 +38,9 @@ def check(context: Context) -> Iterator[Suspect]:
             atari |= {each for each in own if not _registers_atari(each, route.id)}
             if node and route.foreign:
                 message = f"{_ATARI}, if {route.foreign} makes {route.id}"
-                yield Suspect(node, "maybe", message, _inserted(context, node, [_IMPORT_ALE]))
+                yield Suspect(
+                    node, "maybe", message, _inserted(context, _top_statement(module, node), [_IMPORT_ALE], False)
+                )
         elif change is None:
             row = rows.table("changed_envs")[route.id]
             if at and envs.uses_gym and envs.predates("gym.", row["since"]) != "no":

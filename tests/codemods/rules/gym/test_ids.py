@@ -243,3 +243,16 @@ def test_an_id_for_another_release_is_left_alone(project):
 def test_a_library_for_gym_and_gymnasium_may_name_old_ids(project):
     backend = f"{OPEN}try:\n    import gym as old\nexcept ImportError:\n    old = None\n"
     project.leaves({"lib/__init__.py": 'DEFAULT = "Taxi-v3"\n', "lib/backend.py": backend}, **ONLY)
+
+
+def test_a_registration_does_not_use_a_name_that_is_imported_further_down(project):
+    code = """
+        from torchrl.envs import GymEnv
+
+        if has_gym:
+            import gymnasium as gym
+
+        NAME = "Pendulum-v0"
+        print(GymEnv(NAME), NAME + ".csv", gym.__version__)
+    """
+    assert '\ngymnasium.envs.registry["Pendulum-v0"] = ' in project.migrate(code, source="gym==0.19").read()
