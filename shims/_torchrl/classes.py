@@ -12,13 +12,14 @@ from rl_migrate.compat import catalogue
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl import calls, history
+from rl_migrate.shims._torchrl.areas import SPECIAL
 from rl_migrate.shims._torchrl.attributes import Renamed, warning_of_reads
 from rl_migrate.shims._torchrl.bypass import patched
 from rl_migrate.shims._torchrl.site import Site, builder, caller, is_compiling, is_library, library_object
 
 # Hooks that the library calls, and what has a patch of its own in data.py.
 _LEFT_ALONE = frozenset({"forward", "read_reward", "get", "get_at", "set", "set_", "set_at_", "select"})
-_ALSO = frozenset({"init_stats", "keys", "reset", "rollout"})
+_ALSO = frozenset({"keys", *(each.method for each in SPECIAL if each.method)})
 
 
 class Classes:
