@@ -134,7 +134,7 @@ def main(job_file: Path) -> None:
                 record = _record(
                     file, sys.modules.get("rl_migrate.shims._core.notices") if start.read_bytes() else None
                 )
-                file.with_suffix(".json").write_text(json.dumps(record), "utf-8")
+                file.with_suffix(".json").write_text(json.dumps(record, default=int), "utf-8")
             except BaseException:
                 traceback.print_exc()
             os._exit(0)
