@@ -13,7 +13,7 @@ from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, reaching
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
-from rl_migrate.codemods.rules.torchrl._shared.receivers import on_receiver
+from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, on_receiver
 from rl_migrate.codemods.rules.torchrl._shared.spec_tables import is_env_class, spec_tables
 from rl_migrate.codemods.rules.torchrl._shared.tracing import input_reads
 from rl_migrate.compat.catalogue.changes import SPEC_ENTRY
@@ -32,6 +32,7 @@ _KEYED = ("keys", "items", "values", "update")
 def check(context: Context) -> Iterator[Proposal | Suspect]:
     yield from _look_ups(context)
     yield from _on_classes(context)
+    yield from _listings(context)
     names = (*_HOOKS, "transform_reward_spec")
     for cls in classes_in(context.values, context.module, "transform", *names):
         for hook in methods(cls, *names) if crosses(context, SPEC_ENTRY) != "no" else ():
@@ -61,6 +62,15 @@ def _look_ups(context: Context) -> Iterator[Suspect]:
         else:  # The env's own spec is locked.
             fix = None if access.is_write else Fix((_rekeyed(module, access, path),))
         yield on_receiver(access.node, envs, "yes" if any(envs) else is_old, message, fix)
+
+
+def _listings(context: Context) -> Iterator[Suspect]:
+    module = context.module
+    for name in ("specs", "output_spec") if crosses(context, SPEC_ENTRY) == "yes" else ():
+        for node in module.attributes.get(name, ()):
+            if last_name(module.parent(node)) in ("rand", "zero", "keys", "items", "values"):
+                message = f"Since torchrl {_CHANGED}, an env's `{name}` holds {_LAYOUTS[name]}. Take one of those."
+                yield on_receiver(node, may_be_a(context, "env", node.value), "yes", message, None, is_ordinary=True)
 
 
 def _on_classes(context: Context) -> Iterator[Suspect]:
@@ -137,7 +147,8 @@ RULE = Rule(
 `env.specs["action_spec"]` and `env.output_spec["reward"]` become the env's own properties. Where such a spec is kept
 in a variable or passed on, its keys are rewritten. In `transform_input_spec` and `transform_output_spec`, a key goes
 under today's `full_..._spec`; with the old key, a new action spec is ignored without an error. Computed keys and a new
-composite are reported, and so is a `transform_reward_spec` that takes the reward's own spec.""",
+composite are reported, and so is a `transform_reward_spec` that takes the reward's own spec,
+and old code that lists or samples the whole of `specs` or `output_spec`.""",
     gate=reaching(SPEC_ENTRY),
     example=Example(
         before="""\

@@ -13,6 +13,7 @@ from rl_migrate.compat.catalogue.changes import (
 from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 from rl_migrate.shims._torchrl import (
     carrying,
+    collecting,
     env_specs,
     envs,
     layout,
@@ -41,6 +42,7 @@ def _dense_rollout(call: Call) -> None:
         call.converted = dense
 
 
+_ENVS, _COLLECTORS = ("torchrl.envs.EnvBase",), ("torchrl.collectors.Collector", "torchrl.collectors.MultiCollector")
 _COUNTING = ("torchrl.envs.StepCounter", "torchrl.collectors.BaseCollector")
 SPECIAL: tuple[Special, ...] = (
     Special(_COUNTING, "torchrl", COUNTED_DONE.changed, after=_counted_steps),
@@ -49,6 +51,8 @@ SPECIAL: tuple[Special, ...] = (
     Special(("torchrl.envs.EnvBase",), "torchrl", str(PREFIXED.changed), before=layout.unstepped_reset, method="reset"),
     Special(("torchrl.envs.EnvBase",), "torchrl", ROLLOUT.changed, after=_dense_rollout, method="rollout"),
     Special(("torchrl.envs.check_env_specs",), "torchrl", env_specs.SEEDED.changed, env_specs.seed_as_the_check_did),
+    Special(_ENVS, "torchrl", collecting.POLICY_CALL.changed, after=collecting.trust_rolled_out, method="rollout"),
+    Special(_COLLECTORS, "torchrl", collecting.POLICY_CALL.changed, after=collecting.trust_collected),
 )
 PATCHES: tuple[Patch, ...] = (
     Patch(env_specs.restore_leaf_specs, "torchrl", "torchrl", env_specs.LEAF.changed),

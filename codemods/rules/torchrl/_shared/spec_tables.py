@@ -52,9 +52,9 @@ def spec_tables(names: Names) -> dict[Module, list[SpecTable]]:
 
 def is_env_class(context: Context, node: ast.expr) -> bool:
     held = context.values.of(context.module, node)
-    return bool(held) and all(
-        isinstance(each, Class) and context.values.tensordicts.sort(each) == "env" for each in held
-    )
+    is_in_new = getattr(context.module.index.scope_at[node].node, "name", "") == "__new__"
+    are_classes = is_in_new or all(isinstance(each, Class) for each in held)
+    return are_classes and set(map(context.values.tensordicts.sort, held)) == {"env"}
 
 
 def _starts(graph: Graph) -> Iterator[tuple[Holder, str, Possibilities]]:

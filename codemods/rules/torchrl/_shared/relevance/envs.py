@@ -6,11 +6,13 @@ import ast
 import re
 from collections.abc import Callable
 
-from rl_migrate.codemods.analysis.kinds import Instance
+from rl_migrate.codemods.analysis.calls import known_argument
+from rl_migrate.codemods.analysis.kinds import NONE, Function, Instance
+from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.sites import project_calls
+from rl_migrate.codemods.rules.torchrl._shared.sites import project_calls, project_says
 
 _ACCELERATOR = re.compile(r"(cuda|mps)(:\d*)?")
 
@@ -43,6 +45,24 @@ def _looks_at_device(context: Context, module: Module, node: ast.expr) -> bool:
     return any(context.values.tensordicts.sort(each) == "env" or each.role not in (None, "own") for each in owners)
 
 
+def _traj_ids(context: Context, call: ast.Call) -> bool:
+    return project_says(context, "traj_ids")
+
+
+def _policy_without_weights(context: Context, call: ast.Call) -> bool:
+    """The collector acts at random or with a function, and the call brings no weights."""
+    if call.args or call.keywords or not isinstance(call.func, ast.Attribute):
+        return False
+    for module, built in context.graph.calls(context.module, call.func.value):
+        policy = known_argument(built, 1, "policy")
+        held = context.values.of(module, policy) if policy else ()
+        if derives(context.names.path(module, built.func) or "", "torchrl.collectors.Collector") and held:
+            return all(each == NONE or isinstance(each, Function) for each in held)
+    return False
+
+
 TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "device": _device,
+    "policy_without_weights": _policy_without_weights,
+    "traj_ids": _traj_ids,
 }

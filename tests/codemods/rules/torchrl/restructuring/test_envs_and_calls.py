@@ -46,7 +46,7 @@ def test_specs_and_flags_of_an_env(project, old, new):
 @pytest.mark.parametrize(
     ("code", "rule"),
     [
-        ("env.input_spec = specs", "input-spec"),
+        ("env.input_spec = kept = specs", "input-spec"),
         ('env.input_spec.rand()["action"]', "input-spec"),
         ('spec = env.observation_spec; spec["a"] = a', "locked-spec"),
         ("print(job.is_done)", "env-done"),
