@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
+import re
+from functools import partial
 from typing import Any
 
-from rl_migrate.compat.catalogue.changes import (
-    TRUNCATION,
-)
+from rl_migrate.compat import legacy_torchrl
+from rl_migrate.compat.catalogue.behaviour import rows_of
+from rl_migrate.compat.catalogue.changes import TRUNCATION, change
+from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl import (
     leniency,
 )
 from rl_migrate.shims._torchrl.areas.base import Patch, Special
 from rl_migrate.shims._torchrl.call import Call
+from rl_migrate.shims._torchrl.site import library_object
+
+_SHIFTED, _RECURRENT = change("torchrl-shifted"), change("torchrl-shifted", "recurrent")
+_FOLLOWING_ROW = change("torchrl-shifted", "following-row")
+_STUB = change("torchrl-loss-option", "stub")
+_INTERVAL = change("torchrl-update-interval")
+_VTRACE = next(row for row in rows_of("caution") if row.get("matters_if") == "vtrace_chosen")
+_OPTIONS = [row for row in rows_of("caution") if row.get("rule") == "torchrl-loss-option" and "becomes" in row]
 
 
 def _end_at_truncation(call: Call) -> None:
@@ -29,9 +40,76 @@ def _actors_log_prob(call: Call) -> None:
         call.afterwards.insert(0, lambda built: built.set_keys(sample_log_prob="sample_log_prob"))
 
 
-_ESTIMATING = ("torchrl.objectives.LossModule", "torchrl.objectives.value.ValueEstimatorBase")
+def _keep_samples(call: Call) -> None:
+    if not call.keywords.get("shifted") or "shifted_budget" in call.keywords:
+        return
+    crosses = call.site.silently_crosses("torchrl", _SHIFTED.changed)
+    if crosses == "maybe":
+        call.site.unsure(_SHIFTED.rule, "torchrl", _SHIFTED.message)
+    elif crosses == "yes" and _is_recurrent(call):
+        call.site.differs(_SHIFTED.rule, f"{_SHIFTED.message} {_RECURRENT.message}")
+    elif crosses == "yes":
+        call.keywords["shifted"] = False
+        call.afterwards.append(lambda built: hasattr(built, "shifted") and setattr(built, "deactivate_vmap", True))
+        if call.site.crosses("torchrl", _FOLLOWING_ROW.changed) == "no":
+            call.site.served(_SHIFTED.rule, _SHIFTED.message)
+        else:
+            call.site.differs(_SHIFTED.rule, f"{_SHIFTED.message} {_FOLLOWING_ROW.message}")
+
+
+def _is_recurrent(call: Call) -> bool:
+    network = call.given.get("value_network")
+    layers = network.modules() if hasattr(network, "modules") else ()
+    return any(cls.__name__ in _RECURRENT.names["layers"] for each in layers for cls in type(each).__mro__)
+
+
+def _set_option(row: dict[str, Any], call: Call) -> None:
+    """Runs what the rewrite writes. It is right for any program, so `matters_if` is not asked."""
+    given = {name: value for name, value in call.given.items() if value is not None}
+    if any(name in given and repr(given[name]) not in row.get("unset", ()) for name in row.get("without_keywords", ())):
+        return
+    text = row["becomes"].replace("{", "").replace("}", "")
+    if not text.startswith("owner"):
+        if call.site.crosses("torchrl", row["changed"]) == "yes":
+            call.keywords.update(eval(f"dict({text})", given))
+    elif call.site.silently_crosses("torchrl", row["changed"]) == "yes":
+        helpers = {name: getattr(legacy_torchrl, name) for name in re.findall(r"\(\{(\w+)\}", row["becomes"])}
+        call.afterwards.append(lambda built: exec(text, {"owner": built, **helpers}))
+
+
+def _one_more_step(call: Call) -> None:
+    keyword, default = _INTERVAL.names["default"]
+    crosses = call.site.silently_crosses("torchrl", _INTERVAL.changed)
+    if crosses == "yes":
+        call.set(keyword, call.given.get(keyword, int(default)) + 1)
+        call.site.served(_INTERVAL.rule, _INTERVAL.message)
+    elif crosses == "maybe":
+        call.site.unsure(_INTERVAL.rule, "torchrl", _INTERVAL.message)
+
+
+def _warn_of_vtrace(call: Call) -> None:
+    if getattr(call.given.get("value_type"), "name", "") == "VTrace":
+        call.site.differs(_VTRACE["rule"], _VTRACE["message"])
+
+
+def _replace_stub(patches: Patches) -> None:
+    """No code can build what has that name today."""
+    old, new = _STUB.names["classes"]
+    for module in map(library_object, _STUB.names["modules"]):
+        patches.set(module, old, getattr(module, new))
+
+
+_LOSS, _ESTIMATOR = "torchrl.objectives.LossModule", "torchrl.objectives.value.ValueEstimatorBase"
 SPECIAL: tuple[Special, ...] = (
-    Special(_ESTIMATING, "torchrl", TRUNCATION.changed, after=_end_at_truncation),
+    Special((_LOSS, _ESTIMATOR), "torchrl", TRUNCATION.changed, after=_end_at_truncation),
     Special(("torchrl.objectives.value.VTrace",), "tensordict", "0.9.0", after=_actors_log_prob),
+    Special((_ESTIMATOR,), "torchrl", _SHIFTED.changed, after=_keep_samples),
+    Special((_LOSS,), "torchrl", _SHIFTED.changed, after=_keep_samples, method="make_value_estimator"),
+    Special((_LOSS,), "torchrl", _VTRACE["changed"], after=_warn_of_vtrace, method="make_value_estimator"),
+    Special(("torchrl.objectives.HardUpdate",), "torchrl", _INTERVAL.changed, after=_one_more_step),
+    *(Special(tuple(row["on"]), "torchrl", row["changed"], after=partial(_set_option, row)) for row in _OPTIONS),
 )
-PATCHES: tuple[Patch, ...] = (Patch(leniency.restore_idle_updaters, "torchrl", "torchrl", leniency.REFUSED),)
+PATCHES: tuple[Patch, ...] = (
+    Patch(leniency.restore_idle_updaters, "torchrl", "torchrl", leniency.REFUSED),
+    Patch(_replace_stub, "torchrl", "torchrl", _STUB.changed),
+)

@@ -77,7 +77,7 @@ def with_advantages(data):
     data["value_target"] = data["advantage"] + data["state_value"]
     data["loc"], data["scale"] = wave(*data.shape, 2), wave(*data.shape, 2).exp()
     if RELEASE < "0.0.4":
-        data["sample_log_prob"] = wave(*data.shape, 1, phase=4.0) / 2 - 2
+        data["sample_log_prob"] = steady_actor()(data.clone())["sample_log_prob"].detach() - 0.3
     return data
 
 
@@ -90,7 +90,7 @@ def spread(loss):
     """A loss draws the copies of its Q-network at random. They and the targets get fixed weights of their own."""
     for phase, name in enumerate(["qvalue", "target_qvalue", "target_value", "target_actor", "target_local_value"]):
         held = getattr(loss, name + "_network_params", None)
-        for tensor in () if held is None else (held if RELEASE < "0.0.4" else held.values(True, True)):
+        for tensor in () if held is None else (held.values(True, True) if hasattr(held, "keys") else held):
             if tensor.shape != (5,):  # The support of a distributional actor.
                 tensor.data.copy_(wave(*tensor.shape, phase=phase) / 2)
     return loss
@@ -110,8 +110,9 @@ def pulls(loss, terms):
 
 def outcome(loss, data):
     """The terms, their gradients, and what the call has written into the batch."""
-    before = set(data.keys())
+    before = set(data.keys()) - {"td_error"}
     terms = loss(data)
+    assert all(each.isfinite().all() for each in terms.values())
     return {"out": terms, "pull": pulls(loss, terms), "batch": {key: data[key] for key in set(data.keys()) - before}}
 
 
@@ -182,9 +183,8 @@ def deterministic():
 
 @case(TD3Loss, TD3BCLoss, values={"loss_function": ["l2"], "reduction": ["none"], "num_qvalue_nets": [3]})
 def twin():
-    subject = Subject(
-        plain_actor(), action_critic(), policy_noise=0.0, **({} if RELEASE < "0.2" else dict(bounds=(-1, 1)))
-    )
+    actor = plain_actor()
+    subject = Subject(actor, action_critic(), policy_noise=0.0, **({} if RELEASE < "0.2" else dict(bounds=(-1, 1))))
     see("forward", outcome(spread(subject), with_actions(episodes(6))))
     see("size", learnt_size(subject))
     subject.make_value_estimator(ValueEstimators.TDLambda, gamma=0.9)
@@ -303,7 +303,7 @@ def no_coefficients():
         loss = Subject(steady_actor(), state_critic(), entropy_coef=0.0, critic_coef=0.0)
     else:
         loss = Subject(steady_actor(), state_critic(), entropy_coeff=0.0, critic_coeff=0.0)
-    see("forward", loss(with_advantages(with_actions(episodes(2, 6)))))
+    see("forward", outcome(loss, with_advantages(with_actions(episodes(2, 6)))))
 
 
 @case(PPOLoss, A2CLoss, since="0.1.1", skip=["*"])
@@ -325,7 +325,7 @@ def own_advantages():
 def one_pass():
     loss = Subject(steady_actor(), state_critic(), functional=False)
     loss.make_value_estimator(ValueEstimators.GAE, gamma=0.9, shifted=True)
-    see("forward", loss(with_actions(episodes(2, 6))))
+    see("forward", outcome(loss, with_actions(episodes(2, 6))))
 
 
 @case(ClipPPOLoss, since="0.2", skip=["*"])
@@ -333,7 +333,7 @@ def nested_keys():
     loss, data = Subject(steady_actor(), state_critic(("agent", "v"))), with_actions(episodes(2, 6))
     loss.set_keys(value=("agent", "v"), advantage=("agent", "a"), reward=("agent", "reward"))
     data["next", "agent", "reward"], data["agent", "reward"] = wave(2, 6, 1, phase=6.0), wave(2, 6, 1)
-    see("forward", loss(data))
+    see("forward", outcome(loss, data))
 
 
 @case(ReinforceLoss, since="0.1", values={"reduction": ["none"], "clip_value": [0.1]})
@@ -500,8 +500,7 @@ def updated_losses(loss, updater, count):
 def delayed_loss():
     if RELEASE < "0.2":
         return DDPGLoss(plain_actor(), action_critic(), gamma=0.9, delay_actor=True, delay_value=True)
-    else:
-        return DDPGLoss(plain_actor(), action_critic(), delay_actor=True, delay_value=True)
+    return DDPGLoss(plain_actor(), action_critic(), delay_actor=True, delay_value=True)
 
 
 @case(SoftUpdate)

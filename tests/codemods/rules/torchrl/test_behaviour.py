@@ -66,10 +66,3 @@ def test_a_rename_to_something_else_says_so_where_no_call_is_seen(project):
 
 def test_such_a_rename_is_not_made_while_the_target_has_the_old_thing(project):
     project.leaves("from torchrl.envs import KLRewardTransform\n", target="torchrl==0.10")
-
-
-@pytest.mark.parametrize(("more", "count"), [("", 1), (", bounds=(-1, 1)", 0)])
-def test_td3_needs_the_bounds_of_its_actions(project, more, count):
-    code = f"from torchrl.objectives import TD3Loss\nTD3Loss(actor, critic{more})\n"
-    project.migrate(code, source="torchrl==0.1.1", select=["torchrl-behaviour"])
-    assert project.left == [(2, "torchrl-behaviour", "manual")] * count

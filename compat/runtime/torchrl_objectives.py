@@ -1,0 +1,28 @@
+"""Forward hooks that give what TorchRL's losses returned and wrote in earlier releases."""
+
+from typing import Any
+
+import tensordict
+
+
+def average_reports(loss: Any, arguments: Any, output: Any) -> None:
+    """A forward hook. These outputs of a loss were single numbers, and now have one for each sample."""
+    keys = ["ESS", "kl", "td_error", "pred_value", "target_value", "next_state_value", "next.state_value"]
+    for key in [*keys, "state_action_value_actor", "action_log_prob_actor"]:
+        if isinstance(output, tensordict.TensorDictBase) and key in output:
+            output.set(key, output.get(key).detach().mean())
+
+
+def priority_as_column(loss: Any, arguments: Any, output: Any) -> None:
+    """A forward hook. The priority that the loss writes into the batch had a last dimension of 1."""
+    if arguments and isinstance(arguments[0], tensordict.TensorDictBase):
+        key = loss.tensor_keys.priority
+        if arguments[0].get(key).shape == arguments[0].shape:
+            arguments[0].set(key, arguments[0].get(key).unsqueeze(-1))
+
+
+def absolute_priority(loss: Any, arguments: Any, output: Any) -> None:
+    """A forward hook. The priority that the loss writes into the batch was the absolute error, not its square."""
+    if arguments and isinstance(arguments[0], tensordict.TensorDictBase):
+        key = loss.tensor_keys.priority
+        arguments[0].set(key, arguments[0].get(key).sqrt())

@@ -1,0 +1,89 @@
+import pytest
+
+HEAD = "from torchrl import collectors, modules, objectives\n"
+HIGH = 'self.actor.spec["action"].space.high.max()'
+
+
+def options(source, *rules):
+    return {"source": f"torchrl=={source}", "select": list(rules) or ["torchrl-loss-option"]}
+
+
+def test_td3_gets_the_bounds_of_its_actor(project):
+    code = HEAD + "loss = objectives.TD3Loss(self.actor, critic{})\n"
+    project.rewrites(code.format(""), code.format(f", bounds=(-{HIGH}, {HIGH})"), **options("0.1.1"))
+
+
+@pytest.mark.parametrize("arguments", ["make_actor(), critic", "actor, critic, **more"])
+def test_td3_is_reported_where_the_bounds_cannot_be_written(project, arguments):
+    project.migrate(f"{HEAD}loss = objectives.TD3Loss({arguments})\n", **options("0.1.1"))
+    assert project.left == [(2, "torchrl-loss-option", "manual")]
+
+
+@pytest.mark.parametrize(
+    ("source", "built", "use", "setting"),
+    [
+        ("0.1.1", "DiscreteSACLoss(a, q, 2)", "", 'set_keys(action_value="state_value")'),
+        ("0.11", "ClipPPOLoss(a, c)", "collectors.SyncDataCollector(env, split_trajs=True)", "loss_mask_key = None"),
+        ("0.0.5", "A2CLoss(a, c)", "collectors.SyncDataCollector(env)", "loss_mask_key = None"),
+        ("0.0.5", "value.GAE(0.9, 0.8, c)", "MultiStep(0.9, 3)", 'set_keys(steps_to_next_obs="unused")'),
+        ("0.3", "DDPGLoss(a, c)", "log(loss(data)['pred_value'])", "register_forward_hook(average_reports)"),
+        ("0.3", "KLPENPPOLoss(a, c)", "log(loss(data)['kl'])", "register_forward_hook(average_reports)"),
+        ("0.11", "ClipPPOLoss(a, c)", "log(loss(data).detach().items())", "register_forward_hook(average_reports)"),
+        ("0.2", "IQLLoss(a, q, v)", "PrioritizedSampler(9, 1, 1)", "register_forward_hook(absolute_priority)"),
+        ("0.1.1", "DDPGLoss(a, c)", "data['td_error']", "register_forward_hook(priority_as_column)"),
+    ],
+)
+def test_a_setting_follows_the_loss_where_the_program_can_tell(project, source, built, use, setting):
+    code = f"{HEAD}loss = objectives.{built}\n"
+    if use:
+        project.leaves(code, **options(source))
+    project.leaves(f"{code}{use}\n", **options("0.14"))
+    project.leaves(f"{code}{use}\n", select=["torchrl-loss-option"])
+    assert project.migrate(f"{code}{use}\n", **options(source)).left == []
+    assert project.read().endswith(f"{built}\nloss.{setting}\n{use}\n")
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "sum(value for key, value in loss(data).items() if key.startswith('loss'))",
+        "for key, value in settings.items():\n    print(key, value)",
+        "collectors.SyncDataCollector(env, split_trajs=False)",
+    ],
+)
+def test_look_alikes_need_no_setting(project, use):
+    project.leaves(f"{HEAD}loss = objectives.ClipPPOLoss(a, c)\n{use}\n", **options("0.11"))
+
+
+@pytest.mark.parametrize(("critic", "added"), [("torso", ", separate_losses=True"), ("nn.Linear(3, 3)", "")])
+def test_a_shared_network_learns_from_the_actor_alone(project, critic, added):
+    code = f"""{HEAD}from torch import nn
+torso = nn.Linear(3, 3)
+actor, critic = modules.Actor(torso), modules.ValueOperator({critic})
+loss = objectives.DDPGLoss(actor, critic, delay_value=True{{}})
+"""
+    project.rewrites(code.format(""), code.format(added), **options("0.1.1", "torchrl-default"))
+
+
+@pytest.mark.parametrize(("source", "index"), [("0.3", "[0]"), ("0.5", "[:2]"), ("0.9", "")])
+def test_the_critics_loss_is_taken_out_of_its_tuple(project, source, index):
+    code = HEAD + "loss = objectives.PPOLoss(a, c)\nprint(loss.loss_critic(data){})\n"
+    project.rewrites(code.format(""), code.format(index), **options(source, "torchrl-behaviour"))
+
+
+@pytest.mark.parametrize(
+    ("source", "built", "words"),
+    [
+        ("0.1.1", "TD3Loss(a, q)", "-min(Q1, Q2)"),
+        ("0.1.1", "SACLoss(a, q)", "V(next observation)"),
+        ("0.3", "DiscreteSACLoss(a, q)", "now their sum"),
+        ("0.2", "KLPENPPOLoss(a, c)", "KL(old, new)"),
+        ("0.14", "CQLLoss(a, q)", "logsumexp"),
+        ("0.5", "SACLoss(a, q, max_alpha=2)", "caps alpha"),
+    ],
+)
+def test_a_changed_formula_is_named_for_old_code_alone(project, source, built, words):
+    code = f"{HEAD}loss = objectives.{built}\n"
+    project.leaves(code, **options("0.15", "torchrl-behaviour"))
+    project.migrate(code, **options(source, "torchrl-behaviour"))
+    assert any(words in each.message for each in project.report.remaining)
