@@ -10,6 +10,7 @@ from collections.abc import Callable
 from types import FrameType, FunctionType
 from typing import Any, NamedTuple, ParamSpec, Protocol, TypeVar, cast, overload
 
+from rl_migrate.compat import backends
 from rl_migrate.compat.forwarding import new_forwarder, point
 from rl_migrate.compat.installed import (
     Package,
@@ -28,6 +29,7 @@ R = TypeVar("R", covariant=True)
 T = TypeVar("T")
 
 _TABLE = "_implement_for_"
+_GYMS = ("gym", "gymnasium")
 _CHANGING = threading.RLock()
 
 
@@ -58,9 +60,10 @@ def implement_for(
 
     Add other ranges by defining the same name again under this decorator, or with `@function.register(from, to)`.
     The first call picks the last implementation that fits; if none does, it raises `UnsupportedVersionError`.
+    After a switch of backend by pyvers or TorchRL, that package's implementations come first.
     `class_method` and `compilable` are pyvers' options. Neither is needed here.
     """
-    if not isinstance(package, str) and (not callable(package) or inspect.signature(package).parameters):
+    if not isinstance(package, str) and not _takes_nothing(package):
         raise TypeError("implement_for takes a package's name first, as in @implement_for('gym', '0.26')")
     check_range(from_version, to_version)
 
@@ -91,7 +94,7 @@ class _Row(NamedTuple):
 
 
 class _Table:
-    """The implementations behind one function. Nothing is global, so equal names in two scopes never meet."""
+    """The implementations behind one function. None is found by name, so equal names in two scopes never meet."""
 
     def __init__(self, model: Callable[..., Any], rows: tuple[_Row, ...]) -> None:
         self.function = new_forwarder(getattr(model, "__name__", "function"))
@@ -101,6 +104,10 @@ class _Table:
         self.package = rows[-1].package
         self.was_traced = False
         self._offer(rows)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._follow_backends()
 
     def register(
         self, from_version: str | None = None, to_version: str | None = None, *, package: Package | None = None
@@ -123,9 +130,11 @@ class _Table:
             row for at, row in enumerate(rows) if all(row[:3] != new[:3] for new in rows[at + 1 :])
         )
         functions = tuple(row.function for row in rows)
+        self.in_force: int | None = None
+        self._follow_backends()
 
         def choose() -> int:
-            at = self._last_fitting(rows)  # Outside the lock, as it may import.
+            at = self.in_force = self._last_fitting(rows)  # Outside the lock, as it may import.
             # While torch.compile traces, what it has read must stay as it is.
             if sys._getframe(1).f_globals.get("__name__", "").startswith("torch._dynamo"):
                 self.was_traced = True
@@ -141,22 +150,50 @@ class _Table:
 
         point(self.function, first_call)
 
+    def _follow_backends(self) -> None:
+        packages = {row.package for row in self.rows}
+        names = {each for each in packages if isinstance(each, str)}
+        # A function may give another module after a switch, as `gym_backend` does.
+        if len(names) > 1 or names != packages:
+            backends.follow(self, names if names == packages else {*names, *_GYMS})
+
+    def choose_again(self) -> None:
+        if (before := self.in_force) is None:
+            return
+        rows = self.rows
+        try:
+            self.in_force = at = self._last_fitting(rows)
+        except UnsupportedVersionError:  # That is for a call to raise. The switch is for other functions too.
+            self._offer(rows)
+        else:
+            if at != before:
+                self._settle(rows, rows[at].function)
+
     def _settle(self, rows: tuple[_Row, ...], function: Callable[..., Any]) -> None:
         with _CHANGING:
             if rows is self.rows:
                 point(self.function, function, mimic=not self.was_traced)
 
     def _last_fitting(self, rows: tuple[_Row, ...]) -> int:
-        for at in reversed(range(len(rows))):
-            if has_version(*rows[at][:3]):
+        names = [package_name(row.package) for row in rows]
+        backend, rivals = backends.passed_over(names)
+        for at in sorted(range(len(rows)), key=lambda at: (names[at] != backend, -at)):
+            if names[at] not in rivals and has_version(*rows[at][:3]):
                 return at
         installed = " and ".join(dict.fromkeys(describe_installed(row.package) for row in rows))
+        installed += f", and {backend} is the backend" if rivals else ""
         offered = "; ".join(describe_range(*row[:3]) for row in rows)
         raise UnsupportedVersionError(
             f"{self.function.__module__}.{self.function.__qualname__} has no implementation that fits: {installed}. "
             f"It is implemented for {offered}",
             name=package_name(self.package),
         )
+
+
+def _takes_nothing(function: object) -> bool:
+    return callable(function) and all(
+        each.default is not each.empty for each in inspect.signature(function).parameters.values()
+    )
 
 
 def _undecorated(definition: Any) -> Callable[..., Any]:
