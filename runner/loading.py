@@ -62,7 +62,7 @@ class Loading:
         if rewrite is None or rewrite.before not in (None, data):  # It was edited while the program ran.
             legacy.set_rewritten(real, None)
             return data
-        tree, changed = tree_with_old_lines(data, rewrite.after, file) if rewrite.after else (None, frozenset[int]())
+        tree, changed = tree_with_old_lines(data, rewrite.after, file) if rewrite.after else (None, {})
         legacy.set_rewritten(real, changed)
         for notice in rewrite.fixed:
             self._on_fix(notice)

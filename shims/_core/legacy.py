@@ -80,8 +80,12 @@ class Legacy:
 
 scopes: list[Scope] = []
 """Those in force, the newest first."""
-rewritten_lines: dict[str, frozenset[int]] = {}
-"""By real path: the files that `run` has loaded through the codemods, and the lines of the statements it changed."""
+WrittenKeys = Mapping[int, frozenset[object]]
+"""For each line of a statement that the codemods changed, the keys that they wrote into it."""
+ANY_KEY = ...
+"""Among those, a key that is computed."""
+rewritten_lines: dict[str, WrittenKeys] = {}
+"""By real path, for the files that `run` has loaded through the codemods."""
 planned: set[str] = set()
 """The real paths of all files that `run` will load so."""
 _known: dict[tuple[Any, Any], Legacy | None] = {}
@@ -157,7 +161,7 @@ def is_planned(file: str) -> bool:
     return os.path.realpath(file) in planned
 
 
-def set_rewritten(file: str, changed: frozenset[int] | None) -> None:
+def set_rewritten(file: str, changed: WrittenKeys | None) -> None:
     """Note that a file is being loaded through the codemods; or with None, as it is on disk."""
     if changed is None:
         rewritten_lines.pop(file, None)

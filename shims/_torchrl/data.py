@@ -67,7 +67,7 @@ def _missing(data: Any, key: Any, site: Site, get: Method) -> Any:
     if (value := get(data, todays_key(data, key, site), NOTHING)) is not NOTHING:
         return value
     message = f"`get` raised KeyError for a missing key before tensordict {MISSING_KEY.changed}."
-    crosses = site.crosses("tensordict", MISSING_KEY.changed) if site.is_as_written else "no"
+    crosses = site.crosses("tensordict", MISSING_KEY.changed) if site.has_own(key) else "no"
     if crosses == "yes":
         site.served("torchrl-default", message)
         raise KeyError(f"key {key!r} not found in {type(data).__name__} with keys {sorted(data.keys())}")

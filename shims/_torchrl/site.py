@@ -45,6 +45,11 @@ class Site:
             return True
         return self.frame.f_lineno not in legacy.rewritten_lines.get(_real(self.code.file), ())
 
+    def has_own(self, key: object) -> bool:
+        """Whether the key is the old code's, and not one that the codemods wrote into this statement."""
+        lines = legacy.rewritten_lines.get(_real(self.code.file), {}) if self.code.rewritten else {}
+        return not any(each is legacy.ANY_KEY or each == key for each in lines.get(self.frame.f_lineno, ()))
+
     def served(self, rule: str, message: str) -> None:
         notices.warn(self.frame, rule, message)
 

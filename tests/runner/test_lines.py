@@ -29,7 +29,13 @@ def test_each_statement_has_the_line_that_it_came_from():
     tree, changed = tree_with_old_lines(BEFORE, AFTER, "main.py")
     lines = [each.lineno for each in tree.body]
     assert (lines[0], lines[2:]) == (1, [2, 2, 3, 6])
-    assert changed == {1, 2, 3, 4, 5}
+    assert changed.keys() == {1, 2, 3, 4, 5}
+
+
+def test_only_the_keys_that_a_rule_wrote_are_new():
+    before = b'f(a["done"], b["done"], old=c[k])\nenv.is_done\nx[k]\n'
+    after = b'f(a["next", "done"], b["done"], new=c[k])\ntd["done"]\nx["next", k]\n'
+    assert tree_with_old_lines(before, after, "main.py")[1] == {1: {("next", "done")}, 2: {"done"}, 3: {"next", ...}}
 
 
 STATEMENTS = st.lists(

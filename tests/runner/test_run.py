@@ -242,3 +242,15 @@ def test_an_optional_extra_does_not_date_the_program(project):
     project.write({"pyproject.toml": listed, "main.py": "import numpy\n"})
     releases = declared_source("numpy", list(make_plan(Program("main.py"), Options(jobs=1)).scopes)).releases
     assert (str(releases[0]), releases[-1].major) == ("1.20.0", 2)
+
+
+@pytest.mark.stack
+@pytest.mark.newest
+def test_the_shims_serve_a_statement_that_a_rule_has_edited(run):
+    pytest.importorskip("tensordict")
+    code = """
+        from tensordict import TensorDict
+        print(TensorDict({}, [], _run_checks=True).get("absent"))
+    """
+    status, _, err = run({"main.py": code, "requirements.txt": "tensordict==0.1.2"}, "main.py")
+    assert (status, "KeyError: \"key 'absent' not found" in err, "torchrl-keyword" in err) == (1, True, True)
