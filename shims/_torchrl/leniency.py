@@ -6,6 +6,7 @@ import sys
 from functools import wraps
 from typing import Any
 
+from rl_migrate.compat.catalogue.changes import change
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl.bypass import LIBRARY
@@ -13,6 +14,7 @@ from rl_migrate.shims._torchrl.call import Call
 from rl_migrate.shims._torchrl.site import Site, library_object
 
 REFUSED = "0.2.0"
+PRIMER_SHAPE = change("torchrl-transform-use", "primer")
 _PLACE = "_rl_migrate_place"
 
 
@@ -49,8 +51,8 @@ def _nothing() -> None:
     pass
 
 
-def mark_cast(call: Call) -> None:
-    """The env, which alone knows the dtypes, comes later."""
+def mark_place(call: Call) -> None:
+    """The env, which alone knows the dtypes and the batch size, comes later."""
     place = call.site.frame.f_code.co_filename, call.site.frame.f_lineno
     call.afterwards.append(lambda built: setattr(built, _PLACE, place))
 
@@ -71,6 +73,33 @@ def restore_needless_casts(patches: Patches) -> None:
         return today(self, specs)
 
     patches.set(cls, "transform_observation_spec", transform_observation_spec)
+
+
+def restore_primer_shapes(patches: Patches) -> None:
+    """A primer gave the env's batch dimensions to each of its specs that did not start with them."""
+    cls = library_object("torchrl.envs.TensorDictPrimer")
+
+    def fitting(today: Any) -> Any:
+        @wraps(today)
+        def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
+            if (place := vars(self).get(_PLACE)) and self.expand_specs is None and self.parent is not None:
+                _fit(self, self.parent.batch_size, place)
+            return today(self, *arguments, **keywords)
+
+        return passing_on
+
+    for name in ("transform_observation_spec", "_reset"):  # Either may come first.
+        patches.set(cls, name, fitting(vars(cls)[name]))
+
+
+def _fit(primer: Any, batch: Any, place: tuple[str, int]) -> None:
+    if primer.primers.shape[: len(batch)] != batch:
+        notices.give(notices.Notice(*place, PRIMER_SHAPE.rule, PRIMER_SHAPE.message, True))
+        entries = {
+            key: spec if spec.shape[: len(batch)] == batch else spec.expand(*batch, *spec.shape)
+            for key, spec in primer.primers.items(True, True)
+        }
+        primer.primers = type(primer.primers)(entries, shape=batch, device=primer.primers.device)
 
 
 def count_apart(call: Call) -> None:

@@ -123,6 +123,7 @@ def _own(transform: object, name: str) -> bool:
 
 
 def _old_step(hook: Callable[..., Any], era: _Era) -> Callable[..., Any]:
+    @wraps(hook)
     def _step(self: Any, data: Any, following: Any = None) -> Any:
         if following is None:  # From a subclass's old hook.
             return hook(self, data)

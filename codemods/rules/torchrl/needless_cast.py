@@ -6,25 +6,22 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import argument, has_stars, literal
+from rl_migrate.codemods.analysis.copies import TORCHRL_HELPERS
 from rl_migrate.codemods.analysis.module import last_name, string_of
+from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.rules._shared.spelling import replacing, spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.gym_ids import DOUBLE_VECTORS, FLOAT_VECTORS, has_only
-from rl_migrate.codemods.rules.torchrl._shared.rebuilding import rebuilt
-from rl_migrate.codemods.rules.torchrl._shared.receivers import on_receiver
-from rl_migrate.codemods.rules.torchrl._shared.sites import direct_calls, has_effects, project_calls
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import rebuilt, releasing
+from rl_migrate.codemods.rules.torchrl._shared.sites import direct_calls, project_calls
 from rl_migrate.compat.catalogue.changes import NEEDLESS_CAST
-
-_DOUBT = (
-    "That includes those not listed here. Keep the keys if they are all doubles. "
-    "An entry of integers was cast too, and now needs a DTypeCastTransform."
-)
 
 
 def check(context: Context) -> Iterator[Suspect]:
-    is_old, message = crosses(context, NEEDLESS_CAST), NEEDLESS_CAST.message
+    is_old = crosses(context, NEEDLESS_CAST)
     for call in direct_calls(context, "torchrl.envs.DoubleToFloat"):
         keys = argument(call, 0, "in_keys", "keys_in")
         # The dtypes of rewards and actions were always checked, so a call that names one is for an env of doubles.
@@ -32,13 +29,18 @@ def check(context: Context) -> Iterator[Suspect]:
         if is_for_doubles or (_is_empty(keys) if keys else not has_stars(call)):
             continue
         others = (given for given in (*call.args, *(keyword.value for keyword in call.keywords)) if given is not keys)
-        if keys is None or has_stars(call) or has_effects(keys) or not all(map(_is_empty, others)):
-            yield on_receiver(call, [None], is_old, f"{message} List only those that are.", None)
-            continue
+        is_alone = keys and not has_stars(call) and all(map(_is_empty, others))
         # Any other entry was made by a transform. With no double in the env, the key raises on every later release.
-        is_float = ast.unparse(keys) == "['observation']" and has_only(context, FLOAT_VECTORS)
-        doubt = "" if is_float and not _may_meet_doubles(context, call) else _DOUBT
-        yield suspect(call, is_old if doubt else "yes", message, rebuilt(context, call, _without_arguments), doubt)
+        is_float = keys and ast.unparse(keys) == "['observation']" and has_only(context, FLOAT_VECTORS)
+        if is_alone and is_float and not _may_meet_doubles(context, call):
+            message = f"{NEEDLESS_CAST.message} Without keys it casts the entries that are."
+            yield suspect(call, "yes", message, rebuilt(context, call, _without_arguments))
+        elif is_old == "yes":
+            helper, needs = spell(context, f"{TORCHRL_HELPERS}.ListedToFloat", call.func, None)
+            fix = Fix.joined([Fix((replacing(context, call.func, helper),)), needs, releasing(call.func)])
+            yield suspect(call, "yes", NEEDLESS_CAST.message, fix)
+        elif is_alone:
+            yield suspect(call, is_old, f"{NEEDLESS_CAST.message} List only those that are.", None)
 
 
 def _is_empty(keys: ast.expr) -> bool:
@@ -67,11 +69,11 @@ def _may_meet_doubles(context: Context, call: ast.Call) -> bool:
 
 RULE = Rule(
     name="torchrl-needless-cast",
-    summary="Drop the keys of a `DoubleToFloat` whose observations may be floats already.",
+    summary="Let a `DoubleToFloat` take observations that may be floats already.",
     description="""\
-It is a fix where all the project's envs are gym's with float32 vectors, such as Pendulum, and no other transform or
+The keys go where all the project's envs are gym's with float32 vectors, such as Pendulum, and no other transform or
 data may bring doubles. There is no finding where all are MuJoCo's, or where the call also names a reward or an action.
-Elsewhere it is `unsafe`, or `manual` if the call has other keys too.""",
+Elsewhere the class becomes `ListedToFloat`, a copied subclass that takes any dtype.""",
     gate=crossing(NEEDLESS_CAST),
     example=Example(
         before="""\

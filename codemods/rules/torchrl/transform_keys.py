@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from rl_migrate.codemods.analysis.calls import has_stars
-from rl_migrate.codemods.analysis.kinds import NONE, Container
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Container
 from rl_migrate.codemods.analysis.models.hooks import members
+from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.listing import Listing
@@ -17,12 +18,14 @@ from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Sus
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import invocations
+from rl_migrate.codemods.rules.torchrl._shared.reading import arguments_of
 from rl_migrate.codemods.rules.torchrl._shared.rebuilding import add, value_of
 from rl_migrate.codemods.rules.torchrl._shared.sites import has_effects
-from rl_migrate.codemods.rules.torchrl._shared.syntax import passed
+from rl_migrate.codemods.rules.torchrl._shared.syntax import nodes_in, passed
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue.changes import COPIED_KEYS, INVERSE_KEYS, KEY_WITHOUT_SPEC
+from rl_migrate.compat.catalogue.changes import COPIED_KEYS, INVERSE_KEYS, KEY_WITHOUT_SPEC, change
 
+_UNPAIRED = change("torchrl-transform-keys", "unpaired")
 _PARAMETERS = (
     ("in_keys", "keys_in"),
     ("out_keys", "keys_out"),
@@ -38,7 +41,13 @@ def is_bare_base(path: str) -> bool:
 def check(context: Context) -> Iterator[Proposal | Suspect]:
     for call in context.shared(invocations):
         callee = call.callees[0]
-        if callee.method or not is_bare_base(callee.path) or call.is_partial:
+        if callee.method or call.is_partial or not derives(callee.path, "torchrl.envs.Transform"):
+            continue
+        if not is_bare_base(callee.path):
+            if callee.path.rpartition(".")[2] not in INVERSE_KEYS.names["spared"] and callee.taken is None:
+                given = {name: each.value for name, each in arguments_of(context, call.node, callee).items()}
+                found = (given.get(new) or given.get(old) for new, old in _PARAMETERS[2:])
+                yield from _turned(context, *found)
             continue
         keys, out, keys_inv, out_inv = (passed(call, *parameter) for parameter in enumerate(_PARAMETERS))
         if crosses(context, COPIED_KEYS) != "no" and "out_keys" not in (callee.taken or ()):
@@ -46,9 +55,36 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
             yield from _copied(context, call.node, keys_inv, out_inv, "out_keys_inv")
         if out and crosses(context, KEY_WITHOUT_SPEC) == "yes" and (key := _without_a_spec(context, keys, out)):
             yield Proposal(out, "manual", KEY_WITHOUT_SPEC.message.format(key=key))
-        is_turned = crosses(context, INVERSE_KEYS) == "yes"
-        if is_turned and isinstance(out_inv, ast.List) and keys_inv and ast.dump(keys_inv) != ast.dump(out_inv):
-            yield Proposal(out_inv, "manual", INVERSE_KEYS.message)
+        own = _own_members(context, call.node)
+        if "_inv_call" not in own:
+            yield from _turned(context, keys_inv, out_inv)
+        if crosses(context, _UNPAIRED) == "yes" and callee.taken is None and not has_stars(call.node):
+            pairs = [(keys, out)] * own.isdisjoint({"_call", "_step", "out_keys"})
+            pairs += [(keys_inv, out_inv)] * own.isdisjoint({"_inv_call", "out_keys_inv"})
+            unpaired = (given for given, other in pairs if given and not _is_empty(given) and _is_empty(other))
+            yield from (Proposal(given, "manual", _UNPAIRED.message) for given in unpaired)
+
+
+def _is_empty(keys: ast.expr | None) -> bool:
+    return keys is None or ast.unparse(keys) in ("[]", "()", "None")
+
+
+def _own_members(context: Context, call: ast.Call) -> set[str]:
+    """What the project's class that the call builds, or in which it stands, defines or assigns."""
+    classes, module = context.values.classes, context.module
+    built = [each for each in context.values.of(module, call.func) if isinstance(each, Class)]
+    owners = built or list(filter(None, [classes.around(module, call)]))
+    related = (each for cls in owners for each in (*classes.lineage(cls), *classes.subclasses(cls)))
+    family = [each for each in related if isinstance(each, Class)]
+    stores = (node for each in family for node in nodes_in(ast.Attribute, each.node) if type(node.ctx) is ast.Store)
+    return members(*family) | {node.attr for node in stores}
+
+
+def _turned(context: Context, keys: ast.expr | None, out: ast.expr | None) -> Iterator[Proposal]:
+    if keys and out and crosses(context, INVERSE_KEYS) == "yes" and ast.dump(keys) != ast.dump(out):
+        is_written = isinstance(out, ast.List) and bool(out.elts)
+        if is_written or (_texts(context, out) and _texts(context, out) != _texts(context, keys)):
+            yield Proposal(out, "manual", INVERSE_KEYS.message)
 
 
 def _without_a_spec(context: Context, keys: ast.expr | None, out: ast.expr) -> str | None:
@@ -74,7 +110,7 @@ def _texts(context: Context, keys: ast.expr | None) -> set[str]:
 def _copied(
     context: Context, call: ast.Call, keys: ast.expr | None, out: ast.expr | None, name: str
 ) -> Iterator[Suspect]:
-    if keys is None or ast.unparse(keys) in ("[]", "()", "None"):
+    if keys is None or _is_empty(keys):
         return
     if out is not None and (ast.dump(out) == ast.dump(keys) or not _may_be_none(context, out)):
         return
@@ -84,8 +120,8 @@ def _copied(
         yield suspect(keys, is_old, f"{message} Pass the same keys as `{name}` where none are given.", None)
         return
     arguments = sorted([*call.args, *(keyword.value for keyword in call.keywords)], key=context.module.span)
-    change = partial(_pass, keys, arguments.index(keys), None if out is None else arguments.index(out), name)
-    yield suspect(keys, is_old, message, Fix((reshape(context.module, call, change),)))
+    edit = partial(_pass, keys, arguments.index(keys), None if out is None else arguments.index(out), name)
+    yield suspect(keys, is_old, message, Fix((reshape(context.module, call, edit),)))
 
 
 def _can_repeat(node: ast.expr) -> bool:
@@ -121,7 +157,7 @@ RULE = Rule(
     description="""\
 `Transform(in_keys)` used to write to the keys that it read. Today it writes to none, which on some releases makes the
 transform do nothing. The rule also reports `in_keys_inv` and `out_keys_inv` that differ, which 0.7 swapped,
-and a new output key without a spec, which 0.9 refuses.""",
+`in_keys` without `out_keys`, which 0.6 refuses, and a new output key without a spec, which 0.11 refuses.""",
     gate=crossing(COPIED_KEYS, INVERSE_KEYS, KEY_WITHOUT_SPEC),
     example=Example(
         before="""\

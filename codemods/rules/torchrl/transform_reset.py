@@ -12,7 +12,7 @@ from rl_migrate.codemods.analysis.models.accesses import accesses_in
 from rl_migrate.codemods.analysis.models.hooks import classes_in, members, methods
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.lines import Lines
-from rl_migrate.codemods.editing.statements import last_import
+from rl_migrate.codemods.editing.statements import last_import, new_methods
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.carried import lost_reads
@@ -27,8 +27,10 @@ from rl_migrate.compat.catalogue.changes import (
     INPLACE_CHECK,
     TRANSFORM_RESET,
     Change,
+    change,
 )
 
+_SPEC_HOOKS = change("torchrl-transform-reset", "spec"), change("torchrl-transform-reset", "action-spec")
 _TOLERANCE = "torchrl.envs.transforms.utils._set_missing_tolerance"
 _AFTER_BASE = "Your `reset` then sees the observation as the base class has transformed it."
 _STEP = ["def _step(self, tensordict, next_tensordict):", "\treturn self.forward(next_tensordict)"]
@@ -48,6 +50,9 @@ class _Overrides:
 
 def check(context: Context) -> Iterator[Proposal | Suspect]:
     for cls in classes_in(context.values, context.module, "transform"):
+        yield from _spec_hooks(context, cls)
+        if crosses(context, TRANSFORM_RESET) == "no":
+            continue
         yield from _missing_methods(context, cls)
         yield from lost_reads(context, cls)
         for method in methods(cls, "_reset"):
@@ -57,6 +62,17 @@ def check(context: Context) -> Iterator[Proposal | Suspect]:
             if isinstance(statement := cls.module.parent(call), ast.Expr):
                 removal = Fix(tuple(Lines(cls.module).remove([statement])))
                 yield Proposal(statement, "fix", INPLACE_CHECK.message, removal)
+
+
+def _spec_hooks(context: Context, cls: Class) -> Iterator[Proposal]:
+    """Today's base class calls them from its `transform_input_spec`, unless the project has replaced that."""
+    lineage = (each for each in context.values.classes.lineage(cls) if isinstance(each, Class))
+    own = [hook for each in lineage for hook in methods(each, "transform_input_spec")]
+    is_called = not own or any(each.attr == "transform_input_spec" for each in nodes_in(ast.Attribute, *own))
+    for row in _SPEC_HOOKS:
+        for hook in methods(cls, *row.names["hooks"]) if crosses(context, row) == "yes" else ():
+            if is_called or not row.since:
+                yield Proposal(hook, "manual", row.message.format(hook=hook.name))
 
 
 def _missing_methods(context: Context, cls: Class) -> Iterator[Proposal | Suspect]:
@@ -74,11 +90,11 @@ def _missing_methods(context: Context, cls: Class) -> Iterator[Proposal | Suspec
         added[TRANSFORM_RESET] = ["def _reset(self, tensordict, tensordict_reset):", *(f"\t{line}" for line in body)]
     base_resets = _base_resets(context, cls)
     if added:
-        fix = Fix((_appended(cls, list(added.values())),), needs.needs)
+        fix = Fix((new_methods(cls.module, cls.node, list(added.values())),), needs.needs)
         if builds_on_base:  # The call of the base class shows the order, so it stays until this fix is made.
             fix, base_resets = Fix.joined([fix, *base_resets.values()]), {}
         is_old = "yes" if own.resets else crosses(context, TRANSFORM_RESET)
-        message = "; ".join(change.message for change in added)
+        message = "; ".join(each.message for each in added)
         yield suspect(cls.node, is_old, f"{message}.", fix, _AFTER_BASE if builds_on_base else "")
     yield from (Proposal(call, "fix", BASE_RESET.message, removal) for call, removal in base_resets.items())
 
@@ -133,15 +149,6 @@ def _reset_body(context: Context, cls: Class, own: _Overrides, builds_on_base: b
     return [*lines, f"with {tolerance}(self, True):", f"\treturn self.{method}(tensordict_reset)"], needs
 
 
-def _appended(cls: Class, definitions: list[list[str]]) -> Edit:
-    node, lines = cls.node, Lines(cls.module)
-    indent, newline = lines.indent(node.body[-1]), lines.newline_of(node)
-    level = indent.removeprefix(lines.indent(node)) or "    "
-    end = cls.module.span(node)[1] + len(lines.trailing_comment(node).encode())
-    texts = (newline.join(indent + line.replace("\t", level) for line in method) for method in definitions)
-    return Edit(end, end, "".join(newline * 2 + text for text in texts))
-
-
 def _is_called(context: Context, cls: Class) -> bool:
     """By the project itself, or by a replay buffer."""
     values = context.values
@@ -184,9 +191,10 @@ Today the env calls neither `reset` nor `forward`, and leaves the first observat
 The rule adds a `_reset`, and for the oldest code a `_step`, that call your methods in the old order.
 
 Before 0.0.5 a transform also saw the action and what it had written a step earlier; such reads are reported.
+So is a `transform_action_spec` or `transform_state_spec` that the library calls today, and did not or not so.
 
 One thing differs: a `reset` now sees the observation as the transforms before it have left it.""",
-    gate=crossing(TRANSFORM_RESET),
+    gate=crossing(TRANSFORM_RESET, *_SPEC_HOOKS),
     example=Example(
         before="""\
 from torchrl.envs import Transform

@@ -20,10 +20,11 @@ from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, reaching
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.keys.writing import without_next
 from rl_migrate.codemods.rules.torchrl._shared.syntax import nodes_in, receiver_of
-from rl_migrate.compat.catalogue.changes import TRANSFORM_STEP
+from rl_migrate.compat.catalogue.changes import TRANSFORM_STEP, change
 from rl_migrate.compat.catalogue.layout import OUTCOME
 
 _CHANGE = TRANSFORM_STEP.message
+_LOST_WRITE = change("torchrl-transform-step", "write")
 _LOST = 'What it writes outside "next" is lost; check its keys.'
 _SAME_ON_BOTH = ("batch_size", "shape", "device", "ndim", "ndimension", "batch_dims", "numel")
 _Reads = dict[ast.Name, Access | None]
@@ -35,6 +36,20 @@ def check(context: Context) -> Iterator[Suspect]:
         for hook in methods(cls, "_step"):
             if len(hook.args.args) == 2 and not hook.args.vararg:
                 yield _site(context, hook)
+            elif crosses(context, _LOST_WRITE) == "yes":
+                yield from _lost_writes(context, hook)
+
+
+def _lost_writes(context: Context, hook: ast.FunctionDef) -> Iterator[Suspect]:
+    """A write into an entry's own memory still arrives, and the hook's own copy never did."""
+    module = context.module
+    for parameter in hook.args.args[1:2]:
+        bindings = module.index.scope_of[hook].bindings[parameter.arg]
+        for read in context.names.uses(module, bindings[0]) if len(bindings) == 1 else ():
+            access = access_of(module, read)
+            is_set = access and access.is_write and access.may_add and access.head != "next"
+            if is_set or receiver_of(called_method(module, read), "update"):
+                yield suspect(read, "yes", _LOST_WRITE.message, None)
 
 
 def _site(context: Context, hook: ast.FunctionDef) -> Suspect:
@@ -161,7 +176,7 @@ RULE = Rule(
     description="""\
 Each use of the old argument goes to the half of the step that it meant. Where the code needs the whole step, the rule
 joins the halves in the first line. A write to the first half is reported, since today it is lost,
-and a write with a computed key makes the fix `unsafe`.""",
+and a write with a computed key makes the fix `unsafe`. Such a write is also reported in code for 0.2 to 0.7.""",
     gate=reaching(TRANSFORM_STEP),
     example=Example(
         before="""\

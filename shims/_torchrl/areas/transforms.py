@@ -14,10 +14,13 @@ from rl_migrate.compat.catalogue.layout import PREFIXED
 from rl_migrate.shims._torchrl import (
     layout,
     leniency,
+    transform_notices,
     transforms,
 )
 from rl_migrate.shims._torchrl.areas.base import Patch, Special
 from rl_migrate.shims._torchrl.call import Call
+
+_PADDING = changes.change("torchrl-transform-use", "padding")
 
 
 def _frame_order(call: Call) -> None:
@@ -38,16 +41,25 @@ def _copied_keys(call: Call) -> None:
 
 
 def _inverse_keys(call: Call) -> None:
-    given = call.given
-    if given.get("out_keys_inv") not in (None, given.get("in_keys_inv")) and call.name != "RenameTransform":
-        message = "A transform's inverse now reads out_keys_inv and writes in_keys_inv. Old releases did the reverse."
-        call.site.differs("torchrl-transform-keys", message)
+    given, is_spared = call.given, call.name in INVERSE_KEYS.names["spared"]
+    if given.get("out_keys_inv") not in (None, given.get("in_keys_inv")) and not is_spared:
+        call.site.differs(INVERSE_KEYS.rule, INVERSE_KEYS.message)
+
+
+def _padding(call: Call) -> None:
+    if call.given.get("padding") in _PADDING.names["old"]:
+        call.site.served(_PADDING.rule, _PADDING.message)
+        call.set("padding", *_PADDING.names["new"])
+        call.set("padding_value", 0)
 
 
 _TRANSFORM, _FLAT = ("torchrl.envs.Transform",), str(PREFIXED.changed)
 SPECIAL: tuple[Special, ...] = (
     Special(("torchrl.envs.CatFrames",), "torchrl", "0.0.4", after=_frame_order),
-    Special(("torchrl.envs.DoubleToFloat",), "torchrl", NEEDLESS_CAST.changed, after=leniency.mark_cast),
+    Special(("torchrl.envs.DoubleToFloat",), "torchrl", NEEDLESS_CAST.changed, after=leniency.mark_place),
+    Special(("torchrl.envs.CatFrames",), "torchrl", _PADDING.changed, after=_padding),
+    Special(("torchrl.envs.TensorDictPrimer",), "torchrl", leniency.PRIMER_SHAPE.changed, after=leniency.mark_place),
+    Special(_TRANSFORM, "torchrl", transform_notices.LAST_CHANGE, after=transform_notices.remember),
     Special(_TRANSFORM, "torchrl", COPIED_KEYS.changed, after=_copied_keys),
     Special(_TRANSFORM, "torchrl", INVERSE_KEYS.changed, after=_inverse_keys),
     Special(_TRANSFORM, "torchrl", _FLAT, after=layout.transform_keys),
@@ -57,4 +69,6 @@ PATCHES: tuple[Patch, ...] = (
     Patch(transforms.restore_transform_contract, "torchrl", "torchrl", changes.TRANSFORM_RESET.changed),
     Patch(transforms.restore_flat_transforms, "torchrl", "torchrl", _FLAT),
     Patch(leniency.restore_needless_casts, "torchrl", "torchrl", changes.NEEDLESS_CAST.changed),
+    Patch(leniency.restore_primer_shapes, "torchrl", "torchrl", leniency.PRIMER_SHAPE.changed),
+    Patch(transform_notices.watch_transforms, "torchrl", "torchrl", transform_notices.LAST_CHANGE),
 )

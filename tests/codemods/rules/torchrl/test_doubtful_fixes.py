@@ -46,8 +46,6 @@ def run(project):
         ("epsilon", "0.5", GREEDY, "unsafe"),
         ("global-seed", "0.1.1", BELOW.format("envs.GymEnv", "set_seed", "3", "set_seed"), "unsafe"),
         ("lazy", "0.1.1", "def show(x): ...\nshow(td.squeeze())", "manual"),
-        ("needless-cast", "0.1.1", CAST.format("envs.ObservationNorm(mean, std), ", "['observation']"), "unsafe"),
-        ("needless-cast", "0.1.1", "envs.GymEnv('Pendulum-v1'), envs.DoubleToFloat(['observation'])(demos)", "unsafe"),
         ("trailing-dim", "0.0.3", "td.batch_size = []\ntd['a'] = torch.ones(3)", "unsafe"),
         ("trailing-dim", "0.0.3", "x = torch.ones(3)\nx.unsqueeze_(-1)\ntd['a'] = x", "unsafe"),
     ],

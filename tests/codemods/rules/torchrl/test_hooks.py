@@ -182,7 +182,7 @@ def test_current_hooks_without_a_pin_stay(project):
         ("bonus", "describe", "0.8", 1),
         ("bonus", "transform_observation_spec", "0.8", 0),
         ("observation", "describe", "0.8", 0),
-        ("bonus", "describe", "0.9", 0),
+        ("bonus", "describe", "0.11", 0),
     ],
 )
 def test_a_new_key_needs_a_spec(project, key, hook, source, count):

@@ -30,13 +30,30 @@ def test_a_cast_of_doubles_is_left(project, env_id, arguments, source):
     project.leaves(program(env_id, arguments), select=[RULE], source=f"torchrl=={source}")
 
 
-@pytest.mark.parametrize(("env_id", "key"), [("name", "observation"), ("'Pendulum-v1'", "energy")])
-def test_an_unknown_dtype_is_a_guess(project, env_id, key):
-    text = program(env_id, f"in_keys=['{key}']")
-    assert project.rewrites(text, text, select=[RULE], source="torchrl==0.1.1").left == [(3, RULE, "unsafe")]
+@pytest.mark.parametrize(
+    ("env_id", "arguments"),
+    [
+        ("name", "in_keys=['observation']"),
+        ("'Pendulum-v1'", "in_keys=['energy']"),
+        ("name", "in_keys=keys, in_keys_inv=inverse"),
+        ("name", "**options"),
+    ],
+)
+def test_an_unknown_dtype_gets_a_class_that_takes_any(project, env_id, arguments):
+    project.migrate(program(env_id, arguments), select=[RULE], source="torchrl==0.1.1")
+    migrated = project.read()
+    assert migrated.endswith(f"\nListedToFloat({arguments})\n")
+    assert "class ListedToFloat(" in migrated
+    assert project.left == []
+    project.leaves(migrated, select=[RULE], source="torchrl==0.1.1")
 
 
-@pytest.mark.parametrize("arguments", ["in_keys=['observation'], in_keys_inv=inverse", "**options"])
-def test_keys_that_cannot_simply_go_are_reported(project, arguments):
-    text = program("name", arguments)
-    assert project.rewrites(text, text, select=[RULE], source="torchrl==0.1.1").left == [(3, RULE, "manual")]
+def test_code_that_may_be_newer_keeps_its_class(project):
+    text = program("name", "in_keys=['observation']")
+    assert project.rewrites(text, text, select=[RULE], source="torchrl>=0.1").left == [(3, RULE, "manual")]
+
+
+def test_the_keys_stay_where_another_transform_may_bring_doubles(project):
+    code = "from torchrl import envs\nenvs.GymEnv('Pendulum-v1'), envs.DoubleToFloat(['observation'])(torch.load(f))\n"
+    project.migrate(code, select=[RULE], source="torchrl==0.1.1")
+    assert "ListedToFloat(['observation'])(" in project.read()

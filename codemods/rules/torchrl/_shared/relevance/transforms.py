@@ -3,8 +3,149 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 
+from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, literal
+from rl_migrate.codemods.analysis.kinds import Constant, Container
+from rl_migrate.codemods.analysis.models.accesses import spelled
+from rl_migrate.codemods.analysis.module import last_name, string_of
+from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.torchrl._shared.receivers import holds, is_instance
+from rl_migrate.codemods.rules.torchrl._shared.sites import made_at, project_says
+from rl_migrate.compat.catalogue.changes import KEY_WITHOUT_SPEC, change
 
-TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {}
+_ENVS = change("torchrl-transform-use", "envs").names
+_NO_FLOAT = re.compile(r"u?int\d*|long|bool|double|float(16|64)|half|Binary.*|.*(Discrete|OneHot|Categorical).*")
+
+
+def _words(context: Context, node: ast.AST) -> Iterator[str]:
+    """The names and texts in an expression, and in what its variables were made of."""
+    variables = (each for each in ast.walk(node) if isinstance(each, ast.Name))
+    made = (origin for each in variables for _, origin in made_at(context, each))
+    return (word for one in (node, *made) for each in ast.walk(one) if (word := string_of(each) or last_name(each)))
+
+
+def _keys(context: Context, node: ast.expr | None) -> list[str]:
+    """The plain keys in a list that is written out."""
+    lists = context.values.of(context.module, node) if node else ()
+    items = (item for one in lists if isinstance(one, Container) for item in getattr(one.node, "elts", ()))
+    return list(filter(None, map(string_of, items)))
+
+
+def _is_stray(context: Context, key: str) -> bool:
+    """Nothing else in the project spells the key, so no spec of its own has it."""
+    project = context.names.project
+    is_keyword = any(key in module.keywords for module in project.modules_with(key))
+    is_known = is_keyword or key.removeprefix("next_") in KEY_WITHOUT_SPEC.names["declared"]
+    return not is_known and len(list(spelled(project, key))) < 2
+
+
+def _spare_key(context: Context, call: ast.Call) -> bool:
+    keys = _keys(context, argument(call, None, "in_keys", "keys_in"))
+    return len(keys) > 1 and any(_is_stray(context, key) for key in keys)
+
+
+def _excludes_no_output(context: Context, call: ast.Call) -> bool:
+    keys = filter(None, map(string_of, call.args))
+    is_in_env = project_says(context, "TransformedEnv")
+    return is_in_env and any(key == "action" or _is_stray(context, key) for key in keys)
+
+
+def _copies_reward(context: Context, call: ast.Call) -> bool:
+    keys, out = (_keys(context, argument(call, *each)) for each in enumerate(("in_keys", "out_keys")))
+    is_copied = any(key == "reward" and new not in keys for key, new in zip(keys, out, strict=False))
+    return is_copied and project_says(context, "TransformedEnv", "append_transform")
+
+
+def _on_batch(context: Context, call: ast.Call) -> bool:
+    """A function that builds one plain env gives its transforms to that."""
+    function = next((each for each in context.module.ancestors(call) if isinstance(each, ast.FunctionDef)), None)
+    near = {last_name(each) or getattr(each, "arg", "") for each in ast.walk(function)} if function else set()
+    is_single = not near.isdisjoint(_ENVS["single"]) and near.isdisjoint(_ENVS["batched"])
+    given = made_at(context, primers) if (primers := argument(call, 0, "primers")) else []
+    has_shape = bool(given) and all(isinstance(each, ast.Call) and keyword_of(each, "shape") for _, each in given)
+    return not has_shape and not is_single and project_says(context, *_ENVS["batched"])
+
+
+def _primes_no_float(context: Context, call: ast.Call) -> bool:
+    is_filled = literal(argument(call, 1, "random")) is not True
+    is_filled = is_filled and not isinstance(argument(call, 2, "default_value"), ast.Lambda)
+    return is_filled and any(map(_NO_FLOAT.fullmatch, _words(context, call)))
+
+
+def _on_data(context: Context, call: ast.Call) -> bool:
+    """The class is called or given to a buffer, or this one has a key under "next", as none has in an env."""
+    outer = [last_name(each.func) or "" for each in context.module.ancestors(call) if isinstance(each, ast.Call)]
+    if any(each.endswith("ReplayBuffer") for each in outer) or "next" in _words(context, call):
+        return True
+    module, values = context.module, context.values
+    paths = [each.path for each in values.of(module, call.func) if isinstance(each, External)]
+    for other in module.all(ast.Call):
+        is_for_buffer = any(holds(context, getattr(other.func, "value", other), "buffer"))
+        takers = [*other.args, *(keyword.value for keyword in other.keywords)] if is_for_buffer else [other.func]
+        if any(is_instance(context, value, *paths) for node in takers for value in values.of(module, node)):
+            return True
+    return False
+
+
+def _group_done(context: Context, call: ast.Call) -> bool:
+    project, values = context.names.project, context.values
+    assigned = (
+        (module, statement.value)
+        for name in ("done_spec", "full_done_spec")
+        for module in project.modules_with(name)
+        for node in module.attributes.get(name, ())
+        if isinstance(statement := module.parent(node), ast.Assign) and node in statement.targets
+    )
+    made = ((where, spec) for module, value in assigned for where, spec in made_at(context, value, module))
+    entries = (
+        (module, each)
+        for module, spec in made
+        for part in ast.walk(spec)
+        for each in (part.values if isinstance(part, ast.Dict) else [part.value] if type(part) is ast.keyword else [])
+    )
+    held = (value for module, each in entries for value in values.of(module, each))
+    has_groups = project_says(context, *_ENVS["grouped"])
+    return has_groups or any(is_instance(context, each, "torchrl.data.Composite") for each in held)
+
+
+def _nested_inverse_key(context: Context, call: ast.Call) -> bool:
+    keys = argument(call, None, "in_keys_inv")
+    made = [origin for _, origin in made_at(context, keys)] if keys else []
+    items = (item for one in made for item in getattr(one, "elts", ()))
+    is_nested = any(isinstance(origin, ast.Tuple) for item in items for _, origin in made_at(context, item))
+    is_from_env = keys is not None and any(word.startswith("action_key") for word in _words(context, keys))
+    return is_nested or (is_from_env and project_says(context, "VmasEnv", *_ENVS["grouped"]))
+
+
+def _float_pixels(context: Context, call: ast.Call) -> bool:
+    """What a library's env renders is bytes."""
+    is_rendered = project_says(context, "from_pixels") and not project_says(context, "_step")
+    return not is_rendered or argument(call, None, "in_keys", "keys_in") is not None
+
+
+def _positive_dim(context: Context, call: ast.Call) -> bool:
+    named = [each.value for each in call.keywords if (each.arg or "").endswith("_dim")]
+    given = [*call.args[: 2 if last_name(call.func) == "FlattenObservation" else 1], *named]
+    values = (value for each in given for value in context.values.of(context.module, each))
+    is_negative = all(isinstance(number := literal(each), int) and number < 0 for each in given) or all(
+        isinstance(each, Constant) and isinstance(each.value, int) and each.value < 0 for each in values
+    )
+    lacks_first = not call.args and not any(each.arg in ("first_dim", "unsqueeze_dim") for each in call.keywords)
+    return lacks_first or has_stars(call) or not is_negative
+
+
+TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
+    "copies_reward": _copies_reward,
+    "excludes_no_output": _excludes_no_output,
+    "float_pixels": _float_pixels,
+    "group_done": _group_done,
+    "nested_inverse_key": _nested_inverse_key,
+    "on_batch": _on_batch,
+    "on_data": _on_data,
+    "positive_dim": _positive_dim,
+    "primes_no_float": _primes_no_float,
+    "spare_key": _spare_key,
+}
