@@ -1,8 +1,9 @@
-"""Forward hooks that give what TorchRL's losses returned and wrote in earlier releases."""
+"""Hooks that make TorchRL's losses take, return and write what they did in earlier releases."""
 
 from typing import Any
 
 import tensordict
+import torch
 
 
 def average_reports(loss: Any, arguments: Any, output: Any) -> None:
@@ -26,3 +27,22 @@ def absolute_priority(loss: Any, arguments: Any, output: Any) -> None:
     if arguments and isinstance(arguments[0], tensordict.TensorDictBase):
         key = loss.tensor_keys.priority
         arguments[0].set(key, arguments[0].get(key).sqrt())
+
+
+def flatten_batch(loss: Any, arguments: Any) -> Any:
+    """A forward pre-hook. The loss started an imagined trajectory from each step of the batch, in one dimension."""
+    return (arguments[0].reshape(-1), *arguments[1:]) if arguments else None
+
+
+def start_copying(loss: Any, arguments: Any) -> None:
+    torch.autograd.graph.saved_tensors_hooks(torch.clone, torch.detach).__enter__()
+
+
+def stop_copying(loss: Any, arguments: Any, output: Any) -> None:
+    torch.autograd.graph.saved_tensors_hooks(torch.clone, torch.detach).__exit__()
+
+
+def copy_for_backward(loss: Any) -> None:
+    """The loss computed with copies of its weights, so an optimizer could step between two backward passes."""
+    loss.register_forward_pre_hook(start_copying, prepend=True)
+    loss.register_forward_hook(stop_copying, always_call=True)

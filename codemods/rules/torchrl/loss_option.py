@@ -35,7 +35,7 @@ def check(context: Context) -> Iterator[Suspect]:
         if answer == "no":
             continue
         fix, doubt = None, call.doubt if call else ""
-        if call and row.becomes.startswith(_OWNER):
+        if call and _OWNER in row.becomes:
             handle = handle_for(context, call)
             if is_dropped(context.module, call.node) or (handle and _is_set(handle, row)):
                 continue
@@ -80,10 +80,12 @@ RULE = Rule(
 - In a project that splits trajectories, a loss gets `loss_mask_key = None`, so that padding counts in its mean as it
   did. Delete that line to leave the padding out.
 - Outputs such as "pred_value", "kl" and "ESS" were single numbers. Where the project names one, or goes through all, a
-  hook averages them. A direct call of `forward` skips that hook.
+  hook averages them. Other hooks keep the priorities of `DDPGLoss` and `IQLLoss`, flatten the batch of
+  `DreamerActorLoss`, and let an optimizer step between two backward passes of `TD3Loss`. A direct call of `forward`
+  skips all hooks.
 
 A loss in a lambda, a comprehension or a `partial` is reported, and so is a `TD3Loss` whose actor has no name. So are
-changes that no setting undoes and that few programs meet, such as an estimator's discount after `MultiStep`. Code that
+changes that no setting undoes and that few programs meet, such as V-trace as a loss's estimator. Code that
 may be written for the target release is left alone.""",
     gate=gate_of(_NAME),
     example=Example(

@@ -1,11 +1,12 @@
-"""What losses return and write beside their terms, and which layers a critic trains."""
+"""What losses return and write beside their terms, which layers a critic trains, and when it may step."""
 
 import torch
 from tensordict import TensorDict
 from tensordict.nn import TensorDictModule, TensorDictSequential
 from torch import nn
-from torchrl.modules import MLP, Actor, ValueOperator
-from torchrl.objectives import DDPGLoss
+from torchrl.data import BoundedTensorSpec
+from torchrl.modules import MLP, Actor, SafeSequential, ValueOperator
+from torchrl.objectives import DDPGLoss, TD3Loss
 
 
 def wave(*shape):
@@ -29,3 +30,14 @@ print(tuple(batch["td_error"].shape))
 
 output["loss_value"].backward()
 print(sum(each.grad is not None for each in loss.parameters()))
+
+box = BoundedTensorSpec(-1, 1, (1,))
+both = TensorDictModule(lambda observation: (observation[..., :1] / 2, observation), ["observation"], ["first"])
+policy = SafeSequential(both, Actor(nn.Linear(1, 1), in_keys=["first"], spec=box))
+twin = TD3Loss(policy, ValueOperator(MLP(in_features=4, out_features=1, num_cells=[2]), ["observation", "action"]))
+optimizer = torch.optim.SGD(twin.qvalue_network_params.flatten_keys().values(), lr=0.1)
+terms = twin(batch)
+terms["loss_qvalue"].backward(retain_graph=True)
+optimizer.step()
+terms["loss_actor"].backward()
+print([each.grad is not None for each in twin.actor_network_params.flatten_keys().values()])

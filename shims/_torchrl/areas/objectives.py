@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import partial
+from functools import partial, wraps
 from typing import Any
 
 from rl_migrate.compat import legacy_torchrl
@@ -21,6 +21,8 @@ _SHIFTED, _RECURRENT = change("torchrl-shifted"), change("torchrl-shifted", "rec
 _FOLLOWING_ROW = change("torchrl-shifted", "following-row")
 _STUB = change("torchrl-loss-option", "stub")
 _INTERVAL = change("torchrl-update-interval")
+_EXTRA = change("torchrl-extra-outputs")
+_LENIENT = "_rl_migrate_drops_outputs"
 _VTRACE = next(row for row in rows_of("caution") if row.get("matters_if") == "vtrace_chosen")
 _OPTIONS = [row for row in rows_of("caution") if row.get("rule") == "torchrl-loss-option" and "becomes" in row]
 
@@ -69,11 +71,12 @@ def _set_option(row: dict[str, Any], call: Call) -> None:
     if any(name in given and repr(given[name]) not in row.get("unset", ()) for name in row.get("without_keywords", ())):
         return
     text = row["becomes"].replace("{", "").replace("}", "")
-    if not text.startswith("owner"):
+    if "{owner}" not in row["becomes"]:
         if call.site.crosses("torchrl", row["changed"]) == "yes":
             call.keywords.update(eval(f"dict({text})", given))
     elif call.site.silently_crosses("torchrl", row["changed"]) == "yes":
-        helpers = {name: getattr(legacy_torchrl, name) for name in re.findall(r"\(\{(\w+)\}", row["becomes"])}
+        names = set(re.findall(r"\{(\w+)\}", row["becomes"])) - {"owner"}
+        helpers = {name: getattr(legacy_torchrl, name) for name in names}
         call.afterwards.append(lambda built: exec(text, {"owner": built, **helpers}))
 
 
@@ -92,6 +95,25 @@ def _warn_of_vtrace(call: Call) -> None:
         call.site.differs(_VTRACE["rule"], _VTRACE["message"])
 
 
+def _mark_lenient(call: Call) -> None:
+    call.afterwards.append(lambda built: vars(built).update({_LENIENT: True}))
+
+
+def _drop_extra_outputs(patches: Patches) -> None:
+    """Outputs and keys were paired until either ran out."""
+    cls = library_object(_MODULE)
+    today = cls._write_to_tensordict
+
+    @wraps(today)
+    def write(self: Any, tensordict: Any, tensors: Any, tensordict_out: Any = None, out_keys: Any = None) -> Any:
+        if _LENIENT in self.__dict__:
+            keys = self.out_keys_source if out_keys is None else out_keys
+            tensors, out_keys = tensors[: len(keys)], keys[: len(tensors)]
+        return today(self, tensordict, tensors, tensordict_out, out_keys)
+
+    patches.set(cls, "_write_to_tensordict", write)
+
+
 def _replace_stub(patches: Patches) -> None:
     """No code can build what has that name today."""
     old, new = _STUB.names["classes"]
@@ -99,6 +121,7 @@ def _replace_stub(patches: Patches) -> None:
         patches.set(module, old, getattr(module, new))
 
 
+_MODULE = "tensordict.nn.TensorDictModule"
 _LOSS, _ESTIMATOR = "torchrl.objectives.LossModule", "torchrl.objectives.value.ValueEstimatorBase"
 SPECIAL: tuple[Special, ...] = (
     Special((_LOSS, _ESTIMATOR), "torchrl", TRUNCATION.changed, after=_end_at_truncation),
@@ -107,9 +130,11 @@ SPECIAL: tuple[Special, ...] = (
     Special((_LOSS,), "torchrl", _SHIFTED.changed, after=_keep_samples, method="make_value_estimator"),
     Special((_LOSS,), "torchrl", _VTRACE["changed"], after=_warn_of_vtrace, method="make_value_estimator"),
     Special(("torchrl.objectives.HardUpdate",), "torchrl", _INTERVAL.changed, after=_one_more_step),
+    Special((_MODULE,), _EXTRA.package, _EXTRA.changed, after=_mark_lenient),
     *(Special(tuple(row["on"]), "torchrl", row["changed"], after=partial(_set_option, row)) for row in _OPTIONS),
 )
 PATCHES: tuple[Patch, ...] = (
     Patch(leniency.restore_idle_updaters, "torchrl", "torchrl", leniency.REFUSED),
+    Patch(_drop_extra_outputs, _EXTRA.package, _EXTRA.package, _EXTRA.changed),
     Patch(_replace_stub, "torchrl", "torchrl", _STUB.changed),
 )

@@ -463,6 +463,26 @@ def imagined_returns():
     see("target", subject.lambda_target(wave(2, 6, 1), wave(2, 6, 1, phase=1.0)))
 
 
+class Imagined(ModelBasedEnvBase):
+    def __init__(self, world):
+        super().__init__(world)
+        self.observation_spec = Composite(state=Unbounded(shape=(3,)))
+        self.action_spec, self.reward_spec = action_box(), Unbounded(shape=(1,))
+
+    def _reset(self, tensordict, **options):
+        return tensordict.select("state")
+
+
+@case(DreamerActorLoss, since="0.0.5", skip=["*"])
+def imagination():
+    world = WorldModelWrapper(
+        TensorDictModule(fixed(nn.GRUCell(2, 3)), in_keys=["action", "state"], out_keys=["state"]),
+        TensorDictModule(fixed(nn.Linear(3, 1)), in_keys=["state"], out_keys=["reward"]),
+    )
+    loss = Subject(Actor(fixed(nn.Linear(3, 2)), in_keys=["state"]), ValueOperator(fixed(nn.Linear(3, 1)), in_keys=["state"]), Imagined(world), imagination_horizon=3)
+    see("forward", loss(TensorDict({"state": wave(2, 6, 3), "belief": wave(2, 6, 3)}, [2, 6]))[0])
+
+
 @case(LossModule)
 def own_loss():
     class Own(Subject):

@@ -30,6 +30,8 @@ def test_td3_is_reported_where_the_bounds_cannot_be_written(project, arguments):
         ("0.3", "KLPENPPOLoss(a, c)", "log(loss(data)['kl'])", "register_forward_hook(average_reports)"),
         ("0.11", "ClipPPOLoss(a, c)", "log(loss(data).detach().items())", "register_forward_hook(average_reports)"),
         ("0.2", "IQLLoss(a, q, v)", "PrioritizedSampler(9, 1, 1)", "register_forward_hook(absolute_priority)"),
+        ("0.5", "DreamerActorLoss(a, v, env)", "", "register_forward_pre_hook(flatten_batch)"),
+        ("0.5", "deprecated.REDQLoss_deprecated(a, q)", "x['sample_log_prob']", 'set_keys(log_prob="sample_log_prob")'),
         ("0.1.1", "DDPGLoss(a, c)", "data['td_error']", "register_forward_hook(priority_as_column)"),
     ],
 )
@@ -76,6 +78,7 @@ def test_the_critics_loss_is_taken_out_of_its_tuple(project, source, index):
     [
         ("0.1.1", "TD3Loss(a, q)", "-min(Q1, Q2)"),
         ("0.1.1", "SACLoss(a, q)", "V(next observation)"),
+        ("0.1.1", "DQNLoss(a); loss.make_value_estimator(gamma=0.9)", "TD(lambda)"),
         ("0.3", "DiscreteSACLoss(a, q)", "now their sum"),
         ("0.2", "KLPENPPOLoss(a, c)", "KL(old, new)"),
         ("0.14", "CQLLoss(a, q)", "logsumexp"),

@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator
 
-from rl_migrate.codemods.analysis.calls import argument, literal
+from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, literal
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Instance, Origin
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses
 from rl_migrate.codemods.rules.torchrl._shared.receivers import values_at
+from rl_migrate.codemods.rules.torchrl._shared.relevance.modules import reads_log_prob
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at, project_calls, project_says
 from rl_migrate.compat.catalogue.changes import PRIORITY_WEIGHT, change
 
@@ -132,6 +133,12 @@ def _chooses_vtrace(context: Context, _: ast.Call) -> bool:
     )
 
 
+def _keeps_default_estimator(context: Context, _: ast.Call) -> bool:
+    """A call that gives only a discount chooses none."""
+    calls = project_calls(context.names.project, "make_value_estimator")
+    return not any(call.args or has_stars(call) or keyword_of(call, "value_type") for _, call in calls)
+
+
 def _prioritizes(context: Context) -> bool:
     return project_says(context, *PRIORITY_WEIGHT.names["classes"])
 
@@ -153,9 +160,12 @@ _TESTS: dict[str, Test] = {
     "no_trace": _has_no_trace,
     "used_whole": _is_used_whole,
     "samples_entropy": _samples_entropy,
+    "retains_graph": lambda context, _: project_says(context, "retain_graph"),
+    "old_log_prob": lambda context, _: context.names.shared(reads_log_prob),
     "multi_step": lambda context, _: project_says(context, "MultiStep", "steps_to_next_obs"),
     "own_world_model": lambda context, _: not project_says(context, "WorldModelWrapper", "make_dreamer"),
     "vtrace_chosen": _chooses_vtrace,
     "names_priority": lambda context, _: _names(context, "td_error"),
 }
 TESTS = {name: _if_dated(test) for name, test in _TESTS.items()}
+TESTS["default_estimator"] = _keeps_default_estimator
