@@ -5,14 +5,17 @@ from __future__ import annotations
 import inspect
 from typing import Any
 
-from rl_migrate.compat.catalogue.changes import Change, change
+from rl_migrate.compat.catalogue.changes import SPEC_ENTRY, Change, change
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.patches import Patches
+from rl_migrate.shims._torchrl.bypass import Method
 from rl_migrate.shims._torchrl.call import Call
+from rl_migrate.shims._torchrl.data import wrap
 from rl_migrate.shims._torchrl.envs import place_of
 from rl_migrate.shims._torchrl.site import Site, caller, is_compiling, library_object
 
 _RULE = "torchrl-env-spec"
+_GROUPS = frozenset({"full_action_spec", "full_observation_spec"})
 LEAF, DONE, REWARD = change(_RULE), change(_RULE, "done"), change(_RULE, "reward")
 SEEDED, _TWICE = change("torchrl-spec-check"), change("torchrl-spec-check", "twice")
 
@@ -77,6 +80,22 @@ def restore_default_reward(patches: Patches) -> None:
         return today.fget(self)
 
     patches.set(base, "reward_keys", property(reward_keys, today.fset, today.fdel, today.__doc__))
+
+
+def warn_of_listings(patches: Patches) -> None:
+    """Look-ups in an env's `input_spec` and `output_spec` are served, but their keys are today's."""
+    message = f"Since torchrl {SPEC_ENTRY.changed}, this spec lists its entries in groups, such as 'full_action_spec'."
+
+    def listing(original: Method) -> Method:
+        def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
+            is_table = not _GROUPS.isdisjoint(vars(self).get("_specs", ()))
+            if is_table and (site := caller()) and site.crosses("torchrl", SPEC_ENTRY.changed) == "yes":
+                site.differs(SPEC_ENTRY.rule, message)
+            return original(self, *arguments, **keywords)
+
+        return passing_on
+
+    wrap(patches, "torchrl.data.Composite", "keys items values rand zero", listing)
 
 
 def seed_as_the_check_did(call: Call) -> None:

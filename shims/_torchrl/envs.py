@@ -7,8 +7,9 @@ from functools import wraps
 from types import FunctionType
 from typing import Any
 
+from rl_migrate.compat import legacy_torchrl
 from rl_migrate.compat.catalogue.changes import ENV_DEVICE, ENV_STEP, INPUT_SPEC, Change
-from rl_migrate.compat.catalogue.layout import PREFIXED
+from rl_migrate.compat.catalogue.layout import PREFIXED, SPEC_ENTRIES
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.patches import Patches
@@ -58,6 +59,7 @@ def place_of(hook: Any) -> tuple[str, int]:
 def restore_env_contract(patches: Patches) -> None:
     base = library_object("torchrl.envs.EnvBase")
     on_subclassing(patches, base, _adopt)
+    patches.set(base, "__new__", classmethod(_regrouping(vars(base)["__new__"].__func__)))
     patches.set(base, "device", _assignable(vars(base)["device"], _assign_device, ENV_DEVICE))
     patches.set(base, "input_spec", _assignable(vars(base)["input_spec"], _assign_input_spec, INPUT_SPEC))
 
@@ -107,6 +109,23 @@ def _plain(output: Any, is_flat: bool, place: tuple[str, int]) -> Any:
     for key in prefixed:
         plain.set(layout.unprefixed(key), output.get(key))
     return plain.update(output.get(layout.NEXT)) if layout.NEXT in keys else plain
+
+
+def _regrouping(today: Callable[..., Any]) -> Callable[..., Any]:
+    """For the specs that a class gives its envs under the private names."""
+
+    def new(cls: type, /, *arguments: Any, **keywords: Any) -> Any:
+        env = today(cls, *arguments, **keywords)
+        inputs, outputs = (vars(env).get(name) for name in ("_input_spec", "_output_spec"))
+        if inputs is not None and "action" in inputs.keys() and (site := caller()):  # noqa: SIM118
+            site.served(INPUT_SPEC.rule, INPUT_SPEC.message)
+            vars(env)["_input_spec"] = legacy_torchrl.grouped_inputs(inputs)
+            for key, path in SPEC_ENTRIES["output_spec"].items():
+                if outputs is not None and key in outputs.keys():  # noqa: SIM118
+                    outputs[path] = outputs.pop(key)
+        return env
+
+    return new
 
 
 def _assignable(today: Any, assign: Callable[[Any, Any], None], change: Change) -> property:

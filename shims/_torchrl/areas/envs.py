@@ -56,6 +56,7 @@ SPECIAL: tuple[Special, ...] = (
 )
 PATCHES: tuple[Patch, ...] = (
     Patch(env_specs.restore_leaf_specs, "torchrl", "torchrl", env_specs.LEAF.changed),
+    Patch(env_specs.warn_of_listings, "torchrl", "torchrl", changes.SPEC_ENTRY.changed),
     Patch(env_specs.restore_done_spec, "torchrl", "torchrl", env_specs.DONE.changed),
     Patch(env_specs.restore_default_reward, "torchrl", "torchrl", env_specs.REWARD.changed),
     Patch(envs.restore_env_contract, "torchrl", "torchrl", changes.ENV_STEP.changed),

@@ -38,7 +38,7 @@ def test_other_reads_stay(project, code, release):
 
 
 def test_a_project_without_such_envs_stays(project):
-    code = "from torchrl.envs import TransformedEnv\nprint(env.action_spec, TransformedEnv(env).reward_spec, env.done_spec)\n"
+    code = "from torchrl.envs import TransformedEnv\nprint(e.action_spec, TransformedEnv(e).reward_spec)\n"
     project.leaves(code, select=[SPEC], source="torchrl==0.5")
 
 

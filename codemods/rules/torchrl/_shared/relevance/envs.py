@@ -13,6 +13,7 @@ from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.sites import project_calls, project_says
+from rl_migrate.compat.catalogue.gym import release_of
 
 _ACCELERATOR = re.compile(r"(cuda|mps)(:\d*)?")
 
@@ -45,6 +46,15 @@ def _looks_at_device(context: Context, module: Module, node: ast.expr) -> bool:
     return any(context.values.tensordicts.sort(each) == "env" or each.role not in (None, "own") for each in owners)
 
 
+def _truncating_gym(context: Context, call: ast.Call) -> bool:
+    """Earlier releases of gym reported their time limit as done."""
+    return context.versions.crosses("gym", release_of("new_api")) != "yes"
+
+
+def _batched_envs(context: Context, call: ast.Call) -> bool:
+    return project_says(context, "SerialEnv", "ParallelEnv")
+
+
 def _traj_ids(context: Context, call: ast.Call) -> bool:
     return project_says(context, "traj_ids")
 
@@ -62,7 +72,9 @@ def _policy_without_weights(context: Context, call: ast.Call) -> bool:
 
 
 TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
+    "batched_envs": _batched_envs,
     "device": _device,
     "policy_without_weights": _policy_without_weights,
     "traj_ids": _traj_ids,
+    "truncating_gym": _truncating_gym,
 }
