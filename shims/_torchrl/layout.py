@@ -45,7 +45,7 @@ def todays_key(data: Any, key: Any, site: Site, *, creating: bool = False) -> An
         if not (creating and rule == "next-key" and site.is_flat and not _has(data, key)):
             return key
     elif _has(data, key):
-        if first not in _AT_BOTH_ENDS or not site.is_as_written:
+        if first not in _AT_BOTH_ENDS or not site.has_own(key):
             return key
         if crosses == "maybe" and not _reads_root_reward(site):
             site.unsure(f"torchrl-{rule}", package, f"{key!r} was what is now {new!r} before {package} {changed}.")
