@@ -22,14 +22,12 @@ from rl_migrate.codemods.rules.torchrl._shared.rebuilding import rebuilt, take
 from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, values_at
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, per_file
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue import changes
 
 LOSS, ESTIMATOR = "torchrl.objectives.LossModule", "torchrl.objectives.value.ValueEstimatorBase"
 REORDERS = "The object is built before the other calls of its statement."
 _ESTIMATING, _HOOK = "make_value_estimator", "register_forward_pre_hook"
-_GRADIENTS = (
-    'gradient_mode=True detached the advantage and wrote a "value_error"; differentiable=True does neither. For PPO '
-    'and A2C, delete the argument: the critic now learns from "value_target".'
-)
+_GRADIENTS = changes.change("torchrl-loss-option", "gradients").message
 
 
 @per_file

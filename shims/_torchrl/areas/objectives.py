@@ -23,6 +23,7 @@ _STUB = change("torchrl-loss-option", "stub")
 _INTERVAL = change("torchrl-update-interval")
 _EXTRA = change("torchrl-extra-outputs")
 _LENIENT = "_rl_migrate_drops_outputs"
+_GRADIENTS = change("torchrl-loss-option", "gradients")
 _VTRACE = next(row for row in rows_of("caution") if row.get("matters_if") == "vtrace_chosen")
 _OPTIONS = [row for row in rows_of("caution") if row.get("rule") == "torchrl-loss-option" and "becomes" in row]
 
@@ -95,6 +96,11 @@ def _warn_of_vtrace(call: Call) -> None:
         call.site.differs(_VTRACE["rule"], _VTRACE["message"])
 
 
+def _warn_of_gradients(call: Call) -> None:
+    if call.keywords.get("gradient_mode"):
+        call.site.differs("torchrl-loss-setup", _GRADIENTS.message)
+
+
 def _mark_lenient(call: Call) -> None:
     call.afterwards.append(lambda built: vars(built).update({_LENIENT: True}))
 
@@ -131,6 +137,7 @@ SPECIAL: tuple[Special, ...] = (
     Special((_LOSS,), "torchrl", _VTRACE["changed"], after=_warn_of_vtrace, method="make_value_estimator"),
     Special(("torchrl.objectives.HardUpdate",), "torchrl", _INTERVAL.changed, after=_one_more_step),
     Special((_MODULE,), _EXTRA.package, _EXTRA.changed, after=_mark_lenient),
+    Special((_ESTIMATOR,), "torchrl", _GRADIENTS.changed, before=_warn_of_gradients),
     *(Special(tuple(row["on"]), "torchrl", row["changed"], after=partial(_set_option, row)) for row in _OPTIONS),
 )
 PATCHES: tuple[Patch, ...] = (

@@ -5,7 +5,7 @@ def state_critic(key="state_value"):
     return ValueOperator(fixed(nn.Linear(3, 1)), in_keys=["observation"], out_keys=[key])
 
 
-def episodes(*shape):
+def cut_episodes(*shape):
     """Consecutive steps. An episode terminates at the second step, and a time limit cuts the fourth."""
     done, terminated = torch.zeros(*shape, 1, dtype=torch.bool), torch.zeros(*shape, 1, dtype=torch.bool)
     done[..., 1, :], done[..., 3, :], terminated[..., 1, :] = True, True, True
@@ -49,40 +49,40 @@ def with_actions(data):
 @case(GAE, TDLambdaEstimator, values={"lmbda": [0.0], "time_dim": [0]})
 def traces():
     subject = Subject(gamma=0.9, lmbda=0.8, value_network=state_critic())
-    see("forward", subject(episodes(2, 6)))
-    see("flat", subject(episodes(6))["advantage"])
-    see("steps", subject(with_steps(episodes(2, 6)))["advantage"])
+    see("forward", subject(cut_episodes(2, 6)))
+    see("flat", subject(cut_episodes(6))["advantage"])
+    see("steps", subject(with_steps(cut_episodes(2, 6)))["advantage"])
     if RELEASE >= "0.1":
-        see("estimate", subject.value_estimate(episodes(2, 6)))
-        see("present", subject(with_values(episodes(2, 6)))["advantage"])
+        see("estimate", subject.value_estimate(cut_episodes(2, 6)))
+        see("present", subject(with_values(cut_episodes(2, 6)))["advantage"])
     if RELEASE >= "0.2":
-        see("timed", subject(timed(episodes(2, 6)))["advantage"])
+        see("timed", subject(timed(cut_episodes(2, 6)))["advantage"])
 
 
 @case(TD0Estimator, TD1Estimator, values={"time_dim": [0]})
 def steps():
     subject = Subject(gamma=0.9, value_network=state_critic())
-    see("forward", subject(episodes(2, 6)))
-    see("flat", subject(episodes(6))["advantage"])
-    see("steps", subject(with_steps(episodes(2, 6)))["advantage"])
+    see("forward", subject(cut_episodes(2, 6)))
+    see("flat", subject(cut_episodes(6))["advantage"])
+    see("steps", subject(with_steps(cut_episodes(2, 6)))["advantage"])
     if RELEASE >= "0.1":
-        see("estimate", subject.value_estimate(episodes(2, 6)))
-        see("present", subject(with_values(episodes(2, 6)))["advantage"])
+        see("estimate", subject.value_estimate(cut_episodes(2, 6)))
+        see("present", subject(with_values(cut_episodes(2, 6)))["advantage"])
     if RELEASE >= "0.2":
-        see("timed", subject(timed(episodes(2, 6)))["advantage"])
+        see("timed", subject(timed(cut_episodes(2, 6)))["advantage"])
 
 
 @case(VTrace, values={"rho_thresh": [0.5], "c_thresh": [0.5]})
 def off_policy():
     subject = Subject(gamma=0.9, actor_network=steady_actor(), value_network=state_critic())
-    see("forward", subject(with_actions(episodes(2, 6))))
-    see("timed", subject(timed(with_actions(episodes(2, 6))))["advantage"])
+    see("forward", subject(with_actions(cut_episodes(2, 6))))
+    see("timed", subject(timed(with_actions(cut_episodes(2, 6))))["advantage"])
 
 
 @case(GAE, TDLambdaEstimator, since="0.1", skip=["*"])
 def given_values():
     estimator = Subject(gamma=0.9, lmbda=0.8, value_network=None)
-    see("forward", estimator(with_values(episodes(2, 6))))
+    see("forward", estimator(with_values(cut_episodes(2, 6))))
 
 
 @case(GAE, TDLambdaEstimator, since="0.1", skip=["*"])
@@ -99,7 +99,7 @@ def other_keys():
     else:
         estimator = Subject(gamma=0.9, lmbda=0.8, value_network=state_critic(("agent", "v")))
         estimator.set_keys(advantage=("agent", "a"), value_target="t", value=("agent", "v"))
-    see("forward", estimator(episodes(2, 6)))
+    see("forward", estimator(cut_episodes(2, 6)))
 
 
 @case(GAE, since="0.2", skip=["*"])
@@ -107,7 +107,7 @@ def given_parameters():
     critic = state_critic()
     estimator, parameters = Subject(gamma=0.9, lmbda=0.8, value_network=critic), TensorDict.from_module(critic)
     targets = parameters.detach().apply(lambda each: each / 2)
-    see("forward", estimator(episodes(2, 6), params=parameters, target_params=targets))
+    see("forward", estimator(cut_episodes(2, 6), params=parameters, target_params=targets))
 
 
 @case(ValueEstimatorBase, skip=["*"])
@@ -116,7 +116,7 @@ def own():
         def forward(self, tensordict):
             return tensordict.set(self.advantage_key, self.value_network(tensordict).get(self.value_key) * 2)
 
-    see("forward", Own(value_network=state_critic())(episodes(6))["advantage"])
+    see("forward", Own(value_network=state_critic())(cut_episodes(6))["advantage"])
 
 
 def signals():

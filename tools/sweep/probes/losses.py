@@ -113,7 +113,8 @@ def outcome(loss, data):
     before = set(data.keys()) - {"td_error"}
     terms = loss(data)
     assert all(each.isfinite().all() for each in terms.values())
-    return {"out": terms, "pull": pulls(loss, terms), "batch": {key: data[key] for key in set(data.keys()) - before}}
+    out = terms if RELEASE >= "0.0.4" else {key: each.squeeze(-1) for key, each in terms.items()}
+    return {"out": out, "pull": pulls(loss, terms), "batch": {key: data[key] for key in set(data.keys()) - before}}
 
 
 def learnt_size(loss):
@@ -123,15 +124,20 @@ def learnt_size(loss):
 @case(DQNLoss, values={"loss_function": ["l1"], "reduction": ["none"]})
 def values():
     subject = Subject(greedy_actor(), **(dict(gamma=0.9) if RELEASE < "0.2" else {}))
-    see("forward", outcome(spread(subject), with_choices(episodes(6))))
-    see("weighted", subject(with_weights(with_choices(episodes(6)))))
+    see("forward", outcome(spread(subject), with_choices(cut_episodes(6))))
+    see("weighted", subject(with_weights(with_choices(cut_episodes(6))))["loss"].squeeze(-1))
     see("size", learnt_size(subject))
+
+
+@case(DQNLoss, until="0.1.1", skip=["*"])
+def single_number():
+    see("loss", Subject(greedy_actor(), gamma=0.9)(with_choices(cut_episodes(6)))["loss"])
 
 
 @case(DiscreteCQLLoss, values={"loss_function": ["l1"], "reduction": ["none"]})
 def conservative_values():
     subject = Subject(greedy_actor(), action_space="one_hot")
-    see("forward", outcome(spread(subject), with_choices(episodes(6))))
+    see("forward", outcome(spread(subject), with_choices(cut_episodes(6))))
     see("size", learnt_size(subject))
 
 
@@ -140,7 +146,7 @@ def indexes():
     actor = QValueActor(
         fixed(nn.Linear(3, 2)), in_keys=["observation"], spec=Categorical(2), action_space="categorical"
     )
-    loss, data = Subject(actor, action_space="categorical", delay_value=True), episodes(6)
+    loss, data = Subject(actor, action_space="categorical", delay_value=True), cut_episodes(6)
     data["action"] = torch.tensor([0, 1, 1, 0, 1, 0])
     loss.make_value_estimator(ValueEstimators.TD0, gamma=0.9)
     see("forward", outcome(spread(loss), data))
@@ -150,9 +156,9 @@ def indexes():
 def estimators_of_values():
     loss = Subject(greedy_actor(), action_space="one_hot", delay_value=True)
     loss.make_value_estimator(ValueEstimators.TD1, gamma=0.9)
-    see("TD1", loss(with_choices(episodes(6))))
+    see("TD1", loss(with_choices(cut_episodes(6))))
     loss.make_value_estimator(ValueEstimators.TDLambda, gamma=0.9)
-    see("TDLambda", loss(with_choices(episodes(6))))
+    see("TDLambda", loss(with_choices(cut_episodes(6))))
 
 
 class Atoms(nn.Module):
@@ -170,14 +176,14 @@ def distributions():
         module=fixed(Atoms()), support=torch.linspace(-2, 2, 5), spec=OneHot(2), in_keys=["observation"]
     )
     subject = Subject(actor, gamma=0.9)
-    see("forward", outcome(spread(subject), with_choices(episodes(6))))
+    see("forward", outcome(spread(subject), with_choices(cut_episodes(6))))
 
 
 @case(DDPGLoss, values={"loss_function": ["l1"], "reduction": ["none"]})
 def deterministic():
     subject = Subject(plain_actor(), action_critic(), **(dict(gamma=0.9) if RELEASE < "0.2" else {}))
-    see("forward", outcome(spread(subject), with_actions(episodes(6))))
-    see("weighted", subject(with_weights(with_actions(episodes(6))))["loss_value"])
+    see("forward", outcome(spread(subject), with_actions(cut_episodes(6))))
+    see("weighted", subject(with_weights(with_actions(cut_episodes(6))))["loss_value"].squeeze(-1))
     see("size", learnt_size(subject))
 
 
@@ -185,43 +191,43 @@ def deterministic():
 def twin():
     actor = plain_actor()
     subject = Subject(actor, action_critic(), policy_noise=0.0, **({} if RELEASE < "0.2" else dict(bounds=(-1, 1))))
-    see("forward", outcome(spread(subject), with_actions(episodes(6))))
+    see("forward", outcome(spread(subject), with_actions(cut_episodes(6))))
     see("size", learnt_size(subject))
     subject.make_value_estimator(ValueEstimators.TDLambda, gamma=0.9)
-    see("TDLambda", subject(with_actions(episodes(6)))["target_value"])
+    see("TDLambda", subject(with_actions(cut_episodes(6)))["target_value"])
     if RELEASE >= "0.2":
-        see("actor", subject.actor_loss(with_actions(episodes(6))))
+        see("actor", subject.actor_loss(with_actions(cut_episodes(6))))
 
 
 @case(TD3Loss, since="0.2", skip=["*"])
 def smoothing():
     loss = spread(Subject(plain_actor(), action_critic(), action_spec=action_box()))
     see("built", None)
-    see("value", loss.value_loss(with_actions(episodes(6))))
+    see("value", loss.value_loss(with_actions(cut_episodes(6))))
 
 
 @case(SACLoss, values={"loss_function": ["l2"], "reduction": ["none"], "target_entropy": [-0.5]})
 def with_value():
     subject = Subject(steady_actor(), action_critic(), state_critic(), alpha_init=0.5)
-    see("forward", outcome(spread(subject), with_actions(episodes(6))))
+    see("forward", outcome(spread(subject), with_actions(cut_episodes(6))))
     see("size", learnt_size(subject))
 
 
 @case(SACLoss, CrossQLoss, since="0.1", values={"reduction": ["none"], "num_qvalue_nets": [3], "max_alpha": [0.3]})
 def soft():
     subject = Subject(steady_actor(), action_critic(), alpha_init=0.5)
-    see("forward", outcome(spread(subject), with_actions(episodes(6))))
+    see("forward", outcome(spread(subject), with_actions(cut_episodes(6))))
     see("size", learnt_size(subject))
-    see("weighted", subject(with_weights(with_actions(episodes(6))))["loss_actor"])
+    see("weighted", subject(with_weights(with_actions(cut_episodes(6))))["loss_actor"].squeeze(-1))
     subject.make_value_estimator(ValueEstimators.TD1, gamma=0.9)
-    see("TD1", subject(with_actions(episodes(6)))["loss_qvalue"])
+    see("TD1", subject(with_actions(cut_episodes(6)))["loss_qvalue"])
 
 
 @case(SACLoss, CrossQLoss, since="0.1", skip=["*"])
 def squashed():
     loss = spread(Subject(steady_actor(TanhNormal), action_critic()))
     see("built", None)
-    see("forward", loss(with_actions(episodes(6))))
+    see("forward", loss(with_actions(cut_episodes(6))))
 
 
 @case(SACLoss, since="0.1", skip=["*"])
@@ -234,30 +240,30 @@ def ensemble():
 def randomized():
     subject = Subject(steady_actor(), action_critic(), num_qvalue_nets=3, alpha_init=0.5)
     see("built", learnt_size(spread(subject)))
-    see("forward", outcome(subject, with_actions(episodes(6))))
-    see("weighted", subject(with_weights(with_actions(episodes(6))))["loss_actor"])
+    see("forward", outcome(subject, with_actions(cut_episodes(6))))
+    see("weighted", subject(with_weights(with_actions(cut_episodes(6))))["loss_actor"].squeeze(-1))
 
 
 @case(CQLLoss, values={"reduction": ["none"], "temperature": [2.0]})
 def conservative():
     subject = Subject(steady_actor(), action_critic(), alpha_init=0.5, num_random=2)
     see("built", learnt_size(spread(subject)))
-    see("forward", outcome(subject, with_actions(episodes(6))))
+    see("forward", outcome(subject, with_actions(cut_episodes(6))))
 
 
 @case(IQLLoss, values={"loss_function": ["l2"], "reduction": ["none"], "expectile": [0.7]})
 def implicit():
     subject = Subject(steady_actor(), action_critic(), state_critic())
-    see("forward", outcome(spread(subject), with_actions(episodes(6))))
+    see("forward", outcome(spread(subject), with_actions(cut_episodes(6))))
     see("size", learnt_size(subject))
-    see("weighted", subject(with_weights(with_actions(episodes(6))))["loss_qvalue"])
+    see("weighted", subject(with_weights(with_actions(cut_episodes(6))))["loss_qvalue"].squeeze(-1))
 
 
 @case(DiscreteIQLLoss, values={"reduction": ["none"]})
 def implicit_choice():
     critic = TensorDictModule(nn.Linear(3, 2), in_keys=["observation"], out_keys=["state_action_value"])
     subject = Subject(choosing_actor(), critic, state_critic(), action_space="one_hot")
-    see("forward", outcome(spread(subject), with_choices(episodes(6))))
+    see("forward", outcome(spread(subject), with_choices(cut_episodes(6))))
 
 
 @case(DiscreteSACLoss, values={"reduction": ["none"], "target_entropy": [0.2]})
@@ -267,7 +273,7 @@ def soft_choice():
     else:
         critic = ValueOperator(nn.Linear(3, 2), in_keys=["observation"], out_keys=["action_value"])
     subject = Subject(choosing_actor(), critic, num_actions=2, alpha_init=0.5)
-    see("forward", outcome(spread(subject), with_choices(episodes(6))))
+    see("forward", outcome(spread(subject), with_choices(cut_episodes(6))))
     see("size", learnt_size(subject))
 
 
@@ -280,9 +286,9 @@ def soft_choice():
 )
 def on_policy():
     subject = Subject(steady_actor(), state_critic())
-    see("forward", outcome(subject, with_advantages(with_actions(episodes(2, 6)))))
-    see("again", subject(with_advantages(with_actions(episodes(2, 6))))["loss_objective"])
-    see("critic", subject.loss_critic(with_advantages(with_actions(episodes(2, 6)))))
+    see("forward", outcome(subject, with_advantages(with_actions(cut_episodes(2, 6)))))
+    see("again", subject(with_advantages(with_actions(cut_episodes(2, 6))))["loss_objective"].squeeze(-1))
+    see("critic", subject.loss_critic(with_advantages(with_actions(cut_episodes(2, 6)))))
     see("size", learnt_size(subject))
 
 
@@ -294,7 +300,7 @@ def sampled_entropy():
         )
     else:
         loss = Subject(steady_actor(TanhNormal), state_critic(), entropy_coeff=0.1, samples_mc_entropy=3)
-    see("forward", outcome(loss, with_advantages(with_actions(episodes(2, 6)))))
+    see("forward", outcome(loss, with_advantages(with_actions(cut_episodes(2, 6)))))
 
 
 @case(ClipPPOLoss, A2CLoss, skip=["*"])
@@ -303,34 +309,34 @@ def no_coefficients():
         loss = Subject(steady_actor(), state_critic(), entropy_coef=0.0, critic_coef=0.0)
     else:
         loss = Subject(steady_actor(), state_critic(), entropy_coeff=0.0, critic_coeff=0.0)
-    see("forward", outcome(loss, with_advantages(with_actions(episodes(2, 6)))))
+    see("forward", outcome(loss, with_advantages(with_actions(cut_episodes(2, 6)))))
 
 
 @case(PPOLoss, A2CLoss, since="0.1.1", skip=["*"])
 def own_advantages():
     loss = Subject(steady_actor(), state_critic())
-    see("default", outcome(loss, with_actions(episodes(2, 6))))
+    see("default", outcome(loss, with_actions(cut_episodes(2, 6))))
     loss.make_value_estimator(ValueEstimators.TD0, gamma=0.9)
-    see("TD0", loss(with_actions(episodes(2, 6))))
+    see("TD0", loss(with_actions(cut_episodes(2, 6))))
     loss.make_value_estimator(ValueEstimators.TD1, gamma=0.9)
-    see("TD1", loss(with_actions(episodes(2, 6))))
+    see("TD1", loss(with_actions(cut_episodes(2, 6))))
     loss.make_value_estimator(ValueEstimators.TDLambda, gamma=0.9, lmbda=0.8)
-    see("TDLambda", loss(with_actions(episodes(2, 6))))
+    see("TDLambda", loss(with_actions(cut_episodes(2, 6))))
     if RELEASE >= "0.3":
         loss.make_value_estimator(ValueEstimators.VTrace, gamma=0.9)
-        see("VTrace", loss(with_actions(episodes(2, 6))))
+        see("VTrace", loss(with_actions(cut_episodes(2, 6))))
 
 
 @case(ClipPPOLoss, since="0.2", skip=["*"])
 def one_pass():
     loss = Subject(steady_actor(), state_critic(), functional=False)
     loss.make_value_estimator(ValueEstimators.GAE, gamma=0.9, shifted=True)
-    see("forward", outcome(loss, with_actions(episodes(2, 6))))
+    see("forward", outcome(loss, with_actions(cut_episodes(2, 6))))
 
 
 @case(ClipPPOLoss, since="0.2", skip=["*"])
 def nested_keys():
-    loss, data = Subject(steady_actor(), state_critic(("agent", "v"))), with_actions(episodes(2, 6))
+    loss, data = Subject(steady_actor(), state_critic(("agent", "v"))), with_actions(cut_episodes(2, 6))
     loss.set_keys(value=("agent", "v"), advantage=("agent", "a"), reward=("agent", "reward"))
     data["next", "agent", "reward"], data["agent", "reward"] = wave(2, 6, 1, phase=6.0), wave(2, 6, 1)
     see("forward", outcome(loss, data))
@@ -339,18 +345,23 @@ def nested_keys():
 @case(ReinforceLoss, since="0.1", values={"reduction": ["none"], "clip_value": [0.1]})
 def scores():
     subject = Subject(steady_actor(), state_critic())
-    see("forward", outcome(subject, with_advantages(with_actions(episodes(6)))))
-    see("estimated", subject(with_actions(episodes(6)))["loss_value"])
+    see("forward", outcome(subject, with_advantages(with_actions(cut_episodes(6)))))
+    see("estimated", subject(with_actions(cut_episodes(6)))["loss_value"])
 
 
-@case(DDPGLoss, since="0.1", skip=["*"])
+@case(DDPGLoss, skip=["*"])
 def shared_torso():
     torso = TensorDictModule(fixed(nn.Linear(3, 3)), in_keys=["observation"], out_keys=["hidden"])
     actor = Actor(fixed(nn.Linear(3, 2)), in_keys=["hidden"])
     critic = ValueOperator(fixed(Paired()), in_keys=["hidden", "action"])
     both = ActorCriticOperator(torso, actor, critic)
-    loss = Subject(both.get_policy_operator(), TensorDictSequential(torso, critic), delay_value=False)
-    see("forward", outcome(loss, with_actions(episodes(6)))["pull"])
+    loss = Subject(
+        both.get_policy_operator(),
+        TensorDictSequential(torso, critic),
+        delay_value=False,
+        **(dict(gamma=0.9) if RELEASE < "0.1" else {}),
+    )
+    see("forward", outcome(loss, with_actions(cut_episodes(6)))["pull"])
 
 
 @case(DreamerModelLoss, until="0.4", skip=["*"])
@@ -363,7 +374,7 @@ def shared_features():
     torso = TensorDictModule(fixed(nn.Linear(3, 3)), in_keys=["observation"], out_keys=["observation"])
     both = ActorValueOperator(torso, steady_actor(), state_critic())
     loss = Subject(both.get_policy_operator(), both.get_value_operator())
-    see("forward", outcome(loss, with_advantages(with_actions(episodes(6))))["pull"])
+    see("forward", outcome(loss, with_advantages(with_actions(cut_episodes(6))))["pull"])
 
 
 @case(SACLoss, IQLLoss, since="0.1", skip=["*"])
@@ -375,14 +386,14 @@ def shared_ensemble():
 
 @case(ClipPPOLoss, A2CLoss, since="0.2", skip=["*"])
 def padding():
-    loss, data = Subject(steady_actor(), state_critic()), with_advantages(with_actions(episodes(6)))
+    loss, data = Subject(steady_actor(), state_critic()), with_advantages(with_actions(cut_episodes(6)))
     data["collector", "traj_ids"] = torch.tensor([0, 0, 0, 0, 1, 1])
     see("forward", loss(split_trajectories(data, prefix="collector"))["loss_critic"])
 
 
 @case(DDPGLoss, since="0.2", skip=["*"])
 def padded_replay():
-    loss, data = Subject(plain_actor(), action_critic()), with_actions(episodes(6))
+    loss, data = Subject(plain_actor(), action_critic()), with_actions(cut_episodes(6))
     data["collector", "traj_ids"] = torch.tensor([0, 0, 0, 0, 1, 1])
     see("forward", loss(split_trajectories(data, prefix="collector"))["loss_value"])
 
@@ -398,7 +409,7 @@ def mixed():
         ),
     )
     mixer = TensorDictModule(VDNMixer(2, "cpu"), [("agents", "chosen_action_value")], ["chosen_action_value"])
-    subject, data = Subject(local, mixer, action_space="categorical"), episodes(6)
+    subject, data = Subject(local, mixer, action_space="categorical"), cut_episodes(6)
     data["agents"] = TensorDict({"observation": wave(6, 2, 3), "action": (wave(6, 2) > 0).long()}, [6, 2])
     data["next", "agents"] = TensorDict({"observation": wave(6, 2, 3, phase=1.0)}, [6, 2])
     see("forward", outcome(spread(subject), data))
@@ -407,20 +418,20 @@ def mixed():
 @case(DTLoss, values={"loss_function": ["l1"], "reduction": ["none"]})
 def imitation():
     subject = Subject(plain_actor())
-    see("forward", outcome(subject, with_actions(episodes(2, 6))))
+    see("forward", outcome(subject, with_actions(cut_episodes(2, 6))))
 
 
 @case(OnlineDTLoss, values={"reduction": ["none"], "max_alpha": [0.3], "samples_mc_entropy": [2]})
 def online_imitation():
     subject = Subject(steady_actor(), alpha_init=0.5)
-    see("forward", outcome(subject, with_actions(episodes(2, 6))))
+    see("forward", outcome(subject, with_actions(cut_episodes(2, 6))))
 
 
 @case(GAILLoss, values={"reduction": ["none"]})
 def adversarial():
     scoring = TensorDictModule(fixed(Paired()), ["observation", "action"], ["score"])
     squashing = TensorDictModule(nn.Sigmoid(), ["score"], ["d_logits"])
-    subject, data = Subject(TensorDictSequential(scoring, squashing)), with_actions(episodes(6))
+    subject, data = Subject(TensorDictSequential(scoring, squashing)), with_actions(cut_episodes(6))
     data["collector_observation"], data["collector_action"] = wave(6, 3, phase=1.0), wave(6, 2)
     see("forward", outcome(subject, data))
 
@@ -438,15 +449,19 @@ class Dreaming(nn.Module):
 @case(DreamerModelLoss, values={"free_nats": [0], "reco_loss": ["l1"]})
 def world():
     names = ["prior_mean", "prior_std", "posterior_mean", "posterior_std", "reco_pixels"]
-    out_keys = [*(("next", name) for name in names), "reward" if RELEASE < "0.0.5" else ("next", "reward")]
-    dreaming = TensorDictModule(fixed(Dreaming()), in_keys=["observation"], out_keys=out_keys[:-1])
+    out_keys = [("next", name) for name in names]
+    dreaming = TensorDictModule(fixed(Dreaming()), in_keys=["observation"], out_keys=out_keys)
     subject = Subject(
         WorldModelWrapper(
             TensorDictSequential(dreaming),
-            TensorDictModule(fixed(nn.Linear(3, 1)), in_keys=["observation"], out_keys=out_keys[-1:]),
+            TensorDictModule(
+                fixed(nn.Linear(3, 1)),
+                in_keys=["observation"],
+                out_keys=["reward" if RELEASE < "0.0.5" else ("next", "reward")],
+            ),
         )
     )
-    data = episodes(2, 6)
+    data = cut_episodes(2, 6)
     data["next", "pixels"] = wave(2, 6, 2, 2, 2)
     see("forward", subject(data)[0])
 
@@ -454,7 +469,12 @@ def world():
 @case(DreamerValueLoss, values={"value_loss": ["l1"], "gamma": [0.5]})
 def imagined_values():
     subject = Subject(state_critic())
-    see("forward", subject(TensorDict({"observation": wave(2, 6, 3), "lambda_target": wave(2, 6, 1)}, [2, 6]))[0])
+    see(
+        "forward",
+        subject(TensorDict({"observation": wave(2, 6, 3), "lambda_target": wave(2, 6, 1)}, [2, 6]))[0][
+            "loss_value"
+        ].squeeze(-1),
+    )
 
 
 @case(DreamerActorLoss, values={"gamma": [0.5], "lmbda": [0.5]})
@@ -479,7 +499,12 @@ def imagination():
         TensorDictModule(fixed(nn.GRUCell(2, 3)), in_keys=["action", "state"], out_keys=["state"]),
         TensorDictModule(fixed(nn.Linear(3, 1)), in_keys=["state"], out_keys=["reward"]),
     )
-    loss = Subject(Actor(fixed(nn.Linear(3, 2)), in_keys=["state"]), ValueOperator(fixed(nn.Linear(3, 1)), in_keys=["state"]), Imagined(world), imagination_horizon=3)
+    loss = Subject(
+        Actor(fixed(nn.Linear(3, 2)), in_keys=["state"]),
+        ValueOperator(fixed(nn.Linear(3, 1)), in_keys=["state"]),
+        Imagined(world),
+        imagination_horizon=3,
+    )
     see("forward", loss(TensorDict({"state": wave(2, 6, 3), "belief": wave(2, 6, 3)}, [2, 6]))[0])
 
 
@@ -502,7 +527,7 @@ def own_loss():
 
     loss = Own(state_critic())
     see("size", learnt_size(loss))
-    see("forward", loss(episodes(6)))
+    see("forward", loss(cut_episodes(6)))
 
 
 def updated_losses(loss, updater, count):
@@ -513,7 +538,7 @@ def updated_losses(loss, updater, count):
             if each.requires_grad:
                 each.data.mul_(1.5)
         updater.step()
-        found.append(loss(with_actions(episodes(6)))["loss_value"].item())
+        found.append(loss(with_actions(cut_episodes(6)))["loss_value"].item())
     return found
 
 
@@ -527,7 +552,7 @@ def delayed_loss():
 def blending():
     loss = spread(delayed_loss())
     subject = Subject(loss, eps=0.8)
-    see("built", loss(with_actions(episodes(6)))["loss_value"])
+    see("built", loss(with_actions(cut_episodes(6)))["loss_value"].squeeze(-1))
     subject.init_()
     see("steps", updated_losses(loss, subject, 3))
 
@@ -565,12 +590,12 @@ def distances():
 
 @case(next_state_value)
 def bootstrapped():
-    see("result", Subject(episodes(6), state_critic(), next_val_key="state_value", gamma=0.9))
+    see("result", Subject(cut_episodes(6), state_critic(), next_val_key="state_value", gamma=0.9))
 
 
 @case(hold_out_net)
 def held_out():
     critic = state_critic()
     with Subject(critic):
-        see("inside", critic(episodes(6))["state_value"].requires_grad)
-    see("after", critic(episodes(6))["state_value"].requires_grad)
+        see("inside", critic(cut_episodes(6))["state_value"].requires_grad)
+    see("after", critic(cut_episodes(6))["state_value"].requires_grad)
