@@ -111,7 +111,8 @@ def _members(context: Context) -> Iterator[Use]:
             for path in sorted({path for owner in owners for path in lenders(context, owner, name)}):
                 rows = rows_for(path, "read", name)
                 if edited := [row for row in rows if row.new_member or row.becomes]:
-                    rows = edited  # An assignment must follow too.
+                    # An assignment must follow too. A read may also give something else under its new name.
+                    rows = [row for row in rows if row in edited or (row.silent and isinstance(node.ctx, ast.Load))]
                 elif not isinstance(node.ctx, ast.Load):
                     rows = rows_for(path, "assignment", name)
                 elif rows and any(assigns(context, owner, name) for owner in owners):
