@@ -136,6 +136,8 @@ class Caution:
     """This release mended it."""
     raises: bool = False
     """The old form fails from `changed` on, so it shows the code's age by itself."""
+    known_source: bool = False
+    """Only code that is known to be that old gets a finding or a warning, as most uses of the class are current."""
     silent: bool = False
     """A member that is read is still there and holds something else, so the shims warn of the read."""
     with_keywords: tuple[str, ...] = ()

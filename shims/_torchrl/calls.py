@@ -56,6 +56,8 @@ def crosses(row: DefaultChange | Caution, code: Legacy) -> bool:
     source = code.source(row.package)
     if code.rewritten or (isinstance(row, Caution) and row.until and is_installed(row.package, str(row.until))):
         return False
+    if isinstance(row, Caution) and row.known_source:
+        return source.crosses(row.changed) == "yes" and source.before(row.since or "0") == "no"
     return source.crosses(row.changed) != "no" and source.before(row.since or "0") != "yes"
 
 

@@ -39,7 +39,8 @@ def is_old(path: str, row: Caution, versions: Versions) -> Answer:
         return "no"
     if row.raises or row.new_member:
         return "yes" if versions.targets[row.package] >= row.changed else "no"
-    return not_before(versions, row.package, row.since, path_crosses(path, row.package, row.changed, versions))
+    answer = not_before(versions, row.package, row.since, path_crosses(path, row.package, row.changed, versions))
+    return "no" if row.known_source and answer != "yes" else answer
 
 
 def wording(row: Caution) -> str:
