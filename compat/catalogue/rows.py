@@ -139,7 +139,7 @@ class Caution:
     known_source: bool = False
     """Only code that is known to be that old gets a finding or a warning, as most uses of the class are current."""
     silent: bool = False
-    """A member that is read is still there and holds something else, so the shims warn of the read."""
+    """The old form raises no error. If it is the read of a member, the shims warn of it."""
     with_keywords: tuple[str, ...] = ()
     """If any are given, a call is affected only when it passes one of them."""
     without_keywords: tuple[str, ...] = ()

@@ -6,6 +6,7 @@ import inspect
 from typing import Any
 
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue import Caution
 from rl_migrate.shims._torchrl import calls, layout
 from rl_migrate.shims._torchrl.site import Site, assigner, caller
 
@@ -41,9 +42,13 @@ class Renamed:
         return self._new in ("in_keys", "out_keys") and site.is_flat
 
 
+def is_silent_read(row: Caution) -> bool:
+    return row.silent and row.use == "read" and not row.new_member
+
+
 def warning_of_reads(cls: type, path: str, name: str) -> object:
     """Stands for what the class has under that name, or for an attribute that only its instances have."""
-    rows = [row for row in catalogue.cautions(path, of_any_rule=True) if row.silent and row.member == name]
+    rows = [row for row in catalogue.cautions(path, of_any_rule=True) if is_silent_read(row) and row.member == name]
     held: Any = inspect.getattr_static(cls, name, _NOTHING)
     held = getattr(held, "stands_for", held)
 

@@ -13,7 +13,7 @@ from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl import calls, history
 from rl_migrate.shims._torchrl.areas import SPECIAL
-from rl_migrate.shims._torchrl.attributes import Renamed, warning_of_reads
+from rl_migrate.shims._torchrl.attributes import Renamed, is_silent_read, warning_of_reads
 from rl_migrate.shims._torchrl.bypass import patched
 from rl_migrate.shims._torchrl.site import Site, builder, caller, is_compiling, is_library, library_object
 
@@ -50,7 +50,12 @@ class Classes:
             self._patches.set(meta, "__call__", _building(vars(meta)["__call__"]))
         self._rename(path, cls)
         for row in catalogue.cautions(path, of_any_rule=True):
-            if row.silent and row.member and (cls, row.member) not in self._patched and calls.crosses(row, code):
+            if (
+                row.member
+                and is_silent_read(row)
+                and (cls, row.member) not in self._patched
+                and calls.crosses(row, code)
+            ):
                 self._patched.add((cls, row.member))
                 self._patches.set(cls, row.member, warning_of_reads(cls, path, row.member))
 

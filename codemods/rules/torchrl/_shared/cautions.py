@@ -35,12 +35,16 @@ def gate_of(rule: str) -> Gate:
 
 
 def is_old(path: str, row: Caution, versions: Versions) -> Answer:
+    answer = _may_be_old(path, row, versions)
+    return "no" if row.known_source and answer != "yes" else answer
+
+
+def _may_be_old(path: str, row: Caution, versions: Versions) -> Answer:
     if row.until and versions.targets[row.package] >= row.until:
         return "no"
     if row.raises or row.new_member:
         return "yes" if versions.targets[row.package] >= row.changed else "no"
-    answer = not_before(versions, row.package, row.since, path_crosses(path, row.package, row.changed, versions))
-    return "no" if row.known_source and answer != "yes" else answer
+    return not_before(versions, row.package, row.since, path_crosses(path, row.package, row.changed, versions))
 
 
 def wording(row: Caution) -> str:
@@ -51,10 +55,13 @@ def from_rows(rule: str | None, context: Context) -> Iterator[Rewrite]:
     """The check of a rule that the catalogue's rows describe in full."""
     by_site: dict[tuple[ast.AST, str], list[Use]] = defaultdict(list)
     for use in cautioned(context):
-        if use.row.rule == rule and not use.row.new_member and is_old(use.path, use.row, context.versions) != "no":
+        if use.row.rule == rule and not use.row.new_member and _may_be_old(use.path, use.row, context.versions) != "no":
             by_site[use.at, use.row.message].append(use)
     for uses in by_site.values():
         at, path, row = uses[0]
+        if is_old(path, row, context.versions) == "no":
+            yield Rewrite(at, "maybe", wording(row), None, is_ordinary=True)  # The code may be newer than the change.
+            continue
         is_stock = _is_stock(context, at, row) if row.direct or row.becomes else [True]
         if row.direct and not any(is_stock):
             continue
