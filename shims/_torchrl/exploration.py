@@ -1,4 +1,4 @@
-"""Exploration modes, which were strings."""
+"""Exploration modes, which were strings, and the numbers of a schedule, which were vectors."""
 
 from __future__ import annotations
 
@@ -6,9 +6,13 @@ import multiprocessing
 import sys
 from typing import Any
 
+from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.changes import change
 from rl_migrate.shims._core import legacy
 from rl_migrate.shims._core.patches import Patches
-from rl_migrate.shims._torchrl.site import Site, library_object
+from rl_migrate.shims._torchrl.site import Site, caller, library_object
+
+SCHEDULE = change("torchrl-epsilon")
 
 
 def as_type(mode: Any) -> Any:
@@ -40,3 +44,33 @@ def restore_tanh_mode(patches: Patches) -> None:
         return self.deterministic_sample
 
     patches.set(distribution, "mode", property(mode))
+
+
+def restore_schedule_shape(patches: Patches) -> None:
+    for name in SCHEDULE.names["classes"]:
+        module = library_object(f"torchrl.modules.{name}")
+        patches.set(module, "__getattr__", _giving_vectors(module.__getattr__))
+
+
+def _giving_vectors(today: Any) -> Any:
+    def read(self: Any, name: str) -> Any:
+        value = today(self, name)
+        site = caller() if name in SCHEDULE.names["members"] and getattr(value, "ndim", None) == 0 else None
+        is_old = site and site.silently_crosses(SCHEDULE.package, SCHEDULE.changed) == "yes"
+        return value.view(1) if is_old else value  # A view, so that writing to it still counts.
+
+    return read
+
+
+def warn_of_tanh_margin(patches: Patches) -> None:
+    """The method is torch's, so the catalogue's row does not reach it by itself."""
+    distribution = library_object("torchrl.modules.TanhNormal")
+    today = distribution.log_prob
+    row = next(each for each in catalogue.cautions("torchrl.modules.TanhNormal") if each.member == "log_prob")
+
+    def log_prob(self: Any, value: Any) -> Any:
+        if (site := caller()) and site.crosses(row.package, row.changed) != "no":
+            site.differs("torchrl-behaviour", row.message)
+        return today(self, value)
+
+    patches.set(distribution, "log_prob", log_prob)

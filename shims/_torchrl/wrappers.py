@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import torch
 
-from rl_migrate.shims._torchrl.site import library_object
+from rl_migrate.compat.catalogue.changes import change
+from rl_migrate.shims._core import legacy
+from rl_migrate.shims._torchrl.site import Site, is_compiling, library_object
 
 _Module: Any = library_object("tensordict.nn.TensorDictModuleBase")
 _Wrapper: Any = library_object("tensordict.nn.TensorDictModuleWrapper")
 _Composite: Any = library_object("torchrl.data.Composite")
 _modules = library_object("torchrl.modules")
+_SHARED = change("torchrl-exploration-module", "shared-action")
 
 
 class NormalParamWrapper(torch.nn.Module):
@@ -53,6 +57,10 @@ class _Exploring(_Wrapper):  # type: ignore[misc]
         return self._noise.spec
 
     @property
+    def safe(self) -> Any:
+        return getattr(self._noise, "safe", False)
+
+    @property
     def ou(self) -> Any:
         return self._noise.ou
 
@@ -76,6 +84,13 @@ class EGreedyWrapper(_Exploring):
     def __init__(self, policy: Any, *arguments: Any, **keywords: Any) -> None:
         names = ("eps_init", "eps_end", "annealing_num_steps", "action_key", "spec")
         super().__init__(policy, _modules.EGreedyModule, _named(names, arguments, keywords))
+
+    def forward(self, tensordict: Any) -> Any:
+        found = None if is_compiling() or tensordict.numel() < 2 else legacy.nearest_legacy(sys._getframe(1))
+        source = found and found[1].source(_SHARED.package)
+        if found and source and (source.crosses(_SHARED.changed), source.before(_SHARED.since or "0")) == ("yes", "no"):
+            Site(*found).differs(_SHARED.rule, _SHARED.message)
+        return super().forward(tensordict)
 
 
 class AdditiveGaussianWrapper(_Exploring):

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from rl_migrate.codemods.analysis.calls import keyword_of
+from rl_migrate.codemods.analysis.calls import has_stars, keyword_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import position_of
 from rl_migrate.codemods.editing.listing import Listing
@@ -14,7 +14,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, reaching
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
 from rl_migrate.codemods.rules.torchrl._shared.reading import arguments_of
-from rl_migrate.codemods.rules.torchrl._shared.rebuilding import put, rebuilt, value_of
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import add, put, rebuilt, value_of
 from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, on_receiver
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, same_text
 from rl_migrate.compat.catalogue.changes import change
@@ -36,27 +36,38 @@ def check(context: Context) -> Iterator[Suspect]:
 def _as_spec(context: Context, call: Invocation, given: ast.AST) -> Fix | None:
     takes_spec = all(str(callee) in _ROW.names["take_a_spec"] and callee.taken is None for callee in call.callees)
     spec = keyword_of(call.node, "spec")
-    if not (call.certain and takes_spec and isinstance(given, ast.keyword)):
+    is_kept = any(str(callee) in _ROW.names["need_the_keyword"] for callee in call.callees)
+    position = next((at for at, each in enumerate(call.node.args) if each is given), None)
+    if not (call.certain and takes_spec) or (has_stars(call.node) and position is not None):
         return None
     if spec and not same_text(spec.value, given.value):
         return None
-    return rebuilt(context, call.node, partial(_move, has_spec=spec is not None))
+    if "spec" in arguments_of(context, call.node, call.callees[0]) and not spec:
+        return None
+    is_kept = is_kept or position not in (None, len(call.node.args) - 1)
+    return rebuilt(context, call.node, partial(_move, position, is_kept, spec is not None))
 
 
-def _move(listing: Listing, has_spec: bool) -> None:
-    position = position_of(listing, "action_space")
-    if has_spec:
+def _move(position: int | None, is_kept: bool, has_spec: bool, listing: Listing) -> None:
+    """None stays in the place of an argument that is required, or that others follow."""
+    position = position_of(listing, "action_space") if position is None else position
+    item = listing.items[position]
+    if is_kept:
+        if not has_spec:
+            add(listing, "spec", value_of(item))
+        put(item, item.keyword, "None")
+    elif has_spec:
         listing.remove(position)
     else:
-        put(listing.items[position], "spec", value_of(listing.items[position]))
+        put(item, "spec", value_of(item))
 
 
 RULE = Rule(
     name="torchrl-action-space",
     summary="Pass a spec to a Q-value actor as `spec`, and not as `action_space`.",
     description="""\
-`action_space` now takes only a name such as "one_hot". A positional argument is reported, and so is a hook, which
-takes no spec. In code that is known to be older, so is a value that is out of sight.""",
+`action_space` now takes only a name such as "one_hot". A hook takes no spec, and is reported.
+In code that is known to be older, so is a value that is out of sight.""",
     gate=reaching(_ROW),
     example=Example(
         before="""\

@@ -27,6 +27,8 @@ from rl_migrate.compat.catalogue.changes import change
 
 _CLASS, _SWITCH = "tensordict.nn.CompositeDistribution", "set_composite_lp_aggregate"
 _KEYWORD = "aggregate_probabilities"
+_DECLINED = re.compile(_KEYWORD.encode() + rb"""["']?\s*[=:]\s*False""")
+_SUMMED = ("log_prob", "entropy")
 _SUM = change("torchrl-composite-log-prob")
 _ASKED, _NAME_MAP, _METHOD = (change(_SUM.rule, part) for part in ("keyword", "name-map", "method"))
 
@@ -36,7 +38,7 @@ def check(context: Context) -> Iterator[Suspect]:
     module, project = context.module, context.names.project
     if bool(module.mentions(_SWITCH)) or context.names.shared(chooses_aggregation):
         return
-    for method in _log_probs(context, module) if crosses(context, _METHOD) != "no" else ():
+    for method in _calls(context, module, "log_prob") if crosses(context, _METHOD) != "no" else ():
         fix = Fix((rename_attribute(context, method, "log_prob_composite"),))
         yield suspect(method, crosses(context, _METHOD), _METHOD.message, fix)
     uses = [node for node in module.mentions("CompositeDistribution") if _is_chosen(context, node)]
@@ -44,11 +46,15 @@ def check(context: Context) -> Iterator[Suspect]:
         yield from asked
     elif uses and (answer := crosses(context, _SUM)) != "no":
         is_read = context.names.shared(reads_log_prob)
-        if is_read or any(_log_probs(context, other) for other in project.modules_with("log_prob")):
+        if is_read or any(_calls(context, other, name) for name in _SUMMED for other in project.modules_with(name)):
             first, is_risky = min(uses, key=module.span), _switch_breaks_ppo(context)
-            yield suspect(
-                first, answer, (_NAME_MAP if is_risky else _SUM).message, None if is_risky else _switch(context, first)
-            )
+            # The switch would also sum for a distribution that was told not to.
+            fix = None if is_risky or _declines_a_sum(context) else _switch(context, first)
+            yield suspect(first, answer, (_NAME_MAP if is_risky else _SUM).message, fix)
+
+
+def _declines_a_sum(context: Context) -> bool:
+    return any(_DECLINED.search(each.document.code) for each in context.names.project.modules_with(_KEYWORD))
 
 
 def _switch_breaks_ppo(context: Context) -> bool:
@@ -110,8 +116,8 @@ def _is_composite(cls: Value) -> bool:
     return isinstance(cls, External) and derives(cls.path, _CLASS)
 
 
-def _log_probs(context: Context, module: Module) -> list[ast.Attribute]:
-    methods = (method for method, call in method_calls(module, "log_prob") if not call.keywords)
+def _calls(context: Context, module: Module, name: str) -> list[ast.Attribute]:
+    methods = (method for method, call in method_calls(module, name) if not call.keywords)
     owners = {method: context.values.of(module, method.value) - {NONE} for method in methods}
     return [
         method
@@ -137,9 +143,9 @@ RULE = Rule(
     summary="Keep the summed log-probability of a composite distribution.",
     description="""\
 A `CompositeDistribution` wrote the sum of its components' log-probabilities under "sample_log_prob". Where the project
-reads that key or calls the distribution's `log_prob`, the rule turns the sum back on after the imports. The setting
-holds for the whole process, and can make PPO's losses fail on a `name_map`, so a project with both gets a finding
-instead. `aggregate_probabilities=True` is dropped where one file has all the project's uses
+reads that key or calls the distribution's `log_prob` or `entropy`, the rule turns the sum back on after the imports.
+The setting holds for the whole process, and can make PPO's losses fail on a `name_map`, so a project with both gets a
+finding instead. `aggregate_probabilities=True` is dropped where one file has all the project's uses
 and each composite there passes it. Before tensordict 0.7, `log_prob` returned the sample, so it becomes
 `log_prob_composite`.
 

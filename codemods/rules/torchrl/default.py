@@ -174,6 +174,7 @@ def _built_later(context: Context, node: ast.Call) -> Iterator[Suspect]:
         callees, certain = callees_of(context, chosen)
         keys = writing.sure_keys(context, given) if given and callees else set()
         found = {each: lost(each, 0, keys, context.versions) if each.taken is None else {} for each in callees}
+        found = {each: {row: rows[row] for row in rows if matters(context, node, row)} for each, rows in found.items()}
         callee = next((each for each, rows in found.items() if rows), None)
         if callee is None:
             continue

@@ -1,4 +1,4 @@
-"""The `eps` of an epsilon-greedy module had shape (1,), and has shape () now."""
+"""The `eps` or `sigma` of an exploration module had shape (1,), and has shape () now."""
 
 from __future__ import annotations
 
@@ -22,33 +22,35 @@ _ROW = change("torchrl-epsilon")
 
 def check(context: Context) -> Iterator[Suspect]:
     module, is_old = context.module, crosses(context, _ROW)
-    for node in module.attributes.get("eps", ()):
-        parent = module.parent(node)
-        if not isinstance(parent, ast.Subscript) or parent.value is not node or literal(parent.slice) not in (0, -1):
+    for node in (each for name in _ROW.names["members"] for each in module.attributes.get(name, ())):
+        held, message = module.parent(node), _ROW.message.format(member=node.attr)
+        indexed = held if isinstance(held, ast.Attribute) and held.attr == "data" else node
+        parent = module.parent(indexed)
+        if not isinstance(parent, ast.Subscript) or parent.value is not indexed or literal(parent.slice) not in (0, -1):
             continue
-        owners = possibilities(context.values, module, node.value, partial(_is_greedy, context))
+        owners = possibilities(context.values, module, node.value, partial(_is_explorer, context))
         start, end = module.span(parent.slice)
-        before, after = module.span(node)[1], module.span(parent)[1]
+        before, after = module.span(indexed)[1], module.span(parent)[1]
         is_read = isinstance(parent.ctx, ast.Load) and (before + 1, end + 1) == (start, after)
         fix = Fix((Edit(before, after, "") if is_read else Edit(start, end, "..."),))
         if not owners or not all(owners):
-            yield on_receiver(node, owners, is_old, _ROW.message, fix)
-        elif not _is_replaced(context):
-            yield suspect(node, "yes", _ROW.message, fix)
+            yield on_receiver(node, owners, is_old, message, fix, is_ordinary=node.attr != "eps")
+        elif not _is_replaced(context, node.attr):
+            yield suspect(node, "yes", message, fix)
         elif is_old != "no":
-            yield suspect(node, "yes", _ROW.message, fix, "The project also gives it a tensor of its own.")
+            yield suspect(node, "yes", message, fix, "The project also gives it a tensor of its own.")
 
 
-def _is_greedy(context: Context, value: Value) -> bool:
-    return is_instance(context, value, "torchrl.modules.EGreedyModule")
+def _is_explorer(context: Context, value: Value) -> bool:
+    return is_instance(context, value, *(f"torchrl.modules.{name}" for name in _ROW.names["classes"]))
 
 
-def _is_replaced(context: Context) -> bool:
+def _is_replaced(context: Context, name: str) -> bool:
     """A tensor that the project assigns keeps its shape."""
     return any(
-        _is_greedy(context, each)
-        for module in context.names.project.modules_with("eps")
-        for node in stores_of(module, "eps")
+        _is_explorer(context, each)
+        for module in context.names.project.modules_with(name)
+        for node in stores_of(module, name)
         if not isinstance(parent := module.parent(node), ast.AugAssign)
         and isinstance(member := getattr(parent, "func", node), ast.Attribute)
         for each in context.values.of(module, member.value)
@@ -57,10 +59,11 @@ def _is_replaced(context: Context) -> bool:
 
 RULE = Rule(
     name="torchrl-epsilon",
-    summary="Stop indexing the `eps` of an epsilon-greedy module.",
+    summary="Stop indexing the `eps` or `sigma` of an exploration module.",
     description="""\
-`eps[0]` becomes `eps`, and as the target of an assignment `eps[...]`. Other uses that may depend on the shape are
-reported by `torchrl-behaviour`. The fix is `unsafe` where the project replaces `eps` with a tensor of its own.""",
+`eps[0]` becomes `eps`, and as the target of an assignment `eps[...]`. So do the other numbers of the schedule.
+Other uses that may depend on the shape are reported by `torchrl-behaviour`. The fix is `unsafe` where the project
+replaces `eps` with a tensor of its own.""",
     gate=reaching(_ROW),
     example=Example(
         before="""\

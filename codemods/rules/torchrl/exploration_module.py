@@ -14,7 +14,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared import exploration_wrappers as wrappers
-from rl_migrate.codemods.rules.torchrl._shared.changes import reaching
+from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, reaching
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.receivers import holds, is_instance, values_at
 from rl_migrate.codemods.rules.torchrl._shared.sites import (
@@ -27,6 +27,7 @@ from rl_migrate.codemods.rules.torchrl._shared.sites import (
 from rl_migrate.compat.catalogue.changes import change
 
 _ROW, _TRAINER = change("torchrl-exploration-module"), change("torchrl-exploration-module", "trainer")
+_SHARED = change(_ROW.rule, "shared-action")
 _SCHEDULE = _ROW.names["schedule"]
 _OWN = (*_SCHEDULE, "step", *_ROW.names["settings"])
 _WORDS = tuple(each.rpartition(".")[2] for each in wrappers.WRAPPERS)
@@ -53,6 +54,8 @@ def _constructions(context: Context) -> Iterator[Suspect]:
             message = _ROW.message.format(old=old, new=new)
             if found[0] == wrappers.DRIFTING:
                 message += " The noise restarts with an episode only if the env has an InitTracker."
+            elif found[0] == wrappers.GREEDY and crosses(context, _SHARED) == "yes":
+                message += f" {_SHARED.message}"
             policies = values_at(context, found[1]["policy"].value)
             if "spec" not in found[1] and wrappers.needs_spec(*found) and any(map(wrappers.lacks_spec, policies)):
                 message += " A policy without a `spec` may get here too: for that one, pass the action spec."

@@ -14,21 +14,22 @@ RULE = Rule(
     name=_NAME,
     summary="Build the second recurrent module that `set_recurrent_mode` used to return.",
     description="""\
-The new module shares its cell with the first, as the old one did. A call on a subclass, or on an object that the
-analysis cannot follow, is reported.""",
+A copied helper builds it over the same cell. As the old one did, it keeps its mode inside a loss, takes a single step,
+and starts each episode from zeros. Today's `set_recurrent_mode(True)` does neither of the last two. A call on a
+subclass, or on an object that the analysis cannot follow, is reported.""",
     gate=gate_of(_NAME),
     example=Example(
         before="""\
-from torchrl.modules import GRUModule
+from torchrl import modules
 
-rnn = GRUModule(3, 8, in_key="x", out_key="y")
+rnn = modules.GRUModule(3, 8, in_key="x", out_key="y")
 unrolled = rnn.set_recurrent_mode(True)
 """,
         after="""\
-from torchrl.modules import GRUModule
+from torchrl import modules
 
-rnn = GRUModule(3, 8, in_key="x", out_key="y")
-unrolled = GRUModule(gru=rnn.gru, in_keys=rnn.in_keys, out_keys=rnn.out_keys, default_recurrent_mode=True)
+rnn = modules.GRUModule(3, 8, in_key="x", out_key="y")
+unrolled = with_recurrent_mode(rnn, True)
 """,
     ),
     check=partial(from_rows, _NAME),

@@ -16,9 +16,7 @@ def test_a_spec_moves_to_its_own_keyword(project, before, after):
     project.rewrites(f"{HEAD}{before}\n", f"{HEAD}{after}\n", **OLD)
 
 
-@pytest.mark.parametrize(
-    "call", ["QValueModule(OneHot(3))", "QValueHook(action_space=OneHot(3))", "QValueActor(net, action_space=other)"]
-)
+@pytest.mark.parametrize("call", ["QValueHook(action_space=OneHot(3))", "QValueActor(net, action_space=other)"])
 def test_what_has_no_edit_is_reported(project, call):
     project.rewrites(f"{HEAD}{call}\n", f"{HEAD}{call}\n", **OLD)
     assert project.left == [(3, "torchrl-action-space", "manual")]

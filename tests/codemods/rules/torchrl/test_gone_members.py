@@ -34,7 +34,7 @@ def test_each_gone_member_is_rewritten_or_reported_on_its_line(project, source):
     "code",
     [
         "class Own(LossModule):\n    def __init__(self): self.device = 'cpu'\n    def f(self): return self.device",
-        "def f(actor: ProbabilisticActor): return actor.get_dist(td)",
+        "def f(actor: ProbabilisticActor): return actor.get_dist_params(td)",
         "def f(transform): return transform.inplace",
         "class Own:\n    def set_parent(self, parent): ...",
     ],

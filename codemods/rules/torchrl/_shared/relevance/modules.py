@@ -12,10 +12,12 @@ from rl_migrate.codemods.engine.todos.comments import TODO
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.members import defines
 from rl_migrate.codemods.rules.torchrl._shared.receivers import values_at
-from rl_migrate.codemods.rules.torchrl._shared.sites import project_calls
+from rl_migrate.codemods.rules.torchrl._shared.sites import project_calls, project_says
+from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.changes import change
 
 _SKEWED = change("torchrl-exploration-type").names["skewed"]
+_BATCHED = ("ParallelEnv", "SerialEnv", "MultiThreadedEnv", "VmasEnv", "PettingZooEnv", "BraxEnv", "num_envs")
 
 
 def reads_log_prob(names: Names) -> bool:
@@ -49,7 +51,7 @@ def _mode(context: Context, call: ast.Call) -> bool:
     has_sample = any(defines(context, cls, "deterministic_sample") for cls in classes)
     if has_sample or any(path.endswith(".TanhNormal") for path in paths):
         return False
-    is_skewed = any(path.startswith("torch.") and path.rpartition(".")[2] in _SKEWED for path in paths)
+    is_skewed = any(path.startswith(("torch.", "torchrl.")) and path.rpartition(".")[2] in _SKEWED for path in paths)
     return is_skewed or any(defines(context, cls, "mode") for cls in classes)
 
 
@@ -61,14 +63,28 @@ def _distributions(context: Context, call: ast.Call) -> tuple[list[Value], list[
 
 
 def _shaped_categorical(context: Context, _: ast.Call) -> bool:
-    """The project may give a shape to a spec of indexes, and an `argmax` has none."""
+    """The spec may have a shape that an `argmax` lacks: a batched env's, or one that the project gives to indexes."""
+    if project_says(context, *_BATCHED):
+        return True
     calls = project_calls(context.names.project, "DiscreteTensorSpec", "Categorical")
-    shapes = (argument(call, 1, "shape") for _, call in calls)
+    shapes = [argument(call, 1, "shape") for _, call in calls]
+    rows = (row for row in catalogue.default_changes("torchrl.data.Categorical") if row.keyword == "shape")
+    if shapes and any(
+        context.versions.crosses(row.package, row.changed) == "yes" for row in rows
+    ):  # It had one unasked.
+        return True
     return any(shape and ast.unparse(shape) not in ("()", "[]", "None", "torch.Size([])") for shape in shapes)
+
+
+def _scored_by_hand(context: Context, _: ast.Call) -> bool:
+    return bool(context.names.project.mentions("log_prob"))
 
 
 TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "log_prob_key": _log_prob_key,
     "mode": _mode,
+    "reparametrized": lambda context, _: project_says(context, "rsample", "SACLoss", "REDQLoss", "DreamerActorLoss"),
+    "scored_by_hand": _scored_by_hand,
+    "reads_cached_actions": lambda context, _: project_says(context, "action_orig"),
     "shaped_categorical": _shaped_categorical,
 }
