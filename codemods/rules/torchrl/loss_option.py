@@ -66,7 +66,8 @@ def _keyword(context: Context, call: Invocation, row: Caution) -> Fix | None:
     """The fields name arguments of the call, which are written again."""
     given = arguments_of(context, call.node, call.callees[0])
     names = _FIELD.findall(row.becomes)
-    if has_stars(call.node) or not all(name in given and is_plain(given[name].value) for name in names):
+    is_open = has_stars(call.node) or row.becomes.partition("=")[0] in given
+    if is_open or not all(name in given and is_plain(given[name].value) for name in names):
         return None
     text = row.becomes.format(**{name: ast.unparse(given[name].value) for name in names})
     return Fix((with_keywords(context.module, call.node, [text]),))
@@ -77,6 +78,7 @@ RULE = Rule(
     summary="Give a loss the setting under which it does what it did without one.",
     description="""\
 - `TD3Loss` gets the `bounds` that it took from its actor's spec, and `DiscreteSACLoss` the old key of its Q-values.
+- `SACLoss` keeps the target entropy of -1 that 0.6 to 0.10 took by mistake. Delete it for minus the action's size.
 - In a project that splits trajectories, a loss gets `loss_mask_key = None`, so that padding counts in its mean as it
   did. Delete that line to leave the padding out.
 - Outputs such as "pred_value", "kl" and "ESS" were single numbers. Where the project names one, or goes through all, a

@@ -71,10 +71,13 @@ def _set_option(row: dict[str, Any], call: Call) -> None:
     given = {name: value for name, value in call.given.items() if value is not None}
     if any(name in given and repr(given[name]) not in row.get("unset", ()) for name in row.get("without_keywords", ())):
         return
+    if "since" in row and call.site.code.source("torchrl").before(row["since"]) != "no":
+        return
     text = row["becomes"].replace("{", "").replace("}", "")
     if "{owner}" not in row["becomes"]:
         if call.site.crosses("torchrl", row["changed"]) == "yes":
             call.keywords.update(eval(f"dict({text})", given))
+            call.site.served(row["rule"], row["message"])
     elif call.site.silently_crosses("torchrl", row["changed"]) == "yes":
         names = set(re.findall(r"\{(\w+)\}", row["becomes"])) - {"owner"}
         helpers = {name: getattr(legacy_torchrl, name) for name in names}
@@ -92,7 +95,7 @@ def _one_more_step(call: Call) -> None:
 
 
 def _warn_of_vtrace(call: Call) -> None:
-    if getattr(call.given.get("value_type"), "name", "") == "VTrace":
+    if any(getattr(each, "name", "") == "VTrace" for each in (*call.arguments, call.keywords.get("value_type"))):
         call.site.differs(_VTRACE["rule"], _VTRACE["message"])
 
 

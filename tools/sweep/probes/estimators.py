@@ -25,7 +25,7 @@ def cut_episodes(*shape):
     return data
 
 
-def timed(data):
+def with_time(data):
     data.names = [None, "time"]
     return data
 
@@ -56,7 +56,7 @@ def traces():
         see("estimate", subject.value_estimate(cut_episodes(2, 6)))
         see("present", subject(with_values(cut_episodes(2, 6)))["advantage"])
     if RELEASE >= "0.2":
-        see("timed", subject(timed(cut_episodes(2, 6)))["advantage"])
+        see("timed", subject(with_time(cut_episodes(2, 6)))["advantage"])
 
 
 @case(TD0Estimator, TD1Estimator, values={"time_dim": [0]})
@@ -69,14 +69,14 @@ def steps():
         see("estimate", subject.value_estimate(cut_episodes(2, 6)))
         see("present", subject(with_values(cut_episodes(2, 6)))["advantage"])
     if RELEASE >= "0.2":
-        see("timed", subject(timed(cut_episodes(2, 6)))["advantage"])
+        see("timed", subject(with_time(cut_episodes(2, 6)))["advantage"])
 
 
 @case(VTrace, values={"rho_thresh": [0.5], "c_thresh": [0.5]})
 def off_policy():
     subject = Subject(gamma=0.9, actor_network=steady_actor(), value_network=state_critic())
     see("forward", subject(with_actions(cut_episodes(2, 6))))
-    see("timed", subject(timed(with_actions(cut_episodes(2, 6))))["advantage"])
+    see("timed", subject(with_time(with_actions(cut_episodes(2, 6))))["advantage"])
 
 
 @case(GAE, TDLambdaEstimator, since="0.1", skip=["*"])

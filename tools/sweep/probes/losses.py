@@ -72,12 +72,12 @@ def with_choices(data):
     return data
 
 
-def with_advantages(data):
+def with_advantages(actor, data):
     data["advantage"], data["state_value"] = wave(*data.shape, 1, phase=5.0), wave(*data.shape, 1, phase=7.0)
     data["value_target"] = data["advantage"] + data["state_value"]
     data["loc"], data["scale"] = wave(*data.shape, 2), wave(*data.shape, 2).exp()
     if RELEASE < "0.0.4":
-        data["sample_log_prob"] = steady_actor()(data.clone())["sample_log_prob"].detach() - 0.3
+        data["sample_log_prob"] = actor(data.clone())["sample_log_prob"].detach() * 0 - 2
     return data
 
 
@@ -285,31 +285,32 @@ def soft_choice():
     values={"loss_critic_type": ["l1"], "reduction": ["none"], "clip_value": [0.1], "clip_epsilon": [0.05]},
 )
 def on_policy():
-    subject = Subject(steady_actor(), state_critic())
-    see("forward", outcome(subject, with_advantages(with_actions(cut_episodes(2, 6)))))
-    see("again", subject(with_advantages(with_actions(cut_episodes(2, 6))))["loss_objective"].squeeze(-1))
-    see("critic", subject.loss_critic(with_advantages(with_actions(cut_episodes(2, 6)))))
+    actor = steady_actor()
+    subject = Subject(actor, state_critic())
+    see("forward", outcome(subject, with_advantages(actor, with_actions(cut_episodes(2, 6)))))
+    see("again", subject(with_advantages(actor, with_actions(cut_episodes(2, 6))))["loss_objective"].squeeze(-1))
+    see("critic", subject.loss_critic(with_advantages(actor, with_actions(cut_episodes(2, 6)))))
     see("size", learnt_size(subject))
 
 
 @case(ClipPPOLoss, A2CLoss, skip=["*"])
 def sampled_entropy():
+    actor = steady_actor(TanhNormal)
     if RELEASE < "0.9":
-        loss = Subject(
-            steady_actor(TanhNormal), state_critic(), entropy_coef=0.1, critic_coef=0.5, samples_mc_entropy=3
-        )
+        loss = Subject(actor, state_critic(), entropy_coef=0.1, critic_coef=0.5, samples_mc_entropy=3)
     else:
-        loss = Subject(steady_actor(TanhNormal), state_critic(), entropy_coeff=0.1, samples_mc_entropy=3)
-    see("forward", outcome(loss, with_advantages(with_actions(cut_episodes(2, 6)))))
+        loss = Subject(actor, state_critic(), entropy_coeff=0.1, samples_mc_entropy=3)
+    see("forward", outcome(loss, with_advantages(actor, with_actions(cut_episodes(2, 6)))))
 
 
 @case(ClipPPOLoss, A2CLoss, skip=["*"])
 def no_coefficients():
+    actor = steady_actor()
     if RELEASE < "0.9":
-        loss = Subject(steady_actor(), state_critic(), entropy_coef=0.0, critic_coef=0.0)
+        loss = Subject(actor, state_critic(), entropy_coef=0.0, critic_coef=0.0)
     else:
-        loss = Subject(steady_actor(), state_critic(), entropy_coeff=0.0, critic_coeff=0.0)
-    see("forward", outcome(loss, with_advantages(with_actions(cut_episodes(2, 6)))))
+        loss = Subject(actor, state_critic(), entropy_coeff=0.0, critic_coeff=0.0)
+    see("forward", outcome(loss, with_advantages(actor, with_actions(cut_episodes(2, 6)))))
 
 
 @case(PPOLoss, A2CLoss, since="0.1.1", skip=["*"])
@@ -344,8 +345,9 @@ def nested_keys():
 
 @case(ReinforceLoss, since="0.1", values={"reduction": ["none"], "clip_value": [0.1]})
 def scores():
-    subject = Subject(steady_actor(), state_critic())
-    see("forward", outcome(subject, with_advantages(with_actions(cut_episodes(6)))))
+    actor = steady_actor()
+    subject = Subject(actor, state_critic())
+    see("forward", outcome(subject, with_advantages(actor, with_actions(cut_episodes(6)))))
     see("estimated", subject(with_actions(cut_episodes(6)))["loss_value"])
 
 
@@ -371,10 +373,11 @@ def plain_world():
 
 @case(ClipPPOLoss, A2CLoss, skip=["*"])
 def shared_features():
+    actor = steady_actor()
     torso = TensorDictModule(fixed(nn.Linear(3, 3)), in_keys=["observation"], out_keys=["observation"])
-    both = ActorValueOperator(torso, steady_actor(), state_critic())
+    both = ActorValueOperator(torso, actor, state_critic())
     loss = Subject(both.get_policy_operator(), both.get_value_operator())
-    see("forward", outcome(loss, with_advantages(with_actions(cut_episodes(6))))["pull"])
+    see("forward", outcome(loss, with_advantages(actor, with_actions(cut_episodes(6))))["pull"])
 
 
 @case(SACLoss, IQLLoss, since="0.1", skip=["*"])
@@ -386,7 +389,8 @@ def shared_ensemble():
 
 @case(ClipPPOLoss, A2CLoss, since="0.2", skip=["*"])
 def padding():
-    loss, data = Subject(steady_actor(), state_critic()), with_advantages(with_actions(cut_episodes(6)))
+    actor = steady_actor()
+    loss, data = Subject(actor, state_critic()), with_advantages(actor, with_actions(cut_episodes(6)))
     data["collector", "traj_ids"] = torch.tensor([0, 0, 0, 0, 1, 1])
     see("forward", loss(split_trajectories(data, prefix="collector"))["loss_critic"])
 
@@ -493,7 +497,7 @@ class Imagined(ModelBasedEnvBase):
         return tensordict.select("state")
 
 
-@case(DreamerActorLoss, since="0.0.5", skip=["*"])
+@case(DreamerActorLoss, since="0.0.5", until="0.6", skip=["*"])
 def imagination():
     world = WorldModelWrapper(
         TensorDictModule(fixed(nn.GRUCell(2, 3)), in_keys=["action", "state"], out_keys=["state"]),

@@ -13,6 +13,12 @@ def test_td3_gets_the_bounds_of_its_actor(project):
     project.rewrites(code.format(""), code.format(f", bounds=(-{HIGH}, {HIGH})"), **options("0.1.1"))
 
 
+@pytest.mark.parametrize(("source", "added"), [("0.5", ""), ("0.8", ", target_entropy=-1.0"), ("0.11", "")])
+def test_sac_keeps_the_target_entropy_of_its_release(project, source, added):
+    code = HEAD + "loss = objectives.SACLoss(actor, critic{})\n"
+    project.rewrites(code.format(""), code.format(added), **options(source))
+
+
 @pytest.mark.parametrize("arguments", ["make_actor(), critic", "actor, critic, **more"])
 def test_td3_is_reported_where_the_bounds_cannot_be_written(project, arguments):
     project.migrate(f"{HEAD}loss = objectives.TD3Loss({arguments})\n", **options("0.1.1"))

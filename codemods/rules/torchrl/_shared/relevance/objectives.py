@@ -13,7 +13,7 @@ from rl_migrate.codemods.rules.torchrl._shared.changes import crosses
 from rl_migrate.codemods.rules.torchrl._shared.receivers import values_at
 from rl_migrate.codemods.rules.torchrl._shared.relevance.modules import reads_log_prob
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at, project_calls, project_says
-from rl_migrate.compat.catalogue.changes import PRIORITY_WEIGHT, change
+from rl_migrate.compat.catalogue.changes import PRIORITY_WEIGHT, TRUNCATION, change
 
 Test = Callable[[Context, ast.Call], bool]
 _SIGNS = change("torchrl-loss-option")
@@ -162,6 +162,7 @@ _TESTS: dict[str, Test] = {
     "samples_entropy": _samples_entropy,
     "retains_graph": lambda context, _: project_says(context, "retain_graph"),
     "old_log_prob": lambda context, _: context.names.shared(reads_log_prob),
+    "builds_batches": lambda context, _: not project_says(context, *TRUNCATION.names["runs_envs"]),
     "multi_step": lambda context, _: project_says(context, "MultiStep", "steps_to_next_obs"),
     "own_world_model": lambda context, _: not project_says(context, "WorldModelWrapper", "make_dreamer"),
     "vtrace_chosen": _chooses_vtrace,
