@@ -122,7 +122,8 @@ def _regrouping(today: Callable[..., Any]) -> Callable[..., Any]:
             vars(env)["_input_spec"] = legacy_torchrl.grouped_inputs(inputs)
             for key, path in SPEC_ENTRIES["output_spec"].items():
                 if outputs is not None and key in outputs.keys():  # noqa: SIM118
-                    outputs[path] = outputs.pop(key)
+                    outputs[path] = outputs[key]
+                    del outputs[key]
         return env
 
     return new
