@@ -76,6 +76,7 @@ def watch_transforms(patches: Patches) -> None:
     watch("RewardSum", "forward", lambda transform: _give(transform, "on_data"))
     watch("CatFrames", "unfolding", lambda transform: _give(transform, "on_data"))
     watch("LineariseRewards", "forward", lambda transform: _give(transform, "on_data"))
+    watch("VecNorm", "transform_observation_spec", lambda transform: _give(transform, "reads_observation_spec"))
     watch("StepCounter", "transform_output_spec", _look_at_ends)
     watch("TensorDictPrimer", "_reset", _look_at_dtypes)
     watch("TensorDictPrimer", "forward", _look_at_dtypes)

@@ -92,6 +92,7 @@ def counted():
     subject = Subject(max_steps=3)
     env = TransformedEnv(Toy(), subject)
     drive(env, pushing())
+    see("done", env.rollout(6, pushing())["next", "done"])
 
 
 @case(StepCounter, InitTracker, TrajCounter, since="0.1", skip=["*"])

@@ -71,6 +71,13 @@ GROUPED = "env.done_spec = data.CompositeSpec(agents=data.CompositeSpec(done=fla
         ("envs.StepCounter(9), envs.PettingZooEnv(task)", "envs.StepCounter(9), GymEnv(name)", "0.11.0", "0.11.1"),
         ("envs.SignTransform(['reward'], ['sign'])", "envs.SignTransform(['reward'], ['reward'])", "0.10", "0.11"),
         ("envs.ObservationNorm(in_keys_inv=[('a', 'b')])", "envs.ObservationNorm(in_keys_inv=['a'])", "0.6", "0.7"),
+        (
+            "envs.VecNorm(), env.observation_spec.rand()",
+            "envs.VecNorm(), env.observation_spec['a'].shape",
+            "0.3",
+            "0.4",
+        ),
+        ("Compose(envs.RewardSum())(batch)", "Compose(envs.GrayScale())(batch), envs.RewardSum()", "0.14", "0.15"),
         ("envs.ExcludeTransform('absent')", "envs.ExcludeTransform('pixels')", "0.1.1", "0.2"),
         ("envs.GrayScale(in_keys=['pixels', 'absent'])", "envs.GrayScale(in_keys=['camera'])", "0.1.0", "0.1.1"),
         ("envs.SqueezeTransform(-1, in_keys_inv=['action'])", "envs.SqueezeTransform(-1, in_keys=['a'])", "0.6", "0.7"),

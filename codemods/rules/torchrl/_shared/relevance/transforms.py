@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, literal
 from rl_migrate.codemods.analysis.kinds import Constant, Container
 from rl_migrate.codemods.analysis.models.accesses import spelled
 from rl_migrate.codemods.analysis.module import last_name, string_of
-from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.receivers import holds, is_instance
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at, project_says
@@ -76,18 +76,43 @@ def _primes_no_float(context: Context, call: ast.Call) -> bool:
 
 
 def _on_data(context: Context, call: ast.Call) -> bool:
-    """The class is called or given to a buffer, or this one has a key under "next", as none has in an env."""
-    outer = [last_name(each.func) or "" for each in context.module.ancestors(call) if isinstance(each, ast.Call)]
-    if any(each.endswith("ReplayBuffer") for each in outer) or "next" in _words(context, call):
-        return True
-    module, values = context.module, context.values
-    paths = [each.path for each in values.of(module, call.func) if isinstance(each, External)]
-    for other in module.all(ast.Call):
-        is_for_buffer = any(holds(context, getattr(other.func, "value", other), "buffer"))
-        takers = [*other.args, *(keyword.value for keyword in other.keywords)] if is_for_buffer else [other.func]
-        if any(is_instance(context, value, *paths) for node in takers for value in values.of(module, node)):
-            return True
-    return False
+    """It is called or given to a buffer, or it has a key under "next", as none has in an env."""
+    return "next" in _words(context, call) or call in context.shared(_used_on_data)
+
+
+def _used_on_data(context: Context) -> set[ast.expr]:
+    pending: list[ast.expr] = []
+    for call in context.module.all(ast.Call):
+        if any(holds(context, getattr(call.func, "value", call), "buffer")):
+            pending += [*call.args, *(keyword.value for keyword in call.keywords)]
+        elif any(holds(context, call.func, "transform")):
+            pending.append(call.func)
+        elif last_name(call.func) == "Sequential":
+            pending += call.args
+    found: set[ast.expr] = set()
+    for node in pending:
+        for module, made in made_at(context, node.value if isinstance(node, ast.Starred) else node):
+            if module is context.module and made not in found:
+                found.add(made)
+                pending += _parts(made)
+    return found
+
+
+def _parts(made: ast.expr) -> list[ast.expr]:
+    match made:
+        case ast.Call(ast.Attribute(original, "clone" | "to")):
+            return [original]
+        case ast.Call(callee, given) if last_name(callee) == "Compose":
+            return given
+    return getattr(made, "elts", [])
+
+
+def _reads_observation_spec(context: Context, call: ast.Call) -> bool:
+    """Most code takes only sizes from it."""
+    reads = context.names.project.mentions("observation_spec")
+    around = (islice(module.ancestors(node), 2) for module, node in reads)
+    uses = ({last_name(getattr(each, "func", each)) for each in outer} for outer in around)
+    return any(each.isdisjoint({"shape", "keys", "dtype", "device", "print"}) for each in uses)
 
 
 def _group_done(context: Context, call: ast.Call) -> bool:
@@ -147,5 +172,6 @@ TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "on_data": _on_data,
     "positive_dim": _positive_dim,
     "primes_no_float": _primes_no_float,
+    "reads_observation_spec": _reads_observation_spec,
     "spare_key": _spare_key,
 }
