@@ -46,6 +46,8 @@ def remember(call: Call) -> None:
         for name, each in (("input_order", _INPUT_ORDER), ("seen_action", _SEEN_ACTION)):
             pending |= {name: (*place, each.rule, each.message)} if _is_old(code, each) else {}
         vars(built)[_PENDING] = pending
+        if "inverse_keys" in pending and built.in_keys_inv:
+            _give(built, "inverse_keys")
         if "nested_inverse_key" in pending and any(isinstance(key, tuple) for key in built.in_keys_inv):
             _give(built, "nested_inverse_key")
         for row in (row for row in rows if not row.matters_if):

@@ -54,7 +54,8 @@ def method_result(method: Member) -> Value:
         return Instance(External("argparse.Namespace"))
     if method.receiver and method.name in _RETURNS_ITS_KIND and catalogue.is_class(method.owner):
         return method.receiver
-    return UNKNOWN
+    known = catalogue.attribute_class(method.owner, f"{method.name}()")
+    return Instance(External(known)) if known else UNKNOWN
 
 
 def item(owner: str, key: object) -> Value:

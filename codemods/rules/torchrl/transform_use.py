@@ -21,8 +21,7 @@ _PADDING = change(_NAME, "padding")
 
 
 def check(context: Context) -> Iterator[Suspect]:
-    # These calls are as right in current code as they were wrong in old, so the age must be known.
-    yield from (site for site in from_rows(_NAME, context) if site.is_old == "yes")
+    yield from from_rows(_NAME, context)
     (old,), (new,), module = _PADDING.names["old"], _PADDING.names["new"], context.module
     for call in constructions(context, "torchrl.envs.CatFrames") if is_reached(context, _PADDING) else ():
         padding = argument(call.node, 4, "padding")

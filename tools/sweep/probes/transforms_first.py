@@ -113,10 +113,20 @@ def first_own():
 
         def __init__(self):
             super().__init__(keys_in=["next_observation"])
-            self.keys_inv_in = self.keys_inv_out = ["action"]
 
         def _apply_transform(self, value):
             return value + 10
+
+    swing(Own())
+
+
+@case(Transform, until="0.0.3")
+def first_inverse():
+    class Own(Subject):
+        inplace = False
+
+        def __init__(self):
+            super().__init__(keys_in=[], keys_inv_in=["action"])
 
         def _inv_apply_transform(self, value):
             return value / 2

@@ -16,7 +16,7 @@ from rl_migrate.codemods.rules.torchrl._shared.receivers import holds, is_instan
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at, project_says
 from rl_migrate.compat.catalogue.changes import KEY_WITHOUT_SPEC, change
 
-_ENVS = change("torchrl-transform-use", "envs").names
+_ENVS = change("torchrl-transform-use", "primer").names
 _NO_FLOAT = re.compile(r"u?int\d*|long|bool|double|float(16|64)|half|Binary.*|.*(Discrete|OneHot|Categorical).*")
 
 
@@ -136,6 +136,11 @@ def _group_done(context: Context, call: ast.Call) -> bool:
     return has_groups or any(is_instance(context, each, "torchrl.data.Composite") for each in held)
 
 
+def _inverse_keys(context: Context, call: ast.Call) -> bool:
+    keys = argument(call, None, "in_keys_inv", "keys_inv_in")
+    return keys is not None and ast.unparse(keys) not in ("[]", "None")
+
+
 def _nested_inverse_key(context: Context, call: ast.Call) -> bool:
     keys = argument(call, None, "in_keys_inv")
     made = [origin for _, origin in made_at(context, keys)] if keys else []
@@ -167,6 +172,7 @@ TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "excludes_no_output": _excludes_no_output,
     "float_pixels": _float_pixels,
     "group_done": _group_done,
+    "inverse_keys": _inverse_keys,
     "nested_inverse_key": _nested_inverse_key,
     "on_batch": _on_batch,
     "on_data": _on_data,
