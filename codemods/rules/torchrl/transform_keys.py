@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from rl_migrate.codemods.analysis.calls import has_stars
-from rl_migrate.codemods.analysis.kinds import NONE, Class, Container
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Container, Value
 from rl_migrate.codemods.analysis.models.hooks import members
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import last_name, string_of
@@ -80,10 +80,19 @@ def _own_members(context: Context, call: ast.Call) -> set[str]:
     return members(*family) | {node.attr for node in stores}
 
 
+def _is_own_parameter(context: Context, out: ast.expr, held: frozenset[Value]) -> bool:
+    """A constructor hands on what it gets, and no caller in sight gives it a list."""
+    cls = context.values.classes.around(context.module, out)
+    is_transform = cls is not None and context.values.tensordicts.sort(cls) == "transform"
+    return is_transform and not any(isinstance(each, Container) for each in held)
+
+
 def _turned(context: Context, keys: ast.expr | None, out: ast.expr | None) -> Iterator[Proposal]:
     if keys and out and crosses(context, INVERSE_KEYS) == "yes" and ast.dump(keys) != ast.dump(out):
-        is_written = isinstance(out, ast.List) and bool(out.elts)
-        if is_written or (_texts(context, out) and _texts(context, out) != _texts(context, keys)):
+        is_same = _texts(context, out) and _texts(context, out) == _texts(context, keys)
+        is_copy = ast.dump(keys) in map(ast.dump, ast.walk(out))
+        held = context.values.of(context.module, out) - {NONE}
+        if held and not (_is_empty(out) or is_same or is_copy or _is_own_parameter(context, out, held)):
             yield Proposal(out, "manual", INVERSE_KEYS.message)
 
 

@@ -114,6 +114,8 @@ def test_zero_padding_gets_its_new_name(project):
         ("class A(Cost): ...\nA(in_keys=['a'])", "0.5", "keys", []),
         ("envs.ClipTransform(in_keys_inv=['a'], out_keys_inv=['b'], low=0)", "0.6", "keys", [0]),
         ("envs.ClipTransform(in_keys_inv=['a'], out_keys_inv=['a'], low=0)", "0.6", "keys", []),
+        ("envs.SignTransform(in_keys_inv=cfg.read, out_keys_inv=cfg.write)", "0.6", "keys", [0]),
+        (OWN + "def __init__(self, a, b):\n        super().__init__([], [], a, b)", "0.6", "keys", []),
         ("envs.RenameTransform([], [], ['a'], ['b'])", "0.6", "keys", []),
         (OWN + "def _inv_call(self, td): ...\nA([], [], ['a'], ['b'])", "0.6", "keys", []),
     ],
