@@ -66,6 +66,8 @@ def _on_batch(context: Context, call: ast.Call) -> bool:
     is_single = not near.isdisjoint(_ENVS["single"]) and near.isdisjoint(_ENVS["batched"])
     given = made_at(context, primers) if (primers := argument(call, 0, "primers")) else []
     has_shape = bool(given) and all(isinstance(each, ast.Call) and keyword_of(each, "shape") for _, each in given)
+    if shape := argument(call, None, "shape"):
+        has_shape = bool(getattr(shape, "elts", ())) or last_name(shape) == "batch_size"
     return not has_shape and not is_single and project_says(context, *_ENVS["batched"])
 
 
