@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rl_migrate.runner.verify.recorder import places
+from rl_migrate.runner.verify.recorder import helpers, places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ RL_LIBRARIES = ("gym", "gymnasium", "tensordict", "torchrl")
 _PASSING = ("numpy", "rl_migrate", "scipy", "torch", __name__.partition(".")[0])
 _INITIALIZERS = ("reset_parameters", "initialize_parameters")
 # Each release tries envs and policies out in its own way: in these checks, and in these constructors.
-_CHECKS = ("auto_specs_", "check_env", "check_env_specs", "fake_tensordict")
+_CHECKS = ("auto_specs_", "check_env", "check_env_specs", "fake_tensordict", *helpers.CHECKS)
 _TRIALS = frozenset((*_CHECKS, "__init__", "make"))
 _ENV_MODULES = ("gym.", "gymnasium.", "torchrl.envs.", "rl_migrate.shims.gym.")
 _roles: dict[str, str] = {}
@@ -50,6 +50,8 @@ class Caller:
             code = frame.f_code
             role = _roles.get(code.co_filename)
             role = role_of(frame) if role is None else role
+            if role == "own" and helpers.helper_of(frame):
+                role, self.trial = "torchrl", "check" if helpers.helper_of(frame) in _CHECKS else self.trial
             if not self.role:
                 self.role, self.function = role, code.co_name
                 if code.co_name in _INITIALIZERS or frame.f_globals.get("__name__") == "torch.nn.init":

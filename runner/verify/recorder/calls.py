@@ -6,7 +6,7 @@ until the env's next step and goes with it, since the libraries differ in how of
 
 from __future__ import annotations
 
-from rl_migrate.runner.verify.recorder import envs, eras, limits, optimizers, places
+from rl_migrate.runner.verify.recorder import envs, eras, helpers, limits, optimizers, places
 from rl_migrate.runner.verify.recorder.filling import filled
 from rl_migrate.runner.verify.recorder.gaps import ABSENT, Mismatch, Scales, show
 from rl_migrate.runner.verify.recorder.journal import process
@@ -33,10 +33,15 @@ _ENV_KINDS = ("gym", "torchrl", "duck")
 
 
 def _is_trial(frame: FrameType) -> bool:
-    return any(
-        caller.f_code.co_name in _TRIALS
-        and places.module_of(caller).startswith(("gym.", "gymnasium.", "torchrl.envs."))
-        for caller in places.library_frames(frame.f_back)
+    between = places.library_frames(frame.f_back)
+    own = (between[-1] if between else frame).f_back
+    return (own is not None and helpers.helper_of(own) in helpers.CHECKS) or any(
+        caller.f_code.co_name in helpers.CHECKS
+        or (
+            caller.f_code.co_name in _TRIALS
+            and places.module_of(caller).startswith(("gym.", "gymnasium.", "torchrl.envs."))
+        )
+        for caller in between
     )
 
 

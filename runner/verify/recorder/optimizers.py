@@ -34,7 +34,7 @@ _FEWEST_CLIPPED = 4
 class _Known:
     def __init__(self, optimizer: Any) -> None:
         key, known = id(optimizer), _known
-        self._keeper = ref(optimizer, lambda _: known.pop(key, None))
+        self.optimizer = ref(optimizer, lambda _: known.pop(key, None))
         self.shapes = self.place = ""
         self.number = self.steps = 0
         self.checksums: dict[int, int] = {}
@@ -63,8 +63,14 @@ def _is_lazy(tensor: Any) -> bool:
 
 
 def add_param_group(frame: FrameType) -> Ending:
-    optimizer = (places.arguments(frame) or [None])[0]
-    if kind_of(optimizer) != "optimizer" or id(optimizer) in _known:
+    optimizer, group = [*places.arguments(frame), None, None][:2]
+    if kind_of(optimizer) != "optimizer":
+        return None
+    # TorchRL's `group_optimizers` hands the groups of several to a new one, which steps for them.
+    for other in list(_known.values()):
+        if any(group is held for held in getattr(other.optimizer(), "param_groups", ())):
+            limits.note_optimizer("stepped", other.shapes, other.place)
+    if id(optimizer) in _known:
         return None
     line = places.own_line(frame)
 

@@ -99,7 +99,7 @@ def parts_of(value: Any) -> list[tuple[str, Any]] | None:
         return list(value.items())
     if hasattr(type(value), "items"):
         return [(f"[{_key(key)!r}]", part) for key, part in value.items()]
-    if type(value).__name__ in ("UninitializedParameter", "UninitializedBuffer"):
+    if isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ())):  # Its numbers could not be read.
         return None
     if hasattr(type(value), "tolist"):  # An array of objects, texts or complex numbers.
         return [("", value.tolist())]
@@ -153,7 +153,7 @@ def _tensor(tensor: Any) -> Numbers | None:
             return tuple(tensor.shape), is_whole, tensor.detach().reshape(-1).tolist()
         flat = tensor_numbers(tensor)
         return tuple(tensor.shape), is_whole, flat if flat.size > MOST_LISTED else flat.tolist()
-    except (RuntimeError, ValueError):  # It is nested, under vmap, or lazy and without data yet.
+    except (RuntimeError, ValueError):  # It is nested, under vmap, lazy or on the meta device.
         return None
 
 

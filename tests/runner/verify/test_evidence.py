@@ -298,3 +298,53 @@ def test_a_new_side_that_is_only_slower_has_not_hung(trees):
     trees.verify("--timeout", "8")
     assert trees.status == 2
     assert trees.verdict.startswith("not proved: the new side got less far than the old in the main process")
+
+
+@stack
+@newest
+def test_optimizers_that_were_grouped_step_through_the_new_one(trees):
+    script = """
+        import torch
+        first, second = torch.ones(1, requires_grad=True), torch.ones(2, requires_grad=True)
+        one = torch.optim.SGD([first], 0.1)
+        other = torch.optim.SGD([second], 0.2)
+        both = torch.optim.SGD(one.param_groups + other.param_groups)
+        (first + second).sum().backward()
+        both.step()
+    """
+    assert trees.write(script).verify().verdict.startswith("identical")
+    assert "main.py:4 never stepped" in trees.write(script.replace(" + other.param_groups", "")).verify().verdict
+
+
+@stack
+@newest
+def test_draws_whose_numbers_cannot_be_read_are_passed_over(trees):
+    script = """
+        import torch, walk
+        torch.nn.Linear(2, 2, device="meta")
+        torch.vmap(torch.randn_like, randomness="different")(torch.ones(2, 3))
+        walk.play(3)
+    """
+    trees.write(script).verify().is_identical(3)
+
+
+def test_a_copied_check_of_an_env_is_passed_over_as_the_librarys_was(trees):
+    script = """
+        import random, walk
+
+        # Copied by rl-migrate (torchrl helper check_and_seed).
+        def renamed(
+            env,
+        ):
+            env.reset()
+            env.step(random.random())
+
+        def own(env):
+            env.reset()
+            env.step(random.random())
+
+        pass
+        walk.play(3)
+    """
+    trees.write(script, ("pass", "renamed(walk.Walk())")).verify().is_identical(3)
+    trees.write(script, ("pass", "own(walk.Walk())")).verify().parts("at step 1, in action")
