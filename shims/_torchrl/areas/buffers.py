@@ -2,13 +2,70 @@
 
 from __future__ import annotations
 
-from rl_migrate.compat.catalogue.changes import (
-    MULTI_STEP,
-)
+from typing import Any
+
+from rl_migrate.compat import legacy_torchrl
+from rl_migrate.compat.catalogue.changes import MULTI_STEP, SAMPLED_TRIPLE, Change, change
+from rl_migrate.shims._torchrl import buffers
 from rl_migrate.shims._torchrl.areas.base import Patch, Special
 from rl_migrate.shims._torchrl.call import Call
 from rl_migrate.shims._torchrl.site import library_object
 from rl_migrate.shims._torchrl.subclasses import patches_of_bases
+
+_BUFFER, _OF_TENSORDICTS = "torchrl.data.ReplayBuffer", "torchrl.data.TensorDictReplayBuffer"
+_NEW_PRIORITY, _PLAIN_PRIORITY = change("torchrl-new-priority"), change("torchrl-new-priority", "plain")
+_COLLATE = change(buffers.RULE, "collate")
+_INFO, _END_KEY = buffers.caution("prioritized_info"), buffers.caution("episode_key")
+
+
+def _is_old(call: Call, row: Change) -> bool:
+    is_earlier = call.site.code.source(row.package).before(row.since or "0") != "no"
+    return call.site.silently_crosses(row.package, row.changed) == "yes" and not is_earlier
+
+
+def _as_built_before(call: Call) -> None:
+    def restore(buffer: Any) -> None:
+        is_plain = not isinstance(buffer, library_object(_OF_TENSORDICTS))
+        sampler, storage = (vars(buffer).get(name) for name in ("_sampler", "_storage"))
+        if isinstance(sampler, library_object("torchrl.data.PrioritizedSampler")) and _is_old(
+            call, _PLAIN_PRIORITY if is_plain else _NEW_PRIORITY
+        ):
+            legacy_torchrl.damp_new_priorities(buffer)
+            say = call.site.served if type(sampler).__name__.startswith("Damped") else call.site.differs
+            say(_NEW_PRIORITY.rule, _NEW_PRIORITY.message)
+        has_default = is_plain and call.given.get("collate_fn") is None
+        if has_default and isinstance(storage, library_object("torchrl.data.ListStorage")) and _is_old(call, _COLLATE):
+            buffer._collate_fn = library_object("torch.utils.data.default_collate")
+            call.site.served(_COLLATE.rule, _COLLATE.message)
+
+    call.afterwards.append(restore)
+
+
+def _episodes_first(call: Call) -> None:
+    is_old = call.site.silently_crosses("torchrl", _END_KEY.changed) == "yes"
+    if is_old and call.given.get("end_key") is not None and call.given.get("traj_key") is None:
+        call.set("traj_key", "episode")
+
+
+def _info_as_arrays(call: Call) -> None:
+    def convert(result: Any) -> Any:
+        if type(result) is tuple and isinstance(result[-1], dict) and "priority_weight" in result[-1]:
+            call.site.differs(buffers.RULE, _INFO.message)
+        return result
+
+    if call.site.silently_crosses("torchrl", _INFO.changed) == "yes" and not call.converted:
+        call.converted = convert
+
+
+def _triple(call: Call) -> None:
+    if call.site.crosses("torchrl", SAMPLED_TRIPLE.changed) == "yes" and "return_info" not in call.given:
+        call.site.served(SAMPLED_TRIPLE.rule, SAMPLED_TRIPLE.message)
+        call.set("return_info", True)
+        call.converted = lambda found: (
+            found[0],
+            found[1].get("priority_weight", found[1].get("_weight")),
+            found[1]["index"],
+        )
 
 
 def _one_more_step(call: Call) -> None:
@@ -33,5 +90,16 @@ def _storage_for_size(call: Call) -> None:
 SPECIAL: tuple[Special, ...] = (
     Special(("torchrl.data.MultiStep",), "torchrl", MULTI_STEP.changed, before=_one_more_step),
     Special(("torchrl.data.ReplayBuffer",), "torchrl", "0.0.4", before=_storage_for_size),
+    Special((_BUFFER,), "torchrl", _NEW_PRIORITY.changed, after=_as_built_before),
+    Special(("torchrl.data.SliceSampler",), "torchrl", str(_END_KEY.changed), before=_episodes_first),
+    Special(
+        ("torchrl.data.PrioritizedReplayBuffer",), "torchrl", SAMPLED_TRIPLE.changed, after=_triple, method="sample"
+    ),
+    Special((_BUFFER,), "torchrl", str(_INFO.changed), after=_info_as_arrays, method="sample"),
 )
-PATCHES: tuple[Patch, ...] = (*patches_of_bases(),)
+PATCHES: tuple[Patch, ...] = (
+    *patches_of_bases(),
+    Patch(buffers.restore_writes, "torchrl", "torchrl", buffers.TENSORCLASS.changed),
+    Patch(buffers.restore_indices, "torchrl", "torchrl", str(buffers.INDICES.changed)),
+    Patch(buffers.warn_of_indices, "torchrl", "torchrl", buffers.CAPACITY.changed),
+)

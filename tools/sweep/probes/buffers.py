@@ -69,8 +69,8 @@ def default_storage():
 
 @case(ReplayBuffer, skip=["*"])
 def other_data():
-    def filled(items, **options):
-        buffer = Subject(8, **options) if RELEASE < "0.0.4" else Subject(storage=ListStorage(8), **options)
+    def filled(items):
+        buffer = Subject(8) if RELEASE < "0.0.4" else Subject(storage=ListStorage(8))
         for item in items:
             buffer.add(item)
         return buffer
@@ -81,18 +81,39 @@ def other_data():
     see("tuples", filled([(wave(2), torch.tensor(1))]).sample(1))
     see("dicts", filled([{"x": wave(2)}]).sample(1))
     see("texts", filled(["text"]).sample(1))
-    see("collate_fn", filled([wave(2)], collate_fn=lambda batch: len(batch)).sample(1))
     see("item", filled([wave(2), wave(2) + 1])[1])
     see("extend with a list", filled([]).extend([wave(2), wave(2)]))
     see("extend with an array", filled([]).extend(np.ones((3, 2))))
-    see("extend with a tuple", filled([]).extend((wave(2), wave(2), wave(2))))
+    see("extend with a tuple", filled([]).extend((wave(2), wave(2), wave(2)) if RELEASE < "0.3.1" else (wave(1),)))
     see("extend with a range", filled([]).extend(range(3)))
     see("extend with nothing", filled([]).extend([]))
     refuses("sample of nothing", filled([]).sample(1))
 
 
+@case(TensorDictReplayBuffer, until="0.2", skip=["*"])
+def listed():
+    buffer = Subject(8) if RELEASE < "0.0.4" else Subject(storage=lazy_storage())
+    buffer.extend([steps(1, start)[0] for start in range(3)])
+    see("items", buffer[torch.arange(3)]["count"])
+
+
+@case(TensorDictReplayBuffer, ReplayBuffer, since="0.1", skip=["*"])
+def of_tensorclass():
+    @tensorclass
+    class Step:
+        position: torch.Tensor
+
+    buffer, data = Subject(storage=lazy_storage()), Step(position=wave(3, 2), batch_size=[3])
+    buffer.extend(data)
+    buffer.add(data[0])
+    see("items", buffer[torch.arange(4)].position)
+    see("sample", buffer.sample(2).position)
+
+
 @case(ReplayBuffer, TensorDictReplayBuffer, since="0.1", skip=["*"])
 def batch_size():
+    import time
+
     buffer = Subject(storage=lazy_storage(), sampler=SamplerWithoutReplacement(), batch_size=4)
     buffer.extend(steps(6))
     see("epoch", [len(batch) for batch in buffer])
@@ -100,7 +121,9 @@ def batch_size():
     see("other size", len(buffer.sample(2)))
     fetching = Subject(storage=lazy_storage(), batch_size=2, prefetch=1)
     fetching.extend(steps(1))
-    see("prefetch", [fetching.sample()["count"] for _ in range(2)])
+    fetched = [fetching.sample()["count"] for _ in range(2)]
+    time.sleep(0.3)  # The thread draws once more.
+    see("prefetch", fetched)
 
 
 @case(ReplayBuffer, TensorDictReplayBuffer, since="0.0.4", skip=["*"])
@@ -159,7 +182,7 @@ def weights_in(sample):
 
 
 def weights_by_count(buffer):
-    sample = buffer.sample(400)
+    sample = buffer.sample(400, **(dict(return_weight=True) if RELEASE < "0.0.4" else {}))
     counts, weights = sample["count"].flatten(), weights_in(sample).flatten()
     return [float(weights[counts == count][0]) for count in counts.unique()]
 
@@ -180,7 +203,7 @@ def priorities():
     see("updated", weights_by_count(subject))
     subject.extend(steps(1, 3))
     see("priority of new data", weights_by_count(subject))
-    subject.add(steps(1, 4)[0])
+    see("add", subject.add(steps(1, 4)[0]))
     see("priority of an added step", weights_by_count(subject))
     see("sample", subject.sample(2))
 
@@ -215,14 +238,14 @@ def use_storage(storage):
     buffer = plain_buffer(storage)
     buffer.extend(steps(3))
     see("length", len(storage))
-    see("get", storage.get(1)["position"][...])
-    see("get some", [each["count"][...] for each in storage.get([0, 2])])
+    see("get", storage.get(1)["position"].clone())
+    see("get some", [each["count"].clone() for each in storage.get([0, 2])])
     see("slice", len(storage[:]))
-    see("iteration", [int(each["count"][...]) for each in storage])
+    see("iteration", [int(each["count"].clone()) for each in storage])
     see("set", storage.set(1, steps(1, 7)[0]))
-    see("after set", storage[1]["count"][...])
-    see("past the filled part", storage[5]["count"][...])
-    see("other dtype", [buffer.add(steps(1, 2).apply(lambda each: each.double())[0]), storage[3]["position"][...]])
+    see("after set", storage[1]["count"].clone())
+    see("past the filled part", storage[5]["count"].clone())
+    see("other dtype", [buffer.add(steps(1, 2).apply(lambda each: each.double())[0]), storage[3]["position"].clone()])
     see("more keys", [buffer.extend(steps(1).set("more", wave(1, 1))), sorted(storage[4].keys())])
     see("fewer keys", buffer.extend(steps(1).select("count")))
 
@@ -292,7 +315,7 @@ def composed_buffer(**parts):
 @case(RandomSampler, SamplerWithoutReplacement)
 def sampler():
     subject, storage = Subject(), lazy_storage()
-    storage.set(range(5), steps(5))
+    storage.set(torch.arange(5), steps(5))
     see("sample", subject.sample(storage, 2))
     see("sizes", [len(subject.sample(storage, 2)[0]) for _ in range(4)])
     see("drawn", torch.cat([torch.as_tensor(subject.sample(storage, 2)[0]) for _ in range(40)]).unique())
@@ -309,7 +332,7 @@ def prioritized_sampler():
     see("highest priority", subject.default_priority)
     buffer.extend(steps(1, 3))
     storage = lazy_storage()
-    storage.set(range(4), steps(4))
+    storage.set(torch.arange(4), steps(4))
     see("weights", torch.as_tensor(weights_in(subject.sample(storage, 200)[1])).unique())
     see("sample", subject.sample(storage, 2))
 

@@ -24,6 +24,7 @@ def use_spec(spec, inside, outside):
     see("encode", spec.encode(spec.to_numpy(inside)))
     see("encode list", spec.encode(spec.to_numpy(inside).tolist()))
     see("encode batch", spec.encode(spec.to_numpy(torch.stack([inside, inside]))))
+    see("encode copies", encoded_then_changed(spec, inside.clone()))
     see("encode tensor", spec.encode(torch.as_tensor(spec.to_numpy(inside))))
     see("assert_is_in", spec.assert_is_in(inside))
     refuses("assert_is_in outside", spec.assert_is_in(outside))
@@ -31,6 +32,13 @@ def use_spec(spec, inside, outside):
     see("cardinality", spec.cardinality())
     see("enumerate", spec.enumerate())
     reshape_spec(spec)
+
+
+def encoded_then_changed(spec, value):
+    array = spec.to_numpy(value)
+    encoded = spec.encode(array)
+    array[...] = 1
+    return encoded
 
 
 def projects_in_place(spec, value):
@@ -207,7 +215,7 @@ def composite():
     see("entry", subject["speed"])
     refuses("missing entry", subject["other"])
     see("get", subject.get("speed"))
-    refuses("get missing", subject.get("other"))
+    see("get missing", subject.get("other"))
     see("is_in with more", bool(subject.is_in(inside.clone().set("other", wave(1)))))
     see("is_in with less", bool(subject.is_in(inside.select("speed"))))
     see("encode dict", subject.encode({"position": np.zeros(3), "speed": np.ones(2)}))

@@ -5,8 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
+from rl_migrate.codemods.analysis.calls import keyword_of
+from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.torchrl._shared.receivers import of_sort
+from rl_migrate.codemods.rules.torchrl._shared.sites import project_calls, project_says
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.changes import PRIORITY_WEIGHT
 
 
 def _init_key(context: Context, _: ast.Call) -> bool:
@@ -16,4 +21,61 @@ def _init_key(context: Context, _: ast.Call) -> bool:
     return any(target in era.lifetime and "init_key" in era.names for era in eras)
 
 
-TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {"init_key": _init_key}
+def _episode_key(context: Context, _: ast.Call) -> bool:
+    return any(
+        text == "episode" for module in context.names.project.modules_with("episode") for _, text in module.strings
+    )
+
+
+def _given_priorities(context: Context, _: ast.Call) -> bool:
+    return project_says(context, *PRIORITY_WEIGHT.names["classes"]) and project_says(
+        context, "td_error", "priority_key"
+    )
+
+
+def _index_is_read(context: Context, call: ast.Call) -> bool:
+    """By the project's own code, which may need an array. A writer of its own returns what it did."""
+    module = context.module
+    if any(isinstance(each.parent(node), ast.ClassDef) for each, node in context.names.project.mentions("Writer")):
+        return False
+
+    def is_read(node: ast.AST) -> bool:
+        use = module.parent(node)
+        use = module.parent(use) if isinstance(use, ast.keyword) else use
+        taker = last_name(use.func) if isinstance(use, ast.Call) else last_name(use)
+        return not isinstance(use, ast.Expr) and taker not in ("cpu", "tolist", "len", "update_priority")
+
+    match module.parent(call):
+        case ast.Assign([ast.Name() as target]):
+            bindings = module.index.scope_at[call].bindings.get(target.id, ())
+            reads = (read for each in bindings if each.node is target for read in context.names.uses(module, each))
+            return any(map(is_read, reads))
+        case ast.Return() if last_name(getattr(getattr(call.func, "value", None), "func", call)) == "super":
+            return False
+    return is_read(call)
+
+
+def _several_sources(context: Context, _: ast.Call) -> bool:
+    """Random frames lack what the policy writes."""
+    calls = project_calls(context.names.project, "add", "extend")
+    writes = [
+        call
+        for module, call in calls
+        if isinstance(call.func, ast.Attribute) and any(of_sort(context.values, "buffer", module, call.func.value))
+    ]
+    return len(writes) > 1 or project_says(context, "init_random_frames")
+
+
+def _prioritized_info(context: Context, call: ast.Call) -> bool:
+    asks = len(call.args) > 1 or keyword_of(call, "return_info") is not None
+    return asks and project_says(context, *PRIORITY_WEIGHT.names["classes"])
+
+
+TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
+    "episode_key": _episode_key,
+    "given_priorities": _given_priorities,
+    "index_is_read": _index_is_read,
+    "init_key": _init_key,
+    "prioritized_info": _prioritized_info,
+    "several_sources": _several_sources,
+}
