@@ -23,7 +23,7 @@ def caution(matters_if: str) -> Caution:
     return next(row for row in cautions_of_rule(RULE) if row.matters_if == matters_if)
 
 
-INDICES, _LATE_KEYS = caution("index_is_read"), caution("several_sources")
+INDICES, _LATE_KEYS, _GRADIENTS = map(caution, ("index_is_read", "several_sources", "keeps_gradients"))
 
 
 def _serves(site: Site, row: Change) -> bool:
@@ -42,6 +42,8 @@ def restore_writes(patches: Patches) -> None:
             data, name = arguments[0], original.__name__
             if site.crosses(_LATE_KEYS.package, _LATE_KEYS.changed) == "yes" and _has_new_keys(self.storage, data):
                 site.differs(RULE, _LATE_KEYS.message)
+            if site.silently_crosses(_GRADIENTS.package, _GRADIENTS.changed) == "yes" and _is_mapped(self.storage):
+                data = data.detach() if getattr(data, "requires_grad", False) else data
             is_sequence = name == "extend" and isinstance(data, list | tuple)
             if is_sequence and not data and _serves(site, _EMPTY):
                 return torch.zeros(0, dtype=torch.long)
@@ -59,8 +61,12 @@ def restore_writes(patches: Patches) -> None:
     wrap(patches, _BUFFER, "add extend", writing)
 
 
+def _is_mapped(storage: object) -> bool:
+    return isinstance(storage, library_object("torchrl.data.LazyMemmapStorage"))
+
+
 def _has_new_keys(storage: Any, data: Any) -> bool:
-    held = storage._storage if isinstance(storage, library_object("torchrl.data.LazyMemmapStorage")) else None
+    held = storage._storage if _is_mapped(storage) else None
     are_tensordicts = all(isinstance(each, library_object("tensordict.TensorDictBase")) for each in (held, data))
     return are_tensordicts and not {*data.keys(True, True)} <= {*storage._storage.keys(True, True)}
 

@@ -24,6 +24,7 @@ def row(member: str | None, matters_if: str | None = None) -> Caution:
 
 
 DTYPE, IN_PLACE, SCORES = row("is_in", "foreign_value"), row("project", "result_dropped"), row("project")
+_SCALAR, _CAST = row("encode"), row("project", "foreign_value")
 COPIED, BATCHED, DEVICE = row("encode", "kept_array"), row("encode", "batched_composite"), row("device")
 
 
@@ -45,8 +46,10 @@ def restore_checks(patches: Patches) -> None:
     def checking(original: Method) -> Method:
         def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
             site, value = caller(), next(iter((*arguments, *keywords.values())), None)
-            if site and is_old(site, DTYPE) and _has_other_dtype(self, value):
-                site.differs(RULE, DTYPE.message)
+            strict = _CAST if original.__name__ == "project" else DTYPE
+            is_checked = strict is DTYPE or _is(self, "Unbounded", "OneHot")
+            if site and is_checked and is_old(site, strict) and _has_other_dtype(self, value):
+                site.differs(RULE, strict.message)
             result = original(self, *arguments, **keywords)
             if site is None or original.__name__ != "project" or result is value:
                 return result
@@ -69,6 +72,8 @@ def restore_encoding(patches: Patches) -> None:
             result, site = original(self, *arguments, **keywords), caller()
             if site and is_old(site, BATCHED) and _is(self, "Composite") and self.shape:
                 site.differs(RULE, BATCHED.message)
+            if site and is_old(site, _SCALAR) and self.shape == (1,):
+                site.differs(RULE, _SCALAR.message)
             is_given = any(result is each for each in arguments)
             return result.clone() if site and is_old(site, COPIED) and not is_given else result
 

@@ -54,7 +54,7 @@ def _translate_keys(patches: Patches, todays_key: Callable[[Any, Any, Site, bool
 
 def restore_spec_entries(patches: Patches) -> None:
     def regrouped(spec: Any, key: Any, site: Site, is_absent: bool) -> Any:
-        is_old = (site.is_as_written or is_absent) and site.crosses("torchrl", SPEC_ENTRY.changed) != "no"
+        is_old = (site.has_own(key) or is_absent) and site.crosses("torchrl", SPEC_ENTRY.changed) != "no"
         if is_old and (new := _todays_entry(spec, key)):
             site.served(SPEC_ENTRY.rule, f"The spec {key!r} is under {new!r} since torchrl {SPEC_ENTRY.changed}.")
             return new

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import has_stars, method_calls
 from rl_migrate.codemods.analysis.classes import decorators
-from rl_migrate.codemods.analysis.kinds import NONE, Class, Container, Instance, Origin, Value
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Container, Instance
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
@@ -22,7 +22,6 @@ from rl_migrate.codemods.rules.torchrl._shared.rebuilding import rebuilt, succes
 from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, possibilities, values_at
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, is_plain, project_says
 from rl_migrate.codemods.rules.torchrl._shared.syntax import receiver_of, subscripted
-from rl_migrate.codemods.rules.torchrl._shared.tracing import traced
 from rl_migrate.compat.catalogue.changes import change
 
 _NAME = "torchrl-buffer-data"
@@ -33,7 +32,7 @@ _BUFFER, _OF_TENSORDICTS = "torchrl.data.ReplayBuffer", "torchrl.data.TensorDict
 
 
 def check(context: Context) -> Iterator[Suspect]:
-    yield from (site for site in from_rows(_NAME, context) if site.is_old == "yes")
+    yield from from_rows(_NAME, context)
     yield from _collating(context)
     if crosses(context, _TENSORCLASS) == "yes":
         for method, call in (pair for name in ("add", "extend") for pair in method_calls(context.module, name)):
@@ -115,20 +114,11 @@ def _written(context: Context, method: ast.Attribute, call: ast.Call) -> Iterato
 
 
 def _tensorclasses(context: Context, node: ast.expr) -> list[bool]:
-    def is_one(value: Value) -> bool:
-        return (
-            isinstance(value, Instance) and isinstance(value.of, Class) and "tensorclass" in decorators(value.of.node)
-        )
-
-    def source(each: ast.AST) -> ast.expr | None:
-        return subscripted(each) or receiver_of(each, "to", "clone", "cpu", "view", "reshape", "contiguous")
-
-    return [
-        isinstance(origin, Origin)
-        and isinstance(origin.node, ast.expr)
-        and any(map(is_one, context.values.of(origin.module, origin.node)))
-        for origin in traced(context.graph.origins, context.module, node, source)
-    ]
+    """For each thing that it may be, or be a part or a copy of."""
+    while source := subscripted(node) or receiver_of(node, "to", "clone", "cpu", "view", "reshape", "contiguous"):
+        node = source
+    classes = (each.of if isinstance(each, Instance) else None for each in values_at(context, node))
+    return [isinstance(each, Class) and "tensorclass" in decorators(each.node) for each in classes]
 
 
 def _needs_length(index: ast.expr) -> bool:

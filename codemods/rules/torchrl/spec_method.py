@@ -19,8 +19,7 @@ _STACK = change(_NAME, "stack")
 
 
 def check(context: Context) -> Iterator[Suspect]:
-    # Most calls of these methods are unaffected, so code that may be current gets no finding.
-    yield from (site for site in from_rows(_NAME, context) if site.is_old == "yes")
+    yield from from_rows(_NAME, context)
     for call in library_calls(context, "torch.stack") if crosses(context, _STACK) == "yes" else ():
         for listed in call.args[:1]:
             parts = [listed.elt] if isinstance(listed, ast.ListComp) else getattr(listed, "elts", [])

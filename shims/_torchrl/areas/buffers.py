@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rl_migrate.compat import legacy_torchrl
+from rl_migrate.compat.catalogue import cautions
 from rl_migrate.compat.catalogue.changes import MULTI_STEP, SAMPLED_TRIPLE, Change, change
 from rl_migrate.shims._torchrl import buffers
 from rl_migrate.shims._torchrl.areas.base import Patch, Special
@@ -14,6 +15,7 @@ from rl_migrate.shims._torchrl.subclasses import patches_of_bases
 
 _BUFFER, _OF_TENSORDICTS = "torchrl.data.ReplayBuffer", "torchrl.data.TensorDictReplayBuffer"
 _NEW_PRIORITY, _PLAIN_PRIORITY = change("torchrl-new-priority"), change("torchrl-new-priority", "plain")
+_PAIR = next(row for row in cautions("torchrl.data.replay_buffers.rb_prototype.ReplayBuffer") if row.member == "sample")
 _COLLATE = change(buffers.RULE, "collate")
 _INFO, _END_KEY = buffers.caution("prioritized_info"), buffers.caution("episode_key")
 
@@ -85,6 +87,8 @@ def _storage_for_size(call: Call) -> None:
         call.site.served("torchrl-buffer-size", "A replay buffer's size now belongs to its storage.")
         if call.keywords.get("storage") is None:
             call.keywords["storage"] = library_object("torchrl.data.ListStorage")(size)
+    elif call.site.crosses("torchrl", _PAIR.changed) == "yes":  # Only the prototype took no size.
+        call.site.differs("torchrl-behaviour", _PAIR.message)
 
 
 SPECIAL: tuple[Special, ...] = (

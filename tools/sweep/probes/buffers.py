@@ -103,7 +103,7 @@ def of_tensorclass():
     class Step:
         position: torch.Tensor
 
-    buffer, data = Subject(storage=lazy_storage()), Step(position=wave(3, 2), batch_size=[3])
+    buffer, data = Subject(storage=LazyMemmapStorage(8)), Step(position=wave(3, 2), batch_size=[3])
     buffer.extend(data)
     buffer.add(data[0])
     see("items", buffer[torch.arange(4)].position)

@@ -66,6 +66,13 @@ def _several_sources(context: Context, _: ast.Call) -> bool:
     return len(writes) > 1 or project_says(context, "init_random_frames")
 
 
+def _keeps_gradients(context: Context, _: ast.Call) -> bool:
+    """A collector runs its policy without them."""
+    return project_says(context, "requires_grad_", "requires_grad", "backward") and not project_says(
+        context, "no_grad", "detach", "inference_mode", "frames_per_batch"
+    )
+
+
 def _prioritized_info(context: Context, call: ast.Call) -> bool:
     asks = len(call.args) > 1 or keyword_of(call, "return_info") is not None
     return asks and project_says(context, *PRIORITY_WEIGHT.names["classes"])
@@ -76,6 +83,7 @@ TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "given_priorities": _given_priorities,
     "index_is_read": _index_is_read,
     "init_key": _init_key,
+    "keeps_gradients": _keeps_gradients,
     "prioritized_info": _prioritized_info,
     "several_sources": _several_sources,
 }
