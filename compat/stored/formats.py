@@ -7,7 +7,7 @@ import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
 from rl_migrate.compat.stored.contents import stored_data, upgraded
 from rl_migrate.compat.stored.dumps import Dump, is_dump
@@ -33,6 +33,11 @@ def read(reading: Reading) -> Any:
             loaded = read_file(path, kind, reading)
     reading.made_plain()
     return loaded
+
+
+def read_open(file: IO[bytes], reading: Reading) -> Any:
+    with explained(reading, "torch.save file"):
+        return upgraded(unpickle(file, reading), reading)
 
 
 def read_file(path: Path, kind: Format, reading: Reading, *, mapped: bool = False) -> Any:

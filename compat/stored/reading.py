@@ -14,6 +14,10 @@ class StoredDataError(ValueError):
     """The file is damaged, foreign, ambiguous or not allowed, or a state does not fit its module."""
 
 
+class MisfitError(StoredDataError, RuntimeError):
+    """Programs that try a checkpoint catch what torch raises: a `RuntimeError` for a module, else a `ValueError`."""
+
+
 class StoredDataWarning(UserWarning):
     """Something was loaded, but not all of it is as today's TorchRL wants it."""
 

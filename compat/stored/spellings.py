@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+import torch
 from tensordict.nn import NormalParamExtractor, ProbabilisticTensorDictSequential, TensorDictSequential
 from torch import nn
 from torchrl import modules  # type: ignore[import-untyped]
@@ -17,6 +19,7 @@ Parts = tuple[str, ...]
 _EXPLORERS = (modules.EGreedyModule, modules.AdditiveGaussianModule, modules.OrnsteinUhlenbeckProcessModule)
 _Q_ACTORS = (modules.QValueActor, modules.DistributionalQValueActor)
 _SETTINGS = {"_target_entropy": ("target_entropy", "target_entropy_buffer")}
+_AGENT = re.compile(r"(.*\.|)agent_networks\.(\d+)\.(.+)")
 
 
 def old_keys(module: Any, key: str) -> list[str]:
@@ -34,6 +37,27 @@ def old_names(module: Any, name: str) -> list[str]:
     renamed = [each.old for path in classes for each in catalogue.keyword_changes(path, None) if each.new == name]
     short = [name.removesuffix("_network")] if name in ("actor_network", "critic_network") else []
     return list(dict.fromkeys([name, *renamed, *short, *_SETTINGS.get(name, ())]))
+
+
+def stacked_agents(module: nn.Module, state: Mapping[str, Any]) -> dict[str, Any]:
+    """Before 0.4 a multi-agent network had a submodule for each agent, or one that they shared."""
+    new = dict(state)
+    found = [match for key in state if (match := _AGENT.fullmatch(key))]
+    if not found or any(map(_AGENT.fullmatch, module.state_dict(keep_vars=True))):
+        return new
+    agents: dict[str, list[Any]] = {}
+    for match in sorted(found, key=lambda each: int(each[2])):
+        agents.setdefault(f"{match[1]}params.{match[3]}", []).append(new.pop(match[0]))
+    for key, tensors in agents.items():
+        # The ensemble of a loss's critics comes before the agents.
+        ensemble = next((state[mark] for mark in _size_marks(key) if mark in state), ())
+        new[key] = torch.stack(tensors, len(ensemble)) if len(tensors) > 1 else tensors[0]
+    return new
+
+
+def _size_marks(key: str) -> Iterator[str]:
+    parts = key.split(".")
+    return (".".join([*parts[:length], "__batch_size"]) for length in range(len(parts)))
 
 
 def descend(module: Any, parts: Parts) -> Any:

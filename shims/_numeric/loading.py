@@ -5,13 +5,19 @@ from __future__ import annotations
 import dataclasses
 import enum
 import importlib
+import pickle
+import re
 from collections.abc import Callable, Iterator, Mapping
 from types import FrameType
 from typing import Any
 
+from rl_migrate.compat import stored
 from rl_migrate.compat.checkpoints import load_checkpoint
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.source import is_installed
+
+_OF_TORCHRL = re.compile(r"GLOBAL (torchrl|tensordict)\.")
+"""How torch refuses a buffer's priorities or an old tensordict, which `compat.load` rebuilds."""
 
 
 def old_load(frame: FrameType, today: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
@@ -21,7 +27,13 @@ def old_load(frame: FrameType, today: Callable[..., Any], arguments: tuple[Any, 
     notices.warn(frame, "torch-load", "Since torch 2.6, torch.load reads only tensors and plain containers.")
     spaces = [frame.f_globals, *(names for names, _ in legacy.loaded_legacy_modules())]
     options = {name: value for name, value in keywords.items() if name not in ("weights_only", "pickle_module")}
-    return load_checkpoint(*arguments, allow={cls for names in spaces for cls in _records_in(names)}, **options)
+    allow = {cls for names in spaces for cls in _records_in(names)}
+    try:
+        return load_checkpoint(*arguments, allow=allow, **options)
+    except pickle.UnpicklingError as error:
+        if not _OF_TORCHRL.search(str(error)) or not arguments or not is_installed("torchrl", "0.15"):
+            raise
+    return stored.load(*arguments, allow=allow, **{key: options[key] for key in options.keys() & {"map_location"}})
 
 
 def _records_in(names: Mapping[str, Any]) -> Iterator[type]:

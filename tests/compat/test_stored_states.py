@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from rl_migrate.compat import StoredDataError, load, load_state_dict
+from rl_migrate.compat import StoredDataError, StoredDataWarning, load, load_state_dict
 from tests.compat.stored.archives import RELEASES, unpack
 
 pytestmark = [pytest.mark.stack, pytest.mark.newest]
@@ -56,9 +56,10 @@ def test_a_weight_that_is_missing_or_misshapen_is_named_and_nothing_is_loaded(sa
 
 def test_a_tensor_without_a_place_is_named_unless_ignored(saved):
     state, loss = saved("0.1.1", "dqn"), networks.LOSSES["dqn"]()
-    with pytest.raises(StoredDataError, match=r"nothing takes _value_estimator\.lmbda$"):
-        load_state_dict(loss, state)
-    load_state_dict(loss, state, ignore=["*.lmbda"])
+    with pytest.raises(StoredDataError, match=r"nothing takes spare\.weight$"):
+        load_state_dict(loss, {**state, "spare.weight": torch.ones(1)})
+    with pytest.warns(StoredDataWarning, match=r"nothing takes _value_estimator\.lmbda"):
+        load_state_dict(loss, {**state, "spare.weight": torch.ones(1)}, ignore=["spare.*"])
     assert torch.equal(next(loss.parameters()), next(iter(state.values())))
 
 

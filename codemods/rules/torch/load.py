@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Literal
 
@@ -18,10 +18,16 @@ from rl_migrate.codemods.rules._shared.numeric.saved import Save, file_name, sav
 from rl_migrate.codemods.rules._shared.numeric.writing import defines, library_calls
 from rl_migrate.codemods.rules._shared.spelling import replacing, spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.torchrl._shared.checkpoints import refused_contents
 
 _HELPER = "rl_migrate.compat.checkpoints.load_checkpoint"
 _LOAD, _FORMAT, _ZIP = Change("torch-load"), Change("torch-load.format"), Change("torch-load.zip")
 _ALLOWS = "The helper load_checkpoint also allows numpy values, Namespace and the like."
+_READER = "rl_migrate.compat.load"
+_READS = (
+    "rl_migrate.compat.load also reads a buffer's priorities and the statistics of VecNorm. "
+    "The project now needs rl-migrate at run time."
+)
 _OF_DICTS = {"items", "keys", "values", "get", "pop", "update", "copy", "setdefault"}
 _OF_NETWORKS = {"eval", "train", "state_dict", "parameters", "forward", "load_state_dict"}
 # Methods of containers, tensors and arrays that a project's own classes often have too.
@@ -60,15 +66,17 @@ def _site(context: Context, call: ast.Call) -> Iterator[Suspect]:
     module = context.module
     readers = context.graph.uses(module, call).readers
     uses = {_use(*each) for each in readers} - {None}
-    if uses == {"weights"}:
+    is_old = _LOAD.is_old(context) == "yes"
+    refused = refused_contents(context, call, _loaders(readers) if uses == {"weights"} else []) if is_old else None
+    if uses == {"weights"} and not refused:
         return
     name = file_name(argument(call, 0, "f"))
     writers = [save for save in _writers(context, name) if not (save.is_object and "container" in uses)]
-    is_old = _LOAD.is_old(context) == "yes"
     keys = {string_of(getattr(where.parent(each), "slice", None)) for where, each in readers} - {None}
     if keys and not is_old:  # What other files hold shows nothing about one with these keys.
         writers = [each for each in writers if keys <= each.keys or (name and name == each.file_name)] or writers
     contents = {each for writer in writers for each in writer.contents}
+    contents |= {"refused"} if refused else set()
     if contents == {"plain"} and "network" not in uses:
         return
     classes = sorted({each.node.name for each in contents if isinstance(each, Class)})
@@ -87,12 +95,22 @@ def _site(context: Context, call: ast.Call) -> Iterator[Suspect]:
         fix = Fix((adding(module, call, "weights_only=False"),))
         yield _LOAD.site(call, fix, doubt=doubt, writes="load(weights_only=)")
     else:
-        (helper, needs), root = spell(context, _HELPER, call, None), root_of(call.func)
+        is_read = (
+            refused == "objects" and len(call.args) > 0 and all(each.arg == "map_location" for each in call.keywords)
+        )
+        (helper, needs), root = spell(context, _READER if is_read else _HELPER, call, None), root_of(call.func)
         releases = (root,) if isinstance(root, ast.Name) else ()
         fix = Fix((replacing(context, call.func, helper),), needs.needs, releases=releases)
         named = [writer for writer in writers if name and writer.file_name == name]
         is_certain = is_old or all("refused" in writer.contents for writer in named or writers)
-        yield replace(_LOAD.site(call, fix, _ALLOWS, is_old="yes" if is_certain else "maybe"), differs=True)
+        advice = _READS if is_read else _ALLOWS
+        yield replace(_LOAD.site(call, fix, advice, is_old="yes" if is_certain else "maybe"), differs=True)
+
+
+def _loaders(readers: Iterable[tuple[Module, ast.expr]]) -> list[tuple[Module, ast.expr]]:
+    """The objects whose `load_state_dict` is given the value."""
+    callees = [(module, getattr(module.parent(each), "func", None)) for module, each in readers]
+    return [(module, each.value) for module, each in callees if isinstance(each, ast.Attribute)]
 
 
 def _has_object(context: Context, module: Module, holder: ast.expr) -> bool:
@@ -134,6 +152,8 @@ RULE = Rule(
 |---|---|
 | goes straight to `load_state_dict`, or all the project's `torch.save` calls write plain data | nothing |
 | may hold numpy values, a `Namespace`, a `defaultdict` or the like | `load_checkpoint` |
+| may hold the state of a TorchRL buffer from before 0.4 | `load_checkpoint` |
+| may hold that of a prioritized buffer, or of a `VecNorm` from before 0.5 | `rl_migrate.compat.load` |
 | holds a whole network or other objects of your classes | `unsafe`: `weights_only=False` |
 | is read by code for torch 1.5 or earlier that does not write it | `unsafe`: `weights_only=False`, for its old format |
 

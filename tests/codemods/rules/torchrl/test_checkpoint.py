@@ -1,5 +1,6 @@
 """The rule that points at `compat.load`, `compat.load_state_dict` and `convert`."""
 
+import re
 import textwrap
 
 import pytest
@@ -37,6 +38,18 @@ def run(project):
         ("actor = modules.ProbabilisticActor(modules.NormalParamWrapper(net))\n", "actor", "0.5"),
         ("norm = envs.ObservationNorm(0, 1)\n", "norm", "0.0.3"),
         ("env = envs.TransformedEnv(base, envs.VecNorm())\n", "env", "0.1.1"),
+        ("import torchrl\nit = torchrl.collectors.SyncDataCollector(env, net)\n", "it", "0.8.1"),
+        ("it = objectives.value.GAE(value_network=net)\n", "it", "0.1.1"),
+        ("it = modules.OrnsteinUhlenbeckProcessModule(spec)\n", "it", "0.5"),
+        ("it = torch.nn.Sequential(modules.MultiAgentMLP(1, 1)).to(device)\n", "it", "0.3.1"),
+        ("it = torch.nn.ModuleDict({'loss': loss})\n", "it", "0.11"),
+        ("class Mine(torch.nn.Module):\n    def __init__(self):\n        self.loss = loss\n", "Mine()", "0.11"),
+        ("it = torch.optim.Adam(loss.parameters())\n", "it", "0.5"),
+        ("it = torch.optim.Adam([{'params': [p for _, p in loss.named_parameters()]}])\n", "it", "0.5"),
+        ("def make(weights):\n    return torch.optim.SGD(weights)\nit = make(loss.parameters())\n", "it", "0.5"),
+        ("it = torch.optim.Adam(torch.nn.Linear(1, 1).parameters())\n", "it", "0.1.1"),
+        ("it = torch.optim.Adam(modules.MultiAgentMLP(1, 1).parameters())\n", "it", "0.6"),
+        ("", "unknown", "0.5"),
         ("class Mine(objectives.LossModule): ...\nmine = [Mine()]\n", "mine[0]", "0.5"),
     ],
 )
@@ -72,15 +85,10 @@ def test_without_a_source_release_it_is_unsafe(run):
 @pytest.mark.parametrize(
     ("code", "says"),
     [
-        ('loss.load_state_dict(torch.load("a.pt"), strict=False)\n', "skipped in silence"),
-        ('print(loss.load_state_dict(torch.load("a.pt")))\n', "compat.load_state_dict"),
-        (
-            "class Mine(objectives.DQNLoss):\n    def load_state_dict(self, state): ...\n"
-            'mine = Mine()\nmine.load_state_dict(torch.load("a.pt"))\n',
-            "compat.load_state_dict",
-        ),
+        ('loss.load_state_dict(torch.load("a.pt"), strict=False, assign=True)\n', "skipped in silence"),
+        ('loss.load_state_dict(torch.load("a.pt"), **options)\n', "compat.load_state_dict"),
+        ('import torchsnapshot\nbuffer.loads("dump")\n', "no torchsnapshot"),
         ('td = TensorDict.load_memmap("data")\n', "rl-migrate convert"),
-        ('buffer.loads("dump")\n', "rl-migrate convert"),
         ('buffer.extend(torch.load("demos.pt"))\n', "compat.load(path)"),
         ('torch.save({"td": TensorDict({}, [])}, "a.pt")\nback = torch.load("a.pt")\n', "before 0.3.0"),
         ("pickle.dump(data.CompositeSpec(), file)\nback = pickle.load(file)\n", "before 0.6.0"),
@@ -102,15 +110,84 @@ def test_reported(run, project, code, says):
         ('buffer.load_state_dict(torch.load("a.pt"))\nbuffer.loads("dump")\n', "0.5"),
         ('actor = modules.ProbabilisticActor(net)\nactor.load_state_dict(torch.load("a.pt"))\n', "0.5"),
         ('td = TensorDict.load_memmap("data")\n', "0.5"),
+        ('torch.optim.Adam(loss.parameters()).load_state_dict(torch.load("a.pt"))\n', "0.6"),
+        ('torch.optim.Adam(objectives.ClipPPOLoss().parameters()).load_state_dict(torch.load("a.pt"))\n', "0.5"),
+        ('torch.optim.Adam(torch.nn.Linear(1, 1).parameters()).load_state_dict(torch.load("a.pt"))\n', "0.5"),
+        ('torch.optim.lr_scheduler.StepLR(optimizer).load_state_dict(torch.load("a.pt"))\n', "0.1.0"),
+        ('class Net(torch.nn.Module): ...\nNet().load_state_dict(torch.load("a.pt"))\n', "0.1.0"),
+        ("import copy\nbest = copy.deepcopy(loss.state_dict())\nloss.load_state_dict(best)\n", "0.5"),
+        ('modules.MultiAgentMLP(1, 1).load_state_dict(torch.load("a.pt"))\n', "0.12"),
+        ('modules.MultiAgentMLP(1, 1).load_state_dict(torch.load("a.pt"))\n', None),
+        ('torch.optim.Adam(loss.parameters()).load_state_dict(torch.load("a.pt"))\n', None),
     ],
 )
 def test_left_alone(run, code, release):
     assert run(code, release) == (code, [])
 
 
-def test_an_unknown_object_that_loads_a_file_is_reported(run):
-    code = 'unknown.load_state_dict(torch.load("a.pt"))\n'
-    assert run(code, "0.1.0") == (code, ["manual"])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("print(loss.load_state_dict(saved, strict=False))", "print(load_state_dict(loss, saved, strict=False))"),
+        ("loss.load_state_dict(saved, False)", "load_state_dict(loss, saved, strict=False)"),
+        ("loss.load_state_dict(state_dict=saved)", "load_state_dict(loss, saved)"),
+        (
+            "loss.load_state_dict({k: v for k, v in saved.items()})",
+            "load_state_dict(loss, {k: v for k, v in saved.items()})",
+        ),
+        (
+            "for k in saved:\n    getattr(a, k).load_state_dict(saved[k])",
+            "for k in saved:\n    load_state_dict(getattr(a, k), saved[k])",
+        ),
+        ('buffer.loads("dump")', 'load_state_dict(buffer, load("dump"))'),
+        (
+            "it = trainers.Trainer()\nit.load_from_file(file=path)",
+            "it = trainers.Trainer()\nload_state_dict(it, load(path))",
+        ),
+    ],
+)
+def test_the_forms_of_a_call(run, before, after):
+    setup = 'from torchrl import trainers\nsaved = torch.load("a.pt")\n'
+    assert run(f"{setup}{before}\n")[0].partition('"a.pt")\n')[2] == f"{after}\n"
+
+
+def test_a_loader_of_ones_own_is_rewritten_within(run):
+    code = """\
+        class Mine(objectives.DQNLoss):
+            def load_state_dict(self, state):
+                {}state["weights"])
+        Mine().load_state_dict(torch.load("a.pt"))
+        """
+    after, _ = run(code.format("super().load_state_dict("))
+    assert after == textwrap.dedent(code.format("rl_migrate.compat.load_state_dict(super(), "))
+
+
+@pytest.mark.parametrize(
+    "made",
+    ["modules.MultiAgentMLP(1, 1)", "modules.ValueOperator(modules.MultiAgentMLP(1, 1))", "Ensemble()"],
+)
+def test_the_marks_of_tensordict_params_need_only_a_copied_helper(run, project, made):
+    ensemble = "class Ensemble(torch.nn.Module):\n    def __init__(self):\n"
+    ensemble += "        self.p = TensorDict.from_module(net, as_module=True)\n"
+    after, kinds = run(f'{ensemble}{made}.load_state_dict(torch.load("a.pt"), assign=True)\n', "0.8.1")
+    assert after.endswith('.load_state_dict(without_size_marks(torch.load("a.pt")), assign=True)\n')
+    assert (kinds, "rl_migrate" in project.read()) == (["fix"], False)
+
+
+@pytest.mark.parametrize(
+    ("code", "release", "reader"),
+    [
+        ('buffer.load_state_dict(torch.load("a.pt"))', "0.1.1", "load_checkpoint"),
+        ('torch.save([buffer.state_dict()], "a.pt")\nsaved = torch.load("a.pt")', "0.1.1", "load_checkpoint"),
+        ('data.PrioritizedReplayBuffer().load_state_dict(torch.load("a.pt"))', "0.5", "load"),
+        ('envs.TransformedEnv(base, envs.VecNorm()).load_state_dict(torch.load("a.pt"))', "0.1.1", "load"),
+        ('buffer.load_state_dict(torch.load("a.pt"))', "0.5", "torch.load"),
+        ('buffer.state_dict()\ntorch.nn.Linear(1, 1).load_state_dict(torch.load("a.pt"))', "0.1.1", "torch.load"),
+    ],
+)
+def test_a_file_that_torch_refuses_gets_another_reader(project, code, release, reader):
+    project.migrate(f"{HEAD}{code}\n", source=[f"torchrl=={release}", "torch==2.0"], select=["torch-load"])
+    assert re.findall(r'([\w.]+)\("a.pt"\)', project.read()) == [reader]
 
 
 def test_the_helper_does_not_serve_an_earlier_target(run):
