@@ -50,3 +50,15 @@ def check_and_seed(env: Any, return_contiguous: bool = True, check_dtype: bool =
     env.set_seed(0)
     env.rollout(3)
     env.rollout(3)
+
+
+class InfoReader(torchrl.envs.default_info_dict_reader):  # type: ignore[misc]
+    """The reader of a gym env's info, from when it took plain numbers and lists."""
+
+    def __call__(self, info_dict: Any, tensordict: Any) -> Any:
+        if isinstance(info_dict, dict):
+            info_dict = dict(info_dict)
+            for key in info_dict.keys() & (self.keys or info_dict):
+                if isinstance(info_dict[key], (bool, int, float, list)) and not hasattr(info_dict[key], "dtype"):
+                    info_dict[key] = torch.as_tensor(info_dict[key])
+        return super().__call__(info_dict, tensordict)

@@ -46,7 +46,8 @@ def check(context: Context) -> Iterator[Suspect]:
         elif isinstance(parent, ast.Subscript) and key and not key.startswith(("full_", "_")):
             fix = _entry(context, node, parent, key)
         else:
-            if last_name(parent) in _BY_ENTRY and is_old == "yes":
+            is_tested = isinstance(parent, ast.Compare) and isinstance(parent.ops[0], ast.In | ast.NotIn)
+            if (is_tested or last_name(parent) in _BY_ENTRY) and is_old == "yes":
                 yield on_receiver(node, may_be_a(context, "env", node.value), is_old, _LISTED, None)
             continue
         envs, message = may_be_a(context, "env", node.value), _MESSAGE if fix else _BY_HAND

@@ -53,8 +53,10 @@ SPECIAL: tuple[Special, ...] = (
     Special(("torchrl.envs.check_env_specs",), "torchrl", env_specs.SEEDED.changed, env_specs.seed_as_the_check_did),
     Special(_ENVS, "torchrl", collecting.POLICY_CALL.changed, after=collecting.trust_rolled_out, method="rollout"),
     Special(_COLLECTORS, "torchrl", collecting.POLICY_CALL.changed, after=collecting.trust_collected),
+    Special(_COLLECTORS, "torchrl", collecting.LOOP.changed, after=collecting.count_anew),
 )
 PATCHES: tuple[Patch, ...] = (
+    Patch(collecting.restore_frame_count, "torchrl", "torchrl", collecting.LOOP.changed),
     Patch(env_specs.restore_leaf_specs, "torchrl", "torchrl", env_specs.LEAF.changed),
     Patch(env_specs.warn_of_listings, "torchrl", "torchrl", changes.SPEC_ENTRY.changed),
     Patch(env_specs.restore_done_spec, "torchrl", "torchrl", env_specs.DONE.changed),

@@ -132,8 +132,8 @@ def plain():
     see("rand_action", subject.rand_action())
     see("given", subject.reset(TensorDict({"note": wave(1)}, [])))
     see("both", subject.step_and_maybe_reset(steer(subject.reset())))
-    see("inputs", list(subject.input_spec.keys()))
-    see("outputs", list(subject.output_spec.keys()))
+    see("inputs", sorted(subject.input_spec.keys()))
+    see("outputs", sorted(subject.output_spec.keys()))
     see("close", subject.close())
     subject.reset()
 
@@ -212,8 +212,8 @@ def continuous():
     see("rollout", subject.rollout(3, push))
     see("random", subject.rollout(2))
     see("fake", subject.fake_tensordict())
-    see("inputs", list(subject.input_spec.keys()))
-    see("outputs", list(subject.output_spec.keys()))
+    see("inputs", sorted(subject.input_spec.keys()))
+    see("outputs", sorted(subject.output_spec.keys()))
 
 
 @case(GymEnv, skip=["from_pixels", "pixels_only"])
@@ -267,8 +267,8 @@ def own():
     see("size", subject.action_spec.shape[0])
     see("attribute", list(subject.ticks))
     see("state", sorted(subject.state_dict()))
-    see("inputs", list(subject.input_spec.keys()))
-    see("outputs", list(subject.output_spec.keys()))
+    see("inputs", sorted(subject.input_spec.keys()))
+    see("outputs", sorted(subject.output_spec.keys()))
 
 
 @case(SerialEnv, since="0.1.1", skip=["*"])

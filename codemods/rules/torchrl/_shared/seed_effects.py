@@ -69,6 +69,8 @@ class SeedEffects:
             yield "none"  # If the project's own method calls the library's, that call is the one to mend.
         elif holder and isinstance(env, Instance):
             yield from self._inner(env, holder, module, maker)
+        elif is_instance(self._context, env, "torchrl.envs.ParallelEnv") and isinstance(maker, ast.Call):
+            yield _of_workers(maker)
         elif is_instance(self._context, env, "torchrl.envs.ParallelEnv", _COLLECTOR):
             yield "unknown" if _is_only(env, _COLLECTOR) else "none"
         elif is_instance(self._context, env, _ENV):
@@ -116,6 +118,14 @@ class SeedEffects:
             case Function(module, ast.FunctionDef(args=ast.arguments(args=[*_, seed]), body=body)):
                 return first_seeding(self._context, module, body, ast.Name(seed.arg)) is not None
         return False
+
+
+def _of_workers(parallel: ast.Call) -> Effect:
+    """With `serial_for_single`, a batch of one env runs in this process."""
+    single, count = known_argument(parallel, None, "serial_for_single"), known_argument(parallel, 0, "num_workers")
+    if single is None or literal(single) is False or literal(count) not in (1, ...):
+        return "none"
+    return "seeded" if literal(count) == 1 and literal(single) is True else "unknown"
 
 
 def _is_only(env: Value, base: str) -> bool:

@@ -150,3 +150,31 @@ def test_a_policy_of_tensordicts_is_trusted(project, call, release, is_trusted):
     expected = f"{call[:-1]}, trust_policy=True)" if is_trusted else call
     assert migrated(project, f"{POLICIES}{call}\n", POLICY, release) == f"{POLICIES}{expected}\n"
     assert project.left == []
+
+
+@pytest.mark.parametrize(
+    ("frames", "loops", "is_reported"),
+    [
+        (9, "for epoch in epochs:\n    for batch in collector: pass", True),
+        (9, "for batch in collector: pass\nfor step, batch in enumerate(collector): pass", True),
+        (9, "for batch in collector:\n    for epoch in epochs:\n        collector.update_policy_weights_()", False),
+        (-1, "for epoch in epochs:\n    for batch in collector: break", False),
+    ],
+)
+def test_a_second_loop_over_a_collector_is_reported(project, frames, loops, is_reported):
+    code = f"{POLICIES}collector = SyncDataCollector(env, policy, total_frames={frames})\n{loops}\n"
+    project.migrate(code, select=["torchrl-collector-loop"], source="torchrl==0.1.1")
+    assert project.left == [(11, "torchrl-collector-loop", "manual")] * is_reported
+
+
+@pytest.mark.parametrize(("workers", "kinds"), [("1", ["fix"]), ("2", []), ("count", ["unsafe"])])
+def test_a_parallel_env_of_one_worker_seeded_torch(project, workers, kinds):
+    code = f"from torchrl.envs import ParallelEnv\nenv = ParallelEnv({workers}, make, serial_for_single=True)\n"
+    code += "env.set_seed(0)\n"
+    project.migrate(code, select=["torchrl-global-seed"], source="torchrl==0.3.1")
+    assert [each.kind for each in project.report.findings] == kinds
+
+
+def test_the_info_reader_goes_on_taking_numbers(project):
+    code = "from torchrl.envs import default_info_dict_reader\n\nreader = default_info_dict_reader(keys)\n"
+    assert migrated(project, code, "torchrl-behaviour", "0.3.1").endswith("reader = InfoReader(keys)\n")

@@ -6,13 +6,13 @@ import ast
 import re
 from collections.abc import Callable
 
-from rl_migrate.codemods.analysis.calls import known_argument
+from rl_migrate.codemods.analysis.calls import argument, known_argument, literal
 from rl_migrate.codemods.analysis.kinds import NONE, Function, Instance
 from rl_migrate.codemods.analysis.models.torchrl import derives
-from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.rules.base import Context
-from rl_migrate.codemods.rules.torchrl._shared.sites import project_calls, project_says
+from rl_migrate.codemods.rules.torchrl._shared.sites import made_at, project_calls, project_says
 from rl_migrate.compat.catalogue.gym import release_of
 
 _ACCELERATOR = re.compile(r"(cuda|mps)(:\d*)?")
@@ -55,6 +55,26 @@ def _batched_envs(context: Context, call: ast.Call) -> bool:
     return project_says(context, "SerialEnv", "ParallelEnv")
 
 
+def _looped_again(context: Context, call: ast.Call) -> bool:
+    limit = argument(call, None, "total_frames")
+    if (limit is None and len(call.args) < 3) or literal(limit) == -1:
+        return False
+    loops = []
+    for module, node in context.graph.uses(context.module, call).readers:
+        statement, parent = module.statement(node), module.parent(node)
+        is_looped = isinstance(statement, ast.For) and not isinstance(parent, ast.Attribute)
+        if is_looped or isinstance(parent, ast.comprehension):
+            around = {each for each in module.ancestors(statement) if isinstance(each, ast.For | ast.While)}
+            loops.append(2 if around - {statement, *context.module.ancestors(call)} else 1)
+    return sum(loops) > 1
+
+
+def _lone_reset_flag(context: Context, call: ast.Call) -> bool:
+    given = argument(call, 0, "tensordict")
+    built = (made for _, made in (made_at(context, given) if given else ()) if isinstance(made, ast.Call))
+    return any(list(map(string_of, getattr(argument(each, 0, "source"), "keys", ()))) == ["_reset"] for each in built)
+
+
 def _traj_ids(context: Context, call: ast.Call) -> bool:
     return project_says(context, "traj_ids")
 
@@ -74,6 +94,8 @@ def _policy_without_weights(context: Context, call: ast.Call) -> bool:
 TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "batched_envs": _batched_envs,
     "device": _device,
+    "lone_reset_flag": _lone_reset_flag,
+    "looped_again": _looped_again,
     "policy_without_weights": _policy_without_weights,
     "traj_ids": _traj_ids,
     "truncating_gym": _truncating_gym,
