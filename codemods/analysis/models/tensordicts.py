@@ -28,7 +28,7 @@ from rl_migrate.compat import catalogue
 if TYPE_CHECKING:
     from rl_migrate.codemods.analysis.values import Values
 
-_KEEPS_KEYS = frozenset(
+KEEPS_KEYS = frozenset(
     """apply apply_ chunk clone contiguous copy cpu cuda del_ densify detach detach_ double exclude expand fill_ flatten
     float gather lock lock_ masked_fill masked_fill_ masked_select memmap memmap_ permute pin_memory refine_names
     rename_key rename_key_ reshape select set set_ set_at_ share_memory_ split squeeze to to_tensordict transpose unbind
@@ -38,6 +38,7 @@ AS_A_DICT = External("builtins.dict")
 # The calls of a base class with more subclasses than this are all over the project.
 _MAX_FAMILY = 10
 _JOINS = frozenset({"stack", "cat", "lazy_stack", "maybe_dense_stack", "dense_stack_tds", "pad_sequence"})
+_BUILDS = ("make_tensordict", "merge_tensordicts")
 _TAKES_PARAMETERS = frozenset({"make_functional", "extract_weights_and_buffers", "from_module", "from_modules"})
 ENDS_A_STACK = ("apply", "cpu", "cuda", "detach", "flatten_keys", "reshape", "split", "to")
 """These gave a dense copy of a lazy stack."""
@@ -154,6 +155,8 @@ class TensorDicts:
             return None
         if name in _TAKES_PARAMETERS:
             return [Instance(PARAMETERS, role="own")]
+        if name in _BUILDS or path.endswith(".TensorDict.from_dict"):
+            return [data(None)]
         if derives(path, "torchrl.envs.step_mdp"):
             return [data("state")]
         if derives(path, "torchrl.collectors.utils.split_trajectories") or derives(path, "tensordict.pad"):
@@ -179,7 +182,7 @@ class TensorDicts:
                 return [data(None)]  # No longer a transition, although the oldest still had their reward.
             if receiver.of == PARAMETERS and name in (*ENDS_A_STACK, "contiguous", "to_tensordict", "unbind"):
                 receiver = receiver._replace(site=None)
-            return [receiver] if name in _KEEPS_KEYS else None
+            return [receiver] if name in KEEPS_KEYS else None
         if sort == "buffer" and name == "sample" and all(each.arg != "return_info" for each in node.keywords):
             return self._stored(receiver)
         if sort == "spec" and name in ("rand", "zero") and derives(method.owner, "torchrl.data.Composite"):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from rl_migrate.codemods.analysis.calls import call_of, method_calls
 from rl_migrate.codemods.analysis.kinds import Function, Instance, Member
 from rl_migrate.codemods.analysis.models.tensordicts import is_data
-from rl_migrate.codemods.analysis.module import Module, root_of
+from rl_migrate.codemods.analysis.module import Module, last_name, root_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
@@ -20,7 +20,7 @@ from rl_migrate.codemods.rules.torchrl._shared.enclosing import enclosed
 from rl_migrate.codemods.rules.torchrl._shared.gates import imports_torchrl, suspect
 from rl_migrate.codemods.rules.torchrl._shared.path_changes import exists
 from rl_migrate.codemods.rules.torchrl._shared.rebuilding import releasing
-from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, on_receiver
+from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, on_receiver, values_at
 from rl_migrate.codemods.rules.torchrl._shared.sites import project_says, reads_of
 from rl_migrate.codemods.rules.torchrl._shared.stores import is_key
 from rl_migrate.compat import catalogue
@@ -43,6 +43,7 @@ def check(context: Context) -> Iterator[Suspect]:
     if (answer := was_lazy(context)) != "no":
         yield from _stacks(context, answer, "tensordict.lazy_stack", _ROW.message)
         yield from _views(context, answer)
+        yield from _contiguous(context)
     # Most stacks are even, and the others fail aloud, so a range of releases is not worth a finding.
     elif crosses(context, _UNEVEN) == "yes" and not project_says(context, "set_lazy_legacy"):
         yield from _stacks(context, "yes", "tensordict.maybe_dense_stack", _UNEVEN.message)
@@ -94,6 +95,17 @@ def _views(context: Context, answer: Answer) -> Iterator[Suspect]:
         else:
             continue
         yield on_receiver(call, may_be_a(context, "data", source), answer, message, fix)
+
+
+def _contiguous(context: Context) -> Iterator[Suspect]:
+    module, row = context.module, change(_ROW.rule, "contiguous")
+    for function, call in method_calls(module, "contiguous") if crosses(context, row) == "yes" else ():
+        source = function.value
+        if isinstance(source, ast.Name) and any(getattr(x, "role", None) == "own" for x in values_at(context, source)):
+            writer = _writer(context, call)
+            is_beside = isinstance(writer, ast.Call) and source.id in map(last_name, writer.args)
+            if is_beside or _only_writes(module.statement(call), writer) or _is_read_back(context, call, source):
+                yield suspect(call, "yes", row.message, None)
 
 
 def _writer(context: Context, view: ast.expr) -> ast.AST | None:

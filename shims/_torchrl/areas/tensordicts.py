@@ -10,6 +10,8 @@ from rl_migrate.compat.catalogue.layout import OUTCOME
 from rl_migrate.shims._torchrl import (
     data,
     layout,
+    results,
+    tensorclasses,
 )
 from rl_migrate.shims._torchrl.areas.base import Patch, Special
 from rl_migrate.shims._torchrl.call import Call
@@ -23,6 +25,9 @@ def _string_lists(call: Call) -> None:
 
 SPECIAL: tuple[Special, ...] = (
     Special(("tensordict.TensorDict",), "tensordict", STRING_LIST.changed, after=_string_lists),
+    Special(("tensordict.TensorDict",), "tensordict", results.FLOAT_LIST.changed, after=results.building),
+    Special(("tensordict.merge_tensordicts",), "tensordict", results.MERGE.changed, after=results.merging),
+    Special(("tensordict.tensorclass",), "tensordict", tensorclasses.LIST.changed, after=tensorclasses.defining),
 )
 PATCHES: tuple[Patch, ...] = (
     Patch(data.restore_reads, "tensordict", "tensordict", changes.MISSING_KEY.changed),
@@ -31,6 +36,10 @@ PATCHES: tuple[Patch, ...] = (
     Patch(data.restore_stacking, "tensordict", "tensordict", "0.3.2"),
     Patch(data.restore_stacking, "tensordict", "tensordict", changes.STRING_STACK.changed),
     Patch(data.restore_string_lists, "tensordict", "tensordict", changes.STRING_LIST.changed),
+    Patch(results.restore_sequences, "tensordict", "tensordict", results.FLOAT_LIST.changed),
+    Patch(results.restore_from_dict, "tensordict", "tensordict", tensorclasses.BATCH.changed),
+    Patch(results.restore_early_results, "tensordict", "tensordict", results.CONTIGUOUS.changed),
+    Patch(results.restore_first_results, "tensordict", "torchrl", results.FIRST.changed),
     Patch(data.restore_views, "tensordict", "tensordict", "0.3.2"),
     Patch(data.restore_layout, "torchrl", "torchrl", str(OUTCOME.changed)),
     Patch(data.restore_layout, "tensordict", "tensordict", changes.TRAILING_DIM.changed),
