@@ -48,9 +48,12 @@ def check(context: Context) -> Iterator[Suspect]:
         is_read = context.names.shared(reads_log_prob)
         if is_read or any(_calls(context, other, name) for name in _SUMMED for other in project.modules_with(name)):
             first, is_risky = min(uses, key=module.span), _switch_breaks_ppo(context)
-            # The switch would also sum for a distribution that was told not to.
-            fix = None if is_risky or _declines_a_sum(context) else _switch(context, first)
-            yield suspect(first, answer, (_NAME_MAP if is_risky else _SUM).message, fix)
+            if is_risky:
+                yield suspect(first, answer, _NAME_MAP.message, None)
+            elif _declines_a_sum(context):  # The switch would also sum for a distribution that was told not to.
+                yield from (suspect(use, answer, _SUM.message, None) for use in uses)
+            else:
+                yield suspect(first, answer, _SUM.message, _switch(context, first))
 
 
 def _declines_a_sum(context: Context) -> bool:
