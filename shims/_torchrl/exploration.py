@@ -6,7 +6,6 @@ import multiprocessing
 import sys
 from typing import Any
 
-from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.changes import change
 from rl_migrate.shims._core import legacy
 from rl_migrate.shims._core.patches import Patches
@@ -60,17 +59,3 @@ def _giving_vectors(today: Any) -> Any:
         return value.view(1) if is_old else value  # A view, so that writing to it still counts.
 
     return read
-
-
-def warn_of_tanh_margin(patches: Patches) -> None:
-    """The method is torch's, so the catalogue's row does not reach it by itself."""
-    distribution = library_object("torchrl.modules.TanhNormal")
-    today = distribution.log_prob
-    row = next(each for each in catalogue.cautions("torchrl.modules.TanhNormal") if each.member == "log_prob")
-
-    def log_prob(self: Any, value: Any) -> Any:
-        if (site := caller()) and site.crosses(row.package, row.changed) != "no":
-            site.differs("torchrl-behaviour", row.message)
-        return today(self, value)
-
-    patches.set(distribution, "log_prob", log_prob)

@@ -7,9 +7,10 @@ from typing import Any
 
 import torch
 
+from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.changes import change
 from rl_migrate.shims._core import legacy
-from rl_migrate.shims._torchrl.site import Site, is_compiling, library_object
+from rl_migrate.shims._torchrl.site import Site, caller, is_compiling, library_object
 
 _Module: Any = library_object("tensordict.nn.TensorDictModuleBase")
 _Wrapper: Any = library_object("tensordict.nn.TensorDictModuleWrapper")
@@ -97,6 +98,14 @@ class AdditiveGaussianWrapper(_Exploring):
     def __init__(self, policy: Any, *arguments: Any, **keywords: Any) -> None:
         names = ("sigma_init", "sigma_end", "annealing_num_steps")
         super().__init__(policy, _modules.AdditiveGaussianModule, {"safe": True, **_named(names, arguments, keywords)})
+
+    @property
+    def spec(self) -> Any:
+        site = caller()
+        for row in catalogue.cautions("torchrl.modules.AdditiveGaussianWrapper") if site else ():
+            if site and row.member == "spec" and site.crosses(row.package, row.changed) == "yes":
+                site.differs("torchrl-behaviour", row.message)
+        return self._noise.spec
 
 
 class OrnsteinUhlenbeckProcessWrapper(_Exploring):

@@ -62,3 +62,17 @@ def test_a_spec_serves_as_the_action_space(old_code):
 def test_the_margin_of_a_tanh_normal_warns(old_code, release, count):
     got = old_code(CODE + "TanhNormal(torch.zeros(2), torch.ones(2)).log_prob(torch.ones(2))", torchrl=release)
     assert sum(kind is shims.MeaningWarning and "bounds" in text for _, kind, text in got.warnings) == count
+
+
+def test_a_policy_draws_through_the_method_of_an_old_subclass(old_code):
+    code = """
+from torchrl.envs import ExplorationType
+from torchrl.modules import ProbabilisticActor
+class Still(TanhNormal):
+    def rsample(self, sample_shape=()):
+        return super().rsample(sample_shape) * 0
+head = TensorDictModule(lambda x: (x, x), "x", ["loc", "scale"])
+settings = dict(distribution_class=Still, return_log_prob=True, default_interaction_type=ExplorationType.RANDOM)
+data = ProbabilisticActor(head, ["loc", "scale"], **settings)(fresh())
+"""
+    assert not old_code(CODE + code, torchrl="0.5").data["action"].any()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from rl_migrate.compat.catalogue.changes import change
 from rl_migrate.compat.catalogue.layout import OUTCOME
 from rl_migrate.shims._torchrl import (
+    distributions,
     exploration,
     history,
     layout,
@@ -69,7 +70,8 @@ SPECIAL: tuple[Special, ...] = (
 PATCHES: tuple[Patch, ...] = (
     Patch(exploration.restore_tanh_mode, "torchrl", "torchrl", "0.6.0"),
     Patch(exploration.restore_schedule_shape, "torchrl", "torchrl", str(exploration.SCHEDULE.changed)),
-    Patch(exploration.warn_of_tanh_margin, "torchrl", "torchrl", "0.2.0"),
+    Patch(distributions.warn_of_margin, "torchrl", "torchrl", "0.2.0"),
+    Patch(distributions.keep_overrides, "torchrl", "torchrl", "0.14.0"),
     Patch(networks.restore_recurrent_mode, "torchrl", "torchrl", "0.8.0"),
     Patch(networks.fill_sequence_output, "tensordict", "tensordict", str(networks.SEQUENCE_OUTPUT.changed)),
 )

@@ -45,6 +45,17 @@ def saturated():
     see("gradient", torch.autograd.grad(log_prob.sum(), loc))
 
 
+@case(TanhNormal, since="0.0.4", skip=["*"])
+def own_draws():
+    class Timid(Subject):
+        def rsample(self, sample_shape=()):
+            return super().rsample(sample_shape) / 2
+
+    policy = ProbabilisticActor(gaussian_head(), ["loc", "scale"], distribution_class=Timid, return_log_prob=True)
+    with exploring():
+        see("action", policy(seen())["action"])
+
+
 @case(Delta, TanhDelta, values={"atol": [0.5]})
 def point():
     subject = Subject(wave(3, 2))

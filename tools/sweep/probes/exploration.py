@@ -111,6 +111,7 @@ def gaussian():
     see("annealed", subject.sigma.item())
     subject.step(3)
     see("at the end", subject.sigma.item())
+    refuses("without a spec", Subject(None))
 
 
 @case(OrnsteinUhlenbeckProcessModule, values={"theta": [0.9], "mu": [0.5], "sigma_min": [0.05], "x0": [0.3]})

@@ -30,6 +30,7 @@ DRIFTING = "torchrl.modules.OrnsteinUhlenbeckProcessWrapper"
 WRAPPERS = (GREEDY, GAUSSIAN, DRIFTING)
 _SEQUENCE = "tensordict.nn.TensorDictSequential"
 _WITH_SPECS = ("torchrl.modules.SafeModule", "torchrl.modules.SafeSequential")
+_OPTIONAL_SPEC = "spec or None"  # With None, the wrapper took its policy's.
 _OWN_SEQUENCE = change("torchrl-exploration-module", "sequence")
 
 
@@ -49,8 +50,10 @@ def rewritable(context: Context, call: ast.Call) -> tuple[str, dict[str, Argumen
         return None
     if not all(each.is_certain for each in given.values()):
         return None
-    if "spec" in given and NONE in context.values.of(context.module, given["spec"].value):
-        return None
+    if "spec" in given and NONE in context.values.of(context.module, (spec := given["spec"]).value):
+        if not isinstance(spec.node, ast.keyword) or not (is_plain(spec.value) or literal(spec.value) is None):
+            return None
+        given[_OPTIONAL_SPEC] = given.pop("spec")
     policy = given["policy"].value
     in_comprehension = any(isinstance(each, COMPREHENSIONS) for each in context.module.ancestors(call))
     can_name = is_plain(policy) or (context.versions.has_python(8) and not in_comprehension)
@@ -98,6 +101,9 @@ def sequence_for(context: Context, call: ast.Call, wrapper: str, given: dict[str
     added, for_spec = _added(context, wrapper, given, name), Fix()
     if "spec" not in given:
         spec, for_spec = _spec(context, call, wrapper, given, name)
+        if (optional := given.get(_OPTIONAL_SPEC)) and is_plain(optional.value):
+            text = context.module.text(optional.value)
+            spec = f"{spec} if {text} is None else {text}"
         added = {"spec": spec, **added}
     positions = {call.args.index(each.value): key for key, each in given.items() if each.value in call.args}
 
@@ -108,6 +114,8 @@ def sequence_for(context: Context, call: ast.Call, wrapper: str, given: dict[str
             if item.keyword == "key":
                 put(item, "action_key", value_of(item))
         policy_text = take(listing, "policy")
+        if _OPTIONAL_SPEC in given:
+            take(listing, "spec")
         if not is_plain(policy) and any(value.startswith((f"{name}.", f"getattr({name},")) for value in added.values()):
             policy_text = f"({name} := {policy_text})"
         for keyword, value in added.items():

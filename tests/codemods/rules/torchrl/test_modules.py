@@ -77,3 +77,21 @@ def test_a_recurrent_module_gets_its_mode_from_a_copied_helper(project):
     project.migrate(f"{HEAD}modules.GRUModule(2, 3).set_recurrent_mode(mode=on)\n", source="torchrl==0.5")
     assert project.read().endswith("with_recurrent_mode(modules.GRUModule(2, 3), on)\n")
     assert "def _forward_in_mode" in project.read()
+
+
+@pytest.mark.parametrize(
+    ("spec", "after"), [("None", "actor.spec"), ("given", "actor.spec if given is None else given")]
+)
+def test_a_wrapper_that_may_get_no_spec_takes_its_policys(project, spec, after):
+    code = f"{HEAD}given = bounds if wanted else None\nmodules.AdditiveGaussianWrapper(actor, spec={spec})\n"
+    assert project.migrate(code, source="torchrl==0.1.1").read().endswith(f"(spec={after}, safe=True))\n")
+
+
+def test_an_override_that_policies_pass_over_is_reported(project):
+    code = f"{HEAD}class Timid(modules.TanhNormal):\n    def rsample(self, shape): ...\n"
+    assert project.migrate(code, source="torchrl==0.11").left == [(LINE + 1, "torchrl-behaviour", "manual")]
+
+
+def test_code_of_unknown_age_gets_no_caution_on_common_uses(project):
+    code = "actor = modules.ProbabilisticActor(net, keys, return_log_prob=True)\nactor.get_dist(td), actor.out_keys\n"
+    project.leaves(f"from torchrl import modules\n{code}", select="torchrl-behaviour")
