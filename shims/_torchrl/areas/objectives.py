@@ -53,15 +53,21 @@ def _keep_samples(call: Call) -> None:
         call.site.differs(_SHIFTED.rule, f"{_SHIFTED.message} {_RECURRENT.message}")
     elif crosses == "yes":
         call.keywords["shifted"] = False
-        call.afterwards.append(lambda built: hasattr(built, "shifted") and setattr(built, "deactivate_vmap", True))
+        call.afterwards.append(_avoid_vmap)
         if call.site.crosses("torchrl", _FOLLOWING_ROW.changed) == "no":
             call.site.served(_SHIFTED.rule, _SHIFTED.message)
         else:
             call.site.differs(_SHIFTED.rule, f"{_SHIFTED.message} {_FOLLOWING_ROW.message}")
 
 
+def _avoid_vmap(built: Any) -> None:
+    """`make_value_estimator` gives no estimator back."""
+    if hasattr(built, "shifted"):
+        built.deactivate_vmap = True
+
+
 def _is_recurrent(call: Call) -> bool:
-    network = call.given.get("value_network")
+    network: Any = call.given.get("value_network")
     layers = network.modules() if hasattr(network, "modules") else ()
     return any(cls.__name__ in _RECURRENT.names["layers"] for each in layers for cls in type(each).__mro__)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, literal
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Instance, Origin
@@ -55,9 +55,9 @@ def _walks_outputs(context: Context, call: ast.Call) -> bool:
     return False
 
 
-def _picks_terms(statement: ast.stmt) -> bool:
+def _picks_terms(statement: ast.AST) -> bool:
     """`if key.startswith("loss")`, around all that is done with an entry."""
-    body = statement.body if isinstance(statement, ast.For) else [statement]
+    body: Sequence[ast.AST] = statement.body if isinstance(statement, ast.For) else [statement]
     tests = [each.test for each in body if isinstance(each, ast.If) and not each.orelse and len(body) == 1]
     loops = ast.walk(statement) if body == [statement] else ()
     tests += [test for each in loops if isinstance(each, ast.comprehension) for test in each.ifs]
