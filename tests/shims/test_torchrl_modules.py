@@ -28,7 +28,7 @@ def test_surplus_outputs_are_dropped(old_code):
     )
     assert got.data["y"].shape == (4, 3)
     with pytest.raises(RuntimeError, match="more tensors"):
-        got.module(got.fresh())
+        got.TensorDictModule(got.module.module, "x", "y")(got.fresh())
 
 
 def test_the_output_of_a_sequence_gets_every_entry(old_code):
