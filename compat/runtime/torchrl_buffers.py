@@ -17,7 +17,7 @@ class DampedSliceSampler(DampedSampler, torchrl.data.PrioritizedSliceSampler):  
 
 def damp_new_priorities(buffer: Any) -> Any:
     """As before torchrl 0.13.3, new data gets the highest priority to the power of alpha. It takes any buffer."""
-    sampler = getattr(buffer, "_sampler", None)
+    sampler = getattr(buffer, "_sampler", getattr(buffer, "_init_sampler", None))
     if type(sampler) is torchrl.data.PrioritizedSampler:
         sampler.__class__ = DampedSampler
     elif type(sampler) is torchrl.data.PrioritizedSliceSampler:

@@ -28,7 +28,8 @@ def _is_old(call: Call, row: Change) -> bool:
 def _as_built_before(call: Call) -> None:
     def restore(buffer: Any) -> None:
         is_plain = not isinstance(buffer, library_object(_OF_TENSORDICTS))
-        sampler, storage = (vars(buffer).get(name) for name in ("_sampler", "_storage"))
+        held = vars(buffer)
+        sampler, storage = held.get("_sampler", held.get("_init_sampler")), held.get("_storage")
         if isinstance(sampler, library_object("torchrl.data.PrioritizedSampler")) and _is_old(
             call, _PLAIN_PRIORITY if is_plain else _NEW_PRIORITY
         ):

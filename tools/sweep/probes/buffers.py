@@ -106,8 +106,8 @@ def of_tensorclass():
     buffer, data = Subject(storage=LazyMemmapStorage(8)), Step(position=wave(3, 2), batch_size=[3])
     buffer.extend(data)
     buffer.add(data[0])
-    see("items", buffer[torch.arange(4)].position)
-    see("sample", buffer.sample(2).position)
+    see("items", buffer[torch.arange(4)].position.clone())
+    see("sample", buffer.sample(2).position.clone())
 
 
 @case(ReplayBuffer, TensorDictReplayBuffer, since="0.1", skip=["*"])
