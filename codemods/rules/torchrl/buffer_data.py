@@ -144,8 +144,8 @@ from torchrl.data import ListStorage, ReplayBuffer
 buffer = ReplayBuffer(storage=ListStorage(100))
 """,
         after="""\
-from torchrl.data import ListStorage, ReplayBuffer
 from torch.utils.data import default_collate
+from torchrl.data import ListStorage, ReplayBuffer
 
 buffer = ReplayBuffer(storage=ListStorage(100), collate_fn=default_collate)
 """,

@@ -100,18 +100,15 @@ A sampler class of your own, a `functools.partial` and a `_target_` in YAML are 
     gate=crossing(_ROW),
     example=Example(
         before="""\
-from functools import partial
-
 from torchrl.data import TensorDictPrioritizedReplayBuffer
 
-make = partial(TensorDictPrioritizedReplayBuffer, alpha=0.7, beta=0.5)
+buffer = TensorDictPrioritizedReplayBuffer(alpha=0.7, beta=0.5)
 """,
         after="""\
-from functools import partial
-
+import torchrl
 from torchrl.data import TensorDictPrioritizedReplayBuffer
 
-make = partial(TensorDictPrioritizedReplayBuffer, alpha=0.7, beta=0.5)
+buffer = damp_new_priorities(TensorDictPrioritizedReplayBuffer(alpha=0.7, beta=0.5))
 """,
         source=("torchrl==0.8",),
     ),

@@ -126,11 +126,12 @@ loss = DQNLoss(actor)
 weights = TensorDictPrioritizedReplayBuffer(alpha=0.7, beta=0.5).sample(8)["_weight"]
 """,
         after="""\
+import torchrl
 from torchrl.data import TensorDictPrioritizedReplayBuffer
 from torchrl.objectives import DQNLoss
 
 loss = DQNLoss(actor, use_prioritized_weights=False)
-weights = TensorDictPrioritizedReplayBuffer(alpha=0.7, beta=0.5).sample(8)["priority_weight"]
+weights = damp_new_priorities(TensorDictPrioritizedReplayBuffer(alpha=0.7, beta=0.5)).sample(8)["priority_weight"]
 """,
         source=("torchrl==0.8",),
     ),
