@@ -12,7 +12,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 from torchrl.objectives import LossModule  # type: ignore[import-untyped]
 
 losses_since_0_2: WeakSet[Any] = WeakSet()
-saved_places: Any = WeakIdKeyDictionary()  # type: ignore[no-untyped-call]
+saved_places: Any = WeakIdKeyDictionary()
 """For each parameter of a `TensorDictParams`: the `id` of that, and the place of the parameter in the state."""
 
 

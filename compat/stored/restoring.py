@@ -44,7 +44,7 @@ class Restoring:
     def into(self, target: Any, state: Any, load: Loader | None = None) -> Any:
         """`load` stands for `target.load_state_dict`. The target may be what `super()` gives."""
         load = load or target.load_state_dict
-        target = target.__self__ if type(target) is super else target
+        target = target.__self__ if issubclass(type(target), super) else target
         options = {} if self.strict is None else {"strict": self.strict}
         if not _is_stock(load):
             if isinstance(state, Mapping) and _only_adds_to_loading(target, load):

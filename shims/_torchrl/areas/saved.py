@@ -64,7 +64,7 @@ def _read_old_states(patches: Patches) -> None:
         patches.set(buffer, name, _loading_file(getattr(buffer, name), _BUFFER, os.path.isdir))
 
 
-def _with_overriders(cls: type) -> Iterator[Any]:
+def _with_overriders(cls: Any) -> Iterator[Any]:
     """Some losses and collectors have a method of their own, which hides the caller from that of their base."""
     if "load_state_dict" in vars(cls):
         yield cls
