@@ -40,7 +40,7 @@ def _as_spec(context: Context, call: Invocation, given: ast.AST) -> Fix | None:
     position = next((at for at, each in enumerate(call.node.args) if each is given), None)
     if not (call.certain and takes_spec) or (has_stars(call.node) and position is not None):
         return None
-    if spec and not same_text(spec.value, given.value):
+    if spec and not same_text(spec.value, given.value if isinstance(given, ast.keyword) else given):
         return None
     if "spec" in arguments_of(context, call.node, call.callees[0]) and not spec:
         return None

@@ -17,6 +17,7 @@ SPEC = "data.OneHot(3)"
     [
         ("sequence-output", CHAIN + "chain(td, tensordict_out=self.out)", "self.out.update(chain(td), inplace=True)"),
         ("action-space", f"modules.QValueModule({SPEC})", f"QValueModule(spec={SPEC})"),
+        ("action-space", f"modules.QValueModule({SPEC}, spec={SPEC})", f"QValueModule(spec={SPEC})"),
         ("action-space", f'modules.QValueModule({SPEC}, "q")', f'QValueModule(None, "q", spec={SPEC})'),
         (
             "action-space",
