@@ -10,17 +10,17 @@ import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
-from rl_migrate.compat.catalogue.changes import TRANSFORM_RESET
+from rl_migrate.compat.catalogue.changes import BASE_RESET, TRANSFORM_RESET
 from rl_migrate.compat.catalogue.layout import OUTCOME, PREFIXED
 from rl_migrate.shims._core import notices
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl.envs import ADAPTED, old_hook, on_subclassing, place_of
 from rl_migrate.shims._torchrl.layout import NEXT
-from rl_migrate.shims._torchrl.site import caller, is_library, library_object
+from rl_migrate.shims._torchrl.site import Site, caller, is_library, library_object
 
 _HOOKS = ("reset", "forward", "_step", "_call", "_apply_transform")
 _STAY_AT_ROOT = ("action", "reward", "done", "terminated", "truncated")
@@ -76,7 +76,7 @@ def restore_flat_transforms(patches: Patches) -> None:
 
 
 class _OldReset:
-    """What `super().reset(data)` finds."""
+    """What `super().reset(data)` finds, and a call on one of the library's transforms."""
 
     def __get__(self, instance: object, owner: type) -> Any:
         site = caller()
@@ -84,7 +84,23 @@ class _OldReset:
             return self
         if site is None:
             raise AttributeError(f"{owner.__name__!r} object has no attribute 'reset'")
+        if instance is not None and is_library(type(instance)):
+            return partial(_reset_by_hand, instance, site)
         return lambda *arguments: arguments[-1]
+
+
+def _reset_by_hand(transform: Any, site: Site, tensordict: Any) -> Any:
+    """Today's `_reset` also transforms the observation, so it serves only where that leaves nothing to do."""
+    name = type(transform).__name__
+    if name in BASE_RESET.names["same"]:
+        site.served(BASE_RESET.rule, f"{BASE_RESET.message}.")
+        return transform._reset(tensordict, tensordict)
+    if name in BASE_RESET.names["lost"]:
+        site.differs(BASE_RESET.rule, f"{BASE_RESET.message}, so {name} keeps its frames. Reset the env instead.")
+    for part in transform.transforms if name == "Compose" else ():
+        is_own = _own(part, "reset")
+        tensordict = part.reset(tensordict) if is_own else _reset_by_hand(part, site, tensordict)
+    return tensordict
 
 
 def _adopt(cls: Any) -> None:

@@ -49,3 +49,17 @@ def test_a_warning_needs_a_difference(old_code, code, words):
     got = old_code(f"{HEAD}{code}\n", torchrl="0.5.0")
     texts = [text for _, kind, text in got.warnings if kind is shims.MeaningWarning]
     assert [words in text for text in texts] == [True] * bool(words)
+
+
+def test_a_reset_by_hand_does_its_old_work_or_warns(old_code):
+    code = """
+from torchrl.envs import CatFrames
+norm, frames = ObservationNorm(5.0, 0.0, in_keys=["observation"]), CatFrames(2, -1, in_keys=["observation"])
+env = TransformedEnv(GymEnv("Pendulum-v1"), Compose(StepCounter(), norm, frames))
+data = env.rollout(3)[-1].set("observation", torch.zeros(6))
+data = env.transform.reset(data)
+"""
+    got = old_code(HEAD + code, torchrl="0.1.1")
+    assert got.data["step_count"].item() == 0
+    assert got.data["observation"].tolist() == [0] * 6
+    assert any("CatFrames keeps its frames" in text for _, _, text in got.warnings)

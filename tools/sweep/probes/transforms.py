@@ -384,6 +384,9 @@ class Letters:
     def encode(self, text, **options):
         return torch.tensor([[ord(letter) for letter in text]])
 
+    def __call__(self, text, **options):
+        return {"input_ids": self.encode(text), "attention_mask": torch.ones(1, len(text), dtype=torch.int64)}
+
 
 @case(Tokenizer)
 def tokenized():
