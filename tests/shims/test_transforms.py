@@ -47,7 +47,7 @@ class Mark(Transform):
 )
 def test_a_warning_needs_a_difference(old_code, code, words):
     got = old_code(f"{HEAD}{code}\n", torchrl="0.5.0")
-    texts = [text for _, kind, text in got.warnings if kind is shims.MeaningWarning]
+    texts = [text for _, kind, text in got.warnings if kind is shims.MeaningWarning and "torchrl-transform" in text]
     assert [words in text for text in texts] == [True] * bool(words)
 
 

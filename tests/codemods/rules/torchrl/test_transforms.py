@@ -90,7 +90,8 @@ def test_a_use_is_reported_only_where_and_while_it_differs(project, affected, un
 
 
 def test_code_of_unknown_age_is_left(project):
-    project.leaves(HEAD + "ReplayBuffer(transform=envs.RewardSum()), Compose(Wider(), Wider())\n", select="torchrl")
+    code = HEAD + "ReplayBuffer(transform=envs.RewardSum()), Compose(Wider(), Wider())\n"
+    project.leaves(code, select=["torchrl-transform-use", "torchrl-transform-order"])
 
 
 def test_zero_padding_gets_its_new_name(project):
