@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from rl_migrate.codemods.analysis.calls import has_stars, keyword_of
 from rl_migrate.codemods.analysis.forward.holders import Holder
 from rl_migrate.codemods.analysis.models.accesses import access_at
 from rl_migrate.codemods.analysis.models.tensordicts import is_transition
@@ -17,8 +18,11 @@ from rl_migrate.codemods.rules.torchrl._shared.keys import origins
 from rl_migrate.codemods.rules.torchrl._shared.keys.places import Places
 from rl_migrate.codemods.rules.torchrl._shared.keys.plan import Plan
 from rl_migrate.codemods.rules.torchrl._shared.receivers import on_receiver, possibilities
+from rl_migrate.codemods.rules.torchrl._shared.sites import project_calls
 from rl_migrate.compat.catalogue.changes import LISTED_OUTCOME, PARTIAL_RESET, PREVIOUS_REWARD, STEP_COUNT
 from rl_migrate.compat.catalogue.layout import BOOKKEEPING, OUTCOME, Move
+
+_LIMIT = "max_frames_per_traj"
 
 
 def check(context: Context) -> Iterator[Proposal | Suspect]:
@@ -35,7 +39,7 @@ def _outcome(names: Names, is_old: Answer) -> Plan:
     if is_old == "yes":
         keys |= origins.step_extras(plan.values)
         # Today's collectors add a counter for this limit. What it counts after a step is what they counted themselves.
-        if names.project.has_any("max_frames_per_traj") and not names.project.has_any("StepCounter"):
+        if _all_collectors_count(names) and not names.project.has_any("StepCounter"):
             keys.add("step_count")
     for origin in origins.named(plan.values, keys):
         plan.add(origin)
@@ -57,7 +61,7 @@ def _lost_keys(context: Context) -> Iterator[Proposal | Suspect]:
         if key == "reward" and crosses(context, PREVIOUS_REWARD) == "yes" and _is_used(context, node, OUTCOME):
             yield Proposal(node, "manual", PREVIOUS_REWARD.message)
         elif key == "step_count" and crosses(context, STEP_COUNT) == "yes":
-            is_counted = context.names.project.has_any("StepCounter", "max_frames_per_traj")
+            is_counted = context.names.project.has_any("StepCounter") or _all_collectors_count(context.names)
             is_in_group = ast.unparse(module.parent(node)) == repr((BOOKKEEPING.group, key))
             if is_in_group or (not is_counted and _is_used(context, node, BOOKKEEPING)):
                 yield Proposal(node, "manual", STEP_COUNT.message)
@@ -65,6 +69,13 @@ def _lost_keys(context: Context) -> Iterator[Proposal | Suspect]:
             places = Places(context.names, OUTCOME).of(Holder(module, node))
             if any(place.need in ("plain", "nested", "either") for place in places):
                 yield suspect(node, is_old, PARTIAL_RESET.message, None)
+
+
+def _all_collectors_count(names: Names) -> bool:
+    """None of the project's is plainly built without the limit."""
+    calls = (call for _, call in project_calls(names.project, *STEP_COUNT.names["collectors"]))
+    is_unlimited = any(not has_stars(call) and not keyword_of(call, _LIMIT) and len(call.args) < 4 for call in calls)
+    return names.project.has_any(_LIMIT) and not is_unlimited
 
 
 def _is_used(context: Context, key: ast.expr, move: Move) -> bool:

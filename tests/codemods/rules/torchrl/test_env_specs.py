@@ -178,3 +178,18 @@ def test_a_parallel_env_of_one_worker_seeded_torch(project, workers, kinds):
 def test_the_info_reader_goes_on_taking_numbers(project):
     code = "from torchrl.envs import default_info_dict_reader\n\nreader = default_info_dict_reader(keys)\n"
     assert migrated(project, code, "torchrl-behaviour", "0.3.1").endswith("reader = InfoReader(keys)\n")
+
+
+@pytest.mark.parametrize(("source", "added"), [("torchrl==0.5", ", daemon=True"), ("torchrl==0.11", ""), (None, "")])
+def test_the_workers_of_an_old_env_stay_daemons(project, source, added):
+    code = "from torchrl.envs import ParallelEnv\nenv = ParallelEnv(2, make{})\n"
+    options = {"source": source} if source else {}
+    assert project.migrate(code.format(""), select=["torchrl-default"], **options).read() == code.format(added)
+    assert project.left == []
+
+
+def test_a_step_count_is_reported_if_one_collector_has_no_limit(project):
+    code = f"{POLICIES}SyncDataCollector(env, policy, max_frames_per_traj=3)\n"
+    code += 'for batch in SyncDataCollector(env, policy):\n    print(batch["step_count"])\n'
+    project.migrate(code, select=["torchrl-step-key"], source="torchrl==0.0.3")
+    assert project.left == [(13, "torchrl-step-key", "manual")]

@@ -13,6 +13,7 @@ from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at, project_calls, project_says
+from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.gym import release_of
 
 _ACCELERATOR = re.compile(r"(cuda|mps)(:\d*)?")
@@ -48,7 +49,7 @@ def _looks_at_device(context: Context, module: Module, node: ast.expr) -> bool:
 
 def _truncating_gym(context: Context, call: ast.Call) -> bool:
     """Earlier releases of gym reported their time limit as done."""
-    return context.versions.crosses("gym", release_of("new_api")) != "yes"
+    return context.versions.crosses("gym", release_of("new_api")) == "no"
 
 
 def _batched_envs(context: Context, call: ast.Call) -> bool:
@@ -75,6 +76,12 @@ def _lone_reset_flag(context: Context, call: ast.Call) -> bool:
     return any(list(map(string_of, getattr(argument(each, 0, "source"), "keys", ()))) == ["_reset"] for each in built)
 
 
+def _daemon(context: Context, call: ast.Call) -> bool:
+    """Code that may be current closes its envs, and its workers may start processes of their own."""
+    row = next(each for each in catalogue.default_changes("torchrl.envs.ParallelEnv") if each.keyword == "daemon")
+    return context.versions.crosses(row.package, row.changed) == "yes"
+
+
 def _traj_ids(context: Context, call: ast.Call) -> bool:
     return project_says(context, "traj_ids")
 
@@ -93,6 +100,7 @@ def _policy_without_weights(context: Context, call: ast.Call) -> bool:
 
 TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "batched_envs": _batched_envs,
+    "daemon": _daemon,
     "device": _device,
     "lone_reset_flag": _lone_reset_flag,
     "looped_again": _looped_again,
