@@ -24,7 +24,7 @@ from rl_migrate.codemods.rules.torchrl.loss_setup import ESTIMATOR
 from rl_migrate.compat.catalogue.changes import change
 
 _ROW = change("torchrl-shifted")
-_FOLLOWING_ROW, _RECURRENT = (change("torchrl-shifted", part) for part in ("following-row", "recurrent"))
+_FOLLOWING_ROW, _MARKING, _RECURRENT = (change(_ROW.rule, part) for part in ("following-row", "marking", "recurrent"))
 _SHIFTED, _LOOPED, _BUDGET = "shifted", "deactivate_vmap", "shifted_budget"
 _OFF: set[Value] = {Constant(False), NONE}
 
@@ -51,12 +51,11 @@ def _site(context: Context, call: ast.Call, can_loop: bool, doubt: str) -> Itera
     if project_says(context, *_RECURRENT.names["layers"]):
         yield suspect(call, is_old, f"{_ROW.message} {_RECURRENT.message}", None)
         return
-    differs = crosses(context, _FOLLOWING_ROW) != "no"
-    message = f"{_ROW.message} {_FOLLOWING_ROW.message}" if differs else _ROW.message
+    notes = [each.message for each in (_FOLLOWING_ROW, _MARKING) if crosses(context, each) != "no"]
     fix = None
     if given and not has_effects(given.value):
         fix = rebuilt(context, call, partial(_call_twice, can_loop=can_loop and not has_stars(call)))
-    yield suspect(call, is_old, message, fix, doubt, differs=differs)
+    yield suspect(call, is_old, " ".join([_ROW.message, *notes]), fix, doubt, differs=True)
 
 
 def _call_twice(listing: Listing, can_loop: bool) -> None:

@@ -18,7 +18,7 @@ from rl_migrate.shims._torchrl.call import Call
 from rl_migrate.shims._torchrl.site import library_object
 
 _SHIFTED, _RECURRENT = change("torchrl-shifted"), change("torchrl-shifted", "recurrent")
-_FOLLOWING_ROW = change("torchrl-shifted", "following-row")
+_FOLLOWING_ROW, _MARKING = change("torchrl-shifted", "following-row"), change("torchrl-shifted", "marking")
 _STUB = change("torchrl-loss-option", "stub")
 _INTERVAL = change("torchrl-update-interval")
 _EXTRA = change("torchrl-extra-outputs")
@@ -54,10 +54,8 @@ def _keep_samples(call: Call) -> None:
     elif crosses == "yes":
         call.keywords["shifted"] = False
         call.afterwards.append(_avoid_vmap)
-        if call.site.crosses("torchrl", _FOLLOWING_ROW.changed) == "no":
-            call.site.served(_SHIFTED.rule, _SHIFTED.message)
-        else:
-            call.site.differs(_SHIFTED.rule, f"{_SHIFTED.message} {_FOLLOWING_ROW.message}")
+        note = _MARKING if call.site.crosses("torchrl", _FOLLOWING_ROW.changed) == "no" else _FOLLOWING_ROW
+        call.site.differs(_SHIFTED.rule, f"{_SHIFTED.message} {note.message}")
 
 
 def _avoid_vmap(built: Any) -> None:

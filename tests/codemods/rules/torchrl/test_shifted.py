@@ -19,11 +19,12 @@ def test_the_network_is_called_twice(project, before, after):
     assert project.rewrites(CODE.format(before), CODE.format(after), **ONLY).left == []
 
 
-@pytest.mark.parametrize(("source", "differs"), [("0.5", True), ("0.8.1", False)])
-def test_the_finding_says_where_the_old_release_took_the_following_row(project, source, differs):
+@pytest.mark.parametrize(("source", "words"), [("0.5", "following row"), ("0.8.1", "last step of each row")])
+def test_the_finding_says_what_still_differs(project, source, words):
     project.migrate(CODE.format("GAE(shifted=True)"), source=f"torchrl=={source}", select=["torchrl-shifted"])
     (finding,) = project.report.findings
-    assert finding.differs == differs == ("following row" in finding.message)
+    assert finding.differs
+    assert words in finding.message
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,7 @@ def _keeps_default_estimator(context: Context, _: ast.Call) -> bool:
 
 
 def _prioritizes(context: Context) -> bool:
-    return project_says(context, *PRIORITY_WEIGHT.names["classes"])
+    return project_says(context, "priority_weight", *PRIORITY_WEIGHT.names["classes"])
 
 
 def _if_dated(test: Test) -> Test:
