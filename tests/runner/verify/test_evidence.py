@@ -348,3 +348,14 @@ def test_a_copied_check_of_an_env_is_passed_over_as_the_librarys_was(trees):
     """
     trees.write(script, ("pass", "renamed(walk.Walk())")).verify().is_identical(3)
     trees.write(script, ("pass", "own(walk.Walk())")).verify().parts("at step 1, in action")
+
+
+@stack
+@newest
+def test_a_tiny_gap_in_a_torchrl_env_points_to_the_tolerance(trees):
+    script = """
+        from torchrl.envs import GymEnv, RewardScaling, TransformedEnv
+        TransformedEnv(GymEnv("CartPole-v1"), RewardScaling(0.0, 1.0)).rollout(2)
+    """
+    trees.write(script, ("1.0", "1.00003")).verify().parts("at step 1, in reward")
+    assert "possible cause: A gap this small may be rounding" in trees.output
