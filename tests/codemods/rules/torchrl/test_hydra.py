@@ -76,7 +76,7 @@ def test_a_key_that_changed_nothing_is_deleted(project):
         ("_target_: own.make\nkind: ${get:torchrl.data.CompositeSpec}\n", [(2, "torchrl-name", "unsafe")]),
         (
             "_target_: torchrl.collectors.Collector\npin_memory: false  # why\nsplit_trajs: false\n",
-            [(2, "torchrl-keyword", "manual")],
+            [(1, "torchrl-behaviour", "manual"), (2, "torchrl-keyword", "manual")],
         ),
         ("_target_: torchrl.modules.EGreedyWrapper\n", [(1, "torchrl-removed", "manual")]),
         ("_target_: torchrl.envs.KLRewardTransform\n", [(1, "torchrl-behaviour", "manual")]),
