@@ -63,10 +63,11 @@ def _additions(module: Module, holder: ast.expr) -> Iterator[ast.Call]:
     """The statements that have added to this variable earlier in its block, or in one around that."""
     around = set(module.ancestors(holder))
     for method, call in method_calls(module, *_ADDS):
-        owner = method.value.value if last_name(method.value) == "transform" else method.value  # type: ignore[attr-defined]
+        owner = getattr(method.value, "value", method.value) if last_name(method.value) == "transform" else method.value
         statement = module.parent(call)
-        is_earlier = isinstance(statement, ast.Expr) and module.span(call)[1] <= module.span(holder)[0]
-        if is_earlier and same_text(owner, holder) and module.parent(statement) in around:
+        if not isinstance(statement, ast.Expr) or module.span(call)[1] > module.span(holder)[0]:
+            continue
+        if same_text(owner, holder) and module.parent(statement) in around:
             block = module.block(statement)
             later = (each for each in block[block.index(statement) :] if each.lineno < holder.lineno)
             rebound = (each for one in later for each in getattr(one, "targets", ()) if same_text(each, holder))

@@ -47,16 +47,19 @@ def _spare_key(context: Context, call: ast.Call) -> bool:
     return len(keys) > 1 and any(_is_stray(context, key) for key in keys)
 
 
+def _may_be_in_env(context: Context, call: ast.Call) -> bool:
+    return project_says(context, "TransformedEnv", "append_transform") and call not in context.shared(_used_on_data)
+
+
 def _excludes_no_output(context: Context, call: ast.Call) -> bool:
     keys = filter(None, map(string_of, call.args))
-    is_in_env = project_says(context, "TransformedEnv")
-    return is_in_env and any(key == "action" or _is_stray(context, key) for key in keys)
+    return any(key == "action" or _is_stray(context, key) for key in keys) and _may_be_in_env(context, call)
 
 
 def _copies_reward(context: Context, call: ast.Call) -> bool:
     keys, out = (_keys(context, argument(call, *each)) for each in enumerate(("in_keys", "out_keys")))
     is_copied = any(key == "reward" and new not in keys for key, new in zip(keys, out, strict=False))
-    return is_copied and project_says(context, "TransformedEnv", "append_transform")
+    return is_copied and _may_be_in_env(context, call)
 
 
 def _on_batch(context: Context, call: ast.Call) -> bool:
