@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
 
-from rl_migrate.compat.catalogue.changes import MISSING_KEY, STRING_LIST, STRING_STACK, TRAILING_DIM
+from rl_migrate.compat.catalogue.changes import MISSING_KEY, STRING_LIST, STRING_STACK, TRAILING_DIM, change
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl import layout
 from rl_migrate.shims._torchrl.bypass import NOTHING, Method, patched
 from rl_migrate.shims._torchrl.layout import MOVED_KEYS, PREFIX, todays_key
 from rl_migrate.shims._torchrl.site import Site, caller, is_library, library_object
+
+FLOAT_LIST, FLOAT_TUPLE = (change(STRING_LIST.rule, part) for part in ("float-list", "float-tuple"))
+_SEQUENCES = (list, tuple)
 
 
 def wrap(patches: Patches, base: str, names: str, wrapper: Callable[[Method], Method], *, bypass: bool = True) -> None:
@@ -151,8 +154,8 @@ def restore_string_lists(patches: Patches) -> None:
         def passing_on(self: Any, key: Any = NOTHING, value: Any = NOTHING, /, *rest: Any, **keywords: Any) -> Any:
             if value is NOTHING:
                 return original(self, **keywords) if key is NOTHING else original(self, key, **keywords)
-            if type(value) is list and (site := caller()):
-                value = _as_one_entry(self, value, site)
+            if type(value) in _SEQUENCES and (site := caller()):
+                value = _as_one_entry(self, in_old_dtype(value, site), site)
             return original(self, key, value, *rest, **keywords) if rest or keywords else original(self, key, value)
 
         return passing_on
@@ -160,7 +163,18 @@ def restore_string_lists(patches: Patches) -> None:
     wrap(patches, "tensordict.TensorDictBase", "set __setitem__", writing, bypass=False)
 
 
-def _as_one_entry(data: Any, value: list[Any], site: Site) -> Any:
+def in_old_dtype(value: Any, site: Site) -> Any:
+    first = value
+    while type(first) in _SEQUENCES and first:
+        first = first[0]
+    row = FLOAT_LIST if type(value) is list else FLOAT_TUPLE
+    if first is value or type(first) is not float or not site.had(row):
+        return value
+    site.served(row.rule, row.message)
+    return library_object("numpy.array" if row is FLOAT_LIST else "torch.tensor")(value)
+
+
+def _as_one_entry(data: Any, value: Any, site: Site) -> Any:
     if not layout.is_string_list(value) or site.silently_crosses("tensordict", STRING_LIST.changed) != "yes":
         return value
     site.served("torchrl-behaviour", f"A list of strings was one entry before tensordict {STRING_LIST.changed}.")

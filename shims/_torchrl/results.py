@@ -10,20 +10,18 @@ from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._torchrl import tensorclasses
 from rl_migrate.shims._torchrl.bypass import Method
 from rl_migrate.shims._torchrl.call import Call
-from rl_migrate.shims._torchrl.data import wrap
-from rl_migrate.shims._torchrl.site import Site, caller, library_object
-from rl_migrate.shims._torchrl.tensorclasses import is_old
+from rl_migrate.shims._torchrl.data import in_old_dtype, wrap
+from rl_migrate.shims._torchrl.site import caller, library_object
 
 PARTIAL_KEY, CHUNK, MERGE, FIRST = (
     change("torchrl-tensordict", part) for part in ("partial-key", "chunk", "merge", "first")
 )
-FLOAT_LIST, FLOAT_TUPLE = (change("torchrl-non-tensor", part) for part in ("float-list", "float-tuple"))
 CONTIGUOUS = change("torchrl-lazy", "contiguous")
 _BASE, _LAZY = "tensordict.TensorDictBase", "tensordict.LazyStackedTensorDict"
 
 
 def merging(call: Call) -> None:
-    if "callback_exist" not in call.keywords and is_old(call.site, MERGE):
+    if "callback_exist" not in call.keywords and call.site.had(MERGE):
         call.site.served(MERGE.rule, MERGE.message)
         call.keywords["callback_exist"] = lambda *values: values[-1]
 
@@ -31,30 +29,7 @@ def merging(call: Call) -> None:
 def building(call: Call) -> None:
     entries = call.given.get("source")
     if type(entries) is dict and any(type(each) in (list, tuple) for each in entries.values()):
-        call.set("source", {key: _in_old_dtype(each, call.site) for key, each in entries.items()})
-
-
-def _in_old_dtype(value: Any, site: Site) -> Any:
-    first = value
-    while type(first) in (list, tuple) and first:
-        first = first[0]
-    row = FLOAT_LIST if type(value) is list else FLOAT_TUPLE
-    if first is value or type(first) is not float or not is_old(site, row):
-        return value
-    site.served(row.rule, row.message)
-    return library_object("numpy.array" if row is FLOAT_LIST else "torch.tensor")(value)
-
-
-def restore_sequences(patches: Patches) -> None:
-    def writing(original: Method) -> Method:
-        def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
-            if len(arguments) > 1 and type(arguments[1]) in (list, tuple) and (site := caller()):
-                arguments = (arguments[0], _in_old_dtype(arguments[1], site), *arguments[2:])
-            return original(self, *arguments, **keywords)
-
-        return passing_on
-
-    wrap(patches, _BASE, "set __setitem__", writing)
+        call.set("source", {key: in_old_dtype(each, call.site) for key, each in entries.items()})
 
 
 def restore_from_dict(patches: Patches) -> None:
@@ -73,7 +48,7 @@ def restore_from_dict(patches: Patches) -> None:
 def restore_early_results(patches: Patches) -> None:
     def chunking(original: Method) -> Method:
         def passing_on(self: Any, chunks: int, dim: int = 0) -> Any:
-            if (site := caller()) and is_old(site, CHUNK) and chunks > 0 and self.batch_size[dim] % chunks:
+            if (site := caller()) and site.had(CHUNK) and chunks > 0 and self.batch_size[dim] % chunks:
                 site.served(CHUNK.rule, CHUNK.message)
                 return old_chunk(self, chunks, dim)
             return original(self, chunks, dim)
@@ -83,7 +58,7 @@ def restore_early_results(patches: Patches) -> None:
     def keeping(original: Method) -> Method:
         def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
             site = caller()
-            if site and is_old(site, CONTIGUOUS) and type(self) is plain and self.is_contiguous():
+            if site and site.had(CONTIGUOUS) and type(self) is plain and self.is_contiguous():
                 return self
             return original(self, *arguments, **keywords)
 
@@ -93,7 +68,7 @@ def restore_early_results(patches: Patches) -> None:
         def passing_on(self: Any, index: Any, value: Any) -> Any:
             site, result = caller(), original(self, index, value)
             is_part = site and isinstance(self, lazy) and isinstance(value, plain) and type(index) in (int, slice)
-            if site and is_part and is_old(site, PARTIAL_KEY) and set(value.keys()) - set(self.keys()):
+            if site and is_part and site.had(PARTIAL_KEY) and set(value.keys()) - set(self.keys()):
                 site.differs(PARTIAL_KEY.rule, PARTIAL_KEY.message)
             return result
 
@@ -101,7 +76,7 @@ def restore_early_results(patches: Patches) -> None:
 
     def applying(original: Method) -> Method:
         def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
-            if getattr(self, "_is_vmapped", False) and (site := caller()) and is_old(site, PARTIAL_KEY):
+            if getattr(self, "_is_vmapped", False) and (site := caller()) and site.had(PARTIAL_KEY):
                 site.differs(PARTIAL_KEY.rule, "Under vmap, `apply` on a lazy stack now keeps the mapped dimension.")
             return original(self, *arguments, **keywords)
 
@@ -117,7 +92,7 @@ def restore_early_results(patches: Patches) -> None:
 def restore_first_results(patches: Patches) -> None:
     def updating(original: Method) -> Method:
         def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
-            if arguments and (site := caller()) and is_old(site, FIRST):
+            if arguments and (site := caller()) and site.had(FIRST):
                 for key, new in dict(arguments[0].items()).items():
                     old = self.get(key, None) if isinstance(new, base) else None
                     if isinstance(old, base) and set(old.keys()) - set(new.keys()):
@@ -131,7 +106,7 @@ def restore_first_results(patches: Patches) -> None:
             def keeping(entry: Any) -> Any:
                 return entry if (result := arguments[0](entry)) is None else result
 
-            is_first = len(arguments) == 1 and (site := caller()) and is_old(site, FIRST)
+            is_first = len(arguments) == 1 and (site := caller()) and site.had(FIRST)
             return original(self, *([keeping] if is_first else arguments), **keywords)
 
         return passing_on

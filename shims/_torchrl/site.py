@@ -13,6 +13,7 @@ from typing import Any
 from packaging.version import Version
 
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.changes import Change
 from rl_migrate.compat.catalogue.layout import PREFIXED
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.legacy import Legacy
@@ -30,6 +31,11 @@ class Site:
     def crosses(self, package: str, release: Version | str) -> Answer:
         return self.code.source(package).crosses(release)
 
+    def had(self, row: Change) -> bool:
+        """Whether the code was surely written for the old behaviour, and the installed release has the new."""
+        source = self.code.source(row.package)
+        return source.crosses(row.changed) == "yes" and source.before(row.since or "0") == "no"
+
     def silently_crosses(self, package: str, release: Version | str) -> Answer:
         """For a change after which the old form still runs. Where the codemods have been, it is theirs alone."""
         return "no" if self.code.rewritten else self.crosses(package, release)
@@ -37,13 +43,6 @@ class Site:
     @property
     def is_flat(self) -> bool:
         return self.silently_crosses("torchrl", PREFIXED.changed) == "yes"
-
-    @property
-    def is_as_written(self) -> bool:
-        """Whether the codemods have left this very statement alone."""
-        if not self.code.rewritten:
-            return True
-        return self.frame.f_lineno not in legacy.rewritten_lines.get(_real(self.code.file), ())
 
     def has_own(self, key: object) -> bool:
         """Whether the key is the old code's, and not one that the codemods wrote into this statement."""

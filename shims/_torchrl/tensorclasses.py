@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from rl_migrate.compat.catalogue.changes import STRING_STACK, Change, change
+from rl_migrate.compat.catalogue.changes import STRING_STACK, change
 from rl_migrate.shims._torchrl.call import Call
 from rl_migrate.shims._torchrl.site import Site, caller, library_object
 
@@ -23,13 +23,8 @@ Adapter = Callable[..., Any]
 """Takes the site, today's method, its name and its arguments."""
 
 
-def is_old(site: Site, row: Change) -> bool:
-    source = site.code.source(row.package)
-    return source.crosses(row.changed) == "yes" and source.before(row.since or "0") == "no"
-
-
 def defining(call: Call) -> None:
-    if is_old(call.site, CAST) and not call.keywords:
+    if call.site.had(CAST) and not call.keywords:
         call.keywords["nocast"] = True
     # With keywords alone, the call gives a decorator.
     call.converted = _adapted if call.arguments else lambda decorator: lambda cls: _adapted(decorator(cls))
@@ -63,20 +58,20 @@ def _for_old_code(today: Callable[..., Any], adapter: Adapter, name: str) -> Cal
 
 def _listing(site: Site, today: Callable[..., Any], name: str, data: Any, /, *arguments: Any, **keywords: Any) -> Any:
     row = LISTED if name in LISTED.names["methods"] else CONVERTED
-    if is_old(site, row):
+    if site.had(row):
         if any(True for _ in data._tensordict.non_tensor_items(include_nested=True)):
             site.served(row.rule, row.message.format(method=name))
             data = data.filter_non_tensor_data()
         if name == "to_dict":
             keywords.setdefault("retain_none", False)
-    elif name == "to_tensordict" and is_old(site, NONE):
+    elif name == "to_tensordict" and site.had(NONE):
         keywords.setdefault("retain_none", True)
     return today(data, *arguments, **keywords)
 
 
 def _storing(site: Site, today: Callable[..., Any], name: str, data: Any, /, *arguments: Any, **keywords: Any) -> Any:
     def kept(field: str, value: object) -> object:
-        if type(value) is not list or field not in data.__dataclass_fields__ or not is_old(site, LIST):
+        if type(value) is not list or field not in data.__dataclass_fields__ or not site.had(LIST):
             return value
         site.served(LIST.rule, LIST.message)
         return library_object("tensordict.NonTensorData")(value)
@@ -89,7 +84,7 @@ def _storing(site: Site, today: Callable[..., Any], name: str, data: Any, /, *ar
 
 def from_dict(site: Site, today: Callable[..., Any], cls: type, /, *arguments: Any, **keywords: Any) -> Any:
     is_open = len(arguments) < 2 and all(keywords.get(each) is None for each in _BATCH_KEYWORDS)
-    if is_open and is_old(site, BATCH):
+    if is_open and site.had(BATCH):
         site.served("torchrl-default", BATCH.message)
         keywords["auto_batch_size"] = True
     return today(cls, *arguments, **keywords)
@@ -105,6 +100,6 @@ def _stacking(site: Site, today: Callable[..., Any], name: str, /, *arguments: A
     with library_object("tensordict.set_capture_non_tensor_stack")(True):
         result = today(*arguments, **keywords)
     stacks = library_object("tensordict.NonTensorStack")
-    if is_old(site, CAST) and any(isinstance(each, stacks) for each in result._tensordict.values()):
+    if site.had(CAST) and any(isinstance(each, stacks) for each in result._tensordict.values()):
         site.differs(CAST.rule, change(CAST.rule, "stack").message)
     return result

@@ -17,6 +17,7 @@ from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
 from rl_migrate.codemods.rules.torchrl._shared.enclosing import enclosed
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_a, may_be_affected, on_receiver
+from rl_migrate.codemods.rules.torchrl._shared.relevance.tensordicts import may_be_current
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
 from rl_migrate.codemods.rules.torchrl._shared.stores import given_entries, holds_text, stores
 from rl_migrate.codemods.rules.torchrl._shared.tensorclasses import held_classes, other_types
@@ -81,7 +82,7 @@ def _stacks(context: Context) -> Iterator[Suspect]:
     of_fields = context.versions.crosses(STRING_STACK.package, catalogue.version(STRING_STACK.changed))
     if of_fields == "no" or _is_chosen_for_all(context):
         return
-    has_classes = context.names.project.has_any("TensorClass", "tensorclass")
+    has_classes = context.names.project.has_any("TensorClass", "tensorclass") and not may_be_current(context)
     answer = "no" if was_lazy(context) == "yes" else answer
     done = set()
     for call in library_calls(context, "torch.stack"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rl_migrate.codemods.analysis.calls import has_stars, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Instance
@@ -15,6 +16,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_unknown, values_at
+from rl_migrate.codemods.rules.torchrl._shared.relevance.tensordicts import may_be_current
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at
 from rl_migrate.codemods.rules.torchrl._shared.tensorclasses import fields, held_classes, is_tensorclass, other_types
 from rl_migrate.compat.catalogue.changes import change
@@ -27,6 +29,11 @@ _NEVER_CAST = {"str", "dict", "Dict", "list", "List", "Callable"}
 
 
 def check(context: Context) -> Iterator[Suspect]:
+    for site in _sites(context):
+        yield replace(site, affected="maybe", is_ordinary=True) if may_be_current(context) else site
+
+
+def _sites(context: Context) -> Iterator[Suspect]:
     yield from _listings(context)
     yield from _casts(context)
     yield from _lists(context)

@@ -25,7 +25,7 @@ def _string_lists(call: Call) -> None:
 
 SPECIAL: tuple[Special, ...] = (
     Special(("tensordict.TensorDict",), "tensordict", STRING_LIST.changed, after=_string_lists),
-    Special(("tensordict.TensorDict",), "tensordict", results.FLOAT_LIST.changed, after=results.building),
+    Special(("tensordict.TensorDict",), "tensordict", data.FLOAT_LIST.changed, after=results.building),
     Special(("tensordict.merge_tensordicts",), "tensordict", results.MERGE.changed, after=results.merging),
     Special(("tensordict.tensorclass",), "tensordict", tensorclasses.LIST.changed, after=tensorclasses.defining),
 )
@@ -36,7 +36,6 @@ PATCHES: tuple[Patch, ...] = (
     Patch(data.restore_stacking, "tensordict", "tensordict", "0.3.2"),
     Patch(data.restore_stacking, "tensordict", "tensordict", changes.STRING_STACK.changed),
     Patch(data.restore_string_lists, "tensordict", "tensordict", changes.STRING_LIST.changed),
-    Patch(results.restore_sequences, "tensordict", "tensordict", results.FLOAT_LIST.changed),
     Patch(results.restore_from_dict, "tensordict", "tensordict", tensorclasses.BATCH.changed),
     Patch(results.restore_early_results, "tensordict", "tensordict", results.CONTIGUOUS.changed),
     Patch(results.restore_first_results, "tensordict", "torchrl", results.FIRST.changed),

@@ -59,3 +59,7 @@ def test_a_list_stays_one_value(project):
 def test_a_stack_keeps_one_text(project):
     after = project.migrate(f"{TEXT}both = torch.stack([batch, batch])\n", source="tensordict==0.8").read()
     assert after.endswith("with set_capture_non_tensor_stack(True):\n    both = torch.stack([batch, batch])\n")
+
+
+def test_code_that_may_be_current_gets_no_finding(project):
+    project.leaves(f"{CLASS.format(field='level: int')}batch.items(), torch.stack([batch, batch])\n")

@@ -36,8 +36,10 @@ def test_only_the_chunks_of_a_tensordict_go_through_the_helper(project):
     assert after.endswith("parts = old_chunk(data, 4, dim=0), torch.ones(5).chunk(4)\n")
 
 
-def test_current_code_is_left(project):
-    project.leaves(f"{START}data.chunk(4), TensorDict.from_dict(entries)\n", source="tensordict==0.15")
+@pytest.mark.parametrize("options", [{}, {"source": "tensordict==0.15"}])
+def test_code_that_may_be_current_is_left(project, options):
+    code = "data.chunk(4), TensorDict.from_dict(entries), data.lock_()[0], data.load_state_dict(state)"
+    project.leaves(f"{START}{code}\n", **options)
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,11 @@ def _plain_tensors(context: Context, call: ast.Call) -> bool:
     return not made or not all(isinstance(each, ast.Call) and last_name(each.func) == "from_module" for _, each in made)
 
 
+def may_be_current(context: Context) -> bool:
+    """Nothing shows that the code is older than the target. A finding on an everyday call would then be noise."""
+    return context.versions.sources["tensordict"][-1].release[:2] >= context.versions.targets["tensordict"].release[:2]
+
+
 def _gives_none(context: Context, call: ast.Call) -> bool:
     """The function that is applied may return nothing, and the result is used."""
     if isinstance(context.module.parent(call), ast.Expr) or not call.args:
@@ -78,6 +83,7 @@ def _taken_apart(context: Context, call: ast.Call) -> bool:
 
 
 TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
+    "not_current": lambda context, _: not may_be_current(context),
     "gives_none": _gives_none,
     "unknown_keys": _unknown_keys,
     "padded_with_other": _padded_with_other,
