@@ -4,7 +4,7 @@ import functools
 from typing import Any
 
 import torch
-from torchrl import modules
+from torchrl import modules  # type: ignore[import-untyped]
 
 
 def with_recurrent_mode(module: Any, mode: bool = True) -> Any:

@@ -28,7 +28,9 @@ def _distribution_keywords(call: Call) -> None:
     from rl_migrate.shims._torchrl.calls import adapted  # It imports this module.
 
     distribution, keywords = call.given.get("distribution_class"), call.given.get("distribution_kwargs")
-    path = history.path_of(distribution) if isinstance(distribution, type) else None
+    # A subclass with a constructor of its own is served when that calls the library's.
+    builder = next((each for each in getattr(distribution, "__mro__", ()) if "__init__" in vars(each)), None)
+    path = history.path_of(builder) if builder else None
     if path and (new := adapted(path, None, (), dict(keywords or {}), call.site).keywords):
         call.set("distribution_kwargs", new)
 

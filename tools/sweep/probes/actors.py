@@ -397,7 +397,10 @@ class Imagined(ModelBasedEnvBase):
 
 
 def somewhere():
-    return TensorDict({"state": wave(1, 2, phase=1.0)}, [1])
+    data = TensorDict({"state": wave(1, 2, phase=1.0)}, [1])
+    if RELEASE >= "0.2":
+        data["done"], data["terminated"] = torch.zeros(2, 1, 1, dtype=torch.bool)
+    return data
 
 
 @case(CEMPlanner)
