@@ -16,8 +16,9 @@ _NOTHING = object()
 class Renamed:
     """An old attribute. Other code finds none, or what it has put there itself."""
 
-    def __init__(self, old: str, new: str) -> None:
-        self._old, self._new = old, new
+    def __init__(self, old: str, new: str, is_direct: bool = False) -> None:
+        """With `is_direct`, what old code assigns is its own attribute, and not the library's."""
+        self._old, self._new, self._is_direct = old, new, is_direct
 
     def __get__(self, instance: Any, owner: type) -> Any:
         if instance is not None and self._old in getattr(instance, "__dict__", ()):
@@ -32,7 +33,7 @@ class Renamed:
         return list(map(layout.prefixed, value)) if self._holds_flat_keys(site) else value
 
     def __set__(self, instance: Any, value: Any) -> None:
-        if (site := assigner()) is None or not hasattr(instance, self._new):
+        if self._is_direct or (site := assigner()) is None or not hasattr(instance, self._new):
             vars(instance)[self._old] = value
             return
         site.served("torchrl-attribute", f"{self._old} is now {self._new}.")

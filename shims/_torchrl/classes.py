@@ -64,7 +64,7 @@ class Classes:
             if row.member and row.new_member:
                 cls = cls or library_object(path)
                 if not any(row.member in vars(each) for each in cls.__mro__):
-                    self._patches.set(cls, row.member, Renamed(row.member, row.new_member))
+                    self._patches.set(cls, row.member, Renamed(row.member, row.new_member, row.direct))
 
 
 def _is_needed(path: str, name: str, code: Legacy) -> bool:
