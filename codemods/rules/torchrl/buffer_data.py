@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import has_stars, method_calls
 from rl_migrate.codemods.analysis.classes import decorators
-from rl_migrate.codemods.analysis.kinds import NONE, Class, Container, Instance
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Container, Instance, Value
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
@@ -19,7 +19,13 @@ from rl_migrate.codemods.rules.torchrl._shared.changes import crosses
 from rl_migrate.codemods.rules.torchrl._shared.gates import imports_tensordict, suspect
 from rl_migrate.codemods.rules.torchrl._shared.reading import arguments_of
 from rl_migrate.codemods.rules.torchrl._shared.rebuilding import rebuilt, successor
-from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, possibilities, values_at
+from rl_migrate.codemods.rules.torchrl._shared.receivers import (
+    Possibilities,
+    is_instance,
+    may_be_affected,
+    possibilities,
+    values_at,
+)
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, is_plain, project_says
 from rl_migrate.codemods.rules.torchrl._shared.syntax import receiver_of, subscripted
 from rl_migrate.compat.catalogue.changes import change
@@ -102,7 +108,7 @@ def _written(context: Context, method: ast.Attribute, call: ast.Call) -> Iterato
             stack, needs = spell(context, "torch.stack", call, None, dotted=True)
             fix = Fix((wrapping(module, data, lambda text: f"{stack}({text})"),), needs.needs)
             yield Suspect(data, answer_of(lists), _LIST.message, fix, doubt="This may be no list.")
-    elif any(found := _tensorclasses(context, data)):
+    elif project_says(context, "tensorclass") and may_be_affected(found := _tensorclasses(context, data)):
         name, needs = successor(context, _BUFFER, method.value)
 
         def of_base(listing: Listing) -> str:
@@ -113,12 +119,16 @@ def _written(context: Context, method: ast.Attribute, call: ast.Call) -> Iterato
         yield Suspect(call, answer_of(found), _TENSORCLASS.message, edit, doubt="This may be a tensordict.")
 
 
-def _tensorclasses(context: Context, node: ast.expr) -> list[bool]:
+def _tensorclasses(context: Context, node: ast.expr) -> Possibilities:
     """For each thing that it may be, or be a part or a copy of."""
     while source := subscripted(node) or receiver_of(node, "to", "clone", "cpu", "view", "reshape", "contiguous"):
         node = source
-    classes = (each.of if isinstance(each, Instance) else None for each in values_at(context, node))
-    return [isinstance(each, Class) and "tensorclass" in decorators(each.node) for each in classes]
+
+    def is_one(value: Value) -> bool:
+        cls = value.of if isinstance(value, Instance) else None
+        return isinstance(cls, Class) and "tensorclass" in decorators(cls.node)
+
+    return possibilities(context.values, context.module, node, is_one)
 
 
 def _needs_length(index: ast.expr) -> bool:

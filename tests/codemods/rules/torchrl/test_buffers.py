@@ -83,6 +83,12 @@ def test_unaffected_code_is_left(project, source, code):
     project.leaves(f"{HEAD}{code}\n", source=f"torchrl=={source}", select=RULES)
 
 
+def test_unknown_data_may_be_a_tensorclass_where_the_project_has_one(project):
+    code = f"from elsewhere import load\n{STEP}own = {OF_TENSORDICTS}\nown.extend(load())\n"
+    project.migrate(HEAD + code, source="torchrl==0.3", select=RULES)
+    assert [kind for _, _, kind in project.left] == ["unsafe"]
+
+
 def test_code_that_may_be_current_is_left(project):
     code = """\
         import tensordict
