@@ -16,6 +16,7 @@ from rl_migrate.shims._torchrl.site import caller, library_object
 PARTIAL_KEY, CHUNK, MERGE, FIRST = (
     change("torchrl-tensordict", part) for part in ("partial-key", "chunk", "merge", "first")
 )
+KEPT_ENTRY = change(FIRST.rule, "kept-entry")
 CONTIGUOUS = change("torchrl-lazy", "contiguous")
 _BASE, _LAZY = "tensordict.TensorDictBase", "tensordict.LazyStackedTensorDict"
 
@@ -106,7 +107,7 @@ def restore_first_results(patches: Patches) -> None:
             def keeping(entry: Any) -> Any:
                 return entry if (result := arguments[0](entry)) is None else result
 
-            is_first = len(arguments) == 1 and (site := caller()) and site.had(FIRST)
+            is_first = len(arguments) == 1 and (site := caller()) and site.had(KEPT_ENTRY)
             return original(self, *([keeping] if is_first else arguments), **keywords)
 
         return passing_on

@@ -53,8 +53,8 @@ RULE = Rule(
     description="""\
 `chunk` gave exactly as many parts as it was asked for, and a copied helper does so again. `merge_tensordicts` kept the
 last of two entries with one key, and now keeps the first. The rule reports an `update_` that finds none of its keys,
-two uses of a lazy stack (under `vmap`, and giving some of its rows a new key), and for torchrl 0.0.2, an `update` with
-a nested tensordict and an `apply` whose function gives None.""",
+two uses of a lazy stack (under `vmap`, and giving some of its rows a new key), and in the first releases, an
+`update` with a nested tensordict and an `apply` whose function gives None.""",
     gate=gate_of(_PARTIAL_KEY.rule),
     example=Example(
         before="""\

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import argument, keyword_of, literal
 from rl_migrate.codemods.analysis.module import Module, last_name
-from rl_migrate.codemods.editing.expressions import followed_by
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import changing, followed_by
+from rl_migrate.codemods.rules._shared.numeric.writing import qualified
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
@@ -31,6 +33,10 @@ def check(context: Context) -> Iterator[Suspect]:
         if rank is not None and rank == _batch_rank(context, store):
             fix = followed_by(context.module, store.value, ".unsqueeze(-1)")
             yield suspect(store.value, "yes", f"{change} It needs `.unsqueeze(-1)`.", fix, _doubt(context, store))
+        elif _is_scalar(context, store.value) and _batch_rank(context, store) == 0:
+            name, needs = qualified(context, "torch.tensor", store.value)
+            fix = Fix((changing(context.module, store.value, f"{name}([{{}}])".format),), needs.needs)
+            yield suspect(store.value, "yes", f"{change} A number needs that dimension.", fix, _doubt(context, store))
         elif rank is None and _is_reduced(store.value):
             found, message = may_be_a(context, "data", store.owner), f"{change} If this is one, add `.unsqueeze(-1)`."
             yield on_receiver(store.value, found, "yes", message, None, is_ordinary=True)
@@ -77,6 +83,12 @@ def _depth(node: ast.expr | None) -> int | None:
 
 def _is_number(node: ast.expr | None) -> bool:
     return isinstance(literal(node), int | float) or (isinstance(node, ast.Call) and last_name(node.func) == "len")
+
+
+def _is_scalar(context: Context, node: ast.expr) -> bool:
+    path = context.names.path(context.module, node.func) if isinstance(node, ast.Call) else None
+    is_numpy = (path or "").startswith(("numpy.float", "numpy.int", "numpy.bool"))
+    return _is_number(node) or (is_numpy and isinstance(node, ast.Call) and all(map(_is_number, node.args)))
 
 
 def _length(size: ast.expr | None) -> int | None:

@@ -53,3 +53,9 @@ def test_code_that_may_be_current_is_left(project, options):
 def test_what_no_edit_restores_is_reported(project, code, release, rule):
     project.migrate(f"{START}{code}\n", source=f"tensordict=={release}")
     assert project.left == [(6, rule, "manual")]
+
+
+def test_a_number_without_a_batch_keeps_its_last_dimension(project):
+    before, after = (f"{START}one = TensorDict({{'b': {each}}}, [])\n" for each in ("1.5", "torch.tensor([1.5])"))
+    start = 'data = TensorDict({"a": torch.ones(5)}, [5])\n'
+    project.rewrites(before.replace(start, ""), after.replace(start, ""), source="tensordict==0.0.1b0")
