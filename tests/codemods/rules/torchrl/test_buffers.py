@@ -89,6 +89,13 @@ def test_unknown_data_may_be_a_tensorclass_where_the_project_has_one(project):
     assert [kind for _, _, kind in project.left] == ["unsafe"]
 
 
+@pytest.mark.parametrize(("second", "count"), [("one", 1), ("two", 0)])
+def test_late_keys_are_reported_only_for_a_buffer_with_several_sources(project, second, count):
+    built = "".join(f"{name} = ReplayBuffer(storage=LazyMemmapStorage(9))\n" for name in ("one", "two"))
+    code = f"from torchrl.data import LazyMemmapStorage\n{built}one.extend(early)\n{second}.extend(late)\n"
+    assert len(project.migrate(HEAD + code, source="torchrl==0.1.1", select=RULES).left) == count
+
+
 def test_code_that_may_be_current_is_left(project):
     code = """\
         import tensordict

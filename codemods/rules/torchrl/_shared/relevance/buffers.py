@@ -9,7 +9,7 @@ from rl_migrate.codemods.analysis.calls import keyword_of
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.receivers import of_sort
-from rl_migrate.codemods.rules.torchrl._shared.sites import project_calls, project_says
+from rl_migrate.codemods.rules.torchrl._shared.sites import made_at, project_calls, project_says
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.changes import PRIORITY_WEIGHT
 
@@ -55,14 +55,17 @@ def _index_is_read(context: Context, call: ast.Call) -> bool:
     return is_read(call)
 
 
-def _several_sources(context: Context, _: ast.Call) -> bool:
-    """Random frames lack what the policy writes."""
-    calls = project_calls(context.names.project, "add", "extend")
-    writes = [
-        call
-        for module, call in calls
-        if isinstance(call.func, ast.Attribute) and any(of_sort(context.values, "buffer", module, call.func.value))
-    ]
+def _several_sources(context: Context, storage: ast.Call) -> bool:
+    """The buffer is written from several places, or gets random frames, which lack what the policy writes."""
+    keyword = context.module.parent(storage)
+    built = context.module.parent(keyword) if isinstance(keyword, ast.keyword) else None
+    writes = {
+        ast.unparse(call.args[0])
+        for module, call in project_calls(context.names.project, "add", "extend")
+        if call.args and isinstance(call.func, ast.Attribute)
+        if any(of_sort(context.values, "buffer", module, call.func.value))
+        if built is None or any(each is built for _, each in made_at(context, call.func.value, module))
+    }
     return len(writes) > 1 or project_says(context, "init_random_frames")
 
 
