@@ -42,6 +42,8 @@ class Difference:
     """What the new side did otherwise just before."""
     subject: str = ""
     """A table or an entry of `info`. If the old script does not repeat it, it is left out."""
+    time: float = math.inf
+    """When the follower found it."""
 
     @property
     def moment(self) -> str:
@@ -105,6 +107,7 @@ def compare(old: Trace, new: Trace, tolerance: float, again: Trace | None = None
             else:
                 result.numbers.append(found)
     result.numbers.sort(key=lambda found: found.order)
+    _put_learner_first(result.numbers)
     # What a script prints of its networks has their rounding.
     scales, largest_gap = result.scales, result.scales.largest_gap
     scales.tolerance *= 10 if result.counts["update"] and not scales.is_exact else 1
@@ -117,6 +120,16 @@ def compare(old: Trace, new: Trace, tolerance: float, again: Trace | None = None
     result.text = min(texts, key=lambda found: (not found.step and not found.update, found.order), default=None)
     result.counts["library"] = sum(_has_other_notes(old, new, strand) for strand in strands)
     return result
+
+
+def _put_learner_first(found: list[Difference]) -> None:
+    """A worker counts its own steps. Where it parts after another's update did, that update is the likelier cause."""
+    if found and not found[0].update and found[0].time < math.inf:
+        first = found[0]
+        earlier = [each for each in found if each.update and each.strand != first.strand and each.time < first.time]
+        if earlier:
+            found.remove(earlier[0])
+            found.insert(0, earlier[0])
 
 
 def ordered(strands: set[Strand]) -> list[Strand]:

@@ -15,6 +15,7 @@ from __future__ import annotations
 import _thread
 import os
 import sys
+import time
 
 from rl_migrate.runner.verify.recorder import files, places
 from rl_migrate.runner.verify.recorder.gaps import Scales
@@ -226,7 +227,7 @@ class Journal:
         if skipped:
             hint = f"the new side left out a draw, {skipped.shown()}, that the old side makes", skipped.line
         finding = {"step": self.steps, "field": field + found.path, "old": found.old, "new": found.new, "hint": hint}
-        finding.update(old_line=lines[0], new_line=lines[1], gap=found.gap, weight=weight)
+        finding.update(old_line=lines[0], new_line=lines[1], gap=found.gap, weight=weight, time=time.time())
         self.write("findings", {**finding, **more})
         self.is_idle = self.is_idle or weight == "hard"
         self.has_parted = self.has_parted or weight == "provisional"

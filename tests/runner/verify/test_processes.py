@@ -245,3 +245,20 @@ def test_memory_stays_flat(trees):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] - peaks[0] < 200_000  # To keep the steps would take megabytes.
+
+
+@pytest.mark.stack
+@pytest.mark.newest
+def test_an_update_that_differs_comes_before_the_step_of_a_worker_that_it_changes(trees):
+    script = """
+        import threading, torch, walk
+        weight = torch.ones(1, requires_grad=True)
+        optimizer = torch.optim.SGD([weight], 0.1)
+        walk.play(5)
+        (weight * 2).sum().backward()
+        optimizer.step()
+        worker = threading.Thread(target=walk.play, args=[1, lambda _: weight.item()])
+        worker.start()
+        worker.join()
+    """
+    trees.write(script, ("* 2", "* 3")).verify().parts("at optimizer step 1, after step 5, in the loss")
