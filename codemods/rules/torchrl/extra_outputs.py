@@ -37,10 +37,10 @@ def check(context: Context) -> Iterator[Suspect]:
         if None in counts or length in counts or not counts:
             if is_old == "yes" and counts - {None, length}:  # Only some of its paths give another number.
                 yield Suspect(call, "maybe", _ROW.message, None, is_ordinary=True)
-        elif max(counts) < length:
+        elif (most := max(filter(None, counts), default=0)) < length:
             yield suspect(call, is_old, _FEW.message, None)
         else:
-            fix = _padded(context, call, keys, max(counts) - length) if keys and len(counts) == 1 else None
+            fix = _padded(context, call, keys, most - length) if keys and len(counts) == 1 else None
             yield suspect(call, is_old, _ROW.message, fix)
 
 
