@@ -24,6 +24,17 @@ def own_function():
     drive(env, pushing())
 
 
+@case(ObservationTransform, since="0.0.3", until="0.1")
+def own_observations():
+    class Own(Subject):
+        inplace = False
+
+        def _apply_transform(self, value):
+            return value + 10
+
+    drive(TransformedEnv(Toy(), Own(in_keys=["observation"])), pushing())
+
+
 @case(Transform, since="0.0.3")
 def own_call():
     class Own(Subject):
