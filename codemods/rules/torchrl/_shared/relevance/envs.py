@@ -48,8 +48,9 @@ def _looks_at_device(context: Context, module: Module, node: ast.expr) -> bool:
 
 
 def _truncating_gym(context: Context, call: ast.Call) -> bool:
-    """Earlier releases of gym reported their time limit as done."""
-    return context.versions.crosses("gym", release_of("new_api")) == "no"
+    """Earlier releases of gym reported their time limit as done. Without a pin, a limit of its own is the hint."""
+    is_earlier = context.versions.crosses("gym", release_of("new_api"))
+    return is_earlier == "no" or (is_earlier == "maybe" and argument(call, None, "max_episode_steps") is not None)
 
 
 def _batched_envs(context: Context, call: ast.Call) -> bool:
