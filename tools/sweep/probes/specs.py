@@ -119,13 +119,25 @@ def unbounded_whole():
     see("without shape", Subject())
 
 
-@case(NdUnboundedContinuousTensorSpec, NdUnboundedDiscreteTensorSpec)
+@case(NdUnboundedDiscreteTensorSpec)
+def shaped_whole():
+    subject = Subject(torch.Size([3]), dtype=torch.long)
+    use_spec(subject, torch.tensor([-1, 0, 1]), torch.tensor([[-4, 0], [1, 3]]))
+
+
+@case(UnboundedDiscreteTensorSpec, until="0.0.4")
+def scalar_whole():
+    subject = Subject(dtype=torch.long)
+    use_spec(subject, torch.tensor([1]), torch.tensor([[-4, 0], [1, 3]]))
+
+
+@case(NdUnboundedContinuousTensorSpec)
 def shaped_unbounded():
     subject = Subject(torch.Size([3]))
     use_spec(subject, spec_dtype_of(subject, [-1, 0, 1]), spec_dtype_of(subject, [[-4, 0], [1, 3]]))
 
 
-@case(UnboundedContinuousTensorSpec, UnboundedDiscreteTensorSpec, until="0.0.4")
+@case(UnboundedContinuousTensorSpec, until="0.0.4")
 def scalar_unbounded():
     subject = Subject()
     use_spec(subject, spec_dtype_of(subject, [1]), spec_dtype_of(subject, [[-4, 0], [1, 3]]))
