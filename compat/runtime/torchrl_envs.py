@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-import torchrl
+import torchrl  # type: ignore[import-untyped]
 
 
 def leaf_spec(env: Any, name: str) -> Any:

@@ -23,7 +23,7 @@ def restore_frame_count(patches: Patches) -> None:
     def __iter__(self: Any) -> Any:
         """The collector is marked where it is built, as a progress bar may stand between it and the loop."""
         if (place := vars(self).get(_COUNTS_ANEW)) and vars(self).get("_frames"):
-            notices.give(notices.Notice(*place, LOOP.rule, LOOP.message, True))
+            notices.give(notices.Notice(place[0], place[1], LOOP.rule, LOOP.message, True))
             self._frames = 0
         return today(self)
 
