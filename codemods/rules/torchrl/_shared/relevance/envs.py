@@ -99,6 +99,12 @@ def _policy_without_weights(context: Context, call: ast.Call) -> bool:
     return False
 
 
+def _warms_up(context: Context, call: ast.Call) -> bool:
+    """The project passes a number of random frames."""
+    project = context.names.project
+    return any("init_random_frames" in module.keywords for module in project.modules_with("init_random_frames"))
+
+
 TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "batched_envs": _batched_envs,
     "daemon": _daemon,
@@ -108,4 +114,5 @@ TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "policy_without_weights": _policy_without_weights,
     "traj_ids": _traj_ids,
     "truncating_gym": _truncating_gym,
+    "warms_up": _warms_up,
 }

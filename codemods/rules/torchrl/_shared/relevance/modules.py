@@ -81,6 +81,7 @@ def _scored_by_hand(context: Context, _: ast.Call) -> bool:
 
 
 TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
+    "in_dqn_loss": lambda context, _: project_says(context, "DQNLoss"),
     "log_prob_key": _log_prob_key,
     "mode": _mode,
     "reparametrized": lambda context, _: project_says(context, "rsample", "SACLoss", "REDQLoss", "DreamerActorLoss"),

@@ -62,16 +62,20 @@ def _copies_reward(context: Context, call: ast.Call) -> bool:
     return is_copied and _may_be_in_env(context, call)
 
 
-def _on_batch(context: Context, call: ast.Call) -> bool:
+def _may_be_batched(context: Context, call: ast.Call) -> bool:
     """A function that builds one plain env gives its transforms to that."""
     function = next((each for each in context.module.ancestors(call) if isinstance(each, ast.FunctionDef)), None)
     near = {last_name(each) or getattr(each, "arg", "") for each in ast.walk(function)} if function else set()
     is_single = not near.isdisjoint(_ENVS["single"]) and near.isdisjoint(_ENVS["batched"])
+    return not is_single and project_says(context, *_ENVS["batched"])
+
+
+def _on_batch(context: Context, call: ast.Call) -> bool:
     given = made_at(context, primers) if (primers := argument(call, 0, "primers")) else []
     has_shape = bool(given) and all(isinstance(each, ast.Call) and keyword_of(each, "shape") for _, each in given)
     if shape := argument(call, None, "shape"):
         has_shape = bool(getattr(shape, "elts", ())) or last_name(shape) == "batch_size"
-    return not has_shape and not is_single and project_says(context, *_ENVS["batched"])
+    return not has_shape and _may_be_batched(context, call)
 
 
 def _primes_no_float(context: Context, call: ast.Call) -> bool:
@@ -172,6 +176,16 @@ def _positive_dim(context: Context, call: ast.Call) -> bool:
     return lacks_first or has_stars(call) or not is_negative
 
 
+def _frames_of_batch(context: Context, call: ast.Call) -> bool:
+    """It is in an env, which may be a batch."""
+    return _may_be_in_env(context, call) and _may_be_batched(context, call)
+
+
+def _made_in_workers(context: Context, call: ast.Call) -> bool:
+    """Workers were spawned unless the project chose otherwise."""
+    return all(project_says(context, word) for word in ("EnvCreator", "ParallelEnv", "fork"))
+
+
 TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "copies_reward": _copies_reward,
     "excludes_no_output": _excludes_no_output,
@@ -185,4 +199,6 @@ TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "primes_no_float": _primes_no_float,
     "reads_observation_spec": _reads_observation_spec,
     "spare_key": _spare_key,
+    "frames_of_batch": _frames_of_batch,
+    "made_in_workers": _made_in_workers,
 }
