@@ -88,7 +88,8 @@ def warn_of_listings(patches: Patches) -> None:
 
     def listing(original: Method) -> Method:
         def passing_on(self: Any, *arguments: Any, **keywords: Any) -> Any:
-            is_table = not _GROUPS.isdisjoint(vars(self).get("_specs", ()))
+            entries = vars(self).get("_specs")  # A stacked composite has a list there.
+            is_table = isinstance(entries, dict) and not _GROUPS.isdisjoint(entries)
             if is_table and (site := caller()) and site.crosses("torchrl", SPEC_ENTRY.changed) == "yes":
                 site.differs(SPEC_ENTRY.rule, message)
             return original(self, *arguments, **keywords)
