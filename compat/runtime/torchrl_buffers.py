@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import torchrl
+import torchrl  # type: ignore[import-untyped]
 
 
 class DampedSampler(torchrl.data.PrioritizedSampler):  # type: ignore[misc]

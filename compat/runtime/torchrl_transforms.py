@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-import torchrl
+import torchrl  # type: ignore[import-untyped]
 
 
 class ListedToFloat(torchrl.envs.DoubleToFloat):  # type: ignore[misc]

@@ -88,7 +88,7 @@ def test_curated_rows_name_releases_that_exist():
             "on old_spelling_only changed keyword old_value today use message members renamed with_keywords "
             "unless_member since harmless_members holds subclasses not_on method position needs without_keywords "
             "off_with matters_if unique_name until raises unset parameters direct becomes advice rule silent sweep "
-            "known_source",
+            "summary known_source",
         ),
         (curated("removed")["removed"], "paths advice raises_since"),
     ],

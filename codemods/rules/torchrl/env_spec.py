@@ -21,7 +21,7 @@ from rl_migrate.codemods.editing.statements import after
 from rl_migrate.codemods.rules._shared.spelling import same_thing, spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect, answer_of
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
-from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM
+from rl_migrate.codemods.rules.torchrl._shared.gates import PASS_FROM, may_be_current
 from rl_migrate.codemods.rules.torchrl._shared.members import defines
 from rl_migrate.codemods.rules.torchrl._shared.rebuilding import successor
 from rl_migrate.codemods.rules.torchrl._shared.receivers import is_instance, is_opaque, may_be_a, on_receiver, values_at
@@ -40,8 +40,9 @@ def check(context: Context) -> Iterator[Suspect]:
             found = answer_of([_has_named_key(context, each, node.attr) for each in values_at(context, node.value)])
             message, fix = _LEAF.message.format(spec=node.attr), _through_helper(context, node)
             # Current code reads these all the time, and means the composite.
-            found = "maybe" if found == "yes" and _may_be_current(context) else found
-            yield Suspect(node, found, message, None, fix, _may_be_current(context), is_old, PASS_FROM)
+            is_ordinary = is_old != "yes" and may_be_current(context)
+            found = "maybe" if found == "yes" and is_ordinary else found
+            yield Suspect(node, found, message, None, fix, is_ordinary, is_old, PASS_FROM)
     if crosses(context, _DONE) == "yes":
         for node in _reads(context.module, "done_spec"):
             if not any(defines(context, each, node.attr) for each in values_at(context, node.value)):
@@ -49,13 +50,6 @@ def check(context: Context) -> Iterator[Suspect]:
                 yield on_receiver(node, envs, "yes", _DONE.message, _done_entry(context.module, node))
     if crosses(context, _REWARD) == "yes":
         yield from _default_rewards(context)
-
-
-def _may_be_current(context: Context) -> bool:
-    return (
-        crosses(context, _LEAF) != "yes"
-        and context.versions.sources["torchrl"][-1] >= context.versions.targets["torchrl"]
-    )
 
 
 def _reads(module: Module, *names: str) -> Iterator[ast.Attribute]:

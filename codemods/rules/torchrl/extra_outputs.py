@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import argument, has_stars, literal
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Value
+from rl_migrate.codemods.analysis.models.hooks import members
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Fix
@@ -68,7 +69,7 @@ def _counts(context: Context, module: Module, network: ast.expr, depth: int) -> 
 def _of_value(context: Context, value: Value, depth: int) -> Iterator[int | None]:
     if isinstance(value, Instance) and isinstance(value.of, External):
         yield next((count for path, count in _COUNTS.items() if same_thing(value.of.path, path)), None)
-    elif isinstance(value, Instance) and isinstance(value.of, Class) and "__call__" not in _members(value.of):
+    elif isinstance(value, Instance) and isinstance(value.of, Class) and "__call__" not in members(value.of):
         for forward in context.values.attribute(value, "forward"):
             yield from _of_value(context, forward, depth) if isinstance(forward, Function) else [None]
     elif isinstance(value, Function) and not getattr(value.node, "decorator_list", ()):
@@ -79,10 +80,6 @@ def _of_value(context: Context, value: Value, depth: int) -> Iterator[int | None
                 yield from _counts(context, home, made.func, depth + 1) if isinstance(made, ast.Call) else [None]
     else:
         yield None
-
-
-def _members(cls: Class) -> set[str]:
-    return set(cls.module.index.scope_of[cls.node].bindings)
 
 
 def _returned(function: Function) -> list[ast.expr]:

@@ -18,7 +18,6 @@ from rl_migrate.codemods.rules.torchrl._shared.argument_changes import target_si
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
 from rl_migrate.codemods.rules.torchrl._shared.gates import between, suspect
 from rl_migrate.codemods.rules.torchrl._shared.rebuilding import put, rebuilt, take, value_of
-from rl_migrate.codemods.rules.torchrl._shared.relevance.objectives import is_dated
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, has_effects, project_says
 from rl_migrate.codemods.rules.torchrl.loss_setup import ESTIMATOR
 from rl_migrate.compat.catalogue.changes import change
@@ -30,8 +29,6 @@ _OFF: set[Value] = {Constant(False), NONE}
 
 
 def check(context: Context) -> Iterator[Suspect]:
-    if not is_dated(context):
-        return
     for call in constructions(context, ESTIMATOR):
         signatures = [target_signature(each, context.versions) if each.taken is None else None for each in call.callees]
         yield from _site(context, call.node, all(each and _LOOPED in each.names for each in signatures), call.doubt)
@@ -87,8 +84,7 @@ place, and the last samples of the row get an advantage of zero. The rule has th
 `vmap` where the estimator has that switch. It covers every estimator, and a loss's `make_value_estimator`.
 
 A recurrent network gives other values in two calls than in one. So in a project that has a recurrent layer, the call
-is reported, with the `shifted_budget` to pass. So is the argument in a spread dict and in YAML. Code that may be
-written for the target release is left alone.""",
+is reported, with the `shifted_budget` to pass. So is the argument in a spread dict and in YAML.""",
     gate=crossing(_ROW),
     example=Example(
         before="""\

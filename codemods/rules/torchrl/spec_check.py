@@ -13,7 +13,7 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules._shared.spelling import replacing, same_thing, spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
-from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
+from rl_migrate.codemods.rules.torchrl._shared.gates import may_be_current, suspect
 from rl_migrate.codemods.rules.torchrl._shared.rebuilding import releasing
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions
 from rl_migrate.compat.catalogue.changes import change
@@ -33,8 +33,7 @@ def check(context: Context) -> Iterator[Suspect]:
     module, is_old = context.module, crosses(context, _SEEDED)
     is_early = crosses(context, _TWICE) == "yes"
     # Nearly every program makes this call, so code that may be current is left in peace.
-    may_be_current = context.versions.sources["torchrl"][-1] >= context.versions.targets["torchrl"]
-    for call in constructions(context, _CHECK) if is_old == "yes" or not may_be_current else ():
+    for call in constructions(context, _CHECK) if is_old == "yes" or not may_be_current(context) else ():
         seed, function = known_argument(call.node, 3, "seed"), call.node.func
         if not is_early and seed and context.values.of(module, seed) == {NONE}:
             continue

@@ -28,6 +28,11 @@ def target_has(context: Context, release: str, package: str = "torchrl") -> bool
     return context.versions.targets[package] >= catalogue.version(release)
 
 
+def may_be_current(context: Context) -> bool:
+    """The code may have been written for the target release of TorchRL."""
+    return context.versions.sources["torchrl"][-1] >= context.versions.targets["torchrl"]
+
+
 def is_reached(context: Context, change: Change) -> bool:
     return target_has(context, change.changed, change.package)
 

@@ -45,7 +45,12 @@ def test_other_calls_stay(project, code):
 
 
 @pytest.mark.parametrize(
-    "releases", [{}, {"source": "torchrl==0.14"}, {"source": "torchrl==0.5", "target": "torchrl==0.11"}]
+    "releases", [{"source": "torchrl==0.14"}, {"source": "torchrl==0.5", "target": "torchrl==0.11"}]
 )
-def test_code_that_may_mean_todays_stays(project, releases):
+def test_code_that_means_todays_stays(project, releases):
     project.leaves(CODE.format("GAE(shifted=True)"), select=["torchrl-shifted"], **releases)
+
+
+def test_code_of_unknown_age_is_reported_and_stays(project):
+    project.migrate(CODE.format("GAE(shifted=True)"), select=["torchrl-shifted"])
+    assert [(each.kind, each.fixed) for each in project.report.findings] == [("unsafe", False)]

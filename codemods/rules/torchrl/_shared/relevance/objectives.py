@@ -10,6 +10,7 @@ from rl_migrate.codemods.analysis.kinds import Class, Constant, Instance, Origin
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses
+from rl_migrate.codemods.rules.torchrl._shared.gates import may_be_current
 from rl_migrate.codemods.rules.torchrl._shared.receivers import values_at
 from rl_migrate.codemods.rules.torchrl._shared.relevance.modules import reads_log_prob
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at, project_calls, project_says
@@ -19,11 +20,6 @@ Test = Callable[[Context, ast.Call], bool]
 _SIGNS = change("torchrl-loss-option")
 _SPLIT_BY_DEFAULT = change("torchrl-loss-option", "split")
 _NETWORKS = ("torch.nn.", "tensordict.nn.", "torchrl.modules.")
-
-
-def is_dated(context: Context) -> bool:
-    """The code cannot have been written for the target release."""
-    return context.versions.sources["torchrl"][-1] < context.versions.targets["torchrl"]
 
 
 def _pads(context: Context, _: ast.Call) -> bool:
@@ -144,7 +140,7 @@ def _prioritizes(context: Context) -> bool:
 
 
 def _if_dated(test: Test) -> Test:
-    return lambda context, call: is_dated(context) and test(context, call)
+    return lambda context, call: not may_be_current(context) and test(context, call)
 
 
 _TESTS: dict[str, Test] = {

@@ -1,0 +1,1 @@
+"""Writes docs/torchrl-changes.md from the catalogue's rows."""
