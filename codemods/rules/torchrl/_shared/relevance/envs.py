@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from rl_migrate.codemods.analysis.calls import argument, known_argument, literal
 from rl_migrate.codemods.analysis.kinds import NONE, Function, Instance
+from rl_migrate.codemods.analysis.models.accesses import spelled
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import Names
@@ -100,9 +101,9 @@ def _policy_without_weights(context: Context, call: ast.Call) -> bool:
 
 
 def _warms_up(context: Context, call: ast.Call) -> bool:
-    """The project passes a number of random frames."""
-    project = context.names.project
-    return any("init_random_frames" in module.keywords for module in project.modules_with("init_random_frames"))
+    """The project passes a number of random frames, as a keyword or in a dict of them."""
+    project, name = context.names.project, "init_random_frames"
+    return any(name in module.keywords for module in project.modules_with(name)) or any(spelled(project, name))
 
 
 TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
