@@ -217,7 +217,18 @@ def _sources(stated: dict[str, _Choice], pins: Pins, names: Names) -> dict[str, 
     for package, other in open_pairs:
         if pins.of(other) or uses_package(names, other):
             chosen[package] = _beside(chosen[package], other, chosen[other], overrule=False)
+    if "torch" not in stated and ("torchrl" in stated or pins.of("torchrl")):
+        chosen["torch"] = _torch_beside_torchrl(chosen["torch"])
     return chosen
+
+
+def _torch_beside_torchrl(source: _Choice) -> _Choice:
+    """People ran a TorchRL on other releases of torch than its own, so only the lowest bound of all is sure."""
+    lowest = torch_range(catalogue.releases("torchrl")[0])[0]
+    releases = tuple(each for each in source.releases if each >= lowest)
+    if releases in ((), source.releases):
+        return source
+    return replace(source, releases=releases, reason=f"{source.reason}; goes with torchrl")
 
 
 def _dated(package: str, sources: dict[str, _Choice], day: date | None) -> _Choice | None:

@@ -6,8 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import has_stars, method_calls
-from rl_migrate.codemods.analysis.classes import decorators
-from rl_migrate.codemods.analysis.kinds import NONE, Class, Container, Instance, Value
+from rl_migrate.codemods.analysis.kinds import NONE, Container, Instance, Value
 from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
@@ -28,6 +27,7 @@ from rl_migrate.codemods.rules.torchrl._shared.receivers import (
 )
 from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, is_plain, project_says
 from rl_migrate.codemods.rules.torchrl._shared.syntax import receiver_of, subscripted
+from rl_migrate.codemods.rules.torchrl._shared.tensorclasses import is_tensorclass
 from rl_migrate.compat.catalogue.changes import change
 
 _NAME = "torchrl-buffer-data"
@@ -125,8 +125,7 @@ def _tensorclasses(context: Context, node: ast.expr) -> Possibilities:
         node = source
 
     def is_one(value: Value) -> bool:
-        cls = value.of if isinstance(value, Instance) else None
-        return isinstance(cls, Class) and "tensorclass" in decorators(cls.node)
+        return isinstance(value, Instance) and is_tensorclass(context, value.of)
 
     return possibilities(context.values, context.module, node, is_one)
 

@@ -13,9 +13,11 @@ from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.rules.base import Context, Example, Proposal, Rule
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
-from rl_migrate.codemods.rules.torchrl._shared.sites import constructions
+from rl_migrate.codemods.rules.torchrl._shared.sites import constructions, project_says
+from rl_migrate.compat.catalogue import changes
 from rl_migrate.compat.catalogue.changes import COUNTED_DONE, COUNTER_DONE
 
+_SUMS = changes.change(COUNTED_DONE.rule, "sums")
 _LIMITS = (
     (COUNTER_DONE, "torchrl.envs.StepCounter", 0, "max_steps"),
     (COUNTED_DONE, "torchrl.collectors.BaseCollector", None, "max_frames_per_traj"),
@@ -32,8 +34,10 @@ def check(context: Context) -> Iterator[Proposal]:
     for change, cls, position, name in _LIMITS:
         for call in constructions(context, cls) if crosses(context, change) == "yes" else ():
             limit = argument(call.node, position, name)
-            if limit and literal(limit) not in (None, -1, 0) and context.names.shared(_reads_done_alone):
-                yield Proposal(limit, "manual", COUNTED_DONE.message)
+            if limit and literal(limit) not in (None, -1, 0):
+                messages = [COUNTED_DONE.message] * context.names.shared(_reads_done_alone)
+                messages += [_SUMS.message] * project_says(context, *_SUMS.names["estimators"])
+                yield from [Proposal(limit, "manual", " ".join(messages))] if messages else []
 
 
 def _reads_done_alone(names: Names) -> bool:
@@ -56,8 +60,9 @@ RULE = Rule(
     summary='Report a step limit that now sets the `"done"` which your code reads.',
     description="""\
 `StepCounter(max_steps)` and a collector's `max_frames_per_traj` cut an episode without setting `"done"`, so a value
-target that you compute yourself bootstrapped through them. Today they set it. TorchRL's own losses are not affected,
-and nor is a project that reads `"truncated"` or `"terminated"`.""",
+target that you compute yourself bootstrapped through them. Today they set it. A project that reads `"truncated"` or
+`"terminated"` tells the two ends apart already. The limit is also reported beside `GAE` and the other estimators that
+sum over several steps, which now stop there.""",
     gate=crossing(COUNTED_DONE),
     example=Example(before=_EXAMPLE, after=_EXAMPLE, source=("torchrl==0.1.1",)),
     check=check,

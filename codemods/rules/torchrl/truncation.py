@@ -40,13 +40,19 @@ def _builds(call: Invocation, *bases: str) -> bool:
 
 def _site(context: Context, call: Invocation, handle: Handle | None) -> Suspect:
     doubts = [
-        *([_COUNTED] if project_says(context, "StepCounter", "max_frames_per_traj") else []),
+        *([_COUNTED] if _limits_steps(context) else []),
         *([REORDERS] if handle and handle.reorders else []),
         *([] if call.certain else ["This call may also reach something else."]),
     ]
     choice = f"set_keys(terminated={quoted(context.module, 'done', call.node)})"
     fix = Fix(handle.followed_by(lambda: [f"{handle.name}.{choice}"], 1)) if handle else None
     return suspect(call.node, crosses(context, TRUNCATION), TRUNCATION.message, fix, " ".join(doubts), differs=True)
+
+
+def _limits_steps(context: Context) -> bool:
+    counters = (call_of(module, node) for module, node in context.names.project.mentions("StepCounter"))
+    has_limit = any(each is None or each.args or each.keywords for each in counters)
+    return has_limit or project_says(context, "max_frames_per_traj")
 
 
 def _meets_time_limits(context: Context) -> bool:
@@ -94,7 +100,7 @@ Old releases had one `done` flag, and cut the return wherever it was set. The ru
 flag again. Ignore it to get today's targets, which are the correct ones for a time limit.
 
 `StepCounter` and `max_frames_per_traj` did not set the old flag and do set today's, so the fix is `unsafe` in a project
-that uses either. A project whose envs are all its own is left alone.""",
+that sets a limit with either. A project whose envs are all its own is left alone.""",
     gate=crossing(TRUNCATION),
     example=Example(
         before="""\

@@ -120,3 +120,11 @@ ENV = "from torchrl.envs import EnvBase, Transform\ndata = EnvBase().rollout(3)\
 )
 def test_names_keys_and_hooks_show_the_source(project, code, source):
     assert chosen(project, {"main.py": code}).source == source
+
+
+@pytest.mark.parametrize(
+    ("pins", "oldest"), [("torchrl>=0.6", "1.12.0"), ("numpy", "0.1.0"), ("torchrl\ntorch<1.5", "0.1.0")]
+)
+def test_a_pin_of_torchrl_rules_out_the_first_releases_of_torch(project, pins, oldest):
+    files = {"requirements.txt": pins, "net.py": "import torch\n"}
+    assert chosen(project, files, "torch").source.partition(" to ")[0] == oldest

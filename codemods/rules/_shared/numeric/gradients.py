@@ -133,7 +133,11 @@ def _function_of(module: Module, node: ast.AST) -> ast.AST:
 
 def _comes_round(module: Module, value: ast.AST, read: ast.AST, loop: Loop | None) -> bool:
     is_below = loop is not None and module.span(value)[1] >= module.span(read)[1]
-    return is_below and innermost_loop(module, read, value) is loop
+    if not is_below or innermost_loop(module, read, value) is not loop:
+        return False
+    # A comprehension takes its items first, although they are written last.
+    inner = {each for each in module.ancestors(read) if hasattr(each, "generators")}
+    return inner.isdisjoint(module.ancestors(value))
 
 
 def _is_cut(context: Context, node: ast.AST) -> bool:

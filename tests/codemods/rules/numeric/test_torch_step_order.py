@@ -290,3 +290,16 @@ def test_torch_agrees_on_which_loops_fail(name):
     except RuntimeError as raised:
         error = str(raised)
     assert "modified by an inplace operation" in error if name in FAILING_LOOPS else not error
+
+
+def test_a_comprehension_reads_this_rounds_result(snippet):
+    code = """
+        network = nn.Linear(2, 1)
+        optimizer = torch.optim.SGD(network.parameters(), lr=1)
+        for batch in batches:
+            terms = network(batch)
+            total = sum(term for name, term in terms.items() if name.startswith("loss"))
+            total.backward()
+            optimizer.step()
+        """
+    snippet.stays(code)

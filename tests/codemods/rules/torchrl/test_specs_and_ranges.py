@@ -63,6 +63,7 @@ def test_spec_entries(project, case):
         ("counted-done", "0.0.4", 'StepCounter(9), env.rollout(3)["done"]', 0),
         ("counted-done", "0.0.3", 'for td in SyncDataCollector(env, max_frames_per_traj=9): td.get("done")', 1),
         ("counted-done", "0.0.3", 'for td in SyncDataCollector(env, max_frames_per_traj=-1): td.get("done")', 0),
+        ("counted-done", "0.1.1", "StepCounter(9), StepCounter(), objectives.value.GAE", 1),
         ("counted-done", "0.2.1", 'StepCounter(9), td["next", "done"]', 0),
         ("range-centre", "0.5.0", "TruncatedNormal(a, b, low=0.0, high=4.0)", 0),
     ],

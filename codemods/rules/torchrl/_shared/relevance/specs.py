@@ -9,6 +9,7 @@ from collections.abc import Callable
 from rl_migrate.codemods.analysis.calls import argument, keyword_of
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.rules.base import Context
+from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_affected, of_sort
 from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain, made_at, project_calls, project_says
 
 
@@ -37,8 +38,22 @@ def _integer_domain(context: Context, call: ast.Call) -> bool:
 def _integers_drawn(context: Context, call: ast.Call) -> bool:
     """Bytes are pixels, which only a call of `rand` draws."""
     dtype = _dtype(call) or ""
-    drawing = ["rand"] if dtype == "uint8" else ["rand", "rand_step", "rand_action", "rollout", "init_random_frames"]
-    return bool(re.search("int|long|bool", dtype)) and project_says(context, *drawing)
+    if not re.search("int|long|bool", dtype):
+        return False
+    is_drawn_by_env = project_says(context, "rand_step", "rand_action", "init_random_frames")
+    return _calls(context, "spec", "rand") or (
+        dtype != "uint8" and (is_drawn_by_env or _calls(context, "env", "rollout"))
+    )
+
+
+def _calls(context: Context, sort: str, method: str) -> bool:
+    """The project may call the method on such an object."""
+    callees = ((module, call.func) for module, call in project_calls(context.names.project, method))
+    return any(
+        may_be_affected(of_sort(context.values, sort, module, callee.value))
+        for module, callee in callees
+        if isinstance(callee, ast.Attribute) and not context.names.path(module, callee)
+    )
 
 
 def _floats(_: Context, call: ast.Call) -> bool:

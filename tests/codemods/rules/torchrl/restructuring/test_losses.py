@@ -9,6 +9,12 @@ PPO = "from torchrl.objectives import PPOLoss\n"
 GYM = "from torchrl.envs import GymEnv\n"
 
 
+@pytest.mark.parametrize(("counter", "kind"), [("StepCounter()", "fix"), ("StepCounter(50)", "unsafe")])
+def test_only_a_counter_with_a_limit_makes_the_old_targets_unsafe(project, counter, kind):
+    project.migrate(f"from torchrl.envs import StepCounter\n{GYM}{PPO}loss = PPOLoss(a, c)\n{counter}\n", **OLD)
+    assert [each.kind for each in project.report.findings if each.rule == "torchrl-truncation"] == [kind]
+
+
 def test_keys_are_set_before_the_estimator_is_made(project):
     project.rewrites(
         PPO + 'self.loss = PPOLoss(a, c, gamma=g, value_key="v", entropy_coef=0.1).to(device)  # ours\n',
