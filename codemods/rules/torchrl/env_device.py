@@ -129,17 +129,19 @@ from torchrl.envs import EnvBase
 
 
 class Cart(EnvBase):
-    def __init__(self, device):
+    def __init__(self, device, reward_spec):
         super().__init__(batch_size=[])
         self.device = device
+        self.reward_spec = reward_spec
 """,
         after="""\
 from torchrl.envs import EnvBase
 
 
 class Cart(EnvBase):
-    def __init__(self, device):
+    def __init__(self, device, reward_spec):
         super().__init__(batch_size=[], device=device)
+        self.reward_spec = reward_spec
 """,
         source=("torchrl==0.1.1",),
     ),

@@ -32,6 +32,7 @@ class Clock(EnvBase):
     def __init__(self):
         super().__init__()
         self.observation_spec = Composite(angle=Unbounded(1))
+        self.reward_spec = Unbounded(1)
 
     def _step(self, data):
         ticks = data["ticks"] + 1

@@ -148,7 +148,8 @@ def test_torchrl_moves_with_tensordict_and_torch(project, target, pins):
 
 
 def test_a_finding_holds_all_three(project):
-    project.migrate({"requirements.txt": OLD_TORCHRL, "main.py": "from torchrl.trainers.helpers import make_ppo_model"})
+    code = "from torchrl.trainers.helpers import make_ppo_model; model = make_ppo_model()"
+    project.migrate({"requirements.txt": OLD_TORCHRL, "main.py": code})
     assert project.read("requirements.txt") == OLD_TORCHRL
     assert project.report.notes[0].startswith("tensordict and torchrl stay as they are in requirements.txt: find")
 

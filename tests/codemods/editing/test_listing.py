@@ -67,4 +67,5 @@ def test_a_new_item_follows_the_layout(before, after):
 
 def test_a_call_too_deep_for_libcst_is_left_to_a_person(project):
     code = f"from torchrl.envs import ToTensorImage\nToTensorImage({'+'.join('1' * 150)})\n"
-    assert project.rewrites(code, code, source="torchrl==0.1.1").left == [(2, "torchrl-positional", "manual")]
+    project.rewrites(code, code, source="torchrl==0.1.1", select="torchrl-positional")
+    assert project.left == [(2, "torchrl-positional", "manual")]

@@ -26,7 +26,7 @@ def test_the_order_of_runs_plays_no_part(tmp_path, program, first):
         root = shutil.copytree(PROGRAMS / program, tmp_path / name)
         shutil.copy(root / "main.py", root / "twin.py")
         for path in paths:
-            report = migrate(root / path)
-        left = [(each.line, each.rule) for each in report.remaining]
+            migrate(root / path)
+        left = [(each.line, each.rule) for each in migrate(root, write=False).remaining]
         results.append(({file.name: file.read_text() for file in root.glob("*.py")}, left))
     assert results[0] == results[1]

@@ -60,14 +60,22 @@ def test_the_librarys_constructor_is_still_reached(run, code, before, after):
             "def log(f): ...\n@log\ndef make(**k):\n    ClipPPOLoss(normalize_advantage=1, **k)\nmake(critic_coef=1)",
             "unsafe",
         ),
-        (INIT.format("ToTensorImage", "*a, **k", "super().__init__(*a, **k); print(a[0])") + "Own(True)", "unsafe"),
-        (INIT.format("ToTensorImage", "*a, unsqueeze=0, **k", "super().__init__(*a, **k)") + "Own(True)", "manual"),
+        (
+            INIT.format("ToTensorImage", "*a, **k", "super().__init__(*a, from_int=True, **k); print(a[0])")
+            + "Own(True)",
+            "unsafe",
+        ),
+        (
+            INIT.format("ToTensorImage", "*a, unsqueeze=0, **k", "super().__init__(*a, from_int=True, **k)")
+            + "Own(True)",
+            "manual",
+        ),
         (
             INIT.format("MLP", "n", "super().__init__(n, 1)")
             + "class Wide(MLP):\n    def __init__(self, a, b): ...\nclass Both(Own, Wide): ...",
             "unsafe",
         ),
-        ("make = partial(ToTensorImage, True)\nmake(dtype)", "manual"),
+        ("make = partial(ToTensorImage, True, from_int=True)\nmake(dtype)", "manual"),
         ("MLP(3, 1, **read_config())", "manual"),
         ("def make(cells=None):\n    MLP(3, 1, num_cells=cells)\nmake(), make([4])", "manual"),
     ],

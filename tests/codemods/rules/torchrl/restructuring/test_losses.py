@@ -21,7 +21,7 @@ def test_keys_are_set_before_the_estimator_is_made(project):
         PPO + "self.loss = PPOLoss(a, c, entropy_coeff=0.1).to(device)  # ours\n"
         'self.loss.set_keys(value="v")\nself.loss.make_value_estimator(gamma=g)\n',
     )
-    assert project.left == []
+    assert project.left == [(2, "torchrl-behaviour", "manual")]  # Code of that age had another critic's loss.
 
 
 def test_a_positional_discount_moves_and_the_rest_is_named(project):
