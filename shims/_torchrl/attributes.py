@@ -52,6 +52,7 @@ def warning_of_reads(cls: type, path: str, name: str) -> object:
     rows = [row for row in catalogue.cautions(path, of_any_rule=True) if is_silent_read(row) and row.member == name]
     held: Any = inspect.getattr_static(cls, name, _NOTHING)
     held = getattr(held, "stands_for", held)
+    is_property = inspect.isdatadescriptor(held)
 
     class Watched:
         stands_for = held
@@ -60,20 +61,20 @@ def warning_of_reads(cls: type, path: str, name: str) -> object:
             if site := caller():
                 for row in (row for row in rows if calls.crosses(row, site.code)):
                     site.differs(row.rule or "torchrl-behaviour", row.message)
-            if instance is not None and name in vars(instance) and not inspect.isdatadescriptor(held):
+            if instance is not None and name in vars(instance) and not is_property:
                 return vars(instance)[name]
             if held is _NOTHING:  # A module's `__getattr__` goes on from here.
                 raise AttributeError(f"{owner.__name__!r} object has no attribute {name!r}")
             return held.__get__(instance, owner) if hasattr(held, "__get__") else held
 
         def __set__(self, instance: Any, value: Any) -> None:
-            if inspect.isdatadescriptor(held):
+            if is_property:
                 held.__set__(instance, value)
             else:
                 vars(instance)[name] = value
 
         def __delete__(self, instance: Any) -> None:
-            if inspect.isdatadescriptor(held):
+            if is_property:
                 held.__delete__(instance)
             elif vars(instance).pop(name, _NOTHING) is _NOTHING:
                 raise AttributeError(name)

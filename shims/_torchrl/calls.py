@@ -13,6 +13,7 @@ from rl_migrate.compat.catalogue.required import Required, required_arguments
 from rl_migrate.shims._core.legacy import Legacy
 from rl_migrate.shims._core.source import is_installed
 from rl_migrate.shims._torchrl import history, special
+from rl_migrate.shims._torchrl.areas.base import Special
 from rl_migrate.shims._torchrl.call import Call
 from rl_migrate.shims._torchrl.site import Site, library_object
 
@@ -28,7 +29,7 @@ class _Rows:
     defaults: tuple[DefaultChange, ...]
     required: tuple[Required, ...]
     cautions: tuple[Caution, ...]
-    special: tuple[special.Special, ...]
+    special: tuple[Special, ...]
 
 
 def is_affected(path: str, method: str | None, code: Legacy) -> bool:

@@ -42,7 +42,7 @@ class Stack:
     def run(self, script: str, *arguments: str, folder: Path) -> str:
         command = [str(self.python), "-m", f"inside.{script}", *arguments]
         inherited = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-        search = os.pathsep.join(str(Path(each).absolute()) for each in (INSIDE.parent, *inherited))
+        search = os.pathsep.join(str(Path(each).absolute()) for each in (str(INSIDE.parent), *inherited))
         variables = {**os.environ, **_VARIABLES, "PYTHONPATH": search}
         result = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
         if result.returncode:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 
 from rl_migrate.codemods.analysis.calls import argument, keyword_of
+from rl_migrate.codemods.analysis.models.torchrl import Sort
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.receivers import may_be_affected, of_sort
@@ -46,7 +47,7 @@ def _integers_drawn(context: Context, call: ast.Call) -> bool:
     )
 
 
-def _calls(context: Context, sort: str, method: str) -> bool:
+def _calls(context: Context, sort: Sort, method: str) -> bool:
     """The project may call the method on such an object."""
     callees = ((module, call.func) for module, call in project_calls(context.names.project, method))
     return any(
