@@ -25,7 +25,9 @@ def sweeps():
 
 
 @pytest.mark.parametrize("cell", CELLS)
-def test_no_difference_is_without_a_row(sweeps, cell):
+def test_no_difference_is_without_a_row(sweeps, cell, capsys):
+    with capsys.disabled():
+        print(f"\n{sweeps[cell].table_row()} {sweeps[cell].summary()}")
     assert [f"{each.side}, {each.outcome}: {each.difference}" for each in sweeps[cell].faults] == []
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 
 from tools.sweep.stack import Stack
@@ -56,7 +56,7 @@ def main() -> int:
     new, status = Stack(Path(sys.executable), cache), 0
     for python in given.pythons:
         result = sweep(Stack(python, cache), new, given.only, [given.side] if given.side else SIDES)
-        print(f"== torchrl {result.old.release}: {len(result.programs)} programs, {result.observations} observations")
+        print(f"== torchrl {result.old.release}")
         if given.show:
             _print_programs(result)
         if given.side == "old":
@@ -67,13 +67,7 @@ def main() -> int:
         known = {str(each.difference) for each in rewrites}
         _print_differences(rewrites)
         _print_differences([each for each in judged if each.side == "shims" and str(each.difference) not in known])
-        print(
-            *(
-                f"{side}, {outcome}: {n}"
-                for (side, outcome), n in Counter((each.side, each.outcome) for each in result.judged).items()
-            ),
-            sep="; ",
-        )
+        print(result.summary())
         if not given.only:
             print(result.table_row())
         status |= bool(result.faults)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -69,6 +69,11 @@ class Sweep:
             if entry["group"]:
                 groups[entry["group"]][name] = name in reached
         return groups
+
+    def summary(self) -> str:
+        outcomes = Counter(f"{each.side}, {each.outcome}" for each in self.judged)
+        counts = [f"{len(self.programs)} programs", f"{self.observations} observations"]
+        return "; ".join([*counts, *(f"{name}: {number}" for name, number in sorted(outcomes.items()))])
 
     def table_row(self) -> str:
         """For docs/sweep.md."""
