@@ -9,13 +9,16 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from types import FrameType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.pins.folders import INSTALL_FOLDERS, root_around
 from rl_migrate.shims._core import pins
 from rl_migrate.shims._core.evidence import evidence_in
 from rl_migrate.shims._core.source import Source
+
+if TYPE_CHECKING:
+    from rl_migrate.compat.catalogue.changes import Change
 
 # Also when they lie inside the project, as a checkout or a vendored copy.
 _NEVER_LEGACY = frozenset({"gymnasium", "numpy", "rl_migrate", "tensordict", "torch", "torchrl"})
@@ -65,6 +68,11 @@ class Legacy:
                 source = source.beside(self._own_source(next(each for each in catalogue.PACKAGES if each != package)))
             self._sources[package] = source
         return self._sources[package]
+
+    def had(self, row: Change | catalogue.Caution) -> bool:
+        """Whether it was surely written for the old behaviour, and the installed release has the new."""
+        source = self.source(row.package)
+        return source.crosses(row.changed) == "yes" and source.before(row.since or "0") == "no"
 
     def as_written(self) -> Legacy:
         return Legacy(self.module, self.file, self._scopes) if self.rewritten else self

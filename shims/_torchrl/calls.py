@@ -58,7 +58,7 @@ def crosses(row: DefaultChange | Caution, code: Legacy) -> bool:
     if code.rewritten or (isinstance(row, Caution) and row.until and is_installed(row.package, str(row.until))):
         return False
     if isinstance(row, Caution) and row.known_source:
-        return source.crosses(row.changed) == "yes" and source.before(row.since or "0") == "no"
+        return code.had(row)
     return source.crosses(row.changed) != "no" and source.before(row.since or "0") != "yes"
 
 

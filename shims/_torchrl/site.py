@@ -32,9 +32,7 @@ class Site:
         return self.code.source(package).crosses(release)
 
     def had(self, row: Change) -> bool:
-        """Whether the code was surely written for the old behaviour, and the installed release has the new."""
-        source = self.code.source(row.package)
-        return source.crosses(row.changed) == "yes" and source.before(row.since or "0") == "no"
+        return self.code.had(row)
 
     def silently_crosses(self, package: str, release: Version | str) -> Answer:
         """For a change after which the old form still runs. Where the codemods have been, it is theirs alone."""

@@ -30,8 +30,7 @@ LAST_CHANGE = str(max(row.changed for row in cautions_of_rule(_RULE)))
 
 
 def _is_old(code: Legacy, row: Caution | Change) -> bool:
-    source = code.source(row.package)
-    return not code.rewritten and source.crosses(row.changed) == "yes" and source.before(row.since or "0") == "no"
+    return not code.rewritten and code.had(row)
 
 
 def remember(call: Call) -> None:

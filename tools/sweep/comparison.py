@@ -109,7 +109,7 @@ def _short(value: object) -> str:
 
 
 def newly_required(old: Stack, new: Stack) -> Iterator[Difference]:
-    """Arguments that a call must now give, and that no `required` or `keyword` row supplies."""
+    """Arguments that a call must now give, and that no `required`, `default` or `keyword` row supplies."""
     for name, entry in old.names.items():
         today = new.names.get(old.name_today(name), {"signatures": {}})["signatures"]
         for method, before in entry["signatures"].items():
@@ -119,6 +119,7 @@ def newly_required(old: Stack, new: Stack) -> Iterator[Difference]:
                 if row.old in before["required"]
             }
             supplied |= {row.keyword for row in required_arguments(entry["path"]) if not method}
+            supplied |= {row.keyword for row in catalogue.default_changes(entry["path"], method or None)}
             for each in today.get(method, {"required": []})["required"][len(before["required"]) :]:
                 if each not in supplied and each not in before["required"] and before["names"][1:]:
                     yield Difference(f"{name}.signature", f"{method or '__init__'}/{each}", "required", "")

@@ -21,8 +21,7 @@ _INFO, _END_KEY = buffers.caution("prioritized_info"), buffers.caution("episode_
 
 
 def _is_old(call: Call, row: Change) -> bool:
-    is_earlier = call.site.code.source(row.package).before(row.since or "0") != "no"
-    return call.site.silently_crosses(row.package, row.changed) == "yes" and not is_earlier
+    return not call.site.code.rewritten and call.site.had(row)
 
 
 def _as_built_before(call: Call) -> None:
