@@ -54,10 +54,8 @@ def warning_of_reads(cls: type, path: str, name: str) -> object:
     held = getattr(held, "stands_for", held)
     is_property = inspect.isdatadescriptor(held)
 
-    class Watched:
-        stands_for = held
-
-        def __get__(self, instance: Any, owner: type) -> Any:
+    class Watched(property):  # tensordict takes anything else in a class's `out_keys` for a list of keys.
+        def __get__(self, instance: Any, owner: Any = None) -> Any:
             if site := caller():
                 for row in (row for row in rows if calls.crosses(row, site.code)):
                     site.differs(row.rule or "torchrl-behaviour", row.message)
@@ -79,4 +77,6 @@ def warning_of_reads(cls: type, path: str, name: str) -> object:
             elif vars(instance).pop(name, _NOTHING) is _NOTHING:
                 raise AttributeError(name)
 
-    return Watched()
+    watched = Watched()
+    vars(watched)["stands_for"] = held
+    return watched

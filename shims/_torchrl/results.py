@@ -17,6 +17,7 @@ PARTIAL_KEY, CHUNK, MERGE, FIRST = (
     change("torchrl-tensordict", part) for part in ("partial-key", "chunk", "merge", "first")
 )
 KEPT_ENTRY = change(FIRST.rule, "kept-entry")
+SECOND_INDEX = change(FIRST.rule, "second-index")
 CONTIGUOUS = change("torchrl-lazy", "contiguous")
 _BASE, _LAZY = "tensordict.TensorDictBase", "tensordict.LazyStackedTensorDict"
 
@@ -88,6 +89,19 @@ def restore_early_results(patches: Patches) -> None:
     wrap(patches, _BASE, "contiguous", keeping)
     wrap(patches, _LAZY, "__setitem__", assigning)
     wrap(patches, _LAZY, "apply", applying)
+
+
+def warn_of_second_indices(patches: Patches) -> None:
+    def reading(original: Method) -> Method:
+        def passing_on(self: Any, index: Any) -> Any:
+            are_numbers = type(index) is tuple and len(index) > 1 and all(type(each) is int for each in index)
+            if are_numbers and (site := caller()) and site.had(SECOND_INDEX):
+                site.differs(SECOND_INDEX.rule, SECOND_INDEX.message)
+            return original(self, index)
+
+        return passing_on
+
+    wrap(patches, _LAZY, "__getitem__", reading)
 
 
 def restore_first_results(patches: Patches) -> None:

@@ -17,13 +17,16 @@ from rl_migrate.codemods.rules.torchrl._shared.stores import is_key
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.changes import change
 
-_PARTIAL_KEY, _MERGE = (change("torchrl-tensordict", part) for part in ("partial-key", "merge"))
+_PARTIAL_KEY, _MERGE, _SECOND_INDEX = (
+    change("torchrl-tensordict", part) for part in ("partial-key", "merge", "second-index")
+)
 
 
 def check(context: Context) -> Iterator[Suspect]:
     yield from from_rows(_PARTIAL_KEY.rule, context)
     yield from _merges(context)
     yield from _partial_keys(context)
+    yield from _second_indices(context)
 
 
 def _merges(context: Context) -> Iterator[Suspect]:
@@ -40,11 +43,22 @@ def _partial_keys(context: Context) -> Iterator[Suspect]:
     module, is_old = context.module, crosses(context, _PARTIAL_KEY)
     for statement in module.all(ast.Assign) if is_old == "yes" else ():
         target = statement.targets[0]
-        is_part = isinstance(target, ast.Subscript) and not is_key(target.slice)
-        if isinstance(target, ast.Subscript) and is_part and builds_tensordict(context, module, statement.value):
-            owners = values_at(context, target.value)
-            if any(is_instance(context, each, "tensordict.LazyStackedTensorDict") for each in owners):
-                yield suspect(target, is_old, _PARTIAL_KEY.message, None)
+        if not isinstance(target, ast.Subscript) or is_key(target.slice):
+            continue
+        if builds_tensordict(context, module, statement.value) and _is_lazy(context, target.value):
+            yield suspect(target, is_old, _PARTIAL_KEY.message, None)
+
+
+def _second_indices(context: Context) -> Iterator[Suspect]:
+    for node in context.module.all(ast.Subscript) if crosses(context, _SECOND_INDEX) == "yes" else ():
+        parts = getattr(node.slice, "elts", ()) if isinstance(node.slice, ast.Tuple) else ()
+        may_be_numbers = len(parts) > 1 and not is_key(node.slice) and ast.Slice not in map(type, parts)
+        if may_be_numbers and isinstance(node.ctx, ast.Load) and _is_lazy(context, node.value):
+            yield suspect(node, "yes", _SECOND_INDEX.message, None)
+
+
+def _is_lazy(context: Context, node: ast.expr) -> bool:
+    return any(is_instance(context, each, "tensordict.LazyStackedTensorDict") for each in values_at(context, node))
 
 
 RULE = Rule(
@@ -54,7 +68,8 @@ RULE = Rule(
 `chunk` gave exactly as many parts as it was asked for, and a copied helper does so again. `merge_tensordicts` kept the
 last of two entries with one key, and now keeps the first. The rule reports an `update_` that finds none of its keys,
 two uses of a lazy stack (under `vmap`, and giving some of its rows a new key), and in the first releases, an
-`update` with a nested tensordict and an `apply` whose function gives None.""",
+`update` with a nested tensordict and an `apply` whose function gives None.
+For the first releases, it also reports a lazy stack with two numbers as its index.""",
     gate=gate_of(_PARTIAL_KEY.rule),
     example=Example(
         before="""\

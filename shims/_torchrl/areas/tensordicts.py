@@ -39,6 +39,7 @@ PATCHES: tuple[Patch, ...] = (
     Patch(results.restore_from_dict, "tensordict", "tensordict", tensorclasses.BATCH.changed),
     Patch(results.restore_early_results, "tensordict", "tensordict", results.CONTIGUOUS.changed),
     Patch(results.restore_first_results, "tensordict", "tensordict", results.KEPT_ENTRY.changed),
+    Patch(results.warn_of_second_indices, "tensordict", "tensordict", results.SECOND_INDEX.changed),
     Patch(data.restore_views, "tensordict", "tensordict", "0.3.2"),
     Patch(data.restore_layout, "torchrl", "torchrl", str(OUTCOME.changed)),
     Patch(data.restore_layout, "tensordict", "tensordict", changes.TRAILING_DIM.changed),

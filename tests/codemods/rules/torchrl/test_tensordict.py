@@ -59,3 +59,19 @@ def test_a_number_without_a_batch_keeps_its_last_dimension(project):
     before, after = (f"{START}one = TensorDict({{'b': {each}}}, [])\n" for each in ("1.5", "torch.tensor([1.5])"))
     start = 'data = TensorDict({"a": torch.ones(5)}, [5])\n'
     project.rewrites(before.replace(start, ""), after.replace(start, ""), source="tensordict==0.0.1b0")
+
+
+@pytest.mark.parametrize(
+    ("index", "source", "count"),
+    [
+        ("1, 2", "0.0.1b0", 1),
+        ("1", "0.0.1b0", 0),
+        (":, 2", "0.0.1b0", 0),
+        ("'a', 'b'", "0.0.1b0", 0),
+        ("1, 2", "0.5", 0),
+    ],
+)
+def test_a_second_number_in_the_index_of_an_early_lazy_stack(project, index, source, count):
+    code = f"from tensordict import LazyStackedTensorDict\nLazyStackedTensorDict(a, b)[{index}], table[1, 2]\n"
+    project.migrate(code, source=f"tensordict=={source}", select="torchrl-tensordict")
+    assert len(project.left) == count
