@@ -146,5 +146,6 @@ def stands_out(node: ast.AST, row: Caution) -> bool:
 
 @cache
 def _likely_rows() -> list[Caution]:
-    rows = (row for path in (*PASSED_AROUND, "torchrl.objectives.PPOLoss", _BOX) for row in catalogue.cautions(path))
+    paths = (*PASSED_AROUND, "torchrl.objectives.PPOLoss", _BOX)
+    rows = (row for path in paths for row in catalogue.cautions(path, of_any_rule=True))
     return list(dict.fromkeys([*rows, *uniquely_named()]))
