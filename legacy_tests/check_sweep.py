@@ -47,3 +47,10 @@ def test_each_pattern_of_a_row_meets_a_difference(sweeps):
         claim for result in sweeps.values() for each in result.judged for claim in accounting.covering(each.difference)
     }
     assert [claim.pattern for claim in accounting.claims() if claim not in met] == []
+
+
+@pytest.mark.parametrize("cell", CELLS)
+def test_no_program_died_on_its_old_release(sweeps, cell):
+    """It would have nothing to differ from."""
+    recorded = zip(sweeps[cell].programs, sweeps[cell].records, strict=True)
+    assert [program.title for program, record in recorded if not record] == []

@@ -122,7 +122,7 @@ def indexing():
     see("numpy number", data[np.int64(1)])
     see("mask", data[batch_mask()])
     see("mask of rows", data[torch.tensor([True, False, True])])
-    if RELEASE >= "0.1":  # Before, a lazy stack never returns from it.
+    if RELEASE >= "0.2":  # Before, a lazy stack never returns from it.
         see("mask with a last dimension", data[batch_mask().unsqueeze(-1)])
     see("array mask", data[np.array([True, False, True])])
     see("empty mask", data[torch.zeros(3, dtype=torch.bool)])
