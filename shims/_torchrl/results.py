@@ -94,13 +94,14 @@ def restore_early_results(patches: Patches) -> None:
 def warn_of_second_indices(patches: Patches) -> None:
     def reading(original: Method) -> Method:
         def passing_on(self: Any, index: Any) -> Any:
-            are_numbers = type(index) is tuple and len(index) > 1 and all(type(each) is int for each in index)
-            if are_numbers and (site := caller()) and site.had(SECOND_INDEX):
+            is_pair = type(index) is tuple and len(index) > 1 and all(isinstance(each, positions) for each in index)
+            if is_pair and (site := caller()) and site.had(SECOND_INDEX):
                 site.differs(SECOND_INDEX.rule, SECOND_INDEX.message)
             return original(self, index)
 
         return passing_on
 
+    positions = int, library_object("torch.Tensor")
     wrap(patches, _LAZY, "__getitem__", reading)
 
 

@@ -69,7 +69,7 @@ RULE = Rule(
 last of two entries with one key, and now keeps the first. The rule reports an `update_` that finds none of its keys,
 two uses of a lazy stack (under `vmap`, and giving some of its rows a new key), and in the first releases, an
 `update` with a nested tensordict and an `apply` whose function gives None.
-For the first releases, it also reports a lazy stack with two numbers as its index.""",
+For the first releases, it also reports a lazy stack with two numbers or tensors as its index.""",
     gate=gate_of(_PARTIAL_KEY.rule),
     example=Example(
         before="""\
