@@ -88,8 +88,7 @@ class EGreedyWrapper(_Exploring):
 
     def forward(self, tensordict: Any) -> Any:
         found = None if is_compiling() or tensordict.numel() < 2 else legacy.nearest_legacy(sys._getframe(1))
-        source = found and found[1].source(_SHARED.package)
-        if found and source and (source.crosses(_SHARED.changed), source.before(_SHARED.since or "0")) == ("yes", "no"):
+        if found and found[1].had(_SHARED):
             Site(*found).differs(_SHARED.rule, _SHARED.message)
         return super().forward(tensordict)
 
