@@ -1,4 +1,4 @@
-"""What numpy and torch dropped or changed, and what their operations give. `data/numeric.toml` explains the fields."""
+"""What numpy and torch dropped or changed, and what their operations give. `data/numeric/` explains the fields."""
 
 from __future__ import annotations
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,16 +23,24 @@ version = cache(Version)
 
 @cache
 def curated(name: str) -> dict[str, Any]:
+    """A file, or the files of a folder as one."""
+    if (DATA / name).is_dir():
+        return _joined(f"{name}/{each.stem}" for each in sorted((DATA / name).glob("*.toml")))
     return tomllib.loads((DATA / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 @cache
 def torchrl_rows() -> dict[str, Any]:
-    """The files in `torchrl/` as one. The rows of one kind are joined in a list."""
+    return _joined(f"torchrl/{area}" for area in AREAS)
+
+
+def _joined(names: Iterable[str]) -> dict[str, Any]:
+    """The rows of one kind are joined in one list or table."""
     joined: dict[str, Any] = {}
-    for area in AREAS:
-        for key, value in curated(f"torchrl/{area}").items():
-            joined[key] = joined[key] + value if key in joined else value
+    for key, value in (item for name in names for item in curated(name).items()):
+        if key in joined:
+            value = joined[key] + value if isinstance(value, list) else joined[key] | value
+        joined[key] = value
     return joined
 
 
