@@ -9,17 +9,25 @@ import pytest
 
 from tools.sweep import accounting
 from tools.sweep.stack import Stack
+from tools.sweep.suites import SUITES
 from tools.sweep.sweeping import sweep
 
 pytestmark = pytest.mark.stack
+SUITE = SUITES[os.environ["SWEPT_SUITE"]]
 CELLS = os.environ["SWEPT_CELLS"].split(",")
 FOLDER = Path(os.environ["TOX_CELLS_IN"])
 
 
+def python_of(cell):
+    """A cell that only proves programs has its release in the conda prefix alone."""
+    is_venv = "include-system-site-packages = true" in (FOLDER / cell / "pyvenv.cfg").read_text("utf-8")
+    return (FOLDER if is_venv else FOLDER / ".conda") / cell / "bin/python"
+
+
 @pytest.fixture(scope="module")
 def sweeps():
-    new = Stack(Path(sys.executable), FOLDER / ".sweep")
-    old = [Stack(FOLDER / cell / "bin/python", FOLDER / ".sweep") for cell in CELLS]
+    new = Stack(Path(sys.executable), FOLDER / ".sweep", SUITE)
+    old = [Stack(python_of(cell), FOLDER / ".sweep", SUITE) for cell in CELLS]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return dict(zip(CELLS, pool.map(lambda each: sweep(each, new), old), strict=True))
 
@@ -46,7 +54,7 @@ def test_each_pattern_of_a_row_meets_a_difference(sweeps):
     met = {
         claim for result in sweeps.values() for each in result.judged for claim in accounting.covering(each.difference)
     }
-    assert [claim.pattern for claim in accounting.claims() if claim not in met] == []
+    assert [claim.pattern for claim in accounting.claims(SUITE.name) if claim not in met] == []
 
 
 @pytest.mark.parametrize("cell", CELLS)

@@ -10,6 +10,7 @@ from tools.sweep import accounting
 from tools.sweep.accounting import Claim
 from tools.sweep.comparison import Difference, differences
 from tools.sweep.programs import Program
+from tools.sweep.suites import GYM, TORCHRL
 
 TEXT = "def case_0():\n    see('x', 1)\n\n\ndef case_1():\n    see('x', 2)\n"
 PROGRAM = Program("losses", "Loss", "plain", TEXT, ("", "flag=True"))
@@ -24,10 +25,10 @@ def failed(*classes, label="x", is_wanted=False):
     return {label: {"error": list(classes), "text": "", "lines": [2], "is_wanted": is_wanted}}
 
 
-def compared(old, new, flagged=None, release="0.5"):
+def compared(old, new, flagged=None, release="0.5", suite=TORCHRL):
     before = {"case_0": {"steps": old}, "case_1": {"steps": old}}
     after = {"case_0": {"steps": new}, "case_1": {"steps": flagged or new}}
-    found = differences(PROGRAM, before, after, SimpleNamespace(release=Version(release)))
+    found = differences(PROGRAM, before, after, SimpleNamespace(release=Version(release), suite=suite))
     return [str(each).removeprefix("Loss.plain ") for each in found]
 
 
@@ -51,6 +52,19 @@ def test_each_kind_of_difference(new, expected):
     assert compared(seen({"": TENSOR}), new) == expected
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ({"value": [1.0]}, {"value": [1.00001]}, ["x:value"]),
+        ({"class": "int"}, {"class": "np.int64"}, ["x:class"]),
+        ({"order": ["a", "b"]}, {"order": ["b", "a"]}, ["x:order"]),
+        ({"order": ["a", "b"]}, {"order": ["a", "new", "b"]}, []),
+    ],
+)
+def test_gym_is_compared_more_closely(old, new, expected):
+    assert compared(seen({"": old}), seen({"": new}), suite=GYM) == expected
+
+
 def test_a_flag_adds_only_its_own_differences():
     old, new = seen({"": TENSOR}), seen({"": TENSOR}, random=1)
     assert compared(old, new, seen({}, random=1)) == ["x:random", "x:lost [flag=True]"]
@@ -64,7 +78,8 @@ def test_an_old_error_counts_only_where_the_probe_asks_for_it():
 
 def test_a_process_that_died_is_a_difference():
     old = {"case_0": {"steps": seen({})}}
-    assert [each.kind for each in differences(PROGRAM, old, {}, SimpleNamespace(release=Version("0.5")))] == ["raises"]
+    stack = SimpleNamespace(release=Version("0.5"), suite=TORCHRL)
+    assert [each.kind for each in differences(PROGRAM, old, {}, stack)] == ["raises"]
 
 
 def test_entries_of_the_early_layouts_are_compared_where_they_went():
@@ -89,7 +104,7 @@ def test_entries_of_the_early_layouts_are_compared_where_they_went():
     ],
 )
 def test_a_row_counts_only_with_its_finding_in_the_case(monkeypatch, claim, kind, line, message, outcome):
-    monkeypatch.setattr(accounting, "claims", lambda: [claim] if claim else [])
+    monkeypatch.setattr(accounting, "claims", lambda suite: [claim] if claim else [])
     difference = Difference("Loss.plain", "x", kind, "", lines=(2,) if kind == "raises" else ())
     findings = [Finding("program.py", line, 1, "torchrl-behaviour", "manual", message)]
     assert accounting.after_rewrite(difference, PROGRAM, findings) == outcome
@@ -100,3 +115,8 @@ def test_a_silent_difference_under_the_shims_needs_a_warning():
     assert accounting.under_shims(silent, []) == "no warning"
     assert accounting.under_shims(silent, ["It changed."]) == "reported"
     assert accounting.under_shims(loud, []) == "needs run"
+
+
+@pytest.mark.parametrize(("text", "outcome"), [("no attribute", "no warning"), ("rl-migrate cannot draw", "reported")])
+def test_an_error_under_the_gym_shim_must_be_its_own(text, outcome):
+    assert accounting.under_shims(Difference("Env.plain", "x", "raises", text, suite="gym"), []) == outcome

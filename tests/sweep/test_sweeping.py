@@ -7,6 +7,7 @@ import pytest
 
 from tools.sweep import programs
 from tools.sweep.stack import Stack
+from tools.sweep.suites import TORCHRL
 from tools.sweep.sweeping import sweep
 
 pytestmark = [pytest.mark.stack, pytest.mark.newest]
@@ -34,9 +35,10 @@ def of_another_release():
 
 
 def test_only_what_differs_is_a_fault(tmp_path, monkeypatch):
-    (tmp_path / "probe.py").write_text(PROBE)
+    (tmp_path / "torchrl").mkdir()
+    (tmp_path / "torchrl/probe.py").write_text(PROBE)
     monkeypatch.setattr(programs, "PROBES", tmp_path)
-    stack = Stack(Path(sys.executable), tmp_path / "cache")
+    stack = Stack(Path(sys.executable), tmp_path / "cache", TORCHRL)
     result = sweep(stack, stack, "^probe:")
     [program], [record] = result.programs, result.records
     assert program.flags == ("", "n=5")

@@ -1,4 +1,4 @@
-"""Sweeps old releases against the TorchRL of this Python, and prints the differences that no row accounts for."""
+"""Sweeps old releases against those of this Python, and prints the differences that no row accounts for."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from tools.sweep.stack import Stack
+from tools.sweep.suites import SUITES
 from tools.sweep.sweeping import SIDES, Judged, Sweep, sweep
 
 
@@ -45,6 +46,7 @@ def _print_reach(result: Sweep, lists_missing: bool) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m tools.sweep", description=__doc__)
+    parser.add_argument("suite", choices=SUITES)
     parser.add_argument("pythons", nargs="+", type=Path, metavar="PYTHON", help="has an old release")
     parser.add_argument("-k", dest="only", default="", help="a regular expression for PROBE:Subject.case")
     parser.add_argument("--side", choices=("old", *SIDES), help="run this side alone; `old` lists the probes' errors")
@@ -52,11 +54,11 @@ def main() -> int:
     parser.add_argument("--show", action="store_true", help="print the programs, their rewrites and the findings")
     parser.add_argument("--cache", type=Path, default=Path(".tox/.sweep"), help="where records are kept")
     given = parser.parse_args()
-    cache = given.cache.absolute()
-    new, status = Stack(Path(sys.executable), cache), 0
+    cache, suite = given.cache.absolute(), SUITES[given.suite]
+    new, status = Stack(Path(sys.executable), cache, suite), 0
     for python in given.pythons:
-        result = sweep(Stack(python, cache), new, given.only, [given.side] if given.side else SIDES)
-        print(f"== torchrl {result.old.release}")
+        result = sweep(Stack(python, cache, suite), new, given.only, [given.side] if given.side else SIDES)
+        print(f"== {result.old.package} {result.old.release}")
         if given.show:
             _print_programs(result)
         if given.side == "old":

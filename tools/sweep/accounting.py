@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal
+from typing import Literal
 
 from rl_migrate.codemods.report import Finding
-from rl_migrate.compat.catalogue.storage import torchrl_rows
 from tools.sweep.comparison import Difference
 from tools.sweep.programs import Program
+from tools.sweep.suites import SUITES
 
 Outcome = Literal["reported", "harmless", "needs run", "no row", "no finding", "no warning"]
 FAULTS = ("no row", "no finding", "no warning")
@@ -32,7 +32,7 @@ class Claim:
         return _regex(self.pattern).fullmatch(str(difference)) is not None
 
     def is_behind(self, finding: Finding) -> bool:
-        return self.words in finding.message if self.rule is None else finding.rule == self.rule
+        return self.words in finding.message and self.rule in (None, finding.rule)
 
 
 @cache
@@ -43,23 +43,27 @@ def _regex(pattern: str) -> re.Pattern[str]:
     return re.compile(text + r"( \[.*\])?")
 
 
-def _claims_of(row: dict[str, Any], kind: str) -> Iterator[Claim]:
-    message = row.get("message") or row.get("advice") or row.get("today") or ""
-    words = max(re.split(r"\{[\w.]*\}", message), key=len)
-    for pattern in row.get("sweep", ()):
-        yield Claim(pattern, kind == "harmless", kind if kind.startswith("torchrl-") else None, words)
-    for part in row.values() if kind.startswith("torchrl-") else ():
-        yield from _claims_of(part, kind) if isinstance(part, dict) else ()
+def _claims_of(row: object, kind: str) -> Iterator[Claim]:
+    """Of a row, and of the rows inside it."""
+    if isinstance(row, dict) and "sweep" in row:
+        message = next((row[each] for each in ("message", "advice", "today", "differs") if each in row), "")
+        words = max(re.split(r"\{[\w.]*\}", message), key=len)
+        # A rule with code of its own words its findings itself.
+        rule, words = (kind, "") if kind.startswith("torchrl-") else (None if words else row.get("rule"), words)
+        if not (rule or words or kind == "harmless"):
+            raise SystemExit(f"the row for {row['sweep'][0]} has neither a message nor a rule")
+        yield from (Claim(pattern, kind == "harmless", rule, words) for pattern in row["sweep"])
+    for part in row.values() if isinstance(row, dict) else row if isinstance(row, list) else ():
+        yield from _claims_of(part, kind)
 
 
 @cache
-def claims() -> list[Claim]:
-    tables = ((kind, rows if isinstance(rows, list) else [rows]) for kind, rows in torchrl_rows().items())
-    return [each for kind, rows in tables for row in rows if isinstance(row, dict) for each in _claims_of(row, kind)]
+def claims(suite: str) -> list[Claim]:
+    return [each for kind, rows in SUITES[suite].rows.items() for each in _claims_of(rows, kind)]
 
 
 def covering(difference: Difference) -> list[Claim]:
-    return [claim for claim in claims() if claim.covers(difference)]
+    return [claim for claim in claims(difference.suite) if claim.covers(difference)]
 
 
 def after_rewrite(difference: Difference, program: Program, findings: Sequence[Finding]) -> Outcome:
@@ -76,10 +80,12 @@ def after_rewrite(difference: Difference, program: Program, findings: Sequence[F
 
 
 def under_shims(difference: Difference, warnings: Sequence[str]) -> Outcome:
-    """An error is not silent, and `run` adds the rewrite."""
+    """An error is not silent, and `run` adds the rewrite. It leaves gym code to the shim, whose error must advise."""
     if any(claim.is_harmless for claim in covering(difference)):
         return "harmless"
-    return "reported" if warnings else "needs run" if difference.kind == "raises" else "no warning"
+    if warnings or (difference.kind == "raises" and difference.suite == "gym" and "rl-migrate" in difference.detail):
+        return "reported"
+    return "needs run" if difference.kind == "raises" and difference.suite != "gym" else "no warning"
 
 
 def of_signature(difference: Difference) -> Outcome:

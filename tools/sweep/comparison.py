@@ -14,6 +14,7 @@ from rl_migrate.compat.catalogue.required import required_arguments
 from tools.sweep.programs import Program
 from tools.sweep.sides import Record
 from tools.sweep.stack import Stack
+from tools.sweep.suites import TORCHRL
 
 ABORTED = "(case)"
 _DIED = {"error": ["Crash"], "text": "the process died or took too long", "lines": []}
@@ -29,6 +30,7 @@ class Difference:
     flag: str = ""
     lines: tuple[int, ...] = ()
     """Of the program, where it raised."""
+    suite: str = TORCHRL.name
 
     def __str__(self) -> str:
         return f"{self.title} {self.place}:{self.kind}" + (f" [{self.flag}]" if self.flag else "")
@@ -41,7 +43,7 @@ def differences(program: Program, old: Record, new: Record, stack: Stack) -> Ite
         before, after = (each.get(f"case_{number}", {"steps": {ABORTED: _DIED}})["steps"] for each in (old, new))
         for found in _of_case(program.title, before, after, stack):
             if (found.place, found.kind) not in plain:
-                yield replace(found, flag=flag)
+                yield replace(found, flag=flag, suite=stack.suite.name)
             if not flag:
                 plain.add((found.place, found.kind))
 
@@ -62,7 +64,8 @@ def _of_case(title: str, old: dict[str, Any], new: dict[str, Any], stack: Stack)
             if before["error"][0] not in after.get("error", ()):
                 yield Difference(title, label, "error", f"{before['error'][0]} -> {after.get('error', ['none'])[0]}")
         else:
-            for path, kind, detail in _of_value(_in_new_layout(before["paths"], after["paths"], stack), after["paths"]):
+            paths = _in_new_layout(before["paths"], after["paths"], stack)
+            for path, kind, detail in _of_value(paths, after["paths"], 1e-6 if stack.suite.is_exact else 1e-4):
                 yield Difference(title, label + path, kind, detail)
             if before["random"] != after["random"]:
                 yield Difference(title, label, "random", "other random numbers were used")
@@ -70,14 +73,14 @@ def _of_case(title: str, old: dict[str, Any], new: dict[str, Any], stack: Stack)
 
 def _in_new_layout(old: dict[str, Any], new: dict[str, Any], stack: Stack) -> dict[str, Any]:
     """The key rules move these entries. A whole tensordict is compared entry by entry, wherever each went."""
-    if stack.release >= OUTCOME.changed:
+    if stack.suite is not TORCHRL or stack.release >= OUTCOME.changed:
         return old
     moved = {path: re.sub(r"/(?:next_|(?=(reward|done)$))", "/next/", path, count=1) for path in old}
     found = {moved[path] if moved[path] in new and moved[path] not in old else path: old[path] for path in old}
     return {path: each for path, each in new.items() if path.endswith("/next")} | found
 
 
-def _of_value(old: dict[str, Any], new: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
+def _of_value(old: dict[str, Any], new: dict[str, Any], tolerance: float) -> Iterator[tuple[str, str, str]]:
     closed: list[str] = []
     for path in sorted(old.keys() | new.keys()):
         if path.startswith(tuple(closed)):
@@ -86,8 +89,8 @@ def _of_value(old: dict[str, Any], new: dict[str, Any]) -> Iterator[tuple[str, s
             closed.append(f"{path}/")
             yield path, "lost" if path in old else "added", _short(old.get(path) or new[path])
             continue
-        for field in ("type", "shape", "dtype", "value", "gradient"):
-            if field in old[path] and field in new[path] and not _is_equal(old[path][field], new[path][field]):
+        for field in ("type", "shape", "class", "dtype", "value", "order", "gradient"):
+            if field in old[path].keys() & new[path] and not _is_equal(old[path][field], new[path][field], tolerance):
                 yield path, field, f"{_short(old[path][field])} -> {_short(new[path][field])}"
                 if field == "type":
                     closed.append(f"{path}/")
@@ -95,11 +98,14 @@ def _of_value(old: dict[str, Any], new: dict[str, Any]) -> Iterator[tuple[str, s
                     break
 
 
-def _is_equal(old: object, new: object) -> bool:
+def _is_equal(old: object, new: object, tolerance: float) -> bool:
+    if isinstance(old, list) and isinstance(new, list) and any(isinstance(each, str) for each in (*old, *new)):
+        return [each for each in old if each in new] == [each for each in new if each in old]  # The order of keys.
     if not isinstance(old, list) or not isinstance(new, list) or len(old) != len(new):
         return old == new
     return all(
-        math.isclose(first, second, rel_tol=1e-4, abs_tol=1e-5) or (math.isnan(first) and math.isnan(second))
+        math.isclose(first, second, rel_tol=tolerance, abs_tol=tolerance / 10)
+        or (math.isnan(first) and math.isnan(second))
         for first, second in zip(old, new, strict=True)
     )
 

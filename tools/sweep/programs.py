@@ -7,7 +7,6 @@ import builtins
 import copy
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from tools.sweep.stack import Stack
 
 PROBES = Path(__file__).with_name("probes")
 _IMPORTS = {"torch": "import torch", "nn": "from torch import nn", "np": "import numpy as np"}
+_GYM_IMPORTS = {"gym": "import gym", "gymnasium": "import gymnasium as gym"}
 _GIVEN = {"see", "refuses", "attributes", *vars(builtins)}
 _LAST_LINE = "    attributes(subject)\n"
 Definition = ast.FunctionDef | ast.ClassDef | ast.Assign
@@ -43,19 +43,19 @@ class Program:
 
 
 class _Folding(ast.NodeTransformer):
-    """Keeps the branch that a test of `RELEASE` takes."""
+    """Keeps the branch that a test of `RELEASE` or `NUMPY` takes."""
 
-    def __init__(self, release: Version) -> None:
-        self._release = release
+    def __init__(self, stack: Stack) -> None:
+        self._releases = {"RELEASE": stack.release, "NUMPY": Version(stack.releases.get("numpy", "0"))}
 
     def _holds(self, test: ast.expr) -> bool | None:
-        if not any(isinstance(each, ast.Name) and each.id == "RELEASE" for each in ast.walk(test)):
+        if not any(isinstance(each, ast.Name) and each.id in self._releases for each in ast.walk(test)):
             return None
         versions = {each.value: Version(str(each.value)) for each in ast.walk(test) if isinstance(each, ast.Constant)}
         text = ast.unparse(test)
         for written in versions:
             text = text.replace(repr(written), f"versions[{written!r}]")
-        return bool(eval(text, {"RELEASE": self._release, "versions": versions}))
+        return bool(eval(text, {**self._releases, "versions": versions}))
 
     def visit_If(self, node: ast.If) -> Any:
         self.generic_visit(node)
@@ -83,12 +83,11 @@ def _spread(keyword: ast.keyword) -> list[ast.keyword]:
     return [keyword]
 
 
-@cache
-def _definitions(release: Version) -> dict[str, dict[str, Definition]]:
+def _definitions(stack: Stack) -> dict[str, dict[str, Definition]]:
     """By file and name."""
     found: dict[str, dict[str, Definition]] = {}
-    for file in sorted(PROBES.glob("*.py")):
-        body = _Folding(release).visit(ast.parse(file.read_bytes(), file)).body
+    for file in sorted((PROBES / stack.suite.name).glob("*.py")):
+        body = _Folding(stack).visit(ast.parse(file.read_bytes(), file)).body
         found[file.stem] = {_name(each): each for each in body if isinstance(each, Definition)}
     return found
 
@@ -113,7 +112,7 @@ def _free_names(definition: ast.AST) -> list[str]:
 
 def programs_for(stack: Stack, skipped: list[str]) -> Iterator[Program]:
     """Adds to `skipped` the cases that use a name which the release lacks."""
-    files = _definitions(stack.release)
+    files = _definitions(stack)
     shared = {name: each for file in files.values() for name, each in file.items() if not _marker(each)}
     has_attributes: set[str] = set()
     for probe, definitions in files.items():
@@ -127,7 +126,7 @@ def programs_for(stack: Stack, skipped: list[str]) -> Iterator[Program]:
                 until and stack.release >= Version(ast.literal_eval(until))
             ):
                 continue
-            for subject in dict.fromkeys(each for given in marker.args for each in stack.spellings(ast.unparse(given))):
+            for subject in dict.fromkeys(each for given in marker.args for each in _subjects(stack, given)):
                 cases = _cases(stack, definition, subject, options)
                 first = cases[""]
                 if subject not in has_attributes and "subject" in (
@@ -141,11 +140,16 @@ def programs_for(stack: Stack, skipped: list[str]) -> Iterator[Program]:
                     skipped.append(f"{subject}.{name} uses {missing}")
 
 
+def _subjects(stack: Stack, given: ast.expr) -> list[str]:
+    """A text, such as an env's id, stands for itself."""
+    return [str(given.value)] if isinstance(given, ast.Constant) else stack.spellings(ast.unparse(given))
+
+
 def _cases(
     stack: Stack, definition: ast.FunctionDef, subject: str, options: Mapping[str, ast.expr]
 ) -> dict[str, ast.FunctionDef]:
     """The function as it stands, and once more for each flag of the subject."""
-    signatures = stack.names[subject]["signatures"]
+    signatures = stack.names[subject]["signatures"] if subject in stack.names else {"": {"flags": [], "names": []}}
     left_out = ast.literal_eval(options["skip"]) if "skip" in options else []
     turned = [(name, ast.Constant(value)) for name, value in signatures[""]["flags"]]
     values = options.get("values")
@@ -207,6 +211,10 @@ def _text(stack: Stack, cases: list[ast.FunctionDef], helpers: Mapping[str, Defi
                     write(copy.deepcopy(helpers[name]))
             elif name in _IMPORTS:
                 imports.add(_IMPORTS[name])
+            elif name == "gym":
+                imports.add(_GYM_IMPORTS[stack.package])
+            elif name == "Subject" and subject not in stack.names:
+                spellings[name] = repr(subject)
             elif spelt := [subject] if name == "Subject" else stack.spellings(name):
                 spellings[name] = spelt[0]
                 imports.add("from {} import {}".format(*stack.names[spelt[0]]["path"].rsplit(".", 1)))

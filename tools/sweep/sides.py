@@ -13,10 +13,10 @@ from rl_migrate.codemods import migrate_source
 from rl_migrate.codemods.report import Finding
 from tools.sweep.programs import Program
 from tools.sweep.stack import Stack, digest, save
+from tools.sweep.suites import TORCHRL
 
 Record = dict[str, Any]
 """For each case of a program, its `steps` and `warnings`."""
-_MIGRATED = ("torchrl", "tensordict", "torch")
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,7 @@ class Rewritten:
 
 
 def rewrite(program: Program, old: Stack, new: Stack) -> Rewritten:
-    source, target = (
-        [f"{name}=={each.releases[name]}" for name in _MIGRATED if name in each.releases] for each in (old, new)
-    )
+    source, target = ([f"{name}=={release}" for name, release in each.releases.items()] for each in (old, new))
     text, report = migrate_source(program.text, source=source, target=target)
     if report.failures:
         raise SystemExit(f"{program.title}: {report.failures[0]}")
@@ -45,9 +43,10 @@ def record_rewritten(stack: Stack, programs: Sequence[Program], rewritten: Seque
 
 
 def record_shimmed(stack: Stack, programs: Sequence[Program], old: Stack) -> list[Record]:
-    releases = ", ".join(f"{name}={old.releases[name]!r}" for name in _MIGRATED if name in old.releases)
-    # The import reads the catalogue once, ahead of the forks.
-    start = f"from rl_migrate import shims\n\nshims.install({releases})\nfrom torchrl.envs import TransformedEnv\n"
+    releases = ", ".join(f"{name}={release!r}" for name, release in old.releases.items())
+    start = f"from rl_migrate import shims\n\nshims.install({releases})\n"
+    if old.suite is TORCHRL:  # The import reads the catalogue once, ahead of the forks.
+        start += "from torchrl.envs import TransformedEnv\n"
     return _record(stack, [(each.text, None) for each in programs], start)
 
 
@@ -68,7 +67,9 @@ def _record(stack: Stack, texts: Sequence[tuple[str, str | None]], start: str = 
         if files:
             (folder / "pyproject.toml").touch()
             (folder / "start.py").write_text(start, "utf-8")
-            (folder / "job.json").write_text(json.dumps(list(map(str, files.values()))), "utf-8")
+            preloaded = [each for each in stack.suite.preloaded.split() if each.partition(".")[0] in stack.releases]
+            job = {"files": list(map(str, files.values())), "preloaded": preloaded, "is_exact": stack.suite.is_exact}
+            (folder / "job.json").write_text(json.dumps(job), "utf-8")
             stack.run("recorder", str(folder / "job.json"), folder=folder)
         for number, file in files.items():
             text = found.read_text("utf-8") if (found := file.with_suffix(".json")).exists() else ""

@@ -1,4 +1,4 @@
-"""A Python that has a release of TorchRL, and what is public there."""
+"""A Python that has a release of a swept library, and what is public there."""
 
 from __future__ import annotations
 
@@ -7,13 +7,16 @@ import json
 import os
 import subprocess
 from collections import defaultdict
+from dataclasses import asdict
 from functools import cached_property
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
 from packaging.version import Version
 
 from rl_migrate.compat import catalogue
+from tools.sweep.suites import Suite
 
 INSIDE = Path(__file__).with_name("inside")
 _VARIABLES = {
@@ -26,18 +29,20 @@ _VARIABLES = {
 
 
 class Stack:
-    def __init__(self, python: Path, cache: Path) -> None:
-        self.python = python.absolute()
+    def __init__(self, python: Path, cache: Path, suite: Suite) -> None:
+        self.python, self.suite, settings = python.absolute(), suite, json.dumps(asdict(suite))
         installed = sorted(each.name for each in self.python.parents[1].glob("lib/*/site-packages/*.dist-info"))
         scripts = [each.read_text("utf-8") for each in sorted(INSIDE.glob("*.py"))]
-        self.cache = cache / digest(str(self.python), *installed, *scripts)
+        self.cache = cache / digest(str(self.python), settings, *installed, *scripts)
         self.cache.mkdir(parents=True, exist_ok=True)
         if not (file := self.cache / "census.json").exists():
-            save(file, self.run("census", folder=self.cache).splitlines()[-1])
+            save(file, self.run("census", settings, folder=self.cache).splitlines()[-1])
         census = json.loads(file.read_text("utf-8"))
-        self.releases: dict[str, str] = {name: Version(each).public for name, each in census["releases"].items()}
+        found = {each.name.lower(): each.version for each in [*distributions(path=census["search_path"])][::-1]}
+        self.releases = {name: Version(found[name]).public for name in suite.packages if name in found}
         self.names: dict[str, dict[str, Any]] = census["names"]
-        self.release = Version(self.releases["torchrl"])
+        self.package = next(iter(self.releases))
+        self.release = Version(self.releases[self.package])
 
     def run(self, script: str, *arguments: str, folder: Path) -> str:
         command = [str(self.python), "-m", f"inside.{script}", *arguments]

@@ -14,20 +14,11 @@ from tools.sweep.comparison import ABORTED, Difference, differences, newly_requi
 from tools.sweep.programs import Program, programs_for, subclass_programs
 from tools.sweep.sides import Record, Rewritten
 from tools.sweep.stack import Stack
+from tools.sweep.suites import TORCHRL
 
 SIDES = ("rewrite", "shims")
-GROUPS = (
-    "loss",
-    "value estimator",
-    "transform",
-    "spec",
-    "sampler",
-    "storage",
-    "module",
-    "distribution",
-    "exploration",
-    "tensordict",
-)
+_SHIMMED = ("gym", "torchrl")
+"""For the others, `run` keeps the old results by the same rewrite."""
 
 
 class Judged(NamedTuple):
@@ -78,7 +69,7 @@ class Sweep:
     def table_row(self) -> str:
         """For docs/sweep.md."""
         groups = self.classes()
-        cells = [groups.get(name, {}) for name in GROUPS]
+        cells = [groups.get(name, {}) for name in self.old.suite.groups]
         cells.append({name: is_reached for each in cells for name, is_reached in each.items()})
         counts = (f"{sum(each.values())}/{len(each)}" for each in cells)
         return f"| {self.old.release} | {' | '.join(counts)} |"
@@ -108,10 +99,10 @@ def sweep(old: Stack, new: Stack, only: str = "", chosen: Sequence[str] = SIDES)
     if "rewrite" in chosen:
         result.rewritten = [sides.rewrite(each, old, new) for each in result.programs]
         result.judged += _rewrite_side(result, new)
-        for each in newly_required(old, new):
+        for each in newly_required(old, new) if old.suite is TORCHRL else ():
             if re.search(only, f"classes:{each.title}"):
                 result.judged.append(Judged("rewrite", each, accounting.of_signature(each)))
-    if "shims" in chosen:
+    if "shims" in chosen and old.package in _SHIMMED:
         result.judged += _shim_side(result, new)
     return result
 

@@ -1,4 +1,4 @@
-"""Prints, as JSON, the public classes and functions of the installed TorchRL and tensordict."""
+"""Prints, as JSON, the public classes and functions of some modules."""
 
 from __future__ import annotations
 
@@ -7,35 +7,18 @@ import inspect
 import json
 import sys
 from collections.abc import Iterator
-from importlib.metadata import distributions
 from types import ModuleType
 from typing import Any
 
-# The first module that has a name gives its path.
-_MODULES = """
-    tensordict torchrl.data torchrl.envs torchrl.modules tensordict.nn torchrl.objectives torchrl.collectors
-    torchrl.objectives.value torchrl.objectives.value.functional torchrl.envs.transforms torchrl.envs.utils
-    torchrl.envs.libs.gym torchrl.data.replay_buffers torchrl.data.replay_buffers.samplers
-    torchrl.data.replay_buffers.storages torchrl.data.replay_buffers.writers torchrl.modules.distributions
-    tensordict.nn.distributions tensordict.prototype torchrl.trainers
-""".split()  # noqa: SIM905
-_PACKAGES = ("tensordict", "torchrl")
-# A class is in the first group of which it has an ancestor.
-_ANCESTORS = {
-    "transform": ("Transform",),
-    "spec": ("TensorSpec",),
-    "sampler": ("Sampler",),
-    "storage": ("Storage", "Writer", "ReplayBuffer"),
-    "distribution": ("Distribution",),
-    "tensordict": ("TensorDictBase", "_TensorDict", "TensorClass"),
-    "loss": ("LossModule", "_LossModule", "TargetNetUpdater", "_TargetNetUpdate"),
-}
+_SUITE = json.loads(sys.argv[1])
+_PACKAGES = {each.partition(".")[0] for each in _SUITE["modules"].split()}
 
 
 def _group(cls: type, exporter: str) -> str | None:
     ancestors = {each.__name__ for each in cls.__mro__}
-    if group := next((group for group, names in _ANCESTORS.items() if ancestors.intersection(names)), None):
-        return group
+    for group, names in _SUITE["ancestors"].items():
+        if ancestors.intersection(names.split()):
+            return str(group)
     if "Module" not in ancestors:
         return None
     if exporter.startswith("torchrl.objectives"):
@@ -93,7 +76,7 @@ def _entry(value: Any, module: str, name: str) -> dict[str, Any]:
 
 
 def _modules() -> Iterator[ModuleType]:
-    for name in _MODULES:
+    for name in _SUITE["modules"].split():
         try:
             yield importlib.import_module(name)
         except ImportError:
@@ -108,9 +91,7 @@ def main() -> None:
                 value = getattr(module, name, None)
                 if callable(value) and _package(value) == module.__name__.partition(".")[0]:
                     names[name] = _entry(value, module.__name__, name)
-    installed = {each.metadata["Name"].lower(): each.version for each in reversed(list(distributions()))}
-    wanted = (*_PACKAGES, "torch", "numpy", "gym", "gymnasium")
-    json.dump({"releases": {name: installed[name] for name in wanted if name in installed}, "names": names}, sys.stdout)
+    json.dump({"search_path": sys.path, "names": names}, sys.stdout)
 
 
 if __name__ == "__main__":

@@ -17,25 +17,28 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
-from .describing import describe
+from .describing import Detail, describe
 
 _SEED = 1234  # Not 0, with which some calls seed.
 _SECONDS = 300
-_GUARD = "try:\n    pass\nexcept Exception as _error:\n    _failed({label}, _error, {is_wanted})"
+_GUARD = "try:\n    pass\nexcept Exception as _error:\n    _failed(0, _error, {is_wanted})"
+_JOB_FILE = Path(sys.argv[1])
+_JOB = json.loads(_JOB_FILE.read_text("utf-8"))
 
 
 class _Guarding(ast.NodeTransformer):
     """A failed observation does not end its case."""
 
     def visit_Expr(self, node: ast.Expr) -> ast.stmt:
-        call = node.value
-        if not isinstance(call, ast.Call) or (name := getattr(call.func, "id", "")) not in ("see", "refuses"):
+        call: Any = node.value
+        name = getattr(call.func, "id", "") if isinstance(call, ast.Call) else ""
+        if name not in ("see", "refuses"):
             return node
-        guard: Any = ast.parse(_GUARD.format(label=ast.unparse(call.args[0]), is_wanted=name == "refuses")).body[0]
+        guard: Any = ast.parse(_GUARD.format(is_wanted=name == "refuses")).body[0]
         for each in ast.walk(guard):
             ast.copy_location(each, node)
+        guard.handlers[0].body[0].value.args[0] = call.args[0]
         guard.body = [node]
         return guard  # type: ignore[no-any-return]
 
@@ -48,8 +51,10 @@ class _Case:
         _seed()
 
     def see(self, label: str, value: object) -> None:
-        drawn = [torch.rand(1, dtype=torch.float32).item(), np.random.random(), random.random()]
-        self._add(label, {"paths": dict(describe(value, "", label.startswith("."))), "random": drawn})
+        torch = sys.modules.get("torch")
+        drawn = [torch and torch.rand(1, dtype=torch.float32).item(), np.random.random(), random.random()]
+        detail = Detail(_JOB["is_exact"], label.startswith("."))
+        self._add(label, {"paths": dict(describe(value, "", detail)), "random": drawn})
 
     def failed(self, label: str, error: BaseException, is_wanted: bool = False) -> None:
         frames = traceback.extract_tb(error.__traceback__)
@@ -60,11 +65,12 @@ class _Case:
 
     def attributes(self, subject: object) -> None:
         """The new side gets a statement for each, which the rules can see."""
-        for name in sorted(set(dir(subject)) - set(dir(torch.nn.Module()))):
+        module = sys.modules["torch"].nn.Module if "torch" in sys.modules else type(None)
+        for name in sorted(set(dir(subject)) - set(dir(module()))):
             if name.isidentifier() and not name.startswith("_"):
                 with suppress(Exception):
                     value = getattr(subject, name)
-                    if isinstance(value, torch.nn.Module) or not callable(value):
+                    if isinstance(value, module) or not callable(value):
                         self.see(f".{name}", value)
 
     def _add(self, label: str, step: dict[str, Any]) -> None:
@@ -75,14 +81,16 @@ class _Case:
 
 
 def _seed() -> None:
-    torch.default_generator.manual_seed(_SEED)
+    if "torch" in sys.modules:
+        sys.modules["torch"].default_generator.manual_seed(_SEED)
     np.random.seed(_SEED)
     random.seed(_SEED)
 
 
 def _tree(file: Path) -> ast.Module:
     """A rewritten program lies beside its original, whose line numbers it gets."""
-    if not (rewritten := file.with_suffix(".rewritten")).exists():
+    rewritten = file.with_suffix(".rewritten")
+    if not rewritten.exists():
         return ast.parse(file.read_bytes())
     lines = import_module("rl_migrate.runner.lines")
     tree: ast.Module = lines.tree_with_old_lines(file.read_bytes(), rewritten.read_bytes(), str(file))[0]
@@ -93,9 +101,11 @@ def _record(file: Path, notices: Any) -> dict[str, Any]:
     module = sys.modules[file.stem] = type(sys)(file.stem)
     names = vars(module)
     names["__file__"], loading = str(file), _Case(str(file))
-    for statement in _Guarding().visit(_tree(file)).body:
+    tree = _Guarding().visit(_tree(file))
+    for statement in tree.body[:]:
+        tree.body = [statement]
         try:
-            exec(compile(ast.Module([statement], []), str(file), "exec", dont_inherit=True), names)
+            exec(compile(tree, str(file), "exec", dont_inherit=True), names)
         except Exception as error:
             loading.failed("loading", error)
     cases = {name: each for name, each in names.items() if name.startswith("case_")}
@@ -119,16 +129,15 @@ def _record_case(function: Callable[[], None], names: dict[str, Any], loading: _
     return {"steps": case.steps, "warnings": case.warnings}
 
 
-def main(job_file: Path) -> None:
-    job = json.loads(job_file.read_text("utf-8"))
+def main() -> None:
     warnings.simplefilter("ignore")
-    torch.set_num_threads(1)
-    for name in ("torchrl.envs", "torchrl.objectives", "torchrl.collectors"):
+    for name in _JOB["preloaded"]:
         import_module(name)
-    start = job_file.with_name("start.py")
+    start = _JOB_FILE.with_name("start.py")
     exec(compile(start.read_bytes(), str(start), "exec"), {"__name__": "start", "__file__": str(start)})
-    for file in map(Path, job):
-        if (child := os.fork()) == 0:
+    for file in map(Path, _JOB["files"]):
+        child = os.fork()
+        if child == 0:
             try:
                 signal.alarm(_SECONDS)
                 record = _record(
@@ -142,4 +151,4 @@ def main(job_file: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()
