@@ -11,13 +11,15 @@ and a path that starts with a dot lies in the table's own package. Spans read `s
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from rl_migrate.compat.catalogue.release_list import PACKAGES, package_of
 from rl_migrate.compat.catalogue.rows import Lifetime, Signature
 from rl_migrate.compat.catalogue.storage import table, version
+
+_TABLED = (*PACKAGES, "gym")
 
 
 class Spelling(NamedTuple):
@@ -41,7 +43,7 @@ class Thing(NamedTuple):
 @lru_cache(maxsize=8192)
 def spelling(path: str) -> Spelling | None:
     package = package_of(path)
-    return namesakes(package, path.rpartition(".")[2]).get(path) if package in PACKAGES else None
+    return namesakes(package, path.rpartition(".")[2]).get(path) if package in _TABLED else None
 
 
 @cache
@@ -55,18 +57,18 @@ def namesakes(package: str, name: str) -> dict[str, Spelling]:
             spans, *modules = group.split(" ")
             for module in modules:
                 path = f"{_full(package, module.rstrip('!'))}.{name}"
-                found[path] = Spelling(path, named, _spans(spans), module.endswith("!"))
+                found[path] = Spelling(path, named, spans_in(spans), module.endswith("!"))
     return found
 
 
-def all_spellings() -> Iterator[Spelling]:
-    for package in PACKAGES:
+def all_spellings(packages: Sequence[str] = PACKAGES) -> Iterator[Spelling]:
+    for package in packages:
         for name in table(f"{package}-names"):
             yield from namesakes(package, name).values()
 
 
-def names_with_a_gone_path() -> Iterator[str]:
-    for package in PACKAGES:
+def names_with_a_gone_path(packages: Sequence[str] = PACKAGES) -> Iterator[str]:
+    for package in packages:
         for name, lines in table(f"{package}-names").items():
             if any(not group.partition(" ")[0].endswith("-") for line in lines for group in line.split("\t")[1:]):
                 yield name
@@ -74,11 +76,11 @@ def names_with_a_gone_path() -> Iterator[str]:
 
 def module_spans(path: str) -> tuple[Lifetime, ...]:
     line = _line("modules", path)
-    return _spans(line) if line else ()
+    return spans_in(line) if line else ()
 
 
-def all_modules() -> list[str]:
-    return [_full(package, module) for package in PACKAGES for module in table(f"{package}-modules")]
+def all_modules(packages: Sequence[str] = PACKAGES) -> list[str]:
+    return [_full(package, module) for package in packages for module in table(f"{package}-modules")]
 
 
 @cache
@@ -87,7 +89,7 @@ def thing(name: str) -> Thing | None:
     if line is None:
         return None
     kind, spans, *bases = line.split("\t")
-    return Thing(kind == "c", _spans(spans), tuple(_full(package_of(name), base) for base in bases))
+    return Thing(kind == "c", spans_in(spans), tuple(_full(package_of(name), base) for base in bases))
 
 
 @cache
@@ -101,13 +103,13 @@ def eras(name: str, method: str | None) -> tuple[Signature, ...]:
     found = []
     for form in line.split("\t"):
         spans, *parameters = form.split(" ")
-        found += [_signature(span, parameters) for span in _spans(spans)]
+        found += [_signature(span, parameters) for span in spans_in(spans)]
     return tuple(sorted(found, key=lambda era: era.lifetime.since))
 
 
-def all_callables() -> Iterator[tuple[str, str | None]]:
+def all_callables(packages: Sequence[str] = PACKAGES) -> Iterator[tuple[str, str | None]]:
     """The thing and method of everything that has signatures."""
-    for package in PACKAGES:
+    for package in packages:
         for key in table(f"{package}-signatures"):
             name, _, method = key.partition(":")
             yield _full(package, name), method or None
@@ -119,7 +121,7 @@ def within(signatures: tuple[Signature, ...], spans: tuple[Lifetime, ...]) -> tu
 
 def _line(kind: str, path: str) -> str | None:
     package = package_of(path)
-    if package not in PACKAGES:
+    if package not in _TABLED:
         return None
     lines = table(f"{package}-{kind}").get(path.removeprefix(package) or ".")
     return lines[0] if lines else None
@@ -130,7 +132,7 @@ def _full(package: str, short: str) -> str:
 
 
 @cache
-def _spans(text: str) -> tuple[Lifetime, ...]:
+def spans_in(text: str) -> tuple[Lifetime, ...]:
     edges = (span.split("-") for span in text.split(","))
     return tuple(Lifetime(version(since), version(until) if until else None) for since, until in edges)
 

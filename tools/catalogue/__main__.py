@@ -12,6 +12,7 @@ from packaging.version import Version
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.storage import curated
 from tools.catalogue.dates import dates_table
+from tools.catalogue.gym import gym_tables
 from tools.catalogue.history import History
 from tools.catalogue.proposals import proposals
 from tools.catalogue.snapshot import Snapshot
@@ -33,10 +34,13 @@ def read_history(package: str, wheels: Path, companion: History | None = None) -
     return History(snapshots, companion)
 
 
-def update(wheels: Path) -> None:
+def torchrl_tables(wheels: Path) -> dict[str, list[str]]:
     tensordict = read_history("tensordict", wheels)
-    histories = [tensordict, read_history("torchrl", wheels, tensordict)]
-    for name, lines in tables(histories, curated("names")["successors"]).items():
+    return tables([tensordict, read_history("torchrl", wheels, tensordict)], curated("names")["successors"])
+
+
+def update(library: str, wheels: Path) -> None:
+    for name, lines in {"torchrl": torchrl_tables, "gym": gym_tables}[library](wheels).items():
         (DATA / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="\n")
 
 
@@ -61,7 +65,8 @@ def propose(package: str | None, old: Version | None, new: Version | None) -> in
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m tools.catalogue", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
-    updating = commands.add_parser("update", help="rewrite the fact tables from the releases in releases.toml")
+    updating = commands.add_parser("update", help="rewrite the fact tables of a library")
+    updating.add_argument("library", nargs="?", default="torchrl", choices=("torchrl", "gym"))
     updating.add_argument("--wheels", type=Path, help="keep the downloads in this folder")
     proposing = commands.add_parser(
         "propose", help="print rows for the changes that have none; exit 1 if there are any"
@@ -84,7 +89,7 @@ def main() -> int:
         return propose(options.package, options.old, options.new)
     try:
         with tempfile.TemporaryDirectory() as scratch:
-            update(options.wheels or Path(scratch))
+            update(options.library, options.wheels or Path(scratch))
     except DownloadError as error:
         parser.error(str(error))
     return 0

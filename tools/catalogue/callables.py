@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 _PROPERTY_DECORATORS = {"property", "cached_property", "classproperty", "setter", "getter", "deleter"}
@@ -16,6 +16,8 @@ class Parameters:
     required: frozenset[str] = frozenset()
     var_positional: bool = False
     var_keyword: bool = False
+    defaults: dict[str, str] = field(default_factory=dict, compare=False)
+    """As the source spells them."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -61,6 +63,7 @@ class Function:
             own.required | base.required.intersection(positional),
             base.var_positional if forwarding.args else own.var_positional,
             base.var_keyword if forwarding.kwargs else own.var_keyword,
+            {name: base.defaults[name] for name in positional + keyword_only if name in base.defaults} | own.defaults,
         )
 
 
@@ -137,17 +140,18 @@ def _decorators(node: FunctionNode | ast.ClassDef) -> set[str]:
 def _parameters(node: FunctionNode, is_method: bool) -> Parameters:
     arguments = node.args
     positional = [each.arg for each in arguments.posonlyargs + arguments.args]
-    required = positional[: len(positional) - len(arguments.defaults)]
     keyword_only = [each.arg for each in arguments.kwonlyargs]
-    required += [name for name, default in zip(keyword_only, arguments.kw_defaults, strict=True) if default is None]
+    given = zip((positional + keyword_only)[::-1], [*arguments.defaults, *arguments.kw_defaults][::-1], strict=False)
+    defaults = {name: ast.unparse(value) for name, value in given if value}
     if is_method and "staticmethod" not in _decorators(node):
         positional = positional[1:]
     return Parameters(
         tuple(positional),
         tuple(keyword_only),
-        frozenset(required).intersection(positional + keyword_only),
+        frozenset(positional + keyword_only).difference(defaults),
         arguments.vararg is not None,
         arguments.kwarg is not None,
+        defaults,
     )
 
 
@@ -157,6 +161,8 @@ def _forwarding(node: FunctionNode) -> Forwarding | None:
         return None
     for call in ast.walk(node):
         if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute) and call.func.attr == node.name):
+            continue
+        if (dotted(call.func.value) or "").endswith("EzPickle"):  # It only stores the arguments.
             continue
         through_super = isinstance(call.func.value, ast.Call) and dotted(call.func.value.func) == "super"
         passes_self = bool(call.args) and dotted(call.args[0]) == "self"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from tools.catalogue.callables import Class, Function, FunctionNode, dotted, read_class, read_function
@@ -76,9 +76,9 @@ class _Reader:
         hook: ast.AST | None = self._values.get("__getattr__") or self._functions.get("__getattr__", [None])[-1]
         if hook is None:
             return
-        tables = [self._values.get(each.id) for each in ast.walk(hook) if isinstance(each, ast.Name)]
+        tables = [self._values.get(each.id) for each in _serving(hook) if isinstance(each, ast.Name)]
         for root in filter(None, [hook, *tables]):
-            for node in ast.walk(root):
+            for node in _serving(root):
                 match node:
                     case ast.Dict(keys=keys):
                         yield from _identifiers([key for key in keys if key])
@@ -162,6 +162,18 @@ class _Reader:
             case ast.Tuple(elts=elements):
                 for element in elements:
                     self._assign(element, ast.Constant(None))
+
+
+def _serving(node: ast.AST) -> Iterator[ast.AST]:
+    """The nodes of a `__getattr__`, without the branches that only say why a name is gone."""
+    match node:
+        case ast.If(test=ast.Compare(ops=[ast.In() | ast.Eq()]), body=[*_, ast.Raise()], orelse=otherwise):
+            children: Iterable[ast.AST] = otherwise
+        case _:
+            children = ast.iter_child_nodes(node)
+            yield node
+    for child in children:
+        yield from _serving(child)
 
 
 def _identifiers(nodes: list[ast.expr] | list[ast.AST]) -> Iterator[str]:

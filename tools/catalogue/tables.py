@@ -12,12 +12,13 @@ from tools.catalogue.history import History
 Timeline = dict[str, Parameters]
 
 
-def tables(histories: list[History], successors: dict[str, str]) -> dict[str, list[str]]:
+def tables(histories: list[History], successors: dict[str, str], *, with_methods: bool = True) -> dict[str, list[str]]:
     """The lines of each file, by file name. `successors` maps a path to the one that took over from it."""
     timelines = {key: timeline for history in histories for key, timeline in _timelines(history).items()}
+    timelines = {key: timeline for key, timeline in timelines.items() if with_methods or not key[1]}
     changed = {key for key, timeline in timelines.items() if _breaks_callers(timeline.values())}
     changed_methods = {method for _, method in changed}
-    things = {_thing_at(histories, old): _thing_at(histories, new) for old, new in successors.items()}
+    things = {thing_at(histories, old): thing_at(histories, new) for old, new in successors.items()}
     renamed = {*things, *things.values()}
     for (thing, method), timeline in timelines.items():
         if thing in things and (later := timelines.get((things[thing], method))):
@@ -39,7 +40,7 @@ def tables(histories: list[History], successors: dict[str, str]) -> dict[str, li
     return files
 
 
-def _spans(history: History, versions: Collection[str]) -> str:
+def spans(history: History, versions: Collection[str]) -> str:
     order = [snapshot.version for snapshot in history.snapshots]
     edges = [now for before, now in pairwise(["", *order]) if (before in versions) != (now in versions)]
     return ",".join(f"{since}-{until}" for since, until in zip(edges[::2], [*edges[1::2], ""], strict=False))
@@ -54,7 +55,7 @@ def _module_lines(history: History) -> Iterator[str]:
     for snapshot in history.snapshots:
         for module in snapshot.modules:
             versions[module].add(snapshot.version)
-    return (f"{_short(history, module)}\t{_spans(history, versions[module])}" for module in versions)
+    return (f"{_short(history, module)}\t{spans(history, versions[module])}" for module in versions)
 
 
 def _name_lines(history: History) -> Iterator[str]:
@@ -68,10 +69,10 @@ def _name_lines(history: History) -> Iterator[str]:
     homes: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for path, (thing, is_exported) in sorted(latest.items()):
         module, _, name = path.rpartition(".")
-        homes[name, thing][_spans(history, versions[path])].append(_short(history, module) + "!" * is_exported)
+        homes[name, thing][spans(history, versions[path])].append(_short(history, module) + "!" * is_exported)
     for (name, thing), modules in homes.items():
         spelled = _short(history, thing).removesuffix(name) if thing.endswith(f".{name}") else _short(history, thing)
-        yield "\t".join([name, spelled, *(f"{spans} {' '.join(modules[spans])}" for spans in sorted(modules))])
+        yield "\t".join([name, spelled, *(f"{when} {' '.join(modules[when])}" for when in sorted(modules))])
 
 
 def _bases(history: History, thing: str) -> list[str]:
@@ -86,7 +87,7 @@ def _thing_lines(history: History) -> Iterator[str]:
         kinds = [type(each.binding) for each in definitions.values() if isinstance(each.binding, Class | Function)]
         kind = "v" if not kinds else "c" if kinds[-1] is Class else "f"
         bases = (_short(history, base) for base in _bases(history, thing))
-        yield "\t".join([_short(history, thing), kind, _spans(history, definitions), *bases])
+        yield "\t".join([_short(history, thing), kind, spans(history, definitions), *bases])
 
 
 def _timelines(history: History) -> dict[tuple[str, str], Timeline]:
@@ -104,7 +105,7 @@ def _timelines(history: History) -> dict[tuple[str, str], Timeline]:
     return dict(timelines)
 
 
-def _thing_at(histories: list[History], path: str) -> str:
+def thing_at(histories: list[History], path: str) -> str:
     for history in histories:
         for snapshot in reversed(history.snapshots):
             if path in snapshot.objects:
@@ -131,4 +132,18 @@ def _signature_lines(history: History, timelines: dict[tuple[str, str], Timeline
                 break
         else:
             eras = groupby(timeline, key=timeline.__getitem__)
-            yield "\t".join([key, *(f"{_spans(history, set(versions))} {era}".rstrip() for era, versions in eras)])
+            yield "\t".join([key, *(f"{spans(history, set(versions))} {era}".rstrip() for era, versions in eras)])
+
+
+def default_lines(history: History, renamed: Collection[str]) -> Iterator[str]:
+    """The parameters of constructors and functions whose default changed, or went, and all of those that were renamed."""
+    for (thing, method), timeline in _timelines(history).items():
+        values: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        for version, parameters in timeline.items() if not method else ():
+            for name, value in parameters.defaults.items():
+                values[name][value].add(version)
+        last = next(reversed(timeline.values()))
+        for name, versions in values.items():
+            if len(versions) > 1 or name not in last.defaults or thing in renamed:
+                forms = (f"{spans(history, versions[value])} {value}" for value in versions)
+                yield "\t".join([_short(history, thing), name, *forms])
