@@ -7,9 +7,9 @@ from typing import Any
 
 from packaging.version import Version
 
-from rl_migrate.compat.catalogue import facts, gym, gym_tables
+from rl_migrate.compat.catalogue import gym, gym_tables
 from rl_migrate.compat.catalogue.rows import Signature
-from rl_migrate.compat.catalogue.storage import curated
+from rl_migrate.compat.catalogue.storage import curated, table
 
 
 @cache
@@ -20,12 +20,18 @@ def signature_on(path: str, target: Version) -> Signature | None:
     return eras[0] if eras else None
 
 
+def has_moved(old: Signature, new: Signature) -> bool:
+    return any(name in new.names and new.positional[at : at + 1] != (name,) for at, name in enumerate(old.positional))
+
+
 @cache
-def changed_callables() -> frozenset[str]:
-    """A cheap prefilter: the names of the things with more than one signature, or with a default that changed."""
-    things = (thing for thing, _ in facts.all_callables(["gym"]))
-    changed = (thing for thing in things if len(facts.eras(thing, None)) > 1 or gym_tables.defaults(thing))
-    return frozenset(thing.rpartition(".")[2] for thing in changed)
+def changed_names() -> frozenset[str]:
+    """A cheap prefilter: the names of the classes and functions whose calls may need an edit."""
+    rows = (*curated("gym")["arguments"], *curated("gym")["keywords"])
+    varied = (key for key, (line,) in table("gym-signatures").items() if "\t" in line or line.startswith("="))
+    return frozenset(
+        [*(key.rpartition(".")[2].rstrip(":") for key in varied), *(name for row in rows for name in row.get("on", ()))]
+    )
 
 
 def row_of(callee: str, parameter: str | None) -> dict[str, Any]:
@@ -35,7 +41,12 @@ def row_of(callee: str, parameter: str | None) -> dict[str, Any]:
 
 
 def by_keyword(path: str, release: Version, arguments: tuple[Any, ...]) -> dict[str, Any]:
-    """The positional arguments of a call that was written for a series, by their names there. Empty if they do not fit."""
+    """The positional arguments of a call for that series, by their names there. Empty if they do not fit."""
     eras = gym_tables.signatures(path, [gym_tables.last_of(release)])
     names = eras[0].positional if eras else ()
     return dict(zip(names, arguments, strict=False)) if len(arguments) <= len(names) else {}
+
+
+def was_on(path: str, parameter: str) -> bool:
+    """Whether a parameter that is gone was True by default, so that False cannot be deleted."""
+    return any(value == "True" for _, value in gym_tables.defaults(path).get(parameter, ()))

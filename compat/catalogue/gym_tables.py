@@ -5,7 +5,7 @@ Beside the tables that `facts.py` describes, there are two more.
     defaults   thing, parameter, then `spans value` for each default of a parameter that changed or went
     ids        spans, the ids that the library itself registered in them
 
-The tables tell the releases of a series apart. A source stands for each release of its series, and a target for the last.
+The tables tell the releases of a series apart. A source stands for all of its series, and a target for the last.
 """
 
 from __future__ import annotations

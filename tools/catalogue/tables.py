@@ -136,7 +136,7 @@ def _signature_lines(history: History, timelines: dict[tuple[str, str], Timeline
 
 
 def default_lines(history: History, renamed: Collection[str]) -> Iterator[str]:
-    """The parameters of constructors and functions whose default changed, or went, and all of those that were renamed."""
+    """The defaults that changed or went. All count as gone where the class or function was renamed."""
     for (thing, method), timeline in _timelines(history).items():
         values: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         for version, parameters in timeline.items() if not method else ():

@@ -9,8 +9,9 @@ from functools import partial
 
 from packaging.version import Version
 
-from rl_migrate.codemods.analysis.calls import has_stars, keyword_of
-from rl_migrate.codemods.analysis.kinds import Constant, Container
+from rl_migrate.codemods.analysis.calls import call_of, has_stars, keyword_of
+from rl_migrate.codemods.analysis.kinds import Constant, Container, Value
+from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import quoted, with_keywords
 from rl_migrate.codemods.editing.listing import Listing
@@ -18,7 +19,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect, answer_of
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall, for_each_call
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, survey
-from rl_migrate.codemods.rules.gym._shared.writing import PASS_FROM
+from rl_migrate.codemods.rules.gym._shared.writing import PASS_FROM, reported
 from rl_migrate.compat.catalogue import Signature, gym_arguments, gym_tables
 from rl_migrate.compat.catalogue import gym as rows
 
@@ -33,17 +34,51 @@ class _Plan:
     """For each argument from `start` on; None deletes it. Empty where a person must decide."""
 
 
+class _Partial(LibraryCall):
+    skip = 1
+
+
 def check(context: Context) -> Iterator[Suspect]:
-    return for_each_call(context, _call)
+    yield from for_each_call(context, _call)
+    module = context.module
+    for name in sorted(gym_arguments.changed_names().intersection([*module.attributes, *module.index.reads])):
+        for node in (*module.attributes.get(name, ()), *module.index.reads.get(name, ())):
+            path = "" if call_of(module, node) else context.names.path(module, node) or ""
+            if path.partition(".")[0] in PACKAGES:
+                yield from _handed_on(context, node, path)
+
+
+def _handed_on(context: Context, node: ast.expr, path: str) -> Iterator[Suspect]:
+    """A class or function that goes to `partial`, or to where its calls cannot be seen."""
+    module, name, call = context.module, rows.wrapper_name(path), context.module.parent(node)
+    today = gym_arguments.signature_on(path, survey(context).target)
+    if today is None or gym_arguments.row_of(name, None) or isinstance(call, ast.ClassDef):
+        return
+    sources = _sources(context, path)
+    if isinstance(call, ast.Call) and call.args[1:] and context.names.path(module, call.func) == "functools.partial":
+        if site := _positions(context, _Partial(call, path, name, True, frozenset()), sources, today):
+            yield replace(site, affected="maybe", doubt="check the positional arguments that it gets later")
+    elif any(gym_arguments.has_moved(era, today) for era in gym_tables.signatures(path, sources)):
+        uses = context.graph.uses(module, node)
+        is_lost = any(call_of(*each) and External(path) not in context.values.of(*each) for each in uses.readers)
+        if is_lost or any(ends != {"used"} for ends in uses.ends.values()):
+            yield Suspect(node, "maybe", f"the positions of {name}'s arguments have changed", is_ordinary=True)
+
+
+def _sources(context: Context, path: str) -> tuple[Version, ...]:
+    return gym_tables.releases_in(context.versions.sources[path.partition(".")[0]])
 
 
 def _call(context: Context, call: LibraryCall) -> Iterator[Suspect]:
     today = gym_arguments.signature_on(call.path, survey(context).target)
     if today is None or gym_arguments.row_of(call.name, None):
         return
-    sources = gym_tables.releases_in(context.versions.sources[call.path.partition(".")[0]])
+    sources = _sources(context, call.path)
     if len(call.node.args) > call.skip and (site := _positions(context, call, sources, today)):
         yield site
+    for keyword in call.node.keywords:
+        advice = keyword.arg not in today.names and gym_arguments.row_of(call.name, keyword.arg).get("advice")
+        yield from [reported(keyword, f"this {call.name} takes no {keyword.arg}=. {advice}")] if advice else ()
     for name in today.names:
         yield from _left_out(context, call, name, sources, today)
 
@@ -61,11 +96,12 @@ def _positions(context: Context, call: LibraryCall, sources: tuple[Version, ...]
         return None
     change = partial(_write_keywords, call.skip + plan.start, plan.keywords)
     fix = Fix((reshape(context.module, call.node, change),)) if plan.keywords else None
-    site = Suspect(arguments[plan.start], "yes", plan.message, fix)
-    if len(set(plans)) == 1:
-        return site
-    is_spread = isinstance(site.at, ast.Starred)  # It may well be empty.
-    return replace(site, affected="maybe", is_ordinary=is_spread, doubt=PASS_FROM)
+    site = Suspect(arguments[min(plan.start, len(arguments) - 1)], "yes", plan.message, fix)
+    if ast.Starred in map(type, arguments):
+        given = context.values.spreads.given(context.module, call.node, call.skip + plan.start, None)
+        if set(given) == {UNKNOWN}:  # The `*` may well end before that position.
+            return replace(site, affected="maybe", is_ordinary=True)
+    return site if len(set(plans)) == 1 else replace(site, affected="maybe", doubt=PASS_FROM)
 
 
 def _fits(context: Context, call: LibraryCall, era: Signature) -> bool:
@@ -73,17 +109,19 @@ def _fits(context: Context, call: LibraryCall, era: Signature) -> bool:
     arguments = [each for each in call.node.args[call.skip :] if not isinstance(each, ast.Starred)]
     if len(arguments) > len(era.positional) and not era.var_positional:
         return False
-    for name, argument in zip(era.positional, arguments, strict=False):
-        values = context.values.of(context.module, argument)
-        is_text = {isinstance(each, Constant) and isinstance(each.value, str) for each in values} == {True}
-        no_modes = (
-            isinstance(each, Container) or (isinstance(each, Constant) and isinstance(each.value, int | float))
-            for each in values
-        )
-        is_mode_elsewhere = is_text and _MODE in era.names and argument is arguments[0] and _took_mode_first(call)
-        if keyword_of(call.node, name) or (all(no_modes) and values if name == _MODE else is_mode_elsewhere):
-            return False
-    return True
+    names = era.positional[: len(arguments)]
+    if any(keyword_of(call.node, name) for name in names):
+        return False
+    if not names or not _took_mode_first(call):
+        return True
+    are_texts = set(map(_is_text, context.values.of(context.module, arguments[0])))
+    return are_texts != {names[0] != _MODE}
+
+
+def _is_text(value: Value) -> bool | None:
+    if isinstance(value, Constant) and value.value is not None:
+        return isinstance(value.value, str)
+    return False if isinstance(value, Container) else None
 
 
 def _took_mode_first(call: LibraryCall) -> bool:
@@ -93,21 +131,21 @@ def _took_mode_first(call: LibraryCall) -> bool:
 def _plan(context: Context, call: LibraryCall, era: Signature, today: Signature) -> _Plan | None:
     arguments, target = call.node.args[call.skip :], survey(context).target
     changes = {old: row for old, row in rows.keywords_of(call.name).items() if row.dropped <= target}
-    star = next((at for at, each in enumerate(arguments) if isinstance(each, ast.Starred)), None)
-    olds = era.positional if star is not None else era.positional[: len(arguments)]
+    is_spread = ast.Starred in map(type, arguments)
+    olds = era.positional if is_spread else era.positional[: len(arguments)]
     names = [changes[old].new if old in changes else old for old in olds]
     start = next((at for at, name in enumerate(names) if today.positional[at : at + 1] != (name,)), None)
     if start is None or "rule" in gym_arguments.row_of(call.name, olds[start]):
         return None
     message = f"argument {start + 1} of {call.name} was {olds[start]} before release {era.lifetime.until}"
-    if star is not None:
-        return _Plan(f"{message}. Pass the arguments from there on by keyword.", min(start, star))
+    if is_spread:
+        return _Plan(f"{message}. Pass the arguments from there on by keyword.", start)
     for at in range(start, len(names)):
         old, name = olds[at], names[at]
-        if name is None or not (name in today.names or today.var_keyword) or old == "new_step_api":
-            default = gym_tables.default_in(call.path, old, era.lifetime.since)
-            if old != "new_step_api" and ast.unparse(arguments[at]) != default:
-                advice = changes[old].advice if old in changes else f"It takes ({', '.join(today.names)})."
+        if name not in today.names:
+            is_default = ast.unparse(arguments[at]) == gym_tables.default_in(call.path, old, era.lifetime.since)
+            if not is_default and "harmless" not in (row := gym_arguments.row_of(call.name, old)):
+                advice = changes[old].advice if old in changes else row.get("advice")
                 return _Plan(f"argument {at + 1} of {call.name} was {old}, which it takes no more. {advice}", at)
             names[at] = None
     return _Plan(f"{message}, so it needs its keyword" if any(names[start:]) else message, start, tuple(names[start:]))
@@ -118,7 +156,8 @@ def _write_keywords(start: int, keywords: tuple[str | None, ...], listing: Listi
         if keyword is None:
             listing.remove(position)
         else:
-            listing.items[position].put(keyword, listing.items[position].value)
+            item = listing.items[position]
+            item.text, item.keyword, item.bare = f"{keyword}={item.value}", keyword, False
 
 
 def _left_out(

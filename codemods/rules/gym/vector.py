@@ -92,9 +92,6 @@ def _constructor(context: Context, call: LibraryCall) -> Iterator[Suspect]:
     has_mode = keyword_of(node, "autoreset_mode") or (call.name == "make_vec" and "autoreset_mode" in ast.unparse(node))
     if is_old == "no" or has_mode:
         return
-    if call.name != "make_vec" and len(node.args) > call.skip + 1 and is_old == "yes":
-        advice = "Delete them, and pass the other arguments by keyword."
-        yield reported(node.args[call.skip + 1], f"a vector env takes no spaces since gymnasium 1.0. {advice}")
     is_spread = any(isinstance(each, ast.Starred) for each in node.args)
     may_hide_switch = is_make and is_spread and len(node.args) < 3 and not keyword_of(node, "asynchronous")
     is_custom = is_make_vec and not _is_plain_make_vec(envs, module, node)

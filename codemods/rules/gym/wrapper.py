@@ -29,6 +29,7 @@ from rl_migrate.codemods.rules.gym._shared.writing import (
     with_callee,
 )
 from rl_migrate.compat.catalogue import gym as rows
+from rl_migrate.compat.catalogue.gym_arguments import was_on
 
 _GREY = "GrayScaleObservation"
 
@@ -62,14 +63,14 @@ def _keywords(context: Context, call: LibraryCall) -> Iterator[Suspect]:
     module, changes = context.module, rows.keywords_of(call.name)
     for keyword in call.node.keywords:
         row, name, value = changes.get(keyword.arg or ""), keyword.arg or "", literal(keyword.value)
-        if name == "new_step_api":
+        if name == "new_step_api" and row is None:
             yield fixed(keyword, "the new step API is the only one", dropping(module, call.node, name))
         if row is None or survey(context).target < row.dropped or _is_for_the_env(context, call, name):
             continue
         start, message = module.span(keyword)[0], f"{call.name} takes no {name}= since release {row.dropped}"
         if row.new:
             yield fixed(keyword, f"{message}; it is {row.new}=", Edit(start, start + len(name), row.new))
-        elif value is False or value is None:
+        elif (value is False or value is None) and not was_on(call.path, name):
             yield fixed(keyword, message, dropping(module, call.node, name))
         elif (call.name, name) == ("make", "autoreset") and value is True:
             fixes = Fix((dropping(module, call.node, name),)), passed_to_helper(context, "AutoResetWrapper", call.node)
@@ -123,8 +124,6 @@ def _arguments(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         yield Suspect(node, "yes", message, fix, requires=rows.requirement("observation_space"))
     elif call.name == "TimeLimit":
         yield from _time_limit(context, node, call.argument(1, "max_episode_steps"))
-    elif call.name == "FrameStackObservation" and len(node.args) > call.skip + 2:
-        yield reported(node, "frames are not compressed since gymnasium 1.0. Delete the third argument.")
     elif call.name == "ResizeObservation" and (shape := call.argument(1, "shape")):
         yield from _resize(context, call, shape, objects)
     elif "PixelObservationWrapper" in call.path and envs.constants(module, call.argument(1, "pixels_only")) != {False}:

@@ -11,6 +11,8 @@ from typing import Any
 import gymnasium
 
 from rl_migrate.compat.catalogue.gym import table
+from rl_migrate.compat.catalogue.gym_arguments import by_keyword
+from rl_migrate.compat.catalogue.storage import version
 from rl_migrate.shims.gym import _callers
 from rl_migrate.shims.gym._adapters import with_both_spellings
 from rl_migrate.shims.gym._core import Env
@@ -53,6 +55,9 @@ class _OldMethods:
     _has_window = False
 
     def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
+        path = f"{self._today.__module__}.{self._today.__name__}"
+        if args and (named := by_keyword(path, version(f"0.{self._gym_series}"), args)):  # Their places have moved.
+            args, kwargs = (), dict(**named, **kwargs)
         mode = kwargs.get("render_mode")
         if self._gym_series == 25 and mode not in (None, "human"):  # There, a plain mode meant a list of frames.
             kwargs["render_mode"], self._frames = mode.removeprefix("single_"), None if "single_" in mode else []

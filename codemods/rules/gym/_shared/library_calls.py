@@ -14,6 +14,7 @@ from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.base import Context, Suspect
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
 from rl_migrate.compat.catalogue import gym as rows
+from rl_migrate.compat.catalogue.gym_arguments import changed_names
 
 _OTHER = "something else"
 _FUNCTIONS = ("__init__", "make", "make_vec", "register")
@@ -51,7 +52,7 @@ def _readings(context: Context) -> list[list[LibraryCall]]:
     envs, found = survey(context), []
     for call in context.module.all(ast.Call):
         name = last_name(call.func) or ""
-        if isinstance(call.func, ast.Name) or name in _FUNCTIONS or name[:1].isupper():
+        if isinstance(call.func, ast.Name) or name in _FUNCTIONS or name[:1].isupper() or name in changed_names():
             paths, names, is_direct = _callees(envs, context.values.of(context.module, call.func))
             is_direct = is_direct and name != "__init__"
             if paths:

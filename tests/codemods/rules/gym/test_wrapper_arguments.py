@@ -22,7 +22,7 @@ def test_rewrites(gym, project, before, after):
 @pytest.mark.parametrize(
     ("code", "rule", "kind"),
     [
-        ("gym.wrappers.FrameStack(env, 3, False)", "gym-wrapper", "manual"),
+        ("gym.wrappers.FrameStack(env, 3, True)", "gym-arguments", "manual"),
         ("import functools; functools.partial(gym.wrappers.FrameStack, num_stack=3)", "gym-wrapper", "manual"),
         ("gym.wrappers.TimeLimit(env, None)", "gym-wrapper", "manual"),
         ("gym.wrappers.ResizeObservation(gym.wrappers.GrayScaleObservation(env), (2, 2))", "gym-wrapper", "manual"),
@@ -34,7 +34,7 @@ def test_rewrites(gym, project, before, after):
             "unsafe",
         ),
         (f"for each in (env, {VECTOR}): gym.wrappers.TransformReward(each, abs)", "gym-vector", "manual"),
-        ("gym.vector.SyncVectorEnv(makers, env.observation_space)", "gym-vector", "manual"),
+        ("gym.vector.SyncVectorEnv(makers, env.observation_space)", "gym-arguments", "manual"),
         ('gym.vector.make("CartPole-v1", 2, wrappers=unknown)', "gym-vector", "unsafe"),
         ('gym.vector.make("CartPole-v1", 2, **{"asynchronous": False})', "gym-vector", "unsafe"),
         ('gym.wrappers.RecordVideo(gym.make("CartPole-v1", **options), "out")', "gym-render", "manual"),
