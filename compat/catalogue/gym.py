@@ -106,6 +106,24 @@ def builtin_ids(release: Version | None) -> Iterator[str]:
                 yield next(each for each in ids if id_on(each, release) is None)
 
 
+@cache
+def member_rows() -> dict[str, list[dict[str, Any]]]:
+    """The `[[member]]` rows, by each attribute that they name."""
+    found: dict[str, list[dict[str, Any]]] = {}
+    for row in curated("gym")["member"]:
+        for name in (each for kind in ("renamed", "becomes", "lost", "changed") for each in row.get(kind, ())):
+            found.setdefault(name, []).append(row)
+    return found
+
+
+@cache
+def env_classes(name: str) -> frozenset[str]:
+    """The names of the library's classes behind an id, or of a class and its bases."""
+    stem = re.sub(r"-v\d+$|Env$|_", "", name)
+    found = {cls for cls, ids in table("env_classes").items() if name == cls or re.fullmatch(ids, stem)}
+    return frozenset({"AtariEnv"} if name == "AtariEnv" or is_atari_id(name) else found)
+
+
 def id_makers() -> list[dict[str, Any]]:
     found: list[dict[str, Any]] = curated("gym")["id_maker"]
     return found

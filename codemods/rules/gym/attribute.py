@@ -37,6 +37,7 @@ from rl_migrate.codemods.rules.gym._shared.layers import (
     was_base,
     was_second_layer,
 )
+from rl_migrate.codemods.rules.gym._shared.members import is_gone_from_its_class
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, Survey, once, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import has_call, is_hasattr, look_ups
 from rl_migrate.codemods.rules.gym._shared.writing import (
@@ -67,6 +68,8 @@ def check(context: Context) -> Iterator[Suspect]:
         if not name.startswith("__") and name not in _OF_EVERY_WRAPPER:
             yield from _of_name(context, envs, name, _may_be_affected(envs, module, name, nodes))
     for call in look_ups(context) if envs.target_has("no_forwarding") else ():
+        if is_gone_from_its_class(context, call):
+            continue
         receiver, name = call.args[0], string_of(call.args[1]) or ""
         objects = envs.objects(module, receiver)
         if objects.envs and _were_passed_on(context, receiver, name, objects):
@@ -76,7 +79,7 @@ def check(context: Context) -> Iterator[Suspect]:
 
 
 def _of_name(context: Context, envs: Survey, name: str, nodes: list[ast.Attribute]) -> Iterator[Suspect]:
-    for node in nodes:
+    for node in (each for each in nodes if not is_gone_from_its_class(context, each)):
         objects = envs.objects(context.module, node.value)
         if objects.envs and _were_passed_on(context, node.value, name, objects):
             yield from _attribute(context, node, objects)

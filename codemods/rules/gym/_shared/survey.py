@@ -58,6 +58,8 @@ class Stack:
     wrappers: set[str] = field(default_factory=set)
     """Today's names of the library's wrappers and of the bases of the project's own, but for those that `make` adds."""
     makes: set[Site] = field(default_factory=set)
+    built: set[str] = field(default_factory=set)
+    """The paths of the library's envs that are built by their class, or registered by the project."""
     has_library_env: bool = False
     has_vector: bool = False
     is_open: bool = False
@@ -210,6 +212,7 @@ class Survey(Envs):
             return list(self._made_by(env.site, stack))
         if sort == "env" and not path.endswith(".Env"):
             stack.has_library_env = True
+            stack.built.add(path)
             return ()
         return [UNKNOWN]
 
@@ -224,6 +227,7 @@ class Survey(Envs):
         for registration in telling if is_settled else matching:
             if registration.library_entry:
                 stack.has_library_env = True
+                stack.built.add(registration.library_entry.replace(":", "."))
             else:
                 yield from map(Instance, registration.classes or self.env_classes)
 
