@@ -11,7 +11,7 @@ from collections.abc import Callable
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue import gym as gym_rows
+from rl_migrate.compat.catalogue import gym_paths
 
 BUILTINS = frozenset(vars(builtins))
 _HARMLESS_TO_IMPORT = {
@@ -89,9 +89,8 @@ def _library_exports(path: str, name: str) -> bool | None:
     if name in BUILTINS or name.startswith("_"):
         return False
     if path.startswith(("gym.wrappers", "gymnasium.wrappers")):
-        listed = gym_rows.table("wrapper_modules")
-        is_open = path != "gym.wrappers" or name in listed["names"]
-        return name in listed["classes"].split() or (None if is_open else False)
+        is_open = path != "gym.wrappers" or gym_paths.offers(path, name)
+        return (name[0].isupper() and gym_paths.offers(path, name)) or (None if is_open else False)
     if path.partition(".")[0] in catalogue.PACKAGES and catalogue.lifetime(path):
         return catalogue.lifetime(f"{path}.{name}") is not None
     return None

@@ -4,24 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from packaging.version import Version
 
+from rl_migrate.compat.catalogue.gym_paths import Replacement as Replacement
+from rl_migrate.compat.catalogue.gym_paths import path_on as path_on
 from rl_migrate.compat.catalogue.rows import KeywordChange
 from rl_migrate.compat.catalogue.storage import curated, version
-
-
-@dataclass(frozen=True)
-class Replacement:
-    new: str | None
-    since: Version
-    note: str = ""
-    """Without `new`, what to write instead; with it, what differs."""
-    kept_by: str = ""
-    """A package that registers the old id when it is imported."""
 
 
 def renamed_keywords() -> set[str]:
@@ -40,31 +31,6 @@ def release_of(change: str) -> Version:
 
 def is_of_vectors(attribute: str) -> bool:
     return any(attribute in names for names in table("vector_attributes").values())
-
-
-def path_on(path: str, target: Version) -> Replacement:
-    """What a path of either package is on a release of gymnasium."""
-    parts, since = path.split(".")[1:], version("0.26")
-    modules = table("wrapper_modules")
-    if len(parts) > 1 and parts[0] == "wrappers" and parts[1] in modules["names"]:
-        is_gone = parts[1] in ("monitor", "dict") or target >= version(modules["since"])
-        is_gone &= not (path.startswith("gymnasium.") and parts[1] in modules["still_there"])
-        parts, since = ([parts[0], *parts[2:]], version(modules["since"])) if is_gone else (parts, since)
-    for length in range(len(parts), 0, -1):
-        head, rest = ".".join(parts[:length]), parts[length:]
-        if (row := _removed().get(head)) and target >= version(row["since"]):
-            return Replacement(None, version(row["since"]), row["advice"])
-        if (row := table("moved").get(head)) and target >= version(row["since"]):
-            new = row["new"] if row["new"].startswith("rl_migrate.") else f"gymnasium.{row['new']}"
-            return Replacement(".".join([new, *rest]), version(row["since"]))
-    return Replacement(".".join(["gymnasium", *parts]), since)
-
-
-@cache
-def changed_names() -> frozenset[str]:
-    """The last names of the paths that moved or went."""
-    paths = (*table("moved"), *_removed(), *table("wrapper_modules")["names"])
-    return frozenset(each.rpartition(".")[2] for each in paths)
 
 
 def keywords_of(name: str) -> dict[str, KeywordChange]:
@@ -150,8 +116,3 @@ def wrapper_name(path: str) -> str:
         return f"{package}.{name}"
     moved = table("moved").get(f"wrappers.{name}")
     return "EpisodeRecorder" if name == "Monitor" else moved["new"].rpartition(".")[2] if moved else name
-
-
-@cache
-def _removed() -> dict[str, dict[str, Any]]:
-    return {path: row for row in curated("gym")["removed"] for path in row["paths"]}

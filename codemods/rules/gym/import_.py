@@ -27,6 +27,8 @@ from rl_migrate.codemods.rules.gym._shared.import_strings import string_sites
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, survey
 from rl_migrate.codemods.rules.gym._shared.writing import HELPERS, fixed, helper, path_message, renaming, reported
 from rl_migrate.compat.catalogue import gym as rows
+from rl_migrate.compat.catalogue.gym_paths import changed_names, offers, wrapper_classes
+from rl_migrate.compat.catalogue.gym_tables import exists, lifetimes
 
 _NAME = "gym-import"
 _GOAL_ENV = "GoalEnv is gone since gym 0.22. As a base class it only checked the observation space, so Env serves"
@@ -102,8 +104,9 @@ def _import(context: Context, binding: Binding, path: str) -> Iterator[Suspect]:
 
 def _star_must_go(context: Context, path: str) -> bool:
     """One that is written for today's gymnasium has what it needs."""
-    envs, since = survey(context), rows.table("wrapper_modules")["since"]
-    has_old_name = any(each[0].isupper() and each in context.module.index.reads for each in rows.changed_names())
+    envs, since = survey(context), "new_wrappers"
+    classes = (f"{path}.{name}" for name in context.module.index.reads if name[0].isupper())
+    has_old_name = any(lifetimes(each) and not exists(each, envs.target) for each in classes)
     is_old = has_old_name or path != "gymnasium.wrappers" or envs.predates(path, since) == "yes"
     return is_old and envs.target_has(since)
 
@@ -113,7 +116,7 @@ def _wrappers_by_name(context: Context, star: Binding, path: str) -> Iterator[Su
     module, names, alias = context.module, context.names, star.node
     statement, needs = module.parent(alias), []
     assert isinstance(alias, ast.alias) and isinstance(statement, ast.stmt)
-    for name in rows.table("wrapper_modules")["classes"].split():
+    for name in (name for name in wrapper_classes() if offers(path, name)):
         is_read = any(star in names.bindings(module, each) for each in module.index.reads.get(name, ()))
         if is_read or context.exports.must_stay(module, replace(star, name=name)):
             change = rows.path_on(f"{path}.{name}", survey(context).target)
@@ -159,7 +162,7 @@ def _starts(context: Context) -> Iterator[tuple[ast.expr, str]]:
         if any(isinstance(each, External) and each.path.startswith(PACKAGES) for each in origins):
             imported.add(binding.name)
     # A variable or a module of the project may hold one too. `load` and `info` are too common to ask about.
-    changed = (each for name in sorted(rows.changed_names()) for each in module.attributes.get(name, ()))
+    changed = (each for name in sorted(module.attributes.keys() & changed_names()) for each in module.attributes[name])
     owners = (each.value for each in changed if each.attr[0].isupper() or context.names.path(module, each))
     reads = (read for name in imported for read in module.index.reads.get(name, ()))
     for chain in map(_chain, (*reads, *owners)):
