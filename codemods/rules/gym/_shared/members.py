@@ -10,6 +10,7 @@ from rl_migrate.codemods.analysis.kinds import NONE, Class, Instance, Member, Su
 from rl_migrate.codemods.analysis.models.gym_library import is_gym
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.rules.base import Answer, Context, answer_of
+from rl_migrate.codemods.rules.gym._shared.dating import pins_old_gym
 from rl_migrate.codemods.rules.gym._shared.envs import Objects, is_opaque
 from rl_migrate.codemods.rules.gym._shared.forwarding import is_stored_on_wrappers
 from rl_migrate.codemods.rules.gym._shared.guessing import looks_like_env
@@ -74,7 +75,7 @@ def _any_env() -> set[str]:
 
 def age_of(envs: Survey, since: str) -> Answer:
     """Whether the project's code is from before a release that the target has."""
-    return envs.predates("gym." if envs.uses_gym else "gymnasium.", since)
+    return envs.predates("gym." if envs.uses_gym or pins_old_gym(envs) else "gymnasium.", since)
 
 
 def change_at(context: Context, use: ast.Attribute | ast.Call) -> Change | None:
