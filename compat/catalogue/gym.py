@@ -9,6 +9,7 @@ from typing import Any
 
 from packaging.version import Version
 
+from rl_migrate.compat.catalogue import gym_tables
 from rl_migrate.compat.catalogue.gym_paths import Replacement as Replacement
 from rl_migrate.compat.catalogue.gym_paths import path_on as path_on
 from rl_migrate.compat.catalogue.rows import KeywordChange
@@ -62,14 +63,13 @@ def lost_attribute(env_id: str, name: str, target: Version) -> str | None:
 
 
 def builtin_ids(release: Version | None) -> Iterator[str]:
-    """gym's own ids in that release, or in any."""
-    for row in curated("gym")["builtin_id"]:
-        for name in row["names"].split():
-            ids = [f"{name}-v{each}" for each in row["versions"]]
-            if release is None:
-                yield from ids
-            elif version(row.get("since", "0")) <= release < version(row.get("until", "1")):
-                yield next(each for each in ids if id_on(each, release) is None)
+    """gym's own ids in that series, or in any, without Atari's."""
+    read = gym_tables.releases_in((release,) if release else None)
+    wanted = [each for each in read if str(each) in curated("series")["read"]["gym"]]
+    games = tuple(table("atari")["games"].split())
+    for env_id, spans in gym_tables.id_lifetimes().items():
+        if not env_id.startswith(games) and any(each in span for span in spans for each in wanted):
+            yield env_id
 
 
 @cache

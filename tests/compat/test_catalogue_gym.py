@@ -87,3 +87,28 @@ def test_the_tables_agree_with_the_installed_gymnasium():
         else:
             wrong += [] if gym_tables.exists(path, release) else [path]
     assert wrong == []
+
+
+def has_id(env_id, target):
+    return any(gym_tables.last_of(target) in span for span in gym_tables.id_lifetimes().get(env_id, ()))
+
+
+@pytest.mark.parametrize("target", catalogue.releases("gymnasium"), ids=str)
+def test_every_id_that_went_has_a_successor_or_advice(target):
+    games, wrong = tuple(gym.table("atari")["games"].split()), []
+    for env_id, spans in gym_tables.id_lifetimes().items():
+        # ale-py registers Atari's, and shimmy the adapter for gym.
+        if spans[0].since <= target and not env_id.startswith((*games, "GymV")):
+            row = gym.id_on(env_id, target)
+            is_served = row and (has_id(row.new, target) if row.new else row.note)
+            wrong += [env_id] if bool(is_served) == has_id(env_id, target) else []
+    assert wrong == []
+
+
+@pytest.mark.stack
+@pytest.mark.newest
+def test_every_id_is_registered_today_or_has_a_row():
+    gymnasium, _ = pytest.importorskip("gymnasium"), pytest.importorskip("ale_py")
+    release = Version(gymnasium.__version__)
+    gone = [each for each in gym_tables.id_lifetimes() if each not in gymnasium.registry]
+    assert [each for each in gone if has_id(each, release) or gym.id_on(each, release) is None] == []
