@@ -10,7 +10,6 @@ import collections
 import io
 import pickle
 import pkgutil
-import tarfile
 import types
 from functools import cache
 from pathlib import Path
@@ -20,13 +19,17 @@ import torch
 from torch._weights_only_unpickler import _get_allowed_globals
 
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.runtime.checkpoints import checkpoint_types
+from rl_migrate.compat.runtime.checkpoints import by_pickled_name, checkpoint_types, other_loader
 from rl_migrate.compat.stored.devices import is_absent
 from rl_migrate.compat.stored.reading import Reading
 from rl_migrate.compat.stored.records import Record, stand_in
 
 _LEGACY_MAGIC = pickle.dumps(torch.serialization.MAGIC_NUMBER, protocol=2)[2:-1]
 _ZIP_MAGIC = b"PK\x03\x04"
+_OTHER_LOADERS = {
+    "tar": "it is a tar archive",
+    "TorchScript": "it is a TorchScript program, not data; read it with torch.jit.load",
+}
 
 
 def is_torch_file(start: bytes) -> bool:
@@ -57,22 +60,12 @@ def _torch_load(file: IO[bytes] | Path, reading: Reading, mmap: bool = False) ->
             return storage
         return None
 
-    _refuse_other_loaders(file, reading)
+    if kind := other_loader(file):
+        raise reading.error(_OTHER_LOADERS[kind])
     module = types.ModuleType("restricted_pickle")
     vars(module).update(Unpickler=Unpickler, load=lambda file, **options: Unpickler(file, **options).load())
     location = place if reading.map_location is None else reading.map_location
     return torch.load(file, location, pickle_module=module, weights_only=False, mmap=mmap)
-
-
-def _refuse_other_loaders(file: IO[bytes] | Path, reading: Reading) -> None:
-    """`torch.load` would unpack a tar archive, and hand TorchScript to `torch.jit.load`, past the allow-list."""
-    with torch.serialization._open_file_like(file, "rb") as opened:
-        if not torch.serialization._is_zipfile(opened):
-            if tarfile.is_tarfile(opened):
-                raise reading.error("it is a tar archive")
-        elif "constants.pkl" in torch._C.PyTorchFileReader(opened).get_all_records():
-            raise reading.error("it is a TorchScript program, not data; read it with torch.jit.load")
-        opened.seek(0)
 
 
 class _Memo(dict[int, Any]):
@@ -92,7 +85,7 @@ class _Unpickler(pickle._Unpickler):
         super().__init__(file, **options)
         self.memo = _Memo()
         self._reading = reading
-        self._allowed = _allowed() | _by_name((*torch.serialization.get_safe_globals(), *reading.allow))
+        self._allowed = _allowed() | by_pickled_name((*torch.serialization.get_safe_globals(), *reading.allow))
         self._allowed |= {"builtins.getattr": self._getattr, "torch.storage._load_from_bytes": self._storage}
 
     def find_class(self, module: str, name: str) -> Any:
@@ -147,17 +140,5 @@ class _Unpickler(pickle._Unpickler):
 
 @cache
 def _allowed() -> dict[str, Any]:
-    import numpy
-
-    buffered = numpy.empty(0).__reduce_ex__(5)[0]  # How protocol 5 writes an array.
-    more = [(buffered, f"numpy.{core}.numeric._frombuffer") for core in ("core", "_core")]
-    more.append((collections.OrderedDict, "typing.OrderedDict"))  # The first VecNorm called the alias.
-    return {
-        **_get_allowed_globals(),
-        **_by_name((*checkpoint_types(), collections.defaultdict, collections.deque, *more)),
-    }
-
-
-def _by_name(allowed: tuple[Any, ...]) -> dict[str, Any]:
-    pairs = (each if isinstance(each, tuple) else (each, f"{each.__module__}.{each.__qualname__}") for each in allowed)
-    return {name: thing for thing, name in pairs}
+    alias = collections.OrderedDict, "typing.OrderedDict"  # The first VecNorm called it.
+    return {**_get_allowed_globals(), **by_pickled_name((*checkpoint_types(), alias))}

@@ -5,6 +5,7 @@ import pathlib
 import pickle
 import subprocess
 import sys
+import tarfile
 import zipfile
 
 import pytest
@@ -12,6 +13,8 @@ import pytest
 from rl_migrate.compat import UnsupportedVersionError, has_version
 from rl_migrate.compat.checkpoints import load_checkpoint
 
+with zipfile.ZipFile(pathlib.Path(__file__).parent / "stored/ordinary.zip") as archive:
+    OLD_FILES = {name: archive.read(name) for name in archive.namelist()}
 needs_allow_list = pytest.mark.skipif(
     has_version("torch", None, "2.6"), reason="torch.load refuses these files only from torch 2.6"
 )
@@ -87,3 +90,77 @@ def test_the_programs_own_allow_list_is_left_as_it_was():
         before = set(torch.serialization.get_safe_globals())
         load_checkpoint(saved(1))
         assert set(torch.serialization.get_safe_globals()) == before
+
+
+@pytest.mark.stack
+@needs_allow_list
+@pytest.mark.filterwarnings("ignore:source code of class")
+@pytest.mark.parametrize("name", OLD_FILES)
+def test_what_old_stacks_saved(name):
+    torch, np, gymnasium = map(pytest.importorskip, ("torch", "numpy", "gymnasium"))
+    got, s = load_checkpoint(io.BytesIO(OLD_FILES[name])), gymnasium.spaces
+    assert got["network"](torch.ones(2)).item() == pytest.approx(got["output"])
+    optimizer = torch.optim.Adam(got["network"].parameters())
+    optimizer.load_state_dict(got["optimizer"])
+    assert optimizer.param_groups[0]["lr"] == pytest.approx(np.exp(-3.0))
+    assert [each.uniform() for each in got["generators"]] == got["draws"]
+    assert (got["state"][1] == np.random.RandomState(0).get_state()[1]).all()
+    assert repr(got["numpy"]) == repr([np.float32(1.5), np.True_, np.uint8([0, 1, 2]), np.dtype("int16"), np.float32])
+    assert got["python"] == [{1}, {2}, range(3), b"\xff", collections.deque([4]), argparse.Namespace(a=5)]
+    classes = [s.Box, s.Discrete, s.MultiDiscrete, s.MultiBinary, s.Tuple, s.Dict]
+    assert [type(each) for each in got["spaces"]] == classes
+    assert all(each.sample() in each and repr(each) for each in got["spaces"])
+    assert [s.flatdim(each) for each in got["spaces"]] == [2, 3, 5, 2, 2, 6]
+    assert list(got["spaces"][-1].sample()) == ["b", "a"]
+
+
+@pytest.mark.stack
+@needs_allow_list
+@pytest.mark.parametrize("options", [{}, {"pickle_protocol": 5}, {"_use_new_zipfile_serialization": False}])
+def test_todays_generators_and_optimizers(options, recwarn):
+    torch, np = map(pytest.importorskip, ("torch", "numpy"))
+    generators = [np.random.RandomState(1), np.random.Generator(np.random.Philox(2))]
+    scheduler = torch.optim.lr_scheduler.StepLR(torch.optim.SGD([torch.ones(1)], np.float32(0.5)), 1)
+    got = load_checkpoint(saved([scheduler, *generators], **options))
+    assert [each.uniform() for each in got[1:]] == [each.uniform() for each in generators]
+    assert got[0].optimizer.param_groups[0]["lr"] == 0.5
+    assert not [each for each in recwarn if "protocol" in str(each.message)]
+
+
+@pytest.mark.stack
+@needs_allow_list
+def test_torchs_own_reader_serves_where_it_can(monkeypatch):
+    pytest.importorskip("gymnasium")
+    monkeypatch.setenv("TORCH_FORCE_WEIGHTS_ONLY_LOAD", "1")
+    space = sys.modules["gymnasium"].spaces.Discrete(2, seed=0)
+    assert load_checkpoint(saved(space)) == space
+
+
+class Calls:
+    def __init__(self, *reduced):
+        self.reduced = reduced
+
+    def __reduce__(self):
+        return self.reduced
+
+
+@pytest.mark.stack
+@needs_allow_list
+@pytest.mark.parametrize("options", [{}, {"pickle_protocol": 4}, {"_use_new_zipfile_serialization": False}])
+def test_no_format_gets_past_the_allow_list(options, capsys):
+    torch = pytest.importorskip("torch")
+    calls = [Calls(print, ("called",)), Calls(getattr, (argparse.Namespace, "__init__"))]
+    calls += [Calls(torch.nn.ReLU(), (torch.ones(1),)), Calls(getattr, (int, "_generator_ctor"), {"a": 1})]
+    for call in calls:
+        with pytest.raises(pickle.UnpicklingError):
+            load_checkpoint(saved(call, **options))
+    assert capsys.readouterr().out == ""
+
+
+@pytest.mark.stack
+@needs_allow_list
+def test_a_tar_archive_is_not_unpacked(tmp_path):
+    with tarfile.open(tmp_path / "old.tar", "w") as file:
+        file.addfile(tarfile.TarInfo("storages"))
+    with pytest.raises((RuntimeError, pickle.UnpicklingError), match="weights_only"):
+        load_checkpoint(tmp_path / "old.tar")

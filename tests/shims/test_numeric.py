@@ -1,6 +1,7 @@
 """The shims for numpy and torch."""
 
 import pickle
+from pathlib import Path
 
 import pytest
 
@@ -58,6 +59,27 @@ def test_an_ordinary_checkpoint_loads_for_old_code_only(old_code, torch, tmp_pat
     assert old_code(f"\nimport torch\nsaved = torch.load({str(file)!r}, map_location='cpu')").saved["best"] == 1.5
     with pytest.raises(pickle.UnpicklingError):
         torch.load(file)
+
+
+@pytest.mark.parametrize("release", ["0.17.3", "0.21.0", "0.23.1"])
+def test_gyms_spaces_and_generators_come_back_as_the_shims(old_code, torch, release):
+    got = old_code(
+        f"""
+        import io, zipfile, gym, torch
+        with zipfile.ZipFile({str(Path(__file__).parents[1] / "compat/stored/ordinary.zip")!r}) as archive:
+            name = max(each for each in archive.namelist() if each.startswith("gym{release}"))
+            saved = torch.load(io.BytesIO(archive.read(name)))
+        torch.save(saved, file := io.BytesIO())
+        again = torch.load(io.BytesIO(file.getvalue()))
+        classes = gym.spaces.Box, gym.spaces.Discrete
+        """,
+        gym=release,
+    )
+    for saved in (got.saved, got.again):
+        assert tuple(map(type, saved["spaces"][:2])) == got.classes
+        assert all(each.sample() in each for each in saved["spaces"])
+        assert [each.uniform() for each in saved["generators"]] == saved["draws"]
+        assert saved["generators"][1].randint(1) == saved["spaces"][1].np_random.randint(1) == 0
 
 
 def test_a_whole_network_of_the_project_loads(old_code, torch, tmp_path):

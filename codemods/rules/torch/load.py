@@ -14,7 +14,7 @@ from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules._shared.numeric.change import Change
 from rl_migrate.codemods.rules._shared.numeric.operands import arrays_of
-from rl_migrate.codemods.rules._shared.numeric.saved import Save, file_name, saves
+from rl_migrate.codemods.rules._shared.numeric.saved import Save, file_name, may_keep_numpy, saves
 from rl_migrate.codemods.rules._shared.numeric.writing import defines, library_calls
 from rl_migrate.codemods.rules._shared.spelling import replacing, spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
@@ -23,6 +23,7 @@ from rl_migrate.codemods.rules.torchrl._shared.checkpoints import refused_conten
 _HELPER = "rl_migrate.compat.checkpoints.load_checkpoint"
 _LOAD, _FORMAT, _ZIP = Change("torch-load"), Change("torch-load.format"), Change("torch-load.zip")
 _ALLOWS = "The helper load_checkpoint also allows numpy values, Namespace and the like."
+_FORMATS = "The helper load_checkpoint also reads other pickle protocols, and the format that torch wrote at first."
 _READER = "rl_migrate.compat.load"
 _READS = (
     "rl_migrate.compat.load also reads a buffer's priorities and the statistics of VecNorm. "
@@ -41,14 +42,19 @@ _OF_DATA = {
 def check(context: Context) -> Iterator[Suspect]:
     for call in library_calls(context, "torch.load"):
         if not keyword_of(call, "weights_only") and not argument(call, 2, "pickle_module"):
-            yield from [_old_format(context, call)] if _reads_an_old_file(context, call) else _site(context, call)
+            yield from list(_site(context, call)) or _maybe_unzipped(context, call)
 
 
-def _reads_an_old_file(context: Context, call: ast.Call) -> bool:
-    """The code is older than torch's zip format, and does not write the file again."""
-    if not _FORMAT.is_reached(context) or _ZIP.crossed(context) != "yes":
-        return False
-    return not _writers(context, file_name(argument(call, 0, "f")))
+def _maybe_unzipped(context: Context, call: ast.Call) -> Iterator[Suspect]:
+    """Later code may read a file that is older than itself, such as pretrained weights."""
+    if _FORMAT.is_reached(context) and _LOAD.is_old(context) != "no":
+        yield Suspect(call, "maybe", _FORMAT.row.message, is_ordinary=True)
+
+
+def _has_other_format(context: Context, writers: list[Save]) -> bool:
+    formats = {each.format for each in writers}
+    is_unzipped = "unzipped" in formats or _ZIP.is_old(context) == "yes"
+    return "protocol" in formats or (is_unzipped and _FORMAT.is_reached(context))
 
 
 def _writers(context: Context, name: str | None) -> list[Save]:
@@ -57,26 +63,26 @@ def _writers(context: Context, name: str | None) -> list[Save]:
     return [save for save in found if None in (name, save.file_name) or name == save.file_name]
 
 
-def _old_format(context: Context, call: ast.Call) -> Suspect:
-    fix = None if has_stars(call) else Fix((adding(context.module, call, "weights_only=False"),))
-    return _FORMAT.site(call, fix, doubt="The project does not write this file.", writes="load(weights_only=)")
-
-
 def _site(context: Context, call: ast.Call) -> Iterator[Suspect]:
     module = context.module
     readers = context.graph.uses(module, call).readers
     uses = {_use(*each) for each in readers} - {None}
     is_old = _LOAD.is_old(context) == "yes"
     refused = refused_contents(context, call, _loaders(readers) if uses == {"weights"} else []) if is_old else None
-    if uses == {"weights"} and not refused:
-        return
     name = file_name(argument(call, 0, "f"))
     writers = [save for save in _writers(context, name) if not (save.is_object and "container" in uses)]
+    named = [writer for writer in writers if name and writer.file_name == name]
+    has_other_format = _has_other_format(context, named or writers)
+    if uses == {"weights"} and not refused:
+        if has_other_format or (is_old and any(may_keep_numpy(context.graph, *each) for each in _loaders(readers))):
+            is_certain = is_old or all(each.format != "default" for each in named or writers)
+            yield _through_helper(context, call, _HELPER, is_certain, has_other_format)
+        return
     keys = {string_of(getattr(where.parent(each), "slice", None)) for where, each in readers} - {None}
     if keys and not is_old:  # What other files hold shows nothing about one with these keys.
         writers = [each for each in writers if keys <= each.keys or (name and name == each.file_name)] or writers
     contents = {each for writer in writers for each in writer.contents}
-    contents |= {"refused"} if refused else set()
+    contents |= {"refused"} if refused or has_other_format else set()
     if contents == {"plain"} and "network" not in uses:
         return
     classes = sorted({each.node.name for each in contents if isinstance(each, Class)})
@@ -84,9 +90,7 @@ def _site(context: Context, call: ast.Call) -> Iterator[Suspect]:
     has_allow_list = context.names.project.has_any("safe_globals", "add_safe_globals")
     if not is_old and (has_allow_list or not (has_objects or "refused" in contents)):
         return
-    if has_stars(call):
-        yield _LOAD.site(call, None, "If the file holds more, allow its types with torch.serialization.safe_globals.")
-    elif has_objects:
+    if has_objects and not has_stars(call):
         doubt = (
             "This file may hold whole objects. weights_only=False lets it run any code, so pass that only for files "
             "that you trust. Otherwise load it within "
@@ -98,13 +102,18 @@ def _site(context: Context, call: ast.Call) -> Iterator[Suspect]:
         is_read = (
             refused == "objects" and len(call.args) > 0 and all(each.arg == "map_location" for each in call.keywords)
         )
-        (helper, needs), root = spell(context, _READER if is_read else _HELPER, call, None), root_of(call.func)
-        releases = (root,) if isinstance(root, ast.Name) else ()
-        fix = Fix((replacing(context, call.func, helper),), needs.needs, releases=releases)
-        named = [writer for writer in writers if name and writer.file_name == name]
-        is_certain = is_old or all("refused" in writer.contents for writer in named or writers)
-        advice = _READS if is_read else _ALLOWS
-        yield replace(_LOAD.site(call, fix, advice, is_old="yes" if is_certain else "maybe"), differs=True)
+        is_certain = all("refused" in each.contents or each.format != "default" for each in named or writers)
+        yield _through_helper(context, call, _READER if is_read else _HELPER, is_old or is_certain, has_other_format)
+
+
+def _through_helper(context: Context, call: ast.Call, helper: str, is_certain: bool, for_format: bool) -> Suspect:
+    if has_stars(call):
+        return _LOAD.site(call, None, "If the file holds more, allow its types with torch.serialization.safe_globals.")
+    (name, needs), root = spell(context, helper, call, None), root_of(call.func)
+    releases = (root,) if isinstance(root, ast.Name) else ()
+    fix = Fix((replacing(context, call.func, name),), needs.needs, releases=releases)
+    advice = _READS if helper == _READER else _FORMATS if for_format else _ALLOWS
+    return replace(_LOAD.site(call, fix, advice, is_old="yes" if is_certain else "maybe"), differs=True)
 
 
 def _loaders(readers: Iterable[tuple[Module, ast.expr]]) -> list[tuple[Module, ast.expr]]:
@@ -150,18 +159,19 @@ RULE = Rule(
     description="""\
 | The file | Outcome |
 |---|---|
-| goes straight to `load_state_dict`, or all the project's `torch.save` calls write plain data | nothing |
-| may hold numpy values, a `Namespace`, a `defaultdict` or the like | `load_checkpoint` |
+| goes straight to a network's `load_state_dict`, or all the project's `torch.save` calls write plain data | nothing |
+| may hold numpy values, spaces, a `Namespace` or the like, as an optimizer's state may | `load_checkpoint` |
+| is saved with a `pickle_protocol`, or in the format of torch 1.5 and earlier | `load_checkpoint` |
 | may hold the state of a TorchRL buffer from before 0.4 | `load_checkpoint` |
 | may hold that of a prioritized buffer, or of a `VecNorm` from before 0.5 | `rl_migrate.compat.load` |
 | holds a whole network or other objects of your classes | `unsafe`: `weights_only=False` |
-| is read by code for torch 1.5 or earlier that does not write it | `unsafe`: `weights_only=False`, for its old format |
 
 Where the code may have been written for torch 2.6 or later, a call changes only if the project shows that the file
-holds such a value, and has no allow-list of its own.
+holds such a value, and has no allow-list of its own. A call that stays is an unchecked site where the target no
+longer reads the format of torch 1.5, since a file may be older than the code that reads it.
 
-The helper `load_checkpoint`, which is copied into the project, is `torch.load(..., weights_only=True)` with a longer
-allow-list. Its `allow=[...]` takes classes of your own, in place of `weights_only=False`.""",
+The helper `load_checkpoint`, which is copied into the project, reads through a longer
+allow-list than torch's. Its `allow=[...]` takes classes of your own, in place of `weights_only=False`.""",
     gate=(_LOAD.crossing,),
     example=Example(
         before="""\

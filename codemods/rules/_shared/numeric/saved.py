@@ -8,10 +8,11 @@ from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 from rl_migrate.codemods.analysis.caching import per_project
-from rl_migrate.codemods.analysis.calls import argument, call_of
+from rl_migrate.codemods.analysis.calls import argument, call_of, literal
+from rl_migrate.codemods.analysis.graph import Graph
 from rl_migrate.codemods.analysis.kinds import Class, Container, Instance, Origin, Value
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
-from rl_migrate.codemods.analysis.names import Names, Unknown
+from rl_migrate.codemods.analysis.names import UNKNOWN, External, Names, Unknown
 from rl_migrate.codemods.rules._shared.numeric.arrays import Arrays
 from rl_migrate.codemods.rules._shared.numeric.operations import merged
 
@@ -20,7 +21,6 @@ Content = Literal["plain", "refused", "other"] | Class
 
 _REFUSED = ("numpy.", "argparse.", "pathlib.", "types.SimpleNamespace", "collections.deque", "collections.defaultdict")
 _PLAIN = {"builtins.str", "builtins.repr", "itertools.count", "random.getstate", "torch.get_rng_state"}
-_PLAIN_METHODS = {"state_dict", "tolist"}
 _PLAIN_OF_PLAIN = {f"builtins.{name}" for name in ("abs", "max", "min", "round", "sum")}
 
 
@@ -31,6 +31,8 @@ class Save(NamedTuple):
     contents: frozenset[Content]
     keys: frozenset[str | None]
     """Those that the call spells out."""
+    format: Literal["default", "protocol", "unzipped"]
+    """torch's restricted reader knows one pickle protocol, and no longer the format before the zip file."""
 
 
 @per_project
@@ -42,8 +44,29 @@ def saves(names: Names, arrays: Arrays) -> list[Save]:
             classes = _own_classes(arrays.graph.values.of(module, given))
             keys = frozenset(map(string_of, getattr(given, "keys", ())))
             contents = frozenset(classes or _contents(arrays, module, given))
-            found.append(Save(file_name(argument(call, 1, "f")), bool(classes), contents, keys))
+            found.append(Save(file_name(argument(call, 1, "f")), bool(classes), contents, keys, _format(call)))
     return found
+
+
+def _format(save: ast.Call) -> Literal["default", "protocol", "unzipped"]:
+    protocol, is_zip = argument(save, 3, "pickle_protocol"), argument(save, 4, "_use_new_zipfile_serialization")
+    if protocol is not None and literal(protocol) != 2:
+        return "protocol"
+    return "default" if is_zip is None or literal(is_zip) is True else "unzipped"
+
+
+def may_keep_numpy(graph: Graph, module: Module, owner: ast.expr) -> bool:
+    """Its `state_dict` is an optimizer's or a scheduler's, which keeps any rate that it is given, or its own work."""
+    for value in graph.values.of(module, owner):
+        if isinstance(value, Instance):
+            lineage = graph.values.classes.lineage(value.of) if isinstance(value.of, Class) else [value.of]
+            paths = [each.path for each in lineage if isinstance(each, External)]
+            methods = {getattr(each, "name", "") for cls in lineage if type(cls) is Class for each in cls.node.body}
+            if "state_dict" in methods or any(path.startswith("torch.optim.") for path in paths):
+                return True
+        elif value is UNKNOWN and any(graph.aliases.uses(module, owner, name) for name in ("step", "param_groups")):
+            return True
+    return False
 
 
 def file_name(path: ast.expr | None) -> str | None:
@@ -74,7 +97,9 @@ def _content(arrays: Arrays, origin: Origin | Unknown, seen: set[Origin]) -> Con
     name = last_name(node.func) if isinstance(node, ast.Call) else None
     if path.startswith(_REFUSED) or name == "parse_args":
         return "other" if origin.items else "refused"
-    if origin in seen or path in _PLAIN or name in _PLAIN_METHODS or _is_text(node):
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and name == "state_dict":
+        return "other" if may_keep_numpy(arrays.graph, module, node.func.value) else "plain"
+    if origin in seen or path in _PLAIN or name == "tolist" or _is_text(node):
         return "plain"
     seen.add(origin)
     operands = _operands(node, path)

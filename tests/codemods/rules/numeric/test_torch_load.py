@@ -12,7 +12,7 @@ import pytest
     ],
 )
 def test_what_loads_today_stays(snippet, code):
-    snippet.stays(code)
+    snippet.stays(code, source=["torch==1.9"])
 
 
 @pytest.mark.parametrize(
@@ -59,12 +59,36 @@ def test_a_whole_network_needs_trust_or_its_class(snippet):
     assert "safe_globals([Net])" in snippet.message
 
 
-def test_a_file_from_before_the_zip_format_needs_trust(snippet):
-    code = "net.load_state_dict(torch.load('pretrained.pt'{}))"
-    snippet.stays(code.format(""), source=["torch==1.6"])
-    snippet.stays(code.format(""), source=["torch==1.4"], target=["torch==2.13"])
-    snippet.stays("torch.save(net.state_dict(), path)\n" + code.format(""), source=["torch==1.4"])
-    snippet.may_become(code.format(""), code.format(", weights_only=False"), source=["torch==1.4"])
+def test_a_file_from_before_the_zip_format_goes_through_the_helper(snippet):
+    code = "torch.save(net.state_dict(), path)\nnet.load_state_dict({}('pretrained.pt'))"
+    snippet.stays(code.format("torch.load"), source=["torch==1.4"], target=["torch==2.13"])
+    snippet.stays(code.format("torch.load"), source=["torch==1.6"])
+    assert [each.rule for each in snippet.project.report.unchecked] == ["torch-load"]
+    for source in ("torch==1.4", "gym==0.17.3"):
+        snippet.becomes(code.format("torch.load"), code.format("load_checkpoint"), source=[source])
+
+
+@pytest.mark.parametrize("option", ["pickle_protocol=4", "pickle, protocol", "_use_new_zipfile_serialization=False"])
+def test_so_does_one_in_another_format(snippet, option):
+    code = f"torch.save(net.state_dict(), 'a.pt', {option})\nnet.load_state_dict({{}}('a.pt'))\n"
+    code += "torch.save(net.state_dict(), 'b.pt')\nnet.load_state_dict(torch.load('b.pt'))"
+    snippet.becomes(code.format("torch.load"), code.format("load_checkpoint"), source=["torch==2.0"])
+
+
+@pytest.mark.parametrize(
+    "making",
+    [
+        "x = torch.optim.SGD(parameters, rate)",
+        "x = torch.optim.lr_scheduler.LambdaLR(optimizer, decay)",
+        "x = build()\nx.step()",
+        "class Scaler:\n    def state_dict(self):\n        return {'mean': np.zeros(2)}\nx = Scaler()",
+    ],
+)
+@pytest.mark.parametrize("use", ["x.load_state_dict(%s(path))", "torch.save([x.state_dict()], path)\n%s(path)[0]"])
+def test_a_state_that_is_not_a_networks_may_hold_numpy_values(snippet, making, use):
+    code = f"{making}\n{use}"
+    snippet.becomes(code % "torch.load", code % "load_checkpoint", source=["torch==2.0"])
+    snippet.stays(code % "torch.load", source=["torch==2.6"])
 
 
 def test_its_use_shows_a_whole_network(snippet):
