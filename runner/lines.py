@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Any
 
+from rl_migrate.codemods.project.reserved import with_stand_ins
 from rl_migrate.shims._core.legacy import ANY_KEY, WrittenKeys
 
 _MOST_PAIRS = 2500
@@ -32,7 +33,7 @@ def tree_with_old_lines(before: bytes, after: bytes, file: str) -> tuple[ast.Mod
             # A traceback underlines nothing where it would be the whole line.
             start = old[node.lineno - 1]
             node.col_offset, node.end_col_offset = len(start) - len(start.lstrip()), len(old[node.end_lineno - 1])
-    was, now = _keys_by_line(ast.parse(before, file)), _keys_by_line(tree)
+    was, now = _keys_by_line(ast.parse(with_stand_ins(before), file)), _keys_by_line(tree)
     written: dict[int, frozenset[object]] = {}
     for lines in changed:
         old_keys, new_keys = (Counter(key for line in lines for key in keys[line]) for keys in (was, now))

@@ -11,6 +11,7 @@ from rl_migrate.codemods.errors import UnreadableError, UsageError
 from rl_migrate.codemods.project.document import Document
 from rl_migrate.codemods.project.magics import mask, script_in
 from rl_migrate.codemods.project.notebook import Notebook
+from rl_migrate.codemods.project.reserved import with_stand_ins
 from rl_migrate.codemods.project.syntax import Fault, try_parse
 from rl_migrate.runner import notebook_display, notebook_kernel, notebook_magics
 from rl_migrate.runner.notebook_kernel import MAGICS, Cells
@@ -115,7 +116,7 @@ def _cell_lines(source: str, number: int, first: int, script: NotebookScript) ->
     """A heading, and then as many lines as the cell has. `first` is the script's line for the cell's first."""
     code = _without_magics(source.encode(), first, script)
     lines = [f"{'if 1:  ' * bool(_INDENTED.match(code))}# cell {number}", *code.split("\n")]
-    fault = try_parse("\n".join([*lines, ""]))
+    fault = try_parse(with_stand_ins("\n".join([*lines, ""]).encode()).decode())
     if isinstance(fault, Fault):  # As in Jupyter, the cells before it run.
         at = min(max(fault.line - 1, 1), len(lines) - 1)
         script.faults.append((first + at - 1, fault.cause))
@@ -126,7 +127,7 @@ def _cell_lines(source: str, number: int, first: int, script: NotebookScript) ->
 
 def _without_magics(source: bytes, first: int, script: NotebookScript) -> str:
     parts, done = list[bytes](), 0
-    for start, end in mask(source).hidden:
+    for start, end in mask(with_stand_ins(source)).hidden:
         line, magic = first + source.count(b"\n", 0, start), source[start:end].decode()
         parts.append(source[done:start])
         is_cell = magic.startswith("%%") and not done

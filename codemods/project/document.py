@@ -14,6 +14,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from rl_migrate.codemods.errors import UnreadableError
+from rl_migrate.codemods.project.reserved import with_stand_ins, without_stand_ins
 
 _BYTE_ORDER_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
 WORD = re.compile(r"[^\W\d]\w*")
@@ -99,7 +100,7 @@ class Document:
 
     def reopened(self, data: bytes) -> Document:
         """The same document after an edit."""
-        return Document(data, self.encoding)
+        return type(self)(data, self.encoding)
 
     def render(self, splices: Sequence[Splice]) -> bytes:
         return self._encoded(self.code.decode(), spliced(self.code, splices).decode())
@@ -108,6 +109,16 @@ class Document:
         if self.mark + old.encode(self.encoding) != self.data:
             raise UnreadableError(f"saving it as {self.encoding} would change other bytes; convert it to UTF-8")
         return self.mark + new.encode(self.encoding)
+
+
+class _Python(Document):
+    def __init__(self, data: bytes, encoding: str) -> None:
+        super().__init__(data, encoding)
+        self._written, self.code = self.code, with_stand_ins(self.code)
+
+    def render(self, splices: Sequence[Splice]) -> bytes:
+        new = without_stand_ins(spliced(self.code, splices), self._written)
+        return self._encoded(self._written.decode(), new.decode())
 
 
 def python_document(data: bytes) -> Document:
@@ -121,7 +132,7 @@ def python_document(data: bytes) -> Document:
         raise UnreadableError(error.msg) from None
     except LookupError:  # Python 3.14 decodes the lines that it is given.
         raise UnreadableError("the encoding that it names is not a text encoding") from None
-    return Document(data, encoding)
+    return _Python(data, encoding)
 
 
 def _decoded(data: bytes, encoding: str) -> str:

@@ -15,6 +15,7 @@ from rl_migrate.codemods.project.document import Document, Hidden, Position, Spl
 from rl_migrate.codemods.project.json_spans import Member, member_named, members
 from rl_migrate.codemods.project.limits import check_code, check_size
 from rl_migrate.codemods.project.magics import blanked, mask, script_in, unknown_magic
+from rl_migrate.codemods.project.reserved import with_stand_ins, without_stand_ins
 from rl_migrate.codemods.project.syntax import Fault, try_parse
 
 KERNEL = 0
@@ -61,7 +62,7 @@ class Notebook(Document):
 
     def _add(self, cell: _Cell, names: list[bytes], is_appended: bool) -> bytes:
         """The cell's code. One that is appended to a file may go on in the block where that ends."""
-        masked = mask(cell.source)
+        masked = mask(with_stand_ins(cell.source))
         lead = _BEFORE_INDENTED_CELL if _INDENTED.match(masked.code) else b""
         check_code(text := lead + masked.code)
         fault = try_parse(text.decode())
@@ -119,7 +120,7 @@ class Notebook(Document):
         sources = {}
         for cell, in_cell in itertools.groupby(splices, lambda splice: self._cells[self.part_at(splice.start)]):
             own = [Splice(max(start - cell.offset, 0), max(end - cell.offset, 0), new) for start, end, new in in_cell]
-            source = spliced(cell.source, own)
+            source = without_stand_ins(spliced(cell.source, own), cell.source)
             sources[cell] = source if cell.source.endswith(b"\n") else source.removesuffix(b"\n")
         return self._with_sources(sources)
 

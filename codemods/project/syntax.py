@@ -16,7 +16,6 @@ from rl_migrate.codemods.project.limits import TOO_DEEP, check_code, first_line_
 _PYTHON_2 = re.compile(
     r"Missing parentheses in call|leading zeros|exception types must be|<>|`.+`|\bur['\"]|\braise \w+,"
 )
-_ASYNC_KEYWORD = re.compile(r"\basync\s*=")
 _NEWER_SYNTAX = re.compile(r"^\s*(type \w+.*=|(async def|def|class) \w+\[|except\s*\*|lazy \w)|\b[rR]?[fFtT][rR]?['\"]")
 
 
@@ -90,8 +89,6 @@ def _repeated_names(tree: ast.Module) -> Counter[str]:
 
 def _hint(error: SyntaxError) -> str:
     line = error.text or ""
-    if _ASYNC_KEYWORD.search(line):
-        return "; `async` is a keyword since Python 3.7, and torch calls that argument `non_blocking`"
     if _PYTHON_2.search(error.msg) or _PYTHON_2.search(line):
         return "; this looks like Python 2, so convert it to Python 3 first"
     if _NEWER_SYNTAX.search(line):

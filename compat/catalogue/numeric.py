@@ -145,6 +145,11 @@ def dropped_keywords(package: str) -> tuple[DroppedKeyword, ...]:
     return tuple(row for row in rows if row.package == package)
 
 
+def reserved_keyword() -> Mapping[str, Any]:
+    row: Mapping[str, Any] = curated("numeric")["async"]
+    return row
+
+
 def requiring(package: str, form: str) -> tuple[str, ...]:
     """The lower bound of code that holds a form of the table `added`."""
     return _at_least(package, version(curated("numeric")["added"][package][form]))

@@ -35,7 +35,6 @@ def test_columns_count_characters(project):
         ("a.py", b"x = 1\nprint 'x'\n", 2, "Python 2"),
         ("a.py", b"x = 0777\n", 1, "Python 2"),
         ("a.py", b"x = `y`\n", 1, "Python 2"),
-        ("a.py", b"x.cuda(async=True)\n", 1, "non_blocking"),
         ("a.py", b"\ndef f[T, ?](): ...\n", 2, "newer interpreter"),
         ("a.py", b"if x:\n\ta\n        b\n", 3, "tabs"),
         ("a.py", b"\n\nx = '\xe9'\n", 3, "0xe9 is not valid utf-8"),
