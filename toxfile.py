@@ -25,7 +25,7 @@ class CondaRunner(VirtualEnvRunner):
 
     def setup(self) -> None:
         # A cell that can no longer be built must not keep the result of an earlier run.
-        if not getattr(self.options, "no_test", False):
+        if self.conf["commands"] and not getattr(self.options, "no_test", False):
             (self.core["work_dir"] / ".matrix" / f"{self.name}.json").unlink(missing_ok=True)
         prefix, packages = self.conf["conda_prefix"], self.conf["conda"]
         record = prefix / "packages.txt"

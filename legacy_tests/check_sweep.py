@@ -1,4 +1,4 @@
-"""Run by `tox -e sweep` on the newest stack: the catalogue accounts for each difference from an old release."""
+"""Run by `tox -m sweep` on the newest stack: the catalogue accounts for each difference from an old release."""
 
 import os
 import sys
@@ -16,6 +16,7 @@ pytestmark = pytest.mark.stack
 SUITE = SUITES[os.environ["SWEPT_SUITE"]]
 CELLS = os.environ["SWEPT_CELLS"].split(",")
 FOLDER = Path(os.environ["TOX_CELLS_IN"])
+counts_classes = pytest.mark.skipif(not SUITE.groups, reason="its probes call functions")
 
 
 def python_of(cell):
@@ -39,12 +40,14 @@ def test_no_difference_is_without_a_row(sweeps, cell, capsys):
     assert [f"{each.side}, {each.outcome}: {each.difference}" for each in sweeps[cell].faults] == []
 
 
+@counts_classes
 @pytest.mark.parametrize("cell", CELLS)
 def test_nine_classes_in_ten_are_reached(sweeps, cell):
     reached = [is_reached for group in sweeps[cell].classes().values() for is_reached in group.values()]
     assert sum(reached) >= 0.9 * len(reached) > 0
 
 
+@counts_classes
 @pytest.mark.parametrize("cell", CELLS)
 def test_the_docs_give_the_classes_reached(sweeps, cell):
     assert sweeps[cell].table_row() in (Path(__file__).parents[1] / "docs/sweep.md").read_text("utf-8").splitlines()

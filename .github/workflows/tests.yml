@@ -30,7 +30,7 @@ jobs:
       - id: list
         shell: bash
         run: |
-          names=$(tox list --no-desc -d && tox list --no-desc -m matrix && echo sweep)
+          names=$(tox list --no-desc -d && tox list --no-desc -m matrix && tox list --no-desc -m sweep)
           echo "environments=$(jq --raw-input --compact-output 'split("\n")' --slurp <(printf %s "$names"))" >>"$GITHUB_OUTPUT"
 
   tox:
