@@ -3,6 +3,15 @@
 from rl_migrate.compat.runtime.drawing import render_as, render_frame
 from rl_migrate.compat.runtime.layers import has_wrapper_attr, seed_env, set_env_seed, wrapper_attr
 from rl_migrate.compat.runtime.steps import new_step, old_reset, old_step
+from rl_migrate.compat.runtime.streams import (
+    create_seed,
+    hash_seed,
+    int_list_from_bigint,
+    old_np_random,
+    old_space_random,
+    seed_np_random,
+    seed_space,
+)
 from rl_migrate.compat.runtime.tabular import DiscreteEnv
 from rl_migrate.compat.runtime.vectors import old_vector_step
 from rl_migrate.compat.runtime.wrappers import AutoResetWrapper, DropEpisodeInfo, EpisodeRecorder
@@ -12,14 +21,21 @@ __all__ = [
     "DiscreteEnv",
     "DropEpisodeInfo",
     "EpisodeRecorder",
+    "create_seed",
     "has_wrapper_attr",
+    "hash_seed",
+    "int_list_from_bigint",
     "new_step",
+    "old_np_random",
     "old_reset",
+    "old_space_random",
     "old_step",
     "old_vector_step",
     "render_as",
     "render_frame",
     "seed_env",
+    "seed_np_random",
+    "seed_space",
     "set_env_seed",
     "wrapper_attr",
 ]

@@ -27,28 +27,29 @@ def has_wrapper_attr(env: Any, name: str) -> bool:
     return wrapper_attr(env, name, missing) is not missing
 
 
-def set_env_seed(env: Any, seed: Any = None) -> None:
+def set_env_seed(env: Any, seed: Any = None, np_random: Any = None) -> None:
     """Seeds the episodes to come, without the reset that `env.reset(seed=seed)` makes."""
-    env.np_random, _ = gymnasium.utils.seeding.np_random(seed)
+    env.np_random, _ = (np_random or gymnasium.utils.seeding.np_random)(seed)
 
 
-def seed_env(env: Any, seed: Any = None) -> Any:
+def seed_env(env: Any, seed: Any = None, np_random: Any = None) -> Any:
     """gym's `env.seed(seed)`: it starts a new random stream, and does not reset."""
+    generator_of = np_random or gymnasium.utils.seeding.np_random
     if isinstance(env, gymnasium.vector.VectorEnv):
         envs: Any = env.unwrapped
         if seed is None or isinstance(seed, int):
             seed = [None if seed is None else seed + at for at in range(envs.num_envs)]
         if not hasattr(envs, "envs"):
-            streams = [gymnasium.utils.seeding.np_random(one)[0] for one in seed]
+            streams = [generator_of(one)[0] for one in seed]
             return envs.set_attr("np_random", streams)
         for at, member in enumerate(envs.envs):
-            seed_env(member, seed[at])
+            seed_env(member, seed[at], np_random)
         return None
     for layer in layers_of(env):
         if hasattr(layer, "seed"):
             return layer.seed(seed)
     base = env.unwrapped
-    base.np_random, used = gymnasium.utils.seeding.np_random(seed)
+    base.np_random, used = generator_of(seed)
     if hasattr(base, "seed_game"):  # Atari's emulator takes its own on loading a game.
         base.seed_game(seed)
         base.load_game()

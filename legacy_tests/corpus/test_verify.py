@@ -61,7 +61,7 @@ def test_no_false_alarm(verify, gym_023, tmp_path, name):
 
 
 @pytest.mark.parametrize("seeding", ["", "env.seed(1)"])
-def test_gym_021_agrees_and_a_seed_gets_a_note(verify, tmp_path, seeding):
+def test_gym_021_agrees_and_a_seed_keeps_its_episodes(verify, tmp_path, seeding):
     lines = ["import gym", "env = gym.make('CartPole-v1')", seeding, "env.reset()", "while True:"]
     lines += ["    _, _, done, _ = env.step(env.action_space.sample())", "    if done:", "        env.reset()", ""]
     for tree in ("old", "new"):
@@ -71,4 +71,4 @@ def test_gym_021_agrees_and_a_seed_gets_a_note(verify, tmp_path, seeding):
     python = store.old_python("gym-021")
     status, output = verify(tmp_path / "old", tmp_path / "new", python, "--steps", "300", "main.py")
     assert (status, "300 env steps" in output) == (0, True)
-    assert ("Your seeds will now give other episodes" in output) == bool(seeding)
+    assert "Your seeds will now give other episodes" not in output

@@ -2,28 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
-import os
 from typing import Any
 
 import numpy as np
 
+from rl_migrate.compat.runtime.streams import OldRandomState, create_seed, hash_seed
+from rl_migrate.compat.runtime.streams import int_list_from_bigint as words_of
 from rl_migrate.shims.gym import _errors, _release
-
-
-class RandomState(np.random.RandomState):
-    """The generator up to gym 0.21, with the names by which gymnasium's envs and spaces draw."""
-
-    def integers(self, low: Any, high: Any = None, size: Any = None, dtype: Any = int, endpoint: bool = False) -> Any:
-        low, high = (0, low) if high is None else (low, high)
-        return self.randint(low, high + 1 if endpoint else high, size, dtype)
-
-    @property
-    def bit_generator(self) -> Any:
-        return self._bit_generator
-
-    def __reduce__(self) -> Any:
-        return type(self), (), self.get_state(legacy=False)
 
 
 class RandomNumberGenerator(np.random.Generator):
@@ -56,7 +41,7 @@ class RandomNumberGenerator(np.random.Generator):
         return type(self), (self.bit_generator,)
 
 
-shared_generator = RandomState(0)
+shared_generator = OldRandomState(0)
 """Up to gym 0.10, all spaces drew from this one."""
 
 
@@ -73,33 +58,11 @@ def generator_of(series: int, seed: Any) -> tuple[Any, Any]:
         raise _errors.Error(f"Seed must be a non-negative integer or omitted, not {seed!r}")
     if series < 22:
         seed = create_seed(seed)
-        return RandomState(words_of(hash_seed(seed))), seed
+        return OldRandomState(words_of(hash_seed(seed))), seed
     sequence = np.random.SeedSequence(seed)
     kind = RandomNumberGenerator if series < 26 else np.random.Generator
     return kind(np.random.PCG64(sequence)), sequence.entropy
 
 
-def create_seed(a: Any = None, max_bytes: int = 8) -> int:
-    if a is None:
-        return number_in(os.urandom(max_bytes))
-    if isinstance(a, str):
-        return number_in((a.encode() + hashlib.sha512(a.encode()).digest())[:max_bytes])
-    if not isinstance(a, int):
-        raise _errors.Error(f"A seed is an integer or a string, not {a!r}")
-    return a % (1 << 8 * max_bytes)
-
-
-def hash_seed(seed: Any = None, max_bytes: int = 8) -> int:
-    text = str(create_seed(max_bytes=max_bytes) if seed is None else seed)
-    return number_in(hashlib.sha512(text.encode()).digest()[:max_bytes])
-
-
 def number_in(data: bytes) -> int:
     return int.from_bytes(data, "little")
-
-
-def words_of(number: int) -> list[int]:
-    """Its 32-bit digits, the lowest first."""
-    if number < 0:
-        raise _errors.Error(f"Seed must be non-negative, not {number}")
-    return [number >> shift & 0xFFFFFFFF for shift in range(0, max(number.bit_length(), 1), 32)]

@@ -138,7 +138,8 @@ class Importer:
         return _applied(Editor(module.file, module.document, imports, module), Fix(edits, tuple(self._needs), gone))
 
     def _with_definitions(self, module: Module, helpers: Sequence[Helper], names: dict[str, str]) -> bytes:
-        """They go behind the last import or copy that comes before their first use."""
+        """They go behind the last import or copy that comes before their first use. A subclass follows its base."""
+        helpers = sorted(helpers, key=lambda helper: helper.node.lineno * helper.has_copied_base)
         text = "\n\n\n".join(f"{mark(f'{self._owner}.{helper.name}')}\n{helper.text(names)}" for helper in helpers)
         lines, starts = Lines(module), module.document.line_starts
         early = _before_reads(module, {self._local(name) for name in self.wanted})

@@ -36,6 +36,10 @@ class Helper:
         return found
 
     @property
+    def has_copied_base(self) -> bool:
+        return any(is_helper(ast.unparse(base)) for base in getattr(self.node, "bases", ()))
+
+    @property
     def variables(self) -> set[str]:
         scopes = self.module.index.scope_of
         return {name for node in ast.walk(self.node) if node in scopes for name in scopes[node].bindings}

@@ -12,7 +12,7 @@ from rl_migrate.codemods.analysis.calls import call_of, has_stars
 from rl_migrate.codemods.analysis.handlers import gives_up
 from rl_migrate.codemods.analysis.kinds import NONE, Class
 from rl_migrate.codemods.analysis.models.kept_gym import keeps_gym
-from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.analysis.module import root_of, string_of
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.analysis.scopes import Binding
 from rl_migrate.codemods.editing.edits import Edit, Fix, Import
@@ -242,7 +242,8 @@ def _follows_its_owner(path: str, target: Version) -> bool:
 def _respelled(context: Context, node: ast.Attribute, root: str, new_start: str, new: str) -> Fix:
     if new.startswith(f"{HELPERS}."):
         text, needs = helper(context, new.rpartition(".")[2], node)
-        return Fix((replacing(context, node, text),), needs.needs)
+        start = root_of(node)
+        return Fix((replacing(context, node, text),), needs.needs, releases=(start,) if type(start) is ast.Name else ())
     if new.startswith(f"{new_start}.") and not new.startswith("gymnasium.utils.save_video"):
         return Fix((replacing(context, node, root + new.removeprefix(new_start)),))
     return respell(context, node, "", new)

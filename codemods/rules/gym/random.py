@@ -1,4 +1,4 @@
-"""The methods of `np_random`, which was a `RandomState` and is a `Generator`."""
+"""The generators of envs and spaces: their streams, and the methods that a `RandomState` had."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.envs import NEVER_ENVS, is_opaque, maker_of
+from rl_migrate.codemods.rules.gym._shared.spaces import is_space, message_of, predates, spaces_in
+from rl_migrate.codemods.rules.gym._shared.streams import is_made_by_seeding, reseeded, seeded_generators, seeded_spaces
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import attributes_named
 from rl_migrate.codemods.rules.gym._shared.writing import reported
@@ -27,6 +29,12 @@ _RENAMED, _ADVICE = rows.table("random_methods")["renamed"], rows.table("random_
 
 
 def check(context: Context) -> Iterator[Suspect]:
+    yield from seeded_generators(context)
+    yield from seeded_spaces(context)
+    yield from _methods(context)
+
+
+def _methods(context: Context) -> Iterator[Suspect]:
     envs, module = survey(context), context.module
     for node in attributes_named(module, (*_RENAMED, *_ADVICE)):
         values = context.values.of(module, node.value)
@@ -36,15 +44,27 @@ def check(context: Context) -> Iterator[Suspect]:
         is_unknown = any(map(is_opaque, values)) and not any(
             each.startswith((*NEVER_ENVS, "random.")) for each in others
         )
-        if ours or (is_unknown and not others and _is_named(context, node.value)):
+        if not ours and not others and _is_a_spaces(context, node.value):
+            yield _site(context, node, ["gym." if envs.uses_gym else "gymnasium."], [], False)
+        elif ours or (is_unknown and not others and _is_named(context, node.value)):
             yield _site(context, node, ours, others, UNKNOWN in values)
         elif is_unknown and node.attr not in _OF_SPACES and envs.uses_gym:
             yield Suspect(node, "maybe", _MESSAGE, is_ordinary=True, is_old=envs.predates("gym.", "new_api"))
 
 
+def _is_a_spaces(context: Context, generator: ast.expr) -> bool:
+    owner = generator.value if isinstance(generator, ast.Attribute) and generator.attr == "np_random" else None
+    return owner is not None and is_space(spaces_in(context, owner))
+
+
 def _site(context: Context, node: ast.Attribute, ours: list[str], others: list[str], is_open: bool) -> Suspect:
     envs, module, name, new = survey(context), context.module, node.attr, _RENAMED.get(node.attr)
     message, call = f"{_MESSAGE}, and has no {name}", call_of(module, node)
+    is_hashed = predates(context, "stream")
+    if is_hashed == "yes" and (name in _ADVICE or not call) and is_made_by_seeding(context, node.value):
+        return Suspect(node, "no", message)
+    if is_hashed == "yes" and name == "seed":
+        return reseeded(context, node)
     # numpy's older generators have the new names for floats too, with the same numbers.
     suits_numpy = new not in (None, "integers")
     may_be_old = not all(suits_numpy and each.startswith("numpy.random") for each in others)
@@ -63,9 +83,8 @@ def _site(context: Context, node: ast.Attribute, ours: list[str], others: list[s
         return reported(node, f"{message}. {advice}")
     if doubt := doubt if ours else "only its name suggests that this is an env's":
         return Suspect(node, "maybe", message, fix, doubt=doubt)
-    differs = ours[0].startswith("gym.") and envs.predates("gym.", "generator") != "no"
-    stream = ". If this ran on gym before 0.22, the same seed now gives other numbers" if differs else ""
-    return Suspect(node, "yes", message + stream, fix, differs=differs)
+    differs = name == "seed" and is_hashed == "maybe"
+    return Suspect(node, "yes", message + f". {message_of('undated_stream')}" * differs, fix, differs=differs)
 
 
 def _arguments(module: Module, call: ast.Call, name: str, has_endpoint: bool) -> Iterator[Edit]:
@@ -107,11 +126,15 @@ def _as_shape(listing: Listing) -> None:
 
 RULE = Rule(
     name="gym-random",
-    summary="Call the `Generator` methods on `np_random`.",
+    summary="Keep the random numbers of envs and spaces, and call the `Generator` methods on `np_random`.",
     description="""\
+gym before 0.22 drew from another generator. For such a source, `seeding.np_random` becomes the helper `old_np_random`,
+and `space.seed` goes through `seed_space`, so a seed gives its old numbers. Up to gym 0.24, `seed_space` also gives the
+parts of a Tuple or Dict space their old seeds. Where the source may lie on either side of 0.22, the finding says so.
+
 `randint` becomes `integers`, with `dtype=int` so that one number stays a Python `int`. `rand` becomes `random`, and
-`randn` becomes `standard_normal`. `seed` becomes an assignment to the bit generator's state. From gym 0.22 on they give
-the same numbers. A `RandomState` that your code makes itself is left alone, and where one may arrive beside an env's
+`randn` becomes `standard_normal`. `seed` becomes an assignment to the bit generator's state. They give the same
+numbers. A `RandomState` that your code makes itself is left alone, and where one may arrive beside an env's
 generator, only the names that both have are written.""",
     example=Example(
         before="""\
@@ -126,6 +149,7 @@ from gymnasium.utils import seeding
 rng, _ = seeding.np_random(0)
 print(rng.integers(6, dtype=int), rng.random((2, 3)))
 """,
+        source=("gym==0.23",),
     ),
     gate=FOR_GYMNASIUM,
     check=check,

@@ -26,6 +26,8 @@ from rl_migrate.codemods.rules.gym._shared.id_sources import VERSIONS, is_atari,
 from rl_migrate.codemods.rules.gym._shared.indirect import is_old_env
 from rl_migrate.codemods.rules.gym._shared.order import first_reset
 from rl_migrate.codemods.rules.gym._shared.signatures import self_name
+from rl_migrate.codemods.rules.gym._shared.spaces import message_of
+from rl_migrate.codemods.rules.gym._shared.streams import with_stream
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, Stack, Survey, once, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import (
     arguments_of,
@@ -53,18 +55,26 @@ def check(context: Context) -> Iterator[Suspect]:
         if unseeded := [cls for cls in envs.stack(use.objects).classes if _makes_own_generator(envs, cls, use)]:
             yield _beside_own_generator(context, use, use.call, unseeded)
             continue
-        fix = _inherited(context, use, use.call) if use.is_inherited else _fix(context, use, use.call)
+        is_hashed = _is_hashed(envs, use)
+        fix = (_inherited if use.is_inherited else _fix)(context, use, use.call, is_hashed == "yes")
         if fix is None:
             yield reported(use.node, f"{_MESSAGE}. Write `self.np_random, seed = seeding.np_random(seed)`.")
             continue
-        differs = envs.predates(envs.path_of(use.objects), "generator") != "no"
-        stream = ". If this ran on gym before 0.22, the same seed now gives other episodes" if differs else ""
+        differs = is_hashed == "maybe"
+        stream = f". {message_of('undated_stream')}" if differs else ""
         # The helper calls another object's method with one argument.
         is_tolerant = bool(use.objects.envs) or (len(arguments_of(use.call)) == 1 and not use.is_inherited)
         site = use.suspect(_MESSAGE, fix, is_tolerant=is_tolerant, differs=differs)
         yield replace(site, message=site.message + stream)
     for call in look_ups(context, "seed"):
         yield from _look_up(context, call)
+
+
+def _is_hashed(envs: Survey, use: EnvUse) -> Answer:
+    """Whether the seed may have reached one of the library's envs in a gym with the first generator."""
+    stack = envs.stack(use.objects)
+    is_own = bool(use.objects.envs) and not (stack.has_library_env or stack.has_vector)
+    return "no" if is_own else envs.predates(envs.path_of(use.objects), "generator")
 
 
 def _may_work_today(context: Context, use: EnvUse) -> bool:
@@ -162,7 +172,7 @@ def _all_seed_themselves(envs: Survey, stack: Stack) -> bool:
     return bool(bases) and not stack.has_library_env and all(_own_seed(envs, cls) for cls in bases)
 
 
-def _fix(context: Context, use: EnvUse, call: ast.Call) -> Fix:
+def _fix(context: Context, use: EnvUse, call: ast.Call, is_hashed: bool) -> Fix:
     envs = survey(context)
     given, stack = arguments_of(call), envs.stack(use.objects)
     own = [cls for cls in stack.classes if _own_seed(envs, cls)]
@@ -172,11 +182,11 @@ def _fix(context: Context, use: EnvUse, call: ast.Call) -> Fix:
         # A wrapper of the project's own may reset twice or not at all, and would then seed twice or never.
         is_vector = envs.is_vector(use.objects) and not any(_ignores_seed(envs, cls) for cls in stack.classes)
         is_clear = is_vector or not (own or any(envs.hook(cls, "reset") for cls in stack.classes))
-        if is_clear and given and (fix := _into_reset(context, use, given[0])):
+        if is_clear and given and not is_hashed and (fix := _into_reset(context, use, given[0])):
             return fix
         if not own and not envs.is_vector(use.objects) and not _may_be_atari(envs, stack):
-            return _through_helper(context, "set_env_seed", call)
-    return _through_helper(context, "seed_env", call)
+            return _through_helper(context, "set_env_seed", call, is_hashed)
+    return _through_helper(context, "seed_env", call, is_hashed)
 
 
 def _into_reset(context: Context, use: EnvUse, seed: ast.expr) -> Fix | None:
@@ -201,22 +211,23 @@ def _ignores_seed(envs: Survey, cls: Class) -> bool:
     return bool(reset and taken and not envs.names.uses(reset.module, reset.module.index.binding_of[taken[0]]))
 
 
-def _inherited(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
+def _inherited(context: Context, use: EnvUse, call: ast.Call, is_hashed: bool) -> Fix | None:
     method = authored_at(context, call)
     if method is None or not is_on_super(use.node):
         return None
     if method.is_wrapper:
-        return _through_helper(context, "seed_env", call, f"{self_name(method.node)}.env")
+        return _through_helper(context, "seed_env", call, is_hashed, f"{self_name(method.node)}.env")
     if is_dropped(context, call) and not has_stars(call):
-        return _through_helper(context, "set_env_seed", call, self_name(method.node))
+        return _through_helper(context, "set_env_seed", call, is_hashed, self_name(method.node))
     return None
 
 
-def _through_helper(context: Context, name: str, call: ast.Call, env: str = "") -> Fix:
+def _through_helper(context: Context, name: str, call: ast.Call, is_hashed: bool, env: str = "") -> Fix:
     """An env's own method may have another name for the parameter."""
     span = context.module.span
     names = (Edit(span(each)[0], span(each)[0] + len(each.arg.encode()), "seed") for each in call.keywords if each.arg)
-    return Fix.joined([Fix(tuple(names)), method_as_helper(context, name, call, env)])
+    stream = with_stream(context, call, "old_np_random") if is_hashed else Fix()
+    return Fix.joined([Fix(tuple(names)), stream, method_as_helper(context, name, call, env, layer=int(is_hashed))])
 
 
 RULE = Rule(
@@ -228,8 +239,8 @@ generator on the spot, so that a loop of episodes is not reseeded. An env with a
 test for the method, `hasattr(env, "seed")`, stays true. Where the call did nothing, on an env with a generator of its
 own before gym 0.22, it is removed. Code for gymnasium that first tests for the method is left alone.
 
-From gym 0.22 on, a seed gives the same episodes as on gymnasium. Earlier releases used another generator, and the
-finding says so.""",
+gym before 0.22 had another generator. For such a source the helper also gets `old_np_random`, which makes that
+generator, so the seed gives its old episodes. Where the source may lie on either side of 0.22, the finding says so.""",
     example=Example(
         before="""\
 import gym

@@ -30,6 +30,12 @@ def role_of(frame: FrameType) -> str:
     return _roles[file]
 
 
+def is_seeding_a_space(frame: FrameType | None) -> bool:
+    """The frame or its caller runs a copied helper that does what gym's `Space.seed` did by itself."""
+    frames = (frame, frame.f_back) if frame else ()
+    return any(each and each.f_code.co_name.strip("_") in ("seed_space", "seed_parts") for each in frames)
+
+
 class Caller:
     def __init__(self, frame: FrameType | None) -> None:
         self.role = self.function = self.own_function = ""
@@ -52,6 +58,8 @@ class Caller:
             role = role_of(frame) if role is None else role
             if role == "own" and helpers.helper_of(frame):
                 role, self.trial = "torchrl", "check" if helpers.helper_of(frame) in _CHECKS else self.trial
+            elif role == "own" and code.co_name == "seed_space":
+                role = "gym"
             if not self.role:
                 self.role, self.function = role, code.co_name
                 if code.co_name in _INITIALIZERS or frame.f_globals.get("__name__") == "torch.nn.init":

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
+    from rl_migrate.runner.verify.recorder.calls import Ending
     from rl_migrate.runner.verify.recorder.standins import Handler
 
     Drawer = Callable[[FrameType, Source, str, Any, tuple[Any, ...], dict[str, Any]], Any]
@@ -157,6 +158,20 @@ def watch_shim(module: Any) -> None:
     module.generator_of = lambda series, seed: _for_env(lambda given: original(series, given), seed)
 
 
+def copied_stream(frame: FrameType) -> Ending:
+    """The helper that makes the generator of gym before 0.22. A space's is seen through its samples."""
+    seed, caller = frame.f_locals.get("seed"), frame.f_back
+
+    def end(result: Any) -> None:
+        generator = result[0]
+        if seed is None:  # It was told the same seed as every other.
+            generator.seed(seeding.next_seed("copied stream"))
+        generator.__class__ = _class_for(generator)
+        setattr(generator, SOURCE, Source("env", seed_text(seed), places.own_line(caller)))
+
+    return lambda result: end(result) if result else None
+
+
 def _for_env(make: Callable[[Any], Any], seed: Any) -> tuple[Any, Any]:
     generator, used = make(seeding.next_seed("env") if seed is None else seed)
     source = Source("env", seed_text(_given_seed(sys._getframe(2), seed)), Caller(sys._getframe(1)).line)
@@ -173,12 +188,16 @@ def _given_seed(frame: FrameType, seed: Any) -> Any:
 
 
 def _watched(generator: Any, source: Source) -> Any:
+    watched = _converted(generator, _class_for(generator))
+    setattr(watched, SOURCE, source)
+    return watched
+
+
+def _class_for(generator: Any) -> type:
     base = type(generator)
     if base not in _classes:
         _classes[base] = _watched_class(base)
-    watched = _converted(generator, _classes[base])
-    setattr(watched, SOURCE, source)
-    return watched
+    return _classes[base]
 
 
 def _converted(generator: Any, cls: type) -> Any:

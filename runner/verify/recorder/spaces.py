@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rl_migrate.runner.verify.recorder import places
-from rl_migrate.runner.verify.recorder.callers import role_of
+from rl_migrate.runner.verify.recorder.callers import is_seeding_a_space, role_of
 from rl_migrate.runner.verify.recorder.draws import ANY_SEED, Request, Source, drawn, seed_text
 from rl_migrate.runner.verify.recorder.kinds import kind_of
 from rl_migrate.runner.verify.recorder.numpy_draws import SOURCE
@@ -49,7 +49,7 @@ def _bounds(space: Any, path: str) -> dict[str, Any]:
 def seed(frame: FrameType) -> Ending:
     """The seeds that the script gives. Those that a space hands to its parts differ between releases."""
     space, given = [*places.arguments(frame), None, None][:2]
-    if kind_of(space) != "space":
+    if kind_of(space) != "space" or is_seeding_a_space(frame.f_back):
         return None
     caller = frame.f_back
     while caller is not None and role_of(caller) in ("", "gym") and caller.f_locals.get("self", space) is space:

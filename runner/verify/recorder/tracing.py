@@ -66,6 +66,8 @@ _HANDLERS: dict[str, Callable[[FrameType], Ending]] = {
     "add_param_group": optimizers.add_param_group,
     "backward": optimizers.backward,
     "seed": spaces.seed,
+    "seed_space": spaces.seed,
+    **dict.fromkeys(("old_np_random", "_old_np_random"), numpy_draws.copied_stream),
     "manual_seed": torch_draws.manual_seed,
     "set_rng_state": torch_draws.set_rng_state,
     "__repr__": printing.represent,

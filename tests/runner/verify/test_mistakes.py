@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from rl_migrate.codemods import migrate
+
 pytestmark = [pytest.mark.stack, pytest.mark.newest]
 
 # MountainCar's time limit is 200 steps, and these policies never reach the goal.
@@ -156,6 +158,26 @@ def test_what_the_script_does_not_seed_is_seeded_alike_across_generators(trees, 
     new = new.replace("randint(1000)\n", "randint(1000), {}\n").replace("randint", "integers")
     trees.write(UNSEEDED, new.replace("randn", "standard_normal"))
     trees.verify("--from", f"gym=={release}", python=None).is_identical(20)
+
+
+SEEDED = """
+dice = Dice()
+dice.seed(3)
+for env in envs[:2]:
+    env.seed(1)
+    env.action_space.seed(2)
+pair = gym.spaces.Tuple([env.action_space, env.observation_space])
+pair.seed(4)
+print(dice.reset(), env.reset()[0], env.step(env.action_space.sample())[1], int(pair.sample()[0]))
+"""
+
+
+@pytest.mark.parametrize("release", ["0.21", "0.23"])
+def test_the_streams_that_a_rewrite_keeps_are_followed(trees, release):
+    trees.write(UNSEEDED + SEEDED)
+    migrate("new", source=f"gym=={release}")
+    trees.verify("--from", f"gym=={release}", python=None).is_identical(21)
+    assert "other episodes" not in trees.output
 
 
 def test_the_random_stream_of_gym_021_is_followed_and_named(trees):

@@ -62,7 +62,7 @@ def test_a_loop_of_episodes_is_seeded_once(gym):
     assert migrated == "set_env_seed(env, 3)\nfor n in range(2):\n    env.reset()\n"
 
 
-@pytest.mark.parametrize(("source", "differs"), [("gym==0.21", True), ("gym==0.23", False)])
+@pytest.mark.parametrize(("source", "differs"), [("gym==0.21", False), ("gym<0.24", True), ("gym==0.23", False)])
 def test_the_report_says_when_the_random_stream_differs(gym, project, source, differs):
     gym("env.seed(3)\n", source=source)
     assert [each.differs for each in project.report.findings if each.rule == "gym-seed"] == [differs]

@@ -142,7 +142,6 @@ def test_one_without_such_an_edit_is_reported_and_stays_on_offer(gym, project, u
         "it.reset()",
         "x = it.reset(1)",
         "it.seed(1), it.sample()",
-        "it.action_space.seed(1)",
         "it.zero_grad()\n    x = it.step(1)",
         "work(it.step)",
         "it.render('page.html')",
