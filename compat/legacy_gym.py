@@ -1,7 +1,24 @@
 """gym's behaviour where gymnasium has no plain form. A rewrite copies these into the project that needs them."""
 
 from rl_migrate.compat.runtime.drawing import render_as, render_frame
+from rl_migrate.compat.runtime.frames import (
+    FrameStack,
+    GrayScaleObservation,
+    LazyFrames,
+    PixelObservationWrapper,
+    ResettingPixelObservation,
+    ResizeObservation,
+    ResizeToSpace,
+)
 from rl_migrate.compat.runtime.layers import has_wrapper_attr, seed_env, set_env_seed, wrapper_attr
+from rl_migrate.compat.runtime.statistics import (
+    ArrayEpisodeStatistics,
+    NormalizeObservation,
+    NormalizeReward,
+    NormalizeRewardToTermination,
+    PlainEpisodeStatistics,
+    RecordEpisodeStatistics,
+)
 from rl_migrate.compat.runtime.steps import new_step, old_reset, old_step
 from rl_migrate.compat.runtime.streams import (
     create_seed,
@@ -13,15 +30,35 @@ from rl_migrate.compat.runtime.streams import (
     seed_space,
 )
 from rl_migrate.compat.runtime.tabular import DiscreteEnv
-from rl_migrate.compat.runtime.vectors import old_vector_step
+from rl_migrate.compat.runtime.transforms import ClipAction, FilterObservation, RescaleAction, TimeAwareObservation
+from rl_migrate.compat.runtime.vector_envs import for_vectors, with_action_tuple, with_old_infos
+from rl_migrate.compat.runtime.vectors import old_vector_step, reset_with_infos
 from rl_migrate.compat.runtime.wrappers import AutoResetWrapper, DropEpisodeInfo, EpisodeRecorder
 
 __all__ = [
+    "ArrayEpisodeStatistics",
     "AutoResetWrapper",
+    "ClipAction",
     "DiscreteEnv",
     "DropEpisodeInfo",
     "EpisodeRecorder",
+    "FilterObservation",
+    "FrameStack",
+    "GrayScaleObservation",
+    "LazyFrames",
+    "NormalizeObservation",
+    "NormalizeReward",
+    "NormalizeRewardToTermination",
+    "PixelObservationWrapper",
+    "PlainEpisodeStatistics",
+    "RecordEpisodeStatistics",
+    "RescaleAction",
+    "ResettingPixelObservation",
+    "ResizeObservation",
+    "ResizeToSpace",
+    "TimeAwareObservation",
     "create_seed",
+    "for_vectors",
     "has_wrapper_attr",
     "hash_seed",
     "int_list_from_bigint",
@@ -33,9 +70,12 @@ __all__ = [
     "old_vector_step",
     "render_as",
     "render_frame",
+    "reset_with_infos",
     "seed_env",
     "seed_np_random",
     "seed_space",
     "set_env_seed",
+    "with_action_tuple",
+    "with_old_infos",
     "wrapper_attr",
 ]

@@ -109,6 +109,38 @@ def is_library_id(env_id: str) -> bool:
     return env_id.rpartition("-v")[0] in table("plain_ids")["names"].split() or is_atari_id(env_id)
 
 
+@cache
+def kept_wrapper(path: str) -> str | None:
+    """The row of `[kept_wrappers]` for a path of the library that leads to such a class, or for one of the helpers."""
+    package, *parts = path.split(".")
+    if package == "rl_migrate":
+        return next((name for name in table("kept_wrappers") if parts[-1] in _helpers_of(name).values()), None)
+    is_single = package in ("gym", "gymnasium") and parts[:1] == ["wrappers"] and "vector" not in parts
+    return next((each for each in parts[1:3] if each in table("kept_wrappers")), None) if is_single else None
+
+
+def wrapper_difference(path: str, target: Version) -> str:
+    """What changes where no helper can take a wrapper's place, as in a string. Empty if nothing does."""
+    name = kept_wrapper(path) if target >= release_of("new_wrappers") else None
+    return str(table("kept_wrappers")[name]["differs"]) if name else ""
+
+
+def helper_for(name: str, source: Version) -> str:
+    """The helper that does what a kept wrapper did in that release."""
+    return [helper for since, helper in _helpers_of(name).items() if version(since) <= source][-1]
+
+
+def _helpers_of(name: str) -> dict[str, str]:
+    return {"0": name, **table("kept_wrappers")[name].get("helpers", {})}
+
+
+@cache
+def wrapper_attributes() -> dict[str, list[str]]:
+    """What each known wrapper has itself. A helper is listed as `kept.` and the name of the library's class."""
+    kept = {f"kept.{name}": row.get("attributes", []) for name, row in table("kept_wrappers").items()}
+    return {**table("wrapper_attributes"), **kept}
+
+
 def wrapper_name(path: str) -> str:
     """The key of a wrapper in the tables of attributes."""
     package, name = path.partition(".")[0], path.rpartition(".")[2]

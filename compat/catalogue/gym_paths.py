@@ -40,7 +40,9 @@ def path_on(path: str, target: Version) -> Replacement:
 def changed_names() -> frozenset[str]:
     """A cheap prefilter: the last names of the paths that moved or went."""
     modules = (each for each in facts.all_modules(["gym"]) if facts.module_spans(each)[-1].until)
-    return frozenset([*facts.names_with_a_gone_path(["gym"]), *map(_name, (*_rows(), *modules))])
+    return frozenset(
+        [*facts.names_with_a_gone_path(["gym"]), *map(_name, (*_rows(), *modules)), *curated("gym")["kept_wrappers"]]
+    )
 
 
 @cache

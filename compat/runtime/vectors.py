@@ -5,18 +5,22 @@ from typing import Any
 import numpy as np
 
 from rl_migrate.compat.runtime.steps import old_step
+from rl_migrate.compat.runtime.vector_envs import add_info
 
 
 def old_vector_step(result: Any, layout: str) -> Any:
     """The step of a vector env with same-step autoreset, as an earlier release gave it.
 
-    `list` is gym up to 0.23 and `dict` is 0.24 and 0.25, both with four values. `final` is 0.26 to 0.29, with five.
+    `bare` is gym up to 0.21, `list` is 0.22 and 0.23, and `dict` is 0.24 and 0.25, all with four values. `final` is
+    0.26 to 0.29, with five.
     """
     if len(result) != 5:
         return tuple(result)
     observations, rewards, terminated, truncated, infos = result
     if not isinstance(terminated, np.ndarray):  # The same code may also step a single env.
         return tuple(result if layout == "final" else old_step(result))
+    if isinstance(infos, list):  # A wrapper has taken them apart.
+        return tuple(result) if layout == "final" else old_vector_step((*result[:4], batched_infos(infos)), "list")
     dones = terminated | truncated
     endings = ("final_obs", "final_observation", "final_info")
     rest = {key: value for key, value in infos.items() if key.lstrip("_") not in endings}
@@ -26,16 +30,19 @@ def old_vector_step(result: Any, layout: str) -> Any:
     env_infos = [info_at(rest, at) for at in range(len(dones))]
     for at in np.flatnonzero(dones).tolist():
         ending = ending_at(infos, at)
-        info = {**ending["final_info"], "terminal_observation": ending["final_observation"]}
-        # The top level holds what the reset said, and what a wrapper around the whole vector added.
-        if "episode" in env_infos[at]:
-            info["episode"] = env_infos[at]["episode"]
-        if layout == "dict":
-            info["final_observation"] = ending["final_observation"]
+        info = dict(ending["final_info"])
         if truncated[at]:
             info["TimeLimit.truncated"] = not terminated[at]
+        if layout != "bare":
+            info["terminal_observation"] = ending["final_observation"]
+        # The top level holds what the reset said, and what a wrapper around the whole vector added.
+        if "episode" in env_infos[at]:
+            record = env_infos[at]["episode"]
+            info["episode"] = {**record, "r": np.float32(record["r"]), "l": np.int32(record["l"])}
+        if layout == "dict":
+            info["final_observation"] = ending["final_observation"]
         env_infos[at] = info
-    if layout == "list":
+    if layout != "dict":
         return observations, rewards, dones, env_infos
     statistics = {key: rest[key] for key in ("episode", "_episode") if key in rest}
     return observations, rewards, dones, {**batched_infos(env_infos), **statistics}
@@ -62,17 +69,18 @@ def ending_at(infos: Any, at: int) -> Any:
 def _entry_at(value: Any, at: int) -> Any:
     if isinstance(value, dict):
         return {key: _entry_at(inner, at) for key, inner in value.items()}
-    return value[at].item() if isinstance(value[at], np.generic) else value[at]
+    # Python's own numbers become arrays of these dtypes.
+    return value[at].item() if value.ndim == 1 and value.dtype in (bool, int, float) else value[at]
 
 
 def batched_infos(infos: Any) -> Any:
-    """The old layout of a dict of arrays: numbers in arrays of their type, and all else, dicts too, as objects."""
     batch: Any = {}
     for at, info in enumerate(infos):
-        for key, value in info.items():
-            if key not in batch:
-                is_number = isinstance(value, (int, float, np.number, np.bool_)) and not key.endswith("_observation")
-                batch[key] = np.zeros(len(infos), type(value)) if is_number else np.full(len(infos), None)
-                batch[f"_{key}"] = np.zeros(len(infos), bool)
-            batch[key][at], batch[f"_{key}"][at] = value, True
+        add_info(batch, info, at, len(infos))
     return batch
+
+
+def reset_with_infos(envs: Any, **kwargs: Any) -> Any:
+    """`envs.reset(return_info=True)` of gym up to 0.23, where a vector env gave a list of infos."""
+    observations, infos = envs.reset(**kwargs)
+    return observations, [info_at(infos, at) for at in range(envs.num_envs)] if hasattr(envs, "num_envs") else infos

@@ -10,6 +10,7 @@ from typing import Literal
 
 from rl_migrate.codemods.analysis.kinds import Instance, Member, Site, Value
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
+from rl_migrate.compat.catalogue.gym import kept_wrapper
 
 Sort = Literal["made", "env", "wrapper", "inner", "bare", "vector", "generator", "spec", "specs", "envs", "seeded"]
 
@@ -32,7 +33,12 @@ _MADE_UP: dict[str, Sort] = {
 
 
 def is_gym(path: str) -> bool:
-    return path.startswith(("gym.", "gymnasium.", *_FOLLOWERS))
+    return path.startswith(("gym.", "gymnasium.")) or _follows(path)
+
+
+def _follows(path: str) -> bool:
+    is_kept = path.startswith("rl_migrate.") and kept_wrapper(path) not in (None, *_NOT_WRAPPERS)
+    return is_kept or path.startswith(_FOLLOWERS)
 
 
 @cache
@@ -51,7 +57,7 @@ def sort_of(path: str) -> Sort | None:
         return "made"
     if name in ("spec", "EnvSpec", "np_random"):
         return "seeded" if name == "np_random" else "spec"
-    if name in _WRAPPER_BASES or path.startswith(_FOLLOWERS):
+    if name in _WRAPPER_BASES or _follows(path):
         return "wrapper"
     if modules[:1] == ["wrappers"]:
         return "wrapper" if name[0].isupper() and name not in _NOT_WRAPPERS else None

@@ -54,7 +54,7 @@ class Helper:
             at = self.module.document.line_starts[line or 0]
             splices.append(Splice(at, at, "".join(f"    {statement}\n" for statement in own).encode() + b"\n"))
         text = spliced(self.module.document.code, sorted(splices), start, end).decode().replace("\r\n", "\n")
-        return text.replace(f" {self.name}(", f" {names[self.name]}(", 1)
+        return text.replace(f" {self.name}", f" {names[self.name]}", 1)
 
 
 def helpers_for(names: Iterable[str], present: Iterable[str] = ()) -> list[Helper]:

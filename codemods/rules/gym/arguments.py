@@ -52,7 +52,12 @@ def _handed_on(context: Context, node: ast.expr, path: str) -> Iterator[Suspect]
     """A class or function that goes to `partial`, or to where its calls cannot be seen."""
     module, name, call = context.module, rows.wrapper_name(path), context.module.parent(node)
     today = gym_arguments.signature_on(path, survey(context).target)
-    if today is None or gym_arguments.row_of(name, None) or isinstance(call, ast.ClassDef):
+    if (
+        today is None
+        or gym_arguments.row_of(name, None)
+        or isinstance(call, ast.ClassDef)
+        or survey(context).kept(path)
+    ):
         return
     sources = _sources(context, path)
     if isinstance(call, ast.Call) and call.args[1:] and context.names.path(module, call.func) == "functools.partial":
@@ -71,7 +76,7 @@ def _sources(context: Context, path: str) -> tuple[Version, ...]:
 
 def _call(context: Context, call: LibraryCall) -> Iterator[Suspect]:
     today = gym_arguments.signature_on(call.path, survey(context).target)
-    if today is None or gym_arguments.row_of(call.name, None):
+    if today is None or gym_arguments.row_of(call.name, None) or survey(context).kept(call.path):
         return
     sources = _sources(context, call.path)
     if len(call.node.args) > call.skip and (site := _positions(context, call, sources, today)):

@@ -6,8 +6,6 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from packaging.version import Version
-
 from rl_migrate.codemods.analysis.calls import call_of, has_stars
 from rl_migrate.codemods.analysis.handlers import gives_up
 from rl_migrate.codemods.analysis.kinds import NONE, Class
@@ -24,7 +22,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.dating import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.hydra_targets import check_yaml
 from rl_migrate.codemods.rules.gym._shared.import_strings import string_sites
-from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, survey
+from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, Survey, survey
 from rl_migrate.codemods.rules.gym._shared.writing import HELPERS, fixed, helper, path_message, renaming, reported
 from rl_migrate.compat.catalogue import gym as rows
 from rl_migrate.compat.catalogue.gym_paths import changed_names, offers, wrapper_classes
@@ -54,7 +52,7 @@ def check(context: Context) -> Iterator[Suspect]:
 
 def _bounded(context: Context, site: Suspect, path: str) -> Suspect:
     """Code for gymnasium may allow releases that lack the new name."""
-    since = rows.path_on(path, survey(context).target).since
+    since = survey(context).path_on(path).since
     return replace(site, requires=(f"gymnasium>={since}",)) if site.exact and path.startswith("gymnasium") else site
 
 
@@ -75,7 +73,7 @@ def _version_checks(context: Context) -> Iterator[Suspect]:
 def _import(context: Context, binding: Binding, path: str) -> Iterator[Suspect]:
     alias, module = binding.node, context.module
     assert isinstance(alias, ast.alias)
-    change = rows.path_on(path, survey(context).target)
+    change = survey(context).path_on(path)
     is_plain = isinstance(module.parent(alias), ast.Import)
     if binding.name == "*" and change.new == "gymnasium.wrappers" and _star_must_go(context, path):
         yield from _wrappers_by_name(context, binding, path)
@@ -119,7 +117,7 @@ def _wrappers_by_name(context: Context, star: Binding, path: str) -> Iterator[Su
     for name in (name for name in wrapper_classes() if offers(path, name)):
         is_read = any(star in names.bindings(module, each) for each in module.index.reads.get(name, ()))
         if is_read or context.exports.must_stay(module, replace(star, name=name)):
-            change = rows.path_on(f"{path}.{name}", survey(context).target)
+            change = survey(context).path_on(f"{path}.{name}")
             owner, _, new = (change.new or "").rpartition(".")
             needs += [(Import(owner, new, None if new == name else name), statement)] if new else []
             yield from () if new else [reported(alias, path_message(f"{path}.{name}", change))]
@@ -191,21 +189,21 @@ def _path_of(context: Context, node: ast.expr) -> str:
 
 
 def _attributes(context: Context) -> Iterator[Suspect]:
-    module, target = context.module, survey(context).target
+    module, envs = context.module, survey(context)
     for root, start in _starts(context):
-        node, path, new_start = root, start, rows.path_on(start, target).new
+        node, path, new_start = root, start, envs.path_on(start).new
         while isinstance(parent := module.parent(node), ast.Attribute):
             node, path = parent, f"{path}.{parent.attr}"
         yield from _looked_up(context, node, path)
-        change = rows.path_on(path, target)
+        change = envs.path_on(path)
         if node is root or new_start is None or change.new == new_start + path.removeprefix(start):
             continue
         assert isinstance(node, ast.Attribute)
         # The shortest part of the chain from which the rest goes on unchanged.
         part = node
-        while isinstance(part.value, ast.Attribute) and part.value is not root and _follows_its_owner(path, target):
+        while isinstance(part.value, ast.Attribute) and part.value is not root and _follows_its_owner(envs, path):
             path, part = path.rpartition(".")[0], part.value
-            change = rows.path_on(path, target)
+            change = envs.path_on(path)
         message = path_message(path, change)
         if node.attr == "GoalEnv" and _can_be_env(context, node):
             yield Suspect(node, "yes", _GOAL_ENV, renaming(context, node, "Env"))
@@ -220,23 +218,30 @@ def _attributes(context: Context) -> Iterator[Suspect]:
 
 def _looked_up(context: Context, owner: ast.expr, path: str) -> Iterator[Suspect]:
     """`getattr(gym.wrappers, "FrameStack")`. With a default, the code allows for the name to be missing."""
-    module, call, target = context.module, context.module.parent(owner), survey(context).target
+    module, call, envs = context.module, context.module.parent(owner), survey(context)
     if not isinstance(call, ast.Call) or len(call.args) != 2 or module.imported_name(call.func) != "getattr":
         return
     if isinstance(name := call.args[1], ast.Constant) and (span := module.string_span(name)):
         old = f"{path}.{string_of(name)}"
-        change, new_owner = rows.path_on(old, target), rows.path_on(path, target).new
+        change, new_owner = envs.path_on(old), envs.path_on(path).new
         home, _, new = (change.new or "").rpartition(".")
         if new_owner and (home, new) != (new_owner, name.value):
             fix = Fix((Edit(*span, new),)) if home == new_owner else None
-            yield _bounded(context, Suspect(name, "maybe", path_message(old, change), fix), old)
+            if home == HELPERS:
+                text, needs = helper(context, new, call)
+                fix = Fix((wrapping(module, call, lambda _: text),), needs.needs)
+            site = Suspect(name, "yes" if home == HELPERS else "maybe", path_message(old, change), fix)
+            yield _bounded(context, site, old)
+    elif path.partition(".")[2] == "wrappers" and envs.predates(path, "new_wrappers") == "yes":
+        advice = "Name the classes in a table, and run again."
+        yield reported(call, f"gymnasium 1.0 renamed some wrappers, and changed what others compute. {advice}")
 
 
-def _follows_its_owner(path: str, target: Version) -> bool:
+def _follows_its_owner(envs: Survey, path: str) -> bool:
     """It has kept its name inside whatever became of its owner. A helper is imported by its own name."""
     owner, _, name = path.rpartition(".")
-    new_owner = rows.path_on(owner, target).new
-    return new_owner not in (None, HELPERS) and rows.path_on(path, target).new == f"{new_owner}.{name}"
+    new_owner = envs.path_on(owner).new
+    return new_owner not in (None, HELPERS) and envs.path_on(path).new == f"{new_owner}.{name}"
 
 
 def _respelled(context: Context, node: ast.Attribute, root: str, new_start: str, new: str) -> Fix:

@@ -184,7 +184,7 @@ def _fix(context: Context, use: EnvUse, call: ast.Call, is_hashed: bool) -> Fix:
         is_clear = is_vector or not (own or any(envs.hook(cls, "reset") for cls in stack.classes))
         if is_clear and given and not is_hashed and (fix := _into_reset(context, use, given[0])):
             return fix
-        if not own and not envs.is_vector(use.objects) and not _may_be_atari(envs, stack):
+        if not own and not stack.has_vector and not _may_be_atari(envs, stack):
             return _through_helper(context, "set_env_seed", call, is_hashed)
     return _through_helper(context, "seed_env", call, is_hashed)
 

@@ -6,27 +6,45 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rl_migrate.codemods.analysis.calls import has_stars, keyword_of, known_argument
+from rl_migrate.codemods.analysis.calls import has_stars, keyword_of, known_argument, literal
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Container, Function, Partial
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.models.gym_library import sort_of
+from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import quoted, with_keywords, wrapping
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
-from rl_migrate.codemods.rules.gym._shared.dating import is_written_for_gymnasium
-from rl_migrate.codemods.rules.gym._shared.envs import Objects
+from rl_migrate.codemods.rules.gym._shared.calls import env_uses
+from rl_migrate.codemods.rules.gym._shared.dating import (
+    class_is_old,
+    is_written_for_gymnasium,
+    path_is_old,
+    pins_old_gym,
+)
+from rl_migrate.codemods.rules.gym._shared.envs import Objects, methods_in
 from rl_migrate.codemods.rules.gym._shared.forwarding import has_on_top
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall, for_each_call
 from rl_migrate.codemods.rules.gym._shared.statistics import as_numbers
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, Survey, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, attributes_named, has_call, look_ups
-from rl_migrate.codemods.rules.gym._shared.vector_infos import resets_in_the_same_step
-from rl_migrate.codemods.rules.gym._shared.writing import PASS_FROM, gymnasium, renaming, reported, with_callee
+from rl_migrate.codemods.rules.gym._shared.vector_infos import may_be_vector, reads_vector_infos
+from rl_migrate.codemods.rules.gym._shared.writing import (
+    FROM_HELPERS,
+    PASS_FROM,
+    differing,
+    gymnasium,
+    method_as_helper,
+    passed_to_helper,
+    renaming,
+    reported,
+    with_callee,
+)
 from rl_migrate.compat.catalogue import gym as rows
 
 _MESSAGE = "a vector env resets one step later since gymnasium 1.0"
+_SINGLE = "the wrappers of single envs do not take a vector env since gymnasium 1.0"
 
 
 def check(context: Context) -> Iterator[Suspect]:
@@ -45,6 +63,12 @@ def check(context: Context) -> Iterator[Suspect]:
         if envs.is_vector(objects) and isinstance(node.ctx, ast.Load) and not has_on_top(envs, objects, node.attr):
             message = "vector wrappers do not pass on attributes since gymnasium 1.0"
             yield Suspect(node, objects.are_envs, message, renaming(context, node, f"unwrapped.{node.attr}"))
+    for node in module.attributes.get("set_attr", ()):
+        objects = envs.objects(module, node.value)
+        if envs.is_vector(objects) and envs.predates(envs.path_of(objects), "new_vectors") == "yes":
+            yield differing(node, rows.table("vector_changes")["set_attr"]["differs"])
+    yield from _reset_infos(context)
+    yield from _own_halves(context)
     yield from _vector_tests(context)
     yield from as_numbers(context)
 
@@ -69,7 +93,9 @@ def _call(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         # Code that was written for the split of the wrappers picks the right kind by itself.
         may_be_single = objects.is_open or not envs.are_all(objects, "vector")
         if not (may_be_single and envs.predates(call.path, "new_vectors") == "no" and is_written_for_gymnasium(envs)):
-            yield _wrapper(context, call, objects)
+            yield from _wrapper(context, call, objects)
+    elif call.inner and envs.objects(context.module, call.inner).is_lost and envs.makes_vectors:
+        yield Suspect(call.node, "maybe", _SINGLE, is_ordinary=True, is_old=envs.predates(call.path, "new_vectors"))
 
 
 def _vector_tests(context: Context) -> Iterator[Suspect]:
@@ -88,7 +114,7 @@ def _constructor(context: Context, call: LibraryCall) -> Iterator[Suspect]:
     envs, module, node = survey(context), context.module, call.node
     is_make = call.path.endswith("vector.make")
     is_make_vec = call.name == "make_vec" and not is_make
-    is_old: Answer = "yes" if is_make else resets_in_the_same_step(envs, call.path)
+    is_old: Answer = "yes" if is_make else envs.resets_in_the_same_step(call.path)
     has_mode = keyword_of(node, "autoreset_mode") or (call.name == "make_vec" and "autoreset_mode" in ast.unparse(node))
     if is_old == "no" or has_mode:
         return
@@ -108,6 +134,64 @@ def _constructor(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         edits = [with_keywords(module, node, [options if is_make_vec else f"autoreset_mode={mode}"])]
     site = Suspect(node, "maybe" if doubt else "yes", _MESSAGE, Fix(tuple(edits), needs.needs), is_old=is_old)
     yield replace(site, doubt=doubt or PASS_FROM, requires=rows.requirement("AutoresetMode"))
+    if is_old == "yes" and not doubt:
+        yield from _batching(context, call)
+
+
+def _batching(context: Context, call: LibraryCall) -> Iterator[Suspect]:
+    """How the vector env takes its actions apart, and puts its infos together."""
+    envs, node = survey(context), call.node
+    is_made = last_name(node.func) != "__init__"
+    is_old = envs.predates(call.path, "batched_actions")
+    message = "a vector env's action space is a batch since gym 0.22, and was a tuple with a space for each env"
+    if is_old == "yes" and is_made:
+        yield Suspect(
+            node, "yes", f"{message}; {FROM_HELPERS}", passed_to_helper(context, "with_action_tuple", node, layer=2)
+        )
+    else:
+        yield Suspect(node, "maybe" if is_old == "maybe" else "yes", f"{message}.", is_ordinary=True, is_old=is_old)
+    is_list = envs.predates(call.path, "dict_infos") == "yes"
+    # The infos of the library's envs are numbers, which arrays kept as they still do.
+    has_own_infos = envs.env_classes or envs.project.has_any("VectorListInfo")
+    if is_made and (is_list or has_own_infos) and reads_vector_infos(envs):
+        layout = quoted(context.module, "list" if is_list else "dict", node)
+        fix = passed_to_helper(context, "with_old_infos", node, f"{{}}, {layout}", layer=3)
+        yield Suspect(node, "yes", f"a vector env casts and stacks its infos since gymnasium 1.0; {FROM_HELPERS}", fix)
+
+
+def _reset_infos(context: Context) -> Iterator[Suspect]:
+    envs = survey(context)
+    for use in context.shared(env_uses)["reset"]:
+        asked = keyword_of(use.call, "return_info") if use.call else None
+        if use.call and asked and literal(asked.value) is True and may_be_vector(envs, use) and not use.is_inherited:
+            message = "a vector env's reset gave a list of infos before gym 0.24"
+            site = use.suspect(
+                message, method_as_helper(context, "reset_with_infos", use.call, layer=1), is_tolerant=True
+            )
+            is_old = envs.predates(envs.path_of(use.objects), "dict_infos")
+            yield site if is_old == "yes" else replace(site, is_old=is_old, doubt=PASS_FROM)
+
+
+def _own_halves(context: Context) -> Iterator[Suspect]:
+    """The methods of a project's vector env or vector wrapper, which no rule rewrites."""
+    envs = survey(context)
+    for cls in (each for each in envs.env_classes if each.module is context.module):
+        base = envs.base_of(cls)
+        if sort_of(base) != "vector" or (envs.predates(base, "new_vectors") != "yes" and "EnvWrapper" not in base):
+            continue
+        has_halves = base.endswith("AsyncVectorEnv")
+        for method in methods_in(cls):
+            whole, _, half = method.name.partition("_")
+            if whole in ("step", "reset") and half in ("async", "wait") and not (has_halves or envs.method(cls, whole)):
+                yield reported(
+                    method, f"a vector env calls no {method.name} since gymnasium 1.0. Move this into {whole}."
+                )
+            elif whole in ("step", "reset") and half in ("", "wait") and path_is_old(envs, base):
+                result = "five values" if whole == "step" else "the observations and the infos"
+                yield reported(
+                    method,
+                    f"a vector env's {method.name} gives {result}, and its infos are one dict. Change this to match.",
+                )
 
 
 def _is_plain_make_vec(envs: Survey, module: Module, call: ast.Call) -> bool:
@@ -147,33 +231,55 @@ def _to_make_vec(context: Context, call: ast.Call, options: str) -> tuple[list[E
     return edits, doubt
 
 
-def _wrapper(context: Context, call: LibraryCall, objects: Objects) -> Suspect:
-    message = "the wrappers of single envs do not take a vector env since gymnasium 1.0"
+def _wrapper(context: Context, call: LibraryCall, objects: Objects) -> Iterator[Suspect]:
+    envs, node = survey(context), call.node
     difference = rows.table("vector_wrappers").get(call.name)
-    if not survey(context).are_all(objects, "vector"):
-        advice = "This call gets both kinds; choose the class of gymnasium.wrappers.vector for a VectorEnv"
-    elif not call.is_direct:
-        advice = "Derive from gymnasium.vector.VectorWrapper. Its infos, and its callers', are one dict of arrays"
-    elif call.rivals or difference is None:
-        advice = "Wrap each env inside it; a running statistic is then kept for each env, and no longer shared"
+    is_dated = envs.predates(call.path, "new_vectors") == "yes" or envs.kept(call.path)
+    if (
+        difference is not None
+        and not is_dated
+        and call.is_direct
+        and not call.rivals
+        and envs.are_all(objects, "vector")
+    ):
+        fix = with_callee(context, node, *gymnasium(context, f"wrappers.vector.{call.name}", node))
+        site = Suspect(
+            node, "yes", f"{_SINGLE}. {difference}".rstrip(". "), fix, requires=rows.requirement("wrappers.vector")
+        )
+        yield (
+            replace(site, affected="maybe", doubt="this may also be a single env")
+            if objects.is_open
+            else replace(site, differs=bool(difference))
+        )
+    elif last_name(node.func) == "__init__" or not _takes_batches(context, call):
+        advice = (
+            "Derive from gymnasium.vector.VectorWrapper, whose infos are one dict of arrays, or wrap each env inside"
+        )
+        yield reported(node, f"{_SINGLE}. {advice}.")
     else:
-        fix = with_callee(context, call.node, *gymnasium(context, f"wrappers.vector.{call.name}", call.node))
-        message, requires = f"{message}. {difference}".rstrip(". "), rows.requirement("wrappers.vector")
-        site = Suspect(call.node, "yes", message, fix, requires=requires)
-        if objects.is_open:
-            return replace(site, affected="maybe", doubt="this may also be a single env")
-        return replace(site, differs=bool(difference))
-    return reported(call.node, f"{message}. {advice}.")
+        yield Suspect(
+            node, "yes", f"{_SINGLE}; {FROM_HELPERS}", passed_to_helper(context, "for_vectors", node.func, layer=3)
+        )
+
+
+def _takes_batches(context: Context, call: LibraryCall) -> bool:
+    """The class computes the same on a batch as it did. The rules make a project's own `step` one of a single env."""
+    envs = survey(context)
+    classes = (each for each in context.values.of(context.module, call.node.func) if isinstance(each, Class))
+    stepping = [each for each in classes if envs.method(each, "step")]
+    has_own_step = any(pins_old_gym(envs) or class_is_old(envs, each) for each in stepping)
+    return not has_own_step and bool(envs.kept(call.path) or call.name in rows.table("vector_changes")["take_batches"])
 
 
 RULE = Rule(
     name="gym-vector",
     summary="Keep a vector env's reset in the step that ends an episode.",
     description="""\
-Passes `autoreset_mode`, also through `make_vec`, turns `vector.make` into `make_vec`, and picks the vector form of
-a wrapper. Without it, such a script runs, but takes one idle step after each episode and never sees its final
-infos. `gym-step` restores the layout of the infos. `concatenate` and the shared-memory functions of `vector.utils`
-get their space first.
+Passes `autoreset_mode`, also through `make_vec`, and turns `vector.make` into `make_vec`. Without it, such a script
+runs, but takes one idle step after each episode and never sees its final infos. Helpers keep the values in the infos,
+the tuple of actions of gym before 0.22, and a wrapper of single envs around a vector env. `gym-step` restores the
+layout of the infos. `concatenate` and the shared-memory functions of `vector.utils` get their space first. The `step`
+and `reset` of your own vector envs, and their halves, are reported.
 
 The fix is `unsafe` where neither the pins nor the code show that it predates gymnasium 1.0.
 

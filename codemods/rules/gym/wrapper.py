@@ -5,15 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import has_stars, known_argument, literal
-from rl_migrate.codemods.analysis.kinds import NONE, Class, Constant, Container
-from rl_migrate.codemods.analysis.module import Module, string_of
+from rl_migrate.codemods.analysis.calls import call_of, has_stars, known_argument, literal
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Constant, Container, Function
+from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import dropping, quoted, with_keywords, wrapping
-from rl_migrate.codemods.editing.statements import after
-from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
-from rl_migrate.codemods.rules.gym._shared.envs import Objects
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall, for_each_call
 from rl_migrate.codemods.rules.gym._shared.signatures import parameters
 from rl_migrate.codemods.rules.gym._shared.statistics import with_one_record
@@ -21,6 +19,7 @@ from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES
 from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, has_call
 from rl_migrate.codemods.rules.gym._shared.writing import (
     FROM_HELPERS,
+    PASS_FROM,
     differing,
     fixed,
     helper,
@@ -31,17 +30,20 @@ from rl_migrate.codemods.rules.gym._shared.writing import (
 from rl_migrate.compat.catalogue import gym as rows
 from rl_migrate.compat.catalogue.gym_arguments import was_on
 
-_GREY = "GrayScaleObservation"
-
 
 def check(context: Context) -> Iterator[Suspect]:
     yield from for_each_call(context, _call)
     yield from _keywords_handed_on(context)
+    yield from _of_unknown_age(context)
 
 
 def _call(context: Context, call: LibraryCall) -> Iterator[Suspect]:
     envs, node = survey(context), call.node
     yield from _keywords(context, call)
+    if call.inner and envs.target_has("new_wrappers"):
+        yield from _what_is_wrapped(context, node, call.inner)
+    if envs.kept(call.path):
+        return  # `gym-import` puts a helper in its place.
     if call.name == "Monitor" and call.is_direct:
         message = f"Monitor is gone since gym 0.23; {FROM_HELPERS}, which writes videos with moviepy, and no JSON files"
         fix = with_callee(context, node, *helper(context, "EpisodeRecorder", node))
@@ -50,13 +52,37 @@ def _call(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         yield from _image_box(context, call)
     elif call.name == "RecordEpisodeStatistics" and call.path.startswith("gym."):
         yield from with_one_record(context, call)
-        if envs.target_has("array_statistics") and not envs.target_has("new_wrappers"):
-            message = "an episode's return and length are arrays of one number in this release, where gym gave numbers"
-            yield differing(node, message)
+        message = "an episode's return and length are arrays of one number in this release, where gym gave numbers"
+        yield differing(node, message)
     if envs.target_has("new_wrappers") and not has_stars(node):
         yield from _arguments(context, call)
     if (row := rows.table("changed_wrappers").get(call.name)) and envs.predates(call.path, row["since"]) == "yes":
         yield differing(node, row["differs"])
+
+
+def _of_unknown_age(context: Context) -> Iterator[Suspect]:
+    """The wrappers that would get a helper, if the code were known to be from before gymnasium 1.0."""
+    envs, module = survey(context), context.module
+    for name, row in (
+        rows.table("kept_wrappers").items() if envs.predates("gymnasium.", "new_wrappers") == "maybe" else ()
+    ):
+        for node in module.mentions(name):
+            path = context.names.path(module, node) or ""
+            if rows.kept_wrapper(path) and not envs.kept(path):
+                fix, call = None, call_of(module, node)
+                if call and row.get("asks"):
+                    fix = with_callee(context, call, *helper(context, name, node))
+                yield Suspect(node, "maybe", row["differs"], fix, is_ordinary=not fix, doubt=PASS_FROM)
+
+
+def _what_is_wrapped(context: Context, call: ast.Call, inner: ast.expr) -> Iterator[Suspect]:
+    envs, module = survey(context), context.module
+    objects, values = envs.objects(module, inner), context.values.of(module, inner)
+    if objects.are_no_envs:
+        advice = "Derive from gym.Env and run again, or wrap the single envs."
+        yield reported(call, f"gymnasium wraps only subclasses of Env. {advice}")
+    elif values and all(each == NONE or isinstance(each, Class | Function) for each in values) and values != {NONE}:
+        yield reported(call, "gymnasium wraps only an instance of Env, where gym took anything. Pass a made env.")
 
 
 def _keywords(context: Context, call: LibraryCall) -> Iterator[Suspect]:
@@ -66,6 +92,8 @@ def _keywords(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         if name == "new_step_api" and row is None:
             yield fixed(keyword, "the new step API is the only one", dropping(module, call.node, name))
         if row is None or survey(context).target < row.dropped or _is_for_the_env(context, call, name):
+            continue
+        if survey(context).kept(call.path) and row.dropped >= rows.release_of("new_wrappers"):
             continue
         start, message = module.span(keyword)[0], f"{call.name} takes no {name}= since release {row.dropped}"
         if row.new:
@@ -92,7 +120,7 @@ def _keywords_handed_on(context: Context) -> Iterator[Suspect]:
         own = envs.method(made, "__init__") if isinstance(made, Class) else None
         words = {getattr(each, "arg", None) or string_of(each) for each in ast.walk(own.node)} if own else set()
         is_forwarded = own.node.args.kwarg and old not in words if own else is_partial
-        name = rows.wrapper_name(envs.base_of(made))
+        name = envs.wrapper_name(envs.base_of(made))
         if is_forwarded and (row := rows.keywords_of(name).get(old)) and envs.target >= row.dropped:
             space = ", and pass observation_space=None" * (name == "TransformObservation")
             yield reported(keyword, f"{name} takes no {old}= since release {row.dropped}. Write {row.new}={space}.")
@@ -111,26 +139,15 @@ def _is_for_the_env(context: Context, call: LibraryCall, keyword: str) -> bool:
 
 
 def _arguments(context: Context, call: LibraryCall) -> Iterator[Suspect]:
-    envs, module, node = survey(context), context.module, call.node
-    objects = envs.objects(module, call.inner) if call.inner else Objects()
-    if objects.are_no_envs:
-        advice = "Derive from gym.Env and run again, or wrap the single envs."
-        yield reported(node, f"gymnasium wraps only subclasses of Env. {advice}")
-    elif envs.is_vector(objects):
-        return
-    elif call.name == "TransformObservation" and len(arguments_of(node)) == call.skip + 2:
+    module, node = context.module, call.node
+    if call.name == "TransformObservation" and len(arguments_of(node)) == call.skip + 2 and call.inner:
         fix = Fix((with_keywords(module, node, ["observation_space=None"]),))
         message = "TransformObservation needs a space since gymnasium 1.0; None keeps the env's"
         yield Suspect(node, "yes", message, fix, requires=rows.requirement("observation_space"))
     elif call.name == "TimeLimit":
         yield from _time_limit(context, node, call.argument(1, "max_episode_steps"))
     elif call.name == "ResizeObservation" and (shape := call.argument(1, "shape")):
-        yield from _resize(context, call, shape, objects)
-    elif "PixelObservationWrapper" in call.path and envs.constants(module, call.argument(1, "pixels_only")) != {False}:
-        message = "AddRenderObservation gives the bare image, where PixelObservationWrapper gave a dict"
-        yield reported(node, f"{message}. Take the observation itself in place of its 'pixels'.")
-    elif call.name == "ClipAction":
-        yield from _keep_bounds(module, node, envs.predates(call.path, "new_wrappers"))
+        yield from _resize(context, shape)
 
 
 def _time_limit(context: Context, call: ast.Call, limit: ast.expr | None) -> Iterator[Suspect]:
@@ -146,20 +163,14 @@ def _time_limit(context: Context, call: ast.Call, limit: ast.expr | None) -> Ite
             yield reported(limit, f"{message}. Round it up.")
 
 
-def _resize(context: Context, call: LibraryCall, shape: ast.expr, objects: Objects) -> Iterator[Suspect]:
-    envs, module, message = survey(context), context.module, "ResizeObservation takes only a tuple since gymnasium 1.0"
+def _resize(context: Context, shape: ast.expr) -> Iterator[Suspect]:
+    module, message = context.module, "ResizeObservation takes only a tuple since gymnasium 1.0"
     values = context.values.of(module, shape)
     if all(isinstance(each, Constant) and isinstance(each.value, int) for each in values):
         pair = "({0},) * 2" if has_call(shape) else "({0}, {0})"
         yield fixed(shape, message, wrapping(module, shape, pair.format))
     elif all(isinstance(each, Container) and isinstance(each.node, ast.List) for each in values):
         yield fixed(shape, message, wrapping(module, shape, "tuple({})".format))
-    elif not all(isinstance(each, Container) for each in values) and envs.predates(call.path, "new_wrappers") == "yes":
-        yield reported(shape, f"{message}. Write (n, n) for a number.")
-    greys = (each.site.call for each in objects.envs if each.site and envs.base_of(each.of).endswith(_GREY))
-    if call.path.startswith("gym.") and any(not known_argument(each, 1, "keep_dim") for each in greys):
-        message = "gym's ResizeObservation gave a grey image a last axis of length 1, and gymnasium's does not"
-        yield reported(call.node, f"{message}. To keep it, pass keep_dim=True to the wrapper inside.")
 
 
 def _image_box(context: Context, call: LibraryCall) -> Iterator[Suspect]:
@@ -173,25 +184,16 @@ def _image_box(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         yield fixed(node, "a Box up to 255 was of uint8 in gym 0.10, and is now of float32", edit)
 
 
-def _keep_bounds(module: Module, call: ast.Call, is_old: Answer) -> Iterator[Suspect]:
-    statement, message = module.parent(call), "ClipAction's action space is unbounded since gymnasium 1.0"
-    if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name | ast.Attribute):
-        env, block = module.text(statement.targets[0]), module.block(statement)
-        line = f"{env}.action_space = {env}.env.action_space"
-        if line not in map(ast.unparse, block[block.index(statement) + 1 :][:1]):
-            yield Suspect(call, "yes", message, Fix((after(module, statement, [line]),)), is_old=is_old)
-    elif is_old == "yes":
-        yield reported(call, f"{message}. To keep the bounds, set `env.action_space = env.env.action_space`.")
-
-
 RULE = Rule(
     name="gym-wrapper",
     summary="Follow the changed arguments of the library's wrappers, and replace `Monitor`.",
     description="""\
-Renames keywords, passes the arguments that became necessary, and keeps `ClipAction`'s finite bounds. `Monitor`
-becomes a helper with the same arguments, counts and videos. A `RecordEpisodeStatistics` goes on replacing the
-`info["episode"]` of a wrapper inside it. Where a wrapper now computes something else, as the normalizing ones do,
-the report says so. A fix is `unsafe` if the same call may make another class that it does not suit.
+Renames keywords, and passes the arguments that became necessary. `Monitor` becomes a helper with the same arguments,
+counts and videos. A wrapper around something that is no env, such as a class, is reported. A fix is `unsafe` if the
+same call may make another class that it does not suit.
+
+`gym-import` replaces the wrappers that compute something else today by helpers. Where the code may be for gymnasium
+1.0 already, they are unchecked sites, and `ClipAction` and `NormalizeObservation` get that fix as `unsafe`.
 
 It applies where the target release has the change.""",
     example=Example(

@@ -53,7 +53,7 @@ class _Batch(VectorEnv):
         if self._gym_series < 26 and not return_info:
             return self._joined(results)
         observations, infos = zip(*results, strict=True)
-        return self._joined(observations), self._infos(infos)
+        return self._joined(observations), self._infos(list(infos))
 
     def step_async(self, actions: Any) -> None:
         self._begin("step", "step", list(self._each_action(actions)))

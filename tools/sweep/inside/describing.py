@@ -31,7 +31,7 @@ def describe(value: Any, path: str, detail: Detail) -> Iterator[tuple[str, Descr
         yield path, {"type": "object"}
     elif _is_tensor(value) or isinstance(value, np.ndarray):
         yield path, _array(value)
-    elif "LazyFrames" in ancestors:
+    elif ancestors & {"LazyFrames", "_LazyFrames"}:  # A copied helper that only another one uses is private.
         yield path, _array(np.asarray(value))
     elif isinstance(value, enum.Enum):
         yield path, {"type": "text", "value": value.name.lower()}

@@ -62,10 +62,8 @@ def todays_name(envs: Survey, stack: Stack, name: str) -> str | None:
     wrappers = set(stack.wrappers)
     if not envs.target_has("no_forwarding"):
         wrappers &= {"EpisodeRecorder"}
-    elif stack.is_open and envs.project.has_any("FrameStack"):
-        wrappers.add("FrameStackObservation")
     renamed, removed = rows.table("renamed_wrapper_attributes"), rows.table("removed_wrapper_attributes")
-    if any(name in rows.table("wrapper_attributes").get(each, ()) for each in wrappers):
+    if any(name in rows.wrapper_attributes().get(each, ()) for each in wrappers):
         return name
     if any(name in removed.get(each, ()) for each in wrappers) and not (stack.has_vector and name == "num_envs"):
         return None
@@ -85,7 +83,7 @@ def _layer_has(envs: Survey, env: Instance, name: str) -> bool:
     if sort == "vector" and (not is_wrapper(path) or name in rows.table("vector_attributes")["of_every_layer"]):
         return True
     is_hook = sort == "wrapper" and name in ("observation", "action", "reward")
-    if is_hook or name in rows.table("wrapper_attributes").get(rows.wrapper_name(path), ()):
+    if is_hook or name in rows.wrapper_attributes().get(envs.wrapper_name(path), ()):
         return True
     if not isinstance(env.of, Class):
         return False
@@ -128,7 +126,7 @@ def is_known_to_lack(envs: Survey, module: Module, node: ast.expr, name: str) ->
 
 def is_only_on_the_base(envs: Survey, stack: Stack, name: str) -> bool:
     """Every wrapper is known, and none has the attribute."""
-    known = rows.table("wrapper_attributes")
+    known = rows.wrapper_attributes()
     if is_stored_on_wrappers(envs, name) or any(name in each for each in known.values()):
         return False
     own = (each for cls in filter(envs.is_wrapper, stack.classes) for each in envs.values.classes.subclasses(cls))

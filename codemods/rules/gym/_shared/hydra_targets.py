@@ -30,7 +30,7 @@ def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
             is_sure = is_imported and not (may_be_meant and path.text.startswith("gym."))
             targets = [each for each in config.targets if each.path == path]
             arguments = [each for target in targets for each in _arguments(config, target, versions)]
-            for each in (*_path(path, versions, is_sure), *arguments):
+            for each in (*_path(path, versions, is_sure), *_behaviour(path, versions), *arguments):
                 yield each if is_sure or each.kind != "fix" else replace(each, kind="unsafe")
 
 
@@ -46,6 +46,14 @@ def _path(path: Scalar, versions: Versions, is_sure: bool) -> Iterator[Proposal]
         yield Proposal(path.start, "fix", message, _writing(path, change.new), requires=(f"gymnasium>={change.since}",))
         if is_sure and is_unfollowed:
             yield Proposal(path.end - 1, "manual", f"{change.new} follows gymnasium's API. {_UNFOLLOWED}")
+
+
+def _behaviour(path: Scalar, versions: Versions) -> Iterator[Proposal]:
+    differs = rows.wrapper_difference(path.text, versions.targets["gymnasium"])
+    if differs and versions.sources[path.text.partition(".")[0]][-1] < rows.release_of("new_wrappers"):
+        yield Proposal(
+            path.start + 1, "manual", f"{differs}. To keep it, name a subclass of your own here, and run again."
+        )
 
 
 def _arguments(config: HydraConfig, target: Target, versions: Versions) -> Iterator[Proposal]:

@@ -13,7 +13,6 @@ from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.base import Context, Suspect
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
-from rl_migrate.compat.catalogue import gym as rows
 from rl_migrate.compat.catalogue.gym_arguments import changed_names
 
 _OTHER = "something else"
@@ -90,7 +89,7 @@ def _is_gyms(path: str) -> bool:
 
 
 def _todays_name(envs: Survey, path: str) -> str:
-    return (rows.path_on(path, envs.target).new or path).rpartition(".")[2]
+    return (envs.path_on(path).new or path).rpartition(".")[2]
 
 
 def _constructor(envs: Survey, value: Value) -> str:

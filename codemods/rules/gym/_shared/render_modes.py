@@ -59,7 +59,8 @@ def filming_calls(envs: Survey) -> Iterator[tuple[Module, ast.Call]]:
     """The calls of gym's wrappers that drew frames, and now need the env to have been made for that."""
     for name in ("RecordVideo", "PixelObservationWrapper"):
         for module in envs.project.modules_with(name):
-            yield from ((module, call) for call, path in envs.library_calls(module, name) if path.startswith("gym."))
+            calls = envs.library_calls(module, name)
+            yield from ((module, call) for call, path in calls if path.startswith("gym.") and not envs.kept(path))
 
 
 def filmed_makes(envs: Survey, module: Module, call: ast.Call) -> set[Site]:

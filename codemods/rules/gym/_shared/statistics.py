@@ -1,4 +1,4 @@
-"""`info["episode"]`: who writes it, and its numbers, which were arrays of one in gymnasium 0.28 and 0.29."""
+"""`info["episode"]`: who writes it, and its numbers, which were arrays of one in gymnasium before 1.0."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from rl_migrate.codemods.rules.base import Context, Suspect
 from rl_migrate.codemods.rules.gym._shared.calls import env_uses
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
-from rl_migrate.codemods.rules.gym._shared.vector_infos import resets_in_the_same_step
 from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, passed_to_helper, reported
 
 _MESSAGE = "the episode statistics of a single env are plain numbers since gymnasium 1.0"
@@ -55,7 +54,7 @@ def _writes_record(code: ast.AST) -> bool:
 
 def as_numbers(context: Context) -> Iterator[Suspect]:
     envs, module = survey(context), context.module
-    if envs.predates("gymnasium.", "new_wrappers") == "no":
+    if envs.predates("gymnasium.", "new_wrappers") == "no" or envs.kept("gymnasium.wrappers.RecordEpisodeStatistics"):
         return
     for info, value in _statistics(module):
         if (taker := _taker(module, value)) is None or not envs.project.has_any("RecordEpisodeStatistics"):
@@ -68,7 +67,7 @@ def as_numbers(context: Context) -> Iterator[Suspect]:
         single = {module.statement(use.node) for use in steps if use.objects.envs and not use.objects.is_open}
         is_single = bool(sources) and all(each in single or _takes_final_info(each) for each in sources)
         has_own = any(_writes_record(cls.node) for cls in envs.env_classes)
-        is_certain = is_single and not has_own and resets_in_the_same_step(envs, "gymnasium.") == "yes"
+        is_certain = is_single and not has_own and envs.resets_in_the_same_step("gymnasium.") == "yes"
         edit = Edit(module.span(value)[1], module.span(taker)[1], "")
         yield Suspect(value, "yes" if is_certain else "maybe", _MESSAGE, Fix((edit,)))
 

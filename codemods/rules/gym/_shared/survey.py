@@ -10,6 +10,7 @@ from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from rl_migrate.codemods.analysis.calls import keyword_of, known_argument
+from rl_migrate.codemods.analysis.copies import GYM_HELPERS
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Function, Instance, Site, Value
 from rl_migrate.codemods.analysis.models.gym_library import is_gym, sort_of
 from rl_migrate.codemods.analysis.models.hooks import returns
@@ -26,6 +27,7 @@ from rl_migrate.compat.catalogue import gym as rows
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
 PACKAGES = ("gym", "gymnasium")
+_VECTOR_MAKERS = ("make", "make_vec", "SyncVectorEnv", "AsyncVectorEnv")
 FOR_GYMNASIUM: Gate = (Target("gymnasium", rows.release_of("gymnasium")),)
 """An old form shows its age by itself, whatever the pins say."""
 
@@ -115,6 +117,48 @@ class Survey(Envs):
     def target_has(self, change: str) -> bool:
         return self.target >= rows.release_of(change)
 
+    def resets_in_the_same_step(self, path: str) -> Answer:
+        """Whether the code was written for the autoreset of releases before 1.0."""
+        answer, has_any = self.predates(path, "new_vectors"), self.project.has_any
+        if answer != "maybe":
+            return answer
+        # No rule writes the other modes, so code that names one has met the change.
+        if has_any("AutoresetMode") and has_any("NEXT_STEP", "DISABLED"):
+            return "no"
+        if self.strings("final_observation") or (self.strings("final_info") and not has_any("autoreset_mode")):
+            return "yes"
+        return "no" if has_any("AutoresetMode") else "maybe"
+
+    @cached_property
+    def makes_vectors(self) -> bool:
+        makers = ((module, name) for module in self.project.modules_with("vector") for name in _VECTOR_MAKERS)
+        return any(sort_of(path) == "vector" for each in makers for _, path in self.library_calls(*each))
+
+    @once
+    def kept(self, path: str) -> str | None:
+        """The name of the library's wrapper, if a helper takes its place in this project or has done so."""
+        name = rows.kept_wrapper(path)
+        if name is None or path.startswith(GYM_HELPERS) or not self.target_has("new_wrappers"):
+            return name if path.startswith(GYM_HELPERS) else None
+        is_gone = rows.path_on(f"gym.wrappers.{name}", self.target).new != f"gymnasium.wrappers.{name}"
+        age = self.predates(path, "new_wrappers")
+        is_shown = age == "maybe" and self.makes_vectors and self.resets_in_the_same_step(path) == "yes"
+        return name if is_gone or age == "yes" or is_shown else None
+
+    def path_on(self, path: str) -> rows.Replacement:
+        """What code in this project writes for a path of either package."""
+        if (name := self.kept(path)) is None:
+            return rows.path_on(path, self.target)
+        helper = rows.helper_for(name, self.versions.sources[path.partition(".")[0]][-1])
+        note = rows.table("kept_wrappers")[name]["differs"]
+        return rows.Replacement(
+            f"{GYM_HELPERS}.{helper}{path.partition(name)[2]}", rows.release_of("new_wrappers"), note
+        )
+
+    def wrapper_name(self, path: str) -> str:
+        """The key of a wrapper in the tables of attributes."""
+        return f"kept.{name}" if (name := self.kept(path)) else rows.wrapper_name(path)
+
     @cached_property
     def uses_gym(self) -> bool:
         return uses_package(self.names, "gym")
@@ -201,7 +245,7 @@ class Survey(Envs):
         if isinstance(env.of, Class):
             stack.classes.add(env.of)
         if sort == "wrapper":
-            stack.wrappers.add(rows.wrapper_name(path))
+            stack.wrappers.add(self.wrapper_name(path))
             return self.wrapped(env)
         if isinstance(env.of, Class):
             return ()

@@ -4,42 +4,37 @@ from __future__ import annotations
 
 import ast
 
-from rl_migrate.codemods.analysis.models.gym_library import sort_of
-from rl_migrate.codemods.analysis.module import string_of
+from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.rules._shared.variables import is_unread
-from rl_migrate.codemods.rules.base import Answer, Context, Suspect
+from rl_migrate.codemods.rules.base import Context, Suspect
 from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, spares_other_steps
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import reads_of
 from rl_migrate.codemods.rules.gym._shared.widths import unpacked
 from rl_migrate.codemods.rules.gym._shared.writing import passed_to_helper, reported
 
-_MAKERS = ("make", "SyncVectorEnv", "AsyncVectorEnv")
-
-
-def resets_in_the_same_step(envs: Survey, path: str) -> Answer:
-    """Whether the code was written for the autoreset of releases before 1.0."""
-    answer, has_any = envs.predates(path, "new_vectors"), envs.project.has_any
-    if answer != "maybe":
-        return answer
-    # No rule writes the other modes, so code that names one has met the change.
-    if has_any("AutoresetMode") and has_any("NEXT_STEP", "DISABLED"):
-        return "no"
-    if envs.strings("final_observation") or (envs.strings("final_info") and not has_any("autoreset_mode")):
-        return "yes"
-    return "no" if has_any("AutoresetMode") else "maybe"
-
 
 def may_be_vector(envs: Survey, use: EnvUse) -> bool:
     """An unknown receiver may be any env that the project makes."""
-    return envs.is_vector(use.objects) or (use.objects.is_open and use.is_old and use.is_mixed and _makes_vectors(envs))
+    if envs.is_vector(use.objects) or (use.objects.is_open and use.is_old and use.is_mixed and envs.makes_vectors):
+        return True
+    # Through a wrapper of the project's. One with an old `step` of its own is reported where it is made.
+    stack = envs.stack(use.objects)
+    wrappers = filter(envs.is_wrapper, stack.classes)
+    return stack.has_vector and not (use.is_old and any(envs.method(each, "step") for each in wrappers))
 
 
 @once
-def _makes_vectors(envs: Survey) -> bool:
-    makers = ((module, name) for module in envs.project.modules_with("vector") for name in _MAKERS)
-    return any(sort_of(path) == "vector" for each in makers for _, path in envs.library_calls(*each))
+def reads_vector_infos(envs: Survey) -> bool:
+    """Some step or reset that may be a vector env's has its infos kept."""
+    for module, node, call in envs.calls_of("step", "step_wait", "reset"):
+        target, objects = unpacked(module, call), envs.objects(module, node.value)
+        is_dropped = isinstance(module.parent(call), ast.Expr) or (target and last_name(target.elts[-1]) == "_")
+        has_infos = target or node.attr != "reset"
+        if has_infos and not is_dropped and (objects.is_open or envs.stack(objects).has_vector):
+            return True
+    return False
 
 
 def vector_step(context: Context, use: EnvUse, call: ast.Call) -> Suspect | None:
@@ -55,7 +50,9 @@ def vector_step(context: Context, use: EnvUse, call: ast.Call) -> Suspect | None
     if use.is_old:
         is_dict = {"no": True, "yes": False}.get(envs.predates(path, "dict_infos"), _reads_as_dict(context, infos))
         layout = "dict" if is_dict and path.startswith("gym.") else "list"
-    elif resets_in_the_same_step(envs, path) == "yes" and any(map(envs.strings, ("final_info", "final_observation"))):
+        if layout == "list" and envs.predates(path, "terminal_observation") == "yes":
+            layout = "bare"
+    elif envs.resets_in_the_same_step(path) == "yes" and any(map(envs.strings, ("final_info", "final_observation"))):
         layout = "final"
     else:
         return None

@@ -105,5 +105,5 @@ def path_message(old: str, change: Replacement) -> str:
         package = "gym" if change.since <= rows.release_of("gymnasium") else "gymnasium"
         return f"{old} is gone since {package} {change.since}. {change.note}"
     if change.new.startswith(HELPERS):
-        return f"{old} is gone; a helper that does the same is copied into the project"
+        return f"{change.note or f'{old} is gone'}; a helper that does what it did is copied into the project"
     return f"{old} is {change.new}"

@@ -31,7 +31,6 @@ def migrated(project, code, source, select=("gym-arguments",)):
             "class P(PendulumEnv):\n    def __init__(self, x): super().__init__(g=x); PendulumEnv.__init__(self, g=x)",
         ),
         ("gym==0.23", "vector.SyncVectorEnv(fns, None, None, False)", "vector.SyncVectorEnv(fns, copy=False)"),
-        ("gym==0.23", "wrappers.FrameStack(env, 4, False)", "wrappers.FrameStack(env, 4)"),
         ("gym==0.25", "wrappers.TimeLimit(env, 4, True)", "wrappers.TimeLimit(env, 4)"),
         ("gym==0.10", "wrappers.TimeLimit(env, None, 50)", "wrappers.TimeLimit(env, max_episode_steps=50)"),
         ("gym==0.25", "spaces.Text(5)", "spaces.Text(5, min_length=0)"),
@@ -49,11 +48,9 @@ def test_rewrites(project, source, before, after):
         ("gym", "PendulumEnv(unknown)", "unsafe"),
         ("gym==0.21", "import functools; functools.partial(PendulumEnv, 1.62)", "unsafe"),
         ("gym==0.21", "PendulumEnv(*[1.62])", "manual"),
-        ("gym==0.23", "wrappers.FrameStack(env, 4, True)", "manual"),
         ("gym==0.26", 'make("CartPole-v1", 10, True)', "manual"),
         ("gym==0.24", 'HopperEnv(xml_file="a.xml")', "manual"),
         ("gym==0.24", 'HopperEnv("a.xml")', "manual"),
-        ("gym==0.21", "wrappers.FilterObservation(env)", "manual"),
     ],
 )
 def test_reports(project, source, code, kind):

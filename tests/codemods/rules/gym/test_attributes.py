@@ -41,7 +41,7 @@ def test_the_monitor_of_stable_baselines3_has_methods_of_its_own(project):
 @pytest.mark.parametrize(
     "code",
     [
-        "gym.wrappers.RescaleAction(env, 0, 1).min_action",
+        "gym.wrappers.pixel_observation.PixelObservationWrapper(env).render_history",
         'gym.wrappers.Monitor(env, "out").stats_recorder',
         'hasattr(env, "nS")',
     ],

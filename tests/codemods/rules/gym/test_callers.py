@@ -22,7 +22,6 @@ FIVE = "o, r, terminated, truncated, i = env.step(0)\nd = terminated or truncate
         ('print(hasattr(env, "tau"))\n', 'print(env.has_wrapper_attr("tau"))\n'),
         ("env.np_random.randn(2, 3)\n", "env.np_random.standard_normal((2, 3))\n"),
         ("gym.logger.set_level(40)\n", "gym.logger.min_level = 40\n"),
-        ("w = gym.wrappers.ResizeObservation(env, 84)\n", "w = gym.wrappers.ResizeObservation(env, (84, 84))\n"),
         ('print("a" in gym.envs.registry.env_specs)\n', 'print("a" in gym.envs.registry)\n'),
     ],
 )

@@ -14,7 +14,7 @@ def test_make_and_its_id_follow_and_the_calls_are_reported(project):
 def test_a_wrapper_gets_its_new_name_and_keywords(project, package):
     project.migrate({"c.yaml": f"w: {{_target_: '{package}.wrappers.FrameStack', num_stack: 4}}\n"})
     assert project.read("c.yaml") == "w: {_target_: 'gymnasium.wrappers.FrameStackObservation', stack_size: 4}\n"
-    assert len(project.left) == (package == "gym")
+    assert len(project.left) == 2 * (package == "gym")  # Its API, and what it computes.
 
 
 def test_a_space_needs_no_person(project):

@@ -8,12 +8,12 @@ OPTIONS = {"source": "gym==0.21", "select": ["gym-import"]}
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("w = gym.wrappers\nw.FrameStack", "w = gym.wrappers\nw.FrameStackObservation"),
+        ("w = gym.wrappers\nw.VectorListInfo", "w = gym.wrappers\nw.vector.DictInfoToList"),
         ('patch("gym.make")', 'patch("gymnasium.make")'),
         ('import_module(f"gym.envs.{kind}")', 'import_module(f"gymnasium.envs.{kind}")'),
         ('entry = "gym.envs.%s:CartPoleEnv" % kind', 'entry = "gymnasium.envs.%s:CartPoleEnv" % kind'),
         ('"gym.spaces" in str(kind)', '"gymnasium.spaces" in str(kind)'),
-        ('x: "gym.wrappers.FrameStack"', 'x: "gym.wrappers.FrameStackObservation"'),
+        ('x: "gym.vector.VectorEnvWrapper"', 'x: "gym.vector.VectorWrapper"'),
         ("gym.logger.set_level(\n    40\n)", "gym.logger.min_level = (\n    40\n)"),
         ("class A(gym.GoalEnv, dict): ...", "class A(gym.Env, dict): ..."),
     ],
@@ -47,7 +47,8 @@ def test_look_alikes_are_left(project, code):
         ("class A(gym.GoalEnv, gym.Env): ...", "manual"),
         ("from gym.logger import set_level; set_level(40)", "manual"),
         ("from gym.wrappers.frame_stack import *; np.zeros(1)", "manual"),
-        ('getattr(gym.wrappers, "FrameStack")', "unsafe"),
+        ('getattr(gym.vector, "VectorEnvWrapper")', "unsafe"),
+        ("getattr(gym.wrappers, name)", "manual"),
         ('import_module("gym.wrappers.frame_stack")', "unsafe"),
         ('name = "gym.envs.txt"', "unsafe"),
     ],
@@ -58,14 +59,14 @@ def test_it_is_reported(project, code, kind):
 
 def test_a_star_import_names_the_wrappers_that_any_file_takes_from_it(project):
     files = {"a.py": "from gym.wrappers import *\nFrameStack\n", "main.py": "from a import *\nTimeLimit\n"}
-    expected = "from gymnasium.wrappers import FrameStackObservation as FrameStack\n"
-    expected += "from gymnasium.wrappers import TimeLimit  # noqa: F401\nFrameStack\n"
-    assert project.migrate(files, **OPTIONS).read("a.py") == expected
+    migrated = project.migrate(files, **OPTIONS).read("a.py")
+    assert "from gymnasium.wrappers import TimeLimit  # noqa: F401\n" in migrated
+    assert "\nclass FrameStack(" in migrated
 
 
 def test_a_name_is_followed_where_gym_is_only_the_fallback(project):
-    code = "try:\n    import gymnasium as gym\nexcept ImportError:\n    import gym\ngym.wrappers.FrameStack\n"
-    project.rewrites(code, code.replace("FrameStack", "FrameStackObservation"), select=["gym-import"])
+    code = "try:\n    import gymnasium as gym\nexcept ImportError:\n    import gym\ngym.vector.VectorEnvWrapper\n"
+    project.rewrites(code, code.replace("VectorEnvWrapper", "VectorWrapper"), select=["gym-import"])
 
 
 def test_a_new_name_raises_the_lower_bound(project):

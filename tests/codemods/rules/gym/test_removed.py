@@ -32,9 +32,9 @@ def test_gymnasium_029_passes_on_attributes_but_has_more_layers(gym):
     assert migrated == "env.unwrapped.state = env.gravity, int(env.observation_space.n)\n"
 
 
-def test_only_a_frame_stacks_frames_are_renamed(gym):
+def test_a_frame_stack_keeps_its_frames(gym):
     migrated = gym("print(gym.wrappers.FrameStack(env, 2).frames, env.frames)\n")
-    assert migrated.endswith("(env, 2).obs_queue, env.unwrapped.frames)\n")
+    assert migrated.endswith('FrameStack(env, 2).frames, env.get_wrapper_attr("frames"))\n')
 
 
 @pytest.mark.parametrize(("other", "left"), [("numpy", [(2, "gym-import", "manual")]), ("gymnasium", [])])

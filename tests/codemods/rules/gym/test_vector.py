@@ -22,15 +22,25 @@ def test_unread_infos_need_no_helper(gym):
     assert migrated.endswith("o, r, terminated, truncated, _ = envs.step(x)\nd = terminated | truncated\n")
 
 
-@pytest.mark.parametrize(("source", "layout"), [("gym==0.23", "list"), ("gym==0.25", "dict")])
+@pytest.mark.parametrize(("source", "layout"), [("gym==0.21", "bare"), ("gym==0.23", "list"), ("gym==0.25", "dict")])
 def test_the_layout_follows_the_source(gym, source, layout):
     migrated = gym("envs = gym.vector.SyncVectorEnv(makers)\no, r, d, i = envs.step(x)\nprint(i)\n", source=source)
     assert f'old_vector_step(envs.step(x), "{layout}")' in migrated
 
 
-def test_an_own_wrapper_around_a_vector_env_is_reported(gym, project):
-    gym("class W(gym.Wrapper): ...\nenvs = W(gym.vector.SyncVectorEnv(makers))\n")
-    assert project.left == [(4, "gym-vector", "manual")]
+def test_an_own_wrapper_still_takes_a_vector_env(gym, project):
+    migrated = gym("class W(gym.Wrapper): ...\no, r, d, i = W(gym.vector.SyncVectorEnv(makers)).step(x)\nprint(i)\n")
+    assert ("old_vector_step(for_vectors(W)(with_old_infos(" in migrated, project.left) == (True, [])
+
+
+def test_one_with_an_old_step_of_its_own_is_reported(gym, project):
+    gym("class W(gym.Wrapper):\n    def step(self, a): ...\nenvs = W(gym.vector.SyncVectorEnv(makers))\n")
+    assert (5, "gym-vector", "manual") in project.left
+
+
+def test_a_seed_reaches_the_envs_through_an_own_wrapper(gym):
+    migrated = gym("class W(gym.Wrapper): ...\nW(gym.vector.SyncVectorEnv(makers)).seed(1)\n")
+    assert "\nseed_env(for_vectors(W)(" in migrated
 
 
 def test_such_a_wrapper_joins_arrays_of_flags(gym):

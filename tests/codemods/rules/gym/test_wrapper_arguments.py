@@ -11,8 +11,7 @@ OWN = 'class Own(gym.Env):\n    def __init__(self, autoreset=True): ...\ngym.reg
     ("before", "after"),
     [
         ("TimeLimit(env, 1e3)", "TimeLimit(env, int(1e3))"),
-        ("ResizeObservation(env, [4, 2])", "ResizeObservation(env, tuple([4, 2]))"),
-        ("RescaleAction(env, a=0, b=1)", "RescaleAction(env, min_action=0, max_action=1)"),
+        ("TransformReward(env, f=abs)", "TransformReward(env, func=abs)"),
     ],
 )
 def test_rewrites(gym, project, before, after):
@@ -22,18 +21,15 @@ def test_rewrites(gym, project, before, after):
 @pytest.mark.parametrize(
     ("code", "rule", "kind"),
     [
-        ("gym.wrappers.FrameStack(env, 3, True)", "gym-arguments", "manual"),
-        ("import functools; functools.partial(gym.wrappers.FrameStack, num_stack=3)", "gym-wrapper", "manual"),
+        ("import functools; functools.partial(gym.wrappers.TransformReward, f=abs)", "gym-wrapper", "manual"),
+        ("gym.Wrapper(lambda: env)", "gym-wrapper", "manual"),
         ("gym.wrappers.TimeLimit(env, None)", "gym-wrapper", "manual"),
-        ("gym.wrappers.ResizeObservation(gym.wrappers.GrayScaleObservation(env), (2, 2))", "gym-wrapper", "manual"),
-        ("gym.wrappers.pixel_observation.PixelObservationWrapper(env)", "gym-wrapper", "manual"),
-        (f"{STATISTICS}({STATISTICS}({VECTOR}))", "gym-wrapper", "manual"),
         (
             "for cls in (gym.wrappers.TransformObservation, gym.wrappers.TransformReward): cls(env, abs)",
             "gym-wrapper",
             "unsafe",
         ),
-        (f"for each in (env, {VECTOR}): gym.wrappers.TransformReward(each, abs)", "gym-vector", "manual"),
+        (f"gym.wrappers.TimeLimit({VECTOR}, 3)", "gym-vector", "manual"),
         ("gym.vector.SyncVectorEnv(makers, env.observation_space)", "gym-arguments", "manual"),
         ('gym.vector.make("CartPole-v1", 2, wrappers=unknown)', "gym-vector", "unsafe"),
         ('gym.vector.make("CartPole-v1", 2, **{"asynchronous": False})', "gym-vector", "unsafe"),
@@ -69,17 +65,18 @@ def test_a_signed_box_is_not_made_unsigned(gym):
     [("env", False), ("kit.Wrap(env)", False), (f"kit.Wrap({STATISTICS}(env))", True), ("kit.Monitor(env)", True)],
 )
 def test_an_inner_record_is_dropped_only_if_there_may_be_one(gym, inner, is_dropped):
-    assert ("(DropEpisodeInfo(" in gym(f"import kit\n{STATISTICS}({inner})\n")) == is_dropped
+    migrated = gym(f"import kit\n{STATISTICS}({inner})\n", target="gymnasium==0.29")
+    assert ("(DropEpisodeInfo(" in migrated) == is_dropped
 
 
 @pytest.mark.parametrize(
-    ("stepped", "left"),
-    [(f'{STATISTICS}(gym.make("CartPole-v1"))', []), ("kit.batch()", [(4, "gym-vector", "unsafe")])],
+    ("source", "left"), [("gymnasium==0.29", []), ("gymnasium>=0.29", [(3, "gym-vector", "unsafe")])]
 )
-def test_a_statistic_loses_its_index_only_on_a_single_env(project, stepped, left):
-    code = f'o, r, a, b, info = ({stepped}).step(0)\nprint(info["episode"]["r"][0])\n'
-    project.migrate(f"import gymnasium as gym, kit\nkit.use({STATISTICS})\n{code}", source="gymnasium==0.29")
-    assert (project.left, "[0]" in project.read()) == (left, bool(left))
+def test_a_statistic_stays_an_array_if_the_code_is_known_to_be_that_old(project, source, left):
+    code = f'o, r, a, b, info = {STATISTICS}(gym.make("CartPole-v1")).step(0)\nprint(info["episode"]["r"][0])\n'
+    project.migrate(f"import gymnasium as gym\n{code}", source=source)
+    assert (project.left, "ArrayEpisodeStatistics(" in project.read()) == (left, not left)
+    assert project.read().endswith('["r"][0])\n')
 
 
 def test_a_wrappers_own_state_that_is_read_through_another_is_reported(gym, project):
@@ -94,7 +91,7 @@ def test_a_generator_that_may_be_meant_for_the_inner_env_is_a_guess(project):
     assert project.left == [(4, "gym-wrapper-state", "unsafe")]
 
 
-@pytest.mark.parametrize(("parameter", "left"), [("**kwargs", [(5, "gym-wrapper", "manual")]), ("num_stack", [])])
+@pytest.mark.parametrize(("parameter", "left"), [("**kwargs", [(5, "gym-wrapper", "manual")]), ("f", [])])
 def test_a_keyword_that_a_subclass_hands_on_is_reported(gym, project, parameter, left):
-    gym(f"class S(gym.wrappers.FrameStack):\n    def __init__(self, env, {parameter}): ...\nS(env, num_stack=3)\n")
+    gym(f"class S(gym.wrappers.TransformReward):\n    def __init__(self, env, {parameter}): ...\nS(env, f=abs)\n")
     assert project.left == left

@@ -1,0 +1,51 @@
+"""The library's wrappers that compute something else today, and the helpers that take their place."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("gym.wrappers.ResizeObservation(env, 84)", "ResizeObservation(env, 84)"),
+        ("gym.wrappers.FrameStack(env, 3, True)", "FrameStack(env, 3, True)"),
+        ("gym.wrappers.RescaleAction(env, a=0, b=1)", "RescaleAction(env, min_action=0, max_action=1)"),
+        ("partial(gym.wrappers.FrameStack, num_stack=3)", "partial(FrameStack, num_stack=3)"),
+        ('getattr(gym.wrappers, "ClipAction")', "ClipAction"),
+        ("class Own(gym.wrappers.normalize.NormalizeReward): ...", "class Own(NormalizeReward): ..."),
+    ],
+)
+def test_every_mention_becomes_the_helper(gym, project, before, after):
+    assert (gym(f"{before}\n"), project.left) == (f"{after}\n", [])
+
+
+@pytest.mark.parametrize(
+    ("package", "release", "helper"),
+    [
+        ("gym", "0.17", "PlainEpisodeStatistics"),
+        ("gym", "0.21", "RecordEpisodeStatistics"),
+        ("gymnasium", "0.29", "ArrayEpisodeStatistics"),
+    ],
+)
+def test_the_helper_is_that_of_the_source_release(project, package, release, helper):
+    project.migrate(
+        f"import {package}\n{package}.wrappers.RecordEpisodeStatistics(env)\n", source=f"{package}=={release}"
+    )
+    assert project.read().endswith(f"\n{helper}(env)\n")
+
+
+@pytest.mark.parametrize(
+    ("code", "source"),
+    [
+        ("gymnasium.wrappers.NormalizeReward(env)", "gymnasium==1.1"),
+        ("gymnasium.wrappers.RescaleAction(env, 0, 1)", "gymnasium>=0.29"),
+        ("gymnasium.wrappers.vector.NormalizeReward(envs)", "gymnasium==0.29"),
+        ("mine.wrappers.FrameStack(env, 2)", "gymnasium==0.29"),
+    ],
+)
+def test_current_code_and_look_alikes_are_left(project, code, source):
+    project.leaves(f"import gymnasium, mine\n{code}\n", source=source)
+
+
+def test_a_target_that_still_has_the_wrapper_needs_no_helper(gym):
+    code = "gym.wrappers.FrameStack(env, 3)\n"
+    assert gym(code, target="gymnasium==0.29") == code
