@@ -16,6 +16,13 @@ def leaf_spec(env: Any, name: str) -> Any:
     return spec
 
 
+def endless_space(spec: Any) -> Any:
+    """A spec's `space`, with infinite bounds if the spec is of unbounded floats. It takes any object."""
+    if not isinstance(spec, torchrl.data.UnboundedContinuous):
+        return spec.space
+    return type(spec.space)(spec.space.low * float("inf"), spec.space.high * float("inf"))
+
+
 def grouped_inputs(spec: Any) -> Any:
     """An input spec that has the action beside the state, in today's two groups."""
     layout = {"shape": spec.shape, "device": spec.device}

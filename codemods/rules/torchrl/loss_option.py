@@ -78,6 +78,8 @@ RULE = Rule(
     summary="Give a loss the setting under which it does what it did without one.",
     description="""\
 - `TD3Loss` gets the `bounds` that it took from its actor's spec, and `DiscreteSACLoss` the old key of its Q-values.
+- `SACLoss`, `REDQLoss` and `ReinforceLoss` get their old key for log-probabilities, where the project reads it from
+  `tensor_keys`.
 - `SACLoss` keeps the target entropy of -1 that 0.6 to 0.10 took by mistake. Delete it for minus the action's size.
 - In a project that splits trajectories, a loss gets `loss_mask_key = None`, so that padding counts in its mean as it
   did. Delete that line to leave the padding out.

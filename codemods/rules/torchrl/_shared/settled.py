@@ -24,6 +24,7 @@ _SETTLING = (
     "torchrl-normal-params",
     "torchrl-recurrent-mode",
     "torchrl-safe-module",
+    "torchrl-spec-limits",
 )
 
 

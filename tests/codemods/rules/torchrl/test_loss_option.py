@@ -1,6 +1,7 @@
 import pytest
 
 HEAD = "from torchrl import collectors, modules, objectives\n"
+OLD_KEY = '"sample_log_prob"'
 HIGH = 'self.actor.spec["action"].space.high.max()'
 
 
@@ -38,6 +39,14 @@ def test_td3_is_reported_where_the_bounds_cannot_be_written(project, arguments):
         ("0.2", "IQLLoss(a, q, v)", "PrioritizedSampler(9, 1, 1)", "register_forward_hook(absolute_priority)"),
         ("0.5", "DreamerActorLoss(a, v, env)", "", "register_forward_pre_hook(flatten_batch)"),
         ("0.5", "deprecated.REDQLoss_deprecated(a, q)", "x['sample_log_prob']", 'set_keys(log_prob="sample_log_prob")'),
+        ("0.5", "SACLoss(a, q)", "print(loss.tensor_keys.log_prob)", 'set_keys(log_prob="_log_prob")'),
+        (
+            "0.5",
+            "REDQLoss(a, q)",
+            f"x[loss.tensor_keys.sample_log_prob], {OLD_KEY}",
+            f"set_keys(sample_log_prob={OLD_KEY})",
+        ),
+        ("0.8", "ReinforceLoss(a, c)", f"getattr(loss.tensor_keys, {OLD_KEY})", f"set_keys(sample_log_prob={OLD_KEY})"),
         ("0.1.1", "DDPGLoss(a, c)", "data['td_error']", "register_forward_hook(priority_as_column)"),
     ],
 )
@@ -96,3 +105,8 @@ def test_a_changed_formula_is_named_for_old_code_alone(project, source, built, w
     project.leaves(code, **options("0.15", "torchrl-behaviour"))
     project.migrate(code, **options(source, "torchrl-behaviour"))
     assert any(words in each.message for each in project.report.remaining)
+
+
+@pytest.mark.parametrize("use", ["x[loss.tensor_keys.sample_log_prob]", f"loss.tensor_keys.action, x[{OLD_KEY}]"])
+def test_the_key_stays_todays_where_the_actor_has_it_too_or_nothing_reads_it(project, use):
+    project.leaves(f"{HEAD}loss = objectives.REDQLoss(a, q)\n{use}\n", **options("0.5"))

@@ -135,6 +135,18 @@ def _keeps_default_estimator(context: Context, _: ast.Call) -> bool:
     return not any(call.args or has_stars(call) or keyword_of(call, "value_type") for _, call in calls)
 
 
+def _asks_key(context: Context, name: str) -> bool:
+    """The project reads this field of some `tensor_keys`, or takes them as a whole."""
+    mentions = context.names.project.mentions("tensor_keys")
+    reads = (module.parent(node) for module, node in mentions if isinstance(node, ast.Attribute))
+    return any(not isinstance(each, ast.Attribute) or each.attr in (name, "__dict__") for each in reads)
+
+
+def _asks_sample_log_prob(context: Context, _: ast.Call) -> bool:
+    """Unless the actors keep the old key, they and the loss agree on today's."""
+    return _asks_key(context, "sample_log_prob") and context.names.shared(reads_log_prob)
+
+
 def _prioritizes(context: Context) -> bool:
     return project_says(context, "priority_weight", *PRIORITY_WEIGHT.names["classes"])
 
@@ -158,6 +170,8 @@ _TESTS: dict[str, Test] = {
     "samples_entropy": _samples_entropy,
     "retains_graph": lambda context, _: project_says(context, "retain_graph"),
     "old_log_prob": lambda context, _: context.names.shared(reads_log_prob),
+    "asks_log_prob": lambda context, _: _asks_key(context, "log_prob"),
+    "asks_sample_log_prob": _asks_sample_log_prob,
     "builds_batches": lambda context, _: not project_says(context, *TRUNCATION.names["runs_envs"]),
     "multi_step": lambda context, _: project_says(context, "MultiStep", "steps_to_next_obs"),
     "own_world_model": lambda context, _: not project_says(context, "WorldModelWrapper", "make_dreamer"),

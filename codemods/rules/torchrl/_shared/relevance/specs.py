@@ -111,6 +111,7 @@ TESTS: dict[str, Callable[[Context, ast.Call], bool]] = {
     "integers_drawn": _integers_drawn,
     "kept_array": _kept_array,
     "result_dropped": _result_dropped,
+    "seeds_torch": lambda context, _: project_says(context, "manual_seed"),
     "spec_dtype": _spec_dtype,
     "stacked_value": _stacked_value,
     "unconverted": _unconverted,
