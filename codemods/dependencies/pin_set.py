@@ -144,8 +144,10 @@ class PinSet:
         if name in packages.RENAMED:
             is_listed = any((one.package, one.file) == (packages.RENAMED[name], pin.file) for one in self.pins)
             return Wanted(None if is_listed else packages.RENAMED[name], "", pin.extras)
-        is_unpublished = (floor := floor_of(pin.specifier)) is not None and floor.is_devrelease
-        if pin.is_local_build or (is_unpublished and has_ceiling(pin.specifier)):
+        floor = floor_of(pin.specifier)
+        # pip's spelling of conda's 1.1.1c or 2025b is another release, or none.
+        is_unusable = floor is not None and (floor.is_prerelease if pin.dialect == "conda" else floor.is_devrelease)
+        if pin.is_local_build or (is_unusable and has_ceiling(pin.specifier)):
             return Wanted(name, "", pin.extras)
         oldest = self._oldest.get(name)
         if not (oldest and is_below(pin.specifier, oldest)):

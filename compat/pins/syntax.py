@@ -169,6 +169,8 @@ def _pip_clause(operator: str, version: str) -> str:
 
 
 def _conda_clause(operator: str, version: str) -> str:
+    # conda sorts any letter, as in openssl's 1.1.1w, before the bare number. pip knows only a few.
+    version = re.sub(r"(?<=\d)[c-z]$", "a", version)
     is_prefix = operator in ("", "=") and re.fullmatch(r"\d+(\.\d+)?", version)
     return _pip_clause(operator, f"{version}.*" if is_prefix else version)
 

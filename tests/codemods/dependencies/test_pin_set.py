@@ -72,6 +72,12 @@ def test_a_freeze_of_a_conda_environment_loses_its_paths(project):
     assert project.read("requirements.txt") == f"certifi\n{GYM}\nmine @ file:///home/me/mine\n"
 
 
+@pytest.mark.parametrize("pin", ["tzdata=2025b=h04d1e81_0", "openssl=1.1.1c", "openssl=1.1.1r", "jpeg=9e"])
+def test_a_conda_release_with_a_letter_gets_no_bound_in_pips_spelling(project, pin):
+    project.migrate({"environment.yml": f"dependencies:\n- {pin}\n- numpy=1.19.2\n- gym=0.21\n", "main.py": CODE})
+    assert project.read("environment.yml").splitlines()[1] == f"- {pin.partition('=')[0]}"
+
+
 def test_the_files_of_one_folder_move_together(project):
     project.migrate({"requirements.txt": "gym\n", "requirements-plots.txt": "pandas==1.0.5\n", "main.py": CODE})
     assert project.read("requirements-plots.txt") == "pandas>=2.2.2\n"
