@@ -89,6 +89,27 @@ def test_a_use_is_reported_only_where_and_while_it_differs(project, affected, un
     assert lines_reported(project, affected, first_new, "transform-use") == []
 
 
+@pytest.mark.parametrize(
+    ("use", "is_reported"),
+    [
+        ("TransformedEnv(envs.GymEnv(name), {})", False),
+        ("envs.GymEnv(name).append_transform(Compose({}))", False),
+        ("TransformedEnv(Single(), {})", False),
+        ("ReplayBuffer(transform={})", False),
+        ("TransformedEnv(Single(batch_size=[4]), {})", True),
+        ("TransformedEnv(Many(), {})", True),
+        ("TransformedEnv(elsewhere(), {})", True),
+        ("def build(): return TransformedEnv(many, {}), envs.GymEnv(name)", True),
+    ],
+)
+def test_a_primer_goes_by_the_env_that_it_is_given_to(project, use, is_reported):
+    beside = (
+        "many = envs.SerialEnv(2, make)\nclass Single(envs.EnvBase): pass\n"
+        "class Many(envs.EnvBase):\n    def __init__(self): super().__init__(batch_size=[4])"
+    )
+    assert lines_reported(project, f"{use.format(PRIMER)}\n{beside}", "0.7", "transform-use") == [0] * is_reported
+
+
 def test_code_of_unknown_age_is_left(project):
     code = HEAD + "ReplayBuffer(transform=envs.RewardSum()), Compose(Wider(), Wider())\n"
     project.leaves(code, select=["torchrl-transform-use", "torchrl-transform-order"])

@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, literal
-from rl_migrate.codemods.analysis.kinds import Constant, Container
+from rl_migrate.codemods.analysis.kinds import Class, Constant, Container
 from rl_migrate.codemods.analysis.models.accesses import spelled
-from rl_migrate.codemods.analysis.module import last_name, string_of
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.rules.base import Context
 from rl_migrate.codemods.rules.torchrl._shared.receivers import holds, is_instance
 from rl_migrate.codemods.rules.torchrl._shared.sites import made_at, project_says
@@ -62,8 +63,45 @@ def _copies_reward(context: Context, call: ast.Call) -> bool:
     return is_copied and _may_be_in_env(context, call)
 
 
+def _hosts(context: Context, call: ast.Call) -> list[tuple[Module, ast.expr]]:
+    """What made the env, where the transform is built inside the call that gives it to one."""
+    for outer in (each for each in context.module.ancestors(call) if isinstance(each, ast.Call)):
+        if isinstance(outer.func, ast.Attribute) and outer.func.attr == "append_transform":
+            return made_at(context, outer.func.value)
+        if last_name(outer.func) == "TransformedEnv" and (env := argument(outer, 0, "env", "base_env")):
+            return made_at(context, env)
+        if last_name(outer.func) != "Compose":
+            break
+    return []
+
+
+def _is_batch(context: Context, module: Module, made: ast.expr) -> bool | None:
+    """None if the call that builds the env does not show it."""
+    if not isinstance(made, ast.Call):
+        return None
+    classes, lineage = context.values.of(module, made.func), context.values.classes.lineage
+    found = [each for cls in classes for each in (lineage(cls) if isinstance(cls, Class) else [cls])]
+    names = {
+        each.path.rpartition(".")[2] if isinstance(each, External) else "" for each in found if type(each) is not Class
+    }
+    if not names.isdisjoint(_ENVS["batched"]):
+        return True
+    code = (made, *(each.node for each in found if isinstance(each, Class)))
+    sizes = (each for one in code for each in ast.walk(one) if _may_size_batch(each))
+    return False if names and names <= {*_ENVS["single"], "EnvBase"} and not any(sizes) else None
+
+
+def _may_size_batch(node: ast.AST) -> bool:
+    if isinstance(node, ast.keyword):
+        return node.arg in (None, "batch_size", *_ENVS["batched"]) and ast.unparse(node.value) not in ("[]", "()")
+    return isinstance(node, ast.Attribute) and node.attr == "batch_size" and isinstance(node.ctx, ast.Store)
+
+
 def _may_be_batched(context: Context, call: ast.Call) -> bool:
-    """A function that builds one plain env gives its transforms to that."""
+    """Where its env is out of sight, a function that builds one plain env gives its transforms to that."""
+    hosts = [_is_batch(context, module, made) for module, made in _hosts(context, call)]
+    if any(hosts) or (hosts and None not in hosts):
+        return any(hosts)
     function = next((each for each in context.module.ancestors(call) if isinstance(each, ast.FunctionDef)), None)
     near = {last_name(each) or getattr(each, "arg", "") for each in ast.walk(function)} if function else set()
     is_single = not near.isdisjoint(_ENVS["single"]) and near.isdisjoint(_ENVS["batched"])
@@ -75,7 +113,7 @@ def _on_batch(context: Context, call: ast.Call) -> bool:
     has_shape = bool(given) and all(isinstance(each, ast.Call) and keyword_of(each, "shape") for _, each in given)
     if shape := argument(call, None, "shape"):
         has_shape = bool(getattr(shape, "elts", ())) or last_name(shape) == "batch_size"
-    return not has_shape and _may_be_batched(context, call)
+    return not has_shape and call not in context.shared(_used_on_data) and _may_be_batched(context, call)
 
 
 def _primes_no_float(context: Context, call: ast.Call) -> bool:
