@@ -1,5 +1,16 @@
 """gym's behaviour where gymnasium has no plain form. A rewrite copies these into the project that needs them."""
 
+from rl_migrate.compat.runtime.control_envs import (
+    Float64Acrobot,
+    Float64CartPole,
+    Float64ContinuousCar,
+    Float64MountainCar,
+    Float64PendulumV0,
+    OldCartPole,
+    OldContinuousCar,
+    OldPendulum,
+    PendulumV0,
+)
 from rl_migrate.compat.runtime.drawing import render_as, render_frame
 from rl_migrate.compat.runtime.frames import (
     FrameStack,
@@ -30,6 +41,14 @@ from rl_migrate.compat.runtime.streams import (
     seed_space,
 )
 from rl_migrate.compat.runtime.tabular import DiscreteEnv
+from rl_migrate.compat.runtime.text_envs import (
+    OldBlackjack,
+    OldCliffWalking,
+    OldFrozenLake,
+    OldTaxi,
+    SuitlessBlackjack,
+    random_lake,
+)
 from rl_migrate.compat.runtime.transforms import ClipAction, FilterObservation, RescaleAction, TimeAwareObservation
 from rl_migrate.compat.runtime.vector_envs import for_vectors, with_action_tuple, with_old_infos
 from rl_migrate.compat.runtime.vectors import old_vector_step, reset_with_infos
@@ -43,12 +62,25 @@ __all__ = [
     "DropEpisodeInfo",
     "EpisodeRecorder",
     "FilterObservation",
+    "Float64Acrobot",
+    "Float64CartPole",
+    "Float64ContinuousCar",
+    "Float64MountainCar",
+    "Float64PendulumV0",
     "FrameStack",
     "GrayScaleObservation",
     "LazyFrames",
     "NormalizeObservation",
     "NormalizeReward",
     "NormalizeRewardToTermination",
+    "OldBlackjack",
+    "OldCartPole",
+    "OldCliffWalking",
+    "OldContinuousCar",
+    "OldFrozenLake",
+    "OldPendulum",
+    "OldTaxi",
+    "PendulumV0",
     "PixelObservationWrapper",
     "PlainEpisodeStatistics",
     "RecordEpisodeStatistics",
@@ -56,6 +88,7 @@ __all__ = [
     "ResettingPixelObservation",
     "ResizeObservation",
     "ResizeToSpace",
+    "SuitlessBlackjack",
     "TimeAwareObservation",
     "create_seed",
     "for_vectors",
@@ -68,6 +101,7 @@ __all__ = [
     "old_space_random",
     "old_step",
     "old_vector_step",
+    "random_lake",
     "render_as",
     "render_frame",
     "reset_with_infos",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -50,7 +50,7 @@ def id_on(env_id: str, target: Version) -> Replacement | None:
         if (match := re.fullmatch(row["old"], env_id)) and target >= version(row["since"]):
             new = match.expand(row["new"]) if "new" in row else None
             note = row.get("differs") or row.get("advice", "")
-            return Replacement(new, version(row["since"]), note, row.get("kept_by", ""))
+            return Replacement(new, version(row["since"]), note, row.get("kept_by", ""), row.get("spec", {}))
     return None
 
 
@@ -88,6 +88,25 @@ def env_classes(name: str) -> frozenset[str]:
     stem = re.sub(r"-v\d+$|Env$|_", "", name)
     found = {cls for cls, ids in table("env_classes").items() if name == cls or re.fullmatch(ids, stem)}
     return frozenset({"AtariEnv"} if name == "AtariEnv" or is_atari_id(name) else found)
+
+
+@cache
+def restored_rows(name: str) -> list[dict[str, Any]]:
+    """For an id, a class or a function, the oldest change first."""
+    return [row for row in curated("gym")["restored"] if row["on"] in (name, *env_classes(name))]
+
+
+def restored_names() -> list[str]:
+    return sorted({row["on"] for row in curated("gym")["restored"]})
+
+
+def releases_with(env_id: str, series: Sequence[Version]) -> list[Version]:
+    """Those of the series that had the id. Where none did, the nearest that did."""
+    spans = gym_tables.id_lifetimes().get(env_id, ())
+    had = [gym_tables.series_of(each) for each in gym_tables.releases_in() if any(each in span for span in spans)]
+    if not had:
+        return list(series)
+    return [each for each in series if had[0] <= each <= had[-1]] or [min(max(series[0], had[0]), had[-1])]
 
 
 def id_makers() -> list[dict[str, Any]]:

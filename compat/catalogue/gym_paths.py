@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from itertools import chain
 from typing import Any
@@ -24,6 +24,8 @@ class Replacement:
     """Without `new`, what to write instead; with it, what differs."""
     kept_by: str = ""
     """A package that registers the old id when it is imported."""
+    spec: dict[str, Any] = field(default_factory=dict, compare=False)
+    """The fields in which the old id's spec differed."""
 
 
 @lru_cache(maxsize=4096)

@@ -15,6 +15,7 @@ from rl_migrate.compat.gym.layers import parameters
 from rl_migrate.shims.gym import _errors
 from rl_migrate.shims.gym._adapters import from_gymnasium, to_gymnasium
 from rl_migrate.shims.gym._envs.builtin import old_form
+from rl_migrate.shims.gym._envs.restored import alias
 from rl_migrate.shims.gym._release import series
 from rl_migrate.shims.gym._wrappers import borrowed, compatibility, episodes
 
@@ -119,12 +120,8 @@ class EnvSpec:
         return metadata.get("render_modes", ()) if isinstance(metadata, dict) else ()
 
 
-def _alias(name: str) -> property:
-    return property(lambda spec: getattr(spec, name), lambda spec, value: setattr(spec, name, value))
-
-
 for _old, _new in table("spec_attributes").items():
-    setattr(EnvSpec, _old, _alias(_new))
+    setattr(EnvSpec, _old, alias(_new))
 
 
 @dataclass(frozen=True)

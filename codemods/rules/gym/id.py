@@ -6,6 +6,8 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.kinds import Site
 from rl_migrate.codemods.analysis.models.kept_gym import keeps_gym
 from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
@@ -16,8 +18,9 @@ from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.id_makers import Maker
 from rl_migrate.codemods.rules.gym._shared.id_routes import Route, registers, routes
 from rl_migrate.codemods.rules.gym._shared.id_sources import is_atari, written_ids
-from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, survey
-from rl_migrate.codemods.rules.gym._shared.writing import differing, gymnasium, reported
+from rl_migrate.codemods.rules.gym._shared.restoring import Restoration, keywords_for, package_of, restoration
+from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, Survey, survey
+from rl_migrate.codemods.rules.gym._shared.writing import differing, gymnasium, helper, reported
 from rl_migrate.compat.catalogue import gym as rows
 
 _ATARI = "Atari ids are registered by importing ale_py since gymnasium 1.0; install gymnasium[atari]"
@@ -34,7 +37,11 @@ def check(context: Context) -> Iterator[Suspect]:
         change, node = rows.id_on(route.id, envs.target), route.node if route.module is module else None
         own = {each for each in route.makers if each.module is module}
         at = node or (_first(own).callee if own and not route.module else None)
-        if change is None and is_atari(route.id):
+        restored = {each for each in route.makers if _needs_own_spec(envs, route.id, each)}
+        if restored and not route.foreign:
+            if served := own if change else own & restored:
+                aliased.setdefault(route.id, (route, set()))[1].update(served)
+        elif change is None and is_atari(route.id):
             atari |= {each for each in own if not _registers_atari(each, route.id)}
             if node and route.foreign:
                 message = f"{_ATARI}, if {route.foreign} makes {route.id}"
@@ -42,8 +49,8 @@ def check(context: Context) -> Iterator[Suspect]:
                     node, "maybe", message, _inserted(context, _top_statement(module, node), [_IMPORT_ALE], False)
                 )
         elif change is None:
-            row = rows.table("changed_envs")[route.id]
-            if at and envs.uses_gym and envs.predates("gym.", row["since"]) != "no":
+            row = rows.table("changed_envs").get(route.id)
+            if row and at and envs.uses_gym and envs.predates("gym.", row["since"]) != "no":
                 yield differing(at, f"{route.id} changed in gym {row['since']}. {row['differs']}")
         elif at and (route.foreign or not change.new):
             doubt = f", and {route.foreign} may make it" if route.foreign else ""
@@ -80,21 +87,48 @@ def _fixed(
     return Suspect(at, "yes", message, fix, differs=bool(change.note), requires=(f"gymnasium>={change.since}",))
 
 
+def _restoration(envs: Survey, env_id: str, maker: Maker) -> Restoration:
+    return restoration(envs, env_id, package_of(envs, maker.path), maker.module.file)
+
+
+def _needs_own_spec(envs: Survey, env_id: str, maker: Maker) -> bool:
+    """Today's spec of the id, or of its successor, would not give the old results."""
+    change, call = rows.id_on(env_id, envs.target), call_of(maker.module, maker.callee)
+    if change and any(envs.project.has_any(name) for name in change.spec):
+        return True
+    # TorchRL chooses between gym and gymnasium by itself.
+    if (not change and maker.path.startswith("torchrl.")) or not _restoration(envs, env_id, maker).row:
+        return False
+    return not (call and keywords_for(envs, Site(maker.module, call), maker.path))
+
+
 def _alias(context: Context, route: Route, makers: set[Maker]) -> Suspect:
-    """The old id stays in use as a name, so it is registered for the env of the new one."""
-    module, change = context.module, rows.id_on(route.id, survey(context).target)
-    assert change and change.new
+    """The id stays in use, so it is registered for the env of its successor, or for a copied subclass."""
+    envs, module = survey(context), context.module
+    change = rows.id_on(route.id, envs.target) or rows.Replacement(route.id, rows.release_of("gymnasium"))
+    kept = _restoration(envs, route.id, _first(makers))
+    fields = {**({"id": route.id} if change.new != route.id else {}), **change.spec, **(kept.row or {}).get("spec", {})}
     fixes = []
     for statement, is_local in _places(context, makers):
         last = _import_before(module, statement, is_local)
         at = module.tree.body[module.tree.body.index(last) + 1] if last else statement
         (registry, first), (spec, second) = (gymnasium(context, each, at) for each in ("envs.registry", "spec"))
         copy, third = spell(context, "dataclasses.replace", at, None, dotted=True)
-        old, new = (quoted(module, each, statement) for each in (route.id, change.new))
-        line = f"{registry}[{old}] = {copy}({spec}({new}), id={old})"
-        fixes += [first, second, third, _inserted(context, statement, [line], is_local)]
+        old, new = (quoted(module, str(each), statement) for each in (route.id, change.new))
+        given = [f"{spec}({new})", *(f"{name}={old if name == 'id' else value}" for name, value in fields.items())]
+        if kept.row:
+            cls, needs = helper(context, kept.row["helper"], at)
+            given.insert(1 + ("id" in fields), f"entry_point={cls}")
+            fixes.append(needs)
+        lines = [f"{registry}[{old}] = {copy}(", f"\t{', '.join(given)}", ")"]
+        lines = lines if len(given) > 2 else ["".join(map(str.strip, lines))]
+        fixes += [first, second, third, _inserted(context, statement, lines, is_local)]
     message = f"{_named(context, route)} is retired; it now stands for {change.new}."
+    if kept.row:
+        message = f"{_named(context, route)} now makes a subclass that is copied into the project: {kept.message}."
+        change = replace(change, note="") if kept.row.get("is_for") == route.id else change
     site = _fixed(context, makers, _first(makers).callee, change, message, Fix.joined(fixes))
+    site = replace(site, differs=site.differs or bool(kept.doubt))
     if _sends_by_value(module) and not all(_in_function(module, each.callee) for each in makers):
         return replace(site, affected="maybe", doubt=f"{site.doubt} A worker needs that line too.".lstrip())
     return site
@@ -182,8 +216,7 @@ RULE = Rule(
     summary="Make the successor of a retired env id, and import `ale_py` for Atari's.",
     description="""\
 An id is followed to `make`, `make_vec`, `spec`, the registry, TorchRL's `GymEnv`, and the env makers and algorithms of
-Stable-Baselines3. Where the successor behaves differently, such as Pendulum-v1 or the MuJoCo v4 envs, the finding says
-how.
+Stable-Baselines3. Where the successor behaves differently, as the MuJoCo v4 envs do, the finding says how.
 
 | The id is | Result |
 |---|---|
@@ -191,6 +224,7 @@ how.
 | Only a label, a key or a file name, or the project registers it | It stays. |
 | Both, or the program reads `spec.id` | It stays, and the module that makes it registers it for the successor's env. |
 | Computed, configured, or out of sight on its way | The same, in each module that may make it. |
+| Of an env whose [results changed](gym.md#the-built-in-envs) | It stays, and is registered for a copied subclass. |
 | Given to another library that may make it, or without a successor | It is reported. |
 
 YAML, JSON, TOML, INI and gin files and shell scripts are searched for ids, and this rule never edits them. A module

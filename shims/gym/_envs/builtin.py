@@ -10,13 +10,15 @@ from typing import Any
 
 import gymnasium
 
-from rl_migrate.compat.catalogue.gym import table
+from rl_migrate.compat import legacy_gym
+from rl_migrate.compat.catalogue.gym import releases_with, restored_rows, table
 from rl_migrate.compat.catalogue.gym_arguments import by_keyword
 from rl_migrate.compat.catalogue.storage import version
 from rl_migrate.shims.gym import _callers
 from rl_migrate.shims.gym._adapters import with_both_spellings
 from rl_migrate.shims.gym._core import Env
-from rl_migrate.shims.gym._envs.restored import RESTORED
+from rl_migrate.shims.gym._envs.restored import RESTORED, renamed_members
+from rl_migrate.shims.gym._release import series
 from rl_migrate.shims.gym._space_tools import old_space
 from rl_migrate.shims.gym._wrappers import episodes
 
@@ -24,25 +26,28 @@ _WRAPPERS = vars(episodes)
 _SURFACES = ("screen", "window", "window_surface")
 
 
-def old_form(thing: Any) -> Any:
-    """Anything but one of gymnasium's or Atari's env classes passes through."""
-    is_todays = isinstance(thing, type) and issubclass(thing, gymnasium.Env) and not issubclass(thing, Env)
-    is_known = is_todays and thing.__module__.startswith(("gymnasium.envs.", "ale_py."))
-    return _old_class(thing) if is_known else thing
+def old_form(thing: Any, id: str = "") -> Any:
+    """Anything but one of gymnasium's or Atari's envs passes through. An id may be of another release."""
+    if not getattr(thing, "__module__", "").startswith(("gymnasium.envs.", "ale_py.")):
+        return thing
+    release = releases_with(id, (version(f"0.{series()}"),))[-1]
+    kept = restored_rows(getattr(thing, "__name__", ""))
+    base = next((getattr(legacy_gym, row["helper"]) for row in kept if release < version(row["since"])), thing)
+    return _old_class(thing, base) if isinstance(thing, type) and issubclass(thing, gymnasium.Env) else base
 
 
 @cache
-def _old_class(today: Any) -> Any:
+def _old_class(today: Any, base: Any) -> Any:
     # The shim's `Env` comes last, where gymnasium's `super().reset(seed=seed)` finds gym's seeding.
     restored = [RESTORED[today.__name__]] if today.__name__ in RESTORED else []
     module = today.__module__.replace("gymnasium.", "rl_migrate.shims.gym.", 1)
     members = {"__module__": module, "__doc__": today.__doc__, "metadata": with_both_spellings(today.metadata)}
-    members["_today"] = today
-    return type(today.__name__, (_OldMethods, *restored, today, Env), members)
+    members |= {"_today": today, "_restoring": base, **renamed_members(today.__name__)}
+    return type(today.__name__, (_OldMethods, *restored, base, Env), members)
 
 
-def _blank(today: type) -> Any:
-    cls = _old_class(today)
+def _blank(today: type, base: type) -> Any:
+    cls = _old_class(today, base)
     return cls.__new__(cls)
 
 
@@ -50,6 +55,7 @@ class _OldMethods:
     viewer = None
     render_mode: Any
     _today: Any
+    _restoring: Any
     _gym_series: int
     _frames: list[Any] | None = None
     _has_window = False
@@ -63,7 +69,7 @@ class _OldMethods:
             kwargs["render_mode"], self._frames = mode.removeprefix("single_"), None if "single_" in mode else []
         super().__init__(*args, **kwargs)
         self.action_space, self.observation_space = old_space(self.action_space), old_space(self.observation_space)
-        if self._prints() and self.metadata is _old_class(self._today).metadata:
+        if self._prints() and self.metadata is _old_class(self._today, self._restoring).metadata:
             self.metadata = with_both_spellings({"render_modes": ["human", "ansi"]})
         elif self.metadata is not type(self).metadata:
             self.metadata = with_both_spellings(self.metadata)
@@ -134,4 +140,5 @@ class _OldMethods:
     def __reduce_ex__(self, protocol: Any) -> Any:
         """Atari's class has no path inside the shim."""
         reduced = super().__reduce_ex__(protocol)
-        return (_blank, (self._today,), *reduced[2:]) if type(self) is _old_class(self._today) else reduced
+        made_of = self._today, self._restoring
+        return (_blank, made_of, *reduced[2:]) if type(self) is _old_class(*made_of) else reduced

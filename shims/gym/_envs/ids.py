@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import importlib
 import importlib.util
 import re
@@ -12,17 +13,20 @@ from typing import Any
 import gymnasium
 from packaging.version import Version
 
-from rl_migrate.compat.catalogue.gym import builtin_ids, id_on, is_atari_id
+from rl_migrate.compat.catalogue.gym import builtin_ids, id_on, is_atari_id, restored_rows
 from rl_migrate.shims.gym import _callers, _release
+from rl_migrate.shims.gym._envs.builtin import old_form
 from rl_migrate.shims.gym._specs import EnvSpec
 
-# The shim restores what changed in these, so they need no warning.
-_RESTORED: dict[str, dict[str, Any]] = {"Pendulum-v0": {}, "Blackjack-v0": {"sab": False}}
 _ATARI_VARIANT = re.compile(r"([A-Za-z]+?)(-ram)?(Deterministic|NoFrameskip)?(-v[04])")
 
 
 class BuiltinSpec(EnvSpec):
     differences = ""
+
+    def creator(self) -> Any:
+        cls = super().creator()
+        return old_form(cls._today, self.id) if hasattr(cls, "_today") else cls
 
 
 def builtin_specs() -> Iterator[EnvSpec]:
@@ -58,13 +62,14 @@ def _spec_for(id: str) -> BuiltinSpec | None:
     today = gymnasium.registry.get(row.new if row and row.new else id)
     if today is None:
         return None
-    entry_point, limit, kwargs = today.entry_point, today.max_episode_steps, {**today.kwargs, **_RESTORED.get(id, {})}
+    entry_point, limit, kwargs = today.entry_point, today.max_episode_steps, dict(today.kwargs)
     if today.additional_wrappers:
         entry_point, limit, kwargs = partial(gymnasium.make, today), None, {}
     elif isinstance(entry_point, str):
         entry_point = re.sub(r"^gymnasium\.(envs\.(box2d|classic_control|mujoco|toy_text))", r"gym.\1", entry_point)
     spec = BuiltinSpec(id, entry_point, today.reward_threshold, today.nondeterministic, limit, kwargs=kwargs)
-    if row and row.new and row.note and id not in _RESTORED:
+    vars(spec).update(copy.deepcopy(row.spec) if row else {})
+    if row and row.new and row.note and all(each.get("is_for") != id for each in restored_rows(id)):
         spec.differences = f"{id} is served by {row.new}. {row.note}"
     return spec
 

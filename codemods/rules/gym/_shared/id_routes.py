@@ -29,7 +29,8 @@ from rl_migrate.codemods.rules.gym._shared.id_sources import (
     written_ids,
 )
 from rl_migrate.codemods.rules.gym._shared.id_uses import IdUses
-from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
+from rl_migrate.codemods.rules.gym._shared.restoring import restoration
+from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, Survey, once
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import gym as rows
 from rl_migrate.compat.pins.folders import is_project
@@ -97,13 +98,20 @@ class _Finder:
             is_kept = change.kept_by and uses_package(self._names, change.kept_by)
             return not is_kept and not self._is_registered(env_id)
         is_atari = rows.is_atari_id(env_id) and self._envs.target_has("atari_by_import")
-        return (is_atari or env_id in rows.table("changed_envs")) and not self._is_registered(env_id)
+        is_changed = env_id in rows.table("changed_envs") or any(
+            restoration(self._envs, env_id, each).row for each in PACKAGES if uses_package(self._names, each)
+        )
+        return (is_atari or is_changed) and not self._is_registered(env_id)
 
     def _is_registered(self, env_id: str) -> bool:
         """By the project, perhaps through a function of its own."""
         calls = ((module, module.parent(node)) for module, node in self._project.mentions("register"))
         written = (string_of(argument(call, 0, "id")) for _, call in calls if isinstance(call, ast.Call))
         return env_id in written or any(env_id in (each.ids or ()) for each in self._envs.registrations)
+
+    def _is_stored(self, env_id: str, program: set[Path]) -> bool:
+        modules = (each for each in self._project.modules_with("registry") if each.file in program)
+        return any(text == env_id and registers(each, node) for each in modules for node, text in written_ids(each))
 
     def _from_code(self, module: Module, node: ast.AST, env_id: str) -> Iterator[Route]:
         program = self._program(module.file)
@@ -127,6 +135,7 @@ class _Finder:
         route = Route(env_id, module.file.relative_to(self._project.root).as_posix(), module, node, list(makers))
         is_literal = isinstance(node, ast.Constant) and node.value == env_id and module.string_span(node) is not None
         if uses.makers:
+            is_literal = is_literal and not self._is_stored(env_id, program)
             route.is_only_made = is_literal and not (uses.is_label or uses.is_lost or self._reads_spec_ids(module.file))
         elif uses.foreign and self._age(env_id) != "no" and not self._is_left_over(env_id):
             route.foreign = min(uses.foreign)

@@ -29,4 +29,5 @@ def test_they_run_and_their_env_passes_the_checker():
 def test_it_lists_every_helper():
     from rl_migrate.compat import legacy_gym
 
-    assert sorted(re.findall(r"^\| `(\w+)\(", GUIDE.partition("## Helpers")[2], re.M)) == sorted(legacy_gym.__all__)
+    first_cells = " ".join(re.findall(r"^\| (.*?) \|", GUIDE.partition("## Helpers")[2], re.M))
+    assert sorted(re.findall(r"`(\w+)\(", first_cells)) == sorted(legacy_gym.__all__)

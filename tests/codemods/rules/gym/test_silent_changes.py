@@ -98,12 +98,6 @@ def test_a_generator_that_was_the_envs_stays_so(gym, code, source):
     assert gym(code, source=source) == code
 
 
-@pytest.mark.parametrize(("source", "count"), [("gym==0.23", 1), ("gym==0.26", 0)])
-def test_blackjack_deals_other_games(gym, project, source, count):
-    gym('gym.make("Blackjack-v1")\n', source=source)
-    assert sum(finding.rule == "gym-id" for finding in project.report.findings) == count
-
-
 @pytest.mark.parametrize(
     ("high", "source", "added"),
     [(255, "gym==0.10.11", ', dtype="uint8"'), (1, "gym==0.10.11", ""), (255, "gym==0.21", "")],
