@@ -54,14 +54,6 @@ def id_on(env_id: str, target: Version) -> Replacement | None:
     return None
 
 
-def lost_attribute(env_id: str, name: str, target: Version) -> str | None:
-    """What to use instead, if the successor of a retired id lacks that attribute. It takes either of the two ids."""
-    rows = (row for row in curated("gym")["id"] if name in row.get("lost", ()) and target >= version(row["since"]))
-    stem, _, number = env_id.rpartition("-v")
-    earlier = [f"{stem}-v{older}" for older in range(int(number) + 1)] if re.fullmatch("[0-9]", number) else []
-    return next((row["lost"][name] for row in rows if any(re.fullmatch(row["old"], old) for old in earlier)), None)
-
-
 def builtin_ids(release: Version | None) -> Iterator[str]:
     """gym's own ids in that series, or in any, without Atari's."""
     read = gym_tables.releases_in((release,) if release else None)

@@ -12,7 +12,7 @@ from typing import Any
 
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.patches import Patches
-from rl_migrate.shims._gym import handover, torchrl_backend
+from rl_migrate.shims._gym import handover, mujoco_py, torchrl_backend
 from rl_migrate.shims._gym.modern import SHIM, is_modern
 
 
@@ -74,6 +74,7 @@ def install(patches: Patches) -> None:
     patches.add_finder(finder, first=True)
     patches.on_undo(finder.remove)
     handover.install(patches)
+    mujoco_py.install(patches)
     torchrl_backend.install(patches)
 
 

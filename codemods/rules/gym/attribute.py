@@ -38,6 +38,7 @@ from rl_migrate.codemods.rules.gym._shared.layers import (
     was_second_layer,
 )
 from rl_migrate.codemods.rules.gym._shared.members import is_gone_from_its_class
+from rl_migrate.codemods.rules.gym._shared.simulations import sim_at
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, Survey, once, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import has_call, is_hasattr, look_ups
 from rl_migrate.codemods.rules.gym._shared.writing import (
@@ -79,7 +80,7 @@ def check(context: Context) -> Iterator[Suspect]:
 
 
 def _of_name(context: Context, envs: Survey, name: str, nodes: list[ast.Attribute]) -> Iterator[Suspect]:
-    for node in (each for each in nodes if not is_gone_from_its_class(context, each)):
+    for node in (each for each in nodes if not is_gone_from_its_class(context, each) and sim_at(context, each) == "no"):
         objects = envs.objects(context.module, node.value)
         if objects.envs and _were_passed_on(context, node.value, name, objects):
             yield from _attribute(context, node, objects)
@@ -169,13 +170,6 @@ def _attribute(context: Context, node: ast.Attribute, objects: Objects) -> Itera
     return () if node.attr == "env" or survey(context).is_vector(objects) else _store(context, node, objects)
 
 
-def _lost_with_its_id(context: Context, objects: Objects, name: str) -> str | None:
-    envs = survey(context)
-    ids = sorted(str(each) for site in envs.stack(objects).makes for each in envs.ids_of(site) or ())
-    target = context.versions.targets["gymnasium"]
-    return next(filter(None, (rows.lost_attribute(each, name, target) for each in ids)), None)
-
-
 def _read(context: Context, node: ast.Attribute, objects: Objects) -> Iterator[Suspect]:
     envs, module, name, stack = survey(context), context.module, node.attr, survey(context).stack(objects)
     is_defined = any(envs.defines(cls, name) for cls in stack.classes)
@@ -186,8 +180,6 @@ def _read(context: Context, node: ast.Attribute, objects: Objects) -> Iterator[S
     is_reached = is_reached and not _is_read_to_be_set(context, node, objects)
     if new is None:
         yield reported(node, _gone(name))
-    elif not is_own and (advice := _lost_with_its_id(context, objects, name)):
-        yield reported(node, f"the env that follows this retired id has no {name}. {advice}")
     elif "." in new:  # `nS` and `nA` were plain integers, and the base's, whatever the wrappers made of its spaces.
         path = f"unwrapped.{new}" if stack.wrappers or stack.is_open else new
         fix = around_receiver(module, node, f"int({{}}.{path})")

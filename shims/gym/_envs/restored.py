@@ -6,6 +6,7 @@ from __future__ import annotations
 from typing import Any
 
 from rl_migrate.compat.catalogue.gym import env_classes, member_rows
+from rl_migrate.shims.gym._envs.engines import OldMujocoEnv
 
 
 def alias(name: str) -> property:
@@ -24,3 +25,4 @@ class _Tabular:
 
 
 RESTORED: dict[str, type] = dict.fromkeys(("CliffWalkingEnv", "FrozenLakeEnv", "TaxiEnv"), _Tabular)
+RESTORED["MujocoEnv"] = OldMujocoEnv

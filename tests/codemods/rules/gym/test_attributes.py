@@ -51,11 +51,6 @@ def test_a_lost_attribute_is_reported(gym, project, code):
     assert project.left == [(3, "gym-attribute", "manual")]
 
 
-def test_what_the_successor_lacks_stays_open_once_the_id_has_moved(project):
-    project.migrate('import gym\nenv = gym.make("Hopper-v2")\ns, r, d, _ = env.step(0)\nprint(env.sim.data.qpos)\n')
-    assert (4, "gym-attribute", "manual") in project.left
-
-
 def test_a_test_stays_false_where_wrappers_passed_nothing_on(gym):
     assert gym('print(hasattr(env, "tau"))\n', "gym==0.10.11") == 'print(hasattr(env, "tau"))\n'
 
