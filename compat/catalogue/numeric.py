@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any, Literal
 
 from packaging.version import Version
 
+from rl_migrate.compat.catalogue.numeric_paths import Gone, gone_paths
 from rl_migrate.compat.catalogue.storage import curated, version
 
 Dtype = Literal["bool", "uint8", "int", "float32", "float64"]
 ARRAY_CLASSES = {"numpy": "numpy.ndarray", "torch": "torch.Tensor"}
+INTERNAL = "It was a helper inside the library. If you still need it, copy it from an earlier release."
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class DroppedName:
     restored: Version | None = None
     kind: str | None = None
     only_literals: bool = False
+    is_common: bool = False
+    rule: str | None = None
 
     @property
     def package(self) -> str:
@@ -118,23 +122,41 @@ def dtypes_by_name(table: Literal["dtypes", "numbers"]) -> Mapping[str | None, D
 
 @cache
 def dropped_names(package: str) -> Mapping[str, DroppedName]:
-    """By old path."""
-    rows = (
+    """By old path: the curated rows, and one for each other path of the generated table."""
+    written = (
         DroppedName(f"{package}.{name}", version(release), **_fields({"new": row} if isinstance(row, str) else row))
         for release, packages in curated("numeric")["names"].items()
         for name, row in packages.get(package, {}).items()
     )
-    return {row.old: row for row in rows}
+    rows = {row.old: row for row in written}
+    # A path may lead to a shorter one that went too, so those come first.
+    for gone in sorted(gone_paths(package), key=lambda each: each.path.count(".")):
+        if not gone.is_module and gone.path not in rows:
+            rows[gone.path] = _generated(gone, rows.get(gone.new or ""))
+    return rows
 
 
 @cache
 def dropped_modules(package: str) -> Mapping[str, DroppedName]:
-    return {
-        path: DroppedName(path, version(release), advice=advice)
-        for release, modules in curated("numeric")["modules"].items()
-        for path, advice in modules.items()
-        if path.startswith(f"{package}.")
-    }
+    modules = (each for each in gone_paths(package) if each.is_module)
+    return {gone.path: _generated(gone, None) for gone in modules}
+
+
+def _generated(gone: Gone, successor: DroppedName | None) -> DroppedName:
+    dropped = version(gone.dropped)
+    if successor and (successor.since is None or successor.since <= dropped):
+        return replace(successor, old=gone.path, dropped=dropped, restored=None, rule=None)
+    if gone.new:
+        return DroppedName(gone.path, dropped, new=gone.new, since=version(gone.since) if gone.since else None)
+    parts = gone.path.split(".")
+    owners = (".".join(parts[:length]) for length in range(len(parts), 1, -1))
+    advice = next((_advice()[owner] for owner in owners if owner in _advice()), INTERNAL)
+    return DroppedName(gone.path, dropped, advice=advice, is_common=True)
+
+
+@cache
+def _advice() -> Mapping[str, str]:
+    return {path: row["advice"] for row in curated("numeric")["removed"] for path in row["paths"]}
 
 
 @cache

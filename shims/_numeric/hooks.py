@@ -23,13 +23,21 @@ _PACKAGES = ("numpy", "torch")
 
 
 def install(patches: Patches) -> None:
-    for name in ("numpy", "numpy.lib", "numpy.linalg", "torch", "torch.jit"):
-        patches.when_imported(name, partial(_answer_for_missing, patches))
+    for package in _PACKAGES:
+        patches.when_imported(package, partial(_watch_owners, patches))
     patches.when_imported("torch", partial(_patch_torch, patches))
     patches.add_finder(_GoneFinder(patches))
 
 
+def _watch_owners(patches: Patches, package: ModuleType) -> None:
+    paths = (*numeric.dropped_names(package.__name__), *numeric.dropped_modules(package.__name__))
+    for owner in {path.rpartition(".")[0] for path in paths}:
+        patches.when_imported(owner, partial(_answer_for_missing, patches))
+
+
 def _answer_for_missing(patches: Patches, module: ModuleType) -> None:
+    if isinstance(module.__loader__, _GoneFinder):
+        return
     today = vars(module).get("__getattr__")
 
     def __getattr__(name: str) -> Any:
@@ -103,31 +111,21 @@ class _GoneFinder:
         package = name.partition(".")[0]
         if package not in _PACKAGES or name not in numeric.dropped_modules(package):
             return None
-        return ModuleSpec(name, self) if legacy.asker(sys._getframe(1))[1] else None  # type: ignore[arg-type]
+        if legacy.asker(sys._getframe(1))[1] is None:
+            return None
+        if not names.is_served(name):
+            raise ModuleNotFoundError(names.advice_on(numeric.dropped_modules(package)[name]), name=name)
+        return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        path = module.__name__
-        package, (parent, _, own) = path.partition(".")[0], path.rpartition(".")
-
-        def __getattr__(name: str) -> Any:
-            frame, code = legacy.asker(sys._getframe(1))
-            if code is not None and not name.startswith("__"):
-                with suppress(KeyError):
-                    return names.old_value(f"{path}.{name}", frame)
-
-                if package == "numpy" and name in vars(sys.modules[package]):
-                    notices.warn(frame, "numpy-names", f"{path} is gone; its names are in numpy itself.")
-                    return getattr(sys.modules[package], name)
-                with suppress(KeyError):
-                    return names.old_value(f"{package}.{name}", frame)
-            raise AttributeError(f"{path} has no {name}. {numeric.dropped_modules(package)[path].advice}")
+        parent, _, own = module.__name__.rpartition(".")
 
         def remove() -> None:
-            sys.modules.pop(path, None)
-            vars(sys.modules[parent]).pop(own, None)
+            sys.modules.pop(module.__name__, None)
+            getattr(sys.modules.get(parent), "__dict__", {}).pop(own, None)
 
-        vars(module)["__getattr__"] = __getattr__
+        names.furnish(module)
         self._patches.on_undo(remove)

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import dis
 import importlib
 import pkgutil
 import re
+import sys
 from collections import namedtuple
 from collections.abc import Callable
-from types import FrameType
+from contextlib import suppress
+from types import FrameType, ModuleType
 from typing import Any
 
 from rl_migrate.compat.catalogue import numeric
 from rl_migrate.compat.catalogue.numeric import DroppedName
-from rl_migrate.shims._core import notices
+from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.source import is_installed
 
 _Symeig = namedtuple("_Symeig", "eigenvalues eigenvectors")
@@ -49,7 +52,7 @@ def lstsq(input: Any, A: Any) -> Any:
 LINEAR_ALGEBRA: dict[str, tuple[Callable[..., Any], str]] = {
     "gesv": (solve, "1.2"),
     "lstsq": (lstsq, "1.13"),
-    "solve": (solve, "1.13"),
+    "solve": (solve, "1.12"),
     "symeig": (symeig, "2.0"),
 }
 
@@ -68,18 +71,66 @@ def old_value(path: str, frame: FrameType) -> Any:
         and name in LINEAR_ALGEBRA
         and is_installed("torch", LINEAR_ALGEBRA[name][1])
     ):
-        rule = "torch-names" if dropped(path) else "torch-linalg"
+        rule = getattr(dropped(path), "rule", "torch-linalg") or "torch-names"
         notices.warn(frame, rule, f"{path} went in torch {LINEAR_ALGEBRA[name][1]}.")
         return LINEAR_ALGEBRA[name][0]
     if (row := dropped(path)) is None:
-        raise KeyError(path)
-    went = f"{path} went in {row.package} {row.dropped}"
+        return _old_module(path)
     if not (row.new or row.value or row.call):
-        raise AttributeError(f"{went}. {row.advice}")
-    notices.warn(frame, f"{row.package}-names", f"{went}.")
+        raise _error(frame, advice_on(row))
+    notices.warn(frame, f"{row.package}-names", f"{path} went in {row.package} {row.dropped}.")
     if row.new:
         return pkgutil.resolve_name(row.new)
     return _evaluated(row.value, row.package) if row.value else _OldCall(path)
+
+
+def advice_on(row: DroppedName) -> str:
+    return f"{row.old} went in {row.package} {row.dropped}. {row.advice}"
+
+
+def is_served(module: str) -> bool:
+    """Whether a module that is gone held something that has a successor."""
+    rows = numeric.dropped_names(module.partition(".")[0]).values()
+    return any(row.old.startswith(f"{module}.") and (row.new or row.value or row.call) for row in rows)
+
+
+def furnish(module: ModuleType) -> ModuleType:
+    """Let an empty module stand for one that is gone."""
+    path, package = module.__name__, module.__name__.partition(".")[0]
+
+    def __getattr__(name: str) -> Any:
+        frame, code = legacy.asker(sys._getframe(1))
+        if code is not None and name == "__all__":
+            rows = numeric.dropped_names(package).values()
+            return [row.name for row in rows if row.old == f"{path}.{row.name}" and (row.new or row.value or row.call)]
+        if code is not None and not name.startswith("__"):
+            with suppress(KeyError):
+                return old_value(f"{path}.{name}", frame)
+            # The table lacks what the module only imported.
+            if package == "numpy" and name in vars(sys.modules[package]):
+                notices.warn(frame, "numpy-names", f"{path} is gone; its names are in numpy itself.")
+                return getattr(sys.modules[package], name)
+            with suppress(KeyError):
+                return old_value(f"{package}.{name}", frame)
+        raise _error(frame, f"{path} has no {name}. {numeric.dropped_modules(package)[path].advice}")
+
+    vars(module)["__getattr__"] = __getattr__
+    return module
+
+
+def _old_module(path: str) -> ModuleType:
+    row = numeric.dropped_modules(path.partition(".")[0])[path]
+    if not is_installed(row.package, str(row.dropped)):
+        raise KeyError(path)
+    if not is_served(path):
+        raise AttributeError(advice_on(row))
+    return furnish(ModuleType(path))
+
+
+def _error(frame: FrameType, message: str) -> Exception:
+    """A `from` import would put its own words in the place of an AttributeError's."""
+    is_import = dis.opname[frame.f_code.co_code[frame.f_lasti]] == "IMPORT_FROM"
+    return ImportError(message) if is_import else AttributeError(message)
 
 
 class _OldCall:

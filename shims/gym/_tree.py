@@ -7,15 +7,16 @@ import importlib.util
 import pkgutil
 import re
 import sys
-from functools import cache
+from functools import cache, partial
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from packaging.version import Version
 
 from rl_migrate.compat.catalogue.gym import path_on
+from rl_migrate.compat.catalogue.gym_tables import lifetimes
 from rl_migrate.shims._core.legacy import asker
 from rl_migrate.shims._gym.modern import SHIM, is_modern, no_gym
 from rl_migrate.shims.gym import _release
@@ -68,7 +69,11 @@ class Tree:
 
     def _child(self, path: str) -> ModuleType:
         entry = _modules()[path]
-        return importlib.import_module(entry.home) if entry.home.startswith(f"{SHIM}.") else self.module(path)
+        if not entry.home.startswith(f"{SHIM}."):
+            return self.module(path)
+        module = importlib.import_module(entry.home)
+        vars(module).setdefault("__getattr__", partial(_refuse, path))
+        return module
 
     def _furnish(self, module: ModuleType, path: str) -> None:
         served: dict[tuple[str, Any, _release.Release], Any] = {}
@@ -109,7 +114,12 @@ class Tree:
             return self._child(child)
         if _mirrored(path) and hasattr(home := importlib.import_module(f"gymnasium.{path}"), name):
             return importlib.import_module(f"{SHIM}._envs.builtin").old_form(getattr(home, name))
-        raise AttributeError(f"module {f'gym.{path}'.rstrip('.')!r} has no attribute {name!r}{advice_on(child)}")
+        return _refuse(path, name)
+
+
+def _refuse(path: str, name: str) -> NoReturn:
+    advice = "" if name.startswith("__") else advice_on(f"{path}.{name}".lstrip("."))
+    raise AttributeError(f"module {f'gym.{path}'.rstrip('.')!r} has no attribute {name!r}{advice}")
 
 
 def advice_on(path: str) -> str:
@@ -118,7 +128,9 @@ def advice_on(path: str) -> str:
     if path in _modules() or name in _names_in(parent):
         return f": gym {_release.current().version}, which the shim stands for, did not have it"
     row = path_on(f"gym.{path}", Version("99"))
-    return f". {row.note}" if row.new is None else ""
+    if row.new is None:
+        return f". {row.note}"
+    return f". The shim lacks it; use {row.new}." if lifetimes(f"gym.{path}") else ""
 
 
 def _mirrored(path: str) -> bool:

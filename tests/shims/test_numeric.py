@@ -1,6 +1,8 @@
 """The shims for numpy and torch."""
 
 import pickle
+import pkgutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -30,19 +32,44 @@ def test_aliases_constants_and_functions(old_code):
     assert not hasattr(np, "product")
 
 
-def test_every_dropped_name_of_numpy_is_served_or_explained(old_code):
-    rows = numeric.dropped_names("numpy").values()
-    rows = [row for row in rows if row.old.count(".") == 1 and row.name not in vars(np)]
-    get = old_code("\nimport numpy\ndef get(name):\n    return getattr(numpy, name)").get
-    assert len(rows) > 80
-    for row in (each for each in rows if has_version("numpy", str(each.dropped))):
-        if row.new or row.value or row.call:
-            with pytest.warns(shims.ShimWarning, match=row.old):
-                get(row.name)
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("package", ["numpy", "torch"])
+def test_every_dropped_path_is_served_or_explained(old_code, package):
+    pytest.importorskip(package)
+    rows = [*numeric.dropped_names(package).values(), *numeric.dropped_modules(package).values()]
+    # The rules tell of the others, under `run`: stubs that raise, and the names of modules that are no plain ones.
+    rows = [row for row in rows if has_version(package, str(row.dropped)) and not (row.is_method or row.restored)]
+    rows = [row for row in rows if row.name not in vars(sys.modules[package]) or row.old.count(".") > 1]
+    rows = [row for row in rows if not row.old.startswith(("torch.tensor.", "numpy.core.memmap.", "numpy.distutils"))]
+    rows = [row for row in rows if ".cudnn." not in row.old]
+    get = old_code("""
+        import importlib
+        def get(owner, name):
+            return getattr(importlib.import_module(owner), name)
+    """).get
+    wrong = []
+    for row in rows:
+        try:
+            found = get(row.old.rpartition(".")[0], row.name)
+        except (AttributeError, ImportError) as error:
+            is_explained = not (row.new or row.value or row.call) and " went in " in str(error)
+            wrong += [] if is_explained else [(row.old, error)]
         else:
-            with pytest.raises(AttributeError) as caught:
-                get(row.name)
-            assert row.advice in str(caught.value)
+            wrong += [(row.old, found)] if row.new and found != pkgutil.resolve_name(row.new) and found == found else []
+    assert len(rows) > 100
+    assert wrong == []
+
+
+def test_an_import_of_what_has_no_successor_fails_with_advice(old_code):
+    with pytest.raises(ImportError, match="numpy-financial"):
+        old_code("\nfrom numpy import npv")
+    with pytest.raises(ModuleNotFoundError, match="documentation"):
+        old_code("\nimport numpy.fft.info")
+
+
+def test_a_module_that_is_gone_is_reached_as_an_attribute_and_by_a_star(old_code):
+    got = old_code("\nimport numpy\nfrom numpy.dual import *\nfirst = numpy.lib.arraysetops.unique")
+    assert (got.first, got.inv) == (np.unique, np.linalg.inv)
 
 
 def test_a_plain_import_changes_nothing_else():

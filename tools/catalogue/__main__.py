@@ -14,6 +14,7 @@ from rl_migrate.compat.catalogue.storage import curated
 from tools.catalogue.dates import dates_table
 from tools.catalogue.gym import gym_tables
 from tools.catalogue.history import History
+from tools.catalogue.numeric import numpy_tables, torch_tables
 from tools.catalogue.proposals import proposals
 from tools.catalogue.snapshot import Snapshot
 from tools.catalogue.tables import tables
@@ -39,8 +40,11 @@ def torchrl_tables(wheels: Path) -> dict[str, list[str]]:
     return tables([tensordict, read_history("torchrl", wheels, tensordict)], curated("names")["successors"])
 
 
+LIBRARIES = {"torchrl": torchrl_tables, "gym": gym_tables, "numpy": numpy_tables, "torch": torch_tables}
+
+
 def update(library: str, wheels: Path) -> None:
-    for name, lines in {"torchrl": torchrl_tables, "gym": gym_tables}[library](wheels).items():
+    for name, lines in LIBRARIES[library](wheels).items():
         (DATA / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="\n")
 
 
@@ -66,7 +70,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m tools.catalogue", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
     updating = commands.add_parser("update", help="rewrite the fact tables of a library")
-    updating.add_argument("library", nargs="?", default="torchrl", choices=("torchrl", "gym"))
+    updating.add_argument("library", nargs="?", default="torchrl", choices=LIBRARIES)
     updating.add_argument("--wheels", type=Path, help="keep the downloads in this folder")
     proposing = commands.add_parser(
         "propose", help="print rows for the changes that have none; exit 1 if there are any"

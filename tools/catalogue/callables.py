@@ -47,6 +47,7 @@ class Forwarding:
 class Function:
     parameters: Parameters
     forwarding: Forwarding | None = None
+    only_raises: bool = False
 
     def extended_by(self, base: Parameters) -> Parameters:
         """The parameters that a caller can use, given those of the method that this one forwards to."""
@@ -90,7 +91,8 @@ def dotted(node: ast.expr) -> str | None:
 def read_function(definitions: list[FunctionNode], *, is_method: bool = False) -> Function:
     """Read the last of the definitions of one name; the earlier ones may be its overloads."""
     node = definitions[-1]
-    function = Function(_parameters(node, is_method), _forwarding(node) if is_method else None)
+    only_raises = isinstance(node.body[-1], ast.Raise) and len(node.body) == 1 + bool(ast.get_docstring(node))
+    function = Function(_parameters(node, is_method), _forwarding(node) if is_method else None, only_raises)
     overloads = [_parameters(each, is_method) for each in definitions if "overload" in _decorators(each)]
     if overloads and node.args.vararg and node.args.vararg.arg == "args":
         # Behind `*args`, only the overloads say what the positions mean, if they agree.

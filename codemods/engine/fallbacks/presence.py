@@ -7,7 +7,7 @@ from packaging.version import Version
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue import gym as gym_rows
 from rl_migrate.compat.catalogue import gym_tables
-from rl_migrate.compat.catalogue.numeric import dropped_modules, dropped_names
+from rl_migrate.compat.catalogue.numeric import ARRAY_CLASSES, dropped_modules, dropped_names
 
 _FAMILIES = {"gymnasium": "gym", "tensordict": "torchrl", "typing": "collections", "typing_extensions": "collections"}
 
@@ -31,7 +31,9 @@ def is_present(path: str, release: Version) -> bool | None:
         spans = gym_tables.lifetimes(path)
         is_telling = spans and min(span.since for span in spans) > gym_tables.last_of(gym_rows.release_of("gymnasium"))
         return gym_tables.exists(path, release) if is_telling else None
-    rows = {**dropped_names(package), **dropped_modules(package)}
+    if package not in ARRAY_CLASSES:
+        return None
+    rows = {**dropped_modules(package), **dropped_names(package)}
     if row := rows.get(path) or rows.get(path.rpartition(".")[0]):
         return release < row.dropped or (row.restored is not None and release >= row.restored)
     return next((release >= each.since if each.since else True for each in rows.values() if each.new == path), None)

@@ -1,13 +1,16 @@
 """Who gets the shim, as which release, and what is left behind."""
 
 import importlib
+import re
 import subprocess
 import sys
 from unittest import mock
 
 import pytest
+from packaging.version import Version
 
 from rl_migrate import compat, shims
+from rl_migrate.compat.catalogue import facts, gym_tables
 
 pytestmark = [pytest.mark.stack, pytest.mark.usefixtures("gym_as")]
 
@@ -181,3 +184,20 @@ def test_a_wrappers_underscore_hook_works_without_a_pin(old_code):
         reward = env.step(0)[1]
     """
     assert old_code(code).reward == 2.0
+
+
+@pytest.mark.parametrize("release", ["0.10.11", "0.17.3", "0.21.0", "0.23.1", "0.26.2"])
+def test_every_path_of_a_release_is_served_or_explained(gym_as, release):
+    gym_as(release)
+    public = (each.path for each in facts.all_spellings(["gym"]) if each.is_exported and "._" not in each.path)
+    paths = [*facts.all_modules(["gym"]), *public]
+    paths = [path for path in paths if any(Version(release) in span for span in gym_tables.lifetimes(path))]
+    unexplained = []
+    for path in paths:
+        owner, _, name = path.rpartition(".")
+        try:
+            importlib.import_module(path) if facts.module_spans(path) else getattr(importlib.import_module(owner), name)
+        except (AttributeError, ImportError) as error:
+            unexplained += [] if re.search(r"'\. \S", str(error)) else [(path, error)]
+    assert len(paths) > 200
+    assert unexplained == []

@@ -7,6 +7,7 @@ import string
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 
 from packaging.version import Version
 
@@ -29,20 +30,39 @@ _KIND = Change("numpy-names.kind")
 
 def proposals(context: Context, package: str) -> Iterator[Proposal | Suspect]:
     module, rows = context.module, dropped_by(package, context.versions.targets[package], methods=False)
-    for row in rows.values():
-        for node in module.attributes.get(row.name, ()):
-            is_read = isinstance(node.ctx, ast.Load) and context.names.path(module, node) == row.old
-            if is_read and _has_changed(context, row, node):
-                yield _as_kind(context, row, node) or _site(context, row, node, _at_use(context, row, node))
+    for name in sorted(_last_names(package).intersection(module.attributes)):
+        for node in module.attributes[name]:
+            if isinstance(node.ctx, ast.Load) and (read := context.names.path(module, node)):
+                yield from _read(context, node, read, rows, package)
     for binding, path in context.shared(imported_paths).items():
         if path.partition(".")[0] != package:
             continue
         if binding.name == "*":
             yield from _through_star(context, binding, path, rows)
+            if gone := _dropped_module(context, binding, path, rows):
+                yield _site(context, gone, binding.node, None)
         elif path in rows:
             yield from _imported(context, binding, rows[path])
         elif gone := _dropped_module(context, binding, path, rows):
             yield _site(context, gone, binding.node, None)
+
+
+@cache
+def _last_names(package: str) -> frozenset[str]:
+    return frozenset(row.name for row in (*dropped_names(package).values(), *dropped_modules(package).values()))
+
+
+def _read(
+    context: Context, node: ast.Attribute, path: str, rows: dict[str, DroppedName], package: str
+) -> Iterator[Proposal | Suspect]:
+    module, row = context.module, rows.get(path) or dropped_modules(package).get(path)
+    if row is None or context.versions.targets[package] < row.dropped or (row.rule and call_of(module, node)):
+        return
+    outer = takewhile(lambda each: isinstance(each, ast.Attribute), module.ancestors(node))
+    if any(isinstance(each, ast.Attribute) and context.names.path(module, each) in rows for each in outer):
+        return  # The longer path has a row of its own.
+    if _has_changed(context, row, node):
+        yield _as_kind(context, row, node) or _site(context, row, node, _at_use(context, row, node))
 
 
 def gate_of(rows: Iterable[DroppedName | DroppedKeyword]) -> Gate:
@@ -141,6 +161,8 @@ def _imported(context: Context, binding: Binding, row: DroppedName) -> Iterator[
     uses, owner = context.names.uses(module, binding), (row.new or "").rpartition(".")[0]
     if _is_back(context, row) and not any(_has_changed(context, row, use) for use in uses):
         return
+    if row.rule and uses and all(call_of(module, use) for use in uses):
+        return
     must_stay = context.exports.must_stay(module, binding)
     fix: Fix | None = None
     if row.new and owner and (owner != "builtins" or must_stay):
@@ -159,7 +181,7 @@ def _imported(context: Context, binding: Binding, row: DroppedName) -> Iterator[
 def _through_star(context: Context, star: Binding, owner: str, rows: dict[str, DroppedName]) -> Iterator[Suspect]:
     module = context.module
     for row in rows.values():
-        for node in module.index.reads.get(row.name, ()) if row.old == f"{owner}.{row.name}" else ():
+        for node in module.index.reads.get(row.name, ()) if row.old == f"{owner}.{row.name}" and not row.rule else ():
             reaching = set(context.names.bindings(module, node)) - {None}
             if star in reaching and all(each and each.name == "*" for each in reaching) and not row.restored:
                 fix = _by_same_star(context, row, node, reaching) or _at_use(context, row, node)
@@ -179,7 +201,7 @@ def _by_same_star(context: Context, row: DroppedName, node: ast.Name, stars: set
 def _dropped_module(context: Context, binding: Binding, path: str, rows: dict[str, DroppedName]) -> DroppedName | None:
     """An import from a module that is gone, unless the fixes of its uses take it away."""
     module, package = context.module, path.partition(".")[0]
-    for gone, row in dropped_modules(package).items():
+    for gone, row in sorted(dropped_modules(package).items(), reverse=True):  # The innermost first.
         if f"{path}.".startswith(f"{gone}.") and context.versions.targets[package] >= row.dropped:
             readers = [module.parent(use) for use in context.names.uses(module, binding)]
             paths = [context.names.path(module, each) for each in readers if isinstance(each, ast.Attribute)]

@@ -25,6 +25,11 @@ from rl_migrate.compat.catalogue.numeric import DroppedKeyword, DroppedName, dro
 
 def method_proposals(context: Context, package: str) -> Iterator[Suspect]:
     for row in dropped_by(package, context.versions.targets[package], methods=True).values():
+        if row.rule:
+            continue
+        if row.is_common:
+            yield from _reads(context, row)
+            continue
         for method, call in method_calls(context.module, row.name):
             is_affected = is_from(context, package, method.value)
             if is_affected is False or (is_affected is None and _is_a_namesake(context, method)):
@@ -35,6 +40,15 @@ def method_proposals(context: Context, package: str) -> Iterator[Suspect]:
             if not is_affected and (is_misfit or defines(context.names, row.name)):  # The call shows no old form.
                 site = replace(site, is_ordinary=True, is_old=context.versions.crosses(package, row.dropped))
             yield site
+
+
+def _reads(context: Context, row: DroppedName) -> Iterator[Suspect]:
+    """Of a member whose name other objects have too, such as `rename`."""
+    for node in context.module.attributes.get(row.name, ()):
+        if context.names.path(context.module, node) or context.versions.crosses(row.package, row.dropped) == "no":
+            continue
+        if (is_affected := is_from(context, row.package, node.value)) is not False:
+            yield Suspect(node, answer_of([is_affected]), message_of(row), is_ordinary=True, doubt=OTHER_OBJECT)
 
 
 def _is_a_namesake(context: Context, method: ast.Attribute) -> bool:
