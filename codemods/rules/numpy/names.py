@@ -13,7 +13,8 @@ RULE = Rule(
     summary="Replace the aliases, constants and functions that numpy dropped.",
     description="""\
 `np.float` becomes `float` (`builtins.float` where that name is taken), `np.Inf` becomes `np.inf`, `np.asscalar(a)`
-becomes `a.item()`, also through `from` and star imports. A name with no equivalent is reported with what to write.
+becomes `a.item()`, also through `from` and star imports. A name of a module that is gone, such as
+`numpy.lib.function_base`, comes from where it is now. A name with no equivalent is reported with what to write.
 
 `np.bool` and `np.long` exist again in numpy 2, as scalar types. They stay where they name a dtype, and change where
 they are called or given to `isinstance`.""",

@@ -15,7 +15,8 @@ RULE = Rule(
 The names of `torch._six` come from the standard library. `torch.eig`, `torch.lstsq`, `torch.rfft`, `torch.potrf` and
 their kin have successors with other results, and are reported with what to write. `torch.cholesky` and `torch.qr`
 move to `torch.linalg`. `torch.jit.script`, `trace`, `save` and `load` are called by the private names under which they
-stay. What only warns, such as `clip_grad_norm`, is left alone.""",
+stay. Any other path that went is followed to its new place, or reported.
+What only warns, such as `clip_grad_norm`, is left alone.""",
     gate=gate_of(dropped_names("torch").values()),
     example=Example(
         before="""\

@@ -76,7 +76,7 @@ def test_look_alikes_stay(snippet, code):
         ("np.zeros(2).itemset(0, 1)", "a[index] = value"),
         ("np.histogram(x, normed=True)", "density="),
         ("np.zeros(2, np.uint8) * 300", "astype(int)"),
-        ("from numpy.lib.function_base import average", "in numpy itself"),
+        ("from numpy.lib.function_base import _quantile", "in numpy itself"),
     ],
 )
 def test_reported(snippet, code, advice):
