@@ -16,6 +16,12 @@ def leaf_spec(env: Any, name: str) -> Any:
     return spec
 
 
+def reset_once(env: Any) -> Any:
+    """A gym env after the reset with which its constructor used to end."""
+    env.reset()
+    return env
+
+
 def endless_space(spec: Any) -> Any:
     """A spec's `space`, with infinite bounds if the spec is of unbounded floats. It takes any object."""
     if not isinstance(spec, torchrl.data.UnboundedContinuous):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rl_migrate.codemods.analysis.copies import TORCHRL_HELPERS
 from rl_migrate.codemods.analysis.kinds import Instance, Member, Value
 from rl_migrate.codemods.analysis.models import gym_library
 from rl_migrate.codemods.analysis.models.torchrl import sort_of
@@ -11,6 +12,7 @@ from rl_migrate.compat import catalogue
 PARAMETERS = External("tensordict.TensorDictParams")
 """Stands for any tensordict of a module's parameters. Its site is the call that stacked it."""
 RETURNS_ITS_ARGUMENT = {"copy.copy": 0, "copy.deepcopy": 0, "typing.cast": 1, "typing_extensions.cast": 1}
+RETURNS_ITS_ARGUMENT[f"{TORCHRL_HELPERS}.reset_once"] = 0
 KEEPS_ELEMENTS = {f"builtins.{name}" for name in ("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter")}
 KEEPS_ELEMENTS |= {"collections.deque", "itertools.cycle", "itertools.islice", "tqdm.tqdm", "tqdm.auto.tqdm"}
 KEEPS_ELEMENTS |= {"random.sample", "random.choices"}

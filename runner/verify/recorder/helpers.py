@@ -8,8 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
 
-CHECKS = ("check_and_seed", "seed_and_check")
-"""These stand for `check_env_specs`."""
+CHECKS = ("check_and_seed", "seed_and_check", "reset_once")
+"""These stand for `check_env_specs`, or for the reset in a gym env's constructor."""
 _MARK = "# Copied by rl-migrate (torchrl helper "
 _by_file: dict[str, dict[int, str]] = {}
 

@@ -42,9 +42,16 @@ def _dense_rollout(call: Call) -> None:
         call.converted = dense
 
 
+def _first_reset(call: Call) -> None:
+    if call.site.silently_crosses("torchrl", _RESET.changed) == "yes":
+        call.afterwards.append(lambda env: env.reset())
+
+
+_RESET = changes.change("torchrl-first-reset")
 _ENVS, _COLLECTORS = ("torchrl.envs.EnvBase",), ("torchrl.collectors.Collector", "torchrl.collectors.MultiCollector")
 _COUNTING = ("torchrl.envs.StepCounter", "torchrl.collectors.BaseCollector")
 SPECIAL: tuple[Special, ...] = (
+    Special(_RESET.names["classes"], "torchrl", _RESET.changed, after=_first_reset),
     Special(_COUNTING, "torchrl", COUNTED_DONE.changed, after=_counted_steps),
     Special(("torchrl.collectors.Collector",), "torchrl", STEP_COUNT.changed, after=leniency.count_apart),
     Special(("torchrl.envs.step_mdp",), "torchrl", str(OUTCOME.changed), after=layout.stepped_data),

@@ -226,6 +226,12 @@ def discrete():
     see("random", env.rollout(2)["action"])
 
 
+@case(GymEnv, skip=["*"])
+def never_reset():
+    env = Subject("Pendulum-v1")
+    see("step", env.rand_step()["action"].shape)
+
+
 @case(GymEnv)
 def time_limit():
     env = GymEnv("Pendulum-v1", max_episode_steps=3)
