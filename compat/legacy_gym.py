@@ -1,5 +1,15 @@
 """gym's behaviour where gymnasium has no plain form. A rewrite copies these into the project that needs them."""
 
+from rl_migrate.compat.runtime.atari import (
+    AleEnv,
+    AleEnv070,
+    AleEnv074,
+    AleEnv074OnOldGym,
+    AleEnv075,
+    AtariPyEnv,
+    register_atari,
+)
+from rl_migrate.compat.runtime.atari_emulators import AleInterface, AtariPyInterface, atari_game_path, atari_games
 from rl_migrate.compat.runtime.control_envs import (
     Float64Acrobot,
     Float64CartPole,
@@ -71,7 +81,15 @@ from rl_migrate.compat.runtime.vectors import old_vector_step, reset_with_infos
 from rl_migrate.compat.runtime.wrappers import AutoResetWrapper, DropEpisodeInfo, EpisodeRecorder
 
 __all__ = [
+    "AleEnv",
+    "AleEnv070",
+    "AleEnv074",
+    "AleEnv074OnOldGym",
+    "AleEnv075",
+    "AleInterface",
     "ArrayEpisodeStatistics",
+    "AtariPyEnv",
+    "AtariPyInterface",
     "AutoResetWrapper",
     "ClipAction",
     "DiscreteEnv",
@@ -108,6 +126,8 @@ __all__ = [
     "ResizeToSpace",
     "SuitlessBlackjack",
     "TimeAwareObservation",
+    "atari_game_path",
+    "atari_games",
     "create_seed",
     "finish_mujoco_env",
     "for_vectors",
@@ -128,6 +148,7 @@ __all__ = [
     "old_step",
     "old_vector_step",
     "random_lake",
+    "register_atari",
     "render_as",
     "render_frame",
     "reset_with_infos",

@@ -97,6 +97,7 @@ def choose_versions(
         used=used,
         stated_targets=tuple(sorted(wanted)),
         dated=tuple(dated),
+        declared=pins.specifiers(),
     )
     choices = [_announced(package, old[package], new) for package in versions.used]
     return versions, [*choices, VersionChoice("python", None, None, str(python), reason)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from packaging.version import Version
@@ -28,6 +28,8 @@ class Versions:
     """The packages whose source rests on the date of the last commit."""
     modernizes: bool = True
     """Whether a spelling that is out of date changes even though the target takes it."""
+    declared: Mapping[str, str] = field(default_factory=dict)
+    """The packages that the dependency files name, with their specifiers."""
 
     def crosses(self, package: str, release: Version) -> Literal["yes", "maybe", "no"]:
         """Whether a change made in that release lies between the source and the target."""

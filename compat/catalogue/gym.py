@@ -10,6 +10,7 @@ from typing import Any
 from packaging.version import Version
 
 from rl_migrate.compat.catalogue import gym_tables
+from rl_migrate.compat.catalogue.gym_atari import game_of
 from rl_migrate.compat.catalogue.gym_paths import Replacement as Replacement
 from rl_migrate.compat.catalogue.gym_paths import path_on as path_on
 from rl_migrate.compat.catalogue.rows import KeywordChange
@@ -107,8 +108,7 @@ def id_makers() -> list[dict[str, Any]]:
 
 
 def is_atari_id(env_id: str) -> bool:
-    match = re.fullmatch(r"ALE/\w+-v5|([A-Za-z]+?)(?:NoFrameskip)?-v[04]", env_id)
-    return match is not None and (match[1] is None or match[1] in table("atari")["games"].split())
+    return game_of(env_id) is not None
 
 
 def requirement(feature: str) -> tuple[str]:

@@ -53,6 +53,10 @@ class Pins:
         name = canonicalize_name(package)
         return tuple(sorted((pin for pin in self.pins if pin.package == name), key=_looseness))
 
+    def specifiers(self) -> dict[str, str]:
+        """Every package that it names, with the most telling specifier. That may be empty."""
+        return {name: next((str(pin.specifier) for pin in self.of(name)), "") for name in sorted(self.required)}
+
 
 def read_pins(root: Path, starts: Sequence[Path] = (), given: Mapping[Path, bytes] | None = None) -> Pins:
     """The pins of one folder. `starts` tell whose metadata counts among installed packages.

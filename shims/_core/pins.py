@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def project_source(package: str, root: Path, origin: str | None) -> Source:
     """`origin` is the file that asked for the shims. It may be a script that lists its own needs."""
     stated = _stated(root).get(package)
-    return Source.parse(package, stated) if stated else _source(package, _project_pins(root, origin))
+    return Source.parse(package, stated) if stated else _source(package, project_pins(root, origin))
 
 
 def installed_source(package: str, module: str) -> Source:
@@ -30,7 +30,7 @@ def installed_source(package: str, module: str) -> Source:
 
 
 def forget() -> None:
-    for cached in (_stated, _project_pins, _installed_pins):
+    for cached in (_stated, project_pins, _installed_pins):
         cached.cache_clear()
 
 
@@ -51,7 +51,7 @@ def _stated(root: Path) -> dict[str, str]:
 
 
 @cache
-def _project_pins(root: Path, origin: str | None) -> Pins:
+def project_pins(root: Path, origin: str | None) -> Pins:
     from rl_migrate.compat.pins.reading import read_pins, read_script_pins
 
     if origin is None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.patches import Patches
-from rl_migrate.shims._gym import handover, mujoco_py, torchrl_backend
+from rl_migrate.shims._gym import emulators, handover, mujoco_py, torchrl_backend
 from rl_migrate.shims._gym.modern import SHIM, is_modern
 
 
@@ -73,6 +73,7 @@ def install(patches: Patches) -> None:
     _finders.append(finder := _Finder(patches))
     patches.add_finder(finder, first=True)
     patches.on_undo(finder.remove)
+    emulators.install(patches)
     handover.install(patches)
     mujoco_py.install(patches)
     torchrl_backend.install(patches)

@@ -51,6 +51,9 @@ MODULES = {
         _specs: EnvSpec load env_id_re
         gymnasium.envs.registration: ENV_ID_RE parse_env_id get_env_id
         _registration: find_highest_version""",
+    "envs.atari<26": "_envs.atari: AtariEnv",
+    "envs.atari.atari_env<20": "_envs.atari: AtariEnv ACTION_MEANING to_ram",
+    "envs.atari.environment>19<26": "_envs.atari: AtariEnv",
     "envs.toy_text.discrete<22": "_envs.tabular: DiscreteEnv\ngymnasium.envs.toy_text.utils: categorical_sample",
     "spaces": f"""_spaces: Space Box Discrete MultiBinary MultiDiscrete Tuple Dict Graph>24 Sequence>24 Text>24
         gymnasium.spaces: GraphInstance>24\n{_FLATTEN}\n{_PRNG}""",

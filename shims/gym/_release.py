@@ -74,7 +74,7 @@ def chosen_for(module: str | None, file: str | None) -> Release:
     if len(possible) == 1:
         chosen = possible[0]
     else:
-        shown = _shown_by(_texts_around(str(module), file)) or (USUAL.series if USUAL.series in possible else 26)
+        shown = _shown_by(texts_around(str(module), file)) or (USUAL.series if USUAL.series in possible else 26)
         chosen = min(possible, key=lambda each: abs(each - shown))
     exact = source.exact if source.exact and source.exact.minor == chosen and len(source.exact.release) > 2 else None
     return Release(chosen, str(exact or f"0.{chosen}.{_LAST_PATCH.get(chosen, 0)}"), len(possible) == 1)
@@ -98,7 +98,7 @@ def _shown_by(texts: Iterator[str]) -> int | None:
     return 10 if "def _step(" in code and "def step(" not in code else None
 
 
-def _texts_around(module: str, file: str | None) -> Iterator[str]:
+def texts_around(module: str, file: str | None) -> Iterator[str]:
     """The source of the project or the installed package that a module is in."""
     if not file or not Path(file).is_file():
         return

@@ -16,7 +16,7 @@ from rl_migrate.codemods.editing.edits import Edit, Fix, Import
 from rl_migrate.codemods.editing.imports import ImportNode, as_written, import_edits
 from rl_migrate.codemods.editing.lines import Lines, first_line
 from rl_migrate.codemods.engine.helpers.homes import Home
-from rl_migrate.codemods.engine.helpers.sources import Helper, helpers_for, is_helper
+from rl_migrate.codemods.engine.helpers.sources import Helper, helpers_for, in_defining_order, is_helper
 from rl_migrate.codemods.rules._shared.spelling import imported_paths, is_free, is_shadowed
 from rl_migrate.codemods.rules.base import Context
 
@@ -84,7 +84,7 @@ class Importer:
                 names["builtins"] = bound or self._library("builtins", Import("builtins"))
                 names[name] = f"{names['builtins']}.{name}"
         edited = Module(self.module.file, self.module.document.reopened(self._with_new_imports()))
-        return self._with_definitions(edited, helpers, names) if helpers else edited.document.data
+        return self._with_definitions(edited, in_defining_order(helpers), names) if helpers else edited.document.data
 
     def _bound_to(self, path: str) -> str | None:
         """The name under which the file has something already, before it needs a helper."""
@@ -138,8 +138,7 @@ class Importer:
         return _applied(Editor(module.file, module.document, imports, module), Fix(edits, tuple(self._needs), gone))
 
     def _with_definitions(self, module: Module, helpers: Sequence[Helper], names: dict[str, str]) -> bytes:
-        """They go behind the last import or copy that comes before their first use. A subclass follows its base."""
-        helpers = sorted(helpers, key=lambda helper: helper.node.lineno * helper.has_copied_base)
+        """They go behind the last import or copy that comes before their first use."""
         text = "\n\n\n".join(f"{mark(f'{self._owner}.{helper.name}')}\n{helper.text(names)}" for helper in helpers)
         lines, starts = Lines(module), module.document.line_starts
         early = _before_reads(module, {self._local(name) for name in self.wanted})

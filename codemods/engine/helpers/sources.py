@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -36,10 +36,6 @@ class Helper:
         return found
 
     @property
-    def has_copied_base(self) -> bool:
-        return any(is_helper(ast.unparse(base)) for base in getattr(self.node, "bases", ()))
-
-    @property
     def variables(self) -> set[str]:
         scopes = self.module.index.scope_of
         return {name for node in ast.walk(self.node) if node in scopes for name in scopes[node].bindings}
@@ -67,6 +63,22 @@ def helpers_for(names: Iterable[str], present: Iterable[str] = ()) -> list[Helpe
         found += [helpers[name] for name in called]
         seen.update(called)
     return found
+
+
+def in_defining_order(helpers: Sequence[Helper]) -> list[Helper]:
+    """Each behind those that its definition reads at once, such as a base class."""
+    by_name, ordered = {helper.name: helper for helper in helpers}, dict[str, Helper]()
+
+    def place(helper: Helper) -> None:
+        for read in helper.reads:
+            is_later = any(isinstance(each, ast.FunctionDef | ast.Lambda) for each in helper.module.ancestors(read))
+            if read.id in by_name and not is_later:
+                place(by_name[read.id])
+        ordered.setdefault(helper.name, helper)
+
+    for helper in helpers:
+        place(helper)
+    return list(ordered.values())
 
 
 def is_helper(name: str) -> bool:

@@ -15,6 +15,7 @@ from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.editing.statements import after, before, stands_alone
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared import atari
 from rl_migrate.codemods.rules.gym._shared.id_makers import Maker
 from rl_migrate.codemods.rules.gym._shared.id_routes import Route, registers, routes
 from rl_migrate.codemods.rules.gym._shared.id_sources import is_atari, written_ids
@@ -32,7 +33,8 @@ _SEND_BY_VALUE = ("ray", "joblib", "dask", "submitit")
 def check(context: Context) -> Iterator[Suspect]:
     envs, module = survey(context), context.module
     aliased: dict[str, tuple[Route, set[Maker]]] = {}
-    atari: set[Maker] = set()
+    playing, games = set(atari.unproved_makers(envs, module)), set[str]()
+    is_any_game = bool(playing)
     for route in routes(envs):
         change, node = rows.id_on(route.id, envs.target), route.node if route.module is module else None
         own = {each for each in route.makers if each.module is module}
@@ -41,13 +43,12 @@ def check(context: Context) -> Iterator[Suspect]:
         if restored and not route.foreign:
             if served := own if change else own & restored:
                 aliased.setdefault(route.id, (route, set()))[1].update(served)
-        elif change is None and is_atari(route.id):
-            atari |= {each for each in own if not _registers_atari(each, route.id)}
+        elif is_atari(route.id) and (change is None or atari.is_kept(envs, route.id)):
+            playing |= {each for each in own if atari.needs_helper(envs) or not _registers_atari(each, route.id)}
+            games |= {route.id} if own else set()
             if node and route.foreign:
-                message = f"{_ATARI}, if {route.foreign} makes {route.id}"
-                yield Suspect(
-                    node, "maybe", message, _inserted(context, _top_statement(module, node), [_IMPORT_ALE], False)
-                )
+                fix = _atari_ids(context, _top_statement(module, node), False, [_IMPORT_ALE])
+                yield Suspect(node, "maybe", f"{_ATARI}, if {route.foreign} makes {route.id}", fix)
         elif change is None:
             row = rows.table("changed_envs").get(route.id)
             if row and at and envs.uses_gym and envs.predates("gym.", row["since"]) != "no":
@@ -65,8 +66,8 @@ def check(context: Context) -> Iterator[Suspect]:
     done = {text for node, text in written_ids(module) if registers(module, node)} if aliased else set()
     for env_id in sorted(aliased.keys() - done):
         yield _alias(context, *aliased[env_id])
-    if atari:
-        yield _ale_import(context, atari)
+    if playing:
+        yield _ale_import(context, playing, set() if is_any_game else games)
 
 
 def _named(context: Context, route: Route) -> str:
@@ -134,7 +135,7 @@ def _alias(context: Context, route: Route, makers: set[Maker]) -> Suspect:
     return site
 
 
-def _ale_import(context: Context, makers: set[Maker]) -> Suspect:
+def _ale_import(context: Context, makers: set[Maker], ids: set[str]) -> Suspect:
     """As under gym, code that can also make other envs needs ale-py only for Atari's."""
     envs, module = survey(context), context.module
     given = [envs.constants(module, each.given) for each in makers]
@@ -144,8 +145,25 @@ def _ale_import(context: Context, makers: set[Maker]) -> Suspect:
         and any(module.parent(module.statement(each.callee)) is module.tree for each in makers)
     )
     lines = [_IMPORT_ALE] if is_certain else ["try:", f"\t{_IMPORT_ALE}", "except ImportError:", "\tpass"]
-    fixes = (_inserted(context, statement, lines, is_local) for statement, is_local in _places(context, makers))
-    return Suspect(_first(makers).callee, "yes", _ATARI, Fix.joined(fixes), differs=True)
+    fix = Fix.joined(_atari_ids(context, *place, lines) for place in _places(context, makers))
+    if not atari.needs_helper(envs):
+        return Suspect(_first(makers).callee, "yes", _ATARI, fix, differs=True)
+    message, differs = atari.message(envs, ids)
+    if any(_may_be_gym(context, each) for each in makers):
+        return Suspect(_first(makers).callee, "maybe", message, fix, doubt="The fallback to gym does not get it.")
+    return Suspect(_first(makers).callee, "yes", message, fix, differs=differs)
+
+
+def _atari_ids(context: Context, statement: ast.stmt, is_local: bool, importing: list[str]) -> Fix:
+    """Registers them for the helper, or where today's ale-py serves, with these lines."""
+    envs, module = survey(context), context.module
+    if not atari.needs_helper(envs):
+        return _inserted(context, statement, importing, is_local)
+    last = _import_before(module, statement, is_local)
+    at = module.tree.body[module.tree.body.index(last) + 1] if last else statement
+    names = atari.REGISTER, atari.engines(envs)[0]["env"]
+    (register, first), (cls, second) = (helper(context, each, at) for each in names)
+    return Fix.joined([first, second, _inserted(context, statement, [f"{register}({cls})"], is_local)])
 
 
 def _may_be_gym(context: Context, maker: Maker) -> bool:
@@ -213,7 +231,7 @@ def _inserted(context: Context, statement: ast.stmt, lines: list[str], is_local:
 
 RULE = Rule(
     name="gym-id",
-    summary="Make the successor of a retired env id, and import `ale_py` for Atari's.",
+    summary="Make the successor of a retired env id, and register Atari's.",
     description="""\
 An id is followed to `make`, `make_vec`, `spec`, the registry, TorchRL's `GymEnv`, and the env makers and algorithms of
 Stable-Baselines3. Where the successor behaves differently, as the MuJoCo v4 envs do, the finding says how.
@@ -228,7 +246,8 @@ Stable-Baselines3. Where the successor behaves differently, as the MuJoCo v4 env
 | Given to another library that may make it, or without a successor | It is reported. |
 
 YAML, JSON, TOML, INI and gin files and shell scripts are searched for ids, and this rule never edits them. A module
-that makes an Atari id imports `ale_py`, within a `try` if it can also run without Atari.
+that may make an Atari id registers [the games as they were](gym.md#atari). Where today's ale-py gives the same, it only
+imports `ale_py`, within a `try` if it can also run without Atari.
 
 It applies where the target release has retired the id.""",
     example=Example(

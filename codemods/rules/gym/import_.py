@@ -19,6 +19,7 @@ from rl_migrate.codemods.engine.fallbacks.branches import Branches
 from rl_migrate.codemods.engine.fallbacks.forks import Fork
 from rl_migrate.codemods.rules._shared.spelling import imported_path, is_free, rebind, replacing, respell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared.atari_paths import EMULATORS, atari_sites
 from rl_migrate.codemods.rules.gym._shared.dating import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.hydra_targets import check_yaml
 from rl_migrate.codemods.rules.gym._shared.import_strings import string_sites
@@ -33,6 +34,12 @@ _GOAL_ENV = "GoalEnv is gone since gym 0.22. As a base class it only checked the
 
 
 def check(context: Context) -> Iterator[Suspect]:
+    sites, settled = atari_sites(context)
+    yield from sites
+    yield from (each for each in _sites(context) if each.at not in settled)
+
+
+def _sites(context: Context) -> Iterator[Suspect]:
     module, successors = context.module, rows.table("env_packages")
     for binding in module.imports:
         path = imported_path(context, binding) or ""
@@ -302,5 +309,5 @@ env = FrameStackObservation(gym.make("CartPole-v1"), 4)
     gate=FOR_GYMNASIUM,
     check=check,
     check_yaml=check_yaml,
-    needs_any=PACKAGES,
+    needs_any=(*PACKAGES, *EMULATORS),
 )

@@ -14,6 +14,7 @@ from rl_migrate.codemods.editing.expressions import quoted, with_keywords
 from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.editing.statements import stands_alone
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared import atari
 from rl_migrate.codemods.rules.gym._shared.authored import authored_at, defines_seed, has_random_state
 from rl_migrate.codemods.rules.gym._shared.calls import UNDATED, EnvUse, env_uses, is_handed_out
 from rl_migrate.codemods.rules.gym._shared.dating import (
@@ -22,13 +23,13 @@ from rl_migrate.codemods.rules.gym._shared.dating import (
     is_probed,
     is_written_for_gymnasium,
 )
-from rl_migrate.codemods.rules.gym._shared.id_sources import VERSIONS, is_atari, written_ids
+from rl_migrate.codemods.rules.gym._shared.id_sources import is_atari
 from rl_migrate.codemods.rules.gym._shared.indirect import is_old_env
 from rl_migrate.codemods.rules.gym._shared.order import first_reset
 from rl_migrate.codemods.rules.gym._shared.signatures import self_name
 from rl_migrate.codemods.rules.gym._shared.spaces import message_of
 from rl_migrate.codemods.rules.gym._shared.streams import with_stream
-from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, Stack, Survey, once, survey
+from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, Stack, Survey, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import (
     arguments_of,
     has_call,
@@ -156,15 +157,11 @@ def _has_seed(context: Context, use: EnvUse) -> bool:
 
 
 def _may_be_atari(envs: Survey, stack: Stack) -> bool:
-    """Going by the ids in the modules that make the env, or where those name none, by the whole project's."""
-    ids = [text for site in stack.makes for _, text in written_ids(site.module)]
-    return any(map(is_atari, ids)) if ids else _uses_atari(envs)
-
-
-@once
-def _uses_atari(envs: Survey) -> bool:
-    modules = {module for word in VERSIONS for module in envs.project.modules_with(word)}
-    return any(is_atari(text) for module in modules for _, text in written_ids(module))
+    """Going by the ids that the env is made with, or where those are out of sight, by the whole project."""
+    given = [envs.ids_of(site) for site in stack.makes]
+    if given and not stack.is_open and None not in given:
+        return any(is_atari(str(each).rpartition(":")[2]) for ids in given for each in ids or ())
+    return atari.may_be_played(envs)
 
 
 def _all_seed_themselves(envs: Survey, stack: Stack) -> bool:

@@ -23,12 +23,13 @@ from rl_migrate.shims.gym._space_tools import old_space
 from rl_migrate.shims.gym._wrappers import episodes
 
 _WRAPPERS = vars(episodes)
+_HOMES = ("gymnasium.envs.", "ale_py.", "rl_migrate.compat.runtime.atari")
 _SURFACES = ("screen", "window", "window_surface")
 
 
 def old_form(thing: Any, id: str = "") -> Any:
     """Anything but one of gymnasium's or Atari's envs passes through. An id may be of another release."""
-    if not getattr(thing, "__module__", "").startswith(("gymnasium.envs.", "ale_py.")):
+    if not getattr(thing, "__module__", "").startswith(_HOMES):
         return thing
     release = releases_with(id, (version(f"0.{series()}"),))[-1]
     kept = restored_rows(getattr(thing, "__name__", ""))

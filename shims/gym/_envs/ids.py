@@ -14,11 +14,10 @@ import gymnasium
 from packaging.version import Version
 
 from rl_migrate.compat.catalogue.gym import builtin_ids, id_on, is_atari_id, restored_rows
-from rl_migrate.shims.gym import _callers, _release
+from rl_migrate.shims.gym import _callers, _errors, _release
+from rl_migrate.shims.gym._envs import atari
 from rl_migrate.shims.gym._envs.builtin import old_form
 from rl_migrate.shims.gym._specs import EnvSpec
-
-_ATARI_VARIANT = re.compile(r"([A-Za-z]+?)(-ram)?(Deterministic|NoFrameskip)?(-v[04])")
 
 
 class BuiltinSpec(EnvSpec):
@@ -29,19 +28,29 @@ class BuiltinSpec(EnvSpec):
         return old_form(cls._today, self.id) if hasattr(cls, "_today") else cls
 
 
+class AtariSpec(BuiltinSpec):
+    """Its entry point is only there to be read, and may be a path that today's ale-py lacks."""
+
+    def creator(self) -> Any:
+        if not importlib.util.find_spec("ale_py"):
+            raise _errors.DependencyNotInstalled(f"Cannot make {self.id}. {advice_on(self.id)}")
+        return atari.env_class()
+
+
 def builtin_specs() -> Iterator[EnvSpec]:
     release = _release.current()
-    return filter(None, map(_spec_for, builtin_ids(Version(f"0.{release.series}") if release.is_certain else None)))
+    yield from filter(None, map(_spec_for, builtin_ids(Version(f"0.{release.series}") if release.is_certain else None)))
+    entry_point = atari.entry_point()
+    for id, kwargs, limit, differences in atari.ids():
+        spec = AtariSpec(id, entry_point, max_episode_steps=limit, kwargs=kwargs)
+        spec.differences = differences
+        yield spec
 
 
 def borrowed_spec(id: str) -> EnvSpec | None:
     """For an id of another release, of Atari, or of a package for gymnasium."""
-    variant = _ATARI_VARIANT.fullmatch(id)
-    if is_atari_id(id) or (variant and is_atari_id(variant[1] + variant[4])):
-        if importlib.util.find_spec("ale_py"):
-            importlib.import_module("ale_py")
-        if variant and id not in gymnasium.registry:
-            return _atari_variant(id, *variant.groups())
+    if is_atari_id(id) and importlib.util.find_spec("ale_py"):
+        importlib.import_module("ale_py")
     return _spec_for(id)
 
 
@@ -71,15 +80,4 @@ def _spec_for(id: str) -> BuiltinSpec | None:
     vars(spec).update(copy.deepcopy(row.spec) if row else {})
     if row and row.new and row.note and all(each.get("is_for") != id for each in restored_rows(id)):
         spec.differences = f"{id} is served by {row.new}. {row.note}"
-    return spec
-
-
-def _atari_variant(id: str, game: str, ram: str | None, skipping: str | None, version: str) -> EnvSpec | None:
-    """Current ale-py has no ids for RAM or a fixed frame skip, only the arguments."""
-    spec = _spec_for(f"{game}{'NoFrameskip' if skipping else ''}{version}")
-    if spec is not None:
-        spec.id, spec.name = id, id.removesuffix(version)
-        spec.kwargs.update({"obs_type": "ram"} if ram else {})
-        if skipping == "Deterministic":
-            spec.kwargs["frameskip"] = 3 if game == "SpaceInvaders" else 4
     return spec

@@ -25,7 +25,7 @@ def gym_as():
         yield gym_as
     shims.uninstall()
     for id in set(registry) - before:
-        if type(registry[id]).__name__ != "BuiltinSpec":
+        if type(registry[id]).__name__ not in ("BuiltinSpec", "AtariSpec"):
             del registry[id]
 
 

@@ -16,6 +16,7 @@ from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.engine.edit_groups import Links
 from rl_migrate.codemods.engine.fallbacks.branches import Branches
 from rl_migrate.codemods.rules.base import Answer
+from rl_migrate.codemods.rules.gym._shared import atari
 from rl_migrate.codemods.rules.gym._shared.dating import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.id_makers import Maker, all_makers, may_get
 from rl_migrate.codemods.rules.gym._shared.id_sources import (
@@ -94,6 +95,8 @@ class _Finder:
                 yield from self._from_configuration(env_id, file, key, scripts)
 
     def _is_affected(self, env_id: str) -> bool:
+        if atari.is_kept(self._envs, env_id):
+            return not self._is_registered(env_id)
         if change := rows.id_on(env_id, self._envs.target):
             is_kept = change.kept_by and uses_package(self._names, change.kept_by)
             return not is_kept and not self._is_registered(env_id)
@@ -174,10 +177,7 @@ class _Finder:
         own = (each for each in self._envs.registrations if each.site.module.file in program)
         if self._is_outlived(env_id) and any(each.is_telling and each.may_have(env_id) for each in own):
             return True
-        modules = (each for each in self._project.modules_with("ale_py") if each.file in program)
-        return rows.is_atari_id(env_id) and any(
-            self._leads_to(module, each.node, "ale_py") for module in modules for each in module.imports
-        )
+        return rows.is_atari_id(env_id) and atari.is_served(self._envs, program, env_id)
 
     def _unseen(self, env_id: str, makers: list[Maker]) -> list[Maker]:
         if self._is_left_over(env_id):

@@ -16,13 +16,13 @@ from rl_migrate.compat.catalogue import gym as rows
 ID = re.compile(r"(?<![\w/-])(?:ALE/)?[A-Z][\w-]*?-v\d+(?![\w-]|\.\w)")
 _KEYED = re.compile(rf"""(?:\b([a-z][\w-]{{0,40}})["']?[:= ]+["']?)?({ID.pattern})""")
 VERSIONS = tuple(f"v{number}" for number in range(6))
-_TEMPLATE = re.compile(r"(ALE/)?(\{\w*\}|%s)?(?P<after>(NoFrameskip|Deterministic)?-v\d)")
+_TEMPLATE = re.compile(r"(ALE/)?(\{\w*\}|%s)?(?P<after>(-ram)?(NoFrameskip|Deterministic)?-v\d)")
 _NUMBERED = re.compile(r"([A-Z]\w+)-v(\{\w*\}|%[sd])?")
 
 
 def is_atari(text: str) -> bool:
     """A whole id, or the end of one."""
-    return rows.is_atari_id(text) or re.fullmatch(r"(\{\w*\}|%s)?NoFrameskip-v[04]", text) is not None
+    return rows.is_atari_id(text) or re.fullmatch(r"(\{\w*\}|%s)?(-ram)?NoFrameskip-v[04]", text) is not None
 
 
 def written_ids(module: Module) -> Iterator[tuple[ast.Constant, str]]:

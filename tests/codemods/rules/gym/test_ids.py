@@ -95,7 +95,7 @@ def test_an_id_with_other_uses_stays_and_is_registered(project, code):
     "code",
     [
         'for task in ["Taxi-v3"]:\n    open("scores_{}.txt".format(task))',
-        'import matplotlib.pyplot as plt\nplt.title("Taxi-v3")\nplt.subplots()[1].set_title("PongNoFrameskip-v4")',
+        'import matplotlib.pyplot as plt\nplt.title("Taxi-v3")\nplt.subplots()[1].set_title("NChain-v0")',
         'import os\nos.makedirs(os.path.join("runs", "NChain-v0"))',
         'PAPER = {"Taxi-v3": 8}\nfor name in PAPER:\n    print(name, PAPER[name])',
         'SOLVED = {"Taxi-v3": 8, "Taxi-v4": 9}\nprint(SOLVED[sys.argv[1]], SOLVED[env.spec.id])',
@@ -103,7 +103,7 @@ def test_an_id_with_other_uses_stays_and_is_registered(project, code):
         OPTION.format('help="such as Taxi-v3"') + "gym.make(args.env_name)",
         'gym.register("Pendulum-v0", entry_point="mine:Pendulum")\ngym.make("Pendulum-v0")',
         'import gymnasium_robotics\ngym.make("Hopper-v2"), gym.make("FetchReach-v1")',
-        'import re\nre.sub("NoFrameskip-v4", "-v5", name), name.replace("NoFrameskip-v4", "-v5")',
+        'import re\nre.sub("Taxi-v3", "Cab", name), name.replace("Taxi-v3", "Cab")',
     ],
 )
 def test_a_label_is_left_alone_beside_a_call_that_makes_anything(project, code):
@@ -187,10 +187,11 @@ def test_what_cannot_be_mended_is_reported(project, code, files, line, kind):
     assert (project.report.changes, project.left) == ((), [(line, "gym-id", kind)])
 
 
-def test_a_script_for_atari_imports_ale_py(project):
+def test_a_script_for_the_last_old_emulator_imports_ale_py(project):
     project.rewrites(
         'import gym\n\nenv = gym.make("PongNoFrameskip-v4")\n',
         'import gymnasium as gym\n\nimport ale_py  # noqa: F401\n\nenv = gym.make("PongNoFrameskip-v4")\n',
+        source="gym==0.26",
     )
 
 
