@@ -24,8 +24,8 @@ def check(context: Context) -> Iterator[Suspect]:
     is_old = crosses(context, NEEDLESS_CAST)
     for call in direct_calls(context, "torchrl.envs.DoubleToFloat"):
         keys = argument(call, 0, "in_keys", "keys_in")
-        # The dtypes of rewards and actions were always checked, so a call that names one is for an env of doubles.
-        is_for_doubles = {"reward", "action"} & set(map(string_of, ast.walk(call))) or has_only(context, DOUBLE_VECTORS)
+        # The dtype of a reward was always checked. It does not show that of the observations.
+        is_for_doubles = (keys and ast.unparse(keys) == "['reward']") or has_only(context, DOUBLE_VECTORS)
         if is_for_doubles or (_is_empty(keys) if keys else not has_stars(call)):
             continue
         others = (given for given in (*call.args, *(keyword.value for keyword in call.keywords)) if given is not keys)
@@ -39,7 +39,7 @@ def check(context: Context) -> Iterator[Suspect]:
             helper, needs = spell(context, f"{TORCHRL_HELPERS}.ListedToFloat", call.func, None)
             fix = Fix.joined([Fix((replacing(context, call.func, helper),)), needs, releasing(call.func)])
             yield suspect(call, "yes", NEEDLESS_CAST.message, fix)
-        elif is_alone:
+        elif is_alone and "reward" not in map(string_of, ast.walk(call)):
             yield suspect(call, is_old, f"{NEEDLESS_CAST.message} List only those that are.", None)
 
 
@@ -72,7 +72,7 @@ RULE = Rule(
     summary="Let a `DoubleToFloat` take observations that may be floats already.",
     description="""\
 The keys go where all the project's envs are gym's with float32 vectors, such as Pendulum, and no other transform or
-data may bring doubles. There is no finding where all are MuJoCo's, or where the call also names a reward or an action.
+data may bring doubles. There is no finding where all are MuJoCo's, or where the call lists no observation.
 Elsewhere the class becomes `ListedToFloat`, a copied subclass that takes any dtype.""",
     gate=crossing(NEEDLESS_CAST),
     example=Example(

@@ -21,8 +21,7 @@ def test_the_keys_go_where_no_env_has_doubles(project, arguments):
     [
         ("'Pendulum-v1'", "in_keys=['observation']", "0.2"),
         ("'Hopper-v4'", "in_keys=['observation']", "0.1.1"),
-        ("name", "in_keys=['observation', 'reward']", "0.1.1"),
-        ("name", "in_keys=['observation'], in_keys_inv=['action']", "0.1.1"),
+        ("name", "in_keys=['reward'], in_keys_inv=['action']", "0.1.1"),
         ("name", "in_keys=[]", "0.1.1"),
     ],
 )
@@ -37,6 +36,8 @@ def test_a_cast_of_doubles_is_left(project, env_id, arguments, source):
         ("'Pendulum-v1'", "in_keys=['energy']"),
         ("name", "in_keys=keys, in_keys_inv=inverse"),
         ("name", "**options"),
+        ("name", "in_keys=['observation', 'reward']"),
+        ("name", "in_keys=['observation'], in_keys_inv=['action']"),
     ],
 )
 def test_an_unknown_dtype_gets_a_class_that_takes_any(project, env_id, arguments):

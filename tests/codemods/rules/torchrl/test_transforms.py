@@ -78,6 +78,8 @@ GROUPED = "env.done_spec = data.CompositeSpec(agents=data.CompositeSpec(done=fla
             "0.4",
         ),
         ("Compose(envs.RewardSum())(batch)", "Compose(envs.GrayScale())(batch), envs.RewardSum()", "0.14", "0.15"),
+        ("envs.VecNorm(), saved['t._extra_state']['td']", "envs.VecNorm(), saved['_extra_state']['a']", "0.4", "0.5"),
+        ("state = envs.VecNorm().get_extra_state(); state.get('td')", "saved['_extra_state']['td']", "0.4", "0.5"),
         ("envs.ExcludeTransform('absent')", "envs.ExcludeTransform('pixels')", "0.1.1", "0.2"),
         ("envs.GrayScale(in_keys=['pixels', 'absent'])", "envs.GrayScale(in_keys=['camera'])", "0.1.0", "0.1.1"),
         ("envs.SqueezeTransform(-1, in_keys_inv=['action'])", "envs.SqueezeTransform(-1, in_keys=['a'])", "0.6", "0.7"),
