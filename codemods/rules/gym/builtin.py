@@ -66,14 +66,14 @@ def _replaced(context: Context, node: ast.expr, path: str) -> Iterator[Suspect]:
         name, needs = helper(context, found.row["helper"], node)
         releases = (root,) if isinstance(root := root_of(node), ast.Name) else ()
         fix = Fix((wrapping(module, node, lambda _: name),), needs.needs, releases=releases)
-        yield Suspect(node, "yes", found.message, fix, differs=bool(found.doubt))
+        yield Suspect(node, "yes", found.message, fix, differs=bool(found.caveat))
     elif found.doubt:
         yield Suspect(node, "maybe", found.doubt, is_ordinary=True)
 
 
 RULE = Rule(
     name="gym-builtin",
-    summary="Keep the results of the classic control and toy text envs.",
+    summary="Keep the results of the classic control, toy text and Box2D envs.",
     description="""\
 Where one of these envs computes something else than it did in the source release, and the program can tell, it gets a
 keyword or a small subclass that is copied into the project. [The guide](gym.md#the-built-in-envs) lists the changes.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -127,9 +128,9 @@ def _alias(context: Context, route: Route, makers: set[Maker]) -> Suspect:
     message = f"{_named(context, route)} is retired; it now stands for {change.new}."
     if kept.row:
         message = f"{_named(context, route)} now makes a subclass that is copied into the project: {kept.message}."
-        change = replace(change, note="") if kept.row.get("is_for") == route.id else change
+        change = replace(change, note="") if re.fullmatch(kept.row.get("is_for", ""), route.id) else change
     site = _fixed(context, makers, _first(makers).callee, change, message, Fix.joined(fixes))
-    site = replace(site, differs=site.differs or bool(kept.doubt))
+    site = replace(site, differs=site.differs or bool(kept.caveat))
     if _sends_by_value(module) and not all(_in_function(module, each.callee) for each in makers):
         return replace(site, affected="maybe", doubt=f"{site.doubt} A worker needs that line too.".lstrip())
     return site

@@ -34,7 +34,7 @@ def old_form(thing: Any, id: str = "") -> Any:
     release = releases_with(id, (version(f"0.{series()}"),))[-1]
     kept = restored_rows(getattr(thing, "__name__", ""))
     base = next((getattr(legacy_gym, row["helper"]) for row in kept if release < version(row["since"])), thing)
-    return _old_class(thing, base) if isinstance(thing, type) and issubclass(thing, gymnasium.Env) else base
+    return _old_class(thing, base) if isinstance(base, type) and issubclass(base, gymnasium.Env) else base
 
 
 @cache
@@ -42,7 +42,7 @@ def _old_class(today: Any, base: Any) -> Any:
     # The shim's `Env` comes last, where gymnasium's `super().reset(seed=seed)` finds gym's seeding.
     restored = [RESTORED[today.__name__]] if today.__name__ in RESTORED else []
     module = today.__module__.replace("gymnasium.", "rl_migrate.shims.gym.", 1)
-    members = {"__module__": module, "__doc__": today.__doc__, "metadata": with_both_spellings(today.metadata)}
+    members = {"__module__": module, "__doc__": today.__doc__, "metadata": with_both_spellings(base.metadata)}
     members |= {"_today": today, "_restoring": base, **renamed_members(today.__name__)}
     return type(today.__name__, (_OldMethods, *restored, base, Env), members)
 
@@ -65,6 +65,9 @@ class _OldMethods:
         path = f"{self._today.__module__}.{self._today.__name__}"
         if args and (named := by_keyword(path, version(f"0.{self._gym_series}"), args)):  # Their places have moved.
             args, kwargs = (), dict(**named, **kwargs)
+        for row in restored_rows(self._today.__name__):
+            if "differs" in row and row["helper"] == self._restoring.__name__:
+                _callers.differs("gym-builtin", f"{self._today.__name__} is gymnasium's. {row['differs']}")
         mode = kwargs.get("render_mode")
         if self._gym_series == 25 and mode not in (None, "human"):  # There, a plain mode meant a list of frames.
             kwargs["render_mode"], self._frames = mode.removeprefix("single_"), None if "single_" in mode else []

@@ -78,6 +78,6 @@ def _spec_for(id: str) -> BuiltinSpec | None:
         entry_point = re.sub(r"^gymnasium\.(envs\.(box2d|classic_control|mujoco|toy_text))", r"gym.\1", entry_point)
     spec = BuiltinSpec(id, entry_point, today.reward_threshold, today.nondeterministic, limit, kwargs=kwargs)
     vars(spec).update(copy.deepcopy(row.spec) if row else {})
-    if row and row.new and row.note and all(each.get("is_for") != id for each in restored_rows(id)):
+    if row and row.new and row.note and not any(re.fullmatch(each.get("is_for", ""), id) for each in restored_rows(id)):
         spec.differences = f"{id} is served by {row.new}. {row.note}"
     return spec

@@ -130,7 +130,7 @@ def test_an_import_that_has_its_finding_does_not_keep_gym(moved, project):
 
 def test_a_back_end_that_the_code_imports_stays_and_is_reported(moved, project):
     assert moved("gym==0.21.0 mujoco-py==2.1.2.14", CODE + "import mujoco_py\n") == f"{GYM} mujoco-py==2.1.2.14"
-    assert project.left == [(2, "pins", "manual")]
+    assert project.left == [(2, "gym-mujoco", "unsafe"), (2, "pins", "manual")]
 
 
 def test_a_gym_that_has_to_stay_gets_a_release_that_installs(moved, project):
@@ -274,6 +274,6 @@ def test_gymnasium_is_added_beside_a_gym_for_older_pythons(project):
     assert project.migrate({"requirements.txt": old, "main.py": CODE}).read("requirements.txt") == f"{GYM}\n{old}"
 
 
-def test_the_attributes_of_mujoco_py_are_reported(project):
-    project.migrate({"requirements.txt": "gym==0.21.0\n", "main.py": CODE + 'print(gym.make("Hopper-v3").sim.data)\n'})
-    assert project.left == [(2, "gym-attribute", "manual")]
+def test_mujoco_py_goes_with_its_last_import(moved):
+    code = CODE + 'import mujoco_py\nprint(mujoco_py.MjSim(gym.make("Hopper-v3").model))\n'
+    assert moved("gym==0.21.0 mujoco-py==2.1.2.14", code) == GYM.replace("==", "[mujoco]==")

@@ -135,7 +135,7 @@ def test_a_dockerfile_alone_is_reported(project):
 
 def test_without_a_dependency_file_the_report_says_what_to_install(project):
     advice = 'No dependency file lists gymnasium. On Python 3.10 or later, run `pip install "gymnasium[box2d]>=1.4"`.'
-    project.migrate({"main.py": f'{RESET}gym.make("LunarLander-v2")\n'})
+    project.migrate({"main.py": f'{RESET}gym.make("BipedalWalker-v3")\n'})
     assert advice in project.report.notes
 
 

@@ -32,7 +32,12 @@ class Restoration(NamedTuple):
     @property
     def message(self) -> str:
         assert self.row
-        return f"{self.row['was']}; the old results are kept. {self.doubt}".rstrip(". ")
+        return f"{self.row['was']}; the old results are kept. {self.caveat}".rstrip(". ")
+
+    @property
+    def caveat(self) -> str:
+        """What the helper cannot keep, or may not."""
+        return f"{(self.row or {}).get('differs', '')} {self.doubt}".strip()
 
 
 @once
