@@ -77,6 +77,10 @@ class NumericChange:
     since: Version | None
     earlier: Mapping[str, Version]
     """By other package: the bound below which its releases are older than this change."""
+    calls: tuple[str, ...] = ()
+    methods: tuple[str, ...] = ()
+    when: str | None = None
+    """The name of the rule's test for whether a call may be concerned."""
 
     @property
     def requires(self) -> tuple[str, ...]:
@@ -97,6 +101,8 @@ class Operations:
     without_gradient: frozenset[str]
     combining: frozenset[str]
     counting_optimizers: frozenset[str]
+    reordering: frozenset[str]
+    leave_elements: frozenset[str]
 
 
 def numeric_change(name: str) -> NumericChange:
@@ -108,7 +114,19 @@ def numeric_change(name: str) -> NumericChange:
         row.get("message", "").format(release=f"{package} {row['changed']}"),
         version(row["since"]) if "since" in row else None,
         {other: version(bound) for other, bound in bounds.items()},
+        tuple(row.get("calls", ())),
+        tuple(row.get("methods", ())),
+        row.get("when"),
     )
+
+
+def parts_of_rule(rule: str) -> list[str]:
+    return [name for name in curated("numeric")["changes"] if name.partition(".")[0] == rule]
+
+
+def distributions() -> Mapping[str, int]:
+    """The position of `validate_args`, by the name of the class."""
+    return {name: int(at) for at, names in curated("numeric")["distributions"].items() for name in names}
 
 
 @cache

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rl_migrate.codemods import migrate_source
-from rl_migrate.codemods.report import Finding
+from rl_migrate.codemods.report import Finding, Unchecked
 from tools.sweep.programs import Program
 from tools.sweep.stack import Stack, digest, save
 from tools.sweep.suites import TORCHRL
@@ -24,6 +24,7 @@ class Rewritten:
     text: str
     findings: tuple[Finding, ...]
     """Those that tell the user of a difference."""
+    unchecked: tuple[Unchecked, ...] = ()
 
 
 def rewrite(program: Program, old: Stack, new: Stack) -> Rewritten:
@@ -31,7 +32,7 @@ def rewrite(program: Program, old: Stack, new: Stack) -> Rewritten:
     text, report = migrate_source(program.text, source=source, target=target)
     if report.failures:
         raise SystemExit(f"{program.title}: {report.failures[0]}")
-    return Rewritten(text, tuple(each for each in report.findings if not each.fixed or each.differs))
+    return Rewritten(text, tuple(each for each in report.findings if not each.fixed or each.differs), report.unchecked)
 
 
 def record_as_written(stack: Stack, programs: Sequence[Program]) -> list[Record]:

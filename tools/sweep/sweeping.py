@@ -113,7 +113,9 @@ def _rewrite_side(result: Sweep, new: Stack) -> Iterator[Judged]:
         result.programs, result.records, records, result.rewritten, strict=True
     ):
         for each in differences(program, before, after, result.old):
-            yield Judged("rewrite", each, accounting.after_rewrite(each, program, rewritten.findings))
+            yield Judged(
+                "rewrite", each, accounting.after_rewrite(each, program, rewritten.findings, rewritten.unchecked)
+            )
 
 
 def _shim_side(result: Sweep, new: Stack) -> Iterator[Judged]:

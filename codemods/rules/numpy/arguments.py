@@ -9,16 +9,19 @@ from dataclasses import replace
 from rl_migrate.codemods.analysis.calls import argument, has_stars, literal
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.editing.expressions import changing, dropping
+from rl_migrate.codemods.editing.expressions import changing, dropping, followed_by
 from rl_migrate.codemods.rules._shared.numeric.change import Change
 from rl_migrate.codemods.rules._shared.numeric.iterables import kinds_of
-from rl_migrate.codemods.rules._shared.numeric.operands import known
+from rl_migrate.codemods.rules._shared.numeric.listed import may_be
+from rl_migrate.codemods.rules._shared.numeric.operands import affordable, known
+from rl_migrate.codemods.rules._shared.numeric.operations import holds, merged
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, passed_to, qualified
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, replacing
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
 _COUNT, _STACK, _BYTES, _SUM = (Change(f"numpy-arguments.{part}") for part in ("count", "stack", "bytes", "sum"))
 _CROSS, _BINS, _WHERE = (Change(f"numpy-arguments.{part}") for part in ("cross", "bins", "where"))
+_INDEX, _SEED, _MIXED = (Change(f"numpy-arguments.{part}") for part in ("index", "seed", "mixed"))
 _STACKS = [f"numpy.{name}" for name in ("stack", "vstack", "hstack", "dstack", "column_stack", "row_stack")]
 
 
@@ -31,9 +34,60 @@ def check(context: Context) -> Iterator[Suspect]:
         (_CROSS, ["numpy.cross"], _cross),
         (_BINS, ["numpy.bincount"], _bins),
         (_WHERE, ["numpy.where"], _where),
+        (_SEED, ["random.seed", "random.Random"], _seed),
+        (_MIXED, ["numpy.array", "numpy.asarray"], _mixed),
     ):
         if change.is_reached(context):
             yield from filter(None, (site_at(context, call) for call in library_calls(context, *paths)))
+    if _INDEX.crossed(context) != "no":
+        yield from filter(None, (_index(context, node) for node in context.module.all(ast.Subscript)))
+
+
+def _index(context: Context, node: ast.Subscript) -> Suspect | None:
+    """A list with lists, arrays or slices in it stood for a tuple."""
+    index = node.slice
+    if not isinstance(index, ast.List | ast.ListComp | ast.Name):
+        return None
+    given = merged(affordable(context, index))
+    if given.library != "python" or not given.rank or given.has_rank(1) or not may_be(context, node.value, _INDEX):
+        return None
+    has_slice = isinstance(index, ast.List) and any(
+        last_name(getattr(each, "func", index)) == "slice" for each in index.elts
+    )
+    is_written = all(isinstance(each.node, ast.List) for each in context.graph.known_origins(context.module, index))
+    is_proved = (has_slice or given.rank > 1) and is_written and known(context, node.value).library == "numpy"
+    if is_proved and _INDEX.crossed(context) == "yes":
+        return _INDEX.site(index, passed_to(context, index, "tuple"))
+    return _INDEX.unchecked(context, index)
+
+
+def _seed(context: Context, call: ast.Call) -> Suspect | None:
+    if len(call.args) != 1 or has_stars(call):
+        return None
+    if holds(held := affordable(context, seed := call.args[0]), "numpy", "int"):
+        return _SEED.site(seed, passed_to(context, seed, "int"))
+    return _SEED.unchecked(context, seed) if any(each.may_be("numpy") for each in held) else None
+
+
+def _mixed(context: Context, call: ast.Call) -> Suspect | None:
+    """Beside a number, an array in a row of numbers must have had one element."""
+    stated, row = argument(call, 1, "dtype"), call.args[0] if call.args else None
+    if (
+        not stated
+        or not isinstance(row, ast.List | ast.Tuple)
+        or (string_of(stated) or last_name(stated) or "O").startswith(("O", "object"))
+    ):
+        return None
+    parts = {part: merged(affordable(context, part)) for part in row.elts}
+    arrays = [part for part, held in parts.items() if held.library == "numpy" and held.rank]
+    if arrays and any(held.has_rank(0) for held in parts.values()) and known(context, call).dtype:
+        return _MIXED.site(call, Fix.joined(followed_by(context.module, part, ".item()") for part in arrays))
+    may_differ = any(held.may_be("numpy") and not held.has_rank(0) for held in parts.values())
+    return (
+        _MIXED.unchecked(context, call)
+        if may_differ and len(parts) > 1 and not all(held.rank for held in parts.values())
+        else None
+    )
 
 
 def _count(context: Context, call: ast.Call) -> Suspect | None:
@@ -139,6 +193,9 @@ RULE = Rule(
 Python's `sum`, which is what it called. `np.fromstring` of bytes becomes `np.frombuffer(...).copy()`.
 
 In code that is known to be older than the change, an unknown value gets `list()` or `int()` too, harmlessly.
+
+A list of lists or slices as an index becomes a tuple. An array of one element in a row of numbers gets `.item()`, and
+a numpy integer for `random.seed` gets `int()`.
 
 `np.cross` of vectors with two elements, `np.bincount` of a list of floats, and `np.where` with a `uint8` and a number
 that does not fit it are reported.""",

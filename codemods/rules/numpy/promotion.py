@@ -13,13 +13,13 @@ from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules._shared.numeric.change import Change
 from rl_migrate.codemods.rules._shared.numeric.old_dtypes import (
     Operation,
-    is_float32_array,
     is_number,
     is_scalar,
     operands,
 )
 from rl_migrate.codemods.rules._shared.numeric.operands import Look, arrays_of, is_followed, known, nearby, possible
 from rl_migrate.codemods.rules._shared.numeric.operations import NAMES, Array, Library, holds
+from rl_migrate.codemods.rules._shared.numeric.promoting_calls import promoting_calls, widens_array
 from rl_migrate.codemods.rules._shared.numeric.writing import passed_to, qualified
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.compat.catalogue.numeric import Dtype
@@ -27,6 +27,7 @@ from rl_migrate.compat.catalogue.numeric import Dtype
 _PROMOTION, _BYTE, _CONSTANT, _TOTAL, _ARRAY = (
     Change(f"numpy-promotion{part}") for part in ("", ".byte", ".constant", ".total", ".array")
 )
+_DIGITS = Change("numpy-promotion.digits")
 _NARROW = ("uint8", "float32")
 _WRITTEN_OUT = (ast.Constant, ast.JoinedStr, ast.List, ast.Tuple)
 
@@ -36,6 +37,10 @@ def check(context: Context) -> Iterator[Suspect]:
     is_old = _PROMOTION.is_old(context) == "yes"
     follows = is_followed(context, _names_a_dtype(context) or (is_old and context.names.project.has_any(*_NARROW)))
     nodes: list[Operation] = [*module.all(ast.BinOp), *module.all(ast.AugAssign)]
+    yield from promoting_calls(context, possible if follows else nearby)
+    for node in (*nodes, *module.all(ast.Compare)):
+        if (is_old or follows) and _may_lose_digits(context, node, possible if follows else nearby):
+            yield _DIGITS.unchecked(context, node)
     for node in nodes:
         if not _is_arithmetic(module, node) or not _may_be_affected(context, node, nearby):
             continue
@@ -43,6 +48,23 @@ def check(context: Context) -> Iterator[Suspect]:
             yield _PROMOTION.unchecked(context, node)
         elif _may_be_affected(context, node, possible):
             yield from list(_sites(context, node)) or [_PROMOTION.unchecked(context, node)]
+
+
+def _may_lose_digits(context: Context, node: Operation | ast.Compare, look: Look) -> bool:
+    """A float32 scalar beside a Python number."""
+    if isinstance(node, ast.Compare):
+        sides = (node.left, node.comparators[0])
+        if isinstance(node.ops[0], ast.Is | ast.IsNot | ast.In | ast.NotIn) or int in map(type, map(literal, sides)):
+            return False
+    elif isinstance(node.op, ast.Add | ast.Sub | ast.Mult | ast.Div | ast.Pow):
+        sides = operands(node)
+    else:
+        return False
+    return any(
+        _has_scalar(look(context, number), "python", "int", "float64")
+        and _has_scalar(look(context, scalar), "numpy", "float32")
+        for scalar, number in (sides, sides[::-1])
+    )
 
 
 def _names_a_dtype(context: Context) -> bool:
@@ -75,7 +97,7 @@ def _may_be_affected(context: Context, node: Operation, look: Look) -> bool:
             fits = _fits_a_byte(other)  # Then an array keeps its dtype, as it did.
             if any(array.may_be("numpy", "uint8") and not (fits and array.rank) for array in narrow):
                 return True
-        is_array = any(array.may_be("numpy", "float32") and not array.has_rank(0) for array in narrow)
+        is_array = any(array.may_be("numpy", "uint8", "float32") and not array.has_rank(0) for array in narrow)
         if is_array and _has_scalar(others, "numpy", "int", "float64"):
             return True
     return False
@@ -104,7 +126,7 @@ def _sites(context: Context, node: Operation) -> Iterator[Suspect]:
     for one, other in ((left, right), (right, left)):
         if not isinstance(node.op, ast.Div):
             yield from _byte(context, node, one, other)
-        if isinstance(node, ast.BinOp) and _widens_array(context, one, other):
+        if isinstance(node, ast.BinOp) and widens_array(context, one, other):
             yield _ARRAY.site(other, passed_to(context, other, "float"), is_old=_ARRAY.crossed(context))
     if _is_a_sum(node) and is_scalar(known(context, right), "float32"):
         totals = possible(context, left)
@@ -135,12 +157,6 @@ def _beside_numbers(context: Context, node: ast.expr) -> list[ast.expr]:
         if known(context, other).library == "python":
             return _beside_numbers(context, one) or [one]
     return _beside_numbers(context, node.left) + _beside_numbers(context, node.right)
-
-
-def _widens_array(context: Context, array: ast.expr, scalar: ast.expr) -> bool:
-    others = [held for held in possible(context, scalar) if not is_number(held, "int", "float64")]
-    are_wide = bool(others) and all(is_scalar(held, "int", "float64") for held in others)
-    return are_wide and is_float32_array(known(context, array))
 
 
 def _widened(
@@ -194,7 +210,7 @@ def _partners(context: Context, scalar: Holder) -> list[ast.expr]:
 def _is_narrowed(context: Context, scalar: Holder) -> bool:
     """The rule puts `float()` around it."""
     is_here = isinstance(scalar.parent, ast.BinOp) and scalar.module is context.module
-    return is_here and _widens_array(context, _partners(context, scalar)[0], scalar.node)
+    return is_here and widens_array(context, _partners(context, scalar)[0], scalar.node)
 
 
 RULE = Rule(
@@ -203,10 +219,12 @@ RULE = Rule(
     description="""\
 Where the code shows the dtypes: a `uint8` scalar beside a Python int gets `np.int64()`, and a `float32` that is added
 to a running total gets `np.float64()`. The result has its old type. A 64-bit scalar beside a `float32` array gets
-`float()`. A `uint8` array with a constant beyond 255 is reported.
+`float()`, also in `np.clip`, `np.maximum` and their kin. Python's `sum` of such scalars gets a 64-bit zero to start
+from. A `uint8` array with a constant beyond 255 is reported.
 
 A fix is `unsafe` while the code may have been written for numpy 2, and where the wider result goes on to meet a value
-that may be a narrower array. Arithmetic on a value whose dtype only a run shows is an unchecked site.""",
+that may be a narrower array. Arithmetic on a value whose dtype only a run shows is an unchecked site. So is
+a `float32` scalar beside a Python number, which now keeps fewer digits.""",
     gate=(_PROMOTION.crossing,),
     example=Example(
         before="""\

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from dataclasses import replace
 
 from rl_migrate.codemods.analysis.calls import argument, literal, method_calls
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.editing.expressions import changing, followed_by
+from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules._shared.numeric.change import Change
+from rl_migrate.codemods.rules._shared.numeric.mask_indices import converted, numbers_for_masks, stores
 from rl_migrate.codemods.rules._shared.numeric.old_dtypes import only_selects
-from rl_migrate.codemods.rules._shared.numeric.operands import is_followed, nearby, possible
+from rl_migrate.codemods.rules._shared.numeric.operands import Look, is_followed, nearby, possible
 from rl_migrate.codemods.rules._shared.numeric.operations import NAMES, Array, holds
 from rl_migrate.codemods.rules._shared.numeric.writing import defines
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
@@ -43,18 +43,22 @@ def check(context: Context) -> Iterator[Suspect]:
                 and all(holds(held, "torch", "bool") for held in both)
                 and not only_selects(module, node)
             ):
-                yield _BOOLS.site(node, _converted(context, node.left, "byte"), "Their sum is their `or`.")
+                yield _BOOLS.site(node, converted(context, node.left, "byte"), "Their sum is their `or`.")
             elif all(_may_hold("bool", held) for held in both):
                 yield _BOOLS.unchecked(context, node)
     for unary in module.all(ast.UnaryOp) if crossed != "no" else ():
         if isinstance(unary.op, ast.Invert) and _may_hold("uint8", held := possible(context, unary.operand)):
-            fix, is_proved = _converted(context, unary.operand, "bool"), holds(held, "torch", "uint8")
+            fix, is_proved = converted(context, unary.operand, "bool"), holds(held, "torch", "uint8")
             yield (
                 _INVERSION.site(unary, fix, is_old=crossed) if is_proved else _INVERSION.unchecked(context, unary, fix)
             )
     if _SELECTION.is_reached(context):
-        yield from _selections(context, crossed != "no")
+        yield from _selections(context)
+    yield from stores(context)
+    yield from numbers_for_masks(context)
     yield from _numbers(context)
+    if crossed != "no":
+        yield from _counts(context, look, crossed == "yes")
 
 
 def _may_hold(dtype: Dtype, held: frozenset[Array]) -> bool:
@@ -63,28 +67,24 @@ def _may_hold(dtype: Dtype, held: frozenset[Array]) -> bool:
 
 def _difference(context: Context, node: ast.BinOp, masks: list[ast.expr]) -> Suspect:
     if literal(node.left) != 1:
-        fix = Fix.joined(_converted(context, mask, "byte") for mask in masks)
+        fix = Fix.joined(converted(context, mask, "byte") for mask in masks)
         return _BOOLS.site(node, fix, "Only bytes can be subtracted.")
     form = "~({})" if isinstance(node.right, ast.BinOp) and not isinstance(node.right.op, _LOOSER) else "~{}"
     edit = changing(context.module, node, lambda text: form.format(text.partition("-")[2].lstrip(" \t\r\n\\")))
     return _BOOLS.site(node, Fix((edit,)), "They cannot be subtracted; ~ inverts them.")
 
 
-def _selections(context: Context, may_be_old: bool) -> Iterator[Suspect]:
+def _selections(context: Context) -> Iterator[Suspect]:
     module = context.module
     for method, call in method_calls(module, *_TAKES_MASK):
         mask = argument(call, int(context.names.path(module, method.value) == "torch"), "mask")
         if mask is None or isinstance(mask, ast.Starred):
             continue
         if holds(held := possible(context, mask), "torch", "uint8"):
-            yield _SELECTION.site(mask, _converted(context, mask, "bool"))
+            yield _SELECTION.site(mask, converted(context, mask, "bool"))
         elif _may_hold("uint8", held):
-            tolerant = None if defines(context.names, method.attr) else _converted(context, mask, "bool")
+            tolerant = None if defines(context.names, method.attr) else converted(context, mask, "bool")
             yield _SELECTION.unproved(context, mask, tolerant)
-    for store in module.all(ast.Subscript) if may_be_old else ():
-        is_computed = isinstance(store.ctx, ast.Store) and _is_computed(context, store.slice, ast.Add, ast.Sub)
-        if is_computed and holds(possible(context, store.slice), "torch", "uint8"):
-            yield _SELECTION.site(store.slice, _converted(context, store.slice, "bool"))
 
 
 def _numbers(context: Context) -> Iterator[Suspect]:
@@ -94,14 +94,28 @@ def _numbers(context: Context) -> Iterator[Suspect]:
         while isinstance(mask, ast.Call) and getattr(mask.func, "attr", "") in ("cpu", "detach"):
             mask = vars(mask.func)["value"]
         if _is_computed(context, mask, ast.Sub) and holds(possible(context, mask), "torch", "bool"):
-            yield _BOOLS.site(
-                method, _converted(context, mask, "byte"), f"{method.attr} needs bytes to do what it did."
-            )
+            yield _BOOLS.site(method, converted(context, mask, "byte"), f"{method.attr} needs bytes to do what it did.")
 
 
-def _converted(context: Context, node: ast.expr, method: str) -> Fix:
-    """After the edit that turns the same node into `~mask`."""
-    return Fix(tuple(replace(edit, layer=1) for edit in followed_by(context.module, node, f".{method}()").edits))
+def _counts(context: Context, look: Look, is_old: bool) -> Iterator[Suspect]:
+    """The other uses of a comparison as a number."""
+    module = context.module
+    refused = [each.operand for each in module.all(ast.UnaryOp) if isinstance(each.op, ast.USub)]
+    refused += [method.value for method, _ in method_calls(module, "argmax", "argmin")]
+    for mask in (each for each in refused if not _is_computed(context, each, ast.Sub)):
+        if holds(held := look(context, mask), "torch", "bool"):
+            yield _BOOLS.site(mask, converted(context, mask, "byte"), "This needs bytes.")
+        elif is_old and _may_hold("bool", held):
+            yield _BOOLS.unchecked(context, mask)
+    for method, _ in method_calls(module, "item", "numpy", "tolist"):
+        if any(each.dtype == "bool" or (is_old and each.dtype is None) for each in look(context, method.value)):
+            yield _BOOLS.unchecked(context, method)
+    for update in (each for each in module.all(ast.AugAssign) if isinstance(each.op, ast.Add | ast.Sub)):
+        total, term = look(context, update.target), look(context, update.value)
+        if is_old and holds(total, "torch", "bool"):
+            yield _BOOLS.site(update, None, "The variable must start as bytes: give its first value .byte().")
+        elif _may_hold("bool", total) and _may_hold("bool", term):
+            yield _BOOLS.unchecked(context, update)
 
 
 def _spellings(context: Context, node: ast.expr) -> list[ast.expr]:
@@ -132,6 +146,9 @@ that is `unsafe` while the code may have been written for torch 1.2 or later.
 
 What reads such a result follows it: a sum that is then used as a mask gets `.bool()`, and `1 - mask` gets `.byte()`
 before `argmax`, `item`, `numpy` and `tolist`. Reading through a byte mask only warns, and is left alone.
+
+A store through a byte mask, as in `values[ended] = 0.0`, gets `.bool()`. Where the index comes from bytes on some path,
+but its dtype is not certain, it gets the [copied helper](helpers.md) `as_mask`, which leaves other indices as they are.
 
 In code older than torch 2.1, a mask of unknown dtype gets `.bool()` too, which leaves a bool mask as it is.""",
     gate=(_BOOLS.target,),

@@ -17,6 +17,7 @@ from rl_migrate.codemods.rules._shared.numeric.writing import defines, qualified
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
 _STEP, _ZERO_GRAD = Change("torch-optimizer.step"), Change("torch-optimizer.zero-grad")
+_IDLE = Change("torch-optimizer.idle")
 _COUNTS_IN_TENSORS = {f"torch.optim.{name}" for name in NAMES.counting_optimizers}
 _GRADIENT = ("grad", "_grad")
 
@@ -63,7 +64,10 @@ def _zeroings(context: Context) -> Iterator[Suspect]:
             reason = "This code shares gradients between two networks, and counts on one call to clear both."
         elif _reads_gradient_next(module, call):
             reason = "The gradients are used before the next backward pass."
+        elif _ZERO_GRAD.is_old(context) == "yes" and _may_have_idle_parameters(context, method.value):
+            reason = "This optimizer has several networks, and went on moving one that a loss did not reach."
         else:
+            yield _IDLE.unchecked(context, call)
             continue
         if Function not in map(type, callees := context.values.of(module, method)):
             doubt = "This may be the project's own zero_grad()." * (
@@ -71,6 +75,16 @@ def _zeroings(context: Context) -> Iterator[Suspect]:
             )
             fix = Fix((adding(module, call, "set_to_none=False"),))
             yield _ZERO_GRAD.site(call, fix, reason, doubt=doubt, is_old=_ZERO_GRAD.is_old(context))
+
+
+def _may_have_idle_parameters(context: Context, optimizer: ast.expr) -> bool:
+    for module, maker in context.graph.only_calls(context.module, optimizer):
+        if (context.names.path(module, maker.func) or "").startswith("torch.optim.") and maker.args:
+            given = [maker.args[0], *(each.node for each in context.graph.known_origins(module, maker.args[0]))]
+            parts = {part for whole in given for part in ast.walk(whole) if getattr(part, "attr", "") == "parameters"}
+            if len(parts) > 1:
+                return True
+    return False
 
 
 def _hands_over_gradients(context: Context) -> bool:
@@ -117,7 +131,10 @@ RULE = Rule(
 A worker that runs `shared._grad = local.grad` relies on `zero_grad()` to clear both in place. Since torch 2.0 it only
 drops one of them, and the other keeps adding up, with no error. The rule passes `set_to_none=False` there, and where
 `.grad` is used right after the call. That is `unsafe` while the code may have been written for torch 2.0 or later.
-Other calls of `zero_grad()` are left alone.
+
+A parameter that a loss did not reach had a gradient of zero, and went on moving by its momentum; now it stands still.
+In code that is known to be older, an optimizer over several networks gets the keyword too. Other calls of `zero_grad()`
+are unchecked.
 
 In a subclass of `Adam` or its kin that keeps torch's own `step`, `state["step"] = 0` becomes a tensor.""",
     gate=(_STEP.target,),

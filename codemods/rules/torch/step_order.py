@@ -59,6 +59,8 @@ def check(context: Context) -> Iterator[Suspect]:
     backwards = [method for method, _ in method_calls(module, "backward")]
     blocks = _steps_by_block(context) if backwards else {}
     changed = {network for block in blocks.values() for steps in block for network in steps.networks}
+    # Where the step or the forward pass lies in another function, nothing is reported.
+    yield from (_ORDER.unchecked(context, backward) for backward in backwards)
     if not changed:
         return
     passes = earliest_passes(
@@ -179,7 +181,7 @@ in "modified by an inplace operation". The old gradient was wrong, so no rewrite
 `backward()` where one function shows the forward pass, the step of that network's optimizer, and the backward pass.
 That includes a loop that steps in each round, on results from an earlier round or from before the loop.
 `load_state_dict` counts as a step. So does an optimizer whose weights are out of sight, if the code is known to be
-older.""",
+older. Any other `backward()` is an unchecked site, since the step may lie in another function.""",
     gate=(_ORDER.crossing,),
     example=Example(before=_EXAMPLE, after=_EXAMPLE),
     check=check,

@@ -58,7 +58,11 @@ class Arrays:
     def truncates(self, dividend: Array, divisor: Array, at: ast.expr) -> bool:
         """The division of the expression `at` dropped the fraction, or may well have."""
         # Old releases had no type promotion: whatever divided an integer tensor counted as an integer.
-        if dividend.library != "torch" or dividend.dtype not in ("int", "uint8") or divisor.is_float:
+        is_tensor = dividend.rank > 0 or self._crossed["torch-variables"] == "no"
+        is_cut = not divisor.is_float or (
+            is_tensor and divisor.has_rank(0) and self._crossed["torch-division.float"] == "yes"
+        )
+        if dividend.library != "torch" or dividend.dtype not in ("int", "uint8") or not is_cut:
             return False
         # `pixels / 255` and `hits.sum() / n` would have been 0, so such code was written for true division.
         is_fraction = dividend.dtype == "uint8" or getattr(getattr(at, "func", None), "attr", "") == "sum"

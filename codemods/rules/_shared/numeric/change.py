@@ -69,6 +69,11 @@ def has_merged_variables(context: Context) -> bool:
     return VARIABLES.crossed(context) != "yes" and context.names.shared(_uses_later_names)
 
 
+def may_have_been_a_number(context: Context, rank: int) -> bool:
+    """Before that merge, a sum or an element of a plain tensor was a Python number."""
+    return not rank and VARIABLES.crossed(context) != "no" and not has_merged_variables(context)
+
+
 def uses_variable(names: Names) -> bool:
     mentions = names.project.mentions("Variable")
     return any((names.path(module, node) or "").startswith("torch.") for module, node in mentions)

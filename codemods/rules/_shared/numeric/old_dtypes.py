@@ -10,7 +10,7 @@ from rl_migrate.codemods.rules._shared.numeric.operations import Array
 from rl_migrate.compat.catalogue.numeric import Dtype
 
 Operation = ast.BinOp | ast.AugAssign
-CHANGES = ("numpy-promotion", "torch-division", "torch-masks", "torch-variables")
+CHANGES = ("numpy-promotion", "torch-division", "torch-division.float", "torch-masks", "torch-variables")
 
 
 def operands(node: Operation) -> tuple[ast.expr, ast.expr]:

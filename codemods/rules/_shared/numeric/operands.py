@@ -31,6 +31,19 @@ def nearby(context: Context, node: ast.expr) -> frozenset[Array]:
     return context.names.shared(_NearbyArrays, context.versions).possible(context.module, node)
 
 
+def affordable(context: Context, node: ast.expr) -> frozenset[Array]:
+    """For a site that can only be unchecked: as `possible` in a small project, and as `nearby` in a large one."""
+    return (possible if is_followed(context, False) else nearby)(context, node)
+
+
+def held_in(context: Context, node: ast.expr) -> list[Array]:
+    """The items of a container, at any depth."""
+    graph, arrays = context.graph, arrays_of(context)
+    wholes = graph.origins(context.module, node)
+    items = (each for each in graph.contents(context.module, node) if each not in wholes)
+    return [held for each in items if graph.elements(each) is None for held in arrays.of_origins([each])]
+
+
 def known(context: Context, node: ast.expr) -> Array:
     return merged(possible(context, node))
 

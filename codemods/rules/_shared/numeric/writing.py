@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.caching import per_project
-from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.calls import call_of, literal
 from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.editing.edits import Fix, Import
 from rl_migrate.codemods.editing.expressions import changing
@@ -69,6 +69,12 @@ def _is_package(context: Context, node: ast.AST, top: str) -> bool:
 def passed_to(context: Context, node: ast.expr, builtin: str) -> Fix:
     name, needs = spell(context, f"builtins.{builtin}", node, None)
     return Fix((changing(context.module, node, lambda text: f"{name}({text})"),), needs.needs)
+
+
+def as_integer(context: Context, number: ast.expr) -> Fix:
+    if isinstance(value := literal(number), float) and value.is_integer():
+        return Fix((changing(context.module, number, str(int(value)).format),))
+    return passed_to(context, number, "int")
 
 
 def as_function(function: str, listing: Listing) -> None:

@@ -144,7 +144,7 @@ def to_python():
     see("item", [values[1].item(), actions.item()])
     see("builtins", [float(values[1:2]), int(actions), bool(actions), len(values)])
     see("list", values.tolist())
-    see("format", "{:.2f} {}".format(values[1], actions[0]))
+    see("format", f"{values[1]:.2f} {actions[0]}")
     see("range", list(range(actions)))
     see("sum", sum(values))
     see("max", max(values))
@@ -157,4 +157,3 @@ def to_python():
     see("argmax", np.argmax(values))
     see("exp", np.exp(values))
     see("array with a gradient", np.array([layer()(values).sum()], dtype=np.float32))
-    see("equal to None", values == None)

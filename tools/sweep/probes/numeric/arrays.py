@@ -40,7 +40,7 @@ def floats_and_numbers():
 
 @case("scalars")
 def text():
-    see("str", [str(np.float32(0.1)), "{:.2f}".format(np.float64(0.5)), "%d" % np.int64(3), str(wave(2))])
+    see("str", [str(np.float32(0.1)), f"{np.float64(0.5):.2f} {np.int64(3)}", str(wave(2))])
     see("in a list", str([np.float64(0.5), np.int64(3)]))
     see("round", [round(np.float64(2.6)), round(np.float32(2.66), 1)])
 

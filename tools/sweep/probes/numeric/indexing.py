@@ -94,7 +94,10 @@ def shapes():
     see("view of permuted arithmetic", (floats(2, 3, 4, 2).permute(0, 3, 1, 2) / 255).view(2, -1))
     see("view of a transposed sum", (table.t() + 1).view(-1))
     see("view of zeros_like", torch.zeros_like(table.t()).view(-1))
-    see("view after a convolution", nn.functional.conv2d(floats(2, 4, 4, 3).permute(0, 3, 1, 2), floats(2, 3, 2, 2)).view(2, -1))
+    see(
+        "view after a convolution",
+        nn.functional.conv2d(floats(2, 4, 4, 3).permute(0, 3, 1, 2), floats(2, 3, 2, 2)).view(2, -1),
+    )
     see("squeeze", floats(1, 1).squeeze())
     see("unsqueeze", table.unsqueeze(-1))
     see("cat", torch.cat([table, table], -1))

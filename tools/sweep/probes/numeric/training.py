@@ -168,8 +168,7 @@ def reading_the_rate():
     optimizer.step()
     scheduler.step()
     see("get_lr", scheduler.get_lr())
-    scheduler.step(3)
-    see("after an epoch is given", optimizer.param_groups[0]["lr"])
+    see("after an epoch is given", scheduler.step(3) or optimizer.param_groups[0]["lr"])
 
 
 @case("autograd")
