@@ -20,12 +20,16 @@ from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
 _DIVISION, _FLOAT, _NUMBER, _FLOOR = (Change(f"torch-division{part}") for part in ("", ".float", ".number", ".floor"))
+_RECIPROCAL = Change("torch-division.reciprocal")
 _Division = ast.BinOp | ast.AugAssign | ast.Call
 
 
 def check(context: Context) -> Iterator[Suspect]:
     if _DIVISION.crossed(context) != "no":
         yield from _fractions(context)
+    for _, dividend, divisor in _divisions(context) if _RECIPROCAL.crossed(context) != "no" else ():
+        if known(context, dividend).library == "python" and _may_be_whole(context, divisor):
+            yield _RECIPROCAL.unchecked(context, divisor)
     if _FLOOR.crossed(context) != "no":
         yield from _floors(context)
 
@@ -66,8 +70,6 @@ def _fractions(context: Context) -> Iterator[Suspect]:
         at = divisor if isinstance(node, ast.BinOp) else node  # In `a / b / c` both divisions start at one place.
         is_item = isinstance(node, ast.AugAssign) and isinstance(dividend, ast.Subscript)  # Indexing may give a copy.
         if not _may_be_whole(context, dividend):
-            if known(context, dividend).library == "python" and _may_be_whole(context, divisor):
-                yield _DIVISION.unchecked(context, at)
             continue
         if not is_item and _truncated(context, dividend, divisor):
             yield (

@@ -38,6 +38,8 @@ def choices():
 
 @case("draws")
 def others():
+    import torch.utils.data
+
     torch.manual_seed(1)
     see("bernoulli", torch.bernoulli(torch.ones(8) / 2))
     see("Bernoulli", torch.distributions.Bernoulli(torch.ones(8) / 2).sample())
