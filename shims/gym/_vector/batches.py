@@ -18,6 +18,8 @@ from rl_migrate.shims.gym._vector import batching
 from rl_migrate.shims.gym._vector.base import VectorEnv
 from rl_migrate.shims.gym._vector.member import Member, perform
 
+_NO_PIPES = "The gym shim does not use gym's pipes. `rl-migrate PATH` moves the code to gymnasium, which has them."
+
 
 class _Batch(VectorEnv):
     _pending: str | None = None
@@ -179,14 +181,23 @@ class AsyncVectorEnv(_Batch):
         new_step_api: bool = False,
     ) -> None:
         if worker is not None:
-            raise NotImplementedError("The gym shim's AsyncVectorEnv cannot run a `worker` of your own.")
+            raise NotImplementedError(f"AsyncVectorEnv cannot run a `worker` of your own. {_NO_PIPES}")
         env_fns, self.shared_memory = list(env_fns), shared_memory
         members = [partial(Member, each, at, _release.current()) for at, each in enumerate(env_fns)]
         self._pool = gymnasium.vector.AsyncVectorEnv(members, shared_memory=False, context=context, daemon=daemon)
         self.processes = self._pool.processes
         super().__init__(env_fns, observation_space, action_space, copy, new_step_api)
+        if shared_memory and batching.has_custom_part(self.single_observation_space):
+            self.close()
+            raise ValueError("A space of your own does not fit into shared memory: pass shared_memory=False.")
+
+    def __getattr__(self, name: str) -> Any:
+        advice = f". {_NO_PIPES}" if name in ("parent_pipes", "error_queue") else ""
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}{advice}")
 
     def _send(self, task: str, arguments: list[Any]) -> None:
+        if self._pending and not self.closed:
+            raise _errors.AlreadyPendingCallError(f"The call to `{self._pending}` is still pending.", self._pending)
         self._pool.call_async("perform", task, arguments)
 
     def _receive(self, timeout: float | None) -> Any:

@@ -42,7 +42,7 @@ class FilterObservation(ObservationWrapper):
         parts = self.env.observation_space.spaces
         self._filter_keys = tuple(parts if filter_keys is None else filter_keys)
         if unknown := [key for key in self._filter_keys if key not in parts]:
-            raise ValueError(f"The filter_keys {unknown} are not among the observation's, {list(parts)}")
+            raise ValueError(f"All the filter_keys must be included in {list(parts)}, and {unknown} are not")
         self.observation_space = Dict(copy.deepcopy(self.observation(parts)))
 
     def observation(self, observation: Any) -> Any:

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import importlib.util
 import json
@@ -79,7 +80,7 @@ class VideoRecorder:
         about = with_both_spellings(env.metadata)
         self._own_mode = getattr(env, "render_mode", None) if series() >= 25 else None
         modes = [str(self._own_mode)] if self._own_mode or series() >= 26 else about.get("render_modes", ())
-        self.ansi_mode = not any("rgb_array" in each for each in modes)
+        self.ansi_mode = not any("rgb_array" in str(each) for each in modes)
         self.env, self.enabled, self.broken = env, enabled and (not self.ansi_mode or "ansi" in modes), False
         self.encoder: Any = None
         self._closed, self.last_frame = not self.enabled, None
@@ -99,6 +100,10 @@ class VideoRecorder:
     @property
     def functional(self) -> bool:
         return self.enabled and not self.broken
+
+    @property
+    def empty(self) -> bool:
+        return self.encoder is None
 
     def capture_frame(self) -> None:
         if self._closed or self.broken:
@@ -126,6 +131,11 @@ class VideoRecorder:
 
     def write_metadata(self) -> None:
         Path(self.metadata_path).write_text(json.dumps(self.metadata, default=json_encode_np))
+
+    def __del__(self) -> None:
+        if hasattr(self, "metadata"):  # The constructor has run to its end.
+            with contextlib.suppress(OSError):  # The folder may be gone by now.
+                self.close()
 
 
 class RecordVideo(Wrapper):
