@@ -91,7 +91,7 @@ from rl_migrate.compat.runtime.text_envs import (
     random_lake,
 )
 from rl_migrate.compat.runtime.transforms import ClipAction, FilterObservation, RescaleAction, TimeAwareObservation
-from rl_migrate.compat.runtime.vector_envs import for_vectors, with_action_tuple, with_old_infos
+from rl_migrate.compat.runtime.vector_envs import for_vectors, init_vector_env, with_action_tuple, with_old_infos
 from rl_migrate.compat.runtime.vectors import old_vector_step, reset_with_infos
 from rl_migrate.compat.runtime.wrappers import AutoResetWrapper, DropEpisodeInfo, EpisodeRecorder
 
@@ -161,6 +161,7 @@ __all__ = [
     "for_vectors",
     "has_wrapper_attr",
     "hash_seed",
+    "init_vector_env",
     "int_list_from_bigint",
     "joint_address",
     "joint_value",

@@ -117,11 +117,14 @@ class RecordEpisodeStatistics(gymnasium.Wrapper[Any, Any, Any, Any]):
         ended = np.atleast_1d(np.logical_or(terminated, truncated))
         if ended.any():
             info = {**info, "episode": self._record(ended), **({"_episode": ended} if self.is_vector_env else {})}
-            self.return_queue.extend(self.episode_returns[ended])
-            self.length_queue.extend(self.episode_lengths[ended])
+            self.return_queue.extend(self._queued(self.episode_returns[ended]))
+            self.length_queue.extend(self._queued(self.episode_lengths[ended]))
             self.episode_count += int(ended.sum())
             self.episode_returns[ended] = self.episode_lengths[ended] = 0
         return observation, reward, terminated, truncated, info
+
+    def _queued(self, values: Any) -> Any:
+        return values
 
     def _record(self, ended: Any) -> Any:
         seconds = round(time.perf_counter() - self.t0, 6)
@@ -137,6 +140,9 @@ class ArrayEpisodeStatistics(RecordEpisodeStatistics):
     def reset(self, **kwargs: Any) -> Any:
         self.episode_start_times = np.full(self.num_envs, time.perf_counter(), np.float32)
         return super().reset(**kwargs)
+
+    def _queued(self, values: Any) -> Any:
+        return values if self.is_vector_env else [values]
 
     def _record(self, ended: Any) -> Any:
         seconds = np.round(time.perf_counter() - self.episode_start_times, 6)

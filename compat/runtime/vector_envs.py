@@ -57,3 +57,12 @@ def with_action_tuple(envs: Any) -> Any:
     iterate.register(ActionTuple, lambda _, actions: iter(actions))
     envs.action_space = ActionTuple([envs.single_action_space] * envs.num_envs)
     return envs
+
+
+def init_vector_env(envs: Any, num_envs: int, observation_space: Any, action_space: Any) -> Any:
+    """The constructor that `VectorEnv` had before gymnasium 1.0."""
+    envs.num_envs, envs.is_vector_env, envs.closed, envs.viewer = num_envs, True, False, None
+    envs.single_observation_space, envs.single_action_space = observation_space, action_space
+    envs.observation_space = gymnasium.vector.utils.batch_space(observation_space, num_envs)
+    envs.action_space = gymnasium.vector.utils.batch_space(action_space, num_envs)
+    return envs

@@ -58,6 +58,7 @@ TORCHRL = Suite(
 )
 _GYM_MODULES = """
     {0} {0}.spaces {0}.spaces.utils {0}.wrappers {0}.wrappers.pixel_observation {0}.vector {0}.vector.utils
+    {0}.wrappers.compatibility {0}.wrappers.env_checker
     {0}.envs.classic_control {0}.envs.toy_text {0}.envs.box2d
 """
 GYM = Suite(

@@ -26,6 +26,7 @@ from rl_migrate.codemods.rules.gym._shared.dating import (
 from rl_migrate.codemods.rules.gym._shared.envs import Objects, methods_in
 from rl_migrate.codemods.rules.gym._shared.forwarding import has_on_top
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall, for_each_call
+from rl_migrate.codemods.rules.gym._shared.signatures import has_instance, self_name
 from rl_migrate.codemods.rules.gym._shared.statistics import as_numbers
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, Survey, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, attributes_named, has_call, look_ups
@@ -35,6 +36,7 @@ from rl_migrate.codemods.rules.gym._shared.writing import (
     PASS_FROM,
     differing,
     gymnasium,
+    helper,
     method_as_helper,
     passed_to_helper,
     renaming,
@@ -89,6 +91,8 @@ def _call(context: Context, call: LibraryCall) -> Iterator[Suspect]:
     envs = survey(context)
     if call.name in ("SyncVectorEnv", "AsyncVectorEnv", "make_vec"):
         yield from _constructor(context, call)
+    elif call.name == "VectorEnv" and len(arguments_of(call.node)) > call.skip:
+        yield _base_constructor(context, call)
     elif call.inner and envs.is_vector(objects := envs.objects(context.module, call.inner)):
         # Code that was written for the split of the wrappers picks the right kind by itself.
         may_be_single = objects.is_open or not envs.are_all(objects, "vector")
@@ -96,6 +100,22 @@ def _call(context: Context, call: LibraryCall) -> Iterator[Suspect]:
             yield from _wrapper(context, call, objects)
     elif call.inner and envs.objects(context.module, call.inner).is_lost and envs.makes_vectors:
         yield Suspect(call.node, "maybe", _SINGLE, is_ordinary=True, is_old=envs.predates(call.path, "new_vectors"))
+
+
+def _base_constructor(context: Context, call: LibraryCall) -> Suspect:
+    envs, node, message = survey(context), call.node, "VectorEnv takes no arguments since gymnasium 1.0"
+    method = context.module.index.scope_at[node].node
+    is_in_method = isinstance(method, ast.FunctionDef) and has_instance(method)
+    if last_name(node.func) != "__init__" or not is_in_method or len(arguments_of(node)) > call.skip + 3:
+        return reported(node, f"{message}. Set num_envs, and the single and the batched spaces, in a constructor.")
+    assert isinstance(method, ast.FunctionDef)
+    if call.skip:
+        fixes = [with_callee(context, node, *helper(context, "init_vector_env", node))]
+    else:
+        fixes = [method_as_helper(context, "init_vector_env", node, self_name(method))]
+    if envs.predates(call.path, "batched_actions") == "yes":
+        fixes.append(passed_to_helper(context, "with_action_tuple", node, layer=2))
+    return Suspect(node, "yes", f"{message}; {FROM_HELPERS}", Fix.joined(fixes))
 
 
 def _vector_tests(context: Context) -> Iterator[Suspect]:
@@ -150,6 +170,8 @@ def _batching(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         )
     else:
         yield Suspect(node, "maybe" if is_old == "maybe" else "yes", f"{message}.", is_ordinary=True, is_old=is_old)
+    if envs.env_classes and _may_be_async(call):  # The library's envs give Python's numbers.
+        yield differing(node, rows.table("vector_changes")["async_rewards"]["differs"])
     is_list = envs.predates(call.path, "dict_infos") == "yes"
     # The infos of the library's envs are numbers, which arrays kept as they still do.
     has_own_infos = envs.env_classes or envs.project.has_any("VectorListInfo")
@@ -157,6 +179,13 @@ def _batching(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         layout = quoted(context.module, "list" if is_list else "dict", node)
         fix = passed_to_helper(context, "with_old_infos", node, f"{{}}, {layout}", layer=3)
         yield Suspect(node, "yes", f"a vector env casts and stacks its infos since gymnasium 1.0; {FROM_HELPERS}", fix)
+
+
+def _may_be_async(call: LibraryCall) -> bool:
+    switch = call.argument(2, "asynchronous") or call.argument(2, "vectorization_mode")
+    return call.name == "AsyncVectorEnv" or (
+        call.name == "make_vec" and not (switch and literal(switch) in (False, "sync"))
+    )
 
 
 def _reset_infos(context: Context) -> Iterator[Suspect]:
@@ -183,9 +212,7 @@ def _own_halves(context: Context) -> Iterator[Suspect]:
         for method in methods_in(cls):
             whole, _, half = method.name.partition("_")
             if whole in ("step", "reset") and half in ("async", "wait") and not (has_halves or envs.method(cls, whole)):
-                yield reported(
-                    method, f"a vector env calls no {method.name} since gymnasium 1.0. Move this into {whole}."
-                )
+                yield reported(method, rows.table("vector_changes")["halves"]["message"].format(whole=whole))
             elif whole in ("step", "reset") and half in ("", "wait") and path_is_old(envs, base):
                 result = "five values" if whole == "step" else "the observations and the infos"
                 yield reported(

@@ -145,22 +145,37 @@ def _arguments(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         message = "TransformObservation needs a space since gymnasium 1.0; None keeps the env's"
         yield Suspect(node, "yes", message, fix, requires=rows.requirement("observation_space"))
     elif call.name == "TimeLimit":
-        yield from _time_limit(context, node, call.argument(1, "max_episode_steps"))
+        yield from _time_limit(context, call, call.argument(1, "max_episode_steps"))
+        yield from _second_limit(context, call)
     elif call.name == "ResizeObservation" and (shape := call.argument(1, "shape")):
         yield from _resize(context, shape)
 
 
-def _time_limit(context: Context, call: ast.Call, limit: ast.expr | None) -> Iterator[Suspect]:
+def _time_limit(context: Context, call: LibraryCall, limit: ast.expr | None) -> Iterator[Suspect]:
     values = context.values.of(context.module, limit) if limit else {NONE}
+    message = "TimeLimit takes only Python's int in today's gymnasium"
     if values == {NONE}:
         message = "TimeLimit needs max_episode_steps since gymnasium 0.29. Pass env.spec.max_episode_steps."
-        yield reported(call, message)
+        yield reported(call.node, message)
     elif limit and any(isinstance(each, Constant) and isinstance(each.value, float) for each in values):
-        message = "TimeLimit takes only an int in today's gymnasium"
         if all(isinstance(each, Constant) and isinstance(each.value, float) and each.value % 1 == 0 for each in values):
             yield fixed(limit, message, wrapping(context.module, limit, "int({})".format))
         else:
             yield reported(limit, f"{message}. Round it up.")
+    elif limit and survey(context).predates(call.path, "new_wrappers") == "yes":
+        maker = context.names.path(context.module, limit.func) or "" if isinstance(limit, ast.Call) else ""
+        if maker.startswith("numpy.") or maker == "builtins.float":
+            yield reported(limit, f"{message}. Round it up, and pass it through int.")
+        elif not all(isinstance(each, Constant) and each != NONE for each in values):
+            yield Suspect(limit, "maybe", f"{message}, and no float, numpy number or None", is_ordinary=True)
+
+
+def _second_limit(context: Context, call: LibraryCall) -> Iterator[Suspect]:
+    envs, row = survey(context), rows.table("second_time_limit")
+    if call.inner and envs.predates(call.path, row["since"]) == "yes" and envs.strings(row["key"]):
+        stack = envs.stack(envs.objects(context.module, call.inner))
+        if stack.makes or "TimeLimit" in stack.wrappers:
+            yield differing(call.node, row["differs"])
 
 
 def _resize(context: Context, shape: ast.expr) -> Iterator[Suspect]:

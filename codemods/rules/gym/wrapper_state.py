@@ -23,6 +23,8 @@ def check(context: Context) -> Iterator[Suspect]:
     envs, module = survey(context), context.module
     for name, release in rows.table("wrapper_properties").items():
         message = f"a wrapper's {name} is that of the env inside it since gym {release}"
+        if name.startswith("_"):
+            message = f"a wrapper keeps its {name[1:]} in {name} since gym {release}"
         for node in module.attributes.get(name, ()) if envs.predates("gym.", release) != "no" and envs.uses_gym else ():
             objects = envs.objects(module, node.value)
             if objects.are_own and all(_keeps(envs, cls, name) for cls in objects.classes):
@@ -32,7 +34,7 @@ def check(context: Context) -> Iterator[Suspect]:
 
 
 def _own_name(envs: Survey, name: str) -> str:
-    new = f"own_{name}"
+    new = f"_own{name}" if name.startswith("_") else f"own_{name}"
     while any(each.attributes.get(new) for each in envs.project.modules_with(new)):
         new += "_"
     return new
@@ -42,13 +44,14 @@ def _renamed(context: Context, node: ast.Attribute, objects: Objects, message: s
     envs, module, name = survey(context), context.module, node.attr
     new, owner = _own_name(envs, name), context.values.classes.around(module, node)
     fix = renaming(context, node, new)
-    if owner and envs.stores(owner, name)[:1] == [node] and not _is_set_from_the_start(envs, owner, name):
+    is_public = not name.startswith("_")
+    if is_public and owner and envs.stores(owner, name)[:1] == [node] and not _is_set_from_the_start(envs, owner, name):
         # Until it was assigned, a read went to the env inside.
         cached, needs = spell(context, "functools.cached_property", owner.node, last_import(module, node))
         fallback = above_methods(module, owner.node, [f"{new} = {cached}(lambda self: self.env.{name})"])
         fix = Fix((*fix.edits, fallback), needs.needs)
     # Since the change, an assignment to the other two fails, but one to `np_random` may be meant for the inner env.
-    if name != "np_random" or all(class_is_old(envs, cls) for cls in objects.classes):
+    if is_public and (name != "np_random" or all(class_is_old(envs, cls) for cls in objects.classes)):
         is_old = "yes"
     doubt = MAY_BE_OTHER if objects.others else PASS_FROM
     return Suspect(node, objects.are_envs, f"{message}; its own is now {new}", fix, is_old=is_old, doubt=doubt)
@@ -64,7 +67,7 @@ def _is_set_from_the_start(envs: Survey, cls: Class, name: str) -> bool:
 
 
 def _may_read_from_inside(envs: Survey, objects: Objects, name: str) -> bool:
-    if not any(envs.sort(each) == "wrapper" and each.site for each in objects.envs):
+    if name.startswith("_") or not any(envs.sort(each) == "wrapper" and each.site for each in objects.envs):
         return False
     return not envs.stack(objects).is_open and any(_keeps(envs, cls, name) for cls in envs.stack(objects).classes)
 
@@ -81,7 +84,8 @@ RULE = Rule(
     description="""\
 On today's `Wrapper`, an assignment to `np_random` replaces the generator of the inner env, so that both draw from
 one stream, and an assignment to the other two fails. The wrapper's own attribute is renamed, and falls back to the
-inner env's until it is assigned. A read of it through another wrapper is reported.
+inner env's until it is assigned. A read of it through another wrapper is reported. `_action_space`,
+`_observation_space` and `_metadata` are renamed too, since `Wrapper` now keeps its own values under those names.
 
 It applies where the source is a gym in which the assignment stayed on the wrapper.""",
     example=Example(

@@ -5,7 +5,6 @@ from __future__ import annotations
 
 from typing import Any, Protocol, runtime_checkable
 
-from rl_migrate.compat.runtime.vectors import info_at
 from rl_migrate.shims.gym._core import Env, Wrapper
 from rl_migrate.shims.gym._steps import five, four
 
@@ -67,4 +66,11 @@ class VectorListInfo(Wrapper):
         return self._in_own_form(self._listed(self.env.step(action)))
 
     def _listed(self, result: Any) -> Any:
-        return *result[:-1], [info_at(result[-1], at) for at in range(self.num_envs)]
+        *values, infos = result
+        keys = [key for key in infos if not key.startswith("_")]
+        listed = [{key: _row(infos[key], at) for key in keys if infos[f"_{key}"][at]} for at in range(self.num_envs)]
+        return *values, listed
+
+
+def _row(column: Any, at: int) -> Any:
+    return {name: each[at] for name, each in column.items()} if isinstance(column, dict) else column[at]

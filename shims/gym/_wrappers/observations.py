@@ -79,6 +79,7 @@ class PixelObservationWrapper(ObservationWrapper):
         parts = self._kept(copy.deepcopy(self.env.observation_space))
         if taken := parts.keys() & self._render_kwargs.keys():
             raise ValueError(f"The pixel_keys {sorted(taken)} are keys of the observation already")
+        self.render_history: list[Any] = []
         if self._gym_series >= 25:
             self.env.reset()
         for key, frame in self._frames().items():
@@ -89,6 +90,12 @@ class PixelObservationWrapper(ObservationWrapper):
     def observation(self, observation: Any) -> Any:
         return self._kept(observation) | self._frames()
 
+    def render(self, *args: Any, **kwargs: Any) -> Any:
+        drawn = super().render(*args, **kwargs)
+        if isinstance(drawn, list):  # An env in a list mode hands each frame out once.
+            drawn, self.render_history = self.render_history + drawn, []
+        return drawn
+
     def _kept(self, whole: Any) -> OrderedDict[str, Any]:
         if self._pixels_only:
             return OrderedDict()
@@ -96,4 +103,5 @@ class PixelObservationWrapper(ObservationWrapper):
 
     def _frames(self) -> dict[str, Any]:
         drawn = {key: self.env.render(**arguments) for key, arguments in self._render_kwargs.items()}
+        self.render_history += [each for frames in drawn.values() if isinstance(frames, list) for each in frames]
         return {key: frame[-1] if isinstance(frame, list) else frame for key, frame in drawn.items()}

@@ -126,6 +126,41 @@ def calls():
     envs.close()
 
 
+@case(SyncVectorEnv, AsyncVectorEnv, skip=["*"])
+def reward_types():
+    whole = Subject([lambda: TransformReward(Lane(), round)])
+    narrow = Subject([lambda: TransformReward(Lane(), np.float32)])
+    whole.reset()
+    narrow.reset()
+    see("integers", whole.step([0])[1])
+    see("float32", narrow.step([0])[1])
+    whole.close()
+    narrow.close()
+
+
+@case(SyncVectorEnv, skip=["*"])
+def inner_statistics():
+    envs = Subject([lambda: RecordEpisodeStatistics(Lane(3))] * 2)
+    envs.reset()
+    envs.step([0, 0])
+    envs.step([0, 0])
+    if RELEASE < "0.24":
+        _, _, _, infos = envs.step([0, 0])
+    else:
+        _, _, _, _, batch = envs.step([0, 0])
+        infos = batch["final_info"]
+    see("records", [[info["episode"]["r"], info["episode"]["l"]] for info in infos])
+
+
+@case(SyncVectorEnv, skip=["*"])
+def samples():
+    envs = Subject(lanes(Steered))
+    envs.action_space.seed(1)
+    see("batch", np.array(envs.action_space.sample()))
+    envs.single_action_space.seed(1)
+    see("single", envs.single_action_space.sample())
+
+
 @case(AsyncVectorEnv, skip=["*"])
 def halves():
     envs = Subject(lanes())

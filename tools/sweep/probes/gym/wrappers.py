@@ -178,6 +178,63 @@ def limit_of_the_spec():
     see("steps", Subject(gym.make("CartPole-v1"))._max_episode_steps)
 
 
+@case(TimeLimit, since="0.13", until="0.25")
+def nested():
+    env = Subject(Subject(Track(), 1), 1)
+    env.reset()
+    see("reason", env.step((0, 0))[3]["TimeLimit.truncated"])
+
+
+@case(TimeLimit)
+def other_numbers():
+    see("numpy", episodes_of(Subject(Track(), np.int64(2)), steps=2))
+    see("none", episodes_of(Subject(Track(), float("inf")), steps=2))
+
+
+@case(TimeLimit, until="0.26")
+def keywords_of_reset():
+    class Placed(Track):
+        def reset(self, start=0):
+            self.steps = start
+            return self.look()
+
+    see("passed on", ClipAction(Subject(Placed(), 3)).reset(start=2))
+    see("around", TransformObservation(Placed(), abs).reset(start=2))
+
+
+@case(Monitor, until="0.23", skip=["*"])
+def monitored():
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        env = Subject(gym.make("MountainCar-v0"), folder, video_callable=False)
+        for _ in range(2):
+            env.reset()
+            while not env.step(0)[2]:
+                pass
+        see("counts", [env.get_episode_rewards(), env.get_episode_lengths(), env.get_total_steps(), env.episode_id])
+        env.close()
+
+
+@case(PassiveEnvChecker, since="0.26")
+def checked():
+    see("episodes", episodes_of(Subject(Track())))
+
+
+@case(EnvCompatibility, since="0.26")
+def around_an_old_env():
+    class Old:
+        observation_space = action_space = Discrete(2)
+
+        def reset(self):
+            return 0
+
+        def step(self, action):
+            return 1, 0.5, True, {"TimeLimit.truncated": True}
+
+    see("episodes", episodes_of(Subject(Old()), 0, 1))
+
+
 @case(OrderEnforcing)
 def too_early():
     if RELEASE >= "0.26":
@@ -316,6 +373,48 @@ def own_constructor():
     env = Own(Track())
     see("episodes", episodes_of(env, steps=1))
     see("spec", env.spec)
+
+
+@case(ObservationWrapper)
+def own_private_names():
+    class Own(Subject):
+        def __init__(self, env):
+            super().__init__(env)
+            self._observation_space, self._action_space = env.observation_space, Discrete(2)
+            self.observation_space = Box(-1, 1, (2,), np.float32)
+
+        def observation(self, observation):
+            return observation / self._observation_space.high
+
+    see("episodes", episodes_of(Own(Track()), steps=1))
+
+
+@case(Wrapper)
+def own_step():
+    class Own(Subject):
+        def step(self, action):
+            self.env.step(action)
+            return super().step(action)
+
+        def reset(self, **kwargs):
+            self.count = self.resets
+            return self.env.reset(**kwargs)
+
+    env = Own(TimeLimit(Track(), 3))
+    see("episodes", episodes_of(env, steps=3))
+    env.steps = 7
+    see("layers", [env.count, env.steps, env.env.steps, env.unwrapped.steps, Own.class_name()])
+
+
+@case("copies")
+def copied_and_pickled():
+    import copy
+    import pickle
+
+    env = FrameStack(RecordEpisodeStatistics(ClipAction(TimeLimit(Track(), 3))), 2)
+    episodes_of(env, steps=1)
+    see("copy", episodes_of(copy.deepcopy(env), steps=1))
+    see("pickle", episodes_of(pickle.loads(pickle.dumps(env)), steps=1))
 
 
 @case(Wrapper, until="0.26")
