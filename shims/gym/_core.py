@@ -92,8 +92,15 @@ class Inherited:
     def __get__(self, wrapper: Any, owner: type) -> Any:
         if wrapper is None:
             return getattr(Env, self._name)
-        own = vars(wrapper).get(f"_{self._name}") if wrapper._gym_series >= 21 else None
+        if self._name in (stored := vars(wrapper)):
+            return stored[self._name]
+        own = stored.get(f"_{self._name}") if wrapper._gym_series >= 21 else None
         return getattr(wrapper.env, self._name) if own is None else own
+
+    def __set__(self, wrapper: Any, value: Any) -> None:
+        # From gym 0.21 on, a subclass could also read and write the value under its private name.
+        is_private = wrapper._gym_series >= 21 and self._name not in ("spec", "render_mode")
+        vars(wrapper)[f"_{self._name}" if is_private else self._name] = value
 
 
 class Wrapper(Env):

@@ -15,7 +15,7 @@ from rl_migrate.codemods.rules.gym._shared.dating import class_is_old
 from rl_migrate.codemods.rules.gym._shared.envs import Objects, body_of
 from rl_migrate.codemods.rules.gym._shared.signatures import above_methods
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, Survey, survey
-from rl_migrate.codemods.rules.gym._shared.writing import MAY_BE_OTHER, PASS_FROM, renaming, reported
+from rl_migrate.codemods.rules.gym._shared.writing import MAY_BE_OTHER, PASS_FROM, fixed, renaming, reported
 from rl_migrate.compat.catalogue import gym as rows
 
 
@@ -31,6 +31,19 @@ def check(context: Context) -> Iterator[Suspect]:
                 yield _renamed(context, node, objects, message, envs.predates("gym.", release))
             elif isinstance(node.ctx, ast.Load) and _may_read_from_inside(envs, objects, name):
                 yield reported(node, f"{message}. This may have read the one that is now {_own_name(envs, name)}.")
+    for cls in (each for each in envs.env_classes if each.module is module and _skips_base_constructor(envs, each)):
+        line = " = ".join([*rows.table("wrapper_stores")["names"], "None"])
+        message = "Wrapper reads what its constructor sets, which this class does not call"
+        yield fixed(cls.node, message, above_methods(module, cls.node, [line]))
+
+
+def _skips_base_constructor(envs: Survey, cls: Class) -> bool:
+    constructor = envs.method(cls, "__init__")
+    if not (constructor and constructor.node in cls.node.body and envs.is_wrapper(cls)):
+        return False
+    is_called = any(last_name(each) in ("__init__", "super") for each in ast.walk(constructor.node))
+    is_set = not body_of(cls).keys().isdisjoint(rows.table("wrapper_stores")["names"])
+    return envs.base_of(cls).startswith("gym.") and not (is_called or is_set)
 
 
 def _own_name(envs: Survey, name: str) -> str:
@@ -86,6 +99,7 @@ On today's `Wrapper`, an assignment to `np_random` replaces the generator of the
 one stream, and an assignment to the other two fails. The wrapper's own attribute is renamed, and falls back to the
 inner env's until it is assigned. A read of it through another wrapper is reported. `_action_space`,
 `_observation_space` and `_metadata` are renamed too, since `Wrapper` now keeps its own values under those names.
+A wrapper that does not call the constructor of its base gets them as class attributes.
 
 It applies where the source is a gym in which the assignment stayed on the wrapper.""",
     example=Example(

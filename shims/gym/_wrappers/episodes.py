@@ -56,7 +56,7 @@ class TimeLimit(Wrapper):
             if not is_late and result[2] is False:
                 return result
         observation, reward, terminated, truncated, info = five(result)
-        return self._in_own_form((observation, reward, terminated, is_late or truncated, info))
+        return self._in_own_form((observation, reward, terminated, bool(is_late) or truncated, info))
 
 
 class OrderEnforcing(Wrapper):

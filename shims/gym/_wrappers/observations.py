@@ -55,6 +55,8 @@ class TimeAwareObservation(ObservationWrapper):
         inner = self.env.observation_space
         self.observation_space = Box(np.append(inner.low, 0), np.append(inner.high, np.inf), dtype=np.float32)
         self.t = 0
+        if self._gym_series >= 25:
+            self.is_vector_env = getattr(env, "is_vector_env", False)
 
     def reset(self, **kwargs: Any) -> Any:
         self.t = 0

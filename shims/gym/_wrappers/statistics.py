@@ -100,6 +100,9 @@ class RecordEpisodeStatistics(_OfOneOrMany):
         # numpy 1 rounded a lone float64 before it added it.
         self.episode_returns += values[1] if np.ndim(values[1]) else np.float32(values[1])
         self.episode_lengths += 1
+        if self._gym_series < 19:
+            self.episode_return += np.float64(values[1]) if isinstance(values[1], np.floating) else values[1]
+            self.episode_length += 1
         done = ended(result)
         if not self.is_vector_env:
             return *values, {**info, "episode": self._finish(0)} if done else info
@@ -117,11 +120,17 @@ class RecordEpisodeStatistics(_OfOneOrMany):
         return *values, tuple(info) if isinstance(info, list) and self._gym_series == 23 else info
 
     def _clear(self) -> None:
-        self.episode_returns = np.zeros(self.num_envs, np.float32 if self._gym_series >= 19 else np.float64)
+        self.episode_returns = np.zeros(self.num_envs, np.float32)
+        if self._gym_series < 19:
+            self.episode_return: Any = 0.0
+            self.episode_length = 0
         self.episode_lengths = np.zeros(self.num_envs, np.int32)
 
     def _finish(self, at: Any) -> dict[str, Any]:
         total, length = self.episode_returns[at], self.episode_lengths[at]
+        if self._gym_series < 19:
+            total, length = self.episode_return, self.episode_length
+            self.episode_return, self.episode_length = 0.0, 0
         self.episode_returns[at] = self.episode_lengths[at] = 0
         self.return_queue.append(total)
         self.length_queue.append(length)

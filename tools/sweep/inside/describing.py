@@ -99,7 +99,8 @@ def _sequence(items: Any, path: str, detail: Detail, of_class: Description) -> I
 
 def _space(space: Any, path: str, ancestors: set[str], detail: Detail) -> Iterator[tuple[str, Description]]:
     """The classes of its own numbers and containers are compared where a probe reads them, not in every space."""
-    yield path, {"type": "space", "value": min(ancestors & _SPACES, default="Space")}
+    kind = "Tuple" if "Tuple" in ancestors else min(ancestors & _SPACES, default="Space")  # It is a Sequence too.
+    yield path, {"type": "space", "value": kind}
     for name in _OF_SPACES:
         for inner, found in describe(getattr(space, name, None), f"{path}/{name}", detail):
             if found["type"] != "none":

@@ -99,3 +99,24 @@ def test_a_space_that_cannot_be_moved_is_reported(gym, project):
 
 def test_code_that_handles_both_kinds_of_autoreset_is_left(project):
     project.leaves(f'{BUILT}key = None if mode == gym.vector.AutoresetMode.NEXT_STEP else "final_observation"\n')
+
+
+OWN_VECTOR = "class Own(gym.vector.VectorEnv):\n    def __init__(self):\n        {}\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "before", "after"),
+    [
+        ("gym==0.23", "super().__init__(2, seen, done)", "init_vector_env(self, 2, seen, done)"),
+        ("gym==0.23", "gym.vector.VectorEnv.__init__(self, 2, seen, done)", "init_vector_env(self, 2, seen, done)"),
+        ("gym==0.21", "super().__init__(2, seen, done)", "with_action_tuple(init_vector_env(self, 2, seen, done))"),
+        ("gym==0.23", "super().__init__()", "super().__init__()"),
+    ],
+)
+def test_the_constructor_of_the_base_class_is_kept(gym, source, before, after):
+    assert gym(OWN_VECTOR.format(before), source) == OWN_VECTOR.format(after)
+
+
+def test_the_base_class_is_reported_where_it_is_called(gym, project):
+    gym("class Own(gym.vector.VectorEnv): ...\nOwn(2, seen, done)\n")
+    assert project.left == [(4, "gym-vector", "manual")]

@@ -95,3 +95,23 @@ def test_a_generator_that_may_be_meant_for_the_inner_env_is_a_guess(project):
 def test_a_keyword_that_a_subclass_hands_on_is_reported(gym, project, parameter, left):
     gym(f"class S(gym.wrappers.TransformReward):\n    def __init__(self, env, {parameter}): ...\nS(env, f=abs)\n")
     assert project.left == left
+
+
+WRAPPER = "class W(gym.Wrapper):\n{}    def __init__(self, env):\n        {}\n"
+
+
+@pytest.mark.parametrize(("source", "name"), [("gym==0.17", "_own_action_space"), ("gym==0.21", "_action_space")])
+def test_a_private_name_that_the_base_class_has_taken_moves(gym, source, name):
+    code = WRAPPER.format("", "super().__init__(env); self._action_space = 1")
+    assert gym(code, source) == code.replace("_action_space", name)
+
+
+def test_a_wrapper_that_skips_its_base_constructor_gets_what_that_sets(gym):
+    stores = "    _action_space = _observation_space = _metadata = _cached_spec = None\n\n"
+    assert gym(WRAPPER.format("", "self.env = env"), "gym==0.17") == WRAPPER.format(stores, "self.env = env")
+
+
+@pytest.mark.parametrize(("limit", "left"), [('float("inf")', [(3, "gym-wrapper", "manual")]), ("unknown", [])])
+def test_a_time_limit_that_is_known_to_be_no_int_is_reported(gym, project, limit, left):
+    gym(f"gym.wrappers.TimeLimit(env, {limit})\n")
+    assert project.left == left
