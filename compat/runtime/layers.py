@@ -39,11 +39,11 @@ def seed_env(env: Any, seed: Any = None, np_random: Any = None) -> Any:
         envs: Any = env.unwrapped
         if seed is None or isinstance(seed, int):
             seed = [None if seed is None else seed + at for at in range(envs.num_envs)]
-        if not hasattr(envs, "envs") and all(envs.call("has_wrapper_attr", "seed")):
-            for at, pipe in enumerate(envs.parent_pipes):  # `call` would give all the same seed.
-                pipe.send(("_call", ("seed", (seed[at],), {})))
-            return envs._raise_if_errors([pipe.recv()[1] for pipe in envs.parent_pipes])
         if not hasattr(envs, "envs"):
+            if hasattr(gymnasium.Env, "has_wrapper_attr") and all(envs.call("has_wrapper_attr", "seed")):
+                for at, pipe in enumerate(envs.parent_pipes):  # `call` would give each worker the same seed.
+                    pipe.send(("_call", ("seed", (seed[at],), {})))
+                return envs._raise_if_errors([pipe.recv()[1] for pipe in envs.parent_pipes])
             streams = [generator_of(one)[0] for one in seed]
             return envs.set_attr("np_random", streams)
         for at, member in enumerate(envs.envs):

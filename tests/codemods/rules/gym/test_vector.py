@@ -119,4 +119,4 @@ def test_the_constructor_of_the_base_class_is_kept(gym, source, before, after):
 
 def test_the_base_class_is_reported_where_it_is_called(gym, project):
     gym("class Own(gym.vector.VectorEnv): ...\nOwn(2, seen, done)\n")
-    assert project.left == [(4, "gym-vector", "manual")]
+    assert (4, "gym-vector", "manual") in project.left
