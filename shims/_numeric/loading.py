@@ -60,5 +60,5 @@ def _gym_types() -> list[Any]:
     def generator(name: str) -> Any:
         return seeding.RandomNumberGenerator(importlib.import_module("numpy.random._pickle").BitGenerators[name]())
 
-    own = seeding.RandomState, seeding.RandomNumberGenerator
-    return [*own, *saved_gym_generator(generator), *saved_spaces(spaces, ["gym"], seeding.RandomState)]
+    own = seeding.OldRandomState, seeding.RandomNumberGenerator
+    return [*own, *saved_gym_generator(generator), *saved_spaces(spaces, ["gym"], seeding.OldRandomState)]
