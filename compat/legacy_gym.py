@@ -47,6 +47,7 @@ from rl_migrate.compat.runtime.frames import (
     ResizeToSpace,
 )
 from rl_migrate.compat.runtime.layers import has_wrapper_attr, seed_env, set_env_seed, wrapper_attr
+from rl_migrate.compat.runtime.registration import SharedKwargs, spec_with, time_limit_of
 from rl_migrate.compat.runtime.simulation import (
     MjSim,
     MjSimState,
@@ -147,6 +148,7 @@ __all__ = [
     "ResettingPixelObservation",
     "ResizeObservation",
     "ResizeToSpace",
+    "SharedKwargs",
     "StartedBipedalWalker",
     "StartedLunarLander",
     "SuitlessBlackjack",
@@ -189,6 +191,8 @@ __all__ = [
     "set_joint_value",
     "set_mocap_value",
     "sim_of",
+    "spec_with",
+    "time_limit_of",
     "with_action_tuple",
     "with_old_infos",
     "wrapper_attr",

@@ -89,6 +89,11 @@ def restored_rows(name: str) -> list[dict[str, Any]]:
     return [row for row in curated("gym")["restored"] if row["on"] in (name, *env_classes(name))]
 
 
+def redrawn_rows() -> list[dict[str, Any]]:
+    found: list[dict[str, Any]] = curated("gym")["redrawn"]
+    return found
+
+
 def restored_names() -> list[str]:
     return sorted({row["on"] for row in curated("gym")["restored"]})
 

@@ -11,6 +11,8 @@ _BATCH = "_vector.batching: batch_space BaseGymSpaces _BaseGymSpaces=BaseGymSpac
 _ARRAYS = "_vector.batching: concatenate create_empty_array"
 _MEMORY = "_vector.batching: create_shared_memory read_from_shared_memory write_to_shared_memory"
 _MISC = "gymnasium.vector.utils: CloudpickleWrapper clear_mpi_env_vars"
+_CUBES = "_envs.pictures: CubeCrash CubeCrashSparse CubeCrashScreenBecomesBlack"
+_DIGITS = "_envs.pictures: MemorizeDigits"
 _SCHEDULE = "_wrappers.video: capped_cubic_video_schedule"
 
 # By the module that each had to itself. `wrappers` holds them all.
@@ -48,12 +50,16 @@ MODULES = {
     "version": "_version: VERSION",
     "envs": "_registration: make register spec registry",
     "envs.registration": """_registration: make register spec registry namespace load_env_plugins EnvRegistry
+        _spec_tree: EnvSpecTree>21<24
         _specs: EnvSpec load env_id_re
         gymnasium.envs.registration: ENV_ID_RE parse_env_id get_env_id
         _registration: find_highest_version""",
     "envs.atari<26": "_envs.atari: AtariEnv",
     "envs.atari.atari_env<20": "_envs.atari: AtariEnv ACTION_MEANING to_ram",
     "envs.atari.environment>19<26": "_envs.atari: AtariEnv",
+    "envs.unittest<22": f"{_CUBES}\n{_DIGITS}",
+    "envs.unittest.cube_crash<22": _CUBES,
+    "envs.unittest.memorize_digits<22": _DIGITS,
     "envs.toy_text.discrete<22": "_envs.tabular: DiscreteEnv\ngymnasium.envs.toy_text.utils: categorical_sample",
     "spaces": f"""_spaces: Space Box Discrete MultiBinary MultiDiscrete Tuple Dict Graph>24 Sequence>24 Text>24
         gymnasium.spaces: GraphInstance>24\n{_FLATTEN}\n{_PRNG}""",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import importlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,15 +12,19 @@ from gymnasium.envs.registration import get_env_id, parse_env_id
 
 from rl_migrate.shims.gym import _errors, _logger, _release
 from rl_migrate.shims.gym._envs import ids
+from rl_migrate.shims.gym._spec_tree import EnvSpecTree
 from rl_migrate.shims.gym._specs import EnvSpec
 
 on_register: list[Callable[[EnvSpec], None]] = []
 
 
-class EnvRegistry(dict[str, EnvSpec]):
+class EnvRegistry(EnvSpecTree):
     """Both the object of gym up to 0.23 and the dict of later releases."""
 
-    _namespace: str | None = None
+    def __init__(self, *specs: Any) -> None:
+        super().__init__(*specs)
+        self._namespace: str | None = None
+        self._versioned: set[str] = set()
 
     @property
     def env_specs(self) -> EnvRegistry:
@@ -37,7 +40,8 @@ class EnvRegistry(dict[str, EnvSpec]):
             if _release.series() < 21 and _release.current().is_certain:
                 raise _errors.Error(f"Cannot re-register id: {id}")
             _logger.warn(f"Overriding environment {id}", stacklevel=3)
-        self[id] = spec = EnvSpec(id, *args, **kwargs)
+        self._refuse_beside(spec := EnvSpec(id, *args, **kwargs))
+        self[id] = spec
         for listener in on_register:
             listener(spec)
 
@@ -58,7 +62,7 @@ class EnvRegistry(dict[str, EnvSpec]):
                 raise kind(f"The module {module}, which should register {id}, cannot be imported: {error}") from error
         if id not in self:
             load_env_plugins()
-        return self.get(id) or ids.borrowed_spec(id) or self._nearest(id)
+        return self.get(id) or ids.borrowed_spec(id) or self._newest(id)
 
     @contextmanager
     def namespace(self, ns: str | None) -> Iterator[None]:
@@ -68,25 +72,32 @@ class EnvRegistry(dict[str, EnvSpec]):
         finally:
             self._namespace = before
 
-    def versions(self, ns: str | None, name: str) -> list[int]:
-        same = (each.version for each in self.values() if each.name == name and each.namespace == ns)
-        return sorted(each for each in same if each is not None)
+    def _newest(self, id: str) -> EnvSpec:
+        """For an id without a version."""
+        try:
+            ns, name, version = parse_env_id(id)
+        except _errors.Error:
+            if _release.series() > 21:
+                raise
+            raise _errors.Error(f"{id!r} is a malformed environment ID: write it as Name-v0") from None
+        if version is not None or not (specs := self.versions(ns, name)):
+            raise self.error_for(id, ids.advice_on(id))
+        spec = max(specs, key=lambda each: each.version or 0)
+        _logger.warn(f"{id} has no version, so it stands for {spec.id}", stacklevel=4)
+        return spec
 
-    def _nearest(self, id: str) -> EnvSpec:
-        ns, name, version = parse_env_id(id)
-        versions = self.versions(ns, name)
-        if versions and version is None:
-            return self[get_env_id(ns, name, versions[-1])]
-        if versions and version is not None:
-            kind = (
-                _errors.VersionNotFound if version > versions[-1] and _release.series() > 21 else _errors.DeprecatedEnv
-            )
-            raise kind(f"Env {id} not found (valid versions include {[get_env_id(ns, name, v) for v in versions]})")
-        close = difflib.get_close_matches(id, self, 1) if len(self) < 5000 else []
-        hint = ids.advice_on(id) or "".join(f"Did you mean {each}?" for each in close)
-        is_known = ns is None or any(each.namespace == ns for each in self.values())
-        kind = _errors.NameNotFound if is_known else _errors.NamespaceNotFound
-        raise kind(f"No registered env with id: {id}. {hint}".strip())
+    def _refuse_beside(self, spec: EnvSpec) -> None:
+        """Since gym 0.22, a name has either versions or none."""
+        plain = get_env_id(spec.namespace, spec.name, None)
+        if spec.version is not None:
+            self._versioned.add(plain)
+            clashes = plain in self
+        else:  # Only a name that may have versions costs a search.
+            may_clash = plain in self._versioned or any(f"{plain}-v{each}" in self for each in range(6))
+            clashes = may_clash and any(each.version is not None for each in self.versions(spec.namespace, spec.name))
+        if clashes and _release.series() > 21:
+            self.update({spec.id: spec} if _release.series() < 24 else {})  # These kept it in spite of the error.
+            raise _errors.RegistrationError(f"{plain} cannot be registered both with a version and without one")
 
 
 registry = EnvRegistry()
@@ -110,7 +121,7 @@ def namespace(ns: str | None) -> Any:
 
 
 def find_highest_version(ns: str | None, name: str) -> int | None:
-    return max(registry.versions(ns, name), default=None)
+    return max((each.version for each in registry.versions(ns, name) if each.version is not None), default=None)
 
 
 def load_env_plugins(entry_point: str = "gym.envs") -> None:

@@ -5,17 +5,21 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import call_of, known_argument
+from rl_migrate.codemods.analysis.calls import call_of, known_argument, method_calls
 from rl_migrate.codemods.analysis.kinds import Site
 from rl_migrate.codemods.analysis.models.gym_library import is_gym
-from rl_migrate.codemods.analysis.module import Module, root_of, string_of
+from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
-from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect, answer_of
+from rl_migrate.codemods.rules.gym._shared.members import age_of, kinds_of
 from rl_migrate.codemods.rules.gym._shared.restoring import keywords_for, missing_keywords, package_of, restoration
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, survey
+from rl_migrate.codemods.rules.gym._shared.syntax import is_dropped
 from rl_migrate.codemods.rules.gym._shared.writing import helper, reported
 from rl_migrate.compat.catalogue import gym as rows
+
+_UNKNOWN_ID = "one of the library's envs keeps its old results only if its id is written somewhere in the project"
 
 
 def check(context: Context) -> Iterator[Suspect]:
@@ -27,9 +31,24 @@ def check(context: Context) -> Iterator[Suspect]:
             path = context.names.path(module, node) or ""
             if is_gym(path) and path.endswith(f".{name}") and _is_built(module, node):
                 yield from _replaced(context, node, path)
-    for site in (each.site for each in envs.registrations if each.site.module is module and each.library_entry):
-        if (entry := known_argument(site.call, 1, "entry_point")) and (path := string_of(entry)):
-            yield from _replaced(context, entry, path.replace(":", "."))
+    for own in (each for each in envs.registrations if each.site.module is module and ":" in each.library_entry):
+        if entry := known_argument(own.site.call, 1, "entry_point"):
+            yield from _replaced(context, entry, own.library_entry.replace(":", "."))
+    for method, call in method_calls(module, "render"):
+        if not is_dropped(context, call):
+            yield from _frame(context, method, call)
+
+
+def _frame(context: Context, method: ast.Attribute, call: ast.Call) -> Iterator[Suspect]:
+    envs, module, objects = survey(context), context.module, survey(context).objects(context.module, method.value)
+    mode = known_argument(call, 0, "mode")
+    is_asked = "rgb_array" in (envs.constants(module, mode) or ()) if mode else bool(envs.strings("rgb_array"))
+    for row in rows.redrawn_rows() if objects.envs and is_asked else ():
+        kinds = kinds_of(envs, module, method.value)
+        answer = answer_of(bool(each and each.intersection(row["on"])) for each in kinds)
+        if answer != "no" and (age := age_of(envs, row["since"])) != "no":
+            answer = answer if age == "yes" else "maybe"
+            yield Suspect(call, answer, row["message"], Fix(), is_ordinary=True, differs=True)
 
 
 def _made(context: Context, make: Site, path: str) -> Iterator[Suspect]:
@@ -39,6 +58,8 @@ def _made(context: Context, make: Site, path: str) -> Iterator[Suspect]:
             fix = Fix((with_keywords(make.module, make.call, keywords),))
             yield Suspect(make.call, "yes", found.message, fix, requires=(found.row["requires"],))
         return
+    if envs.ids_of(make) is None and package_of(envs, path) == "gym" and not envs.registrations:
+        yield Suspect(make.call, "maybe", _UNKNOWN_ID, is_ordinary=True)
     for env_id in sorted(map(str, envs.ids_of(make) or ())):
         row, doubt = restoration(envs, env_id, package_of(envs, path), make.module.file)
         if row and "-v" not in env_id:
@@ -80,7 +101,8 @@ keyword or a small subclass that is copied into the project. [The guide](gym.md#
 This rule edits calls of `make` and of the class, your own subclasses, and entry points. `gym-id` registers the
 subclass for an id.
 
-It applies where the source is older than the change. Where it only may be, the call is an unchecked site.""",
+It applies where the source is older than the change. Where it only may be, the call is an unchecked site, and so is
+one of gym's `make` with an id that is not known. A use of a frame whose pixels have changed is noted in the report.""",
     example=Example(
         before='import gym\n\nenv = gym.make("FrozenLake-v1")\nenv.reset()\nprint(env.step(0)[1])\n',
         after="""\

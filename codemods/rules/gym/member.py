@@ -7,13 +7,14 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.kinds import Class, Instance
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import quoted
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
-from rl_migrate.codemods.rules.gym._shared.envs import methods_in
+from rl_migrate.codemods.rules.gym._shared.envs import body_of, methods_in
 from rl_migrate.codemods.rules.gym._shared.forwarding import has_on_top
 from rl_migrate.codemods.rules.gym._shared.layers import was_bare, was_base
 from rl_migrate.codemods.rules.gym._shared.members import Change, age_of, change_at, kinds_of_value
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, survey
-from rl_migrate.codemods.rules.gym._shared.syntax import attributes_named, look_ups
+from rl_migrate.codemods.rules.gym._shared.syntax import attributes_named, is_tested, look_ups
 from rl_migrate.codemods.rules.gym._shared.writing import PASS_FROM, around_receiver, renaming
 from rl_migrate.compat.catalogue import gym as rows
 
@@ -27,6 +28,20 @@ def check(context: Context) -> Iterator[Suspect]:
             yield from _use(context, use, change)
     for node in context.module.all(ast.ClassDef):
         yield from _overrides(context, Class(context.module, node))
+    yield from _unset_spaces(context)
+
+
+def _unset_spaces(context: Context) -> Iterator[Suspect]:
+    """An env of the project's own is asked whether it has a space yet."""
+    envs, module, row = survey(context), context.module, rows.table("make")["unset_spaces"]
+    for node in attributes_named(module, row["names"]) if age_of(envs, row["since"]) != "no" else ():
+        test = module.parent(node)
+        is_compared = isinstance(test, ast.Compare) and ast.unparse(test.comparators[0]) == "None"
+        classes = envs.objects(module, node.value).classes if is_compared or is_tested(module, node) else ()
+        plain = (cls for cls in classes if envs.base_of(cls).endswith(".Env"))
+        if any(all(node.attr not in body_of(base) for base in envs.own_lineage(cls)) for cls in plain):
+            fix = around_receiver(module, node, f"getattr({{}}, {quoted(module, node.attr, node)}, None)")
+            yield Suspect(node, "yes", row["message"], fix)
 
 
 def _message(change: Change) -> str:

@@ -6,22 +6,27 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from rl_migrate.codemods.analysis.calls import has_stars, keyword_of
+from rl_migrate.codemods.analysis.calls import call_of, has_stars, keyword_of
 from rl_migrate.codemods.analysis.containers import is_dict
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Constant, Container, Instance, Member, Value
 from rl_migrate.codemods.analysis.models.gym_library import is_gym, is_registry, sort_of
+from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External
-from rl_migrate.codemods.editing.edits import Edit
+from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.envs import maker_of
+from rl_migrate.codemods.rules.gym._shared.id_routes import routes
+from rl_migrate.codemods.rules.gym._shared.restoring import comes_before_resets, restoration
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, Registration, Survey, once, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import attributes_named, searched_for
 from rl_migrate.codemods.rules.gym._shared.writing import MAY_BE_OTHER, fixed, reported
 from rl_migrate.compat.catalogue import gym as rows
 
 _MESSAGE = "the registry is a plain dict since gym 0.26"
+_ROWS = rows.table("make")
+_LAYERS = ("max_episode_steps", "timestep_limit", "tags", "order_enforce")
 _OF_SPECS = (*rows.table("spec_attributes"), *rows.table("removed_spec_attributes"), "entry_point")
 
 
@@ -84,7 +89,10 @@ def _on_spec(context: Context, node: ast.Attribute) -> Iterator[Suspect]:
     is_gyms = "gym.spec" in map(maker_of, context.values.of(module, node.value))
     if is_gyms and node.attr.endswith("entry_point") and (is_text or searched_for(module, node)):
         message = "some of gymnasium's own entry points are functions, where gym's were all strings"
-        yield fixed(node, message, wrapping(module, node, "str({})".format))
+        envs, site = survey(context), fixed(node, message, wrapping(module, node, "str({})".format))
+        is_copied = any(restoration(envs, each.id, "gym").row for each in routes(envs))
+        note = f". {_ROWS['entry_point']['message']}" * is_copied
+        yield replace(site, message=message + note, differs=is_copied)
 
 
 def _registration(context: Context, registration: Registration) -> Iterator[Suspect]:
@@ -94,13 +102,50 @@ def _registration(context: Context, registration: Registration) -> Iterator[Susp
             advice = f"Derive {cls.node.name} from gym.Env, and run rl-migrate again."
             yield reported(call, f"gymnasium makes only subclasses of Env. {advice}")
     path = context.names.path(context.module, call.func) or ""
-    had_no_checker = path.startswith("gym.") and envs.predates(path, "env_checker") != "no"
-    if had_no_checker and not keyword_of(call, "disable_env_checker") and not has_stars(call):
+    if _is_refused_before(envs, registration, path):
+        yield reported(call, _ROWS["registered_twice"]["message"])
+    if has_stars(call) or keyword_of(call, "disable_env_checker") or not path.startswith("gym."):
+        return
+    if envs.predates(path, _ROWS["bare"]["since"]) != "no" and _is_needed_bare(envs, registration):
+        edit = with_keywords(context.module, call, ["order_enforce=False", "disable_env_checker=True"])
+        yield Suspect(call, "yes", _ROWS["bare"]["message"], Fix((edit,)))
+    elif envs.predates(path, "env_checker") != "no":
         classes = registration.classes or [each for each in envs.env_classes if not envs.is_wrapper(each)]
         if not all(_passes_checker(envs, cls) for cls in classes):
             message = "make now checks an env, and fails on spaces, observations or infos that gym let pass"
             edit = with_keywords(context.module, call, ["disable_env_checker=True"])
             yield fixed(call, message, edit)
+
+
+def _is_refused_before(envs: Survey, registration: Registration, path: str) -> bool:
+    """The code is ready for the error of an id that is taken, and the library or another call takes it."""
+    module, call = registration.site.module, registration.site.call
+    if envs.predates(path, _ROWS["registered_twice"]["since"]) == "no" or not path.startswith("gym."):
+        return False
+    others = [each for each in envs.registrations if ast.dump(each.site.call) != ast.dump(call)]
+    taken = {*(name for each in others for name in each.ids or ()), *rows.builtin_ids(None)}
+    is_tried = any(isinstance(each, ast.Try | ast.With) for each in module.ancestors(call))
+    return is_tried and not taken.isdisjoint(registration.ids or ())
+
+
+def _is_needed_bare(envs: Survey, registration: Registration) -> bool:
+    """What `make` gives for it is tested for its class, or is stepped before a reset."""
+    if any(each.arg in _LAYERS for each in registration.site.call.keywords):
+        return False
+
+    def is_made(module: Module, node: ast.expr) -> bool:
+        objects = envs.objects(module, node)
+        is_of_make = any(envs.sort(each) == "made" for each in objects.envs)
+        return is_of_make and not envs.stack(objects).classes.isdisjoint(registration.classes)
+
+    for module, name in (each for word in ("isinstance", "type") for each in envs.project.mentions(word)):
+        if (test := call_of(module, name)) and test.args and is_made(module, test.args[0]):
+            named = getattr(test.args[-1], "elts", test.args[1:])
+            tested = (each for node in named for each in envs.values.of(module, node))
+            if len(test.args) == 1 or any(isinstance(each, Class) and not envs.is_wrapper(each) for each in tested):
+                return True
+    steps = [(module, node) for module, node, _ in envs.calls_of("step") if is_made(module, node.value)]
+    return comes_before_resets(steps, [(module, node) for module, node, _ in envs.calls_of("reset")])
 
 
 def _passes_checker(envs: Survey, cls: Class) -> bool:
@@ -124,7 +169,8 @@ RULE = Rule(
     description="""\
 Also renames the private attributes of specs, and reports those that are gone. `make` now checks an env, and raises on
 much that gym before 0.24 let pass, so an env without plain spaces and a dict for info is registered with
-`disable_env_checker=True`.""",
+`disable_env_checker=True`. Before gym 0.21, an env without a time limit got no wrapper. It is registered to get none
+where the program tests for its class, or steps it before a reset.""",
     example=Example(
         before="import gym\n\nprint([spec._kwargs for spec in gym.envs.registry.all()])\n",
         after="import gymnasium as gym\n\nprint([spec.kwargs for spec in gym.envs.registry.values()])\n",

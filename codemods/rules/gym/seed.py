@@ -244,14 +244,14 @@ import gym
 
 env = gym.make("CartPole-v1")
 env.seed(1)
-print(env.observation_space)
+print(env.action_space)
 env.reset()
 """,
         after="""\
 import gymnasium as gym
 
 env = gym.make("CartPole-v1")
-print(env.observation_space)
+print(env.action_space)
 env.reset(seed=1)
 """,
         source=("gym==0.23",),

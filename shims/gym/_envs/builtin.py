@@ -11,7 +11,7 @@ from typing import Any
 import gymnasium
 
 from rl_migrate.compat import legacy_gym
-from rl_migrate.compat.catalogue.gym import releases_with, restored_rows, table
+from rl_migrate.compat.catalogue.gym import redrawn_rows, releases_with, restored_rows, table
 from rl_migrate.compat.catalogue.gym_arguments import by_keyword
 from rl_migrate.compat.catalogue.storage import version
 from rl_migrate.shims.gym import _callers
@@ -45,6 +45,14 @@ def _old_class(today: Any, base: Any) -> Any:
     members = {"__module__": module, "__doc__": today.__doc__, "metadata": with_both_spellings(base.metadata)}
     members |= {"_today": today, "_restoring": base, **renamed_members(today.__name__)}
     return type(today.__name__, (_OldMethods, *restored, base, Env), members)
+
+
+@cache
+def _redrawn(today: type, series: int) -> str:
+    installed, release = version(gymnasium.__version__), version(f"0.{series}")
+    rows = (row for row in redrawn_rows() if today.__name__ in row["on"])
+    found = next((row["message"] for row in rows if release < version(row["since"]) <= installed), "")
+    return found and f"{found[0].upper()}{found[1:]}."
 
 
 def _blank(today: type, base: type) -> Any:
@@ -115,6 +123,8 @@ class _OldMethods:
     def render(self, mode: Any = None, close: bool = False, **unused: Any) -> Any:
         if close:
             return super().close()
+        if "rgb_array" in str(mode or self.render_mode) and (change := _redrawn(self._today, self._gym_series)):
+            _callers.differs("gym-builtin", change)
         if self._frames is not None:
             frames, self._frames = self._frames, []
             return frames

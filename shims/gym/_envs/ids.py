@@ -13,7 +13,7 @@ from typing import Any
 import gymnasium
 from packaging.version import Version
 
-from rl_migrate.compat.catalogue.gym import builtin_ids, id_on, is_atari_id, restored_rows
+from rl_migrate.compat.catalogue.gym import builtin_ids, id_on, is_atari_id, restored_rows, table
 from rl_migrate.shims.gym import _callers, _errors, _release
 from rl_migrate.shims.gym._envs import atari
 from rl_migrate.shims.gym._envs.builtin import old_form
@@ -67,6 +67,8 @@ def warn_if_changed(spec: EnvSpec) -> None:
 
 
 def _spec_for(id: str) -> BuiltinSpec | None:
+    if (threshold := table("picture_envs").get(id)) is not None:
+        return BuiltinSpec(id, f"rl_migrate.shims.gym._envs.pictures:{id.partition('-')[0]}", threshold)
     row = id_on(id, Version(gymnasium.__version__))
     today = gymnasium.registry.get(row.new if row and row.new else id)
     if today is None:

@@ -45,7 +45,7 @@ def test_an_id_whose_successor_differs_says_so(gym):
 
 @pytest.mark.parametrize(
     ("id", "message"),
-    [("NChain-v0", "Copy the env's module"), ("CartPol-v1", "Did you mean CartPole-v1"), ("absent:A-v0", "absent")],
+    [("NChain-v0", "Copy the env's module"), ("CartPol-v1", "Did you mean: `CartPole`"), ("absent:A-v0", "absent")],
 )
 def test_an_unknown_id_says_what_to_do(gym, id, message):
     with pytest.raises(gym.error.Error, match=message):

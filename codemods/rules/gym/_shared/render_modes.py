@@ -89,13 +89,16 @@ def printed_text(envs: Survey, module: Module, call: ast.Call, objects: Objects)
     """The call printed a toy text env's board, where today's "human" mode opens a window."""
     given, stack = known_argument(call, 0, "mode"), envs.stack(objects)
     is_human = envs.constants(module, given) == {"human"} if given else not (call.args or call.keywords)
-    if not is_human or not isinstance(module.parent(call), ast.Expr) or objects.others or not stack.makes:
+    if not is_human or objects.others:
         return False
     if stack.is_open or any(envs.method(cls, "render") for cls in stack.classes):
         return False
     ids = (each for site in stack.makes for each in envs.ids_of(site) or [""])
-    releases = [rows.table("printed_envs").get(_library_name(envs, str(each))) for each in ids]
-    is_gyms = envs.path_of(objects).startswith("gym.")
+    names = [_library_name(envs, str(each)) for each in ids]
+    paths = [*stack.built, *(envs.base_of(cls) for cls in stack.classes if not envs.is_wrapper(cls))]
+    names += [path.rpartition(".")[2].removesuffix("Env") for path in paths if not stack.makes]
+    releases = [rows.table("printed_envs").get(name) for name in names]
+    is_gyms = bool(names) and envs.path_of(objects).startswith("gym.")
     return is_gyms and all(each and envs.predates("gym.", each) != "no" for each in releases)
 
 

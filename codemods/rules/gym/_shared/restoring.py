@@ -127,6 +127,8 @@ def _takes(envs: Survey, module: Module, step: ast.Attribute, position: int) -> 
     call = call_of(module, step)
     if call is None or not call.args or isinstance(module.parent(call), ast.Expr):
         return False
+    if isinstance(item := module.parent(call), ast.Subscript) and isinstance(item.slice, ast.Constant):
+        return item.slice.value in ((3, 4) if position < 0 else (position,))
     target = unpacked(module, call)
     if target is None or len(target.elts) < 4 or not isinstance(target.elts[position], ast.Name):
         return target is None or len(target.elts) >= 4 or any(isinstance(each, ast.Starred) for each in target.elts)

@@ -189,7 +189,8 @@ class Survey(Envs):
                 named, entry = known_argument(call, 0, "id"), known_argument(call, 1, "entry_point")
                 ids = self.constants(module, named)
                 classes = tuple(self._entry_classes(module, entry)) if entry else ()
-                path = (string_of(entry) or self.names.path(module, entry) or "") if entry else ""
+                written = [str(each) for each in self.constants(module, entry) or ()]
+                path = written[0] if len(written) == 1 else (entry and self.names.path(module, entry)) or ""
                 prefix, known = _prefix(named), None if ids is None else frozenset(ids)
                 found.append(Registration(Site(module, call), known, classes, prefix, path if is_gym(path) else ""))
         return found

@@ -81,3 +81,21 @@ def test_each_row_names_a_helper():
 
     helpers = {row["helper"] for name in rows.restored_names() for row in rows.restored_rows(name)}
     assert helpers <= set(legacy_gym.__all__)
+
+
+@pytest.mark.parametrize(
+    ("use", "source", "is_noted"),
+    [
+        ('frame = env.render("rgb_array")', "gym==0.21", True),
+        ('frame = env.render("rgb_array")', "gym==0.23", False),
+        ('env.render("rgb_array")', "gym==0.21", False),
+    ],
+)
+def test_a_frame_with_other_pixels_is_noted(project, use, source, is_noted):
+    made(project, "CartPole-v1", use, source)
+    assert any(each.differs and "pygame" in each.message for each in project.report.findings) == is_noted
+
+
+def test_an_unknown_id_is_an_unchecked_site(project):
+    project.migrate("import gym\n\ngym.make(input())\n", source="gym==0.21")
+    assert [each.rule for each in project.report.unchecked] == ["gym-builtin"]

@@ -193,7 +193,7 @@ def state_by_hand():
 def discretized():
     space = gym.make("CartPole-v0").observation_space
     see("widths", (space.high.astype(float) - space.low) / 10)
-    see("is bounded", space.is_bounded())
+    see("is bounded", bool(space.is_bounded()))
 
 
 @case("Pendulum")
@@ -265,3 +265,41 @@ def subclass():
     env = Costly()
     see("episodes", played(env, 60))
     see("class", isinstance(env, Subject))
+
+
+@case(
+    "CubeCrash-v0",
+    "CubeCrashScreenBecomesBlack-v0",
+    "CubeCrashSparse-v0",
+    "MemorizeDigits-v0",
+    since="0.21",
+    until="0.22",
+)
+def pictures():
+    env = gym.make(Subject)
+    seen = [first_observation(env, 3)]
+    for time in range(150):
+        env.unwrapped.use_random_colors = time > 80
+        picture, reward, done, _ = stepped(env, action_at(env, time))
+        seen.append([(picture * wave(*picture.shape)).sum(), reward, done, done and next_observation(env).sum()])
+    see("episodes", np.array(seen[1:], float))
+    see("threshold", env.spec.reward_threshold)
+
+
+@case(
+    AcrobotEnv,
+    BlackjackEnv,
+    CartPoleEnv,
+    CliffWalkingEnv,
+    FrozenLakeEnv,
+    MountainCarEnv,
+    PendulumEnv,
+    TaxiEnv,
+    since="0.26",
+    skip=["*"],
+)
+def frames():
+    env = Subject(render_mode="rgb_array")
+    played(env, 2)
+    frame = env.render()
+    see("frame", (np.array(frame.shape) * 1.0, frame.mean()))

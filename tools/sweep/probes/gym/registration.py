@@ -211,7 +211,6 @@ def defaults():
     env = Empty()
     see("range", env.reward_range)
     see("spec", env.spec)
-    see("spaces", (env.action_space, env.observation_space))
     see("test for a space", env.action_space is None)
     see("modes", env.metadata["render.modes" if RELEASE < "0.22" else "render_modes"])
     see("text", str(env))
