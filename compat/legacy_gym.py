@@ -64,6 +64,14 @@ from rl_migrate.compat.runtime.simulation import (
     set_mocap_value,
     sim_of,
 )
+from rl_migrate.compat.runtime.spaces import (
+    old_box,
+    old_flatdim,
+    old_flatten,
+    old_flatten_space,
+    old_unflatten,
+    space_contains,
+)
 from rl_migrate.compat.runtime.statistics import (
     ArrayEpisodeStatistics,
     NormalizeObservation,
@@ -81,6 +89,7 @@ from rl_migrate.compat.runtime.streams import (
     old_space_random,
     seed_np_random,
     seed_space,
+    with_seed,
 )
 from rl_migrate.compat.runtime.tabular import DiscreteEnv
 from rl_migrate.compat.runtime.text_envs import (
@@ -173,10 +182,15 @@ __all__ = [
     "mujoco_names",
     "mujoco_velocity",
     "new_step",
+    "old_box",
+    "old_flatdim",
+    "old_flatten",
+    "old_flatten_space",
     "old_np_random",
     "old_reset",
     "old_space_random",
     "old_step",
+    "old_unflatten",
     "old_vector_step",
     "random_lake",
     "register_atari",
@@ -191,9 +205,11 @@ __all__ = [
     "set_joint_value",
     "set_mocap_value",
     "sim_of",
+    "space_contains",
     "spec_with",
     "time_limit_of",
     "with_action_tuple",
     "with_old_infos",
+    "with_seed",
     "wrapper_attr",
 ]

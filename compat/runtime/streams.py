@@ -74,6 +74,13 @@ def seed_space(space: Any, seed: Any = None, np_random: Any = None, same_seed: b
     return None if same_seed else [each for seeds in lists for each in seeds]
 
 
+def with_seed(space: Any, seed: Any, np_random: Any = None) -> Any:
+    """The space, as the `seed` argument of its constructor left it before gym 0.25."""
+    if seed is not None:
+        seed_space(space, seed, np_random)
+    return space
+
+
 def seed_parts(parts: Any, seeds: Any, *how: Any) -> Any:
     """Either may be a dict."""
     parts, seeds = (each.values() if isinstance(each, dict) else each for each in (parts, seeds))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from rl_migrate.compat.runtime.spaces import old_flatdim, old_flatten, old_flatten_space, old_unflatten
 from rl_migrate.shims.gym import _seeding, _spaces
 from rl_migrate.shims.gym._release import series
 
@@ -56,7 +57,7 @@ def _recast(space: Any, kind: Any, convert: Any, mapping: Any, number: Any) -> A
 # Programs register their own spaces with these.
 @singledispatch
 def flatdim(space: Any) -> int:
-    return sum(map(flatdim, parts)) if (parts := _parts(space)) else int(spaces.flatdim(space))
+    return sum(map(flatdim, parts)) if (parts := _parts(space)) else old_flatdim(space, series() >= 20)
 
 
 @singledispatch
@@ -64,11 +65,7 @@ def flatten(space: Any, x: Any) -> Any:
     if parts := _parts(space):
         values = [x[key] for key in space.spaces] if isinstance(space, spaces.Dict) else x
         return np.concatenate([flatten(part, value) for part, value in zip(parts, values, strict=False)])
-    if isinstance(space, spaces.Discrete) and series() < 22:
-        marks = np.zeros(space.n, space.dtype)
-        marks[x] = 1  # So Blackjack's True marks all places, and False none.
-        return marks
-    return spaces.flatten(space, x)
+    return old_flatten(space, x, series() >= 20, series() < 18) if series() < 22 else spaces.flatten(space, x)
 
 
 @singledispatch
@@ -77,12 +74,13 @@ def unflatten(space: Any, x: Any) -> Any:
         pieces = np.split(x, np.cumsum([flatdim(part) for part in parts])[:-1])
         values = tuple(map(unflatten, parts, pieces))
         return OrderedDict(zip(space.spaces, values, strict=True)) if isinstance(space, spaces.Dict) else values
-    value = spaces.unflatten(new_space(space), x)
-    return int(value) if isinstance(space, spaces.Discrete) else value
+    return old_unflatten(new_space(space), x, series() >= 20, series() < 18)
 
 
 @singledispatch
 def flatten_space(space: Any) -> Any:
+    if series() < 20:
+        return old_space(old_flatten_space(new_space(space), series() < 18))
     if isinstance(space, spaces.Box):
         return _spaces.Box(space.low.ravel(), space.high.ravel(), dtype=space.dtype)
     if boxes := [flatten_space(part) for part in _parts(space)]:

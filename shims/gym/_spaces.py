@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from rl_migrate.compat.runtime.spaces import cast_bound
 from rl_migrate.shims.gym import _seeding
 from rl_migrate.shims.gym._release import series
 
@@ -57,19 +58,36 @@ class Box(Space, spaces.Box):
         shape = tuple(int(each) for each in (shape if np.iterable(shape) else [shape]))
         for name, bound in (("low", low), ("high", high)):
             assert np.isscalar(bound) or np.shape(bound) == shape, f"{name}.shape doesn't match the shape {shape}"
-        self.low, self.high = (_bound(each, shape, np.dtype(dtype)) for each in (low, high))
+        self.low, self.high = (cast_bound(each, shape, dtype) for each in (low, high))
         self.bounded_below = np.full(shape, np.greater(low if series() > 22 else self.low, -np.inf))
         self.bounded_above = np.full(shape, np.less(high if series() > 22 else self.high, np.inf))
         self.low_repr, self.high_repr = _brief(self.low), _brief(self.high)
         spaces.Space.__init__(self, shape, dtype, seed)
 
+    def sample(self, mask: Any = None) -> Any:
+        if self.dtype.kind == "f" or mask is not None:
+            return super().sample(mask)
+        # Integers are cut from floats. Only a range with both ends has room added for its highest.
+        has_both = self.bounded_below & self.bounded_above
+        floats = spaces.Box(0, 1, self.shape, np.float64)
+        floats.low, floats.high = self.low.astype(float), self.high.astype(np.int64) + has_both
+        floats.bounded_below, floats.bounded_above = self.bounded_below, self.bounded_above
+        floats._np_random = self.np_random
+        return (np.floor(floats.sample()) if self.dtype.kind == "i" else floats.sample()).astype(self.dtype)
+
     def contains(self, x: Any) -> bool:
         try:
-            x = x if isinstance(x, np.ndarray) else np.asarray(x, self.dtype)
+            x = x if isinstance(x, np.ndarray) else np.asarray(x, None if series() < 20 else self.dtype)
         except (TypeError, ValueError):
             return False
-        fits = x.shape == self.shape and (series() < 19 or np.can_cast(x.dtype, self.dtype))
+        fits = x.shape == self.shape and (x.dtype.kind in "biuf" if series() < 20 else np.can_cast(x.dtype, self.dtype))
         return bool(fits and np.all((self.low <= x) & (x <= self.high)))
+
+    def to_jsonable(self, sample_n: Any) -> Any:
+        return np.array(sample_n).tolist()
+
+    def from_jsonable(self, sample_n: Any) -> Any:
+        return list(map(np.asarray, sample_n))
 
     def __repr__(self) -> str:
         if series() < 17:
@@ -110,11 +128,14 @@ class Discrete(Space, spaces.Discrete):
 
 class MultiBinary(Space, spaces.MultiBinary):
     def __init__(self, n: Any, seed: Any = None) -> None:
-        super().__init__(n, seed)
+        super().__init__(n if np.ndim(n) else int(n), seed)
         self.n = n if series() < 22 else self.n
 
     def sample(self, mask: Any = None) -> Any:
         return self.np_random.randint(2, size=self.n).astype(self.dtype) if series() < 11 else super().sample(mask)
+
+    def from_jsonable(self, sample_n: Any) -> Any:
+        return [np.asarray(each, None if series() < 26 else self.dtype) for each in sample_n]
 
 
 class MultiDiscrete(Space, spaces.MultiDiscrete):
@@ -127,6 +148,12 @@ class MultiDiscrete(Space, spaces.MultiDiscrete):
     def contains(self, x: Any) -> bool:
         x = np.asarray(x)
         return bool(x.shape == self.shape and x.dtype != object and np.all((x >= 0) & (x < self.nvec)))
+
+    def from_jsonable(self, sample_n: Any) -> Any:
+        return np.array(sample_n)
+
+    def __eq__(self, other: Any) -> bool:
+        return isinstance(other, spaces.MultiDiscrete) and np.array_equal(self.nvec, other.nvec)
 
     def __getitem__(self, index: Any) -> Any:
         counts = self.nvec[index]
@@ -158,6 +185,14 @@ class _Composite(Space):
 
 
 class Tuple(_Composite, spaces.Tuple):
+    def __init__(self, spaces: Any, seed: Any = None) -> None:
+        self.spaces = spaces if series() < 22 and isinstance(spaces, list) else tuple(spaces)
+        _check_parts(self.spaces)
+        Space.__init__(self, None, None, seed)
+
+    def contains(self, x: Any) -> bool:
+        return not (series() < 22 and isinstance(x, np.ndarray)) and super().contains(x)
+
     def seed(self, seed: Any = None) -> Any:
         return self._seed_parts(list(self.spaces), seed)
 
@@ -171,6 +206,7 @@ class Dict(_Composite, spaces.Dict):
                 spaces = sorted(spaces.items(), key=lambda item: item[0])
         self.spaces = spaces if isinstance(spaces, OrderedDict) else OrderedDict(spaces)
         self.spaces.update(spaces_kwargs)
+        _check_parts(self.spaces.values())
         self.sort_keys = True  # gymnasium's wrappers read it.
         Space.__init__(self, None, None, seed)
 
@@ -183,32 +219,62 @@ class Dict(_Composite, spaces.Dict):
             return OrderedDict(super().sample(mask))
         return OrderedDict((key, space.sample()) for key, space in self.spaces.items())
 
+    def __eq__(self, other: Any) -> bool:
+        kind = dict if 22 <= series() < 26 else OrderedDict
+        return isinstance(other, spaces.Dict) and kind(self.spaces) == kind(other.spaces)
+
     def __repr__(self) -> str:
         show, colon = repr if series() >= 25 else str, ": " if series() >= 24 else ":"
         return f"Dict({', '.join(f'{show(key)}{colon}{space}' for key, space in self.spaces.items())})"
 
 
 class Graph(Space, spaces.Graph):
-    pass
+    def sample(self, mask: Any = None, num_nodes: int = 10, num_edges: Any = None) -> Any:
+        """Everything is drawn from the graph's own generator."""
+        node_mask, edge_mask = mask or (None, None)
+        if num_edges is None:
+            num_edges = self.np_random.integers(num_nodes * (num_nodes - 1)) if num_nodes > 1 else 0
+            edge_mask = None if edge_mask is None else (edge_mask,) * num_edges
+        nodes = self._several(self.node_space, num_nodes, node_mask)
+        if self.edge_space is None or not num_edges:
+            return spaces.GraphInstance(nodes, None, None)
+        edges = self._several(self.edge_space, num_edges, edge_mask)
+        return spaces.GraphInstance(nodes, edges, self.np_random.integers(num_nodes, size=(num_edges, 2)))
+
+    def _several(self, space: Any, count: int, mask: Any) -> Any:
+        if isinstance(space, spaces.Discrete):
+            return MultiDiscrete([space.n] * count, seed=self.np_random).sample(mask)
+        low, high = (np.stack([bound] * count) for bound in (space.low, space.high))
+        return Box(low, high, dtype=space.dtype, seed=self.np_random).sample(mask)
 
 
 class Sequence(Space, spaces.Sequence):
     def seed(self, seed: Any = None) -> Any:
         return [*Space.seed(self, seed), *self.feature_space.seed(seed)]
 
+    def contains(self, x: Any) -> bool:
+        return super().contains(tuple(x) if isinstance(x, list) else x)
+
+    def __repr__(self) -> str:
+        return f"Sequence({self.feature_space})"
+
 
 class Text(Space, spaces.Text):
-    pass
+    def sample(self, mask: Any = None) -> str:
+        length, allowed = mask or (None, None)
+        if allowed is not None and not allowed.any():
+            return super().sample(mask)
+        length = self.np_random.integers(self.min_length, self.max_length + 1) if length is None else length
+        letters = np.array(self.character_list)
+        return "".join(self.np_random.choice(letters if allowed is None else letters[allowed == 1], length))
+
+    def __repr__(self) -> str:
+        return super().__repr__().replace("charset=", "characters=" if series() > 25 else "charset=", 1)
 
 
-def _bound(value: Any, shape: tuple[int, ...], dtype: Any) -> Any:
-    value = np.full(shape, value)
-    if dtype.kind not in "iu" or value.dtype.kind != "f":
-        return value.astype(dtype)
-    limits, margin = np.iinfo(dtype), 2 * (dtype.kind == "i")
-    whole = np.where(np.isinf(value), 0, value).astype(dtype)
-    whole[value == -np.inf], whole[value == np.inf] = limits.min + margin, limits.max - margin
-    return whole
+def _check_parts(parts: Any) -> None:
+    for part in parts:
+        assert isinstance(part, spaces.Space), f"The parts of a space must be instances of gym.Space, not {part!r}"
 
 
 def _brief(bound: Any) -> str:

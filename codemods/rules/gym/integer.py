@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from rl_migrate.codemods.analysis.calls import keyword_of
 from rl_migrate.codemods.analysis.kinds import Origin
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.edits import Edit, Fix
+from rl_migrate.codemods.editing.expressions import wrapping
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, qualified
+from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect, answer_of
 from rl_migrate.codemods.rules.gym._shared.envs import maker_of
+from rl_migrate.codemods.rules.gym._shared.spaces import classes_within, spaces_in
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import builtin_calls
 from rl_migrate.codemods.rules.gym._shared.writing import reported
@@ -29,12 +33,25 @@ _WRITERS = {
 
 def check(context: Context) -> Iterator[Suspect]:
     module = context.module
-    if module.document.words.isdisjoint((*_SPACES, "spaces")):  # To follow every tested value would be costly.
-        return
     is_old: Answer = "yes" if survey(context).uses_gym else "maybe"
     # After a first run only the pin is left of gym, and the guesses stay on offer.
     if is_old != "yes" and context.versions.sources["gym"] == catalogue.releases("gym"):
         return
+    for writer, effect in _WRITERS.items():
+        for dump in library_calls(context, writer):
+            if dump.args and not (keyword_of(dump, "default") or keyword_of(dump, "cls")):
+                yield from _written(context, dump, effect, is_old)
+    if not module.document.words.isdisjoint((*_SPACES, "spaces")):
+        yield from _tests(context, is_old)
+        yield from _powers(context, is_old)
+        return
+    for call in builtin_calls(context, "isinstance"):  # To follow every tested value would be costly.
+        if len(call.args) == 2 and (kind := _plain_int(context, call.args[1])):
+            yield Suspect(kind, "maybe", _MESSAGE, is_ordinary=True)
+
+
+def _tests(context: Context, is_old: Answer) -> Iterator[Suspect]:
+    module = context.module
     for call in builtin_calls(context, "isinstance"):
         if len(call.args) == 2 and (kind := _plain_int(context, call.args[1])):
             answers = _are_from_a_space(context, call.args[0])
@@ -48,20 +65,52 @@ def check(context: Context) -> Iterator[Suspect]:
         is_tested = isinstance(test, ast.Compare) and _plain_int(context, test.comparators[0])
         if is_tested and len(call.args) == 1 and any(_are_from_a_space(context, call.args[0])):
             yield reported(call, f"{_MESSAGE}. Test with `isinstance(..., numbers.Integral)`.")
-    for writer, effect in _WRITERS.items():
-        for dump in library_calls(context, writer):
-            if dump.args and not (keyword_of(dump, "default") or keyword_of(dump, "cls")):
-                yield from _written(context, dump, effect)
 
 
-def _written(context: Context, dump: ast.Call, effect: str) -> Iterator[Suspect]:
-    found = {
-        each.module.text(each.node)
-        for each in context.graph.contents(context.module, dump.args[0])
-        if isinstance(each, Origin) and _is_from_a_space(context, each)
-    }
-    if found:
-        yield reported(dump, f"{_MESSAGE}, so {effect}. Put `int()` around {' and '.join(sorted(found))}.")
+def _powers(context: Context, is_old: Answer) -> Iterator[Suspect]:
+    for power in context.module.all(ast.BinOp):
+        if isinstance(power.op, ast.Pow | ast.LShift) and not isinstance(power.right, ast.Constant):
+            for side in (each for each in (power.left, power.right) if not isinstance(each, ast.Constant)):
+                sources = context.graph.origins(context.module, side)
+                if all(isinstance(each, Origin) and _is_size(context, each) for each in sources):
+                    message = f"{_MESSAGE}, so this power overflows at 64 bits"
+                    yield Suspect(side, "yes", message, _as_int(context, [side]), is_old=is_old, doubt=_MAY_BE_NEW)
+
+
+def _written(context: Context, dump: ast.Call, effect: str, is_old: Answer) -> Iterator[Suspect]:
+    sources = (each for each in context.graph.contents(context.module, dump.args[0]) if isinstance(each, Origin))
+    found = [each for each in sources if _is_from_a_space(context, each)]
+    if not found:
+        return
+    texts = " and ".join(sorted({each.module.text(each.node) for each in found}))
+    are_numbers = all(each.module is context.module and _is_a_discretes(context, each) for each in found)
+    fix = _as_int(context, [each.node for each in found]) if are_numbers else None
+    message = f"{_MESSAGE}, so {effect}. Put `int()` around {texts}."
+    yield Suspect(dump, "yes", message, fix, is_old=is_old if fix else "yes")
+
+
+def _as_int(context: Context, numbers: list[ast.AST]) -> Fix:
+    name, needs = spell(context, "builtins.int", numbers[0], None)
+    return Fix(tuple(wrapping(context.module, each, _call_of(name), 4) for each in numbers), needs.needs)
+
+
+@cache
+def _call_of(name: str) -> Callable[[str], str]:
+    """One object, so that two dumps of one number ask for the same edit."""
+    return f"{name}({{}})".format
+
+
+def _is_size(context: Context, source: Origin) -> bool:
+    return isinstance(source.node, ast.Attribute) and _is_from_a_space(context, source)
+
+
+def _is_a_discretes(context: Context, source: Origin) -> bool:
+    """Other spaces have samples too, and a MultiBinary's `n` may be a shape."""
+    member = getattr(source.node, "func", source.node)
+    kinds = spaces_in(context, member.value, source.module) if isinstance(member, ast.Attribute) else set()
+    return kinds == {"Discrete"} or (
+        member is source.node and "MultiBinary" not in classes_within(survey(context), kinds)
+    )
 
 
 def _plain_int(context: Context, kinds: ast.expr) -> ast.expr | None:
@@ -114,8 +163,10 @@ RULE = Rule(
     summary="Let a test for `int` go on accepting a discrete space's samples and size.",
     description="""\
 gym's `Discrete` gave plain integers, and gymnasium's gives numpy's, so `isinstance(space.sample(), int)` silently takes
-the other branch. The rule looks at the files that name a space. The fix is `unsafe` where the tested value may also
-come from elsewhere. A comparison of `type(...)` is reported, and so is such a number on its way into JSON or YAML.
+the other branch. The fix is `unsafe` where the tested value may also come from elsewhere, and in a file that names no
+space the test is an unchecked site. A comparison of `type(...)` is reported. Such a number gets `int()` in a power,
+which could overflow, and on its way into JSON or YAML. That is reported instead if it comes from another file, or is a
+sample of an unknown space.
 
 It applies where the project imports or pins gym.""",
     example=Example(

@@ -74,7 +74,9 @@ def check(context: Context) -> Iterator[Suspect]:
 def _is_hashed(envs: Survey, use: EnvUse) -> Answer:
     """Whether the seed may have reached one of the library's envs in a gym with the first generator."""
     stack = envs.stack(use.objects)
-    is_own = bool(use.objects.envs) and not (stack.has_library_env or stack.has_vector)
+    bases = {envs.base_of(cls) for cls in stack.classes if not envs.is_wrapper(cls)}
+    inherits = any(".envs." in base for base in bases)
+    is_own = bool(use.objects.envs) and not (stack.has_library_env or stack.has_vector or inherits)
     return "no" if is_own else envs.predates(envs.path_of(use.objects), "generator")
 
 

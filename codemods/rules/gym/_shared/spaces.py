@@ -6,14 +6,18 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.aliases import uses_on_same
-from rl_migrate.codemods.analysis.kinds import NONE, Class, Instance, Member, Super, Value
+from rl_migrate.codemods.analysis.calls import call_of
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Instance, Member, Origin, Super, Value
 from rl_migrate.codemods.analysis.models.gym_library import is_gym
 from rl_migrate.codemods.analysis.module import Module
-from rl_migrate.codemods.rules.base import Answer, Context
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.rules.base import Answer, Context, Suspect
+from rl_migrate.codemods.rules.gym._shared.dating import path_is_old
 from rl_migrate.codemods.rules.gym._shared.envs import Objects, is_opaque
 from rl_migrate.codemods.rules.gym._shared.members import age_of
-from rl_migrate.codemods.rules.gym._shared.survey import Survey, survey
+from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import imports
+from rl_migrate.codemods.rules.gym._shared.writing import MAY_BE_OTHER, PASS_FROM
 from rl_migrate.compat.catalogue import gym as rows
 
 SOME_SPACE = "Space"
@@ -22,6 +26,7 @@ NO_SPACE = ""
 COMPOSITES = ("Tuple", "Dict")
 HOLDERS = ("action_space", "observation_space", "single_action_space", "single_observation_space")
 _HOLD_SEVERAL = ("action_spaces", "observation_spaces", "spaces")
+_CLASSES = ("Box", "Discrete", "MultiBinary", "MultiDiscrete", *COMPOSITES, "Graph", "Sequence", "Text")
 Kinds = set[str | None]
 """The library's class of each thing that an expression may hold. None is an unknown object."""
 
@@ -86,18 +91,76 @@ def _held(envs: Survey, env: Instance, name: str) -> Iterator[str | None]:
 
 
 def _looks_like_space(context: Context, module: Module, node: ast.expr) -> bool:
-    sources = (each.node for each in context.graph.known_origins(module, node))
-    if any(getattr(each, "attr", "") in (*HOLDERS, *_HOLD_SEVERAL) for each in (node, *sources)):
-        return True
+    for source in (Origin(module, node), *context.graph.known_origins(module, node)):
+        if getattr(source.node, "attr", "") in (*HOLDERS, *_HOLD_SEVERAL * bool(source.items)):
+            return True
     used = {name for name in ("nvec", "low", "high", "n", "sample", "contains") if uses_on_same(module, node, name)}
     return "nvec" in used or len(used) > 1
+
+
+def names_spaces(module: Module) -> bool:
+    """To ask about every comparison of every file would be costly."""
+    return not module.document.words.isdisjoint((*HOLDERS, *_HOLD_SEVERAL, "space", SOME_SPACE, *_CLASSES))
+
+
+def classes_within(envs: Survey, kinds: Kinds) -> set[str]:
+    """With those of the parts. A space whose class is not known may be a usual one, or any that the project makes."""
+    within = set(filter(None, kinds))
+    if not within.isdisjoint((SOME_SPACE, *COMPOSITES, "Sequence")):
+        within |= {*rows.table("builtin_spaces")["usual"], *_made_classes(envs)}
+    return within
+
+
+@once
+def _made_classes(envs: Survey) -> set[str]:
+    def is_made(module: Module, name: str) -> bool:
+        callees = (each for each in module.mentions(name) if isinstance(each, ast.expr) and call_of(module, each))
+        return any(is_gym(envs.names.path(module, each) or "") for each in callees)
+
+    def modules(name: str) -> Iterator[Module]:
+        return (each for each in envs.project.modules_with("spaces") if name in each.document.words)
+
+    return {name for name in _CLASSES if any(is_made(module, name) for module in modules(name))}
+
+
+def constructors_of(context: Context, node: ast.expr) -> list[tuple[str, Module, ast.Call]]:
+    """The calls of the library's classes that made a space, with each class's name. None if it has other origins."""
+    calls = context.graph.only_calls(context.module, node)
+    paths = [context.names.path(module, call.func) or "" for module, call in calls]
+    found = [(path.rpartition(".")[2], *call) for path, call in zip(paths, calls, strict=True)]
+    return found if all(map(is_gym, paths)) else []
 
 
 def predates(context: Context, change: str) -> Answer:
     """Whether the project's code is from before a row of `[spaces]`."""
     envs, module, since = survey(context), context.module, rows.table("spaces")[change]["since"]
-    has_moved = envs.uses_gym and imports(module, "gymnasium") and not imports(module, "gym")
-    return envs.predates("gymnasium.", since) if has_moved else age_of(envs, since)
+    if envs.uses_gym and imports(module, "gymnasium") and not imports(module, "gym"):
+        return envs.predates("gymnasium.", since)
+    age = age_of(envs, since)
+    if age == "maybe" and envs.uses_gym and (has_old_api := path_is_old(envs, "gym.")) is not None:
+        release, new_api = rows.release_of(since), rows.release_of("new_api")
+        return "yes" if has_old_api and release >= new_api else "no" if not has_old_api and release <= new_api else age
+    return age
+
+
+def changed(
+    context: Context,
+    at: ast.AST,
+    change: str,
+    affected: Answer,
+    fix: Fix | None = None,
+    *,
+    is_ordinary: bool = False,
+    is_loud: bool = False,
+    differs: bool = False,
+) -> Suspect:
+    """A site of a row of `[spaces]`. With `is_loud`, newer code would have raised, so the site dates itself."""
+    is_old, doubt = predates(context, change), MAY_BE_OTHER if affected != "yes" else PASS_FROM
+    if is_old == "maybe" and not survey(context).uses_gym:  # It may be current code, which is not to be flooded.
+        affected, is_ordinary = "no" if affected == "no" else "maybe", True
+    elif is_old == "maybe" and is_loud:
+        is_old = "yes"
+    return Suspect(at, affected, message_of(change), fix, None, is_ordinary, is_old, doubt, differs)
 
 
 def message_of(change: str) -> str:

@@ -5,24 +5,27 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import call_of, has_stars, keyword_of, literal, method_calls
+from rl_migrate.codemods.analysis.calls import call_of, has_stars, literal, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Instance, Origin
+from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding, wrapping
 from rl_migrate.codemods.rules.base import Context, Suspect
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall, for_each_call
 from rl_migrate.codemods.rules.gym._shared.spaces import (
     COMPOSITES,
+    Kinds,
     are_spaces,
+    changed,
+    classes_within,
     is_space,
     may_be,
     message_of,
     predates,
-    space_base,
     spaces_in,
 )
 from rl_migrate.codemods.rules.gym._shared.survey import survey
-from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, is_dropped, is_on_super
+from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, has_call, is_dropped, is_on_super
 from rl_migrate.codemods.rules.gym._shared.writing import (
     FROM_HELPERS,
     differing,
@@ -31,6 +34,8 @@ from rl_migrate.codemods.rules.gym._shared.writing import (
     reported,
     with_callee,
 )
+from rl_migrate.compat.catalogue import gym as rows
+from rl_migrate.compat.catalogue import gym_arguments
 
 _MAKER = "gym.utils.seeding.np_random"
 
@@ -88,9 +93,11 @@ def seeded_spaces(context: Context) -> Iterator[Suspect]:
             if not is_env and predates(context, "parts") == "yes":
                 yield Suspect(method, "maybe", message_of("unknown_space"), is_ordinary=True)
     yield from for_each_call(context, _seeded_when_made)
-    for method, _ in method_calls(context.module, "sample") if predates(context, "shared_stream") == "yes" else ():
-        if is_space(spaces_in(context, method.value)):
+    for method, _ in method_calls(context.module, "sample") if predates(context, "stream") == "yes" else ():
+        if predates(context, "shared_stream") == "yes" and is_space(spaces_in(context, method.value)):
             yield differing(method, message_of("shared_stream"))
+        elif isinstance(part := method.value, ast.Subscript) and "MultiDiscrete" in spaces_in(context, part.value):
+            yield differing(method, message_of("stream_of_a_part"))
 
 
 def _has_own_seed(context: Context, method: ast.Attribute) -> bool:
@@ -106,6 +113,7 @@ def _seeded_space(context: Context, method: ast.Attribute, call: ast.Call) -> It
     is_used = not is_dropped(context, call)
     if not arguments_of(call) and not is_used:
         return
+    yield from _other_samples(context, method, kinds)
     if predates(context, "plain_seed") == "yes":
         yield differing(method, message_of("plain_seed"))
     elif is_hashed == "maybe":
@@ -129,11 +137,35 @@ def _with_same_seed(call: str) -> str:
     return f"{head}{' ' if head.endswith(',') else ', '}same_seed=True)"
 
 
+def _other_samples(context: Context, at: ast.AST, kinds: Kinds) -> Iterator[Suspect]:
+    """Of the classes that draw in another way today."""
+    within = classes_within(survey(context), kinds)
+    for change, row in rows.table("spaces").items():
+        if row.get("draws") in within:
+            yield changed(context, at, change, "yes", Fix(), differs=True)
+
+
 def _seeded_when_made(context: Context, call: LibraryCall) -> Iterator[Suspect]:
-    envs = survey(context)
-    if not any(space_base(envs, each) for each in context.values.of(context.module, call.node)) or not call.is_direct:
+    module, node = context.module, call.node
+    if ".spaces." not in call.path or not call.name[0].isupper() or predates(context, "seed_argument") == "yes":
         return
-    seed = keyword_of(call.node, "seed")
+    names = gym_arguments.signature_on(call.path, survey(context).target)
+    position = names.positional.index("seed") if names and "seed" in names.positional else 99
+    seed = call.argument(position, "seed")
+    if seed is None or literal(seed) is None:
+        return
+    yield from _other_samples(context, seed, {call.name})
     changes = ("stream", "parts") if call.name in COMPOSITES else ("stream",)
-    if seed and literal(seed.value) is not None and "yes" in (predates(context, each) for each in changes):
-        yield differing(seed, message_of("seed_keyword"))
+    ages = {change: age for change in changes if (age := predates(context, change)) != "no"}
+    if "maybe" in ages.values():
+        yield differing(seed, message_of("undated_stream" if ages.get("stream") == "maybe" else "undated_parts"))
+    elif ages and (not call.is_direct or has_call(seed)):
+        yield differing(seed, message_of("seed_argument"))
+    elif ages:
+        # The argument stays: the helper then seeds the space once more.
+        name, needs = helper(context, "with_seed", node)
+        stream, more = helper(context, "old_space_random", node) if "stream" in ages else ("", Fix())
+        rest = ", ".join(filter(None, (module.text(seed), stream)))
+        fix = Fix((wrapping(module, node, lambda text: f"{name}({text}, {rest})", 3),), needs.needs + more.needs)
+        if last_name(getattr(module.parent(node), "func", node)) != name:
+            yield Suspect(seed, "yes", f"{message_of(next(iter(ages)))}; {FROM_HELPERS}", fix)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 HEAD = "import numbers\nimport gym\nimport numpy as np\n\ndef f(env, other):\n    "
@@ -57,11 +59,36 @@ WRITING = "import json, yaml\nimport gym\n\ndef f(env, other):\n    "
         "return json.dumps(env.action_space.n)",
         "size = env.action_space.n; json.dump({'net': [4, size]}, other)",
         "row = dict(a=1); row['n'] = env.observation_space.n; return yaml.safe_dump(row)",
+    ],
+)
+def test_a_size_on_its_way_into_a_file_becomes_an_int(project, code):
+    after = re.sub(r"env\.\w+\.n", r"int(\g<0>)", WRITING + code).replace("import gym", "import gymnasium as gym")
+    assert project.rewrites(WRITING + code, after).left == []
+
+
+def test_two_dumps_of_one_sample_share_an_edit(gym):
+    code = "import json\naction = {}\njson.dumps(action)\njson.dumps([action])\n"
+    assert gym(code.format("env.action_space.sample()")) == code.format("int(env.action_space.sample())")
+
+
+def test_a_size_in_a_power_becomes_an_int(gym):
+    code = "n = env.action_space.n\nprint(2 ** {0}, {0} ** env.spec.max_episode_steps, n**2)\n"
+    assert gym(code.format("n")) == code.format("int(n)")
+
+
+def test_a_test_in_a_file_without_spaces_is_unchecked(project):
+    project.migrate({"main.py": "import gym\n", "tools.py": "def f(x):\n    return isinstance(x, int)\n"})
+    assert [(each.line, each.rule) for each in project.report.unchecked] == [(2, "gym-integer")]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
         "log = []; log.append({'action': env.action_space.sample()}); log.append(log); return yaml.dump(log)",
         "return json.dumps([env.action_space.sample() for _ in other])",
     ],
 )
-def test_a_number_on_its_way_into_a_file_is_reported(project, code):
+def test_a_sample_of_an_unknown_space_on_its_way_into_a_file_is_reported(project, code):
     assert project.migrate(WRITING + code + "\n").left == [(5, "gym-integer", "manual")]
 
 
