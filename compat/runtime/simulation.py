@@ -76,7 +76,7 @@ def sim_of(env: Any) -> Any:
     base = getattr(env, "unwrapped", env)
     is_mujocos = type(getattr(base, "data", None)).__module__.startswith("mujoco.")
     if is_mujocos and isinstance(base, gymnasium.Env) and wrapper_attr(env, "sim", None) is None:
-        vars(base)["sim"] = MjSim(vars(base)["model"], vars(base)["data"])
+        return MjSim(vars(base)["model"], vars(base)["data"])  # Not kept: an env may load another model.
     return wrapper_attr(env, "sim")
 
 

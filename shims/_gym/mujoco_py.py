@@ -79,7 +79,7 @@ class _Sim:
         if env is None or "data" not in vars(env) or not (found := legacy.nearest_legacy(sys._getframe(1))):
             raise AttributeError(f"{owner.__name__!r} object has no attribute 'sim'")
         notices.warn(found[0], _RULE, "gymnasium's MuJoCo envs have no `sim`.")
-        return vars(env).setdefault("sim", importlib.import_module(_HELPERS).MjSim(env.model, env.data))
+        return importlib.import_module(_HELPERS).MjSim(env.model, env.data)
 
 
 def _serve_members(patches: Patches, package: ModuleType) -> None:

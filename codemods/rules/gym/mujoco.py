@@ -147,7 +147,9 @@ def _sim(context: Context, node: ast.Attribute) -> Iterator[Suspect]:
             yield reported(node, f"{_NO_SIM}, and go on stepping those. Assign both from the new sim.")
     elif (answer := sim_at(context, node)) != "no":
         is_part = isinstance(parent, ast.Attribute) and parent.attr in ("model", "data")
-        if answer == "yes" and is_part and not envs.is_vector(objects):
+        if isinstance(parent, ast.Attribute) and isinstance(parent.ctx, ast.Store) and answer == "yes":
+            yield reported(parent, f"{_NO_SIM}, so this has no effect. Assign those, or `frame_skip`.")
+        elif answer == "yes" and is_part and not envs.is_vector(objects):
             is_base = has_on_top(envs, objects, "") or was_base(envs, module, node.value)
             yield Suspect(node, "yes", _NO_SIM, around_receiver(module, node, "{}" if is_base else "{}.unwrapped"))
         else:

@@ -30,7 +30,8 @@ def is_env(envs: Survey, module: Module, node: ast.expr) -> Answer:
 def has_own_sim(envs: Survey, module: Module, node: ast.expr) -> bool:
     objects = envs.objects(module, node)
     stack = envs.stack(objects)
-    classes = objects.classes if stack.is_open else stack.classes
+    classes = [each for cls in objects.classes for each in envs.family(cls)]
+    classes += () if stack.is_open else stack.classes
     return any(envs.defines(cls, "sim") for cls in classes) or is_stored_on_wrappers(envs, "sim")
 
 

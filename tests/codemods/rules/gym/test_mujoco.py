@@ -31,6 +31,7 @@ def test_a_certain_successor_is_written(project, before, after):
         ("env.sim.render(8, 8)", "manual"),
         ("env.model.get_xml()", "manual"),
         ("env.model.data.qpos", "manual"),
+        ("env.sim.nsubsteps = 2", "manual"),
         ("env.data.site_xvelp", "manual"),
         ('env.data.get_site_jacp("a", out)', "manual"),
         ("map(env.model.body_name2id, names)", "manual"),
@@ -75,6 +76,11 @@ def test_a_simulation_of_ones_own_may_stay_on_mujoco_py(project):
     project.migrate(code, source=OLD)
     assert project.read().endswith(code.partition("\n")[2])
     assert {each[1:] for each in project.left} == {("gym-mujoco", "unsafe")}
+
+
+def test_a_sim_that_a_subclass_gives_stays(project):
+    project.migrate(f"{OWN}        self.sim.data.run()\nclass Other(Own):\n    sim = make()\n", source=OLD)
+    assert "self.sim.data.run()" in project.read()
 
 
 def test_look_alikes_stay(project):
