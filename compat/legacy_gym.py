@@ -10,6 +10,7 @@ from rl_migrate.compat.runtime.atari import (
     register_atari,
 )
 from rl_migrate.compat.runtime.atari_emulators import AleInterface, AtariPyInterface, atari_game_path, atari_games
+from rl_migrate.compat.runtime.atari_preprocessing import AtariPreprocessing
 from rl_migrate.compat.runtime.box2d_envs import (
     ContinuousLunarLander,
     ExhaustLunarLander,
@@ -113,6 +114,7 @@ __all__ = [
     "AleEnv075",
     "AleInterface",
     "ArrayEpisodeStatistics",
+    "AtariPreprocessing",
     "AtariPyEnv",
     "AtariPyInterface",
     "AutoResetWrapper",

@@ -93,6 +93,8 @@ class PinSet:
         """None if it stays as it is."""
         if pin.package == "gym" and "gym" not in self.targets:
             return self._kept_gym(pin)
+        if successor := self._successor_of_back_end(pin):
+            return Wanted(successor, "")
         if not (target := self.targets.get(pin.package)):
             return self._other(pin) if self.is_moving and pin.package not in (PYTHON, INTERPRETER) else None
         if target.replaces(pin):
@@ -159,6 +161,13 @@ class PinSet:
             ):
                 return None
         return Wanted(name, without_ceiling(pin.specifier, oldest), pin.extras) if has_ceiling(pin.specifier) else None
+
+    def _successor_of_back_end(self, pin: Pin) -> str | None:
+        row = packages.BACK_ENDS.get(pin.package, {})
+        is_left = "successor" in row and self.gate is not None and not self.gate.imports(row["module"])
+        return (
+            row["successor"] if is_left and "gymnasium" not in self.moving and row["successor"] in self.extras else None
+        )
 
     def _is_dead(self, pin: Pin, back_end: Mapping[str, str]) -> bool:
         is_imported = self.gate is not None and "module" in back_end and self.gate.imports(back_end["module"])

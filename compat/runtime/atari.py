@@ -39,7 +39,7 @@ class AtariEntryPoint(str):
 class AleEnv(gymnasium.Env, gymnasium.utils.EzPickle):  # type: ignore[type-arg]
     """An Atari game of ale-py 0.8."""
 
-    metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 60}  # noqa: RUF012
+    metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 30}  # noqa: RUF012
     _interface: Any = AleInterface
     _has_step_limits = False
     _v5: Any = {"repeat_action_probability": 0.25, "full_action_space": False, "frameskip": 4}  # noqa: RUF012

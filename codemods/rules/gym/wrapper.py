@@ -68,7 +68,8 @@ def _of_unknown_age(context: Context) -> Iterator[Suspect]:
     ):
         for node in module.mentions(name):
             path = context.names.path(module, node) or ""
-            if rows.kept_wrapper(path) and not envs.kept(path):
+            is_later = "until" in row and envs.predates(path, row["until"]) == "no"
+            if rows.kept_wrapper(path) and not envs.kept(path) and not is_later:
                 fix, call = None, call_of(module, node)
                 if call and row.get("asks"):
                     fix = with_callee(context, call, *helper(context, name, node))

@@ -9,6 +9,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from rl_migrate.compat import legacy_gym
+from rl_migrate.compat.catalogue.gym import table
+from rl_migrate.compat.catalogue.storage import version
 from rl_migrate.compat.legacy_gym import old_step
 from rl_migrate.shims.gym._adapters import to_gymnasium
 from rl_migrate.shims.gym._core import Wrapper
@@ -18,7 +21,9 @@ from rl_migrate.shims.gym._space_tools import old_space
 class _Borrowed(Wrapper):
     def __init__(self, env: Any, *args: Any, new_step_api: bool = False, **kwargs: Any) -> None:
         super().__init__(env, new_step_api)
-        self._worker = getattr(gymnasium.wrappers, self._name)(to_gymnasium(self.env), *args, **kwargs)
+        until = table("kept_wrappers").get(self._name, {}).get("until")
+        home = legacy_gym if until and version(f"0.{self._gym_series}") < version(until) else gymnasium.wrappers
+        self._worker = getattr(home, self._name)(to_gymnasium(self.env), *args, **kwargs)
         self.observation_space, self.render_mode = old_space(self._worker.observation_space), self._worker.render_mode
 
     def __getattr__(self, name: str) -> Any:
@@ -42,7 +47,7 @@ class AtariPreprocessing(_Borrowed):
 
     def __init__(self, env: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(env, *args, **kwargs)
-        self.ale = self.unwrapped.ale
+        self.ale, self.screen_size = self.unwrapped.ale, self.observation_space.shape[0]
 
     def reset(self, *, seed: Any = None, **kwargs: Any) -> Any:
         # The number of idle steps at the start comes from the game's own stream.

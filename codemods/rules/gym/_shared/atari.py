@@ -25,8 +25,19 @@ _WORD = re.compile(rf"{_ROW['words']}|({'|'.join(_ROW['games'].split())})(Determ
 _FROM_OUTSIDE = ("argv", "parse_args", "parse_known_args", "environ", "getenv", "input")
 
 
+@once
 def _is_for_gym(envs: Survey) -> bool:
-    return envs.uses_gym or (pins_old_gym(envs) and not uses_package(envs.names, "gymnasium"))
+    """Beside gymnasium, gym counts if it makes the games: those of gymnasium may already work."""
+    if not uses_package(envs.names, "gymnasium"):
+        return envs.uses_gym or pins_old_gym(envs)
+    makers = (each for each in all_makers(envs) if _may_get_game(envs, each))
+    packages = {each.path.partition(".")[0] for each in makers} if envs.uses_gym else set()
+    return "gym" in packages and (pins_old_gym(envs) or "gymnasium" not in packages)
+
+
+def _may_get_game(envs: Survey, maker: Maker) -> bool:
+    ids = envs.constants(maker.module, maker.given)
+    return ids is None or any(rows.is_atari_id(str(each).rpartition(":")[2]) for each in ids)
 
 
 def is_old(envs: Survey) -> bool:

@@ -102,11 +102,13 @@ def _of_use(context: Context, root: ast.expr) -> Suspect | None:
         if name := _helper_for(context, path):
             return _as_helper(context, node, path, name)
         if rom := _ROM.fullmatch(path):
-            function, needs = spell(context, "ale_py.roms.get_rom_path", node, None, dotted=True)
+            # The helper also runs on an old ale-py, whose pin may stay.
+            function, first = helper(context, "atari_game_path", node)
+            cls, second = spell(context, "pathlib.Path", node, None, dotted=True)
             game = quoted(module, re.sub("(?<=.)([A-Z])", r"_\1", rom[1]).lower(), node)
-            fix = Fix((replacing(context, node, f"{function}({game})"),), needs.needs)
+            fix = Fix.joined([first, second, Fix((replacing(context, node, f"{cls}({function}({game}))"),))])
             is_gone = survey(context).target_has("atari_by_import")
-            return Suspect(node, "yes", f"{path} is given by get_rom_path", fix) if is_gone else None
+            return Suspect(node, "yes", _GONE.format(path), fix) if is_gone else None
         if not isinstance(parent := module.parent(node), ast.Attribute):
             return None
         node = parent

@@ -141,6 +141,8 @@ class Survey(Envs):
         if name is None or path.startswith(GYM_HELPERS) or not self.target_has("new_wrappers"):
             return name if path.startswith(GYM_HELPERS) else None
         is_gone = rows.path_on(f"gym.wrappers.{name}", self.target).new != f"gymnasium.wrappers.{name}"
+        if until := rows.table("kept_wrappers")[name].get("until"):  # The helper would not suit later code.
+            return name if self.predates(path, until) == "yes" else None
         age = self.predates(path, "new_wrappers")
         is_shown = age == "maybe" and self.makes_vectors and self.resets_in_the_same_step(path) == "yes"
         return name if is_gone or age == "yes" or is_shown else None

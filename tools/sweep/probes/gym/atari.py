@@ -84,7 +84,8 @@ def listed():
         specs = {spec.id: spec for spec in gym.envs.registry.all()}
     else:
         specs = dict(gym.envs.registry)
-    see("Pong", sorted(name for name in specs if "Pong" in name))
+    see("Pong", sorted(name for name in specs if name.startswith("Pong")))
+    see("namespace", "ALE/Pong-v5" in specs)
     see("games", sum(name.endswith("NoFrameskip-v4") for name in specs))
     see("entry point", "AtariEnv" in specs["Pong-v0"].entry_point)
     if RELEASE < "0.26":
