@@ -174,7 +174,9 @@ def _cautions(change: Raise, file: DependencyFile, chosen: PinSet) -> Iterator[s
             yield f"the extras bring what the code needs: {', '.join(brought)}"
         if pin.dialect == "conda" and wanted.extras:
             yield f'conda has no extras, so also run `pip install "gymnasium[{",".join(wanted.extras)}]"`'
-    if pin.package in BACK_ENDS and wanted.package != pin.package:
+    if wanted.package and wanted.package == BACK_ENDS.get(pin.package, {}).get("successor"):
+        yield "the code now runs on its successor"
+    elif pin.package in BACK_ENDS and wanted.package != pin.package:
         yield f"gymnasium's envs run on what its extra {BACK_ENDS[pin.package]['extra']} installs"
     if not wanted.package and pin.package not in BACK_ENDS and any(conflicts(pin)):
         yield "it does not fit the new pins, and the code does not import it"

@@ -165,9 +165,8 @@ class PinSet:
     def _successor_of_back_end(self, pin: Pin) -> str | None:
         row = packages.BACK_ENDS.get(pin.package, {})
         is_left = "successor" in row and self.gate is not None and not self.gate.imports(row["module"])
-        return (
-            row["successor"] if is_left and "gymnasium" not in self.moving and row["successor"] in self.extras else None
-        )
+        is_needed = is_left and "gymnasium" not in self.moving and row["successor"] in self.extras
+        return row["successor"] if is_needed else None
 
     def _is_dead(self, pin: Pin, back_end: Mapping[str, str]) -> bool:
         is_imported = self.gate is not None and "module" in back_end and self.gate.imports(back_end["module"])

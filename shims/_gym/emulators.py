@@ -1,4 +1,4 @@
-"""What programs took from the old Atari emulators themselves: `atari_py`, and the games of `ale_py.roms`."""
+"""The old Atari emulators outside gym: `atari_py`, the games of `ale_py.roms`, and the ids in Stable-Baselines3."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import Any
 
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.patches import Patches
+from rl_migrate.shims._gym.modern import SHIM, is_gym_the_shim
 
 _MODULES = ("atari_py", "atari_py.games", "atari_py.ale_python_interface")
 
@@ -44,6 +45,23 @@ def install(patches: Patches) -> None:
         if hasattr(roms, "get_all_rom_ids"):
             patches.set(roms, "__getattr__", game)
 
+    def serve_baselines(registration: ModuleType) -> None:
+        """Stable-Baselines3 2 gives gymnasium the ids that its first release gave gym."""
+
+        def find_spec(env_id: str) -> Any:
+            is_baselines = sys._getframe(2).f_globals.get("__name__", "").startswith("stable_baselines3.")
+            if is_baselines and is_gym_the_shim():
+                old = importlib.import_module(f"{SHIM}._registration")
+                if isinstance(spec := old.registry.get(env_id), old.ids.AtariSpec):
+                    old.ids.warn_if_changed(spec)
+                    helper, limit = spec.creator()._today, spec.max_episode_steps
+                    return registration.EnvSpec(env_id, helper, max_episode_steps=limit, kwargs=spec.kwargs)
+            return original(env_id)
+
+        original: Any = getattr(registration, "_find_spec", None)
+        if original:
+            patches.set(registration, "_find_spec", find_spec)
+
     def forget() -> None:
         for name in _MODULES:
             if getattr(getattr(sys.modules.get(name), "__spec__", None), "loader", None) is finder:
@@ -52,6 +70,7 @@ def install(patches: Patches) -> None:
     patches.add_finder(finder := _Finder())
     patches.on_undo(forget)
     patches.when_imported("ale_py.roms", serve_games)
+    patches.when_imported("gymnasium.envs.registration", serve_baselines)
 
 
 def _helpers() -> ModuleType:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from rl_migrate.codemods.analysis.models.kept_gym import keeps_gym
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.engine.edit_groups import Links
 from rl_migrate.codemods.rules.gym._shared.dating import path_is_old, pins_old_gym
@@ -142,7 +142,11 @@ def may_play(envs: Survey, maker: Maker) -> bool:
     """Its id is not all in sight, and may be a game's although none can be followed to it."""
     if not is_old(envs) or envs.constants(maker.module, maker.given) is not None:
         return False
-    if not (isinstance(maker.given, ast.JoinedStr) or may_get(envs, maker, _ANY_ID)):
+    if isinstance(maker.given, ast.JoinedStr):
+        start = string_of(maker.given.values[0])
+        if start and not start.startswith(("ALE", "ale_py", *_ROW["games"].split())):
+            return False
+    elif not may_get(envs, maker, _ANY_ID):
         return False
     file, is_required = maker.module.file, not envs.versions.declared.keys().isdisjoint(_ROW["packages"])
     return is_required or _plays(envs, file) or _takes_any_id(envs, file)
