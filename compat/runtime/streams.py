@@ -76,7 +76,7 @@ def seed_space(space: Any, seed: Any = None, np_random: Any = None, same_seed: b
 
 def with_seed(space: Any, seed: Any, np_random: Any = None) -> Any:
     """The space, as the `seed` argument of its constructor left it before gym 0.25."""
-    if seed is not None:
+    if isinstance(seed, (int, list, dict)):
         seed_space(space, seed, np_random)
     return space
 

@@ -66,3 +66,38 @@ def small_things():
     made.size = 3
     see("EzPickle", [copy.deepcopy(made).size, copy.deepcopy(made).name])
     see("colorize", [gym.utils.colorize("a", "red"), gym.utils.colorize("a", "blue", bold=True, highlight=True)])
+
+
+class Corridor(gym.Env):
+    """It draws from numpy's own generator."""
+
+    def __init__(self):
+        self.observation_space, self.action_space = Box(0.0, 1.0, (2,)), Discrete(2)
+
+    def reset(self):
+        return np.random.uniform(size=2).astype(np.float32)
+
+    def step(self, action):
+        return np.random.uniform(size=2).astype(np.float32), 1.0, False, {}
+
+
+@case("check_env", since="0.19", until="0.22")
+def an_env_without_a_seed():
+    from gym.utils.env_checker import check_env
+
+    try:
+        result = check_env(Corridor())
+    finally:
+        np.random.seed(0)  # How often a checker steps is its own affair.
+    see("result", result)
+
+
+@case("logger")
+def warning():
+    import warnings
+
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        gym.logger.warn("%d lives", 3)
+    see("text", [str(each.message) for each in caught])
+    see("errors", issubclass(gym.error.InvalidAction, gym.error.Error))
