@@ -97,13 +97,25 @@ def _resets(call: ast.Call) -> bool:
 def _comes_first(
     context: Context, where: Module, start: ast.Call, module: Module, use: ast.Call, env: ast.expr
 ) -> bool:
-    """A reset in another function counts, as its order is out of sight."""
-    is_beside = where is module and module.index.scope_at.get(start) is module.index.scope_at.get(use)
-    if is_beside and module.span(start)[1] > module.span(use)[1]:
+    """A reset in another function counts, as its order is out of sight, unless this one gets a new env from a call."""
+    made = made_at(context, env, module)
+    if where is module and _function_of(module, start) is _function_of(module, use):
+        if module.span(start)[1] > module.span(use)[1]:
+            return False
+    elif _is_local_result(module, env) and _function_of(where, start) not in (_function_of(*each) for each in made):
         return False
     subjects = [*([start.func.value] if isinstance(start.func, ast.Attribute) else []), *start.args[:1]]
-    made = set(made_at(context, env, module))
-    return any(not made.isdisjoint(made_at(context, each, where)) for each in subjects)
+    return any(not set(made).isdisjoint(made_at(context, each, where)) for each in subjects)
+
+
+def _function_of(module: Module, node: ast.AST) -> ast.AST:
+    return next((each for each in module.ancestors(node) if isinstance(each, ast.FunctionDef)), module.tree)
+
+
+def _is_local_result(module: Module, env: ast.expr) -> bool:
+    bindings = module.index.scope_at[env].bindings.get(env.id, ()) if isinstance(env, ast.Name) else ()
+    statements = (module.statement(each.node) for each in bindings)
+    return any(isinstance(each, ast.Assign) and isinstance(each.value, ast.Call) for each in statements)
 
 
 RULE = Rule(

@@ -8,16 +8,19 @@ from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.analysis.copies import TORCHRL_HELPERS
+from rl_migrate.codemods.analysis.models.torchrl import derives
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import with_keywords
+from rl_migrate.codemods.editing.lines import Lines
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
-from rl_migrate.codemods.rules.torchrl._shared.caution_sites import cautioned
+from rl_migrate.codemods.rules.torchrl._shared.caution_sites import cautioned, rows_for
 from rl_migrate.codemods.rules.torchrl._shared.cautions import gate_of, is_old, wording
 from rl_migrate.codemods.rules.torchrl._shared.follow_ups import Handle, is_dropped
 from rl_migrate.codemods.rules.torchrl._shared.gates import suspect
 from rl_migrate.codemods.rules.torchrl._shared.invocations import Invocation
 from rl_migrate.codemods.rules.torchrl._shared.reading import arguments_of
+from rl_migrate.codemods.rules.torchrl._shared.rebuilding import successor
 from rl_migrate.codemods.rules.torchrl._shared.sites import is_plain
 from rl_migrate.codemods.rules.torchrl.loss_setup import REORDERS, built_here, handle_for
 from rl_migrate.compat.catalogue import Caution
@@ -41,25 +44,41 @@ def check(context: Context) -> Iterator[Suspect]:
                 continue
             fix = _statement(context, call, handle, row, rank) if handle else None
             doubt = doubt or (REORDERS if handle and handle.reorders else "")
-        elif call and row.becomes:
+        elif call and row.becomes and len(_concerned(call, row)) == len(call.callees):
             fix = _keyword(context, call, row)
         yield suspect(at, answer, wording(row) if fix else f"{wording(row)} {row.advice}".rstrip(), fix, doubt)
+
+
+def _concerned(call: Invocation, row: Caution) -> list[str]:
+    """A variable may hold any of several classes, and another one may refuse the setting."""
+    return [each.path for each in call.callees if row in rows_for(each.path, "call", each.method)]
 
 
 def _is_set(handle: Handle, row: Caution) -> bool:
     """A helper's copy may have got another name."""
     parts = _FIELD.sub(lambda field: handle.name if field[0] == _OWNER else f"\0{field[1]}\0", row.becomes).split("\0")
     pattern = r"[\w.]*".join(re.escape(each.replace("'", '"')) for each in parts)
-    texts = (ast.unparse(each).replace("'", '"') for each in handle.module.block(handle.statement))
+    block = (each.body[0] if isinstance(each, ast.If) else each for each in handle.module.block(handle.statement))
+    texts = (ast.unparse(each).replace("'", '"') for each in block)
     return any(re.fullmatch(pattern, each) for each in texts)
 
 
-def _statement(context: Context, call: Invocation, handle: Handle, row: Caution, rank: int) -> Fix:
+def _statement(context: Context, call: Invocation, handle: Handle, row: Caution, rank: int) -> Fix | None:
     """Any field but the owner names a helper."""
     names = set(_FIELD.findall(row.becomes)) - {"owner"}
     helpers = {name: spell(context, f"{TORCHRL_HELPERS}.{name}", call.node, None) for name in names}
     line = row.becomes.format(owner=handle.name, **{name: text for name, (text, _) in helpers.items()})
-    return Fix.joined([Fix(handle.followed_by(lambda: [line], rank)), *(needs for _, needs in helpers.values())])
+    imports = [needs for _, needs in helpers.values()]
+    if len(paths := _concerned(call, row)) < len(call.callees):
+        lines, others = Lines(context.module), (each.path for each in call.callees if each.path not in paths)
+        if not lines.stands_alone(handle.statement) or any(derives(other, path) for other in others for path in paths):
+            return None
+        classes = [successor(context, path, call.node.func) for path in paths]
+        imports += [needs for _, needs in classes]
+        test = " or ".join(f"isinstance({handle.name}, {text})" for text, _ in classes)
+        step = "\t" if "\t" in lines.indent(handle.statement) else "    "
+        line = f"if {test}:{lines.line_break(handle.statement)}{step}{line}"
+    return Fix.joined([Fix(handle.followed_by(lambda: [line], rank)), *imports])
 
 
 def _keyword(context: Context, call: Invocation, row: Caution) -> Fix | None:

@@ -24,6 +24,8 @@ OLD = {"source": "torchrl==0.7.0", "select": ["torchrl-first-reset"]}
         "class Mine(GymEnv):\n    def __init__(self, **k):\n        super().__init__('a', **k)\n«Mine()».rand_step()",
         "inner = gym.make('a')\ninner.reset(seed=0)\nenv = «GymWrapper(inner)»\nenv.reset()",
         "env = «GymWrapper(Own())»",
+        "def make(): return «GymEnv('a')», 1\ndef a(): make()[0].reset()\ndef b():\n  e, _ = make()\n  e.rand_step()",
+        "def make():\n  env = GymEnv('a')\n  env.set_seed(0)\n  return env\ne = make()\ne.rand_step()",
         "gym.register('a', entry_point=Own)\nenv = «GymEnv('a')»",
         "env = GymEnv('a')\nenv.step(env.rand_action(env.reset()))",
         "env = GymEnv('a')\nenv.set_seed(0)\nenv.rand_step()",

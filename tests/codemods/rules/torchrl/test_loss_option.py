@@ -110,3 +110,12 @@ def test_a_changed_formula_is_named_for_old_code_alone(project, source, built, w
 @pytest.mark.parametrize("use", ["x[loss.tensor_keys.sample_log_prob]", f"loss.tensor_keys.action, x[{OLD_KEY}]"])
 def test_the_key_stays_todays_where_the_actor_has_it_too_or_nothing_reads_it(project, use):
     project.leaves(f"{HEAD}loss = objectives.REDQLoss(a, q)\n{use}\n", **options("0.5"))
+
+
+def test_a_setting_is_only_for_its_own_class_where_the_call_may_build_another(project):
+    head = "from torchrl.objectives import SACLoss, TD3Loss\n"
+    code = head + "kind = SACLoss if soft else TD3Loss\nloss = kind(a, q)\n{}print(loss.tensor_keys.log_prob)\n"
+    setting = 'if isinstance(loss, SACLoss):\n    loss.set_keys(log_prob="_log_prob")\n'
+    assert project.rewrites(code.format(""), code.format(setting), **options("0.5")).left == []
+    project.rewrites(code.format(""), code.format(""), **options("0.8"))
+    assert project.left == [(3, "torchrl-loss-option", "manual")]
