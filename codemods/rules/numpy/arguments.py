@@ -9,10 +9,11 @@ from dataclasses import replace
 from rl_migrate.codemods.analysis.calls import argument, has_stars, literal
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.editing.expressions import changing, dropping, followed_by
+from rl_migrate.codemods.editing.expressions import adding, changing, dropping, followed_by
 from rl_migrate.codemods.rules._shared.numeric.change import Change
 from rl_migrate.codemods.rules._shared.numeric.iterables import kinds_of
 from rl_migrate.codemods.rules._shared.numeric.listed import may_be
+from rl_migrate.codemods.rules._shared.numeric.old_dtypes import is_scalar
 from rl_migrate.codemods.rules._shared.numeric.operands import affordable, known
 from rl_migrate.codemods.rules._shared.numeric.operations import holds, merged
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, passed_to, qualified
@@ -22,6 +23,7 @@ from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 _COUNT, _STACK, _BYTES, _SUM = (Change(f"numpy-arguments.{part}") for part in ("count", "stack", "bytes", "sum"))
 _CROSS, _BINS, _WHERE = (Change(f"numpy-arguments.{part}") for part in ("cross", "bins", "where"))
 _INDEX, _SEED, _MIXED = (Change(f"numpy-arguments.{part}") for part in ("index", "seed", "mixed"))
+_CUTOFF, _BOOL = Change("numpy-arguments.cutoff"), Change("numpy-arguments.bool")
 _STACKS = [f"numpy.{name}" for name in ("stack", "vstack", "hstack", "dstack", "column_stack", "row_stack")]
 
 
@@ -34,6 +36,7 @@ def check(context: Context) -> Iterator[Suspect]:
         (_CROSS, ["numpy.cross"], _cross),
         (_BINS, ["numpy.bincount"], _bins),
         (_WHERE, ["numpy.where"], _where),
+        (_CUTOFF, ["numpy.linalg.lstsq"], _cutoff),
         (_SEED, ["random.seed", "random.Random"], _seed),
         (_MIXED, ["numpy.array", "numpy.asarray"], _mixed),
     ):
@@ -41,6 +44,32 @@ def check(context: Context) -> Iterator[Suspect]:
             yield from filter(None, (site_at(context, call) for call in library_calls(context, *paths)))
     if _INDEX.crossed(context) != "no":
         yield from filter(None, (_index(context, node) for node in context.module.all(ast.Subscript)))
+    if _BOOL.crossed(context) != "no":
+        yield from _bools(context)
+
+
+def _cutoff(context: Context, call: ast.Call) -> Suspect | None:
+    if has_stars(call) or argument(call, 2, "rcond"):
+        return None
+    is_old = _CUTOFF.crossed(context) == "yes"
+    return (
+        _CUTOFF.site(call, Fix((adding(context.module, call, "rcond=-1"),)))
+        if is_old
+        else _CUTOFF.unchecked(context, call)
+    )
+
+
+def _bools(context: Context) -> Iterator[Suspect]:
+    module = context.module
+    pairs = [(each.value, each.slice) for each in module.all(ast.Subscript)]
+    pairs += [(each.left, each.right) for each in module.all(ast.BinOp) if isinstance(each.op, ast.Mult)]
+    for items, number in pairs:
+        is_written = isinstance(number, ast.Constant | ast.Slice | ast.Tuple)
+        if not is_written and any(is_scalar(each, "bool") for each in affordable(context, number)):
+            if (held := known(context, items)).library == "python" and held.rank and known(context, number).dtype:
+                yield _BOOL.site(number, passed_to(context, number, "int"))
+            elif held.library is None:
+                yield _BOOL.unchecked(context, number)
 
 
 def _index(context: Context, node: ast.Subscript) -> Suspect | None:
@@ -195,7 +224,8 @@ Python's `sum`, which is what it called. `np.fromstring` of bytes becomes `np.fr
 In code that is known to be older than the change, an unknown value gets `list()` or `int()` too, harmlessly.
 
 A list of lists or slices as an index becomes a tuple. An array of one element in a row of numbers gets `.item()`, and
-a numpy integer for `random.seed` gets `int()`.
+a numpy integer for `random.seed` gets `int()`, as does a numpy bool that indexes or repeats a list. In code that is
+known to be older than numpy 2, `lstsq` gets `rcond=-1`.
 
 `np.cross` of vectors with two elements, `np.bincount` of a list of floats, and `np.where` with a `uint8` and a number
 that does not fit it are reported.""",

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator
 
-from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import followed_by
@@ -15,9 +14,9 @@ from rl_migrate.codemods.rules._shared.numeric.element_stores import (
     is_from_a_tensor,
     may_have_dimensions,
 )
+from rl_migrate.codemods.rules._shared.numeric.number_places import number_places
 from rl_migrate.codemods.rules._shared.numeric.operands import Look, is_followed, known, nearby, possible
 from rl_migrate.codemods.rules._shared.numeric.operations import Array, parts_of
-from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
 _NUMBER, _STORE = Change("numpy-item"), Change("numpy-item.store")
@@ -26,8 +25,8 @@ _NUMBER, _STORE = Change("numpy-item"), Change("numpy-item.store")
 def check(context: Context) -> Iterator[Suspect]:
     module, is_old = context.module, _NUMBER.is_old(context) == "yes"
     names_numpy = not module.document.words.isdisjoint(("numpy", "np"))
-    for call in library_calls(context, "builtins.float", "builtins.int"):
-        if len(call.args) == 1 and not has_stars(call) and _may_be_an_array(nearby(context, given := call.args[0])):
+    for given in number_places(context):
+        if _may_be_an_array(nearby(context, given)):
             fix, follows = _as_a_number(module, given), is_followed(context, names_numpy or is_old)
             if follows and (_has_dimensions(known(context, given)) or (is_old and _is_converted(context, given))):
                 yield _NUMBER.site(given, fix)
@@ -111,7 +110,10 @@ In `float(a)`, `int(a)` and `b[i] = a`, where the code shows that `a` is an arra
 one element. In code that is known to be older, the result of `.numpy()` counts as such an array, and
 `float(t.numpy())` becomes `float(t)`. There, `b[i] = a` becomes `b[i, ...] = a`, which is right for every rank, if
 `a` is computed from `.numpy()` or from an array such as `np.zeros(shape)`; `b[i] += a` is reported. Elsewhere, an
-unknown rank gives an unchecked site.""",
+unknown rank gives an unchecked site.
+
+The arguments of `math`'s functions, the values for `"%.2f"`, and the items beside a number in `FloatTensor([...])` are
+treated as that of `float`.""",
     gate=(_NUMBER.target,),
     example=Example(
         before="""\

@@ -90,6 +90,11 @@ _TESTS: dict[str, Test] = {
         len(listed.operands) == 1
         and any(each.may_be("numpy", "float32", "float64") for each in _first(context, listed))
     ),
+    "float32": lambda context, listed: any(each.may_be("numpy", "float32") for each in _first(context, listed)),
+    "one single value": lambda context, listed: (
+        len(listed.operands) == 1 and not all(each.rank for each in _first(context, listed))
+    ),
+    "no allow_pickle": lambda _, listed: not argument(listed.call, 2, "allow_pickle"),
     "no kind": lambda _, listed: not keyword_of(listed.call, "kind"),
     "integer dtype": _names_integers,
     "narrow dtype": _may_not_fit,

@@ -4,22 +4,28 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from functools import partial
 
-from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of
+from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, method_calls
 from rl_migrate.codemods.analysis.copies import TENSOR_HELPERS
+from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import last_name
+from rl_migrate.codemods.analysis.names import Names
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding, followed_by, wrapping
+from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules._shared.numeric.change import Change
 from rl_migrate.codemods.rules._shared.numeric.listed import Listed, listed_calls
 from rl_migrate.codemods.rules._shared.numeric.operands import affordable, known
 from rl_migrate.codemods.rules._shared.numeric.operations import merged
+from rl_migrate.codemods.rules._shared.numeric.writing import as_function, defines
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
 _STEPS, _NORM, _SCALE, _GRADIENT, _SCATTER = (
     Change(f"torch-calls.{part}") for part in ("steps", "norm", "scale", "gradient", "scatter")
 )
+_NEXT, _FUNCTION = Change("torch-calls.next"), Change("torch-calls.function")
 
 
 def check(context: Context) -> Iterator[Suspect]:
@@ -32,6 +38,52 @@ def check(context: Context) -> Iterator[Suspect]:
     ):
         if change.crossed(context) != "no":
             yield from filter(None, (site_at(context, each) for each in listed_calls(context, change)))
+    if _NEXT.crossed(context) != "no" and context.names.project.has_any("DataLoader"):
+        yield from _nexts(context)
+    if _FUNCTION.is_reached(context) and context.names.project.has_any("Function"):
+        yield from _functions(context)
+
+
+def _nexts(context: Context) -> Iterator[Suspect]:
+    for method, call in method_calls(context.module, "next"):
+        makers = {
+            context.names.path(module, each.func)
+            for module, each in context.graph.only_calls(context.module, method.value)
+        }
+        if call.args or call.keywords or context.graph.callees(context.module, call):
+            continue
+        if makers == {"builtins.iter"} and not defines(context.names, "next"):
+            name, needs = spell(context, "builtins.next", call, None)
+            yield _NEXT.site(call, Fix((reshape(context.module, call, partial(as_function, name)),), needs.needs))
+        else:
+            yield _NEXT.unchecked(context, call)
+
+
+def _functions(context: Context) -> Iterator[Suspect]:
+    """Today a Function is never built, unless for its `apply`."""
+    module, classes = context.module, context.values.classes
+    for call in module.all(ast.Call):
+        name = module.imported_name(call.func)
+        if name in context.names.shared(_own_functions) and getattr(module.parent(call), "attr", "") != "apply":
+            built = [each for each in context.values.of(module, call.func) if isinstance(each, Class)]
+            if any(_is_function(base) for each in built for base in classes.library_bases(each)) and not _is_static(
+                built[0]
+            ):
+                yield _FUNCTION.site(call, None)
+
+
+def _is_function(path: str | None) -> bool:
+    return path in ("torch.autograd.Function", "torch.autograd.function.Function")
+
+
+def _is_static(function: Class) -> bool:
+    forwards = (each for each in function.node.body if isinstance(each, ast.FunctionDef) and each.name == "forward")
+    return all(each.decorator_list for each in forwards)
+
+
+def _own_functions(names: Names) -> set[str]:
+    users = (module.parent(node) for module, node in names.project.mentions("Function"))
+    return {each.name for each in users if isinstance(each, ast.ClassDef)}
 
 
 def _steps(context: Context, listed: Listed) -> Suspect | None:
@@ -91,6 +143,8 @@ RULE = Rule(
 `linspace` without a count gets `steps=100`. The result of `clip_grad_norm_` was a Python number, and gets `float()`. A
 batch norm started with a random scale, which the [copied helper](helpers.md) `with_uniform_weight` draws. A gradient
 of one element for a single value gets `.squeeze()`, and a single value for `scatter_` gets `.item()`.
+`batches.next()` on a `DataLoader`'s iterator becomes `next(batches)`. An autograd `Function` that is built as an object
+is reported.
 
 Where the rank is unknown, or a silent change may be older than the code, the call is an unchecked site.""",
     gate=(_SCALE.target,),

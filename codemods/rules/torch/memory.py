@@ -10,6 +10,7 @@ from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules._shared.numeric.change import Change
+from rl_migrate.codemods.rules._shared.numeric.gradients import is_without_graph
 from rl_migrate.codemods.rules._shared.numeric.lineage import made_through
 from rl_migrate.codemods.rules._shared.numeric.listed import listed_calls, may_be
 from rl_migrate.codemods.rules._shared.numeric.operands import is_from
@@ -19,11 +20,14 @@ from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
 _VIEW, _OVERLAP, _EXPANDED = (Change(f"torch-memory.{part}") for part in ("view", "overlap", "expanded"))
+_FILLS = ("fill_", "zero_")
+"""An expanded tensor takes these."""
+_ROWS = Change("torch-memory.rows")
 _LAID_OUT = ("contiguous", "view", "reshape", "flatten")
 
 
 def check(context: Context) -> Iterator[Suspect]:
-    for change, sites in ((_VIEW, _views), (_OVERLAP, _overlaps), (_EXPANDED, _expanded)):
+    for change, sites in ((_VIEW, _views), (_OVERLAP, _overlaps), (_EXPANDED, _expanded), (_ROWS, _rows)):
         if change.crossed(context) != "no":
             yield from sites(context)
 
@@ -36,11 +40,18 @@ def _views(context: Context) -> Iterator[Suspect]:
         is_shape = is_shape or (bool(sizes) and bool(is_from(context, "torch", tensor)))
         if not is_shape or last_name(getattr(tensor, "func", call)) in _LAID_OUT:
             continue
-        if _VIEW.is_old(context) == "yes" and not defines(context.names, "view") and _is_reordered(context, tensor):
+        is_old = _VIEW.is_old(context) == "yes" and not defines(context.names, "view")
+        if is_old and _is_reordered(context, tensor) and not _is_written_through(context, call):
             assert isinstance(call.func, ast.Attribute)
             yield _VIEW.site(call, Fix((rename_attribute(context, call.func, "reshape"),)))
         else:
             yield _VIEW.unchecked(context, call)
+
+
+def _is_written_through(context: Context, view: ast.Call) -> bool:
+    """Then the copy that `reshape` may make would lose the change."""
+    readers = [(context.module, view), *context.graph.uses(context.module, view).readers]
+    return any(reader in module.shared(_changed) for module, reader in readers)
 
 
 def _is_reordered(context: Context, tensor: ast.expr) -> bool:
@@ -88,13 +99,28 @@ def _expanded(context: Context) -> Iterator[Suspect]:
     module = context.module
     if not context.names.project.has_any(*_EXPANDED.row.methods):
         return
-    in_place = [name for name in module.attributes if name.endswith("_") and not name.startswith("_")]
-    changed = [method.value for method, _ in method_calls(module, *set(in_place) - NAMES.leave_elements)]
-    changed += [each.value for each in module.all(ast.Subscript) if isinstance(each.ctx, ast.Store)]
-    for tensor in changed:
+    for tensor in (each for each in module.shared(_changed) if getattr(module.parent(each), "attr", "") not in _FILLS):
         makers = context.graph.calls(module, tensor) if may_be(context, tensor, _EXPANDED) else []
         if any(getattr(maker.func, "attr", "") in _EXPANDED.row.methods for _, maker in makers):
             yield _EXPANDED.unproved(context, tensor, doubt="It may have been expanded along no dimension.")
+
+
+def _rows(context: Context) -> Iterator[Suspect]:
+    module = context.module
+    for tensor in (each for each in module.shared(_changed) if not is_without_graph(module, each)):
+        bindings = context.names.bindings(module, tensor) if isinstance(tensor, ast.Name) else ()
+        wholes = [loop.iter for each in bindings if each and isinstance(loop := module.parent(each.node), ast.For)]
+        is_part = isinstance(tensor, ast.Subscript) and getattr(tensor.value, "attr", "") in ("weight", "bias")
+        if is_part or any(may_be(context, whole, _ROWS) for whole in wholes):
+            yield _ROWS.unchecked(context, tensor)
+
+
+def _changed(module: Module) -> list[ast.expr]:
+    """What is changed in place, if it is a tensor."""
+    in_place = {name for name in module.attributes if name.endswith("_") and not name.startswith("_")}
+    changed = [method.value for method, _ in method_calls(module, *sorted(in_place - NAMES.leave_elements))]
+    changed += [each.value for each in module.all(ast.Subscript) if isinstance(each.ctx, ast.Store)]
+    return changed + [each.target for each in module.all(ast.AugAssign)]
 
 
 RULE = Rule(
@@ -104,7 +130,7 @@ RULE = Rule(
 Copies and convolutions now keep the order in memory that a `permute` or a numpy `transpose` gave their input, and the
 `view` that flattens their result raises. In a project that reorders axes, such a `view` becomes `reshape`, which gives
 the same view wherever there is one. `frames[:-1] = frames[1:]` on a tensor gets `.clone()`. An in-place change to the
-result of `expand` is reported.
+result of `expand` is reported. One to a part of a parameter, or to a row that a loop gives, is an unchecked site.
 
 Code that may be newer than the change, and a value that is out of sight, give an unchecked site.""",
     gate=(_OVERLAP.target,),

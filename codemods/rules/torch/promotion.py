@@ -13,7 +13,7 @@ from rl_migrate.codemods.rules._shared.numeric.change import Change, may_have_be
 from rl_migrate.codemods.rules._shared.numeric.listed import listed_calls
 from rl_migrate.codemods.rules._shared.numeric.old_dtypes import Operation, is_scalar, operands
 from rl_migrate.codemods.rules._shared.numeric.operands import affordable, held_in, is_followed, known, possible
-from rl_migrate.codemods.rules._shared.numeric.operations import merged
+from rl_migrate.codemods.rules._shared.numeric.operations import Array, merged
 from rl_migrate.codemods.rules._shared.numeric.writing import as_integer, passed_to, qualified
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 
@@ -68,8 +68,15 @@ def _cut(context: Context, change: Change, tensor: ast.expr, number: ast.expr) -
         is_tensor = fraction.library == "torch"
         fix = followed_by(context.module, number, ".long()") if is_tensor else as_integer(context, number)
         yield replace(change.site(number, fix, "Use .float() on the tensor if the fraction was meant."), differs=True)
-    elif any(each.dtype not in _WHOLE and each.library != "other" and not each.rank for each in numbers):
+    elif _is_likely(context, held, numbers):
         yield change.unchecked(context, number)
+
+
+def _is_likely(context: Context, tensors: frozenset[Array], numbers: frozenset[Array]) -> bool:
+    """One side must be known, since two unknown values are mostly plain numbers."""
+    floats = [each for each in numbers if each.dtype not in _WHOLE and each.library != "other" and not each.rank]
+    is_tensor = any(each.library == "torch" for each in tensors)
+    return any(is_tensor or (each.is_float and "torch" in context.module.document.words) for each in floats)
 
 
 def _filled(context: Context, call: ast.Call) -> Iterator[Suspect]:

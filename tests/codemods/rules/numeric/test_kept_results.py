@@ -21,6 +21,7 @@ SILENT = {
     "torch.full((2,), x)": "torch.full((2,), float(x))",
     "torch.tensor([np.sqrt(2), 1])": "torch.tensor([np.sqrt(2), 1], dtype=torch.float32)",
     "norm = nn.utils.clip_grad_norm_(x, 1)": "norm = float(nn.utils.clip_grad_norm_(x, 1))",
+    "np.linalg.lstsq(x, y)": "np.linalg.lstsq(x, y, rcond=-1)",
     "sum(frame)": "sum(frame, np.int64(0))",
     "sum([state[0], state[1]])": "sum([state[0], state[1]], np.float64(0))",
     "np.maximum(state, np.sqrt(2))": "np.maximum(state, float(np.sqrt(2)))",
@@ -41,6 +42,12 @@ LOUD = {
     "values.sum().backward(torch.ones(1))": "values.sum().backward(torch.ones(1).squeeze())",
     "values.scatter_(0, steps, values.sum())": "values.scatter_(0, steps, values.sum().item())",
     "np.array([np.ones(1), 2.0], dtype=np.float32)": "np.array([np.ones(1).item(), 2.0], dtype=np.float32)",
+    '"%s %.2f%%" % (state, state)': '"%s %.2f%%" % (state, state.item())',
+    "import math\nmath.pow(state, 2)": "import math\nmath.pow(state.item(), 2)",
+    "torch.FloatTensor([1.0, state])": "torch.FloatTensor([1.0, state.item()])",
+    "state[:] = [frame, 1.0]": "state[:] = [frame.item(), 1.0]",
+    "[5, 6][state[0] > 0]": "[5, 6][int(state[0] > 0)]",
+    "iter(torch.utils.data.DataLoader(x)).next()": "next(iter(torch.utils.data.DataLoader(x)))",
     "random.seed(np.int64(3))": "random.seed(int(np.int64(3)))",
 }
 EDITS = SILENT | LOUD
@@ -66,6 +73,8 @@ def test_code_that_may_be_new_is_left_alone(snippet, options):
         "sum([1.5, 2.5]), sum(np.zeros((2, 2), dtype=np.uint8)), np.maximum(state, 0.5), np.zeros((2, 2))[[0, 1]]",
         "values[steps] = 0.0\nvalues[values > 0] = 0.0\nstate[ended] = 0.0\nstate[frame] = 0.0\nvalues[ended]",
         "values[ended.long()] = 0.0",
+        "flat = values.t().clone().view(-1)\nflat[0] = 1",
+        "torch.FloatTensor([state, state]), '%s' % state, state[state[0] > 0], np.linalg.lstsq(x, y, None)",
         "state[:-1] = state[1:]\nvalues[:1] = values[:1]\nvalues[:-1] = steps[1:]",
         "x.permute(1, 0).contiguous().view(-1), values.view(1, -1), state.transpose().view(np.int32)",
         "torch.distributions.Normal(x, y, True), torch.distributions.Normal(x, y, validate_args=True)",
@@ -119,6 +128,11 @@ def test_what_no_edit_keeps_is_reported(snippet, code):
     snippet.stays(HEAD + code, ["manual"], **OLD)
 
 
+@pytest.mark.parametrize(("call", "left"), [("Own()(x)", ["manual"]), ("Own.apply(x)", []), ("Own().apply(x)", [])])
+def test_a_function_that_is_called_as_an_object_is_reported(snippet, call, left):
+    snippet.stays(f"class Own(torch.autograd.Function):\n    def forward(self, x):\n        return x\n{call}", left)
+
+
 @pytest.mark.parametrize(
     ("code", "written"),
     [
@@ -143,6 +157,7 @@ def test_a_helper_is_copied_once(project, code, written):
         ("x * 0.5", "torch-promotion"),
         ("torch.tensor([x])", "torch-promotion"),
         ("x[:-1] = x[1:]", "torch-memory"),
+        ("x.weight[0].fill_(1)", "torch-memory"),
         ("x.argmax(1)", "torch-results"),
         ("torch.manual_seed(0); x.multinomial(1)", "torch-results"),
         ("torch.optim.Adam(x)", "torch-adam"),

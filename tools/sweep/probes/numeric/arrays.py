@@ -113,3 +113,56 @@ def observations():
     see("reward", -(state[0] ** 2) * 0.1)
     see("normalized", state / np.float64(2))
     see("noisy", state + np.random.normal(size=2))
+
+
+@case("arrays")
+def one_element():
+    import math
+
+    def stored():
+        state = np.zeros(2)
+        state[:] = [np.ones(1), 2.0]
+        return state
+
+    action = np.ones(1) / 2
+    see("math", math.cos(action))
+    see("math of two", math.pow(action, 2))
+    see("percent format", "%.2f" % action)  # noqa: UP031
+    see("percent format of several", "%d %.2f" % (1, action))  # noqa: UP031
+    see("truth", bool(action > 0))
+    see("min", min(action, 1.0))
+    see("numpy's conversion", np.float32(action))
+    see("tensor", torch.tensor([action]))
+    see("FloatTensor", torch.FloatTensor([1.0, action]))
+    see("stored", stored())
+    see("seed", np.random.seed(np.array([3])))
+    see("size", np.zeros(np.array([2])))
+
+
+@case("arrays")
+def linear_algebra():
+    features = np.diag([1.0] * 19 + [1e-15])
+    see("lstsq", np.linalg.lstsq(features, np.ones(20))[0])
+    see("solve", np.linalg.solve(np.eye(2) * 2, np.ones(2)))
+    see("solve of a batch", np.linalg.solve(np.stack([np.eye(2) * 2] * 2), np.ones((2, 2))))
+    see("inverse", np.linalg.pinv(np.eye(2) * 2))
+    see("polyfit", np.polyfit([0, 1, 2], [1, 3, 5], 1))
+
+
+@case("arrays")
+def statistics():
+    rewards, dones = np.array([1.0, 0.0, 2.0], dtype=np.float32), np.array([False, True, False])
+    see("alive", [1 - dones, 1.0 - dones, ~dones, rewards * (1 - dones), rewards + 0.99 * (1.0 - dones) * rewards])
+    see("one done", [1 - dones[1], 1.0 - dones[1], rewards * (1.0 - dones[0])])
+    see("count as a weight", rewards * dones.sum())
+    see("count as a repeat", [0] * dones[1])
+    see("done as an index", [5, 6][dones[1]])
+    see("running", [np.cumsum(rewards), np.convolve(rewards, np.ones(2) / 2, "valid"), np.diff(rewards)])
+    see("moments", [rewards.mean(), rewards.var(), np.average(rewards, weights=[1, 1, 2])])
+    see("percentile", np.percentile(rewards, 70))
+    see("bins", [np.digitize(0.5, [0, 1]), np.searchsorted([0, 1], 0.5), np.bincount([0, 1, 1])])
+    see("places", [np.where(dones), np.argwhere(dones), np.flatnonzero(dones), np.unravel_index(3, (2, 2))])
+    see("place of a number", np.where(dones[1]))
+    see("sizes", [np.prod((2, 3)), np.prod(()), np.arange(3) // 2, np.arange(3) ** 2])
+    see("discounts", 0.99 ** np.arange(3))
+    see("filled", np.full_like(rewards, 2))

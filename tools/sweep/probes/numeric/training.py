@@ -201,3 +201,58 @@ def gradients():
     see("scaled sum", floats(3).add_(0.5, floats(3)))
     see("addcmul", floats(3).addcmul_(0.5, floats(3), floats(3)))
     see("soft update", network.bias.data.copy_(0.5 * network.bias.data + 0.5))
+
+
+@case("autograd")
+def changes_in_place():
+    def of_a_parameter():
+        network = layer()
+        network.weight[0].fill_(1.0)
+        return network.weight.data
+
+    def of_an_unbound_row():
+        first, second = layer()(floats(2, 3)).unbind(0)
+        first += 1
+        return first + second
+
+    def of_a_row_in_a_loop():
+        values = layer()(floats(2, 3))
+        for row in values:
+            row *= 2
+        return values
+
+    def of_a_sample():
+        network = layer()
+        policy = torch.distributions.Normal(network(floats(2, 3)), 1.0)
+        action = policy.sample()
+        log_prob = policy.log_prob(action)
+        action.clamp_(-0.1, 0.1)
+        log_prob.sum().backward()
+        return network.bias.grad
+
+    see("parameter", of_a_parameter())
+    see("unbound row", of_an_unbound_row())
+    see("row in a loop", of_a_row_in_a_loop())
+    see("sample", of_a_sample())
+
+
+@case("autograd")
+def own_function():
+    class Halved(torch.autograd.Function):
+        def forward(self, values):
+            return values.clone()
+
+        def backward(self, gradient):
+            return gradient / 2
+
+    see("called as an object", Halved()(layer()(floats(3))))
+
+
+@case("layers")
+def batches():
+    import torch.utils.data
+
+    see("next", iter(torch.utils.data.DataLoader([1, 2], batch_size=2)).next())
+    see("collated", next(iter(torch.utils.data.DataLoader([(0.5, True, np.ones(1))], batch_size=1))))
+    see("recurrent", nn.LSTM(3, 2)(floats(2, 1, 3))[0])
+    see("one in evaluation", nn.BatchNorm1d(3).eval()(torch.zeros(1, 3)))
