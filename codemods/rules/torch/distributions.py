@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import has_stars, keyword_of
+from rl_migrate.codemods.analysis.calls import call_of, has_stars, keyword_of
 from rl_migrate.codemods.analysis.kinds import Class, Function, Value
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.analysis.names import External, Names
@@ -23,6 +23,11 @@ def check(context: Context) -> Iterator[Suspect]:
     module, is_old = context.module, _CHECKS.is_old(context)
     if context.names.project.has_any("set_default_validate_args"):
         return
+    for node in (each for name in _POSITIONS for each in module.mentions(name)):
+        # The class itself is handed on, perhaps to a call that is out of sight.
+        is_used_here = call_of(module, node) or isinstance(module.parent(node), ast.ClassDef | ast.Attribute)
+        if not is_used_here and (context.names.path(module, node) or "").startswith("torch.distributions."):
+            yield _CHECKS.unchecked(context, node)
     words = context.names.shared(_names_of_distributions)
     for call in module.all(ast.Call):
         name = module.imported_name(call.func)

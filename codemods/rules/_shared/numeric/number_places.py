@@ -10,7 +10,7 @@ from rl_migrate.codemods.analysis.calls import has_stars
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.rules._shared.numeric.change import Change
 from rl_migrate.codemods.rules._shared.numeric.listed import listed_calls
-from rl_migrate.codemods.rules._shared.numeric.operands import nearby
+from rl_migrate.codemods.rules._shared.numeric.operands import affordable
 from rl_migrate.codemods.rules._shared.numeric.operations import merged
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
 from rl_migrate.codemods.rules.base import Context
@@ -35,12 +35,12 @@ def number_places(context: Context) -> Iterator[ast.expr]:
     rows += [each.value for each in module.all(ast.Assign) if _fills_an_array(context, each.targets[0])]
     for row in (each.elts for each in rows if isinstance(each, ast.List | ast.Tuple)):
         # Beside a number, the other items were numbers too.
-        if any(merged(nearby(context, item)).has_rank(0) for item in row):
+        if any(merged(affordable(context, item)).has_rank(0) for item in row):
             yield from (item for item in row if type(item) is not ast.Starred)
 
 
 def _fills_an_array(context: Context, target: ast.expr) -> bool:
     if not isinstance(target, ast.Subscript) or not isinstance(target.slice, ast.Slice):
         return False
-    array = merged(nearby(context, target.value))
+    array = merged(affordable(context, target.value))
     return array.library == "numpy" and array.has_rank(1) and array.dtype is not None

@@ -15,7 +15,7 @@ import pytest
         ("x.long() / 2", "torch>=1.8"),
         ("torch.matrix_rank(a), torch.symeig(a), torch.solve(b, a)[0]", "torch>=1.8"),
         ("torch.solve(f(), g())[0]", "torch>=1.13"),
-        ("torch.load(path)['best']", "torch>=1.13"),
+        ("torch.load(path).eval()", "torch>=1.13"),
         ("torch.save({'best': np.zeros(1)}, path), torch.load(path)['best']", "torch>=2.6"),
     ],
 )

@@ -47,7 +47,7 @@ def test_an_unknown_operand_is_unchecked(snippet, code, rule):
     assert rule in unchecked(snippet.project)
 
 
-@pytest.mark.parametrize("code", ["n = 2\nfloat(n + 1) / 2", "'%d' % x", "[x] * n", "np.ones(2) - np.zeros(2)"])
+@pytest.mark.parametrize("code", ["n = 2\nfloat(n + 1) / 2", "'%s' % x", "[x] * n", "np.ones(2) - np.zeros(2)"])
 def test_a_known_operand_is_not(snippet, code):
     snippet.stays(code, **OLD)
     assert unchecked(snippet.project) - {"torch-masks"} == set()
