@@ -3,6 +3,8 @@
 import sys
 import warnings
 
+from gymnasium.utils import colorize
+
 DEBUG, INFO, WARN, ERROR, DISABLED = 10, 20, 30, 40, 50
 MIN_LEVEL = min_level = WARN  # Renamed in gym 0.22.
 
@@ -29,7 +31,7 @@ def error(msg: str, *args: object) -> None:
 
 def warn(msg: str, *args: object, category: type[Warning] | None = None, stacklevel: int = 1) -> None:
     if _shows(WARN):
-        warnings.warn(f"WARN: {msg % args if args else msg}", category, stacklevel=stacklevel + 1)
+        warnings.warn(colorize(f"WARN: {msg % args if args else msg}", "yellow"), category, stacklevel=stacklevel + 1)
 
 
 def deprecation(msg: str, *args: object) -> None:

@@ -17,7 +17,13 @@ from rl_migrate.codemods.rules._shared.spelling import rename_attribute, spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.envs import NEVER_ENVS, is_opaque, maker_of
 from rl_migrate.codemods.rules.gym._shared.spaces import is_space, message_of, predates, spaces_in
-from rl_migrate.codemods.rules.gym._shared.streams import is_made_by_seeding, reseeded, seeded_generators, seeded_spaces
+from rl_migrate.codemods.rules.gym._shared.streams import (
+    checked_envs,
+    is_made_by_seeding,
+    reseeded,
+    seeded_generators,
+    seeded_spaces,
+)
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import attributes_named
 from rl_migrate.codemods.rules.gym._shared.writing import reported
@@ -31,6 +37,7 @@ _RENAMED, _ADVICE = rows.table("random_methods")["renamed"], rows.table("random_
 def check(context: Context) -> Iterator[Suspect]:
     yield from seeded_generators(context)
     yield from seeded_spaces(context)
+    yield from checked_envs(context)
     yield from _methods(context)
 
 
@@ -131,6 +138,7 @@ RULE = Rule(
 gym before 0.22 drew from another generator. For such a source, `seeding.np_random` becomes the helper `old_np_random`,
 and `space.seed` goes through `seed_space`, so a seed gives its old numbers. Up to gym 0.24, `seed_space` also gives the
 parts of a Tuple or Dict space their old seeds. Where the source may lie on either side of 0.22, the finding says so.
+The report also notes each call of `check_env`, which now seeds the env and asserts that the seed repeats a step.
 
 `randint` becomes `integers`, with `dtype=int` so that one number stays a Python `int`. `rand` becomes `random`, and
 `randn` becomes `standard_normal`. `seed` becomes an assignment to the bit generator's state. They give the same

@@ -10,6 +10,7 @@ from rl_migrate.codemods.analysis.kinds import Class, Instance, Origin
 from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding, wrapping
+from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
 from rl_migrate.codemods.rules.base import Context, Suspect
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall, for_each_call
 from rl_migrate.codemods.rules.gym._shared.spaces import (
@@ -24,7 +25,7 @@ from rl_migrate.codemods.rules.gym._shared.spaces import (
     predates,
     spaces_in,
 )
-from rl_migrate.codemods.rules.gym._shared.survey import survey
+from rl_migrate.codemods.rules.gym._shared.survey import PACKAGES, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, has_call, is_dropped, is_on_super
 from rl_migrate.codemods.rules.gym._shared.writing import (
     FROM_HELPERS,
@@ -59,6 +60,11 @@ def seeded_generators(context: Context) -> Iterator[Suspect]:
                 context, call_of(module, node) or ast.Call(node, [], []), *helper(context, "old_np_random", node)
             )
             yield Suspect(node, "yes", f"{message_of('stream')}; {FROM_HELPERS}", fix)
+
+
+def checked_envs(context: Context) -> Iterator[Suspect]:
+    for call in library_calls(context, *(f"{each}.utils.env_checker.check_env" for each in PACKAGES)):
+        yield changed(context, call, "checker", "yes", Fix(), differs=True)
 
 
 def is_made_by_seeding(context: Context, generator: ast.expr) -> bool:

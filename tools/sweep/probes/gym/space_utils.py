@@ -68,7 +68,7 @@ def small_things():
     see("colorize", [gym.utils.colorize("a", "red"), gym.utils.colorize("a", "blue", bold=True, highlight=True)])
 
 
-class Corridor(gym.Env):
+class Unseeded(gym.Env):
     """It draws from numpy's own generator."""
 
     def __init__(self):
@@ -86,7 +86,7 @@ def an_env_without_a_seed():
     from gym.utils.env_checker import check_env
 
     try:
-        result = check_env(Corridor())
+        result = check_env(Unseeded())
     finally:
         np.random.seed(0)  # How often a checker steps is its own affair.
     see("result", result)
