@@ -101,7 +101,15 @@ from rl_migrate.compat.runtime.text_envs import (
     SuitlessBlackjack,
     random_lake,
 )
-from rl_migrate.compat.runtime.transforms import ClipAction, FilterObservation, RescaleAction, TimeAwareObservation
+from rl_migrate.compat.runtime.transforms import (
+    ClipAction,
+    FilterObservation,
+    FlattenObservation,
+    FlattenToCounts,
+    FlattenToFloats,
+    RescaleAction,
+    TimeAwareObservation,
+)
 from rl_migrate.compat.runtime.vector_envs import for_vectors, init_vector_env, with_action_tuple, with_old_infos
 from rl_migrate.compat.runtime.vectors import old_vector_step, reset_with_infos
 from rl_migrate.compat.runtime.wrappers import AutoResetWrapper, DropEpisodeInfo, EpisodeRecorder
@@ -125,6 +133,9 @@ __all__ = [
     "EpisodeRecorder",
     "ExhaustLunarLander",
     "FilterObservation",
+    "FlattenObservation",
+    "FlattenToCounts",
+    "FlattenToFloats",
     "Float64Acrobot",
     "Float64BipedalWalker",
     "Float64CartPole",

@@ -6,6 +6,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from rl_migrate.compat.runtime.spaces import old_flatten, old_flatten_space
+
 
 class ClipAction(gymnasium.ActionWrapper[Any, Any, Any]):
     """Keeps the bounds of the action space. gymnasium's makes them infinite."""
@@ -47,6 +49,34 @@ class FilterObservation(gymnasium.ObservationWrapper[Any, Any, Any]):
 
     def observation(self, observation: Any) -> Any:
         return type(observation)([item for item in observation.items() if item[0] in self._filter_keys])
+
+
+class FlattenObservation(gymnasium.ObservationWrapper[Any, Any, Any]):
+    """Flattens as gym 0.20 and 0.21 did, where True in a Discrete marked all places and False none."""
+
+    one_hot, float32 = True, False
+
+    def __init__(self, env: Any) -> None:
+        super().__init__(env)
+        space = env.observation_space
+        self.observation_space = (
+            gymnasium.spaces.flatten_space(space) if self.one_hot else old_flatten_space(space, self.float32)
+        )
+
+    def observation(self, observation: Any) -> Any:
+        return old_flatten(self.env.observation_space, observation, self.one_hot, self.float32)
+
+
+class FlattenToCounts(FlattenObservation):
+    """gym 0.18's `FlattenObservation`, which kept the numbers of a MultiDiscrete."""
+
+    one_hot = False
+
+
+class FlattenToFloats(FlattenObservation):
+    """gym 0.17's `FlattenObservation`, which kept the numbers of a MultiDiscrete, and gave float32."""
+
+    one_hot, float32 = False, True
 
 
 class TimeAwareObservation(gymnasium.ObservationWrapper[Any, Any, Any]):

@@ -20,7 +20,10 @@ def old_vector_step(result: Any, layout: str) -> Any:
     if not isinstance(terminated, np.ndarray):  # The same code may also step a single env.
         return tuple(result if layout == "final" else old_step(result))
     if isinstance(infos, list):  # A wrapper has taken them apart.
-        return tuple(result) if layout == "final" else old_vector_step((*result[:4], batched_infos(infos)), "list")
+        if layout == "final":
+            return tuple(result)
+        *values, infos = old_vector_step((*result[:4], batched_infos(infos)), layout)
+        return (*values, [info_at(infos, at) for at in range(len(rewards))] if layout == "dict" else infos)
     dones = terminated | truncated
     endings = ("final_obs", "final_observation", "final_info")
     rest = {key: value for key, value in infos.items() if key.lstrip("_") not in endings}
@@ -31,7 +34,7 @@ def old_vector_step(result: Any, layout: str) -> Any:
     for at in np.flatnonzero(dones).tolist():
         ending = ending_at(infos, at)
         info = dict(ending["final_info"])
-        if truncated[at]:
+        if truncated[at] or layout == "dict":
             info["TimeLimit.truncated"] = not terminated[at]
         if layout != "bare":
             info["terminal_observation"] = ending["final_observation"]

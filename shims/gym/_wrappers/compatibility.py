@@ -63,7 +63,8 @@ class VectorListInfo(Wrapper):
         return self._listed(result) if self._gym_series >= 26 or kwargs.get("return_info") else result
 
     def step(self, action: Any) -> Any:
-        return self._in_own_form(self._listed(self.env.step(action)))
+        result = self.env.step(action)
+        return self._in_own_form(self._listed(five(result, True) if self._gym_series == 25 else result))
 
     def _listed(self, result: Any) -> Any:
         *values, infos = result

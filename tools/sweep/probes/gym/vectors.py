@@ -75,7 +75,7 @@ def batches_of(envs, actions=(1, 2)):
     for at in range(4):
         if RELEASE < "0.26":
             observations, rewards, dones, infos = envs.step(actions)
-            ends, infos = [dones], list(infos)
+            ends, infos = [dones], list(infos) if RELEASE < "0.24" else infos
         else:
             observations, rewards, terminated, truncated, infos = envs.step(actions)
             ends = [terminated, truncated]
@@ -146,6 +146,9 @@ def inner_statistics():
     envs.step([0, 0])
     if RELEASE < "0.24":
         _, _, _, infos = envs.step([0, 0])
+    elif RELEASE < "0.26":
+        _, _, _, batch = envs.step([0, 0])
+        infos = [{"episode": each} for each in batch["episode"]]
     else:
         _, _, _, _, batch = envs.step([0, 0])
         infos = batch["final_info"]

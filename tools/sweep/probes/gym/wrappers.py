@@ -299,6 +299,15 @@ def flattened():
     see("tuple", episodes_of(Subject(Dials()), steps=1))
 
 
+@case(FlattenObservation)
+def flattened_truths():
+    class Truths(Cells):
+        def look(self):
+            return self.steps == 1
+
+    see("episodes", episodes_of(Subject(Truths()), steps=1))
+
+
 @case(PixelObservationWrapper, values={"pixel_keys": [("side", "front")]})
 def pixels():
     subject = Subject(Track())
