@@ -110,9 +110,15 @@ from rl_migrate.compat.runtime.transforms import (
     RescaleAction,
     TimeAwareObservation,
 )
-from rl_migrate.compat.runtime.vector_envs import for_vectors, init_vector_env, with_action_tuple, with_old_infos
+from rl_migrate.compat.runtime.vector_envs import (
+    for_vectors,
+    init_vector_env,
+    with_action_tuple,
+    with_old_infos,
+    with_step_halves,
+)
 from rl_migrate.compat.runtime.vectors import old_vector_step, reset_with_infos
-from rl_migrate.compat.runtime.wrappers import AutoResetWrapper, DropEpisodeInfo, EpisodeRecorder
+from rl_migrate.compat.runtime.wrappers import AutoResetWrapper, DropEpisodeInfo, EpisodeRecorder, old_time_limit
 
 __all__ = [
     "AleEnv",
@@ -203,6 +209,7 @@ __all__ = [
     "old_reset",
     "old_space_random",
     "old_step",
+    "old_time_limit",
     "old_unflatten",
     "old_vector_step",
     "random_lake",
@@ -224,5 +231,6 @@ __all__ = [
     "with_action_tuple",
     "with_old_infos",
     "with_seed",
+    "with_step_halves",
     "wrapper_attr",
 ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -135,10 +135,15 @@ def kept_wrapper(path: str) -> str | None:
     return next((each for each in parts[1:3] if each in table("kept_wrappers")), None) if is_single else None
 
 
-def wrapper_difference(path: str, target: Version) -> str:
+def wrapper_difference(path: str, sources: Mapping[str, Sequence[Version]], target: Version) -> str:
     """What changes where no helper can take a wrapper's place, as in a string. Empty if nothing does."""
     name = kept_wrapper(path) if target >= release_of("new_wrappers") else None
-    return str(table("kept_wrappers")[name]["differs"]) if name else ""
+    if name is None:
+        return ""
+    row = table("kept_wrappers")[name]
+    possible = sources[path.partition(".")[0]]
+    is_older = possible[-1] < release_of(row["until"]) if "until" in row else possible[0] < release_of("new_wrappers")
+    return str(row["differs"]) if is_older else ""
 
 
 def helper_for(name: str, source: Version) -> str:

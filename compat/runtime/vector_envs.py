@@ -66,3 +66,11 @@ def init_vector_env(envs: Any, num_envs: int, observation_space: Any, action_spa
     envs.observation_space = gymnasium.vector.utils.batch_space(observation_space, num_envs)
     envs.action_space = gymnasium.vector.utils.batch_space(action_space, num_envs)
     return envs
+
+
+def with_step_halves(envs: Any) -> Any:
+    """Gives a vector env in one process the `step_async` and `step_wait` that it had before gymnasium 1.0."""
+    if not hasattr(envs, "step_async"):
+        envs.step_async = functools.partial(setattr, envs, "_actions")
+        envs.step_wait = lambda: envs.step(envs._actions)
+    return envs

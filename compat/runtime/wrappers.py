@@ -1,5 +1,7 @@
 """gymnasium wrappers that end episodes, and keep account of them, as gym's did."""
 
+import math
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,12 @@ class AutoResetWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
             observation, info = self.env.reset()
             info = {**info, **ended}
         return observation, reward, terminated, truncated, info
+
+
+def old_time_limit(env: Any, max_episode_steps: Any = None) -> Any:
+    """A `TimeLimit` from what gym's took: any number, or None for the limit of the env's spec."""
+    steps = env.spec.max_episode_steps if max_episode_steps is None else max_episode_steps
+    return gymnasium.wrappers.TimeLimit(env, max(math.ceil(min(float(steps), sys.maxsize)), 1))
 
 
 class DropEpisodeInfo(gymnasium.Wrapper[Any, Any, Any, Any]):

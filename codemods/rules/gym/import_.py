@@ -289,21 +289,22 @@ target fails. TorchRL's `set_gym_backend("gym")` and `GymEnv(..., backend="gym")
 In a Hydra configuration, a `_target_` follows too, with its renamed keywords and the `id` of `make`. One that gives an
 env of gym's is also reported, since the calls on that env cannot be found from there.
 
+A wrapper that computes something else today [becomes a helper](gym.md#wrappers-and-vector-envs).
 A file that [uses gym on purpose beside gymnasium](versions.md#code-for-two-releases) keeps it.
 
 It applies where the target release has the new name.""",
     example=Example(
         before="""\
 import gym
-from gym.wrappers.frame_stack import FrameStack
+from gym.wrappers.time_limit import TimeLimit
 
-env = FrameStack(gym.make("CartPole-v1"), 4)
+env = TimeLimit(gym.make("CartPole-v1"), 4)
 """,
         after="""\
 import gymnasium as gym
-from gymnasium.wrappers import FrameStackObservation
+from gymnasium.wrappers import TimeLimit
 
-env = FrameStackObservation(gym.make("CartPole-v1"), 4)
+env = TimeLimit(gym.make("CartPole-v1"), 4)
 """,
     ),
     gate=FOR_GYMNASIUM,

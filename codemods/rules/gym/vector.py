@@ -28,7 +28,7 @@ from rl_migrate.codemods.rules.gym._shared.forwarding import has_on_top
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall, for_each_call
 from rl_migrate.codemods.rules.gym._shared.signatures import has_instance, self_name
 from rl_migrate.codemods.rules.gym._shared.statistics import as_numbers
-from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, Survey, survey
+from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, Survey, once, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, attributes_named, has_call, look_ups
 from rl_migrate.codemods.rules.gym._shared.vector_infos import may_be_vector, reads_vector_infos
 from rl_migrate.codemods.rules.gym._shared.writing import (
@@ -58,7 +58,9 @@ def check(context: Context) -> Iterator[Suspect]:
         return
     yield from for_each_call(context, _call)
     for node in module.attributes.get("step_async", ()):
-        if any(each.endswith("SyncVectorEnv") for each in envs.packages(envs.objects(module, node.value))):
+        objects = envs.objects(module, node.value)
+        is_helped = not objects.classes and envs.resets_in_the_same_step(envs.path_of(objects)) == "yes"
+        if any(each.endswith("SyncVectorEnv") for each in envs.packages(objects)) and not is_helped:
             yield reported(node, "only AsyncVectorEnv has step_async and step_wait since gymnasium 1.0. Call step.")
     for node in attributes_named(module, rows.table("vector_attributes")["of_the_base"]):
         objects = envs.objects(module, node.value)
@@ -170,6 +172,9 @@ def _batching(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         )
     else:
         yield Suspect(node, "maybe" if is_old == "maybe" else "yes", f"{message}.", is_ordinary=True, is_old=is_old)
+    if is_made and call.name != "AsyncVectorEnv" and _steps_in_halves(envs):
+        fix = passed_to_helper(context, "with_step_halves", node, layer=4)
+        yield Suspect(node, "yes", f"only AsyncVectorEnv has step_async since gymnasium 1.0; {FROM_HELPERS}", fix)
     if envs.env_classes and _may_be_async(call):  # The library's envs give Python's numbers.
         yield differing(node, rows.table("vector_changes")["async_rewards"]["differs"])
     is_list = envs.predates(call.path, "dict_infos") == "yes"
@@ -179,6 +184,12 @@ def _batching(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         layout = quoted(context.module, "list" if is_list else "dict", node)
         fix = passed_to_helper(context, "with_old_infos", node, f"{{}}, {layout}", layer=3)
         yield Suspect(node, "yes", f"a vector env casts and stacks its infos since gymnasium 1.0; {FROM_HELPERS}", fix)
+
+
+@once
+def _steps_in_halves(envs: Survey) -> bool:
+    receivers = (envs.objects(module, node.value) for module, node, _ in envs.calls_of("step_async"))
+    return any(each.is_open or envs.stack(each).has_vector for each in receivers)
 
 
 def _may_be_async(call: LibraryCall) -> bool:
@@ -305,7 +316,8 @@ RULE = Rule(
 Passes `autoreset_mode`, also through `make_vec`, and turns `vector.make` into `make_vec`. Without it, such a script
 runs, but takes one idle step after each episode and never sees its final infos. Helpers keep the values in the infos,
 the tuple of actions of gym before 0.22, and a wrapper of single envs around a vector env. `gym-step` restores the
-layout of the infos. `concatenate` and the shared-memory functions of `vector.utils` get their space first. The `step`
+layout of the infos. Others stand in for `step_async` in one process, and for the constructor of `VectorEnv`.
+`concatenate` and the shared-memory functions of `vector.utils` get their space first. The `step`
 and `reset` of your own vector envs, and their halves, are reported.
 
 The fix is `unsafe` where neither the pins nor the code show that it predates gymnasium 1.0.

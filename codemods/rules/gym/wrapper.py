@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import call_of, has_stars, known_argument, literal
+from rl_migrate.codemods.analysis.calls import call_of, has_stars, keyword_of, known_argument, literal
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Constant, Container, Function
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.analysis.names import External
@@ -154,21 +154,24 @@ def _arguments(context: Context, call: LibraryCall) -> Iterator[Suspect]:
 
 def _time_limit(context: Context, call: LibraryCall, limit: ast.expr | None) -> Iterator[Suspect]:
     values = context.values.of(context.module, limit) if limit else {NONE}
-    message = "TimeLimit takes only Python's int in today's gymnasium"
-    if values == {NONE}:
-        message = "TimeLimit needs max_episode_steps since gymnasium 0.29. Pass env.spec.max_episode_steps."
-        yield reported(call.node, message)
-    elif limit and any(isinstance(each, Constant) and isinstance(each.value, float) for each in values):
-        if all(isinstance(each, Constant) and isinstance(each.value, float) and each.value % 1 == 0 for each in values):
-            yield fixed(limit, message, wrapping(context.module, limit, "int({})".format))
+    message = "TimeLimit takes only Python's int in today's gymnasium, and no float, numpy number or None"
+    is_old = survey(context).predates(call.path, "new_wrappers") == "yes"
+    known = [each.value for each in values if isinstance(each, Constant)]
+    floats = [each for each in known if isinstance(each, float)]
+    maker = context.names.path(context.module, limit.func) or "" if isinstance(limit, ast.Call) else ""
+    is_suspect = NONE in values or maker.startswith("numpy.") or maker == "builtins.float"
+    if limit and len(floats) == len(values) and all(each % 1 == 0 for each in floats):
+        yield fixed(limit, message, wrapping(context.module, limit, "int({})".format))
+    elif floats or values == {NONE} or (is_suspect and is_old):
+        if call.is_direct and len(arguments_of(call.node)) <= 2 and not keyword_of(call.node, "max_episode_seconds"):
+            fix = with_callee(context, call.node, *helper(context, "old_time_limit", call.node))
+            yield Suspect(call.node, "yes", f"{message}; {FROM_HELPERS}", fix)
+        elif floats or values == {NONE} or NONE not in values:
+            yield reported(call.node, f"{message}. Round it up, or pass env.spec.max_episode_steps for None.")
         else:
-            yield reported(limit, f"{message}. Round it up.")
-    elif limit and survey(context).predates(call.path, "new_wrappers") == "yes":
-        maker = context.names.path(context.module, limit.func) or "" if isinstance(limit, ast.Call) else ""
-        if maker.startswith("numpy.") or maker == "builtins.float":
-            yield reported(limit, f"{message}. Round it up, and pass it through int.")
-        elif not all(isinstance(each, Constant) and each != NONE for each in values):
-            yield Suspect(limit, "maybe", f"{message}, and no float, numpy number or None", is_ordinary=True)
+            yield Suspect(call.node, "maybe", message, is_ordinary=True)
+    elif limit and is_old and len(known) < len(values):
+        yield Suspect(limit, "maybe", message, is_ordinary=True)
 
 
 def _second_limit(context: Context, call: LibraryCall) -> Iterator[Suspect]:

@@ -49,7 +49,7 @@ def _path(path: Scalar, versions: Versions, is_sure: bool) -> Iterator[Proposal]
 
 
 def _behaviour(path: Scalar, versions: Versions) -> Iterator[Proposal]:
-    differs = rows.wrapper_difference(path.text, versions.targets["gymnasium"])
+    differs = rows.wrapper_difference(path.text, versions.sources, versions.targets["gymnasium"])
     if differs and versions.sources[path.text.partition(".")[0]][-1] < rows.release_of("new_wrappers"):
         yield Proposal(
             path.start + 1, "manual", f"{differs}. To keep it, name a subclass of your own here, and run again."

@@ -102,6 +102,6 @@ def _path(context: Context, node: ast.Constant, text: str) -> Suspect:
         doubt = "what is taken from that module may have a new name too"
     elif not (is_taken or colon or last in ("", "make") or last[0].isupper()):
         doubt = "this string may be no path"
-    differs = rows.wrapper_difference(text.replace(":", "."), survey(context).target)
+    differs = rows.wrapper_difference(text.replace(":", "."), context.versions.sources, survey(context).target)
     fix, message = Fix((Edit(*span, new),)), f"{message}. {differs}" if differs else message
     return Suspect(node, "maybe" if doubt else "yes", message, fix, doubt=doubt, differs=bool(differs))

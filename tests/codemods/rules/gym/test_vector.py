@@ -120,3 +120,9 @@ def test_the_constructor_of_the_base_class_is_kept(gym, source, before, after):
 def test_the_base_class_is_reported_where_it_is_called(gym, project):
     gym("class Own(gym.vector.VectorEnv): ...\nOwn(2, seen, done)\n")
     assert (4, "gym-vector", "manual") in project.left
+
+
+@pytest.mark.parametrize(("kind", "is_helped"), [("Sync", True), ("Async", False)])
+def test_a_step_in_halves_works_in_one_process_too(gym, project, kind, is_helped):
+    migrated = gym(f"envs = gym.vector.{kind}VectorEnv(makers)\nenvs.step_async(x)\n")
+    assert ("envs = with_step_halves(" in migrated, project.left) == (is_helped, [])

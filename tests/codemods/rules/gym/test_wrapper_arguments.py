@@ -23,7 +23,7 @@ def test_rewrites(gym, project, before, after):
     [
         ("import functools; functools.partial(gym.wrappers.TransformReward, f=abs)", "gym-wrapper", "manual"),
         ("gym.Wrapper(lambda: env)", "gym-wrapper", "manual"),
-        ("gym.wrappers.TimeLimit(env, None)", "gym-wrapper", "manual"),
+        ("gym.wrappers.TimeLimit.__init__(made, env, None)", "gym-wrapper", "manual"),
         (
             "for cls in (gym.wrappers.TransformObservation, gym.wrappers.TransformReward): cls(env, abs)",
             "gym-wrapper",
@@ -111,7 +111,15 @@ def test_a_wrapper_that_skips_its_base_constructor_gets_what_that_sets(gym):
     assert gym(WRAPPER.format("", "self.env = env"), "gym==0.17") == WRAPPER.format(stores, "self.env = env")
 
 
-@pytest.mark.parametrize(("limit", "left"), [('float("inf")', [(3, "gym-wrapper", "manual")]), ("unknown", [])])
-def test_a_time_limit_that_is_known_to_be_no_int_is_reported(gym, project, limit, left):
-    gym(f"gym.wrappers.TimeLimit(env, {limit})\n")
-    assert project.left == left
+@pytest.mark.parametrize(
+    ("limit", "callee"),
+    [
+        (', float("inf")', "old_time_limit"),
+        (", 2.5", "old_time_limit"),
+        ("", "old_time_limit"),
+        (", unknown", "gym.wrappers.TimeLimit"),
+        (", 5", "gym.wrappers.TimeLimit"),
+    ],
+)
+def test_a_time_limit_that_is_known_to_be_no_int_goes_through_a_helper(gym, project, limit, callee):
+    assert (gym(f"gym.wrappers.TimeLimit(env{limit})\n"), project.left) == (f"{callee}(env{limit})\n", [])
