@@ -278,4 +278,7 @@ class AtariPyEnv(AleEnv):
         return self.ale.encodeState(super().clone_state(include_rng))
 
     def restore_state(self, state: Any) -> None:
-        super().restore_state(self.ale.decodeState(state))
+        try:
+            super().restore_state(self.ale.decodeState(state))
+        except SystemError as error:
+            raise ValueError("ale-py cannot read this state. One that atari-py saved has another format.") from error
