@@ -92,8 +92,12 @@ def _may_be_affected(envs: Survey, module: Module, name: str, nodes: list[ast.At
     """The uses of an attribute that its name and their syntax do not clear."""
     # The library's private names were never passed on, and only gym's `make` gave a bare env to assign to.
     if name.startswith("_") and name not in _members(envs, of_envs=True):
-        nodes = [node for node in nodes if type(node.ctx) is not ast.Load]
+        nodes = [node for node in nodes if type(node.ctx) is not ast.Load or _is_two_layers_in(node)]
     return [node for node in nodes if type(node.ctx) is ast.Load or envs.uses_gym or _is_updated(module, node)]
+
+
+def _is_two_layers_in(node: ast.Attribute) -> bool:
+    return isinstance(node.value, ast.Attribute) and node.value.attr == last_name(node.value.value) == "env"
 
 
 def _is_updated(module: Module, target: ast.Attribute) -> bool:
@@ -170,12 +174,21 @@ def _attribute(context: Context, node: ast.Attribute, objects: Objects) -> Itera
     return () if node.attr == "env" or survey(context).is_vector(objects) else _store(context, node, objects)
 
 
+def _may_lie_deeper(context: Context, node: ast.Attribute, objects: Objects) -> bool:
+    """A private attribute behind a chain of `.env`, which ends at an earlier layer now that `make` adds more."""
+    envs = survey(context)
+    is_of_a_wrapper = any(node.attr in each for each in rows.wrapper_attributes().values())
+    if is_of_a_wrapper or not _is_two_layers_in(node) or not envs.are_all(objects, "inner"):
+        return False
+    return envs.predates(envs.path_of(objects), "make_adds_three_layers") == "yes"
+
+
 def _read(context: Context, node: ast.Attribute, objects: Objects) -> Iterator[Suspect]:
     envs, module, name, stack = survey(context), context.module, node.attr, survey(context).stack(objects)
     is_defined = any(envs.defines(cls, name) for cls in stack.classes)
     is_own = is_defined or is_stored_on_wrappers(envs, name)
     new = name if is_own else todays_name(envs, stack, name)
-    is_private_to_the_library = name.startswith("_") and not is_defined
+    is_private_to_the_library = name.startswith("_") and not is_defined and not _may_lie_deeper(context, node, objects)
     is_reached = has_on_top(envs, objects, name) or was_base(envs, module, node.value) or is_private_to_the_library
     is_reached = is_reached and not _is_read_to_be_set(context, node, objects)
     if new is None:

@@ -141,3 +141,10 @@ def test_preprocessing_keeps_its_attributes(project, pins, is_copied):
     text = migrated(project, code, pins)
     assert text.endswith("print(env.screen_size[0])\n")
     assert ("env = AtariPreprocessing(env)" in text) == is_copied
+
+
+def test_a_private_method_is_found_behind_the_layers_that_make_adds(project):
+    wrapper = "class Memory(gym.ObservationWrapper):\n    def observation(self, frame):\n        return {}\n"
+    code = f"{PONG}{wrapper}Memory(env).reset()\n"
+    text = migrated(project, code.format("self.env.env._get_ram()"))
+    assert 'return self.env.env.get_wrapper_attr("_get_ram")()\n' in text
