@@ -17,7 +17,7 @@ from rl_migrate.compat.catalogue.storage import version
 from rl_migrate.shims.gym import _callers
 from rl_migrate.shims.gym._adapters import with_both_spellings
 from rl_migrate.shims.gym._core import Env
-from rl_migrate.shims.gym._envs.restored import RESTORED, renamed_members
+from rl_migrate.shims.gym._envs.restored import RESTORED, renamed_members, with_old_env
 from rl_migrate.shims.gym._release import series
 from rl_migrate.shims.gym._space_tools import old_space
 from rl_migrate.shims.gym._wrappers import episodes
@@ -31,6 +31,8 @@ def old_form(thing: Any, id: str = "") -> Any:
     """Anything but one of gymnasium's or Atari's envs passes through. An id may be of another release."""
     if not getattr(thing, "__module__", "").startswith(_HOMES):
         return thing
+    if getattr(thing, "__name__", "") == "demo_heuristic_lander":
+        return with_old_env(thing)
     release = releases_with(id, (version(f"0.{series()}"),))[-1]
     kept = restored_rows(getattr(thing, "__name__", ""))
     base = next((getattr(legacy_gym, row["helper"]) for row in kept if release < version(row["since"])), thing)
@@ -82,7 +84,8 @@ class _OldMethods:
         super().__init__(*args, **kwargs)
         self.action_space, self.observation_space = old_space(self.action_space), old_space(self.observation_space)
         if self._prints() and self.metadata is _old_class(self._today, self._restoring).metadata:
-            self.metadata = with_both_spellings({"render_modes": ["human", "ansi"]})
+            speed = {"render_fps": self.metadata["render_fps"]} if self._gym_series >= 22 else {}
+            self.metadata = with_both_spellings({**speed, "render_modes": ["human", "ansi"]})
         elif self.metadata is not type(self).metadata:
             self.metadata = with_both_spellings(self.metadata)
 

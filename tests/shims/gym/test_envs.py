@@ -93,7 +93,8 @@ def test_both_ways_to_ask_for_a_frame(gym_as):
     new, collected = (gym.make("CartPole-v1", render_mode=mode) for mode in ("rgb_array", "rgb_array_list"))
     for env in (old, listed, new, collected):
         env.reset(), env.step(0)
-    assert old.render(mode="rgb_array").shape == new.render().shape == (400, 600, 3)
+    with pytest.warns(shims.MeaningWarning, match="other pixels"):
+        assert old.render(mode="rgb_array").shape == new.render().shape == (400, 600, 3)
     assert np.shape(listed.render()) == np.shape(collected.render()) == (2, 400, 600, 3)
     assert old.render() is True and old.unwrapped.render_mode is None
     old.close()
@@ -193,3 +194,22 @@ def test_the_examples_of_the_docs(gym_as, tmp_path):
     (tmp_path / "main.py").write_text(code)
     printed = subprocess.check_output([sys.executable, "main.py"], cwd=tmp_path, text=True)
     assert printed.splitlines() == re.findall(r"print\(.*  # (.*)", code) != []
+
+
+def test_the_registry_of_gym_0_23_is_a_tree_that_refuses_mixed_versions(gym_as):
+    gym = gym_as("0.23")
+    gym.register("own/Hall-v1")
+    assert list(gym.envs.registry.env_specs.tree["own"]["Hall"]) == [1]
+    with pytest.raises(gym.error.VersionNotFound, match="`v1`"):
+        gym.spec("own/Hall-v2")
+    with pytest.raises(gym.error.RegistrationError):
+        gym.register("own/Hall")
+
+
+def test_the_picture_envs_play_gyms_episodes(gym):
+    totals = {}
+    for id in ("CubeCrash-v0", "MemorizeDigits-v0"):
+        env = gym.make(id)
+        env.seed(0)
+        totals[id] = int(env.reset().nonzero()[1].sum()), [round(env.step(1)[1], 2) for _ in range(3)]
+    assert totals == {"CubeCrash-v0": (5721, [0.01, 0.01, 0.01]), "MemorizeDigits-v0": (585, [-1, -1, -1])}
