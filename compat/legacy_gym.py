@@ -47,7 +47,7 @@ from rl_migrate.compat.runtime.frames import (
     ResizeObservation,
     ResizeToSpace,
 )
-from rl_migrate.compat.runtime.layers import has_wrapper_attr, seed_env, set_env_seed, wrapper_attr
+from rl_migrate.compat.runtime.layers import AnyCopyOf, has_wrapper_attr, seed_env, set_env_seed, wrapper_attr
 from rl_migrate.compat.runtime.registration import SharedKwargs, spec_with, time_limit_of
 from rl_migrate.compat.runtime.simulation import (
     MjSim,
@@ -127,6 +127,7 @@ __all__ = [
     "AleEnv074OnOldGym",
     "AleEnv075",
     "AleInterface",
+    "AnyCopyOf",
     "ArrayEpisodeStatistics",
     "AtariPreprocessing",
     "AtariPyEnv",

@@ -58,3 +58,17 @@ def seed_env(env: Any, seed: Any = None, np_random: Any = None) -> Any:
         base.seed_game(seed)
         base.load_game()
     return [used]
+
+
+class AnyCopyOf:
+    """Stands for a copied class in `isinstance`, where another file may have a copy of its own."""
+
+    def __init__(self, copied: Any) -> None:
+        self.copied = copied
+
+    def __instancecheck__(self, value: Any) -> bool:
+        return self.__subclasscheck__(type(value))
+
+    def __subclasscheck__(self, cls: Any) -> bool:
+        text = self.copied.__doc__  # The copies may differ in their names.
+        return issubclass(cls, self.copied) or (bool(text) and any(each.__doc__ == text for each in cls.__mro__))

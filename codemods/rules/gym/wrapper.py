@@ -12,6 +12,7 @@ from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import dropping, quoted, with_keywords, wrapping
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared.class_tests import class_tests
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall, for_each_call
 from rl_migrate.codemods.rules.gym._shared.signatures import parameters
 from rl_migrate.codemods.rules.gym._shared.statistics import with_one_record
@@ -35,6 +36,8 @@ def check(context: Context) -> Iterator[Suspect]:
     yield from for_each_call(context, _call)
     yield from _keywords_handed_on(context)
     yield from _of_unknown_age(context)
+    if survey(context).project.has_any(*rows.table("kept_wrappers")):
+        yield from class_tests(context)
 
 
 def _call(context: Context, call: LibraryCall) -> Iterator[Suspect]:
@@ -213,6 +216,7 @@ same call may make another class that it does not suit.
 
 `gym-import` replaces the wrappers that compute something else today by helpers. Where the code may be for gymnasium
 1.0 already, they are unchecked sites, and `ClipAction` and `NormalizeObservation` get that fix as `unsafe`.
+An `isinstance` test for such a class also accepts the copy in another file, and a comparison with it is reported.
 
 It applies where the target release has the change.""",
     example=Example(

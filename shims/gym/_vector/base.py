@@ -18,7 +18,7 @@ class VectorEnv(Env):
         self.single_observation_space, self.single_action_space = observation_space, action_space
         self.observation_space, self.new_step_api = batch_space(observation_space, num_envs), new_step_api
         is_batched = self._gym_series >= 22
-        self.action_space = batch_space(action_space, num_envs) if is_batched else Tuple([action_space] * num_envs)
+        self.action_space = batch_space(action_space, num_envs) if is_batched else Tuple((action_space,) * num_envs)
 
     def reset(self, **kwargs: Any) -> Any:
         defaults = {"seed": None, "options": None, **({"return_info": False} if self._gym_series < 26 else {})}

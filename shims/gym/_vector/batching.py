@@ -47,11 +47,11 @@ def batch_space(space: Any, n: int = 1) -> Any:
     if isinstance(space, _spaces.Dict):
         return _spaces.Dict([(key, batch_space(part, n)) for key, part in space.spaces.items()])
     if isinstance(space, _spaces.Tuple):
-        return _spaces.Tuple([batch_space(part, n) for part in space.spaces])
+        return _spaces.Tuple(tuple(batch_space(part, n) for part in space.spaces))
     if not isinstance(space, gymnasium.Space):
         raise ValueError(f"Cannot batch {space!r}: it is not a gym.Space")
     if not isinstance(space, BaseGymSpaces):
-        return _spaces.Tuple([space] * n)
+        return _spaces.Tuple((space,) * n)
     batch = old_space(utils.batch_space(new_space(space), n))
     if isinstance(space, _spaces.Discrete) and space.start:
         batch = _spaces.Box(space.start, space.start + space.n - 1, (n,), space.dtype, seed=batch.np_random)

@@ -49,3 +49,18 @@ def test_current_code_and_look_alikes_are_left(project, code, source):
 def test_a_target_that_still_has_the_wrapper_needs_no_helper(gym):
     code = "gym.wrappers.FrameStack(env, 3)\n"
     assert gym(code, target="gymnasium==0.29") == code
+
+
+MAKER = {"envs.py": "import gym\ngym.wrappers.FrameStack(env, 2)\n"}
+
+
+@pytest.mark.parametrize(("others", "tested"), [(MAKER, "AnyCopyOf(LazyFrames)"), ({}, "LazyFrames")])
+def test_a_test_of_the_class_accepts_the_copy_of_another_file(project, others, tested):
+    code = "import gym\nisinstance(x, (list, gym.wrappers.LazyFrames))\n"
+    project.migrate({**others, "main.py": code}, source="gym==0.21")
+    assert (project.read().endswith(f"isinstance(x, (list, {tested}))\n"), project.left) == (True, [])
+
+
+def test_a_comparison_with_the_class_is_reported(project):
+    project.migrate({**MAKER, "main.py": "import gym\ntype(x) is gym.wrappers.LazyFrames\n"}, source="gym==0.21")
+    assert project.left == [(2, "gym-wrapper", "manual")]

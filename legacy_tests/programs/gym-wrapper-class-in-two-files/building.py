@@ -1,0 +1,5 @@
+import gym
+
+
+def build():
+    return gym.wrappers.FrameStack(gym.make("CartPole-v1"), 2)
