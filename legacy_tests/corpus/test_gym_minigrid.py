@@ -1,7 +1,4 @@
-"""gym-minigrid steps through seeded episodes after one run.
-
-gym 0.21 drew other random numbers, so only the envs that draw none can be compared with the original.
-"""
+"""gym-minigrid gives its old seeded episodes after one run."""
 
 import json
 import sys
@@ -41,4 +38,4 @@ def test_migrated(original, tmp_path, figure):
     episodes = seeded_episodes(migration.folder, sys.executable)
     figure(f"gym-minigrid: {len(episodes)} of {len(original)} envs run, {len(migration.left)} findings left")
     assert episodes.keys() == original.keys()
-    assert [name for name in FIXED_LAYOUTS if episodes[name] != original[name]] == []
+    assert [name for name in original if episodes[name] != original[name]] == []

@@ -166,7 +166,7 @@ dice.seed(3)
 for env in envs[:2]:
     env.seed(1)
     env.action_space.seed(2)
-pair = gym.spaces.Tuple([env.action_space, env.observation_space])
+pair = gym.spaces.Tuple([env.action_space, gym.spaces.Box(0, 1, (4,))])
 pair.seed(4)
 print(dice.reset(), env.reset()[0], env.step(env.action_space.sample())[1], int(pair.sample()[0]))
 """
