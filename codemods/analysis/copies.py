@@ -12,15 +12,23 @@ GYM_HELPERS = "rl_migrate.compat.legacy_gym"
 TORCH_HELPERS = "rl_migrate.compat.checkpoints"
 TORCHRL_HELPERS = "rl_migrate.compat.legacy_torchrl"
 TENSOR_HELPERS = "rl_migrate.compat.legacy_torch"
-LABELS = {GYM_HELPERS: "gym", TORCH_HELPERS: "torch", TENSOR_HELPERS: "tensor", TORCHRL_HELPERS: "torchrl"}
+LIBRARY_HELPERS = "rl_migrate.compat.legacy_libraries"
+LABELS = {
+    LIBRARY_HELPERS: "libraries",
+    GYM_HELPERS: "gym",
+    TORCH_HELPERS: "torch",
+    TENSOR_HELPERS: "tensor",
+    TORCHRL_HELPERS: "torchrl",
+}
 LIBRARIES = {
+    LIBRARY_HELPERS: (),
     GYM_HELPERS: ("gym", "gymnasium"),
     TORCH_HELPERS: ("torch",),
     TENSOR_HELPERS: ("torch",),
     TORCHRL_HELPERS: ("torchrl", "tensordict"),
 }
 _START = "# Copied by rl-migrate"
-_MARK = re.compile(_START.encode() + rb" \((gym|tensor|torch|torchrl) helper (\w+)\)")
+_MARK = re.compile(_START.encode() + rb" \((gym|libraries|tensor|torch|torchrl) helper (\w+)\)")
 
 
 def mark(path: str) -> str:

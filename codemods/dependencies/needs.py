@@ -15,6 +15,7 @@ from rl_migrate.codemods.report import PINS_RULE, Finding
 from rl_migrate.compat import catalogue
 from rl_migrate.compat.catalogue.stack import series_for_python
 from rl_migrate.compat.pins.reading import Pins
+from rl_migrate.compat.pins.syntax import is_below
 
 GROUPS = {"gym": ("gym", "gymnasium"), "torchrl": catalogue.PACKAGES, "torch": ("torch",), "numpy": ("numpy",)}
 """The packages whose releases the rules of each group ask about."""
@@ -36,7 +37,11 @@ def needs_of(findings: Iterable[Finding], versions: Versions) -> dict[str, Versi
 def unmet_notes(needs: Mapping[str, Version], pins: Pins) -> Iterator[str]:
     """For the bounds that the run could not raise."""
     for package, release in sorted(needs.items()):
-        if pins.of(package) and pinned_releases(package, pins)[0].release[:2] < release.release[:2]:
+        if not any(package in group for group in GROUPS.values()):
+            is_unmet = any(is_below(pin.specifier, release) for pin in pins.of(package))
+        else:
+            is_unmet = bool(pins.of(package)) and pinned_releases(package, pins)[0].release[:2] < release.release[:2]
+        if is_unmet:
             pin = pins.of(package)[0]
             yield f"The edits need {package}>={release}, but {pin.file.name} allows {package}{pin.specifier}."
 

@@ -49,6 +49,8 @@ class PinSet:
     adds_gymnasium: bool = False
     keeps_gym: bool = False
     """Something needs it, as against a pin that waits for the rest of the code."""
+    needs: Mapping[str, Version] = field(default_factory=dict)
+    """The lowest releases on which the edits work."""
 
     @property
     def moving(self) -> set[str]:
@@ -96,6 +98,9 @@ class PinSet:
         if successor := self._successor_of_back_end(pin):
             return Wanted(successor, "")
         if not (target := self.targets.get(pin.package)):
+            needed = self.needs.get(pin.package)
+            if needed and (is_below(pin.specifier, needed) or starts_below(pin.specifier, needed)):
+                return Wanted(pin.package, with_floor(pin.specifier, needed), pin.extras)
             return self._other(pin) if self.is_moving and pin.package not in (PYTHON, INTERPRETER) else None
         if target.replaces(pin):
             return self.gymnasium_for(pin) if target.package == "gymnasium" else _raised(pin, target, pin.extras)
@@ -204,7 +209,7 @@ def choose_set(
     targets = {
         old: replace(target_of(new, versions), needed=needs.get(new), moves=False) for old, new in SUCCESSORS.items()
     }
-    chosen = PinSet(targets, declared, gate)
+    chosen = PinSet(targets, declared, gate, needs=needs)
 
     def decide(package: str, moves: bool, reason: Callable[[], str | None] = lambda: None) -> None:
         target, own = replace(targets[package], moves=moves), [pin for pin in pins if pin.package == package]

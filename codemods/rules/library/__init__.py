@@ -1,0 +1,1 @@
+"""Rules for the standard library, PyYAML, pandas, scipy, matplotlib and seaborn."""
