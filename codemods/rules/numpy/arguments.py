@@ -14,7 +14,7 @@ from rl_migrate.codemods.rules._shared.numeric.change import Change
 from rl_migrate.codemods.rules._shared.numeric.iterables import kinds_of
 from rl_migrate.codemods.rules._shared.numeric.listed import may_be
 from rl_migrate.codemods.rules._shared.numeric.old_dtypes import is_scalar
-from rl_migrate.codemods.rules._shared.numeric.operands import affordable, known
+from rl_migrate.codemods.rules._shared.numeric.operands import affordable, held_in, known
 from rl_migrate.codemods.rules._shared.numeric.operations import holds, merged
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls, passed_to, qualified
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute, replacing
@@ -24,6 +24,7 @@ _COUNT, _STACK, _BYTES, _SUM = (Change(f"numpy-arguments.{part}") for part in ("
 _CROSS, _BINS, _WHERE = (Change(f"numpy-arguments.{part}") for part in ("cross", "bins", "where"))
 _INDEX, _SEED, _MIXED = (Change(f"numpy-arguments.{part}") for part in ("index", "seed", "mixed"))
 _CUTOFF, _BOOL = Change("numpy-arguments.cutoff"), Change("numpy-arguments.bool")
+_DONES = Change("numpy-arguments.dones")
 _STACKS = [f"numpy.{name}" for name in ("stack", "vstack", "hstack", "dstack", "column_stack", "row_stack")]
 
 
@@ -37,6 +38,7 @@ def check(context: Context) -> Iterator[Suspect]:
         (_BINS, ["numpy.bincount"], _bins),
         (_WHERE, ["numpy.where"], _where),
         (_CUTOFF, ["numpy.linalg.lstsq"], _cutoff),
+        (_DONES, _DONES.row.calls, _dones),
         (_SEED, ["random.seed", "random.Random"], _seed),
         (_MIXED, ["numpy.array", "numpy.asarray"], _mixed),
     ):
@@ -57,6 +59,22 @@ def _cutoff(context: Context, call: ast.Call) -> Suspect | None:
         if is_old
         else _CUTOFF.unchecked(context, call)
     )
+
+
+def _dones(context: Context, call: ast.Call) -> Suspect | None:
+    is_typed = last_name(call.func) not in ("tensor", "as_tensor")
+    stated = last_name(argument(call, None, "dtype") or call) or ""
+    if len(call.args) != 1 or has_stars(call) or not (is_typed or "int" in stated or stated == "long"):
+        return None
+    if not any(
+        each.library is None or (each.library == "python" and each.rank) for each in affordable(context, call.args[0])
+    ):
+        return None
+    items = held_in(context, call.args[0])
+    if any(is_scalar(each, "bool") for each in items) and not any(each.library == "torch" for each in items):
+        name, needs = qualified(context, "numpy.array", call)
+        return _DONES.site(call, Fix((changing(context.module, call.args[0], f"{name}({{}})".format),), needs.needs))
+    return _DONES.unchecked(context, call) if not items or any(each.may_be("numpy", "bool") for each in items) else None
 
 
 def _bools(context: Context) -> Iterator[Suspect]:
@@ -225,7 +243,8 @@ In code that is known to be older than the change, an unknown value gets `list()
 
 A list of lists or slices as an index becomes a tuple. An array of one element in a row of numbers gets `.item()`, and
 a numpy integer for `random.seed` gets `int()`, as does a numpy bool that indexes or repeats a list. In code that is
-known to be older than numpy 2, `lstsq` gets `rcond=-1`.
+known to be older than numpy 2, `lstsq` gets `rcond=-1`. A list of numpy's bools for `torch.ByteTensor` and its kin
+becomes an array.
 
 `np.cross` of vectors with two elements, `np.bincount` of a list of floats, and `np.where` with a `uint8` and a number
 that does not fit it are reported.""",

@@ -73,14 +73,6 @@ def _may_be_ragged(context: Context, listed: Listed) -> bool:
     )
 
 
-def _may_be_numpy_bools(context: Context, listed: Listed) -> bool:
-    is_typed = last_name(listed.call.func) not in ("tensor", "as_tensor")
-    stated = last_name(argument(listed.call, None, "dtype") or listed.call) or ""
-    is_list = any(each.library is None or (each.library == "python" and each.rank) for each in _first(context, listed))
-    is_plain = bool(items := _items(context, listed)) and not any(each.may_be("numpy", "bool") for each in items)
-    return (is_typed or "int" in stated or stated == "long") and is_list and not is_plain
-
-
 _TESTS: dict[str, Test] = {
     "array": lambda context, listed: any(_is_an_array(context, each) for each in listed.operands),
     "integers": lambda context, listed: any(
@@ -100,7 +92,6 @@ _TESTS: dict[str, Test] = {
     "narrow dtype": _may_not_fit,
     "late axis": _may_be_past_the_end,
     "ragged": _may_be_ragged,
-    "numpy bools": _may_be_numpy_bools,
     "tensors inside": lambda context, listed: (
         "torch" in context.module.document.words
         and any(each.library == "python" and each.rank for each in _first(context, listed))

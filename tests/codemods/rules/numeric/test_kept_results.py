@@ -48,6 +48,7 @@ LOUD = {
     "state[:] = [frame, 1.0]": "state[:] = [frame.item(), 1.0]",
     "[5, 6][state[0] > 0]": "[5, 6][int(state[0] > 0)]",
     "iter(torch.utils.data.DataLoader(x)).next()": "next(iter(torch.utils.data.DataLoader(x)))",
+    "torch.ByteTensor([state[0] > 0, True])": "torch.ByteTensor(np.array([state[0] > 0, True]))",
     "random.seed(np.int64(3))": "random.seed(int(np.int64(3)))",
 }
 EDITS = SILENT | LOUD
@@ -167,7 +168,7 @@ def test_a_helper_is_copied_once(project, code, written):
         ("sum(x)", "numpy-promotion"),
         ("np.clip(x, y, z)", "numpy-promotion"),
         ("np.argsort(x)", "numpy-results"),
-        ("torch.ByteTensor(x)", "numpy-results"),
+        ("torch.ByteTensor(x)", "numpy-arguments"),
     ],
 )
 def test_what_only_a_run_shows_is_unchecked(snippet, code, rule):
