@@ -154,7 +154,7 @@ class PinChanges:
             more = f" and {len(names) - 5} more" if names[5:] else ""
             self.notes.append(
                 f"{label_of(file)} now allows later releases of {', '.join(names[:5])}{more}, to go with the new "
-                "pins. No resolver has tried them, and calls of them are not migrated: install, test, and pin again."
+                "pins. No resolver has tried them, and few calls of them are migrated: install, test, and pin again."
             )
 
     def _as_changed(self, file: DependencyFile) -> DependencyFile:

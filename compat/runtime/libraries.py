@@ -4,11 +4,10 @@ Each imports its library when it is called, so that they can share a module in a
 """
 
 import collections
-import importlib.machinery
-import importlib.util
 import inspect
 import re
 import sys
+from importlib import machinery, util
 from typing import Any
 
 
@@ -20,10 +19,10 @@ def getargspec(function: Any) -> Any:
 
 def load_source(name: str, pathname: str, file: Any = None) -> Any:
     """Run a file as the module `name`. As in `imp`, a module that has that name already is filled again."""
-    loader = importlib.machinery.SourceFileLoader(name, str(pathname))
-    spec: Any = importlib.util.spec_from_file_location(name, pathname, loader=loader)
+    loader = machinery.SourceFileLoader(name, str(pathname))
+    spec: Any = util.spec_from_file_location(name, pathname, loader=loader)
     is_new = name not in sys.modules
-    module = sys.modules.setdefault(name, importlib.util.module_from_spec(spec))
+    module = sys.modules.setdefault(name, util.module_from_spec(spec))
     module.__file__, module.__spec__, module.__loader__ = spec.origin, spec, loader
     try:
         loader.exec_module(module)
