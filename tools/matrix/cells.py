@@ -43,7 +43,7 @@ def all_cells(tox_ini: Path = ROOT / "tox.ini") -> list[Cell]:
 
 def _releases(conda: list[str], pins: list[str]) -> dict[str, str]:
     pairs = [spec.split("=")[:2] for spec in conda if "=" in spec] + [pin.split("==") for pin in pins]
-    return {"torch" if package == "pytorch" else package: release for package, release in pairs}
+    return {"torch" if package == "pytorch" else package.lower(): release for package, release in pairs}
 
 
 def first_to_hold(requirements: Mapping[str, str], cells: Iterable[Cell]) -> Cell | None:
