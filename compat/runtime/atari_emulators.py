@@ -88,7 +88,7 @@ class AtariPyInterface(AleInterface):
     def _join_generators(self, from_console: bool) -> None:
         """A saved state holds the console's generator and then the other, each as a length and a text of numbers."""
         state = self._ale.cloneSystemState()
-        data = state.__getstate__()
+        data = self.encodeState(state).tobytes()
         parts = re.split(rb"(?s)(..\0\0(?:\d+ ){623,624}\d+)", data)
         parts[1] = parts[3] = parts[1 if from_console else 3]
         joined = b"".join(parts)
@@ -140,7 +140,8 @@ class AtariPyInterface(AleInterface):
         self._ale.restoreState(self._saved.pop())
 
     def encodeState(self, state: Any) -> Any:
-        return np.frombuffer(state.__getstate__(), np.uint8).copy()
+        data = state.__getstate__()  # ale-py 0.8 puts it in a tuple.
+        return np.frombuffer(data[0] if isinstance(data, tuple) else data, np.uint8).copy()
 
     def decodeState(self, serialized: Any) -> Any:
         import ale_py
