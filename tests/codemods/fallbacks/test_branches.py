@@ -14,7 +14,7 @@ OLD = "area = np.trapz(y)"
 
 
 def is_mended(project, code, files=None, **options):
-    project.migrate({"main.py": HEAD + code, **(files or {})}, **options)
+    project.migrate({"main.py": HEAD + code, **(files or {})}, ignore="library-names", **options)
     assert project.left == []
     assert project.read() in (HEAD + code, HEAD + code.replace("np.trapz", "np.trapezoid"))
     return project.read() != HEAD + code

@@ -125,3 +125,10 @@ def test_bad_input_to_the_helpers(tmp_path):
         load_source("absent", tmp_path / "absent.py")
     with pytest.raises(ModuleNotFoundError):
         __import__("absent")
+
+
+def test_a_branch_on_the_copied_loose_version_is_still_understood(project):
+    start = "import numpy as np\nfrom distutils.version import LooseVersion\n"
+    text = project.migrate(f"{start}if LooseVersion(np.__version__) < '2':\n    np.trapz(y)\n").read()
+    assert "class LooseVersion" in text
+    assert text.endswith("np.trapz(y)\n")
