@@ -123,7 +123,7 @@ CASES = {
     "two pixels of a large frame": Case(GYM, FRAMES, 1, r"different: .*observation\[40, 10\]", ("10 + self.t", "22")),
     "a crash behind a warm-up": Case(GYM, WARM_UP, 1, "crashed: the new side(?s:.*)NameError", _UNDEFINED),
     "stopped within a warm-up": Case(GYM, WARM_UP, 2, "not proved: .* never stepped", _UNDEFINED, ("--steps", "1000")),
-    "the random stream of gym 0.21": Case(GYM, SEEDED, 0, "(identical|equal): .* 50 env steps(?!(?s:.*)Your seeds)"),
+    "the random stream of gym 0.21": Case(GYM, SEEDED, 0, "(identical|equal): .*50 env steps(?!(?s:.*)Your seeds)"),
     "a window": Case(GYM, WINDOW, 0, "(identical|equal): .*5 env steps"),
     "frozen target weights": Case(TORCHRL, FROZEN_TARGETS, 0, "identical: .*1 optimizer step"),
     "the text of a library": Case(TORCHRL, LIBRARY_TEXT, 0, "equal: .* 3 env steps(?s:.*)note: The libraries' own"),
