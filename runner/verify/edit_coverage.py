@@ -17,6 +17,7 @@ from rl_migrate.runner.verify.tree_diff import ChangedFile, script_of
 
 _BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
 
 
 @dataclass(frozen=True)
@@ -124,15 +125,15 @@ def _in_module(path: str, old_code: str | bytes | None, new_code: str | bytes) -
     old_keys, new_keys = [found.key for found in old], [found.key for found in new]
     opcodes = SequenceMatcher(None, old_keys, new_keys, autojunk=False).get_opcodes()
     kept = {old[i + n]: new[j + n] for kind, i, end, j, _ in opcodes if kind == "equal" for n in range(end - i)}
-    old_functions = {found.node.name for found in old if isinstance(found.node, _FUNCTIONS)}
+    old_names = {found.node.name for found in old if isinstance(found.node, _DEFINITIONS)}
     edits = []
     for kind, start, end, new_start, new_end in opcodes:
         counted: set[_Statement] = set()
         for statement in new[new_start:new_end] if kind != "equal" else ():
             if counted.intersection(statement.nesting()):
                 continue
-            if isinstance(statement.node, _FUNCTIONS) and statement.node.name not in old_functions:
-                counted.add(statement)  # So is a new function.
+            if isinstance(statement.node, _DEFINITIONS) and statement.node.name not in old_names:
+                counted.add(statement)  # So is a new function or class.
                 edits.append(edit(statement, _work_of([found for found in new if statement in found.nesting()])))
             else:
                 edits.append(edit(statement, statement.lines, shares_line=_shares_line(statement)))

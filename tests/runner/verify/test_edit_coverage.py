@@ -50,9 +50,10 @@ def covered(old, new):
         ("def f():\n  gone()\n  return 1\n", "def f():\n  return 1\n", [], [2], []),
         ("x = 0\nif x:\n  a()\n  b()\nz = 2\n", "x = 0\nz = 2\n", [2], [], []),
         ("x = 0\nif x:\n  y = 1\n  gone()\nz = 2\n", "x = 0\nif x:\n  y = 1\nz = 3\n", [4], [3], []),
-        # A new function or module is one edit, and defining it is not enough.
+        # A new function, class or module is one edit, and defining it is not enough.
         ("x = 0\n", "def f():\n  a = 1\n  if not a:\n    b = 1\nx = 0\n", [], [1], []),
         ("x = 0\n", "def f():\n  a = 1\n  if not a:\n    b = 1\nx = f()\n", [1, 5], [], []),
+        ("x = 0\n", "class A:\n  def f(s):\n    return 1\n  def g(s):\n    return 2\nx = A().f()\n", [1, 6], [], []),
         (None, "import os\ndef f():\n  return 1\n", [], [1], []),
         ("print 1\n", "x = 1\n", [1], [], []),
     ],

@@ -11,6 +11,8 @@ def plane():
 def scalars():
     subject = Subject(-1.0, 2.0, (2, 3))
     see("space", subject)
+    if RELEASE >= "0.22":
+        see("bounds as text", [subject.low_repr, subject.high_repr])
     see("text", repr(subject))
     see("by keyword", Subject(low=0, high=255, shape=[2, 2, 3], dtype=np.uint8))
     see("no shape", Subject(0.0, 1.0))
