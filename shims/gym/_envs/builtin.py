@@ -85,7 +85,7 @@ class _OldMethods:
         self.action_space, self.observation_space = old_space(self.action_space), old_space(self.observation_space)
         if self._prints() and self.metadata is _old_class(self._today, self._restoring).metadata:
             speed = {"render_fps": self.metadata["render_fps"]} if self._gym_series >= 22 else {}
-            self.metadata = with_both_spellings({**speed, "render_modes": ["human", "ansi"]})
+            self.metadata = with_both_spellings({"render_modes": ["human", "ansi"], **speed})
         elif self.metadata is not type(self).metadata:
             self.metadata = with_both_spellings(self.metadata)
 
