@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rl_migrate.codemods.analysis.calls import argument, literal
-from rl_migrate.codemods.analysis.copies import TORCHRL_HELPERS
+from rl_migrate.codemods.analysis.copies import GYM_HELPERS, TORCHRL_HELPERS
 from rl_migrate.codemods.analysis.kinds import Class
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.editing.expressions import changing
+from rl_migrate.codemods.editing.expressions import wrapping
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.torchrl._shared.changes import crosses, crossing
@@ -46,7 +46,7 @@ def _is_class(context: Context, callee: ast.expr) -> bool:
 
 def _through_helper(context: Context, call: ast.Call) -> Fix:
     helper, needs = spell(context, _HELPER, call, None)
-    return replace(needs, edits=(changing(context.module, call, lambda text: f"{helper}({text})"),))
+    return replace(needs, edits=(wrapping(context.module, call, lambda text: f"{helper}({text})"),))
 
 
 def _shifts_episodes(context: Context, call: Invocation) -> bool:
@@ -56,7 +56,9 @@ def _shifts_episodes(context: Context, call: Invocation) -> bool:
     is_wrapped = not call.callees[0].path.endswith("Env")
     if is_wrapped and (gym_env is None or _is_more_than_made(context, gym_env)):
         return True
-    return project_says(context, "entry_point") and any(project_calls(project, "register"))
+    given = ((module, argument(each, 1, "entry_point")) for module, each in project_calls(project, "register"))
+    paths = (context.names.path(module, maker) or "" for module, maker in given if maker)
+    return project_says(context, "entry_point") and any(not path.startswith(GYM_HELPERS) for path in paths)
 
 
 def _is_more_than_made(context: Context, gym_env: ast.expr) -> bool:

@@ -46,3 +46,16 @@ def test_an_env_is_reset_where_the_program_can_tell(project, case):
 def test_a_partial_is_reported(project):
     project.migrate(f"{HEAD}ParallelEnv(2, partial(GymEnv, 'a')).rand_step()\n", **OLD)
     assert project.left == [(5, "torchrl-first-reset", "manual")]
+
+
+def test_what_other_rules_add_stays_in_the_envs_own_call(project):
+    project.migrate(f"{HEAD}GymEnv('Pendulum-v1').rand_step().device\n", source="torchrl==0.1.1")
+    assert re.search(r"\nreset_once\(GymEnv\('Pendulum-v\d', device=.cpu.\)\)", project.read())
+
+
+def test_an_old_env_that_the_rewrite_registers_is_not_the_projects_own(project):
+    options = {"source": ["torchrl==0.5", "gym==0.19"]}
+    project.migrate(f"{HEAD}GymEnv('Pendulum-v0').reset()\n", **options)
+    assert "entry_point" in project.read()
+    project.migrate(project.read(), **options)
+    assert "reset_once" not in project.read()
