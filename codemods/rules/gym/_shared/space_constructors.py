@@ -31,7 +31,8 @@ def made_spaces(context: Context, call: LibraryCall) -> Iterator[Suspect]:
 
 
 def _box(context: Context, call: LibraryCall) -> Iterator[Suspect]:
-    if predates(context, "box_bounds") == "no":
+    change = next((each for each in ("box_bounds", "box_order") if predates(context, each) != "no"), None)
+    if change is None:
         return
     module, given = context.module, (call.argument(0, "low"), call.argument(1, "high"))
     dtype = dtype_in(context, module, call.argument(3, "dtype"), "" if has_stars(call.node) else "float32")
@@ -45,12 +46,12 @@ def _box(context: Context, call: LibraryCall) -> Iterator[Suspect]:
     )
     is_endless = any(map(math.isinf, known)) and dtype.startswith(("int", "uint", "bool"))
     fix = with_callee(context, call.node, *helper(context, "old_box", call.node)) if call.is_direct else None
-    if is_endless:
+    if is_endless and change == "box_bounds":
         yield changed(context, call.node, "box_infinity", "yes", fix, differs=True)
     elif is_refused:
-        yield changed(context, call.node, "box_bounds", "yes", fix)
+        yield changed(context, call.node, change, "yes", fix)
     elif None in (*low, *high) or (not dtype and known):
-        yield changed(context, call.node, "box_bounds", "maybe", fix, is_ordinary=True)
+        yield changed(context, call.node, change, "maybe", fix, is_ordinary=True)
 
 
 def _sized(context: Context, call: LibraryCall) -> Iterator[Suspect]:

@@ -88,7 +88,9 @@ def reseeded(context: Context, method: ast.Attribute) -> Suspect:
 
 
 def seeded_spaces(context: Context) -> Iterator[Suspect]:
-    if predates(context, "seed_result") == "no":
+    if all(
+        predates(context, change) == "no" for change, row in rows.table("spaces").items() if _is_on_seeds(change, row)
+    ):
         return
     for method, call in method_calls(context.module, "seed"):
         kinds = spaces_in(context, method.value)
@@ -106,6 +108,10 @@ def seeded_spaces(context: Context) -> Iterator[Suspect]:
             yield differing(method, message_of("stream_of_a_part"))
 
 
+def _is_on_seeds(change: str, row: dict[str, object]) -> bool:
+    return change in ("stream", "parts", "seed_result") or "draws" in row
+
+
 def _has_own_seed(context: Context, method: ast.Attribute) -> bool:
     envs, values = survey(context), context.values.of(context.module, method.value)
     own = [each.of for each in values if isinstance(each, Instance) and isinstance(each.of, Class)]
@@ -116,7 +122,7 @@ def _seeded_space(context: Context, method: ast.Attribute, call: ast.Call) -> It
     kinds, is_hashed = spaces_in(context, method.value), predates(context, "stream")
     has_parts = predates(context, "parts") if may_be(kinds, *COMPOSITES) else "no"
     same_seed = predates(context, "same_seed") if has_parts != "no" else "no"
-    is_used = not is_dropped(context, call)
+    is_used = not is_dropped(context, call) and predates(context, "seed_result") != "no"
     if not arguments_of(call) and not is_used:
         return
     yield from _other_samples(context, method, kinds)

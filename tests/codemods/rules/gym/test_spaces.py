@@ -138,3 +138,8 @@ def test_code_that_may_be_current_gets_no_finding(project):
 def test_a_subclass_of_a_built_in_env_keeps_its_old_stream(gym):
     code = "class Own(gym.envs.classic_control.CartPoleEnv): pass\nown = Own()\nown.seed(3)\nown.reset()\n"
     assert "(own, 3, old_np_random)" in gym(code, source="gym==0.21")
+
+
+def test_an_earlier_target_keeps_the_samples_and_bounds_too(gym):
+    migrated = gym("env.action_space.seed(1)\ngym.spaces.Box(1, 0, (1,))\n", "gym==0.21", target="gymnasium==0.29")
+    assert migrated == "seed_space(env.action_space, 1, old_space_random)\nold_box(1, 0, (1,))\n"
