@@ -10,6 +10,7 @@ from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules._shared.numeric.change import Change
+from rl_migrate.codemods.rules._shared.numeric.lineage import spellings
 from rl_migrate.codemods.rules._shared.numeric.mask_indices import converted, numbers_for_masks, stores
 from rl_migrate.codemods.rules._shared.numeric.old_dtypes import only_selects
 from rl_migrate.codemods.rules._shared.numeric.operands import Look, is_followed, nearby, possible
@@ -118,19 +119,12 @@ def _counts(context: Context, look: Look, is_old: bool) -> Iterator[Suspect]:
             yield _BOOLS.unchecked(context, update)
 
 
-def _spellings(context: Context, node: ast.expr) -> list[ast.expr]:
-    """The expression, and what was assigned to it if it is a variable."""
-    bindings = context.names.bindings(context.module, node) if isinstance(node, ast.Name) else ()
-    statements = (context.module.parent(binding.node) for binding in bindings if binding)
-    return [node, *(statement.value for statement in statements if isinstance(statement, ast.Assign))]
-
-
 def _is_computed(context: Context, node: ast.expr, *operators: type[ast.operator]) -> bool:
-    return any(isinstance(value, ast.BinOp) and isinstance(value.op, operators) for value in _spellings(context, node))
+    return any(isinstance(value, ast.BinOp) and isinstance(value.op, operators) for value in spellings(context, node))
 
 
 def _compares_nearby(context: Context, node: ast.BinOp) -> bool:
-    values = [*_spellings(context, node.left), *_spellings(context, node.right)]
+    values = [*spellings(context, node.left), *spellings(context, node.right)]
     return any(
         type(value) is ast.Compare or last_name(getattr(value, "func", value)) in _GIVE_MASKS for value in values
     )

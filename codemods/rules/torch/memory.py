@@ -6,14 +6,14 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import literal, method_calls
-from rl_migrate.codemods.analysis.module import Module, last_name
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import followed_by
 from rl_migrate.codemods.rules._shared.numeric.change import Change
 from rl_migrate.codemods.rules._shared.numeric.gradients import is_without_graph
-from rl_migrate.codemods.rules._shared.numeric.lineage import made_through
+from rl_migrate.codemods.rules._shared.numeric.lineage import made_through, spellings
 from rl_migrate.codemods.rules._shared.numeric.listed import listed_calls, may_be
-from rl_migrate.codemods.rules._shared.numeric.operands import is_from
+from rl_migrate.codemods.rules._shared.numeric.operands import is_followed, is_from
 from rl_migrate.codemods.rules._shared.numeric.operations import NAMES, parts_of
 from rl_migrate.codemods.rules._shared.numeric.writing import defines
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
@@ -99,9 +99,11 @@ def _expanded(context: Context) -> Iterator[Suspect]:
     module = context.module
     if not context.names.project.has_any(*_EXPANDED.row.methods):
         return
+    follows = is_followed(context, _EXPANDED.is_old(context) == "yes")
     for tensor in (each for each in module.shared(_changed) if getattr(module.parent(each), "attr", "") not in _FILLS):
-        makers = context.graph.calls(module, tensor) if may_be(context, tensor, _EXPANDED) else []
-        if any(getattr(maker.func, "attr", "") in _EXPANDED.row.methods for _, maker in makers):
+        makers = [each for _, each in context.graph.calls(module, tensor)] if follows else spellings(context, tensor)
+        is_expanded = any(last_name(getattr(each, "func", module.tree)) in _EXPANDED.row.methods for each in makers)
+        if is_expanded and may_be(context, tensor, _EXPANDED):
             yield _EXPANDED.unproved(context, tensor, doubt="It may have been expanded along no dimension.")
 
 
@@ -119,7 +121,8 @@ def _changed(module: Module) -> list[ast.expr]:
     """What is changed in place, if it is a tensor."""
     in_place = {name for name in module.attributes if name.endswith("_") and not name.startswith("_")}
     changed = [method.value for method, _ in method_calls(module, *sorted(in_place - NAMES.leave_elements))]
-    changed += [each.value for each in module.all(ast.Subscript) if isinstance(each.ctx, ast.Store)]
+    stores = (each for each in module.all(ast.Subscript) if isinstance(each.ctx, ast.Store))
+    changed += [each.value for each in stores if string_of(each.slice) is None]
     return changed + [each.target for each in module.all(ast.AugAssign)]
 
 

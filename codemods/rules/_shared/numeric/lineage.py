@@ -27,6 +27,13 @@ def made_through(
                     pending += [(where, operand) for operand in _operands(context, where, origin)]
 
 
+def spellings(context: Context, node: ast.expr) -> list[ast.expr]:
+    """The expression, and what was assigned to it if it is a variable."""
+    bindings = context.names.bindings(context.module, node) if isinstance(node, ast.Name) else ()
+    statements = (context.module.parent(binding.node) for binding in bindings if binding)
+    return [node, *(statement.value for statement in statements if isinstance(statement, ast.Assign))]
+
+
 def _operands(context: Context, module: Module, node: ast.expr) -> list[ast.expr]:
     match node:
         case ast.Call(ast.Attribute(receiver) as callee, arguments) if not context.names.path(module, callee):
