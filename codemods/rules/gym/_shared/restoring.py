@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import call_of, keyword_of, known_argument
+from rl_migrate.codemods.analysis.graph import Graph
 from rl_migrate.codemods.analysis.kinds import NONE, Site
+from rl_migrate.codemods.analysis.models.gym_library import is_gym
 from rl_migrate.codemods.analysis.module import Module, last_name
 from rl_migrate.codemods.engine.edit_groups import Links
 from rl_migrate.codemods.rules.base import Answer, answer_of
@@ -105,7 +107,7 @@ def _passes(envs: Survey, cls: str, test: str, file: Path | None) -> bool:
     if test in ("reward", "info"):
         return any(_takes(envs, module, node, 1 if test == "reward" else -1) for module, node in on_it("step"))
     if test == "bounds":
-        return any(_is_shown(*each) for each in on_it("observation_space")) or any(
+        return any(_is_shown(*each) or _is_built_on(envs, *each) for each in on_it("observation_space")) or any(
             _may_be(envs, module, node.value, f"{cls}.observation_space", False)
             or (last_name(node.value) or "").endswith("observation_space")
             for module, node in _uses(envs, file, *_OF_BOUNDS)
@@ -139,6 +141,18 @@ def _is_shown(module: Module, node: ast.expr) -> bool:
     parent = module.parent(node)
     is_printed = isinstance(parent, ast.Call) and last_name(parent.func) in ("print", "str", "repr", "format")
     return is_printed or isinstance(parent, ast.FormattedValue)
+
+
+def _is_built_on(envs: Survey, module: Module, space: ast.expr) -> bool:
+    """The library makes another space of it, which has its bounds."""
+    for where, node in [(module, space), *envs.names.shared(Graph).uses(module, space).readers]:
+        holder = where.parent(node)
+        while isinstance(holder, ast.List | ast.Tuple | ast.Dict | ast.keyword | ast.ListComp | ast.DictComp):
+            holder = where.parent(holder)
+        path = envs.names.path(where, holder.func) or "" if isinstance(holder, ast.Call) else ""
+        if is_gym(path) and path.endswith((".Tuple", ".Dict", ".flatten_space", ".batch_space")):
+            return True
+    return False
 
 
 def _is_used_whole(envs: Survey, module: Module, node: ast.Attribute) -> bool:

@@ -26,6 +26,7 @@ def made(project, env_id, use, source):
         ("CartPole-v0", "", "gym==0.17", "Float64CartPole"),
         ("CartPole-v1", BOUNDS, "gymnasium==0.29", "OldCartPole"),
         ("CartPole-v1", "print(env.unwrapped.state + (1,))", "gym==0.26", "OldCartPole"),
+        ("CartPole-v1", "part = env.observation_space\ngym.spaces.Tuple([part]).sample()", "gym==0.23", "OldCartPole"),
         ("Pendulum-v0", "", "gym==0.17", "Float64PendulumV0"),
         ("Pendulum-v0", "", "gym==0.20", "PendulumV0"),
         ("Pendulum-v1", "", "gym==0.26", "OldPendulum"),
