@@ -197,4 +197,5 @@ def test_a_helper_can_be_copied(file):
     needed = {
         each.module for helper in helpers_for(node.name for node in definitions) for each in helper.imports.values()
     }
-    assert needed <= {*sys.stdlib_module_names, "gymnasium", "numpy", "tensordict", "torch", "torchrl"}
+    packages = {each.partition(".")[0] for each in needed}
+    assert packages <= {*sys.stdlib_module_names, "gymnasium", "numpy", "tensordict", "torch", "torchrl"}
