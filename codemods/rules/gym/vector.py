@@ -55,6 +55,7 @@ def check(context: Context) -> Iterator[Suspect]:
         calls = (call for call, path in envs.library_calls(module, name) if path.startswith("gym.vector."))
         yield from (_space_first(context, call, name, known_argument(call, position, "space")) for call in calls)
     if not envs.target_has("new_vectors"):
+        yield from for_each_call(context, _on_earlier_target)
         return
     yield from for_each_call(context, _call)
     for node in module.attributes.get("step_async", ()):
@@ -160,8 +161,12 @@ def _constructor(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         yield from _batching(context, call)
 
 
-def _batching(context: Context, call: LibraryCall) -> Iterator[Suspect]:
-    """How the vector env takes its actions apart, and puts its infos together."""
+def _on_earlier_target(context: Context, call: LibraryCall) -> Iterator[Suspect]:
+    if call.name in ("SyncVectorEnv", "AsyncVectorEnv") or call.path.endswith("vector.make"):
+        yield from _actions(context, call)
+
+
+def _actions(context: Context, call: LibraryCall) -> Iterator[Suspect]:
     envs, node = survey(context), call.node
     is_made = last_name(node.func) != "__init__"
     is_old = envs.predates(call.path, "batched_actions")
@@ -172,6 +177,13 @@ def _batching(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         )
     else:
         yield Suspect(node, "maybe" if is_old == "maybe" else "yes", f"{message}.", is_ordinary=True, is_old=is_old)
+
+
+def _batching(context: Context, call: LibraryCall) -> Iterator[Suspect]:
+    """How the vector env takes its actions apart, and puts its results together."""
+    envs, node = survey(context), call.node
+    is_made = last_name(node.func) != "__init__"
+    yield from _actions(context, call)
     if is_made and call.name != "AsyncVectorEnv" and _steps_in_halves(envs):
         fix = passed_to_helper(context, "with_step_halves", node, layer=4)
         yield Suspect(node, "yes", f"only AsyncVectorEnv has step_async since gymnasium 1.0; {FROM_HELPERS}", fix)

@@ -126,3 +126,9 @@ def test_the_base_class_is_reported_where_it_is_called(gym, project):
 def test_a_step_in_halves_works_in_one_process_too(gym, project, kind, is_helped):
     migrated = gym(f"envs = gym.vector.{kind}VectorEnv(makers)\nenvs.step_async(x)\n")
     assert ("envs = with_step_halves(" in migrated, project.left) == (is_helped, [])
+
+
+@pytest.mark.parametrize("made", ["gym.vector.SyncVectorEnv(makers)", 'gym.vector.make("CartPole-v1", 2)'])
+def test_the_tuple_of_actions_is_kept_on_an_earlier_target_too(gym, made):
+    assert gym(f"{made}\n", "gym==0.21", target="gymnasium==0.29") == f"with_action_tuple({made})\n"
+    assert gym(f"{made}\n", "gym==0.23", target="gymnasium==0.29") == f"{made}\n"
