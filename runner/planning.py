@@ -24,6 +24,7 @@ from rl_migrate.codemods.project.discovery import discover
 from rl_migrate.codemods.project.reading import is_notebook
 from rl_migrate.codemods.project.settings import read_settings
 from rl_migrate.codemods.report import Change, Finding, Report
+from rl_migrate.compat.catalogue import module_of
 from rl_migrate.compat.installed import installed_version
 from rl_migrate.compat.pins.folders import INSTALL_FOLDERS, is_common_ground
 from rl_migrate.compat.pins.releases import is_note_on_later_release, notes_on_later_installs
@@ -61,7 +62,8 @@ def make_plan(
         raise UsageError(f"--package: {error}") from None
     search = [str(script.resolve().parent if script else Path.cwd()), *sys.path]
     places = {name: _package_paths(name, search) for name in names}
-    installed = {name: version for name in PACKAGES if name != "gym" and (version := installed_version(name))}
+    found = ((name, installed_version(module_of(name))) for name in PACKAGES if name != "gym")
+    installed = {name: version for name, version in found if version}
     options = replace(options, target=tuple(_as_targets(installed)), ignore=(*options.ignore, *_NEEDLESS))
     options = replace(options, writes_todos=False, modernizes=False)
     scope = Scope(root, origin=str(script.absolute()) if script else None)

@@ -13,11 +13,12 @@ from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.dependencies.layout_evidence import Sign, is_conditional, new_forms, old_forms
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue import sb3
 
 
 @per_project
 def uses_package(names: Names, package: str) -> bool:
-    return any(_imports(names, package))
+    return any(any(_imports(names, each)) for each in (sb3.MODULES if package == sb3.PACKAGE else [package]))
 
 
 def bounds_from_code(names: Names, package: str, releases: tuple[Version, ...]) -> tuple[tuple[Version, ...], str]:

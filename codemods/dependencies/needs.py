@@ -13,11 +13,18 @@ from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.project.ignores import covers
 from rl_migrate.codemods.report import PINS_RULE, Finding
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue import sb3
 from rl_migrate.compat.catalogue.stack import series_for_python
 from rl_migrate.compat.pins.reading import Pins
 from rl_migrate.compat.pins.syntax import is_below
 
-GROUPS = {"gym": ("gym", "gymnasium"), "torchrl": catalogue.PACKAGES, "torch": ("torch",), "numpy": ("numpy",)}
+GROUPS = {
+    "sb3": (sb3.PACKAGE,),
+    "gym": ("gym", "gymnasium"),
+    "torchrl": catalogue.PACKAGES,
+    "torch": ("torch",),
+    "numpy": ("numpy",),
+}
 """The packages whose releases the rules of each group ask about."""
 
 

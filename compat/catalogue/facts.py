@@ -19,7 +19,7 @@ from rl_migrate.compat.catalogue.release_list import PACKAGES, package_of
 from rl_migrate.compat.catalogue.rows import Lifetime, Signature
 from rl_migrate.compat.catalogue.storage import table, version
 
-_TABLED = (*PACKAGES, "gym")
+_TABLED = (*PACKAGES, "gym", "stable_baselines3", "sb3_contrib")
 
 
 class Spelling(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any
 from packaging.version import Version
 
 from rl_migrate.compat.catalogue import facts
-from rl_migrate.compat.catalogue.gym_tables import as_gyms, exists, last_of, lifetimes, releases_in, series_of
+from rl_migrate.compat.catalogue.gym_tables import READ, as_gyms, exists, last_of, lifetimes, releases_in, series_of
 from rl_migrate.compat.catalogue.storage import curated, table, version
 
 INTERNAL = "It was a helper inside the library."
@@ -63,7 +63,7 @@ def offers(module: str, name: str) -> bool:
 
 
 def _change(path: str, target: Version) -> Replacement | None:
-    row, dropped = _rows().get(path, {}), _dropped(path, target)
+    row, dropped = _rows().get(path, {}), READ.dropped(path, target)
     if "since" in row and target >= version(row["since"]):
         return _by_row(row, version(row["since"]), target)
     if dropped is None:
@@ -72,7 +72,7 @@ def _change(path: str, target: Version) -> Replacement | None:
     row = row or (_rows_by_thing().get(spelling.thing, {}) if spelling else {})
     if row and path != f"gym.{row.get('new')}":
         return _by_row(row, dropped, target)
-    if spelling and (new := _moved(spelling, target)):
+    if spelling and (new := READ.moved(spelling, target)):
         return Replacement(new.replace("gym", "gymnasium", 1), dropped)
     owners = [_parent(spelling.thing), _parent(path)] if spelling else [_parent(path)]
     for owner in chain.from_iterable(map(_with_parents, owners)):
@@ -91,21 +91,6 @@ def _by_row(row: dict[str, Any], since: Version, target: Version) -> Replacement
         return Replacement(row["new"], since)
     later = path_on(f"gym.{row['new']}", target)
     return replace(later, since=since) if later.new else later
-
-
-def _dropped(path: str, target: Version) -> Version | None:
-    """The series that took away a path which the target lacks."""
-    ends = [span.until for span in lifetimes(path) if span.until and span.until <= last_of(target)]
-    return series_of(max(ends)) if ends and not exists(path, target) else None
-
-
-def _moved(old: facts.Spelling, target: Version) -> str | None:
-    """The most public path of the same object."""
-    names = dict.fromkeys([_name(old.thing), _name(old.path)])
-    spellings = (each for name in names for each in facts.namesakes("gym", name).values())
-    found = [each for each in spellings if each.thing == old.thing and exists(each.path, target)]
-    found.sort(key=lambda each: (each.path != old.thing, not each.is_exported, each.path.count(".")))
-    return found[0].path if found else None
 
 
 def _name(path: str) -> str:

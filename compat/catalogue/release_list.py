@@ -10,7 +10,7 @@ from packaging.version import Version
 from rl_migrate.compat.catalogue.storage import curated, version
 
 PACKAGES = ("torchrl", "tensordict")
-SERIES_PACKAGES = ("gym", "gymnasium", "numpy", "torch")
+SERIES_PACKAGES = ("gym", "gymnasium", "numpy", "torch", "stable-baselines3")
 """Known by their series alone, with curated rows and no generated tables."""
 NIGHTLY = Version("100")
 """A release from here on is a nightly that is numbered by its year, and says nothing."""
@@ -18,6 +18,11 @@ NIGHTLY = Version("100")
 
 def package_of(path: str) -> str:
     return path.partition(".")[0]
+
+
+def module_of(package: str) -> str:
+    """The name by which a package is imported."""
+    return package.replace("-", "_")
 
 
 @cache

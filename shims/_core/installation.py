@@ -6,6 +6,7 @@ import importlib
 import sys
 from collections.abc import Iterable
 
+from rl_migrate.compat.catalogue import module_of
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.legacy import Scope
 from rl_migrate.shims._core.patches import Patches
@@ -51,6 +52,7 @@ def install(
     tensordict: str | None = None,
     torch: str | None = None,
     numpy: str | None = None,
+    stable_baselines3: str | None = None,
     packages: str | Iterable[str] = (),
 ) -> Installation:
     """Give the old APIs to the calling project, and to the named packages. Other code sees today's libraries.
@@ -59,10 +61,11 @@ def install(
     out is read from the project's pins and the packages' metadata.
     """
     given = {"gym": gym, "torchrl": torchrl, "tensordict": tensordict, "torch": torch, "numpy": numpy}
+    given["stable-baselines3"] = stable_baselines3
     releases = {package: release for package, release in given.items() if release is not None}
     for package, release in releases.items():
         if not isinstance(release, str):  # As a float, 0.10 is 0.1.
-            raise TypeError(f"{package}= takes a string such as '0.10', not {release!r}")
+            raise TypeError(f"{module_of(package)}= takes a string such as '0.10', not {release!r}")
         Source.parse(package, release)
     names = sys._getframe(1).f_globals
     return activate(

@@ -74,4 +74,4 @@ _version = cache(Version)
 
 @cache
 def is_installed(package: str, since: str) -> bool:
-    return has_version(package, since)
+    return has_version(catalogue.module_of(package), since)

@@ -16,6 +16,7 @@ from tools.catalogue.gym import gym_tables
 from tools.catalogue.history import History
 from tools.catalogue.numeric import numpy_tables, torch_tables
 from tools.catalogue.proposals import proposals
+from tools.catalogue.sb3 import sb3_tables
 from tools.catalogue.snapshot import Snapshot
 from tools.catalogue.tables import tables
 from tools.catalogue.wheels import DownloadError, download, read_wheel
@@ -40,7 +41,13 @@ def torchrl_tables(wheels: Path) -> dict[str, list[str]]:
     return tables([tensordict, read_history("torchrl", wheels, tensordict)], curated("names")["successors"])
 
 
-LIBRARIES = {"torchrl": torchrl_tables, "gym": gym_tables, "numpy": numpy_tables, "torch": torch_tables}
+LIBRARIES = {
+    "torchrl": torchrl_tables,
+    "gym": gym_tables,
+    "numpy": numpy_tables,
+    "torch": torch_tables,
+    "sb3": sb3_tables,
+}
 
 
 def update(library: str, wheels: Path) -> None:
