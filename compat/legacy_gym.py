@@ -49,6 +49,18 @@ from rl_migrate.compat.runtime.frames import (
 )
 from rl_migrate.compat.runtime.layers import AnyCopyOf, has_wrapper_attr, seed_env, set_env_seed, wrapper_attr
 from rl_migrate.compat.runtime.registration import SharedKwargs, spec_with, time_limit_of
+from rl_migrate.compat.runtime.sb3 import (
+    old_rendering,
+    seed_model,
+    seed_vec_env,
+    stop_on_false,
+    with_defaults,
+    with_eval_env,
+    with_evaluation,
+    with_old_seeds,
+    with_shared_extractor,
+    with_shared_layers,
+)
 from rl_migrate.compat.runtime.simulation import (
     MjSim,
     MjSimState,
@@ -207,6 +219,7 @@ __all__ = [
     "old_flatten",
     "old_flatten_space",
     "old_np_random",
+    "old_rendering",
     "old_reset",
     "old_space_random",
     "old_step",
@@ -219,8 +232,10 @@ __all__ = [
     "render_frame",
     "reset_with_infos",
     "seed_env",
+    "seed_model",
     "seed_np_random",
     "seed_space",
+    "seed_vec_env",
     "sensor_value",
     "set_env_seed",
     "set_joint_value",
@@ -228,10 +243,17 @@ __all__ = [
     "sim_of",
     "space_contains",
     "spec_with",
+    "stop_on_false",
     "time_limit_of",
     "with_action_tuple",
+    "with_defaults",
+    "with_eval_env",
+    "with_evaluation",
     "with_old_infos",
+    "with_old_seeds",
     "with_seed",
+    "with_shared_extractor",
+    "with_shared_layers",
     "with_step_halves",
     "wrapper_attr",
 ]

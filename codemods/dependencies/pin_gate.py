@@ -103,8 +103,9 @@ class Gate:
     @cached_property
     def moves_to_gymnasium(self) -> bool:
         """This run makes the code depend on it."""
-        is_mended = any(each.fixed and each.rule == "gym-import" for each in self.report.findings)
-        return is_mended and self.imports("gymnasium")
+        mended = {each.rule for each in self.report.findings if each.fixed}
+        is_for_baselines = any(covers("sb3", rule) for rule in mended)  # Those edits are for its gymnasium releases.
+        return is_for_baselines or ("gym-import" in mended and self.imports("gymnasium"))
 
     def imports(self, module: str) -> bool:
         return bool(self._importers(module))

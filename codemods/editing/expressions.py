@@ -60,6 +60,16 @@ def with_keywords(module: Module, call: ast.Call, add: Sequence[str] = (), remov
     return reshape(module, call, change)
 
 
+def write_keywords(start: int, keywords: tuple[str | None, ...], listing: Listing) -> None:
+    """Gives each argument from `start` on its keyword. None deletes it."""
+    for position, keyword in reversed(list(enumerate(keywords, start))):
+        if keyword is None:
+            listing.remove(position)
+        else:
+            item = listing.items[position]
+            item.text, item.keyword, item.bare = f"{keyword}={item.value}", keyword, False
+
+
 def quoted(module: Module, text: str, at: ast.AST) -> str:
     """A string literal in the module's usual quotes, or inside an f-string, in the other ones."""
     outer = [each for each in module.ancestors(at) if isinstance(each, ast.JoinedStr)]

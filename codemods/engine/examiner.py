@@ -41,9 +41,11 @@ from rl_migrate.codemods.rules import UNREADABLE, rule_named, rule_names
 from rl_migrate.codemods.rules.base import Context, Proposal, Rule
 from rl_migrate.codemods.rules.gates import is_open
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue import sb3
 
 # The modules of a group are not even imported for a project that holds none of its words.
 _GROUP_NEEDS_ANY = {
+    "sb3": sb3.MODULES,
     "torchrl": catalogue.PACKAGES,
     "torch": ("torch", *catalogue.PACKAGES),
     "numpy": ("numpy", "torch", "gym", "gymnasium"),

@@ -10,7 +10,7 @@ from typing import Any
 from packaging.version import Version
 
 from rl_migrate.compat.catalogue import facts
-from rl_migrate.compat.catalogue.gym_tables import READ, as_gyms, exists, last_of, lifetimes, releases_in, series_of
+from rl_migrate.compat.catalogue.gym_tables import READ, as_gyms, exists, lifetimes, releases_in, series_of
 from rl_migrate.compat.catalogue.storage import curated, table, version
 
 INTERNAL = "It was a helper inside the library."

@@ -18,6 +18,7 @@ SHIMS: tuple[str, ...] = (
     "rl_migrate.shims._gym",
     "rl_migrate.shims._later_releases",
     "rl_migrate.shims._numeric",
+    "rl_migrate.shims._sb3",
     "rl_migrate.shims._torchrl",
     "rl_migrate.shims._unserved",
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import inspect
 import sys
 from collections.abc import Callable
@@ -67,9 +68,14 @@ def _adapt_baselines(patches: Patches, module: ModuleType) -> None:
     """Stable-Baselines3 2 passes each env through `_patch_env`, which several of its modules import by name."""
     if "_patch_env" in vars(module):
         original = inspect.unwrap(module._patch_env)
-        patches.set(module, "_patch_env", wraps(original)(lambda env: original(modern(env))))
+        patches.set(module, "_patch_env", wraps(original)(lambda env: original(_for_baselines(env))))
     if vars(module).get("gym_installed") and is_gym_the_shim():
         module.gym_installed = False  # type: ignore[attr-defined]
+
+
+def _for_baselines(env: Any) -> Any:
+    is_old = isinstance(env, importlib.import_module(f"{SHIM}._core").Env) and not getattr(env, "is_vector_env", False)
+    return importlib.import_module("rl_migrate.shims._sb3.classes").for_baselines(env) if is_old else modern(env)
 
 
 def _deny_gym(patches: Patches, module: ModuleType) -> None:

@@ -27,7 +27,7 @@ def from_gymnasium(env: Any) -> Any:
     """An env of gymnasium with the `reset`, `step`, `seed` and `render` of gym. Anything else passes through."""
     if isinstance(env, Env) or not isinstance(env, gymnasium.Env) or getattr(env.unwrapped, "is_vector_env", False):
         return env
-    return env.env if type(env) is ToGymnasium else FromGymnasium(env)
+    return env.env if isinstance(env, ToGymnasium) else FromGymnasium(env)
 
 
 def layers_of(env: Any) -> list[Any]:

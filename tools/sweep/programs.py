@@ -212,7 +212,7 @@ def _text(stack: Stack, cases: list[ast.FunctionDef], helpers: Mapping[str, Defi
             elif name in _IMPORTS:
                 imports.add(_IMPORTS[name])
             elif name == "gym":
-                imports.add(_GYM_IMPORTS[stack.package])
+                imports.add(_GYM_IMPORTS["gym" if "gym" in stack.releases else "gymnasium"])
             elif name == "Subject" and subject not in stack.names:
                 spellings[name] = repr(subject)
             elif spelt := [subject] if name == "Subject" else stack.spellings(name):

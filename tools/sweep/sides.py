@@ -11,6 +11,7 @@ from typing import Any
 
 from rl_migrate.codemods import migrate_source
 from rl_migrate.codemods.report import Finding, Unchecked
+from rl_migrate.compat.catalogue import module_of
 from tools.sweep.programs import Program
 from tools.sweep.stack import Stack, digest, save
 from tools.sweep.suites import TORCHRL
@@ -27,9 +28,9 @@ class Rewritten:
     unchecked: tuple[Unchecked, ...] = ()
 
 
-def rewrite(program: Program, old: Stack, new: Stack) -> Rewritten:
+def rewrite(program: Program, old: Stack, new: Stack, ignore: Sequence[str] = ()) -> Rewritten:
     source, target = ([f"{name}=={release}" for name, release in each.releases.items()] for each in (old, new))
-    text, report = migrate_source(program.text, source=source, target=target)
+    text, report = migrate_source(program.text, source=source, target=target, ignore=ignore)
     if report.failures:
         raise SystemExit(f"{program.title}: {report.failures[0]}")
     return Rewritten(text, tuple(each for each in report.findings if not each.fixed or each.differs), report.unchecked)
@@ -43,12 +44,15 @@ def record_rewritten(stack: Stack, programs: Sequence[Program], rewritten: Seque
     return _record(stack, [(each.text, new.text) for each, new in zip(programs, rewritten, strict=True)])
 
 
-def record_shimmed(stack: Stack, programs: Sequence[Program], old: Stack) -> list[Record]:
-    releases = ", ".join(f"{name}={release!r}" for name, release in old.releases.items())
+def record_shimmed(
+    stack: Stack, programs: Sequence[Program], old: Stack, rewritten: Sequence[Rewritten] = ()
+) -> list[Record]:
+    releases = ", ".join(f"{module_of(name)}={release!r}" for name, release in old.releases.items())
     start = f"from rl_migrate import shims\n\nshims.install({releases})\n"
     if old.suite is TORCHRL:  # The import reads the catalogue once, ahead of the forks.
         start += "from torchrl.envs import TransformedEnv\n"
-    return _record(stack, [(each.text, None) for each in programs], start)
+    texts = [each.text for each in rewritten] or [None] * len(programs)
+    return _record(stack, [(each.text, new) for each, new in zip(programs, texts, strict=True)], start)
 
 
 def _record(stack: Stack, texts: Sequence[tuple[str, str | None]], start: str = "") -> list[Record]:
@@ -68,7 +72,8 @@ def _record(stack: Stack, texts: Sequence[tuple[str, str | None]], start: str = 
         if files:
             (folder / "pyproject.toml").touch()
             (folder / "start.py").write_text(start, "utf-8")
-            preloaded = [each for each in stack.suite.preloaded.split() if each.partition(".")[0] in stack.releases]
+            installed = set(map(module_of, stack.releases))
+            preloaded = [each for each in stack.suite.preloaded.split() if each.partition(".")[0] in installed]
             job = {"files": list(map(str, files.values())), "preloaded": preloaded, "is_exact": stack.suite.is_exact}
             (folder / "job.json").write_text(json.dumps(job), "utf-8")
             stack.run("recorder", str(folder / "job.json"), folder=folder)

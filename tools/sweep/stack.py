@@ -13,6 +13,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
+from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from rl_migrate.compat import catalogue
@@ -38,7 +39,9 @@ class Stack:
         if not (file := self.cache / "census.json").exists():
             save(file, self.run("census", settings, folder=self.cache).splitlines()[-1])
         census = json.loads(file.read_text("utf-8"))
-        found = {each.name.lower(): each.version for each in [*distributions(path=census["search_path"])][::-1]}
+        found: dict[str, str] = {
+            canonicalize_name(each.name): each.version for each in [*distributions(path=census["search_path"])][::-1]
+        }
         self.releases = {name: Version(found[name]).public for name in suite.packages if name in found}
         self.names: dict[str, dict[str, Any]] = census["names"]
         self.package = next(iter(self.releases))

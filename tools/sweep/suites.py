@@ -70,4 +70,15 @@ GYM = Suite(
     "gymnasium",
 )
 NUMERIC = Suite("numeric", ("torch", "numpy"), preloaded="torch")
-SUITES = {each.name: each for each in (TORCHRL, GYM, NUMERIC)}
+_SB3_COMMON = "vec_env callbacks monitor atari_wrappers env_util env_checker evaluation envs noise buffers policies"
+SB3 = Suite(
+    "sb3",
+    ("stable-baselines3", "gym", "gymnasium", "numpy", "torch"),
+    "stable_baselines3 sb3_contrib sb3_contrib.common.wrappers "
+    + " ".join(f"stable_baselines3.common.{each}" for each in f"{_SB3_COMMON} torch_layers utils logger".split()),
+    {"algorithm": "BaseAlgorithm", "callback": "BaseCallback", "vector env": "VecEnv", "wrapper": "Wrapper"},
+    ("algorithm", "callback", "vector env", "wrapper"),
+    "stable_baselines3 torch._dynamo",
+    is_exact=False,
+)
+SUITES = {each.name: each for each in (TORCHRL, GYM, NUMERIC, SB3)}

@@ -14,7 +14,7 @@ from tools.sweep.comparison import ABORTED, Difference, differences, newly_requi
 from tools.sweep.programs import Program, programs_for, subclass_programs
 from tools.sweep.sides import Record, Rewritten
 from tools.sweep.stack import Stack
-from tools.sweep.suites import TORCHRL
+from tools.sweep.suites import SB3, TORCHRL
 
 SIDES = ("rewrite", "shims")
 _SHIMMED = ("gym", "torchrl")
@@ -104,7 +104,18 @@ def sweep(old: Stack, new: Stack, only: str = "", chosen: Sequence[str] = SIDES)
                 result.judged.append(Judged("rewrite", each, accounting.of_signature(each)))
     if "shims" in chosen and old.package in _SHIMMED:
         result.judged += _shim_side(result, new)
+    elif "shims" in chosen and old.suite is SB3:
+        result.judged += _run_side(result, new)
     return result
+
+
+def _run_side(result: Sweep, new: Stack) -> Iterator[Judged]:
+    """As `run` does it: the shim stands for gym, and the other rules are applied."""
+    rewritten = [sides.rewrite(each, result.old, new, ignore=["gym"]) for each in result.programs]
+    records = sides.record_shimmed(new, result.programs, result.old, rewritten)
+    for program, before, after, made in zip(result.programs, result.records, records, rewritten, strict=True):
+        for each in differences(program, before, after, result.old):
+            yield Judged("shims", each, accounting.after_rewrite(each, program, made.findings, made.unchecked))
 
 
 def _rewrite_side(result: Sweep, new: Stack) -> Iterator[Judged]:

@@ -19,6 +19,7 @@ _NOT_WRAPPERS = {"LazyFrames", "RunningMeanStd", "VideoRecorder", "StatsRecorder
 # Wrappers of single envs outside the library. Stable-Baselines3's follow gymnasium from its release 2.
 _FOLLOWERS = (
     *("stable_baselines3.common.atari_wrappers.", "stable_baselines3.common.monitor.Monitor"),
+    "sb3_contrib.common.wrappers.",
     *("rl_migrate.compat.legacy_gym.EpisodeRecorder", "rl_migrate.compat.legacy_gym.DropEpisodeInfo"),
 )
 # The modules of the built-in envs also hold renderers, cars and tables. These envs' names do not end in "Env".

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from rl_migrate.codemods.analysis.copies import TORCHRL_HELPERS
+from rl_migrate.codemods.analysis.copies import GYM_HELPERS, TORCHRL_HELPERS
 from rl_migrate.codemods.analysis.kinds import Instance, Member, Value
-from rl_migrate.codemods.analysis.models import gym_library
+from rl_migrate.codemods.analysis.models import gym_library, sb3
 from rl_migrate.codemods.analysis.models.torchrl import sort_of
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue.sb3 import is_own as is_baselines
 
 PARAMETERS = External("tensordict.TensorDictParams")
 """Stands for any tensordict of a module's parameters. Its site is the call that stacked it."""
 RETURNS_ITS_ARGUMENT = {"copy.copy": 0, "copy.deepcopy": 0, "typing.cast": 1, "typing_extensions.cast": 1}
 RETURNS_ITS_ARGUMENT[f"{TORCHRL_HELPERS}.reset_once"] = 0
+RETURNS_ITS_ARGUMENT |= {f"{GYM_HELPERS}.{name}": 0 for name in sb3.PASS_ON}
 KEEPS_ELEMENTS = {f"builtins.{name}" for name in ("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter")}
 KEEPS_ELEMENTS |= {"collections.deque", "itertools.cycle", "itertools.islice", "tqdm.tqdm", "tqdm.auto.tqdm"}
 KEEPS_ELEMENTS |= {"random.sample", "random.choices"}
@@ -43,6 +45,8 @@ def passes_on(path: str) -> bool:
 def attribute(owner: str, name: str, receiver: Instance) -> Value:
     if gym_library.is_gym(owner):
         return gym_library.attribute(owner, name, receiver)
+    if is_baselines(owner):
+        return sb3.attribute(owner, name, receiver)
     if name.endswith("_params") and sort_of(owner) == "loss":
         return Instance(PARAMETERS, role="own")
     known = catalogue.attribute_class(owner, name)
@@ -52,6 +56,8 @@ def attribute(owner: str, name: str, receiver: Instance) -> Value:
 def method_result(method: Member) -> Value:
     if gym_library.is_gym(method.owner):
         return gym_library.method_result(method)
+    if is_baselines(method.owner):
+        return sb3.method_result(method)
     if (method.owner, method.name) == ("argparse.ArgumentParser", "parse_args"):
         return Instance(External("argparse.Namespace"))
     if method.receiver and method.name in _RETURNS_ITS_KIND and catalogue.is_class(method.owner):

@@ -13,8 +13,7 @@ from rl_migrate.codemods.analysis.calls import call_of, has_stars, keyword_of
 from rl_migrate.codemods.analysis.kinds import Constant, Container, Value
 from rl_migrate.codemods.analysis.names import UNKNOWN, External
 from rl_migrate.codemods.editing.edits import Fix
-from rl_migrate.codemods.editing.expressions import quoted, with_keywords
-from rl_migrate.codemods.editing.listing import Listing
+from rl_migrate.codemods.editing.expressions import quoted, with_keywords, write_keywords
 from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect, answer_of
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall, for_each_call
@@ -99,7 +98,7 @@ def _positions(context: Context, call: LibraryCall, sources: tuple[Version, ...]
     plan = next(filter(None, reversed(plans)), None)
     if plan is None:
         return None
-    change = partial(_write_keywords, call.skip + plan.start, plan.keywords)
+    change = partial(write_keywords, call.skip + plan.start, plan.keywords)
     fix = Fix((reshape(context.module, call.node, change),)) if plan.keywords else None
     site = Suspect(arguments[min(plan.start, len(arguments) - 1)], "yes", plan.message, fix)
     if ast.Starred in map(type, arguments):
@@ -154,15 +153,6 @@ def _plan(context: Context, call: LibraryCall, era: Signature, today: Signature)
                 return _Plan(f"argument {at + 1} of {call.name} was {old}, which it takes no more. {advice}", at)
             names[at] = None
     return _Plan(f"{message}, so it needs its keyword" if any(names[start:]) else message, start, tuple(names[start:]))
-
-
-def _write_keywords(start: int, keywords: tuple[str | None, ...], listing: Listing) -> None:
-    for position, keyword in reversed(list(enumerate(keywords, start))):
-        if keyword is None:
-            listing.remove(position)
-        else:
-            item = listing.items[position]
-            item.text, item.keyword, item.bare = f"{keyword}={item.value}", keyword, False
 
 
 def _left_out(

@@ -132,7 +132,8 @@ def _record_case(function: Callable[[], None], names: dict[str, Any], loading: _
 def main() -> None:
     warnings.simplefilter("ignore")
     for name in _JOB["preloaded"]:
-        import_module(name)
+        with suppress(ModuleNotFoundError):  # A submodule that only later releases load on first use.
+            import_module(name)
     start = _JOB_FILE.with_name("start.py")
     exec(compile(start.read_bytes(), str(start), "exec"), {"__name__": "start", "__file__": str(start)})
     for file in map(Path, _JOB["files"]):

@@ -1,0 +1,1 @@
+"""The rules for Stable-Baselines3 and sb3-contrib."""

@@ -1,0 +1,118 @@
+"""Drawing and seeding Stable-Baselines3's vector envs, and reading their infos."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from rl_migrate.codemods.analysis.calls import known_argument, method_calls
+from rl_migrate.codemods.analysis.kinds import Origin, Super
+from rl_migrate.codemods.analysis.module import last_name, string_of
+from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, method_as_helper, passed_to_helper
+from rl_migrate.codemods.rules.sb3._shared.calls import (
+    FOR_TODAY,
+    constructions,
+    given,
+    is_instance,
+    is_passed_to,
+    lineage_of,
+    predates,
+)
+from rl_migrate.compat.catalogue import gym, sb3
+
+
+def check(context: Context) -> Iterator[Suspect]:
+    for name, sites in (("rendering", _drawing), ("seeding", _seeding), ("timeout_key", _timeout_key)):
+        row = sb3.change(name)
+        age = predates(context, row["since"])
+        for node, fix in sites(context) if age != "no" else ():
+            message = f"{row['message']}; {FROM_HELPERS}" if fix else row["message"]
+            yield Suspect(node, age, message, fix, is_ordinary=True)
+
+
+def _is_vec_env(context: Context, node: ast.expr) -> Answer:
+    is_super = any(isinstance(each, Super) for each in context.values.of(context.module, node))
+    return "no" if is_super else is_instance(context, node, "VecEnv")
+
+
+def _drawing(context: Context) -> Iterator[tuple[ast.AST, Fix | None]]:
+    for method, call in method_calls(context.module, "render", "get_images"):
+        mode = known_argument(call, 0, "mode")
+        is_like = len(call.args) + len(call.keywords) == (mode is not None)
+        is_like = is_like and (not call.args or string_of(mode) in ("human", "rgb_array"))
+        is_hidden = is_like and context.values.is_unknown(context.module, method.value)
+        is_hidden = is_hidden and context.names.project.has_any("vec_env", "env_util")
+        if (is_hidden or _is_vec_env(context, method.value) != "no") and not _is_wrapped(context, method.value):
+            yield call, passed_to_helper(context, "old_rendering", method.value)
+
+
+def _is_wrapped(context: Context, node: ast.expr) -> bool:
+    return is_passed_to(context, node, "old_rendering")
+
+
+def _seeding(context: Context) -> Iterator[tuple[ast.AST, Fix | None]]:
+    module = context.module
+    if context.versions.sources["gym"][0] >= gym.release_of("generator"):
+        return
+    for call in constructions(context, "BaseAlgorithm", "make_vec_env", "make_atari_env"):
+        is_placed = not call.of("BaseAlgorithm") and len(call.arguments) > 2
+        seeds = [each for each in given(context, call.node, "seed") if not each or ast.unparse(each[1]) != "None"]
+        is_done = is_passed_to(context, module.parent(call.node), "with_old_seeds")
+        if (is_placed or seeds) and call.is_sure and not is_done and last_name(call.node.func) != "__init__":
+            yield call.node, passed_to_helper(context, "with_old_seeds", call.node)
+    for method, node in method_calls(module, "seed"):
+        if _is_vec_env(context, method.value) == "yes" and not _defines(context, node, "seed"):
+            yield node, method_as_helper(context, "seed_vec_env", node)
+    for method, node in method_calls(module, "set_random_seed"):
+        if is_instance(context, method.value, "BaseAlgorithm") == "yes" and not _defines(context, node, method.attr):
+            yield node, method_as_helper(context, "seed_model", node)
+
+
+def _defines(context: Context, call: ast.Call, name: str) -> bool:
+    """The call is part of the project's own method of that name, which the helper calls."""
+    return any(isinstance(each, ast.FunctionDef) and each.name == name for each in context.module.ancestors(call))
+
+
+def _timeout_key(context: Context) -> Iterator[tuple[ast.AST, Fix | None]]:
+    module = context.module
+    for node in (module.parent(each) for each, text in module.strings if text == "TimeLimit.truncated"):
+        if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.In | ast.NotIn):
+            origins = context.graph.known_origins(module, node.comparators[0])
+            yield from [(node, None)] if any(_holds_infos(context, each) for each in origins) else ()
+
+
+def _holds_infos(context: Context, origin: Origin) -> bool:
+    method = origin.node.func if isinstance(origin.node, ast.Call) else None
+    if not isinstance(method, ast.Attribute) or method.attr not in ("step", "step_wait"):
+        return "infos" in origin.items  # From the `locals` of a callback.
+    return any("VecEnv" in lineage_of(context, each) for each in context.values.of(origin.module, method.value))
+
+
+RULE = Rule(
+    name="sb3-vec-env",
+    summary="Keep the pictures and the seeded episodes of Stable-Baselines3's vector envs.",
+    description="""\
+`venv.render(mode)` becomes `old_rendering(venv).render(mode)`, which needs no `render_mode`. A model or vector
+env that is made with a `seed` goes through `with_old_seeds`, and `seed` and `set_random_seed` become
+`seed_vec_env` and `seed_model`. These keep the episodes and samples of gym before 0.22; delete them if you do not
+need the old numbers.
+
+A test for the key "TimeLimit.truncated" is reported, since every info of a vector env now has it.""",
+    example=Example(
+        before=(
+            _EXAMPLE := """\
+from stable_baselines3.common.env_util import make_vec_env
+
+infos = make_vec_env("CartPole-v1").step([0])[3]
+print("TimeLimit.truncated" in infos[0])
+"""
+        ),
+        after=_EXAMPLE,
+        source=("stable-baselines3==1.8",),
+    ),
+    gate=FOR_TODAY,
+    check=check,
+    needs_any=sb3.MODULES,
+)

@@ -1,0 +1,84 @@
+"""Gives code for Stable-Baselines3 1.x, which spoke gym's API, the gym shim's envs. Importing this loads no library."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from functools import partial, wraps
+from types import FrameType, ModuleType
+from typing import Any
+
+from rl_migrate.compat.catalogue import sb3
+from rl_migrate.shims._core import legacy
+from rl_migrate.shims._core.patches import Patches
+from rl_migrate.shims._gym.modern import SHIM, is_gym_the_shim
+
+_ROW = "gym_api"
+
+
+def install(patches: Patches) -> None:
+    for package in sb3.MODULES:
+        patches.when_imported(package, partial(_serve, patches), submodules=True)
+
+
+def speaks_gym(code: legacy.Legacy | None) -> bool:
+    """`run` rewrites the steps and resets of a project that does not use gym itself."""
+    age = code.source(sb3.PACKAGE).crosses(sb3.change(_ROW)["since"]) if code else "no"
+    if age == "no" or (legacy.planned and not any("gym" in scope.releases for scope in legacy.scopes)):
+        return False
+    return age == "yes" or is_gym_the_shim()
+
+
+def _is_asked_by_old_code(frame: FrameType) -> bool:
+    found = legacy.nearest_legacy(frame)
+    return found is not None and speaks_gym(found[1])
+
+
+def _part(name: str) -> Any:
+    return importlib.import_module(f"{__name__}.{name}")
+
+
+def _serve(patches: Patches, module: ModuleType) -> None:
+    row, names = sb3.change(_ROW), vars(module)
+    served = {name: each for name, each in names.items() if _is_served(each, (*row["wrappers"], *row["envs"]))}
+    if module.__name__ in (*row["wrappers"], *row["envs"]):
+        _offer(patches, module, {name: partial(_old_class, each) for name, each in served.items()})
+    elif module.__name__.endswith(".common.env_util"):
+        for name in ("make_vec_env", "unwrap_wrapper"):
+            _replace(patches, module, name, is_for_all=name == "unwrap_wrapper")
+    elif module.__name__.endswith(".common.base_class"):
+        _replace(patches, module, "maybe_make_env")
+
+
+def _is_served(value: object, modules: tuple[str, ...]) -> bool:
+    return isinstance(value, type) and value.__module__.startswith(modules) and hasattr(value, "step")
+
+
+def _old_class(today: type) -> type:
+    found: type = _part("classes").old_class(today)
+    return found
+
+
+def _offer(patches: Patches, module: ModuleType, makers: dict[str, Any]) -> None:
+    """Old code that reads one of these names gets another object than the library's own code does."""
+
+    class Offering(ModuleType):
+        def __getattribute__(self, name: str) -> Any:
+            if name in makers and speaks_gym(legacy.asker(sys._getframe(1))[1]):
+                return makers[name]()
+            return super().__getattribute__(name)
+
+    module.__class__ = Offering
+    patches.on_undo(partial(setattr, module, "__class__", ModuleType))
+
+
+def _replace(patches: Patches, module: ModuleType, name: str, *, is_for_all: bool = False) -> None:
+    original = vars(module)[name]
+
+    @wraps(original)
+    def replaced(*args: Any, **kwargs: Any) -> Any:
+        # A worker has no frame of the project's.
+        is_served = SHIM in sys.modules if is_for_all else _is_asked_by_old_code(sys._getframe(1))
+        return getattr(_part("making"), name)(original, *args, **kwargs) if is_served else original(*args, **kwargs)
+
+    patches.set(module, name, replaced)
