@@ -1,4 +1,4 @@
-"""Warns of silent changes in torch, numpy and gymnasium that only the codemods can undo."""
+"""Warns of silent changes in torch, numpy, gymnasium and Stable-Baselines3 that only the codemods can undo."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.machinery import PathFinder
 
+from rl_migrate.compat.catalogue import module_of, sb3
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.patches import Patches
 from rl_migrate.shims._core.source import is_installed
@@ -26,6 +27,9 @@ class _Change:
 
 
 _CHANGES = (
+    _Change(sb3.PACKAGE, "1.8", r"\bnet_arch\b", "sb3-net-arch", "Actor and critic no longer share any layers."),
+    _Change(sb3.PACKAGE, "2.2", r"def _on_step", "sb3-callback", "A callback that returns None now ends training."),
+    _Change(sb3.PACKAGE, "2.3", r"\b(DQN|TD3|DDPG)\(", "sb3-defaults", "This algorithm has other defaults."),
     _Change("torch", "0.4", r"\bvolatile\b", "torch-volatile", "volatile=True no longer turns gradients off."),
     _Change("torch", "1.2", r"ByteTensor|\.byte\(|uint8", "torch-masks", "Comparisons gave byte masks, now bool ones."),
     _Change("torch", "1.6", r"^\s*(import|from) torch\b", "torch-division", "`/` on integer tensors no longer rounds."),
@@ -77,6 +81,10 @@ def _warn(code: legacy.Legacy | None) -> None:
         is_old = code.source(change.package).before(change.release) == "yes"
         lines = linecache.getlines(code.file) if is_old else []
         line = next((number for number, text in enumerate(lines, 1) if re.search(change.sign, text)), None)
-        if line and any(change.package in text for text in lines) and is_installed(change.package, change.release):
+        if (
+            line
+            and any(module_of(change.package) in text for text in lines)
+            and is_installed(change.package, change.release)
+        ):
             message = f"{change.message} No shim keeps the old behaviour; {change.remedy}."
             notices.give(notices.Notice(code.file, line, change.rule, message, False), code.module)

@@ -50,6 +50,13 @@ _GROUP_NEEDS_ANY = {
     "torch": ("torch", *catalogue.PACKAGES),
     "numpy": ("numpy", "torch", "gym", "gymnasium"),
 }
+_IN_OTHER_YAML = (
+    b"gym.wrappers.",
+    b"MlpPolicy",
+    b"CnnPolicy",
+    b"MultiInputPolicy",
+    *(f"{each}.".encode() for each in sb3.MODULES),
+)
 
 
 class Examiner:
@@ -116,7 +123,7 @@ class Examiner:
     def _yaml(self, file: Path, label: str, data: bytes, held: Held, outcome: Outcome) -> None:
         plain = data.replace(b"\0", b"")  # UTF-16
         has_targets = b"_target_" in plain and any(each.encode() in plain for each in (*catalogue.PACKAGES, "gym"))
-        if not has_targets and b"gym.wrappers." not in plain and not TODO.search(plain):
+        if not has_targets and not any(each in plain for each in _IN_OTHER_YAML) and not TODO.search(plain):
             return
         document = open_document(file, data)
         ignores = Ignores(document, ((match.start(), match) for match in DIRECTIVE.finditer(document.code)))

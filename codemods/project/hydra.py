@@ -20,6 +20,7 @@ _DOTTED = re.compile(r"\w+(?:\.\w+)+")
 _RESOLVED = re.compile(rf"\$\{{[\w.]+:\s*({_DOTTED.pattern})\s*\}}")
 _INTERPOLATION = re.compile(r"\$\{([^{}]*)")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
+_ENV_ID = re.compile(r"[\w/.-]+-v\d+|atari")
 _LINE_END = re.compile(r"[ \t]*(?:\r\n|\r|\n|\Z)")
 
 
@@ -41,6 +42,8 @@ class Keyword:
     """It comes from an anchor, which may serve other mappings too."""
     written: Scalar | None
     """The place of a scalar value."""
+    keys: tuple[str, ...] = ()
+    """Those of a value that is a mapping."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,8 @@ class HydraConfig:
     """Other dotted paths, which the project's own code may import."""
     interpolated: frozenset[str]
     """The keys that a `${...}` of this file names."""
+    sections: tuple[Target, ...] = ()
+    """The mappings under a key that is spelled as an env's id, with that key for their path."""
 
 
 def read_hydra(document: Document) -> HydraConfig:
@@ -86,7 +91,13 @@ class _Reader:
         references: list[Scalar | None] = []
         mentions: list[Scalar | None] = []
         interpolated: set[str] = set()
+        sections: list[Target] = []
         for node in self._nodes():
+            for name, (key, value) in _entries(node).items():
+                if _DOTTED.fullmatch(name):  # A wrapper with its arguments.
+                    mentions.append(self._scalar(key))
+                elif _ENV_ID.fullmatch(name) and (section := self._scalar(key)):
+                    sections.append(Target(section, self._keywords(value)))
             if isinstance(node.value, str):
                 interpolated.update(re.findall(r"\w+", " ".join(_INTERPOLATION.findall(node.value))))
                 if _DOTTED.fullmatch(node.value) or _RESOLVED.fullmatch(node.value):
@@ -96,7 +107,9 @@ class _Reader:
                 targets += [self._target(node, path), *self._distribution(node)]
         certain = dict.fromkeys(filter(None, references))
         others = (each for each in dict.fromkeys(mentions) if each and each not in certain)
-        return HydraConfig(self._document, tuple(targets), tuple(certain), tuple(others), frozenset(interpolated))
+        return HydraConfig(
+            self._document, tuple(targets), tuple(certain), tuple(others), frozenset(interpolated), tuple(sections)
+        )
 
     def _nodes(self) -> Iterator[yaml.Node]:
         """Every value, once."""
@@ -150,7 +163,8 @@ class _Reader:
             if node and not (name.startswith("_") and name.endswith("_")) and (scalar := self._scalar(key)):
                 text = value.value if isinstance(value.value, str) else None
                 is_shared = (key, value) not in node.value
-                found.append(Keyword(scalar, text, self._line(key, value), is_shared, self._scalar(value)))
+                line, keys = self._line(key, value), tuple(_entries(value))
+                found.append(Keyword(scalar, text, line, is_shared, self._scalar(value), keys))
         return tuple(found)
 
     def _line(self, key: yaml.Node, value: yaml.Node) -> Scalar | None:

@@ -39,6 +39,17 @@ def rows(kind: str, path: str | None = None) -> list[dict[str, Any]]:
     return [row for row in curated("sb3")[kind] if path is None or not set(row.get("on", names)).isdisjoint(names)]
 
 
+def keyword(name: str | None) -> dict[str, Any]:
+    """The row of a parameter that went, or an empty one."""
+    return next((row for row in rows("keyword") if name in row["names"]), {})
+
+
+def old_default(path: str, name: str, release: Version) -> str:
+    """The last before that of the release. An earlier train_freq stood for another argument, which is gone."""
+    now = READ.default_in(path, name, release)
+    return [value for _, value in READ.defaults(path)[name] if value != now][-1]
+
+
 def class_of(path: str) -> str:
     """Also for the method or function that makes an instance."""
     return VEC_ENV if path.endswith((".make_vec_env", ".make_atari_env")) else path.removesuffix(".load")

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from rl_migrate.codemods.analysis.calls import keyword_of, method_calls
 from rl_migrate.codemods.analysis.graph import Graph
@@ -24,6 +23,7 @@ from rl_migrate.codemods.rules.sb3._shared.calls import (
     calls,
     entries_of,
     given,
+    is_hidden,
     is_passed_to,
     predates,
     sources,
@@ -41,19 +41,15 @@ def check(context: Context) -> Iterator[Suspect]:
         if today := [era for path in call.paths for era in sb3.READ.signatures(path, newest, call.method)]:
             yield from _positions(context, call, today)
             yield from _keywords(context, call, today)
-    for _, node in method_calls(context.module, "learn"):
-        yield from _evaluation(context, node, known.get(node))
+    for method, node in method_calls(context.module, "learn"):
+        yield from _evaluation(context, method.value, node, known.get(node))
     yield from _entries(context)
-
-
-def _row(name: str | None) -> dict[str, Any]:
-    return next((row for row in sb3.rows("keyword") if name in row["names"]), {})
 
 
 def _is_idle(name: str | None, value: ast.expr) -> bool:
     """Deleting the argument changes nothing."""
     is_plain = not any(isinstance(each, ast.Call | ast.NamedExpr) for each in ast.walk(value))
-    return is_plain and not {"*", ast.unparse(value)}.isdisjoint(_row(name).get("values", ()))
+    return is_plain and not {"*", ast.unparse(value)}.isdisjoint(sb3.keyword(name).get("values", ()))
 
 
 def _old_names(context: Context, call: Call) -> list[tuple[str, ...]]:
@@ -68,7 +64,7 @@ def _old_names(context: Context, call: Call) -> list[tuple[str, ...]]:
 
 def _positions(context: Context, call: Call, today: list[Signature]) -> Iterator[Suspect]:
     def plan(olds: tuple[str, ...]) -> tuple[int, tuple[str, ...]] | None:
-        names = tuple(_row(each).get("new", each) if each not in today[0].names else each for each in olds)
+        names = tuple(sb3.keyword(each).get("new", each) if each not in today[0].names else each for each in olds)
         moved = (at for at, name in enumerate(names) if any(era.positional[at : at + 1] != (name,) for era in today))
         return None if (start := next(moved, None)) is None else (start, names[start:])
 
@@ -87,10 +83,12 @@ def _positions(context: Context, call: Call, today: list[Signature]) -> Iterator
             continue
         if _is_idle(name, value):
             keywords[at] = None
-        elif "helper" in _row(name) and not call.is_unbound:
-            fixes.append(around_callee(context, call.node, _row(name)["helper"]))
+        elif "helper" in sb3.keyword(name) and not call.is_unbound:
+            fixes.append(around_callee(context, call.node, sb3.keyword(name)["helper"]))
         else:
-            yield Suspect(value, "yes", f"{call.name} takes no {name} any more. {_row(name).get('advice', '')}".strip())
+            yield Suspect(
+                value, "yes", f"{call.name} takes no {name} any more. {sb3.keyword(name).get('advice', '')}".strip()
+            )
             return
     edit = reshape(context.module, call.node, partial(write_keywords, call.is_unbound + start, tuple(keywords)))
     fix = Fix.joined([Fix((replace(edit, layer=-1),)), *fixes])
@@ -108,7 +106,7 @@ def _keywords(context: Context, call: Call, today: list[Signature]) -> Iterator[
     eras = [era for path in call.paths for era in sb3.READ.signatures(path, sb3.READ.releases_in(), call.method)]
     gone = {name for era in eras for name in era.names} - {name for era in today for name in era.names}
     for name in sorted(gone.difference(sb3.change("evaluation")["names"] if call.method == "learn" else ())):
-        row, keyword = _row(name), keyword_of(call.node, name)
+        row, keyword = sb3.keyword(name), keyword_of(call.node, name)
         message, fix = f"{call.name} takes no {name} any more", None
         if not (keyword or any(given(context, call.node, name))) or is_passed_to(
             context, call.node.func, row.get("helper", "")
@@ -126,9 +124,9 @@ def _keywords(context: Context, call: Call, today: list[Signature]) -> Iterator[
         yield Suspect(keyword or call.node, "yes" if call.is_sure else "maybe", message, fix, doubt=_MAY_BE_OTHER)
 
 
-def _evaluation(context: Context, node: ast.Call, call: Call | None) -> Iterator[Suspect]:
+def _evaluation(context: Context, receiver: ast.expr, node: ast.Call, call: Call | None) -> Iterator[Suspect]:
     row = sb3.change("evaluation")
-    if call is None and not context.values.is_unknown(context.module, node.func):
+    if call is None and not is_hidden(context, receiver):
         return
     written = [each for each in node.keywords if each.arg in row["names"]]
     spread = [each for name in row["names"] if not keyword_of(node, name) for each in given(context, node, name)]
@@ -155,10 +153,13 @@ def _entries(context: Context) -> Iterator[Suspect]:
         return
     for node in (*module.all(ast.Dict), *module.all(ast.Call)):
         for name, (key, value) in entries_of(node).items():
-            if name in names and _is_handed_over(context, node, _row(name)["inside"]):
+            if name in names and _is_handed_over(context, node, sb3.keyword(name)["inside"]):
                 fix = Fix((_without(context, node, key, value),)) if _is_idle(name, value) else None
                 yield Suspect(
-                    key, "yes", f"{_row(name)['inside']} takes no {name} any more. {_row(name)['advice']}", fix
+                    key,
+                    "yes",
+                    f"{sb3.keyword(name)['inside']} takes no {name} any more. {sb3.keyword(name)['advice']}",
+                    fix,
                 )
 
 

@@ -39,10 +39,9 @@ def _old_defaults(context: Context, call: Call, path: str) -> Iterator[tuple[str
             continue
         now = read.default_in(path, name, read.last_of(target(context)))
         olds = [value for each in sources(context) if (value := read.default_in(path, name, each))]
-        # The last of them: an earlier train_freq stood for another argument, which is gone.
-        earlier = [value for _, value in read.defaults(path).get(name, ()) if value != now]
         if any(each != now for each in olds):
-            yield name, earlier[-1].replace("'", quoted(context.module, "", call.node)[0]), now not in olds
+            old = sb3.old_default(path, name, read.last_of(target(context)))
+            yield name, old.replace("'", quoted(context.module, "", call.node)[0]), now not in olds
 
 
 def _left_out(context: Context, call: Call) -> Iterator[Suspect]:

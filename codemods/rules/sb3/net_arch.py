@@ -50,10 +50,10 @@ def check(context: Context) -> Iterator[Suspect]:
 
 def _forms(context: Context, place: tuple[Module, ast.expr] | None) -> Iterator[str]:
     for origin in context.graph.origins(*place) if place else [None]:
-        yield form_of(origin.node) if isinstance(origin, Origin) and not origin.items else "unknown"
+        yield _form_of(origin.node) if isinstance(origin, Origin) and not origin.items else "unknown"
 
 
-def form_of(node: ast.AST) -> str:
+def _form_of(node: ast.AST) -> str:
     """A list has only `numbers`, only a dict (`listed`), or is `mixed`."""
     if isinstance(node, ast.List | ast.Tuple) and node.elts:
         return "listed" if entries_of(node.elts[0]) else "mixed" if entries_of(node.elts[-1]) else "numbers"

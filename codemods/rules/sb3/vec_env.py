@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import known_argument, method_calls
-from rl_migrate.codemods.analysis.kinds import Origin, Super
+from rl_migrate.codemods.analysis.kinds import Super
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
@@ -15,6 +15,7 @@ from rl_migrate.codemods.rules.sb3._shared.calls import (
     FOR_TODAY,
     constructions,
     given,
+    is_hidden,
     is_instance,
     is_passed_to,
     lineage_of,
@@ -42,14 +43,10 @@ def _drawing(context: Context) -> Iterator[tuple[ast.AST, Fix | None]]:
         mode = known_argument(call, 0, "mode")
         is_like = len(call.args) + len(call.keywords) == (mode is not None)
         is_like = is_like and (not call.args or string_of(mode) in ("human", "rgb_array"))
-        is_hidden = is_like and context.values.is_unknown(context.module, method.value)
-        is_hidden = is_hidden and context.names.project.has_any("vec_env", "env_util")
-        if (is_hidden or _is_vec_env(context, method.value) != "no") and not _is_wrapped(context, method.value):
+        may_be = is_like and is_hidden(context, method.value) and context.names.project.has_any("vec_env", "env_util")
+        is_done = is_passed_to(context, method.value, "old_rendering")
+        if (may_be or _is_vec_env(context, method.value) != "no") and not is_done:
             yield call, passed_to_helper(context, "old_rendering", method.value)
-
-
-def _is_wrapped(context: Context, node: ast.expr) -> bool:
-    return is_passed_to(context, node, "old_rendering")
 
 
 def _seeding(context: Context) -> Iterator[tuple[ast.AST, Fix | None]]:
@@ -79,15 +76,22 @@ def _timeout_key(context: Context) -> Iterator[tuple[ast.AST, Fix | None]]:
     module = context.module
     for node in (module.parent(each) for each, text in module.strings if text == "TimeLimit.truncated"):
         if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.In | ast.NotIn):
-            origins = context.graph.known_origins(module, node.comparators[0])
-            yield from [(node, None)] if any(_holds_infos(context, each) for each in origins) else ()
+            yield from [(node, None)] if _is_an_info(context, node.comparators[0]) else ()
 
 
-def _holds_infos(context: Context, origin: Origin) -> bool:
-    method = origin.node.func if isinstance(origin.node, ast.Call) else None
-    if not isinstance(method, ast.Attribute) or method.attr not in ("step", "step_wait"):
-        return "infos" in origin.items  # From the `locals` of a callback.
-    return any("VecEnv" in lineage_of(context, each) for each in context.values.of(origin.module, method.value))
+def _is_an_info(context: Context, node: ast.expr) -> bool:
+    """It is taken out of a vector env's step, or out of the `locals` of a callback."""
+    origins = context.graph.known_origins(context.module, node)
+    for origin in origins:
+        match origin.node:
+            case ast.Subscript(value=whole, slice=key):
+                if string_of(key) == "infos":
+                    return True
+                origins += [each for each in context.graph.known_origins(origin.module, whole) if each not in origins]
+            case ast.Call(func=ast.Attribute(value=owner, attr="step" | "step_wait")):
+                if any("VecEnv" in lineage_of(context, each) for each in context.values.of(origin.module, owner)):
+                    return True
+    return any("infos" in origin.items for origin in origins)
 
 
 RULE = Rule(

@@ -11,11 +11,13 @@ from packaging.version import Version
 from rl_migrate.codemods.analysis.calls import keyword_of
 from rl_migrate.codemods.analysis.copies import GYM_HELPERS
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Instance, Member, Origin, Super, Value
+from rl_migrate.codemods.analysis.models.gym_library import is_gym
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.analysis.names import External, Names
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules.base import Answer, Context
 from rl_migrate.codemods.rules.gates import Gate, Target
+from rl_migrate.codemods.rules.gym._shared.envs import is_opaque, maker_of
 from rl_migrate.codemods.rules.gym._shared.writing import passed_to_helper
 from rl_migrate.compat.catalogue import facts, sb3
 
@@ -98,6 +100,12 @@ def is_instance(context: Context, node: ast.expr, *names: str) -> Answer:
     values = context.values.of(context.module, node) - {NONE}
     found = {not lineage_of(context, each).isdisjoint(names) for each in values}
     return "yes" if found == {True} else "maybe" if True in found else "no"
+
+
+def is_hidden(context: Context, node: ast.expr) -> bool:
+    """It may come from code that is out of sight."""
+    values = context.values.of(context.module, node)
+    return any(is_opaque(each) and not lineage_of(context, each) and not is_gym(maker_of(each)) for each in values)
 
 
 def predates(context: Context, release: str) -> Answer:
