@@ -49,7 +49,15 @@ def _subject(call: ast.Call, row: Change) -> ast.expr | None:
 
 
 def _is_one_of(context: Context, node: ast.expr, classes: tuple[str, ...]) -> Possibilities:
-    return possibilities(context.values, context.module, node, lambda each: is_instance(context, each, *classes))
+    """A stack of specs is a spec too."""
+    calls = context.graph.calls(context.module, node)
+    stacked = [(module, each) for module, call in calls if last_name(call.func) == "stack" for each in call.args[:1]]
+    parts = [(module, part) for module, listed in stacked for part in getattr(listed, "elts", ())]
+    return [
+        found
+        for module, part in parts or [(context.module, node)]
+        for found in possibilities(context.values, module, part, lambda each: is_instance(context, each, *classes))
+    ]
 
 
 def _guarded(module: Module, errors: tuple[str, ...]) -> Iterator[ast.Call]:

@@ -1,6 +1,6 @@
 import pytest
 
-HEAD = "import contextlib, pytest\nfrom torchrl import data, modules\nspec = data.CompositeSpec()\n"
+HEAD = "import contextlib, pytest, torch\nfrom torchrl import data, modules\nspec = data.CompositeSpec()\n"
 RULE = "torchrl-caught-error"
 FORMS = ["try:\n    {call}\nexcept (KeyError, {error}):\n    pass\n", "with pytest.raises({error}):\n    {call}\n"]
 
@@ -10,6 +10,7 @@ FORMS = ["try:\n    {call}\nexcept (KeyError, {error}):\n    pass\n", "with pyte
     ("call", "error", "last", "first_new"),
     [
         ("spec['a'].to_numpy(value)", "AssertionError", "0.1.1", "0.2"),
+        ("torch.stack([spec, spec]).to_numpy(value)", "AssertionError", "0.1.1", "0.2"),
         ("spec.to(wanted)", "ValueError", "0.7", "0.8"),
         ("modules.AdditiveGaussianModule(maybe)", "RuntimeError", "0.10", "0.11"),
     ],
