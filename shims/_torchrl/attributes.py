@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from typing import Any
 
 from rl_migrate.compat import catalogue
@@ -24,7 +25,8 @@ class Renamed:
         if instance is not None and self._old in getattr(instance, "__dict__", ()):
             return vars(instance)[self._old]
         holder, site = owner if instance is None else instance, caller()
-        if site is None and instance is None:  # As a property does, for code that walks through a class's members.
+        # As a property does, for code that walks through a class's members. A dataclass would take it for a default.
+        if site is None and instance is None and sys._getframe(1).f_globals.get("__name__") != "dataclasses":
             return self
         if site is None or not hasattr(holder, self._new):
             raise AttributeError(f"{owner.__name__!r} object has no attribute {self._old!r}")

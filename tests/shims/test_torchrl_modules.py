@@ -76,3 +76,16 @@ settings = dict(distribution_class=Still, return_log_prob=True, default_interact
 data = ProbabilisticActor(head, ["loc", "scale"], **settings)(fresh())
 """
     assert not old_code(CODE + code, torchrl="0.5").data["action"].any()
+
+
+def test_an_old_attribute_is_no_default_for_a_dataclass_field_of_its_name(old_code):
+    code = """
+import dataclasses
+from torchrl.data.tensor_specs import Box
+@dataclasses.dataclass
+class Steps(Box):
+    minimum: int
+    count: int
+low = Steps(1, 2).minimum
+"""
+    assert old_code(code, torchrl="0.3").low == 1
