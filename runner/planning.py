@@ -147,7 +147,8 @@ def _part(
         *filter(is_note_on_later_release, report.notes),
         *step_misfits(paths, files, options, report),
     )
-    return _Part(replace(scope, releases={**_chosen(scope, report), **_stated(options)}), rewrites, notes)
+    releases, uses_gym = {**_chosen(scope, report), **_stated(options)}, "gym" in source_specifiers(report)
+    return _Part(replace(scope, releases=releases, steps_as_gym=uses_gym), rewrites, notes)
 
 
 def _rewrite(file: str, before: bytes | None, after: bytes | None, findings: Sequence[Finding]) -> Rewrite:

@@ -38,6 +38,8 @@ class Scope:
     releases: Mapping[str, str] = field(default_factory=dict)
     origin: str | None = None
     """The file that asked."""
+    steps_as_gym: bool = True
+    """False where `run` has rewritten the steps and resets, as it does in code that does not use gym."""
 
     def package_of(self, module: str) -> str | None:
         return next((each for each in self.packages if f"{module}.".startswith(f"{each}.")), None)

@@ -22,11 +22,10 @@ def install(patches: Patches) -> None:
 
 
 def speaks_gym(code: legacy.Legacy | None) -> bool:
-    """`run` rewrites the steps and resets of a project that does not use gym itself."""
     age = code.source(sb3.PACKAGE).crosses(sb3.change(_ROW)["since"]) if code else "no"
-    if age == "no" or (legacy.planned and not any("gym" in scope.releases for scope in legacy.scopes)):
+    if age == "no" or not any(scope.steps_as_gym for scope in legacy.scopes):
         return False
-    return age == "yes" or is_gym_the_shim()
+    return age == "yes" or bool(legacy.planned) or is_gym_the_shim()
 
 
 def _is_asked_by_old_code(frame: FrameType) -> bool:
