@@ -117,6 +117,8 @@ def stop_on_false(callback: Any) -> Any:
 def seed_vec_env(venv: Any, seed: Any = None) -> Any:
     """`VecEnv.seed` with gym's old generator. It acts at once, and not at the next reset."""
     seeds, base = venv.seed(seed), venv.unwrapped
+    if vars(base).get("_seeds", [None])[0] is None:  # The class has its own way of seeding.
+        return seeds
     base._reset_seeds()
     if isinstance(vars(base).get("envs"), list):
         return [seed_env(env, each, old_np_random) for env, each in zip(base.envs, seeds)]

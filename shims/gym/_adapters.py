@@ -52,7 +52,8 @@ class _SeeThrough:
 
     def _owner(self, name: str) -> Any:
         layers = layers_of(vars(self)["env"]) if "env" in vars(self) and not name.startswith("__") else []
-        return next((each for each in layers if name in vars(each) or hasattr(type(each), name)), None)
+        owner = next((each for each in layers if name in vars(each) or hasattr(type(each), name)), None)
+        return layers[-1]._owner(name) if owner is None and layers and isinstance(layers[-1], _SeeThrough) else owner
 
     def __getattr__(self, name: str) -> Any:
         if (owner := self._owner(name)) is None:

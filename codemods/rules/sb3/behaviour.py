@@ -9,7 +9,15 @@ from rl_migrate.codemods.analysis.kinds import Member
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.writing import renaming
-from rl_migrate.codemods.rules.sb3._shared.calls import FOR_TODAY, constructions, given, is_instance, predates
+from rl_migrate.codemods.rules.sb3._shared.calls import (
+    FOR_TODAY,
+    Call,
+    constructions,
+    given,
+    is_instance,
+    predates,
+    sources,
+)
 from rl_migrate.compat.catalogue import sb3
 
 
@@ -20,12 +28,20 @@ def check(context: Context) -> Iterator[Suspect]:
         if age == "no" or ("words" in row and not context.names.project.has_any(*row["words"])):
             continue
         for call in constructions(context, *row["on"]):
+            if any(_has(context, call, name) for name in row.get("without", ())):
+                continue
             values = (each for name in row.get("with", ()) for each in given(context, call.node, name))
             are_on = {each and ast.unparse(each[1]) not in ("False", "None") for each in values}
             if "with" not in row or are_on - {False}:
                 affected = age if "with" not in row or True in are_on else "maybe"
                 fix = None if row.get("manual") else Fix()
                 yield Suspect(call.node, affected, row["message"], fix, is_ordinary=True, differs=fix is not None)
+
+
+def _has(context: Context, call: Call, name: str) -> bool:
+    eras = (era for path in call.paths for era in sb3.READ.signatures(path, sources(context)))
+    is_placed = any(name in era.positional[: len(call.arguments)] for era in eras)
+    return is_placed or bool(list(given(context, call.node, name)))
 
 
 def _members(context: Context) -> Iterator[Suspect]:

@@ -6,9 +6,12 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import known_argument, method_calls
-from rl_migrate.codemods.analysis.kinds import Super
+from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Super
+from rl_migrate.codemods.analysis.models.hooks import methods, returns
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.edits import Fix
+from rl_migrate.codemods.editing.expressions import quoted
+from rl_migrate.codemods.editing.statements import before, stands_alone
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, method_as_helper, passed_to_helper
 from rl_migrate.codemods.rules.sb3._shared.calls import (
@@ -25,12 +28,31 @@ from rl_migrate.compat.catalogue import gym, sb3
 
 
 def check(context: Context) -> Iterator[Suspect]:
+    if predates(context, sb3.change("asked_mode")["since"]) != "no":
+        yield from _own_classes(context)
     for name, sites in (("rendering", _drawing), ("seeding", _seeding), ("timeout_key", _timeout_key)):
         row = sb3.change(name)
         age = predates(context, row["since"])
         for node, fix in sites(context) if age != "no" else ():
             message = f"{row['message']}; {FROM_HELPERS}" if fix else row["message"]
             yield Suspect(node, age, message, fix, is_ordinary=True)
+
+
+def _own_classes(context: Context) -> Iterator[Suspect]:
+    """A `get_attr` that only stands in for the abstract method."""
+    module, row = context.module, sb3.change("asked_mode")
+    for cls in (Class(module, each) for each in module.all(ast.ClassDef)):
+        for method in methods(cls, "get_attr"):
+            names = [each.arg for each in method.args.args]
+            gives_none = all(ast.unparse(each) == "None" for each in returns(Function(module, method)))
+            if gives_none and names[1:] and "VecEnv" in lineage_of(context, Instance(cls)):
+                first = method.body[bool(ast.get_docstring(method) and method.body[1:])]
+                lines = [
+                    f"if {names[1]} == {quoted(module, 'render_mode', first)}:",
+                    f"\treturn [None] * {names[0]}.num_envs",
+                ]
+                fix = Fix((before(module, first, lines),)) if stands_alone(module, first) else None
+                yield Suspect(method, predates(context, row["since"]), row["message"], fix, is_ordinary=True)
 
 
 def _is_vec_env(context: Context, node: ast.expr) -> Answer:
@@ -103,7 +125,8 @@ env that is made with a `seed` goes through `with_old_seeds`, and `seed` and `se
 `seed_vec_env` and `seed_model`. These keep the episodes and samples of gym before 0.22; delete them if you do not
 need the old numbers.
 
-A test for the key "TimeLimit.truncated" is reported, since every info of a vector env now has it.""",
+A test for the key "TimeLimit.truncated" is reported, since every info of a vector env now has it.
+A `get_attr` of your own that gives nothing learns to answer for `render_mode`, which `VecEnv.__init__` asks.""",
     example=Example(
         before=(
             _EXAMPLE := """\

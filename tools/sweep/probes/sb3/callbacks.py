@@ -30,10 +30,10 @@ def note(local_values, global_values):
 
 @case(A2C, skip=["*"])
 def own_callbacks():
-    see("returns nothing", Subject("MlpPolicy", Walk()).learn(20, callback=Silent()).num_timesteps)
-    see("function", Subject("MlpPolicy", Walk()).learn(20, callback=note).num_timesteps)
-    see("lambda", Subject("MlpPolicy", Walk()).learn(20, lambda *_: None).num_timesteps)
-    see("in a list", Subject("MlpPolicy", Walk()).learn(20, callback=[Stepless()]).num_timesteps)
+    see("returns nothing", Subject("MlpPolicy", Walk(), seed=0).learn(20, callback=Silent()).num_timesteps)
+    see("function", Subject("MlpPolicy", Walk(), seed=0).learn(20, callback=note).num_timesteps)
+    see("lambda", Subject("MlpPolicy", Walk(), seed=0).learn(20, lambda *_: None).num_timesteps)
+    see("in a list", Subject("MlpPolicy", Walk(), seed=0).learn(20, callback=[Stepless()]).num_timesteps)
 
 
 @case(BaseCallback, skip=["*"])
@@ -62,41 +62,44 @@ def checkpoints():
     import tempfile
 
     folder = tempfile.mkdtemp(dir=".")
-    A2C("MlpPolicy", Walk()).learn(10, Subject(5, folder, "saved"))
+    A2C("MlpPolicy", Walk(), seed=0).learn(10, Subject(5, folder, "saved"))
     see("files", sorted(each.name for each in pathlib.Path(folder).iterdir()))
 
 
 @case(StopTrainingOnMaxEpisodes)
 def episodes():
-    see("steps", A2C("MlpPolicy", Walk()).learn(50, Subject(2)).num_timesteps)
+    see("steps", A2C("MlpPolicy", Walk(), seed=0).learn(50, Subject(2)).num_timesteps)
 
 
 @case(EveryNTimesteps, skip=["*"])
 def every():
-    see("steps", A2C("MlpPolicy", Walk()).learn(50, Subject(4, StopTrainingOnMaxEpisodes(1))).num_timesteps)
+    see("steps", A2C("MlpPolicy", Walk(), seed=0).learn(50, Subject(4, StopTrainingOnMaxEpisodes(1))).num_timesteps)
 
 
 @case(StopTrainingOnRewardThreshold, skip=["*"])
 def threshold():
-    see("steps", A2C("MlpPolicy", Walk()).learn(50, EvalCallback(Walk(), Subject(-99), eval_freq=5)).num_timesteps)
+    see(
+        "steps",
+        A2C("MlpPolicy", Walk(), seed=0).learn(50, EvalCallback(Walk(), Subject(-99), eval_freq=5)).num_timesteps,
+    )
 
 
 @case(StopTrainingOnNoModelImprovement, skip=["*"])
 def no_improvement():
     evaluating = EvalCallback(Walk(), callback_after_eval=Subject(1), eval_freq=1, n_eval_episodes=1)
-    see("steps", A2C("MlpPolicy", Walk()).learn(50, evaluating).num_timesteps)
+    see("steps", A2C("MlpPolicy", Walk(), seed=0).learn(50, evaluating).num_timesteps)
 
 
 @case(CallbackList, skip=["*"])
 def listed():
-    see("steps", A2C("MlpPolicy", Walk()).learn(20, Subject([Stepless(), Silent()])).num_timesteps)
+    see("steps", A2C("MlpPolicy", Walk(), seed=0).learn(20, Subject([Stepless(), Silent()])).num_timesteps)
 
 
 @case(ConvertCallback, skip=["*"])
 def converted():
-    see("steps", A2C("MlpPolicy", Walk()).learn(10, Subject(note)).num_timesteps)
+    see("steps", A2C("MlpPolicy", Walk(), seed=0).learn(10, Subject(note)).num_timesteps)
 
 
 @case(EventCallback, skip=["*"])
 def event():
-    see("steps", A2C("MlpPolicy", Walk()).learn(10, Subject(Stepless())).num_timesteps)
+    see("steps", A2C("MlpPolicy", Walk(), seed=0).learn(10, Subject(Stepless())).num_timesteps)

@@ -92,9 +92,9 @@ def drawing():
 @case(DummyVecEnv, SubprocVecEnv, skip=["*"])
 def seeding():
     venv = make_vec_env("CartPole-v1", n_envs=2, seed=5, vec_env_cls=Subject, vec_env_kwargs=fork_if(Subject))
-    see("made", steps_of(venv, 12))
+    see("made", [each[0].tolist() for each in steps_of(venv, 12)[1:]])
     see("result", venv.seed(7))
-    see("seeded", venv.reset())
+    see("seeded", venv.reset().tolist())
     venv.close()
 
 
@@ -104,7 +104,7 @@ def fork_if(cls):
 
 @case(make_vec_env, skip=["*"])
 def making():
-    venv = Subject("CartPole-v1", 2, 1, wrapper_class=Doubled)
+    venv = Subject("CartPole-v1", 2, seed=1, wrapper_class=Doubled)
     see("steps", steps_of(venv, 3))
     see("class", steps_of(Subject(Walk, env_kwargs={"is_discrete": True}), 6))
 
