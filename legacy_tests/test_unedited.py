@@ -29,6 +29,8 @@ NEED_RUN = {
     "numpy-scaled-rewards",
     "prefilter-dtype-in-other-file",
     "python-collections-abc",
+    "sb3-removed-arguments",
+    "sb3-trained-alike",
     "torch-mask-arithmetic",
     "torchrl-done-loop",
     "torchrl-input-map",

@@ -51,15 +51,15 @@ def with_shared_layers(algorithm: Any) -> Any:
         given = dict(policy_kwargs or {})
         policy = kwargs["policy"] if "policy" in kwargs else args[0]
         policy = cls.policy_aliases.get(policy, policy)
-        own = inspect.signature(policy).parameters
         if not isinstance(layers := given.get("net_arch"), (list, tuple)):
             return algorithm(*args, policy_kwargs=policy_kwargs, **kwargs)
         count = next((at for at, each in enumerate(layers) if isinstance(each, dict)), len(layers))
-        if count and (hasattr(policy, "_process_sequence") or "features_extractor_class" not in own):
+        if count and hasattr(policy, "_process_sequence"):  # A recurrent policy had them behind its LSTM.
             raise NotImplementedError(f"{policy.__name__} cannot share layers; write net_arch=dict(pi=..., vf=...)")
         given["net_arch"] = layers[count] if layers[count:] else []
         if count:
-            inner = given.get("features_extractor_class", own["features_extractor_class"].default)
+            key, taken = "features_extractor_class", (inspect.signature(each).parameters for each in policy.__mro__)
+            inner = given.get(key) or next(each[key].default for each in taken if key in each)
             extra = {"inner": inner, "sizes": layers[:count], "activation": given.get("activation_fn", torch.nn.Tanh)}
             if not given.get("normalize_images", True) and "normalized_image" in inspect.signature(inner).parameters:
                 extra["normalized_image"] = True

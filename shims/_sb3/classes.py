@@ -3,11 +3,14 @@
 
 from __future__ import annotations
 
+import importlib
+import importlib.util
 from functools import cache
 from typing import Any
 
 import gymnasium
 
+from rl_migrate.compat.catalogue import sb3
 from rl_migrate.compat.legacy_gym import old_step
 from rl_migrate.shims.gym import _callers
 from rl_migrate.shims.gym._adapters import FromGymnasium, ToGymnasium
@@ -88,3 +91,12 @@ def old_class(today: type) -> type:
     base = OldWrapper if issubclass(today, gymnasium.Wrapper) else OldEnv
     constants = {name: value for name, value in vars(today).items() if name.isupper()}
     return _StandingIn(today.__name__, (base,), {"today": today, "__module__": __name__, **constants})
+
+
+def __getattr__(name: str) -> type:
+    """For pickle, which sends these classes to the workers of a vector env by their names."""
+    row = sb3.change("gym_api")
+    for module in (*row["wrappers"], *row["envs"]) if name[:1].isupper() else ():
+        if importlib.util.find_spec(module.partition(".")[0]) and (today := vars(importlib.import_module(module)).get(name)):
+            return old_class(today)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -35,7 +35,9 @@ def check(context: Context) -> Iterator[Suspect]:
             if "with" not in row or are_on - {False}:
                 affected = age if "with" not in row or True in are_on else "maybe"
                 fix = None if row.get("manual") else Fix()
-                yield Suspect(call.node, affected, row["message"], fix, is_ordinary=True, differs=fix is not None)
+                own = [each.rpartition(".")[2] for each in call.of(*row["on"])]
+                message = f"for {', '.join(own)}: {row['message']}" if call.paths[1:] else row["message"]
+                yield Suspect(call.node, affected, message, fix, is_ordinary=True, differs=fix is not None)
 
 
 def _has(context: Context, call: Call, name: str) -> bool:

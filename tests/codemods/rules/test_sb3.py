@@ -67,6 +67,11 @@ def old(release):
             f"{STEP}        return self.training_env.get_images()",
             "old_rendering(self.training_env).get_images()",
         ),
+        (
+            "1.8",
+            "class Own(DummyVecEnv):\n    def get_attr(self, name, indices=None):\n        pass",
+            'if name == "render_mode":\n            return [None] * self.num_envs\n        pass',
+        ),
         ("1.8", "make_vec_env(name, 2, 0)", "with_old_seeds(make_vec_env(name, 2, 0))"),
         ("1.8", "v = DummyVecEnv(makers)\nv.seed(3)", "seed_vec_env(v, 3)"),
         ("1.8", "m = SAC(p, e)\nm.set_random_seed(3)", "seed_model(m, 3)"),

@@ -107,7 +107,7 @@ def evaluation_in_learn():
     see("results", dict(np.load("evaluated/evaluations.npz")))
     model = Subject("MlpPolicy", "CartPole-v1", create_eval_env=True, seed=0)
     model.learn(5, None, 100, None, 5, 2, "run", "created")
-    see("created", dict(np.load("created/evaluations.npz")))
+    see("created", np.load("created/evaluations.npz")["results"].shape)
 
 
 @case(DQN, skip=["*"])
