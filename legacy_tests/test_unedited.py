@@ -31,6 +31,7 @@ NEED_RUN = {
     "python-collections-abc",
     "sb3-removed-arguments",
     "sb3-trained-alike",
+    "sb3-workers-and-saving",
     "torch-mask-arithmetic",
     "torchrl-done-loop",
     "torchrl-input-map",

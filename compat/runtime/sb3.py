@@ -5,9 +5,11 @@ import inspect
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
+
 from rl_migrate.compat.runtime.drawing import render_as
 from rl_migrate.compat.runtime.layers import seed_env
-from rl_migrate.compat.runtime.streams import old_np_random, old_space_random, seed_space
+from rl_migrate.compat.runtime.streams import OldSpaceRandom, old_np_random, seed_space
 
 
 def with_defaults(algorithm: Any, **defaults: Any) -> Any:
@@ -114,6 +116,20 @@ def stop_on_false(callback: Any) -> Any:
     return (lambda *args: callback(*args) is not False) if callable(callback) else callback
 
 
+class UnsavedSpaceRandom(OldSpaceRandom):
+    """A saved model holds its action space, and must load without this code. Loading seeds the space anew."""
+
+    def __reduce__(self) -> Any:
+        return np.random.default_rng, (self.get_state()[1].tolist(),)
+
+
+def unsaved_space_random(seed: Any) -> Any:
+    """`old_space_random` for the action space of a model."""
+    generator, (source, seed) = UnsavedSpaceRandom(), old_np_random(seed)
+    generator.set_state(source.get_state())
+    return generator, seed
+
+
 def seed_vec_env(venv: Any, seed: Any = None) -> Any:
     """`VecEnv.seed` with gym's old generator. It acts at once, and not at the next reset."""
     seeds, base = venv.seed(seed), venv.unwrapped
@@ -133,7 +149,7 @@ def seed_model(model: Any, seed: Any = None) -> None:
     """`set_random_seed` of a model, with gym's old generators."""
     model.set_random_seed(seed)
     if seed is not None:
-        seed_space(model.action_space, seed, old_space_random)
+        seed_space(model.action_space, seed, unsaved_space_random)
         if model.env is not None:
             seed_vec_env(model.env, seed)
 
@@ -146,7 +162,7 @@ def with_old_seeds(made: Any) -> Any:
     if seed is not None and venv is not None:
         seed_vec_env(venv, seed)
         for at, owner in enumerate([made] if is_model else vars(venv.unwrapped).get("envs", ())):
-            seed_space(owner.action_space, seed + at, old_space_random)
+            seed_space(owner.action_space, seed + at, unsaved_space_random)
     return made
 
 

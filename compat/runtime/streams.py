@@ -36,7 +36,9 @@ class OldRandomState(np.random.RandomState):
 class OldSpaceRandom(OldRandomState):
     """gymnasium gives a copy of it to the spaces of a batch, and its state to a part of a space."""
 
-    __class__: Any = np.random.Generator
+    def __getattribute__(self, name: str) -> Any:
+        # cloudpickle could not rebuild the class if this were an attribute of it.
+        return np.random.Generator if name == "__class__" else object.__getattribute__(self, name)
 
     @property
     def bit_generator(self) -> Any:

@@ -27,6 +27,10 @@ class ForBaselines(ToGymnasium):
         super().__init__(env)
         self.render_mode = self.render_mode or "rgb_array"  # Frames could be asked of any env.
 
+    def __getattr__(self, name: str) -> Any:
+        """As `get_attr` and `env_method` found it, also where a wrapper has it from its own `__getattr__`."""
+        return super().__getattr__(name) if name.startswith("_") or name == "env" else getattr(self.env, name)
+
     @property
     def np_random(self) -> Any:
         return self.env.unwrapped.np_random
@@ -97,6 +101,8 @@ def __getattr__(name: str) -> type:
     """For pickle, which sends these classes to the workers of a vector env by their names."""
     row = sb3.change("gym_api")
     for module in (*row["wrappers"], *row["envs"]) if name[:1].isupper() else ():
-        if importlib.util.find_spec(module.partition(".")[0]) and (today := vars(importlib.import_module(module)).get(name)):
+        if importlib.util.find_spec(module.partition(".")[0]) and (
+            today := vars(importlib.import_module(module)).get(name)
+        ):
             return old_class(today)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

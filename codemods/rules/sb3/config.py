@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 
 from packaging.version import Version
@@ -14,6 +15,8 @@ from rl_migrate.codemods.rules.base import Example, Proposal, Rule
 from rl_migrate.codemods.rules.sb3._shared.calls import FOR_TODAY, entries_of
 from rl_migrate.compat.catalogue import gym, sb3
 
+_HEAD = re.compile(rb":(?:[ \t]+[&*]([\w-]+))?")
+_LATER_DOCUMENT = re.compile(rb"^(---|\.\.\.)", re.MULTILINE)
 _NO_CALL = "Build the model in Python code, and run rl-migrate on that."
 
 
@@ -24,7 +27,7 @@ def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
             yield Proposal(path.start, "fix" if fix else "manual", sb3.path_message(path.text, gone), fix)
     sections = [each for each in config.sections if each.names & {"n_timesteps", "policy"}]
     if versions.crosses(sb3.PACKAGE, sb3.first_for_gymnasium()) == "yes":
-        yield from _ids(sections, versions)
+        yield from _ids(config.document.code, sections, versions)
     for target in (each for each in config.targets if sb3.is_own(each.path.text)):
         yield from _settings(target)
         yield from _target(target, versions)
@@ -32,16 +35,27 @@ def check_yaml(config: HydraConfig, versions: Versions) -> Iterator[Proposal]:
         yield from _settings(section)
 
 
-def _ids(sections: list[Target], versions: Versions) -> Iterator[Proposal]:
+def _ids(code: bytes, sections: list[Target], versions: Versions) -> Iterator[Proposal]:
+    """The old id keeps its section, since rewritten code may register it again."""
     taken = {each.path.text for each in sections}
     for name in sorted((each.path for each in sections), key=lambda each: each.text, reverse=True):
         change = gym.id_on(name.text, versions.targets["gymnasium"])
-        if change and change.new and change.new not in taken:
-            taken.add(change.new)
-            message = f"{name.text} is retired; ask for {change.new}. {change.note}".rstrip()
-            yield Proposal(name.start, "fix", message, Fix((Edit(name.start, name.end, change.new),)), differs=True)
-        elif change and not change.new:
-            yield Proposal(name.start, "manual", f"{name.text} is retired. {change.note}")
+        if not change or change.new in taken:
+            continue
+        head = _HEAD.match(code, name.end)
+        is_plain = (
+            head and code[name.start - 1 : name.start] in (b"", b"\n") and not _LATER_DOCUMENT.search(code, name.end)
+        )
+        if not (change.new and head and is_plain):
+            successor = f"Give {change.new} the same settings. " if change.new else ""
+            yield Proposal(name.start, "manual", f"{name.text} is retired. {successor}{change.note}".rstrip())
+            continue
+        taken.add(change.new)
+        anchor, end = (head[1] or b"").decode() or re.sub(r"\W", "_", name.text), "\r\n" if b"\r\n" in code else "\n"
+        edits = [] if head[1] else [Edit(name.end + 1, name.end + 1, f" &{anchor}")]
+        edits.append(Edit(len(code), len(code), f"{end}{change.new}: *{anchor}{end}"))
+        message = f"{name.text} is retired; {change.new} now has the same settings. {change.note}".rstrip()
+        yield Proposal(name.start, "fix", message, Fix(tuple(edits)))
 
 
 def _settings(target: Target) -> Iterator[Proposal]:
@@ -97,13 +111,14 @@ RULE = Rule(
     name="sb3-config",
     summary="Migrate hyperparameters in the zoo's style of YAML, and Hydra's targets in Stable-Baselines3.",
     description="""\
-In a file whose sections are named after envs and name a `policy`, a retired id becomes its successor,
-unless that has a section too. Paths of wrappers and callbacks that moved are followed, and a key that is gone from
+In a file whose sections are named after envs and name a `policy`, the successor of a retired id
+gets the same settings, unless it has its own.
+Paths of wrappers and callbacks that moved are followed, and a key that is gone from
 `policy_kwargs` or `replay_buffer_kwargs` is reported. The other rules keep `net_arch` and the defaults where the
 program builds the model. For a Hydra `_target_`, which has no such call, these are reported.""",
     example=Example(
         before="Pendulum-v0:\n  n_timesteps: 20000\n  policy: MlpPolicy\n",
-        after="Pendulum-v1:\n  n_timesteps: 20000\n  policy: MlpPolicy\n",
+        after="Pendulum-v0: &Pendulum_v0\n  n_timesteps: 20000\n  policy: MlpPolicy\n\nPendulum-v1: *Pendulum_v0\n",
         source=("stable-baselines3==1.1",),
         filename="sac.yml",
     ),

@@ -1,6 +1,7 @@
 """The rules for Stable-Baselines3. The sweep and the legacy programs run what they write."""
 
 import pytest
+import yaml
 from packaging.version import Version
 
 from rl_migrate.compat.catalogue import facts, sb3
@@ -146,8 +147,9 @@ LunarLander-v3:
   policy: MlpPolicy
 """
     project.migrate({"sac.yml": text}, **old("1.1"))
-    assert project.read("sac.yml").replace("Pendulum-v1", "Pendulum-v0").replace(".envs.", ".") == text
-    assert "Pendulum-v1" in project.read("sac.yml") and "common.envs.identity_env" in project.read("sac.yml")
+    after = project.read("sac.yml")
+    assert "common.envs.identity_env" in after and after.endswith("\nPendulum-v1: *base\n")
+    assert list(yaml.safe_load(after)) == [*yaml.safe_load(text), "Pendulum-v1"]
     assert project.left == [(6, "sb3-config", "manual")]
 
 

@@ -50,7 +50,7 @@ def _results(module: Module, method: ast.FunctionDef, others: dict[str, ast.Func
 
 def path_is_old(envs: Survey, path: str) -> bool | None:
     """None if neither the pins nor the code say."""
-    if not path.startswith("gym."):
+    if not envs.dated_as(path).startswith("gym."):
         return False
     answer = envs.predates(path, "new_api")
     return _shows_old_api(envs) if answer == "maybe" else answer == "yes"

@@ -23,6 +23,7 @@ from rl_migrate.codemods.rules.base import Answer, Context
 from rl_migrate.codemods.rules.gates import Gate, Target
 from rl_migrate.codemods.rules.gym._shared.envs import Envs, Objects
 from rl_migrate.compat.catalogue import gym as rows
+from rl_migrate.compat.catalogue import sb3
 
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
@@ -108,7 +109,7 @@ class Survey(Envs):
         """Whether code that reaches the library by this path was written before a change that the target has."""
         release, sources = (
             rows.release_of(change),
-            self.versions.sources["gym" if path.startswith("gym.") else "gymnasium"],
+            self.versions.sources["gym" if self.dated_as(path).startswith("gym.") else "gymnasium"],
         )
         if sources[0] >= release or self.target < release:
             return "no"
@@ -167,7 +168,12 @@ class Survey(Envs):
 
     def packages(self, objects: Objects) -> list[str]:
         """The library paths that the envs go back to, gym's first."""
-        return sorted({self.base_of(each.of) for each in objects.envs})
+        return sorted({self.dated_as(self.base_of(each.of)) for each in objects.envs})
+
+    def dated_as(self, path: str) -> str:
+        """The wrappers of Stable-Baselines3 were gym's, up to its first release for gymnasium."""
+        is_old = sb3.is_own(path) and self.versions.sources[sb3.PACKAGE][-1] < sb3.first_for_gymnasium()
+        return "gym.Wrapper" if is_old else path
 
     def path_of(self, objects: Objects) -> str:
         """The first of those. An unknown env is taken for gym's."""
