@@ -18,6 +18,7 @@ from rl_migrate.runner.notebook_kernel import run_notebook
 from rl_migrate.runner.plan import LOG, START, VARIABLE, Plan
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.installation import activate
+from rl_migrate.shims._gym.packages import bridge
 
 _entered: list[Loading] = []
 _own_main = sys.modules.get("__main__")  # Keeps start.py's globals alive once the program has taken its name.
@@ -34,6 +35,7 @@ def enter(folder: str) -> Loading:
             activate(scope)
         _entered.append(Loading(plan, partial(_log, log, True)))
         _entered[0].begin()
+        bridge(plan.bridged)
     return _entered[0]
 
 

@@ -39,6 +39,8 @@ class Plan:
     cells: Cells | None = None
     """If the program is a notebook. Its rewrite is that of this text."""
     runs_shell: bool = False
+    bridged: tuple[str, ...] = ()
+    """The named packages that speak gym, if the project has gymnasium's envs."""
 
     def save(self, folder: Path) -> None:
         (folder / _FILE).write_bytes(pickle.dumps((_FORMAT, self)))

@@ -28,6 +28,7 @@ from rl_migrate.compat.catalogue import module_of
 from rl_migrate.compat.installed import installed_version
 from rl_migrate.compat.pins.folders import INSTALL_FOLDERS, is_common_ground
 from rl_migrate.compat.pins.releases import is_note_on_later_release, notes_on_later_installs
+from rl_migrate.runner.bridging import packages_to_bridge, with_former_gym, without_served
 from rl_migrate.runner.examining import examine, known_release, source_specifiers
 from rl_migrate.runner.launching import Program
 from rl_migrate.runner.misfits import step_misfits
@@ -68,15 +69,18 @@ def make_plan(
     options = replace(options, writes_todos=False, modernizes=False)
     scope = Scope(root, origin=str(script.absolute()) if script else None)
     project = _part(scope, _project_paths(root, script), options, progress, script if notebook else None)
+    bridged = packages_to_bridge(places, list(project.rewrites))
+    if bridged and "gym" not in _stated(options):
+        project = replace(project, scope=with_former_gym(project.scope, list(project.rewrites)))
     parts = [project]
     for name, paths in places.items():
         scope = Scope(None, (name,))
         inherited = _inherited(project.scope, scope, installed)
         parts.append(_part(scope, paths, replace(options, source=(*inherited, *options.source)), progress))
-    rewrites = {file: rewrite for part in parts for file, rewrite in part.rewrites.items()}
+    rewrites = {file: without_served(each, names) for part in parts for file, each in part.rewrites.items()}
     notes = (*notes_on_later_installs(installed), *dict.fromkeys(note for part in parts for note in part.notes))
     cells = notebook.cells if notebook else None
-    return Plan(tuple(part.scope for part in parts), rewrites, notes, cells, program.runs_shell)
+    return Plan(tuple(part.scope for part in parts), rewrites, notes, cells, program.runs_shell, bridged)
 
 
 def _project_paths(root: Path, script: Path | None) -> list[Path]:

@@ -18,6 +18,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from rl_migrate.codemods.project import installed
 from rl_migrate.codemods.project.configurations import links_in, read_configurations
 from rl_migrate.compat import catalogue
 
@@ -34,9 +35,9 @@ def folder() -> Path:
 
 
 def key_of_project(root: Path, files: Iterable[Path]) -> bytes:
-    """A checksum of what `Project` reads besides its Python files."""
+    """A checksum of what `Project` reads besides its Python files, and of what is installed."""
     texts = [(file, _checksum(text.encode(errors="surrogatepass"))) for file, text in read_configurations(root)]
-    return _key((texts, links_in(root, files)))
+    return _key((texts, links_in(root, files), installed.listing(root)))
 
 
 class Entry:

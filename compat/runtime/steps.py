@@ -33,4 +33,5 @@ def old_reset(env: Any, *args: Any, **kwargs: Any) -> Any:
     """The first observation of a gymnasium env, or what any other `reset` returns."""
     result = env.reset(*args, **kwargs)
     is_env = isinstance(env, (gymnasium.Env, gymnasium.vector.VectorEnv))
-    return result[0] if is_env else result
+    # Under `rl-migrate run`, the envs of a package for gym derive from gymnasium's too.
+    return result[0] if is_env and vars(env).get("_gym_series", 26) >= 26 else result

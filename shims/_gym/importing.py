@@ -12,7 +12,7 @@ from typing import Any
 
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.patches import Patches
-from rl_migrate.shims._gym import emulators, handover, mujoco_py, torchrl_backend
+from rl_migrate.shims._gym import emulators, handover, mujoco_py, pkg_resources, torchrl_backend
 from rl_migrate.shims._gym.modern import SHIM, is_modern
 
 
@@ -67,6 +67,8 @@ class _Finder:
 
 
 _finders: list[_Finder] = []
+needs_shim = False
+"""Envs pass between gymnasium and gym, which a real gym cannot do."""
 
 
 def install(patches: Patches) -> None:
@@ -76,6 +78,7 @@ def install(patches: Patches) -> None:
     emulators.install(patches)
     handover.install(patches)
     mujoco_py.install(patches)
+    pkg_resources.install(patches)
     torchrl_backend.install(patches)
 
 
@@ -97,7 +100,7 @@ def _steps_aside(frame: FrameType) -> bool:
     if beside is None:
         return True
     source = _part("_release").possible_for(frame.f_globals.get("__name__"), frame.f_globals.get("__file__"))
-    return any(beside.version.startswith(f"0.{each.minor}.") for each in source.releases)
+    return not needs_shim and any(beside.version.startswith(f"0.{each.minor}.") for each in source.releases)
 
 
 def _drop_submodules() -> None:

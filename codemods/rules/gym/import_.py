@@ -20,6 +20,7 @@ from rl_migrate.codemods.engine.fallbacks.forks import Fork
 from rl_migrate.codemods.rules._shared.spelling import imported_path, is_free, rebind, replacing, respell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.atari_paths import EMULATORS, atari_sites
+from rl_migrate.codemods.rules.gym._shared.crossings import api, command
 from rl_migrate.codemods.rules.gym._shared.dating import is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.hydra_targets import check_yaml
 from rl_migrate.codemods.rules.gym._shared.import_strings import string_sites
@@ -50,8 +51,10 @@ def _sites(context: Context) -> Iterator[Suspect]:
             # Code for gymnasium may take a class or a table from it. An import that only registers envs is no use.
             if context.names.uses(module, binding) and is_written_for_gymnasium(survey(context)):
                 continue
-            advice = f"Use {successors[package]} instead" if successors[package] else "Find a release for gymnasium"
-            yield reported(binding.node, f"{package} makes its envs with gym. {advice}, or run rl-migrate on its code.")
+            if api(survey(context), package) != "gymnasium":
+                advice = f"Start the program with {command(survey(context), package)}"
+                other = successors[package] or "a release for gymnasium"
+                yield reported(binding.node, f"{package} makes its envs with gym. {advice}, or move to {other}.")
     yield from _attributes(context)
     yield from string_sites(context)
     yield from _version_checks(context)

@@ -17,6 +17,7 @@ from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspe
 from rl_migrate.codemods.rules.gym._shared import atari
 from rl_migrate.codemods.rules.gym._shared.authored import authored_at, defines_seed, has_random_state
 from rl_migrate.codemods.rules.gym._shared.calls import UNDATED, EnvUse, env_uses, is_handed_out
+from rl_migrate.codemods.rules.gym._shared.crossings import registrations
 from rl_migrate.codemods.rules.gym._shared.dating import (
     eras_of,
     has_only_modern_envs,
@@ -183,7 +184,8 @@ def _fix(context: Context, use: EnvUse, call: ast.Call, is_hashed: bool) -> Fix:
         is_clear = is_vector or not (own or any(envs.hook(cls, "reset") for cls in stack.classes))
         if is_clear and given and not is_hashed and (fix := _into_reset(context, use, given[0])):
             return fix
-        if not own and not stack.has_vector and not _may_be_atari(envs, stack):
+        # Another package's env may have a `seed` of its own.
+        if not (own or stack.has_vector or _may_be_atari(envs, stack) or registrations(envs)):
             return _through_helper(context, "set_env_seed", call, is_hashed)
     return _through_helper(context, "seed_env", call, is_hashed)
 
