@@ -67,7 +67,7 @@ class _Finder:
 
 
 _finders: list[_Finder] = []
-needs_shim = False
+is_bridging = False
 """Envs pass between gymnasium and gym, which a real gym cannot do."""
 
 
@@ -100,7 +100,7 @@ def _steps_aside(frame: FrameType) -> bool:
     if beside is None:
         return True
     source = _part("_release").possible_for(frame.f_globals.get("__name__"), frame.f_globals.get("__file__"))
-    return not needs_shim and any(beside.version.startswith(f"0.{each.minor}.") for each in source.releases)
+    return not is_bridging and any(beside.version.startswith(f"0.{each.minor}.") for each in source.releases)
 
 
 def _drop_submodules() -> None:

@@ -22,9 +22,9 @@ def bridge(packages: Iterable[str]) -> None:
     """For the rest of the process."""
     patches = Patches()
     for package in packages:
-        importing.needs_shim = True
+        importing.is_bridging = True
         patches.when_imported(package.partition(".")[0], partial(_convert_in, package), submodules=True)
-    if importing.needs_shim:
+    if importing.is_bridging:
         patches.when_imported("gymnasium.envs.registration", _convert_made)
 
 

@@ -8,7 +8,8 @@ from typing import Any
 import gymnasium
 
 from rl_migrate.compat.gym.layers import takes
-from rl_migrate.compat.legacy_gym import new_step, old_step, render_as
+from rl_migrate.compat.legacy_gym import new_step, old_np_random, old_step, render_as, seed_env
+from rl_migrate.shims._gym import importing
 from rl_migrate.shims.gym import _callers
 from rl_migrate.shims.gym._core import Env, Wrapper
 from rl_migrate.shims.gym._space_tools import new_space, old_space
@@ -155,6 +156,8 @@ class FromGymnasium(_SeeThrough, Env):
     def seed(self, seed: Any = None) -> Any:
         """The env may seed more than `np_random`, and does so only in `reset`."""
         _callers.notice("gym-seed")
+        if importing.is_bridging:  # The env was gym's before the rewrite.
+            return seed_env(self.env, seed, old_np_random if self._gym_series < 22 else None)
         self.env.np_random, self.unwrapped._next_seed = gymnasium.utils.seeding.np_random(seed)
         return [self.unwrapped._next_seed]
 

@@ -22,6 +22,8 @@ def old_space(space: Any) -> Any:
     if type(space) not in _OLD:
         return space
     old = _recast(space, _OLD[type(space)], old_space, OrderedDict, int)
+    if issubclass(type(old._np_random), np.random.RandomState):  # Rewritten code has seeded it as gym did.
+        return old
     if series() < 22 or old._np_random is None:
         old._np_random = None
     elif series() < 26:

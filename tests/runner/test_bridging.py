@@ -33,7 +33,7 @@ def play(env):
     assert isinstance(env, gym.Env) and parse_version("1.10") > parse_version("1.9")
     first = env.reset()
     _, reward, done, _ = env.step(0)
-    return str(first[0])[:7], reward, done
+    return str(first[0])[:7], reward, done, [env.action_space.sample() for _ in range(6)]
 
 def play_all(env_fns):
     return [play(make()) for make in env_fns]
@@ -50,12 +50,14 @@ import elder
 def make(name="CartPole-v1"):
     env = gym.make(name)
     env.seed(0)
+    env.action_space.seed(1)
     return env
 
 gym.register("Own-v0", entry_point="elder:Dice")
 print(elder.play(make()), elder.play_all([make]), elder.is_box(make().observation_space))
 print(make("Dice-v0").reset(), make("Own-v0").reset())
 wrapped = elder.Doubled(make())
+wrapped.seed(5)
 print(wrapped.reset())
 observation, reward, done, info = wrapped.step(0)
 print(reward)
@@ -66,9 +68,9 @@ print(reward, done)
 """
 # As gym 0.21 printed it.
 EXPECTED = """\
-('-0.0445', 1.0, False) [('-0.0445', 1.0, False)] True
+('-0.0445', 1.0, False, [1, 0, 0, 1, 0, 0]) [('-0.0445', 1.0, False, [1, 0, 0, 1, 0, 0])] True
 [0.05436006 0.96539094] [0.05436006 0.96539094]
-[-0.04456399  0.04653909  0.01326909 -0.02099827]
+[-0.03742824 -0.02316945  0.0148571   0.0296055 ]
 2.0
 2.0 True
 """

@@ -135,8 +135,8 @@ def test_a_guess_holds_for_a_field_in_a_subclass(project, base, is_found, field)
 )
 def test_other_signs_of_an_env(project, code, fixed):
     project.migrate(f"import gym, kit\n{code}", source="gym==0.21")
-    found = [(each.rule, each.kind) for each in project.report.findings if each.rule != "gym-import"]
-    assert found == [(rule, "fix") for rule in fixed]
+    found = [(each.rule, each.kind) for each in project.report.findings]
+    assert [each for each in found if each[0] not in ("gym-import", "gym-package")] == [(rule, "fix") for rule in fixed]
 
 
 @pytest.mark.parametrize("step", ["action, extra = agent.step(o)", "action = agent.step(o, r)"])
