@@ -19,7 +19,7 @@ from rl_migrate.codemods.dependencies.releases import Versions
 from rl_migrate.codemods.errors import UsageError
 from rl_migrate.codemods.report import VersionChoice
 from rl_migrate.compat import catalogue
-from rl_migrate.compat.catalogue import sb3
+from rl_migrate.compat.catalogue.packages import LEFT_GYM
 from rl_migrate.compat.catalogue.stack import NEED_TORCHRL, python_floor, torch_range
 from rl_migrate.compat.pins.reading import Pins
 from rl_migrate.compat.pins.releases import beyond_catalogue, companions_of, exact_release, matching, pinned
@@ -221,17 +221,16 @@ def _sources(stated: dict[str, _Choice], pins: Pins, names: Names) -> dict[str, 
             chosen[package] = _beside(chosen[package], other, chosen[other], overrule=False)
     if "torch" not in stated and ("torchrl" in stated or pins.of("torchrl")):
         chosen["torch"] = _torch_beside_torchrl(chosen["torch"])
-    if sb3.PACKAGE not in stated and uses_package(names, sb3.PACKAGE):
-        chosen[sb3.PACKAGE] = _baselines_beside_gym(chosen[sb3.PACKAGE], names)
+    for package in LEFT_GYM.keys() & chosen.keys() - stated.keys():
+        if uses_package(names, package):
+            chosen[package] = _beside_gym(chosen[package], Version(LEFT_GYM[package]), names)
     return chosen
 
 
-def _baselines_beside_gym(source: _Choice, names: Names) -> _Choice:
+def _beside_gym(source: _Choice, left_gym: Version, names: Names) -> _Choice:
     """Its releases were for gym up to one of them, and for gymnasium from there on."""
     used = [package for package in ("gym", "gymnasium") if uses_package(names, package)]
-    releases = tuple(
-        each for each in source.releases if used == ["gym" if each < sb3.first_for_gymnasium() else "gymnasium"]
-    )
+    releases = tuple(each for each in source.releases if used == ["gym" if each < left_gym else "gymnasium"])
     if releases in ((), source.releases):
         return source
     return _Choice(releases, f"{source.reason}; goes with {used[0]}", rests_on_code=used == ["gym"])

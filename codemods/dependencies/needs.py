@@ -19,6 +19,7 @@ from rl_migrate.compat.pins.reading import Pins
 from rl_migrate.compat.pins.syntax import is_below
 
 GROUPS = {
+    "pettingzoo": ("pettingzoo",),
     "sb3": (sb3.PACKAGE,),
     "gym": ("gym", "gymnasium"),
     "torchrl": catalogue.PACKAGES,

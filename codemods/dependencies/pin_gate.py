@@ -104,8 +104,9 @@ class Gate:
     def moves_to_gymnasium(self) -> bool:
         """This run makes the code depend on it."""
         mended = {each.rule for each in self.report.findings if each.fixed}
-        is_for_baselines = any(covers("sb3", rule) for rule in mended)  # Those edits are for its gymnasium releases.
-        return is_for_baselines or ("gym-import" in mended and self.imports("gymnasium"))
+        # Those edits are for the libraries' gymnasium releases.
+        is_for_library = any(covers(group, rule) for group in ("pettingzoo", "sb3") for rule in mended)
+        return is_for_library or ("gym-import" in mended and self.imports("gymnasium"))
 
     def imports(self, module: str) -> bool:
         return bool(self._importers(module))

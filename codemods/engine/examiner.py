@@ -45,6 +45,7 @@ from rl_migrate.compat.catalogue import sb3
 
 # The modules of a group are not even imported for a project that holds none of its words.
 _GROUP_NEEDS_ANY = {
+    "pettingzoo": ("pettingzoo",),
     "sb3": sb3.MODULES,
     "torchrl": catalogue.PACKAGES,
     "torch": ("torch", *catalogue.PACKAGES),

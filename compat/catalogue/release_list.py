@@ -10,7 +10,7 @@ from packaging.version import Version
 from rl_migrate.compat.catalogue.storage import curated, version
 
 PACKAGES = ("torchrl", "tensordict")
-SERIES_PACKAGES = ("gym", "gymnasium", "numpy", "torch", "stable-baselines3")
+SERIES_PACKAGES = ("gym", "gymnasium", "numpy", "torch", "stable-baselines3", "pettingzoo")
 """Known by their series alone, with curated rows and no generated tables."""
 NIGHTLY = Version("100")
 """A release from here on is a nightly that is numbered by its year, and says nothing."""

@@ -32,7 +32,7 @@ _NEAR = 100
 
 _SETTLED = "the pin is raised, so this todo comment goes"
 # The old imports, names and keys that these rules rewrite are also what shows the code's age.
-_DATED_BY_CODE = ("gym", "sb3", "torchrl")
+_DATED_BY_CODE = ("gym", "pettingzoo", "sb3", "torchrl")
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,7 @@ from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, is_on_super
 from rl_migrate.codemods.rules.gym._shared.widths import is_unzipped_in_four, step_width
 from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, HELPERS, MAY_BE_OTHER
+from rl_migrate.codemods.rules.pettingzoo._shared.envs import is_not_gyms
 from rl_migrate.compat.catalogue import gym as rows
 
 _METHODS = ("step", "step_wait", "reset", "seed", "render")
@@ -164,7 +165,7 @@ def plain_base(envs: Survey, cls: Class, method: str, is_super: bool = False) ->
 def _use(context: Context, node: ast.Attribute) -> EnvUse | None:
     envs, module = survey(context), context.module
     objects, others, is_inherited = receiver_of(envs, module, node)
-    if not objects.envs and not objects.is_open:
+    if not objects.envs and (not objects.is_open or is_not_gyms(context, node.value, node.attr)):
         return None
     if others and not objects.envs and not (is_for_old_gym(context) and looks_like_env(context, node.value, node.attr)):
         return None  # Beside an object that is known to have the method, only the use as an env speaks for one.

@@ -19,7 +19,17 @@ from rl_migrate.codemods.analysis.values import Values
 from rl_migrate.codemods.rules.base import Answer
 
 _SINGLE = ("made", "env", "wrapper", "inner", "bare")
-NEVER_ENVS = ("torch.", "torchrl.", "tensordict.", "numpy.", "tensorflow.", "pettingzoo.", "dm_env.", "dm_control.")
+NEVER_ENVS = (
+    "torch.",
+    "torchrl.",
+    "tensordict.",
+    "numpy.",
+    "tensorflow.",
+    "pettingzoo.",
+    "mpe2.",
+    "dm_env.",
+    "dm_control.",
+)
 
 
 @dataclass
