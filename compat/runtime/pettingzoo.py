@@ -18,7 +18,7 @@ def with_dones(result: Any) -> Any:
 
 def with_done(result: Any) -> Any:
     """The five values of PettingZoo's `last` as the old four. Any other result passes through."""
-    if not isinstance(result, tuple) or len(result) != 5:
+    if not isinstance(result, tuple) or len(result) != 5 or not isinstance(result[4], dict):
         return result
     observation, reward, terminated, truncated, info = result
     return observation, reward, terminated or truncated, info
@@ -165,6 +165,28 @@ def old_particles(env: Any) -> Any:
         core._set_action = push_the_other_way
     if core.metadata["name"].startswith("simple_spread"):  # Each agent collided with itself.
         scenario.reward = lambda agent, world: reward(agent, world) - agent.collide
-    # A copy is built anew from the arguments.
-    core.__reduce_ex__ = lambda _: (old_particles, (type(core)(*core._ezpickle_args, **core._ezpickle_kwargs),))
+    keep_in_copies(core, old_particles)
     return env
+
+
+def old_connect_four(env: Any) -> Any:
+    """Connect Four, or a function that makes it, in which the player who ends the game gets the result first."""
+    if callable(env):
+        return lambda *args, **kwargs: old_connect_four(env(*args, **kwargs))
+    core = env.unwrapped
+    step = core.step
+
+    def keep_last_turn(action: Any) -> None:
+        player = core.agent_selection
+        step(action)
+        if core.terminations.get(player):
+            core.agent_selection = player
+
+    core.step = keep_last_turn
+    keep_in_copies(core, old_connect_four)
+    return env
+
+
+def keep_in_copies(core: Any, restore: Any) -> None:
+    """A copy of one of PettingZoo's envs is built anew from its arguments."""
+    core.__reduce_ex__ = lambda _: (restore, (type(core)(*core._ezpickle_args, **core._ezpickle_kwargs),))

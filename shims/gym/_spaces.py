@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+import sys
+from abc import ABCMeta
 from collections import OrderedDict
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,11 +14,22 @@ import numpy as np
 from gymnasium import spaces
 
 from rl_migrate.compat.runtime.spaces import cast_bound
+from rl_migrate.shims._core.legacy import legacy_of
 from rl_migrate.shims.gym import _seeding
 from rl_migrate.shims.gym._release import series
 
 
-class Space(spaces.Space):
+class _SpaceClass(ABCMeta):
+    def __instancecheck__(cls, value: object) -> bool:
+        """To old code, a space that one of today's libraries made is of gym's class of the same name."""
+        if type.__instancecheck__(cls, value):
+            return True
+        today = getattr(spaces, cls.__name__, None)
+        is_own = today in cls.__bases__ and globals().get(cls.__name__) is cls
+        return is_own and isinstance(value, today or ()) and legacy_of(sys._getframe(1)) is not None
+
+
+class Space(spaces.Space, metaclass=_SpaceClass):
     _np_random: Any = None  # Early subclasses did not call `__init__`.
     _shape: Any = None
 

@@ -14,7 +14,7 @@ PARAMETERS = External("tensordict.TensorDictParams")
 """Stands for any tensordict of a module's parameters. Its site is the call that stacked it."""
 RETURNS_ITS_ARGUMENT = {"copy.copy": 0, "copy.deepcopy": 0, "typing.cast": 1, "typing_extensions.cast": 1}
 RETURNS_ITS_ARGUMENT[f"{TORCHRL_HELPERS}.reset_once"] = 0
-RETURNS_ITS_ARGUMENT |= {f"{GYM_HELPERS}.{name}": 0 for name in (*sb3.PASS_ON, "old_particles")}
+RETURNS_ITS_ARGUMENT |= {f"{GYM_HELPERS}.{name}": 0 for name in (*sb3.PASS_ON, "old_connect_four", "old_particles")}
 KEEPS_ELEMENTS = {f"builtins.{name}" for name in ("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter")}
 KEEPS_ELEMENTS |= {"collections.deque", "itertools.cycle", "itertools.islice", "tqdm.tqdm", "tqdm.auto.tqdm"}
 KEEPS_ELEMENTS |= {"random.sample", "random.choices"}

@@ -11,6 +11,7 @@ from rl_migrate.codemods.analysis.kinds import NONE, Class, Super
 from rl_migrate.codemods.analysis.module import string_of
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding, dropping
+from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.envs import maker_of
 from rl_migrate.codemods.rules.gym._shared.survey import survey
@@ -27,7 +28,7 @@ from rl_migrate.codemods.rules.pettingzoo._shared.envs import (
     may_hold_one,
 )
 from rl_migrate.codemods.rules.sb3._shared.calls import is_passed_to
-from rl_migrate.compat.catalogue import gym
+from rl_migrate.compat.catalogue import gym, pettingzoo
 
 _CHANGES = {"last": "results", "step": "results", "reset": "reset", "seed": "seed", "render": "render"}
 _OF_GENERATORS = ("sample", "rand", "randint", "random", "uniform", "normal", "choice", "shuffle")
@@ -45,11 +46,18 @@ def check(context: Context) -> Iterator[Suspect]:
                 continue
             is_sighted = affected == "yes" or may_hold_one(context, node.value, name)
             if not is_sighted and not _may_be_one(context, node, call):
+                if not (name in ("step", "reset") and is_dropped(context, call)) and predates(context, change) == "yes":
+                    yield replace(site(call, change, "yes", None, "maybe"), is_ordinary=True)
                 continue
             for fix, age in (_results if change == "results" else _FIXES[name])(context, node, call):
                 # Each helper leaves another object as it behaves.
                 is_tolerant = not keyword_of(call, "return_info")
                 yield replace(site(call, change, age, fix, affected), tolerant=fix if is_tolerant else None)
+    for call in library_calls(context, "copy.deepcopy"):
+        makers = map(maker_of, context.values.of(module, call.args[0])) if call.args else ()
+        groups = tuple(f"{pettingzoo.PACKAGE}.{each}." for each in pettingzoo.rows()["change"]["deepcopy"]["groups"])
+        if any(each.startswith(groups) for each in makers) and predates(context, "deepcopy") == "yes":
+            yield site(call, "deepcopy", "yes", None)
 
 
 def _stays(context: Context, node: ast.Attribute) -> bool:
@@ -78,10 +86,12 @@ def _may_be_one(context: Context, node: ast.Attribute, call: ast.Call) -> bool:
     """The receiver is out of sight, so the call itself must fit."""
     module, count = context.module, len(arguments_of(call))
     if node.attr == "last":
-        return width_of(module, call) == 4
-    if node.attr == "step":
-        return count == 1 and (width_of(module, call) == 4 or is_not_gyms(context, node.value, "step"))
+        is_indexed = isinstance(literal(getattr(module.parent(call), "slice", None)), int)
+        return width_of(module, call) == 4 or (not count and (is_indexed or _is_variable(node.value)))
     uses = context.graph.aliases.uses
+    if node.attr == "step":
+        is_like = width_of(module, call) == 4 or bool(uses(module, node.value, "reset"))
+        return count == 1 and (is_like or is_not_gyms(context, node.value, "step"))
     if not is_not_gyms(context, node.value, node.attr):
         return False
     if node.attr == "reset":
@@ -93,7 +103,7 @@ def _may_be_one(context: Context, node: ast.Attribute, call: ast.Call) -> bool:
 
 
 def _is_variable(node: ast.expr) -> bool:
-    """As against `env.action_space(agent)`."""
+    """As against `env.action_space(agent)` or `table.groupby(key)`."""
     return not isinstance(node, ast.Call)
 
 
@@ -169,7 +179,8 @@ RULE = Rule(
 observations of a parallel `reset`. `env.seed(seed)` becomes `seed_agents(env, seed)`, which starts the same stream,
 and `env.render(mode)` becomes `render_agents(env, mode)`, which needs no `render_mode`.
 
-A method that is handed out without a call is reported: wrap its calls in the same helpers.""",
+A method that is handed out without a call is reported: wrap its calls in the same helpers. So is a `deepcopy` of a
+classic or particle env, which no longer has the state of the game.""",
     example=Example(
         before=(
             _EXAMPLE := """\

@@ -9,9 +9,10 @@ from rl_migrate.codemods.analysis.calls import call_of
 from rl_migrate.codemods.analysis.names import External
 from rl_migrate.codemods.editing.edits import Fix, Import
 from rl_migrate.codemods.rules._shared.spelling import imported_paths, rebind, respell
-from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.writing import passed_to_helper
-from rl_migrate.codemods.rules.pettingzoo._shared.dating import FOR_TODAY, REQUIRES, WORDS, site
+from rl_migrate.codemods.rules.pettingzoo._shared.dating import FOR_TODAY, REQUIRES, WORDS, predates, site
+from rl_migrate.codemods.rules.sb3._shared.calls import is_passed_to
 from rl_migrate.compat.catalogue import pettingzoo
 from rl_migrate.compat.catalogue.gym_paths import Replacement
 
@@ -36,7 +37,9 @@ def check(context: Context) -> Iterator[Suspect]:
     for node in module.all(ast.Attribute) if _imports_it(context) else ():
         yield from _attribute(context, node)
     for name in _MAKERS:
-        yield from (each for node in module.mentions(name) for each in _particles(context, node))
+        for mention in module.mentions(name):
+            if isinstance(mention, ast.Name | ast.Attribute) and isinstance(mention.ctx, ast.Load):
+                yield from _restored(context, mention)
     for text_node, text in module.strings:
         if text.startswith(WORDS) and " " not in text and (gone := _gone(context, text, True)):
             yield _site(text_node, text, gone, None)
@@ -76,19 +79,22 @@ def _site(at: ast.AST, path: str, gone: Replacement, fix: Fix | None) -> Suspect
     return Suspect(at, "yes", message, fix, differs=bool(gone.note), requires=(*REQUIRES, later) if fix else ())
 
 
-def _particles(context: Context, node: ast.AST) -> Iterator[Suspect]:
-    module = context.module
-    if not isinstance(node, ast.Name | ast.Attribute) or not isinstance(node.ctx, ast.Load):
-        return
-    values = context.values.of(module, node)
-    old = [each for each in values if isinstance(each, External) and pettingzoo.has_old_particles(each.path)]
-    if old and all(each.path.endswith(_MAKERS) and _gone(context, each.path, False) for each in old):
-        is_base = isinstance(module.parent(node), ast.ClassDef)
-        successors = (_gone(context, each.path, False) for each in old)
+def _restored(context: Context, node: ast.Name | ast.Attribute) -> Iterator[Suspect]:
+    """At a function that makes an env whose rules have changed."""
+    module, values = context.module, context.values.of(context.module, node)
+    paths = [each.path for each in values if isinstance(each, External) and each.path.endswith(_MAKERS)]
+    particles = [each for each in paths if pettingzoo.has_old_particles(each)]
+    successors = [_gone(context, each, False) for each in particles]
+    made, is_base = call_of(module, node) or node, isinstance(module.parent(node), ast.ClassDef)
+    if any(successors):
         is_moved = all(each and each.new and not each.new.startswith(WORDS) for each in successors)
-        fix = passed_to_helper(context, "old_particles", call_of(module, node) or node)
-        affected: Answer = "yes" if len(old) == len(values) else "maybe"
-        yield site(node, "particles", "yes", fix if is_moved and not is_base else None, affected)
+        fix = passed_to_helper(context, "old_particles", made) if is_moved and not is_base else None
+        yield site(node, "particles", "yes", fix, "yes" if len(particles) == len(values) else "maybe")
+    games = [each for each in paths if pettingzoo.rows()["change"]["last_turn"]["env"] in each]
+    is_done = is_passed_to(context, module.parent(made), "old_connect_four")
+    if games and not is_done and predates(context, "last_turn") == "yes":
+        fix = passed_to_helper(context, "old_connect_four", made) if len(games) == len(values) and not is_base else None
+        yield site(node, "last_turn", "yes", fix)
 
 
 RULE = Rule(
@@ -97,7 +103,8 @@ RULE = Rule(
     description="""\
 An env with a later version becomes that version, and the report says that its results may differ. The particle envs
 (MPE) come from the package mpe2, which you add to your requirements. Those from before PettingZoo 1.23 go through
-`old_particles`, which keeps their motion, rewards and continuous actions.""",
+`old_particles`, which keeps their motion, rewards and continuous actions. `old_connect_four` keeps the order
+in which that game's players get its result.""",
     example=Example(
         before="from pettingzoo.utils import agent_selector\n\norder = agent_selector([0, 1])\n",
         after="from pettingzoo.utils import AgentSelector\n\norder = AgentSelector([0, 1])\n",

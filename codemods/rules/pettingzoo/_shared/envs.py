@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import sys
 from typing import Literal
 
 from rl_migrate.codemods.analysis.calls import call_of
@@ -17,6 +18,7 @@ Api = Literal["aec", "parallel"]
 _HOLD_ENVS = ("env", "aec_env", "unwrapped")
 _NO_ENVS = ("agent_selector", "AgentSelector", "EnvLogger", "Scenario", "BaseScenario", "World")
 _MAKE_OTHER_ENVS = ("make", "Env", "Wrapper", "make_vec_env", "VecEnv", "DummyVecEnv", "SubprocVecEnv")
+_PASS_ON = ("supersuit.", *(f"{each}." for each in sys.stdlib_module_names), "cloudpickle.")
 
 
 def api_of(path: str) -> Api | None:
@@ -67,7 +69,11 @@ def is_not_gyms(context: Context, node: ast.expr, member: str) -> bool:
     if not context.names.project.has_any(*pettingzoo.rows()["modules"]):
         return False
     answer = is_env(context, node, member)
-    return answer == "yes" or (answer == "maybe" and not context.names.shared(_has_other_envs))
+    if answer != "maybe":
+        return answer == "yes"
+    makers = filter(None, map(maker_of, context.values.of(context.module, node)))
+    is_foreign = any(not pettingzoo.is_own(each) and not each.startswith(_PASS_ON) for each in makers)
+    return not is_foreign and not context.names.shared(_has_other_envs)
 
 
 def _has_other_envs(names: Names) -> bool:
