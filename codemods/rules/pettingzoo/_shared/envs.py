@@ -73,7 +73,8 @@ def is_not_gyms(context: Context, node: ast.expr, member: str) -> bool:
         return answer == "yes"
     makers = filter(None, map(maker_of, context.values.of(context.module, node)))
     is_foreign = any(not pettingzoo.is_own(each) and not each.startswith(_PASS_ON) for each in makers)
-    return not is_foreign and not context.names.shared(_has_other_envs)
+    may_be_gyms = is_foreign and (member == "step" or context.names.project.has_any("gym", "gymnasium"))
+    return not may_be_gyms and not context.names.shared(_has_other_envs)
 
 
 def _has_other_envs(names: Names) -> bool:
