@@ -41,7 +41,7 @@ def test_the_first_cell_with_all_requirements_is_chosen(cells, requirements, nam
 
 def test_each_name_tells_a_release_that_the_cell_holds(cells):
     for cell in cells.all_cells():
-        for factor in cell.name.split("-"):
+        for factor in cell.name.replace("sb3-", "sb").split("-"):
             package = factor.rstrip("0123456789.")
-            held = cell.releases["python" if package == "py" else package]
+            held = cell.releases[{"py": "python", "sb": "stable-baselines3"}.get(package, package)]
             assert held.startswith(factor.removeprefix(package)), cell.name
