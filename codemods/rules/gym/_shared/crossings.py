@@ -41,8 +41,8 @@ def api(envs: Survey, package: str) -> Api:
 @once
 def crossings(envs: Survey) -> list[Crossing]:
     """Of the whole project, since one command has to serve them all."""
-    packages = {package for _, _, package in _imports(envs)}
-    importers = {module for module, _, _ in _imports(envs)}
+    packages = {package for _, _, package in _imports(envs) if _is_concerned(envs, package, envs.uses_gym)}
+    importers = {module for module, _, package in _imports(envs) if package in packages}
     users = {module for name in PACKAGES for module in envs.project.modules_with(name)} if packages else set()
     modules = sorted(importers | users, key=lambda module: module.file)
     return [*registrations(envs), *(each for module in modules for each in _at_calls(envs, module, packages))]
