@@ -11,6 +11,7 @@ from packaging.version import Version
 
 from rl_migrate.codemods.dependencies.pin_entries import Entry
 from rl_migrate.codemods.dependencies.pin_set import PinSet, Wanted
+from rl_migrate.compat.catalogue.packages import SPLIT_OFF
 from rl_migrate.compat.pins.formats import Pin
 
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
@@ -53,7 +54,7 @@ def raises(entries: Sequence[Entry], chosen: PinSet, anchors: Sequence[Entry] = 
             wanted[entry] = Wanted(None)
         else:
             heirs.append(entry)
-    for entry, new in added.items():
+    for entry, new in (*added.items(), *_split_off(entries, chosen)):
         (start, end, separator), match, text = _item_to_copy(entry) or (0, 0, ""), entry.match, _written(entry, new)
         marker = match.string[match.end() : end] if entry.pin in chosen.pins else entry.quote
         copy = match.string[start : match.start()] + text + marker + separator
@@ -65,6 +66,14 @@ def raises(entries: Sequence[Entry], chosen: PinSet, anchors: Sequence[Entry] = 
         elif span := _span_to_cut(entry):
             why = "gymnasium takes its place" if entry in joining else "the new pins have no use for it"
             yield Raise(entry, new, (*span, ""), f"{entry.match[0]} is dropped, as {why}")
+
+
+def _split_off(entries: Sequence[Entry], chosen: PinSet) -> Iterator[tuple[Entry, Wanted]]:
+    listed = {pin.package for pin in (*chosen.pins, *(entry.pin for entry in entries))}
+    for package in sorted(SPLIT_OFF.keys() & chosen.needs.keys() - listed):
+        for entry in entries:
+            if entry.pin.package == SPLIT_OFF[package] and entry.pin.dialect != "conda" and _item_to_copy(entry):
+                yield entry, Wanted(package, f">={chosen.needs[package]}")
 
 
 def anchors_for_gymnasium(entries: Sequence[Entry], chosen: PinSet) -> list[Entry]:

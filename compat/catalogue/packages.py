@@ -18,6 +18,7 @@ ALWAYS_NEED_GYM: tuple[str, ...] = tuple(_ROWS["needs"]["gym"]["always"])
 LEFT_GYM: Mapping[str, str] = _ROWS["needs"]["gym"]["before"]
 """Each package has its first release for gymnasium."""
 RENAMED: Mapping[str, str] = _ROWS["renamed"]
+SPLIT_OFF: Mapping[str, str] = _ROWS["split_off"]
 REJECTED: Mapping[Requirement, str] = {Requirement(old): new for old, new in _ROWS["rejected"].items()}
 BACK_ENDS: Mapping[str, Mapping[str, str]] = _ROWS["back_ends"]
 

@@ -66,8 +66,8 @@ def _env_on(path: str, target: Version) -> Replacement | None:
     first, today, (group, name) = min(later), later[max(later)], env.split(".")
     note = "It is another version of the env, whose observations and rewards may differ."
     if today != _GONE:
-        return Replacement(f"{PACKAGE}.{env}_v{today}{rest}", first, note)
+        return Replacement(f"{PACKAGE}.{env}_v{today}{rest}", max(later), note)
     if group != "mpe":
         return Replacement(None, first, "It has no successor. Copy the env from an earlier release, and migrate that.")
-    note = "Add the package mpe2 to your requirements." + ("" if has_old_particles(path) else f" {note}")
+    note = "Install the package mpe2." + ("" if has_old_particles(path) else f" {note}")
     return Replacement(f"mpe2.{name}_v{rows()['mpe2'][name]}{rest}", first, note)

@@ -96,6 +96,8 @@ from pettingzoo import AECEnv
 
 
 class Game(AECEnv):
+    render_mode = None
+
     def skip(self):
         if self.dones[self.agent_selection]:
             self._was_done_step(None)

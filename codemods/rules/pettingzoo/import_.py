@@ -26,7 +26,7 @@ def check(context: Context) -> Iterator[Suspect]:
         assert isinstance(alias, ast.alias)
         is_from = isinstance(module.parent(alias), ast.ImportFrom) and binding.name != "*"
         is_module = not is_from or any(isinstance(module.parent(each), ast.Attribute) for each in uses)
-        if gone := _gone(context, path, is_module):
+        if (gone := _gone(context, path, is_module)) and not _may_expect_failure(context, alias, gone):
             fix = None
             if gone.new and is_from and "." in gone.new:
                 fix = rebind(context, RULE.name, binding, gone.new)
@@ -43,6 +43,12 @@ def check(context: Context) -> Iterator[Suspect]:
     for text_node, text in module.strings:
         if text.startswith(WORDS) and " " not in text and (gone := _gone(context, text, True)):
             yield _site(text_node, text, gone, None)
+
+
+def _may_expect_failure(context: Context, alias: ast.alias, gone: Replacement) -> bool:
+    """Code that may be for the target already handles the loss."""
+    is_old = context.versions.crosses(pettingzoo.PACKAGE, gone.since) == "yes" or predates(context, "dones") == "yes"
+    return not is_old and any(isinstance(each, ast.Try) for each in context.module.ancestors(alias))
 
 
 def _imports_it(context: Context) -> bool:
@@ -75,8 +81,9 @@ def _attribute(context: Context, node: ast.Attribute) -> Iterator[Suspect]:
 
 def _site(at: ast.AST, path: str, gone: Replacement, fix: Fix | None) -> Suspect:
     start = f"{path} is {gone.new}" if gone.new else f"{path} is gone since PettingZoo {gone.since}"
-    message, later = f"{start}. {gone.note}".removesuffix(". "), f"{pettingzoo.PACKAGE}>={gone.since}"
-    return Suspect(at, "yes", message, fix, differs=bool(gone.note), requires=(*REQUIRES, later) if fix else ())
+    message, requires = f"{start}. {gone.note}".removesuffix(". "), [*REQUIRES, f"{pettingzoo.PACKAGE}>={gone.since}"]
+    requires += pettingzoo.rows()["with_mpe2"] if gone.new and not gone.new.startswith(WORDS) else []
+    return Suspect(at, "yes", message, fix, differs=bool(gone.note), requires=tuple(requires) if fix else ())
 
 
 def _restored(context: Context, node: ast.Name | ast.Attribute) -> Iterator[Suspect]:
@@ -102,7 +109,7 @@ RULE = Rule(
     summary="Follow the names and envs of PettingZoo that moved, and report those that are gone.",
     description="""\
 An env with a later version becomes that version, and the report says that its results may differ. The particle envs
-(MPE) come from the package mpe2, which you add to your requirements. Those from before PettingZoo 1.23 go through
+(MPE) come from the package mpe2, which is added to the requirements. Those from before PettingZoo 1.23 go through
 `old_particles`, which keeps their motion, rewards and continuous actions. `old_connect_four` keeps the order
 in which that game's players get its result.""",
     example=Example(

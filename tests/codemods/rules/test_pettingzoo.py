@@ -18,6 +18,10 @@ from pettingzoo import ParallelEnv
 from pettingzoo.classic import connect_four_v3, rps_v2
 from pettingzoo.utils import BaseWrapper, agent_selector
 
+try:
+    from pettingzoo.mpe.all_modules import mpe_environments
+except ImportError:
+    mpe_environments = {}
 order = agent_selector.AgentSelector([0])
 env = connect_four_v3.env(render_mode="human")
 env.reset(seed=1)
@@ -134,3 +138,12 @@ def test_the_pins_move_with_the_code(project):
     text, _ = migrated(project, f"{HEAD}turns.seed(1)\n", "gym==0.21.0\npettingzoo==1.14.0\n")
     assert "seed_agents(turns, 1, np_random=old_np_random)" in text
     assert project.read("requirements.txt") == "gymnasium==1.4.*\npettingzoo>=1.25\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "pins"),
+    [("mpe.simple_v2", "mpe2>=1.2\npettingzoo>=1.28\n"), ("classic.go_v5", "pettingzoo>=1.28\n")],
+)
+def test_the_pins_have_the_env(project, path, pins):
+    migrated(project, f"from pettingzoo.{path} import env\n", "pettingzoo==1.17.0\n")
+    assert project.read("requirements.txt").endswith(pins)
