@@ -32,7 +32,7 @@ def parse_convert(arguments: Sequence[str]) -> ConvertCall:
     parser = Parser(
         "rl-migrate convert",
         "%(prog)s [--from RELEASE] [--trust] [--overwrite] SRC DST",
-        "Copy saved tensordicts, replay buffers, memmap folders and specs into today's format and key layout.",
+        "Copy saved agents, spaces, tensordicts, replay buffers, memmap folders and specs into today's format.",
     )
     add = parser.add_argument
     add("source", metavar="SRC", help="a file or folder; it is not changed")
@@ -54,11 +54,16 @@ def convert(call: ConvertCall, stdout: Stream, stderr: Stream) -> int:
     try:
         reading = Reading(call.source, call.release, call.trust)
         _check_paths(call)
-        require_version("torchrl", "0.15", feature="rl-migrate convert")
-        from rl_migrate.compat.stored import converting
+        require_version("numpy", "1", feature="rl-migrate convert")
+        from rl_migrate.compat.stored import gym_files
 
         with _project_importable(call.trust), terminated_as_interrupted(), progress_bar(stderr) as progress:
-            kind = converting.convert(reading, call.destination, call.overwrite, progress)
+            kind = gym_files.convert(reading, call.destination, call.overwrite)
+            if kind is None:
+                require_version("torchrl", "0.15", feature="rl-migrate convert")
+                from rl_migrate.compat.stored import converting
+
+                kind = converting.convert(reading, call.destination, call.overwrite, progress)
     except (StoredDataError, UnsupportedVersionError) as error:
         raise UsageError(str(error)) from error
     except OSError as error:

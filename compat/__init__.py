@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from rl_migrate.compat.keys import replace_last as replace_last
     from rl_migrate.compat.stored import StoredDataError as StoredDataError
     from rl_migrate.compat.stored import StoredDataWarning as StoredDataWarning
+    from rl_migrate.compat.stored import converted as converted
     from rl_migrate.compat.stored import load as load
     from rl_migrate.compat.stored import load_state_dict as load_state_dict
     from rl_migrate.compat.utils.compiling import compile_with_warmup as compile_with_warmup
@@ -78,7 +79,7 @@ _HOMES = {
     "dispatch": ("implement_for",),
     "installed": ("UnsupportedVersionError", "has_version", "installed_version", "require_version"),
     "keys": ("append_last", "ends_with", "replace_last"),
-    "stored": ("StoredDataError", "StoredDataWarning", "load", "load_state_dict"),
+    "stored": ("StoredDataError", "StoredDataWarning", "converted", "load", "load_state_dict"),
     "utils.compiling": ("compile_with_warmup",),
     "utils.containers": ("KeyDependentDefaultDict", "prod"),
     "utils.contexts": ("DecoratorContextManager", "context_decorator"),

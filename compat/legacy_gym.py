@@ -62,6 +62,7 @@ from rl_migrate.compat.runtime.pettingzoo import (
     with_truncations,
     without_infos,
 )
+from rl_migrate.compat.runtime.pickles import load_pickle
 from rl_migrate.compat.runtime.registration import SharedKwargs, spec_with, time_limit_of
 from rl_migrate.compat.runtime.sb3 import (
     old_rendering,
@@ -224,6 +225,7 @@ __all__ = [
     "int_list_from_bigint",
     "joint_address",
     "joint_value",
+    "load_pickle",
     "mocap_value",
     "mujoco_id",
     "mujoco_jacobian",

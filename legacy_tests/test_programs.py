@@ -12,7 +12,7 @@ from rl_migrate.codemods import migrate
 
 pytestmark = [pytest.mark.stack, pytest.mark.newest]
 STORED_DATA = re.compile(
-    rb"from rl_migrate\.compat import (load|load_state_dict|load, load_state_dict)"
+    rb"from rl_migrate\.compat import (converted|load|load_state_dict|load, load_state_dict)"
     rb"|import rl_migrate\.compat|\s*rl_migrate\.compat\.load_state_dict\(.*"
 )
 

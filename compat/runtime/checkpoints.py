@@ -17,6 +17,8 @@ from typing import Any
 
 import torch
 
+from rl_migrate.compat.runtime.pickles import saved_gym_generator, saved_spaces
+
 
 def load_checkpoint(f: Any, map_location: Any = None, *, allow: Any = (), **options: Any) -> Any:
     """`torch.load(..., weights_only=True)` that also reads what scripts commonly save.
@@ -69,34 +71,6 @@ def checkpoint_types() -> Any:
         for value, protocol in ((numpy.float64(), 2), (numpy.empty(0), 2), (numpy.empty(0), 5)):
             maker, home = value.__reduce_ex__(protocol)[0], "multiarray" if protocol == 2 else "numeric"
             found += [(maker, f"numpy.{core}.{home}.{maker.__name__}") for core in ("core", "_core")]
-    return found
-
-
-def saved_gym_generator(maker: Any) -> Any:
-    """The names under which gym 0.22 to 0.25 saved the maker of its generator."""
-    return [(maker, f"gym.utils.seeding.RandomNumberGenerator{end}") for end in ("", "._generator_ctor")]
-
-
-def saved_spaces(spaces: Any, packages: Any, generator: Any = None) -> Any:
-    """The classes of a module of spaces, under the packages' names. `generator` takes over from a `RandomState`."""
-    numpy, found = sys.modules["numpy"], []
-
-    def restore(space: Any, saved: Any) -> None:
-        space.__class__ = type(space).__base__
-        state: Any = {"_shape": None, "dtype": None, "_np_random": None}
-        state.update({f"_{key}" if key in ("shape", "np_random") else key: each for key, each in saved.items()})
-        if type(state["_np_random"]) is numpy.random.RandomState:
-            state["_np_random"] = (generator or numpy.random.Generator)(state["_np_random"]._bit_generator)
-        if "low" in saved and "bounded_below" not in saved:
-            state.update(bounded_below=saved["low"] > -numpy.inf, bounded_above=saved["high"] < numpy.inf)
-        space.__setstate__({"sort_keys": True, **state} if isinstance(space, spaces.Dict) else state)
-
-    for name, cls in vars(spaces).items():
-        if isinstance(cls, type) and issubclass(cls, spaces.Space):
-            stand_in = type(name, (cls,), {"__setstate__": restore})
-            file = name.replace("Multi", "multi_").lower()
-            homes = [f"{package}.spaces.{file}{end}" for package in packages for end in ("", "_space")]
-            found += [(stand_in, f"{home}.{name}") for home in (*homes, cls.__module__)]
     return found
 
 

@@ -1,4 +1,4 @@
-"""Data and weights that earlier releases of TorchRL saved. See `docs/stored-data.md`."""
+"""Data and weights that earlier releases of TorchRL or Stable-Baselines3 saved. See `docs/stored-data.md`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import IO, Any
 from rl_migrate.compat.installed import require_version
 from rl_migrate.compat.stored.reading import Reading, StoredDataError, StoredDataWarning
 
-__all__ = ["StoredDataError", "StoredDataWarning", "load", "load_state_dict"]
+__all__ = ["StoredDataError", "StoredDataWarning", "converted", "load", "load_state_dict"]
 
 # The modules that import torch are imported late, so that this one imports anywhere.
 
@@ -71,6 +71,19 @@ def load_state_dict(
     result = Restoring(reading, (ignore,) if isinstance(ignore, str) else tuple(ignore), strict).into(module, state)
     _warn(reading)
     return result
+
+
+def converted(file: Any) -> Any:
+    """A temporary copy, in today's form, of a model or pickle of Stable-Baselines3 1.x. Anything else passes through.
+
+    It takes a path or an open file, and gives the same kind. Like the `load` that it is for, it lets the file run code.
+    """
+    from rl_migrate.compat.stored import gym_files
+
+    copy, reading = gym_files.converted(file)
+    if reading:
+        _warn(reading)
+    return copy
 
 
 def _warn(reading: Reading) -> None:

@@ -20,7 +20,8 @@ from rl_migrate.compat.keys.layout import PREFIX
 from rl_migrate.compat.stored import buffers
 from rl_migrate.compat.stored.layout import is_flat_era, relaid, relaid_spec
 from rl_migrate.compat.stored.reading import Reading
-from rl_migrate.compat.stored.records import Record, real_class
+from rl_migrate.compat.stored.records import real_class
+from rl_migrate.compat.stored.unpickling import Record
 
 MARKS = ("__batch_size", "__device")
 _OLD_WEIGHTS = re.compile(r"_sep_|_params\.(__batch_size|\d+)$|(^|\.)(operator|td_module)\.")

@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import json
-import os
-import pickle
-import shutil
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from rl_migrate.compat.stored import dumps
+from rl_migrate.compat.stored import dumps, unpickling
 from rl_migrate.compat.stored.contents import stored_data
 from rl_migrate.compat.stored.copying import Copier, has_rows
 from rl_migrate.compat.stored.folders import META, OLD_META, read_json, read_memmap
-from rl_migrate.compat.stored.formats import Format, explained, format_of, read_file
-from rl_migrate.compat.stored.reading import Reading, StoredDataError
+from rl_migrate.compat.stored.formats import Format, format_of, read_file
+from rl_migrate.compat.stored.reading import Reading, StoredDataError, explained
+from rl_migrate.compat.stored.staging import staged_beside
 
 
 def convert(
@@ -40,7 +37,7 @@ def convert(
             loaded = read_memmap(source, reading)
         else:
             loaded = read_file(source, kind, reading, mapped=True)
-    with _staged(destination, overwrite) as staged:
+    with staged_beside(destination, overwrite) as staged:
         if kind == "replay buffer dump":
             _write_dump(loaded, source, staged, copier, reading)
         elif kind == "memmap folder":
@@ -48,7 +45,8 @@ def convert(
         elif kind == "consolidated tensordict":
             copier.add_file(source, staged)  # The format is younger than the last change of layout.
         else:
-            _write_file(loaded, kind, staged)
+            with staged.open("wb") as file:
+                unpickling.dump(loaded, file, reading, with_torch=kind == "torch.save file")
         copier.run()
     return kind
 
@@ -59,14 +57,6 @@ def _is_stored_data(folder: Path, reading: Reading) -> bool:
         if (folder / META).is_file() and "_type" in read_json(folder / META, reading):
             return True
     return (folder / dumps.STORAGE_META).is_file() or ((folder / OLD_META).is_file() and any(folder.rglob("*.memmap")))
-
-
-def _write_file(loaded: Any, kind: Format, staged: Path) -> None:
-    with staged.open("wb") as file:
-        try:
-            torch.save(loaded, file) if kind == "torch.save file" else pickle.dump(loaded, file)
-        except RuntimeError as error:  # How torch reports a failed write.
-            raise error.__context__ if isinstance(error.__context__, OSError) else error from None
 
 
 def _write_memmap(saved: Any, source: Path, staged: Path, copier: Copier, reading: Reading) -> None:
@@ -99,25 +89,3 @@ def _write_dump(dump: dumps.Dump, source: Path, staged: Path, copier: Copier, re
         (staged / dumps.SAMPLER_META).write_text(json.dumps(dump.sampler_meta), "utf-8")
     if dump.transform:
         torch.save(dump.transform, staged / dumps.TRANSFORM)
-
-
-@contextmanager
-def _staged(destination: Path, overwrite: bool) -> Iterator[Path]:
-    """A path beside the destination, which takes its place once all is written."""
-    workshop = Path(tempfile.mkdtemp(prefix=".rl-migrate-", dir=destination.parent))
-    staged, replaced = workshop / "new", workshop / "old"
-    try:
-        yield staged
-        for file in filter(Path.is_file, [staged, *staged.rglob("*")]):
-            with file.open("r+b") as opened:
-                os.fsync(opened.fileno())
-        if os.path.lexists(destination):
-            if not overwrite:
-                raise StoredDataError(f"{destination}: it appeared during the run, and is left as it is")
-            if staged.is_dir() or destination.is_dir():  # Only a file replaces a file in one step.
-                destination.rename(replaced)
-        staged.replace(destination)
-    finally:
-        if os.path.lexists(replaced) and not os.path.lexists(destination):
-            replaced.rename(destination)
-        shutil.rmtree(workshop, ignore_errors=True)

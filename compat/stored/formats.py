@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 import pickle
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -13,7 +11,7 @@ from rl_migrate.compat.stored.contents import stored_data, upgraded
 from rl_migrate.compat.stored.dumps import Dump, is_dump
 from rl_migrate.compat.stored.folders import is_memmap, read_memmap
 from rl_migrate.compat.stored.mapping import map_tensor
-from rl_migrate.compat.stored.reading import Reading, StoredDataError
+from rl_migrate.compat.stored.reading import Reading, explained
 from rl_migrate.compat.stored.records import from_consolidated
 from rl_migrate.compat.stored.unpickling import is_torch_file, unpickle
 
@@ -71,18 +69,6 @@ def format_of(path: Path, reading: Reading) -> Format:
     raise reading.error(
         "it is not a file of torch.save, pickle or consolidate, or it is cut off" if start else "the file is empty"
     )
-
-
-@contextmanager
-def explained(reading: Reading, kind: Format) -> Iterator[None]:
-    """A damaged file makes the readers fail in every way."""
-    try:
-        yield
-    except (StoredDataError, MemoryError, PermissionError):
-        raise
-    except Exception as error:
-        detail = f"{type(error).__name__}: {str(error).partition('. ')[0]}".removesuffix(": ")
-        raise reading.error(f"this {kind} is cut off, damaged or not TorchRL's ({detail})") from error
 
 
 def _description_start(path: Path) -> int | None:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from packaging.version import InvalidVersion, Version
+
+from rl_migrate.compat.installed import UnsupportedVersionError
 
 
 class StoredDataError(ValueError):
@@ -37,7 +40,9 @@ class Reading:
         """The file was written by a release of TorchRL from `since` up to, but without, `until`."""
         self.changes: dict[str, None] = {}
         self.cautions: dict[str, None] = {}
-        self.has_unlisted_groups = False
+        self.has_unlisted_groups = self.has_functions = self.has_agent = False
+        self.python: tuple[int, int] | None = None
+        """That wrote it, if the file says so."""
         self.tensorclasses: dict[str, None] = {}
         """Those of a folder, which names a class but cannot bring it along."""
 
@@ -66,8 +71,28 @@ class Reading:
         for name in self.tensorclasses:
             self.caution(f"its {name} is now a plain tensordict; {name}.from_tensordict makes it one again")
 
+    def refusal(self, what: str) -> StoredDataError:
+        return self.error(
+            f"it holds {what}, which is not on the allow-list. Loading it can run any code: if you trust the file, "
+            "pass --trust (in Python, trust=True, or allow=[the class])"
+        )
+
     def error(self, cause: str, path: Path | None = None) -> StoredDataError:
         return StoredDataError(f"{path or self.name}: {cause}")
+
+
+@contextmanager
+def explained(reading: Reading, kind: str) -> Iterator[None]:
+    """A damaged file makes the readers fail in every way."""
+    try:
+        yield
+    except (StoredDataError, MemoryError, PermissionError, UnsupportedVersionError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        detail = f"{type(error).__name__}: {str(error).partition('. ')[0]}".removesuffix(": ")
+        raise reading.error(f"this {kind} is cut off, damaged or another library's ({detail})") from error
 
 
 def _release(text: str) -> Version:

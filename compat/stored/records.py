@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import tensordict
 import torch
@@ -15,25 +15,10 @@ from rl_migrate.compat.stored.mapping import map_tensor
 from rl_migrate.compat.stored.reading import Reading
 from rl_migrate.compat.stored.specs import State
 from rl_migrate.compat.stored.trees import TREES, segment_tree
+from rl_migrate.compat.stored.unpickling import Record
 
 Builder = Callable[[State, Reading], Any]
 _REDUCTIONS: Any = tensordict._reductions
-
-
-class Record:
-    build: ClassVar[Callable[[Any], Any]]
-    places: list[int]
-    """Where the unpickler remembers it."""
-
-    def __new__(cls, *arguments: Any) -> Record:
-        record = super().__new__(cls)
-        record.places = []
-        return record
-
-    @classmethod
-    def finish(cls, state: Any) -> Any:
-        has_slots = isinstance(state, tuple) and len(state) == 2 and isinstance(state[1], dict)
-        return cls.build({**(state[0] or {}), **state[1]} if has_slots else state)
 
 
 def stand_in(path: str, reading: Reading) -> Any:

@@ -14,6 +14,7 @@ from typing import Any
 
 from rl_migrate.compat import stored
 from rl_migrate.compat.checkpoints import load_checkpoint
+from rl_migrate.compat.runtime.pickles import saved_gym_generator, saved_spaces
 from rl_migrate.shims._core import legacy, notices
 from rl_migrate.shims._core.source import is_installed
 from rl_migrate.shims._gym.modern import SHIM, is_gym_the_shim
@@ -49,8 +50,6 @@ def _records_in(names: Mapping[str, Any]) -> Iterator[type]:
 
 def _gym_types() -> list[Any]:
     """What gym saved comes back as the shim's, or as a real gym's where the program runs on one."""
-    from rl_migrate.compat.runtime.checkpoints import saved_gym_generator, saved_spaces  # It imports torch.
-
     if sys.modules.get("gym") and not is_gym_the_shim():
         return list(saved_spaces(sys.modules["gym"].spaces, ["gym"], sys.modules["numpy"].random.RandomState))
     if not is_installed("gymnasium", "0.29"):

@@ -40,6 +40,11 @@ class RandomNumberGenerator(np.random.Generator):
     def __reduce__(self) -> Any:
         return type(self), (self.bit_generator,)
 
+    @classmethod
+    def _generator_ctor(cls, name: str = "MT19937") -> RandomNumberGenerator:
+        """gym's pickles call it."""
+        return cls(getattr(np.random, name)())
+
 
 shared_generator = OldRandomState(0)
 """Up to gym 0.10, all spaces drew from this one."""

@@ -57,6 +57,14 @@ class Space(spaces.Space, metaclass=_SpaceClass):
         self._np_random, seed = _seeding.np_random(seed)
         return [seed]
 
+    def __setstate__(self, state: Any) -> None:
+        """Also from the pickle of a real gym."""
+        super().__setstate__({"sort_keys": True, **state} if isinstance(self, spaces.Dict) else state)
+        if type(self._np_random) is np.random.RandomState:
+            self._np_random = _seeding.OldRandomState(self._np_random._bit_generator)
+        if isinstance(self, spaces.Box) and not hasattr(self, "bounded_below"):
+            self.bounded_below, self.bounded_above = self.low > -np.inf, self.high < np.inf
+
     def __class_getitem__(cls, item: Any) -> Any:
         return cls
 

@@ -12,6 +12,7 @@ import pickle
 import random
 import re
 import signal
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -300,10 +301,11 @@ def test_a_key_cannot_lead_out_of_the_folder():
 
 def test_foreign_things(refused):
     Path("notes.txt").write_text("cos\ngetcwd\n")
-    np.savez("arrays.npz", np.zeros(1))
+    with zipfile.ZipFile("notes.zip", "w") as archive:
+        archive.write("notes.txt")
     Path("folder").mkdir()
     assert "not a file of torch.save" in refused("notes.txt", "new")
-    assert "not TorchRL's" in refused("arrays.npz", "new")
+    assert "another library's" in refused("notes.zip", "new")
     assert "neither a memmap" in refused("folder", "new")
     assert "no such file" in refused("absent", "new")
     assert "such as torchrl==0.0.3" in refused("--from", "gym==0.21", "notes.txt", "new")

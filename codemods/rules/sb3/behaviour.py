@@ -80,12 +80,12 @@ Calls that need an env with a `render_mode`, such as `VecVideoRecorder` and `eva
         before="""\
 from stable_baselines3.common.vec_env import VecNormalize
 
-print(VecNormalize.load("statistics.pkl", venv).ret)
+print(VecNormalize(venv).ret)
 """,
         after="""\
 from stable_baselines3.common.vec_env import VecNormalize
 
-print(VecNormalize.load("statistics.pkl", venv).returns)
+print(VecNormalize(venv).returns)
 """,
         source=("stable-baselines3==1.1",),
     ),

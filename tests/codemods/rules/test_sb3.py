@@ -27,7 +27,7 @@ def old(release):
     [
         ("1.0", "sb3.common.cmd_util.make_vec_env('a')", "env_util.make_vec_env('a')"),
         ("1.4", "EvalCallback(env, None, 2, 5)", "EvalCallback(env, None, n_eval_episodes=2, eval_freq=5)"),
-        ("1.6", "PPO.load(path).learn(9, eval_env=None, eval_freq=-1)", "PPO.load(path).learn(9)"),
+        ("1.6", "PPO.load(path).learn(9, eval_env=None, eval_freq=-1)", "PPO.load(converted(path)).learn(9)"),
         ("1.6", "def f(model):\n    model.learn(9, eval_env=e)", "with_evaluation(model.learn)(9, eval_env=e)"),
         (
             "1.6",
