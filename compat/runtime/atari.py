@@ -36,7 +36,7 @@ class AtariEntryPoint(str):
         return self.env_class(**kwargs)
 
 
-class AleEnv(gymnasium.Env, gymnasium.utils.EzPickle):  # type: ignore[type-arg]
+class AleEnv(gymnasium.Env, gymnasium.utils.EzPickle):
     """An Atari game of ale-py 0.8."""
 
     metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 30}  # noqa: RUF012
@@ -156,7 +156,7 @@ class AleEnv(gymnasium.Env, gymnasium.utils.EzPickle):  # type: ignore[type-arg]
     def get_keys_to_action(self) -> Any:
         keys = {"FIRE": " ", "LEFT": "a", "RIGHT": "d", "DOWN": "s", "UP": "w"}
         pressed = ([ord(key) for word, key in keys.items() if word in name] for name in self.get_action_meanings())
-        return {tuple(each or [None]): action for action, each in enumerate(pressed)}  # type: ignore[list-item]
+        return {tuple(each or [None]): action for action, each in enumerate(pressed)}
 
     def clone_state(self, include_rng: bool = False) -> Any:
         return self.ale.cloneState(include_rng=include_rng)

@@ -18,7 +18,8 @@ class OldCartPole(CartPoleEnv):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        high = np.nan_to_num(self.observation_space.high)
+        space: Any = self.observation_space
+        high = np.nan_to_num(space.high)
         self.observation_space = gymnasium.spaces.Box(-high, high)
 
     def step(self, action: Any) -> Any:
@@ -56,7 +57,7 @@ class OldContinuousCar(Continuous_MountainCarEnv):
 
     def step(self, action: Any) -> Any:
         push = np.asarray(action, np.float64)
-        self.state = np.asarray(self.state, np.float64).ravel()
+        self.state: Any = np.asarray(self.state, np.float64).ravel()
         _, *rest = super().step(push.ravel())
         self.state = self.state.reshape(2, *push.shape[1:])
         return (self.state, *rest)

@@ -22,8 +22,8 @@ class OldRandomState(np.random.RandomState):
     @property
     def state(self) -> Any:
         """Without an array, since gymnasium's `check_env` compares two."""
-        name, key, *rest = self.get_state()
-        return (name, key.tolist(), *rest)
+        state: Any = self.get_state()
+        return (state[0], state[1].tolist(), *state[2:])
 
     @state.setter
     def state(self, state: Any) -> None:
@@ -94,7 +94,7 @@ def seed_np_random(owner: Any, seed: Any = None) -> None:
     if hasattr(owner.np_random, "seed"):
         owner.np_random.seed(seed)
     elif isinstance(owner, gymnasium.Space):
-        owner._np_random = OldSpaceRandom(seed)
+        vars(owner)["_np_random"] = OldSpaceRandom(seed)
     else:
         owner.np_random = OldRandomState(seed)
 

@@ -48,7 +48,7 @@ class OldFrozenLake(FrozenLakeEnv):
         desc = random_lake() if desc is None and map_name is None else desc
         super().__init__(render_mode, desc, map_name, **kwargs)
         for state, moves in self.P.items():
-            for outcomes in moves.values() if self.desc.flat[state] not in b"GH" else ():
+            for outcomes in moves.values() if np.ravel(self.desc)[state] not in b"GH" else ():
                 for at, (p, to, reward, end) in enumerate(outcomes):
                     outcomes[at] = 1 / 3 if abs(p - 1 / 3) < 1e-9 else p, to, float(reward), end
         self.s, self.lastaction = np.argmax(self.initial_state_distrib), None

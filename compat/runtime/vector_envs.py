@@ -47,7 +47,7 @@ def add_info(batch: Any, info: Any, at: int, count: int, as_objects: bool = Fals
     return batch
 
 
-class ActionTuple(gymnasium.spaces.Tuple):
+class ActionTuple(gymnasium.spaces.Tuple):  # type: ignore[type-arg]
     """An action for each env of a vector."""
 
 

@@ -105,7 +105,9 @@ def _lines_behind(text: str, place: str) -> set[int]:
     """Those of the observation, and of what defines the names in it."""
     statements = [each for each in ast.walk(ast.parse(text)) if isinstance(each, ast.stmt)]
     starts = tuple(f"{call}({place.partition('/')[0]!r}," for call in ("see", "refuses"))
-    reached = [each for each in statements if isinstance(each, ast.Expr) and ast.unparse(each).startswith(starts)]
+    reached: list[ast.stmt] = [
+        each for each in statements if isinstance(each, ast.Expr) and ast.unparse(each).startswith(starts)
+    ]
     for statement in reached:
         names = {each.id for each in ast.walk(statement) if isinstance(each, ast.Name)}
         reached += [each for each in statements if each not in reached and names & _defined_by(each)]

@@ -51,7 +51,7 @@ def record_shimmed(
     start = f"from rl_migrate import shims\n\nshims.install({releases})\n"
     if old.suite is TORCHRL:  # The import reads the catalogue once, ahead of the forks.
         start += "from torchrl.envs import TransformedEnv\n"
-    texts = [each.text for each in rewritten] or [None] * len(programs)
+    texts: list[str | None] = [each.text for each in rewritten] or [None] * len(programs)
     return _record(stack, [(each.text, new) for each, new in zip(programs, texts, strict=True)], start)
 
 

@@ -29,8 +29,8 @@ def is_present(path: str, release: Version) -> bool | None:
         if gym_rows.path_on(path, release).new != f"gymnasium.{inner}".rstrip("."):
             return False
         spans = gym_tables.lifetimes(path)
-        is_telling = spans and min(span.since for span in spans) > gym_tables.last_of(gym_rows.release_of("gymnasium"))
-        return gym_tables.exists(path, release) if is_telling else None
+        is_new = spans and min(span.since for span in spans) > gym_tables.last_of(gym_rows.release_of("gymnasium"))
+        return gym_tables.exists(path, release) if is_new else None
     if package not in ARRAY_CLASSES:
         return None
     rows = {**dropped_modules(package), **dropped_names(package)}

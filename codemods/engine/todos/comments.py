@@ -95,7 +95,7 @@ def _yaml_line_ends(document: Document) -> Iterator[int]:
 
     lines = set(range(1, len(document.line_starts)))
     for token in yaml.scan(document.code.decode()):
-        if isinstance(token, yaml.ScalarToken):
+        if isinstance(token, yaml.ScalarToken) and token.start_mark and token.end_mark:
             # A block scalar's header takes a comment, and its end mark may stand at the start of the next line.
             lines -= set(range(token.start_mark.line + 1 + (token.style in ("|", ">")), token.end_mark.line + 1))
     return iter(sorted(lines))

@@ -67,7 +67,7 @@ def _flattening(context: Context) -> Iterator[Suspect]:
 def _flattened(context: Context, function: ast.AST, name: str) -> Iterator[Suspect]:
     call = call_of(context.module, function)
     space = known_argument(call, 0, "space") if call else None
-    kinds = spaces_in(context, space) if space else {None}
+    kinds: set[str | None] = spaces_in(context, space) if space else {None}
     within = classes_within(survey(context), kinds if all(kinds) else {SOME_SPACE})
     changes = [change for change, row in _ROWS.items() if within.intersection(row.get("flattens", {}).get(name, ()))]
     ages = {change: age for change in changes if (age := predates(context, change)) != "no"}
@@ -75,7 +75,7 @@ def _flattened(context: Context, function: ast.AST, name: str) -> Iterator[Suspe
     if certain:
         flags = ["one_hot=True"] * (predates(context, "flat_counts") != "yes" and name != "flatten_space")
         flags += ["float32=True"] * (predates(context, "flat_floats") == "yes" and name != "flatdim")
-        fix = call and with_callee(context, call, *helper(context, f"old_{name}", call))
+        fix = with_callee(context, call, *helper(context, f"old_{name}", call)) if call else None
         if call and fix and flags:
             fix = Fix.joined([fix, Fix((with_keywords(context.module, call, flags),))])
         yield changed(context, function, certain[0], "yes", fix)

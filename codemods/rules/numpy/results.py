@@ -20,7 +20,12 @@ _TRUTH, _EQUALITY = Change("numpy-results.truth"), Change("numpy-results.equalit
 def check(context: Context) -> Iterator[Suspect]:
     module = context.module
     yield from unchecked_calls(context, _CHANGES, _TESTS)
-    tests = [each.test for each in (*module.all(ast.If), *module.all(ast.While), *module.all(ast.IfExp))]
+    branches: list[ast.If | ast.While | ast.IfExp] = [
+        *module.all(ast.If),
+        *module.all(ast.While),
+        *module.all(ast.IfExp),
+    ]
+    tests = [each.test for each in branches]
     tests += [each.operand for each in module.all(ast.UnaryOp) if isinstance(each.op, ast.Not)]
     for test in tests if _TRUTH.is_old(context) != "no" else ():
         if not isinstance(test, ast.Compare) and _is_an_array(context, test):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Final
 
 from rl_migrate.codemods.analysis.calls import argument, has_stars, keyword_of, literal
 from rl_migrate.codemods.editing.edits import Fix
@@ -23,7 +24,7 @@ _ARITHMETIC, _POWER, _COMPARISON, _CLAMP, _FULL, _DOUBLES = (
 _MASKS = Change("torch-masks")
 _OPERATORS = (ast.Add, ast.Sub, ast.Mult)
 _ORDERS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
-_WHOLE = ("int", "uint8", "bool")
+_WHOLE: Final = ("int", "uint8", "bool")
 
 
 def check(context: Context) -> Iterator[Suspect]:

@@ -46,7 +46,8 @@ def ids() -> Iterator[tuple[str, dict[str, Any], int | None, str]]:
     if engine()["package"] == "atari-py" or importlib.util.find_spec("ale_py"):
         for game in sorted({*listed, *legacy_gym.atari_games()}):
             differences = gym_atari.difference(engine(), {game.title().replace("_", "")})
-            yield from ((*each, differences) for each in helper.ids(game, game in listed))
+            for id, arguments, limit in helper.ids(game, game in listed):
+                yield id, arguments, limit, differences
 
 
 def env_class() -> Any:

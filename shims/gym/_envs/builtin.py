@@ -36,7 +36,8 @@ def old_form(thing: Any, id: str = "") -> Any:
     release = releases_with(id, (version(f"0.{series()}"),))[-1]
     kept = restored_rows(getattr(thing, "__name__", ""))
     base = next((getattr(legacy_gym, row["helper"]) for row in kept if release < version(row["since"])), thing)
-    return _old_class(thing, base) if isinstance(base, type) and issubclass(base, gymnasium.Env) else base
+    is_env = isinstance(base, type) and issubclass(base, gymnasium.Env)
+    return _old_class(thing, base) if is_env else base
 
 
 @cache

@@ -20,6 +20,6 @@ class OldMujocoEnv:
         if hasattr(self, "viewer_setup"):
             _callers.differs("gym-member", "`viewer_setup` is not called, so frames show the default camera.")
         kwargs.pop("rgb_rendering_tracking", None)
-        super().__init__(*args, observation_space=None, **kwargs)
+        super().__init__(*args, **{**kwargs, "observation_space": None})
         self.action_space = old_space(self.action_space)
         finish_mujoco_env(self)

@@ -29,7 +29,7 @@ _GONE = "{} is gone; a helper that does the same on today's ale-py is copied int
 
 def atari_sites(context: Context) -> tuple[list[Suspect], set[ast.AST]]:
     """And the nodes that they settle, on which the other paths of gym then say nothing."""
-    module, sites, settled = context.module, [], set[ast.AST]()
+    module, sites, settled = context.module, list[Suspect](), set[ast.AST]()
     if module.document.words.isdisjoint(("atari", *EMULATORS)) or keeps_gym(context.names, module):
         return [], settled
     for binding in module.imports:

@@ -70,7 +70,7 @@ def numbers_in(context: Context, module: Module, node: ast.expr | None, depth: i
         return [None]
     if not isinstance(node, ast.Name | ast.Attribute | ast.IfExp | ast.Call) or _named(context, module, node) != [None]:
         return _spelt(context, module, node, depth + 1)
-    found = [
+    found: list[list[float | None]] = [
         _spelt(context, each.module, each.node, depth + 1) if type(each) is Origin and not each.items else [None]
         for each in context.graph.origins(module, node)
     ]

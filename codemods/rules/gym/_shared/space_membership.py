@@ -91,7 +91,7 @@ def _fix(context: Context, test: ast.Call | ast.Compare, flags: list[str]) -> Fi
     if len(test.ops) > 1:
         return None
     (name, needs), space = helper(context, "space_contains", test), test.comparators[0]
-    is_negated, texts = isinstance(test.ops[0], ast.NotIn), {}
+    is_negated, texts = isinstance(test.ops[0], ast.NotIn), dict[ast.expr, str]()
 
     def keep(part: ast.expr) -> Edit:
         """The two sides change places, each as the edits inside it have left it."""
