@@ -127,7 +127,8 @@ def _alias(context: Context, route: Route, makers: set[Maker]) -> Suspect:
         fixes += [first, second, third, _inserted(context, statement, lines, is_local)]
     message = f"{_named(context, route)} is retired; it now stands for {change.new}."
     if kept.row:
-        message = f"{_named(context, route)} now makes a subclass that is copied into the project: {kept.message}."
+        cls = "a subclass" if change.new == route.id else f"a subclass of {change.new}"
+        message = f"{_named(context, route)} now makes {cls} that is copied into the project: {kept.message}."
         change = replace(change, note="") if re.fullmatch(kept.row.get("is_for", ""), route.id) else change
     site = _fixed(context, makers, _first(makers).callee, change, message, Fix.joined(fixes))
     site = replace(site, differs=site.differs or bool(kept.caveat))

@@ -150,7 +150,7 @@ import torch
 frames = torch.zeros(4, 84, 84)
 frames[:-1] = frames[1:].clone()
 """,
-        source=("torch==1.4",),
+        source=("torch==1.1",),
     ),
     check=check,
     needs_any=("torch",),

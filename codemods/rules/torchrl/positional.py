@@ -100,14 +100,14 @@ later is reported.
 It applies where the signature differs between the source and the target release.""",
     example=Example(
         before="""\
-from torchrl.envs import DoubleToFloat
+from torchrl.envs import ToTensorImage
 
-transform = DoubleToFloat(["observation"], ["action"])
+transform = ToTensorImage(True)
 """,
         after="""\
-from torchrl.envs import DoubleToFloat
+from torchrl.envs import ToTensorImage
 
-transform = DoubleToFloat(["observation"], in_keys_inv=["action"])
+transform = ToTensorImage(unsqueeze=True, from_int=True)
 """,
         source=("torchrl==0.1.1",),
     ),

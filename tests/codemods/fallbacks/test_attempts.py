@@ -71,7 +71,7 @@ def test_a_fallback_after_a_return_is_left(project):
         ((NUMPY, "x = np.trapz(y)", "AttributeError", "x = np.nan"), "trapz"),
         ((NUMPY, "x = np.trapz(y)", "Exception", "x = np.trapz(y[1:])"), "trapz"),
         ((OLD_GYM, "env.step(0)", "Exception", "o, r, d, i = env.step(1)"), "o, r, d, i"),
-        ((OLD_GYM, 'gym.make("Pendulum-v0")', "Exception", 'gym.make("Acrobot-v1")'), "Pendulum-v0"),
+        ((OLD_GYM, 'gym.make("FrozenLake-v0")', "Exception", 'gym.make("Acrobot-v1")'), "FrozenLake-v0"),
         ((NUMPY, "x = np.float(1)", "ImportError", "x = float(1)"), "np.float"),
         ((SAVES_AN_ARRAY, "torch.load(q, weights_only=False)", "Exception", "torch.load(p)"), "load(p)"),
         ((SAVES_AN_ARRAY, "torch.load(p, weights_only=True)", "Exception", "torch.load(p)"), "load(p)"),

@@ -133,8 +133,9 @@ else:
     env.seed(0)
     observation = env.reset()
 """
-    after = code.replace("import gym", "import gymnasium as gym").replace("FrameStack", "FrameStackObservation")
-    assert project.rewrites(code, after, source="gym==0.23").left == []
+    after = code.replace("import gym", "import gymnasium as gym\n").replace("gym.wrappers.FrameStack", "FrameStack")
+    assert project.migrate(code, source="gym==0.23").left == []
+    assert project.without_copies() == after
 
 
 GYM = 'import gym\nNEW = gym.__version__ >= "0.26"\nenv = gym.make("CartPole-v1")\n'
