@@ -150,3 +150,20 @@ def masked():
     model = Subject("MlpPolicy", Walk(True), n_steps=8, n_epochs=2, seed=0).learn(8)
     torch.manual_seed(0)  # One action is allowed at a time, but torch draws it in another way.
     see("trained", weights(model))
+
+
+class Features(BaseFeaturesExtractor):
+    def __init__(self, space):
+        super().__init__(space, 3)
+        self.layer = nn.Linear(2, 3)
+
+    def forward(self, observations):
+        return self.layer(observations)
+
+
+@case(SAC, TD3, skip=["*"])
+def extractor():
+    options = dict(net_arch=[4], features_extractor_class=Features)
+    model = Subject("MlpPolicy", Walk(), buffer_size=50, learning_starts=5, seed=0, policy_kwargs=options)
+    see("is shared", model.actor.features_extractor is model.critic.features_extractor)
+    see("trained", weights(model.learn(10)))
