@@ -120,7 +120,7 @@ class UnsavedSpaceRandom(OldSpaceRandom):
     """A saved model holds its action space, and must load without this code. Loading seeds the space anew."""
 
     def __reduce__(self) -> Any:
-        return np.random.default_rng, (self.get_state()[1].tolist(),)
+        return np.random.default_rng, (self.state[1],)
 
 
 def unsaved_space_random(seed: Any) -> Any:
