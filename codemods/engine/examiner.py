@@ -190,10 +190,9 @@ def _joined(
 ) -> list[Found]:
     """Each todo comment has a finding, until a fix or a person removes it."""
     # The comment knows the line's age best, unless the code proves the fix without it.
-    proved = {(each.rule, each.offset) for each in found if each.proposal.kind == "fix"}
-    again = [each for each in again if (each.rule, each.offset) not in proved]
-    places = {(each.rule, each.offset) for each in again}
-    found = [*(each for each in found if (each.rule, each.offset) not in places), *again]
+    proved = [each for each in found if each.proposal.kind == "fix"]
+    again = [each for each in again if not any(map(each.is_at, proved))]
+    found = [*(each for each in found if not any(map(each.is_at, again))), *again]
     answered = {each.todo for each in found}
     for todo, rule in _known(todos):
         if todo not in answered:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import ast
+from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 from rl_migrate.codemods.editing.applying import Editor
@@ -22,17 +25,22 @@ class Found:
     proposal: Proposal
     todo: Todo | None
 
+    def is_at(self, other: Found) -> bool:
+        """The links of a chain such as `a.f().f()` start at one place, and are different sites."""
+        mine, theirs = self.proposal.at, other.proposal.at
+        is_other_link = isinstance(mine, ast.AST) and mine is not theirs and type(mine) is type(theirs)
+        return (self.rule, self.offset) == (other.rule, other.offset) and not is_other_link
+
 
 def settle(label: str, editor: Editor, found: list[Found], held: Held, terms: Terms, outcome: Outcome) -> None:
     applied = ("fix", "unsafe") if terms.unsafe_fixes else ("fix",)
     document = editor.document
     found = [each for each in found if each.rule not in terms.turned_off]
-    reported = {(each.rule, each.offset) for each in found if not each.proposal.is_unchecked}
-    for rule, offset in sorted({(each.rule, each.offset) for each in found} - reported):
+    for rule, offset in _unchecked(found):
         at = document.locate(offset)
         outcome.unchecked.append(Unchecked(label, at.line, at.column, rule))
     found = [each for each in found if not each.proposal.is_unchecked]
-    unique = {(each.rule, each.offset, each.proposal.message): each for each in found}
+    unique = {_identity(each): each for each in found}
     found = sorted(unique.values(), key=lambda each: (each.rule, each.offset))
     chosen = [each for each in found if each.proposal.fix and each.proposal.kind in applied]
     left_out = {id(each): why for each in chosen if held and (why := _why_held(each.rule, held))}
@@ -65,6 +73,21 @@ def settle(label: str, editor: Editor, found: list[Found], held: Held, terms: Te
         after = without_todos(document, after, settled)
     if after != document.data:
         outcome.change = Change(label, editor.file, document.data, after, document.encoding)
+
+
+def _unchecked(found: list[Found]) -> list[tuple[str, int]]:
+    """The sites on which a rule has no finding."""
+    reported = defaultdict(list)
+    for each in found:
+        if not each.proposal.is_unchecked:
+            reported[each.offset].append(each)
+    return sorted({(each.rule, each.offset) for each in found if not any(map(each.is_at, reported[each.offset]))})
+
+
+def _identity(found: Found) -> Hashable:
+    """A rule may reach one site twice. Proposals that edit different text are two, wherever they start."""
+    edits = found.proposal.fix.edits if found.proposal.fix else ()
+    return found.rule, found.offset, found.proposal.message, frozenset((each.start, each.end) for each in edits)
 
 
 def _why_held(rule: str, held: Held) -> str | None:

@@ -29,9 +29,7 @@ def check(context: Context) -> Iterator[Suspect]:
         is_telling = "ignore_index" in keywords or _is_kept(module.parent(call), call)
         if keywords <= _OF_APPEND and (is_telling or not isinstance(module.parent(call), ast.Expr)):
             fix, is_table = through_helper(context, call, "pandas_append"), _is_table(context, _APPEND, method.value)
-            # The calls of a chain all start at one place.
-            at = call.args[0] if call.args and isinstance(method.value, ast.Call) else method
-            yield Suspect(at, is_table, _APPEND.message, fix, fix if is_telling else None, is_ordinary=True)
+            yield Suspect(method, is_table, _APPEND.message, fix, fix if is_telling else None, is_ordinary=True)
     for method, call in method_calls(module, "as_matrix"):
         helper = through_helper(context, call, "as_matrix")
         values = Fix((wrapping(module, call, lambda text: f"{text.rpartition('as_matrix')[0]}values"),))
@@ -51,7 +49,7 @@ def _filling(context: Context, method: ast.Attribute, call: ast.Call, name: str 
     is_plain = name and not (call.args or has_stars(call) or keyword_of(call, "value"))
     edits = (rename_attribute(context, method, name or ""), dropping(context.module, call, "method"))
     is_pandas = _is_table(context, _FILL, method.value) if defines(context.names, "fillna") else "yes"
-    return Suspect(keyword_of(call, "method") or method, is_pandas, _FILL.message, Fix(edits) if is_plain else None)
+    return Suspect(method, is_pandas, _FILL.message, Fix(edits) if is_plain else None)
 
 
 def _is_table(context: Context, row: LibraryChange, receiver: ast.expr) -> Answer:

@@ -26,6 +26,7 @@ TSPLOT = 'import seaborn as sns\nsns.tsplot(runs, time="t", value="v", unit="see
         ("import pandas as pd\nprint(pd.DataFrame().append(row))", "print(pandas_append(pd.DataFrame(), row))"),
         ("import pandas\ndef f(t):\n    return t.iloc[0].as_matrix()", "return as_matrix(t.iloc[0])"),
         ("import pandas\nt.fillna(method='bfill').fillna(axis=1, method='ffill')", "t.bfill().ffill(axis=1)"),
+        ("import pandas\nt.as_matrix(a).as_matrix(b)", "as_matrix(as_matrix(t, a), b)"),
         ("import pandas\nt = t.append(a).append(b)", "t = pandas_append(pandas_append(t, a), b)"),
         ("figure.canvas.tostring_rgb()", "tostring_rgb(figure.canvas)"),
         (TSPLOT, 'sns.lineplot(runs, x="t", y="v", errorbar=("ci", 68), **more)'),
