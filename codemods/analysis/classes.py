@@ -72,7 +72,7 @@ class Classes:
         is_settled = True
         for node in cls.node.bases:
             plain = node.value if isinstance(node, ast.Subscript) else node
-            bases = self._values.partial_answer(cls.module, plain)
+            bases = self._values.whole_answer(cls.module, plain)
             is_settled &= self._values.is_final(cls.module, plain) or self._is_spelled_out(cls.module, plain, bases)
             for base in sorted(bases, key=_stable_order):
                 if isinstance(base, Class):
@@ -113,7 +113,8 @@ class Classes:
 
     def subclasses(self, cls: Class) -> frozenset[Class]:
         """The class and all below it in the project."""
-        found = self._values.solver.ask(("subclasses", cls), self._subclasses, cls, capped=False)
+        solver, key = self._values.solver, ("subclasses", cls)
+        found = solver.final.get(key) or solver.whole(lambda: solver.ask(key, self._subclasses, cls, capped=False))
         return cast("frozenset[Class]", found)
 
     def _subclasses(self, top: Class) -> Iterable[Value]:

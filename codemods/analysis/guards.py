@@ -56,7 +56,7 @@ def _ends_binding(statement: ast.stmt, name: str) -> bool:
 
 def _tested(values: Values, module: Module, node: ast.expr) -> list[Value]:
     nodes = node.elts if isinstance(node, ast.Tuple) else [node]
-    return [value for each in nodes for value in values.partial_answer(module, each)]
+    return [value for each in nodes for value in values.whole_answer(module, each)]
 
 
 def _filtered(values: Values, found: Iterable[Value], classes: list[Value], passes: bool) -> Iterator[Value]:

@@ -51,6 +51,7 @@ class Solver(Generic[Item]):
         self._queue: list[tuple[int, int, _Question[Item]]] = []
         self._sweep = self._rank = 0
         self._ranks = count(1)
+        self._is_apart = False
         self._waiting: dict[_Question[Item], None] = {}
 
     def ask(
@@ -74,6 +75,23 @@ class Solver(Generic[Item]):
         reader = self._stack[-1]
         question.readers[reader], reader.may_grow = None, True
         return question.answer
+
+    def whole(self, ask: Callable[..., frozenset[Item]], *arguments: object) -> frozenset[Item]:
+        """The final answer, worked out apart from the open questions.
+
+        For a reader that concludes from what an answer lacks, as the search for a method does from a class's bases.
+        What it concluded from a part would stay, and would depend on the order of the questions.
+        """
+        if self._is_apart or not self._stack:
+            return ask(*arguments)
+        paused = self._open, self._stack, self._queue, self._waiting
+        self._open, self._stack, self._queue, self._waiting, self._is_apart = {}, [], [], {}, True
+        position = self._sweep, self._rank
+        try:
+            return ask(*arguments)
+        finally:
+            self._open, self._stack, self._queue, self._waiting = paused
+            (self._sweep, self._rank), self._is_apart = position, False
 
     def nothing_more_comes(self) -> bool:
         """For conclusions from an absence. If it is too early to say, the question is asked again later."""

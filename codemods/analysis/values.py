@@ -88,6 +88,10 @@ class Values:
             return found
         return self.solver.ask(node, self._expression, module, node)
 
+    def whole_answer(self, module: Module, node: ast.expr) -> frozenset[Value]:
+        """As `partial_answer`, but final in the middle of another question too. For what names a class."""
+        return self._final.get(node) or self.solver.whole(self.partial_answer, module, node)
+
     def _final_owners(self, module: Module, node: ast.Attribute) -> frozenset[Value] | None:
         if type(node.value) is ast.Name:
             self.partial_answer(module, node.value)
@@ -192,7 +196,7 @@ class Values:
                 alias = origin.module.parent(origin.binding.node) if isinstance(origin, Defined) else None
                 if isinstance(origin, Defined) and isinstance(alias, ast.Assign) and alias not in aliases:
                     yield from self.declared(origin.module, alias.value, (*aliases, alias))
-            for value in self.partial_answer(module, annotation):
+            for value in self.whole_answer(module, annotation):
                 is_vague = isinstance(value, External) and value.path.startswith(("typing", "collections", "builtins."))
                 if isinstance(value, (Class, External)) and not is_vague:
                     yield Instance(value)

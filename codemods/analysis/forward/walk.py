@@ -59,9 +59,9 @@ class Forward:
         return found
 
     def after(self, holder: Holder) -> Next:
-        """The edges that leave one expression."""
+        """The edges that leave one expression. Their order decides what a bounded walk reaches, so it is fixed."""
         if holder not in self._edges:
-            self._edges[holder] = tuple(dict.fromkeys(self._after(holder)))
+            self._edges[holder] = tuple(sorted(set(self._after(holder)), key=_place))
         return self._edges[holder]
 
     def _after(self, holder: Holder) -> Next:
@@ -159,6 +159,14 @@ class Forward:
         test = module.parent(module.parent(parameter))
         assert isinstance(test, FUNCTIONS)
         return passed_by_pytest(self._values, Function(module, test), parameter.arg) is not None
+
+
+def _place(edge: Holder | End) -> tuple[str, tuple[int, int], str]:
+    return (
+        ("", (0, 0), edge)
+        if isinstance(edge, str)
+        else (str(edge.module.file), edge.module.span(edge.node), str(edge.steps))
+    )
 
 
 def _method_result(holder: Holder, name: str, call: ast.Call) -> Next:

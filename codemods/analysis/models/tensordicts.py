@@ -150,7 +150,9 @@ class TensorDicts:
             parts = [each for one in lists for each in self._values.containers.iterated(one)]
             stack = Instance(PARAMETERS, Site(module, node), "own")
             parts = [stack if isinstance(each, Instance) and each.of == PARAMETERS else each for each in parts]
-            return [each if is_data(each) else UNKNOWN for each in parts] if any(map(is_data, parts)) else None
+            if any(map(is_data, parts)):
+                return [each if is_data(each) else UNKNOWN for each in parts]
+            return None if not self.are_used or self._values.solver.nothing_more_comes() else []
         if package not in catalogue.PACKAGES:
             return None
         if name in _TAKES_PARAMETERS:

@@ -31,3 +31,18 @@ def test_a_question_that_fails_leaves_nothing_half_answered():
         solver.ask("outer", outer)
     divisors += [1] * 5
     assert solver.ask("outer", outer) == {1}
+
+
+def test_a_whole_answer_is_final_at_any_depth_of_the_stack():
+    def concluded(depth):
+        solver = Solver("unknown")
+
+        def chain(number):
+            return solver.ask(("chain", number), lambda: chain(number - 1) if number else {"base"})
+
+        def reader(number):
+            return solver.ask(number, lambda: reader(number - 1) if number else solver.whole(chain, 40) or {"none"})
+
+        return reader(depth)
+
+    assert {concluded(depth) for depth in range(40)} == {frozenset({"base"})}

@@ -136,3 +136,22 @@ def test_the_solver_gives_what_is_reachable_in_any_order(seed):
 )
 def test_a_function_that_a_class_takes_as_a_method(tmp_path, rest, expected):
     assert probed(tmp_path, {"main.py": f"def f(it): probe(it)\n{rest}"}) == expected
+
+
+def test_the_depth_at_which_a_class_is_first_met_does_not_change_its_methods(tmp_path):
+    classes = """\
+class Base:
+    def make(self):
+        raise NotImplementedError
+class Middle(Base):
+    def make(self):
+        return lib.A()
+class Leaf(Middle):
+    pass
+def use(one: Base):
+    return one.make()
+x0 = use(lib.unknown.thing[0]) or Leaf().make()
+"""
+    for depth in range(40):
+        code = classes + "".join(f"x{n + 1} = x{n}\n" for n in range(depth)) + f"probe(x{depth})"
+        assert probed(tmp_path, {"main.py": code}) == {"lib.A"}, depth
