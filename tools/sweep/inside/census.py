@@ -79,8 +79,9 @@ def _modules() -> Iterator[ModuleType]:
     for name in _SUITE["modules"].split():
         try:
             yield importlib.import_module(name)
-        except ImportError:
-            continue
+        except Exception as error:
+            if not isinstance(error, ImportError) and type(error).__name__ != "DependencyNotInstalled":  # gym's own
+                raise
 
 
 def main() -> None:
