@@ -46,11 +46,13 @@ class Copies:
 
 
 def take_out_copies(tree: ast.Module, document: Document) -> Copies:
-    """Empties their definitions in the tree."""
+    """Empties their definitions in the tree, where each takes the place of its guard."""
     copies, owners = Copies(), {label.encode(): owner for owner, label in LABELS.items()}
     marks = {document.line_of(match.start()) + 1: match for match in _MARK.finditer(document.code)}
-    for node in tree.body if marks else ():
+    for position, statement in enumerate(tree.body if marks else ()):
+        node = _guarded(statement) or statement
         if isinstance(node, ast.FunctionDef | ast.ClassDef) and (match := marks.get(node.lineno)):
+            tree.body[position] = ast.copy_location(node, statement)
             copies.paths[node] = f"{owners[match[1]]}.{match[2].decode()}"
             copies.reads.update(name.id for name in ast.walk(node) if isinstance(name, ast.Name))
             node.body = [ast.copy_location(ast.Pass(), node.body[-1])]
@@ -59,3 +61,13 @@ def take_out_copies(tree: ast.Module, document: Document) -> Copies:
             else:
                 node.args, node.returns = ast.arguments([], [], None, [], [], None, []), None
     return copies
+
+
+def _guarded(statement: ast.stmt) -> ast.stmt | None:
+    """The one statement that runs if some imports succeed."""
+    if not isinstance(statement, ast.Try) or len(statement.orelse) != 1 or statement.finalbody:
+        return None
+    rest = (*statement.body, *(each for handler in statement.handlers for each in handler.body))
+    return (
+        statement.orelse[0] if all(isinstance(each, ast.Import | ast.ImportFrom | ast.Pass) for each in rest) else None
+    )

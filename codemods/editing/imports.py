@@ -46,6 +46,8 @@ def import_edits(module: Module, names: Names, exports: Exports, fix: Fix) -> li
         if isinstance(alias, ast.alias) and isinstance(statement, ImportNode) and released.issuperset(uses):
             kept = replacements.get(alias, as_written(statement, alias))
             may_act = not overwritten.isdisjoint(uses) and not _is_inert(module, names, as_written(statement, alias))
+            if kept and not kept.name and _tests_for_library(module, statement, kept):
+                continue
             if not may_act and not exports.must_stay(module, binding):
                 replacements[alias] = None
             elif kept and (kept.name or kept.module) == binding.name and binding.name not in listed:
@@ -92,6 +94,12 @@ def _is_inert(module: Module, names: Names, written: Import) -> bool:
     """Importing anything else may have an effect, such as registering envs."""
     is_known = written.module.partition(".")[0] in _INERT
     return is_known and isinstance(names.module_named(module, written.module), External)
+
+
+def _tests_for_library(module: Module, statement: ImportNode, kept: Import) -> bool:
+    """The rest of its `try` runs only where the library is installed."""
+    parent = module.parent(statement)
+    return kept.module in catalogue.SERIES_PACKAGES and isinstance(parent, ast.Try) and statement in parent.body
 
 
 def _source(statement: ast.ImportFrom) -> str:

@@ -105,6 +105,59 @@ def test_an_optional_library_stays_optional(project, head, names):
     assert subprocess.run([sys.executable, "-c", without], check=False).returncode == 0
 
 
+OPTIONAL_CLASSES = {
+    "module": """\
+try:
+    import gym
+except ImportError:
+    gym = None
+def make():
+    return gym.wrappers.ClipAction(gym.make("Pendulum-v1"))
+assert gym is None
+""",
+    "name": """\
+try:
+    from gym.wrappers import ClipAction
+    has_gym = True
+except ImportError:
+    has_gym = False
+def wrap(env):
+    return ClipAction(env) if has_gym else env
+assert wrap(1) == 1
+""",
+    "function": "def wrap(env):\n    from gym.wrappers import FlattenObservation\n    return FlattenObservation(env)\n",
+    "subclass": """\
+try:
+    import gym
+    class Clipped(gym.wrappers.ClipAction):
+        pass
+except ImportError:
+    Clipped = None
+assert Clipped is None
+""",
+}
+
+
+@pytest.mark.parametrize("code", OPTIONAL_CLASSES.values(), ids=OPTIONAL_CLASSES)
+def test_a_copied_class_leaves_its_library_optional(project, code):
+    after = project.migrate({"a.py": code}, source="gym==0.19").read("a.py")
+    assert "else:\n    # Copied by rl-migrate" in after and "rl_migrate" not in after
+    without = "import sys; sys.modules.update(gymnasium=None, numpy=None); import a"
+    assert subprocess.run([sys.executable, "-c", without], check=False).returncode == 0
+    assert project.migrate({}, source="gym==0.19").read("a.py") == after
+
+
+@pytest.mark.stack
+def test_a_later_run_uses_a_class_that_is_copied_under_a_guard(project):
+    first = project.migrate({"a.py": OPTIONAL_CLASSES["function"]}, source="gym==0.21").read("a.py")
+    more = "def both():\n    import gym\n    env = gym.make('Pendulum-v1')\n"
+    more += "    return gym.wrappers.ClipAction(gym.wrappers.FlattenObservation(env))\n"
+    after = project.migrate({"a.py": first + more}, source="gym==0.21").read("a.py")
+    assert after.count("class FlattenObservation") == 1
+    check = "import a; assert a.wrap(a.both()).action_space.high == 2"
+    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
 def test_a_module_of_that_name_is_left_alone(project):
     users = dict.fromkeys(("a.py", "b.py"), f"import utils\n{USER}")
     project.migrate({**PINS, **users, "utils.py": "", "gym_compat.py": "x = 1\n"})

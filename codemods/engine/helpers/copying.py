@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import os
 import re
 import sys
@@ -90,8 +89,8 @@ class _Copying:
         project, folder = self._names.project, file.parent
         wanted = {name for importer in users for name in importer.wanted}
         helpers = helpers_for(wanted)
-        if self._is_optional and any(isinstance(helper.node, ast.ClassDef) for helper in helpers):
-            return False  # Its base class would have every user import the library.
+        if self._is_optional and any(helper.needs_library_at_once for helper in helpers):
+            return False  # Its definition would have every user import the library.
         if module := project.module_at(file.with_suffix("")):
             present = {vars(node)["name"] for node in module.copies.paths}
             if not present or (not wanted <= present and file not in self._outcomes):

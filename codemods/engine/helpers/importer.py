@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 import itertools
 import sys
-from collections.abc import Iterable, Sequence
+import textwrap
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from rl_migrate.codemods.analysis.copies import LIBRARIES, mark
@@ -13,6 +14,7 @@ from rl_migrate.codemods.analysis.module import Module, root_of
 from rl_migrate.codemods.analysis.star_imports import BUILTINS
 from rl_migrate.codemods.editing.applying import Editor
 from rl_migrate.codemods.editing.edits import Edit, Fix, Import
+from rl_migrate.codemods.editing.import_text import new_statement
 from rl_migrate.codemods.editing.imports import ImportNode, as_written, import_edits
 from rl_migrate.codemods.editing.lines import Lines, first_line
 from rl_migrate.codemods.engine.helpers.homes import Home
@@ -39,10 +41,12 @@ class Importer:
         self._has_other_uses = False in [self._note_use(read) for read in reads]
         self.wanted = {*self._locals, *self._uses.values()}
         self._needs: list[tuple[Import, ast.stmt | None]] = []
+        self._guarded: dict[str, str] = {}
         self._taken = set(self._locals.values())
         self._early = _before_reads(module, {module.text(root_of(use)) for use in self._uses})
         self.early_imports = [statement for statement in self._early if isinstance(statement, ImportNode)]
         self._library_imports = [node for node in self.early_imports if imports_library(node, owner)]
+        self._is_optional = is_optional and not self._library_imports
         # A notebook may install the library on the way.
         self._defers_imports = not self._library_imports and (is_optional or module.file.suffix == ".ipynb")
 
@@ -71,11 +75,12 @@ class Importer:
         helpers = helpers_for(self.wanted, present)
         names = {name: self._local(name) for name in (*present, *(helper.name for helper in helpers))}
         variables = {name for helper in helpers for name in helper.variables}
-        in_classes = {name for helper in helpers if isinstance(helper.node, ast.ClassDef) for name in helper.imports}
+        eager = [helper for helper in helpers if helper.needs_library_at_once and not self._is_optional]
+        at_once = {name for helper in eager for name in helper.imports}
         for name, wanted in {name: wanted for helper in helpers for name, wanted in helper.imports.items()}.items():
             if (local := self._bound_to(_path(wanted))) and local not in variables:
                 names[name] = local
-            elif not self._defers_imports or wanted.module in sys.stdlib_module_names or name in in_classes:
+            elif not self._defers_imports or wanted.module in sys.stdlib_module_names or name in at_once:
                 names[name] = self._library(name, wanted)
         for name in sorted({read.id for helper in helpers for read in helper.reads} & BUILTINS):
             is_replaced = self.module.index.has_star_import and name in _NUMPYS_BUILTINS
@@ -83,8 +88,26 @@ class Importer:
                 bound = names.get("builtins") or self._bound_to("builtins")
                 names["builtins"] = bound or self._library("builtins", Import("builtins"))
                 names[name] = f"{names['builtins']}.{name}"
+        text = "\n\n\n".join(self._definition(helper, names) for helper in in_defining_order(helpers))
         edited = Module(self.module.file, self.module.document.reopened(self._with_new_imports()))
-        return self._with_definitions(edited, in_defining_order(helpers), names) if helpers else edited.document.data
+        return self._with_definitions(edited, text) if helpers else edited.document.data
+
+    def _definition(self, helper: Helper, names: dict[str, str]) -> str:
+        """One that cannot wait for an optional library until it is called is defined only if that is installed."""
+        guarded: dict[str, Import] = {}
+        if self._is_optional and helper.needs_library_at_once:
+            family = (each for each in helpers_for([helper.name]) if each.needs_library_at_once)
+            needed = {name: wanted for each in family for name, wanted in each.imports.items() if name not in names}
+            for name, wanted in needed.items():
+                if wanted.module not in sys.stdlib_module_names:
+                    local = self._guarded.get(name) or self._guarded.setdefault(name, self._free(name, _path(wanted)))
+                    guarded[name] = wanted if local == name else Import(wanted.module, wanted.name, local)
+        text = helper.text(names | {name: self._guarded[name] for name in guarded})
+        text = f"{mark(f'{self._owner}.{helper.name}')}\n{text}"
+        imports = "".join(sorted(f"    {new_statement([wanted], '', '')}\n" for wanted in guarded.values()))
+        return (
+            f"try:\n{imports}except ImportError:\n    pass\nelse:\n{textwrap.indent(text, '    ')}" if guarded else text
+        )
 
     def _bound_to(self, path: str) -> str | None:
         """The name under which the file has something already, before it needs a helper."""
@@ -133,13 +156,27 @@ class Importer:
             raise NotCopiedError("the module of helpers is used as a whole")
         uses = ((use, self._local(helper)) for use, helper in self._uses.items())
         edits = tuple(Edit(*module.span(use), local) for use, local in uses if module.text(use) != local)
-        gone = tuple((binding.node, None) for binding in self._imports if isinstance(binding.node, ast.alias))
+        tests = dict(self._tests_for_library())
+        edits += tuple(tests.values())
+        aliases = (binding.node for binding in self._imports if module.parent(binding.node) not in tests)
+        gone = tuple((alias, None) for alias in aliases if isinstance(alias, ast.alias))
         imports = partial(import_edits, module, context.names, context.exports)
         return _applied(Editor(module.file, module.document, imports, module), Fix(edits, tuple(self._needs), gone))
 
-    def _with_definitions(self, module: Module, helpers: Sequence[Helper], names: dict[str, str]) -> bytes:
+    def _tests_for_library(self) -> Iterator[tuple[ast.AST, Edit]]:
+        """A helper's import in a `try` took the place of the library's, and must still fail without that."""
+        module, lines = self.module, Lines(self.module)
+        library = next((each for each in LIBRARIES[self._owner] if each != "gym"), None)
+        for statement in dict.fromkeys(module.statement(binding.node) for binding in self._imports) if library else ():
+            block = parent.body if isinstance(parent := module.parent(statement), ast.Try) else []
+            has_other = any(isinstance(each, ImportNode) and imports_library(each, self._owner) for each in block)
+            if library and statement in block and not has_other:
+                is_taken = not is_free(self._context, library, library.__eq__)
+                text = f"import {library}{f' as {self._free(library, library)}' if is_taken else ''}"
+                yield statement, Edit(*module.span(statement), text + "  # noqa: F401" * lines.stands_alone(statement))
+
+    def _with_definitions(self, module: Module, text: str) -> bytes:
         """They go behind the last import or copy that comes before their first use."""
-        text = "\n\n\n".join(f"{mark(f'{self._owner}.{helper.name}')}\n{helper.text(names)}" for helper in helpers)
         lines, starts = Lines(module), module.document.line_starts
         early = _before_reads(module, {self._local(name) for name in self.wanted})
         anchors = [node for node in early if _only_imports(node) or node in module.copies.paths]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -34,6 +35,16 @@ class Helper:
             if binding.name not in _helpers() and any(read.id == binding.name for read in self.reads):
                 found[binding.name] = as_written(statement, binding.node)
         return found
+
+    @property
+    def needs_library_at_once(self) -> bool:
+        """Its definition cannot run without one, as with a class, or a default such as `np.float32`."""
+        if isinstance(self.node, ast.ClassDef):
+            return True
+        parts = (self.node.args, self.node.returns)
+        read = {each.id for each in self.reads if any(outer in parts for outer in (each, *self.module.ancestors(each)))}
+        libraries = {name for name, wanted in self.imports.items() if wanted.module not in sys.stdlib_module_names}
+        return any(name in libraries or (is_helper(name) and _helpers()[name].needs_library_at_once) for name in read)
 
     @property
     def variables(self) -> set[str]:

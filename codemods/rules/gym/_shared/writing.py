@@ -83,6 +83,7 @@ def gymnasium(context: Context, path: str, at: ast.AST) -> tuple[str, Fix]:
     """The text for something in gymnasium, through the module's own name for the package if it has one."""
     module, scope = context.module, context.module.index.scope_at[at]
     packages = ("gymnasium",) if keeps_gym(context.names, module) else ("gym", "gymnasium")
+    optional = _optional_import(context, packages, at)
     for binding in module.imports:
         top, _, inner = (imported_path(context, binding) or "").partition(".")
         if (
@@ -96,8 +97,25 @@ def gymnasium(context: Context, path: str, at: ast.AST) -> tuple[str, Fix]:
             if owner is binding.scope and runs_later and is_only_imported:
                 return f"{binding.name}.{path}", Fix()
     if is_free(context, "gymnasium", lambda each: each == "gymnasium"):
-        return f"gymnasium.{path}", Fix(needs=((Import("gymnasium"), last_import(module, at)),))
-    return spell(context, f"gymnasium.{path}", at, None)
+        return f"gymnasium.{path}", Fix(needs=((Import("gymnasium"), optional or last_import(module, at)),))
+    return spell(context, f"gymnasium.{path}", at, optional)
+
+
+def _optional_import(context: Context, packages: tuple[str, ...], at: ast.AST) -> ast.stmt | None:
+    """The import of gym in a `try` or a function that has run by then, in a module that also loads without gym."""
+    module, found = context.module, None
+    around = {at, *module.ancestors(at)}
+    for binding in module.imports:
+        if (imported_path(context, binding) or "").partition(".")[0] in packages:
+            whole = statement = module.statement(binding.node)
+            if module.parent(statement) is module.tree:
+                return None
+            while isinstance(outer := module.parent(whole), ast.Try) and whole in outer.body:
+                whole = outer
+            runs_later = module.index.scope_at[at] is not binding.scope or module.span(statement) < module.span(at)
+            if runs_later and binding.scope.kind != "class" and not around.isdisjoint(module.block(whole)):
+                found = found or statement
+    return found
 
 
 def path_message(old: str, change: Replacement) -> str:
