@@ -63,7 +63,7 @@ from rl_migrate.compat.runtime.pettingzoo import (
     without_infos,
 )
 from rl_migrate.compat.runtime.pickles import load_pickle
-from rl_migrate.compat.runtime.registration import SharedKwargs, spec_with, time_limit_of
+from rl_migrate.compat.runtime.registration import SharedKwargs, register_many, spec_with, time_limit_of
 from rl_migrate.compat.runtime.sb3 import (
     old_rendering,
     seed_model,
@@ -94,9 +94,11 @@ from rl_migrate.compat.runtime.simulation import (
 )
 from rl_migrate.compat.runtime.spaces import (
     old_box,
+    old_discrete,
     old_flatdim,
     old_flatten,
     old_flatten_space,
+    old_multi_binary,
     old_unflatten,
     space_contains,
 )
@@ -235,9 +237,11 @@ __all__ = [
     "no_truncations",
     "old_box",
     "old_connect_four",
+    "old_discrete",
     "old_flatdim",
     "old_flatten",
     "old_flatten_space",
+    "old_multi_binary",
     "old_np_random",
     "old_particles",
     "old_rendering",
@@ -249,6 +253,7 @@ __all__ = [
     "old_vector_step",
     "random_lake",
     "register_atari",
+    "register_many",
     "render_agents",
     "render_as",
     "render_frame",

@@ -8,8 +8,12 @@ from rl_migrate.compat.runtime.libraries import (
     load_source,
     load_yaml,
     pandas_append,
+    resource_filename,
+    resource_stream,
+    resource_string,
     strtobool,
     tostring_rgb,
+    widened,
 )
 
 __all__ = [
@@ -20,6 +24,10 @@ __all__ = [
     "load_source",
     "load_yaml",
     "pandas_append",
+    "resource_filename",
+    "resource_stream",
+    "resource_string",
     "strtobool",
     "tostring_rgb",
+    "widened",
 ]

@@ -68,7 +68,19 @@ def main(folder: str) -> None:
         traceback = _without_own_frames(error.__traceback__)
         sys.last_type, sys.last_value, sys.last_traceback = type(error), error, traceback
         sys.excepthook(type(error), error.with_traceback(traceback), traceback)
+        _advise(error)
         sys.exit(1)
+
+
+def _advise(error: Exception) -> None:
+    """The line may be an unchecked site, of which nothing has been said."""
+    from rl_migrate.compat.catalogue.numeric import changes_raising, numeric_change
+    from rl_migrate.compat.installed import installed_version
+
+    for name in changes_raising(next((each for each in error.args if isinstance(each, str)), "")):
+        row = numeric_change(name)
+        if (release := installed_version(row.package)) and release >= row.release:
+            print(f"rl-migrate: this may be the cause. {row.message} See `rl-migrate rules {name}`.", file=sys.stderr)
 
 
 def _reach_children(folder: str) -> None:

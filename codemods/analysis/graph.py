@@ -8,7 +8,7 @@ from functools import cached_property
 from rl_migrate.codemods.analysis.aliases import Aliases
 from rl_migrate.codemods.analysis.forward.holders import Holder, Step, Table, Uses
 from rl_migrate.codemods.analysis.forward.walk import Forward
-from rl_migrate.codemods.analysis.kinds import NONE, Function, Origin
+from rl_migrate.codemods.analysis.kinds import NONE, Class, Function, Instance, Origin
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.analysis.names import Names, Unknown
 from rl_migrate.codemods.analysis.origins import Origins
@@ -53,6 +53,11 @@ class Graph:
         """The origins that are the whole result of a call."""
         found = (each for each in self.known_origins(module, node) if not each.items)
         return [(each.module, each.node) for each in found if isinstance(each.node, ast.Call)]
+
+    def calls_held(self, cls: Class, name: str) -> list[tuple[Module, ast.Call]]:
+        """As `calls`, for an attribute of the class's instances."""
+        found = (each for each in self._origins.classes.attribute(Instance(cls), name) if type(each) is Origin)
+        return [(each.module, each.node) for each in found if isinstance(each.node, ast.Call) and not each.items]
 
     def only_calls(self, module: Module, node: ast.expr) -> list[tuple[Module, ast.Call]]:
         """As `calls`, but none if anything else may have made the value."""

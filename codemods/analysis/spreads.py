@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from rl_migrate.codemods.analysis.calls import known_argument
 from rl_migrate.codemods.analysis.containers import is_dict
-from rl_migrate.codemods.analysis.kinds import Container, Value
+from rl_migrate.codemods.analysis.kinds import Container, Origin, Value
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.analysis.names import UNKNOWN
 
@@ -49,6 +49,8 @@ class Spreads:
                     if type(each) is Container and each.form == "plain":
                         key = position - index
                         yield from self._values.solver.ask(("position", each, key), self._element, each, key)
+                    elif type(each) is Origin:
+                        yield from self._values.item_of(each, position - index)
                 return
             if index == position:
                 yield from self._values.partial_answer(module, item)

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from rl_migrate.codemods.analysis.calls import argument, keyword_of
+from rl_migrate.codemods.analysis.calls import argument, keyword_of, literal
 from rl_migrate.codemods.analysis.classes import Classes
 from rl_migrate.codemods.analysis.containers import Containers
 from rl_migrate.codemods.analysis.functions import Functions
@@ -329,6 +329,10 @@ class Values:
     def _field_default(self, module: Module, field: ast.Call) -> Iterable[Value]:
         if (factory := argument(field, None, "default_factory", "factory")) is None:
             default = argument(field, 0, "default")
+            name = getattr(getattr(module.parent(field), "target", None), "id", "")
+            is_assigned = any(isinstance(each.ctx, ast.Store) for each in module.attributes.get(name, ()))
+            if default is None and is_assigned and literal(argument(field, None, "init")) is False:
+                return ()  # It holds only what is assigned to it.
             return self.partial_answer(module, default) if default else _ONLY_UNKNOWN
         return self.made_by(module, factory)
 

@@ -35,5 +35,10 @@ def library_names() -> Mapping[str, LibraryChange]:
     return {path: LibraryChange(path, **row) for path, row in curated("libraries")["names"].items()}
 
 
+@cache
+def library_modules() -> Mapping[str, LibraryChange]:
+    return {path: LibraryChange(path, **row) for path, row in curated("libraries")["modules"].items()}
+
+
 def library_change(name: str) -> LibraryChange:
     return LibraryChange(**curated("libraries")["changes"][name])

@@ -105,9 +105,14 @@ class Operations:
     leave_elements: frozenset[str]
 
 
+def changes_raising(error: str) -> list[str]:
+    """The rows that list this text under their `errors`."""
+    return [name for name, row in curated("numeric")["changes"].items() if error in row.get("errors", ())]
+
+
 def numeric_change(name: str) -> NumericChange:
     row, package = curated("numeric")["changes"][name], name.partition("-")[0]
-    bounds = curated("numeric")["earlier"][package].get(row["changed"], {})
+    bounds = row.get("earlier") or curated("numeric")["earlier"][package].get(row["changed"], {})
     return NumericChange(
         package,
         version(row["changed"]),

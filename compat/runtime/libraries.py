@@ -1,4 +1,4 @@
-"""What the standard library, PyYAML, pandas, scipy and matplotlib dropped.
+"""What the standard library, setuptools, PyYAML, numpy, pandas, scipy and matplotlib dropped.
 
 Each imports its library when it is called, so that they can share a module in a project that has only some of them.
 """
@@ -71,6 +71,28 @@ class LooseVersion:
         return self.version >= type(self)(other).version
 
 
+def resource_filename(package_or_requirement: str, resource_name: str) -> str:
+    """The path of a file that lies beside a module, or inside a package."""
+    import importlib
+    import pathlib
+
+    module: Any = sys.modules.get(package_or_requirement) or importlib.import_module(package_or_requirement)
+    file = getattr(module, "__file__", None)
+    folder = pathlib.Path(file).parent if file else pathlib.Path(next(iter(module.__path__)))
+    return str(folder.joinpath(*resource_name.split("/"))) + "/" * resource_name.endswith("/")
+
+
+def resource_stream(package_or_requirement: str, resource_name: str) -> Any:
+    """Such a file, opened for its bytes."""
+    return open(resource_filename(package_or_requirement, resource_name), "rb")  # noqa: PTH123
+
+
+def resource_string(package_or_requirement: str, resource_name: str) -> Any:
+    """The bytes of such a file."""
+    with resource_stream(package_or_requirement, resource_name) as stream:
+        return stream.read()
+
+
 def imresize(arr: Any, size: Any, interp: str = "bilinear", mode: Any = None) -> Any:
     """Resize as scipy did, which stretched any image that was not of bytes over 0 to 255."""
     import numpy
@@ -92,6 +114,13 @@ def imresize(arr: Any, size: Any, interp: str = "bilinear", mode: Any = None) ->
         size = int(image.height * factor), int(image.width * factor)
     resample = {"nearest": 0, "lanczos": 1, "bilinear": 2, "bicubic": 3, "cubic": 3}[interp]
     return numpy.array(image.resize((size[1], size[0]), resample))
+
+
+def widened(value: Any) -> Any:
+    """A float32 scalar as the float64 that it became beside a Python number before numpy 2. All else stays."""
+    import numpy
+
+    return numpy.float64(value) if isinstance(value, numpy.float32) else value
 
 
 def load_yaml(stream: Any) -> Any:

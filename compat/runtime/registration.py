@@ -14,6 +14,18 @@ class SharedKwargs(dict[str, Any]):
         return type(self)(self)
 
 
+def register_many(id: str, *args: Any, **settings: Any) -> None:
+    """`register` without its search of the whole registry, which takes hours for a large family of ids."""
+    registration = gymnasium.envs.registration
+    space, name, version = registration.parse_env_id(id)
+    is_taken = id in registration.registry or registration.get_env_id(space, name, None) in registration.registry
+    if is_taken or version is None or registration.current_namespace is not None:
+        registration.register(id, *args, **settings)
+    else:
+        settings["kwargs"] = settings.get("kwargs") or {}
+        registration.registry[id] = registration.EnvSpec(id, *args, **settings)
+
+
 def spec_with(id: str, **kwargs: Any) -> Any:
     """The id's spec, with arguments for the env that `make` would keep for itself."""
     module, _, name = id.rpartition(":")

@@ -18,6 +18,21 @@ def old_box(low: Any, high: Any, shape: Any = None, dtype: Any = np.float32, see
     return box
 
 
+def old_discrete(n: Any, *args: Any, **kwargs: Any) -> Any:
+    """gym's `Discrete`, which could be empty."""
+    space = gymnasium.spaces.Discrete(int(n) or 1, *args, **kwargs)
+    space.n = np.int64(n)
+    return space
+
+
+def old_multi_binary(n: Any, seed: Any = None) -> Any:
+    """gym's `MultiBinary`, which could have a size of zero."""
+    space = gymnasium.spaces.MultiBinary(1, seed)
+    space._shape = tuple(int(each) for each in np.ravel(n))
+    space.n = space._shape if np.ndim(n) else int(n)
+    return space
+
+
 def cast_bound(bound: Any, shape: Any, dtype: Any) -> Any:
     """For integers, infinity is the dtype's end, or two short of it where they have a sign."""
     bound, dtype = np.full(shape, bound), np.dtype(dtype)

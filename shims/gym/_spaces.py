@@ -149,8 +149,10 @@ class Discrete(Space, spaces.Discrete):
 
 class MultiBinary(Space, spaces.MultiBinary):
     def __init__(self, n: Any, seed: Any = None) -> None:
-        super().__init__(n if np.ndim(n) else int(n), seed)
-        self.n = n if series() < 22 else self.n
+        shape = tuple(int(each) for each in np.ravel(n))
+        assert series() < 22 or all(each > 0 for each in shape), "n (counts) have to be positive"
+        self.n = n if series() < 22 else shape if np.ndim(n) else int(n)
+        spaces.Space.__init__(self, shape, np.int8, seed)
 
     def sample(self, mask: Any = None) -> Any:
         return self.np_random.randint(2, size=self.n).astype(self.dtype) if series() < 11 else super().sample(mask)

@@ -254,3 +254,11 @@ def test_the_shims_serve_a_statement_that_a_rule_has_edited(run):
     """
     status, _, err = run({"main.py": code, "requirements.txt": "tensordict==0.1.2"}, "main.py")
     assert (status, "KeyError: \"key 'absent' not found" in err, "torchrl-keyword" in err) == (1, True, True)
+
+
+@pytest.mark.stack
+def test_a_crash_at_an_unchecked_site_gets_advice(run):
+    code = "import pickle, numpy\nfloat(pickle.loads(pickle.dumps(numpy.ones(1))))\n"
+    status, _, err = run({"main.py": code}, "main.py")
+    assert (status, "See `rl-migrate rules numpy-item`" in err) == (1, True)
+    assert "numpy-item" not in run({"main.py": "float('a')"}, "main.py")[2]

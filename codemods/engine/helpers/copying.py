@@ -105,7 +105,8 @@ class _Copying:
         imports = {wanted for helper in helpers for wanted in helper.imports.values()}
         early = (wanted for wanted in imports if not self._is_optional or wanted.module in sys.stdlib_module_names)
         lines = sorted((new_statement([wanted], "", "\n") for wanted in early), key=lambda line: (line[0] == "f", line))
-        start = f'"""What {LIBRARIES[self._owner][0]} did in earlier releases, for the code that relies on it."""\n\n'
+        library = next(iter(LIBRARIES[self._owner]), "other libraries")
+        start = f'"""What {library} did in earlier releases, for the code that relies on it."""\n\n'
         empty = (start + "".join(f"{line}\n" for line in lines)).encode()
         self._outcomes[file] = Outcome(change=Change(label_of(file), file, b"", empty, is_new=True))
         self._made |= {file.stem} - {self._name}

@@ -22,7 +22,7 @@ from rl_migrate.codemods.rules.gym._shared.authored import (
     passed_on,
     takes_seed,
 )
-from rl_migrate.codemods.rules.gym._shared.calls import UNDATED, EnvUse, env_uses_in
+from rl_migrate.codemods.rules.gym._shared.calls import UNDATED, EnvUse, env_uses_in, receiver_of
 from rl_migrate.codemods.rules.gym._shared.dating import class_era, is_written_for_gymnasium
 from rl_migrate.codemods.rules.gym._shared.resets import given_to_reset, info_taker, option_names, switches_on_info
 from rl_migrate.codemods.rules.gym._shared.signatures import (
@@ -136,8 +136,12 @@ def _uses_outer(context: Context, method: Authored, name: str) -> bool:
 
 def _can_hand_on(context: Context, method: Authored, use: EnvUse) -> bool:
     """The call resets the env below this one, and only once: in a loop it would repeat one episode."""
-    is_inner = method.is_wrapper and bool(use.objects.envs) and ast.unparse(use.node.value) != self_name(method.node)
-    return (use.is_inherited or is_inner) and not is_in_loop(context.module, use.node)
+    if not use.objects.envs or is_in_loop(context.module, use.node):
+        return False
+    receiver, this = ast.unparse(use.node.value), self_name(method.node)
+    # Another object's `reset` would refuse the keywords. gymnasium makes sure that a wrapper's `env` is an env.
+    _, others, _ = receiver_of(survey(context), context.module, use.node)
+    return use.is_inherited or (method.is_wrapper and receiver != this and (receiver == f"{this}.env" or not others))
 
 
 def _seeding(context: Context, method: Authored, inherited: bool) -> tuple[list[str], Fix]:

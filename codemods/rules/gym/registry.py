@@ -16,12 +16,22 @@ from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.expressions import with_keywords, wrapping
 from rl_migrate.codemods.rules._shared.spelling import rename_attribute
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared.empty_spaces import may_be_empty
 from rl_migrate.codemods.rules.gym._shared.envs import maker_of
 from rl_migrate.codemods.rules.gym._shared.id_routes import routes
+from rl_migrate.codemods.rules.gym._shared.repeats import times_run
 from rl_migrate.codemods.rules.gym._shared.restoring import comes_before_resets, restoration
-from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, PACKAGES, Registration, Survey, once, survey
+from rl_migrate.codemods.rules.gym._shared.survey import (
+    FOR_GYMNASIUM,
+    PACKAGES,
+    REGISTER_MANY,
+    Registration,
+    Survey,
+    once,
+    survey,
+)
 from rl_migrate.codemods.rules.gym._shared.syntax import attributes_named, searched_for
-from rl_migrate.codemods.rules.gym._shared.writing import MAY_BE_OTHER, fixed, reported
+from rl_migrate.codemods.rules.gym._shared.writing import MAY_BE_OTHER, fixed, helper, reported, with_callee
 from rl_migrate.compat.catalogue import gym as rows
 
 _MESSAGE = "the registry is a plain dict since gym 0.26"
@@ -40,6 +50,7 @@ def check(context: Context) -> Iterator[Suspect]:
     for registration in envs.registrations if module.mentions("register") else ():
         if registration.site.module is module:
             yield from _registration(context, registration)
+            yield from _in_a_long_loop(context, registration)
 
 
 @once
@@ -111,10 +122,19 @@ def _registration(context: Context, registration: Registration) -> Iterator[Susp
         yield Suspect(call, "yes", _ROWS["bare"]["message"], Fix((edit,)))
     elif envs.predates(path, "env_checker") != "no":
         classes = registration.classes or [each for each in envs.env_classes if not envs.is_wrapper(each)]
-        if not all(_passes_checker(envs, cls) for cls in classes):
+        if not all(_passes_checker(context, cls) for cls in classes):
             message = "make now checks an env, and fails on spaces, observations or infos that gym let pass"
             edit = with_keywords(context.module, call, ["disable_env_checker=True"])
             yield fixed(call, message, edit)
+
+
+def _in_a_long_loop(context: Context, registration: Registration) -> Iterator[Suspect]:
+    call, row = registration.site.call, _ROWS["many_ids"]
+    path = context.names.path(context.module, call.func) or ""
+    if registration.ids or not path.startswith("gym.") or ".registry." in path:
+        return
+    if survey(context).predates(path, row["since"]) != "no" and times_run(context, context.module, call) > row["few"]:
+        yield Suspect(call, "yes", row["message"], with_callee(context, call, *helper(context, REGISTER_MANY, call)))
 
 
 def _is_refused_before(envs: Survey, registration: Registration, path: str) -> bool:
@@ -148,13 +168,15 @@ def _is_needed_bare(envs: Survey, registration: Registration) -> bool:
     return comes_before_resets(steps, [(module, node) for module, node, _ in envs.calls_of("reset")])
 
 
-def _passes_checker(envs: Survey, cls: Class) -> bool:
+def _passes_checker(context: Context, cls: Class) -> bool:
     """With plain spaces and a dict for info, the checker can only warn."""
+    envs = survey(context)
     names, own = ("action_space", "observation_space"), envs.own_lineage(cls)
     spaces = {each for name in names for each in envs.values.classes.attribute(Instance(cls), name)} - {NONE}
     infos = (envs.values.of(base.module, result.elts[-1]) for base, result in envs.step_results() if base in own)
     odd = (not is_dict(each) if type(each) is Container else type(each) is Constant for each in set().union(*infos))
-    return all(map(_is_plain_space, spaces)) and not any(odd)
+    is_empty = any(may_be_empty(context, *made) for name in names for made in context.graph.calls_held(cls, name))
+    return all(map(_is_plain_space, spaces)) and not is_empty and not any(odd)
 
 
 def _is_plain_space(value: Value) -> bool:
@@ -170,7 +192,8 @@ RULE = Rule(
 Also renames the private attributes of specs, and reports those that are gone. `make` now checks an env, and raises on
 much that gym before 0.24 let pass, so an env without plain spaces and a dict for info is registered with
 `disable_env_checker=True`. Before gym 0.21, an env without a time limit got no wrapper. It is registered to get none
-where the program tests for its class, or steps it before a reset.""",
+where the program tests for its class, or steps it before a reset. A `register` in a loop that may be long becomes
+`register_many`, which does not search the registry each time.""",
     example=Example(
         before="import gym\n\nprint([spec._kwargs for spec in gym.envs.registry.all()])\n",
         after="import gymnasium as gym\n\nprint([spec.kwargs for spec in gym.envs.registry.values()])\n",

@@ -6,11 +6,13 @@ import ast
 from collections.abc import Iterator
 
 from rl_migrate.codemods.analysis.calls import literal
+from rl_migrate.codemods.analysis.copies import LIBRARY_HELPERS
 from rl_migrate.codemods.analysis.forward.holders import Holder, Next
 from rl_migrate.codemods.analysis.module import Module
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import changing
 from rl_migrate.codemods.rules._shared.numeric.change import Change
+from rl_migrate.codemods.rules._shared.numeric.env_scalars import env_method_at, is_float32_at_times, seems_scalar
 from rl_migrate.codemods.rules._shared.numeric.old_dtypes import (
     Operation,
     is_number,
@@ -21,13 +23,15 @@ from rl_migrate.codemods.rules._shared.numeric.operands import Look, arrays_of, 
 from rl_migrate.codemods.rules._shared.numeric.operations import NAMES, Array, Library, holds
 from rl_migrate.codemods.rules._shared.numeric.promoting_calls import promoting_calls, widens_array
 from rl_migrate.codemods.rules._shared.numeric.writing import passed_to, qualified
+from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
 from rl_migrate.compat.catalogue.numeric import Dtype
 
 _PROMOTION, _BYTE, _CONSTANT, _TOTAL, _ARRAY = (
     Change(f"numpy-promotion{part}") for part in ("", ".byte", ".constant", ".total", ".array")
 )
-_DIGITS = Change("numpy-promotion.digits")
+_DIGITS, _IN_ENV = Change("numpy-promotion.digits"), Change("numpy-promotion.env")
+_MEETS_AN_ARRAY = "The result then meets a value that may be a narrower array, which it would widen."
 _NARROW = ("uint8", "float32")
 _WRITTEN_OUT = (ast.Constant, ast.JoinedStr, ast.List, ast.Tuple)
 
@@ -38,16 +42,40 @@ def check(context: Context) -> Iterator[Suspect]:
     follows = is_followed(context, _names_a_dtype(context) or (is_old and context.names.project.has_any(*_NARROW)))
     nodes: list[Operation] = [*module.all(ast.BinOp), *module.all(ast.AugAssign)]
     yield from promoting_calls(context, possible if follows else nearby)
+    in_envs = dict(_in_envs(context))
+    yield from in_envs.values()
     for node in (*nodes, *module.all(ast.Compare)):
-        if (is_old or follows) and _may_lose_digits(context, node, possible if follows else nearby):
+        if (
+            node not in in_envs
+            and (is_old or follows)
+            and _may_lose_digits(context, node, possible if follows else nearby)
+        ):
             yield _DIGITS.unchecked(context, node)
     for node in nodes:
-        if not _is_arithmetic(module, node) or not _may_be_affected(context, node, nearby):
+        if node in in_envs or not _is_arithmetic(module, node) or not _may_be_affected(context, node, nearby):
             continue
         if not follows:
             yield _PROMOTION.unchecked(context, node)
         elif _may_be_affected(context, node, possible):
             yield from list(_sites(context, node)) or [_PROMOTION.unchecked(context, node)]
+
+
+def _in_envs(context: Context) -> Iterator[tuple[ast.BinOp, Suspect]]:
+    """What is a float32 scalar on some path, beside what is a Python number on all."""
+    module = context.module
+    if _IN_ENV.is_old(context) != "yes" or not context.names.project.has_any("gym", "gymnasium"):
+        return
+    for node in module.all(ast.BinOp):
+        is_arithmetic = isinstance(node.op, ast.Add | ast.Sub | ast.Mult | ast.Div | ast.Pow | ast.Mod)
+        if not is_arithmetic or not env_method_at(context.graph, module, node):
+            continue
+        for scalar, number in ((node.left, node.right), (node.right, node.left)):
+            is_plain = all(each.library == "python" and each.has_rank(0) for each in possible(context, number))
+            if is_plain and is_float32_at_times(context, module, scalar):
+                name, needs = spell(context, f"{LIBRARY_HELPERS}.widened", node, None)
+                fix = Fix((changing(module, scalar, f"{name}({{}})".format),), needs.needs)
+                doubt = _MEETS_AN_ARRAY if _may_widen_an_array(context, node, in_env=True) else ""
+                yield node, _IN_ENV.site(scalar, fix, doubt=doubt)
 
 
 def _may_lose_digits(context: Context, node: Operation | ast.Compare, look: Look) -> bool:
@@ -167,13 +195,13 @@ def _widened(
     fix = Fix(tuple(changing(context.module, part, f"{name}({{}})".format) for part in parts), needs.needs)
     doubt = "" if is_exact else "On some paths the operands have other types."
     if is_exact and _may_widen_an_array(context, node):
-        doubt = "The result then meets a value that may be a narrower array, which it would widen."
+        doubt = _MEETS_AN_ARRAY
     return change.site(
         parts[0], fix, f"np.{dtype}() keeps the old result.", doubt=doubt, is_old=change.crossed(context)
     )
 
 
-def _may_widen_an_array(context: Context, start: Operation) -> bool:
+def _may_widen_an_array(context: Context, start: Operation, in_env: bool = False) -> bool:
     graph, arrays = context.graph, arrays_of(context)
 
     def through_operators(holder: Holder) -> Next | None:
@@ -194,6 +222,7 @@ def _may_widen_an_array(context: Context, start: Operation) -> bool:
         for holder in graph.uses(context.module, first, table=through_operators).holders
         if not holder.steps and holder.parent is not start and not _is_narrowed(context, holder)
         for partner in _partners(context, holder)
+        if not (in_env and seems_scalar(context, holder.module, partner))
         for array in arrays.possible(holder.module, partner)
     )
 
@@ -224,7 +253,10 @@ from. A `uint8` array with a constant beyond 255 is reported.
 
 A fix is `unsafe` while the code may have been written for numpy 2, and where the wider result goes on to meet a value
 that may be a narrower array. Arithmetic on a value whose dtype only a run shows is an unchecked site. So is
-a `float32` scalar beside a Python number, which now keeps fewer digits.""",
+a `float32` scalar beside a Python number, which now keeps fewer digits.
+
+In the methods of an env those digits add up, so there such a scalar gets the helper `widened`. It is enough that the
+value is one on some path, as an element of a Box's action is. Code for gym before 0.26 counts as old for this.""",
     gate=(_PROMOTION.crossing,),
     example=Example(
         before="""\

@@ -48,6 +48,7 @@ REACHES = {
     "field's default": FIELD + "    x: object = field(default=lib.A())\nprobe(D().x)",
     "field's factory": FIELD + "    x: object = field(default_factory=lambda: lib.A())\nprobe(D().x)",
     "field set later": FIELD + "    x: lib.A = field(init=False)\nprobe(D().x)",
+    "field that is assigned": FIELD + "    x: object = field(init=False)\nd = D()\nd.x = lib.A()\nprobe(d.x)",
     "field's list": FIELD + "    x: list = field(default_factory=list)\nd = D()\nd.x.append(lib.A())\nprobe(d.x[0])",
     "field's dict": FIELD + "    x: dict = field(default_factory=dict)\nd = D()\nd.x['a'] = lib.A()\n"
     "d.x['b'] = lib.B()\nprobe(d.x['a'])",

@@ -12,6 +12,8 @@ TSPLOT = 'import seaborn as sns\nsns.tsplot(runs, time="t", value="v", unit="see
     ("before", "after"),
     [
         ("from time import clock\nclock()", "from time import process_time\nprocess_time()"),
+        ("import pkg_resources\npkg_resources.resource_filename(__name__, 'a')", "resource_filename(__name__, 'a')"),
+        ("from pkg_resources import resource_string as read\nread('a', 'b')", "read('a', 'b')"),
         ("import imp\nimp.load_source('', path)", "load_source('', path)"),
         ("from scipy.misc import imresize as resize\nresize(a, 2)", "resize(a, 2)"),
         ("from scipy import misc\nmisc.imresize(a, 2)", "imresize(a, 2)"),
@@ -133,3 +135,34 @@ def test_a_branch_on_the_copied_loose_version_is_still_understood(project):
     text = project.migrate(f"{start}if LooseVersion(np.__version__) < '2':\n    np.trapz(y)\n").read()
     assert "class LooseVersion" in text
     assert text.endswith("np.trapz(y)\n")
+
+
+@pytest.mark.parametrize(
+    "code", ["import pkg_resources\npkg_resources.require('a')\n", "from pkg_resources import require\nrequire('a')\n"]
+)
+def test_other_uses_of_pkg_resources_are_reported(project, code):
+    assert (project.migrate(code).read(), project.left) == (code, [(1, "library-names", "manual")])
+
+
+def test_an_idle_import_of_pkg_resources_goes(project):
+    project.rewrites("import pkg_resources\nprint(1)\n", "print(1)\n")
+
+
+def test_pkg_resources_stays_where_it_works(project):
+    project.leaves("try:\n    import pkg_resources\nexcept ImportError:\n    pkg_resources = None\n")
+    code = "import pkg_resources\npkg_resources.resource_filename('a', 'b')\n"
+    project.leaves({"main.py": code, "requirements.txt": "setuptools<70\n"})
+
+
+def test_modules_of_a_package_share_a_helper(project):
+    code = "import pkg_resources\nprint(pkg_resources.resource_filename(__name__, 'a'))\n"
+    project.migrate(
+        {
+            "own/__init__.py": "",
+            "own/a.py": "from . import b\n" + code,
+            "own/b.py": "from . import c\n" + code,
+            "own/c.py": "",
+        }
+    )
+    assert "def resource_filename" in project.read("own/libraries_compat.py")
+    assert "pkg_resources" not in project.read("own/a.py") + project.read("own/b.py")

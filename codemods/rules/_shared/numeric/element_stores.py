@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from rl_migrate.codemods.analysis.calls import argument
 from rl_migrate.codemods.analysis.kinds import Origin
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.rules._shared.numeric.actions import KEEPS_SHAPE, box_actions
 from rl_migrate.codemods.rules._shared.numeric.operands import arrays_of, known
-from rl_migrate.codemods.rules._shared.numeric.operations import NAMES, parts_of
+from rl_migrate.codemods.rules._shared.numeric.operations import parts_of
 from rl_migrate.codemods.rules.base import Context
 
 _SIZED = ("numpy.zeros", "numpy.ones", "numpy.empty")
-_KEEPS_SHAPE = {f"numpy.{name}" for name in ("array", "asarray", *NAMES.floating, "clip", "abs", "square")}
 
 
 def is_an_element(context: Context, target: ast.Subscript) -> bool:
@@ -44,7 +44,9 @@ def _makes_a_row(context: Context, module: Module, call: ast.Call) -> bool:
 
 
 def may_have_dimensions(context: Context, value: ast.expr) -> bool:
-    """Some term of it comes from `.numpy()`, or is an array with a dimension on some path."""
+    """Some term of it comes from `.numpy()`, is an env's action, or is an array with a dimension on some path."""
+    if value in context.names.shared(box_actions):
+        return True
     arrays = arrays_of(context)
     terms, seen = [(context.module, value, True)], {(value, True)}
     for module, term, is_whole in terms:
@@ -76,6 +78,6 @@ def _terms(context: Context, origin: Origin) -> Sequence[ast.expr]:
             return left, right
         case ast.UnaryOp(ast.USub() | ast.UAdd() | ast.Invert(), inner) | ast.Subscript(inner):
             return [inner]
-        case ast.Call(function, given) if context.names.path(origin.module, function) in _KEEPS_SHAPE:
+        case ast.Call(function, given) if context.names.path(origin.module, function) in KEEPS_SHAPE:
             return given[:1]
     return ()

@@ -122,9 +122,9 @@ def _speaks_of_atari(envs: Survey, file: Path) -> bool:
 
 @once
 def _takes_any_id(envs: Survey, file: Path) -> bool:
-    """The project names no env at all, and this program is told one when it is started."""
+    """The project names and registers no env at all, and this program is told one when it is started."""
     is_told = any(not envs.project.words(each).isdisjoint(_FROM_OUTSIDE) for each in _links(envs).run_with(file))
-    return is_told and not _shows(envs, ID.pattern)
+    return is_told and not envs.registrations and not _shows(envs, ID.pattern)
 
 
 @once

@@ -152,7 +152,15 @@ def receiver_of(envs: Survey, module: Module, node: ast.Attribute) -> tuple[Obje
     ]
     objects.envs = [each for each in objects.envs if each not in borrowing]
     others = [each for each in objects.others if isinstance(each.of, External) or envs.method(each.of, node.attr)]
-    return objects, others + borrowing, bool(classes) or is_super
+    is_on_class = bool(classes) and (len(classes) == len(values) or _is_given_self(module, node))
+    return objects, others + borrowing, is_on_class or is_super
+
+
+def _is_given_self(module: Module, method: ast.Attribute) -> bool:
+    """As in `Base.reset(self)`. What a factory gives may seem to be a class too, and is called without it."""
+    call, function = call_of(module, method), module.index.scope_at[method].node
+    own = [each.arg for each in function.args.args[:1]] if isinstance(function, ast.FunctionDef) else []
+    return call is not None and any(getattr(each, "id", None) in own for each in call.args[:1])
 
 
 def plain_base(envs: Survey, cls: Class, method: str, is_super: bool = False) -> Class | None:

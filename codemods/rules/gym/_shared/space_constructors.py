@@ -16,6 +16,7 @@ from rl_migrate.codemods.editing.reshaping import reshape
 from rl_migrate.codemods.editing.statements import last_import
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Suspect, answer_of
+from rl_migrate.codemods.rules.gym._shared.empty_spaces import may_be_empty
 from rl_migrate.codemods.rules.gym._shared.library_calls import LibraryCall
 from rl_migrate.codemods.rules.gym._shared.space_bounds import dtype_in, limits_of, numbers_in, pairs
 from rl_migrate.codemods.rules.gym._shared.spaces import changed, predates, spaces_in
@@ -58,9 +59,15 @@ def _sized(context: Context, call: LibraryCall) -> Iterator[Suspect]:
     size, change = call.argument(0, "n"), "discrete_size" if call.name == "Discrete" else "binary_size"
     if size is None or predates(context, change) == "no":
         return
-    if literal(size) == 0:
-        yield changed(context, size, "empty_discrete", "yes")
-        return
+    if may_be_empty(context, context.module, call.node, call.skip, call.name):
+        if call.is_direct:
+            maker = helper(context, "old_discrete" if call.name == "Discrete" else "old_multi_binary", call.node)
+            site = changed(context, size, "empty_space", "yes", with_callee(context, call.node, *maker), is_loud=True)
+        else:
+            site = changed(context, size, "empty_space", "yes" if literal(size) == 0 else "maybe", is_ordinary=True)
+        yield site
+        if site.exact and site.is_old == "yes":  # The helper also makes an int of the size.
+            return
     kinds = _kinds_of_number(context, context.module, size, 0)
     name, needs = spell(context, "builtins.int", size, None)
     fix = Fix((wrapping(context.module, size, f"{name}({{}})".format),), needs.needs)

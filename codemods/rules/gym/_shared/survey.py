@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from rl_migrate.codemods.analysis.calls import keyword_of, known_argument
+from rl_migrate.codemods.analysis.calls import call_of, keyword_of, known_argument
 from rl_migrate.codemods.analysis.copies import GYM_HELPERS
 from rl_migrate.codemods.analysis.kinds import Class, Constant, Function, Instance, Site, Value
 from rl_migrate.codemods.analysis.models.gym_library import is_gym, sort_of
@@ -27,6 +27,7 @@ from rl_migrate.compat.catalogue import sb3
 
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
+REGISTER_MANY = "register_many"
 PACKAGES = ("gym", "gymnasium")
 _VECTOR_MAKERS = ("make", "make_vec", "SyncVectorEnv", "AsyncVectorEnv")
 FOR_GYMNASIUM: Gate = (Target("gymnasium", rows.release_of("gymnasium")),)
@@ -192,8 +193,12 @@ class Survey(Envs):
     @cached_property
     def registrations(self) -> list[Registration]:
         found = []
-        for module in self.project.modules_with("register"):
-            for call, _ in self.library_calls(module, "register"):
+        for module in dict.fromkeys(
+            each for word in ("register", REGISTER_MANY) for each in self.project.modules_with(word)
+        ):
+            copied = filter(None, (call_of(module, each) for each in module.mentions(REGISTER_MANY)))
+            many = (each for each in copied if self.names.path(module, each.func) == f"{GYM_HELPERS}.{REGISTER_MANY}")
+            for call in (*(each for each, _ in self.library_calls(module, "register")), *many):
                 named, entry = known_argument(call, 0, "id"), known_argument(call, 1, "entry_point")
                 ids = self.constants(module, named)
                 classes = tuple(self._entry_classes(module, entry)) if entry else ()

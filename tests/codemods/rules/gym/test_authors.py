@@ -204,3 +204,30 @@ def test_a_reset_without_an_instance_gets_the_new_signature_and_seeds_nothing(gy
 def test_a_static_render_keeps_its_default(gym):
     code = 'class Fixed(gym.Env):\n    @staticmethod\n    def render(mode="human"):\n        return mode\n'
     assert gym(code).endswith(code.partition("\n")[2])
+
+
+@pytest.mark.parametrize(("base", "env"), [("Env", "None"), ("Wrapper", "gym.make('CartPole-v1')")])
+def test_the_seed_is_not_handed_to_what_may_be_no_env(project, base, env):
+    code = f"""
+        import gym
+
+        class Motor:
+            def reset(self): return 0
+
+        def build(part):
+            return part() if isinstance(part, type) else part
+
+        class Drive(gym.{base}):
+            def __init__(self, motor):
+                self.motor = build(motor)
+                self.action_space = self.motor.action_space
+
+            def reset(self):
+                self.motor.reset()
+                return 0
+
+        Drive(Motor), Drive(other), Drive({env})
+        """
+    text = project.migrate(code, source="gym==0.21").read()
+    assert "self.motor.reset()" in text
+    assert "def reset(self, *, seed=None, options=None)" in text

@@ -42,8 +42,14 @@ def migrated(project):
             "def f(a): b = copy.deepcopy(a.spaces); return Dict(spaces=OrderedDict(b))",
         ),
         ("n = 9 / 3; Discrete(n + 1)", "n = 9 / 3; Discrete(int(n + 1))"),
-        ("MultiBinary(np.prod(keep))", "MultiBinary(int(np.prod(keep)))"),
-        ("MultiBinary(Discrete(3).n)", "MultiBinary(int(Discrete(3).n))"),
+        ("MultiBinary(np.prod(keep))", "old_multi_binary(np.prod(keep))"),
+        ("MultiBinary([2, 0])", "old_multi_binary([2, 0])"),
+        ("Discrete(0)", "old_discrete(0)"),
+        ("def f(size=0): return Discrete(size)", "def f(size=0): return old_discrete(size)"),
+        (
+            "def f(words): return Discrete(words), {'words': 0}",
+            "def f(words): return old_discrete(words), {'words': 0}",
+        ),
         ("spaces.Box(-1, 1, (2,), np.uint8)", "old_box(-1, 1, (2,), np.uint8)"),
         ("top = np.ones(2) * 300; Box(0, top, dtype='int8')", "top = np.ones(2) * 300; old_box(0, top, dtype='int8')"),
         ("Box(0, sys.float_info.max, (1,))", "old_box(0, sys.float_info.max, (1,))"),
@@ -103,7 +109,7 @@ def test_leaves(migrated, code, release):
 @pytest.mark.parametrize(
     "code",
     [
-        "Discrete(0)",
+        "class Own(Discrete):\n    def __init__(self): super().__init__(0)",
         "MultiDiscrete([2], np.float32)",
         "Tuple([plane]).spaces.append(plane)",
         "Dict().spaces.move_to_end('a')",
@@ -143,3 +149,8 @@ def test_a_subclass_of_a_built_in_env_keeps_its_old_stream(gym):
 def test_an_earlier_target_keeps_the_samples_and_bounds_too(gym):
     migrated = gym("env.action_space.seed(1)\ngym.spaces.Box(1, 0, (1,))\n", "gym==0.21", target="gymnasium==0.29")
     assert migrated == "seed_space(env.action_space, 1, old_space_random)\nold_box(1, 0, (1,))\n"
+
+
+@pytest.mark.parametrize("size", ["np.prod(keep)", "Discrete(3).n"])
+def test_a_size_that_cannot_have_been_zero_only_becomes_an_int(migrated, size):
+    assert (migrated(f"MultiBinary({size})", "0.23"), migrated.left) == (f"MultiBinary(int({size}))", [])

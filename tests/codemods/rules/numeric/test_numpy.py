@@ -197,7 +197,7 @@ def test_a_value_of_unknown_rank_is_stored_through_a_view(project, array, store)
     project.rewrites(code.format(""), code.format(", ..."), select=["numpy-item"], **OLD)
 
 
-@pytest.mark.parametrize("store", ["out[t] += total", "out[(t)] = total"])
+@pytest.mark.parametrize("store", ["out[len(steps)] += total", "out[(t)] = total"])
 def test_a_store_that_no_view_serves_is_reported(project, store):
     code = STORE.format(VALUE, ROW, store)
     assert project.rewrites(code, code, select=["numpy-item"], **OLD).left == [(8, "numpy-item", "manual")]

@@ -1,0 +1,67 @@
+"""float32 scalars in the arithmetic of an env, where lost digits add up from step to step."""
+
+from __future__ import annotations
+
+import ast
+
+from rl_migrate.codemods.analysis.graph import Graph
+from rl_migrate.codemods.analysis.kinds import Class, Origin
+from rl_migrate.codemods.analysis.module import Module, last_name, string_of
+from rl_migrate.codemods.rules._shared.numeric.actions import KEEPS_SHAPE, box_actions, is_env
+from rl_migrate.codemods.rules._shared.numeric.operands import arrays_of
+from rl_migrate.codemods.rules._shared.numeric.operations import parts_of
+from rl_migrate.codemods.rules.base import Context
+
+_MAX_DEPTH = 3
+
+
+def env_method_at(graph: Graph, module: Module, node: ast.AST) -> ast.FunctionDef | None:
+    for outer in module.ancestors(node):
+        if isinstance(outer, ast.FunctionDef) and isinstance(owner := module.parent(outer), ast.ClassDef):
+            return outer if is_env(graph, Class(module, owner)) else None
+    return None
+
+
+def is_float32_at_times(context: Context, module: Module, node: ast.expr, depth: int = 0) -> bool:
+    """Some origin shows a float32 scalar, whatever the others are."""
+    origins = context.graph.known_origins(module, node) if depth <= _MAX_DEPTH else ()
+    return any(_makes_a_float32(context, each, depth + 1) for each in origins)
+
+
+def seems_scalar(context: Context, module: Module, node: ast.expr, depth: int = 0) -> bool:
+    """It is computed from such scalars and from numbers alone."""
+    if isinstance(node, ast.BinOp):
+        return all(seems_scalar(context, module, each, depth) for each in (node.left, node.right))
+    if arrays_of(context).of(module, node).has_rank(0) or is_float32_at_times(context, module, node):
+        return True
+    made = context.graph.origins(module, node) if depth < _MAX_DEPTH else ()
+    return bool(made) and all(
+        type(each) is Origin
+        and isinstance(each.node, ast.BinOp)
+        and not each.items
+        and seems_scalar(context, each.module, each.node, depth + 1)
+        for each in made
+    )
+
+
+def _makes_a_float32(context: Context, origin: Origin, depth: int) -> bool:
+    module, node, actions = origin.module, origin.node, context.names.shared(box_actions)
+    if isinstance(node, ast.Subscript) and ast.Slice not in map(type, parts_of(node.slice)):
+        whole: ast.AST | None = node.value
+    else:
+        whole = node if origin.items else None
+    if isinstance(whole, ast.expr):
+        held = arrays_of(context).possible(module, whole)
+        is_row = any(each.may_be("numpy") and each.dtype == "float32" and each.rank < 2 for each in held)
+        made = (call for _, call in context.graph.calls(module, whole) if last_name(call.func) == "astype")
+        is_cast = any((string_of(each) or last_name(each)) == "float32" for call in made for each in call.args[:1])
+        return is_row or is_cast or actions.get(whole, False)
+    match node:
+        case ast.Call(function, [given, *_], []) if context.names.path(module, function) in KEEPS_SHAPE:
+            return is_float32_at_times(context, module, given, depth)
+        case ast.UnaryOp(ast.USub() | ast.UAdd(), operand):
+            return is_float32_at_times(context, module, operand, depth)
+        case ast.BinOp(left, _, right):
+            return all(is_float32_at_times(context, module, each, depth) for each in (left, right))
+    made = arrays_of(context).of_origins([origin])
+    return any(each.library == "numpy" and each.dtype == "float32" and each.has_rank(0) for each in made)

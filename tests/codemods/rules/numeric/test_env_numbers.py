@@ -1,0 +1,61 @@
+"""The actions and float32 scalars of a project's envs."""
+
+import pytest
+
+ENV = """\
+import collections, math
+import gym
+import numpy as np
+
+State = collections.namedtuple("State", "x v")
+
+class Own({base}):
+    def __init__(self):
+        self.action_space = gym.spaces.{space}
+        self.state = State(*draw().astype(np.float32))
+
+    def step(self, action):
+        stock = np.zeros(3)
+        {line}
+"""
+
+
+def migrated(project, line, space="Box(0, 1, (1,))", base="gym.Env", source="gym==0.21"):
+    project.migrate(ENV.format(base=base, space=space, line=line), select=["numpy"], source=source)
+    return project.read().splitlines()[-1].strip(), [kind for _, _, kind in project.left]
+
+
+CHANGED = {
+    "stock[-1] += max(0, min(action, 9))": "stock[-1, ...] = stock[-1] + max(0, min(action, 9))",
+    "stock[0] -= action + 1": "stock[0, ...] = stock[0] - (action + 1)",
+    "stock[0] = np.clip(action, 0, 1)": "stock[0, ...] = np.clip(action, 0, 1)",
+    "math.cos(action)": "math.cos(np.asarray(action).item())",
+    "print(action[0] * 0.1)": "print(widened(action[0]) * 0.1)",
+}
+
+
+@pytest.mark.parametrize("line", CHANGED)
+def test_the_action_of_a_box_is_an_array(project, line):
+    assert migrated(project, line) == (CHANGED[line], [])
+
+
+@pytest.mark.parametrize("line", CHANGED)
+@pytest.mark.parametrize("options", [{"space": "Discrete(2)"}, {"base": "object"}, {"source": "numpy==2.4"}])
+def test_other_actions_stay(project, line, options):
+    assert migrated(project, line, **options) == (line, [])
+
+
+def test_a_float32_of_the_state_keeps_its_digits(project):
+    assert migrated(project, "print(2 * np.sin(self.state.v))") == ("print(2 * widened(np.sin(self.state.v)))", [])
+
+
+@pytest.mark.parametrize(
+    ("line", "left"),
+    [
+        ("stock[int(next(turns))] += action", ["manual"]),
+        ("print(action[0] * 0.1 * weights)", ["unsafe"]),
+        ("print(self.state.x * self.state.v, action * 0.1); stock[0] = action[0]", []),
+    ],
+)
+def test_no_default_edit(project, line, left):
+    assert migrated(project, line) == (line, left)
