@@ -8,6 +8,7 @@ Each library has a table in `forms/`. A form has these fields, and those at the 
 - `value`: an expression that makes the affected value.
 - `use`: statements with the old form, in which `$it` stands for that value.
 - `ordinary`: true for arithmetic, indexing or an attribute read, which may be merely unchecked.
+- `reported`: true where the rule has no fix, so that a plain cell is a finding.
 """
 
 import random
@@ -83,7 +84,8 @@ def crossed(root, name, routes):
 
 @pytest.mark.parametrize("name", FORMS)
 def test_every_plain_cell_is_fixed(tmp_path, name):
-    assert {route: each for route, each in crossed(tmp_path, name, PLAIN).items() if each != "fixed"} == {}
+    expected = "reported" if FORMS[name].get("reported") else "fixed"
+    assert {route: each for route, each in crossed(tmp_path, name, PLAIN).items() if each != expected} == {}
 
 
 @pytest.mark.parametrize("routes", [OPAQUE, PAST_A_BOUND], ids=["opaque", "past-a-bound"])

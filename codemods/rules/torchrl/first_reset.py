@@ -78,18 +78,27 @@ def _is_more_than_made(context: Context, gym_env: ast.expr) -> bool:
 def _steps_unreset(context: Context) -> bool:
     """Some env is used before anything resets it. It may wrap any gym env of the project, as a batch of them does."""
     project = context.names.project
-    uses = [
+    calls = [
         (module, call, call.func.value)
         for module, call in project_calls(project, *_RESET.names["needs_reset"], "rollout")
         if isinstance(call.func, ast.Attribute) and not _resets(call)
-        if any(of_sort(context.values, "env", module, call.func.value))
     ]
+    uses = [(module, call, env) for module, call, env in calls if any(of_sort(context.values, "env", module, env))]
     starts = [(module, call) for module, call in project_calls(project, *_RESET.names["resets"]) if _resets(call)]
+    if not starts and any(_may_step_unseen(context, *each) for each in calls):
+        return True  # An env may have come there out of sight, and nothing resets any.
     return any(
         not any(_comes_first(context, *start, module, call, env) for start in starts)
         for module, call, env in uses
         if any(isinstance(made, ast.Call) for _, made in made_at(context, env, module))
     )
+
+
+def _may_step_unseen(context: Context, module: Module, call: ast.Call, env: ast.expr) -> bool:
+    """An optimizer or a scheduler has a `step` too, whose result is dropped."""
+    is_ordinary = last_name(call.func) in _RESET.names["not_only_of_envs"]
+    is_telling = not is_ordinary or (bool(call.args) and not isinstance(module.parent(call), ast.Expr))
+    return is_telling and None in of_sort(context.values, "env", module, env)
 
 
 def _resets(call: ast.Call) -> bool:
