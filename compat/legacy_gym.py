@@ -10,7 +10,11 @@ from rl_migrate.compat.runtime.atari import (
     register_atari,
 )
 from rl_migrate.compat.runtime.atari_emulators import AleInterface, AtariPyInterface, atari_game_path, atari_games
-from rl_migrate.compat.runtime.atari_preprocessing import AtariPreprocessing
+from rl_migrate.compat.runtime.atari_preprocessing import (
+    AtariPreprocessing,
+    FiringAtariPreprocessing,
+    SwappedAtariPreprocessing,
+)
 from rl_migrate.compat.runtime.box2d_envs import (
     ContinuousLunarLander,
     ExhaustLunarLander,
@@ -143,11 +147,18 @@ from rl_migrate.compat.runtime.vector_envs import (
     for_vectors,
     init_vector_env,
     with_action_tuple,
+    with_box_batches,
     with_old_infos,
     with_step_halves,
 )
 from rl_migrate.compat.runtime.vectors import old_vector_step, reset_with_infos
-from rl_migrate.compat.runtime.wrappers import AutoResetWrapper, DropEpisodeInfo, EpisodeRecorder, old_time_limit
+from rl_migrate.compat.runtime.wrappers import (
+    AutoResetWrapper,
+    DropEpisodeInfo,
+    EpisodeRecorder,
+    TerminalAutoReset,
+    old_time_limit,
+)
 
 __all__ = [
     "AleEnv",
@@ -169,6 +180,7 @@ __all__ = [
     "EpisodeRecorder",
     "ExhaustLunarLander",
     "FilterObservation",
+    "FiringAtariPreprocessing",
     "FlattenObservation",
     "FlattenToCounts",
     "FlattenToFloats",
@@ -211,6 +223,8 @@ __all__ = [
     "StartedBipedalWalker",
     "StartedLunarLander",
     "SuitlessBlackjack",
+    "SwappedAtariPreprocessing",
+    "TerminalAutoReset",
     "TimeAwareObservation",
     "UnboundedBipedalWalker",
     "UnboundedLunarLander",
@@ -274,6 +288,7 @@ __all__ = [
     "stop_on_false",
     "time_limit_of",
     "with_action_tuple",
+    "with_box_batches",
     "with_defaults",
     "with_done",
     "with_dones",

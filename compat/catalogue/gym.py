@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from rl_migrate.compat.catalogue import gym_tables
@@ -19,6 +20,9 @@ from rl_migrate.compat.catalogue.storage import curated, version
 
 def renamed_keywords() -> set[str]:
     return {old for row in curated("gym")["keywords"] for old in row.get("renamed", ())}
+
+
+_MAX_PATCH = 20
 
 
 def table(name: str) -> dict[str, Any]:
@@ -146,8 +150,11 @@ def wrapper_difference(path: str, sources: Mapping[str, Sequence[Version]], targ
     return str(row["differs"]) if is_older else ""
 
 
-def helper_for(name: str, source: Version) -> str:
-    """The helper that does what a kept wrapper did in that release."""
+def helper_for(name: str, source: Version, pin: str = "") -> str:
+    """The helper that does what a kept wrapper did in that series, or in the last release of it that a pin allows."""
+    if table("kept_wrappers")[name].get("by_patch"):
+        patches = [version(f"{source.major}.{source.minor}.{patch}") for patch in range(_MAX_PATCH)]
+        source = max(SpecifierSet(pin).filter(patches), default=patches[-1])
     return [helper for since, helper in _helpers_of(name).items() if version(since) <= source][-1]
 
 

@@ -220,20 +220,14 @@ class AtariPyEnv(AleEnv):
 
     _interface, _has_step_limits, _v5, _new_generator = AtariPyInterface, True, None, staticmethod(old_np_random)
 
-    def __init__(
-        self,
-        game: str = "pong",
-        mode: Any = None,
-        difficulty: Any = None,
-        obs_type: str = "ram",
-        frameskip: Any = (2, 5),
-        repeat_action_probability: float = 0.0,
-        *args: Any,
-        **kwargs: Any,
-    ) -> None:
-        self.game, self.game_mode, self.game_difficulty = game, mode, difficulty
-        super().__init__(game, mode, difficulty, obs_type, frameskip, repeat_action_probability, *args, **kwargs)
-        self._obs_type, self._n_actions = obs_type, len(self._action_set)
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        has_mode = len(args) < 2 or not isinstance(args[1], str)  # Before gym 0.13, `obs_type` came second.
+        names = ["game", *["mode", "difficulty"] * has_mode, "obs_type", "frameskip", "repeat_action_probability"]
+        given: Any = {"game": "pong", "obs_type": "ram", "frameskip": (2, 5), "repeat_action_probability": 0.0}
+        given.update(zip([*names, "full_action_space"], args), **kwargs)
+        self.game, self.game_mode, self.game_difficulty = given["game"], given.get("mode"), given.get("difficulty")
+        super().__init__(**given)
+        self._obs_type, self._n_actions = given["obs_type"], len(self._action_set)
 
     @classmethod
     def ids(cls, game: str, had_v4: bool) -> Any:

@@ -6,12 +6,15 @@ import gymnasium
 import numpy as np
 
 
-def old_step(result: Any) -> Any:
-    """A step's five values as gym's four. Any other result passes through."""
+def old_step(result: Any, marks_every_end: bool = False) -> Any:
+    """A step's five values as gym's four. Any other result passes through.
+
+    With `marks_every_end`, each last step has the key of the time limit, as in gym 0.25.
+    """
     if not isinstance(result, (tuple, list)) or len(result) != 5:
         return result
     observation, reward, terminated, truncated, info = result
-    if truncated:
+    if truncated or (marks_every_end and terminated):
         info["TimeLimit.truncated"] = not terminated
     # In this order, a `terminated` with one flag for each agent comes through whole.
     return observation, reward, truncated or terminated, info

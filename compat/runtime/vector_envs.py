@@ -59,6 +59,24 @@ def with_action_tuple(envs: Any) -> Any:
     return envs
 
 
+def with_box_batches(envs: Any) -> Any:
+    """Has a vector env batch a Discrete that does not start at 0 into a Box, as before gymnasium 0.29."""
+    spaces = gymnasium.spaces
+
+    def boxed(single: Any, batch: Any) -> Any:
+        if isinstance(single, spaces.Discrete) and single.start:
+            return spaces.Box(single.start, single.start + single.n - 1, batch.shape, batch.dtype, batch.np_random)
+        if isinstance(single, spaces.Tuple):
+            batch.spaces = tuple(map(boxed, single.spaces, batch.spaces))
+        elif isinstance(single, spaces.Dict):
+            batch.spaces.update({key: boxed(part, batch[key]) for key, part in single.items()})
+        return batch
+
+    envs.observation_space = boxed(envs.single_observation_space, envs.observation_space)
+    envs.action_space = boxed(envs.single_action_space, envs.action_space)
+    return envs
+
+
 def init_vector_env(envs: Any, num_envs: int, observation_space: Any, action_space: Any) -> Any:
     """The constructor that `VectorEnv` had before gymnasium 1.0."""
     envs.num_envs, envs.is_vector_env, envs.closed, envs.viewer = num_envs, True, False, None

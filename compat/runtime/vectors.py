@@ -8,11 +8,11 @@ from rl_migrate.compat.runtime.steps import old_step
 from rl_migrate.compat.runtime.vector_envs import add_info
 
 
-def old_vector_step(result: Any, layout: str) -> Any:
+def old_vector_step(result: Any, layout: str, sequence: Any = list) -> Any:
     """The step of a vector env with same-step autoreset, as an earlier release gave it.
 
     `bare` is gym up to 0.21, `list` is 0.22 and 0.23, and `dict` is 0.24 and 0.25, all with four values. `final` is
-    0.26 to 0.29, with five.
+    0.26 to 0.29, with five. The infos of the first two are a `sequence`: an `AsyncVectorEnv` gave a tuple.
     """
     if len(result) != 5:
         return tuple(result)
@@ -46,7 +46,7 @@ def old_vector_step(result: Any, layout: str) -> Any:
             info["final_observation"] = ending["final_observation"]
         env_infos[at] = info
     if layout != "dict":
-        return observations, rewards, dones, env_infos
+        return observations, rewards, dones, sequence(env_infos)
     statistics = {key: rest[key] for key in ("episode", "_episode") if key in rest}
     return observations, rewards, dones, {**batched_infos(env_infos), **statistics}
 

@@ -13,13 +13,21 @@ from rl_migrate.compat.runtime.drawing import render_as
 class AutoResetWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
     """Resets in the step that ends an episode. gymnasium's `Autoreset` waits for the next one."""
 
+    _keys = ("final_observation", "final_info")
+
     def step(self, action: Any) -> Any:
         observation, reward, terminated, truncated, info = self.env.step(action)
         if terminated or truncated:
-            ended = {"final_observation": observation, "final_info": info}
+            ended = {self._keys[0]: observation, self._keys[1]: info}
             observation, info = self.env.reset()
             info = {**info, **ended}
         return observation, reward, terminated, truncated, info
+
+
+class TerminalAutoReset(AutoResetWrapper):
+    """The same with the keys of gym 0.24."""
+
+    _keys = ("terminal_observation", "terminal_info")
 
 
 def old_time_limit(env: Any, max_episode_steps: Any = None) -> Any:

@@ -1,4 +1,4 @@
-"""The old Atari emulators outside gym: `atari_py`, the games of `ale_py.roms`, and the ids in Stable-Baselines3."""
+"""The old Atari emulators outside gym: `atari_py`, what `ale_py` lost, and the ids in Stable-Baselines3."""
 
 from __future__ import annotations
 
@@ -45,6 +45,22 @@ def install(patches: Patches) -> None:
         if hasattr(roms, "get_all_rom_ids"):
             patches.set(roms, "__getattr__", game)
 
+    def serve_gym_env(env: ModuleType) -> None:
+        """`ale_py.env` was a package, with the env for gym in a module of its own."""
+
+        def env_class(name: str) -> Any:
+            if name != "AtariEnv" or not legacy.legacy_of(frame := legacy.asker(sys._getframe(1))[0]):
+                raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
+            notices.warn(frame, "gym-import", "A shim stands for ale-py's env for gym.")
+            importlib.import_module(f"{SHIM}._release").settle(frame)
+            return importlib.import_module(f"{SHIM}._envs.atari").env_class()
+
+        if not hasattr(env, "__path__"):
+            module = ModuleType(f"{env.__name__}.gym")
+            vars(module)["__getattr__"], sys.modules[module.__name__] = env_class, module
+            patches.set(env, "gym", module)
+            patches.on_undo(lambda: sys.modules.pop(module.__name__, None))
+
     def serve_baselines(registration: ModuleType) -> None:
         """Stable-Baselines3 2 gives gymnasium the ids that its first release gave gym."""
 
@@ -70,6 +86,7 @@ def install(patches: Patches) -> None:
     patches.add_finder(finder := _Finder())
     patches.on_undo(forget)
     patches.when_imported("ale_py.roms", serve_games)
+    patches.when_imported("ale_py.env", serve_gym_env)
     patches.when_imported("gymnasium.envs.registration", serve_baselines)
 
 

@@ -30,6 +30,7 @@ from rl_migrate.codemods.rules.gym._shared.timeouts import (
     form_of,
     hides_flags,
     key_nodes,
+    marks_every_end,
     must_keep_key,
     shows_key,
 )
@@ -89,7 +90,7 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
             and module.index.scope_at[call].kind != "class"
         ):
             return _spelled_out(context, use, parent, call)
-    return passed_to_helper(context, "old_step", call)
+    return passed_to_helper(context, "old_step", call, "{}" + _marking(context, use))
 
 
 def _four(
@@ -112,7 +113,7 @@ def _four(
     lines = [f"{module.text(done)} = {_either(context, use, terminated, truncated)}"]
     if is_unused or _flags_replace(context, method, done):
         lines = []
-    lines += _key_lines(context, statement, module.text(info), terminated, truncated) if keeps_key else []
+    lines += _key_lines(context, use, statement, module.text(info), terminated, truncated) if keeps_key else []
     return Fix((Edit(*module.span(done), f"{terminated}, {truncated}"), after(module, statement, lines)))
 
 
@@ -129,9 +130,9 @@ def _spelled_out(context: Context, use: EnvUse, statement: ast.Return | ast.Assi
     (start, end), (call_start, call_end) = module.span(statement), module.span(call)
     head, tail = module.document.code[start:call_start].decode(), module.document.code[call_end:end].decode()
     if tail or "\n" in head or "(" in head:
-        return passed_to_helper(context, "old_step", call)
+        return passed_to_helper(context, "old_step", call, "{}" + _marking(context, use))
     keeps_key = _keeps_key(context, statement) or shows_key(survey(context), module, use.objects, None)
-    lines = _key_lines(context, statement, info, terminated, truncated) if keeps_key else []
+    lines = _key_lines(context, use, statement, info, terminated, truncated) if keeps_key else []
     lines.append(f"{head}{observation}, {reward}, {_either(context, use, terminated, truncated)}, {info}")
     return Fix((Edit(start, call_start, f"{', '.join(names)} = "), after(module, statement, lines)))
 
@@ -146,11 +147,18 @@ def _either(context: Context, use: EnvUse, terminated: str, truncated: str) -> s
     return f"{truncated} or {terminated}"
 
 
-def _key_lines(context: Context, statement: ast.stmt, info: str, terminated: str, truncated: str) -> list[str]:
+def _marking(context: Context, use: EnvUse) -> str:
+    return ", marks_every_end=True" * marks_every_end(survey(context), use.objects)
+
+
+def _key_lines(
+    context: Context, use: EnvUse, statement: ast.stmt, info: str, terminated: str, truncated: str
+) -> list[str]:
     key = quoted(context.module, KEY, statement)
+    test = f"{truncated} or {terminated}" if marks_every_end(survey(context), use.objects) else truncated
     if stands_alone(context.module, statement):
-        return [f"if {truncated}:", f"\t{info}[{key}] = not {terminated}"]
-    return [f"{info}.update({{{key}: not {terminated}}} if {truncated} else {{}})"]
+        return [f"if {test}:", f"\t{info}[{key}] = not {terminated}"]
+    return [f"{info}.update({{{key}: not {terminated}}} if {test} else {{}})"]
 
 
 def _takes_only_the_start(context: Context, parent: ast.AST, target: ast.Tuple | ast.List | None) -> bool:
@@ -187,10 +195,10 @@ def _reference(context: Context, use: EnvUse) -> Suspect:
     envs, module = survey(context), context.module
     name, needs = helper(context, "old_step", use.node)
     action = fresh(context, "action", use.node)
-    template = f"(lambda {action}, step={{}}: {name}(step({action})))"
+    template = f"(lambda {action}, step={{}}: {name}(step({action}){_marking(context, use)}))"
     own = (envs.method(cls, "step") for cls in envs.stack(use.objects).classes)
     if any(each and ast.unparse(each.node.args) != "self, action" for each in own):
-        template = f"(lambda *args, step={{}}, **kwargs: {name}(step(*args, **kwargs)))"
+        template = f"(lambda *args, step={{}}, **kwargs: {name}(step(*args, **kwargs){_marking(context, use)}))"
     edit = wrapping(module, use.node, template.format)
     return use.suspect(_MESSAGE, Fix((edit,), needs.needs), is_tolerant=bool(use.objects.envs))
 

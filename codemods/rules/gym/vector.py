@@ -47,6 +47,7 @@ from rl_migrate.compat.catalogue import gym as rows
 
 _MESSAGE = "a vector env resets one step later since gymnasium 1.0"
 _SINGLE = "the wrappers of single envs do not take a vector env since gymnasium 1.0"
+_OFFSETS = rows.table("vector_changes")["offset_batches"]
 
 
 def check(context: Context) -> Iterator[Suspect]:
@@ -54,6 +55,9 @@ def check(context: Context) -> Iterator[Suspect]:
     for name, position in rows.table("space_positions").items() if envs.project.has_any("vector") else ():
         calls = (call for call, path in envs.library_calls(module, name) if path.startswith("gym.vector."))
         yield from (_space_first(context, call, name, known_argument(call, position, "space")) for call in calls)
+    for call, path in envs.library_calls(module, "batch_space"):
+        if _batched_offsets(envs, path):
+            yield differing(call, _OFFSETS["differs"])
     if not envs.target_has("new_vectors"):
         yield from for_each_call(context, _on_earlier_target)
         return
@@ -164,6 +168,8 @@ def _constructor(context: Context, call: LibraryCall) -> Iterator[Suspect]:
 def _on_earlier_target(context: Context, call: LibraryCall) -> Iterator[Suspect]:
     if call.name in ("SyncVectorEnv", "AsyncVectorEnv") or call.path.endswith("vector.make"):
         yield from _actions(context, call)
+        if _batched_offsets(survey(context), call.path):
+            yield differing(call.node, _OFFSETS["differs"])
 
 
 def _actions(context: Context, call: LibraryCall) -> Iterator[Suspect]:
@@ -189,6 +195,9 @@ def _batching(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         yield Suspect(node, "yes", f"only AsyncVectorEnv has step_async since gymnasium 1.0; {FROM_HELPERS}", fix)
     if envs.env_classes and _may_be_async(call):  # The library's envs give Python's numbers.
         yield differing(node, rows.table("vector_changes")["async_rewards"]["differs"])
+    if _batched_offsets(envs, call.path):
+        fix = passed_to_helper(context, "with_box_batches", node, layer=2) if is_made else Fix()
+        yield Suspect(node, "yes", _OFFSETS["differs"] + f"; {FROM_HELPERS}" * is_made, fix, differs=not is_made)
     is_list = envs.predates(call.path, "dict_infos") == "yes"
     # The infos of the library's envs are numbers, which arrays kept as they still do.
     has_own_infos = envs.env_classes or envs.project.has_any("VectorListInfo")
@@ -196,6 +205,20 @@ def _batching(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         layout = quoted(context.module, "list" if is_list else "dict", node)
         fix = passed_to_helper(context, "with_old_infos", node, f"{{}}, {layout}", layer=3)
         yield Suspect(node, "yes", f"a vector env casts and stacks its infos since gymnasium 1.0; {FROM_HELPERS}", fix)
+
+
+def _batched_offsets(envs: Survey, path: str) -> bool:
+    is_between = envs.predates(path, _OFFSETS["since"]) == "yes" and envs.predates(path, "batched_actions") != "yes"
+    return is_between and _has_offsets(envs)
+
+
+@once
+def _has_offsets(envs: Survey) -> bool:
+    """Some Discrete of the project may start at another number than 0."""
+    calls = (
+        call for module in envs.project.modules_with("Discrete") for call, _ in envs.library_calls(module, "Discrete")
+    )
+    return any((start := known_argument(call, 2, "start")) and literal(start) != 0 for call in calls)
 
 
 @once

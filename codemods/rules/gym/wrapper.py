@@ -105,7 +105,10 @@ def _keywords(context: Context, call: LibraryCall) -> Iterator[Suspect]:
         elif (value is False or value is None) and not was_on(call.path, name):
             yield fixed(keyword, message, dropping(module, call.node, name))
         elif (call.name, name) == ("make", "autoreset") and value is True:
-            fixes = Fix((dropping(module, call.node, name),)), passed_to_helper(context, "AutoResetWrapper", call.node)
+            wrapper, envs = "AutoResetWrapper", survey(context)
+            if envs.kept(f"{call.path.partition('.')[0]}.wrappers.{wrapper}"):
+                wrapper = rows.helper_for(wrapper, envs.versions.sources["gym"][0])
+            fixes = Fix((dropping(module, call.node, name),)), passed_to_helper(context, wrapper, call.node)
             yield Suspect(keyword, "yes", f"{message}; {FROM_HELPERS}", Fix.joined(fixes))
         else:
             yield reported(keyword, f"{message}. {row.advice}")

@@ -10,9 +10,10 @@ import gymnasium
 import numpy as np
 
 from rl_migrate.compat import legacy_gym
-from rl_migrate.compat.catalogue.gym import table
+from rl_migrate.compat.catalogue.gym import helper_for, table
 from rl_migrate.compat.catalogue.storage import version
 from rl_migrate.compat.legacy_gym import old_step
+from rl_migrate.shims.gym import _release
 from rl_migrate.shims.gym._adapters import to_gymnasium
 from rl_migrate.shims.gym._core import Wrapper
 from rl_migrate.shims.gym._space_tools import old_space
@@ -22,8 +23,11 @@ class _Borrowed(Wrapper):
     def __init__(self, env: Any, *args: Any, new_step_api: bool = False, **kwargs: Any) -> None:
         super().__init__(env, new_step_api)
         until = table("kept_wrappers").get(self._name, {}).get("until")
-        home = legacy_gym if until and version(f"0.{self._gym_series}") < version(until) else gymnasium.wrappers
-        self._worker = getattr(home, self._name)(to_gymnasium(self.env), *args, **kwargs)
+        if until and (series := version(f"0.{self._gym_series}")) < version(until):
+            worker = getattr(legacy_gym, helper_for(self._name, series, f"=={_release.current().version}"))
+        else:
+            worker = getattr(gymnasium.wrappers, self._name)
+        self._worker = worker(to_gymnasium(self.env), *args, **kwargs)
         self.observation_space, self.render_mode = old_space(self._worker.observation_space), self._worker.render_mode
 
     def __getattr__(self, name: str) -> Any:

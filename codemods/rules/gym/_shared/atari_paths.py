@@ -80,6 +80,7 @@ def _of_import(context: Context, binding: Binding, settled: set[ast.AST]) -> Ite
     found = {use: site for use in uses if (site := _of_use(context, use))}
     settled.update(part for site in found.values() for part in ast.walk(site.at))
     is_gone = path.startswith(("atari_py", "gym.envs.atari")) or bool(name or _ROM.fullmatch(path))
+    is_gone = is_gone or ("." in path and bool(_helper_for(context, f"{path}.AtariEnv")))
     is_package = path.startswith("gym") and isinstance(module.parent(alias), ast.Import) and not alias.asname
     if not is_gone or is_package:
         yield from found.values()

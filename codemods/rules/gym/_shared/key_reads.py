@@ -62,6 +62,11 @@ def flag_read(envs: Survey, module: Module, key: ast.Constant) -> FlagRead | Non
     return _widest(module, key, known, is_bool) if module.parent(key) in known else None
 
 
+def takes_missing_for_false(module: Module, key: ast.AST) -> bool:
+    found = _look_up(module, key)
+    return found is not None and isinstance(module.parent(key), ast.Call)
+
+
 def _look_up(module: Module, key: ast.AST) -> tuple[ast.expr, Truth] | None:
     """The dict that is asked for the key, and what it answers."""
     match read := module.parent(key):

@@ -144,7 +144,8 @@ class Survey(Envs):
             return name if path.startswith(GYM_HELPERS) else None
         is_gone = rows.path_on(f"gym.wrappers.{name}", self.target).new != f"gymnasium.wrappers.{name}"
         if until := rows.table("kept_wrappers")[name].get("until"):  # The helper would not suit later code.
-            return name if self.predates(path, until) == "yes" else None
+            is_shown = any(map(self.strings, rows.table("kept_wrappers")[name].get("signs", ())))
+            return name if self.predates(path, until) in (("yes", "maybe") if is_shown else ("yes",)) else None
         age = self.predates(path, "new_wrappers")
         is_shown = age == "maybe" and self.makes_vectors and self.resets_in_the_same_step(path) == "yes"
         return name if is_gone or age == "yes" or is_shown else None
@@ -153,7 +154,8 @@ class Survey(Envs):
         """What code in this project writes for a path of either package."""
         if (name := self.kept(path)) is None:
             return rows.path_on(path, self.target)
-        helper = rows.helper_for(name, self.versions.sources[path.partition(".")[0]][-1])
+        package = path.partition(".")[0]
+        helper = rows.helper_for(name, self.versions.sources[package][-1], self.versions.declared.get(package, ""))
         note = rows.table("kept_wrappers")[name]["differs"]
         return rows.Replacement(
             f"{GYM_HELPERS}.{helper}{path.partition(name)[2]}", rows.release_of("new_wrappers"), note

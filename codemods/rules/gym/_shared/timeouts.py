@@ -12,10 +12,11 @@ from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.rules.gym._shared.calls import env_class_for
 from rl_migrate.codemods.rules.gym._shared.envs import Objects, maker_of
 from rl_migrate.codemods.rules.gym._shared.flags import StepMethod, any_result, parts_of
-from rl_migrate.codemods.rules.gym._shared.key_reads import flag_read
+from rl_migrate.codemods.rules.gym._shared.key_reads import flag_read, takes_missing_for_false
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once
 from rl_migrate.codemods.rules.gym._shared.syntax import has_call, is_tested, reads_of
 from rl_migrate.codemods.rules.gym._shared.widths import four_targets
+from rl_migrate.compat.catalogue import gym as rows
 
 KEY = "TimeLimit.truncated"
 _BY_KEY = ("get", "pop", "setdefault", "update")
@@ -33,7 +34,24 @@ def key_nodes(module: Module) -> list[ast.Constant]:
 def must_keep_key(envs: Survey) -> bool:
     """Some use cannot be written with the new flags, so every step goes on setting the key."""
     is_folded = bool(envs.strings(KEY)) and any(hides_flags(envs, cls) for cls in envs.env_classes)
-    return is_folded or not all(flag_read(envs, module, node) for module, node in envs.strings(KEY))
+    return (
+        is_folded
+        or _sees_every_end(envs)
+        or not all(flag_read(envs, module, node) for module, node in envs.strings(KEY))
+    )
+
+
+@once
+def _sees_every_end(envs: Survey) -> bool:
+    """The code is for the release that set the key at every end, and can tell a False from a missing key."""
+    release, sources = rows.release_of("key_at_every_end"), envs.versions.sources["gym"]
+    is_for_it = sources[0] >= release and sources[-1] < rows.release_of("new_api")
+    return is_for_it and not all(takes_missing_for_false(*each) for each in envs.strings(KEY))
+
+
+def marks_every_end(envs: Survey, objects: Objects) -> bool:
+    """gym set the key where it turned five values into four, as for its own envs and behind a time limit."""
+    return _sees_every_end(envs) and _has_limit(envs, objects)
 
 
 def form_of(step: StepMethod, result: ast.expr) -> Form:
@@ -108,6 +126,12 @@ def _is_key_seen(envs: Survey) -> bool:
 
 def shows_key(envs: Survey, module: Module, objects: Objects, info: ast.expr | None) -> bool:
     """The info of a step goes where a missing key might be seen. None stands for a result that is kept whole."""
+    if not _has_limit(envs, objects) or envs.predates("gym.", "timeout_key") == "yes":
+        return False
+    return info is None or _is_seen_whole(envs, module, info)
+
+
+def _has_limit(envs: Survey, objects: Objects) -> bool:
     stack = envs.stack(objects)
     has_limit = (
         stack.has_library_env
@@ -116,14 +140,7 @@ def shows_key(envs: Survey, module: Module, objects: Objects, info: ast.expr | N
             keyword_of(each.call, "max_episode_steps") or stack.classes & envs.limited_classes for each in stack.makes
         )
     )
-    if (
-        not has_limit
-        or stack.has_vector
-        or envs.are_all(objects, "bare")
-        or envs.predates("gym.", "timeout_key") == "yes"
-    ):
-        return False
-    return info is None or _is_seen_whole(envs, module, info)
+    return has_limit and not stack.has_vector and not envs.are_all(objects, "bare")
 
 
 def _is_seen_whole(envs: Survey, module: Module, target: ast.AST, depth: int = 3) -> bool:

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import ast
 
+from rl_migrate.codemods.analysis.calls import has_stars, known_argument, literal
+from rl_migrate.codemods.analysis.kinds import Site
 from rl_migrate.codemods.analysis.module import last_name, string_of
 from rl_migrate.codemods.editing.expressions import quoted
+from rl_migrate.codemods.rules._shared.spelling import is_shadowed
 from rl_migrate.codemods.rules._shared.variables import is_unread
 from rl_migrate.codemods.rules.base import Context, Suspect
 from rl_migrate.codemods.rules.gym._shared.calls import EnvUse, spares_other_steps
@@ -60,9 +63,24 @@ def vector_step(context: Context, use: EnvUse, call: ast.Call) -> Suspect | None
     if not use.is_inherited and any(envs.method(each, name) for each in classes for name in ("step", "step_wait")):
         message = "this vector env's step is the project's own. Take what it returns once you have migrated its class."
         return reported(use.node, message) if use.is_old else None
-    fix = passed_to_helper(context, "old_vector_step", call, f"{{}}, {quoted(module, layout, call)}")
+    sequence = ", tuple" * (layout in ("bare", "list") and _is_async(context, use, call))
+    fix = passed_to_helper(context, "old_vector_step", call, f"{{}}, {quoted(module, layout, call)}{sequence}")
     message = "a vector env's infos have another layout since gymnasium 1.0"
     return use.suspect(message, fix, is_tolerant=spares_other_steps(context, use))
+
+
+def _is_async(context: Context, use: EnvUse, at: ast.AST) -> bool:
+    """It is surely an `AsyncVectorEnv`, with no wrapper around it."""
+
+    def is_made_so(site: Site | None) -> bool:
+        path = site and context.names.path(site.module, site.call.func)
+        if site and path and path.endswith("vector.make") and not has_stars(site.call):
+            switch = known_argument(site.call, 2, "asynchronous")
+            return switch is None or literal(switch) is True
+        return bool(path and path.endswith(".AsyncVectorEnv"))
+
+    is_known = bool(use.objects.envs) and not use.objects.is_open and not is_shadowed(context, "tuple", at)
+    return is_known and all(is_made_so(each.site) for each in use.objects.envs)
 
 
 def _is_unused(context: Context, infos: ast.expr) -> bool:

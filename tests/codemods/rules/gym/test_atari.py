@@ -148,3 +148,8 @@ def test_a_private_method_is_found_behind_the_layers_that_make_adds(project):
     code = f"{PONG}{wrapper}Memory(env).reset()\n"
     text = migrated(project, code.format("self.env.env._get_ram()"))
     assert 'return self.env.env.get_wrapper_attr("_get_ram")()\n' in text
+
+
+def test_an_import_of_ale_pys_module_for_gym_goes(project):
+    project.migrate("import gym\nimport ale_py.env.gym\ngame = ale_py.env.gym.AtariEnv('pong')\n", source="gym==0.26")
+    assert "ale_py.env.gym" not in project.read() and project.read().endswith("game = AleEnv('pong')\n")

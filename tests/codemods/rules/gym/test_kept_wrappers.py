@@ -64,3 +64,31 @@ def test_a_test_of_the_class_accepts_the_copy_of_another_file(project, others, t
 def test_a_comparison_with_the_class_is_reported(project):
     project.migrate({**MAKER, "main.py": "import gym\ntype(x) is gym.wrappers.LazyFrames\n"}, source="gym==0.21")
     assert project.left == [(2, "gym-wrapper", "manual")]
+
+
+@pytest.mark.parametrize(
+    ("pin", "helper"),
+    [
+        ("==0.14.0", "FiringAtariPreprocessing"),
+        ("==0.15.3", "FiringAtariPreprocessing"),
+        ("==0.15.*", "SwappedAtariPreprocessing"),
+        ("==0.17.1", "SwappedAtariPreprocessing"),
+        ("==0.17.2", "AtariPreprocessing"),
+    ],
+)
+def test_a_pin_decides_within_a_series(project, pin, helper):
+    project.migrate({"requirements.txt": f"gym{pin}\n", "main.py": "import gym\ngym.wrappers.AtariPreprocessing(e)\n"})
+    assert project.read().endswith(f"\n{helper}(e)\n")
+
+
+@pytest.mark.parametrize(
+    ("source", "key", "helper"),
+    [
+        ("gym==0.24", "x", "TerminalAutoReset"),
+        ("gym>=0.24", "terminal_info", "TerminalAutoReset"),
+        ("gym==0.25", "x", "AutoResetWrapper"),
+    ],
+)
+def test_an_autoreset_keeps_the_keys_of_its_release(gym, source, key, helper):
+    code = f'gym.wrappers.AutoResetWrapper(env)\ngym.make("Own-v0", autoreset=True)\ninfo["{key}"]\n'
+    assert gym(code, source=source).startswith(f'{helper}(env)\n{helper}(gym.make("Own-v0"))\n')

@@ -132,3 +132,26 @@ def test_a_step_in_halves_works_in_one_process_too(gym, project, kind, is_helped
 def test_the_tuple_of_actions_is_kept_on_an_earlier_target_too(gym, made):
     assert gym(f"{made}\n", "gym==0.21", target="gymnasium==0.29") == f"with_action_tuple({made})\n"
     assert gym(f"{made}\n", "gym==0.23", target="gymnasium==0.29") == f"{made}\n"
+
+
+@pytest.mark.parametrize(
+    ("maker", "is_tuple"),
+    [
+        ("AsyncVectorEnv(makers)", True),
+        ('make("CartPole-v1", 2)', True),
+        ('make("CartPole-v1", 2, asynchronous=False)', False),
+        ("SyncVectorEnv(makers)", False),
+    ],
+)
+def test_the_infos_of_worker_processes_stay_a_tuple(gym, maker, is_tuple):
+    assert ('"list", tuple)' in gym(f"envs = gym.vector.{maker}\nprint(envs.step(x))\n")) == is_tuple
+
+
+@pytest.mark.parametrize(
+    ("start", "source", "is_kept"),
+    [("-1", "gym==0.26", True), ("0", "gym==0.26", False), ("-1", "gymnasium==0.29", False)],
+)
+def test_a_discrete_with_a_start_is_batched_as_it_was(project, start, source, is_kept):
+    code = f"import {source.partition('=')[0]} as gym\nspace = gym.spaces.Discrete(3, start={start})\n"
+    project.migrate(code + "envs = gym.vector.SyncVectorEnv(makers)\n", source=source)
+    assert ("envs = with_box_batches(" in project.read()) == is_kept
