@@ -19,9 +19,9 @@ _CACHE = Path(sys.prefix, "corpus")
 _OLD_INSTALLERS = ("pip==23.3.2", "setuptools==65.5.0", "wheel==0.38.4")
 
 
-def release(name: str) -> Path:
+def release(name: str, version: str = "") -> Path:
     """The unpacked wheel or, if there is none, source distribution. Not to be changed."""
-    requirement = name if name in CURRENT.values() else f"{name}=={LISTED['releases'][name]['version']}"
+    requirement = name if name in CURRENT.values() else f"{name}=={version or LISTED['releases'][name]['version']}"
 
     def fetch(folder: Path) -> None:
         _pip(sys.executable, "download", "--no-deps", "--ignore-requires-python", "--dest", str(folder), requirement)

@@ -11,6 +11,7 @@ from rl_migrate.codemods.analysis.models.kept_gym import keeps_gym
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.engine.edit_groups import Links
+from rl_migrate.codemods.project.document import Document, Splice, spliced
 from rl_migrate.codemods.rules.gym._shared.dating import path_is_old, pins_old_gym
 from rl_migrate.codemods.rules.gym._shared.id_makers import Maker, all_makers, may_get
 from rl_migrate.codemods.rules.gym._shared.id_sources import ID, configured_ids
@@ -116,8 +117,12 @@ def _plays(envs: Survey, file: Path) -> bool:
 
 @once
 def _speaks_of_atari(envs: Survey, file: Path) -> bool:
-    """Or of one of its games."""
-    return any(map(_WORD.fullmatch, envs.project.words(file)))
+    """Or of one of its games. What the copied helpers say does not count."""
+    words = set(filter(_WORD.fullmatch, envs.project.words(file)))
+    if words and isinstance(module := envs.project.load(file), Module) and module.copies.paths:
+        blanks = [Splice(*module.span(each), b"") for each in module.copies.paths]
+        words &= Document(spliced(module.document.code, sorted(blanks), 0, len(module.document.code))).words
+    return bool(words)
 
 
 @once

@@ -53,3 +53,9 @@ def test_a_register_that_was_slow_before_stays(gym):
 def test_a_project_that_makes_its_own_computed_ids_gets_no_atari(project):
     code = 'import sys, gym\ngym.register("Own%s-v0" % size, entry_point=Own)\ngym.make(sys.argv[1])\n'
     assert "atari" not in project.migrate(code, source="gym==0.21").read()
+
+
+def test_a_copied_helper_is_no_sign_of_atari(project):
+    code = 'import gym\ngym.register("Own-v0", entry_point=Own)\ndef play(name):\n    gym.make(name).seed(1)\n'
+    project.migrate({"main.py": code, "left.py": "from gym.envs.registration import EnvRegistry\n"}, source="gym==0.19")
+    assert ("def seed_env" in project.read(), "register_atari" in project.read()) == (True, False)
