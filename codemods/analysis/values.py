@@ -101,7 +101,8 @@ class Values:
         return union([self.attribute(owner, name) for owner in owners])
 
     def constant(self, module: Module, node: ast.Constant) -> Value:
-        return Constant(node.value)
+        # 1.0 equals 1, and a set would keep whichever came first.
+        return Constant(node.value, "float") if type(node.value) is float else Constant(node.value)
 
     def item_of(self, origin: Origin, key: object) -> Iterable[Value]:
         return _ONLY_UNKNOWN

@@ -105,7 +105,7 @@ def _has_no_trace(context: Context, call: ast.Call) -> bool:
     given = (each.value for each in call.keywords if each.arg in ("gamma", "lmbda"))
     is_looped = literal(argument(call, None, "vectorized")) is False
     return not is_looped and any(
-        not {Constant(0), Constant(0.0)}.isdisjoint(values_at(context, each)) for each in given
+        isinstance(value, Constant) and value.value == 0 for each in given for value in values_at(context, each)
     )
 
 
