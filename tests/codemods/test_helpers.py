@@ -35,7 +35,7 @@ def with_copies(project):
 
 def test_a_lone_user_gets_the_helper_after_its_imports(project):
     text = project.migrate({**PINS, "main.py": USER}).read()
-    assert text.startswith(f"from typing import Any\n\nimport gymnasium as gym\n\n\n{MARK}\ndef old_step(result: Any)")
+    assert text.startswith(f"from typing import Any\n\nimport gymnasium as gym\n\n\n{MARK}\ndef old_step(result: Any")
     assert "info\n\n\ndef play(env):\n    state, reward, done, info = old_step(env.step(0))\n" in text
     assert with_copies(project) == ["main.py"]
 

@@ -34,7 +34,7 @@ from rl_migrate.codemods.rules.gym._shared.envs import Objects, body_of, is_opaq
 from rl_migrate.codemods.rules.gym._shared.guessing import is_used_as_of_old, looks_like_env
 from rl_migrate.codemods.rules.gym._shared.survey import Survey, once, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, is_on_super
-from rl_migrate.codemods.rules.gym._shared.widths import is_unzipped_in_four, step_width
+from rl_migrate.codemods.rules.gym._shared.widths import is_unzipped_in_four, step_width, unpacked
 from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, HELPERS, MAY_BE_OTHER
 from rl_migrate.codemods.rules.pettingzoo._shared.envs import is_not_gyms
 from rl_migrate.compat.catalogue import gym as rows
@@ -269,6 +269,8 @@ def _era(context: Context, node: ast.Attribute, objects: Objects) -> tuple[bool,
     has_flag = any(env.site and keyword_of(env.site.call, "new_step_api") for env in objects.envs)
     if has_flag and envs.path_of(objects).startswith("gym."):  # gym 0.25 could step in the new way and reset in the old
         return node.attr != "step", ""
+    if node.attr == "reset" and call and _resets_beside_new_steps(envs, module, call, objects):
+        return True, ""
     if len(widths := _widths(context, node.value, objects)) == 1:
         return 4 in widths, ""
     answers = eras_of(envs, objects) or {envs.uses_gym and path_is_old(envs, "gym.")}
@@ -279,6 +281,14 @@ def _era(context: Context, node: ast.Attribute, objects: Objects) -> tuple[bool,
     if answers == {False} and objects.envs and pins_old_gym(envs) and is_used_as_of_old(context, node, False):
         return True, "gym is still pinned, so an earlier run may have moved the env without this call"
     return answers == {True}, ""
+
+
+def _resets_beside_new_steps(envs: Survey, module: Module, call: ast.Call, objects: Objects) -> bool:
+    """In one release, the library's envs gave five values without being asked where no `make` had wrapped them."""
+    path, target = envs.path_of(objects), unpacked(module, call)
+    is_in_it = envs.predates(path, "bare_five_values") == "no" and envs.predates(path, "new_api") == "yes"
+    is_the_librarys = bool(objects.envs) and not envs.stack(objects).classes and path.startswith("gym.")
+    return is_in_it and is_the_librarys and not (target and len(target.elts) == 2)
 
 
 def _steps_by_receiver(context: Context) -> dict[Value, list[ast.Attribute]]:
