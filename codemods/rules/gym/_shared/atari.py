@@ -11,7 +11,7 @@ from rl_migrate.codemods.analysis.models.kept_gym import keeps_gym
 from rl_migrate.codemods.analysis.module import Module, string_of
 from rl_migrate.codemods.dependencies.evidence import uses_package
 from rl_migrate.codemods.engine.edit_groups import Links
-from rl_migrate.codemods.project.document import Document, Splice, spliced
+from rl_migrate.codemods.project.document import Document
 from rl_migrate.codemods.rules.gym._shared.dating import path_is_old, pins_old_gym
 from rl_migrate.codemods.rules.gym._shared.id_makers import Maker, all_makers, may_get
 from rl_migrate.codemods.rules.gym._shared.id_sources import ID, configured_ids
@@ -120,8 +120,10 @@ def _speaks_of_atari(envs: Survey, file: Path) -> bool:
     """Or of one of its games. What the copied helpers say does not count."""
     words = set(filter(_WORD.fullmatch, envs.project.words(file)))
     if words and isinstance(module := envs.project.load(file), Module) and module.copies.paths:
-        blanks = [Splice(*module.span(each), b"") for each in module.copies.paths]
-        words &= Document(spliced(module.document.code, sorted(blanks), 0, len(module.document.code))).words
+        line_of, lines = module.document.line_of, module.document.code.splitlines()
+        spans = [tuple(map(line_of, module.span(each))) for each in module.copies.paths]
+        own = (line for at, line in enumerate(lines, 1) if not any(first <= at <= last for first, last in spans))
+        words &= Document(b"\n".join(own)).words
     return bool(words)
 
 

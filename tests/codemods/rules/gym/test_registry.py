@@ -56,6 +56,15 @@ def test_a_project_that_makes_its_own_computed_ids_gets_no_atari(project):
 
 
 def test_a_copied_helper_is_no_sign_of_atari(project):
-    code = 'import gym\ngym.register("Own-v0", entry_point=Own)\ndef play(name):\n    gym.make(name).seed(1)\n'
-    project.migrate({"main.py": code, "left.py": "from gym.envs.registration import EnvRegistry\n"}, source="gym==0.19")
-    assert ("def seed_env" in project.read(), "register_atari" in project.read()) == (True, False)
+    code = """
+        import gym
+
+        # Copied by rl-migrate (gym helper seed_env).
+        def seed_env(env, seed):
+            return env  # Atari's emulator takes its own.
+
+        def play(name):
+            return gym.make(name), "Own-v0"
+        """
+    assert "register_atari" not in project.migrate(code, source="gym==0.19").read()
+    assert "register_atari" in project.migrate(code.replace("Copied", "Written"), source="gym==0.19").read()
