@@ -9,6 +9,7 @@ from dataclasses import replace
 from rl_migrate.codemods.analysis.models.kept_gym import KEPT_GYM
 from rl_migrate.codemods.engine.fallbacks.branches import Branches
 from rl_migrate.codemods.engine.fallbacks.forks import forks_to
+from rl_migrate.codemods.engine.fallbacks.probes import is_probe
 from rl_migrate.codemods.engine.fallbacks.twins import site_of, twins_of
 from rl_migrate.codemods.engine.verdicts import verdict
 from rl_migrate.codemods.project.ignores import covers
@@ -49,7 +50,7 @@ def _decided(rule: Rule, context: Context) -> Iterator[Proposal]:
 def _is_for_another_release(rule: Rule, context: Context, proposal: Proposal) -> bool:
     module, at, branches = context.module, proposal.at, context.names.shared(Branches, context.versions)
     assert isinstance(at, ast.AST)
-    if branches.is_skipped(module, at):
+    if branches.is_skipped(module, at) or is_probe(context, site_of(module, at), proposal):
         return True
     verdicts = branches.verdicts(module, at)
     if covers("gym", rule.name) and any(each.packages == {KEPT_GYM} for each in verdicts):

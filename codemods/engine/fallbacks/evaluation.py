@@ -262,7 +262,9 @@ class Evaluation:
         found = [self._has(each) for each in first]
         if False in found:
             return False if others and False not in map(self._has, others) else None
-        return True if others or True in found else None
+        # The imports say nothing about an attribute that the handler is there for.
+        has_reads = any(isinstance(each, ast.Attribute) for one in attempt.body for each in ast.walk(one))
+        return True if others or (True in found and (caught <= IMPORT_ERRORS or not has_reads)) else None
 
 
 def _imported(block: Iterable[ast.stmt]) -> list[str]:

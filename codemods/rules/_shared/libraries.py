@@ -24,6 +24,12 @@ def is_written_later(context: Context, row: LibraryChange) -> bool:
     return floor is not None and floor >= catalogue.version(row.dropped)
 
 
+def is_written_earlier(context: Context, row: LibraryChange) -> bool:
+    """The project's requirement ends before the release that dropped the name."""
+    allowed = SpecifierSet(context.versions.declared.get(row.package.lower(), ""))
+    return not allowed.contains(row.dropped) and not is_written_later(context, row)
+
+
 def through_helper(context: Context, call: ast.Call, helper: str) -> Fix:
     """`a.method(b)` becomes `helper(a, b)`."""
     name, needs = spell(context, f"{LIBRARY_HELPERS}.{helper}", call, None)

@@ -15,10 +15,17 @@ from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.envs import maker_of
 from rl_migrate.codemods.rules.gym._shared.survey import survey
-from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, is_dropped
+from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, is_dropped, reads_of_result
 from rl_migrate.codemods.rules.gym._shared.widths import unpacked, width_of
 from rl_migrate.codemods.rules.gym._shared.writing import helper, method_as_helper, passed_to_helper
-from rl_migrate.codemods.rules.pettingzoo._shared.dating import FOR_TODAY, WORDS, predates, shown_or_known, site
+from rl_migrate.codemods.rules.pettingzoo._shared.dating import (
+    FOR_TODAY,
+    WORDS,
+    age_out_of_sight,
+    predates,
+    shown_or_known,
+    site,
+)
 from rl_migrate.codemods.rules.pettingzoo._shared.envs import (
     api_of,
     base_of,
@@ -52,7 +59,10 @@ def check(context: Context) -> Iterator[Suspect]:
             for fix, age in (_results if change == "results" else _FIXES[name])(context, node, call):
                 # Each helper leaves another object as it behaves.
                 is_tolerant = not keyword_of(call, "return_info")
-                yield replace(site(call, change, age, fix, affected), tolerant=fix if is_tolerant else None)
+                if age == "yes" and not may_hold_one(context, node.value, name):
+                    age = age_out_of_sight(context, "dones" if name == "seed" else change, has_signs=affected == "yes")
+                found = replace(site(call, change, age, fix, affected), tolerant=fix if is_tolerant else None)
+                yield replace(found, is_ordinary=age != "yes" and not is_sighted and _is_unlikely(context, node))
     for call in library_calls(context, "copy.deepcopy"):
         makers = map(maker_of, context.values.of(module, call.args[0])) if call.args else ()
         groups = tuple(f"{pettingzoo.PACKAGE}.{each}." for each in pettingzoo.rows()["change"]["deepcopy"]["groups"])
@@ -102,6 +112,12 @@ def _may_be_one(context: Context, node: ast.Attribute, call: ast.Call) -> bool:
     return count == 1 and not draws and bool(uses(module, node.value, "reset") or _is_variable(node.value))
 
 
+def _is_unlikely(context: Context, node: ast.Attribute) -> bool:
+    """The project shows today's API, or has other envs that step with four values."""
+    is_shared = node.attr == "step" and not is_not_gyms(context, node.value, "step")
+    return is_shared or predates(context, _CHANGES[node.attr]) == "no"
+
+
 def _is_variable(node: ast.expr) -> bool:
     """As against `env.action_space(agent)` or `table.groupby(key)`."""
     return not isinstance(node, ast.Call)
@@ -143,8 +159,13 @@ def _reset(context: Context, node: ast.Attribute, call: ast.Call) -> Iterator[tu
     elif not is_fine and not is_passed_to(context, parent, "without_infos"):
         age = predates(context, "reset")
         is_open = age == "maybe" and not is_first and is_env(context, node.value, "reset") == "yes"
-        if age == "yes" or (is_open and predates(context, "dones") != "no"):
+        if age == "yes" or (is_open and predates(context, "dones") != "no" and not _is_split(context, call)):
             yield passed_to_helper(context, "without_infos", call, layer=0), age
+
+
+def _is_split(context: Context, call: ast.Call) -> bool:
+    """Its result is kept in a variable, and later taken as two values."""
+    return any(width_of(context.module, each) == 2 for each in reads_of_result(context.names, context.module, call))
 
 
 def _seed(context: Context, node: ast.Attribute, call: ast.Call) -> Iterator[tuple[Fix | None, Answer]]:
@@ -158,8 +179,12 @@ def _seed(context: Context, node: ast.Attribute, call: ast.Call) -> Iterator[tup
 
 
 def _render(context: Context, node: ast.Attribute, call: ast.Call) -> Iterator[tuple[Fix | None, Answer]]:
-    age = predates(context, "render")
-    is_shown = bool(arguments_of(call)) and not has_stars(call) and is_env(context, node.value, "render") == "yes"
+    age, mode = predates(context, "render"), argument(call, 0, "mode")
+    if may_hold_one(context, node.value, "render"):
+        takes_mode = bool(arguments_of(call))
+    else:  # Another library's env may take anything there, such as a state and a size.
+        takes_mode = mode is not None and len(arguments_of(call)) == 1
+    is_shown = takes_mode and not has_stars(call) and is_env(context, node.value, "render") == "yes"
     if age == "yes" or is_shown:
         yield None if _is_unbound(context, node) else method_as_helper(context, "render_agents", call), "yes"
 

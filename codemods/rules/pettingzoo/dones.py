@@ -8,13 +8,20 @@ from dataclasses import replace
 
 from rl_migrate.codemods.analysis.kinds import NONE, Class
 from rl_migrate.codemods.editing.edits import Edit, Fix
-from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.envs import body_of, methods_in
 from rl_migrate.codemods.rules.gym._shared.signatures import above_methods
 from rl_migrate.codemods.rules.gym._shared.survey import survey
 from rl_migrate.codemods.rules.gym._shared.syntax import look_ups
 from rl_migrate.codemods.rules.gym._shared.writing import around_receiver, helper, renaming
-from rl_migrate.codemods.rules.pettingzoo._shared.dating import FOR_TODAY, WORDS, predates, shown_or_known, site
+from rl_migrate.codemods.rules.pettingzoo._shared.dating import (
+    FOR_TODAY,
+    WORDS,
+    age_out_of_sight,
+    predates,
+    shown_or_known,
+    site,
+)
 from rl_migrate.codemods.rules.pettingzoo._shared.envs import api_of, base_of, class_of, is_env, is_plain, may_hold_one
 from rl_migrate.compat.catalogue import pettingzoo
 
@@ -55,14 +62,16 @@ def _use(context: Context, node: ast.Attribute) -> Iterator[Suspect]:
     is_written = not isinstance(node.ctx, ast.Load) or getattr(parent, "attr", None) in _CHANGE_A_DICT
     is_written |= isinstance(parent, ast.Subscript) and parent.value is node and not isinstance(parent.ctx, ast.Load)
     is_own = bool(classes) and all(each and is_plain(base_of(context, each)) for each in classes)
-    is_sighted = affected == "yes" or may_hold_one(context, node.value, "dones")
+    is_held = may_hold_one(context, node.value, "dones")
+    is_sighted = affected == "yes" or is_held
+    age: Answer = "yes" if is_held else age_out_of_sight(context, "dones", is_sighted)
     if is_written or is_own:
-        found = site(node, "dones", "yes", renaming(context, node, "terminations"), affected)
+        found = site(node, "dones", age, renaming(context, node, "terminations"), affected)
     else:
         name, needs = helper(context, "dones_of", node)
         fix = around_receiver(module, node, name + "({})", needs)
         is_stepped = is_sighted or context.graph.aliases.uses(module, node.value, "last")
-        found = replace(site(node, "dones", "yes", fix, affected), tolerant=fix if is_stepped else None)
+        found = replace(site(node, "dones", age, fix, affected), tolerant=fix if is_stepped else None)
     if is_sighted or predates(context, "dones") == "yes":
         yield replace(found, is_ordinary=not is_sighted)
 

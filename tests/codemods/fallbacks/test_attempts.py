@@ -7,6 +7,7 @@ SAVES_AN_ARRAY = f"{NUMPY}import torch\ntorch.save(np.zeros(2), p)\n"
 GYM = 'import gymnasium as gym\nenv = gym.make("CartPole-v1")\n'
 OLD_GYM = GYM.replace("gymnasium as ", "")
 NEW_SPEC, OLD_SPEC = "from torchrl.data import Composite", "from torchrl.data import CompositeSpec"
+IS_VECTOR, WAS_VECTOR = (f"isinstance(env, gym.{each}.VectorEnv)" for each in ("vector", "experimental.vector"))
 
 
 def attempt(head, body, error, handler):
@@ -26,6 +27,10 @@ def test_the_fallback_for_an_older_numpy_is_left(project):
         (NUMPY, "area = np.trapz(y)", "", "area = np.trapezoid(y)"),
         (NUMPY, "np.quantile(a[:], q, method=how)", "TypeError", "np.quantile(a, q, interpolation=how)"),
         (NUMPY, "np.bool8", "AttributeError", "np.bool8 = np.bool_"),
+        ("", "import numpy as np; np.bool8", "AttributeError", "np.bool8 = np.bool"),
+        ("", "import numpy as np; rule = np.trapz", "AttributeError", "rule = np.trapezoid"),
+        (NUMPY, "np.bool8", "AttributeError", "setattr(np, 'bool8', np.bool_)"),
+        (f"{GYM}many = {IS_VECTOR}\n", f"many = many or {WAS_VECTOR}", "Exception", "print('failed')"),
         ("", "from numpy import trapezoid", "ImportError", "from numpy import trapz as trapezoid"),
         ("", f"{NEW_SPEC}; spec = Composite()", "ImportError", f"{OLD_SPEC}; spec = CompositeSpec()"),
         ("", f"{OLD_SPEC}; spec = CompositeSpec()", "ImportError", f"{NEW_SPEC}; spec = Composite()"),
@@ -61,6 +66,9 @@ def test_a_fallback_after_a_return_is_left(project):
         ((OLD_GYM, "env.seed(0)", "AttributeError", "env.action_space.seed(0)"), "env.seed"),
         ((OLD_GYM, "env.seed(0)", "Exception", "env.reset()"), "env.seed"),
         ((GYM, "g = env.gravity", "AttributeError", "g = 9.8"), "env.gravity"),
+        ((GYM, f"many = {WAS_VECTOR}", "Exception", "print('failed')"), "experimental"),
+        ((f"{GYM}{IS_VECTOR.replace('env', 'other')}\n", f"many = {WAS_VECTOR}", "", "pass"), "experimental"),
+        ((NUMPY, "np.bool8", "AttributeError", "raise SystemExit('numpy is too new')"), "bool8"),
         # On the target this would step twice.
         ((GYM, "o, r, d, i = env.step(0)", "ValueError", "o, r, d, c, i = env.step(0)"), "o, r, d, i"),
         (("", "import gym", "ImportError", "gym = None"), "import gym\n"),

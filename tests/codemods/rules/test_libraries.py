@@ -58,12 +58,20 @@ def test_rewritten(project, before, after):
         "import pandas\ndef f(buffer):\n    buffer.append(state=1, reward=2)",
         "import pandas\ntable.fillna(0), table.fillna(0, method=None)",
         "def f(table):\n    table = table.append(1)",
+        {"plot.py": "import pandas\n", "main.py": "def f(history):\n    history = history.append(1)"},
+        "import pandas\nclass Chat:\n    def append(self, x):\n        return self\ndef f(h):\n    h = h.append(1)",
         {"requirements.txt": "pandas>=2.1\n", "main.py": "import pandas\ndef f(index):\n    index = index.append(1)"},
         {"setup.py": "from distutils.version import LooseVersion\nLooseVersion('1')"},
     ],
 )
 def test_left_alone(project, code):
     project.leaves(code)
+
+
+def test_an_old_pin_dates_an_append_in_a_file_without_pandas(project):
+    files = {"requirements.txt": "pandas==1.1.5\n", "plot.py": "import pandas\n"}
+    project.migrate({**files, "main.py": "def f(t):\n    t = t.append(1)\n"})
+    assert "t = pandas_append(t, 1)" in project.read("main.py")
 
 
 @pytest.mark.parametrize(

@@ -134,6 +134,30 @@ def test_old_code_shows_its_age_without_pins(project):
     assert not left
 
 
+@pytest.mark.parametrize(
+    ("code", "kinds"),
+    [
+        ("def f(env):\n    a, b, c, d = env.step(1)", ["unsafe"]),
+        ("def f(env, truncations):\n    a, b, c, d = env.step(1)", []),
+        ("import gymnasium\ngymnasium.make('Acrobot-v1')\ndef f(sim):\n    a, b, c, d = sim.step(1)", []),
+        ("def f(env, truncations):\n    env.dones[env.possible_agents[0]] = True", ["unsafe"]),
+        ("def f(env, state):\n    print(env.possible_agents, env.render(state, width=640))", []),
+        ("def f(env):\n    both = env.reset()\n    first, infos = both\n    return env.possible_agents", []),
+    ],
+)
+def test_an_unknown_env_gets_no_fix_without_a_sign_of_old_code(project, code, kinds):
+    text, left = migrated(project, f"import pettingzoo\n{code}\n", "")
+    assert text == f"import pettingzoo\n{code}\n"
+    assert [each.kind for each in left if each.rule.startswith("pettingzoo")] == kinds
+
+
+def test_old_code_dates_an_unknown_env(project):
+    code = (
+        "def f(env):\n    env.seed(1)\n    env.reset()\nfor _ in turns.agent_iter():\n    a, b, c, d = turns.last()\n"
+    )
+    assert "seed_agents(env, 1)" in migrated(project, HEAD + code, "")[0]
+
+
 def test_the_pins_move_with_the_code(project):
     text, _ = migrated(project, f"{HEAD}turns.seed(1)\n", "gym==0.21.0\npettingzoo==1.14.0\n")
     assert "seed_agents(turns, 1, np_random=old_np_random)" in text

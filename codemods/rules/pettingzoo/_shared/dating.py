@@ -36,6 +36,12 @@ def shown_or_known(context: Context, change: str) -> Answer:
     return "no" if context.versions.crosses(pettingzoo.PACKAGE, pettingzoo.since(change)) == "no" else "yes"
 
 
+def age_out_of_sight(context: Context, change: str, has_signs: bool) -> Answer:
+    """Of an old form on an object that may be another library's env, for which that form is still right."""
+    answer = predates(context, change)
+    return "yes" if answer == "yes" or (answer == "maybe" and has_signs) else "maybe"
+
+
 def _flags(names: Names) -> tuple[bool, bool]:
     project = names.project
     lasts = {
