@@ -227,10 +227,11 @@ class _Planner:
         return run
 
     def _group(self, anchor: ImportNode) -> list[ImportNode]:
-        """The part of the run within which an import may move: up to an empty line, a star or `__future__`."""
+        """The part of the run in which an import may move: up to an empty or shared line, a star or `__future__`."""
         group: list[ImportNode] = []
         for statement in self._run(anchor):
             is_wall = statement.names[0].name == "*" or getattr(statement, "module", "") == "__future__"
+            is_wall = is_wall or (statement is not anchor and not self._lines.stands_alone(statement))
             if is_wall and statement is anchor:
                 return [anchor]
             if is_wall or (group and statement.lineno > (group[-1].end_lineno or 0) + 1):

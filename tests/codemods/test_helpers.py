@@ -40,6 +40,22 @@ def test_a_lone_user_gets_the_helper_after_its_imports(project):
     assert with_copies(project) == ["main.py"]
 
 
+@pytest.mark.parametrize(
+    "head",
+    [
+        "import gym\nimport random; random.seed(0)\n",
+        "import gym\nimport random; random.seed(\n    0\n)\n",
+        "import abc\nimport gym\nimport random; gym.spaces.Discrete(2).seed(0)\n",
+        "import gym\nfrom typing import Any; import numpy as np\n",
+    ],
+)
+def test_a_copy_follows_the_imports_that_share_a_line(project, head):
+    code = f"{head}space = gym.spaces.Discrete(1000)\nspace.seed(0)\nprint(space.sample())\n"
+    project.migrate(code, source="gym==0.21")
+    done = subprocess.run([sys.executable, "-c", project.read()], capture_output=True, text=True, check=False)
+    assert done.stdout == "624\n", done.stderr
+
+
 def test_a_package_gets_one_module_which_its_scripts_share(project):
     package = {"rl/__init__.py": "from .sub import b\nfrom . import a\n", "rl/sub/__init__.py": ""}
     scripts = {"examples/run.py": f"import rl\n{USER}", "examples/alone.py": USER}

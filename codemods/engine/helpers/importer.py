@@ -179,8 +179,10 @@ class Importer:
         """They go behind the last import or copy that comes before their first use."""
         lines, starts = Lines(module), module.document.line_starts
         early = _before_reads(module, {self._local(name) for name in self.wanted})
-        anchors = [node for node in early if _only_imports(node) or node in module.copies.paths]
-        if anchor := next((node for node in reversed(anchors) if lines.stands_alone(node)), None):
+        ends = {node.end_lineno for node in early if _only_imports(node) or node in module.copies.paths}
+        while spill := {node.end_lineno for node in early if node.lineno in ends} - ends:  # After a semicolon.
+            ends |= spill
+        if anchor := next((node for node in reversed(early) if node.end_lineno in ends), None):
             at = module.span(anchor)[1]
             at += len(module.document.code[at : starts[anchor.end_lineno or 0]].rstrip(b"\r\n"))
             text = f"\n\n\n{text}" + "\n" * _missing_gap(module, anchor)
@@ -212,9 +214,13 @@ def _applied(editor: Editor, fix: Fix) -> bytes:
 
 
 def _before_reads(module: Module, names: set[str]) -> list[ast.stmt]:
-    """The module's statements before the first that reads one of the names."""
+    """The module's statements on the lines before the first that reads one of the names."""
     readers = {node for name in names for read in module.index.reads.get(name, ()) for node in module.ancestors(read)}
-    return list(itertools.takewhile(lambda statement: statement not in readers, module.tree.body))
+    body = module.tree.body
+    count = next((at for at, statement in enumerate(body) if statement in readers), len(body))
+    while 0 < count < len(body) and body[count - 1].end_lineno == body[count].lineno:
+        count -= 1
+    return body[:count]
 
 
 def _only_imports(statement: ast.stmt) -> bool:
