@@ -16,7 +16,9 @@ from rl_migrate.codemods.analysis.project import Project
 from rl_migrate.codemods.analysis.scopes import Binding, Scope
 from rl_migrate.codemods.analysis.star_imports import BUILTINS, Source, StarImports
 from rl_migrate.compat import catalogue
+from rl_migrate.compat.catalogue import pettingzoo, sb3
 
+_RL_LIBRARIES = (*catalogue.PACKAGES, "gym", "gymnasium", pettingzoo.PACKAGE, *sb3.MODULES)
 Result = TypeVar("Result")
 
 
@@ -316,6 +318,6 @@ def _only_declares(module: Module, binding: Binding) -> bool:
 def _has_one_meaning(module: Module, binding: Binding, name: str) -> bool:
     """An unknown star import may bring its own `Dict`, but hardly its own `gym` or `BoundedTensorSpec`."""
     statement = module.parent(binding.node)
-    if isinstance(statement, ast.ImportFrom) and (statement.module or "").partition(".")[0] in catalogue.PACKAGES:
-        return sum(map(str.isupper, name)) > 1 or "_" in name
+    if isinstance(statement, ast.ImportFrom) and (statement.module or "").partition(".")[0] in _RL_LIBRARIES:
+        return sum(map(str.isupper, name)) > 1 or "_" in name or name == "spaces"
     return isinstance(statement, ast.Import)

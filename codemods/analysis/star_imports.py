@@ -88,6 +88,8 @@ def _library_exports(path: str, name: str) -> bool | None:
         return name in getattr(library, "__all__", vars(library))
     if name in BUILTINS or name.startswith("_"):
         return False
+    if path in ("pygame.locals", "pygame.constants"):  # Constants such as `QUIT` and `K_a`, and three classes.
+        return None if name.partition("_")[0].isupper() or name in ("Color", "FRect", "Rect") else False
     if path.startswith(("gym.wrappers", "gymnasium.wrappers")):
         is_open = path != "gym.wrappers" or gym_paths.offers(path, name)
         return (name[0].isupper() and gym_paths.offers(path, name)) or (None if is_open else False)

@@ -25,6 +25,8 @@ from rl_migrate.codemods.rules._shared.numeric.promoting_calls import promoting_
 from rl_migrate.codemods.rules._shared.numeric.writing import passed_to, qualified
 from rl_migrate.codemods.rules._shared.spelling import spell
 from rl_migrate.codemods.rules.base import Context, Example, Rule, Suspect
+from rl_migrate.codemods.rules.gym._shared.dating import path_is_old
+from rl_migrate.codemods.rules.gym._shared.survey import survey
 from rl_migrate.compat.catalogue.numeric import Dtype
 
 _PROMOTION, _BYTE, _CONSTANT, _TOTAL, _ARRAY = (
@@ -63,7 +65,8 @@ def check(context: Context) -> Iterator[Suspect]:
 def _in_envs(context: Context) -> Iterator[tuple[ast.BinOp, Suspect]]:
     """What is a float32 scalar on some path, beside what is a Python number on all."""
     module = context.module
-    if _IN_ENV.is_old(context) != "yes" or not context.names.project.has_any("gym", "gymnasium"):
+    age = _IN_ENV.is_old(context) if context.names.project.has_any("gym", "gymnasium") else "no"
+    if age == "no" or (age == "maybe" and not (survey(context).uses_gym and path_is_old(survey(context), "gym."))):
         return
     for node in module.all(ast.BinOp):
         is_arithmetic = isinstance(node.op, ast.Add | ast.Sub | ast.Mult | ast.Div | ast.Pow | ast.Mod)

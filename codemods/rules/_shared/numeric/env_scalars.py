@@ -8,11 +8,13 @@ from rl_migrate.codemods.analysis.graph import Graph
 from rl_migrate.codemods.analysis.kinds import Class, Origin
 from rl_migrate.codemods.analysis.module import Module, last_name, string_of
 from rl_migrate.codemods.rules._shared.numeric.actions import KEEPS_SHAPE, box_actions, is_env
+from rl_migrate.codemods.rules._shared.numeric.old_dtypes import operands
 from rl_migrate.codemods.rules._shared.numeric.operands import arrays_of
 from rl_migrate.codemods.rules._shared.numeric.operations import parts_of
 from rl_migrate.codemods.rules.base import Context
 
-_MAX_DEPTH = 3
+_MAX_DEPTH, _MAX_PARTS = 3, 500
+_GIVE_NUMBERS = ("math.", "random.rand", "random.uniform", "random.gauss")
 
 
 def env_method_at(graph: Graph, module: Module, node: ast.AST) -> ast.FunctionDef | None:
@@ -28,20 +30,34 @@ def is_float32_at_times(context: Context, module: Module, node: ast.expr, depth:
     return any(_makes_a_float32(context, each, depth + 1) for each in origins)
 
 
-def seems_scalar(context: Context, module: Module, node: ast.expr, depth: int = 0) -> bool:
-    """It is computed from such scalars and from numbers alone."""
-    if isinstance(node, ast.BinOp):
-        return all(seems_scalar(context, module, each, depth) for each in (node.left, node.right))
-    if arrays_of(context).of(module, node).has_rank(0) or is_float32_at_times(context, module, node):
+def seems_scalar(context: Context, module: Module, node: ast.expr) -> bool:
+    """It is computed from such scalars and from numbers alone, also in a circle, as a position from its last value."""
+    seen, pending = set[ast.AST](), list[tuple[Module, ast.AST]]([(module, node)])
+    while pending:
+        module, part = pending.pop()
+        if part in seen:
+            continue
+        seen.add(part)
+        if isinstance(part, ast.BinOp | ast.AugAssign):
+            pending += [(module, each) for each in operands(part)]
+        elif isinstance(part, ast.UnaryOp):
+            pending.append((module, part.operand))
+        elif not isinstance(part, ast.expr) or len(seen) > _MAX_PARTS:
+            return False
+        elif not _shows_a_scalar(context, module, part):
+            made = context.graph.origins(module, part)
+            sources = [each for each in made if type(each) is Origin and not each.items and each.node is not part]
+            if not made or len(sources) < len(made):
+                return False
+            pending += [(each.module, each.node) for each in sources]
+    return True
+
+
+def _shows_a_scalar(context: Context, module: Module, node: ast.expr) -> bool:
+    named = node.func if isinstance(node, ast.Call) else node
+    if (context.names.path(module, named) or "").startswith(_GIVE_NUMBERS):
         return True
-    made = context.graph.origins(module, node) if depth < _MAX_DEPTH else ()
-    return bool(made) and all(
-        type(each) is Origin
-        and isinstance(each.node, ast.BinOp)
-        and not each.items
-        and seems_scalar(context, each.module, each.node, depth + 1)
-        for each in made
-    )
+    return arrays_of(context).of(module, node).has_rank(0) or is_float32_at_times(context, module, node)
 
 
 def _makes_a_float32(context: Context, origin: Origin, depth: int) -> bool:

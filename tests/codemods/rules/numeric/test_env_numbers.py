@@ -59,3 +59,39 @@ def test_a_float32_of_the_state_keeps_its_digits(project):
 )
 def test_no_default_edit(project, line, left):
     assert migrated(project, line) == (line, left)
+
+
+FLIGHT = """\
+import gym
+from gym import spaces
+from gym.spaces import Box
+from {other} import *
+from math import pi, sin
+from random import randrange
+
+class Own(gym.Env):
+    def __init__(self):
+        self.action_space = {box}(-1, 1, (2,))
+        self.x, self.speed, self.goal = 400, {speed}, randrange(9)
+
+    def step(self, action):
+        thrust = 0.04
+        thrust += action[0] * 0.1
+        self.speed += -thrust * sin(self.x * pi)
+        self.x += self.speed
+        print(self.x - self.goal)
+"""
+
+
+@pytest.mark.parametrize(("other", "box"), [("pygame.locals", "Box"), ("elsewhere", "spaces.Box")])
+@pytest.mark.parametrize(("speed", "left"), [("0", []), ("draw()", ["unsafe"])])
+def test_a_state_of_numbers_that_feeds_itself_beside_a_star_import(project, other, box, speed, left):
+    project.migrate(FLIGHT.format(other=other, box=box, speed=speed), select=["numpy"], source="gym==0.21")
+    assert ("widened(action[0])" in project.read()) == (not left)
+    assert [kind for _, _, kind in project.left] == left
+
+
+@pytest.mark.parametrize(("result", "is_old"), [("0, 0, False, {}", True), ("0, 0, False, False, {}", False)])
+def test_without_a_pin_the_envs_api_dates_it(project, result, is_old):
+    project.migrate(ENV.format(base="gym.Env", space="Box(0, 1, (1,))", line=f"print(action[0] / 3); return {result}"))
+    assert ("widened(action[0])" in project.read()) == is_old
