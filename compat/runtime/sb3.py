@@ -154,6 +154,13 @@ def seed_model(model: Any, seed: Any = None) -> None:
             seed_vec_env(model.env, seed)
 
 
+def set_model_env(model: Any, env: Any, *args: Any, **kwargs: Any) -> Any:
+    """`set_env` of a model before Stable-Baselines3 1.6.1, which took any number of envs."""
+    if hasattr(model, "_wrap_env"):
+        model.n_envs = getattr(env, "num_envs", 1)
+    return model.set_env(env, *args, **kwargs)
+
+
 def with_old_seeds(made: Any) -> Any:
     """A new model or vector env, in which its `seed` argument gives the episodes and samples of gym before 0.22."""
     is_model = hasattr(type(made), "set_random_seed")

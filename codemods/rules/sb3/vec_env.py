@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import known_argument, method_calls
+from rl_migrate.codemods.analysis.calls import keyword_of, known_argument, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Super
 from rl_migrate.codemods.analysis.models.hooks import methods, returns
 from rl_migrate.codemods.analysis.module import last_name, string_of
@@ -30,6 +30,7 @@ from rl_migrate.compat.catalogue import gym, sb3
 def check(context: Context) -> Iterator[Suspect]:
     if predates(context, sb3.change("asked_mode")["since"]) != "no":
         yield from _own_classes(context)
+    yield from _other_counts(context)
     for name, sites in (("rendering", _drawing), ("seeding", _seeding), ("timeout_key", _timeout_key)):
         row = sb3.change(name)
         age = predates(context, row["since"])
@@ -53,6 +54,19 @@ def _own_classes(context: Context) -> Iterator[Suspect]:
                 ]
                 fix = Fix((before(module, first, lines),)) if stands_alone(module, first) else None
                 yield Suspect(method, predates(context, row["since"]), row["message"], fix, is_ordinary=True)
+
+
+def _other_counts(context: Context) -> Iterator[Suspect]:
+    """The helper changes only a call that would raise, so it is enough that the code is for gym."""
+    row = sb3.change("env_count")
+    age = predates(context, row["since"])
+    if age == "maybe" and predates(context, sb3.change("gym_api")["since"]) == "yes":
+        age = "yes"
+    for method, call in method_calls(context.module, "set_env") if age != "no" else ():
+        is_model = is_instance(context, method.value, "BaseAlgorithm") != "no" or is_hidden(context, method.value)
+        if is_model and (call.args or keyword_of(call, "env")) and not _defines(context, call, method.attr):
+            fix = method_as_helper(context, "set_model_env", call)
+            yield Suspect(call, age, f"{row['message']}; {FROM_HELPERS}", fix, is_ordinary=True)
 
 
 def _is_vec_env(context: Context, node: ast.expr) -> Answer:
@@ -123,7 +137,7 @@ RULE = Rule(
 `venv.render(mode)` becomes `old_rendering(venv).render(mode)`, which needs no `render_mode`. A model or vector
 env that is made with a `seed` goes through `with_old_seeds`, and `seed` and `set_random_seed` become
 `seed_vec_env` and `seed_model`. These keep the episodes and samples of gym before 0.22; delete them if you do not
-need the old numbers.
+need the old numbers. `set_env` becomes `set_model_env`, which takes any number of envs, as releases before 1.6.1 did.
 
 A test for the key "TimeLimit.truncated" is reported, since every info of a vector env now has it.
 A `get_attr` of your own that gives nothing learns to answer for `render_mode`, which `VecEnv.__init__` asks.""",

@@ -76,6 +76,10 @@ def old(release):
         ("1.8", "make_vec_env(name, 2, 0)", "with_old_seeds(make_vec_env(name, 2, 0))"),
         ("1.8", "v = DummyVecEnv(makers)\nv.seed(3)", "seed_vec_env(v, 3)"),
         ("1.8", "m = SAC(p, e)\nm.set_random_seed(3)", "seed_model(m, 3)"),
+        ("1.1", "m = SAC(p, e)\nm.set_env(e)", "set_model_env(m, e)"),
+        ("1.1", "def use(agent):\n    agent.set_env(env=e)", "set_model_env(agent, env=e)"),
+        ("1.8", "m = SAC(p, e)\nm.set_env(e)", "m.set_env(e)"),
+        ("1.1", "class Own:\n    def set_env(self, e): ...\nOwn().set_env(1)", "Own().set_env(1)"),
     ],
 )
 def test_rewritten(project, release, before, after):
