@@ -11,6 +11,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from rl_migrate.runner.class_tests import with_equal_space_classes
 from rl_migrate.runner.lines import tree_with_old_lines
 from rl_migrate.runner.plan import Plan
 from rl_migrate.shims._core import legacy, notices
@@ -57,6 +58,9 @@ class Loading:
         return source if isinstance(source, ast.Module) else ast.parse(source, file)
 
     def _source(self, file: str, data: bytes) -> ast.Module | bytes:
+        return with_equal_space_classes(self._rewritten(file, data), data, file)
+
+    def _rewritten(self, file: str, data: bytes) -> ast.Module | bytes:
         real = os.path.realpath(file)
         rewrite = self.plan.rewrites.get(real)
         if rewrite is None or rewrite.before not in (None, data):  # It was edited while the program ran.

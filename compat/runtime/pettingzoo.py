@@ -160,7 +160,12 @@ def old_particles(env: Any) -> Any:
         set_action(action, agent, *rest)
         agent.action.u = 0.0 - agent.action.u
 
-    world.integrate_state = move_at_new_speed
+    def close_only_the_window() -> None:
+        pygame = importlib.import_module("pygame")
+        pygame.display.quit()
+        core.screen, core.renderOn = pygame.Surface([core.width, core.height]), False
+
+    world.integrate_state, core.close = move_at_new_speed, close_only_the_window  # It drew again after `close`.
     if core.continuous_actions:
         core._set_action = push_the_other_way
     if core.metadata["name"].startswith("simple_spread"):  # Each agent collided with itself.

@@ -24,9 +24,25 @@ class _SpaceClass(ABCMeta):
         """To old code, a space that one of today's libraries made is of gym's class of the same name."""
         if type.__instancecheck__(cls, value):
             return True
-        today = getattr(spaces, cls.__name__, None)
-        is_own = today in cls.__bases__ and globals().get(cls.__name__) is cls
-        return is_own and isinstance(value, today or ()) and legacy_of(sys._getframe(1)) is not None
+        return isinstance(value, _today(cls) or ()) and legacy_of(sys._getframe(1)) is not None
+
+    def __subclasscheck__(cls, other: type) -> bool:
+        if type.__subclasscheck__(cls, other):
+            return True
+        return legacy_of(sys._getframe(1)) is not None and type.__subclasscheck__(_today(cls) or cls, other)
+
+    def __eq__(cls, other: object) -> bool:
+        """For `type(space) == Box`, `in` and a table by class."""
+        return cls is other or (other is (_today(cls) or cls) and legacy_of(sys._getframe(1)) is not None)
+
+    def __hash__(cls) -> int:
+        return type.__hash__(_today(cls) or cls)
+
+
+def _today(cls: type) -> type | None:
+    """gymnasium's class, for one of this module's."""
+    today = getattr(spaces, cls.__name__, None)
+    return today if cls.__module__ == __name__ and any(each is today for each in cls.__bases__) else None
 
 
 class Space(spaces.Space, metaclass=_SpaceClass):

@@ -262,3 +262,8 @@ def test_a_crash_at_an_unchecked_site_gets_advice(run):
     status, _, err = run({"main.py": code}, "main.py")
     assert (status, "See `rl-migrate rules numpy-item`" in err) == (1, True)
     assert "numpy-item" not in run({"main.py": "float('a')"}, "main.py")[2]
+
+
+def test_identity_stays_for_other_things_than_space_classes(run):
+    code = "spaces = Box = []\nprint(type(Box) is list, spaces is list(), Box is None)"
+    assert run({"main.py": code}, "main.py")[1] == "True False False\n"

@@ -14,6 +14,7 @@ from rl_migrate.codemods.editing.expressions import adding, dropping
 from rl_migrate.codemods.rules._shared.numeric.writing import library_calls
 from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspect
 from rl_migrate.codemods.rules.gym._shared.envs import maker_of
+from rl_migrate.codemods.rules.gym._shared.spaces import message_of
 from rl_migrate.codemods.rules.gym._shared.survey import survey
 from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, is_dropped, reads_of_result
 from rl_migrate.codemods.rules.gym._shared.widths import unpacked, width_of
@@ -34,8 +35,9 @@ from rl_migrate.codemods.rules.pettingzoo._shared.envs import (
     is_not_gyms,
     may_hold_one,
 )
+from rl_migrate.codemods.rules.pettingzoo._shared.spaces import gym_predates, is_agents_seed, seeded_agent_spaces
 from rl_migrate.codemods.rules.sb3._shared.calls import is_passed_to
-from rl_migrate.compat.catalogue import gym, pettingzoo
+from rl_migrate.compat.catalogue import pettingzoo
 
 _CHANGES = {"last": "results", "step": "results", "reset": "reset", "seed": "seed", "render": "render"}
 _OF_GENERATORS = ("sample", "rand", "randint", "random", "uniform", "normal", "choice", "shuffle")
@@ -43,6 +45,7 @@ _OF_GENERATORS = ("sample", "rand", "randint", "random", "uniform", "normal", "c
 
 def check(context: Context) -> Iterator[Suspect]:
     module = context.module
+    yield from seeded_agent_spaces(context)
     for name, change in _CHANGES.items():
         for node in module.attributes.get(name, ()) if shown_or_known(context, change) == "yes" else ():
             if (affected := is_env(context, node.value, name)) == "no" or _stays(context, node):
@@ -50,6 +53,8 @@ def check(context: Context) -> Iterator[Suspect]:
             if not (call := call_of(module, node)):
                 if affected == "yes" and predates(context, change) == "yes" and _is_method(context, node):
                     yield site(node, change, "yes", None)
+                continue
+            if name == "seed" and is_agents_seed(context, node, call):
                 continue
             is_sighted = affected == "yes" or may_hold_one(context, node.value, name)
             if not is_sighted and not _may_be_one(context, node, call):
@@ -62,6 +67,8 @@ def check(context: Context) -> Iterator[Suspect]:
                 if age == "yes" and not may_hold_one(context, node.value, name):
                     age = age_out_of_sight(context, "dones" if name == "seed" else change, has_signs=affected == "yes")
                 found = replace(site(call, change, age, fix, affected), tolerant=fix if is_tolerant else None)
+                if name == "seed" and arguments_of(call) and gym_predates(context, "stream") == "maybe":
+                    found = replace(found, message=f"{found.message}. {message_of('undated_stream')}", differs=True)
                 yield replace(found, is_ordinary=age != "yes" and not is_sighted and _is_unlikely(context, node))
     for call in library_calls(context, "copy.deepcopy"):
         makers = map(maker_of, context.values.of(module, call.args[0])) if call.args else ()
@@ -172,7 +179,7 @@ def _seed(context: Context, node: ast.Attribute, call: ast.Call) -> Iterator[tup
     if predates(context, "dones") != "yes" and not may_hold_one(context, node.value, "seed"):
         return
     fixes = [method_as_helper(context, "seed_agents", call, layer=1)]
-    if context.versions.sources["gym"][-1] < gym.release_of("generator") and arguments_of(call):
+    if gym_predates(context, "stream") == "yes" and arguments_of(call):
         stream, needs = helper(context, "old_np_random", call)
         fixes += [Fix((adding(context.module, call, f"np_random={stream}"),), needs.needs)]
     yield None if _is_unbound(context, node) else Fix.joined(fixes), "yes"

@@ -171,3 +171,35 @@ def test_the_pins_move_with_the_code(project):
 def test_the_pins_have_the_env(project, path, pins):
     migrated(project, f"from pettingzoo.{path} import env\n", "pettingzoo==1.17.0\n")
     assert project.read("requirements.txt").endswith(pins)
+
+
+SEEDS = [
+    "both.action_space(agent).seed(1)",
+    "turns.action_spaces[agent].seed(1)",
+    "space = turns.observation_space(agent)\nspace.seed(1)",
+    "for space in both.action_spaces.values():\n    space.seed(1)",
+    "def prepare(env):\n    for name, space in env.action_spaces.items():\n        space.seed(1)",
+]
+
+
+@pytest.mark.parametrize("code", SEEDS)
+@pytest.mark.parametrize("head", ["", "import gym\n"])
+def test_the_space_of_an_agent_keeps_its_stream(project, head, code):
+    text, left = migrated(project, f"{head}{HEAD}{code}\n", "pettingzoo==1.14\ngym==0.21.0\n")
+    last = text.splitlines()[-1].strip()
+    assert last.startswith("seed_space(") and last.endswith(", 1, np_random=old_space_random)")
+    assert last.count("seed_space") == 1 and not left
+
+
+@pytest.mark.parametrize("pins", ["pettingzoo==1.17\ngym==0.23.1\n", "pettingzoo==1.24\n"])
+def test_a_later_space_has_todays_stream(project, pins):
+    text, left = migrated(project, f"{HEAD}{SEEDS[0]}\n", pins)
+    assert text.splitlines()[-1] == SEEDS[0] and not left
+
+
+@pytest.mark.parametrize("code", [SEEDS[0], "both.seed(1)"])
+def test_a_seed_on_an_undated_gym_is_reported(project, code):
+    (project.root / "main.py").write_text(f"{HEAD}{code}\n")
+    (project.root / "requirements.txt").write_text("pettingzoo==1.17\n")
+    findings = migrate([project.root]).findings
+    assert [each.rule for each in findings if "the same seed now gives other" in each.message] == ["pettingzoo-call"]

@@ -35,6 +35,7 @@ from rl_migrate.codemods.rules.gym._shared.writing import (
     reported,
     with_callee,
 )
+from rl_migrate.codemods.rules.pettingzoo._shared.spaces import is_agents_seed
 from rl_migrate.compat.catalogue import gym as rows
 from rl_migrate.compat.catalogue import gym_arguments
 
@@ -93,6 +94,8 @@ def seeded_spaces(context: Context) -> Iterator[Suspect]:
     ):
         return
     for method, call in method_calls(context.module, "seed"):
+        if is_agents_seed(context, method, call):  # That is the rule pettingzoo-call's.
+            continue
         kinds = spaces_in(context, method.value)
         if is_space(kinds):
             yield from () if _has_own_seed(context, method) else _seeded_space(context, method, call)
