@@ -41,7 +41,7 @@ from rl_migrate.compat.runtime.control_envs import (
     OldPendulum,
     PendulumV0,
 )
-from rl_migrate.compat.runtime.drawing import render_as, render_frame
+from rl_migrate.compat.runtime.drawing import render_as, render_frame, render_or_print
 from rl_migrate.compat.runtime.frames import (
     FrameStack,
     GrayScaleObservation,
@@ -272,6 +272,7 @@ __all__ = [
     "render_agents",
     "render_as",
     "render_frame",
+    "render_or_print",
     "reset_with_infos",
     "seed_agents",
     "seed_env",

@@ -20,6 +20,7 @@ from rl_migrate.codemods.project.labels import label_of
 from rl_migrate.codemods.project.notebook import Notebook
 from rl_migrate.codemods.report import PINS_RULE, Change, Finding, Kind
 from rl_migrate.compat.catalogue.packages import BACK_ENDS, LEFT_GYM
+from rl_migrate.compat.catalogue.release_list import SERIES_PACKAGES
 from rl_migrate.compat.catalogue.stack import torch_range
 from rl_migrate.compat.pins.commands import Argument
 from rl_migrate.compat.pins.formats import INTERPRETER, Pin
@@ -149,7 +150,7 @@ class PinChanges:
 
     def _note_loosened(self, file: Path, pins: Sequence[Pin], chosen: PinSet) -> None:
         wanted = {pin.package: chosen.wanted(pin) for pin in pins if pin.package not in SUCCESSORS}
-        names = [name for name, new in wanted.items() if new and new.package == name]
+        names = [name for name, new in wanted.items() if new and new.package == name and name not in SERIES_PACKAGES]
         if names:
             more = f" and {len(names) - 5} more" if names[5:] else ""
             self.notes.append(

@@ -45,3 +45,14 @@ def render_as(env: Any, /, *args: Any, **kwargs: Any) -> Any:
         return drawer.render(mode=mode, **kwargs) if takes_mode else drawer.render(**kwargs)
     finally:
         base.render_mode = before
+
+
+def render_or_print(env: Any, printed: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """gym's `env.render("human")`, which printed the board of these toy text envs and drew any other."""
+    if isinstance(env, gymnasium.Env):
+        classes = {cls.__name__ for cls in type(env.unwrapped).__mro__}
+        is_plain = all(type(layer).render.__module__.startswith("gymnasium.") for layer in layers_of(env))
+        if is_plain and any(f"{name}Env" in classes for name in printed):
+            print(render_as(env, "ansi"), end="")
+            return None
+    return render_as(env, *args, **kwargs)

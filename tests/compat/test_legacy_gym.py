@@ -76,6 +76,17 @@ def test_render_as_leaves_the_mode_as_it_was(legacy, gymnasium):
     assert env.render_mode is None
 
 
+def test_render_or_print_prints_only_the_boards_that_are_named(legacy, gymnasium, capsys):
+    class Other(gymnasium.Env):
+        def render(self):
+            return self.render_mode
+
+    assert legacy.render_or_print(gymnasium.make("FrozenLake-v1"), ["FrozenLake"]) is None
+    assert "FHFH" in capsys.readouterr().out
+    assert legacy.render_or_print(gymnasium.Wrapper(Other()), ["FrozenLake"]) == "human"
+    assert capsys.readouterr().out == ""
+
+
 def test_render_as_gives_the_mode_to_an_env_that_hands_it_on(legacy, gymnasium):
     class Proxy(gymnasium.Env):
         def render(self, *args, **kwargs):

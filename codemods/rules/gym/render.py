@@ -25,12 +25,20 @@ from rl_migrate.codemods.rules.gym._shared.render_modes import (
     filmed_makes,
     filming_calls,
     fixed_mode,
+    possible_boards,
     printed_text,
 )
 from rl_migrate.codemods.rules.gym._shared.signatures import parameters
 from rl_migrate.codemods.rules.gym._shared.survey import FOR_GYMNASIUM, Survey, survey
 from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of, is_on_super
-from rl_migrate.codemods.rules.gym._shared.writing import fixed, helper, method_as_helper, renaming, reported
+from rl_migrate.codemods.rules.gym._shared.writing import (
+    fixed,
+    helper,
+    method_as_helper,
+    receiver_in,
+    renaming,
+    reported,
+)
 
 _MESSAGE = "the render mode is chosen when the env is made since gym 0.26"
 
@@ -113,6 +121,8 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
     keeps_mode = has_arguments or (not is_filmed and all(_is_human_by_default(envs, cls) for cls in drawers))
     if is_drawn_by_own_base and keeps_mode and not use.is_mixed and not use.is_inherited:
         return renaming(context, use.node, "unwrapped.render")
+    if not use.is_inherited and (boards := possible_boards(envs, module, call, use.objects)):
+        return _printing_if_one_of(context, call, boards)
     if not (drawers or stack.is_open or stack.has_vector or use.is_inherited) and _is_one_frame(context, use, call):
         return method_as_helper(context, "render_frame", call)
     if not use.is_inherited or is_on_super(use.node):
@@ -124,6 +134,18 @@ def _call(context: Context, use: EnvUse, call: ast.Call) -> Fix | None:
         listing.items[0].text += ".env"
 
     return Fix((reshape(module, call, pass_inner),), needs.needs)
+
+
+def _printing_if_one_of(context: Context, call: ast.Call, boards: list[str]) -> Fix:
+    name, needs = helper(context, "render_or_print", call)
+    names = ", ".join(quoted(context.module, each, call) for each in boards)
+
+    def pass_env(listing: Listing) -> None:
+        listing.insert(0, f"[{names}]")
+        listing.insert(0, receiver_in(listing))
+        listing.opening = f"{name}("
+
+    return Fix((reshape(context.module, call, pass_env),), needs.needs)
 
 
 def _is_one_frame(context: Context, use: EnvUse, call: ast.Call) -> bool:

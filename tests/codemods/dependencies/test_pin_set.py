@@ -59,6 +59,12 @@ def test_the_tools_of_a_freeze_move_too(moved, project):
     assert note.startswith("requirements.txt now allows later releases of isort, package0, ") and "16 more" in note
 
 
+def test_the_note_on_loosened_pins_leaves_out_a_migrated_library(moved, project):
+    assert "stable-baselines3>=" in moved("gym==0.21.0 stable-baselines3==1.8.0 scipy==1.4.1")
+    [note] = project.report.notes
+    assert "later releases of scipy, to go" in note
+
+
 @pytest.mark.parametrize(("code", "stays"), [("", False), ("import keras\n", True)])
 def test_a_conflict_in_a_freeze_goes_unless_the_code_uses_it(moved, project, code, stays):
     frozen = " ".join(f"package{number}==1.0" for number in range(20))

@@ -75,7 +75,7 @@ def fixed_mode(envs: Survey, module: Module, call: ast.Call, objects: Objects) -
         return None
     if printed_text(envs, module, call, objects):
         return Mode("ansi") if isinstance(call.func, ast.Attribute) and follows_reset(module, call.func) else None
-    if _precedes_reset(module, call, stack.makes):
+    if _precedes_reset(module, call, stack.makes) or possible_boards(envs, module, call, objects):
         return None
     mode = string_of(given) if given else "human"
     if mode != "human":
@@ -87,9 +87,8 @@ def fixed_mode(envs: Survey, module: Module, call: ast.Call, objects: Objects) -
 
 def printed_text(envs: Survey, module: Module, call: ast.Call, objects: Objects) -> bool:
     """The call printed a toy text env's board, where today's "human" mode opens a window."""
-    given, stack = known_argument(call, 0, "mode"), envs.stack(objects)
-    is_human = envs.constants(module, given) == {"human"} if given else not (call.args or call.keywords)
-    if not is_human or objects.others:
+    stack = envs.stack(objects)
+    if not _is_human(envs, module, call) or objects.others:
         return False
     if stack.is_open or any(envs.method(cls, "render") for cls in stack.classes):
         return False
@@ -100,6 +99,28 @@ def printed_text(envs: Survey, module: Module, call: ast.Call, objects: Objects)
     releases = [rows.table("printed_envs").get(name) for name in names]
     is_gyms = bool(names) and envs.path_of(objects).startswith("gym.")
     return is_gyms and all(each and envs.predates("gym.", each) != "no" for each in releases)
+
+
+def possible_boards(envs: Survey, module: Module, call: ast.Call, objects: Objects) -> list[str]:
+    """The toy text envs that the call printed if it met one. An env that cannot be told may be any that is named."""
+    if not _is_human(envs, module, call) or len(arguments_of(call)) > 1:
+        return []
+    if objects.envs and not envs.path_of(objects).startswith("gym."):
+        return []
+    stack, table = envs.stack(objects), rows.table("printed_envs")
+    ids = [envs.ids_of(site) for site in stack.makes]
+    names = {_library_name(envs, str(each)) for known in ids for each in known or ()}
+    names.update(path.rpartition(".")[2].removesuffix("Env") for path in stack.built)
+    if stack.is_open or not objects.envs or None in ids:
+        names.update(name for name in table if any(envs.project.modules_with(name)))
+    printed = (name for name in names if name in table and envs.predates("gym.", table[name]) != "no")
+    # FrozenLake8x8 has the class of FrozenLake.
+    return sorted({min(each for each in table if name.startswith(each)) for name in printed})
+
+
+def _is_human(envs: Survey, module: Module, call: ast.Call) -> bool:
+    given = known_argument(call, 0, "mode")
+    return envs.constants(module, given) == {"human"} if given else not (call.args or call.keywords)
 
 
 def _library_name(envs: Survey, env_id: str) -> str:

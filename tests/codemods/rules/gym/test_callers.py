@@ -255,6 +255,19 @@ def test_a_board_that_was_printed_still_is(gym, env_id, source, prints):
     assert migrated.endswith('print(render_as(toy, "ansi"), end="")\n' if prints else "\nrender_as(toy)\n")
 
 
+@pytest.mark.parametrize(
+    ("made", "source", "expected"),
+    [
+        ('"Taxi-v3" if a else "CartPole-v1"', "gym==0.21", 'render_or_print(toy, ["Taxi"])'),
+        ('os.environ.get("ENV", "FrozenLake8x8-v1")', "gym==0.21", 'render_or_print(toy, ["FrozenLake"])'),
+        ('"FrozenLake-v1" if a else "CartPole-v1"', "gym==0.23", "render_as(toy)"),
+        ('os.environ["ENV"]', "gym==0.21", "render_as(toy)"),
+    ],
+)
+def test_an_env_that_may_have_printed_its_board(gym, made, source, expected):
+    assert gym(f"import os\ntoy = gym.make({made})\ntoy.render()\n", source=source).endswith(f"\n{expected}\n")
+
+
 def test_a_library_env_under_an_own_id_has_no_own_wrappers(gym):
     code = 'class W(gym.Wrapper): ...\ngym.register("A-v0", entry_point="gym.envs.toy_text:TaxiEnv")\n'
     assert gym(f'{code}gym.make("A-v0").env.s = 1\n', source="gym==0.21").endswith('"A-v0").unwrapped.s = 1\n')
