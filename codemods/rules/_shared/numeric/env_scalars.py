@@ -14,7 +14,8 @@ from rl_migrate.codemods.rules._shared.numeric.operations import parts_of
 from rl_migrate.codemods.rules.base import Context
 
 _MAX_DEPTH, _MAX_PARTS = 3, 500
-_GIVE_NUMBERS = ("math.", "random.rand", "random.uniform", "random.gauss")
+_GIVE_NUMBERS = ("math.", "random.rand", "random.uniform", "random.gauss", "time.", "pygame.", "numpy.pi")
+_GIVE_ARRAYS = ("pygame.surfarray.", "pygame.sndarray.", "math.prod", "numpy.piecewise")
 
 
 def env_method_at(graph: Graph, module: Module, node: ast.AST) -> ast.FunctionDef | None:
@@ -46,7 +47,8 @@ def seems_scalar(context: Context, module: Module, node: ast.expr) -> bool:
             return False
         elif not _shows_a_scalar(context, module, part):
             made = context.graph.origins(module, part)
-            sources = [each for each in made if type(each) is Origin and not each.items and each.node is not part]
+            known = (each for each in made if type(each) is Origin and each.node is not part)
+            sources = [each for each in known if not each.items or _gives_numbers(context, each.module, each.node)]
             if not made or len(sources) < len(made):
                 return False
             pending += [(each.module, each.node) for each in sources]
@@ -54,10 +56,15 @@ def seems_scalar(context: Context, module: Module, node: ast.expr) -> bool:
 
 
 def _shows_a_scalar(context: Context, module: Module, node: ast.expr) -> bool:
+    is_number = _gives_numbers(context, module, node) or arrays_of(context).of(module, node).has_rank(0)
+    return is_number or is_float32_at_times(context, module, node)
+
+
+def _gives_numbers(context: Context, module: Module, node: ast.AST) -> bool:
+    """It comes from a library that makes no arrays."""
     named = node.func if isinstance(node, ast.Call) else node
-    if (context.names.path(module, named) or "").startswith(_GIVE_NUMBERS):
-        return True
-    return arrays_of(context).of(module, node).has_rank(0) or is_float32_at_times(context, module, node)
+    path = (context.names.path(module, named) if isinstance(named, ast.expr) else None) or ""
+    return path.startswith(_GIVE_NUMBERS) and not path.startswith(_GIVE_ARRAYS)
 
 
 def _makes_a_float32(context: Context, origin: Origin, depth: int) -> bool:

@@ -62,7 +62,7 @@ def test_no_default_edit(project, line, left):
 
 
 FLIGHT = """\
-import gym
+import gym, pygame
 from gym import spaces
 from gym.spaces import Box
 from {other} import *
@@ -76,6 +76,7 @@ class Own(gym.Env):
 
     def step(self, action):
         thrust = 0.04
+        self.goal, _ = pygame.mouse.get_pos()
         thrust += action[0] * 0.1
         self.speed += -thrust * sin(self.x * pi)
         self.x += self.speed
