@@ -45,6 +45,11 @@ def with_infos(result: Any) -> Any:
     return result, {agent: {} for agent in result} if isinstance(result, dict) else {}
 
 
+def plain_int(value: Any) -> Any:
+    """A numpy integer as the `int` that gym's Discrete gave. Any other value passes through."""
+    return int(value) if isinstance(value, np.integer) else value
+
+
 def dones_of(env: Any) -> Any:
     """PettingZoo's `env.dones`."""
     if not hasattr(env, "terminations"):

@@ -35,7 +35,12 @@ from rl_migrate.codemods.rules.pettingzoo._shared.envs import (
     is_not_gyms,
     may_hold_one,
 )
-from rl_migrate.codemods.rules.pettingzoo._shared.spaces import gym_predates, is_agents_seed, seeded_agent_spaces
+from rl_migrate.codemods.rules.pettingzoo._shared.spaces import (
+    gym_predates,
+    integers_of_agent_spaces,
+    is_agents_seed,
+    seeded_agent_spaces,
+)
 from rl_migrate.codemods.rules.sb3._shared.calls import is_passed_to
 from rl_migrate.compat.catalogue import pettingzoo
 
@@ -46,6 +51,7 @@ _OF_GENERATORS = ("sample", "rand", "randint", "random", "uniform", "normal", "c
 def check(context: Context) -> Iterator[Suspect]:
     module = context.module
     yield from seeded_agent_spaces(context)
+    yield from integers_of_agent_spaces(context)
     for name, change in _CHANGES.items():
         for node in module.attributes.get(name, ()) if shown_or_known(context, change) == "yes" else ():
             if (affected := is_env(context, node.value, name)) == "no" or _stays(context, node):
@@ -207,6 +213,9 @@ RULE = Rule(
     name="pettingzoo-call",
     summary="Keep what a PettingZoo env's `last`, `step`, `reset`, `seed` and `render` took and gave.",
     description="""\
+The spaces of the library's envs are gymnasium's, so their `seed` becomes `seed_space`, and their `n` and samples go
+through `plain_int`.
+
 `with_done` and `with_dones` join the two flags of `last` and of a parallel `step`, and `without_infos` takes the
 observations of a parallel `reset`. `env.seed(seed)` becomes `seed_agents(env, seed)`, which starts the same stream,
 and `env.render(mode)` becomes `render_agents(env, mode)`, which needs no `render_mode`.

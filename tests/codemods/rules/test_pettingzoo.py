@@ -203,3 +203,17 @@ def test_a_seed_on_an_undated_gym_is_reported(project, code):
     (project.root / "requirements.txt").write_text("pettingzoo==1.17\n")
     findings = migrate([project.root]).findings
     assert [each.rule for each in findings if "the same seed now gives other" in each.message] == ["pettingzoo-call"]
+
+
+@pytest.mark.parametrize(
+    ("release", "before", "after"),
+    [
+        ("1.17", "x = both.action_space(agent).sample()", "x = plain_int(both.action_space(agent).sample())"),
+        ("1.17", "x = both.action_spaces[agent].n", "x = plain_int(both.action_spaces[agent].n)"),
+        ("1.17", "x = range(both.action_space(agent).n), buffer.sample(), tree.n", None),
+        ("1.24", "x = both.action_space(agent).sample()", None),
+    ],
+)
+def test_the_integers_of_an_agents_space_stay_plain(project, release, before, after):
+    text, left = migrated(project, f"{HEAD}{before}\n", f"pettingzoo=={release}\n")
+    assert text.splitlines()[-1] == (after or before) and not left

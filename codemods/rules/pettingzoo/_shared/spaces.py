@@ -1,4 +1,4 @@
-"""The seeds of the spaces that PettingZoo's own envs make, which are gymnasium's also under the gym shim."""
+"""The seeds and integers of the spaces of PettingZoo's envs, which are gymnasium's also under the gym shim."""
 
 from __future__ import annotations
 
@@ -9,12 +9,13 @@ from packaging.version import Version
 
 from rl_migrate.codemods.analysis.calls import method_calls
 from rl_migrate.codemods.analysis.kinds import Origin
+from rl_migrate.codemods.analysis.module import last_name
 from rl_migrate.codemods.editing.edits import Fix
 from rl_migrate.codemods.editing.expressions import adding
 from rl_migrate.codemods.rules.base import Answer, Context, Suspect
 from rl_migrate.codemods.rules.gym._shared.spaces import message_of, spaces_in
 from rl_migrate.codemods.rules.gym._shared.syntax import arguments_of
-from rl_migrate.codemods.rules.gym._shared.writing import differing, helper, method_as_helper
+from rl_migrate.codemods.rules.gym._shared.writing import differing, helper, method_as_helper, passed_to_helper
 from rl_migrate.codemods.rules.pettingzoo._shared.dating import predates, site
 from rl_migrate.compat.catalogue import gym, pettingzoo
 
@@ -38,12 +39,26 @@ def seeded_agent_spaces(context: Context) -> Iterator[Suspect]:
             yield site(method, "spaces", "yes", Fix.joined(fixes))
 
 
+def integers_of_agent_spaces(context: Context) -> Iterator[Suspect]:
+    """They are mended where they arise, since a test for `int` may lie anywhere behind a dict of actions."""
+    module = context.module
+    sizes = [(each.value, each) for each in module.attributes.get("n", ()) if isinstance(each.ctx, ast.Load)]
+    for space, number in (*sizes, *((method.value, call) for method, call in method_calls(module, "sample"))):
+        parent = module.parent(number)
+        is_cast = isinstance(parent, ast.Call) and last_name(parent.func) in ("int", "range", "plain_int")
+        if not is_cast and _is_an_agents(context, space):
+            yield site(number, "integers", "yes", passed_to_helper(context, "plain_int", number, layer=0))
+
+
 def is_agents_seed(context: Context, method: ast.Attribute, call: ast.Call) -> bool:
-    """It seeds an agent's space that the project may not have made itself, in code for a PettingZoo on gym."""
-    if not arguments_of(call) or not context.names.project.has_any(pettingzoo.PACKAGE):
+    return bool(arguments_of(call)) and _is_an_agents(context, method.value)
+
+
+def _is_an_agents(context: Context, space: ast.expr) -> bool:
+    """A space that the project may not have made itself, in code for a PettingZoo on gym."""
+    if not context.names.project.has_any(pettingzoo.PACKAGE) or predates(context, "spaces") != "yes":
         return False
-    is_old = predates(context, "spaces") == "yes"
-    return is_old and None in spaces_in(context, method.value) and bool(_holders(context, method.value))
+    return bool(_holders(context, space)) and None in spaces_in(context, space)
 
 
 def gym_predates(context: Context, change: str) -> Answer:
