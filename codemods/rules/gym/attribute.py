@@ -30,6 +30,7 @@ from rl_migrate.codemods.rules.gym._shared.forwarding import (
 )
 from rl_migrate.codemods.rules.gym._shared.guessing import looks_like_env
 from rl_migrate.codemods.rules.gym._shared.layers import (
+    behind_wrappers,
     had_layers,
     makes_plain_env,
     may_have_been_bare,
@@ -170,12 +171,12 @@ def _were_passed_on(context: Context, receiver: ast.expr, name: str, objects: Ob
 
 def _attribute(context: Context, node: ast.Attribute, objects: Objects) -> Iterable[Suspect]:
     if isinstance(node.ctx, ast.Load):
-        return _base_env(context, node, objects) if node.attr == "env" else _read(context, node, objects)
+        return _base_env(context, node) if node.attr == "env" else _read(context, node, objects)
     return () if node.attr == "env" or survey(context).is_vector(objects) else _store(context, node, objects)
 
 
 def _may_lie_deeper(context: Context, node: ast.Attribute, objects: Objects) -> bool:
-    """A private attribute behind a chain of `.env`, which ends at an earlier layer now that `make` adds more."""
+    """An attribute behind a chain of `.env`, which ends at an earlier layer now that `make` adds more."""
     envs = survey(context)
     is_of_a_wrapper = any(node.attr in each for each in rows.wrapper_attributes().values())
     if is_of_a_wrapper or not _is_two_layers_in(node) or not envs.are_all(objects, "inner"):
@@ -266,10 +267,13 @@ def _store(context: Context, node: ast.Attribute, objects: Objects) -> Iterator[
         is_reached = has_on_top(envs, objects, name) or was_base(envs, module, node.value)
         message = f"{_MESSAGE}. This read the inner value, and kept the result on the wrapper."
         yield Suspect(node, "no" if is_reached else "yes", message)
+    elif _may_lie_deeper(context, node, objects) and not was_base(envs, module, node.value):
+        yield Suspect(node, "maybe", "make adds more wrappers, so this may assign to another layer", is_ordinary=True)
 
 
-def _base_env(context: Context, node: ast.Attribute, objects: Objects) -> Iterator[Suspect]:
+def _base_env(context: Context, node: ast.Attribute) -> Iterator[Suspect]:
     envs, module = survey(context), context.module
+    objects = behind_wrappers(envs, module, node.value)
     is_second = was_second_layer(envs, module, node) and not was_base(envs, module, node.value)
     if not (had_layers(envs, objects, 1) or is_second):
         return

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.calls import keyword_of, known_argument, method_calls
+from rl_migrate.codemods.analysis.calls import argument, keyword_of, known_argument, method_calls
 from rl_migrate.codemods.analysis.kinds import Class, Function, Instance, Super
 from rl_migrate.codemods.analysis.models.hooks import methods, returns
 from rl_migrate.codemods.analysis.module import last_name, string_of
@@ -16,6 +16,7 @@ from rl_migrate.codemods.rules.base import Answer, Context, Example, Rule, Suspe
 from rl_migrate.codemods.rules.gym._shared.writing import FROM_HELPERS, method_as_helper, passed_to_helper
 from rl_migrate.codemods.rules.sb3._shared.calls import (
     FOR_TODAY,
+    calls,
     constructions,
     given,
     is_hidden,
@@ -95,6 +96,12 @@ def _seeding(context: Context) -> Iterator[tuple[ast.AST, Fix | None]]:
         is_done = is_passed_to(context, module.parent(call.node), "with_old_seeds")
         if (is_placed or seeds) and call.is_sure and not is_done and last_name(call.node.func) != "__init__":
             yield call.node, passed_to_helper(context, "with_old_seeds", call.node)
+    # A model seeds the env that it is loaded with, by the seed in its file.
+    for call in (each for each in calls(context) if each.method == "load" and each.of("BaseAlgorithm")):
+        env = argument(call.node, 1, "env")
+        is_done = is_passed_to(context, module.parent(call.node), "with_old_seeds")
+        if env and ast.unparse(env) != "None" and call.is_sure and not is_done:
+            yield call.node, passed_to_helper(context, "with_old_seeds", call.node)
     for method, node in method_calls(module, "seed"):
         if _is_vec_env(context, method.value) == "yes" and not _defines(context, node, "seed"):
             yield node, method_as_helper(context, "seed_vec_env", node)
@@ -135,9 +142,10 @@ RULE = Rule(
     summary="Keep the pictures and the seeded episodes of Stable-Baselines3's vector envs.",
     description="""\
 `venv.render(mode)` becomes `old_rendering(venv).render(mode)`, which needs no `render_mode`. A model or vector
-env that is made with a `seed` goes through `with_old_seeds`, and `seed` and `set_random_seed` become
-`seed_vec_env` and `seed_model`. These keep the episodes and samples of gym before 0.22; delete them if you do not
-need the old numbers. `set_env` becomes `set_model_env`, which takes any number of envs, as releases before 1.6.1 did.
+env that is made with a `seed` goes through `with_old_seeds`, and so does a model that is loaded with an env, since its
+file may hold a seed. `seed` and `set_random_seed` become `seed_vec_env` and `seed_model`. These keep the episodes
+and samples of gym before 0.22; delete them if you do not need the old numbers. `set_env` becomes `set_model_env`, which
+takes any number of envs, as releases before 1.6.1 did.
 
 A test for the key "TimeLimit.truncated" is reported, since every info of a vector env now has it.
 A `get_attr` of your own that gives nothing learns to answer for `render_mode`, which `VecEnv.__init__` asks.""",

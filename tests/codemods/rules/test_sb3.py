@@ -74,6 +74,8 @@ def old(release):
             'if name == "render_mode":\n            return [None] * self.num_envs\n        pass',
         ),
         ("1.8", "make_vec_env(name, 2, 0)", "with_old_seeds(make_vec_env(name, 2, 0))"),
+        ("1.8", "PPO.load(f, env=e)", "with_old_seeds(PPO.load(converted(f), env=e))"),
+        ("1.8", "m = PPO.load(f, None)", "m = PPO.load(converted(f), None)"),
         ("1.8", "v = DummyVecEnv(makers)\nv.seed(3)", "seed_vec_env(v, 3)"),
         ("1.8", "m = SAC(p, e)\nm.set_random_seed(3)", "seed_model(m, 3)"),
         ("1.1", "m = SAC(p, e)\nm.set_env(e)", "set_model_env(m, e)"),

@@ -38,8 +38,10 @@ def was_bare(envs: Survey, objects: Objects) -> bool:
 
 def was_base(envs: Survey, module: Module, node: ast.expr) -> bool:
     """`make(...).env`, which was the env itself while `make` added a single wrapper."""
-    if isinstance(node, ast.Attribute) and node.attr == "env" and was_second_layer(envs, module, node):
-        return True
+    if isinstance(node, ast.Attribute) and node.attr == "env":
+        is_first = had_layers(envs, behind_wrappers(envs, module, node.value), 1)
+        if is_first or was_second_layer(envs, module, node):
+            return True
     values = [each for each in envs.values.of(module, node) if isinstance(each, Instance)]
     sites = [each.site for each in values if envs.sort(each) == "inner"]
     made = [envs.objects(site.module, site.call) if site else Objects() for site in sites]
@@ -48,7 +50,18 @@ def was_base(envs: Survey, module: Module, node: ast.expr) -> bool:
 
 def was_second_layer(envs: Survey, module: Module, node: ast.Attribute) -> bool:
     outer = node.value.value if isinstance(node.value, ast.Attribute) and node.value.attr == "env" else None
-    return outer is not None and had_layers(envs, envs.objects(module, outer), 2)
+    return outer is not None and had_layers(envs, behind_wrappers(envs, module, outer), 2)
+
+
+def behind_wrappers(envs: Survey, module: Module, node: ast.expr) -> Objects:
+    """What an expression holds. For `wrapper.env`, that is what the wrapper was given."""
+    objects = envs.objects(module, node)
+    if isinstance(node, ast.Attribute) and node.attr == "env" and envs.are_all(objects, "inner"):
+        outer = behind_wrappers(envs, module, node.value)
+        # Another package's wrapper may put several layers around what it is given.
+        if envs.are_all(outer, "wrapper") and all(envs.base_of(each.of).startswith("gym.") for each in outer.envs):
+            return envs.objects_in({inner for each in outer.envs for inner in envs.wrapped(each)})
+    return objects
 
 
 def had_layers(envs: Survey, objects: Objects, count: int) -> bool:

@@ -76,7 +76,7 @@ def _calls(context: Context) -> list[Call]:
 def _callable_names(_: object) -> frozenset[str]:
     """A cheap prefilter for attributes. Those that hold a class have a word for it in their name."""
     names = (method or thing.rpartition(".")[2] for thing, method in facts.all_callables(sb3.MODULES))
-    return frozenset({*names, "__init__", "algo", "algorithm", "algo_class", "model_class", "model_cls"})
+    return frozenset({*names, "__init__", "load", "algo", "algorithm", "algo_class", "model_class", "model_cls"})
 
 
 def _reached(context: Context, value: Value) -> tuple[str, str] | None:

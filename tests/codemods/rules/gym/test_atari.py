@@ -143,11 +143,15 @@ def test_preprocessing_keeps_its_attributes(project, pins, is_copied):
     assert ("env = AtariPreprocessing(env)" in text) == is_copied
 
 
-def test_a_private_method_is_found_behind_the_layers_that_make_adds(project):
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [("env", "self.env.unwrapped._get_ram"), ("load()", 'self.env.env.get_wrapper_attr("_get_ram")')],
+)
+def test_a_private_method_is_found_behind_the_layers_that_make_adds(project, given, expected):
     wrapper = "class Memory(gym.ObservationWrapper):\n    def observation(self, frame):\n        return {}\n"
-    code = f"{PONG}{wrapper}Memory(env).reset()\n"
+    code = f"{PONG}{wrapper}Memory({given}).reset()\n"
     text = migrated(project, code.format("self.env.env._get_ram()"))
-    assert 'return self.env.env.get_wrapper_attr("_get_ram")()\n' in text
+    assert f"return {expected}()\n" in text
 
 
 def test_an_import_of_ale_pys_module_for_gym_goes(project):

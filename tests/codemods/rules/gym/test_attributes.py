@@ -112,3 +112,30 @@ def test_such_code_may_mean_the_other_object_that_a_variable_holds(project, use)
     project.leaves(
         f"import gymnasium as gym, dm_env\nfor it in (gym.Wrapper(gym.make(name)), dm_env.Environment()):\n    {use}\n"
     )
+
+
+def wrapped_once(constructor="super().__init__(env)"):
+    return (
+        f"class Own(gym.Wrapper):\n    def __init__(self, env):\n        {constructor}\n"
+        'car = Own(gym.make("MountainCar-v0"))\ncar.env.env.state = (0, 0)\n'
+    )
+
+
+def test_an_assignment_through_a_wrapper_and_the_time_limit_reaches_the_env(gym):
+    assert gym(wrapped_once(), "gym==0.21").endswith("\ncar.env.unwrapped.state = (0, 0)\n")
+
+
+@pytest.mark.parametrize(
+    "constructor",
+    [
+        "super().__init__(gym.wrappers.TransformReward(env, abs))",
+        "super().__init__(env); self.env = gym.wrappers.TransformReward(env, abs)",
+    ],
+)
+def test_a_wrapper_that_adds_a_layer_keeps_its_chain(gym, constructor):
+    assert gym(wrapped_once(constructor), "gym==0.21").endswith("\ncar.env.env.state = (0, 0)\n")
+
+
+def test_an_assignment_behind_unknown_layers_is_unchecked(gym, project):
+    gym("def place(it):\n    gym.Wrapper(it).env.env.state = 1\n", "gym==0.21")
+    assert [each.rule for each in project.report.unchecked] == ["gym-attribute"]
