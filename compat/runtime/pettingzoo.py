@@ -103,7 +103,7 @@ def seed_agents(env: Any, seed: Any = None, np_random: Any = None) -> Any:
         if callable(getattr(layer, "seed", None)):
             return layer.seed(seed)
     core = getattr(layers[-1], "__self__", layers[-1])
-    for holder in (core, getattr(core, "env", None)):
+    for holder in (core, getattr(core, "env", core)):
         if is_pettingzoos(getattr(holder, "_seed", None)):
             holder._seed(seed)
             if np_random and hasattr(holder, "np_random"):
@@ -123,7 +123,7 @@ def render_agents(env: Any, *args: Any, **kwargs: Any) -> Any:
     core = getattr(layers[-1], "__self__", layers[-1])
     # Only an env that was made for it has a window, so this shows its picture in one.
     is_shown = mode == "human" and core.render_mode != mode and "rgb_array" in core.metadata["render_modes"]
-    holders = [each for each in (core, getattr(core, "env", None)) if hasattr(each, "render_mode")]
+    holders = [each for each in (core, getattr(core, "env", core)) if hasattr(each, "render_mode")]
     before = core.render_mode
     if "pygame" in sys.modules:  # An env starts it only for a mode that it was made with.
         sys.modules["pygame"].font.init()

@@ -31,10 +31,11 @@ class SavedCode(NamedTuple):
     @staticmethod
     def of(given: Sequence[Any]) -> SavedCode:
         """From the arguments of `CodeType`: 15 up to Python 3.7, 16 up to 3.10, and then 18."""
-        count, _, keywords, _, _, flags, code, constants, names, variables, file, name, *rest = (
-            (given[0], 0, *given[1:]) if len(given) == 15 else given
-        )
-        line, table, free, cells = (rest[1], None, *rest[4:]) if len(given) == 18 else rest
+        fields: list[Any] = [given[0], 0, *given[1:]] if len(given) == 15 else list(given)
+        count, _, keywords, _, _, flags, code, constants, names, variables, file, name, *rest = fields
+        if len(given) == 18:
+            rest = [rest[1], None, *rest[4:]]
+        line, table, free, cells = rest
         is_plain = table is not None and not (keywords or cells or flags & 0x3AC)  # Stars, or a generator.
         # Python 3.10 began to count jumps in instructions, and to cover all the code in its table of lines.
         unit = (2 if sum(table[::2]) == len(code) else 1) if is_plain else None

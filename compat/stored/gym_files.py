@@ -81,7 +81,7 @@ def _copy(file: IO[bytes], content: bytes | mmap.mmap, reading: Reading, name: s
 @cache
 def _folder_of(process: int) -> Path:
     folder = tempfile.mkdtemp(prefix="rl-migrate-")
-    atexit.register(lambda: os.getpid() == process and shutil.rmtree(folder, ignore_errors=True))
+    atexit.register(lambda: shutil.rmtree(folder, ignore_errors=True) if os.getpid() == process else None)
     return Path(folder)
 
 

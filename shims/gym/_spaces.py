@@ -14,6 +14,7 @@ import numpy as np
 from gymnasium import spaces
 
 from rl_migrate.compat.runtime.spaces import cast_bound
+from rl_migrate.compat.runtime.streams import OldRandomState
 from rl_migrate.shims._core.legacy import legacy_of
 from rl_migrate.shims.gym import _seeding
 from rl_migrate.shims.gym._release import series
@@ -77,7 +78,7 @@ class Space(spaces.Space, metaclass=_SpaceClass):
         """Also from the pickle of a real gym."""
         super().__setstate__({"sort_keys": True, **state} if isinstance(self, spaces.Dict) else state)
         if type(self._np_random) is np.random.RandomState:
-            self._np_random = _seeding.OldRandomState(self._np_random._bit_generator)
+            self._np_random = OldRandomState(self._np_random._bit_generator)
         if isinstance(self, spaces.Box) and not hasattr(self, "bounded_below"):
             self.bounded_below, self.bounded_above = self.low > -np.inf, self.high < np.inf
 
@@ -86,6 +87,9 @@ class Space(spaces.Space, metaclass=_SpaceClass):
 
 
 class Box(Space, spaces.Box):
+    bounded_below: Any
+    bounded_above: Any
+
     def __init__(self, low: Any, high: Any, shape: Any = None, dtype: Any = None, seed: Any = None) -> None:
         if dtype is None:
             is_image = series() == 10 and np.all(np.equal(high, 255))

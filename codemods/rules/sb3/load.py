@@ -55,7 +55,8 @@ def _is_the_librarys(context: Context, call: ast.Call) -> Answer:
 def _is_saved_before(module: Module, load: ast.Call, file: ast.expr) -> bool:
     """A statement that always runs first has written the file anew."""
     for block in module.ancestors(load):
-        for statement in body if isinstance(body := getattr(block, "body", None), list) else ():
+        body = found if isinstance(found := getattr(block, "body", None), list) else []
+        for statement in body:
             call = statement.value if isinstance(statement, ast.Expr) and statement.lineno < load.lineno else None
             is_save = isinstance(call, ast.Call) and last_name(call.func) in ("save", "save_replay_buffer")
             is_same_branch = body[0].lineno <= load.lineno <= body[-1].end_lineno

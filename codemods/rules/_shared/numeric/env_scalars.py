@@ -76,8 +76,8 @@ def _makes_a_float32(context: Context, origin: Origin, depth: int) -> bool:
     if isinstance(whole, ast.expr):
         held = arrays_of(context).possible(module, whole)
         is_row = any(each.may_be("numpy") and each.dtype == "float32" and each.rank < 2 for each in held)
-        made = (call for _, call in context.graph.calls(module, whole) if last_name(call.func) == "astype")
-        is_cast = any((string_of(each) or last_name(each)) == "float32" for call in made for each in call.args[:1])
+        casts = (call for _, call in context.graph.calls(module, whole) if last_name(call.func) == "astype")
+        is_cast = any((string_of(each) or last_name(each)) == "float32" for call in casts for each in call.args[:1])
         return is_row or is_cast or actions.get(whole, False)
     match node:
         case ast.Call(function, [given, *_], []) if context.names.path(module, function) in KEEPS_SHAPE:

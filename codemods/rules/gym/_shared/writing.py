@@ -101,7 +101,7 @@ def gymnasium(context: Context, path: str, at: ast.AST) -> tuple[str, Fix]:
     return spell(context, f"gymnasium.{path}", at, optional)
 
 
-def _optional_import(context: Context, packages: tuple[str, ...], at: ast.AST) -> ast.stmt | None:
+def _optional_import(context: Context, packages: tuple[str, ...], at: ast.AST) -> ast.AST | None:
     """The import of gym in a `try` or a function that has run by then, in a module that also loads without gym."""
     module, found = context.module, None
     around = {at, *module.ancestors(at)}
