@@ -101,7 +101,7 @@ def gymnasium(context: Context, path: str, at: ast.AST) -> tuple[str, Fix]:
     return spell(context, f"gymnasium.{path}", at, optional)
 
 
-def _optional_import(context: Context, packages: tuple[str, ...], at: ast.AST) -> ast.AST | None:
+def _optional_import(context: Context, packages: tuple[str, ...], at: ast.AST) -> ast.stmt | None:
     """The import of gym in a `try` or a function that has run by then, in a module that also loads without gym."""
     module, found = context.module, None
     around = {at, *module.ancestors(at)}
@@ -115,7 +115,7 @@ def _optional_import(context: Context, packages: tuple[str, ...], at: ast.AST) -
             runs_later = module.index.scope_at[at] is not binding.scope or module.span(statement) < module.span(at)
             if runs_later and binding.scope.kind != "class" and not around.isdisjoint(module.block(whole)):
                 found = found or statement
-    return found
+    return found if isinstance(found, ast.stmt) else None
 
 
 def path_message(old: str, change: Replacement) -> str:
