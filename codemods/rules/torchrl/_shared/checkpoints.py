@@ -89,7 +89,7 @@ class Receiver:
         is_optimizer = self.is_an_optimizer
         rows = []
         if is_optimizer and project_says(context, *_LOSS.names["signs"]):
-            rows += [_ORDER, _TARGETS] if _lists_a_loss(context, *self._place, set()) else [_ORDER]
+            rows += [_ORDER, _TARGETS] if _lists_a_loss(context, *self._place) else [_ORDER]
         if project_says(context, *_STACKS.names["classes"]) and context.shared(_loads_an_optimizer):
             rows += [_STACKS] * (is_optimizer or self.is_unknown or self.has(MARKS))
         return rows
@@ -176,12 +176,15 @@ def _arguments(call: ast.Call) -> list[ast.expr]:
     return [each.value if isinstance(each, ast.Starred) else each for each in given]
 
 
-def _steps_back(context: Context, module: Module, node: ast.expr, seen: set[ast.AST]) -> Iterator[Place | None]:
+def _steps_back(context: Context, module: Module, node: ast.expr) -> Iterator[Place | None]:
     """The expressions that a value is computed from, at any distance. None stands for those out of sight.
 
     What a module lists or saves ends a path.
     """
-    for origin in context.graph.origins(module, node):
+    seen: set[ast.AST] = set()
+    pending = list(context.graph.origins(module, node))  # A chain may be longer than Python lets calls nest.
+    while pending:
+        origin = pending.pop()
         if not isinstance(origin, Origin) or not isinstance(made := origin.node, ast.expr | ast.AugAssign):
             yield from [] if isinstance(origin, Origin) and not isinstance(origin.node, ast.arg) else [None]
         elif made not in seen:
@@ -189,7 +192,7 @@ def _steps_back(context: Context, module: Module, node: ast.expr, seen: set[ast.
             yield from [(origin.module, made)] if isinstance(made, ast.expr) else []
             if last_name(getattr(made, "func", made)) not in ("parameters", "named_parameters", "state_dict"):
                 for part in _operands(context, origin.module, made):
-                    yield from _steps_back(context, origin.module, part, seen)
+                    pending += context.graph.origins(origin.module, part)
 
 
 def _operands(context: Context, module: Module, node: ast.AST) -> list[ast.expr]:
@@ -201,9 +204,9 @@ def _operands(context: Context, module: Module, node: ast.AST) -> list[ast.expr]
     return [each for each in parts if isinstance(each, ast.expr) and not isinstance(getattr(each, "ctx", 0), ast.Store)]
 
 
-def _lists_a_loss(context: Context, module: Module, node: ast.expr, seen: set[ast.AST]) -> bool:
+def _lists_a_loss(context: Context, module: Module, node: ast.expr) -> bool:
     """Also where nothing in sight gives the optimizer its parameters."""
-    steps = list(_steps_back(context, module, node, seen))
+    steps = list(_steps_back(context, module, node))
     calls = [(home, each.func) for home, each in filter(None, steps) if isinstance(each, ast.Call)]
     listing = [(home, each) for home, each in calls if last_name(each) in ("parameters", "named_parameters")]
     for home, method in listing:
@@ -217,7 +220,7 @@ def _lists_a_loss(context: Context, module: Module, node: ast.expr, seen: set[as
 
 
 def source_of(context: Context, state: ast.expr) -> Literal["file", "unknown", "this run"]:
-    steps = list(_steps_back(context, context.module, state, set()))
+    steps = list(_steps_back(context, context.module, state))
     called = {last_name(each.func) for _, each in filter(None, steps) if isinstance(each, ast.Call)}
     if any(name and "load" in name for name in called):
         return "file"

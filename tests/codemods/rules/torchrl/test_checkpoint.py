@@ -193,3 +193,9 @@ def test_a_file_that_torch_refuses_gets_another_reader(project, code, release, r
 def test_the_helper_does_not_serve_an_earlier_target(run):
     code = 'loss.load_state_dict(torch.load("a.pt"))\n'
     assert run(code, "0.5", target=["torchrl==0.11"]) == (code, [])
+
+
+def test_a_state_is_followed_to_its_file_through_a_long_chain(run):
+    chain = "".join(f"state{at + 1} = clean(state{at})\n" for at in range(1100))
+    code, _ = run(f"state0 = torch.load(path)\n{chain}loss.load_state_dict(state1100)\n", "0.11")
+    assert "load_state_dict(loss, state1100)" in code
