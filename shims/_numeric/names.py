@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dis
 import importlib
 import pkgutil
 import re
@@ -16,6 +15,7 @@ from typing import Any
 from rl_migrate.compat.catalogue import numeric
 from rl_migrate.compat.catalogue.numeric import DroppedName
 from rl_migrate.shims._core import legacy, notices
+from rl_migrate.shims._core.errors import missing_name
 from rl_migrate.shims._core.source import is_installed
 
 _Symeig = namedtuple("_Symeig", "eigenvalues eigenvectors")
@@ -77,7 +77,7 @@ def old_value(path: str, frame: FrameType) -> Any:
     if (row := dropped(path)) is None:
         return _old_module(path)
     if not (row.new or row.value or row.call):
-        raise _error(frame, advice_on(row))
+        raise missing_name(frame, advice_on(row))
     notices.warn(frame, f"{row.package}-names", f"{path} went in {row.package} {row.dropped}.")
     if row.new:
         return pkgutil.resolve_name(row.new)
@@ -112,7 +112,7 @@ def furnish(module: ModuleType) -> ModuleType:
                 return getattr(sys.modules[package], name)
             with suppress(KeyError):
                 return old_value(f"{package}.{name}", frame)
-        raise _error(frame, f"{path} has no {name}. {numeric.dropped_modules(package)[path].advice}")
+        raise missing_name(frame, f"{path} has no {name}. {numeric.dropped_modules(package)[path].advice}")
 
     vars(module)["__getattr__"] = __getattr__
     return module
@@ -125,12 +125,6 @@ def _old_module(path: str) -> ModuleType:
     if not is_served(path):
         raise AttributeError(advice_on(row))
     return furnish(ModuleType(path))
-
-
-def _error(frame: FrameType, message: str) -> Exception:
-    """A `from` import would put its own words in the place of an AttributeError's."""
-    is_import = dis.opname[frame.f_code.co_code[frame.f_lasti]] == "IMPORT_FROM"
-    return ImportError(message) if is_import else AttributeError(message)
 
 
 class _OldCall:

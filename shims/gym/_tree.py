@@ -17,6 +17,7 @@ from packaging.version import Version
 
 from rl_migrate.compat.catalogue.gym import path_on
 from rl_migrate.compat.catalogue.gym_tables import lifetimes
+from rl_migrate.shims._core.errors import missing_name
 from rl_migrate.shims._core.legacy import asker
 from rl_migrate.shims._gym.modern import SHIM, is_modern, no_gym
 from rl_migrate.shims.gym import _release
@@ -119,7 +120,10 @@ class Tree:
 
 def _refuse(path: str, name: str) -> NoReturn:
     advice = "" if name.startswith("__") else advice_on(f"{path}.{name}".lstrip("."))
-    raise AttributeError(f"module {f'gym.{path}'.rstrip('.')!r} has no attribute {name!r}{advice}")
+    message, frame = f"module {f'gym.{path}'.rstrip('.')!r} has no attribute {name!r}{advice}", sys._getframe()
+    while frame.f_back and frame.f_globals is globals():
+        frame = frame.f_back
+    raise missing_name(frame, message) if advice else AttributeError(message)
 
 
 def advice_on(path: str) -> str:

@@ -40,6 +40,7 @@ def test_a_lone_user_gets_the_helper_after_its_imports(project):
     assert with_copies(project) == ["main.py"]
 
 
+@pytest.mark.stack
 @pytest.mark.parametrize(
     "head",
     [

@@ -15,7 +15,6 @@ import pytest
 
 from rl_migrate import compat, shims
 from rl_migrate.cli.main import main
-from rl_migrate.compat.legacy_gym import load_pickle
 from tests.compat.stored.archives import snapshot
 
 pytestmark = [
@@ -31,6 +30,8 @@ import numpy as np  # noqa: E402
 import torch  # noqa: E402
 from stable_baselines3.common.env_util import make_vec_env  # noqa: E402
 from stable_baselines3.common.vec_env import VecNormalize  # noqa: E402
+
+from rl_migrate.compat.legacy_gym import load_pickle  # noqa: E402
 
 FOLDER = Path(__file__).parent / "stored"
 MODELS = ("PPO", "PPO-list", "PPO-own", "A2C", "DQN", "QRDQN", "SAC", "SAC-own", "TQC", "TD3")

@@ -55,6 +55,11 @@ def test_a_name_of_another_release_is_refused_with_the_reason(gym_as):
         importlib.import_module("gym.envs.robotics")
 
 
+def test_a_from_import_of_a_dropped_name_keeps_the_advice(old_code):
+    with pytest.raises(ImportError, match="Copy the env's module"):
+        old_code("\nfrom gym.envs.toy_text import NChainEnv")
+
+
 def test_all_forms_of_import_and_patching(old_code):
     found = old_code(
         """

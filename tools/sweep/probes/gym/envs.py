@@ -303,3 +303,9 @@ def frames():
     played(env, 2)
     frame = env.render()
     see("frame", (np.array(frame.shape) * 1.0, frame.mean()))
+
+
+@case(GuessingGame, HotterColder, KellyCoinflipEnv, KellyCoinflipGeneralizedEnv, NChainEnv, RouletteEnv)
+def dropped():
+    """Their episodes cannot be kept, so each must end in an error with advice."""
+    see("actions", Subject().action_space)
