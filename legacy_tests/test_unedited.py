@@ -23,13 +23,21 @@ NEED_RUN = {
     "torch-split-in-place",
     *(f"torchrl-{each}" for each in ("composite-log-prob", "env-is-done", "functional-params", "memmap-tensor")),
     *(f"torchrl-{each}" for each in ("norm-default-keys", "recurrent-mode", "spec-edit", "spec-subclass")),
+    *(f"pettingzoo-{each}" for each in ("aec-author", "callers", "old-api", "parallel-author", "particles")),
+    *(f"torch-{each}" for each in ("byte-mask-assignment", "dqn-on-frames", "policy-bounds")),
+    *(f"yaml-load-{each}" for each in ("loader", "tags")),
     "array-lost-in-a-list",
+    "gym_env_package",
+    "library-names",
+    "matplotlib-tostring-rgb",
     "numpy-byte-scores",
     "numpy-replay-memory",
     "numpy-scaled-rewards",
+    "pandas-append",
     "prefilter-dtype-in-other-file",
     "python-collections-abc",
     "sb3-removed-arguments",
+    "sb3-set-env",
     "sb3-trained-alike",
     "sb3-workers-and-saving",
     "torch-mask-arithmetic",
@@ -41,6 +49,8 @@ NEED_RUN = {
     "uint8-half-widened",
     "uint8-observation-arithmetic",
 }
+# These compare values in their own code, which only an edit reaches. docs/shims.md lists both.
+KEPT_BY_RUN_ALONE = {"pettingzoo-space-classes", "torchrl-unbounded-limits"}
 
 
 def files_in(folder):
@@ -74,5 +84,7 @@ def test_install_alone(program, tmp_path, run_python):
     if needs_run:
         with pytest.raises(subprocess.CalledProcessError):
             run_python(copy, "main.py")
+    elif program.name in KEPT_BY_RUN_ALONE:
+        assert run_python(copy, "main.py") != program.expected
     else:
         assert run_python(copy, "main.py") == program.expected

@@ -82,8 +82,8 @@ def test_the_tables_agree_with_the_installed_gymnasium():
         try:
             pkgutil.resolve_name(path.replace("gym", "gymnasium", 1))
         except (AttributeError, ImportError, gymnasium.error.DependencyNotInstalled):
-            if gym_tables.exists(path, release) and not re.search("jax|torch|array|tabular|phys2d", path, re.I):
-                wrong.append(path)  # Those others need optional packages.
+            needs_a_package = re.search("jax|torch|array|tabular|phys2d|save_video", path, re.I)
+            wrong += [path] if gym_tables.exists(path, release) and not needs_a_package else []
         else:
             wrong += [] if gym_tables.exists(path, release) else [path]
     assert wrong == []

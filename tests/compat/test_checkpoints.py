@@ -160,6 +160,7 @@ def test_no_format_gets_past_the_allow_list(options, capsys):
 @pytest.mark.stack
 @needs_allow_list
 def test_a_tar_archive_is_not_unpacked(tmp_path):
+    pytest.importorskip("torch")
     with tarfile.open(tmp_path / "old.tar", "w") as file:
         file.addfile(tarfile.TarInfo("storages"))
     with pytest.raises((RuntimeError, pickle.UnpicklingError), match="weights_only"):

@@ -193,6 +193,8 @@ def test_a_wrappers_underscore_hook_works_without_a_pin(old_code):
 
 @pytest.mark.parametrize("release", ["0.10.11", "0.17.3", "0.21.0", "0.23.1", "0.26.2"])
 def test_every_path_of_a_release_is_served_or_explained(gym_as, release):
+    from gymnasium.error import DependencyNotInstalled
+
     gym_as(release)
     public = (each.path for each in facts.all_spellings(["gym"]) if each.is_exported and "._" not in each.path)
     paths = [*facts.all_modules(["gym"]), *public]
@@ -202,6 +204,8 @@ def test_every_path_of_a_release_is_served_or_explained(gym_as, release):
         owner, _, name = path.rpartition(".")
         try:
             importlib.import_module(path) if facts.module_spans(path) else getattr(importlib.import_module(owner), name)
+        except DependencyNotInstalled:  # It names the optional package.
+            pass
         except (AttributeError, ImportError) as error:
             unexplained += [] if re.search(r"'\. \S", str(error)) else [(path, error)]
     assert len(paths) > 200
