@@ -69,6 +69,7 @@ def test_preprocessing_starts_and_ends_a_life_as_its_release_did(gym_as, release
     assert zlib.crc32(results[-1][0].tobytes()) == last_frame
 
 
+@pytest.mark.newest  # ale-py 0.8 has the module itself.
 def test_ale_pys_module_for_gym(gym_as):
     gym = gym_as("0.26")
     from ale_py.env.gym import AtariEnv
