@@ -1,31 +1,12 @@
 """The Box2D envs, by class and by id. CarRacing needs a display before gym 0.22."""
 
 
-def box2d_start(env, seed):
-    if RELEASE < "0.22":
-        env.seed(seed)
-        return env.reset()
-    elif RELEASE < "0.26":
-        return env.reset(seed=seed)
-    else:
-        return env.reset(seed=seed)[0]
-
-
-def box2d_step(env, action):
-    if RELEASE < "0.26":
-        observation, reward, done, info = env.step(action)
-    else:
-        observation, reward, terminated, truncated, info = env.step(action)
-        done = terminated or truncated
-    return observation, reward, done, info
-
-
 def box2d_episode(env, steps):
     """Its length, its return and its last step."""
     total, space = 0.0, env.action_space
     for time in range(steps):
         action = time // 3 % 4 if isinstance(space, Discrete) else np.sin(np.arange(space.shape[0]) + time / 9)
-        last = box2d_step(env, action if isinstance(space, Discrete) else action.astype(np.float32))
+        last = stepped(env, action if isinstance(space, Discrete) else action.astype(np.float32))
         total += last[1]
         if last[2]:
             break
@@ -33,7 +14,7 @@ def box2d_episode(env, steps):
 
 
 def box2d_episodes(env):
-    see("start", box2d_start(env, 3))
+    see("start", first_observation(env, 3))
     see("episode", box2d_episode(env, 150))
     see("later", [(env.reset(), box2d_episode(env, 150))[1][:2] for _ in range(3)])
     see("bounds", (env.observation_space.low, env.observation_space.high))
@@ -83,7 +64,7 @@ def box2d_arguments():
 @case("LunarLander-v2", since="0.26")
 def box2d_wind():
     env = gym.make("LunarLander-v2", enable_wind=True)
-    see("start", box2d_start(env, 3))
+    see("start", first_observation(env, 3))
     see("episode", box2d_episode(env, 150))
 
 
@@ -91,9 +72,9 @@ def box2d_wind():
 def box2d_race():
     env = gym.make("CarRacing-v1" if RELEASE < "0.25" else "CarRacing-v2", verbose=0)
     box2d_spec(env)
-    see("pixels", float(box2d_start(env, 3).mean()))
+    see("pixels", float(first_observation(env, 3).mean()))
     see("return", box2d_episode(env, 6)[:2])
     see("place", tuple(env.unwrapped.car.hull.position))
-    see("list", box2d_step(env, [0.0, 1.0, 0.0])[1:])
+    see("list", stepped(env, [0.0, 1.0, 0.0])[1:])
     env.unwrapped.new_lap = True
-    see("lap", box2d_step(env, np.zeros(3))[2:])
+    see("lap", stepped(env, np.zeros(3))[2:])

@@ -3,29 +3,6 @@
 CHOICES = [1, 0, 0, 1, 1, 1, 0, 1, 0, 0, 0, 1, 1]
 
 
-def first_observation(env, seed):
-    if RELEASE < "0.22":
-        env.seed(seed)
-        return env.reset()
-    elif RELEASE < "0.26":
-        return env.reset(seed=seed)
-    else:
-        return env.reset(seed=seed)[0]
-
-
-def next_observation(env):
-    return env.reset() if RELEASE < "0.26" else env.reset()[0]
-
-
-def stepped(env, action):
-    if RELEASE < "0.26":
-        observation, reward, done, info = env.step(action)
-    else:
-        observation, reward, terminated, truncated, info = env.step(action)
-        done = terminated or truncated
-    return observation, reward, done, info
-
-
 def action_at(env, time):
     if isinstance(env.action_space, Box):
         return np.array([2.5 * np.sin(time / 9)], np.float32)
