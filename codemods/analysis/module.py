@@ -34,6 +34,10 @@ def string_of(node: ast.AST | None) -> str | None:
     return node.value if type(node) is ast.Constant and type(node.value) is str else None
 
 
+def is_none(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and node.value is None
+
+
 def root_of(node: ast.expr) -> ast.expr:
     """`a` of `a.b.c`."""
     while type(node) is ast.Attribute:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from rl_migrate.codemods.analysis.module import Module, root_of
+from rl_migrate.codemods.analysis.module import Module, is_none, root_of
 from rl_migrate.codemods.editing.edits import Edit, Fix
 from rl_migrate.codemods.editing.listing import Listing
 from rl_migrate.codemods.editing.reshaping import reshape
@@ -30,9 +30,9 @@ def _rewrite(context: Context, use: TypeUse, node: ast.Subscript) -> Iterator[Pr
         return
     operands = _operands(node)
     members = [member for operand in operands for member in _members(module, operand)]
-    if not operands or (isinstance(parent, ast.Subscript) and parent.value is node) or all(map(_is_none, members)):
+    if not operands or (isinstance(parent, ast.Subscript) and parent.value is node) or all(map(is_none, members)):
         return
-    if (use.name == "Optional" and len(operands) > 1) or sum(map(_is_none, members)) > 1:
+    if (use.name == "Optional" and len(operands) > 1) or sum(map(is_none, members)) > 1:
         return
     if isinstance(node.slice, ast.Tuple) and module.span(node.slice)[0] < module.span(operands[0])[0]:
         return  # `Union[(a, b)]` is one item to libcst
@@ -46,10 +46,10 @@ def _rewrite(context: Context, use: TypeUse, node: ast.Subscript) -> Iterator[Pr
                 return
         else:
             inner = None
-        answer = Takes.YES if _is_none(operand) else takes_bar(context.names, module, inner or operand)
+        answer = Takes.YES if is_none(operand) else takes_bar(context.names, module, inner or operand)
         if answer is Takes.NO or (answer is Takes.PERHAPS and _is_evaluated(context, use)):
             return
-    adds_none = use.name == "Optional" and not any(map(_is_none, members))
+    adds_none = use.name == "Optional" and not any(map(is_none, members))
     edits.append(reshape(module, node, lambda listing: _joined(listing, adds_none)))
     root = root_of(use.node)
     fix = Fix(tuple(edits), releases=(root,) if isinstance(root, ast.Name) else ())
@@ -72,12 +72,8 @@ def _members(module: Module, node: ast.AST) -> list[ast.AST]:
     name = module.imported_name(node.value) if isinstance(node, ast.Subscript) else None
     if isinstance(node, ast.Subscript) and name in ("Optional", "Union"):
         inner = [member for operand in _operands(node) for member in _members(module, operand)]
-        return [*inner, ast.Constant(None)] if name == "Optional" and not any(map(_is_none, inner)) else inner
+        return [*inner, ast.Constant(None)] if name == "Optional" and not any(map(is_none, inner)) else inner
     return [node]
-
-
-def _is_none(node: ast.AST) -> bool:
-    return isinstance(node, ast.Constant) and node.value is None
 
 
 def _joined(listing: Listing, adds_none: bool) -> str:

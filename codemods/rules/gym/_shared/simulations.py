@@ -7,7 +7,7 @@ import re
 
 from rl_migrate.codemods.analysis.graph import Graph
 from rl_migrate.codemods.analysis.kinds import NONE, Class, Instance, Origin
-from rl_migrate.codemods.analysis.module import Module
+from rl_migrate.codemods.analysis.module import Module, is_none
 from rl_migrate.codemods.rules.base import Answer, Context, answer_of
 from rl_migrate.codemods.rules.gym._shared.forwarding import is_stored_on_wrappers
 from rl_migrate.codemods.rules.gym._shared.members import age_of, kinds_of
@@ -67,12 +67,8 @@ def holds(envs: Survey, module: Module, node: ast.expr, part: str, depth: int = 
     if values and all(isinstance(each, Instance) and isinstance(each.of, Class) for each in values):
         return "no"
     origins = envs.names.shared(Graph).origins(module, node)
-    made = [each for each in origins if not (isinstance(each, Origin) and _is_none(each.node))]
+    made = [each for each in origins if not (isinstance(each, Origin) and is_none(each.node))]
     return answer_of(_gives(envs, each, part, depth) if isinstance(each, Origin) else None for each in made)
-
-
-def _is_none(node: ast.AST) -> bool:
-    return isinstance(node, ast.Constant) and node.value is None
 
 
 def _gives(envs: Survey, origin: Origin, part: str, depth: int) -> bool | None:
